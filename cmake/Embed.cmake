@@ -1,0 +1,34 @@
+# crosstune_embed(TARGET FUNCTION FOLDER) compiles the files under FOLDER into TARGET, behind
+# `const crosstune::Files& crosstune::FUNCTION()`, so that one binary is all that a node needs.
+if(NOT CMAKE_SCRIPT_MODE_FILE)
+  function(crosstune_embed target function folder)
+    file(GLOB_RECURSE files CONFIGURE_DEPENDS ${folder}/*)
+    set(output ${CMAKE_CURRENT_BINARY_DIR}/${function}.cpp)
+    add_custom_command(
+      OUTPUT ${output}
+      COMMAND ${CMAKE_COMMAND} -DFUNCTION=${function} -DFOLDER=${folder} -DOUTPUT=${output}
+              -P ${CMAKE_CURRENT_FUNCTION_LIST_FILE}
+      DEPENDS ${files} ${CMAKE_CURRENT_FUNCTION_LIST_FILE}
+      VERBATIM)
+    target_sources(${target} PRIVATE ${output})
+  endfunction()
+  return()
+endif()
+
+file(GLOB_RECURSE names RELATIVE ${FOLDER} ${FOLDER}/*)
+set(entries "")
+foreach(name IN LISTS names)
+  file(READ ${FOLDER}/${name} hex HEX)
+  file(SIZE ${FOLDER}/${name} size)
+  string(REGEX REPLACE "(..)" "\\\\x\\1" escaped "${hex}")
+  string(APPEND entries "    {\"${name}\", std::string(\"${escaped}\", ${size})},\n")
+endforeach()
+file(WRITE ${OUTPUT} "#include \"schema/bundle.hpp\"
+namespace crosstune {
+const Files& ${FUNCTION}() {
+  static const Files files{
+${entries}  };
+  return files;
+}
+}
+")

@@ -1,0 +1,3 @@
+add_library(crosstune_portable INTERFACE)
+target_include_directories(crosstune_portable INTERFACE include)
+target_compile_features(crosstune_portable INTERFACE cxx_std_20)

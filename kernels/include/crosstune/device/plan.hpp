@@ -1,0 +1,27 @@
+// What a planning run leaves in device memory for the host to read.
+#pragma once
+
+#include <crosstune/config.hpp>
+
+namespace crosstune {
+
+inline constexpr int max_work_bytes = 2048;
+
+struct planned_launch {
+    /// Equals what the launch's device function reports when asked to identify itself.
+    const void* site;
+    /// Points in the launch's range, from which the host sizes the grid.
+    index points;
+    index work_bytes;
+    /// The device function's first argument: the range and all that the body captured.
+    alignas(16) unsigned char work[max_work_bytes];
+};
+
+struct plan {
+    planned_launch* launches;
+    index capacity;
+    /// Counts on past `capacity`, so the host can plan again with enough room.
+    index count;
+};
+
+} // namespace crosstune

@@ -1,0 +1,130 @@
+// Cuts a nest into tiles and shares them out among OpenMP threads. Nothing here depends on a
+// loop's body, so each body is compiled once, whatever the launch settings.
+#pragma once
+
+#include <crosstune/launch.hpp>
+#include <crosstune/range.hpp>
+
+#ifdef _OPENMP
+#include <omp.h>
+#endif
+
+namespace crosstune::detail {
+
+/// Runs a body over one tile. The result is the tile's share of a sum.
+template <class Sum>
+using tile_function = Sum (*)(const void* work, const span* tile);
+
+class partition {
+public:
+    partition(const span* loops, int rank, const launch_settings& settings)
+        : loops_(loops), rank_(rank), threads_(thread_count(settings.threads)) {
+        for (int d = 0; d < rank; ++d) {
+            const bool shared = d == 0 || d < settings.collapse;
+            const index size = loops[d].size();
+            const int from_inside = rank - 1 - d;
+            const index tile = from_inside < 3 ? settings.tile[from_inside] : 0;
+            if (tile > 0) {
+                step_[d] = tile;
+            } else if (!shared) {
+                step_[d] = size > 0 ? size : 1;
+            } else {
+                step_[d] = from_inside == 0 ? strip_length(size) : 1;
+            }
+            count_[d] = size == 0 ? 0 : (size - 1) / step_[d] + 1;
+            (shared ? items_ : tiles_per_item_) *= count_[d];
+        }
+        blocks_ = settings.teams > 0 && settings.teams < items_ ? settings.teams : items_;
+    }
+
+    [[nodiscard]] int threads() const { return threads_; }
+    [[nodiscard]] index blocks() const { return tiles_per_item_ == 0 ? 0 : blocks_; }
+
+    template <class Sum>
+    Sum run_block(index block, tile_function<Sum> run, const void* work) const {
+        Sum total{};
+        const index last = first_item(block + 1) * tiles_per_item_;
+        for (index number = first_item(block) * tiles_per_item_; number < last; ++number) {
+            span tile[max_rank];
+            index rest = number;
+            for (int d = rank_ - 1; d >= 0; --d) {
+                const index begin = loops_[d].begin + (d == 0 ? rest : rest % count_[d]) * step_[d];
+                const index left = loops_[d].end - begin;
+                tile[d] = {begin, begin + (left < step_[d] ? left : step_[d])};
+                rest = d == 0 ? 0 : rest / count_[d];
+            }
+            total += run(work, tile);
+        }
+        return total;
+    }
+
+private:
+    static int thread_count([[maybe_unused]] int limit) {
+#ifdef _OPENMP
+        const int available = omp_get_max_threads();
+        return limit > 0 && limit < available ? limit : available;
+#else
+        return 1;
+#endif
+    }
+
+    /// A shared innermost loop is handed out in strips: long enough to vectorise and to hide the
+    /// cost of handing them out, short enough that every thread gets some.
+    [[nodiscard]] index strip_length(index size) const {
+        constexpr index shortest = 16;
+        constexpr index longest = 16384;
+        const index share = (size / threads_ + shortest) / shortest * shortest;
+        return share < longest ? share : longest;
+    }
+
+    [[nodiscard]] index first_item(index block) const {
+        const index longer = items_ % blocks_;
+        return block * (items_ / blocks_) + (block < longer ? block : longer);
+    }
+
+    const span* loops_;
+    int rank_;
+    int threads_;
+    index step_[max_rank]{};
+    index count_[max_rank]{};
+    index items_ = 1;
+    index tiles_per_item_ = 1;
+    index blocks_ = 0;
+};
+
+/// Runs every tile once, and then `finish`, if given, on each thread that took part.
+template <class Sum>
+__attribute__((noinline)) Sum share_out(const span* loops, int rank,
+                                        const launch_settings& settings, tile_function<Sum> run,
+                                        const void* work, void (*finish)() = nullptr) {
+    const partition parts(loops, rank, settings);
+    const index blocks = parts.blocks();
+    const schedule_kind schedule = settings.schedule;
+    Sum total{};
+#pragma omp parallel num_threads(parts.threads()) reduction(+ : total)
+    {
+        // NOLINTNEXTLINE(bugprone-branch-clone): the branches differ in their directives
+        if (schedule == schedule_kind::fixed) {
+#pragma omp for schedule(static) nowait
+            for (index block = 0; block < blocks; ++block) {
+                total += parts.run_block(block, run, work);
+            }
+        } else if (schedule == schedule_kind::dynamic) {
+#pragma omp for schedule(dynamic) nowait
+            for (index block = 0; block < blocks; ++block) {
+                total += parts.run_block(block, run, work);
+            }
+        } else {
+#pragma omp for schedule(guided) nowait
+            for (index block = 0; block < blocks; ++block) {
+                total += parts.run_block(block, run, work);
+            }
+        }
+        if (finish != nullptr) {
+            finish();
+        }
+    }
+    return total;
+}
+
+} // namespace crosstune::detail

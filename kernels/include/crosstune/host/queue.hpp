@@ -1,0 +1,77 @@
+// The OpenMP host back end.
+#pragma once
+
+#include <crosstune/host/partition.hpp>
+#include <crosstune/host/rows.hpp>
+
+namespace crosstune {
+
+namespace detail {
+
+template <class Sum, class Nest, class Row>
+struct tile_work {
+    Nest loops;
+    Row row;
+
+    __attribute__((flatten)) static Sum run(const void* work, const span* tile) {
+        // With a local copy the compiler knows that no store changes what the body captured.
+        const tile_work local = *static_cast<const tile_work*>(work);
+        return local.descend(tile);
+    }
+
+    template <class... Outer>
+    CROSSTUNE_INLINE Sum descend(const span* tile, Outer... outer) const {
+        const span here = tile[sizeof...(Outer)];
+        if constexpr (sizeof...(Outer) + 1 == Nest::rank) {
+            return static_cast<Sum>(row(loops.row_at(here, outer...), outer...));
+        } else {
+            Sum total{};
+            for (index i = here.begin; i < here.end; ++i) {
+                total += descend(tile, outer..., i);
+            }
+            return total;
+        }
+    }
+};
+
+} // namespace detail
+
+/// Runs launches one after another on the host's cores.
+/// The iterations of one launch must not depend on each other.
+template <bool Streaming = false>
+class host_queue {
+public:
+    explicit host_queue(const launch_settings& settings = {}) : settings_(settings) {}
+
+    /// Calls `body(indices...)` at every point.
+    template <class Nest, class Body>
+    void for_each(const Nest& loops, Body body) const {
+        launch<int>(loops, detail::visit_row<Body>{body});
+    }
+
+    /// Sets `out(indices...) = body(indices...)`. The queue makes the store, so it can stream it.
+    template <class View, class Nest, class Body>
+    void assign(View out, const Nest& loops, Body body) const {
+        using row = detail::assign_row<View, Body, Streaming>;
+        launch<int>(loops, row{out, body}, row::streams ? detail::finish_streaming : nullptr);
+    }
+
+    /// Sets `result`, an element of an array, to the sum of `body(indices...)` over every point.
+    template <class T, class Nest, class Body>
+    void sum(T& result, const Nest& loops, Body body) const {
+        result = launch<T>(loops, detail::sum_row<Body>{body});
+    }
+
+private:
+    template <class Sum, class Nest, class Row>
+    Sum launch(const Nest& loops, const Row& row, void (*finish)() = nullptr) const {
+        using work_type = detail::tile_work<Sum, Nest, Row>;
+        const work_type work{loops, row};
+        return detail::share_out<Sum>(loops.loop, Nest::rank, settings_, work_type::run, &work,
+                                      finish);
+    }
+
+    launch_settings settings_;
+};
+
+} // namespace crosstune

@@ -1,0 +1,11 @@
+// The one header that a portable kernel includes. docs/portable.md describes the library.
+#pragma once
+
+#include <crosstune/range.hpp>
+#include <crosstune/view.hpp>
+
+#if defined(__CUDACC_RTC__) || defined(__HIPCC_RTC__)
+#include <crosstune/device/queue.hpp>
+#else
+#include <crosstune/host/queue.hpp>
+#endif

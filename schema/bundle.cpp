@@ -1,0 +1,31 @@
+#include "schema/bundle.hpp"
+
+#include "schema/errors.hpp"
+#include "schema/hash.hpp"
+#include "schema/text.hpp"
+
+namespace crosstune {
+
+void check_paths(const Bundle& bundle) {
+    for (const auto& [path, content] : bundle.files) {
+        for (const std::string& part : split(path, '/')) {
+            if (part.empty() || part == "." || part == ".." || contains(part, '\0')) {
+                throw InputError("bundle.files: \"" + path + "\" is not a plain relative path");
+            }
+        }
+    }
+    if (!bundle.files.contains(bundle.manifest)) {
+        throw InputError("bundle.manifest: \"" + bundle.manifest + "\" is not among the files");
+    }
+}
+
+std::string hash_of(const Bundle& bundle) {
+    FieldHash hash;
+    hash.add(bundle.manifest);
+    for (const auto& [path, content] : bundle.files) {
+        hash.add(path).add(content);
+    }
+    return hash.hex(32);
+}
+
+} // namespace crosstune

@@ -1,0 +1,54 @@
+// The few file operations that stored formats rest on.
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <string_view>
+#include <utility>
+
+namespace crosstune {
+
+class Descriptor {
+public:
+    explicit Descriptor(int fd = -1) : fd_(fd) {}
+    Descriptor(Descriptor&& other) noexcept : fd_(std::exchange(other.fd_, -1)) {}
+    Descriptor& operator=(Descriptor&& other) noexcept {
+        std::swap(fd_, other.fd_);
+        return *this;
+    }
+    Descriptor(const Descriptor&) = delete;
+    Descriptor& operator=(const Descriptor&) = delete;
+    ~Descriptor() { close(); }
+
+    [[nodiscard]] int get() const { return fd_; }
+    [[nodiscard]] bool is_open() const { return fd_ >= 0; }
+    void close();
+
+private:
+    int fd_;
+};
+
+/// Throws Error with `what` and the text of `errno`.
+[[noreturn]] void throw_system_error(const std::string& what);
+
+/// Opens with close-on-exec added to `flags`. Throws Error.
+Descriptor open_file(const std::filesystem::path& path, int flags, unsigned mode = 0644);
+
+std::string read_file(const std::filesystem::path& path);
+
+enum class Durability : unsigned char { cached, on_disk };
+
+/// Readers see the old content or the new, never a part. Creates the folders above it.
+void write_file(const std::filesystem::path& path, std::string_view bytes,
+                Durability durability = Durability::cached, unsigned mode = 0644);
+
+enum class Hold : unsigned char { none, shared, alone };
+
+/// Changes this descriptor's hold on a range of bytes, without waiting. The hold ends with the
+/// descriptor, so also when its process is killed.
+bool try_hold(const Descriptor& file, Hold hold, long first, long count = 1);
+
+/// Whether another descriptor holds the byte.
+bool is_held(const Descriptor& file, long byte);
+
+} // namespace crosstune

@@ -1,0 +1,47 @@
+#pragma once
+
+#include "schema/enum_names.hpp"
+#include "schema/value.hpp"
+
+namespace crosstune {
+
+enum class Status : std::uint8_t { ok, compile_error, unsupported, crash, timeout, wrong_result };
+inline std::vector<std::string> names_of_values(Status /*tag*/) {
+    return {"ok", "compile_error", "unsupported", "crash", "timeout", "wrong_result"};
+}
+
+/// The time limit that a variant ran into.
+struct Limit {
+    double seconds = 0;
+    bool compiling = false;
+};
+
+struct Measurement {
+    Settings settings;
+    Status status = Status::ok;
+    /// The time of one call, for each sample. In a round, sample i of every measurement comes
+    /// from the same pass.
+    std::vector<double> samples_ns;
+    /// Why it failed.
+    std::string message;
+    std::optional<Limit> limit;
+    /// The node's one-minute load average.
+    double load = 0;
+    std::int64_t measured_at_ms = 0;
+};
+
+/// Where measurements ran: node, compiler, libraries, thread binding, and so on.
+using RunContext = std::map<std::string, std::string>;
+
+struct Interval {
+    double low = 0;
+    double high = 0;
+};
+
+/// Milliseconds since the Unix epoch.
+std::int64_t now_ms();
+
+/// RFC 3339, in UTC.
+std::string timestamp_text(std::int64_t time_ms);
+
+} // namespace crosstune

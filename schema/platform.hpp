@@ -1,0 +1,38 @@
+#pragma once
+
+#include "schema/enum_names.hpp"
+
+namespace crosstune {
+
+enum class Backend : std::uint8_t { openmp, openmp_target, cuda, hip, opencl };
+inline std::vector<std::string> names_of_values(Backend /*tag*/) {
+    return {"openmp", "openmp_target", "cuda", "hip", "opencl"};
+}
+
+struct Platform {
+    std::string name;
+    Backend backend = Backend::openmp;
+    std::string device;
+    std::string compiler;
+    int compiler_major = 0;
+    /// What the compiler generates code for, with `native` resolved.
+    std::string target;
+    std::vector<std::string> flags;
+    int cores = 0;
+    /// The name that a config file gave it. A label makes a platform of its own.
+    std::string label;
+    /// Not part of the identity: nodes of one kind differ slightly.
+    std::int64_t memory_bytes = 0;
+};
+
+/// Equal for identical nodes.
+std::string identity_of(const Platform& platform);
+
+/// The platform with this name; else the only one with this compiler, or with this text in its
+/// name. Throws InputError if there are several, and returns null if there is none.
+const Platform* match_platform(std::string_view wanted, const std::vector<Platform>& platforms);
+
+/// As `match_platform`, but none is an InputError too.
+const Platform& choose_platform(std::string_view wanted, const std::vector<Platform>& platforms);
+
+} // namespace crosstune

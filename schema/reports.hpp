@@ -1,0 +1,117 @@
+// The answers to queries, as the routes and `--json` give them.
+#pragma once
+
+#include "schema/platform.hpp"
+#include "schema/sweep.hpp"
+
+namespace crosstune {
+
+enum class Match : std::uint8_t { exact, nearest_problem, similar_platform, portable, by_default };
+inline std::vector<std::string> names_of_values(Match /*tag*/) {
+    return {"exact", "nearest_problem", "similar_platform", "portable", "default"};
+}
+
+struct BestReport {
+    std::string kernel;
+    std::string version;
+    std::string platform;
+    Problem problem;
+    Match match = Match::by_default;
+    Settings settings;
+    std::optional<double> time_ns;
+    std::optional<Interval> time_interval_ns;
+    std::optional<double> default_time_ns;
+    std::optional<double> gain;
+    std::optional<Interval> gain_interval;
+    std::vector<Settings> near_ties;
+    std::string verified_by;
+    std::optional<std::string> measured_at;
+};
+
+enum class CellStatus : std::uint8_t { measured, failed, missing };
+inline std::vector<std::string> names_of_values(CellStatus /*tag*/) {
+    return {"measured", "failed", "missing"};
+}
+
+struct Cell {
+    std::string source;
+    std::string destination;
+    CellStatus status = CellStatus::missing;
+    std::optional<double> efficiency;
+    std::optional<double> raw_efficiency;
+    /// Of `raw_efficiency`.
+    std::optional<Interval> interval;
+    /// Lowest and highest efficiency over the source's best and its near-ties.
+    std::optional<Interval> near_tie_range;
+    /// The source's best, as it runs on the destination.
+    Settings settings;
+    std::vector<std::string> dropped;
+    std::vector<std::string> defaulted;
+    /// Parameters whose value was replaced by one that gives the same launch there.
+    std::vector<std::string> equivalent;
+    std::optional<std::string> reason;
+};
+
+struct MatrixReport {
+    std::string kernel;
+    std::string version;
+    Problem problem;
+    std::vector<std::string> platforms;
+    /// Platforms where the kernel was tried and has no best.
+    std::vector<std::string> without_best;
+    std::map<std::string, Settings> bests;
+    /// Every ordered pair of different platforms.
+    std::vector<Cell> cells;
+    std::map<std::string, std::optional<double>> by_destination;
+    std::map<std::string, std::optional<double>> by_source;
+    std::optional<double> score;
+    /// How many of `cells` the score covers.
+    std::int64_t scored_cells = 0;
+};
+
+struct KernelEntry {
+    std::string name;
+    /// The version most recently submitted.
+    std::string version;
+    std::string language;
+    std::string submitted_at;
+    std::vector<std::string> versions;
+    std::vector<Problem> problems;
+    std::int64_t measurements = 0;
+};
+
+struct KernelsReport {
+    std::vector<KernelEntry> kernels;
+    std::vector<std::string> suite;
+};
+
+struct PlatformEntry : Platform {
+    std::int64_t agents = 0;
+};
+
+struct PlatformsReport {
+    std::vector<PlatformEntry> platforms;
+};
+
+struct AgentEntry {
+    std::string node;
+    std::vector<std::string> platforms;
+    std::string seen_at;
+};
+
+struct StatusReport {
+    std::vector<AgentEntry> agents;
+    /// Every open sweep and the latest others, newest first.
+    std::vector<SweepReport> sweeps;
+    std::int64_t measurements = 0;
+};
+
+/// An RFC 9457 problem document.
+struct ErrorReport {
+    std::string type = "about:blank";
+    std::string title;
+    int status = 0;
+    std::string detail;
+};
+
+} // namespace crosstune

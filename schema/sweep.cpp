@@ -1,0 +1,29 @@
+#include "schema/sweep.hpp"
+
+#include <fmt/core.h>
+
+#include <cmath>
+
+namespace crosstune {
+
+Budget parse_budget(std::string_view text) {
+    if (const auto count = parse_integer(text); count && *count > 0) {
+        return {.evaluations = count};
+    }
+    for (const auto& [unit, seconds] : {std::pair<std::string_view, double>{"ms", 1e-3},
+                                        {"s", 1},
+                                        {"m", 60},
+                                        {"min", 60},
+                                        {"h", 3600}}) {
+        if (text.ends_with(unit)) {
+            const auto amount = parse_real(text.substr(0, text.size() - unit.size()));
+            if (amount && *amount > 0 && std::isfinite(*amount * seconds)) {
+                return {.seconds = *amount * seconds};
+            }
+        }
+    }
+    throw InputError(fmt::format(
+        R"(budget: "{}" is neither a number of evaluations (200) nor a time (30s, 5m, 2h))", text));
+}
+
+} // namespace crosstune

@@ -1,0 +1,104 @@
+// A request to tune, and the report of how it stands.
+#pragma once
+
+#include "schema/bundle.hpp"
+#include "schema/measurement.hpp"
+
+namespace crosstune {
+
+struct Budget {
+    std::optional<std::int64_t> evaluations;
+    std::optional<double> seconds;
+};
+
+/// `200` evaluations, or a time: `500ms`, `30s`, `5m`, `2h`. Throws InputError.
+Budget parse_budget(std::string_view text);
+
+struct SearchOptions {
+    std::string strategy = "auto";
+    Budget budget;
+    std::int64_t seed = 1;
+    bool retry_failed = false;
+    /// Parameters held at one value.
+    Settings only;
+};
+
+struct SweepRequest {
+    /// A name from the suite or the database; unused if there is a bundle.
+    std::string kernel;
+    std::optional<Bundle> bundle;
+    /// Sizes left out take the kernel's defaults.
+    std::vector<Problem> problems;
+    std::vector<std::string> platforms;
+    std::string strategy = "auto";
+    std::optional<Value> budget;
+    std::int64_t seed = 1;
+    bool retry_failed = false;
+    Settings only;
+};
+
+struct Failure {
+    Settings settings;
+    Status status = Status::crash;
+    std::string message;
+};
+
+/// An agent's account of one job so far.
+struct Progress {
+    std::string phase;
+    /// Distinct settings that the job means to visit, at most.
+    std::int64_t planned = 0;
+    /// Distinct settings in the space on this platform.
+    std::int64_t space = 0;
+    std::map<std::string, std::int64_t> counts;
+    std::int64_t reused = 0;
+    std::int64_t compiled = 0;
+    std::optional<double> fastest_ns;
+    std::optional<double> seconds_left;
+    /// The first few of each status.
+    std::vector<Failure> failures;
+};
+
+enum class JobState : std::uint8_t { queued, leased, done, failed, cancelled };
+inline std::vector<std::string> names_of_values(JobState /*tag*/) {
+    return {"queued", "leased", "done", "failed", "cancelled"};
+}
+
+/// One platform and problem of a sweep.
+struct SweepResult : Progress {
+    std::string platform;
+    Problem problem;
+    JobState state = JobState::queued;
+    std::optional<std::string> error;
+    std::optional<Settings> settings;
+    std::optional<double> time_ns;
+    std::optional<double> default_time_ns;
+    /// The default's time over the best's.
+    std::optional<double> gain;
+    std::optional<Interval> gain_interval;
+    std::optional<double> bytes_per_second;
+    std::optional<double> flops_per_second;
+};
+
+/// `waiting`: a platform that is still to be tuned has no agent, and nothing else is running.
+enum class SweepState : std::uint8_t { running, waiting, done, failed, cancelled };
+inline std::vector<std::string> names_of_values(SweepState /*tag*/) {
+    return {"running", "waiting", "done", "failed", "cancelled"};
+}
+
+struct SweepReport {
+    std::int64_t id = 0;
+    std::string kernel;
+    std::string version;
+    std::string verified_by;
+    SweepState state = SweepState::running;
+    std::string submitted_at;
+    std::vector<SweepResult> results;
+    /// Platforms with cross-application still to do.
+    std::vector<std::string> cross_applying;
+    /// Platforms that have work queued and no agent.
+    std::vector<std::string> unserved;
+    std::vector<std::string> warnings;
+};
+
+} // namespace crosstune

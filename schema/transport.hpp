@@ -1,0 +1,47 @@
+// How a client reaches the routes: over HTTP, or by a call within its own process.
+#pragma once
+
+#include <map>
+#include <stop_token>
+#include <string>
+#include <string_view>
+
+namespace crosstune {
+
+struct Request {
+    std::string method;
+    /// The path and the query.
+    std::string target;
+    std::string body;
+};
+
+struct Response {
+    int status = 200;
+    std::string body;
+    std::string content_type = "application/json";
+};
+
+/// Safe to use from several threads.
+class Transport {
+public:
+    Transport() = default;
+    Transport(const Transport&) = delete;
+    Transport& operator=(const Transport&) = delete;
+    virtual ~Transport() = default;
+
+    /// Throws Unavailable if no response came, and Interrupted once `stop` is requested.
+    virtual Response send(const Request& request, const std::stop_token& stop) = 0;
+
+    /// The body of a successful response. Any other is thrown as the fault that caused it.
+    std::string call(const Request& request, const std::stop_token& stop = {});
+};
+
+using Query = std::map<std::string, std::string>;
+
+/// Leaves out empty values.
+std::string make_target(std::string_view path, const Query& query);
+
+/// The part of a target after `?`. Throws InputError.
+Query parse_query(std::string_view text);
+
+} // namespace crosstune

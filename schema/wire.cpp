@@ -1,0 +1,129 @@
+#include "schema/detail/json_mapping.hpp"
+#include "schema/job.hpp"
+#include "schema/reports.hpp"
+
+#include <openssl/evp.h>
+
+namespace crosstune {
+namespace {
+
+std::string to_base64(const std::string& bytes) {
+    std::string text((bytes.size() + 2) / 3 * 4, '\0');
+    EVP_EncodeBlock(reinterpret_cast<unsigned char*>(text.data()),
+                    reinterpret_cast<const unsigned char*>(bytes.data()),
+                    static_cast<int>(bytes.size()));
+    return text;
+}
+
+std::string from_base64(const std::string& text, const std::string& path) {
+    std::string bytes(text.size() / 4 * 3 + 3, '\0');
+    const int size = EVP_DecodeBlock(reinterpret_cast<unsigned char*>(bytes.data()),
+                                     reinterpret_cast<const unsigned char*>(text.data()),
+                                     static_cast<int>(text.size()));
+    const int padding = text.ends_with("==") ? 2 : text.ends_with("=") ? 1 : 0;
+    if (size < padding) {
+        throw InputError("files: " + path + ": the content is not base64");
+    }
+    bytes.resize(size - padding);
+    return bytes;
+}
+
+} // namespace
+
+#define CROSSTUNE_PROGRESS_FIELDS                                                                  \
+    counts, reused, compiled, planned, space, failures, phase, fastest_ns, seconds_left
+#define CROSSTUNE_PLATFORM_FIELDS                                                                  \
+    name, backend, device, compiler, compiler_major, target, flags, cores, label, memory_bytes
+
+CROSSTUNE_FIELDS(Platform, CROSSTUNE_PLATFORM_FIELDS)
+CROSSTUNE_FIELDS(Limit, seconds, compiling)
+CROSSTUNE_FIELDS(Interval, low, high)
+CROSSTUNE_FIELDS(Measurement, settings, status, samples_ns, message, limit, load, measured_at_ms)
+CROSSTUNE_FIELDS(Bundle, manifest, files)
+
+CROSSTUNE_FIELDS(Budget, evaluations, seconds)
+CROSSTUNE_FIELDS(SearchOptions, strategy, budget, seed, retry_failed, only)
+CROSSTUNE_FIELDS(SweepRequest, kernel, bundle, problems, platforms, strategy, budget, seed,
+                 retry_failed, only)
+CROSSTUNE_FIELDS(Failure, settings, status, message)
+CROSSTUNE_FIELDS(Progress, CROSSTUNE_PROGRESS_FIELDS)
+CROSSTUNE_FIELDS(SweepResult, platform, problem, state, error, settings, time_ns, default_time_ns,
+                 gain, gain_interval, bytes_per_second, flops_per_second, CROSSTUNE_PROGRESS_FIELDS)
+CROSSTUNE_FIELDS(SweepReport, id, kernel, version, verified_by, state, submitted_at, results,
+                 cross_applying, unserved, warnings)
+
+CROSSTUNE_FIELDS(Hello, protocol, agent, node, platforms)
+CROSSTUNE_FIELDS(Welcome, database, lease_s)
+CROSSTUNE_FIELDS(LeaseRequest, platforms, sweep)
+CROSSTUNE_FIELDS(Known, settings, status, time_ns, message, limit, settled)
+CROSSTUNE_FIELDS(Job, lease, kind, kernel, bundle, problem, platform, search, known, best,
+                 candidates)
+CROSSTUNE_FIELDS(Heartbeat, jobs)
+CROSSTUNE_FIELDS(HeartbeatReply, revoked)
+CROSSTUNE_FIELDS(Batch, lease, number, context, measurements, round, progress, end, error)
+
+CROSSTUNE_FIELDS(BestReport, kernel, version, platform, problem, match, settings, time_ns,
+                 time_interval_ns, default_time_ns, gain, gain_interval, near_ties, verified_by,
+                 measured_at)
+CROSSTUNE_FIELDS(Cell, source, destination, status, efficiency, raw_efficiency, interval,
+                 near_tie_range, settings, dropped, defaulted, equivalent, reason)
+CROSSTUNE_FIELDS(MatrixReport, kernel, version, problem, platforms, without_best, bests, cells,
+                 by_destination, by_source, score, scored_cells)
+CROSSTUNE_FIELDS(KernelEntry, name, version, language, submitted_at, versions, problems,
+                 measurements)
+CROSSTUNE_FIELDS(KernelsReport, kernels, suite)
+CROSSTUNE_FIELDS(PlatformEntry, CROSSTUNE_PLATFORM_FIELDS, agents)
+CROSSTUNE_FIELDS(PlatformsReport, platforms)
+CROSSTUNE_FIELDS(AgentEntry, node, platforms, seen_at)
+CROSSTUNE_FIELDS(StatusReport, agents, sweeps, measurements)
+CROSSTUNE_FIELDS(ErrorReport, type, title, status, detail)
+
+template <>
+struct Mapping<Bundle> {
+    static Json write(const Bundle& bundle) {
+        Bundle encoded{.manifest = bundle.manifest};
+        for (const auto& [path, bytes] : bundle.files) {
+            encoded.files[path] = to_base64(bytes);
+        }
+        return detail::write_fields(encoded);
+    }
+    static Bundle read(const Json& json) {
+        auto bundle = detail::read_known_fields<Bundle>(json);
+        for (auto& [path, content] : bundle.files) {
+            content = from_base64(content, path);
+        }
+        return bundle;
+    }
+};
+
+template <>
+SweepRequest Mapping<SweepRequest>::read(const Json& json) {
+    return detail::read_known_fields<SweepRequest>(json);
+}
+
+CROSSTUNE_WIRE(Settings)
+CROSSTUNE_WIRE(RunContext)
+CROSSTUNE_WIRE(std::vector<std::string>)
+CROSSTUNE_WIRE(Platform)
+CROSSTUNE_WIRE(Bundle)
+CROSSTUNE_WIRE(SearchOptions)
+CROSSTUNE_WIRE(SweepRequest)
+CROSSTUNE_WIRE(Progress)
+CROSSTUNE_WIRE(SweepReport)
+CROSSTUNE_WIRE(Hello)
+CROSSTUNE_WIRE(Welcome)
+CROSSTUNE_WIRE(LeaseRequest)
+CROSSTUNE_WIRE(Job)
+CROSSTUNE_WIRE(Heartbeat)
+CROSSTUNE_WIRE(HeartbeatReply)
+CROSSTUNE_WIRE(Batch)
+CROSSTUNE_WIRE(BestReport)
+CROSSTUNE_WIRE(MatrixReport)
+CROSSTUNE_WIRE(KernelsReport)
+CROSSTUNE_WIRE(PlatformsReport)
+CROSSTUNE_WIRE(StatusReport)
+CROSSTUNE_WIRE(ErrorReport)
+
+std::string_view product_version() { return CROSSTUNE_VERSION; }
+
+} // namespace crosstune
