@@ -1,0 +1,119 @@
+#include "tuner/kernel/instance.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <utility>
+
+namespace crosstune {
+namespace {
+
+constexpr double max_array_bytes = 0x1p56;
+
+Value bind_scalar(ElementType type, const Expression& value, const std::vector<Value>& sizes) {
+    return with_element_type(type, [&]<class T>(T) -> Value {
+        if constexpr (std::is_floating_point_v<T>) {
+            return value.real(sizes);
+        } else {
+            const std::int64_t integer = value.integer(sizes);
+            if (!std::in_range<T>(integer)) {
+                throw InputError(fmt::format("{}: {} does not fit the type {}", value.place(),
+                                             integer, to_text(type)));
+            }
+            return integer;
+        }
+    });
+}
+
+BoundArgument bind_array(const Argument& array, const std::vector<Value>& sizes) {
+    BoundArgument bound{.elements = 1};
+    auto bytes = static_cast<double>(element_bytes(array.type));
+    for (const Expression& expression : array.shape) {
+        const std::int64_t extent = expression.integer(sizes);
+        if (extent < 1) {
+            throw InputError(fmt::format(R"({}: "{}" is {}, and an extent must be at least 1)",
+                                         expression.place(), expression.text(), extent));
+        }
+        bytes *= static_cast<double>(extent);
+        if (bytes > max_array_bytes) {
+            throw InputError(fmt::format(R"({}: "{}" needs {} or more, which no memory holds)",
+                                         expression.place(), array.name, bytes_text(bytes)));
+        }
+        bound.shape.push_back(extent);
+        bound.elements *= extent;
+    }
+    return bound;
+}
+
+double array_bytes(const Argument& array, const BoundArgument& bound) {
+    return static_cast<double>(bound.elements * element_bytes(array.type));
+}
+
+/// Every array is bound before any scalar, since "too large for memory" explains a huge problem
+/// better than the first `i32` that it overflows.
+Instance bind_arrays(const Kernel& kernel, const std::vector<Value>& sizes) {
+    Instance instance;
+    for (const Argument& argument : kernel.arguments) {
+        instance.arguments.push_back(argument.value ? BoundArgument{} : bind_array(argument, sizes));
+        const int copies = 1 + (is_input(argument.role) ? 1 : 0) + (is_output(argument.role) ? 1 : 0);
+        instance.memory_bytes += copies * array_bytes(argument, instance.arguments.back());
+    }
+    return instance;
+}
+
+} // namespace
+
+Problem complete_problem(const Kernel& kernel, const Problem& given) {
+    Problem problem = kernel.problem;
+    for (const auto& [name, size] : given) {
+        if (!problem.contains(name)) {
+            throw InputError(fmt::format(R"(problem: {} has no size "{}" ({}))", kernel.name, name,
+                                         suggest(name, keys_of(kernel.problem), "sizes")));
+        }
+        problem[name] = size;
+    }
+    return problem;
+}
+
+std::vector<Value> size_values(const Problem& problem) {
+    std::vector<Value> values;
+    for (const auto& [name, size] : problem) {
+        values.emplace_back(size);
+    }
+    return values;
+}
+
+Instance instantiate(const Kernel& kernel, const Problem& problem) {
+    const std::vector<Value> sizes = size_values(problem);
+    Instance instance = bind_arrays(kernel, sizes);
+    for (std::size_t i = 0; i < kernel.arguments.size(); ++i) {
+        if (const Argument& argument = kernel.arguments[i]; argument.value) {
+            instance.arguments[i].scalar = bind_scalar(argument.type, *argument.value, sizes);
+        }
+    }
+    if (kernel.work_bytes) {
+        instance.work_bytes = kernel.work_bytes->real(sizes);
+    }
+    if (kernel.work_flops) {
+        instance.work_flops = kernel.work_flops->real(sizes);
+    }
+    return instance;
+}
+
+void check_memory(const Kernel& kernel, const Problem& problem, std::int64_t memory_bytes,
+                  std::string_view platform) {
+    const Instance instance = bind_arrays(kernel, size_values(problem));
+    if (instance.memory_bytes <= static_cast<double>(memory_bytes)) {
+        return;
+    }
+    const auto i = std::ranges::max_element(instance.arguments, {}, &BoundArgument::elements) -
+                   instance.arguments.begin();
+    throw InputError(fmt::format(
+        R"({}: arguments[{}].shape: "{}" takes {}; with the other arrays and the copies kept for )"
+        "verifying, the problem {} needs {}, and {} has {} of memory; choose a smaller problem",
+        kernel.origin, i, kernel.arguments[i].name,
+        bytes_text(array_bytes(kernel.arguments[i], instance.arguments[i])), to_text(problem),
+        bytes_text(instance.memory_bytes), platform, bytes_text(static_cast<double>(memory_bytes))));
+}
+
+} // namespace crosstune

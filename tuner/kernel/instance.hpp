@@ -1,0 +1,38 @@
+// A kernel's arguments for one problem.
+#pragma once
+
+#include "tuner/kernel/kernel.hpp"
+#include "tuner/kernel/layout.hpp"
+
+namespace crosstune {
+
+/// `given` over the kernel's default problem. Throws InputError for a size that it lacks.
+Problem complete_problem(const Kernel& kernel, const Problem& given);
+
+/// The values of `Scope::sizes`.
+std::vector<Value> size_values(const Problem& problem);
+
+struct BoundArgument {
+    /// Empty for a scalar.
+    Shape shape;
+    std::int64_t elements = 0;
+    Value scalar;
+};
+
+struct Instance {
+    /// Parallel to the kernel's arguments.
+    std::vector<BoundArgument> arguments;
+    /// What a sweep needs at least: the working arrays, and the inputs and answers kept beside them.
+    double memory_bytes = 0;
+    std::optional<double> work_bytes;
+    std::optional<double> work_flops;
+};
+
+/// Throws InputError for an extent below 1, or a scalar that does not fit its type.
+Instance instantiate(const Kernel& kernel, const Problem& problem);
+
+/// Throws InputError if the arrays do not fit.
+void check_memory(const Kernel& kernel, const Problem& problem, std::int64_t memory_bytes,
+                  std::string_view platform);
+
+} // namespace crosstune

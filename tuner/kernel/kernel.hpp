@@ -1,0 +1,107 @@
+// A parsed kernel.json. docs/kernel-json.md describes each key.
+#pragma once
+
+#include "schema/measurement.hpp"
+#include "tuner/expression/expression.hpp"
+#include "tuner/kernel/element_type.hpp"
+
+namespace crosstune {
+
+enum class Language : std::uint8_t { portable, cpp, c };
+inline std::vector<std::string> names_of_values(Language /*tag*/) {
+    return {"portable", "cpp", "c"};
+}
+
+enum class Role : std::uint8_t { in, out, inout, scratch };
+inline std::vector<std::string> names_of_values(Role /*tag*/) {
+    return {"in", "out", "inout", "scratch"};
+}
+inline bool is_input(Role role) { return role == Role::in || role == Role::inout; }
+inline bool is_output(Role role) { return role == Role::out || role == Role::inout; }
+
+enum class CacheState : std::uint8_t { warm, flushed };
+inline std::vector<std::string> names_of_values(CacheState /*tag*/) { return {"warm", "flushed"}; }
+
+/// Where the right answer comes from.
+enum class Answer : std::uint8_t { reference, files, default_settings };
+inline std::vector<std::string> names_of_values(Answer /*tag*/) {
+    return {"reference", "files", "default"};
+}
+
+/// The `.npy` file if there is one; else seeded random values in [low, high), or `low` if equal.
+struct Fill {
+    double low = 0;
+    double high = 0;
+    std::string file;
+};
+
+struct Argument {
+    std::string name;
+    ElementType type = ElementType::f64;
+    /// Set for a scalar, which has nothing below.
+    std::optional<Expression> value;
+    std::vector<Expression> shape;
+    Role role = Role::in;
+    Fill fill;
+    /// The parameter that gives this array's layout, or a fixed layout.
+    std::string layout = "row";
+    std::string expected_file;
+    double rtol = 0;
+    double atol = 0;
+};
+
+struct Parameter {
+    std::string name;
+    std::vector<Value> values;
+    /// The value in `default`, if the manifest gives one; else what the library or the list suggests.
+    Value preferred;
+    /// False where the portable library applies the setting itself.
+    bool is_macro = true;
+};
+
+struct Kernel {
+    /// What messages call the manifest.
+    std::string origin;
+    std::string name;
+    Language language = Language::cpp;
+    std::string entry;
+    std::string init;
+
+    /// Relative paths start at the manifest's folder and travel with the kernel.
+    /// Absolute ones are looked for on each node.
+    std::vector<std::string> sources;
+    std::vector<std::string> extra_files;
+    std::vector<std::string> include_paths;
+    std::vector<std::string> library_paths;
+    std::vector<std::string> libraries;
+    std::vector<std::string> flags;
+
+    Problem problem;
+    bool problem_macros = false;
+    std::vector<Argument> arguments;
+    std::vector<Parameter> parameters;
+    std::vector<Expression> constraints;
+    /// As the manifest gives it: perhaps only some parameters. See `default_settings`.
+    Settings stated_default;
+
+    Answer answer = Answer::default_settings;
+    std::string reference;
+    std::string reference_source;
+
+    std::optional<Expression> work_bytes;
+    std::optional<Expression> work_flops;
+    CacheState cache = CacheState::warm;
+    double timeout_s = 30;
+    double compile_timeout_s = 120;
+};
+
+/// Throws InputError, naming `origin` and the key.
+Kernel parse_kernel(std::string_view text, const std::string& origin);
+
+/// Null if there is none.
+const Parameter* find_parameter(const Kernel& kernel, std::string_view name);
+
+/// The value in the list that `wanted` spells. Throws InputError if there is none.
+Value listed_value(const Parameter& parameter, const Value& wanted);
+
+} // namespace crosstune

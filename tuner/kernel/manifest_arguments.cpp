@@ -1,0 +1,188 @@
+#include "tuner/kernel/manifest_node.hpp"
+
+#include <crosstune/config.hpp>
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+namespace crosstune {
+namespace {
+
+Fill random_fill(ElementType type) { return {.low = 0, .high = is_floating(type) ? 1.0 : 100.0}; }
+
+Fill read_fill_form(const ManifestNode& node, ElementType type) {
+    if (node.json().is_number()) {
+        return {.low = node.number(), .high = node.number()};
+    }
+    if (node.json().is_object()) {
+        node.allow_only({"random"});
+        const auto bounds = node.at("random").items();
+        if (bounds.size() != 2 || bounds[0].number() >= bounds[1].number()) {
+            node.at("random").fail("expected [low, high] with low below high");
+        }
+        return {.low = bounds[0].number(), .high = bounds[1].number()};
+    }
+    const std::string word = node.text();
+    if (word == "random") {
+        return random_fill(type);
+    }
+    if (word == "zero" || word == "zeros") {
+        return {};
+    }
+    if (word.ends_with(".npy")) {
+        return {.file = word};
+    }
+    node.fail(fmt::format(
+        R"(unknown fill "{}" (use "random", {{"random": [low, high]}}, a number or a .npy file))",
+        word));
+}
+
+Fill read_fill(const ManifestNode& node, ElementType type) {
+    const Fill fill = read_fill_form(node, type);
+    const bool fits = with_element_type(type, [&fill]<class T>(T) {
+        const auto lowest = static_cast<double>(std::numeric_limits<T>::lowest());
+        const double beyond = static_cast<double>(std::numeric_limits<T>::max()) + 1;
+        const bool whole = fill.low == std::floor(fill.low) && fill.high == std::floor(fill.high);
+        return fill.low >= lowest && fill.low < beyond && fill.high <= beyond &&
+               (whole || std::is_floating_point_v<T>);
+    });
+    if (!fits) {
+        node.fail("does not fit the type " + to_text(type));
+    }
+    return fill;
+}
+
+void read_tolerances(const ManifestNode& node, Argument& array) {
+    for (const auto& [key, tolerance] : {std::pair{"rtol", &array.rtol}, {"atol", &array.atol}}) {
+        if (const auto given = node.find(key)) {
+            *tolerance = given->number();
+            if (*tolerance < 0) {
+                given->fail("must not be negative");
+            }
+        }
+    }
+}
+
+void read_array(const ManifestNode& node, const std::optional<ManifestNode>& verify,
+                const Kernel& kernel, Argument& array) {
+    const ManifestNode shape = node.at("shape");
+    for (const ManifestNode& extent : shape.items()) {
+        array.shape.push_back(extent.expression({.sizes = keys_of(kernel.problem)}));
+    }
+    const bool portable = kernel.language == Language::portable;
+    if (array.shape.empty() || (portable && array.shape.size() > max_rank)) {
+        shape.fail(portable ? "a view has 1 to 4 dimensions" : "needs at least one extent");
+    }
+    if (const auto role = node.find("role")) {
+        array.role = role->choice<Role>();
+    }
+    if (const auto fill = node.find("fill")) {
+        array.fill = read_fill(*fill, array.type);
+    } else if (kernel.init.empty()) {
+        array.fill = random_fill(array.type);
+    }
+    if (!is_input(array.role)) {
+        array.fill = {};
+    }
+    if (const auto layout = node.find("layout")) {
+        if (!portable) {
+            layout->fail("only portable kernels have layouts; other arrays are row-major");
+        }
+        array.layout = to_text(layout->value());
+    } else if (portable && array.shape.size() > 1) {
+        array.layout = "layout";
+    }
+    // Integers are exact unless the array itself says otherwise.
+    if (is_floating(array.type)) {
+        array.rtol = array.type == ElementType::f32 ? 1e-5 : 1e-10;
+        array.atol = array.type == ElementType::f32 ? 1e-6 : 1e-12;
+        if (verify) {
+            read_tolerances(*verify, array);
+        }
+    }
+    read_tolerances(node, array);
+}
+
+Argument read_argument(const ManifestNode& node, const std::optional<ManifestNode>& verify,
+                       const Kernel& kernel) {
+    node.allow_only({"name", "type", "shape", "value", "role", "fill", "layout", "rtol", "atol"});
+    Argument argument{.name = node.at("name").identifier(),
+                      .type = node.at("type").choice<ElementType>()};
+    if (contains(names_of(kernel.arguments), argument.name)) {
+        node.at("name").fail(fmt::format(R"(another argument is called "{}")", argument.name));
+    }
+    const auto value = node.find("value");
+    if (value.has_value() == node.find("shape").has_value()) {
+        node.fail(R"(give either "shape", for an array, or "value", for a scalar)");
+    }
+    if (!value) {
+        read_array(node, verify, kernel, argument);
+        return argument;
+    }
+    for (const auto& [key, member] : node.members()) {
+        if (!contains(std::array{"name", "type", "value"}, key) && (key != "role" || member.text() != "in")) {
+            member.fail(R"(only arrays have this; for a scalar result use "shape": [1])");
+        }
+    }
+    argument.value = value->expression({.sizes = keys_of(kernel.problem)});
+    return argument;
+}
+
+void read_expected(const ManifestNode& expected, Kernel& kernel) {
+    for (const auto& [name, file] : expected.members()) {
+        const auto array = std::ranges::find(kernel.arguments, name, &Argument::name);
+        if (array == kernel.arguments.end() || !is_output(array->role)) {
+            file.fail(R"(there is no argument of this name with the role "out" or "inout")");
+        }
+        array->expected_file = file.text();
+    }
+    for (const Argument& array : kernel.arguments) {
+        if (is_output(array.role) && array.expected_file.empty()) {
+            expected.fail(fmt::format(R"(no file for the output "{}")", array.name));
+        }
+    }
+}
+
+void read_answer(const ManifestNode& verify, Kernel& kernel) {
+    const auto reference = verify.find("reference");
+    const auto expected = verify.find("expected");
+    if (reference && expected) {
+        verify.fail(R"(give "reference" or "expected", not both)");
+    }
+    if (const auto source = verify.find("source")) {
+        kernel.reference_source = source->text();
+        if (!reference) {
+            source->fail(R"(needs "reference" beside it, to name the function)");
+        }
+    }
+    if (reference) {
+        kernel.answer = Answer::reference;
+        kernel.reference = reference->identifier();
+    } else if (expected) {
+        kernel.answer = Answer::files;
+        read_expected(*expected, kernel);
+    }
+}
+
+} // namespace
+
+void read_arguments(const ManifestNode& root, Kernel& kernel) {
+    const auto verify = root.find("verify");
+    if (verify) {
+        verify->allow_only({"reference", "source", "expected", "rtol", "atol"});
+    }
+    for (const ManifestNode& node : root.at("arguments").items()) {
+        kernel.arguments.push_back(read_argument(node, verify, kernel));
+    }
+    if (std::ranges::none_of(kernel.arguments, is_output, &Argument::role)) {
+        root.at("arguments").fail(
+            R"(no array has the role "out" or "inout", so no variant could be checked)");
+    }
+    if (verify) {
+        read_answer(*verify, kernel);
+    }
+}
+
+} // namespace crosstune

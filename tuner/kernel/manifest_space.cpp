@@ -1,0 +1,140 @@
+#include "tuner/kernel/layout.hpp"
+#include "tuner/kernel/manifest_node.hpp"
+#include "tuner/kernel/portable_settings.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <set>
+
+namespace crosstune {
+namespace {
+
+std::vector<Value> read_values(const ManifestNode& node) {
+    std::vector<Value> values;
+    if (node.json().is_string()) {
+        values = node.expression({}).list({});
+    } else {
+        for (const ManifestNode& item : node.items()) {
+            values.push_back(item.value());
+        }
+    }
+    if (values.empty()) {
+        node.fail("has no values, so the space is empty");
+    }
+    std::set<std::string> seen;
+    for (const Value& value : values) {
+        const std::string text = to_text(value);
+        if (text.find_first_of(std::string_view("\0\r\n", 3)) != std::string::npos || text.ends_with('\\')) {
+            node.fail("a value must fit on one line, since it becomes a macro");
+        }
+        if (!seen.insert(text).second) {
+            node.fail(fmt::format("the value {} is listed twice", text));
+        }
+    }
+    return values;
+}
+
+Parameter read_parameter(const std::string& name, const ManifestNode& node, const Kernel& kernel) {
+    if (!is_identifier(name)) {
+        node.fail("a parameter needs a name of letters, digits and _");
+    }
+    if (kernel.problem.contains(name)) {
+        node.fail("a problem size has the same name");
+    }
+    Parameter parameter{.name = name, .values = read_values(node)};
+    parameter.preferred = parameter.values.front();
+    if (kernel.language == Language::portable) {
+        node.guard([&] { adopt_if_portable(parameter); });
+    }
+    return parameter;
+}
+
+int loop_depth(const ManifestNode& root, const Kernel& kernel) {
+    if (const auto loops = root.find("loops")) {
+        const std::int64_t depth = loops->expression({}).integer({});
+        if (depth < 1 || depth > max_rank) {
+            loops->fail("must be 1 to 4");
+        }
+        return static_cast<int>(depth);
+    }
+    std::size_t depth = 1;
+    for (const Argument& array : kernel.arguments) {
+        depth = std::max(depth, array.shape.size());
+    }
+    return static_cast<int>(depth);
+}
+
+void add_portable_parameters(const ManifestNode& root, Kernel& kernel) {
+    const bool has_layout = std::ranges::count(kernel.arguments, "layout", &Argument::layout) > 0;
+    for (Parameter& standard : standard_parameters(loop_depth(root, kernel), has_layout)) {
+        if (kernel.problem.contains(standard.name)) {
+            root.at("problem").at(standard.name).fail("the portable library has a setting of this name");
+        }
+        if (find_parameter(kernel, standard.name) == nullptr) {
+            kernel.parameters.push_back(std::move(standard));
+        }
+    }
+    const std::vector<ManifestNode> nodes = root.at("arguments").items();
+    for (std::size_t i = 0; i < nodes.size(); ++i) {
+        const Argument& array = kernel.arguments[i];
+        std::vector<Value> layouts{array.layout};
+        const auto governing = std::ranges::find(kernel.parameters, array.layout, &Parameter::name);
+        if (governing != kernel.parameters.end()) {
+            governing->is_macro = false;
+            layouts = governing->values;
+        }
+        for (const Value& layout : layouts) {
+            nodes[i].guard([&] { return parse_layout(to_text(layout), array.shape.size()); });
+        }
+    }
+}
+
+void read_default(const ManifestNode& node, Kernel& kernel) {
+    for (const auto& [name, given] : node.members()) {
+        const auto parameter = std::ranges::find(kernel.parameters, name, &Parameter::name);
+        if (parameter == kernel.parameters.end()) {
+            node.fail(fmt::format(R"(unknown parameter "{}" ({}))", name,
+                                  suggest(name, names_of(kernel.parameters), "parameters")));
+        }
+        const Value value = given.value();
+        parameter->preferred = given.guard([&] { return listed_value(*parameter, value); });
+        kernel.stated_default[name] = parameter->preferred;
+    }
+}
+
+} // namespace
+
+void read_space(const ManifestNode& root, Kernel& kernel) {
+    if (const auto parameters = root.find("parameters")) {
+        for (const auto& [name, node] : parameters->members()) {
+            kernel.parameters.push_back(read_parameter(name, node, kernel));
+        }
+    }
+    if (kernel.language == Language::portable) {
+        add_portable_parameters(root, kernel);
+    }
+    if (const auto stated = root.find("default")) {
+        read_default(*stated, kernel);
+    }
+    if (const auto constraints = root.find("constraints")) {
+        const Scope scope{keys_of(kernel.problem), names_of(kernel.parameters)};
+        for (const ManifestNode& node : constraints->items()) {
+            kernel.constraints.push_back(node.expression(scope));
+        }
+    }
+}
+
+Value listed_value(const Parameter& parameter, const Value& wanted) {
+    std::vector<std::string> listed;
+    for (const Value& value : parameter.values) {
+        if (loosely_equal(value, wanted) || to_text(value) == to_text(wanted)) {
+            return value;
+        }
+        listed.push_back(to_text(value));
+    }
+    throw InputError(fmt::format("{} is not among the values of {}, which are {}", to_text(wanted),
+                                 parameter.name, join(listed)));
+}
+
+} // namespace crosstune

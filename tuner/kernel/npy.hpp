@@ -1,0 +1,24 @@
+// NumPy's .npy format, versions 1 to 3.
+#pragma once
+
+#include "tuner/kernel/element_type.hpp"
+#include "tuner/kernel/layout.hpp"
+
+namespace crosstune {
+
+struct NpyArray {
+    ElementType type = ElementType::f64;
+    Shape shape;
+    bool fortran_order = false;
+    bool big_endian = false;
+    /// Points into the parsed bytes.
+    std::string_view data;
+};
+
+/// Throws InputError.
+NpyArray parse_npy(std::string_view bytes);
+
+/// Writes the elements in row-major order and this machine's byte order.
+void copy_elements(const NpyArray& array, void* target);
+
+} // namespace crosstune

@@ -1,0 +1,39 @@
+// A kernel together with its files, and the version that they make.
+#pragma once
+
+#include "schema/bundle.hpp"
+#include "tuner/kernel/kernel.hpp"
+
+#include <filesystem>
+
+namespace crosstune {
+
+struct Package {
+    Kernel kernel;
+    Bundle bundle;
+
+    /// Where a path from the manifest lies within the bundle.
+    [[nodiscard]] std::string bundle_path(const std::string& path) const;
+    [[nodiscard]] const std::string& file(const std::string& path) const;
+};
+
+/// Reads a kernel.json, or the one in a folder, and gathers its sources, the headers that they
+/// include and its data. Throws InputError.
+Package load_package(const std::filesystem::path& path);
+
+/// Throws InputError if the bundle is broken or lacks a file.
+Package open_package(Bundle bundle);
+
+/// Checks that a kernel can be swept on a problem, and returns warnings. Throws InputError.
+std::vector<std::string> check_problem(const Package& package, const Problem& problem);
+
+/// A hash of all that decides behaviour or correctness.
+std::string version_of(const Package& package);
+
+std::vector<std::string> suite_names();
+std::optional<Package> suite_package(std::string_view name);
+
+/// A library given as a file, as opposed to a name for `-l` or a linker flag.
+bool is_library_file(std::string_view library);
+
+} // namespace crosstune

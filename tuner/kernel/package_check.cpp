@@ -1,0 +1,64 @@
+#include "tuner/kernel/instance.hpp"
+#include "tuner/kernel/npy.hpp"
+#include "tuner/kernel/package.hpp"
+#include "tuner/space.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace crosstune {
+namespace {
+
+std::string describe(ElementType type, const Shape& shape) {
+    std::vector<std::string> extents;
+    for (const std::int64_t extent : shape) {
+        extents.push_back(std::to_string(extent));
+    }
+    return fmt::format("{}[{}]", to_text(type), join(extents));
+}
+
+void check_npy(const Package& package, const std::string& key, const std::string& path,
+               ElementType type, const Shape& shape) {
+    try {
+        const NpyArray array = parse_npy(package.file(path));
+        if (array.type != type || array.shape != shape) {
+            throw InputError(fmt::format("it holds {}, and the argument is {}",
+                                         describe(array.type, array.shape), describe(type, shape)));
+        }
+    } catch (const InputError& error) {
+        throw InputError(fmt::format("{}: {}: {}: {}", package.kernel.origin, key, path, error.what()));
+    }
+}
+
+} // namespace
+
+std::vector<std::string> check_problem(const Package& package, const Problem& problem) {
+    const Kernel& kernel = package.kernel;
+    const Instance instance = instantiate(kernel, problem);
+    for (std::size_t i = 0; i < kernel.arguments.size(); ++i) {
+        const Argument& array = kernel.arguments[i];
+        const Shape& shape = instance.arguments[i].shape;
+        if (!array.fill.file.empty()) {
+            check_npy(package, fmt::format("arguments[{}].fill", i), array.fill.file, array.type, shape);
+        }
+        if (!array.expected_file.empty()) {
+            check_npy(package, "verify.expected." + array.name, array.expected_file, array.type, shape);
+        }
+    }
+
+    std::vector<std::string> warnings;
+    const Settings usable = default_settings(kernel, problem);
+    if (!std::ranges::includes(usable, kernel.stated_default)) {
+        const std::string cause = broken_constraint(kernel, problem, preferred_settings(kernel)).value_or("");
+        if (problem == kernel.problem) {
+            throw InputError(fmt::format("{}: default: {} is outside the space: it {}", kernel.origin,
+                                         to_text(kernel.stated_default), cause));
+        }
+        warnings.push_back(fmt::format("for {} the default {}, so {} stands in for it",
+                                       to_text(problem), cause, to_text(usable)));
+    }
+    return warnings;
+}
+
+} // namespace crosstune

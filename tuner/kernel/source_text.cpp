@@ -1,0 +1,83 @@
+#include "tuner/kernel/source_text.hpp"
+
+#include "schema/text.hpp"
+
+#include <algorithm>
+#include <cctype>
+
+namespace crosstune {
+namespace {
+
+/// The length of the string or character literal that `text` starts with, or 1 if it starts none.
+std::size_t literal_length(std::string_view text) {
+    if (text[0] == '"' || text[0] == '\'') {
+        for (std::size_t i = 1; i < text.size() && text[i] != '\n'; i += text[i] == '\\' ? 2 : 1) {
+            if (text[i] == text[0]) {
+                return i + 1;
+            }
+        }
+    }
+    return 1;
+}
+
+/// Trimmed, without comments.
+std::vector<std::string> code_lines(std::string_view source) {
+    std::string code;
+    source.remove_prefix(source.starts_with("\xEF\xBB\xBF") ? 3 : 0);
+    while (!source.empty()) {
+        std::size_t length = literal_length(source);
+        if (source.starts_with("//")) {
+            length = source.find('\n');
+        } else if (source.starts_with("/*")) {
+            length = std::min(source.find("*/", 2), source.size()) + 2;
+            code += ' ';
+        } else {
+            code += source.substr(0, length);
+        }
+        source.remove_prefix(std::min(length, source.size()));
+    }
+    std::vector<std::string> lines = split(code, '\n');
+    std::ranges::transform(lines, lines.begin(), trim);
+    return lines;
+}
+
+std::optional<Include> parse_include(const std::string& line) {
+    constexpr std::string_view word = "include";
+    const std::string directive = line.starts_with('#') ? trim(line.substr(1)) : "";
+    const std::string name = directive.starts_with(word) ? trim(directive.substr(word.size())) : "";
+    const bool quoted = name.starts_with('"');
+    const std::size_t end = name.find(quoted ? '"' : '>', 1);
+    if ((!quoted && !name.starts_with('<')) || end == std::string::npos) {
+        return std::nullopt;
+    }
+    return Include{.name = name.substr(1, end - 1), .quoted = quoted};
+}
+
+} // namespace
+
+std::vector<Include> includes_of(std::string_view source) {
+    std::vector<Include> includes;
+    bool leading = true;
+    for (const std::string& line : code_lines(source)) {
+        if (const auto include = parse_include(line)) {
+            includes.push_back({include->name, include->quoted, leading});
+        } else if (!line.empty()) {
+            leading = false;
+        }
+    }
+    return includes;
+}
+
+bool mentions(std::string_view source, std::string_view identifier) {
+    for (std::string line : code_lines(source)) {
+        if (!parse_include(line)) {
+            std::ranges::replace_if(line, [](unsigned char c) { return !std::isalnum(c) && c != '_'; }, ' ');
+            if (contains(split(line, ' '), identifier)) {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
+} // namespace crosstune

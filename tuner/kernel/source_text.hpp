@@ -1,0 +1,23 @@
+// What can be learnt from C or C++ text without a compiler.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace crosstune {
+
+struct Include {
+    std::string name;
+    bool quoted = false;
+    /// No code and no other directive comes before it.
+    bool leading = false;
+};
+
+/// Every `#include`, whichever `#if` it is under.
+std::vector<Include> includes_of(std::string_view source);
+
+/// Whether the identifier appears outside comments and `#include` lines.
+bool mentions(std::string_view source, std::string_view identifier);
+
+} // namespace crosstune

@@ -1,0 +1,66 @@
+#include "tuner/standing.hpp"
+
+#include <algorithm>
+#include <set>
+
+namespace crosstune {
+namespace {
+
+constexpr double near_tie_efficiency = 0.98;
+constexpr std::size_t max_near_ties = 4;
+
+const Measurement* correct_entry(const Round& round, const Settings& settings) {
+    const auto found = std::ranges::find(round, settings, &Measurement::settings);
+    return found != round.end() && found->status == Status::ok ? &*found : nullptr;
+}
+
+} // namespace
+
+std::optional<Settings> pick_winner(const Round& round, const std::optional<Settings>& incumbent,
+                                    const std::function<bool(const Settings&)>& eligible) {
+    const Measurement* holder = incumbent && eligible(*incumbent) ? correct_entry(round, *incumbent) : nullptr;
+    const Measurement* winner = nullptr;
+    for (const Measurement& entry : round) {
+        if (entry.status != Status::ok || !eligible(entry.settings) ||
+            (holder != nullptr && Pairing{holder, &entry}.efficiency().interval.low <= 1)) {
+            continue;
+        }
+        if (winner == nullptr || median(entry.samples_ns) < median(winner->samples_ns)) {
+            winner = &entry;
+        }
+    }
+    winner = winner == nullptr ? holder : winner;
+    return winner == nullptr ? std::nullopt : std::optional(winner->settings);
+}
+
+std::optional<Pairing> Standing::pairing(const Settings& settings) const {
+    for (auto round = rounds.rbegin(); best && round != rounds.rend(); ++round) {
+        const Pairing pair{correct_entry(*round, *best), correct_entry(*round, settings)};
+        if (pair.best != nullptr && pair.other != nullptr) {
+            return pair;
+        }
+    }
+    return std::nullopt;
+}
+
+std::vector<Settings> Standing::near_ties() const {
+    std::set<std::pair<double, Settings>> ranked;
+    for (const Round& round : rounds) {
+        for (const Measurement& entry : round) {
+            const auto pair = pairing(entry.settings);
+            if (pair && pair->other == &entry && entry.settings != best && !failures.contains(entry.settings) &&
+                pair->efficiency().value >= near_tie_efficiency) {
+                ranked.emplace(-pair->efficiency().value, entry.settings);
+            }
+        }
+    }
+    std::vector<Settings> ties;
+    for (const auto& [rank, settings] : ranked) {
+        if (ties.size() < max_near_ties) {
+            ties.push_back(settings);
+        }
+    }
+    return ties;
+}
+
+} // namespace crosstune

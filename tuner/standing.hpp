@@ -1,0 +1,44 @@
+// A platform's best, and all that follows from its interleaved rounds.
+#pragma once
+
+#include "schema/platform.hpp"
+#include "schema/sweep.hpp"
+#include "tuner/statistics.hpp"
+
+#include <functional>
+
+namespace crosstune {
+
+using Round = std::vector<Measurement>;
+
+/// The fastest correct entry that is `eligible`. If the incumbent is such an entry, only a
+/// challenger whose paired interval excludes a tie replaces it.
+std::optional<Settings> pick_winner(const Round& round, const std::optional<Settings>& incumbent,
+                                    const std::function<bool(const Settings&)>& eligible);
+
+/// Some settings and the best, from one round.
+struct Pairing {
+    const Measurement* best = nullptr;
+    const Measurement* other = nullptr;
+
+    /// The best's time over the other's.
+    [[nodiscard]] Ratio efficiency() const { return paired_ratio(best->samples_ns, other->samples_ns); }
+    [[nodiscard]] Ratio gain() const { return paired_ratio(other->samples_ns, best->samples_ns); }
+};
+
+/// What one platform has shown for one kernel version and problem.
+struct Standing {
+    Platform platform;
+    std::optional<Settings> best;
+    /// Oldest first.
+    std::vector<Round> rounds;
+    /// Settings whose latest measurement failed.
+    std::map<Settings, Failure> failures;
+
+    /// From the latest round in which both ran correctly.
+    [[nodiscard]] std::optional<Pairing> pairing(const Settings& settings) const;
+    /// Up to four other settings within 2% of the best, closest first.
+    [[nodiscard]] std::vector<Settings> near_ties() const;
+};
+
+} // namespace crosstune

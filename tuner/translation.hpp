@@ -1,0 +1,27 @@
+// What settings come to on a given platform.
+#pragma once
+
+#include "schema/platform.hpp"
+#include "tuner/kernel/kernel.hpp"
+
+namespace crosstune {
+
+/// Of all settings that give the same launch on the platform, the one that is measured.
+Settings representative(const Kernel& kernel, const Problem& problem, const Platform& platform,
+                        const Settings& settings);
+
+struct Translation {
+    Settings settings;
+    /// Names that mean nothing on the destination.
+    std::vector<std::string> dropped;
+    /// Names that the source lacks, which take the default.
+    std::vector<std::string> defaulted;
+    /// Names whose value became one that gives the same launch.
+    std::vector<std::string> equivalent;
+};
+
+/// Carries one platform's settings over to another.
+Translation translate(const Kernel& kernel, const Problem& problem, const Platform& destination,
+                      const Settings& settings);
+
+} // namespace crosstune
