@@ -1,0 +1,55 @@
+find_package(doctest REQUIRED)
+find_package(OpenMP REQUIRED COMPONENTS CXX)
+
+add_library(crosstune_test_main OBJECT test_main.cpp)
+target_link_libraries(crosstune_test_main PUBLIC crosstune_options doctest::doctest)
+target_compile_definitions(crosstune_test_main PUBLIC DOCTEST_CONFIG_SUPER_FAST_ASSERTS)
+# Optimising assertions takes far longer than running them.
+target_compile_options(crosstune_test_main PUBLIC -O0)
+
+# crosstune_tests(FOLDER LIBRARY...) builds FOLDER/*.cpp, if there are any, into FOLDER_tests.
+function(crosstune_tests folder)
+  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+  if(NOT sources)
+    return()
+  endif()
+  string(REPLACE "/" "_" name ${folder})
+  add_executable(${name}_tests ${sources})
+  target_link_libraries(${name}_tests PRIVATE crosstune_test_main ${ARGN})
+  add_test(NAME ${name} COMMAND ${name}_tests)
+  set_tests_properties(${name} PROPERTIES TIMEOUT 900)
+endfunction()
+
+crosstune_tests(schema crosstune_schema)
+crosstune_tests(tuner crosstune_tuner)
+crosstune_tests(server crosstune_server)
+
+crosstune_tests(agent crosstune_agent)
+if(TARGET agent_tests AND TARGET crosstune)
+  target_compile_definitions(agent_tests PRIVATE CROSSTUNE_BINARY="$<TARGET_FILE:crosstune>")
+  add_dependencies(agent_tests crosstune)
+endif()
+
+crosstune_tests(kernels crosstune_portable OpenMP::OpenMP_CXX)
+
+crosstune_tests(kernels/nvrtc crosstune_tuner ${CMAKE_DL_LIBS})
+if(TARGET kernels_nvrtc_tests)
+  target_compile_definitions(kernels_nvrtc_tests
+    PRIVATE CROSSTUNE_PORTABLE_HEADERS="${PROJECT_SOURCE_DIR}/kernels/include")
+  set_tests_properties(kernels_nvrtc PROPERTIES SKIP_RETURN_CODE 77)
+endif()
+
+if(TARGET crosstune)
+  find_package(Python3 REQUIRED COMPONENTS Interpreter)
+  file(GLOB scripts CONFIGURE_DEPENDS end_to_end/test_*.py)
+  foreach(script IN LISTS scripts)
+    cmake_path(GET script STEM name)
+    add_test(NAME end_to_end.${name}
+      COMMAND Python3::Interpreter -m unittest -v ${name}
+      WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/end_to_end)
+    set_tests_properties(end_to_end.${name} PROPERTIES
+      ENVIRONMENT "CROSSTUNE=$<TARGET_FILE:crosstune>;PYTHONDONTWRITEBYTECODE=1"
+      TIMEOUT 900
+      RUN_SERIAL ON)
+  endforeach()
+endif()
