@@ -23,7 +23,7 @@ void write_all(const Descriptor& file, std::string_view bytes, const std::string
 }
 
 struct flock byte_range(short type, long first, long count) {
-    struct flock range {};
+    struct flock range{};
     range.l_type = type;
     range.l_whence = SEEK_SET;
     range.l_start = first;

@@ -25,7 +25,8 @@ std::string to_hex(const Digest& digest) {
 
 std::string sha256(std::string_view bytes) {
     Digest digest{};
-    if (EVP_Digest(bytes.data(), bytes.size(), digest.data(), nullptr, EVP_sha256(), nullptr) != 1) {
+    if (EVP_Digest(bytes.data(), bytes.size(), digest.data(), nullptr, EVP_sha256(), nullptr) !=
+        1) {
         throw Error("OpenSSL could not compute SHA-256");
     }
     return to_hex(digest);

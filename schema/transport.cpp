@@ -29,7 +29,8 @@ std::string unescape(std::string_view text) {
         }
         unsigned char byte = 0;
         const char* digits = text.data() + i + 1;
-        if (i + 2 >= text.size() || std::from_chars(digits, digits + 2, byte, 16).ptr != digits + 2) {
+        if (i + 2 >= text.size() ||
+            std::from_chars(digits, digits + 2, byte, 16).ptr != digits + 2) {
             throw InputError("the query has a % that two hexadecimal digits do not follow");
         }
         plain += static_cast<char>(byte);

@@ -18,7 +18,8 @@ Cell apply_settings(const Kernel& kernel, const Problem& problem, const Settings
               .defaulted = carried.defaulted,
               .equivalent = carried.equivalent,
               .reason = broken_constraint(kernel, problem, carried.settings)};
-    if (const auto failure = destination.failures.find(cell.settings); failure != destination.failures.end()) {
+    if (const auto failure = destination.failures.find(cell.settings);
+        failure != destination.failures.end()) {
         cell.reason = to_text(failure->second.status) + ": " + failure->second.message;
     }
     if (cell.reason) {
@@ -34,8 +35,9 @@ Cell apply_settings(const Kernel& kernel, const Problem& problem, const Settings
     return cell;
 }
 
-void add_near_tie_range(const Kernel& kernel, const Problem& problem, const std::vector<Settings>& ties,
-                        const Standing& destination, Cell& cell) {
+void add_near_tie_range(const Kernel& kernel, const Problem& problem,
+                        const std::vector<Settings>& ties, const Standing& destination,
+                        Cell& cell) {
     if (!cell.efficiency) {
         return;
     }
@@ -77,7 +79,8 @@ MatrixReport make_matrix(const Kernel& kernel, const Problem& problem,
         const std::vector<Settings> ties = source.near_ties();
         for (const Standing& destination : standings) {
             if (&destination != &source && destination.best) {
-                Cell& cell = matrix.cells.emplace_back(apply_settings(kernel, problem, best, destination));
+                Cell& cell =
+                    matrix.cells.emplace_back(apply_settings(kernel, problem, best, destination));
                 cell.source = source.platform.name;
                 add_near_tie_range(kernel, problem, ties, destination, cell);
             }
@@ -89,15 +92,16 @@ MatrixReport make_matrix(const Kernel& kernel, const Problem& problem,
 
 void score_matrix(MatrixReport& matrix) {
     for (const std::string& name : matrix.platforms) {
-        matrix.by_destination[name] =
-            mean_efficiency(matrix.cells, [&](const Cell& cell) { return cell.destination == name; });
+        matrix.by_destination[name] = mean_efficiency(
+            matrix.cells, [&](const Cell& cell) { return cell.destination == name; });
         matrix.by_source[name] =
             mean_efficiency(matrix.cells, [&](const Cell& cell) { return cell.source == name; });
     }
     matrix.score = matrix.platforms.size() < 2
                        ? std::optional(0.0)
                        : mean_efficiency(matrix.cells, [](const Cell&) { return true; });
-    matrix.scored_cells = std::ranges::count_if(matrix.cells, [](const Cell& cell) { return cell.efficiency.has_value(); });
+    matrix.scored_cells = std::ranges::count_if(
+        matrix.cells, [](const Cell& cell) { return cell.efficiency.has_value(); });
 }
 
 std::vector<Settings> unpaired_settings(const Kernel& kernel, const Problem& problem,

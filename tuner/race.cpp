@@ -35,7 +35,8 @@ std::optional<double> run_gates(const Race& race, double leader_ns, std::vector<
     for (const Gate& gate : gates) {
         sample_up_to(race, gate.samples, samples);
         const double fastest = *std::ranges::min_element(samples);
-        if (fastest > gate.behind * leader_ns && (samples.size() > 1 || fastest > trusted_alone_ns)) {
+        if (fastest > gate.behind * leader_ns &&
+            (samples.size() > 1 || fastest > trusted_alone_ns)) {
             return fastest / leader_ns;
         }
     }
@@ -47,7 +48,8 @@ std::optional<double> run_gates(const Race& race, double leader_ns, std::vector<
 std::vector<double> run_race(const Race& race) {
     for (int attempt = 0;; ++attempt) {
         std::vector<double> samples;
-        const auto behind = race.leader_ns ? run_gates(race, *race.leader_ns, samples) : std::nullopt;
+        const auto behind =
+            race.leader_ns ? run_gates(race, *race.leader_ns, samples) : std::nullopt;
         if (!behind) {
             sample_up_to(race, full_samples, samples);
             return samples;

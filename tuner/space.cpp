@@ -128,11 +128,10 @@ std::vector<Parameter> hold(std::vector<Parameter> parameters, const Settings& o
     while (count < constraints.size() && leaves_points(count)) {
         ++count;
     }
-    throw InputError(fmt::format(R"({}: the space is empty{}: no settings meet "{}"{})",
-                                 constraints[count - 1].place(),
-                                 problem.empty() ? "" : " for " + to_text(problem),
-                                 constraints[count - 1].text(),
-                                 count > 1 ? " and the constraints before it" : ""));
+    throw InputError(fmt::format(
+        R"({}: the space is empty{}: no settings meet "{}"{})", constraints[count - 1].place(),
+        problem.empty() ? "" : " for " + to_text(problem), constraints[count - 1].text(),
+        count > 1 ? " and the constraints before it" : ""));
 }
 
 } // namespace
@@ -151,7 +150,9 @@ Space::Space(const Kernel& kernel, const Problem& problem, const Settings& only)
     }
 }
 
-Settings Space::at(std::size_t position) const { return decode_point(parameters_, points_.at(position)); }
+Settings Space::at(std::size_t position) const {
+    return decode_point(parameters_, points_.at(position));
+}
 
 Settings resolve_only(const Kernel& kernel, const Settings& only) {
     Settings resolved;

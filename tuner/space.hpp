@@ -30,7 +30,8 @@ Settings preferred_settings(const Kernel& kernel);
 /// of them as it can, the stated ones and the first ones above all. Throws as Space does.
 Settings default_settings(const Kernel& kernel, const Problem& problem);
 
-/// `breaks the constraint "..."`, or nothing if all hold. A missing setting takes its preferred value.
+/// `breaks the constraint "..."`, or nothing if all hold. A missing setting takes its preferred
+/// value.
 std::optional<std::string> broken_constraint(const Kernel& kernel, const Problem& problem,
                                              const Settings& settings);
 

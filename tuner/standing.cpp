@@ -18,7 +18,8 @@ const Measurement* correct_entry(const Round& round, const Settings& settings) {
 
 std::optional<Settings> pick_winner(const Round& round, const std::optional<Settings>& incumbent,
                                     const std::function<bool(const Settings&)>& eligible) {
-    const Measurement* holder = incumbent && eligible(*incumbent) ? correct_entry(round, *incumbent) : nullptr;
+    const Measurement* holder =
+        incumbent && eligible(*incumbent) ? correct_entry(round, *incumbent) : nullptr;
     const Measurement* winner = nullptr;
     for (const Measurement& entry : round) {
         if (entry.status != Status::ok || !eligible(entry.settings) ||
@@ -48,7 +49,8 @@ std::vector<Settings> Standing::near_ties() const {
     for (const Round& round : rounds) {
         for (const Measurement& entry : round) {
             const auto pair = pairing(entry.settings);
-            if (pair && pair->other == &entry && entry.settings != best && !failures.contains(entry.settings) &&
+            if (pair && pair->other == &entry && entry.settings != best &&
+                !failures.contains(entry.settings) &&
                 pair->efficiency().value >= near_tie_efficiency) {
                 ranked.emplace(-pair->efficiency().value, entry.settings);
             }

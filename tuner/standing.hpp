@@ -22,7 +22,9 @@ struct Pairing {
     const Measurement* other = nullptr;
 
     /// The best's time over the other's.
-    [[nodiscard]] Ratio efficiency() const { return paired_ratio(best->samples_ns, other->samples_ns); }
+    [[nodiscard]] Ratio efficiency() const {
+        return paired_ratio(best->samples_ns, other->samples_ns);
+    }
     [[nodiscard]] Ratio gain() const { return paired_ratio(other->samples_ns, best->samples_ns); }
 };
 

@@ -37,7 +37,8 @@ Settings representative(const Kernel& kernel, const Problem& problem, const Plat
     };
     const int threads = launch_of(settings).threads;
     if (threads >= platform.cores) {
-        replace("threads", limit_for_all_cores(*find_parameter(kernel, "threads"), platform.cores, threads));
+        replace("threads",
+                limit_for_all_cores(*find_parameter(kernel, "threads"), platform.cores, threads));
     }
     // One thread takes the tiles in order, however they are grouped and handed out.
     if (threads == 1 || platform.cores == 1) {

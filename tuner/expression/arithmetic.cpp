@@ -124,7 +124,8 @@ bool is_true(const Value& value) {
 }
 
 Value apply_binary(Op op, const Value& a, const Value& b) {
-    if (is_integer(a) && is_integer(b) && op != Op::divide && (op != Op::power || as_integer(b) >= 0)) {
+    if (is_integer(a) && is_integer(b) && op != Op::divide &&
+        (op != Op::power || as_integer(b) >= 0)) {
         return on_integers(op, as_integer(a), as_integer(b));
     }
     if (op == Op::add && is_string(a) && is_string(b)) {
@@ -165,7 +166,8 @@ std::partial_ordering order(const Value& a, const Value& b) {
 } // namespace expression
 
 bool loosely_equal(const Value& a, const Value& b) {
-    return expression::is_string(a) == expression::is_string(b) && std::is_eq(expression::order(a, b));
+    return expression::is_string(a) == expression::is_string(b) &&
+           std::is_eq(expression::order(a, b));
 }
 
 } // namespace crosstune

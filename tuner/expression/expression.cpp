@@ -44,7 +44,8 @@ bool is_member(const Datum& item, const Datum& collection) {
     if (text != nullptr && std::holds_alternative<std::string>(item.single())) {
         return text->find(to_text(item.value)) != std::string::npos;
     }
-    return std::find(collection.list().begin(), collection.list().end(), item) != collection.list().end();
+    return std::find(collection.list().begin(), collection.list().end(), item) !=
+           collection.list().end();
 }
 
 bool compare(Op link, const Datum& a, const Datum& b) {
@@ -185,7 +186,8 @@ private:
         }
         std::vector<Datum> items;
         std::int64_t i = arguments.size() == 1 ? 0 : argument(0);
-        for (bool wrapped = false; !wrapped && (step > 0 ? i < end : i > end) && items.size() <= max_list_items;
+        for (bool wrapped = false;
+             !wrapped && (step > 0 ? i < end : i > end) && items.size() <= max_list_items;
              wrapped = __builtin_add_overflow(i, step, &i)) {
             items.push_back({i});
         }
@@ -235,7 +237,8 @@ bool Expression::holds(std::span<const Value> names) const {
 }
 
 double Expression::real(std::span<const Value> names) const {
-    return evaluate_as(names, [](const Datum& result) { return expression::as_real(result.single()); });
+    return evaluate_as(names,
+                       [](const Datum& result) { return expression::as_real(result.single()); });
 }
 
 std::int64_t Expression::integer(std::span<const Value> names) const {

@@ -184,8 +184,8 @@ private:
         }
         if (accept("(")) {
             Node items = sequence(")");
-            const bool bracketed = items.op == Op::list && items.operands.size() == 1 &&
-                                   tokens_[at_ - 2].text != ",";
+            const bool bracketed =
+                items.op == Op::list && items.operands.size() == 1 && tokens_[at_ - 2].text != ",";
             return bracketed ? std::move(items.operands[0]) : std::move(items);
         }
         if (accept("[") || accept("{")) {
@@ -239,7 +239,8 @@ private:
             return make(function->second.op, std::move(node));
         }
         if (node.operands.empty() || node.operands.size() > function->second.most_arguments) {
-            throw InputError(fmt::format("{}() cannot take {} arguments", name, node.operands.size()));
+            throw InputError(
+                fmt::format("{}() cannot take {} arguments", name, node.operands.size()));
         }
         node.op = function->second.op;
         return node;
@@ -266,7 +267,8 @@ private:
 std::size_t bind(Node& node, const Scope& scope, std::vector<std::string>& locals) {
     if (node.op == Op::name) {
         const auto& name = std::get<std::string>(node.literal);
-        if (const auto local = std::find(locals.rbegin(), locals.rend(), name); local != locals.rend()) {
+        if (const auto local = std::find(locals.rbegin(), locals.rend(), name);
+            local != locals.rend()) {
             node.op = Op::local;
             node.slot = local - locals.rbegin();
             return 0;

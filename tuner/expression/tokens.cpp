@@ -41,7 +41,8 @@ Token quoted(std::string_view rest, std::size_t column) {
         if (rest[i] == rest[0]) {
             return {Token::Kind::literal, std::string(rest.substr(0, i + 1)), content, column};
         }
-        if (rest[i] == '\\' && i + 1 < rest.size() && contains(std::string_view(R"(\'")"), rest[i + 1])) {
+        if (rest[i] == '\\' && i + 1 < rest.size() &&
+            contains(std::string_view(R"(\'")"), rest[i + 1])) {
             ++i;
         }
         content += rest[i];
@@ -70,8 +71,9 @@ Token symbol(std::string_view rest, std::size_t column) {
     };
     refuse("&&", "and");
     refuse("||", "or");
-    for (const char* known : {"**", "//", "<<", ">>", "<=", ">=", "==", "!=", "+", "-", "*", "/",
-                              "%", "<", ">", "(", ")", "[", "]", "{", "}", ",", "&", "|", "^", "~"}) {
+    for (const char* known :
+         {"**", "//", "<<", ">>", "<=", ">=", "==", "!=", "+", "-", "*", "/", "%",
+          "<",  ">",  "(",  ")",  "[",  "]",  "{",  "}",  ",", "&", "|", "^", "~"}) {
         if (rest.starts_with(known)) {
             return {Token::Kind::symbol, known, {}, column};
         }

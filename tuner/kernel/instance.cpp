@@ -54,8 +54,10 @@ double array_bytes(const Argument& array, const BoundArgument& bound) {
 Instance bind_arrays(const Kernel& kernel, const std::vector<Value>& sizes) {
     Instance instance;
     for (const Argument& argument : kernel.arguments) {
-        instance.arguments.push_back(argument.value ? BoundArgument{} : bind_array(argument, sizes));
-        const int copies = 1 + (is_input(argument.role) ? 1 : 0) + (is_output(argument.role) ? 1 : 0);
+        instance.arguments.push_back(argument.value ? BoundArgument{}
+                                                    : bind_array(argument, sizes));
+        const int copies =
+            1 + (is_input(argument.role) ? 1 : 0) + (is_output(argument.role) ? 1 : 0);
         instance.memory_bytes += copies * array_bytes(argument, instance.arguments.back());
     }
     return instance;
@@ -113,7 +115,8 @@ void check_memory(const Kernel& kernel, const Problem& problem, std::int64_t mem
         "verifying, the problem {} needs {}, and {} has {} of memory; choose a smaller problem",
         kernel.origin, i, kernel.arguments[i].name,
         bytes_text(array_bytes(kernel.arguments[i], instance.arguments[i])), to_text(problem),
-        bytes_text(instance.memory_bytes), platform, bytes_text(static_cast<double>(memory_bytes))));
+        bytes_text(instance.memory_bytes), platform,
+        bytes_text(static_cast<double>(memory_bytes))));
 }
 
 } // namespace crosstune

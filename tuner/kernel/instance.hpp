@@ -22,7 +22,8 @@ struct BoundArgument {
 struct Instance {
     /// Parallel to the kernel's arguments.
     std::vector<BoundArgument> arguments;
-    /// What a sweep needs at least: the working arrays, and the inputs and answers kept beside them.
+    /// What a sweep needs at least: the working arrays, and the inputs and answers kept beside
+    /// them.
     double memory_bytes = 0;
     std::optional<double> work_bytes;
     std::optional<double> work_flops;

@@ -74,10 +74,29 @@ Json parse_document(std::string_view text, const std::string& origin) {
 Kernel parse_kernel(std::string_view text, const std::string& origin) {
     const Json json = parse_document(text, origin);
     const ManifestNode root(json, origin);
-    root.allow_only({"name", "description", "language", "source", "entry", "init", "files",
-                     "include_paths", "library_paths", "libraries", "flags", "problem",
-                     "problem_macros", "arguments", "parameters", "constraints", "default", "loops",
-                     "verify", "work", "cache", "timeout_s", "compile_timeout_s"});
+    root.allow_only({"name",
+                     "description",
+                     "language",
+                     "source",
+                     "entry",
+                     "init",
+                     "files",
+                     "include_paths",
+                     "library_paths",
+                     "libraries",
+                     "flags",
+                     "problem",
+                     "problem_macros",
+                     "arguments",
+                     "parameters",
+                     "constraints",
+                     "default",
+                     "loops",
+                     "verify",
+                     "work",
+                     "cache",
+                     "timeout_s",
+                     "compile_timeout_s"});
     Kernel kernel{.origin = origin, .name = root.at("name").text()};
     if (contains(kernel.name, '@') || kernel.name.size() > 200) {
         root.at("name").fail("a name has at most 200 bytes, and no @");

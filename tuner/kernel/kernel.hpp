@@ -53,7 +53,8 @@ struct Argument {
 struct Parameter {
     std::string name;
     std::vector<Value> values;
-    /// The value in `default`, if the manifest gives one; else what the library or the list suggests.
+    /// The value in `default`, if the manifest gives one; else what the library or the list
+    /// suggests.
     Value preferred;
     /// False where the portable library applies the setting itself.
     bool is_macro = true;

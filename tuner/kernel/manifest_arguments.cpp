@@ -122,7 +122,8 @@ Argument read_argument(const ManifestNode& node, const std::optional<ManifestNod
         return argument;
     }
     for (const auto& [key, member] : node.members()) {
-        if (!contains(std::array{"name", "type", "value"}, key) && (key != "role" || member.text() != "in")) {
+        if (!contains(std::array{"name", "type", "value"}, key) &&
+            (key != "role" || member.text() != "in")) {
             member.fail(R"(only arrays have this; for a scalar result use "shape": [1])");
         }
     }
@@ -177,8 +178,8 @@ void read_arguments(const ManifestNode& root, Kernel& kernel) {
         kernel.arguments.push_back(read_argument(node, verify, kernel));
     }
     if (std::ranges::none_of(kernel.arguments, is_output, &Argument::role)) {
-        root.at("arguments").fail(
-            R"(no array has the role "out" or "inout", so no variant could be checked)");
+        root.at("arguments")
+            .fail(R"(no array has the role "out" or "inout", so no variant could be checked)");
     }
     if (verify) {
         read_answer(*verify, kernel);

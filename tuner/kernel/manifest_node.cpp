@@ -4,7 +4,9 @@
 
 namespace crosstune {
 
-void ManifestNode::fail(const std::string& cause) const { throw InputError(place() + ": " + cause); }
+void ManifestNode::fail(const std::string& cause) const {
+    throw InputError(place() + ": " + cause);
+}
 
 void ManifestNode::require(bool holds, const char* kind) const {
     if (!holds) {

@@ -12,7 +12,9 @@ public:
         : json_(&json), origin_(std::move(origin)), path_(std::move(path)) {}
 
     [[nodiscard]] const Json& json() const { return *json_; }
-    [[nodiscard]] std::string place() const { return path_.empty() ? origin_ : origin_ + ": " + path_; }
+    [[nodiscard]] std::string place() const {
+        return path_.empty() ? origin_ : origin_ + ": " + path_;
+    }
     [[noreturn]] void fail(const std::string& cause) const;
 
     void allow_only(const std::vector<std::string>& keys) const;

@@ -25,7 +25,8 @@ std::vector<Value> read_values(const ManifestNode& node) {
     std::set<std::string> seen;
     for (const Value& value : values) {
         const std::string text = to_text(value);
-        if (text.find_first_of(std::string_view("\0\r\n", 3)) != std::string::npos || text.ends_with('\\')) {
+        if (text.find_first_of(std::string_view("\0\r\n", 3)) != std::string::npos ||
+            text.ends_with('\\')) {
             node.fail("a value must fit on one line, since it becomes a macro");
         }
         if (!seen.insert(text).second) {
@@ -69,7 +70,9 @@ void add_portable_parameters(const ManifestNode& root, Kernel& kernel) {
     const bool has_layout = std::ranges::count(kernel.arguments, "layout", &Argument::layout) > 0;
     for (Parameter& standard : standard_parameters(loop_depth(root, kernel), has_layout)) {
         if (kernel.problem.contains(standard.name)) {
-            root.at("problem").at(standard.name).fail("the portable library has a setting of this name");
+            root.at("problem")
+                .at(standard.name)
+                .fail("the portable library has a setting of this name");
         }
         if (find_parameter(kernel, standard.name) == nullptr) {
             kernel.parameters.push_back(std::move(standard));

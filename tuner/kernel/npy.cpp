@@ -24,7 +24,8 @@ void read_type(const std::string& header, NpyArray& array) {
     const std::vector<std::string> quoted = split(after_key(header, "descr"), '\'');
     const std::string code = quoted.size() > 2 && quoted[0].empty() ? quoted[1] : "structured";
     const auto bytes = code.size() == 3 ? parse_integer(code.substr(2)) : std::nullopt;
-    const std::string name = bytes ? fmt::format("{}{}", code[1] == 'b' ? 'u' : code[1], *bytes * 8) : "";
+    const std::string name =
+        bytes ? fmt::format("{}{}", code[1] == 'b' ? 'u' : code[1], *bytes * 8) : "";
     if (!contains(names_of_values(ElementType{}), name)) {
         throw InputError(fmt::format(R"(its dtype "{}" is none of {})", code,
                                      join(names_of_values(ElementType{}))));

@@ -76,7 +76,8 @@ public:
     void add_linked_libraries() {
         for (const std::string& folder : kernel_.library_paths) {
             for (const std::string& name : kernel_.libraries) {
-                if (!folder.starts_with('/') && !add(folder_ / folder / ("lib" + name + ".so"), false)) {
+                if (!folder.starts_with('/') &&
+                    !add(folder_ / folder / ("lib" + name + ".so"), false)) {
                     add(folder_ / folder / ("lib" + name + ".a"), false);
                 }
             }
@@ -125,7 +126,8 @@ private:
 
     /// A header that is not found is the node's own, or one that no variant reaches.
     void add_header(const Include& include, const fs::path& including_folder) {
-        if (include.name.starts_with('/') || (include.quoted && add(including_folder / include.name, true))) {
+        if (include.name.starts_with('/') ||
+            (include.quoted && add(including_folder / include.name, true))) {
             return;
         }
         for (const std::string& folder : kernel_.include_paths) {
@@ -159,7 +161,8 @@ const std::string& Package::file(const std::string& path) const {
 Package load_package(const fs::path& path) {
     const fs::path origin = fs::is_directory(path) ? path / "kernel.json" : path;
     if (!fs::is_regular_file(origin)) {
-        throw InputError(origin.string() + ": no such file (`crosstune init` writes one to start from)");
+        throw InputError(origin.string() +
+                         ": no such file (`crosstune init` writes one to start from)");
     }
     std::string text = read_file(origin);
     Package package{.kernel = parse_kernel(text, origin)};

@@ -27,7 +27,8 @@ void check_npy(const Package& package, const std::string& key, const std::string
                                          describe(array.type, array.shape), describe(type, shape)));
         }
     } catch (const InputError& error) {
-        throw InputError(fmt::format("{}: {}: {}: {}", package.kernel.origin, key, path, error.what()));
+        throw InputError(
+            fmt::format("{}: {}: {}: {}", package.kernel.origin, key, path, error.what()));
     }
 }
 
@@ -40,20 +41,23 @@ std::vector<std::string> check_problem(const Package& package, const Problem& pr
         const Argument& array = kernel.arguments[i];
         const Shape& shape = instance.arguments[i].shape;
         if (!array.fill.file.empty()) {
-            check_npy(package, fmt::format("arguments[{}].fill", i), array.fill.file, array.type, shape);
+            check_npy(package, fmt::format("arguments[{}].fill", i), array.fill.file, array.type,
+                      shape);
         }
         if (!array.expected_file.empty()) {
-            check_npy(package, "verify.expected." + array.name, array.expected_file, array.type, shape);
+            check_npy(package, "verify.expected." + array.name, array.expected_file, array.type,
+                      shape);
         }
     }
 
     std::vector<std::string> warnings;
     const Settings usable = default_settings(kernel, problem);
     if (!std::ranges::includes(usable, kernel.stated_default)) {
-        const std::string cause = broken_constraint(kernel, problem, preferred_settings(kernel)).value_or("");
+        const std::string cause =
+            broken_constraint(kernel, problem, preferred_settings(kernel)).value_or("");
         if (problem == kernel.problem) {
-            throw InputError(fmt::format("{}: default: {} is outside the space: it {}", kernel.origin,
-                                         to_text(kernel.stated_default), cause));
+            throw InputError(fmt::format("{}: default: {} is outside the space: it {}",
+                                         kernel.origin, to_text(kernel.stated_default), cause));
         }
         warnings.push_back(fmt::format("for {} the default {}, so {} stands in for it",
                                        to_text(problem), cause, to_text(usable)));

@@ -13,8 +13,9 @@ const std::vector<Value> schedules{"static"s, "dynamic"s, "guided"s};
 
 /// The defaults give the launch of a plain `omp parallel for`.
 const Settings vocabulary{
-    {"teams", 0L},  {"threads", 256L}, {"collapse", 1L},     {"schedule", "static"s}, {"tile_x", 0L},
-    {"tile_y", 0L}, {"tile_z", 0L},    {"streaming", false}, {"layout", "row"s},
+    {"teams", 0L},           {"threads", 256L},    {"collapse", 1L},
+    {"schedule", "static"s}, {"tile_x", 0L},       {"tile_y", 0L},
+    {"tile_z", 0L},          {"streaming", false}, {"layout", "row"s},
 };
 
 void check_value(const std::string& name, const Value& value) {
@@ -104,7 +105,9 @@ launch_settings launch_of(const Settings& settings) {
             .schedule = static_cast<schedule_kind>(schedule - schedules.begin())};
 }
 
-bool streams(const Settings& settings) { return loosely_equal(setting(settings, "streaming"), true); }
+bool streams(const Settings& settings) {
+    return loosely_equal(setting(settings, "streaming"), true);
+}
 
 std::string layout_of(const Argument& array, const Settings& settings) {
     const auto found = settings.find(array.layout);

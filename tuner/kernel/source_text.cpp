@@ -71,7 +71,8 @@ std::vector<Include> includes_of(std::string_view source) {
 bool mentions(std::string_view source, std::string_view identifier) {
     for (std::string line : code_lines(source)) {
         if (!parse_include(line)) {
-            std::ranges::replace_if(line, [](unsigned char c) { return !std::isalnum(c) && c != '_'; }, ' ');
+            std::ranges::replace_if(
+                line, [](unsigned char c) { return !std::isalnum(c) && c != '_'; }, ' ');
             if (contains(split(line, ' '), identifier)) {
                 return true;
             }

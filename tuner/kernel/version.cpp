@@ -28,8 +28,12 @@ void add_argument(FieldHash& hash, const Argument& argument) {
     std::ranges::transform(argument.shape, std::back_inserter(extents), without_spaces);
     hash.add(to_text(argument.type)).add(argument.value ? without_spaces(*argument.value) : "");
     add_list(hash, extents);
-    hash.add(to_text(argument.role)).add(argument.layout).add(argument.fill.file).add(argument.expected_file);
-    hash.add(fmt::format("{:a} {:a} {:a} {:a}", argument.fill.low, argument.fill.high, argument.rtol, argument.atol));
+    hash.add(to_text(argument.role))
+        .add(argument.layout)
+        .add(argument.fill.file)
+        .add(argument.expected_file);
+    hash.add(fmt::format("{:a} {:a} {:a} {:a}", argument.fill.low, argument.fill.high,
+                         argument.rtol, argument.atol));
 }
 
 } // namespace
@@ -47,7 +51,8 @@ std::string version_of(const Package& package) {
     hash.add(kernel.problem_macros ? "macros" : "").add(to_text(kernel.cache));
 
     std::vector<std::string> own_parameters = names_of(kernel.parameters);
-    std::erase_if(own_parameters, [&](const auto& name) { return is_portable_setting(kernel, name); });
+    std::erase_if(own_parameters,
+                  [&](const auto& name) { return is_portable_setting(kernel, name); });
     std::ranges::sort(own_parameters);
     add_list(hash, own_parameters);
 

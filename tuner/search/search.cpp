@@ -12,11 +12,13 @@ namespace crosstune {
 void check_strategy(std::string_view name) {
     const std::vector<std::string> names{"auto", "exhaustive", "random"};
     if (!contains(names, name)) {
-        throw InputError(fmt::format(R"(unknown strategy "{}" ({}))", name, suggest(name, names, "strategies")));
+        throw InputError(
+            fmt::format(R"(unknown strategy "{}" ({}))", name, suggest(name, names, "strategies")));
     }
 }
 
-Search::Search(const Kernel& kernel, Problem problem, Platform platform, const SearchOptions& options)
+Search::Search(const Kernel& kernel, Problem problem, Platform platform,
+               const SearchOptions& options)
     : kernel_(kernel), problem_(std::move(problem)), platform_(std::move(platform)),
       space_(kernel, problem_, options.only),
       baseline_(representative(kernel, problem_, platform_, default_settings(kernel, problem_))),
@@ -35,7 +37,8 @@ Search::Search(const Kernel& kernel, Problem problem, Platform platform, const S
 
 std::int64_t Search::count_distinct(const Settings& only) const {
     if (kernel_.language != Language::portable) {
-        return static_cast<std::int64_t>(space_.size()) + (std::ranges::includes(baseline_, only) ? 0 : 1);
+        return static_cast<std::int64_t>(space_.size()) +
+               (std::ranges::includes(baseline_, only) ? 0 : 1);
     }
     const std::hash<std::string> hash;
     std::unordered_set<std::size_t> launches{hash(to_text(baseline_))};
@@ -54,7 +57,8 @@ std::optional<Settings> Search::ask() {
         if (!proposed) {
             break;
         }
-        const auto [settings, is_new] = asked_.insert(representative(kernel_, problem_, platform_, *proposed));
+        const auto [settings, is_new] =
+            asked_.insert(representative(kernel_, problem_, platform_, *proposed));
         if (is_new) {
             return *settings;
         }

@@ -10,9 +10,12 @@ void himeno(auto& queue, auto p, auto residual, auto next, auto a, auto b, auto 
             auto mask, float omega, ct::index ni, ct::index nj, ct::index nk) {
     const auto interior = ct::range(ct::span{1, ni - 1}, ct::span{1, nj - 1}, ct::span{1, nk - 1});
     queue.sum(residual(0), interior, [=](ct::index i, ct::index j, ct::index k) {
-        const float ij = p(i + 1, j + 1, k) - p(i + 1, j - 1, k) - p(i - 1, j + 1, k) + p(i - 1, j - 1, k);
-        const float jk = p(i, j + 1, k + 1) - p(i, j - 1, k + 1) - p(i, j + 1, k - 1) + p(i, j - 1, k - 1);
-        const float ik = p(i + 1, j, k + 1) - p(i - 1, j, k + 1) - p(i + 1, j, k - 1) + p(i - 1, j, k - 1);
+        const float ij =
+            p(i + 1, j + 1, k) - p(i + 1, j - 1, k) - p(i - 1, j + 1, k) + p(i - 1, j - 1, k);
+        const float jk =
+            p(i, j + 1, k + 1) - p(i, j - 1, k + 1) - p(i, j + 1, k - 1) + p(i, j - 1, k - 1);
+        const float ik =
+            p(i + 1, j, k + 1) - p(i - 1, j, k + 1) - p(i + 1, j, k - 1) + p(i - 1, j, k - 1);
         const float s = a(0, i, j, k) * p(i + 1, j, k) + a(1, i, j, k) * p(i, j + 1, k) +
                         a(2, i, j, k) * p(i, j, k + 1) + b(0, i, j, k) * ij + b(1, i, j, k) * jk +
                         b(2, i, j, k) * ik + c(0, i, j, k) * p(i - 1, j, k) +
