@@ -13,6 +13,10 @@ void check_paths(const Bundle& bundle) {
                 throw InputError("bundle.files: \"" + path + "\" is not a plain relative path");
             }
         }
+        if (const auto inside = bundle.files.lower_bound(path + "/");
+            inside != bundle.files.end() && inside->first.starts_with(path + "/")) {
+            throw InputError("bundle.files: \"" + path + "\" is both a file and a folder");
+        }
     }
     if (!bundle.files.contains(bundle.manifest)) {
         throw InputError("bundle.manifest: \"" + bundle.manifest + "\" is not among the files");

@@ -20,22 +20,31 @@ std::string identity_of(const Platform& platform) {
 const Platform* match_platform(std::string_view wanted, const std::vector<Platform>& platforms) {
     const std::string lower = lower_case(wanted);
     const std::string compiler = lower == "g++" ? "gcc" : lower == "clang++" ? "clang" : lower;
-    std::vector<std::string> names;
-    const Platform* found = nullptr;
+    std::vector<const Platform*> by_compiler;
+    std::vector<const Platform*> by_text;
     for (const Platform& platform : platforms) {
         if (platform.name == wanted) {
             return &platform;
         }
-        if (platform.compiler == compiler ||
-            (!lower.empty() && lower_case(platform.name).find(lower) != std::string::npos)) {
-            names.push_back(platform.name);
-            found = &platform;
+        if (platform.compiler == compiler) {
+            by_compiler.push_back(&platform);
+        }
+        if (lower_case(platform.name).find(lower) != std::string::npos) {
+            by_text.push_back(&platform);
         }
     }
-    if (names.size() > 1) {
+    const auto& found = by_compiler.empty() ? by_text : by_compiler;
+    if (wanted.empty() || found.empty()) {
+        return nullptr;
+    }
+    if (found.size() > 1) {
+        std::vector<std::string> names;
+        for (const Platform* platform : found) {
+            names.push_back(platform->name);
+        }
         throw InputError(fmt::format(R"(platform "{}" could be any of {})", wanted, join(names)));
     }
-    return found;
+    return found.front();
 }
 
 const Platform& choose_platform(std::string_view wanted, const std::vector<Platform>& platforms) {

@@ -98,7 +98,7 @@ std::string suggest(std::string_view given, const std::vector<std::string>& choi
 
 std::string bytes_text(double bytes) {
     for (const char* unit : {"B", "KiB", "MiB", "GiB", "TiB"}) {
-        if (bytes < 1000) {
+        if (bytes < 999.5) {
             return fmt::format("{:.3g} {}", bytes, unit);
         }
         bytes /= 1024;

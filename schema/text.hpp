@@ -24,7 +24,7 @@ bool is_identifier(std::string_view text);
 std::string suggest(std::string_view given, const std::vector<std::string>& choices,
                     std::string_view plural);
 
-/// `1.50 GiB`
+/// `1.5 GiB`
 std::string bytes_text(double bytes);
 
 /// `12.3 ms`

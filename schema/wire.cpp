@@ -15,13 +15,15 @@ std::string to_base64(const std::string& bytes) {
     return text;
 }
 
-std::string from_base64(const std::string& text, const std::string& path) {
+std::string from_base64(std::string text, const std::string& path) {
+    // Most encoders wrap their lines.
+    std::erase_if(text, [](char c) { return c == '\n' || c == '\r' || c == ' ' || c == '\t'; });
     std::string bytes(text.size() / 4 * 3 + 3, '\0');
     const int size = EVP_DecodeBlock(reinterpret_cast<unsigned char*>(bytes.data()),
                                      reinterpret_cast<const unsigned char*>(text.data()),
                                      static_cast<int>(text.size()));
     const int padding = text.ends_with("==") ? 2 : text.ends_with("=") ? 1 : 0;
-    if (size < padding) {
+    if (size < padding || text.find('=') < text.size() - padding) {
         throw InputError("files: " + path + ": the content is not base64");
     }
     bytes.resize(size - padding);
@@ -90,7 +92,7 @@ struct Mapping<Bundle> {
     static Bundle read(const Json& json) {
         auto bundle = detail::read_known_fields<Bundle>(json);
         for (auto& [path, content] : bundle.files) {
-            content = from_base64(content, path);
+            content = from_base64(std::move(content), path);
         }
         return bundle;
     }

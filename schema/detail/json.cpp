@@ -2,12 +2,12 @@
 
 #include "schema/errors.hpp"
 
-#include <set>
+#include <vector>
 
 namespace crosstune {
 namespace {
 
-constexpr int max_depth = 64;
+constexpr std::size_t max_depth = 64;
 
 /// Drops the library's own prefix, and its echo of the input, which may be long.
 std::string reason_of(const Json::exception& error) {
@@ -19,32 +19,77 @@ std::string reason_of(const Json::exception& error) {
     return reason.substr(0, 240);
 }
 
+/// Builds the document while checking it. The library's own callback parser rescans a list after
+/// each object in it, which takes minutes for a job that knows 100,000 points.
+class Builder : public nlohmann::json_sax<Json> {
+public:
+    explicit Builder(Json& root) : slot_(&root) {}
+
+    bool null() override { return add(nullptr); }
+    bool boolean(bool value) override { return add(value); }
+    bool number_integer(std::int64_t value) override { return add(value); }
+    bool number_unsigned(std::uint64_t value) override { return add(value); }
+    bool number_float(double value, const std::string& /*text*/) override { return add(value); }
+    bool string(std::string& value) override { return add(std::move(value)); }
+    bool binary(binary_t& /*value*/) override { return false; }
+    bool start_object(std::size_t /*size*/) override { return open(Json::object()); }
+    bool start_array(std::size_t /*size*/) override { return open(Json::array()); }
+    bool end_object() override { return close(); }
+    bool end_array() override { return close(); }
+
+    bool key(std::string& name) override {
+        const auto [member, is_new] = open_.back()->emplace(name, nullptr);
+        if (!is_new) {
+            throw InputError("the key " + dump_json(name) + " is given twice in one object");
+        }
+        slot_ = &*member;
+        return true;
+    }
+
+    bool parse_error(std::size_t /*position*/, const std::string& /*token*/,
+                     const Json::exception& error) override {
+        throw InputError(reason_of(error));
+    }
+
+private:
+    bool add(Json value) {
+        if (!open_.empty() && open_.back()->is_array()) {
+            slot_ = &open_.back()->emplace_back();
+        }
+        *slot_ = std::move(value);
+        return true;
+    }
+
+    bool open(Json container) {
+        if (open_.size() == max_depth) {
+            throw InputError("nested more than " + std::to_string(max_depth) + " levels deep");
+        }
+        add(std::move(container));
+        open_.push_back(slot_);
+        return true;
+    }
+
+    bool close() {
+        open_.pop_back();
+        return true;
+    }
+
+    /// Where the latest value went or, after a key, where the next one goes.
+    Json* slot_;
+    std::vector<Json*> open_;
+};
+
 } // namespace
 
 Json parse_json(std::string_view text) {
     if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF")) {
         throw InputError("the text is UTF-16; save it as UTF-8");
     }
-    std::vector<std::set<std::string>> keys;
-    const auto watch = [&keys](int depth, Json::parse_event_t event, const Json& parsed) {
-        if (depth > max_depth) {
-            throw InputError("nested more than " + std::to_string(max_depth) + " levels deep");
-        }
-        if (event == Json::parse_event_t::object_start) {
-            keys.emplace_back();
-        } else if (event == Json::parse_event_t::object_end) {
-            keys.pop_back();
-        } else if (event == Json::parse_event_t::key &&
-                   !keys.back().insert(parsed.get<std::string>()).second) {
-            throw InputError("the key " + dump_json(parsed) + " is given twice in one object");
-        }
-        return true;
-    };
-    try {
-        return Json::parse(text, watch, true, true);
-    } catch (const Json::exception& error) {
-        throw InputError(reason_of(error));
-    }
+    Json json;
+    Builder builder(json);
+    Json::sax_parse(text, &builder, Json::input_format_t::json, /*strict=*/true,
+                    /*ignore_comments=*/true);
+    return json;
 }
 
 std::string dump_json(const Json& json, int indent) {
