@@ -1,5 +1,7 @@
 #include "tuner/race.hpp"
 
+#include "tuner/statistics.hpp"
+
 #include <algorithm>
 #include <array>
 
@@ -17,6 +19,8 @@ constexpr int full_samples = 9;
 /// A shorter sample may be one scheduling delay, and more of them cost little.
 constexpr double trusted_alone_ns = 20e6;
 constexpr int retakes = 2;
+/// A longer sample outlasts a brief slow spell, and is costly to repeat.
+constexpr double brief_spell_ns = 250e6;
 constexpr double noticeable_slowdown = 1.1;
 
 constexpr std::size_t max_finalists = 8;
@@ -43,6 +47,18 @@ std::optional<double> run_gates(const Race& race, double leader_ns, std::vector<
     return std::nullopt;
 }
 
+/// How many times slower than usual the device was while the samples were taken. A spell that has
+/// just ended is no longer there for the device's check to see, so one more sample looks for it.
+double slowdown_during(const Race& race, std::vector<double>& samples) {
+    const double slowdown = race.slowdown();
+    const double fastest = *std::ranges::min_element(samples);
+    if (fastest > brief_spell_ns) {
+        return slowdown;
+    }
+    sample_up_to(race, static_cast<int>(samples.size()) + 1, samples);
+    return std::max(slowdown, fastest / samples.back());
+}
+
 } // namespace
 
 std::vector<double> run_race(const Race& race) {
@@ -54,7 +70,7 @@ std::vector<double> run_race(const Race& race) {
             sample_up_to(race, full_samples, samples);
             return samples;
         }
-        const double slowdown = attempt < retakes ? race.slowdown() : 1;
+        const double slowdown = attempt < retakes ? slowdown_during(race, samples) : 1;
         if (slowdown < noticeable_slowdown || *behind > slowdown * gates.back().behind) {
             return samples;
         }
@@ -62,7 +78,9 @@ std::vector<double> run_race(const Race& race) {
 }
 
 std::vector<Known> choose_finalists(std::vector<Known> known) {
-    std::erase_if(known, [](const Known& point) { return point.status != Status::ok; });
+    std::erase_if(known, [](const Known& point) {
+        return point.status != Status::ok || !is_valid_time(point.time_ns);
+    });
     std::ranges::stable_sort(known, {}, &Known::time_ns);
     std::size_t count = 0;
     while (count < std::min(known.size(), max_finalists) &&

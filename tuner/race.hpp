@@ -16,7 +16,7 @@ struct Race {
     std::function<double()> slowdown;
 };
 
-/// A clearly slow variant gets 1 to 3 samples, a close one 9. Before one is dropped, the device
+/// A clearly slow variant gets 1 to 4 samples, a close one 9. Before one is dropped, the device
 /// is checked: if a slow spell explains the gap, the samples are taken again.
 std::vector<double> run_race(const Race& race);
 

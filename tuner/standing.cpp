@@ -9,9 +9,14 @@ namespace {
 constexpr double near_tie_efficiency = 0.98;
 constexpr std::size_t max_near_ties = 4;
 
+bool is_timed(const Measurement& entry) {
+    return entry.status == Status::ok && !entry.samples_ns.empty() &&
+           std::ranges::all_of(entry.samples_ns, is_valid_time);
+}
+
 const Measurement* correct_entry(const Round& round, const Settings& settings) {
     const auto found = std::ranges::find(round, settings, &Measurement::settings);
-    return found != round.end() && found->status == Status::ok ? &*found : nullptr;
+    return found != round.end() && is_timed(*found) ? &*found : nullptr;
 }
 
 } // namespace
@@ -22,7 +27,7 @@ std::optional<Settings> pick_winner(const Round& round, const std::optional<Sett
         incumbent && eligible(*incumbent) ? correct_entry(round, *incumbent) : nullptr;
     const Measurement* winner = nullptr;
     for (const Measurement& entry : round) {
-        if (entry.status != Status::ok || !eligible(entry.settings) ||
+        if (!is_timed(entry) || !eligible(entry.settings) ||
             (holder != nullptr && Pairing{holder, &entry}.efficiency().interval.low <= 1)) {
             continue;
         }

@@ -5,6 +5,8 @@
 
 namespace crosstune {
 
+bool is_valid_time(double time_ns) { return time_ns > 0 && std::isfinite(time_ns); }
+
 double median(std::vector<double> values) {
     std::ranges::sort(values);
     return (values.at((values.size() - 1) / 2) + values.at(values.size() / 2)) / 2;

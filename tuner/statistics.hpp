@@ -5,6 +5,9 @@
 
 namespace crosstune {
 
+/// Whether it is positive and finite. Nothing else is ever ranked or divided by.
+bool is_valid_time(double time_ns);
+
 /// Of at least one value.
 double median(std::vector<double> values);
 

@@ -36,14 +36,18 @@ Settings representative(const Kernel& kernel, const Problem& problem, const Plat
         }
     };
     const int threads = launch_of(settings).threads;
-    if (threads >= platform.cores) {
-        replace("threads",
-                limit_for_all_cores(*find_parameter(kernel, "threads"), platform.cores, threads));
-    }
-    // One thread takes the tiles in order, however they are grouped and handed out.
-    if (threads == 1 || platform.cores == 1) {
-        replace("teams", find_parameter(kernel, "teams")->preferred);
-        replace("schedule", find_parameter(kernel, "schedule")->preferred);
+    // One replacement can lift the constraint that stood in the way of another.
+    for (Settings before; before != same;) {
+        before = same;
+        if (threads >= platform.cores) {
+            replace("threads", limit_for_all_cores(*find_parameter(kernel, "threads"),
+                                                   platform.cores, threads));
+        }
+        // One thread takes the tiles in order, however they are grouped and handed out.
+        if (threads == 1 || platform.cores == 1) {
+            replace("teams", find_parameter(kernel, "teams")->preferred);
+            replace("schedule", find_parameter(kernel, "schedule")->preferred);
+        }
     }
     return same;
 }

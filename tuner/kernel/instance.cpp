@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
+#include <limits>
 #include <utility>
 
 namespace crosstune {
@@ -11,16 +13,20 @@ namespace {
 constexpr double max_array_bytes = 0x1p56;
 
 Value bind_scalar(ElementType type, const Expression& value, const std::vector<Value>& sizes) {
-    return with_element_type(type, [&]<class T>(T) -> Value {
+    const auto checked = [&](Value scalar, bool fits) {
+        if (!fits) {
+            throw InputError(fmt::format("{}: {} does not fit the type {}", value.place(),
+                                         to_text(scalar), to_text(type)));
+        }
+        return scalar;
+    };
+    return with_element_type(type, [&]<class T>(T) {
         if constexpr (std::is_floating_point_v<T>) {
-            return value.real(sizes);
+            const double real = value.real(sizes);
+            return checked(real, std::abs(real) <= std::numeric_limits<T>::max());
         } else {
             const std::int64_t integer = value.integer(sizes);
-            if (!std::in_range<T>(integer)) {
-                throw InputError(fmt::format("{}: {} does not fit the type {}", value.place(),
-                                             integer, to_text(type)));
-            }
-            return integer;
+            return checked(integer, std::in_range<T>(integer));
         }
     });
 }

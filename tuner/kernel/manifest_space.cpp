@@ -83,7 +83,8 @@ void add_portable_parameters(const ManifestNode& root, Kernel& kernel) {
         const Argument& array = kernel.arguments[i];
         std::vector<Value> layouts{array.layout};
         const auto governing = std::ranges::find(kernel.parameters, array.layout, &Parameter::name);
-        if (governing != kernel.parameters.end()) {
+        // Every array without a layout has "row", whatever the parameters are called.
+        if (governing != kernel.parameters.end() && array.layout != "row") {
             governing->is_macro = false;
             layouts = governing->values;
         }
@@ -131,10 +132,14 @@ void read_space(const ManifestNode& root, Kernel& kernel) {
 Value listed_value(const Parameter& parameter, const Value& wanted) {
     std::vector<std::string> listed;
     for (const Value& value : parameter.values) {
-        if (loosely_equal(value, wanted) || to_text(value) == to_text(wanted)) {
+        if (listed.emplace_back(to_text(value)) == to_text(wanted)) {
             return value;
         }
-        listed.push_back(to_text(value));
+    }
+    for (const Value& value : parameter.values) {
+        if (loosely_equal(value, wanted)) {
+            return value;
+        }
     }
     throw InputError(fmt::format("{} is not among the values of {}, which are {}", to_text(wanted),
                                  parameter.name, join(listed)));

@@ -55,7 +55,8 @@ std::vector<NamedFile> named_files(const Kernel& kernel) {
 /// Collects files from disk, by absolute path.
 class Gatherer {
 public:
-    Gatherer(const Kernel& kernel, fs::path folder) : kernel_(kernel), folder_(std::move(folder)) {}
+    Gatherer(const Kernel& kernel, fs::path folder)
+        : kernel_(kernel), folder_(std::move(folder)), root_(folder_) {}
 
     void add_named(const NamedFile& file) {
         if (!add(folder_ / file.path, file.is_code)) {
@@ -84,29 +85,39 @@ public:
         }
     }
 
-    /// The bundle starts at the deepest folder that holds everything.
     Bundle finish(const fs::path& manifest, std::string manifest_text) {
         files_[manifest] = std::move(manifest_text);
-        fs::path root = folder_;
-        for (const auto& [path, content] : files_) {
-            while (*path.lexically_relative(root).begin() == "..") {
-                root = root.parent_path();
-            }
-        }
-        Bundle bundle{.manifest = manifest.lexically_relative(root)};
+        Bundle bundle{.manifest = manifest.lexically_relative(root_)};
         for (auto& [path, content] : files_) {
-            bundle.files[path.lexically_relative(root)] = std::move(content);
+            bundle.files[path.lexically_relative(root_)] = std::move(content);
         }
         return bundle;
     }
 
 private:
+    /// `../../src/a.h` names the folder `src`, so the bundle must start above that even when it
+    /// holds nothing outside it.
+    void raise_root_over(const fs::path& given) {
+        fs::path reached;
+        for (const fs::path& part : given) {
+            if (part == "..") {
+                reached = reached.parent_path();
+                if (*reached.lexically_relative(root_).begin() == "..") {
+                    root_ = reached;
+                }
+            } else if (part != ".") {
+                reached /= part;
+            }
+        }
+    }
+
     bool add(const fs::path& given, bool is_code) {
         const fs::path path = given.lexically_normal();
         std::error_code ignored;
         if (!fs::is_regular_file(path, ignored)) {
             return false;
         }
+        raise_root_over(given);
         if (files_.contains(path)) {
             return true;
         }
@@ -139,6 +150,8 @@ private:
 
     const Kernel& kernel_;
     fs::path folder_;
+    /// Where the bundle starts: the highest folder that any path passes through.
+    fs::path root_;
     std::map<fs::path, std::string> files_;
     std::uintmax_t bytes_ = 0;
 };

@@ -82,8 +82,11 @@ void adopt_if_portable(Parameter& parameter) {
     for (const Value& value : parameter.values) {
         check_value(parameter.name, value);
     }
-    if (contains(parameter.values, standard->second)) {
-        parameter.preferred = standard->second;
+    const auto usual = std::ranges::find_if(parameter.values, [&](const Value& value) {
+        return loosely_equal(value, standard->second);
+    });
+    if (usual != parameter.values.end()) {
+        parameter.preferred = *usual;
     } else if (parameter.name == "threads") {
         parameter.preferred = *std::ranges::max_element(parameter.values);
     }

@@ -3,9 +3,8 @@
 #include "tuner/kernel/package.hpp"
 #include "tuner/kernel/portable_settings.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
+#include <bit>
 
 namespace crosstune {
 namespace {
@@ -32,8 +31,11 @@ void add_argument(FieldHash& hash, const Argument& argument) {
         .add(argument.layout)
         .add(argument.fill.file)
         .add(argument.expected_file);
-    hash.add(fmt::format("{:a} {:a} {:a} {:a}", argument.fill.low, argument.fill.high,
-                         argument.rtol, argument.atol));
+    // Bit patterns, because a number's text may differ between releases of a library.
+    for (const double number :
+         {argument.fill.low, argument.fill.high, argument.rtol, argument.atol}) {
+        hash.add(std::to_string(std::bit_cast<std::uint64_t>(number)));
+    }
 }
 
 } // namespace

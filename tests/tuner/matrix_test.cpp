@@ -1,0 +1,148 @@
+#include "tests/tuner/examples.hpp"
+#include "tuner/matrix.hpp"
+
+#include <cmath>
+
+using namespace crosstune;
+using namespace crosstune::testing;
+using doctest::Approx;
+
+namespace {
+
+Settings point(std::int64_t a) { return {{"a", a}}; }
+
+Measurement steady(std::int64_t a, double time_ns) {
+    return {.settings = point(a), .samples_ns = std::vector(7, time_ns)};
+}
+
+Standing standing(const std::string& name, std::int64_t best, const Round& round) {
+    return {.platform = {.name = name}, .best = point(best), .rounds = {round}};
+}
+
+bool any_settings(const Settings& /*settings*/) { return true; }
+
+Kernel example_kernel() { return kernel_over(R"x({"a": "range(10)"})x", R"("a != 9")"); }
+
+MatrixReport matrix_of(const std::vector<Standing>& standings) {
+    return make_matrix(example_kernel(), {{"n", 8}}, standings);
+}
+
+} // namespace
+
+TEST_CASE("the fastest correct and eligible entry wins") {
+    Round round{steady(1, 30), steady(2, 20), steady(3, 10)};
+    round[2].status = Status::wrong_result;
+    CHECK(pick_winner(round, {}, any_settings) == point(2));
+    CHECK(pick_winner(round, point(3), any_settings) == point(2));
+    CHECK(pick_winner(round, point(2),
+                      [](const Settings& settings) { return settings != point(2); }) == point(1));
+    CHECK_FALSE(pick_winner({round[2]}, point(3), any_settings));
+}
+
+TEST_CASE("a challenger wins only when its interval excludes a tie") {
+    Round round{steady(1, 100), steady(2, 99)};
+    CHECK(pick_winner(round, point(1), any_settings) == point(2));
+    round[1].samples_ns[3] = 101;
+    CHECK(pick_winner(round, point(1), any_settings) == point(1));
+    CHECK(pick_winner(round, {}, any_settings) == point(2));
+}
+
+TEST_CASE("a time that is absent, zero, negative or NaN is never a best or an efficiency") {
+    for (const Measurement& broken : {Measurement{point(2)}, steady(2, 0), steady(2, -1),
+                                      steady(2, NAN), steady(2, INFINITY)}) {
+        const Round round{broken, steady(1, 100)};
+        CHECK(pick_winner(round, {}, any_settings) == point(1));
+        CHECK(pick_winner(round, point(2), any_settings) == point(1));
+        const MatrixReport matrix = matrix_of({standing("x", 2, {}), standing("y", 1, round)});
+        CHECK(matrix.cells.at(0).status == CellStatus::missing);
+    }
+}
+
+TEST_CASE("a pairing comes from the latest round that holds both") {
+    Standing history = standing("x", 1, {steady(1, 10), steady(2, 40)});
+    history.rounds.push_back({steady(1, 30), steady(2, 60)});
+    history.rounds.push_back({steady(2, 1), steady(3, 1)});
+    CHECK(history.pairing(point(2))->efficiency().value == 0.5);
+    CHECK(history.pairing(point(2))->gain().value == 2);
+    CHECK_FALSE(history.pairing(point(3)));
+}
+
+TEST_CASE("near-ties are the closest four within 2%") {
+    Standing close = standing("x", 0,
+                              {steady(0, 1000), steady(1, 1030), steady(2, 1015), steady(3, 1005),
+                               steady(4, 1010), steady(5, 1001), steady(6, 1018)});
+    CHECK(close.near_ties() == std::vector{point(5), point(3), point(4), point(2)});
+    close.failures[point(5)] = {};
+    close.rounds.push_back({steady(0, 1000), steady(3, 2000)});
+    CHECK(close.near_ties() == std::vector{point(4), point(2), point(6)});
+}
+
+TEST_CASE("the matrix gives the published portability efficiencies") {
+    // OpenACC in Table 4 of the portability-efficiency paper, which gives GFLOP/s.
+    const auto row = [](double first, double second, double third) {
+        return Round{steady(1, 1 / first), steady(2, 1 / second), steady(3, 1 / third)};
+    };
+    const MatrixReport matrix =
+        matrix_of({standing("A100", 1, row(100, 88, 80)), standing("P100", 2, row(60, 80, 60)),
+                   standing("MI250", 3, row(36, 42, 60))});
+    CHECK(*matrix.score == Approx(0.7467).epsilon(1e-4));
+    CHECK(*matrix.by_destination.at("A100") == Approx(0.84));
+    CHECK(*matrix.by_destination.at("P100") == Approx(0.75));
+    CHECK(*matrix.by_destination.at("MI250") == Approx(0.65));
+    CHECK(*matrix.by_source.at("A100") == Approx(0.675));
+    CHECK(matrix.scored_cells == 6);
+}
+
+TEST_CASE("a failed cell scores 0 and a missing one is left out") {
+    std::vector standings{standing("x", 1, {steady(1, 10), steady(2, 20)}),
+                          standing("y", 2, {steady(2, 10)}), standing("z", 3, {steady(3, 10)}),
+                          Standing{.platform = {.name = "none"}}};
+    standings[1].failures[point(1)] = {point(1), Status::crash, "SIGSEGV"};
+    const MatrixReport matrix = matrix_of(standings);
+    REQUIRE(matrix.cells.size() == 6);
+    CHECK(matrix.cells[0].status == CellStatus::failed);
+    CHECK(matrix.cells[0].efficiency == 0);
+    CHECK(matrix.cells[0].reason == "crash: SIGSEGV");
+    CHECK(matrix.cells[1].status == CellStatus::missing);
+    CHECK_FALSE(matrix.cells[1].efficiency);
+    CHECK_FALSE(matrix.by_destination.at("z"));
+    CHECK(matrix.score == 0.25);
+    CHECK(matrix.scored_cells == 2);
+    CHECK(join(matrix.without_best) == "none");
+}
+
+TEST_CASE("settings that break a constraint fail without running") {
+    const Cell cell = matrix_of({standing("x", 9, {}), standing("y", 1, {})}).cells.at(0);
+    CHECK(cell.status == CellStatus::failed);
+    CHECK(cell.reason == R"(breaks the constraint "a != 9")");
+}
+
+TEST_CASE("a tie above 1 shows as 1, with the range over the source's near-ties") {
+    const Cell cell =
+        matrix_of({standing("x", 1, {steady(1, 100), steady(3, 101)}),
+                   standing("y", 2, {steady(2, 101), steady(1, 100), steady(3, 404)})})
+            .cells.at(0);
+    CHECK(cell.efficiency == 1);
+    CHECK(cell.raw_efficiency == 1.01);
+    CHECK(cell.near_tie_range->low == 0.25);
+    CHECK(cell.near_tie_range->high == 1);
+}
+
+TEST_CASE("one platform scores 0, and unmeasured pairs have no score") {
+    CHECK(matrix_of({standing("x", 1, {})}).score == 0);
+    CHECK_FALSE(matrix_of({standing("x", 1, {}), standing("y", 2, {})}).score);
+}
+
+TEST_CASE("cross-application runs each pair once") {
+    const Kernel kernel = example_kernel();
+    std::vector standings{standing("x", 1, {steady(1, 100), steady(4, 101)}), standing("y", 1, {}),
+                          standing("z", 2, {}), standing("to", 2, {steady(2, 10)})};
+    Standing& destination = standings.back();
+    const auto unpaired = [&] {
+        return unpaired_settings(kernel, kernel.problem, standings, destination);
+    };
+    CHECK(unpaired() == std::vector{point(1), point(4)});
+    destination.rounds.push_back({steady(2, 10), steady(1, 20)});
+    destination.failures[point(4)] = {};
+    CHECK(unpaired().empty());
+}
