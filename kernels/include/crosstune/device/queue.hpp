@@ -60,6 +60,17 @@ struct visit_work {
     CROSSTUNE_INLINE void operator()() const { stride_grid(loops, body); }
 };
 
+template <class T>
+CROSSTUNE_INLINE void add_atomically(T* total, T term) {
+    // The only 64-bit integer that `atomicAdd` takes; in two's complement it serves for all.
+    using word = unsigned long long;
+    if constexpr (sizeof(T) == sizeof(word) && requires { term % 2; }) {
+        atomicAdd(reinterpret_cast<word*>(total), static_cast<word>(term));
+    } else {
+        atomicAdd(total, term);
+    }
+}
+
 template <class T, class Nest, class Body>
 struct sum_work {
     Nest loops;
@@ -69,7 +80,7 @@ struct sum_work {
     CROSSTUNE_INLINE void operator()() const {
         T total{};
         stride_grid(loops, [&](auto... position) { total += body(position...); });
-        atomicAdd(result, total);
+        add_atomically(result, total);
     }
 };
 
