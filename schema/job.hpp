@@ -60,8 +60,8 @@ struct Job {
 };
 
 struct Heartbeat {
-    /// By lease.
-    std::map<std::string, Progress> jobs;
+    /// The leases to renew.
+    std::vector<std::string> leases;
 };
 
 struct HeartbeatReply {

@@ -60,7 +60,7 @@ CROSSTUNE_FIELDS(LeaseRequest, platforms, sweep)
 CROSSTUNE_FIELDS(Known, settings, status, time_ns, message, limit, settled)
 CROSSTUNE_FIELDS(Job, lease, kind, kernel, bundle, problem, platform, search, known, best,
                  candidates)
-CROSSTUNE_FIELDS(Heartbeat, jobs)
+CROSSTUNE_FIELDS(Heartbeat, leases)
 CROSSTUNE_FIELDS(HeartbeatReply, revoked)
 CROSSTUNE_FIELDS(Batch, lease, number, context, measurements, round, progress, end, error)
 
