@@ -22,9 +22,9 @@ void write_all(const Descriptor& file, std::string_view bytes, const std::string
     }
 }
 
-struct flock byte_range(short type, long first, long count) {
+struct flock byte_range(int type, long first, long count) {
     struct flock range{};
-    range.l_type = type;
+    range.l_type = static_cast<short>(type);
     range.l_whence = SEEK_SET;
     range.l_start = first;
     range.l_len = count;
@@ -86,7 +86,7 @@ void write_file(const std::filesystem::path& path, std::string_view bytes, Durab
 }
 
 bool try_hold(const Descriptor& file, Hold hold, long first, long count) {
-    const short type = hold == Hold::none ? F_UNLCK : hold == Hold::shared ? F_RDLCK : F_WRLCK;
+    const int type = hold == Hold::none ? F_UNLCK : hold == Hold::shared ? F_RDLCK : F_WRLCK;
     struct flock range = byte_range(type, first, count);
     if (::fcntl(file.get(), F_OFD_SETLK, &range) == 0) {
         return true;

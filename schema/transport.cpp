@@ -14,7 +14,8 @@ namespace {
 std::string escape(std::string_view text) {
     std::string escaped;
     for (const unsigned char c : text) {
-        const bool plain = std::isalnum(c) != 0 || contains(std::string_view("-._~"), c);
+        const bool plain =
+            std::isalnum(c) != 0 || contains(std::string_view("-._~"), static_cast<char>(c));
         escaped += plain ? std::string(1, static_cast<char>(c)) : fmt::format("%{:02X}", c);
     }
     return escaped;

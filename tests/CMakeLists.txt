@@ -33,7 +33,7 @@ endif()
 crosstune_tests(kernels crosstune_portable OpenMP::OpenMP_CXX)
 # The library's loops are only ever used vectorised, so they are tested that way.
 set_source_files_properties(kernels/host_test.cpp kernels/suite_test.cpp
-  PROPERTIES COMPILE_OPTIONS -O3)
+  PROPERTIES COMPILE_OPTIONS "-O3;$<$<CXX_COMPILER_ID:Clang>:-Wno-pass-failed>")
 
 crosstune_tests(kernels/nvrtc crosstune_tuner ${CMAKE_DL_LIBS})
 if(TARGET kernels_nvrtc_tests)

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <tuple>
 
 namespace crosstune {
 namespace {
@@ -81,7 +82,9 @@ std::vector<Known> choose_finalists(std::vector<Known> known) {
     std::erase_if(known, [](const Known& point) {
         return point.status != Status::ok || !is_valid_time(point.time_ns);
     });
-    std::ranges::stable_sort(known, {}, &Known::time_ns);
+    std::ranges::sort(known, [](const Known& a, const Known& b) {
+        return std::tie(a.time_ns, a.settings) < std::tie(b.time_ns, b.settings);
+    });
     std::size_t count = 0;
     while (count < std::min(known.size(), max_finalists) &&
            known[count].time_ns <= finalist_behind * known.front().time_ns) {

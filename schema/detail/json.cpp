@@ -20,7 +20,7 @@ std::string reason_of(const Json::exception& error) {
 }
 
 /// Builds the document while checking it. The library's own callback parser rescans a list after
-/// each object in it, which takes minutes for a job that knows 100,000 points.
+/// each object in it, which is quadratic in the points that a job knows.
 class Builder : public nlohmann::json_sax<Json> {
 public:
     explicit Builder(Json& root) : slot_(&root) {}

@@ -64,7 +64,8 @@ template <class T>
 T read_known_fields(const Json& json) {
     T value = read_fields<T>(json);
     std::vector<std::string> names;
-    visit_fields(&value, value, [&names](const char* name, const auto&) { names.push_back(name); });
+    visit_fields(&value, value,
+                 [&names](const char* name, const auto&) { names.emplace_back(name); });
     for (auto item = json.begin(); item != json.end(); ++item) {
         if (!contains(names, item.key())) {
             throw InputError("unknown key \"" + item.key() + "\" (" +

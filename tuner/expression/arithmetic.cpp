@@ -96,7 +96,7 @@ double on_reals(Op op, double a, double b) {
 }
 
 Integer to_whole(double rounded) {
-    check_overflow(!(rounded >= -0x1p63 && rounded < 0x1p63));
+    check_overflow(std::isnan(rounded) || rounded < -0x1p63 || rounded >= 0x1p63);
     return static_cast<Integer>(rounded);
 }
 
