@@ -17,6 +17,10 @@ std::string identity_of(const Platform& platform) {
     return hash.hex(16);
 }
 
+std::string distinct_name(const Platform& platform) {
+    return platform.name + "-" + identity_of(platform).substr(0, 6);
+}
+
 const Platform* match_platform(std::string_view wanted, const std::vector<Platform>& platforms) {
     const std::string lower = lower_case(wanted);
     const std::string compiler = lower == "g++" ? "gcc" : lower == "clang++" ? "clang" : lower;

@@ -28,6 +28,9 @@ struct Platform {
 /// Equal for identical nodes.
 std::string identity_of(const Platform& platform);
 
+/// The name for a platform whose own is taken by another.
+std::string distinct_name(const Platform& platform);
+
 /// The platform with this name; else the only one with this compiler, or with this text in its
 /// name. Throws InputError if there are several, and returns null if there is none.
 const Platform* match_platform(std::string_view wanted, const std::vector<Platform>& platforms);

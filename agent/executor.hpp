@@ -1,0 +1,34 @@
+#pragma once
+
+#include "agent/process.hpp"
+#include "schema/measurement.hpp"
+
+namespace crosstune {
+
+/// One back end, running one kernel and problem on one platform. A variant that fails is a
+/// result, with its status and message. Any call may throw Interrupted, or Error if the job
+/// cannot go on, as when the reference crashes.
+class Executor {
+public:
+    Executor() = default;
+    Executor(const Executor&) = delete;
+    Executor& operator=(const Executor&) = delete;
+    virtual ~Executor() = default;
+
+    /// How many variants are worth compiling at once.
+    [[nodiscard]] virtual std::size_t batch_size() const = 0;
+    /// Comes before `verify` and `sample`, which report its failures.
+    virtual void compile(const std::vector<Settings>& batch) = 0;
+
+    /// These two take the device for themselves, and keep it until `rest` or `compile`.
+    virtual Measurement verify(const Settings& settings) = 0;
+    virtual Measurement sample(const Settings& settings, int count) = 0;
+    virtual void rest() = 0;
+
+    /// Time spent waiting for the device, which counts against no limit.
+    [[nodiscard]] virtual Seconds waited() const = 0;
+    [[nodiscard]] virtual std::int64_t compiled() const = 0;
+    [[nodiscard]] virtual RunContext context() const = 0;
+};
+
+} // namespace crosstune

@@ -1,0 +1,54 @@
+// What this process may use of the machine that it runs on.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace crosstune {
+
+struct Node {
+    std::string name;
+    std::string processor;
+    /// The CPU affinity, cut down to the control group's CPU quota.
+    std::vector<int> cores;
+    /// Physical memory, or the control group's limit if that is lower.
+    std::int64_t memory_bytes = 0;
+};
+
+Node inspect_node();
+
+struct ControlGroupLimits {
+    std::optional<double> cores;
+    std::optional<std::int64_t> memory_bytes;
+};
+
+/// The tightest limits from a process's group up to the root, for cgroup v1 and v2.
+/// `membership` is the text of /proc/self/cgroup, and `root` is where the groups are mounted.
+ControlGroupLimits control_group_limits(const std::string& membership,
+                                        const std::filesystem::path& root);
+
+double load_average();
+
+/// `0-3,8`. Throws InputError.
+std::vector<int> parse_cores(std::string_view text);
+
+/// An affinity, made ahead of time so that it can be applied between fork and exec.
+class CoreMask {
+public:
+    explicit CoreMask(const std::vector<int>& cores);
+    /// To the calling thread. An empty mask changes nothing.
+    void apply() const;
+
+private:
+    std::vector<unsigned long> words_;
+};
+
+/// Runs `task(i)` on a thread pinned to `cores[i]`, for each i, and waits for all.
+/// Rethrows the first exception.
+void on_each_core(const std::vector<int>& cores, const std::function<void(std::size_t)>& task);
+
+} // namespace crosstune

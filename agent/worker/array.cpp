@@ -1,0 +1,266 @@
+#include "agent/worker/array.hpp"
+
+#include "agent/node.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <cstring>
+#include <mutex>
+
+namespace crosstune {
+namespace {
+
+// Multiples of every page size in use.
+constexpr std::size_t guard_bytes = std::size_t{64} << 10;
+constexpr std::size_t fence_bytes = std::size_t{64} << 20;
+/// Arrays start this far apart within a page, so that they do not all share cache sets.
+constexpr std::size_t stagger_bytes = 320;
+constexpr std::int64_t parallel_from = 1 << 18;
+
+/// For floats a signalling NaN, which any arithmetic changes. Each array's guard and poison
+/// differ from all others', so that copying one into another shows too.
+template <class T>
+T marker(std::size_t position, bool guard) {
+    const auto tag = static_cast<std::uint8_t>(0xA5 + 4 * position + (guard ? 2 : 0));
+    if constexpr (std::is_same_v<T, float>) {
+        return std::bit_cast<float>(0x7FA5A500U | tag);
+    } else if constexpr (std::is_same_v<T, double>) {
+        return std::bit_cast<double>(0x7FF5A5A5A5A5A500U | tag);
+    } else {
+        return static_cast<T>(0x0101010101010101U * tag);
+    }
+}
+
+template <class T>
+bool same_bits(T a, T b) {
+    using Bytes = std::array<std::byte, sizeof(T)>;
+    if constexpr (std::is_floating_point_v<T>) {
+        using Bits = std::conditional_t<sizeof(Bytes) == 4, std::uint32_t, std::uint64_t>;
+        return std::bit_cast<Bits>(a) == std::bit_cast<Bits>(b);
+    } else {
+        return a == b;
+    }
+}
+
+template <class T>
+bool agrees(T got, T expected, T poison, double rtol, double atol) {
+    if (got == expected) {
+        return true;
+    }
+    if (same_bits(got, poison) || same_bits(expected, poison)) {
+        return same_bits(got, expected);
+    }
+    const auto distance = got > expected ? static_cast<long double>(got) - expected
+                                         : static_cast<long double>(expected) - got;
+    return std::isfinite(distance) &&
+           distance <= atol + rtol * std::abs(static_cast<double>(expected));
+}
+
+/// Nearly every element of a correct variant passes this cheaper test.
+template <class T>
+bool clearly_agrees(T got, T expected, double rtol, double atol) {
+    if constexpr (std::is_floating_point_v<T>) {
+        const double wanted = expected;
+        return std::abs(got - wanted) < atol + rtol * std::abs(wanted);
+    } else {
+        return false;
+    }
+}
+
+template <class T>
+std::string describe_mismatch(T got, T expected, T poison) {
+    if (same_bits(expected, poison)) {
+        return fmt::format("was set to {}, and the reference leaves it unwritten", +got);
+    }
+    if (same_bits(got, poison)) {
+        return fmt::format("was not written; expected {}", +expected);
+    }
+    if (std::isnan(static_cast<double>(expected))) {
+        return R"(is NaN in the expected output, which never passes (an array that is read too needs the role "inout"))";
+    }
+    return fmt::format("is {}; expected {}", +got, +expected);
+}
+
+} // namespace
+
+Array::Array(const Argument& argument, std::size_t position, Shape shape, Placement placement,
+             const std::vector<int>& cores)
+    : argument_(argument), position_(position), shape_(std::move(shape)),
+      placement_(std::move(placement)), cores_(cores),
+      dense_(placement_ == place(parse_layout("row", shape_.size()), shape_, 1)),
+      bytes_(placement_.elements * element_bytes(argument.type)),
+      zone_bytes_((bytes_ / guard_bytes + 4) * guard_bytes),
+      memory_(zone_bytes_ + 2 * fence_bytes, PROT_NONE) {
+    memory_.protect(fence_bytes, zone_bytes_, PROT_READ | PROT_WRITE);
+    std::byte* zone = memory_.data() + fence_bytes;
+    handle_.data = zone + guard_bytes + position * stagger_bytes % 4096;
+    for (std::size_t d = 0; d < shape_.size(); ++d) {
+        count_ *= shape_[d];
+        if (d < max_rank) {
+            handle_.extent[d] = shape_[d];
+            handle_.stride[d] = placement_.strides[d];
+        }
+    }
+    poison();
+    with_element_type(argument.type, [&]<class T>(T) {
+        const T guard = marker<T>(position, true);
+        std::fill(reinterpret_cast<T*>(zone), elements<T>(), guard);
+        std::fill(elements<T>() + placement_.elements, reinterpret_cast<T*>(zone + zone_bytes_),
+                  guard);
+    });
+}
+
+void Array::in_parts(std::int64_t count, const VisitPart& visit) const {
+    if (count < parallel_from) {
+        visit(0, count);
+        return;
+    }
+    const std::int64_t share = (count - 1) / std::ssize(cores_) + 1;
+    on_each_core(cores_, [&](std::size_t i) {
+        const std::int64_t begin = std::min(count, share * static_cast<std::int64_t>(i));
+        visit(begin, std::min(count, begin + share));
+    });
+}
+
+void Array::each_run(std::int64_t begin, std::int64_t end, const VisitRun& visit) const {
+    if (dense_) {
+        visit({begin, end - begin, begin, 1});
+        return;
+    }
+    while (begin < end) {
+        Run run{begin, std::min(end - begin, shape_.back() - begin % shape_.back()), 0,
+                placement_.strides.back()};
+        std::int64_t rest = begin;
+        for (std::size_t d = shape_.size(); d-- > 0; rest /= shape_[d]) {
+            run.offset += rest % shape_[d] * placement_.strides[d];
+        }
+        visit(run);
+        begin += run.count;
+    }
+}
+
+void Array::poison() {
+    with_element_type(argument_.type, [&]<class T>(T) {
+        in_parts(placement_.elements, [&](std::int64_t begin, std::int64_t end) {
+            std::fill(elements<T>() + begin, elements<T>() + end, marker<T>(position_, false));
+        });
+    });
+}
+
+void Array::load_run(const Run& run, const std::byte* dense) {
+    with_element_type(argument_.type, [&]<class T>(T) {
+        const T* from = reinterpret_cast<const T*>(dense) + run.first;
+        T* to = elements<T>() + run.offset;
+        if (run.stride == 1) {
+            std::copy_n(from, run.count, to);
+            return;
+        }
+        for (std::int64_t i = 0; i < run.count; ++i) {
+            to[i * run.stride] = from[i];
+        }
+    });
+}
+
+void Array::load(const std::byte* dense) {
+    in_parts(count_, [&](std::int64_t begin, std::int64_t end) {
+        each_run(begin, end, [&](const Run& run) { load_run(run, dense); });
+    });
+}
+
+void Array::restore(const std::byte* dense) {
+    each_run(0, count_, [&](const Run& run) { load_run(run, dense); });
+}
+
+void Array::store(std::byte* dense) const {
+    with_element_type(argument_.type, [&]<class T>(T) {
+        in_parts(count_, [&](std::int64_t begin, std::int64_t end) {
+            each_run(begin, end, [&](const Run& run) {
+                for (std::int64_t i = 0; i < run.count; ++i) {
+                    reinterpret_cast<T*>(dense)[run.first + i] =
+                        elements<T>()[run.offset + i * run.stride];
+                }
+            });
+        });
+    });
+}
+
+void Array::make_read_only() { memory_.protect(fence_bytes, zone_bytes_, PROT_READ); }
+
+bool Array::was_written() const {
+    return with_element_type(argument_.type, [&]<class T>(T) {
+        return std::any_of(elements<T>(), elements<T>() + placement_.elements,
+                           [&](T value) { return !same_bits(value, marker<T>(position_, false)); });
+    });
+}
+
+std::optional<std::string> Array::check_guards() const {
+    return with_element_type(argument_.type, [&]<class T>(T) -> std::optional<std::string> {
+        const auto changed = [&](T value) { return !same_bits(value, marker<T>(position_, true)); };
+        T* zone = reinterpret_cast<T*>(memory_.data() + fence_bytes);
+        T* zone_end = zone + zone_bytes_ / sizeof(T);
+        const T* found = std::find_if(zone, elements<T>(), changed);
+        if (found == elements<T>()) {
+            found = std::find_if(elements<T>() + placement_.elements, zone_end, changed);
+        }
+        if (found == zone_end) {
+            return std::nullopt;
+        }
+        return fmt::format("wrote out of bounds: element {} of {}, which has {}",
+                           found - elements<T>(), argument_.name, placement_.elements);
+    });
+}
+
+std::string Array::element_name(std::int64_t number) const {
+    std::string subscripts;
+    for (std::size_t d = shape_.size(); d-- > 0; number /= shape_[d]) {
+        subscripts.insert(0, fmt::format("[{}]", number % shape_[d]));
+    }
+    return argument_.name + subscripts;
+}
+
+std::optional<std::string> Array::compare(const std::byte* expected) const {
+    std::mutex mutex;
+    std::int64_t wrong = 0;
+    std::int64_t first_wrong = count_;
+    std::string description;
+    const auto compare_run = [&]<class T>(T poison, const Run& run) {
+        const T* got = elements<T>() + run.offset;
+        const T* wanted = reinterpret_cast<const T*>(expected) + run.first;
+        const double rtol = argument_.rtol;
+        const double atol = argument_.atol;
+        std::int64_t here = 0;
+        std::int64_t first = 0;
+        for (std::int64_t i = run.count; i-- > 0;) {
+            const T value = got[i * run.stride];
+            if (!clearly_agrees(value, wanted[i], rtol, atol) &&
+                !agrees(value, wanted[i], poison, rtol, atol)) {
+                ++here;
+                first = i;
+            }
+        }
+        if (here > 0) {
+            const std::scoped_lock lock(mutex);
+            wrong += here;
+            if (run.first + first < first_wrong) {
+                first_wrong = run.first + first;
+                description = describe_mismatch(got[first * run.stride], wanted[first], poison);
+            }
+        }
+    };
+    with_element_type(argument_.type, [&]<class T>(T) {
+        in_parts(count_, [&](std::int64_t begin, std::int64_t end) {
+            each_run(begin, end,
+                     [&](const Run& run) { compare_run(marker<T>(position_, false), run); });
+        });
+    });
+    if (wrong == 0) {
+        return std::nullopt;
+    }
+    return fmt::format("{} {} ({} of {} elements wrong)", element_name(first_wrong), description,
+                       wrong, count_);
+}
+
+} // namespace crosstune

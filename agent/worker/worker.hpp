@@ -1,0 +1,47 @@
+#pragma once
+
+#include "agent/process.hpp"
+#include "agent/worker/memory_map.hpp"
+#include "agent/worker/protocol.hpp"
+
+#include <memory>
+
+namespace crosstune {
+
+/// The agent's side of a worker process, which it starts on demand and replaces when it dies.
+class Worker {
+public:
+    /// `program` is the crosstune binary, and `opening` what each new process is told first.
+    Worker(const std::string& program, const std::filesystem::path& folder, Order opening);
+
+    /// A crash, or a call into the user's code that lasts longer than `call_limit`, is a result.
+    /// Throws Interrupted, and Error if the worker fails for reasons of its own.
+    Measurement run(const Order& order, Seconds call_limit, const std::stop_token& stop);
+
+    /// Freezes it until the next order, so that its idle threads stop spinning on the cores.
+    void pause();
+    /// The next order gets a new process.
+    void retire();
+
+    /// The OpenMP variables that it runs with.
+    [[nodiscard]] const std::map<std::string, std::string>& binding() const {
+        return command_.environment;
+    }
+
+private:
+    void start(const std::stop_token& stop);
+    Measurement exchange(const Order& order, Seconds call_limit, const std::stop_token& stop);
+    Measurement report_death();
+
+    Order opening_;
+    Descriptor data_;
+    Descriptor watch_file_;
+    MemoryMap watch_;
+    Command command_;
+    Descriptor socket_;
+    std::unique_ptr<Process> process_;
+    bool paused_ = false;
+    bool killed_from_outside_ = false;
+};
+
+} // namespace crosstune

@@ -1,0 +1,59 @@
+#include "clients/cli/command.hpp"
+#include "schema/text.hpp"
+#include "schema/wire.hpp"
+
+#include <CLI/CLI.hpp>
+
+namespace crosstune::cli {
+namespace {
+
+void add_option(CLI::App& parser, const Option& option) {
+    std::visit(
+        [&]<class T>(T* target) {
+            if constexpr (std::is_same_v<T, bool>) {
+                parser.add_flag(option.name, *target, option.help);
+            } else {
+                // A repeatable option takes one value each time, and so cannot swallow KERNEL.
+                parser.add_option(option.name, *target, option.help)
+                    ->type_name(option.value_name)
+                    ->required(option.required)
+                    ->allow_extra_args(false);
+            }
+        },
+        option.target);
+}
+
+} // namespace
+
+std::variant<const Subcommand*, ExitCode> parse_arguments(const std::vector<Subcommand>& commands,
+                                                          int count, char** arguments) {
+    CLI::App app("Finds a kernel's best launch settings on each platform, and what a move costs.",
+                 "crosstune");
+    app.set_version_flag("--version", "crosstune " + std::string(product_version()));
+    app.require_subcommand(1);
+    for (const Subcommand& command : commands) {
+        CLI::App* parser = app.add_subcommand(command.name, command.help);
+        for (const Option& option : command.options) {
+            add_option(*parser, option);
+        }
+    }
+    if (count < 2) {
+        std::cerr << app.help();
+        return ExitCode::refused;
+    }
+    const std::string first = arguments[1];
+    if (!first.starts_with('-') && !contains(names_of(commands), first)) {
+        std::cerr << "crosstune: unknown command \"" << first << "\" ("
+                  << suggest(first, names_of(commands), "commands") << ")\n";
+        return ExitCode::refused;
+    }
+    try {
+        app.parse(count, arguments);
+    } catch (const CLI::ParseError& error) {
+        return app.exit(error) == 0 ? ExitCode::done : ExitCode::refused;
+    }
+    return &*std::ranges::find(commands, app.get_subcommands().front()->get_name(),
+                               &Subcommand::name);
+}
+
+} // namespace crosstune::cli

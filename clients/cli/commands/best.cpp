@@ -1,0 +1,80 @@
+#include "clients/cli/connection.hpp"
+#include "clients/cli/views.hpp"
+#include "schema/wire.hpp"
+
+#include <fmt/core.h>
+
+namespace crosstune::cli {
+namespace {
+
+struct BestOptions {
+    std::string kernel;
+    std::string platform;
+    std::string problem;
+    ConnectionOptions connection;
+};
+
+/// A platform that nobody has tuned still gets an answer, so an unknown name is only remarked on.
+std::string full_name(Transport& server, const std::string& wanted, const std::stop_token& stop) {
+    const auto report = decode<PlatformsReport>(server.call({"GET", "/v1/platforms"}, stop));
+    const std::vector<Platform> platforms(report.platforms.begin(), report.platforms.end());
+    if (const Platform* found = match_platform(wanted, platforms)) {
+        return found->name;
+    }
+    note(fmt::format(R"(unknown platform "{}" ({}))", wanted,
+                     suggest(wanted, names_of(platforms), "platforms")));
+    return wanted;
+}
+
+void print_best(const BestReport& best) {
+    print(
+        fmt::format("{} on {}", title_of(best.kernel, best.version, best.problem), best.platform));
+    print("  settings  " + to_text(best.settings));
+    if (!best.time_ns || !best.time_interval_ns) {
+        print("  match     default: this version has no best here for this problem; `crosstune "
+              "sweep` finds one");
+        return;
+    }
+    print(fmt::format("  match     {}, measured {}", to_text(best.match),
+                      best.measured_at.value_or("")));
+    print(fmt::format("  time      {} (95%: {} to {})", time_text(*best.time_ns),
+                      time_text(best.time_interval_ns->low),
+                      time_text(best.time_interval_ns->high)));
+    print("  gain      " + gain_text(best.gain, best.gain_interval) + " over the default");
+    for (const Settings& tie : best.near_ties) {
+        print("  near-tie  " + to_text(tie));
+    }
+    if (best.verified_by == "default") {
+        print("  verified  only against the default settings' output, which is weaker than a "
+              "reference");
+    }
+}
+
+ExitCode run(const BestOptions& options, const std::stop_token& stop) {
+    const auto server = options.connection.connect();
+    const Query query{{"kernel", kernel_reference(options.kernel)},
+                      {"platform", full_name(*server, options.platform, stop)},
+                      {"problem", options.problem}};
+    const auto best =
+        decode<BestReport>(server->call({"GET", make_target("/v1/best", query)}, stop));
+    if (options.connection.json) {
+        print(encode(best, 2));
+    } else {
+        print_best(best);
+    }
+    return ExitCode::done;
+}
+
+} // namespace
+
+Subcommand best_command() {
+    const auto o = std::make_shared<BestOptions>();
+    return {"best", "Show a kernel's best settings on a platform",
+            o->connection.after(
+                {{"KERNEL", "", "NAME, NAME@HASH, or a kernel's folder", &o->kernel, true},
+                 {"--platform", "P", "A name, part of one, or a compiler", &o->platform, true},
+                 {"--problem", "n=1,m=2", "Sizes in place of the kernel's own", &o->problem}}),
+            [o](const std::stop_token& stop) { return run(*o, stop); }};
+}
+
+} // namespace crosstune::cli

@@ -1,0 +1,39 @@
+#include "clients/cli/connection.hpp"
+#include "clients/cli/terminal.hpp"
+#include "schema/sweep.hpp"
+#include "schema/wire.hpp"
+
+#include <fmt/core.h>
+
+namespace crosstune::cli {
+namespace {
+
+struct CancelOptions {
+    std::int64_t sweep = 0;
+    ConnectionOptions connection;
+};
+
+ExitCode run(const CancelOptions& options, const std::stop_token& stop) {
+    const Request request{"POST", fmt::format("/v1/sweeps/{}/cancel", options.sweep)};
+    const auto sweep = decode<SweepReport>(options.connection.connect(true)->call(request, stop));
+    if (options.connection.json) {
+        print(encode(sweep, 2));
+    } else if (sweep.state == SweepState::cancelled) {
+        print(fmt::format("sweep {} is cancelled; what it measured is kept", sweep.id));
+    } else {
+        print(fmt::format("sweep {} had already ended", sweep.id));
+    }
+    return ExitCode::done;
+}
+
+} // namespace
+
+Subcommand cancel_command() {
+    const auto o = std::make_shared<CancelOptions>();
+    return {"cancel", "Stop a sweep, keeping what it has measured",
+            o->connection.after(
+                {{"SWEEP", "", "The sweep's number, from `crosstune status`", &o->sweep, true}}),
+            [o](const std::stop_token& stop) { return run(*o, stop); }};
+}
+
+} // namespace crosstune::cli

@@ -1,0 +1,74 @@
+#include "clients/cli/connection.hpp"
+#include "clients/cli/views.hpp"
+#include "schema/wire.hpp"
+
+#include <fmt/core.h>
+
+namespace crosstune::cli {
+namespace {
+
+struct StatusOptions {
+    std::int64_t sweep = 0;
+    ConnectionOptions connection;
+};
+
+std::string remarks_on(const SweepReport& sweep) {
+    std::int64_t done = 0;
+    std::int64_t planned = 0;
+    for (const SweepResult& result : sweep.results) {
+        done += visited(result);
+        planned += result.planned;
+    }
+    std::string text = fmt::format("{} of {} settings", done, planned);
+    text += sweep.cross_applying.empty() ? "" : "; to cross-apply on " + join(sweep.cross_applying);
+    return text + (sweep.unserved.empty() ? "" : "; no agent for " + join(sweep.unserved));
+}
+
+void print_status(const StatusReport& status) {
+    print(fmt::format("{} agents, {} measurements", status.agents.size(), status.measurements));
+    std::vector<TableRow> agents{{"node", "last seen", "platforms"}};
+    for (const AgentEntry& agent : status.agents) {
+        agents.push_back({agent.node, agent.seen_at, join(agent.platforms)});
+    }
+    std::vector<TableRow> sweeps{{"sweep", "kernel", "submitted", "state", "progress"}};
+    for (const SweepReport& sweep : status.sweeps) {
+        sweeps.push_back({std::to_string(sweep.id), title_of(sweep.kernel, sweep.version, {}),
+                          sweep.submitted_at, to_text(sweep.state), remarks_on(sweep)});
+    }
+    for (const auto& table : {agents, sweeps}) {
+        if (table.size() > 1) {
+            print();
+            print_table(table);
+        }
+    }
+}
+
+ExitCode run(const StatusOptions& options, const std::stop_token& stop) {
+    const auto server = options.connection.connect();
+    if (options.sweep == 0) {
+        const auto status = decode<StatusReport>(server->call({"GET", "/v1/status"}, stop));
+        options.connection.json ? print(encode(status, 2)) : print_status(status);
+        return ExitCode::done;
+    }
+    const auto sweep = decode<SweepReport>(
+        server->call({"GET", fmt::format("/v1/sweeps/{}", options.sweep)}, stop));
+    if (options.connection.json) {
+        print(encode(sweep, 2));
+    } else {
+        print(fmt::format("sweep {}: {}, {}\n", sweep.id, to_text(sweep.state), remarks_on(sweep)));
+        print_sweep(sweep, "crosstune sweep " + shell_word(sweep.kernel + "@" + sweep.version) +
+                               options.connection.as_arguments());
+    }
+    return ExitCode::done;
+}
+
+} // namespace
+
+Subcommand status_command() {
+    const auto o = std::make_shared<StatusOptions>();
+    return {"status", "Show the agents and the sweeps, or one sweep in full",
+            o->connection.after({{"SWEEP", "", "A sweep's number", &o->sweep}}),
+            [o](const std::stop_token& stop) { return run(*o, stop); }};
+}
+
+} // namespace crosstune::cli

@@ -1,0 +1,70 @@
+#include "clients/cli/connection.hpp"
+
+#include "clients/cli/locations.hpp"
+#include "clients/cli/terminal.hpp"
+#include "clients/http/http_transport.hpp"
+#include "schema/file.hpp"
+#include "server/service.hpp"
+#include "tuner/kernel/package.hpp"
+
+namespace crosstune::cli {
+
+std::vector<Option> ConnectionOptions::after(std::vector<Option> own) {
+    own.push_back({"--db", "FILE",
+                   "A local database (CROSSTUNE_DB; default ~/.local/share/crosstune/crosstune.db)",
+                   &database});
+    own.push_back(
+        {"--server", "URL", "A server, in place of a local database (CROSSTUNE_SERVER)", &server});
+    own.push_back({"--token-file", "FILE",
+                   "Holds the server's token (or set CROSSTUNE_TOKEN to the token)", &token_file});
+    own.push_back({"--json", "", "Print the result as JSON", &json});
+    return own;
+}
+
+std::string ConnectionOptions::url() const {
+    if (!database.empty() && !server.empty()) {
+        throw InputError("give --db or --server, not both");
+    }
+    return database.empty() && server.empty() ? environment("CROSSTUNE_SERVER") : server;
+}
+
+std::unique_ptr<Transport> ConnectionOptions::connect(bool writes) const {
+    if (const std::string address = url(); !address.empty()) {
+        const std::string token =
+            trim(token_file.empty() ? environment("CROSSTUNE_TOKEN") : read_file(token_file));
+        if (token.find_first_of("\r\n") != std::string::npos) {
+            throw InputError("a token is one line, and this one has several");
+        }
+        return make_http_transport(address, token);
+    }
+    const std::filesystem::path file = database_file(database);
+    if (!writes && !database.empty() && !std::filesystem::exists(file)) {
+        note(file.string() + " does not exist yet");
+    }
+    using Mode = ServiceOptions::Mode;
+    return std::make_unique<Service>(
+        ServiceOptions{.database = file, .mode = writes ? Mode::embedded : Mode::reading});
+}
+
+std::string ConnectionOptions::as_arguments() const {
+    std::string text;
+    for (const auto& [flag, value] :
+         {std::pair{" --db ", database}, {" --server ", server}, {" --token-file ", token_file}}) {
+        text += value.empty() ? "" : flag + shell_word(value);
+    }
+    return text;
+}
+
+bool looks_like_path(const std::string& kernel) {
+    return kernel == "." || kernel == ".." || contains(kernel, '/') || kernel.ends_with(".json");
+}
+
+std::string kernel_reference(const std::string& kernel) {
+    if (!looks_like_path(kernel) || !std::filesystem::exists(kernel)) {
+        return kernel;
+    }
+    const Package package = load_package(kernel);
+    return package.kernel.name + "@" + version_of(package);
+}
+
+} // namespace crosstune::cli

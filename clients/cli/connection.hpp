@@ -1,0 +1,36 @@
+// The options by which a command finds its results.
+#pragma once
+
+#include "clients/cli/command.hpp"
+#include "schema/transport.hpp"
+
+#include <memory>
+
+namespace crosstune::cli {
+
+struct ConnectionOptions {
+    std::string database;
+    std::string server;
+    std::string token_file;
+    bool json = false;
+
+    /// `own`, and then --db, --server, --token-file and --json.
+    std::vector<Option> after(std::vector<Option> own);
+
+    /// Empty if the command works on a local database. Options outrank the environment.
+    [[nodiscard]] std::string url() const;
+
+    /// The server, or the same routes in this process.
+    [[nodiscard]] std::unique_ptr<Transport> connect(bool writes = false) const;
+
+    /// The options as they were given, each with a space before it, for a command to copy.
+    [[nodiscard]] std::string as_arguments() const;
+};
+
+/// Whether a KERNEL argument can only be meant as a path.
+bool looks_like_path(const std::string& kernel);
+
+/// A name is kept, and a folder or file becomes NAME@HASH of what it holds now.
+std::string kernel_reference(const std::string& kernel);
+
+} // namespace crosstune::cli

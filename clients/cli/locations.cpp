@@ -1,0 +1,25 @@
+#include "clients/cli/locations.hpp"
+
+#include <cstdlib>
+
+namespace crosstune::cli {
+
+namespace fs = std::filesystem;
+
+std::string environment(const char* name) {
+    const char* value = std::getenv(name);
+    return value == nullptr ? "" : value;
+}
+
+fs::path user_folder(const char* variable, const char* fallback) {
+    const std::string base = environment(variable);
+    return (base.empty() ? fs::path(environment("HOME")) / fallback : fs::path(base)) / "crosstune";
+}
+
+fs::path database_file(const std::string& given) {
+    const std::string chosen = given.empty() ? environment("CROSSTUNE_DB") : given;
+    return chosen.empty() ? user_folder("XDG_DATA_HOME", ".local/share") / "crosstune.db"
+                          : fs::path(chosen);
+}
+
+} // namespace crosstune::cli

@@ -1,0 +1,18 @@
+// Where things are when no option says.
+#pragma once
+
+#include <filesystem>
+#include <string>
+
+namespace crosstune::cli {
+
+/// Empty if it is not set.
+std::string environment(const char* name);
+
+/// crosstune's folder under an XDG variable, or under `fallback` in the home folder.
+std::filesystem::path user_folder(const char* variable, const char* fallback);
+
+/// `given`, else CROSSTUNE_DB, else the user's own database.
+std::filesystem::path database_file(const std::string& given);
+
+} // namespace crosstune::cli

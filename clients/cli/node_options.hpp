@@ -1,0 +1,21 @@
+// The options of the commands that use this node's platforms.
+#pragma once
+
+#include "agent/agent.hpp"
+#include "clients/cli/command.hpp"
+
+namespace crosstune::cli {
+
+struct NodeOptions {
+    std::string config;
+    std::string state;
+
+    Option config_option();
+    Option state_option();
+
+    [[nodiscard]] std::vector<LocalPlatform> platforms() const;
+    /// Throws Error if the node has no platform.
+    [[nodiscard]] AgentOptions agent_options() const;
+};
+
+} // namespace crosstune::cli

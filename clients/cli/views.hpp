@@ -1,0 +1,25 @@
+// Reports as text.
+#pragma once
+
+#include "clients/cli/terminal.hpp"
+#include "schema/reports.hpp"
+
+namespace crosstune::cli {
+
+/// `blur@1a2b3c4d nx=2000,ny=1500`
+std::string title_of(const std::string& kernel, const std::string& version, const Problem& problem);
+
+/// `1.42x (1.38 to 1.45)`
+std::string gain_text(std::optional<double> gain, std::optional<Interval> interval);
+
+/// Settings visited so far.
+std::int64_t visited(const Progress& progress);
+
+void show_progress(const SweepReport& sweep, ProgressLine& line);
+
+/// `command` starts the command that runs one failed variant again.
+void print_sweep(const SweepReport& sweep, const std::string& command);
+
+void print_matrix(const MatrixReport& matrix);
+
+} // namespace crosstune::cli

@@ -1,0 +1,282 @@
+// The server's only use of Boost, which is slow to compile.
+#include "server/http_server.hpp"
+
+#include "schema/bundle.hpp"
+
+#include <utility>
+
+#include <boost/asio/ip/host_name.hpp>
+#include <boost/asio/ip/tcp.hpp>
+#include <boost/asio/post.hpp>
+#include <boost/asio/steady_timer.hpp>
+#include <boost/asio/thread_pool.hpp>
+#include <boost/asio/write.hpp>
+#include <boost/beast/core/flat_buffer.hpp>
+#include <boost/beast/http.hpp>
+#include <spdlog/spdlog.h>
+
+#include <set>
+
+namespace crosstune {
+namespace {
+
+namespace asio = boost::asio;
+namespace http = boost::beast::http;
+using asio::ip::tcp;
+using ErrorCode = boost::system::error_code;
+using namespace std::chrono_literals;
+
+/// Room for the largest bundle in base64. Only a caller with a token gets to send a body.
+constexpr std::uint64_t max_body_bytes = max_bundle_bytes / 2 * 3;
+constexpr auto idle_limit = 60s;
+constexpr auto transfer_limit = 600s;
+
+bool is_loopback(const asio::ip::address& address) {
+    if (address.is_v6() && address.to_v6().is_v4_mapped()) {
+        return asio::ip::make_address_v4(asio::ip::v4_mapped, address.to_v6()).is_loopback();
+    }
+    return address.is_loopback();
+}
+
+class Session;
+
+/// One thread does all the input and output. Handlers run on pools, writers apart from readers,
+/// so that a read never queues behind a commit.
+struct Server {
+    Service& service;
+    std::set<Session*> waiting;
+    std::uint64_t changes = 0;
+    asio::io_context io{1};
+    asio::thread_pool readers{4};
+    asio::thread_pool writers{32};
+};
+
+class Session : public std::enable_shared_from_this<Session> {
+public:
+    Session(Server& server, tcp::socket socket)
+        : server_(server), socket_(std::move(socket)), timer_(server.io) {}
+    Session(const Session&) = delete;
+    Session& operator=(const Session&) = delete;
+    ~Session() = default;
+
+    void read_header() {
+        parser_ = std::make_unique<http::request_parser<http::string_body>>();
+        parser_->body_limit(max_body_bytes);
+        close_after(idle_limit);
+        http::async_read_header(socket_, buffer_, *parser_, then(&Session::admit));
+    }
+
+    void wake() { timer_.cancel(); }
+
+private:
+    using Step = void (Session::*)();
+
+    /// A completion handler that goes on with `next`, or ends the session on an error.
+    std::function<void(ErrorCode, std::size_t)> then(Step next) {
+        return [self = shared_from_this(), next](ErrorCode error, std::size_t) {
+            self->timer_.cancel();
+            if (!error) {
+                (self.get()->*next)();
+            } else if (error == http::error::body_limit) {
+                self->respond(
+                    problem_response(413, "the body is larger than " + bytes_text(max_body_bytes)));
+            } else if (error.category() == make_error_code(http::error::bad_method).category() &&
+                       error != http::error::end_of_stream &&
+                       error != http::error::partial_message) {
+                self->respond(problem_response(400, "not an HTTP request that this server reads: " +
+                                                        error.message()));
+            }
+        };
+    }
+
+    void close_after(std::chrono::seconds limit) {
+        timer_.expires_after(limit);
+        timer_.async_wait([weak = weak_from_this()](ErrorCode cancelled) {
+            if (const auto self = weak.lock(); self && !cancelled) {
+                ErrorCode ignored;
+                std::ignore = self->socket_.close(ignored);
+            }
+        });
+    }
+
+    void admit() {
+        const auto& header = parser_->get();
+        request_ = {std::string(header.method_string()), std::string(header.target())};
+        ErrorCode gone;
+        const tcp::endpoint peer = socket_.remote_endpoint(gone);
+        const std::string authorization(header[http::field::authorization]);
+        const bool bearer = lower_case(authorization).starts_with("bearer ");
+        const Caller caller{bearer ? trim(authorization.substr(7)) : "",
+                            !gone && is_loopback(peer.address())};
+        if (auto refusal = server_.service.refusal(request_, caller)) {
+            respond(std::move(*refusal));
+        } else if (request_.method == "GET" && !parser_->is_done()) {
+            respond(problem_response(400, "a GET request has no body"));
+        } else if (lower_case(std::string(header[http::field::expect])) == "100-continue") {
+            static constexpr std::string_view go_on = "HTTP/1.1 100 Continue\r\n\r\n";
+            asio::async_write(socket_, asio::buffer(go_on), then(&Session::read_body));
+        } else {
+            read_body();
+        }
+    }
+
+    void read_body() {
+        if (parser_->is_done()) {
+            begin_answer();
+            return;
+        }
+        close_after(transfer_limit);
+        http::async_read(socket_, buffer_, *parser_, then(&Session::begin_answer));
+    }
+
+    void begin_answer() {
+        request_.body = std::move(parser_->get().body());
+        wait_until_ = std::chrono::steady_clock::now() + server_.service.longest_wait();
+        ask_service();
+    }
+
+    void ask_service() {
+        asio::post(request_.method == "GET" ? server_.readers : server_.writers,
+                   [self = shared_from_this(), changes = server_.changes]() mutable {
+                       Service::Answer answer = self->server_.service.answer(self->request_);
+                       asio::io_context& io = self->server_.io;
+                       asio::post(io, [self = std::move(self), changes,
+                                       answer = std::move(answer)]() mutable {
+                           self->take_answer(std::move(answer), changes);
+                       });
+                   });
+    }
+
+    void take_answer(Service::Answer answer, std::uint64_t changes_before) {
+        if (!answer.wants_to_wait || std::chrono::steady_clock::now() >= wait_until_) {
+            respond(std::move(answer.response));
+            return;
+        }
+        timer_.expires_at(server_.changes == changes_before ? wait_until_
+                                                            : std::chrono::steady_clock::now());
+        server_.waiting.insert(this);
+        timer_.async_wait([self = shared_from_this()](ErrorCode) {
+            self->server_.waiting.erase(self.get());
+            // A job leased to an agent that has gone would be stuck until the lease ran out.
+            if (!self->peer_has_left()) {
+                self->ask_service();
+            }
+        });
+    }
+
+    bool peer_has_left() {
+        char byte = 0;
+        const ssize_t count = ::recv(socket_.native_handle(), &byte, 1, MSG_PEEK | MSG_DONTWAIT);
+        return count == 0 || (count < 0 && errno != EAGAIN);
+    }
+
+    void respond(Response response) {
+        if (response.status >= 500) {
+            spdlog::error("{} {}: {}", request_.method, request_.target, response.body);
+        }
+        response_ = {};
+        response_.result(response.status);
+        response_.keep_alive(parser_->is_done() && parser_->get().keep_alive());
+        if (response.status == 401) {
+            response_.set(http::field::www_authenticate, "Bearer");
+        }
+        if (!response.body.empty()) {
+            response_.set(http::field::content_type, response.content_type);
+            response_.set("X-Content-Type-Options", "nosniff");
+            response_.body() = request_.method == "HEAD" ? "" : std::move(response.body);
+        }
+        response_.prepare_payload();
+        close_after(transfer_limit);
+        http::async_write(socket_, response_,
+                          then(response_.keep_alive() ? &Session::read_header : &Session::hang_up));
+    }
+
+    /// Closing with input unread would reset the connection, and the caller might never see why.
+    void hang_up() {
+        ErrorCode ignored;
+        std::ignore = socket_.shutdown(tcp::socket::shutdown_send, ignored);
+        close_after(2s);
+        discard_input();
+    }
+
+    void discard_input() {
+        socket_.async_read_some(buffer_.prepare(65536),
+                                [self = shared_from_this()](ErrorCode error, std::size_t) {
+                                    if (!error) {
+                                        self->discard_input();
+                                    }
+                                });
+    }
+
+    Server& server_;
+    tcp::socket socket_;
+    asio::steady_timer timer_;
+    boost::beast::flat_buffer buffer_;
+    std::unique_ptr<http::request_parser<http::string_body>> parser_;
+    Request request_;
+    http::response<http::string_body> response_;
+    std::chrono::steady_clock::time_point wait_until_;
+};
+
+void accept_next(Server& server, tcp::acceptor& acceptor, asio::steady_timer& pause) {
+    acceptor.async_accept([&](ErrorCode error, tcp::socket socket) {
+        if (!error) {
+            std::ignore = socket.set_option(tcp::no_delay(true), error);
+            std::make_shared<Session>(server, std::move(socket))->read_header();
+            accept_next(server, acceptor, pause);
+            return;
+        }
+        // Most likely out of descriptors, which trying again at once would not mend.
+        pause.expires_after(100ms);
+        pause.async_wait([&](ErrorCode) { accept_next(server, acceptor, pause); });
+    });
+}
+
+tcp::acceptor listen_on(asio::io_context& io, const std::string& listen) {
+    const std::size_t colon = listen.rfind(':');
+    const auto port =
+        colon == std::string::npos ? std::nullopt : parse_integer(listen.substr(colon + 1));
+    std::string host = listen.substr(0, colon);
+    std::erase_if(host, [](char c) { return c == '[' || c == ']'; });
+    if (!port || *port < 0 || *port > 65535 || host.empty()) {
+        throw InputError("--listen: \"" + listen + "\" is not HOST:PORT, such as 127.0.0.1:7878");
+    }
+    try {
+        return {io, tcp::resolver(io).resolve(host, std::to_string(*port)).begin()->endpoint()};
+    } catch (const boost::system::system_error& error) {
+        throw Error("cannot listen on " + listen + ": " + error.code().message());
+    }
+}
+
+} // namespace
+
+void serve_http(Service& service, const std::string& listen, const std::stop_token& stop,
+                const std::function<void(const std::string& url, bool loopback_only)>& on_ready) {
+    Server server{.service = service};
+    tcp::acceptor acceptor = listen_on(server.io, listen);
+    asio::steady_timer pause(server.io);
+    accept_next(server, acceptor, pause);
+
+    const asio::ip::address address = acceptor.local_endpoint().address();
+    const std::string host = address.is_unspecified() ? asio::ip::host_name()
+                             : address.is_v6()        ? "[" + address.to_string() + "]"
+                                                      : address.to_string();
+    on_ready(fmt::format("http://{}:{}", host, acceptor.local_endpoint().port()),
+             is_loopback(address));
+
+    service.on_jobs_changed([&server] {
+        asio::post(server.io, [&server] {
+            ++server.changes;
+            for (Session* session : server.waiting) {
+                session->wake();
+            }
+        });
+    });
+    const std::stop_callback on_stop(stop, [&server] { server.io.stop(); });
+    server.io.run();
+    service.on_jobs_changed(nullptr);
+    server.writers.join();
+    server.readers.join();
+}
+
+} // namespace crosstune

@@ -1,0 +1,24 @@
+// Answers to "what is best here?" and "what does a move cost?".
+#pragma once
+
+#include "server/store/kernels.hpp"
+#include "server/store/measurements.hpp"
+
+namespace crosstune {
+
+/// The default settings as the platform measures them; nothing if the problem has no valid point.
+std::optional<Settings> measured_default(const Kernel& kernel, const Problem& problem,
+                                         const Platform& platform);
+
+/// The platform's best, with its figures; nothing if it has none.
+std::optional<BestReport> exact_best(const StoredKernel& stored, const Problem& problem,
+                                     const Standing& standing);
+
+/// The exact best, or else the kernel's default. Throws NotFound for an unknown kernel, and where
+/// there is no best and the default is known to fail.
+BestReport look_up_best(Connection& db, const std::string& kernel, const std::string& platform,
+                        const Problem& problem);
+
+MatrixReport look_up_matrix(Connection& db, const std::string& kernel, const Problem& problem);
+
+} // namespace crosstune

@@ -1,0 +1,20 @@
+#include "server/routes/route.hpp"
+
+#include "schema/errors.hpp"
+
+namespace crosstune {
+
+std::string Call::optional(const std::string& name) const {
+    const auto found = query.find(name);
+    return found == query.end() ? "" : found->second;
+}
+
+std::string Call::required(const std::string& name) const {
+    std::string value = optional(name);
+    if (value.empty()) {
+        throw InputError("the query needs " + name + "=");
+    }
+    return value;
+}
+
+} // namespace crosstune

@@ -1,0 +1,60 @@
+#pragma once
+
+#include "schema/transport.hpp"
+#include "server/scheduler/moment.hpp"
+#include "server/store/database.hpp"
+
+namespace crosstune {
+
+enum class Access : std::uint8_t {
+    anyone,
+    /// Open on loopback, or everywhere if the operator says so.
+    reader,
+    token,
+};
+
+/// One request, as its handler sees it.
+struct Call {
+    Database& database;
+    Moment moment;
+    /// What stood for the `{...}` in the route's path.
+    std::string id;
+    Query query;
+    const std::string& body;
+    /// The handler sets it if a job may have become free to lease.
+    bool jobs_changed = false;
+    /// The handler sets it to be called again when jobs change, and not to answer yet.
+    bool wants_to_wait = false;
+
+    /// Throws InputError if it is absent.
+    [[nodiscard]] std::string required(const std::string& name) const;
+    [[nodiscard]] std::string optional(const std::string& name) const;
+
+    /// These return what `work(connection)` does.
+    template <class Work>
+    auto read(Work work) {
+        decltype(work(std::declval<Connection&>())) result;
+        database.read([&](Connection& db) { result = work(db); });
+        return result;
+    }
+    template <class Work>
+    auto write(Work work) {
+        decltype(work(std::declval<Connection&>())) result;
+        database.write([&](Connection& db) { result = work(db); });
+        return result;
+    }
+};
+
+struct Route {
+    const char* method;
+    const char* path;
+    Access access;
+    Response (*handle)(Call&);
+};
+
+std::vector<Route> result_routes();
+std::vector<Route> sweep_routes();
+std::vector<Route> agent_routes();
+std::vector<Route> operation_routes();
+
+} // namespace crosstune

@@ -1,0 +1,52 @@
+#include "server/scheduler/sweeps.hpp"
+#include "schema/wire.hpp"
+#include "server/routes/route.hpp"
+#include "server/scheduler/sweep_report.hpp"
+
+namespace crosstune {
+namespace {
+
+std::int64_t sweep_id(const Call& call) {
+    if (const auto id = parse_integer(call.id)) {
+        return *id;
+    }
+    throw NotFound("there is no sweep \"" + call.id + "\"; a sweep's id is a number");
+}
+
+std::string report(Call& call, std::int64_t id) {
+    return encode(call.read([&](Connection& db) { return report_sweep(db, call.moment, id); }));
+}
+
+Response start(Call& call) {
+    const SweepPlan plan = call.read([&](Connection& db) {
+        return plan_sweep(db, call.moment, decode<SweepRequest>(call.body));
+    });
+    const std::int64_t id =
+        call.write([&](Connection& db) { return start_sweep(db, call.moment, plan); });
+    call.jobs_changed = true;
+    return {.status = 202, .body = report(call, id)};
+}
+
+Response show(Call& call) { return {.body = report(call, sweep_id(call))}; }
+
+Response cancel(Call& call) {
+    call.database.write([&](Connection& db) { cancel_sweep(db, sweep_id(call)); });
+    call.jobs_changed = true;
+    return show(call);
+}
+
+Response status(Call& call) {
+    return {.body =
+                encode(call.read([&](Connection& db) { return report_status(db, call.moment); }))};
+}
+
+} // namespace
+
+std::vector<Route> sweep_routes() {
+    return {{"POST", "/v1/sweeps", Access::token, start},
+            {"GET", "/v1/sweeps/{id}", Access::reader, show},
+            {"POST", "/v1/sweeps/{id}/cancel", Access::token, cancel},
+            {"GET", "/v1/status", Access::reader, status}};
+}
+
+} // namespace crosstune

@@ -1,0 +1,24 @@
+// Which agents are there.
+#pragma once
+
+#include "schema/job.hpp"
+#include "schema/reports.hpp"
+#include "server/scheduler/moment.hpp"
+#include "server/store/sqlite.hpp"
+
+namespace crosstune {
+
+Welcome welcome_agent(Connection& db, const Moment& moment, const Hello& hello);
+
+/// Notes a sign of life. Throws NotFound.
+void touch_agent(Connection& db, const Moment& moment, const std::string& agent);
+
+/// Its jobs are queued again.
+void remove_agent(Connection& db, const std::string& agent);
+
+/// Whether an agent of `moment.holder` is alive for the platform.
+bool is_served(Connection& db, const Moment& moment, const std::string& platform);
+
+std::vector<AgentEntry> list_agents(Connection& db, const Moment& moment);
+
+} // namespace crosstune

@@ -1,0 +1,75 @@
+#include "server/scheduler/batches.hpp"
+
+#include "schema/wire.hpp"
+#include "server/scheduler/cross_application.hpp"
+#include "tuner/space.hpp"
+
+#include <algorithm>
+
+namespace crosstune {
+namespace {
+
+struct Lease {
+    std::int64_t job;
+    std::int64_t bundle;
+    std::int64_t series;
+    JobKind kind;
+    bool current;
+};
+
+Lease find_lease(Connection& db, const std::string& id) {
+    Rows row =
+        db.query("SELECT l.job, l.bundle, j.series, j.kind, j.state = 'leased' AND j.lease = l.id "
+                 "FROM leases l JOIN jobs j ON j.id = l.job WHERE l.id = ?",
+                 id);
+    if (!row.next()) {
+        throw NotFound("this database never granted the lease " + id);
+    }
+    return {row.integer(0), row.integer(1), row.integer(2), parse_enum<JobKind>(row.text(3)),
+            row.integer(4) != 0};
+}
+
+void store_round(Connection& db, const Lease& lease, const Series& series, const Batch& batch) {
+    std::ranges::for_each(batch.round, check_measurement);
+    const Kernel kernel = kernel_of_bundle(db, lease.bundle).kernel;
+    const auto eligible = [&](const Settings& settings) {
+        return in_space(kernel, series.problem, settings);
+    };
+    std::optional<Settings> best = load_best(db, series.id);
+    // A round that comes late from a spool may predate the best, and cannot unseat what it never
+    // met.
+    if (!best || !eligible(*best) ||
+        std::ranges::count(batch.round, *best, &Measurement::settings) > 0) {
+        best = pick_winner(batch.round, best, eligible);
+    }
+    add_round(db, series.id, lease.kind, batch.round, best, batch.context);
+}
+
+} // namespace
+
+void store_batch(Connection& db, const Batch& batch) {
+    if (batch.end == JobState::leased || batch.end == JobState::cancelled) {
+        throw InputError("end: a job ends as done, failed or queued");
+    }
+    const Lease lease = find_lease(db, batch.lease);
+    if (db.run("INSERT OR IGNORE INTO batches VALUES (?, ?)", batch.lease, batch.number) == 0) {
+        return;
+    }
+    const Series series = load_series(db, lease.series);
+    add_measurements(db, series.id, batch.measurements, batch.context);
+    if (!batch.round.empty()) {
+        store_round(db, lease, series, batch);
+    }
+    if (lease.current) {
+        db.run("UPDATE jobs SET progress = ?, state = ?, error = ?, leases_lost = iif(? > 0, 0, "
+               "leases_lost) WHERE id = ?",
+               encode(batch.progress), to_text(batch.end.value_or(JobState::leased)), batch.error,
+               std::int64_t{std::ssize(batch.measurements)}, lease.job);
+    }
+    // A sweep that measured nothing new may still owe rounds that an interrupted one left.
+    if (!batch.round.empty() || (lease.kind == JobKind::tune && batch.end == JobState::done)) {
+        queue_cross_application(db, series, lease.job);
+    }
+}
+
+} // namespace crosstune

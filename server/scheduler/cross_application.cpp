@@ -1,0 +1,51 @@
+#include "server/scheduler/cross_application.hpp"
+
+#include "server/results.hpp"
+#include "tuner/matrix.hpp"
+
+#include <algorithm>
+
+namespace crosstune {
+
+void queue_cross_application(Connection& db, const Series& changed, std::int64_t ended_job) {
+    const Kernel kernel = latest_of_version(db, changed.kernel).kernel;
+    const std::vector<Series> series = series_of(db, changed.kernel, changed.problem);
+    const std::vector<Standing> standings = load_standings(db, series);
+    for (std::size_t i = 0; i < series.size(); ++i) {
+        if (unpaired_settings(kernel, changed.problem, standings, standings[i]).empty()) {
+            continue;
+        }
+        std::int64_t job =
+            db.integer("SELECT id FROM jobs WHERE state IN ('queued', 'leased') AND series = ? "
+                       "AND kind = 'cross_apply'",
+                       series[i].id);
+        if (job == 0) {
+            job =
+                db.integer("INSERT INTO jobs (kind, series) VALUES ('cross_apply', ?) RETURNING id",
+                           series[i].id);
+        }
+        db.run("INSERT OR IGNORE INTO sweep_jobs SELECT sweep, ? FROM sweep_jobs WHERE job = ?",
+               job, ended_job);
+    }
+}
+
+std::vector<Settings> cross_round(Connection& db, const Kernel& kernel, const Series& destination) {
+    const Problem& problem = destination.problem;
+    const std::vector<Series> series = series_of(db, destination.kernel, problem);
+    const std::vector<Standing> standings = load_standings(db, series);
+    const Standing& standing =
+        standings.at(std::ranges::find(series, destination.id, &Series::id) - series.begin());
+    std::vector<Settings> round = unpaired_settings(kernel, problem, standings, standing);
+    if (round.empty() || !standing.best) {
+        return {};
+    }
+    round.push_back(*standing.best);
+    // With the default in every round, any new best has its gain from the round that it won.
+    const auto baseline = measured_default(kernel, problem, destination.platform);
+    if (baseline && !standing.failures.contains(*baseline) && !contains(round, *baseline)) {
+        round.push_back(*baseline);
+    }
+    return round;
+}
+
+} // namespace crosstune

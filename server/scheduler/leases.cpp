@@ -1,0 +1,112 @@
+#include "server/scheduler/leases.hpp"
+
+#include "schema/hash.hpp"
+#include "schema/wire.hpp"
+#include "server/scheduler/agents.hpp"
+#include "server/scheduler/cross_application.hpp"
+
+namespace crosstune {
+namespace {
+
+/// A job that loses this many agents in a row, with nothing measured, is taken to be the cause.
+constexpr std::int64_t max_leases_lost = 20;
+
+void expire_leases(Connection& db, const Moment& moment) {
+    db.run("UPDATE jobs SET lease = NULL, leases_lost = leases_lost + 1, "
+           "state = iif(leases_lost + 1 < ?1, 'queued', 'failed'), "
+           "error = iif(leases_lost + 1 < ?1, NULL, ?1 || ' agents in a row fell silent while "
+           "running this job') "
+           "WHERE state = 'leased' AND expires_ms <= ?2",
+           max_leases_lost, moment.now_ms);
+}
+
+struct Candidate {
+    std::int64_t job;
+    JobKind kind;
+    std::int64_t series;
+};
+
+std::optional<Candidate> next_candidate(Connection& db, const std::string& agent,
+                                        const LeaseRequest& request) {
+    Rows row = db.query(
+        "SELECT j.id, j.kind, j.series FROM jobs j JOIN series s ON s.id = j.series "
+        "JOIN platforms p ON p.id = s.platform "
+        "JOIN agent_platforms ap ON ap.platform = p.id AND ap.agent = ?1 "
+        "WHERE j.state = 'queued' AND instr(?2, p.identity) > 0 "
+        "AND (?3 IS NULL OR EXISTS (SELECT 1 FROM sweep_jobs WHERE sweep = ?3 AND job = j.id)) "
+        "AND NOT EXISTS (SELECT 1 FROM jobs WHERE state = 'leased' AND series = j.series) "
+        "ORDER BY j.kind <> 'tune', j.id LIMIT 1",
+        agent, join(request.platforms), request.sweep);
+    if (!row.next()) {
+        return std::nullopt;
+    }
+    return Candidate{row.integer(0), parse_enum<JobKind>(row.text(1)), row.integer(2)};
+}
+
+/// Fills in what the job is to do, and returns its kernel.
+StoredKernel describe_work(Connection& db, const Candidate& candidate, const Series& series,
+                           Job& job) {
+    if (candidate.kind == JobKind::cross_apply) {
+        StoredKernel stored = latest_of_version(db, series.kernel);
+        job.candidates = cross_round(db, stored.kernel, series);
+        return stored;
+    }
+    Rows sweep = db.query("SELECT s.bundle, s.search FROM sweep_jobs sj JOIN sweeps s ON s.id = "
+                          "sj.sweep WHERE sj.job = ?",
+                          candidate.job);
+    sweep.next();
+    job.search = decode<SearchOptions>(sweep.text(1));
+    job.known = load_known(db, series.id);
+    return kernel_of_bundle(db, sweep.integer(0));
+}
+
+} // namespace
+
+std::optional<Job> lease_job(Connection& db, const Moment& moment, const std::string& agent,
+                             const LeaseRequest& request) {
+    touch_agent(db, moment, agent);
+    expire_leases(db, moment);
+    while (const auto candidate = next_candidate(db, agent, request)) {
+        const Series series = load_series(db, candidate->series);
+        Job job;
+        job.lease = random_hex(24);
+        job.kind = candidate->kind;
+        job.problem = series.problem;
+        job.platform = identity_of(series.platform);
+        job.best = load_best(db, series.id);
+        const StoredKernel stored = describe_work(db, *candidate, series, job);
+        if (job.kind == JobKind::cross_apply && job.candidates.empty()) {
+            db.run("UPDATE jobs SET state = 'done' WHERE id = ?", candidate->job);
+            continue;
+        }
+        job.kernel = stored.kernel.name;
+        job.bundle = stored.bundle_hash;
+        db.run("INSERT INTO leases VALUES (?, ?, ?)", job.lease, candidate->job, stored.bundle);
+        db.run(
+            "UPDATE jobs SET state = 'leased', lease = ?, agent = ?, expires_ms = ? WHERE id = ?",
+            job.lease, agent, moment.now_ms + moment.lease_ms, candidate->job);
+        return job;
+    }
+    return std::nullopt;
+}
+
+HeartbeatReply renew_leases(Connection& db, const Moment& moment, const std::string& agent,
+                            const Heartbeat& heartbeat) {
+    touch_agent(db, moment, agent);
+    HeartbeatReply reply;
+    for (const std::string& lease : heartbeat.leases) {
+        if (db.run(
+                "UPDATE jobs SET expires_ms = ? WHERE state = 'leased' AND lease = ? AND agent = ?",
+                moment.now_ms + moment.lease_ms, lease, agent) == 0) {
+            reply.revoked.push_back(lease);
+        }
+    }
+    return reply;
+}
+
+void extend_all_leases(Connection& db, const Moment& moment) {
+    db.run("UPDATE jobs SET expires_ms = ? WHERE state = 'leased'",
+           moment.now_ms + moment.lease_ms);
+}
+
+} // namespace crosstune

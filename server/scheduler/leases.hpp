@@ -1,0 +1,21 @@
+// Handing jobs to agents, and taking them back from agents that fall silent.
+#pragma once
+
+#include "schema/job.hpp"
+#include "server/scheduler/moment.hpp"
+#include "server/store/sqlite.hpp"
+
+namespace crosstune {
+
+/// Tuning comes before cross-application. Two jobs of one series are never out at once, so the
+/// second starts from all that the first has measured.
+std::optional<Job> lease_job(Connection& db, const Moment& moment, const std::string& agent,
+                             const LeaseRequest& request);
+
+HeartbeatReply renew_leases(Connection& db, const Moment& moment, const std::string& agent,
+                            const Heartbeat& heartbeat);
+
+/// After a restart: agents could not renew their leases while the server was away.
+void extend_all_leases(Connection& db, const Moment& moment);
+
+} // namespace crosstune

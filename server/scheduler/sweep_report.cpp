@@ -1,0 +1,118 @@
+#include "server/scheduler/sweep_report.hpp"
+
+#include "schema/wire.hpp"
+#include "server/results.hpp"
+#include "server/scheduler/agents.hpp"
+#include "tuner/kernel/instance.hpp"
+#include "tuner/space.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace crosstune {
+namespace {
+
+void add_best(Connection& db, const StoredKernel& stored, const Series& series,
+              SweepResult& result) {
+    const auto best = exact_best(stored, series.problem, load_standing(db, series));
+    if (!best || !best->time_ns || !in_space(stored.kernel, series.problem, best->settings)) {
+        return;
+    }
+    const double seconds = *best->time_ns / 1e9;
+    result.settings = best->settings;
+    result.time_ns = best->time_ns;
+    result.default_time_ns = best->default_time_ns;
+    result.gain = best->gain;
+    result.gain_interval = best->gain_interval;
+    const Instance instance = instantiate(stored.kernel, series.problem);
+    if (instance.work_bytes) {
+        result.bytes_per_second = *instance.work_bytes / seconds;
+    }
+    if (instance.work_flops) {
+        result.flops_per_second = *instance.work_flops / seconds;
+    }
+}
+
+void add_once(std::vector<std::string>& names, const std::string& name) {
+    if (!contains(names, name)) {
+        names.push_back(name);
+    }
+}
+
+SweepState state_of(const SweepReport& report, bool cancelled, bool active) {
+    const auto any = [&report](auto test) { return std::ranges::any_of(report.results, test); };
+    if (cancelled || active) {
+        return cancelled ? SweepState::cancelled : SweepState::running;
+    }
+    if (any([](const SweepResult& result) { return result.state == JobState::queued; })) {
+        return SweepState::waiting;
+    }
+    return any([](const SweepResult& result) { return !result.settings; }) ? SweepState::failed
+                                                                           : SweepState::done;
+}
+
+} // namespace
+
+SweepReport report_sweep(Connection& db, Moment moment, std::int64_t sweep) {
+    Rows row = db.query(
+        "SELECT bundle, warnings, holder, cancelled, submitted_ms FROM sweeps WHERE id = ?", sweep);
+    if (!row.next()) {
+        throw NotFound(fmt::format("there is no sweep {}; `crosstune status` lists them", sweep));
+    }
+    moment.holder = row.integer(2);
+    const StoredKernel stored = kernel_of_bundle(db, row.integer(0));
+    SweepReport report{.id = sweep,
+                       .kernel = stored.kernel.name,
+                       .version = stored.version,
+                       .verified_by = to_text(stored.kernel.answer),
+                       .submitted_at = timestamp_text(row.integer(4)),
+                       .warnings = decode<std::vector<std::string>>(row.text(1))};
+    bool active = false;
+    Rows jobs = db.query("SELECT j.kind, j.series, iif(j.state = 'leased' AND j.expires_ms <= ?, "
+                         "'queued', j.state), "
+                         "j.progress, j.error FROM sweep_jobs sj JOIN jobs j ON j.id = sj.job "
+                         "WHERE sj.sweep = ? ORDER BY j.id",
+                         moment.now_ms, sweep);
+    while (jobs.next()) {
+        const Series series = load_series(db, jobs.integer(1));
+        const std::string& platform = series.platform.name;
+        const auto state = parse_enum<JobState>(jobs.text(2));
+        const bool moving = state == JobState::leased ||
+                            (state == JobState::queued && is_served(db, moment, platform));
+        active = active || moving;
+        if (state == JobState::queued && !moving) {
+            add_once(report.unserved, platform);
+        }
+        if (parse_enum<JobKind>(jobs.text(0)) == JobKind::tune) {
+            SweepResult result{decode<Progress>(jobs.text(3)), platform, series.problem, state,
+                               jobs.optional_text(4)};
+            if (state == JobState::done) {
+                add_best(db, stored, series, result);
+            }
+            report.results.push_back(std::move(result));
+        } else if (state == JobState::queued || state == JobState::leased) {
+            add_once(report.cross_applying, platform);
+        } else if (state == JobState::failed) {
+            add_once(report.warnings,
+                     fmt::format("cross-application on {} failed: {}", platform, jobs.text(4)));
+        }
+    }
+    report.state = state_of(report, row.integer(3) != 0, active);
+    return report;
+}
+
+StatusReport report_status(Connection& db, const Moment& moment) {
+    StatusReport status{.agents = list_agents(db, moment),
+                        .measurements = db.integer("SELECT count(*) FROM measurements")};
+    Rows sweeps = db.query(
+        "SELECT sweep FROM jobs j JOIN sweep_jobs sj ON sj.job = j.id WHERE j.state IN ('queued', "
+        "'leased') "
+        "UNION SELECT id FROM (SELECT id FROM sweeps ORDER BY id DESC LIMIT 10) ORDER BY 1 DESC");
+    while (sweeps.next()) {
+        status.sweeps.push_back(report_sweep(db, moment, sweeps.integer(0)));
+    }
+    return status;
+}
+
+} // namespace crosstune

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "schema/reports.hpp"
+#include "server/scheduler/moment.hpp"
+#include "server/store/sqlite.hpp"
+
+namespace crosstune {
+
+/// Throws NotFound.
+SweepReport report_sweep(Connection& db, Moment moment, std::int64_t sweep);
+
+StatusReport report_status(Connection& db, const Moment& moment);
+
+} // namespace crosstune

@@ -1,0 +1,32 @@
+// Starting and cancelling sweeps.
+#pragma once
+
+#include "server/scheduler/moment.hpp"
+#include "server/store/kernels.hpp"
+
+#include <functional>
+
+namespace crosstune {
+
+/// A request with everything checked that needs no agent.
+struct SweepPlan {
+    Package package;
+    std::vector<Problem> problems;
+    std::vector<Platform> platforms;
+    SearchOptions search;
+    std::vector<std::string> warnings;
+};
+
+/// Only reads. Throws InputError, and Conflict if no platform is asked for and none has an agent.
+SweepPlan plan_sweep(Connection& db, const Moment& moment, SweepRequest request);
+
+/// Queues a job for each problem and platform, and returns the sweep's id.
+std::int64_t start_sweep(Connection& db, const Moment& moment, const SweepPlan& plan);
+
+/// What was measured stays. A sweep that has ended is left as it is.
+void cancel_sweep(Connection& db, std::int64_t sweep);
+
+/// Cancels the sweeps, and removes the agents, of commands that were killed.
+void reap_dead_holders(Connection& db, const std::function<bool(std::int64_t holder)>& is_alive);
+
+} // namespace crosstune

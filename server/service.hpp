@@ -1,0 +1,69 @@
+#pragma once
+
+#include "schema/measurement.hpp"
+#include "schema/transport.hpp"
+
+#include <chrono>
+#include <filesystem>
+#include <functional>
+#include <memory>
+
+namespace crosstune {
+
+struct ServiceOptions {
+    enum class Mode : std::uint8_t {
+        /// Never writes, so it may run beside anything.
+        reading,
+        /// Inside a command, beside other such commands.
+        embedded,
+        /// Alone on the file, behind HTTP.
+        serving,
+    };
+
+    std::filesystem::path database;
+    Mode mode = Mode::reading;
+    std::chrono::milliseconds lease = std::chrono::seconds(20);
+    /// Lets callers off loopback read without a token.
+    bool open_reads = false;
+    std::function<std::int64_t()> clock_ms = now_ms;
+};
+
+struct Caller {
+    std::string token;
+    bool on_loopback = false;
+};
+
+/// An RFC 9457 problem document.
+Response problem_response(int status, const std::string& detail);
+
+/// All the routes, on one database. As a Transport it serves its own process, which needs no token.
+class Service : public Transport {
+public:
+    explicit Service(ServiceOptions options);
+    ~Service() override;
+
+    struct Answer {
+        Response response;
+        /// A long poll: ask again when jobs change, and send `response` after `longest_wait`.
+        bool wants_to_wait = false;
+    };
+
+    /// The response that turns the caller away, if there is one. It needs no body.
+    std::optional<Response> refusal(const Request& request, const Caller& caller);
+    Answer answer(const Request& request);
+    Response send(const Request& request, const std::stop_token& stop) override;
+
+    /// `listener` is called, on any thread, whenever a job may have become free.
+    void on_jobs_changed(std::function<void()> listener);
+    [[nodiscard]] std::chrono::milliseconds longest_wait() const;
+
+    /// Records the URL for commands that are refused the file.
+    void announce(const std::string& url);
+    [[nodiscard]] std::filesystem::path token_file() const;
+
+private:
+    struct State;
+    std::unique_ptr<State> state_;
+};
+
+} // namespace crosstune

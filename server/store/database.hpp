@@ -1,0 +1,55 @@
+#pragma once
+
+#include "server/store/sqlite.hpp"
+
+#include <condition_variable>
+#include <filesystem>
+#include <functional>
+#include <future>
+#include <thread>
+#include <vector>
+
+namespace crosstune {
+
+/// Whether a file system of this `statfs` type is shared between machines, where WAL is unsafe.
+bool is_network_file_system(std::int64_t type);
+
+/// One SQLite file: a single connection for all writes, and a pool for reads.
+/// Safe to use from any number of threads.
+class Database {
+public:
+    using Work = std::function<void(Connection&)>;
+
+    /// For writing, the file is created and migrated as needed. For reading, a file that does not
+    /// exist looks like an empty database.
+    Database(const std::filesystem::path& file, Connection::Mode mode);
+
+    /// Runs `work` on one snapshot.
+    void read(const Work& work);
+
+    /// Runs `work` all or nothing, and returns once that is on disk. Work that arrives while a
+    /// commit is under way shares the next one.
+    void write(const Work& work);
+
+private:
+    struct Pending {
+        const Work* work;
+        std::promise<void> done;
+        std::exception_ptr fault;
+    };
+
+    std::unique_ptr<Connection> open_reader() const;
+    void write_loop(const std::stop_token& stop);
+    void commit(std::vector<Pending>& group);
+
+    std::filesystem::path file_;
+    bool absent_ = false;
+    std::unique_ptr<Connection> writer_;
+    std::mutex mutex_;
+    std::vector<std::unique_ptr<Connection>> readers_;
+    std::vector<Pending> pending_;
+    std::condition_variable_any arrived_;
+    std::jthread thread_;
+};
+
+} // namespace crosstune

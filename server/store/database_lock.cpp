@@ -1,0 +1,48 @@
+#include "server/store/database_lock.hpp"
+
+#include "schema/errors.hpp"
+#include "schema/hash.hpp"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <unistd.h>
+
+namespace crosstune {
+namespace {
+
+// Byte 0 is held alone by `serve` and shared by commands. `serve` also holds byte 1.
+constexpr long writers_byte = 0;
+constexpr long server_byte = 1;
+
+} // namespace
+
+DatabaseLock::DatabaseLock(const std::filesystem::path& database, bool serving) {
+    if (std::filesystem::is_directory(database)) {
+        throw InputError(database.string() + " is a folder; give the database's file");
+    }
+    const auto file = std::filesystem::weakly_canonical(std::filesystem::absolute(database));
+    std::filesystem::create_directories(file.parent_path());
+    const std::string path = file.string() + ".lock";
+    file_ = open_file(path, O_RDWR | O_CREAT);
+    if (!try_hold(file_, serving ? Hold::alone : Hold::shared, writers_byte)) {
+        throw InputError(is_held(file_, server_byte)
+                             ? fmt::format("{0} is being served at {1}; use --server {1}",
+                                           database.string(), read_file(path))
+                             : fmt::format("a sweep is writing to {}; serve it when that has ended",
+                                           database.string()));
+    }
+    holder_ = serving ? 0 : 2 + std::stoll(random_hex(7), nullptr, 16);
+    try_hold(file_, Hold::alone, serving ? server_byte : holder_);
+}
+
+void DatabaseLock::announce(const std::string& url) const {
+    if (::ftruncate(file_.get(), 0) != 0 || ::pwrite(file_.get(), url.data(), url.size(), 0) < 0) {
+        throw_system_error("cannot write the database's lock file");
+    }
+}
+
+bool DatabaseLock::is_alive(std::int64_t holder) const {
+    return holder == holder_ || is_held(file_, holder);
+}
+
+} // namespace crosstune

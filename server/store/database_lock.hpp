@@ -1,0 +1,29 @@
+#pragma once
+
+#include "schema/file.hpp"
+
+#include <cstdint>
+
+namespace crosstune {
+
+/// `FILE.lock` decides who may write to a database: one `serve`, or any number of commands with
+/// an embedded server. A killed process holds nothing.
+class DatabaseLock {
+public:
+    /// Throws InputError, naming the URL of the server that holds the file.
+    DatabaseLock(const std::filesystem::path& database, bool serving);
+
+    /// Leaves the URL for those who are refused.
+    void announce(const std::string& url) const;
+
+    /// 0 for `serve`; otherwise a number that only this process has.
+    [[nodiscard]] std::int64_t holder() const { return holder_; }
+    /// Whether the command with that number still runs.
+    [[nodiscard]] bool is_alive(std::int64_t holder) const;
+
+private:
+    Descriptor file_;
+    std::int64_t holder_ = 0;
+};
+
+} // namespace crosstune

@@ -1,0 +1,143 @@
+#include "server/store/kernels.hpp"
+
+#include "schema/hash.hpp"
+
+#include <fmt/core.h>
+
+namespace crosstune {
+namespace {
+
+std::vector<std::string> kernel_names(Connection& db) {
+    std::vector<std::string> names;
+    for (Rows rows = db.query("SELECT DISTINCT name FROM kernels ORDER BY name"); rows.next();) {
+        names.push_back(rows.text(0));
+    }
+    return names;
+}
+
+struct Version {
+    std::int64_t id;
+    std::string hash;
+};
+
+/// The most recently submitted first.
+std::vector<Version> versions_of(Connection& db, const std::string& name) {
+    std::vector<Version> versions;
+    Rows rows = db.query("SELECT k.id, k.version FROM kernels k JOIN bundles b ON b.kernel = k.id "
+                         "WHERE k.name = ? GROUP BY k.id ORDER BY max(b.recency) DESC",
+                         name);
+    while (rows.next()) {
+        versions.push_back({rows.integer(0), rows.text(1)});
+    }
+    return versions;
+}
+
+} // namespace
+
+StoredKernel store_kernel(Connection& db, const Package& package) {
+    StoredKernel stored{.bundle_hash = hash_of(package.bundle),
+                        .version = version_of(package),
+                        .kernel = package.kernel};
+    stored.id = db.integer("INSERT INTO kernels (name, version) VALUES (?, ?) "
+                           "ON CONFLICT DO UPDATE SET name = name RETURNING id",
+                           package.kernel.name, stored.version);
+    stored.bundle = db.integer(
+        "INSERT INTO bundles (hash, kernel, manifest, recency, submitted_ms) "
+        "VALUES (?, ?, ?, (SELECT coalesce(max(recency), 0) + 1 FROM bundles), ?) "
+        "ON CONFLICT DO UPDATE SET kernel = excluded.kernel, recency = excluded.recency, "
+        "submitted_ms = excluded.submitted_ms RETURNING id",
+        stored.bundle_hash, stored.id, package.bundle.manifest, now_ms());
+    for (const auto& [path, content] : package.bundle.files) {
+        const std::string hash = sha256(content);
+        db.run("INSERT OR IGNORE INTO contents VALUES (?, ?)", hash, Blob{content});
+        db.run("INSERT OR IGNORE INTO bundle_files VALUES (?, ?, ?)", stored.bundle, path, hash);
+    }
+    return stored;
+}
+
+StoredKernel kernel_of_bundle(Connection& db, std::int64_t bundle) {
+    Rows row = db.query("SELECT k.id, b.hash, k.version, b.manifest, c.bytes FROM bundles b "
+                        "JOIN kernels k ON k.id = b.kernel "
+                        "JOIN bundle_files f ON f.bundle = b.id AND f.path = b.manifest "
+                        "JOIN contents c USING (sha256) WHERE b.id = ?",
+                        bundle);
+    if (!row.next()) {
+        throw Error(fmt::format("{}: bundle {} is missing", db.path(), bundle));
+    }
+    return {row.integer(0), bundle, row.text(1), row.text(2),
+            parse_kernel(row.text(4), row.text(3))};
+}
+
+StoredKernel latest_of_version(Connection& db, std::int64_t kernel) {
+    return kernel_of_bundle(
+        db, db.integer("SELECT id FROM bundles WHERE kernel = ? ORDER BY recency DESC LIMIT 1",
+                       kernel));
+}
+
+StoredKernel find_kernel(Connection& db, const std::string& reference) {
+    const std::size_t at = reference.find('@');
+    const std::string name = reference.substr(0, at);
+    std::vector<Version> versions = versions_of(db, name);
+    if (versions.empty()) {
+        const std::vector<std::string> names = kernel_names(db);
+        throw NotFound(fmt::format(R"(unknown kernel "{}" ({}))", name,
+                                   names.empty() ? "nothing has been swept into this database yet"
+                                                 : suggest(name, names, "kernels")));
+    }
+    if (at != std::string::npos) {
+        const std::string start = reference.substr(at + 1);
+        std::erase_if(versions,
+                      [&](const Version& version) { return !version.hash.starts_with(start); });
+        if (versions.size() != 1) {
+            throw NotFound(
+                fmt::format(R"({} versions of {} start with "{}"; `crosstune kernels` lists them)",
+                            versions.size(), name, start));
+        }
+    }
+    return latest_of_version(db, versions.front().id);
+}
+
+Bundle load_bundle(Connection& db, const std::string& hash) {
+    Bundle bundle;
+    Rows rows = db.query(
+        "SELECT b.manifest, f.path, c.bytes FROM bundles b JOIN bundle_files f ON f.bundle = b.id "
+        "JOIN contents c USING (sha256) WHERE b.hash = ?",
+        hash);
+    while (rows.next()) {
+        bundle.manifest = rows.text(0);
+        bundle.files[rows.text(1)] = rows.text(2);
+    }
+    if (bundle.files.empty()) {
+        throw NotFound("unknown bundle " + hash);
+    }
+    return bundle;
+}
+
+std::vector<KernelEntry> list_kernels(Connection& db) {
+    std::vector<KernelEntry> entries;
+    for (const std::string& name : kernel_names(db)) {
+        const StoredKernel latest = find_kernel(db, name);
+        KernelEntry entry{
+            .name = name,
+            .version = latest.version,
+            .language = to_text(latest.kernel.language),
+            .submitted_at = timestamp_text(
+                db.integer("SELECT submitted_ms FROM bundles WHERE id = ?", latest.bundle)),
+            .measurements =
+                db.integer("SELECT count(*) FROM series s JOIN measurements m ON m.series = s.id "
+                           "WHERE s.kernel = ?",
+                           latest.id)};
+        for (const Version& version : versions_of(db, name)) {
+            entry.versions.push_back(version.hash);
+        }
+        for (Rows rows =
+                 db.query("SELECT DISTINCT problem FROM series WHERE kernel = ?", latest.id);
+             rows.next();) {
+            entry.problems.push_back(parse_problem(rows.text(0)));
+        }
+        entries.push_back(std::move(entry));
+    }
+    return entries;
+}
+
+} // namespace crosstune

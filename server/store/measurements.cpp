@@ -1,0 +1,170 @@
+#include "server/store/measurements.hpp"
+
+#include "schema/wire.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+
+namespace crosstune {
+namespace {
+
+static_assert(std::endian::native == std::endian::little,
+              "samples are stored as they lie in memory");
+
+std::vector<double> unpack_samples(const std::string& bytes) {
+    std::vector<double> samples(bytes.size() / sizeof(double));
+    std::copy_n(bytes.data(), samples.size() * sizeof(double),
+                reinterpret_cast<char*>(samples.data()));
+    return samples;
+}
+
+void insert(Connection& db, std::int64_t series, const std::vector<Measurement>& measurements,
+            std::optional<std::int64_t> round, const RunContext& context) {
+    if (measurements.empty()) {
+        return;
+    }
+    const std::int64_t context_id =
+        db.integer("INSERT INTO contexts (description) VALUES (?) "
+                   "ON CONFLICT DO UPDATE SET description = description RETURNING id",
+                   encode(context));
+    for (const Measurement& entry : measurements) {
+        const std::vector<double>& samples = entry.samples_ns;
+        const bool ok = entry.status == Status::ok;
+        check_measurement(entry);
+        db.run(
+            "INSERT INTO measurements (series, settings, status, time_ns, samples_ns, message, "
+            "limit_s, "
+            "limit_compiling, round, context, load, measured_ms) VALUES (?, ?, ?, ?, ?, ?, ?, ?, "
+            "?, ?, ?, ?)",
+            series, encode(entry.settings), to_text(entry.status),
+            ok ? std::optional(median(samples)) : std::nullopt,
+            Blob{{reinterpret_cast<const char*>(samples.data()), samples.size() * sizeof(double)}},
+            entry.message, entry.limit ? std::optional(entry.limit->seconds) : std::nullopt,
+            std::int64_t{entry.limit && entry.limit->compiling ? 1 : 0}, round, context_id,
+            entry.load, entry.measured_at_ms);
+    }
+}
+
+} // namespace
+
+void check_measurement(const Measurement& measurement) {
+    const auto is_time = [](double ns) { return std::isfinite(ns) && ns > 0; };
+    if ((measurement.status == Status::ok && measurement.samples_ns.empty()) ||
+        !std::ranges::all_of(measurement.samples_ns, is_time)) {
+        throw InputError("the measurement of " + to_text(measurement.settings) +
+                         " needs samples, all above 0");
+    }
+}
+
+std::int64_t ensure_series(Connection& db, std::int64_t kernel, const Problem& problem,
+                           std::int64_t platform) {
+    return db.integer("INSERT INTO series (kernel, problem, platform) VALUES (?, ?, ?) "
+                      "ON CONFLICT DO UPDATE SET problem = problem RETURNING id",
+                      kernel, to_text(problem), platform);
+}
+
+Series load_series(Connection& db, std::int64_t id) {
+    Rows row = db.query("SELECT s.kernel, s.problem, p.description FROM series s "
+                        "JOIN platforms p ON p.id = s.platform WHERE s.id = ?",
+                        id);
+    row.next();
+    return {id, row.integer(0), parse_problem(row.text(1)), decode<Platform>(row.text(2))};
+}
+
+std::vector<Series> series_of(Connection& db, std::int64_t kernel, const Problem& problem) {
+    std::vector<Series> series;
+    Rows rows =
+        db.query("SELECT s.id, p.description FROM series s JOIN platforms p ON p.id = s.platform "
+                 "WHERE s.kernel = ? AND s.problem = ? ORDER BY p.name",
+                 kernel, to_text(problem));
+    while (rows.next()) {
+        series.push_back({rows.integer(0), kernel, problem, decode<Platform>(rows.text(1))});
+    }
+    return series;
+}
+
+void add_measurements(Connection& db, std::int64_t series,
+                      const std::vector<Measurement>& measurements, const RunContext& context) {
+    insert(db, series, measurements, std::nullopt, context);
+}
+
+void add_round(Connection& db, std::int64_t series, JobKind kind, const Round& round,
+               const std::optional<Settings>& winner, const RunContext& context) {
+    const std::int64_t id =
+        db.integer("INSERT INTO rounds (series, kind, winner) VALUES (?, ?, ?) RETURNING id",
+                   series, to_text(kind), winner ? std::optional(encode(*winner)) : std::nullopt);
+    insert(db, series, round, id, context);
+}
+
+std::optional<Settings> load_best(Connection& db, std::int64_t series) {
+    Rows row =
+        db.query("SELECT winner FROM rounds WHERE series = ? ORDER BY id DESC LIMIT 1", series);
+    return row.next() && !row.is_null(0) ? std::optional(decode<Settings>(row.text(0)))
+                                         : std::nullopt;
+}
+
+Standing load_standing(Connection& db, const Series& series) {
+    Standing standing{.platform = series.platform, .best = load_best(db, series.id)};
+    Rows entries =
+        db.query("SELECT r.id, m.settings, m.status, m.samples_ns, m.measured_ms FROM rounds r "
+                 "JOIN measurements m ON m.round = r.id WHERE r.series = ? ORDER BY r.id, m.id",
+                 series.id);
+    for (std::int64_t round = 0; entries.next(); round = entries.integer(0)) {
+        if (entries.integer(0) != round) {
+            standing.rounds.emplace_back();
+        }
+        standing.rounds.back().push_back({.settings = decode<Settings>(entries.text(1)),
+                                          .status = parse_enum<Status>(entries.text(2)),
+                                          .samples_ns = unpack_samples(entries.text(3)),
+                                          .measured_at_ms = entries.integer(4)});
+    }
+    Rows failures = db.query(
+        "SELECT settings, status, message FROM measurements m WHERE series = ? AND status <> 'ok' "
+        "AND id = (SELECT max(id) FROM measurements WHERE series = m.series AND settings = "
+        "m.settings)",
+        series.id);
+    while (failures.next()) {
+        const auto settings = decode<Settings>(failures.text(0));
+        standing.failures[settings] = {settings, parse_enum<Status>(failures.text(1)),
+                                       failures.text(2)};
+    }
+    return standing;
+}
+
+std::vector<Standing> load_standings(Connection& db, const std::vector<Series>& series) {
+    std::vector<Standing> standings;
+    standings.reserve(series.size());
+    for (const Series& one : series) {
+        standings.push_back(load_standing(db, one));
+    }
+    return standings;
+}
+
+std::vector<Known> load_known(Connection& db, std::int64_t series) {
+    const std::int64_t final_round =
+        db.integer("SELECT max(id) FROM rounds WHERE series = ? AND kind = 'tune'", series);
+    std::vector<Known> known;
+    Rows rows =
+        db.query("SELECT settings, status, time_ns, message, limit_s, limit_compiling, round "
+                 "FROM measurements WHERE series = ? ORDER BY settings, id",
+                 series);
+    for (std::string previous; rows.next(); previous = rows.text(0)) {
+        if (rows.text(0) != previous) {
+            known.push_back({.settings = decode<Settings>(rows.text(0))});
+        }
+        Known& point = known.back();
+        point.status = parse_enum<Status>(rows.text(1));
+        // The first time stands, so that later rounds do not reshuffle the choice of finalists.
+        point.time_ns =
+            point.time_ns > 0 && point.status == Status::ok ? point.time_ns : rows.real(2);
+        point.message = rows.text(3);
+        point.limit = rows.is_null(4) ? std::nullopt
+                                      : std::optional(Limit{rows.real(4), rows.integer(5) != 0});
+        point.settled = point.status == Status::ok &&
+                        (point.settled || (!rows.is_null(6) && rows.integer(6) >= final_round));
+    }
+    return known;
+}
+
+} // namespace crosstune

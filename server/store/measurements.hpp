@@ -1,0 +1,38 @@
+// Measurements and rounds, by series: one kernel version, problem and platform.
+#pragma once
+
+#include "schema/job.hpp"
+#include "server/store/sqlite.hpp"
+#include "tuner/standing.hpp"
+
+namespace crosstune {
+
+struct Series {
+    std::int64_t id = 0;
+    std::int64_t kernel = 0;
+    Problem problem;
+    Platform platform;
+};
+
+std::int64_t ensure_series(Connection& db, std::int64_t kernel, const Problem& problem,
+                           std::int64_t platform);
+Series load_series(Connection& db, std::int64_t id);
+/// In the order of their platforms' names.
+std::vector<Series> series_of(Connection& db, std::int64_t kernel, const Problem& problem);
+
+/// Throws InputError for a measurement that cannot be true, such as a time of 0.
+void check_measurement(const Measurement& measurement);
+
+void add_measurements(Connection& db, std::int64_t series,
+                      const std::vector<Measurement>& measurements, const RunContext& context);
+void add_round(Connection& db, std::int64_t series, JobKind kind, const Round& round,
+               const std::optional<Settings>& winner, const RunContext& context);
+
+std::optional<Settings> load_best(Connection& db, std::int64_t series);
+Standing load_standing(Connection& db, const Series& series);
+std::vector<Standing> load_standings(Connection& db, const std::vector<Series>& series);
+
+/// Each point with its latest status and its first time.
+std::vector<Known> load_known(Connection& db, std::int64_t series);
+
+} // namespace crosstune

@@ -1,0 +1,38 @@
+#include "server/store/platforms.hpp"
+
+#include "schema/wire.hpp"
+
+namespace crosstune {
+
+std::int64_t store_platform(Connection& db, Platform platform) {
+    const std::string identity = identity_of(platform);
+    if (Rows known = db.query("SELECT name FROM platforms WHERE identity = ?", identity);
+        known.next()) {
+        platform.name = known.text(0);
+    } else if (platform_id(db, platform.name) != 0) {
+        platform.name = distinct_name(platform);
+    }
+    return db.integer(
+        "INSERT INTO platforms (identity, name, description) VALUES (?, ?, ?) "
+        "ON CONFLICT (identity) DO UPDATE SET description = excluded.description RETURNING id",
+        identity, platform.name, encode(platform));
+}
+
+std::int64_t platform_id(Connection& db, const std::string& name) {
+    return db.integer("SELECT id FROM platforms WHERE name = ?", name);
+}
+
+std::vector<PlatformEntry> list_platforms(Connection& db, std::int64_t now_ms) {
+    std::vector<PlatformEntry> entries;
+    Rows rows =
+        db.query("SELECT p.description, (SELECT count(*) FROM agent_platforms ap JOIN agents a ON "
+                 "a.id = ap.agent "
+                 "WHERE ap.platform = p.id AND a.expires_ms > ?) FROM platforms p ORDER BY p.name",
+                 now_ms);
+    while (rows.next()) {
+        entries.push_back({decode<Platform>(rows.text(0)), rows.integer(1)});
+    }
+    return entries;
+}
+
+} // namespace crosstune

@@ -1,0 +1,112 @@
+#include "server/store/sqlite.hpp"
+
+#include "schema/errors.hpp"
+
+#include <sqlite3.h>
+
+namespace crosstune {
+namespace {
+
+constexpr int busy_timeout_ms = 60'000;
+
+/// SQLite binds a null pointer as NULL, and an empty view may hold one.
+const char* data_of(std::string_view bytes) { return bytes.empty() ? "" : bytes.data(); }
+
+} // namespace
+
+void Rows::Finalize::operator()(sqlite3_stmt* statement) const { sqlite3_finalize(statement); }
+void Connection::Close::operator()(sqlite3* handle) const { sqlite3_close_v2(handle); }
+
+Rows::Rows(Connection& connection, const char* sql) : connection_(connection), sql_(sql) {
+    if (auto cached = connection.idle_.extract(sql)) {
+        statement_ = std::move(cached.mapped());
+        return;
+    }
+    sqlite3_stmt* prepared = nullptr;
+    connection.check(sqlite3_prepare_v3(connection.handle_.get(), sql, -1,
+                                        SQLITE_PREPARE_PERSISTENT, &prepared, nullptr));
+    statement_.reset(prepared);
+}
+
+Rows::~Rows() {
+    if (statement_) {
+        sqlite3_reset(statement_.get());
+        sqlite3_clear_bindings(statement_.get());
+        connection_.idle_.emplace(sql_, std::move(statement_));
+    }
+}
+
+bool Rows::next() {
+    const int code = sqlite3_step(statement_.get());
+    connection_.check(code == SQLITE_ROW || code == SQLITE_DONE ? SQLITE_OK : code);
+    return code == SQLITE_ROW;
+}
+
+bool Rows::is_null(int column) const {
+    return sqlite3_column_type(statement_.get(), column) == SQLITE_NULL;
+}
+std::int64_t Rows::integer(int column) const {
+    return sqlite3_column_int64(statement_.get(), column);
+}
+double Rows::real(int column) const { return sqlite3_column_double(statement_.get(), column); }
+
+std::string Rows::text(int column) const {
+    const auto* bytes = static_cast<const char*>(sqlite3_column_blob(statement_.get(), column));
+    return bytes == nullptr ? ""
+                            : std::string(bytes, sqlite3_column_bytes(statement_.get(), column));
+}
+
+std::optional<std::string> Rows::optional_text(int column) const {
+    return is_null(column) ? std::nullopt : std::optional(text(column));
+}
+
+void Rows::bind(int position, std::int64_t value) {
+    connection_.check(sqlite3_bind_int64(statement_.get(), position, value));
+}
+
+void Rows::bind(int position, double value) {
+    connection_.check(sqlite3_bind_double(statement_.get(), position, value));
+}
+
+void Rows::bind(int position, std::string_view value) {
+    connection_.check(sqlite3_bind_text64(statement_.get(), position, data_of(value), value.size(),
+                                          SQLITE_TRANSIENT, SQLITE_UTF8));
+}
+
+void Rows::bind(int position, Blob value) {
+    connection_.check(sqlite3_bind_blob64(statement_.get(), position, data_of(value.bytes),
+                                          value.bytes.size(), SQLITE_TRANSIENT));
+}
+
+Connection::Connection(std::string path, Mode mode) : path_(std::move(path)) {
+    sqlite3* handle = nullptr;
+    // A reader opens for writing where it may, so that it can recover a killed writer's journal
+    // and leaves no WAL files behind.
+    const int flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX |
+                      (mode == Mode::write ? SQLITE_OPEN_CREATE : 0);
+    const int code = sqlite3_open_v2(path_.c_str(), &handle, flags, nullptr);
+    handle_.reset(handle);
+    check(code);
+    sqlite3_busy_timeout(handle, busy_timeout_ms);
+    script(mode == Mode::write ? "PRAGMA foreign_keys = ON" : "PRAGMA query_only = ON");
+}
+
+void Connection::script(const std::string& sql) {
+    check(sqlite3_exec(handle_.get(), sql.c_str(), nullptr, nullptr, nullptr));
+}
+
+bool Connection::in_transaction() const { return sqlite3_get_autocommit(handle_.get()) == 0; }
+std::int64_t Connection::changes() const { return sqlite3_changes64(handle_.get()); }
+
+void Connection::check(int code) const {
+    if (code == SQLITE_OK) {
+        return;
+    }
+    const std::string message = path_ + ": " + sqlite3_errmsg(handle_.get());
+    if (code == SQLITE_NOTADB || code == SQLITE_CANTOPEN) {
+        throw InputError(message);
+    }
+    throw Unavailable(message);
+}
+
+} // namespace crosstune

@@ -1,0 +1,113 @@
+// Owning wrappers for SQLite's handles. Failures are Errors.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+
+struct sqlite3;
+struct sqlite3_stmt;
+
+namespace crosstune {
+
+struct Blob {
+    std::string_view bytes;
+};
+
+class Connection;
+
+/// A statement being run. It goes back to its connection's cache afterwards.
+class Rows {
+public:
+    Rows(Connection& connection, const char* sql);
+    Rows(Rows&&) = default;
+    Rows& operator=(Rows&&) = delete;
+    ~Rows();
+
+    /// Moves to the next row, if there is one.
+    bool next();
+
+    [[nodiscard]] bool is_null(int column) const;
+    [[nodiscard]] std::int64_t integer(int column) const;
+    [[nodiscard]] double real(int column) const;
+    /// Also reads a blob.
+    [[nodiscard]] std::string text(int column) const;
+    [[nodiscard]] std::optional<std::string> optional_text(int column) const;
+
+    void bind(int position, std::int64_t value);
+    void bind(int position, double value);
+    void bind(int position, std::string_view value);
+    void bind(int position, Blob value);
+    template <class T>
+    void bind(int position, const std::optional<T>& value) {
+        if (value) {
+            bind(position, *value);
+        }
+    }
+
+private:
+    friend class Connection;
+    struct Finalize {
+        void operator()(sqlite3_stmt* statement) const;
+    };
+    using Statement = std::unique_ptr<sqlite3_stmt, Finalize>;
+
+    Connection& connection_;
+    const char* sql_;
+    Statement statement_;
+};
+
+/// For one thread at a time. SQL is always a string literal, by whose address it is cached.
+class Connection {
+public:
+    enum class Mode : std::uint8_t { read, write };
+
+    Connection(std::string path, Mode mode);
+
+    template <class... Values>
+    [[nodiscard]] Rows query(const char* sql, const Values&... values) {
+        Rows rows(*this, sql);
+        [[maybe_unused]] int position = 0;
+        (rows.bind(++position, values), ...);
+        return rows;
+    }
+
+    /// Returns how many rows it changed.
+    template <class... Values>
+    std::int64_t run(const char* sql, const Values&... values) {
+        Rows rows = query(sql, values...);
+        while (rows.next()) {
+        }
+        return changes();
+    }
+
+    /// The first column of the first row, or 0 if there is no row.
+    template <class... Values>
+    std::int64_t integer(const char* sql, const Values&... values) {
+        Rows rows = query(sql, values...);
+        return rows.next() ? rows.integer(0) : 0;
+    }
+
+    /// Several statements, with no parameters.
+    void script(const std::string& sql);
+    [[nodiscard]] bool in_transaction() const;
+    [[nodiscard]] const std::string& path() const { return path_; }
+
+private:
+    friend class Rows;
+    struct Close {
+        void operator()(sqlite3* handle) const;
+    };
+
+    void check(int code) const;
+    [[nodiscard]] std::int64_t changes() const;
+
+    std::string path_;
+    std::unique_ptr<sqlite3, Close> handle_;
+    std::multimap<const char*, Rows::Statement> idle_;
+};
+
+} // namespace crosstune
