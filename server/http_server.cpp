@@ -234,15 +234,15 @@ void accept_next(Server& server, tcp::acceptor& acceptor, asio::steady_timer& pa
 
 tcp::acceptor listen_on(asio::io_context& io, const std::string& listen) {
     const std::size_t colon = listen.rfind(':');
-    const auto port =
-        colon == std::string::npos ? std::nullopt : parse_integer(listen.substr(colon + 1));
+    const std::int64_t port =
+        colon == std::string::npos ? -1 : parse_integer(listen.substr(colon + 1)).value_or(-1);
     std::string host = listen.substr(0, colon);
     std::erase_if(host, [](char c) { return c == '[' || c == ']'; });
-    if (!port || *port < 0 || *port > 65535 || host.empty()) {
+    if (port < 0 || port > 65535 || host.empty()) {
         throw InputError("--listen: \"" + listen + "\" is not HOST:PORT, such as 127.0.0.1:7878");
     }
     try {
-        return {io, tcp::resolver(io).resolve(host, std::to_string(*port)).begin()->endpoint()};
+        return {io, tcp::resolver(io).resolve(host, std::to_string(port)).begin()->endpoint()};
     } catch (const boost::system::system_error& error) {
         throw Error("cannot listen on " + listen + ": " + error.code().message());
     }
