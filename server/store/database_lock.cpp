@@ -25,11 +25,19 @@ DatabaseLock::DatabaseLock(const std::filesystem::path& database, bool serving) 
     const std::string path = file.string() + ".lock";
     file_ = open_file(path, O_RDWR | O_CREAT);
     if (!try_hold(file_, serving ? Hold::alone : Hold::shared, writers_byte)) {
-        throw InputError(is_held(file_, server_byte)
-                             ? fmt::format("{0} is being served at {1}; use --server {1}",
-                                           database.string(), read_file(path))
-                             : fmt::format("a sweep is writing to {}; serve it when that has ended",
-                                           database.string()));
+        if (!is_held(file_, server_byte)) {
+            throw InputError(fmt::format("a sweep is writing to {}; serve it when that has ended",
+                                         database.string()));
+        }
+        const std::string url = read_file(path);
+        throw InputError(url.empty()
+                             ? fmt::format("a server is starting on {}; use --server with its URL",
+                                           database.string())
+                             : fmt::format("{0} is being served at {1}; use --server {1}",
+                                           database.string(), url));
+    }
+    if (serving) {
+        announce(""); // An earlier server's URL may be there.
     }
     holder_ = serving ? 0 : 2 + std::stoll(random_hex(7), nullptr, 16);
     try_hold(file_, Hold::alone, serving ? server_byte : holder_);

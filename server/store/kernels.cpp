@@ -41,12 +41,12 @@ StoredKernel store_kernel(Connection& db, const Package& package) {
     stored.id = db.integer("INSERT INTO kernels (name, version) VALUES (?, ?) "
                            "ON CONFLICT DO UPDATE SET name = name RETURNING id",
                            package.kernel.name, stored.version);
-    stored.bundle = db.integer(
-        "INSERT INTO bundles (hash, kernel, manifest, recency, submitted_ms) "
-        "VALUES (?, ?, ?, (SELECT coalesce(max(recency), 0) + 1 FROM bundles), ?) "
-        "ON CONFLICT DO UPDATE SET kernel = excluded.kernel, recency = excluded.recency, "
-        "submitted_ms = excluded.submitted_ms RETURNING id",
-        stored.bundle_hash, stored.id, package.bundle.manifest, now_ms());
+    stored.bundle =
+        db.integer("INSERT INTO bundles (hash, kernel, manifest, recency, submitted_ms) "
+                   "VALUES (?, ?, ?, (SELECT coalesce(max(recency), 0) + 1 FROM bundles), ?) "
+                   "ON CONFLICT DO UPDATE SET recency = excluded.recency, "
+                   "submitted_ms = excluded.submitted_ms RETURNING id",
+                   stored.bundle_hash, stored.id, package.bundle.manifest, now_ms());
     for (const auto& [path, content] : package.bundle.files) {
         const std::string hash = sha256(content);
         db.run("INSERT OR IGNORE INTO contents VALUES (?, ?)", hash, Blob{content});

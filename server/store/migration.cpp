@@ -26,10 +26,13 @@ std::int64_t stored_format(Connection& db) {
                  "FROM pragma_application_id, pragma_user_version");
     header.next();
     const std::int64_t format = header.integer(1);
-    if (header.integer(0) != application_id && (format != 0 || header.integer(2) != 0)) {
+    const bool empty = header.integer(0) == 0 && format == 0 && header.integer(2) == 0;
+    if (!empty && header.integer(0) != application_id) {
+        db.leave_untouched();
         throw InputError(db.path() + " is an SQLite file, but not a crosstune database");
     }
     if (format > current_format()) {
+        db.leave_untouched();
         throw InputError(
             fmt::format("{} has format {}, from a newer crosstune; this one reads up to {}",
                         db.path(), format, current_format()));

@@ -1,8 +1,13 @@
 #include "server/store/sqlite.hpp"
 
 #include "schema/errors.hpp"
+#include "schema/text.hpp"
 
 #include <sqlite3.h>
+
+#include <array>
+#include <cerrno>
+#include <filesystem>
 
 namespace crosstune {
 namespace {
@@ -95,6 +100,15 @@ void Connection::script(const std::string& sql) {
     check(sqlite3_exec(handle_.get(), sql.c_str(), nullptr, nullptr, nullptr));
 }
 
+void Connection::leave_untouched() {
+    std::error_code absent;
+    const char* log = sqlite3_filename_wal(sqlite3_db_filename(handle_.get(), "main"));
+    // An empty log comes from opening the file, and only an ordinary close removes it.
+    if (std::filesystem::file_size(log, absent) > 0 && !absent) {
+        sqlite3_db_config(handle_.get(), SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, nullptr);
+    }
+}
+
 bool Connection::in_transaction() const { return sqlite3_get_autocommit(handle_.get()) == 0; }
 std::int64_t Connection::changes() const { return sqlite3_changes64(handle_.get()); }
 
@@ -103,7 +117,10 @@ void Connection::check(int code) const {
         return;
     }
     const std::string message = path_ + ": " + sqlite3_errmsg(handle_.get());
-    if (code == SQLITE_NOTADB || code == SQLITE_CANTOPEN) {
+    // A shortage is no fault of the request, and an agent gives up on a batch that is refused.
+    const bool shortage = contains(std::array{EMFILE, ENFILE, ENOMEM, ENOSPC, EDQUOT},
+                                   sqlite3_system_errno(handle_.get()));
+    if (code == SQLITE_NOTADB || (code == SQLITE_CANTOPEN && !shortage)) {
         throw InputError(message);
     }
     throw Unavailable(message);

@@ -93,6 +93,8 @@ public:
 
     /// Several statements, with no parameters.
     void script(const std::string& sql);
+    /// Closing will not move into the file what another program left in its write-ahead log.
+    void leave_untouched();
     [[nodiscard]] bool in_transaction() const;
     [[nodiscard]] const std::string& path() const { return path_; }
 

@@ -18,14 +18,16 @@ CREATE TABLE kernels (
 ) STRICT;
 
 -- A version as it was submitted. Bundles of one version differ in their values, constraints,
--- default or limits; the one with the highest recency counts.
+-- default or limits; the one with the highest recency counts. The same files make another version
+-- when the portable library's revision rises.
 CREATE TABLE bundles (
     id INTEGER PRIMARY KEY,
-    hash TEXT NOT NULL UNIQUE,
+    hash TEXT NOT NULL,
     kernel INTEGER NOT NULL REFERENCES kernels,
     manifest TEXT NOT NULL,
     recency INTEGER NOT NULL,
-    submitted_ms INTEGER NOT NULL
+    submitted_ms INTEGER NOT NULL,
+    UNIQUE (hash, kernel)
 ) STRICT;
 CREATE INDEX bundles_by_kernel ON bundles (kernel, recency);
 
