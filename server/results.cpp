@@ -32,8 +32,9 @@ std::optional<Settings> measured_default(const Kernel& kernel, const Problem& pr
 
 std::optional<BestReport> exact_best(const StoredKernel& stored, const Problem& problem,
                                      const Standing& standing) {
-    // A constraint added since may forbid it.
-    if (!standing.best || broken_constraint(stored.kernel, problem, *standing.best)) {
+    // It may have failed since, or a constraint added since may forbid it.
+    if (!standing.best || standing.failures.contains(*standing.best) ||
+        broken_constraint(stored.kernel, problem, *standing.best)) {
         return std::nullopt;
     }
     const auto baseline = measured_default(stored.kernel, problem, standing.platform);

@@ -32,13 +32,15 @@ Lease find_lease(Connection& db, const std::string& id) {
 void store_round(Connection& db, const Lease& lease, const Series& series, const Batch& batch) {
     std::ranges::for_each(batch.round, check_measurement);
     const Kernel kernel = kernel_of_bundle(db, lease.bundle).kernel;
-    const auto eligible = [&](const Settings& settings) {
-        return in_space(kernel, series.problem, settings);
-    };
     std::optional<Settings> best = load_best(db, series.id);
-    // A round that comes late from a spool may predate the best, and cannot unseat what it never
-    // met.
-    if (!best || !eligible(*best) ||
+    const auto eligible = [&](const Settings& settings) {
+        // A sweep over fewer values elsewhere is no reason for this platform to lose its best.
+        return lease.kind == JobKind::cross_apply && settings == best
+                   ? !broken_constraint(kernel, series.problem, settings)
+                   : in_space(kernel, series.problem, settings);
+    };
+    // A round that comes late from a spool cannot unseat a sound best that it never met.
+    if (!best || !eligible(*best) || has_failed(db, series.id, *best) ||
         std::ranges::count(batch.round, *best, &Measurement::settings) > 0) {
         best = pick_winner(batch.round, best, eligible);
     }

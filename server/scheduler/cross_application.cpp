@@ -15,10 +15,11 @@ void queue_cross_application(Connection& db, const Series& changed, std::int64_t
         if (unpaired_settings(kernel, changed.problem, standings, standings[i]).empty()) {
             continue;
         }
+        // Another job that is out will come here with its own round; this one will not again.
         std::int64_t job =
             db.integer("SELECT id FROM jobs WHERE state IN ('queued', 'leased') AND series = ? "
-                       "AND kind = 'cross_apply'",
-                       series[i].id);
+                       "AND kind = 'cross_apply' AND (state = 'queued' OR id <> ?)",
+                       series[i].id, ended_job);
         if (job == 0) {
             job =
                 db.integer("INSERT INTO jobs (kind, series) VALUES ('cross_apply', ?) RETURNING id",

@@ -60,6 +60,20 @@ StoredKernel describe_work(Connection& db, const Candidate& candidate, const Ser
     return kernel_of_bundle(db, sweep.integer(0));
 }
 
+/// A job that cannot be described fails. Left in the queue, it would block all behind it.
+std::optional<StoredKernel> describe_or_fail(Connection& db, const Candidate& candidate,
+                                             const Series& series, Job& job) {
+    try {
+        return describe_work(db, candidate, series, job);
+    } catch (const Unavailable&) {
+        throw;
+    } catch (const Error& error) {
+        db.run("UPDATE jobs SET state = 'failed', error = ? WHERE id = ?", error.what(),
+               candidate.job);
+        return std::nullopt;
+    }
+}
+
 } // namespace
 
 std::optional<Job> lease_job(Connection& db, const Moment& moment, const std::string& agent,
@@ -74,14 +88,17 @@ std::optional<Job> lease_job(Connection& db, const Moment& moment, const std::st
         job.problem = series.problem;
         job.platform = identity_of(series.platform);
         job.best = load_best(db, series.id);
-        const StoredKernel stored = describe_work(db, *candidate, series, job);
+        const auto stored = describe_or_fail(db, *candidate, series, job);
+        if (!stored) {
+            continue;
+        }
         if (job.kind == JobKind::cross_apply && job.candidates.empty()) {
             db.run("UPDATE jobs SET state = 'done' WHERE id = ?", candidate->job);
             continue;
         }
-        job.kernel = stored.kernel.name;
-        job.bundle = stored.bundle_hash;
-        db.run("INSERT INTO leases VALUES (?, ?, ?)", job.lease, candidate->job, stored.bundle);
+        job.kernel = stored->kernel.name;
+        job.bundle = stored->bundle_hash;
+        db.run("INSERT INTO leases VALUES (?, ?, ?)", job.lease, candidate->job, stored->bundle);
         db.run(
             "UPDATE jobs SET state = 'leased', lease = ?, agent = ?, expires_ms = ? WHERE id = ?",
             job.lease, agent, moment.now_ms + moment.lease_ms, candidate->job);

@@ -13,10 +13,27 @@
 namespace crosstune {
 namespace {
 
+/// A later sweep over more values may have found a best outside this kernel's space.
+Standing standing_within(Connection& db, const Kernel& kernel, const Series& series) {
+    Standing standing = load_standing(db, series);
+    if (!standing.best || in_space(kernel, series.problem, *standing.best)) {
+        return standing;
+    }
+    standing.best.reset();
+    for (const Settings& past : load_past_bests(db, series.id)) {
+        if (in_space(kernel, series.problem, past)) {
+            standing.best = past;
+            break;
+        }
+    }
+    return standing;
+}
+
 void add_best(Connection& db, const StoredKernel& stored, const Series& series,
               SweepResult& result) {
-    const auto best = exact_best(stored, series.problem, load_standing(db, series));
-    if (!best || !best->time_ns || !in_space(stored.kernel, series.problem, best->settings)) {
+    const auto best =
+        exact_best(stored, series.problem, standing_within(db, stored.kernel, series));
+    if (!best || !best->time_ns) {
         return;
     }
     const double seconds = *best->time_ns / 1e9;

@@ -24,7 +24,10 @@ Package requested_package(Connection& db, SweepRequest& request) {
     }
     try {
         return open_package(load_bundle(db, find_kernel(db, request.kernel).bundle_hash));
-    } catch (const NotFound&) {
+    } catch (const NotFound& error) {
+        if (contains(request.kernel, '@')) {
+            throw InputError(error.what());
+        }
         std::vector<std::string> names = suite_names();
         for (const KernelEntry& entry : list_kernels(db)) {
             if (!contains(names, entry.name)) {

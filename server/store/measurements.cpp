@@ -34,9 +34,8 @@ void insert(Connection& db, std::int64_t series, const std::vector<Measurement>&
         check_measurement(entry);
         db.run(
             "INSERT INTO measurements (series, settings, status, time_ns, samples_ns, message, "
-            "limit_s, "
-            "limit_compiling, round, context, load, measured_ms) VALUES (?, ?, ?, ?, ?, ?, ?, ?, "
-            "?, ?, ?, ?)",
+            "limit_s, limit_compiling, round, context, load, measured_ms) "
+            "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
             series, encode(entry.settings), to_text(entry.status),
             ok ? std::optional(median(samples)) : std::nullopt,
             Blob{{reinterpret_cast<const char*>(samples.data()), samples.size() * sizeof(double)}},
@@ -44,6 +43,18 @@ void insert(Connection& db, std::int64_t series, const std::vector<Measurement>&
             std::int64_t{entry.limit && entry.limit->compiling ? 1 : 0}, round, context_id,
             entry.load, entry.measured_at_ms);
     }
+}
+
+bool best_failed_since(Connection& db, std::int64_t series, std::int64_t round) {
+    Rows winners = db.query(
+        "SELECT DISTINCT winner FROM rounds WHERE series = ? AND id >= ? AND winner IS NOT NULL",
+        series, round);
+    while (winners.next()) {
+        if (has_failed(db, series, decode<Settings>(winners.text(0)))) {
+            return true;
+        }
+    }
+    return false;
 }
 
 } // namespace
@@ -104,6 +115,23 @@ std::optional<Settings> load_best(Connection& db, std::int64_t series) {
                                          : std::nullopt;
 }
 
+std::vector<Settings> load_past_bests(Connection& db, std::int64_t series) {
+    std::vector<Settings> bests;
+    Rows rows = db.query("SELECT winner FROM rounds WHERE series = ? AND winner IS NOT NULL "
+                         "GROUP BY winner ORDER BY max(id) DESC",
+                         series);
+    while (rows.next()) {
+        bests.push_back(decode<Settings>(rows.text(0)));
+    }
+    return bests;
+}
+
+bool has_failed(Connection& db, std::int64_t series, const Settings& settings) {
+    return db.integer("SELECT status <> 'ok' FROM measurements WHERE series = ? AND settings = ? "
+                      "ORDER BY id DESC LIMIT 1",
+                      series, encode(settings)) != 0;
+}
+
 Standing load_standing(Connection& db, const Series& series) {
     Standing standing{.platform = series.platform, .best = load_best(db, series.id)};
     Rows entries =
@@ -144,6 +172,7 @@ std::vector<Standing> load_standings(Connection& db, const std::vector<Series>& 
 std::vector<Known> load_known(Connection& db, std::int64_t series) {
     const std::int64_t final_round =
         db.integer("SELECT max(id) FROM rounds WHERE series = ? AND kind = 'tune'", series);
+    const bool reopened = best_failed_since(db, series, final_round);
     std::vector<Known> known;
     Rows rows =
         db.query("SELECT settings, status, time_ns, message, limit_s, limit_compiling, round "
@@ -161,7 +190,7 @@ std::vector<Known> load_known(Connection& db, std::int64_t series) {
         point.message = rows.text(3);
         point.limit = rows.is_null(4) ? std::nullopt
                                       : std::optional(Limit{rows.real(4), rows.integer(5) != 0});
-        point.settled = point.status == Status::ok &&
+        point.settled = !reopened && point.status == Status::ok &&
                         (point.settled || (!rows.is_null(6) && rows.integer(6) >= final_round));
     }
     return known;

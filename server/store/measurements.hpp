@@ -29,10 +29,15 @@ void add_round(Connection& db, std::int64_t series, JobKind kind, const Round& r
                const std::optional<Settings>& winner, const RunContext& context);
 
 std::optional<Settings> load_best(Connection& db, std::int64_t series);
+/// All settings that have been the best, the latest first.
+std::vector<Settings> load_past_bests(Connection& db, std::int64_t series);
+/// Whether the latest measurement of the settings is a failure.
+bool has_failed(Connection& db, std::int64_t series, const Settings& settings);
 Standing load_standing(Connection& db, const Series& series);
 std::vector<Standing> load_standings(Connection& db, const std::vector<Series>& series);
 
-/// Each point with its latest status and its first time.
+/// Each point with its latest status and its first time. None is settled if a best has failed since
+/// the latest final round, because its successor need not have met the other finalists.
 std::vector<Known> load_known(Connection& db, std::int64_t series);
 
 } // namespace crosstune
