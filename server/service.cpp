@@ -24,18 +24,10 @@ struct Matched {
 };
 
 Matched match_route(const Request& request) {
-    static const std::vector<Route> routes = [] {
-        std::vector<Route> all;
-        for (const auto& group :
-             {result_routes(), sweep_routes(), agent_routes(), operation_routes()}) {
-            all.insert(all.end(), group.begin(), group.end());
-        }
-        return all;
-    }();
     const std::vector<std::string> parts =
         split(request.target.substr(0, request.target.find('?')), '/');
     Matched matched;
-    for (const Route& route : routes) {
+    for (const Route& route : all_routes()) {
         std::string id;
         const auto fits = [&id](const std::string& pattern, const std::string& part) {
             return pattern == "{id}" ? !(id = part).empty() : pattern == part;

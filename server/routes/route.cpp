@@ -17,4 +17,16 @@ std::string Call::required(const std::string& name) const {
     return value;
 }
 
+const std::vector<Route>& all_routes() {
+    static const std::vector<Route> routes = [] {
+        std::vector<Route> all;
+        for (const auto& group :
+             {result_routes(), sweep_routes(), agent_routes(), operation_routes()}) {
+            all.insert(all.end(), group.begin(), group.end());
+        }
+        return all;
+    }();
+    return routes;
+}
+
 } // namespace crosstune

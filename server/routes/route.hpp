@@ -56,5 +56,6 @@ std::vector<Route> result_routes();
 std::vector<Route> sweep_routes();
 std::vector<Route> agent_routes();
 std::vector<Route> operation_routes();
+const std::vector<Route>& all_routes();
 
 } // namespace crosstune
