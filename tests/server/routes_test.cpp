@@ -1,0 +1,172 @@
+#include "server/routes/route.hpp"
+#include "tests/server/scripted_site.hpp"
+
+#include <set>
+
+using namespace crosstune;
+using namespace crosstune::testing;
+namespace fs = std::filesystem;
+
+namespace {
+
+struct Tuned : Site {
+    Tuned() {
+        join("a");
+        submit();
+        tune("a", {{1, 100}, {2, 50}, {3, 50.5}});
+    }
+};
+
+bool admits(Service& service, const Request& request, const Caller& caller) {
+    const std::optional<Response> refusal = service.refusal(request, caller);
+    if (refusal) {
+        CHECK(refusal->status == 401);
+    }
+    return !refusal;
+}
+
+} // namespace
+
+TEST_CASE_FIXTURE(Tuned, "a look-up is exact only for the platform and problem that were tuned") {
+    const BestReport exact = best("a", "tiny", "n=8");
+    CHECK(exact.match == Match::exact);
+    CHECK(exact.settings == point(2));
+    CHECK(exact.time_ns == 50);
+    CHECK(exact.near_ties == std::vector{point(3)});
+    for (const BestReport& other : {best("b"), best("a", "tiny", "n=16")}) {
+        CHECK(other.match == Match::by_default);
+        CHECK(other.settings == point(1));
+        CHECK_FALSE(other.time_ns);
+    }
+    restart();
+    CHECK(encode(best("a")) == encode(exact));
+}
+
+TEST_CASE_FIXTURE(Tuned, "an edited kernel inherits nothing, and NAME@HASH finds the old one") {
+    const std::string old = best("a").version;
+    submit(tiny("[1, 2, 3, 4]", "void tiny() {}\n"));
+    CHECK(take("a").known.empty());
+    CHECK(best("a").version != old);
+    CHECK(best("a").match == Match::by_default);
+    CHECK(matrix().platforms.empty());
+    CHECK(best("a", "tiny@" + old).settings == point(2));
+    CHECK(best("a", "tiny@" + old.substr(0, 8)).match == Match::exact);
+    CHECK_THROWS_AS(static_cast<void>(best("a", "tiny@zz")), NotFound);
+    CHECK_THROWS_WITH(static_cast<void>(best("a", "tiny@")), doctest::Contains("2 versions"));
+    CHECK_REFUSED(submit({.kernel = "tiny@zz"}), "0 versions of tiny");
+    CHECK(decode<KernelsReport>(get("/v1/kernels")).kernels.at(0).versions.at(1) == old);
+    submit();
+    CHECK(best("a").match == Match::exact);
+}
+
+TEST_CASE_FIXTURE(Tuned, "more values keep the results, and a new constraint can forbid the best") {
+    submit(tiny("[1, 2, 3, 4, 5]"));
+    CHECK(take("a").known.size() == 3);
+    CHECK(best("a").match == Match::exact);
+    submit(tiny("[1, 2, 3, 4]", "void tiny();\n", {{"constraints", R"(["x != 2"])"}}));
+    CHECK(best("a").match == Match::by_default);
+}
+
+TEST_CASE_FIXTURE(Site, "identical nodes are one platform, and another of that name is renamed") {
+    join("first", "a");
+    join("second", "a");
+    Hello hello{.agent = "third", .platforms = {platform_named("a")}};
+    hello.platforms[0].cores = 8;
+    CHECK(decode<Welcome>(post("/v1/agents", encode(hello))).database.size() == 24);
+    const auto platforms = decode<PlatformsReport>(get("/v1/platforms")).platforms;
+    REQUIRE(platforms.size() == 2);
+    CHECK(platforms[0].agents == 2);
+    CHECK(platforms[1].name == distinct_name(hello.platforms[0]));
+    ++hello.protocol;
+    CHECK_REFUSED(post("/v1/agents", encode(hello)), "protocol");
+}
+
+TEST_CASE_FIXTURE(Site, "the admin token is private, lasts, and is replaced if its file is lost") {
+    const Request write{"POST", "/v1/sweeps"};
+    const fs::path path = file().string() + ".token";
+    const std::string token = trim(read_file(path));
+    CHECK(fs::status(path).permissions() == (fs::perms::owner_read | fs::perms::owner_write));
+    CHECK(open_file().integer("SELECT count(*) FROM tokens WHERE sha256 = ?", sha256(token)) == 1);
+    restart();
+    CHECK(admits(*service, write, {token}));
+    write_file(path, "chosen by someone else");
+    restart();
+    CHECK_FALSE(admits(*service, write, {token}));
+    CHECK_FALSE(admits(*service, write, {"chosen by someone else"}));
+    CHECK(admits(*service, write, {trim(read_file(path))}));
+}
+
+TEST_CASE_FIXTURE(Site, "writes and sources need a token, and reads are open on loopback only") {
+    const std::string token = trim(read_file(service->token_file()));
+    ServiceOptions opened = options(ServiceOptions::Mode::reading);
+    opened.open_reads = true;
+    Service open_service(opened);
+    const std::set<std::string> open_to_all{"/", "/healthz", "/v1/openapi.json"};
+    for (const Route& route : all_routes()) {
+        const Request request{route.method, route.path};
+        CAPTURE(request.target);
+        const bool read = request.method == "GET" && !request.target.starts_with("/v1/bundles");
+        CHECK(admits(*service, request, {token}));
+        CHECK(admits(*service, request, {.on_loopback = true}) == read);
+        CHECK(admits(*service, request, {}) == open_to_all.contains(request.target));
+        CHECK(admits(*service, request, {"wrong"}) == open_to_all.contains(request.target));
+        CHECK(admits(open_service, request, {}) == read);
+    }
+}
+
+TEST_CASE_FIXTURE(Tuned, "errors are problem documents") {
+    const auto check = [this](const Request& request, int status, const char* part) {
+        CAPTURE(request.target);
+        const Response response = service->answer(request).response;
+        CHECK(response.status == status);
+        CHECK(response.content_type == "application/problem+json");
+        const auto report = decode<ErrorReport>(response.body);
+        CHECK(report.status == status);
+        CHECK_FALSE(report.title.empty());
+        CHECK(doctest::String(report.detail.c_str()) == doctest::Contains(part));
+    };
+    check({"GET", "/v1/nothing"}, 404, "openapi.json");
+    check({"GET", ""}, 404, "no such route");
+    check({"GET", "/v1/sweeps"}, 405, "POST");
+    check({"GET", "/v1/best"}, 400, "kernel=");
+    check({"GET", "/v1/best?kernel=tiny"}, 400, "platform=");
+    check({"GET", "/v1/best?kernel=tinny"}, 404, R"(did you mean "tiny")");
+    check({"GET", "/v1/matrix?kernel=%FF"}, 404, "unknown kernel");
+    check({"GET", "/v1/matrix?kernel=%F"}, 400, "hexadecimal");
+    check({"GET", "/v1/matrix?kernel=tiny&problem=m=1"}, 400, "no size");
+    check({"GET", "/v1/sweeps/two"}, 404, "a number");
+    check({"GET", "/v1/sweeps/2"}, 404, "no sweep 2");
+    check({"GET", "/v1/bundles/0"}, 404, "unknown bundle");
+    check({"POST", "/v1/batches", R"({"number": "one"})"}, 400, "number");
+    check({"POST", "/v1/agents/stranger/lease", "{}"}, 404, "stranger");
+    leave("a");
+    check({"POST", "/v1/sweeps", encode(tiny())}, 409, "no agent");
+}
+
+TEST_CASE_FIXTURE(Tuned, "waiting agents are woken when a job may be free, and not by reads") {
+    int wakes = 0;
+    service->on_jobs_changed([&wakes] { ++wakes; });
+    CHECK(contains(split(get("/metrics"), '\n'), "crosstune_measurements 3"));
+    CHECK_FALSE(lease("a"));
+    CHECK(wakes == 0);
+    submit();
+    CHECK(wakes == 1);
+    tune("a", {});
+    CHECK(wakes == 2);
+}
+
+TEST_CASE_FIXTURE(Site, "openapi.json lists exactly the routes that exist") {
+    std::set<std::string> listed;
+    Connection db(":memory:", Connection::Mode::write);
+    Rows rows = db.query("SELECT upper(method.key) || ' ' || route.key "
+                         "FROM json_each(?, '$.paths') route, json_each(route.value) method",
+                         get("/v1/openapi.json"));
+    while (rows.next()) {
+        listed.insert(rows.text(0));
+    }
+    for (const Route& route : all_routes()) {
+        const std::string name = std::string(route.method) + " " + route.path;
+        CHECK_MESSAGE(listed.erase(name) == 1, name);
+    }
+    CHECK(crosstune::join({listed.begin(), listed.end()}).empty());
+}
