@@ -134,7 +134,9 @@ void Agent::execute(const Job& job, const std::stop_token& stop) {
     spdlog::info("{}: started", title);
     std::stop_source job_stop;
     const std::stop_callback forward(stop, [&job_stop] { job_stop.request_stop(); });
+    std::int64_t sent = 0;
     const BatchSink sink = [&](const Batch& batch) {
+        sent = batch.number;
         uplink_->submit(batch);
         if (batch.end) {
             spdlog::info(
@@ -143,7 +145,7 @@ void Agent::execute(const Job& job, const std::stop_token& stop) {
         }
     };
     const auto end_early = [&](JobState end, std::optional<std::string> error) {
-        sink({.lease = job.lease, .number = 1, .end = end, .error = std::move(error)});
+        sink({.lease = job.lease, .number = sent + 1, .end = end, .error = std::move(error)});
     };
 
     uplink_->hold(job.lease, job_stop);

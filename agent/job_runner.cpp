@@ -156,6 +156,13 @@ private:
         return again.samples_ns.front() / yardstick_->time_ns;
     }
 
+    void verify_again(const Settings& settings, Measurement& timed) {
+        if (const Measurement result = executor_.verify(settings); result.status != Status::ok) {
+            timed = stamped(result, settings);
+            timed.message = "after repeated calls: " + result.message;
+        }
+    }
+
     Measurement evaluate(const Settings& settings) {
         Measurement result = executor_.verify(settings);
         try {
@@ -164,6 +171,10 @@ private:
                     run_race({.sample = [&](int count) { return sample(settings, count); },
                               .leader_ns = leader_ns_,
                               .slowdown = [this] { return slowdown(); }});
+                // A variant that stops working after its first call would otherwise lead the race.
+                if (!leader_ns_ || median(result.samples_ns) < *leader_ns_) {
+                    verify_again(settings, result);
+                }
             }
         } catch (const VariantFailed& failed) {
             result = failed.result;
@@ -184,6 +195,7 @@ private:
         const Known& point = remember(result);
         visit(point, search);
         batch_.measurements.push_back(result);
+        measured_.push_back(result.settings);
         if (point.status == Status::ok) {
             leader_ns_ = std::min(leader_ns_.value_or(point.time_ns), point.time_ns);
             if (!yardstick_ || point.time_ns < yardstick_->time_ns) {
@@ -229,7 +241,9 @@ private:
         executor_.compile(entrants);
         Round round;
         for (const Settings& settings : entrants) {
-            round.push_back(stamped(executor_.verify(settings), settings));
+            const bool verified = contains(measured_, settings);
+            round.push_back(
+                stamped(verified ? Measurement{} : executor_.verify(settings), settings));
             end_slice();
         }
         Random random(job_.search.seed);
@@ -240,7 +254,10 @@ private:
             end_slice();
             run_pass(round, random);
         }
-        for (const Measurement& entry : round) {
+        for (Measurement& entry : round) {
+            if (entry.status == Status::ok) {
+                verify_again(Settings(entry.settings), entry);
+            }
             (entry.status == Status::ok ? known_[entry.settings] : remember(entry)).settled = true;
         }
         batch_.round = std::move(round);
@@ -325,6 +342,8 @@ private:
     Batch batch_;
     std::map<Settings, Known> known_;
     std::vector<Settings> visited_;
+    /// Those of them that this job ran.
+    std::vector<Settings> measured_;
     std::optional<double> leader_ns_;
     /// The fastest variant timed in this job, by which a slow spell is noticed.
     std::optional<Known> yardstick_;

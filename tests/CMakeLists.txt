@@ -25,10 +25,6 @@ crosstune_tests(tuner crosstune_tuner)
 crosstune_tests(server crosstune_server)
 
 crosstune_tests(agent crosstune_agent)
-if(TARGET agent_tests AND TARGET crosstune)
-  target_compile_definitions(agent_tests PRIVATE CROSSTUNE_BINARY="$<TARGET_FILE:crosstune>")
-  add_dependencies(agent_tests crosstune)
-endif()
 
 crosstune_tests(kernels crosstune_portable OpenMP::OpenMP_CXX)
 # The library's loops are only ever used vectorised, so they are tested that way.

@@ -28,7 +28,7 @@ constexpr std::size_t max_finalists = 8;
 constexpr double finalist_behind = 1.3;
 
 constexpr double round_ns = 4e9;
-constexpr double slow_round_ns = 60e9;
+constexpr double slow_round_ns = 10e9;
 
 void sample_up_to(const Race& race, int count, std::vector<double>& samples) {
     const std::vector<double> more = race.sample(count - static_cast<int>(samples.size()));

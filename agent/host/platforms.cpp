@@ -111,10 +111,10 @@ void read_version(const std::string& definitions, LocalPlatform& local) {
 }
 
 LocalPlatform probe(const Node& node, const PlatformConfig& config) {
-    LocalPlatform local{.platform = {.device = node.processor,
-                                     .flags = config.flags,
-                                     .label = config.name,
-                                     .memory_bytes = node.memory_bytes},
+    LocalPlatform local{.platform = Platform{.device = node.processor,
+                                             .flags = config.flags,
+                                             .label = config.name,
+                                             .memory_bytes = node.memory_bytes},
                         .compiler_path = locate(config.compiler),
                         .cores = config.cores.empty() ? node.cores : parse_cores(config.cores)};
     if (!std::ranges::includes(node.cores, local.cores)) {

@@ -38,9 +38,7 @@ std::unique_ptr<Transport> ConnectionOptions::connect(bool writes) const {
         return make_http_transport(address, token);
     }
     const std::filesystem::path file = database_file(database);
-    if (!writes && !database.empty() && !std::filesystem::exists(file)) {
-        note(file.string() + " does not exist yet");
-    }
+
     using Mode = ServiceOptions::Mode;
     return std::make_unique<Service>(
         ServiceOptions{.database = file, .mode = writes ? Mode::embedded : Mode::reading});

@@ -29,12 +29,12 @@ std::vector<LocalPlatform> NodeOptions::platforms() const {
 AgentOptions NodeOptions::agent_options() const {
     AgentOptions options{
         .platforms = platforms(),
-        .host = {.node = inspect_node().name,
-                 // Unlike its path, this still names the running program after a rebuild.
-                 .program = "/proc/self/exe",
-                 .cache = state.empty() ? user_folder("XDG_CACHE_HOME", ".cache")
-                                        : fs::path(state) / "cache",
-                 .lock_file = node_lock_file()},
+        .host = HostSetup{.node = inspect_node().name,
+                          // Unlike its path, this still names the running program after a rebuild.
+                          .program = "/proc/self/exe",
+                          .cache = state.empty() ? user_folder("XDG_CACHE_HOME", ".cache")
+                                                 : fs::path(state) / "cache",
+                          .lock_file = node_lock_file()},
         .spool = (state.empty() ? user_folder("XDG_STATE_HOME", ".local/state") : fs::path(state)) /
                  "spool"};
     if (options.platforms.empty()) {

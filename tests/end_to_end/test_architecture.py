@@ -97,6 +97,16 @@ class ArchitectureTest(unittest.TestCase):
     def test_the_tuner_has_no_sockets_sql_or_processes(self) -> None:
         self.assertEqual(uses(code_in("tuner"), SOCKETS + SQL + PROCESSES), [])
 
+    def test_nested_aggregates_name_their_type(self) -> None:
+        # With `{.a = {.b = x}, .c = f()}`, GCC 12 destroys `a` twice if f() throws.
+        nested = re.compile(r"[{,]\s*\.\w+ = \{\s*\.")
+        files = [
+            file
+            for part in ("schema", "tuner", "server", "agent", "clients")
+            for file in code_in(part)
+        ]
+        self.assertEqual([name_of(file) for file in files if nested.search(file.read_text())], [])
+
     def test_headers_keep_boost_and_json_to_themselves(self) -> None:
         headers = [
             file

@@ -133,6 +133,6 @@ TEST_CASE("finalists are the few correct variants near the fastest") {
 
 TEST_CASE("a round has enough passes for an interval, however slow") {
     CHECK(passes_for(1) == 41);
-    CHECK(passes_for(1000 * ms) == 21);
+    CHECK(passes_for(400 * ms) == 21);
     CHECK(passes_for(1e6 * ms) == 7);
 }

@@ -4,6 +4,15 @@
 #include <crosstune/host/partition.hpp>
 #include <crosstune/host/rows.hpp>
 
+// GCC would turn a body that only copies into a memcpy of 16-byte moves, which the wider loads of
+// a streaming store cannot be forwarded from.
+#if defined(__GNUC__) && !defined(__clang__)
+#define CROSSTUNE_TILE_FUNCTION                                                                    \
+    __attribute__((flatten, optimize("no-tree-loop-distribute-patterns")))
+#else
+#define CROSSTUNE_TILE_FUNCTION __attribute__((flatten))
+#endif
+
 namespace crosstune {
 
 namespace detail {
@@ -13,7 +22,7 @@ struct tile_work {
     Nest loops;
     Row row;
 
-    __attribute__((flatten)) static Sum run(const void* work, const span* tile) {
+    CROSSTUNE_TILE_FUNCTION static Sum run(const void* work, const span* tile) {
         // With a local copy the compiler knows that no store changes what the body captured.
         const tile_work local = *static_cast<const tile_work*>(work);
         return local.descend(tile);

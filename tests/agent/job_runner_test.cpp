@@ -1,0 +1,129 @@
+// The job runner against a scripted back end. The times here are made up.
+#include "agent/job_runner.hpp"
+#include "tests/tuner/examples.hpp"
+
+#include <set>
+
+using namespace crosstune;
+
+namespace {
+
+std::int64_t p_of(const Settings& settings) { return std::get<std::int64_t>(settings.at("P")); }
+
+/// The variant P takes 1000 + 10 P nanoseconds.
+struct ScriptedExecutor : Executor {
+    std::vector<std::int64_t> sampled;
+    std::map<std::int64_t, int> verified;
+    std::function<bool(std::int64_t p, int time)> fails = [](std::int64_t, int) { return false; };
+
+    [[nodiscard]] std::size_t batch_size() const override { return 4; }
+    void compile(const std::vector<Settings>& /*batch*/) override {}
+    Measurement verify(const Settings& settings) override {
+        const std::int64_t p = p_of(settings);
+        return {.status = fails(p, ++verified[p]) ? Status::wrong_result : Status::ok};
+    }
+    Measurement sample(const Settings& settings, int count) override {
+        sampled.push_back(p_of(settings));
+        return {.samples_ns = std::vector<double>(
+                    count, 1000.0 + 10.0 * static_cast<double>(sampled.back()))};
+    }
+    void rest() override {}
+    [[nodiscard]] Seconds waited() const override { return {}; }
+    [[nodiscard]] std::int64_t compiled() const override { return 0; }
+    [[nodiscard]] RunContext context() const override { return {}; }
+};
+
+struct Outcome {
+    std::vector<Measurement> raced;
+    std::vector<std::vector<Measurement>> rounds;
+    Batch last;
+};
+
+Outcome run(ScriptedExecutor& executor, Job job = {}) {
+    const Kernel kernel = testing::kernel_over(R"json({"P": "range(20)"})json", "", R"({"P": 19})");
+    job.problem = kernel.problem;
+    Outcome outcome;
+    const BatchSink sink = [&outcome](const Batch& batch) {
+        CHECK(batch.number == outcome.last.number + 1);
+        outcome.raced.insert(outcome.raced.end(), batch.measurements.begin(),
+                             batch.measurements.end());
+        if (!batch.round.empty()) {
+            outcome.rounds.push_back(batch.round);
+        }
+        outcome.last = batch;
+    };
+    run_job(job, kernel, testing::host_with(2), executor, sink, {});
+    return outcome;
+}
+
+std::set<std::int64_t> entrants(const std::vector<Measurement>& round) {
+    std::set<std::int64_t> values;
+    for (const Measurement& entry : round) {
+        values.insert(p_of(entry.settings));
+    }
+    return values;
+}
+
+} // namespace
+
+TEST_CASE("the final round interleaves the fastest with the default") {
+    ScriptedExecutor executor;
+    const Outcome outcome = run(executor);
+    CHECK(outcome.last.end == JobState::done);
+    CHECK(outcome.raced.size() == 20);
+    REQUIRE(outcome.rounds.size() == 1);
+    const std::set<std::int64_t> expected{0, 1, 2, 3, 4, 5, 6, 7, 19};
+    CHECK(entrants(outcome.rounds[0]) == expected);
+
+    const auto passes = std::ssize(outcome.rounds[0][0].samples_ns);
+    std::set<std::vector<std::int64_t>> orders;
+    for (auto pass = executor.sampled.end() - 9 * passes; pass != executor.sampled.end();
+         pass += 9) {
+        CHECK(std::set(pass, pass + 9) == expected);
+        orders.emplace(pass, pass + 9);
+    }
+    CHECK(orders.size() > 1);
+}
+
+TEST_CASE("a finalist that is wrong the second time is counted so, and makes room") {
+    ScriptedExecutor executor;
+    executor.fails = [](std::int64_t p, int time) { return p == 1 && time == 2; };
+    const Outcome outcome = run(executor);
+    REQUIRE(outcome.rounds.size() == 2);
+    CHECK(entrants(outcome.rounds[1]) == std::set<std::int64_t>{0, 2, 3, 4, 5, 6, 7, 8, 19});
+    CHECK(outcome.last.progress.counts.at("wrong_result") == 1);
+}
+
+TEST_CASE("a job that knows everything runs nothing") {
+    Job job;
+    job.best = Settings{{"P", 0L}};
+    for (std::int64_t p = 0; p < 20; ++p) {
+        job.known.push_back({.settings = {{"P", p}},
+                             .time_ns = 1000.0 + static_cast<double>(p),
+                             .settled = p < 8 || p == 19});
+    }
+    ScriptedExecutor executor;
+    CHECK(run(executor, job).last.progress.reused == 20);
+    CHECK(executor.verified.empty());
+
+    job.known[3].settled = false;
+    const Outcome outcome = run(executor, job);
+    CHECK(outcome.raced.empty());
+    CHECK(outcome.rounds.size() == 1);
+}
+
+TEST_CASE("a job that is interrupted or fails hands in what it has measured") {
+    for (const JobState end : {JobState::queued, JobState::failed}) {
+        ScriptedExecutor executor;
+        executor.fails = [end](std::int64_t p, int) {
+            if (p == 5 && end == JobState::queued) {
+                throw Interrupted();
+            }
+            return p == 5 ? throw Error("the disk is gone") : false;
+        };
+        const Outcome outcome = run(executor);
+        CHECK(outcome.last.end == end);
+        CHECK(outcome.raced.size() == 6);
+        CHECK(outcome.rounds.empty());
+    }
+}
