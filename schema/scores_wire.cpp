@@ -1,0 +1,41 @@
+#include "schema/detail/json_mapping.hpp"
+#include "schema/scores.hpp"
+
+namespace crosstune {
+
+CROSSTUNE_FIELDS(Coverage, supported, platforms)
+CROSSTUNE_FIELDS(Means, score, harmonic, coverage)
+CROSSTUNE_FIELDS(ImplementationScore, name, problem, score, harmonic, coverage, efficiency,
+                 by_class)
+CROSSTUNE_FIELDS(ScoreReport, baseline, platforms, implementations, without_baseline,
+                 device_classes)
+CROSSTUNE_FIELDS(PortabilityScore, name, problem, harmonic)
+CROSSTUNE_FIELDS(PortabilityReport, baseline, implementations)
+
+// The matrix's fields are listed in another file, which offers only its text.
+extern template std::string encode<MatrixReport>(const MatrixReport&, int);
+extern template MatrixReport decode<MatrixReport>(std::string_view);
+
+template <>
+struct Mapping<PortabilityScore> {
+    static Json write(const PortabilityScore& score) {
+        Json json = detail::write_fields(score);
+        Json matrix = parse_json(encode(score.matrix));
+        for (const char* key : {"kernel", "version", "problem", "bests"}) {
+            matrix.erase(key);
+        }
+        json.update(matrix);
+        return json;
+    }
+    static PortabilityScore read(Json json) {
+        auto score = detail::read_fields<PortabilityScore>(json);
+        json.erase("problem");
+        score.matrix = decode<MatrixReport>(dump_json(json));
+        return score;
+    }
+};
+
+CROSSTUNE_WIRE(ScoreReport)
+CROSSTUNE_WIRE(PortabilityReport)
+
+} // namespace crosstune
