@@ -33,6 +33,7 @@ struct Subcommand {
 Subcommand sweep_command();
 Subcommand best_command();
 Subcommand matrix_command();
+Subcommand score_command();
 Subcommand serve_command();
 Subcommand agent_command();
 Subcommand platforms_command();

@@ -45,7 +45,7 @@ ExitCode run(int count, char** arguments) {
         const std::vector<Subcommand> commands{
             init_command(),    sweep_command(),     best_command(),   matrix_command(),
             kernels_command(), platforms_command(), status_command(), cancel_command(),
-            serve_command(),   agent_command()};
+            serve_command(),   agent_command(),     score_command()};
         const auto parsed = parse_arguments(commands, count, arguments);
         if (const auto* code = std::get_if<ExitCode>(&parsed)) {
             return *code;
