@@ -24,16 +24,41 @@ bool is_unsupported(const std::string& cell) {
     return contains(marks, lower_case(trim(csv_text(cell))));
 }
 
+bool is_peak_row(const std::string& implementation) {
+    constexpr std::array names{"peak", "theoretical peak", "roofline"};
+    return contains(names, csv_key(name_in_heading(implementation)));
+}
+
 /// Gives every spelling of a name as its first.
 class Spellings {
 public:
-    const std::string& operator()(const std::string& name) {
-        return first_.try_emplace(lower_case(name), name).first->second;
+    struct Name {
+        std::string text;
+        std::size_t first_line = 0;
+        std::size_t uses = 0;
+    };
+
+    const std::string& use(const std::string& text, std::size_t line) {
+        Name& name = names_.try_emplace(lower_case(text), Name{text, line}).first->second;
+        ++name.uses;
+        return name.text;
     }
-    [[nodiscard]] std::size_t size() const { return first_.size(); }
+
+    [[nodiscard]] std::size_t size() const { return names_.size(); }
+
+    /// The names used once, if most are used more often: a slip of the keyboard looks like this.
+    [[nodiscard]] std::vector<Name> strays() const {
+        std::vector<Name> once;
+        for (const auto& [key, name] : names_) {
+            if (name.uses == 1) {
+                once.push_back(name);
+            }
+        }
+        return 2 * once.size() < names_.size() ? once : std::vector<Name>{};
+    }
 
 private:
-    std::map<std::string, std::string> first_;
+    std::map<std::string, Name> names_;
 };
 
 class ResultsReader {
@@ -60,6 +85,14 @@ public:
         note_lines(summaries_, "left out as a summary");
         note_lines(dated_repeats_, "a result is repeated; the one with the latest date counts");
         note_lines(other_repeats_, "a result is repeated with another value; the best counts");
+        for (const Spellings* names : {&implementations_, &platforms_}) {
+            for (const Spellings::Name& stray : names->strays()) {
+                note_lines(
+                    {stray.first_line, 1},
+                    '"' + stray.text +
+                        "\" is in no other row, so it is scored on its own; check its spelling");
+            }
+        }
         return std::move(read_);
     }
 
@@ -77,7 +110,7 @@ private:
         std::string date;
     };
 
-    void note_lines(const Lines& lines, const char* what) {
+    void note_lines(const Lines& lines, const std::string& what) {
         if (lines.count > 0) {
             read_.notes.push_back(fmt::format(
                 "{}: line {}{}: {}", table_.file_name(), lines.first,
@@ -169,13 +202,13 @@ private:
                                          : table_.file_name();
             };
             TableResult result;
-            result.implementation = implementations_(label(layout_.implementation));
-            result.platform = platforms_(label(layout_.platform));
+            result.implementation = implementations_.use(label(layout_.implementation), row_.line);
+            result.platform = platforms_.use(label(layout_.platform), row_.line);
             if (layout_.settings_from) {
-                result.settings_from = platforms_(name(*layout_.settings_from));
+                result.settings_from = platforms_.use(name(*layout_.settings_from), row_.line);
             }
             read_platform(problem, result.platform);
-            if (layout_.implementation && is_peak_heading(result.implementation)) {
+            if (layout_.implementation && is_peak_row(result.implementation)) {
                 add_peak(problem, result.platform, column);
             } else {
                 result.value = value(column);
