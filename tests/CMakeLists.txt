@@ -22,6 +22,8 @@ endfunction()
 
 crosstune_tests(schema crosstune_schema)
 crosstune_tests(tuner crosstune_tuner)
+set_source_files_properties(tuner/scores_test.cpp
+  PROPERTIES COMPILE_DEFINITIONS CROSSTUNE_CASES="${CMAKE_CURRENT_SOURCE_DIR}/cases")
 crosstune_tests(server crosstune_server)
 
 crosstune_tests(agent crosstune_agent)
