@@ -1,0 +1,72 @@
+// Results in other tools' file formats, read and written as streams. See docs/exchange-formats.md.
+#pragma once
+
+#include "schema/measurement.hpp"
+#include "schema/platform.hpp"
+
+#include <functional>
+#include <memory>
+
+namespace crosstune {
+
+/// One measurement as a file states it.
+struct ResultRow {
+    /// Empty if the file does not say.
+    std::string kernel;
+    /// Empty if the file does not say.
+    std::string platform;
+    /// x, y, z for Kernel Tuner and wisdom sizes; m, n, k for CLBlast; empty if unknown.
+    Problem problem;
+    std::optional<Backend> backend;
+    Settings settings;
+    Status status = Status::ok;
+    /// The time that the file states, never recomputed. Finite and above 0 when `ok`.
+    double time_ns = 0;
+    /// May be empty. All are finite and above 0.
+    std::vector<double> samples_ns;
+    /// The file's own failure kind, such as "RuntimeFailedConfig".
+    std::string message;
+    /// 0 if unknown.
+    std::int64_t measured_at_ms = 0;
+    /// The time unit that the file used: "ns", "us", "ms" or "s".
+    std::string unit;
+};
+
+struct ReadSummary {
+    /// "t4", "kernel_tuner", "ktt", "clblast", "wisdom" or "csv".
+    std::string format;
+    std::int64_t rows = 0;
+    /// Each starts with the file's name.
+    std::vector<std::string> warnings;
+};
+
+/// Fills the start of the buffer and says how much of it. Returns 0 at the end.
+using ByteSource = std::function<std::size_t(char* buffer, std::size_t size)>;
+
+/// Recognises the format from the content, plain or gzipped, and gives each row to `sink`; the row
+/// is valid only during that call. Throws InputError, starting with `name`, possibly after some
+/// rows were given. What `source` and `sink` throw passes through unchanged.
+ReadSummary read_results(const ByteSource& source, const std::string& name,
+                         const std::function<void(const ResultRow&)>& sink);
+
+enum class ExportFormat : std::uint8_t { t4, csv };
+inline std::vector<std::string> names_of_values(ExportFormat /*tag*/) { return {"t4", "csv"}; }
+
+class ResultWriter {
+public:
+    ResultWriter() = default;
+    ResultWriter(const ResultWriter&) = delete;
+    ResultWriter& operator=(const ResultWriter&) = delete;
+    virtual ~ResultWriter() = default;
+
+    virtual void add(const ResultRow& row) = 0;
+    /// Call once, after the last row.
+    virtual void finish() = 0;
+};
+
+/// `parameter_names` must hold every name in any row's settings; a row may lack some.
+std::unique_ptr<ResultWriter> make_result_writer(ExportFormat format,
+                                                 std::vector<std::string> parameter_names,
+                                                 std::function<void(std::string_view)> out);
+
+} // namespace crosstune
