@@ -21,7 +21,9 @@ function(crosstune_tests folder)
 endfunction()
 
 crosstune_tests(schema crosstune_schema)
-crosstune_tests(tuner crosstune_tuner)
+crosstune_tests(tuner crosstune_tuner ZLIB::ZLIB)
+set_source_files_properties(tuner/exchange_json_test.cpp PROPERTIES
+  COMPILE_DEFINITIONS CROSSTUNE_PUBLIC_DATA="${PROJECT_SOURCE_DIR}/../shared/data")
 crosstune_tests(server crosstune_server)
 
 crosstune_tests(agent crosstune_agent)

@@ -1,0 +1,56 @@
+#include "tests/tuner/exchange_examples.hpp"
+
+using namespace crosstune;
+using namespace crosstune::testing;
+
+TEST_CASE("a results CSV has its unit in the header and parameters in the other columns") {
+    for (const std::string heading : {"time_ms", "Time (ms)", "runtime [ms]", "Time in msec"}) {
+        const Imported file = import_text("Kernel,Device,problem,tile,kind," + heading +
+                                          "\nk,D,\"n=4,m=2\",8,\"16,16\",1.5\n");
+        CHECK(file.format == "csv");
+        REQUIRE(file.rows == 1);
+        CHECK(file.all[0].kernel == "k");
+        CHECK(file.all[0].platform == "D");
+        CHECK(to_text(file.all[0].problem) == "m=2,n=4");
+        CHECK(file.all[0].settings == Settings{{"tile", integer(8)}, {"kind", "16,16"}});
+        CHECK(file.all[0].time_ns == 1.5e6);
+        CHECK(file.all[0].unit == "ms");
+    }
+}
+
+TEST_CASE("a results CSV may come from a spreadsheet in another country") {
+    const Imported file =
+        import_text("\xEF\xBB\xBFMy runs;;;\r\n\r\nshare;tile;on;Time (\u00B5s)\r\n"
+                    "0,5;1 024;TRUE;2,5\r\n");
+    REQUIRE(file.rows == 1);
+    CHECK(file.all[0].settings == Settings{{"share", 0.5}, {"tile", integer(1024)}, {"on", true}});
+    CHECK(file.all[0].time_ns == 2500);
+}
+
+TEST_CASE("a CSV row without a usable time is a failure or is left out") {
+    const Imported file = import_text("a,status,time_s\n1,,X\n2,Compile Error,failed\n3,ok,0\n"
+                                      "4,,-1\n5,,NaN\n6,,\n7,,2\n");
+    REQUIRE(file.rows == 3);
+    CHECK(file.all[0].status == Status::unsupported);
+    CHECK(file.all[1].status == Status::compile_error);
+    CHECK(file.all[2].time_ns == 2e9);
+    CHECK(file.warnings.size() == 4);
+    CHECK(file.warns("f: line 4 (row 3): the time is 0 s"));
+}
+
+TEST_CASE("CSV columns that are unlikely to be parameters are reported") {
+    const Imported file = import_text(",a,GFLOP/s,time_ms\n0,1,2,3\n");
+    CHECK(file.warns("column 1 (no heading) is left out"));
+    CHECK(file.warns("column 3 (GFLOP/s) is read as a parameter"));
+}
+
+TEST_CASE("an ambiguous results CSV is refused with the place and the fix") {
+    CHECK_REFUSED(import_text("a,time\n1,2\n"), "f: line 1, column 2 (time): the unit is not");
+    CHECK_REFUSED(import_text("a,b\n1,2\n"), "time column");
+    CHECK_REFUSED(import_text("time_ms,time_s\n1,2\n"), "keep one");
+    CHECK_REFUSED(import_text("a,a,time_s\n1,2,3\n"), "same heading");
+    CHECK_REFUSED(import_text("a;time_ms\n1;1,234\n"), "ambiguous");
+    CHECK_REFUSED(import_text("a,time_ms\n1,fast\n"), "line 2, column 2");
+    CHECK_REFUSED(import_text("status,time_ms\ngood,1\n"), "line 2, column 1 (status)");
+    CHECK_REFUSED(import_text("problem,time_ms\nlarge,1\n"), "NAME=INTEGER");
+}

@@ -1,0 +1,33 @@
+#pragma once
+
+#include "tests/schema/refusal.hpp"
+#include "tuner/exchange/exchange.hpp"
+
+#include <algorithm>
+
+namespace crosstune::testing {
+
+struct Imported : ReadSummary {
+    std::vector<ResultRow> all;
+
+    [[nodiscard]] bool warns(const std::string& part) const {
+        return join(warnings, "\n").find(part) != std::string::npos;
+    }
+};
+
+/// Reads the text as a file named "f" that arrives `step` bytes at a time.
+inline Imported import_text(std::string_view text, std::size_t step = 1 << 16) {
+    Imported imported;
+    static_cast<ReadSummary&>(imported) = read_results(
+        [&](char* buffer, std::size_t size) {
+            const std::size_t count = text.copy(buffer, std::min(size, step));
+            text.remove_prefix(count);
+            return count;
+        },
+        "f", [&](const ResultRow& row) { imported.all.push_back(row); });
+    return imported;
+}
+
+inline Value integer(std::int64_t value) { return value; }
+
+} // namespace crosstune::testing

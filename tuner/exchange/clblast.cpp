@@ -1,0 +1,75 @@
+// The output of CLBlast's tuners.
+#include "tuner/exchange/detail/json_format.hpp"
+
+namespace crosstune::exchange {
+namespace {
+
+/// Some vendors give every model one name, and only the architecture tells them apart.
+std::string platform_of(const JsonHeader& header) {
+    std::string name = trim(header["clblast_device_name"].string());
+    if (name.empty()) {
+        name = trim(header["device"].string());
+    }
+    const std::string architecture = trim(header["clblast_device_architecture"].string());
+    return name.empty() || architecture.empty() ? name : name + " (" + architecture + ")";
+}
+
+Problem problem_of(const JsonHeader& header) {
+    constexpr std::string_view prefix = "arg_";
+    Problem problem;
+    for (const std::string& key : header.keys()) {
+        const auto size = header[key].whole_number();
+        if (size && key.starts_with(prefix) && key != "arg_alpha" && key != "arg_beta") {
+            problem.emplace(key.substr(prefix.size()), *size);
+        }
+    }
+    return problem;
+}
+
+class ClblastReader {
+public:
+    ClblastReader(const JsonHeader& header, RowSink& sink)
+        : sink_(sink), precision_(header["precision"].text()) {
+        row_.platform = platform_of(header);
+        row_.problem = problem_of(header);
+        row_.backend = Backend::opencl;
+        row_.unit = milliseconds.symbol;
+    }
+
+    void operator()(std::string_view /*key*/, JsonValue entry) {
+        const JsonValue parameters = entry["parameters"];
+        row_.kernel = entry["kernel"].string();
+        if (row_.kernel.empty() || !parameters.is(JsonKind::object)) {
+            sink_.refuse(R"(a CLBlast result needs a "kernel" and "parameters")");
+        }
+        const JsonValue own_precision = parameters["PRECISION"];
+        const std::string_view precision =
+            own_precision.exists() ? own_precision.text() : precision_;
+        if (!precision.empty()) {
+            row_.kernel.append("_").append(precision);
+        }
+        const auto time = entry["time"].number();
+        if (!time) {
+            sink_.leave_out(R"(there is no number in "time")");
+            return;
+        }
+        row_.time_ns = *time * milliseconds.ns;
+        read_settings(parameters, row_.settings);
+        sink_.add(row_);
+    }
+
+private:
+    RowSink& sink_;
+    std::string precision_;
+    ResultRow row_;
+};
+
+} // namespace
+
+// Which sizes a header has depends on the kernel, so another may always follow.
+const JsonFormat clblast_format{"clblast", [](const JsonHeader& /*header*/) { return false; },
+                                [](const JsonHeader& header, RowSink& sink) {
+                                    return EntryReader(ClblastReader(header, sink));
+                                }};
+
+} // namespace crosstune::exchange

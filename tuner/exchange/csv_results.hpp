@@ -1,0 +1,22 @@
+// Results as CSV: one measurement a row, one parameter a column.
+#pragma once
+
+#include "tuner/exchange/detail/row_sink.hpp"
+
+namespace crosstune::exchange {
+
+/// Before a heading, it marks a parameter whose name would otherwise mean something else.
+constexpr std::string_view csv_parameter_mark = "param:";
+
+/// Whether the heading is that of a time, a kernel, a status or the like.
+bool is_reserved_heading(std::string_view heading);
+
+/// Whether a parameter's cell with this text is read as that very string.
+bool reads_as_string(std::string_view text);
+
+void read_csv_results(const ByteSource& source, const std::string& name, RowSink& sink);
+
+std::unique_ptr<ResultWriter> make_csv_writer(std::vector<std::string> parameter_names,
+                                              std::function<void(std::string_view)> out);
+
+} // namespace crosstune::exchange

@@ -1,0 +1,49 @@
+#include "tuner/exchange/detail/json_format.hpp"
+
+#include "tuner/exchange/detail/faults.hpp"
+#include "tuner/exchange/detail/limits.hpp"
+
+#include <fmt/core.h>
+
+namespace crosstune::exchange {
+
+void JsonHeader::read_member(const std::string& key, JsonStream& stream) {
+    const std::uint64_t begin = stream.offset();
+    if (members_.contains(key)) {
+        throw BadFile(fmt::format(R"(line {}: "{:.60}" is given twice)", stream.line(), key));
+    }
+    JsonTree tree;
+    stream.read(tree);
+    members_.emplace(key, std::move(tree));
+    bytes_ += key.size() + stream.offset() - begin;
+    if (bytes_ > max_entry_bytes || members_.size() > max_header_keys) {
+        throw BadFile(
+            fmt::format("line {}: the header is larger than the limit of {} MiB and {} keys",
+                        stream.line(), max_entry_bytes >> 20, max_header_keys));
+    }
+}
+
+JsonValue JsonHeader::operator[](std::string_view key) const {
+    const auto found = members_.find(key);
+    return found == members_.end() ? JsonValue() : JsonValue(found->second);
+}
+
+void read_samples(JsonValue list, TimeUnit unit, std::vector<double>& samples_ns) {
+    samples_ns.clear();
+    for (const JsonValue sample : list) {
+        samples_ns.push_back(sample.number().value_or(0) * unit.ns);
+    }
+}
+
+std::optional<Backend> backend_named(std::string_view name) {
+    static const std::vector<std::string> names = names_of_values(Backend{});
+    const std::string wanted = lower_case(name);
+    for (std::size_t i = 0; i < names.size(); ++i) {
+        if (names[i] == wanted) {
+            return static_cast<Backend>(i);
+        }
+    }
+    return std::nullopt;
+}
+
+} // namespace crosstune::exchange

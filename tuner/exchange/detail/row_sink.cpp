@@ -1,0 +1,72 @@
+#include "tuner/exchange/detail/row_sink.hpp"
+
+#include "tuner/exchange/detail/faults.hpp"
+#include "tuner/exchange/detail/limits.hpp"
+#include "tuner/exchange/detail/times.hpp"
+
+#include <fmt/core.h>
+
+#include <cmath>
+
+namespace crosstune::exchange {
+namespace {
+
+constexpr std::int64_t rows_named = 5;
+
+bool is_usable(double time_ns) { return std::isfinite(time_ns) && time_ns > 0; }
+
+} // namespace
+
+std::string RowSink::place() const { return fmt::format("line {} (row {})", line_, row_); }
+
+void RowSink::add(ResultRow& row) {
+    if (row.settings.size() > max_parameters) {
+        refuse(fmt::format("more parameters than the limit of {}", max_parameters));
+    }
+    if (!is_usable(row.time_ns)) {
+        if (row.status == Status::ok) {
+            const TimeUnit unit = parse_time_unit(row.unit).value_or(nanoseconds);
+            leave_out(fmt::format("the time is {:g} {}", row.time_ns / unit.ns, unit.symbol));
+            return;
+        }
+        row.time_ns = 0;
+    }
+    const auto dropped = std::erase_if(row.samples_ns, [](double ns) { return !is_usable(ns); });
+    if (dropped > 0 && dropped_samples_ == 0) {
+        first_dropped_sample_ = place();
+    }
+    dropped_samples_ += static_cast<std::int64_t>(dropped);
+    sink_(row);
+    ++summary_.rows;
+}
+
+void RowSink::leave_out(std::string_view reason) {
+    if (++left_out_ <= rows_named) {
+        warn(fmt::format("{}: {}, so the row is left out", place(), reason));
+    }
+}
+
+void RowSink::refuse(std::string_view reason) const {
+    throw BadFile(fmt::format("{}: {}", place(), reason));
+}
+
+void RowSink::warn(std::string_view text) {
+    std::string warning = fmt::format("{}: {}", name_, text);
+    if (!contains(summary_.warnings, warning)) {
+        summary_.warnings.push_back(std::move(warning));
+    }
+}
+
+ReadSummary RowSink::finish(std::string_view format) {
+    if (left_out_ > rows_named) {
+        warn(fmt::format("{} rows are left out in all", left_out_));
+    }
+    if (dropped_samples_ > 0) {
+        warn(fmt::format("{}: samples that are not above 0 are left out ({} in the file)",
+                         first_dropped_sample_, dropped_samples_));
+    }
+    summary_.format = format;
+    return std::move(summary_);
+}
+
+} // namespace crosstune::exchange
