@@ -44,6 +44,15 @@ TEST_CASE("CSV columns that are unlikely to be parameters are reported") {
     CHECK(file.warns("column 3 (GFLOP/s) is read as a parameter"));
 }
 
+TEST_CASE("a spreadsheet's totals and remarks are not results") {
+    const Imported file = import_text("kernel,a,time_ms,Notes\nsum,1,2,fast\nTotal,,2,\n");
+    REQUIRE(file.rows == 1);
+    CHECK(file.all[0].settings == Settings{{"a", integer(1)}});
+    CHECK(file.warns("line 3 (row 2): \"Total\" marks a summary"));
+    CHECK(file.warns("column 4 (Notes) is left out"));
+    CHECK(import_text("kernel,a,time_ms,Notes\nsum,1,2,\n").rows == 1);
+}
+
 TEST_CASE("an ambiguous results CSV is refused with the place and the fix") {
     CHECK_REFUSED(import_text("a,time\n1,2\n"), "f: line 1, column 2 (time): the unit is not");
     CHECK_REFUSED(import_text("a,b\n1,2\n"), "time column");

@@ -248,6 +248,7 @@ TEST_CASE("what is not a results file is refused with the reason") {
     CHECK_REFUSED(import_text(R"({"name": "blur"})"), "no \"results\"");
     CHECK_REFUSED(import_text(R"({"results": [1]})"), "not a T4 result");
     CHECK_REFUSED(import_text("[1]"), "JSON list");
+    CHECK_REFUSED(import_text("// runs\n" + cache), "no comments");
     CHECK_REFUSED(import_text("<?xml?>"), "XML");
     CHECK_REFUSED(import_text(cache + cache), "expected the end of the file");
     CHECK_REFUSED(import_text(cache_header + R"("1": {"time": 1.2.3}}})"), "f: line 3: 1.2.3");

@@ -23,6 +23,12 @@ constexpr std::array field_names{"kernel"sv,      "kernel name"sv, "platform"sv,
                                  "device name"sv, "backend"sv,     "problem"sv,   "status"sv,
                                  "samples ns"sv,  "message"sv,     "timestamp"sv, "source unit"sv};
 
+constexpr std::array remark_names{"note"sv,     "notes"sv,  "comment"sv,
+                                  "comments"sv, "remark"sv, "remarks"sv};
+
+constexpr std::array summary_labels{"total"sv, "totals"sv,  "grand total"sv, "subtotal"sv,
+                                    "sum"sv,   "average"sv, "mean"sv};
+
 /// The unit in `time_ms`, `Time (ms)`, `time [ms]`, `time/ms` or `Time in ms`.
 std::optional<TimeUnit> unit_in_heading(std::string_view heading) {
     std::string spaced(heading);
@@ -69,6 +75,11 @@ public:
     void read() {
         while (table_.next(cells_)) {
             sink_.start_row(static_cast<std::int64_t>(cells_.line));
+            if (is_summary()) {
+                sink_.leave_out(
+                    fmt::format(R"("{}" marks a summary of other rows)", cells_.cells[0]));
+                continue;
+            }
             read_origin();
             read_settings();
             read_samples();
@@ -80,6 +91,7 @@ public:
 
 private:
     using Column = std::optional<std::size_t>;
+    using Parameter = std::pair<std::size_t, std::string>;
 
     void find_time() {
         const CsvRow& header = table_.header();
@@ -158,6 +170,15 @@ private:
             std::ranges::replace(word, ' ', '_');
             return word.empty() ? std::nullopt : std::optional(parse_enum<Enum>(word));
         });
+    }
+
+    /// A kernel or a value may be called "sum" too, but its row then has a status, or no gap in
+    /// what says where and how it ran.
+    [[nodiscard]] bool is_summary() const {
+        const auto is_gap = [this](Column column) { return column && text(column).empty(); };
+        return contains(summary_labels, csv_key(cells_.cells[0])) && text(status_).empty() &&
+               (is_gap(platform_) || is_gap(problem_) ||
+                std::ranges::any_of(parameters_, is_gap, &Parameter::first));
     }
 
     void read_origin() {
@@ -270,7 +291,7 @@ private:
     std::size_t time_ = 0;
     TimeUnit unit_;
     std::optional<bool> times_have_points_;
-    std::vector<std::pair<std::size_t, std::string>> parameters_;
+    std::vector<Parameter> parameters_;
     CsvRow cells_;
     ResultRow row_;
 };
@@ -278,7 +299,8 @@ private:
 } // namespace
 
 bool is_reserved_heading(std::string_view heading) {
-    return contains(field_names, csv_key(heading)) || is_bare_time(heading) ||
+    const std::string key = csv_key(heading);
+    return contains(field_names, key) || contains(remark_names, key) || is_bare_time(heading) ||
            unit_in_heading(heading);
 }
 

@@ -29,6 +29,9 @@ std::string_view read_any_format(Unpacker& file, const std::string& name, RowSin
     if (text.starts_with('{') || text.starts_with('[')) {
         return read_json_results(source, sink);
     }
+    if (text.find("\n{") != std::string::npos && contains(std::string_view("#/`"), text[0])) {
+        throw BadFile("line 1: JSON has no comments or fences; remove what comes before the '{'");
+    }
     read_csv_results(source, name, sink);
     return "csv";
 }

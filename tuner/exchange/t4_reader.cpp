@@ -11,7 +11,7 @@ namespace {
 
 JsonValue time_measurement(JsonValue entry) {
     for (const JsonValue measurement : entry["measurements"]) {
-        if (lower_case(measurement["name"].string()) == "time") {
+        if (lower_case(trim(measurement["name"].string())) == "time") {
             return measurement;
         }
     }
