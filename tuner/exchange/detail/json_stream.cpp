@@ -223,8 +223,8 @@ void JsonStream::read_word(JsonTree::Node& node, std::string& text) {
     if (word.empty()) {
         refuse_next("a value");
     }
-    const char* last = word.data() + word.size();
-    if (const auto result = std::from_chars(word.data(), last, node.number); result.ptr == last) {
+    const auto result = std::from_chars(word.data(), word.data() + word.size(), node.number);
+    if (result.ptr == word.data() + word.size()) {
         node.kind = JsonKind::number;
         if (result.ec != std::errc{}) {
             node.number = std::numeric_limits<double>::quiet_NaN();

@@ -42,9 +42,9 @@ Value JsonValue::setting() const {
     const std::string_view written = text();
     if (is(JsonKind::number) && std::isfinite(node_->number)) {
         std::int64_t integer = 0;
-        const char* last = written.data() + written.size();
-        const auto result = std::from_chars(written.data(), last, integer);
-        if (result.ptr != last) {
+        const auto result =
+            std::from_chars(written.data(), written.data() + written.size(), integer);
+        if (result.ptr != written.data() + written.size()) {
             return node_->number;
         }
         if (result.ec == std::errc{}) {
