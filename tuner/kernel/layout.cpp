@@ -28,7 +28,10 @@ Layout parse_layout(std::string_view text, std::size_t rank) {
     if (name == "column") {
         std::ranges::reverse(layout.order);
     } else if (name == "aos") {
-        std::ranges::rotate(layout.order, layout.order.begin() + (rank > 0 ? 1 : 0));
+        // Not ranges::rotate, which Clang 14 cannot compile; the benchmarks build this file with
+        // it.
+        std::rotate(layout.order.begin(), layout.order.begin() + (rank > 0 ? 1 : 0),
+                    layout.order.end());
     } else if (name != "row" && name != "soa") {
         std::vector<std::size_t> order;
         for (const char digit : name) {
