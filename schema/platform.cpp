@@ -17,6 +17,20 @@ std::string identity_of(const Platform& platform) {
     return hash.hex(16);
 }
 
+std::string device_name(const Platform& platform) {
+    return platform.cores == 0 ? platform.device
+                               : fmt::format("{} ({} core{})", platform.device, platform.cores,
+                                             platform.cores == 1 ? "" : "s");
+}
+
+std::string device_class(const Platform& platform) {
+    if (!platform.stated_class.empty()) {
+        return platform.stated_class;
+    }
+    const bool gpu = platform.backend == Backend::cuda || platform.backend == Backend::hip;
+    return gpu ? "gpu" : platform.backend == Backend::openmp ? "cpu" : "";
+}
+
 std::string distinct_name(const Platform& platform) {
     return platform.name + "-" + identity_of(platform).substr(0, 6);
 }

@@ -4,9 +4,10 @@
 
 namespace crosstune {
 
-enum class Backend : std::uint8_t { openmp, openmp_target, cuda, hip, opencl };
+/// `unknown` is for imported results whose file does not say.
+enum class Backend : std::uint8_t { openmp, openmp_target, cuda, hip, opencl, unknown };
 inline std::vector<std::string> names_of_values(Backend /*tag*/) {
-    return {"openmp", "openmp_target", "cuda", "hip", "opencl"};
+    return {"openmp", "openmp_target", "cuda", "hip", "opencl", "unknown"};
 }
 
 struct Platform {
@@ -23,7 +24,15 @@ struct Platform {
     std::string label;
     /// Not part of the identity: nodes of one kind differ slightly.
     std::int64_t memory_bytes = 0;
+    /// `cpu` or `gpu`, where the back end does not tell. Not part of the identity.
+    std::string stated_class;
 };
+
+/// What platforms have in common when only their compiler or back end differs.
+std::string device_name(const Platform& platform);
+
+/// `cpu`, `gpu`, or empty if it is not known.
+std::string device_class(const Platform& platform);
 
 /// Equal for identical nodes.
 std::string identity_of(const Platform& platform);

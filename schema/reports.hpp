@@ -50,6 +50,17 @@ struct Cell {
     /// Parameters whose value was replaced by one that gives the same launch there.
     std::vector<std::string> equivalent;
     std::optional<std::string> reason;
+    /// The share of each platform's space that was measured.
+    std::optional<double> source_searched;
+    std::optional<double> destination_searched;
+    /// How many kernels the cell is the mean of.
+    std::int64_t kernels = 1;
+};
+
+struct KernelScore {
+    std::optional<double> score;
+    std::int64_t scored_cells = 0;
+    std::int64_t cells = 0;
 };
 
 struct MatrixReport {
@@ -60,6 +71,7 @@ struct MatrixReport {
     /// Platforms where the kernel was tried and has no best.
     std::vector<std::string> without_best;
     std::map<std::string, Settings> bests;
+    std::map<std::string, double> best_time_ns;
     /// Every ordered pair of different platforms.
     std::vector<Cell> cells;
     std::map<std::string, std::optional<double>> by_destination;
@@ -67,10 +79,13 @@ struct MatrixReport {
     std::optional<double> score;
     /// How many of `cells` the score covers.
     std::int64_t scored_cells = 0;
+    /// In a matrix over several kernels.
+    std::map<std::string, KernelScore> by_kernel;
 };
 
 struct KernelEntry {
     std::string name;
+    std::string application;
     /// The version most recently submitted.
     std::string version;
     std::string language;

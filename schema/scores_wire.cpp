@@ -1,5 +1,5 @@
 #include "schema/detail/json_mapping.hpp"
-#include "schema/scores.hpp"
+#include "schema/efficiency.hpp"
 
 namespace crosstune {
 
@@ -9,6 +9,10 @@ CROSSTUNE_FIELDS(ImplementationScore, name, problem, score, harmonic, coverage, 
                  by_class)
 CROSSTUNE_FIELDS(ScoreReport, baseline, platforms, implementations, without_baseline,
                  device_classes)
+CROSSTUNE_FIELDS(RooflineReport, devices)
+CROSSTUNE_FIELDS(RecordEntry, device, kernel, version, platform, time_ns, since)
+CROSSTUNE_FIELDS(EfficiencyReport, application, problem, baseline, platforms, implementations,
+                 without_baseline, device_classes, records)
 CROSSTUNE_FIELDS(PortabilityScore, name, problem, harmonic)
 CROSSTUNE_FIELDS(PortabilityReport, baseline, implementations)
 
@@ -21,7 +25,8 @@ struct Mapping<PortabilityScore> {
     static Json write(const PortabilityScore& score) {
         Json json = detail::write_fields(score);
         Json matrix = parse_json(encode(score.matrix));
-        for (const char* key : {"kernel", "version", "problem", "bests"}) {
+        for (const char* key :
+             {"kernel", "version", "problem", "bests", "best_time_ns", "by_kernel"}) {
             matrix.erase(key);
         }
         json.update(matrix);
@@ -36,6 +41,8 @@ struct Mapping<PortabilityScore> {
 };
 
 CROSSTUNE_WIRE(ScoreReport)
+CROSSTUNE_WIRE(RooflineReport)
+CROSSTUNE_WIRE(EfficiencyReport)
 CROSSTUNE_WIRE(PortabilityReport)
 
 } // namespace crosstune

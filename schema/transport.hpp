@@ -13,6 +13,8 @@ struct Request {
     /// The path and the query.
     std::string target;
     std::string body;
+    /// A local file to send in place of `body`, so that it need not be held in memory.
+    std::string body_file;
 };
 
 struct Response {

@@ -35,7 +35,8 @@ std::string from_base64(std::string text, const std::string& path) {
 #define CROSSTUNE_PROGRESS_FIELDS                                                                  \
     counts, reused, compiled, planned, space, failures, phase, fastest_ns, seconds_left
 #define CROSSTUNE_PLATFORM_FIELDS                                                                  \
-    name, backend, device, compiler, compiler_major, target, flags, cores, label, memory_bytes
+    name, backend, device, compiler, compiler_major, target, flags, cores, label, memory_bytes,    \
+        stated_class
 
 CROSSTUNE_FIELDS(Platform, CROSSTUNE_PLATFORM_FIELDS)
 CROSSTUNE_FIELDS(Limit, seconds, compiling)
@@ -68,11 +69,13 @@ CROSSTUNE_FIELDS(BestReport, kernel, version, platform, problem, match, settings
                  time_interval_ns, default_time_ns, gain, gain_interval, near_ties, verified_by,
                  measured_at)
 CROSSTUNE_FIELDS(Cell, source, destination, status, efficiency, raw_efficiency, interval,
-                 near_tie_range, settings, dropped, defaulted, equivalent, reason)
-CROSSTUNE_FIELDS(MatrixReport, kernel, version, problem, platforms, without_best, bests, cells,
-                 by_destination, by_source, score, scored_cells)
-CROSSTUNE_FIELDS(KernelEntry, name, version, language, submitted_at, versions, problems,
-                 measurements)
+                 near_tie_range, settings, dropped, defaulted, equivalent, reason, source_searched,
+                 destination_searched, kernels)
+CROSSTUNE_FIELDS(KernelScore, score, scored_cells, cells)
+CROSSTUNE_FIELDS(MatrixReport, kernel, version, problem, platforms, without_best, bests,
+                 best_time_ns, cells, by_destination, by_source, score, scored_cells, by_kernel)
+CROSSTUNE_FIELDS(KernelEntry, name, application, version, language, submitted_at, versions,
+                 problems, measurements)
 CROSSTUNE_FIELDS(KernelsReport, kernels, suite)
 CROSSTUNE_FIELDS(PlatformEntry, CROSSTUNE_PLATFORM_FIELDS, agents)
 CROSSTUNE_FIELDS(PlatformsReport, platforms)

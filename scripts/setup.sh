@@ -23,6 +23,7 @@ build_needs=(
     openssl/evp.h=libssl-dev
     spdlog/spdlog.h=libspdlog-dev
     sqlite3.h=libsqlite3-dev
+    zlib.h=zlib1g-dev
 )
 # shellcheck disable=SC2034 # for the scripts that source this file
 test_needs=(curl=curl)

@@ -148,7 +148,8 @@ Service::Answer Service::answer(const Request& request) {
                   .id = matched.id,
                   .query = mark == std::string::npos ? Query{}
                                                      : parse_query(request.target.substr(mark + 1)),
-                  .body = request.body};
+                  .body = request.body,
+                  .body_file = request.body_file};
         Response response = matched.route->handle(call);
         if (call.jobs_changed) {
             const std::scoped_lock lock(state_->mutex);

@@ -4,6 +4,7 @@
 #include "tuner/translation.hpp"
 
 #include <algorithm>
+#include <set>
 
 namespace crosstune {
 namespace {
@@ -65,20 +66,28 @@ std::optional<double> mean_efficiency(const std::vector<Cell>& cells, Filter wan
 
 } // namespace
 
+bool has_sound_best(const Kernel& kernel, const Problem& problem, const Standing& standing) {
+    return standing.best && !standing.failures.contains(*standing.best) &&
+           !broken_constraint(kernel, problem, *standing.best);
+}
+
 MatrixReport make_matrix(const Kernel& kernel, const Problem& problem,
                          const std::vector<Standing>& standings) {
     MatrixReport matrix{.problem = problem};
     for (const Standing& source : standings) {
-        if (!source.best) {
+        if (!source.best || !has_sound_best(kernel, problem, source)) {
             matrix.without_best.push_back(source.platform.name);
             continue;
         }
         const Settings& best = *source.best;
         matrix.platforms.push_back(source.platform.name);
         matrix.bests[source.platform.name] = best;
+        if (const auto own = source.pairing(best)) {
+            matrix.best_time_ns[source.platform.name] = median(own->best->samples_ns);
+        }
         const std::vector<Settings> ties = source.near_ties();
         for (const Standing& destination : standings) {
-            if (&destination != &source && destination.best) {
+            if (&destination != &source && has_sound_best(kernel, problem, destination)) {
                 Cell& cell =
                     matrix.cells.emplace_back(apply_settings(kernel, problem, best, destination));
                 cell.source = source.platform.name;
@@ -102,6 +111,43 @@ void score_matrix(MatrixReport& matrix) {
                        : mean_efficiency(matrix.cells, [](const Cell&) { return true; });
     matrix.scored_cells = std::ranges::count_if(
         matrix.cells, [](const Cell& cell) { return cell.efficiency.has_value(); });
+}
+
+MatrixReport average_matrices(const std::vector<MatrixReport>& matrices) {
+    MatrixReport mean;
+    std::set<std::string> platforms;
+    std::map<std::pair<std::string, std::string>, std::vector<Cell>> parts;
+    for (const MatrixReport& matrix : matrices) {
+        mean.by_kernel[matrix.kernel] = {matrix.score, matrix.scored_cells,
+                                         std::ssize(matrix.cells)};
+        platforms.insert(matrix.platforms.begin(), matrix.platforms.end());
+        for (const Cell& cell : matrix.cells) {
+            if (cell.efficiency) {
+                parts[{cell.source, cell.destination}].push_back(cell);
+            }
+        }
+    }
+    mean.platforms.assign(platforms.begin(), platforms.end());
+    for (const std::string& source : platforms) {
+        for (const std::string& destination : platforms) {
+            if (source == destination) {
+                continue;
+            }
+            const std::vector<Cell>& cells = parts[{source, destination}];
+            const bool measured =
+                std::ranges::count(cells, CellStatus::measured, &Cell::status) > 0;
+            mean.cells.push_back(
+                {.source = source,
+                 .destination = destination,
+                 .status = measured        ? CellStatus::measured
+                           : cells.empty() ? CellStatus::missing
+                                           : CellStatus::failed,
+                 .efficiency = mean_efficiency(cells, [](const Cell&) { return true; }),
+                 .kernels = std::ssize(cells)});
+        }
+    }
+    score_matrix(mean);
+    return mean;
 }
 
 std::vector<Settings> unpaired_settings(const Kernel& kernel, const Problem& problem,

@@ -7,6 +7,9 @@
 
 namespace crosstune {
 
+/// A best is withdrawn if it has failed since, or a constraint added since forbids it.
+bool has_sound_best(const Kernel& kernel, const Problem& problem, const Standing& standing);
+
 /// Fills all but the kernel's name and version.
 MatrixReport make_matrix(const Kernel& kernel, const Problem& problem,
                          const std::vector<Standing>& standings);
@@ -14,6 +17,10 @@ MatrixReport make_matrix(const Kernel& kernel, const Problem& problem,
 /// Sets the means and the score from the cells. Missing cells are left out, failed ones count
 /// as 0, and fewer than two platforms score 0.
 void score_matrix(MatrixReport& matrix);
+
+/// Each cell is the mean of the kernels that have it, a failure counting as 0. It is `failed` only
+/// if all of them are.
+MatrixReport average_matrices(const std::vector<MatrixReport>& matrices);
 
 /// The other platforms' bests and near-ties that have not yet met the destination's best.
 std::vector<Settings> unpaired_settings(const Kernel& kernel, const Problem& problem,

@@ -6,7 +6,6 @@
 namespace crosstune {
 namespace {
 
-constexpr double near_tie_efficiency = 0.98;
 constexpr std::size_t max_near_ties = 4;
 
 bool is_timed(const Measurement& entry) {

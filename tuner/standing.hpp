@@ -9,6 +9,9 @@
 
 namespace crosstune {
 
+/// Settings within 2% of a platform's best are its near-ties.
+inline constexpr double near_tie_efficiency = 0.98;
+
 using Round = std::vector<Measurement>;
 
 /// The fastest correct entry that is `eligible`. If the incumbent is such an entry, only a

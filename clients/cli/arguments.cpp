@@ -17,7 +17,8 @@ void add_option(CLI::App& parser, const Option& option) {
                 parser.add_option(option.name, *target, option.help)
                     ->type_name(option.value_name)
                     ->required(option.required)
-                    ->allow_extra_args(false);
+                    ->allow_extra_args(std::is_same_v<T, std::vector<std::string>> &&
+                                       !option.name.starts_with('-'));
             }
         },
         option.target);

@@ -53,6 +53,24 @@ std::string ConnectionOptions::as_arguments() const {
     return text;
 }
 
+Option SubjectOptions::kernel_option(bool required) {
+    return {"KERNEL", "", "NAME, NAME@HASH, or a kernel's folder", &kernel, required};
+}
+
+Option SubjectOptions::problem_option() {
+    return {"--problem", "n=1,m=2", "Sizes in place of the kernel's own", &problem};
+}
+
+Option SubjectOptions::platforms_option() {
+    return {"--platform", "P", "Only this platform; repeatable (default: all)", &platforms};
+}
+
+Query SubjectOptions::query() const {
+    return {{"kernel", kernel_reference(kernel)},
+            {"problem", problem},
+            {"platforms", join(platforms, ",")}};
+}
+
 bool looks_like_path(const std::string& kernel) {
     return kernel == "." || kernel == ".." || contains(kernel, '/') || kernel.ends_with(".json");
 }

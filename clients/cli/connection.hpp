@@ -27,6 +27,18 @@ struct ConnectionOptions {
     [[nodiscard]] std::string as_arguments() const;
 };
 
+/// What a question is about.
+struct SubjectOptions {
+    std::string kernel;
+    std::string problem;
+    std::vector<std::string> platforms;
+
+    Option kernel_option(bool required = true);
+    Option problem_option();
+    Option platforms_option();
+    [[nodiscard]] Query query() const;
+};
+
 /// Whether a KERNEL argument can only be meant as a path.
 bool looks_like_path(const std::string& kernel);
 

@@ -43,8 +43,10 @@ std::stop_token stop_on_signals() {
 ExitCode run(int count, char** arguments) {
     try {
         const std::vector<Subcommand> commands{
-            init_command(),    sweep_command(),     best_command(),   matrix_command(),
-            kernels_command(), platforms_command(), status_command(), cancel_command(),
+            init_command(),    sweep_command(),     best_command(),       matrix_command(),
+            advise_command(),  portable_command(),  efficiency_command(), roofline_command(),
+            report_command(),  import_command(),    export_command(),     alias_command(),
+            kernels_command(), platforms_command(), status_command(),     cancel_command(),
             serve_command(),   agent_command(),     score_command()};
         const auto parsed = parse_arguments(commands, count, arguments);
         if (const auto* code = std::get_if<ExitCode>(&parsed)) {

@@ -1,6 +1,5 @@
 #include "clients/cli/score_view.hpp"
 
-#include "clients/cli/terminal.hpp"
 #include "schema/text.hpp"
 
 #include <fmt/core.h>
@@ -19,7 +18,7 @@ TableRow means_row(const std::string& label, const Means& means) {
             fmt::format("{} of {}", means.coverage.supported, means.coverage.platforms)};
 }
 
-void print_means(const ScoreReport& report) {
+std::vector<TableRow> means_table(const ScoreReport& report) {
     std::vector<TableRow> rows{{"implementation", "score", "harmonic", "platforms"}};
     for (const ImplementationScore& score : report.implementations) {
         rows.push_back(means_row(score.name, score));
@@ -27,10 +26,10 @@ void print_means(const ScoreReport& report) {
             rows.push_back(means_row("  " + device_class, means));
         }
     }
-    print_table(rows);
+    return rows;
 }
 
-void print_efficiencies(const ScoreReport& report) {
+std::vector<TableRow> efficiency_table(const ScoreReport& report) {
     std::vector<TableRow> rows{{"efficiency on"}};
     for (const ImplementationScore& score : report.implementations) {
         rows.front().emplace_back(score.name);
@@ -41,28 +40,30 @@ void print_efficiencies(const ScoreReport& report) {
             row.emplace_back(share_text(score.efficiency.at(platform)));
         }
     }
-    print_table(rows);
+    return rows;
 }
 
-void print_remarks(const ScoreReport& report) {
+std::string remarks_on(const ScoreReport& report) {
+    std::vector<std::string> lines;
     for (const ImplementationScore& score : report.implementations) {
         std::vector<std::string> beaten;
         std::ranges::copy_if(report.platforms, std::back_inserter(beaten),
                              [&](const std::string& on) { return score.efficiency.at(on) > 1.0; });
         if (!beaten.empty()) {
-            print(fmt::format("{} beats the baseline on {}", score.name, join(beaten)));
+            lines.push_back(fmt::format("{} beats the baseline on {}", score.name, join(beaten)));
         }
     }
     for (const std::string& platform : report.platforms) {
         if (std::ranges::none_of(report.implementations, [&](const ImplementationScore& score) {
                 return score.efficiency.at(platform).has_value();
             })) {
-            print("nothing runs on " + platform + ", so every harmonic mean is 0");
+            lines.push_back("nothing runs on " + platform + ", so every harmonic mean is 0");
         }
     }
     if (!report.without_baseline.empty()) {
-        print("left out, having no baseline: " + join(report.without_baseline));
+        lines.push_back("left out, having no baseline: " + join(report.without_baseline));
     }
+    return join(lines, "\n");
 }
 
 std::string cell_text(const Cell& cell) {
@@ -105,15 +106,18 @@ std::string title_of(const PortabilityScore& score) {
 
 } // namespace
 
-void print_scores(const ScoreReport& report) {
-    if (!report.implementations.empty() && !report.implementations.front().problem.empty()) {
-        print("problem: " + report.implementations.front().problem);
-    }
-    print("baseline: " + report.baseline + "\n");
-    print_means(report);
-    print("\nscore: arithmetic mean over the supported platforms; harmonic: 0 unless all are\n");
-    print_efficiencies(report);
-    print_remarks(report);
+Document score_document(const ScoreReport& report) {
+    const std::string problem =
+        report.implementations.empty() ? "" : report.implementations.front().problem;
+    Document document;
+    document.paragraph((problem.empty() ? "" : "problem: " + problem + "\n") +
+                       "baseline: " + report.baseline);
+    document.table(means_table(report));
+    document.paragraph(
+        "score: arithmetic mean over the supported platforms; harmonic: 0 unless all are");
+    document.table(efficiency_table(report));
+    document.paragraph(remarks_on(report));
+    return document;
 }
 
 void print_portability_scores(const PortabilityReport& report) {

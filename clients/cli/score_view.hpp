@@ -1,12 +1,13 @@
 // Scores as text.
 #pragma once
 
+#include "clients/cli/document.hpp"
 #include "schema/scores.hpp"
 
 namespace crosstune::cli {
 
 /// For a report on one problem.
-void print_scores(const ScoreReport& report);
+Document score_document(const ScoreReport& report);
 
 void print_portability_scores(const PortabilityReport& report);
 

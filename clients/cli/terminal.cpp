@@ -10,6 +10,7 @@
 #include <algorithm>
 #include <cctype>
 #include <cstdio>
+#include <fstream>
 
 namespace crosstune::cli {
 namespace {
@@ -21,7 +22,8 @@ std::string printable(std::string text) {
 }
 
 void write_out(const std::string& text) {
-    if (std::fputs(text.c_str(), stdout) < 0 || std::fflush(stdout) != 0) {
+    if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size() ||
+        std::fflush(stdout) != 0) {
         throw_system_error("cannot write to standard output");
     }
 }
@@ -41,6 +43,20 @@ std::size_t width_of(const std::string& text) {
 } // namespace
 
 void print(const std::string& text) { write_out(printable(text) + "\n"); }
+
+void deliver(const std::string& content, const std::string& file) {
+    if (file.empty()) {
+        write_out(is_terminal(STDOUT_FILENO) ? printable(content) : content);
+    } else if (std::filesystem::exists(file) &&
+               !std::filesystem::is_regular_file(std::filesystem::symlink_status(file))) {
+        // Replacing a link or a device, as write_file would, is not what was asked.
+        if (!(std::ofstream(file, std::ios::binary) << content << std::flush)) {
+            throw_system_error("cannot write " + file);
+        }
+    } else {
+        write_file(file, content);
+    }
+}
 
 void note(const std::string& text) { write_error("crosstune: " + printable(text) + "\n"); }
 

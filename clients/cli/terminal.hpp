@@ -12,6 +12,9 @@ namespace crosstune::cli {
 /// A line of results, to standard output.
 void print(const std::string& text = "");
 
+/// A file's content, byte for byte: into `file`, or to standard output if that is empty.
+void deliver(const std::string& content, const std::string& file);
+
 /// A line for the user, to standard error.
 void note(const std::string& text);
 

@@ -1,7 +1,9 @@
 // Reports as text.
 #pragma once
 
-#include "clients/cli/terminal.hpp"
+#include "clients/cli/document.hpp"
+#include "schema/advice.hpp"
+#include "schema/efficiency.hpp"
 #include "schema/reports.hpp"
 
 namespace crosstune::cli {
@@ -20,6 +22,13 @@ void show_progress(const SweepReport& sweep, ProgressLine& line);
 /// `command` starts the command that runs one failed variant again.
 void print_sweep(const SweepReport& sweep, const std::string& command);
 
-void print_matrix(const MatrixReport& matrix);
+/// Two decimals, on a colour that shows how good it is.
+TableCell efficiency_cell(std::optional<double> efficiency);
+
+Document matrix_document(const MatrixReport& matrix);
+Document advice_document(const AdviceReport& advice);
+Document portable_document(const PortableReport& portable);
+Document efficiency_document(const EfficiencyReport& efficiency);
+Document roofline_document(const RooflineReport& roofline);
 
 } // namespace crosstune::cli

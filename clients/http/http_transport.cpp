@@ -2,6 +2,7 @@
 
 #include "schema/bundle.hpp"
 #include "schema/errors.hpp"
+#include "schema/file.hpp"
 #include "schema/text.hpp"
 
 #include <utility>
@@ -56,6 +57,18 @@ Address parse_url(std::string url) {
             given.starts_with("https:") ? " (HTTPS is not supported; use an SSH tunnel)" : ""));
     }
     return address;
+}
+
+std::string body_of(const Request& request) {
+    if (request.body_file.empty()) {
+        return request.body;
+    }
+    if (std::filesystem::is_regular_file(request.body_file) &&
+        std::filesystem::file_size(request.body_file) > max_bundle_bytes) {
+        throw InputError(fmt::format("{}: a server takes files of up to {}; gzip it",
+                                     request.body_file, bytes_text(max_bundle_bytes)));
+    }
+    return read_file(request.body_file);
 }
 
 /// One request on a connection of its own.
@@ -133,7 +146,7 @@ public:
     Response send(const Request& request, const std::stop_token& stop) override {
         http::request<http::string_body> message(http::string_to_verb(request.method),
                                                  address_.prefix + request.target, 11,
-                                                 request.body);
+                                                 body_of(request));
         message.set(http::field::host, address_.authority);
         message.set(http::field::content_type, "application/json");
         if (!token_.empty()) {

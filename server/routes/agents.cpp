@@ -40,7 +40,7 @@ Response bundle(Call& call) {
 
 Response batch(Call& call) {
     const auto request = decode<Batch>(call.body);
-    call.database.write([&](Connection& db) { store_batch(db, request); });
+    call.database.write([&](Connection& db) { store_batch(db, call.moment, request); });
     call.jobs_changed = request.end || !request.round.empty();
     return {.status = 204};
 }

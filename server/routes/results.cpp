@@ -1,5 +1,5 @@
-#include "server/results.hpp"
 #include "schema/wire.hpp"
+#include "server/queries/best.hpp"
 #include "server/routes/route.hpp"
 #include "server/store/platforms.hpp"
 
@@ -17,13 +17,6 @@ Response best(Call& call) {
             }))};
 }
 
-Response matrix(Call& call) {
-    return {.body = encode(call.read([&](Connection& db) {
-                return look_up_matrix(db, call.required("kernel"),
-                                      parse_problem(call.optional("problem")));
-            }))};
-}
-
 Response kernels(Call& call) {
     return {.body = encode(KernelsReport{call.read(list_kernels), suite_names()})};
 }
@@ -37,7 +30,7 @@ Response platforms(Call& call) {
 
 std::vector<Route> result_routes() {
     return {{"GET", "/v1/best", Access::reader, best},
-            {"GET", "/v1/matrix", Access::reader, matrix},
+
             {"GET", "/v1/kernels", Access::reader, kernels},
             {"GET", "/v1/platforms", Access::reader, platforms}};
 }

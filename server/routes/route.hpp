@@ -21,6 +21,8 @@ struct Call {
     std::string id;
     Query query;
     const std::string& body;
+    /// Set only by callers in this process; see Request.
+    const std::string& body_file;
     /// The handler sets it if a job may have become free to lease.
     bool jobs_changed = false;
     /// The handler sets it to be called again when jobs change, and not to answer yet.
@@ -29,6 +31,8 @@ struct Call {
     /// Throws InputError if it is absent.
     [[nodiscard]] std::string required(const std::string& name) const;
     [[nodiscard]] std::string optional(const std::string& name) const;
+    [[nodiscard]] std::vector<std::string> list(const std::string& name,
+                                                char separator = ',') const;
 
     /// These return what `work(connection)` does.
     template <class Work>
@@ -53,6 +57,8 @@ struct Route {
 };
 
 std::vector<Route> result_routes();
+std::vector<Route> portability_routes();
+std::vector<Route> exchange_routes();
 std::vector<Route> sweep_routes();
 std::vector<Route> agent_routes();
 std::vector<Route> operation_routes();

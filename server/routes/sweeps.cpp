@@ -27,6 +27,14 @@ Response start(Call& call) {
     return {.status = 202, .body = report(call, id)};
 }
 
+Response measure(Call& call) {
+    const auto request = decode<MeasureRequest>(call.body);
+    const std::int64_t id =
+        call.write([&](Connection& db) { return start_measuring(db, call.moment, request); });
+    call.jobs_changed = true;
+    return {.status = 202, .body = report(call, id)};
+}
+
 Response show(Call& call) { return {.body = report(call, sweep_id(call))}; }
 
 Response cancel(Call& call) {
@@ -44,6 +52,7 @@ Response status(Call& call) {
 
 std::vector<Route> sweep_routes() {
     return {{"POST", "/v1/sweeps", Access::token, start},
+            {"POST", "/v1/rounds", Access::token, measure},
             {"GET", "/v1/sweeps/{id}", Access::reader, show},
             {"POST", "/v1/sweeps/{id}/cancel", Access::token, cancel},
             {"GET", "/v1/status", Access::reader, status}};

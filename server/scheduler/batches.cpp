@@ -1,6 +1,7 @@
 #include "server/scheduler/batches.hpp"
 
 #include "schema/wire.hpp"
+#include "server/queries/records.hpp"
 #include "server/scheduler/cross_application.hpp"
 #include "tuner/space.hpp"
 
@@ -49,7 +50,7 @@ void store_round(Connection& db, const Lease& lease, const Series& series, const
 
 } // namespace
 
-void store_batch(Connection& db, const Batch& batch) {
+void store_batch(Connection& db, const Moment& moment, const Batch& batch) {
     if (batch.end == JobState::leased || batch.end == JobState::cancelled) {
         throw InputError("end: a job ends as done, failed or queued");
     }
@@ -61,6 +62,15 @@ void store_batch(Connection& db, const Batch& batch) {
     add_measurements(db, series.id, batch.measurements, batch.context);
     if (!batch.round.empty()) {
         store_round(db, lease, series, batch);
+        note_record(db, series, moment.now_ms);
+    }
+    if (batch.end) {
+        count_visited(db, series.id);
+        // A sweep that holds a parameter sees only a part of the space.
+        db.run("UPDATE series SET space = ?1 WHERE id = ?2 AND ?1 > 0 AND (space = 0 OR "
+               "(SELECT json_extract(s.search, '$.only') FROM sweep_jobs sj JOIN sweeps s "
+               "ON s.id = sj.sweep WHERE sj.job = ?3) = '{}')",
+               batch.progress.space, series.id, lease.job);
     }
     if (lease.current) {
         db.run("UPDATE jobs SET progress = ?, state = ?, error = ?, leases_lost = iif(? > 0, 0, "

@@ -1,6 +1,6 @@
 #include "server/scheduler/cross_application.hpp"
 
-#include "server/results.hpp"
+#include "server/queries/best.hpp"
 #include "tuner/matrix.hpp"
 
 #include <algorithm>
@@ -30,13 +30,20 @@ void queue_cross_application(Connection& db, const Series& changed, std::int64_t
     }
 }
 
-std::vector<Settings> cross_round(Connection& db, const Kernel& kernel, const Series& destination) {
+std::vector<Settings> cross_round(Connection& db, const Kernel& kernel, const Series& destination,
+                                  const std::vector<Settings>& requested) {
     const Problem& problem = destination.problem;
     const std::vector<Series> series = series_of(db, destination.kernel, problem);
     const std::vector<Standing> standings = load_standings(db, series);
     const Standing& standing =
         standings.at(std::ranges::find(series, destination.id, &Series::id) - series.begin());
     std::vector<Settings> round = unpaired_settings(kernel, problem, standings, standing);
+    for (const Settings& settings : requested) {
+        if (!standing.pairing(settings) && !standing.failures.contains(settings) &&
+            !contains(round, settings)) {
+            round.push_back(settings);
+        }
+    }
     if (round.empty() || !standing.best) {
         return {};
     }

@@ -12,6 +12,7 @@ namespace crosstune {
 void queue_cross_application(Connection& db, const Series& changed, std::int64_t ended_job);
 
 /// The round that a destination owes, its own best and the default included; empty if none.
-std::vector<Settings> cross_round(Connection& db, const Kernel& kernel, const Series& destination);
+std::vector<Settings> cross_round(Connection& db, const Kernel& kernel, const Series& destination,
+                                  const std::vector<Settings>& requested);
 
 } // namespace crosstune

@@ -48,7 +48,10 @@ StoredKernel describe_work(Connection& db, const Candidate& candidate, const Ser
                            Job& job) {
     if (candidate.kind == JobKind::cross_apply) {
         StoredKernel stored = latest_of_version(db, series.kernel);
-        job.candidates = cross_round(db, stored.kernel, series);
+        Rows row = db.query("SELECT requested FROM jobs WHERE id = ?", candidate.job);
+        row.next();
+        job.candidates =
+            cross_round(db, stored.kernel, series, decode<std::vector<Settings>>(row.text(0)));
         return stored;
     }
     Rows sweep = db.query("SELECT s.bundle, s.search FROM sweep_jobs sj JOIN sweeps s ON s.id = "

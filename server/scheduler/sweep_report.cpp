@@ -1,7 +1,7 @@
 #include "server/scheduler/sweep_report.hpp"
 
 #include "schema/wire.hpp"
-#include "server/results.hpp"
+#include "server/queries/best.hpp"
 #include "server/scheduler/agents.hpp"
 #include "tuner/kernel/instance.hpp"
 #include "tuner/space.hpp"

@@ -1,16 +1,34 @@
 #include "server/scheduler/sweeps.hpp"
 
 #include "schema/wire.hpp"
+#include "server/queries/subject.hpp"
 #include "server/scheduler/agents.hpp"
 #include "server/store/measurements.hpp"
 #include "server/store/platforms.hpp"
 #include "tuner/kernel/instance.hpp"
 #include "tuner/search/search.hpp"
+#include "tuner/translation.hpp"
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 namespace crosstune {
 namespace {
+
+StoredKernel runnable(StoredKernel stored) {
+    if (stored.is_imported()) {
+        throw InputError(stored.kernel.name + " has only imported results, and no source to run");
+    }
+    return stored;
+}
+
+std::int64_t add_sweep(Connection& db, const Moment& moment, std::int64_t bundle,
+                       const SearchOptions& search, const std::vector<std::string>& warnings) {
+    return db.integer("INSERT INTO sweeps (bundle, search, warnings, holder, submitted_ms) "
+                      "VALUES (?, ?, ?, ?, ?) RETURNING id",
+                      bundle, encode(search), encode(warnings), moment.holder, moment.now_ms);
+}
 
 Package requested_package(Connection& db, SweepRequest& request) {
     if (request.bundle) {
@@ -23,7 +41,7 @@ Package requested_package(Connection& db, SweepRequest& request) {
         return std::move(*package);
     }
     try {
-        return open_package(load_bundle(db, find_kernel(db, request.kernel).bundle_hash));
+        return open_package(load_bundle(db, runnable(find_kernel(db, request.kernel)).bundle_hash));
     } catch (const NotFound& error) {
         if (contains(request.kernel, '@')) {
             throw InputError(error.what());
@@ -44,7 +62,9 @@ std::vector<Platform> requested_platforms(Connection& db, const Moment& moment,
     std::vector<Platform> known;
     std::vector<Platform> served;
     for (const Platform& platform : list_platforms(db, moment.now_ms)) {
-        known.push_back(platform);
+        if (platform.cores > 0) { // An imported platform has none, and can never have an agent.
+            known.push_back(platform);
+        }
         if (is_served(db, moment, platform.name)) {
             served.push_back(platform);
         }
@@ -117,10 +137,7 @@ SweepPlan plan_sweep(Connection& db, const Moment& moment, SweepRequest request)
 
 std::int64_t start_sweep(Connection& db, const Moment& moment, const SweepPlan& plan) {
     const StoredKernel stored = store_kernel(db, plan.package);
-    const std::int64_t sweep = db.integer(
-        "INSERT INTO sweeps (bundle, search, warnings, holder, submitted_ms) "
-        "VALUES (?, ?, ?, ?, ?) RETURNING id",
-        stored.bundle, encode(plan.search), encode(plan.warnings), moment.holder, moment.now_ms);
+    const std::int64_t sweep = add_sweep(db, moment, stored.bundle, plan.search, plan.warnings);
     for (const Problem& problem : plan.problems) {
         for (const Platform& platform : plan.platforms) {
             const std::int64_t series =
@@ -129,6 +146,35 @@ std::int64_t start_sweep(Connection& db, const Moment& moment, const SweepPlan& 
                 "INSERT INTO jobs (kind, series) VALUES ('tune', ?) RETURNING id", series);
             db.run("INSERT INTO sweep_jobs VALUES (?, ?)", sweep, job);
         }
+    }
+    return sweep;
+}
+
+std::int64_t start_measuring(Connection& db, const Moment& moment, const MeasureRequest& request) {
+    const Subject subject = find_subject(db, request.kernel, request.problem);
+    const Kernel kernel = runnable(subject.stored).kernel;
+    std::map<std::int64_t, std::vector<Settings>> by_series;
+    for (const Wanted& wanted : request.wanted) {
+        const auto series = std::ranges::find(subject.series, wanted.platform,
+                                              [](const Series& one) { return one.platform.name; });
+        if (series == subject.series.end() || !load_best(db, series->id)) {
+            throw InputError(
+                fmt::format("wanted: {} has no best on {} to compare with; sweep it there first",
+                            kernel.name, wanted.platform));
+        }
+        if (!in_space(kernel, subject.problem, wanted.settings)) {
+            throw InputError(fmt::format("wanted: {} is not in the space of {}",
+                                         to_text(wanted.settings), kernel.name));
+        }
+        by_series[series->id].push_back(
+            representative(kernel, subject.problem, series->platform, wanted.settings));
+    }
+    const std::int64_t sweep = add_sweep(db, moment, subject.stored.bundle, {}, {});
+    for (const auto& [series, settings] : by_series) {
+        const std::int64_t job = db.integer(
+            "INSERT INTO jobs (kind, series, requested) VALUES ('cross_apply', ?, ?) RETURNING id",
+            series, encode(settings));
+        db.run("INSERT INTO sweep_jobs VALUES (?, ?)", sweep, job);
     }
     return sweep;
 }

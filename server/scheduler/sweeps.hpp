@@ -1,6 +1,7 @@
 // Starting and cancelling sweeps.
 #pragma once
 
+#include "schema/advice.hpp"
 #include "server/scheduler/moment.hpp"
 #include "server/store/kernels.hpp"
 
@@ -22,6 +23,9 @@ SweepPlan plan_sweep(Connection& db, const Moment& moment, SweepRequest request)
 
 /// Queues a job for each problem and platform, and returns the sweep's id.
 std::int64_t start_sweep(Connection& db, const Moment& moment, const SweepPlan& plan);
+
+/// A sweep with no search: each platform runs the wanted settings in a round with its best.
+std::int64_t start_measuring(Connection& db, const Moment& moment, const MeasureRequest& request);
 
 /// What was measured stays. A sweep that has ended is left as it is.
 void cancel_sweep(Connection& db, std::int64_t sweep);

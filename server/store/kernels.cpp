@@ -7,14 +7,6 @@
 namespace crosstune {
 namespace {
 
-std::vector<std::string> kernel_names(Connection& db) {
-    std::vector<std::string> names;
-    for (Rows rows = db.query("SELECT DISTINCT name FROM kernels ORDER BY name"); rows.next();) {
-        names.push_back(rows.text(0));
-    }
-    return names;
-}
-
 struct Version {
     std::int64_t id;
     std::string hash;
@@ -23,9 +15,10 @@ struct Version {
 /// The most recently submitted first.
 std::vector<Version> versions_of(Connection& db, const std::string& name) {
     std::vector<Version> versions;
-    Rows rows = db.query("SELECT k.id, k.version FROM kernels k JOIN bundles b ON b.kernel = k.id "
-                         "WHERE k.name = ? GROUP BY k.id ORDER BY max(b.recency) DESC",
-                         name);
+    Rows rows =
+        db.query("SELECT k.id, k.version FROM kernels k LEFT JOIN bundles b ON b.kernel = k.id "
+                 "WHERE k.name = ? GROUP BY k.id ORDER BY max(b.recency) DESC",
+                 name);
     while (rows.next()) {
         versions.push_back({rows.integer(0), rows.text(1)});
     }
@@ -34,13 +27,46 @@ std::vector<Version> versions_of(Connection& db, const std::string& name) {
 
 } // namespace
 
+std::vector<std::string> kernel_names(Connection& db) {
+    std::vector<std::string> names;
+    for (Rows rows = db.query("SELECT DISTINCT name FROM kernels ORDER BY name"); rows.next();) {
+        names.push_back(rows.text(0));
+    }
+    return names;
+}
+
+std::string application_of(Connection& db, std::int64_t kernel) {
+    Rows row = db.query("SELECT application FROM kernels WHERE id = ?", kernel);
+    row.next();
+    return row.text(0);
+}
+
+std::vector<Problem> problems_of(Connection& db, std::int64_t kernel) {
+    std::vector<Problem> problems;
+    Rows rows = db.query("SELECT problem FROM series WHERE kernel = ? GROUP BY problem "
+                         "ORDER BY count(*) DESC, min(id)",
+                         kernel);
+    while (rows.next()) {
+        problems.push_back(parse_problem(rows.text(0)));
+    }
+    return problems;
+}
+
+std::int64_t store_imported_kernel(Connection& db, const std::string& name,
+                                   const std::string& application) {
+    return db.integer(
+        "INSERT INTO kernels (name, version, application) VALUES (?1, ?2, iif(?3 = '', ?1, ?3)) "
+        "ON CONFLICT DO UPDATE SET application = iif(?3 = '', application, ?3) RETURNING id",
+        name, imported_version, application);
+}
+
 StoredKernel store_kernel(Connection& db, const Package& package) {
     StoredKernel stored{.bundle_hash = hash_of(package.bundle),
                         .version = version_of(package),
                         .kernel = package.kernel};
-    stored.id = db.integer("INSERT INTO kernels (name, version) VALUES (?, ?) "
-                           "ON CONFLICT DO UPDATE SET name = name RETURNING id",
-                           package.kernel.name, stored.version);
+    stored.id = db.integer("INSERT INTO kernels (name, version, application) VALUES (?1, ?2, ?3) "
+                           "ON CONFLICT DO UPDATE SET application = ?3 RETURNING id",
+                           package.kernel.name, stored.version, package.kernel.application);
     stored.bundle =
         db.integer("INSERT INTO bundles (hash, kernel, manifest, recency, submitted_ms) "
                    "VALUES (?, ?, ?, (SELECT coalesce(max(recency), 0) + 1 FROM bundles), ?) "
@@ -69,6 +95,18 @@ StoredKernel kernel_of_bundle(Connection& db, std::int64_t bundle) {
 }
 
 StoredKernel latest_of_version(Connection& db, std::int64_t kernel) {
+    if (Rows row = db.query("SELECT name FROM kernels WHERE id = ? AND version = ?", kernel,
+                            imported_version);
+        row.next()) {
+        StoredKernel stored;
+        stored.id = kernel;
+        stored.version = imported_version;
+        stored.kernel.name = row.text(0);
+        if (const std::vector<Problem> problems = problems_of(db, kernel); !problems.empty()) {
+            stored.kernel.problem = problems.front();
+        }
+        return stored;
+    }
     return kernel_of_bundle(
         db, db.integer("SELECT id FROM bundles WHERE kernel = ? ORDER BY recency DESC LIMIT 1",
                        kernel));
@@ -119,10 +157,14 @@ std::vector<KernelEntry> list_kernels(Connection& db) {
         const StoredKernel latest = find_kernel(db, name);
         KernelEntry entry{
             .name = name,
+            .application = application_of(db, latest.id),
             .version = latest.version,
-            .language = to_text(latest.kernel.language),
-            .submitted_at = timestamp_text(
-                db.integer("SELECT submitted_ms FROM bundles WHERE id = ?", latest.bundle)),
+            .language = latest.is_imported() ? "" : to_text(latest.kernel.language),
+            .submitted_at =
+                latest.is_imported()
+                    ? ""
+                    : timestamp_text(db.integer("SELECT submitted_ms FROM bundles WHERE id = ?",
+                                                latest.bundle)),
             .measurements =
                 db.integer("SELECT count(*) FROM series s JOIN measurements m ON m.series = s.id "
                            "WHERE s.kernel = ?",
@@ -130,11 +172,7 @@ std::vector<KernelEntry> list_kernels(Connection& db) {
         for (const Version& version : versions_of(db, name)) {
             entry.versions.push_back(version.hash);
         }
-        for (Rows rows =
-                 db.query("SELECT DISTINCT problem FROM series WHERE kernel = ?", latest.id);
-             rows.next();) {
-            entry.problems.push_back(parse_problem(rows.text(0)));
-        }
+        entry.problems = problems_of(db, latest.id);
         entries.push_back(std::move(entry));
     }
     return entries;

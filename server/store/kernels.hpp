@@ -1,6 +1,7 @@
 // Kernels, their versions and their bundles.
 #pragma once
 
+#include "schema/imports.hpp"
 #include "schema/reports.hpp"
 #include "server/store/sqlite.hpp"
 #include "tuner/kernel/package.hpp"
@@ -14,12 +15,25 @@ struct StoredKernel {
     std::string bundle_hash;
     std::string version;
     Kernel kernel;
+
+    /// Then it has no bundle, and `kernel` holds only the name and the problem with most platforms.
+    [[nodiscard]] bool is_imported() const { return version == imported_version; }
 };
 
 /// Makes it the most recently submitted.
 StoredKernel store_kernel(Connection& db, const Package& package);
 
-/// `NAME` or `NAME@HASH`, where the start of a hash is enough. Throws NotFound.
+/// An empty `application` keeps the one that it has, at first its own name.
+std::int64_t store_imported_kernel(Connection& db, const std::string& name,
+                                   const std::string& application);
+
+std::vector<std::string> kernel_names(Connection& db);
+std::string application_of(Connection& db, std::int64_t kernel);
+/// The problem with most platforms first.
+std::vector<Problem> problems_of(Connection& db, std::int64_t kernel);
+
+/// `NAME` or `NAME@HASH`, where the start of a hash is enough. A name alone means imported results
+/// only if no source was ever submitted. Throws NotFound.
 StoredKernel find_kernel(Connection& db, const std::string& reference);
 
 StoredKernel kernel_of_bundle(Connection& db, std::int64_t bundle);

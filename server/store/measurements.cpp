@@ -12,36 +12,24 @@ namespace {
 static_assert(std::endian::native == std::endian::little,
               "samples are stored as they lie in memory");
 
-std::vector<double> unpack_samples(const std::string& bytes) {
-    std::vector<double> samples(bytes.size() / sizeof(double));
-    std::copy_n(bytes.data(), samples.size() * sizeof(double),
-                reinterpret_cast<char*>(samples.data()));
-    return samples;
-}
-
 void insert(Connection& db, std::int64_t series, const std::vector<Measurement>& measurements,
             std::optional<std::int64_t> round, const RunContext& context) {
     if (measurements.empty()) {
         return;
     }
-    const std::int64_t context_id =
-        db.integer("INSERT INTO contexts (description) VALUES (?) "
-                   "ON CONFLICT DO UPDATE SET description = description RETURNING id",
-                   encode(context));
+    const std::int64_t context_id = store_context(db, context);
     for (const Measurement& entry : measurements) {
         const std::vector<double>& samples = entry.samples_ns;
         const bool ok = entry.status == Status::ok;
         check_measurement(entry);
-        db.run(
-            "INSERT INTO measurements (series, settings, status, time_ns, samples_ns, message, "
-            "limit_s, limit_compiling, round, context, load, measured_ms) "
-            "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-            series, encode(entry.settings), to_text(entry.status),
-            ok ? std::optional(median(samples)) : std::nullopt,
-            Blob{{reinterpret_cast<const char*>(samples.data()), samples.size() * sizeof(double)}},
-            entry.message, entry.limit ? std::optional(entry.limit->seconds) : std::nullopt,
-            std::int64_t{entry.limit && entry.limit->compiling ? 1 : 0}, round, context_id,
-            entry.load, entry.measured_at_ms);
+        db.run("INSERT INTO measurements (series, settings, status, time_ns, samples_ns, message, "
+               "limit_s, limit_compiling, round, context, load, measured_ms) "
+               "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+               series, encode(entry.settings), to_text(entry.status),
+               ok ? std::optional(median(samples)) : std::nullopt, pack_samples(samples),
+               entry.message, entry.limit ? std::optional(entry.limit->seconds) : std::nullopt,
+               std::int64_t{entry.limit && entry.limit->compiling ? 1 : 0}, round, context_id,
+               entry.load, entry.measured_at_ms);
     }
 }
 
@@ -58,6 +46,29 @@ bool best_failed_since(Connection& db, std::int64_t series, std::int64_t round) 
 }
 
 } // namespace
+
+std::vector<double> unpack_samples(const std::string& bytes) {
+    std::vector<double> samples(bytes.size() / sizeof(double));
+    std::copy_n(bytes.data(), samples.size() * sizeof(double),
+                reinterpret_cast<char*>(samples.data()));
+    return samples;
+}
+
+Blob pack_samples(const std::vector<double>& samples) {
+    return {{reinterpret_cast<const char*>(samples.data()), samples.size() * sizeof(double)}};
+}
+
+std::int64_t store_context(Connection& db, const RunContext& context) {
+    return db.integer("INSERT INTO contexts (description) VALUES (?) "
+                      "ON CONFLICT DO UPDATE SET description = description RETURNING id",
+                      encode(context));
+}
+
+void count_visited(Connection& db, std::int64_t series) {
+    db.run("UPDATE series SET visited = (SELECT count(DISTINCT settings) FROM measurements "
+           "WHERE series = ?1) WHERE id = ?1",
+           series);
+}
 
 void check_measurement(const Measurement& measurement) {
     const auto is_time = [](double ns) { return std::isfinite(ns) && ns > 0; };

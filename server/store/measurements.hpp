@@ -20,6 +20,12 @@ Series load_series(Connection& db, std::int64_t id);
 /// In the order of their platforms' names.
 std::vector<Series> series_of(Connection& db, std::int64_t kernel, const Problem& problem);
 
+Blob pack_samples(const std::vector<double>& samples);
+std::vector<double> unpack_samples(const std::string& bytes);
+std::int64_t store_context(Connection& db, const RunContext& context);
+/// Brings the series' count of distinct settings up to date.
+void count_visited(Connection& db, std::int64_t series);
+
 /// Throws InputError for a measurement that cannot be true, such as a time of 0.
 void check_measurement(const Measurement& measurement);
 

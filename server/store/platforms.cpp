@@ -19,7 +19,33 @@ std::int64_t store_platform(Connection& db, Platform platform) {
 }
 
 std::int64_t platform_id(Connection& db, const std::string& name) {
-    return db.integer("SELECT id FROM platforms WHERE name = ?", name);
+    return db.integer("SELECT id FROM platforms WHERE name = ?1 "
+                      "UNION ALL SELECT platform FROM platform_aliases WHERE alias = ?1",
+                      name);
+}
+
+std::string platform_name(Connection& db, const std::string& name) {
+    Rows row = db.query("SELECT name FROM platforms WHERE id = ?", platform_id(db, name));
+    return row.next() ? row.text(0) : "";
+}
+
+std::int64_t store_imported_platform(Connection& db, const std::string& name,
+                                     std::optional<Backend> backend,
+                                     const std::string& stated_class) {
+    const std::int64_t id = platform_id(db, name);
+    if (id == 0) {
+        const Platform platform{.name = name,
+                                .backend = backend.value_or(Backend::unknown),
+                                .device = name,
+                                .stated_class = stated_class};
+        return db.integer("INSERT INTO platforms (identity, name, description) VALUES ('imported:' "
+                          "|| ?1, ?1, ?2) RETURNING id",
+                          name, encode(platform));
+    }
+    db.run("UPDATE platforms SET description = json_set(description, '$.stated_class', ?2) WHERE "
+           "id = ?1 AND ?2 <> ''",
+           id, stated_class);
+    return id;
 }
 
 std::vector<PlatformEntry> list_platforms(Connection& db, std::int64_t now_ms) {

@@ -47,6 +47,12 @@ void read_timing(const ManifestNode& root, Kernel& kernel) {
             kernel.work_flops = flops->expression(scope);
         }
     }
+    if (const auto roof = root.find("roof")) {
+        kernel.roof = roof->choice<Roof>();
+        if (!(kernel.roof == Roof::bandwidth ? kernel.work_bytes : kernel.work_flops)) {
+            roof->fail(R"(needs "work": bytes for the bandwidth, flops for the others)");
+        }
+    }
     if (const auto cache = root.find("cache")) {
         kernel.cache = cache->choice<CacheState>();
     }
@@ -74,33 +80,18 @@ Json parse_document(std::string_view text, const std::string& origin) {
 Kernel parse_kernel(std::string_view text, const std::string& origin) {
     const Json json = parse_document(text, origin);
     const ManifestNode root(json, origin);
-    root.allow_only({"name",
-                     "description",
-                     "language",
-                     "source",
-                     "entry",
-                     "init",
-                     "files",
-                     "include_paths",
-                     "library_paths",
-                     "libraries",
-                     "flags",
-                     "problem",
-                     "problem_macros",
-                     "arguments",
-                     "parameters",
-                     "constraints",
-                     "default",
-                     "loops",
-                     "verify",
-                     "work",
-                     "cache",
-                     "timeout_s",
-                     "compile_timeout_s"});
+    root.allow_only(
+        {"name",          "description", "application", "roof",      "language",
+         "source",        "entry",       "init",        "files",     "include_paths",
+         "library_paths", "libraries",   "flags",       "problem",   "problem_macros",
+         "arguments",     "parameters",  "constraints", "default",   "loops",
+         "verify",        "work",        "cache",       "timeout_s", "compile_timeout_s"});
     Kernel kernel{.origin = origin, .name = root.at("name").text()};
     if (contains(kernel.name, '@') || kernel.name.size() > 200) {
         root.at("name").fail("a name has at most 200 bytes, and no @");
     }
+    const auto application = root.find("application");
+    kernel.application = application ? application->text() : kernel.name;
     read_build(root, kernel);
     read_problem(root, kernel);
     read_arguments(root, kernel);

@@ -1,6 +1,7 @@
 // A parsed kernel.json. docs/kernel-json.md describes each key.
 #pragma once
 
+#include "schema/efficiency.hpp"
 #include "schema/measurement.hpp"
 #include "tuner/expression/expression.hpp"
 #include "tuner/kernel/element_type.hpp"
@@ -64,6 +65,10 @@ struct Kernel {
     /// What messages call the manifest.
     std::string origin;
     std::string name;
+    /// Kernels of one application are compared as its implementations. By default, the name.
+    std::string application;
+    /// Set if its best rate on its default problem is a roof of the device.
+    std::optional<Roof> roof;
     Language language = Language::cpp;
     std::string entry;
     std::string init;

@@ -14,33 +14,42 @@ struct BestOptions {
     ConnectionOptions connection;
 };
 
-/// A platform that nobody has tuned still gets an answer, so an unknown name is only remarked on.
-std::string full_name(Transport& server, const std::string& wanted, const std::stop_token& stop) {
+/// The platform may be a full name or an alias, which the server knows, or a part of a name.
+/// One that nobody has tuned still gets an answer, so an unknown name is only remarked on.
+BestReport look_up(Transport& server, Query query, const std::stop_token& stop) {
+    const std::string wanted = query.at("platform");
     const auto report = decode<PlatformsReport>(server.call({"GET", "/v1/platforms"}, stop));
     const std::vector<Platform> platforms(report.platforms.begin(), report.platforms.end());
     if (const Platform* found = match_platform(wanted, platforms)) {
-        return found->name;
+        query["platform"] = found->name;
     }
-    note(fmt::format(R"(unknown platform "{}" ({}))", wanted,
-                     suggest(wanted, names_of(platforms), "platforms")));
-    return wanted;
+    auto best = decode<BestReport>(server.call({"GET", make_target("/v1/best", query)}, stop));
+    if (!contains(names_of(platforms), best.platform)) {
+        note(fmt::format(R"(unknown platform "{}" ({}))", wanted,
+                         suggest(wanted, names_of(platforms), "platforms")));
+    }
+    return best;
 }
 
 void print_best(const BestReport& best) {
     print(
         fmt::format("{} on {}", title_of(best.kernel, best.version, best.problem), best.platform));
     print("  settings  " + to_text(best.settings));
-    if (!best.time_ns || !best.time_interval_ns) {
+    if (!best.time_ns) {
         print("  match     default: this version has no best here for this problem; `crosstune "
               "sweep` finds one");
         return;
     }
-    print(fmt::format("  match     {}, measured {}", to_text(best.match),
-                      best.measured_at.value_or("")));
-    print(fmt::format("  time      {} (95%: {} to {})", time_text(*best.time_ns),
-                      time_text(best.time_interval_ns->low),
-                      time_text(best.time_interval_ns->high)));
-    print("  gain      " + gain_text(best.gain, best.gain_interval) + " over the default");
+    print("  match     " + to_text(best.match) +
+          (best.measured_at ? ", measured " + *best.measured_at : ""));
+    const auto& interval = best.time_interval_ns;
+    print("  time      " + time_text(*best.time_ns) +
+          (interval ? fmt::format(" (95%: {} to {})", time_text(interval->low),
+                                  time_text(interval->high))
+                    : ""));
+    if (best.gain) {
+        print("  gain      " + gain_text(best.gain, best.gain_interval) + " over the default");
+    }
     for (const Settings& tie : best.near_ties) {
         print("  near-tie  " + to_text(tie));
     }
@@ -53,10 +62,9 @@ void print_best(const BestReport& best) {
 ExitCode run(const BestOptions& options, const std::stop_token& stop) {
     const auto server = options.connection.connect();
     const Query query{{"kernel", kernel_reference(options.kernel)},
-                      {"platform", full_name(*server, options.platform, stop)},
+                      {"platform", options.platform},
                       {"problem", options.problem}};
-    const auto best =
-        decode<BestReport>(server->call({"GET", make_target("/v1/best", query)}, stop));
+    const BestReport best = look_up(*server, query, stop);
     if (options.connection.json) {
         print(encode(best, 2));
     } else {

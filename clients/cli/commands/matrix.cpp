@@ -6,25 +6,32 @@ namespace crosstune::cli {
 namespace {
 
 struct MatrixOptions {
-    std::string kernel;
-    std::string problem;
+    SubjectOptions subject;
+    bool suite = false;
+    bool all = false;
     ConnectionOptions connection;
 };
 
 ExitCode run(const MatrixOptions& options, const std::stop_token& stop) {
-    const Query query{{"kernel", kernel_reference(options.kernel)}, {"problem", options.problem}};
-    const auto matrix = decode<MatrixReport>(
-        options.connection.connect()->call({"GET", make_target("/v1/matrix", query)}, stop));
-    if (options.connection.json) {
-        print(encode(matrix, 2));
+    const bool group = options.suite || options.all;
+    if (group == !options.subject.kernel.empty() || (group && !options.subject.problem.empty())) {
+        throw InputError(
+            "give a KERNEL, or else --suite or --all, which take each kernel's own problem");
     }
-    if (matrix.platforms.empty()) {
-        throw NotFound(
-            title_of(matrix.kernel, matrix.version, matrix.problem) +
-            " has no best on any platform; `crosstune kernels` lists the problems that were swept");
+    Query query = options.subject.query();
+    query["kernels"] = options.all ? "all" : options.suite ? "suite" : "";
+    const std::string body =
+        options.connection.connect()->call({"GET", make_target("/v1/matrix", query)}, stop);
+    // With thousands of cells, decoding and encoding again would take longer than the query.
+    if (options.connection.json) {
+        print(body);
+    }
+    if (body.find(R"("platforms":[])") != std::string::npos) {
+        throw NotFound("there is no best on any platform; `crosstune kernels` lists the kernels "
+                       "and their problems");
     }
     if (!options.connection.json) {
-        print_matrix(matrix);
+        print(matrix_document(decode<MatrixReport>(body)));
     }
     return ExitCode::done;
 }
@@ -33,11 +40,14 @@ ExitCode run(const MatrixOptions& options, const std::stop_token& stop) {
 
 Subcommand matrix_command() {
     const auto o = std::make_shared<MatrixOptions>();
-    return {"matrix", "Show what each platform loses with another's best settings",
-            o->connection.after(
-                {{"KERNEL", "", "NAME, NAME@HASH, or a kernel's folder", &o->kernel, true},
-                 {"--problem", "n=1,m=2", "Sizes in place of the kernel's own", &o->problem}}),
-            [o](const std::stop_token& stop) { return run(*o, stop); }};
+    return {
+        "matrix", "Show what each platform loses with another's best settings",
+        o->connection.after({o->subject.kernel_option(false),
+                             o->subject.problem_option(),
+                             o->subject.platforms_option(),
+                             {"--suite", "", "The mean over the suite's kernels", &o->suite},
+                             {"--all", "", "The mean over all kernels in the database", &o->all}}),
+        [o](const std::stop_token& stop) { return run(*o, stop); }};
 }
 
 } // namespace crosstune::cli

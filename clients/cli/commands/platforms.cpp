@@ -55,6 +55,10 @@ ExitCode run(const PlatformsOptions& options, const std::stop_token& stop) {
                                 local ? "on this node" : "agents"}};
     for (const PlatformEntry& entry : report.platforms) {
         const char* present = contains(here, identity_of(entry)) ? "yes" : "no";
+        if (entry.cores == 0) {
+            rows.push_back({entry.name, to_text(entry.backend), "(imported)"});
+            continue;
+        }
         rows.push_back(
             {entry.name, to_text(entry.backend), entry.device, std::to_string(entry.cores),
              fmt::format("{} {} ({})", entry.compiler, entry.compiler_major, entry.target),

@@ -105,7 +105,7 @@ void show(const ScoreOptions& options, const TableResults& results, Better bette
         if (&report != &reports.front()) {
             print();
         }
-        print_scores(report);
+        print(score_document(report));
     }
 }
 

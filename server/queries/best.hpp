@@ -1,4 +1,4 @@
-// Answers to "what is best here?" and "what does a move cost?".
+// Answers to "what is best here?".
 #pragma once
 
 #include "server/store/kernels.hpp"
@@ -14,11 +14,12 @@ std::optional<Settings> measured_default(const Kernel& kernel, const Problem& pr
 std::optional<BestReport> exact_best(const StoredKernel& stored, const Problem& problem,
                                      const Standing& standing);
 
+/// As `exact_best`, for swept and imported results alike.
+std::optional<BestReport> best_of(Connection& db, const StoredKernel& stored, const Series& series);
+
 /// The exact best, or else the kernel's default. Throws NotFound for an unknown kernel, and where
 /// there is no best and the default is known to fail.
 BestReport look_up_best(Connection& db, const std::string& kernel, const std::string& platform,
                         const Problem& problem);
-
-MatrixReport look_up_matrix(Connection& db, const std::string& kernel, const Problem& problem);
 
 } // namespace crosstune

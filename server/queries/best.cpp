@@ -1,6 +1,9 @@
-#include "server/results.hpp"
+#include "server/queries/best.hpp"
 
-#include "tuner/kernel/instance.hpp"
+#include "schema/wire.hpp"
+#include "server/imports/imported_series.hpp"
+#include "server/queries/subject.hpp"
+#include "server/store/platforms.hpp"
 #include "tuner/matrix.hpp"
 #include "tuner/space.hpp"
 #include "tuner/translation.hpp"
@@ -16,7 +19,7 @@ BestReport heading(const StoredKernel& stored, const Problem& problem,
             .version = stored.version,
             .platform = platform,
             .problem = problem,
-            .verified_by = to_text(stored.kernel.answer)};
+            .verified_by = stored.is_imported() ? "unknown" : to_text(stored.kernel.answer)};
 }
 
 } // namespace
@@ -32,9 +35,7 @@ std::optional<Settings> measured_default(const Kernel& kernel, const Problem& pr
 
 std::optional<BestReport> exact_best(const StoredKernel& stored, const Problem& problem,
                                      const Standing& standing) {
-    // It may have failed since, or a constraint added since may forbid it.
-    if (!standing.best || standing.failures.contains(*standing.best) ||
-        broken_constraint(stored.kernel, problem, *standing.best)) {
+    if (!standing.best || !has_sound_best(stored.kernel, problem, standing)) {
         return std::nullopt;
     }
     const auto baseline = measured_default(stored.kernel, problem, standing.platform);
@@ -58,18 +59,45 @@ std::optional<BestReport> exact_best(const StoredKernel& stored, const Problem& 
     return report;
 }
 
+std::optional<BestReport> best_of(Connection& db, const StoredKernel& stored,
+                                  const Series& series) {
+    if (!stored.is_imported()) {
+        return exact_best(stored, series.problem, load_standing(db, series));
+    }
+    const auto best = imported_best(db, series.id);
+    const auto point = best ? imported_point(db, series.id, encode(best->settings)) : std::nullopt;
+    if (!best || !point) {
+        return std::nullopt;
+    }
+    BestReport report = heading(stored, series.problem, series.platform.name);
+    report.match = Match::exact;
+    report.settings = best->settings;
+    report.time_ns = best->time_ns;
+    report.near_ties = best->near_ties;
+    if (point->spread) {
+        report.time_interval_ns =
+            Interval{best->time_ns * point->spread->low, best->time_ns * point->spread->high};
+    }
+    if (point->measured_at_ms != 0) {
+        report.measured_at = timestamp_text(point->measured_at_ms);
+    }
+    return report;
+}
+
 BestReport look_up_best(Connection& db, const std::string& kernel, const std::string& platform,
                         const Problem& problem) {
-    const StoredKernel stored = find_kernel(db, kernel);
-    BestReport fallback = heading(stored, complete_problem(stored.kernel, problem), platform);
-    for (const Series& series : series_of(db, stored.id, fallback.problem)) {
-        if (series.platform.name != platform) {
+    const Subject subject = find_subject(db, kernel, problem);
+    const StoredKernel& stored = subject.stored;
+    const std::string name = platform_name(db, platform);
+    BestReport fallback = heading(stored, subject.problem, name.empty() ? platform : name);
+    for (const Series& series : subject.series) {
+        if (series.platform.name != name) {
             continue;
         }
-        const Standing standing = load_standing(db, series);
-        if (auto exact = exact_best(stored, series.problem, standing)) {
+        if (auto exact = best_of(db, stored, series)) {
             return *exact;
         }
+        const Standing standing = load_standing(db, series);
         const auto baseline = measured_default(stored.kernel, series.problem, series.platform);
         if (baseline && standing.failures.contains(*baseline)) {
             const Failure& failure = standing.failures.at(*baseline);
@@ -78,18 +106,13 @@ BestReport look_up_best(Connection& db, const std::string& kernel, const std::st
                                        failure.message));
         }
     }
+    if (stored.is_imported()) {
+        throw NotFound(fmt::format("{} has no best on {}, and imported results have no default; "
+                                   "`crosstune portable` suggests settings",
+                                   stored.kernel.name, platform));
+    }
     fallback.settings = default_settings(stored.kernel, fallback.problem);
     return fallback;
-}
-
-MatrixReport look_up_matrix(Connection& db, const std::string& kernel, const Problem& problem) {
-    const StoredKernel stored = find_kernel(db, kernel);
-    const Problem whole = complete_problem(stored.kernel, problem);
-    MatrixReport matrix =
-        make_matrix(stored.kernel, whole, load_standings(db, series_of(db, stored.id, whole)));
-    matrix.kernel = stored.kernel.name;
-    matrix.version = stored.version;
-    return matrix;
 }
 
 } // namespace crosstune

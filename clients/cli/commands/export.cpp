@@ -1,0 +1,37 @@
+#include "clients/cli/connection.hpp"
+#include "clients/cli/terminal.hpp"
+
+namespace crosstune::cli {
+namespace {
+
+struct ExportOptions {
+    SubjectOptions subject;
+    std::string format;
+    std::string output;
+    ConnectionOptions connection;
+};
+
+ExitCode run(const ExportOptions& options, const std::stop_token& stop) {
+    Query query = options.subject.query();
+    query["format"] = options.format;
+    deliver(options.connection.connect()->call({"GET", make_target("/v1/export", query)}, stop),
+            options.output);
+    return ExitCode::done;
+}
+
+} // namespace
+
+Subcommand export_command() {
+    const auto o = std::make_shared<ExportOptions>();
+    return {
+        "export", "Write a kernel's results for other tools",
+        o->connection.after({o->subject.kernel_option(),
+                             {"--format", "F", "t4 or csv for every measurement, p3 for the matrix",
+                              &o->format, true},
+                             o->subject.problem_option(),
+                             o->subject.platforms_option(),
+                             {"-o,--output", "FILE", "Default: standard output", &o->output}}),
+        [o](const std::stop_token& stop) { return run(*o, stop); }};
+}
+
+} // namespace crosstune::cli

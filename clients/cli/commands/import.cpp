@@ -1,0 +1,85 @@
+#include "clients/cli/connection.hpp"
+#include "clients/cli/terminal.hpp"
+#include "schema/errors.hpp"
+#include "schema/imports.hpp"
+#include "schema/text.hpp"
+#include "schema/wire.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <filesystem>
+
+namespace crosstune::cli {
+namespace {
+
+struct ImportOptions {
+    std::vector<std::string> files;
+    Query query;
+    ConnectionOptions connection;
+};
+
+ImportedFile import_one(Transport& server, Query query, const std::string& file,
+                        const std::stop_token& stop) {
+    if (!std::filesystem::exists(file) || std::filesystem::is_directory(file)) {
+        throw InputError(file + ": no such file");
+    }
+    query["file"] = file;
+    return decode<ImportedFile>(server.call(
+        {.method = "POST", .target = make_target("/v1/imports", query), .body_file = file}, stop));
+}
+
+void print_file(const ImportedFile& file) {
+    print(fmt::format("{} ({}): {} imported{}", file.file, file.format, file.imported,
+                      file.known > 0 ? fmt::format(", {} known already", file.known) : ""));
+    for (const ImportedSeries& series : file.series) {
+        print(fmt::format("  {} on {}", trim(series.kernel + " " + to_text(series.problem)),
+                          series.platform));
+    }
+}
+
+ExitCode run(const ImportOptions& options, const std::stop_token& stop) {
+    const auto server = options.connection.connect(true);
+    ImportReport report;
+    for (const std::string& path : options.files) {
+        if (stop.stop_requested()) {
+            throw Interrupted();
+        }
+        try {
+            const ImportedFile& file =
+                report.files.emplace_back(import_one(*server, options.query, path, stop));
+            report.imported += file.imported;
+            std::ranges::for_each(file.warnings, note);
+            if (!options.connection.json) {
+                print_file(file);
+            }
+        } catch (const InputError& error) {
+            note(fmt::format("{} (nothing of this file was imported)",
+                             report.errors.emplace_back(error.what())));
+        }
+    }
+    if (options.connection.json) {
+        print(encode(report, 2));
+    }
+    return report.errors.empty() ? ExitCode::done : ExitCode::refused;
+}
+
+} // namespace
+
+Subcommand import_command() {
+    const auto o = std::make_shared<ImportOptions>();
+    return {
+        "import", "Add results from Kernel Tuner, T4, KTT, CLBlast, Kernel Launcher or CSV files",
+        o->connection.after(
+            {{"FILE", "", "Plain or gzipped; each goes in whole or not at all", &o->files, true},
+             {"--kernel", "NAME", "In place of the file's name for it", &o->query["kernel"]},
+             {"--platform", "NAME", "In place of the file's name for the device",
+              &o->query["platform"]},
+             {"--problem", "n=1,m=2", "In place of the file's sizes", &o->query["problem"]},
+             {"--application", "NAME", "What the kernel implements (default: its own name)",
+              &o->query["application"]},
+             {"--class", "cpu|gpu", "The device's class", &o->query["class"]}}),
+        [o](const std::stop_token& stop) { return run(*o, stop); }};
+}
+
+} // namespace crosstune::cli

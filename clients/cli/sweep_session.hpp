@@ -1,0 +1,31 @@
+#pragma once
+
+#include "clients/cli/connection.hpp"
+#include "clients/cli/node_options.hpp"
+
+namespace crosstune::cli {
+
+/// Starts sweeps and sees them through. With no server, this node's agent runs them in this
+/// process.
+class SweepSession {
+public:
+    /// `wait` is how long a sweep may go without an agent.
+    SweepSession(const ConnectionOptions& connection, const NodeOptions& node, std::stop_token stop,
+                 Seconds wait = Seconds(10));
+
+    [[nodiscard]] Transport& server() { return *server_; }
+
+    /// Agents that were started together with the sweep get a moment to connect.
+    SweepReport submit(const Request& request);
+
+    /// Shows progress until it ends. On a request to stop, cancels it and throws Interrupted.
+    SweepReport finish(const SweepReport& started);
+
+private:
+    std::unique_ptr<Transport> server_;
+    std::stop_token stop_;
+    Seconds wait_;
+    std::unique_ptr<Agent> agent_;
+};
+
+} // namespace crosstune::cli

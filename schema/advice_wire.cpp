@@ -1,0 +1,32 @@
+#include "schema/advice.hpp"
+#include "schema/detail/json_mapping.hpp"
+#include "schema/imports.hpp"
+
+namespace crosstune {
+
+#define CROSSTUNE_HEADING_FIELDS kernel, version, problem, threshold, missing, can_measure
+
+CROSSTUNE_FIELDS(Wanted, platform, settings)
+CROSSTUNE_FIELDS(Cause, parameter, source_value, destination_value, loss, pairs)
+CROSSTUNE_FIELDS(Alternative, settings, source_efficiency, efficiency)
+CROSSTUNE_FIELDS(Move, destination, action, efficiency, expected_loss, near_tie, destination_best,
+                 causes)
+CROSSTUNE_FIELDS(AdviceReport, source, settings, moves, CROSSTUNE_HEADING_FIELDS)
+CROSSTUNE_FIELDS(PortableChoice, settings, efficiency, mean, worst, unconfirmed)
+CROSSTUNE_FIELDS(CoverEntry, settings, efficiency)
+CROSSTUNE_FIELDS(PortableReport, platforms, candidates, by_mean, by_worst_case, cover,
+                 cover_is_minimal, CROSSTUNE_HEADING_FIELDS)
+CROSSTUNE_FIELDS(MeasureRequest, kernel, problem, wanted)
+
+CROSSTUNE_FIELDS(ImportedSeries, kernel, problem, platform, imported)
+CROSSTUNE_FIELDS(ImportedFile, file, format, imported, known, series, warnings)
+CROSSTUNE_FIELDS(ImportReport, imported, files, errors)
+
+CROSSTUNE_WIRE(AdviceReport)
+CROSSTUNE_WIRE(PortableReport)
+CROSSTUNE_WIRE(MeasureRequest)
+CROSSTUNE_WIRE(std::vector<Settings>)
+CROSSTUNE_WIRE(ImportedFile)
+CROSSTUNE_WIRE(ImportReport)
+
+} // namespace crosstune

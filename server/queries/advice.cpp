@@ -1,0 +1,154 @@
+#include "server/queries/advice.hpp"
+
+#include "schema/wire.hpp"
+#include "server/imports/imported_series.hpp"
+#include "server/queries/best.hpp"
+#include "tuner/advice/advice.hpp"
+#include "tuner/space.hpp"
+#include "tuner/translation.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace crosstune {
+namespace {
+
+struct Column {
+    const Series* series;
+    BestReport best;
+};
+
+void add_imported(Connection& db, const Column& column, std::size_t position,
+                  EfficiencyTable& table) {
+    Rows rows = db.query("SELECT settings, status = 'ok', time_ns FROM measurements WHERE series = "
+                         "? ORDER BY settings, id",
+                         column.series->id);
+    std::string previous;
+    double highest = 0;
+    while (rows.next()) {
+        std::string settings = rows.text(0);
+        const bool ok = rows.integer(1) != 0;
+        highest = std::max(settings == previous ? highest : 0,
+                           ok ? column.best.time_ns.value_or(0) / rows.real(2) : 0);
+        table.set(position, settings, {.efficiency = ok ? highest : 0});
+        previous = std::move(settings);
+    }
+}
+
+void add_swept(Connection& db, const Subject& subject, const Column& column, std::size_t position,
+               EfficiencyTable& table) {
+    const Standing standing = load_standing(db, *column.series);
+    const std::vector<Known> known = load_known(db, column.series->id);
+    // Times from the search are set against the fastest of their own kind.
+    double fastest_ns = column.best.time_ns.value_or(0);
+    for (const Known& point : known) {
+        fastest_ns = point.status == Status::ok ? std::min(fastest_ns, point.time_ns) : fastest_ns;
+    }
+    for (const Known& point : known) {
+        if (broken_constraint(subject.stored.kernel, subject.problem, point.settings)) {
+            continue;
+        }
+        const auto pair = standing.pairing(point.settings);
+        table.set(position, encode(point.settings),
+                  point.status != Status::ok ? Observed{}
+                  : pair                     ? Observed{pair->efficiency().value}
+                                             : Observed{fastest_ns / point.time_ns, false});
+    }
+}
+
+/// Nothing where imported settings mean the same on every platform.
+EfficiencyTable::Carry carry_for(const Subject& subject, const std::vector<Column>& columns) {
+    if (!subject.stored.is_imported()) {
+        return [&subject, columns](std::size_t platform, const Settings& settings) {
+            const Kernel& kernel = subject.stored.kernel;
+            const Settings there =
+                translate(kernel, subject.problem, columns[platform].series->platform, settings)
+                    .settings;
+            return in_space(kernel, subject.problem, there) ? std::optional(there) : std::nullopt;
+        };
+    }
+    const auto differs = [&](const Column& column) {
+        return keys_of(column.best.settings) != keys_of(columns.front().best.settings);
+    };
+    if (std::ranges::none_of(columns, differs)) {
+        return {};
+    }
+    return [columns](std::size_t platform, const Settings& settings) {
+        return restricted_to(settings, columns[platform].best.settings);
+    };
+}
+
+[[noreturn]] void refuse_without_best(const Subject& subject, const std::string& platform) {
+    throw NotFound(fmt::format("{} has no best on {}{}", subject.stored.kernel.name, platform,
+                               subject.problem.empty() ? "" : " for " + to_text(subject.problem)));
+}
+
+/// Over the subject's platforms that have a best. The subject must outlive it.
+EfficiencyTable table_of(Connection& db, const Subject& subject) {
+    std::vector<Column> columns;
+    for (const Series& series : subject.series) {
+        if (auto best = best_of(db, subject.stored, series)) {
+            columns.push_back({&series, std::move(*best)});
+        }
+    }
+    if (columns.empty()) {
+        refuse_without_best(subject, "any platform");
+    }
+    EfficiencyTable table(carry_for(subject, columns));
+    for (const Column& column : columns) {
+        const std::size_t position = table.add_platform(column.best.platform, column.best.settings);
+        if (subject.stored.is_imported()) {
+            add_imported(db, column, position, table);
+        } else {
+            add_swept(db, subject, column, position, table);
+        }
+    }
+    table.fill_equivalents();
+    return table;
+}
+
+void add_heading(const Subject& subject, AdviceHeading& heading) {
+    heading.kernel = subject.stored.kernel.name;
+    heading.version = subject.stored.version;
+    heading.problem = subject.problem;
+    heading.can_measure = !subject.stored.is_imported();
+}
+
+} // namespace
+
+AdviceReport advice_for(Connection& db, Subject subject, const std::string& source,
+                        const std::vector<std::string>& destinations, double threshold) {
+    std::vector<std::string> named{resolve_platform(db, subject, source)};
+    for (const std::string& destination : destinations) {
+        named.push_back(resolve_platform(db, subject, destination));
+    }
+    std::erase_if(subject.series, [&](const Series& series) {
+        return !destinations.empty() && !contains(named, series.platform.name);
+    });
+    const EfficiencyTable table = table_of(db, subject);
+    for (const std::string& name : named) {
+        if (!contains(table.platforms(), name)) {
+            refuse_without_best(subject, name);
+        }
+    }
+    if (table.platforms().size() < 2) {
+        refuse_without_best(subject, "a second platform");
+    }
+    AdviceReport report = advise(
+        table, std::ranges::find(table.platforms(), named.front()) - table.platforms().begin(),
+        threshold);
+    add_heading(subject, report);
+    return report;
+}
+
+PortableReport portable_for(Connection& db, const Subject& subject, double threshold) {
+    if (!subject.absent.empty()) {
+        refuse_without_best(subject, join(subject.absent));
+    }
+    PortableReport report = most_portable(table_of(db, subject), threshold);
+    add_heading(subject, report);
+    return report;
+}
+
+} // namespace crosstune

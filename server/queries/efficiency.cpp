@@ -1,0 +1,200 @@
+#include "server/queries/efficiency.hpp"
+
+#include "server/queries/best.hpp"
+#include "server/queries/records.hpp"
+#include "server/queries/subject.hpp"
+#include "tuner/kernel/instance.hpp"
+#include "tuner/roofline.hpp"
+#include "tuner/scores/scores.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace crosstune {
+namespace {
+
+/// By name: the latest version of each kernel that implements the application.
+using Implementations = std::map<std::string, StoredKernel>;
+
+Implementations implementations_of(Connection& db, const std::string& application) {
+    Implementations found;
+    for (Rows rows =
+             db.query("SELECT DISTINCT name FROM kernels WHERE application = ?", application);
+         rows.next();) {
+        StoredKernel latest = find_kernel(db, rows.text(0));
+        if (application_of(db, latest.id) == application) {
+            found.emplace(rows.text(0), std::move(latest));
+        }
+    }
+    return found;
+}
+
+void check_names(const std::vector<std::string>& names, const Implementations& implementations,
+                 const char* also) {
+    for (const std::string& name : names) {
+        if (!implementations.contains(name)) {
+            throw InputError(fmt::format(R"(unknown implementation "{}" ({}{}))", name,
+                                         suggest(name, keys_of(implementations), "implementations"),
+                                         also));
+        }
+    }
+}
+
+Performance performance_of(const Attempt& attempt, double value) {
+    return {attempt.kernel, device_name(attempt.platform), value, device_class(attempt.platform)};
+}
+
+template <class Filter>
+std::map<std::string, double> fastest_by_device(const std::vector<Attempt>& attempts,
+                                                Filter counts) {
+    std::map<std::string, double> rates;
+    for (const Attempt& attempt : attempts) {
+        if (counts(attempt)) {
+            double& rate = rates[device_name(attempt.platform)];
+            rate = std::max(rate, 1 / attempt.time_ns);
+        }
+    }
+    return rates;
+}
+
+std::map<std::string, Roofs> stated_peaks(const std::vector<std::string>& peaks,
+                                          const std::vector<Attempt>& attempts) {
+    std::vector<Platform> devices;
+    for (const auto& [name, rate] :
+         fastest_by_device(attempts, [](const Attempt&) { return true; })) {
+        devices.push_back({.name = name});
+    }
+    std::map<std::string, Roofs> stated;
+    for (const std::string& peak : peaks) {
+        const auto [device, roofs] = parse_peak(peak);
+        stated[choose_platform(device, devices).name] = roofs;
+    }
+    if (stated.empty()) {
+        throw InputError(
+            "the baseline `peak` needs --peak DEVICE:bandwidth=GB/s,fp64=GFLOP/s for each of " +
+            join(names_of(devices)));
+    }
+    return stated;
+}
+
+ScoreReport against_roofs(const std::vector<Attempt>& attempts,
+                          const Implementations& implementations, const Problem& problem,
+                          const std::map<std::string, Roofs>& roofs, const std::string& baseline) {
+    std::vector<Performance> performances;
+    std::map<std::string, double> whole;
+    for (const Attempt& attempt : attempts) {
+        const Kernel& kernel = implementations.at(attempt.kernel).kernel;
+        if (!kernel.work_bytes && !kernel.work_flops) {
+            throw InputError(
+                fmt::format(R"({} declares no "work", so it has no share of a peak)", kernel.name));
+        }
+        const auto device = roofs.find(device_name(attempt.platform));
+        const auto bound_ns = device == roofs.end()
+                                  ? std::nullopt
+                                  : roofline_time_ns(kernel, problem, device->second);
+        performances.push_back(performance_of(attempt, bound_ns.value_or(1) / attempt.time_ns));
+        if (bound_ns) {
+            whole[device->first] = 1;
+        }
+    }
+    if (whole.empty()) {
+        throw NotFound("no device here has a roof for this work; `crosstune roofline` measures "
+                       "them, and --peak states them");
+    }
+    return score_against_values(performances, whole, baseline);
+}
+
+ScoreReport score(Connection& db, const EfficiencyQuestion& question,
+                  const EfficiencyReport& heading, const Implementations& implementations) {
+    const std::vector<Attempt> all = attempts_at(db, heading.application, heading.problem);
+    const auto is_latest = [&](const Attempt& attempt) {
+        return implementations.contains(attempt.kernel) &&
+               implementations.at(attempt.kernel).id == attempt.kernel_id;
+    };
+    std::vector<Attempt> compared;
+    std::vector<Performance> performances;
+    for (const Attempt& attempt : all) {
+        if (is_latest(attempt) && (question.implementations.empty() ||
+                                   contains(question.implementations, attempt.kernel))) {
+            compared.push_back(attempt);
+            performances.push_back(performance_of(attempt, 1 / attempt.time_ns));
+        }
+    }
+    if (compared.empty()) {
+        throw NotFound(trim(fmt::format("no implementation of {} has a best for the problem {}",
+                                        heading.application, to_text(heading.problem))));
+    }
+    const std::string& baseline = question.baseline;
+    if (baseline == "best") {
+        return score_against_best(performances);
+    }
+    if (baseline == "known") {
+        return score_against_values(
+            performances, fastest_by_device(all, [](const Attempt&) { return true; }),
+            "the best known in the database, of any implementation and version");
+    }
+    if (baseline == "roofline") {
+        return against_roofs(compared, implementations, heading.problem,
+                             measured_rooflines(db).devices, "the roofline that agents measured");
+    }
+    if (baseline == "peak") {
+        return against_roofs(compared, implementations, heading.problem,
+                             stated_peaks(question.peaks, compared),
+                             "the stated peaks (" + join(question.peaks, "; ") + ")");
+    }
+    const std::vector<std::string> native = split(baseline, ',');
+    check_names(native, implementations, "; other baselines are best, known, roofline and peak");
+    return score_against_values(performances,
+                                fastest_by_device(all,
+                                                  [&](const Attempt& attempt) {
+                                                      return is_latest(attempt) &&
+                                                             contains(native, attempt.kernel);
+                                                  }),
+                                "the fixed implementation " + join(native, " or "));
+}
+
+} // namespace
+
+EfficiencyReport efficiency_of(Connection& db, const EfficiencyQuestion& question) {
+    EfficiencyReport report;
+    report.application = question.application;
+    Implementations implementations = implementations_of(db, report.application);
+    std::string first =
+        implementations.empty() ? question.application : implementations.begin()->first;
+    if (implementations.empty()) {
+        report.application = application_of(db, find_kernel(db, first).id);
+        implementations = implementations_of(db, report.application);
+    } else if (implementations.contains(question.application)) {
+        first = question.application;
+    }
+    check_names(question.implementations, implementations, "");
+    report.problem = find_subject(db, first, question.problem).problem;
+    static_cast<ScoreReport&>(report) = score(db, question, report, implementations);
+    report.records = list_records(db, report.application, report.problem);
+    return report;
+}
+
+RooflineReport measured_rooflines(Connection& db) {
+    RooflineReport report;
+    for (const std::string& name : kernel_names(db)) {
+        const StoredKernel stored = find_kernel(db, name);
+        const Kernel& kernel = stored.kernel;
+        if (!kernel.roof) {
+            continue;
+        }
+        const Roof roof = *kernel.roof;
+        const Instance instance = instantiate(kernel, kernel.problem);
+        const double work =
+            (roof == Roof::bandwidth ? instance.work_bytes : instance.work_flops).value_or(0);
+        for (const Series& series : series_of(db, stored.id, kernel.problem)) {
+            if (const auto best = best_of(db, stored, series); best && best->time_ns && work > 0) {
+                double& rate = report.devices[device_name(series.platform)][to_text(roof)];
+                rate = std::max(rate, work / *best->time_ns * 1e9);
+            }
+        }
+    }
+    return report;
+}
+
+} // namespace crosstune

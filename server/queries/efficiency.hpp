@@ -1,0 +1,26 @@
+#pragma once
+
+#include "schema/efficiency.hpp"
+#include "server/store/sqlite.hpp"
+
+namespace crosstune {
+
+struct EfficiencyQuestion {
+    /// Or the name of one of its kernels.
+    std::string application;
+    Problem problem;
+    /// `best`, `known`, `roofline`, `peak`, or implementations' names with commas between.
+    std::string baseline;
+    /// Empty for all.
+    std::vector<std::string> implementations;
+    /// For `peak`, as `parse_peak` takes them.
+    std::vector<std::string> peaks;
+};
+
+/// An implementation counts on each device with its latest version, on its fastest platform there.
+EfficiencyReport efficiency_of(Connection& db, const EfficiencyQuestion& question);
+
+/// The highest rates of the kernels that name a `roof`, on their default problems.
+RooflineReport measured_rooflines(Connection& db);
+
+} // namespace crosstune

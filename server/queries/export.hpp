@@ -1,0 +1,10 @@
+#pragma once
+
+#include "server/queries/subject.hpp"
+
+namespace crosstune {
+
+/// `t4` and `csv` hold every measurement of the subject; `p3` holds its matrix.
+std::string export_results(Connection& db, const Subject& subject, const std::string& format);
+
+} // namespace crosstune

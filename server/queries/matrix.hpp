@@ -1,0 +1,13 @@
+#pragma once
+
+#include "server/queries/subject.hpp"
+
+namespace crosstune {
+
+MatrixReport matrix_of(Connection& db, const Subject& subject);
+
+/// Each cell is the mean over kernels, on their default problems. `group` is `suite` or `all`.
+MatrixReport matrix_of_group(Connection& db, const std::string& group,
+                             const std::vector<std::string>& platforms);
+
+} // namespace crosstune

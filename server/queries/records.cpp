@@ -1,0 +1,61 @@
+#include "server/queries/records.hpp"
+
+#include "server/queries/best.hpp"
+
+#include <algorithm>
+
+namespace crosstune {
+
+std::vector<Attempt> attempts_at(Connection& db, const std::string& application,
+                                 const Problem& problem, const std::string& device) {
+    std::vector<Attempt> attempts;
+    Rows rows = db.query(
+        "SELECT s.id FROM kernels k JOIN series s ON s.kernel = k.id WHERE k.application = ? "
+        "AND s.problem = ? ORDER BY k.name, s.id",
+        application, to_text(problem));
+    while (rows.next()) {
+        const Series series = load_series(db, rows.integer(0));
+        if (!device.empty() && device_name(series.platform) != device) {
+            continue;
+        }
+        const auto best = best_of(db, latest_of_version(db, series.kernel), series);
+        if (best && best->time_ns) {
+            attempts.push_back(
+                {series.kernel, best->kernel, best->version, series.platform, *best->time_ns});
+        }
+    }
+    return attempts;
+}
+
+void note_record(Connection& db, const Series& changed, std::int64_t now_ms) {
+    const std::string application = application_of(db, changed.kernel);
+    const std::string device = device_name(changed.platform);
+    const std::vector<Attempt> attempts = attempts_at(db, application, changed.problem, device);
+    if (attempts.empty()) {
+        return;
+    }
+    const Attempt& fastest = *std::ranges::min_element(attempts, {}, &Attempt::time_ns);
+    db.run("INSERT INTO records (application, problem, device, kernel, version, platform, time_ns, "
+           "since_ms) "
+           "SELECT ?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8 WHERE NOT coalesce((SELECT (kernel, version, "
+           "platform) = (?4, ?5, ?6) "
+           "FROM records WHERE application = ?1 AND problem = ?2 AND device = ?3 ORDER BY id DESC "
+           "LIMIT 1), 0)",
+           application, to_text(changed.problem), device, fastest.kernel, fastest.version,
+           fastest.platform.name, fastest.time_ns, now_ms);
+}
+
+std::vector<RecordEntry> list_records(Connection& db, const std::string& application,
+                                      const Problem& problem) {
+    std::vector<RecordEntry> records;
+    Rows rows = db.query("SELECT device, kernel, version, platform, time_ns, since_ms FROM records "
+                         "WHERE application = ? AND problem = ? ORDER BY id",
+                         application, to_text(problem));
+    while (rows.next()) {
+        records.push_back({rows.text(0), rows.text(1), rows.text(2), rows.text(3), rows.real(4),
+                           timestamp_text(rows.integer(5))});
+    }
+    return records;
+}
+
+} // namespace crosstune

@@ -1,0 +1,26 @@
+// What a question is about: a kernel version, a problem, and some platforms.
+#pragma once
+
+#include "server/store/kernels.hpp"
+#include "server/store/measurements.hpp"
+
+namespace crosstune {
+
+struct Subject {
+    StoredKernel stored;
+    Problem problem;
+    /// One for each platform that has anything.
+    std::vector<Series> series;
+    /// Platforms that were asked for and have nothing.
+    std::vector<std::string> absent;
+};
+
+/// No `platforms` means all. Throws NotFound for an unknown kernel, and InputError for an unknown
+/// size or platform.
+Subject find_subject(Connection& db, const std::string& kernel, const Problem& problem,
+                     const std::vector<std::string>& platforms = {});
+
+/// The full name for a name, an alias, or a part that only one of the subject's platforms has.
+std::string resolve_platform(Connection& db, const Subject& subject, const std::string& wanted);
+
+} // namespace crosstune

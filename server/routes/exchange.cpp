@@ -1,0 +1,64 @@
+#include "schema/wire.hpp"
+#include "server/imports/import.hpp"
+#include "server/queries/export.hpp"
+#include "server/routes/route.hpp"
+
+#include <fstream>
+
+namespace crosstune {
+namespace {
+
+Response import_file(Call& call) {
+    const std::string name = call.optional("file");
+    const ImportOptions options{.file = name.empty() ? "upload" : name,
+                                .kernel = call.optional("kernel"),
+                                .platform = call.optional("platform"),
+                                .application = call.optional("application"),
+                                .device_class = call.optional("class"),
+                                .problem = parse_problem(call.optional("problem"))};
+    std::string_view rest = call.body;
+    std::ifstream file(call.body_file, std::ios::binary);
+    const ByteSource source = [&](char* buffer, std::size_t size) -> std::size_t {
+        if (call.body_file.empty()) {
+            const std::size_t count = rest.copy(buffer, size);
+            rest.remove_prefix(count);
+            return count;
+        }
+        if (!file.read(buffer, static_cast<std::streamsize>(size)) && !file.eof()) {
+            throw InputError(options.file + ": cannot be read");
+        }
+        return file.gcount();
+    };
+    return {.body = encode(call.write([&](Connection& db) {
+                return import_results(db, source, options, call.moment.now_ms);
+            }))};
+}
+
+Response export_kernel(Call& call) {
+    const std::string format = call.required("format");
+    return {.body = call.read([&](Connection& db) {
+                return export_results(db,
+                                      find_subject(db, call.required("kernel"),
+                                                   parse_problem(call.optional("problem")),
+                                                   call.list("platforms")),
+                                      format);
+            }),
+            .content_type = format == "t4" ? "application/json" : "text/csv; charset=utf-8"};
+}
+
+Response alias(Call& call) {
+    call.database.write([&](Connection& db) {
+        add_alias(db, call.required("alias"), call.required("platform"), call.moment.now_ms);
+    });
+    return {.status = 204};
+}
+
+} // namespace
+
+std::vector<Route> exchange_routes() {
+    return {{"POST", "/v1/imports", Access::token, import_file},
+            {"GET", "/v1/export", Access::reader, export_kernel},
+            {"POST", "/v1/aliases", Access::token, alias}};
+}
+
+} // namespace crosstune

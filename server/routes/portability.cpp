@@ -1,0 +1,70 @@
+#include "schema/wire.hpp"
+#include "server/queries/advice.hpp"
+#include "server/queries/efficiency.hpp"
+#include "server/queries/matrix.hpp"
+#include "server/routes/route.hpp"
+
+namespace crosstune {
+namespace {
+
+Subject subject_of(Connection& db, const Call& call) {
+    return find_subject(db, call.required("kernel"), parse_problem(call.optional("problem")),
+                        call.list("platforms"));
+}
+
+double threshold_of(const Call& call) {
+    const std::string given = call.optional("threshold");
+    const double threshold =
+        given.empty() ? AdviceHeading{}.threshold : parse_real(given).value_or(0);
+    if (!(threshold > 0 && threshold <= 1)) {
+        throw InputError("threshold: give a share above 0 and up to 1, such as 0.9");
+    }
+    return threshold;
+}
+
+Response matrix(Call& call) {
+    return {.body = encode(call.read([&](Connection& db) {
+                const std::string group = call.optional("kernels");
+                return group.empty() ? matrix_of(db, subject_of(db, call))
+                                     : matrix_of_group(db, group, call.list("platforms"));
+            }))};
+}
+
+Response advice(Call& call) {
+    return {.body = encode(call.read([&](Connection& db) {
+                return advice_for(db, subject_of(db, call), call.required("from"), call.list("to"),
+                                  threshold_of(call));
+            }))};
+}
+
+Response portable(Call& call) {
+    return {.body = encode(call.read([&](Connection& db) {
+                return portable_for(db, subject_of(db, call), threshold_of(call));
+            }))};
+}
+
+Response efficiency(Call& call) {
+    EfficiencyQuestion question{.application = call.required("application"),
+                                .problem = parse_problem(call.optional("problem")),
+                                .baseline = call.optional("baseline"),
+                                .implementations = call.list("implementations"),
+                                .peaks = call.list("peaks", ';')};
+    if (question.baseline.empty()) {
+        question.baseline = question.peaks.empty() ? "best" : "peak";
+    }
+    return {.body = encode(call.read([&](Connection& db) { return efficiency_of(db, question); }))};
+}
+
+Response roofline(Call& call) { return {.body = encode(call.read(measured_rooflines))}; }
+
+} // namespace
+
+std::vector<Route> portability_routes() {
+    return {{"GET", "/v1/matrix", Access::reader, matrix},
+            {"GET", "/v1/advice", Access::reader, advice},
+            {"GET", "/v1/portable", Access::reader, portable},
+            {"GET", "/v1/efficiency", Access::reader, efficiency},
+            {"GET", "/v1/roofline", Access::reader, roofline}};
+}
+
+} // namespace crosstune

@@ -1,0 +1,16 @@
+#pragma once
+
+#include "schema/efficiency.hpp"
+#include "tuner/kernel/kernel.hpp"
+
+namespace crosstune {
+
+/// The shortest time that the roofs allow for a kernel's declared `work`, or nothing if it declares
+/// none that they bound. Flops count at the precision of most of its floating-point elements.
+std::optional<double> roofline_time_ns(const Kernel& kernel, const Problem& problem,
+                                       const Roofs& roofs);
+
+/// `DEVICE:bandwidth=200,fp64=900`, in GB/s and GFLOP/s. Throws InputError.
+std::pair<std::string, Roofs> parse_peak(const std::string& text);
+
+} // namespace crosstune
