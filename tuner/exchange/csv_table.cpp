@@ -65,7 +65,7 @@ Record parse_record(std::string_view text, char separator) {
     const std::string_view padding = separator == '\t' ? " " : " \t";
     Record record;
     std::size_t at = 0;
-    do {
+    for (bool more = true; more;) {
         at = std::min(text.find_first_not_of(padding, at), text.size());
         const bool quoted = text.substr(at, 1) == "\"";
         std::string cell = quoted ? take_quoted(text, at, record) : "";
@@ -85,7 +85,9 @@ Record parse_record(std::string_view text, char separator) {
             record.cells.push_back(std::move(cell));
         }
         ++record.written;
-    } while (at < text.size() && text[at++] == separator);
+        more = at < text.size() && text[at] == separator;
+        at = std::min(at + 1, text.size());
+    }
     record.bytes = at > 0 && text.substr(at - 1, 2) == "\r\n" ? at + 1 : at;
     record.lines = count_line_ends(text.substr(0, record.bytes));
     return record;
