@@ -1,6 +1,6 @@
 #include "agent/host/shim.hpp"
 
-#include "tuner/kernel/layout.hpp"
+#include "tuner/kernel/instance.hpp"
 #include "tuner/kernel/portable_settings.hpp"
 #include "tuner/kernel/source_text.hpp"
 
@@ -70,19 +70,26 @@ std::string plain_call(const Kernel& kernel, const std::string& function, bool i
         function, join(arguments));
 }
 
-std::string portable_call(const Kernel& kernel, const Settings& settings) {
+std::string view_at(const Argument& array, const Shape& shape, const Settings& settings,
+                    std::size_t i) {
+    // Compilers vectorise such short strides with shuffles, if they know them.
+    constexpr std::int64_t most_fields = 16;
+    const Layout layout = parse_layout(layout_of(array, settings), shape.size());
+    const std::int64_t last_stride = place(layout, shape, element_bytes(array.type)).strides.back();
+    return fmt::format("crosstune::view<{}{}, {}, {}, {}>(*(crosstune::array_handle*)"
+                       "crosstune_arguments[{}])",
+                       array.role == Role::in ? "const " : "", c_name(array.type), shape.size(),
+                       layout.order.back(), last_stride <= most_fields ? last_stride : 0, i);
+}
+
+std::string portable_call(const Kernel& kernel, const Problem& problem, const Settings& settings) {
+    const Instance instance = instantiate(kernel, problem);
     std::vector<std::string> arguments{"crosstune_queue"};
     for (std::size_t i = 0; i < kernel.arguments.size(); ++i) {
         const Argument& argument = kernel.arguments[i];
-        const std::size_t rank = argument.shape.size();
-        arguments.push_back(
-            argument.value
-                ? scalar_at(argument, i)
-                : fmt::format("crosstune::view<{}{}, {}, "
-                              "{}>(*(crosstune::array_handle*)crosstune_arguments[{}])",
-                              argument.role == Role::in ? "const " : "", c_name(argument.type),
-                              rank, parse_layout(layout_of(argument, settings), rank).order.back(),
-                              i));
+        arguments.push_back(argument.value
+                                ? scalar_at(argument, i)
+                                : view_at(argument, instance.arguments[i].shape, settings, i));
     }
     return fmt::format("    crosstune::host_queue<{}> crosstune_queue(*(const "
                        "crosstune::launch_settings*)crosstune_launch);\n"
@@ -180,7 +187,7 @@ std::vector<Unit> variant_units(const Package& package, const Problem& problem,
     Unit& unit = units[declaring_source(package, kernel.sources, kernel.entry)];
     unit.body += exported("crosstune_entry", unit.is_c,
                           kernel.language == Language::portable
-                              ? portable_call(kernel, settings)
+                              ? portable_call(kernel, problem, settings)
                               : plain_call(kernel, kernel.entry, unit.is_c));
     return units;
 }

@@ -37,9 +37,9 @@ public:
         return tuned_.strides[dimension] == 1;
     }
 
-    template <int UnitDimension = Rank - 1>
+    template <int UnitDimension = Rank - 1, int Fields = 0>
     [[nodiscard]] auto input() const {
-        return crosstune::view<const T, Rank, UnitDimension>(handle(UnitDimension));
+        return crosstune::view<const T, Rank, UnitDimension, Fields>(handle(UnitDimension));
     }
 
     [[nodiscard]] auto output() const { return crosstune::view<T, Rank>(handle(Rank - 1)); }

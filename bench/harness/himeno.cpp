@@ -80,7 +80,7 @@ void bench::compare(const Options& options) {
     };
     const auto tuned = [&] {
         if (a.is_contiguous_in(0)) {
-            tuned_with(a.input<0>(), b.input<0>(), c.input<0>());
+            tuned_with(a.input<0, 4>(), b.input<0, 3>(), c.input<0, 3>());
         } else {
             tuned_with(a.input(), b.input(), c.input());
         }

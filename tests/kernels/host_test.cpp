@@ -164,7 +164,8 @@ TEST_CASE_TEMPLATE("streaming to unaligned rows leaves their neighbours untouche
 }
 
 TEST_CASE_TEMPLATE("a view is indexed alike under every unit dimension", View, ct::view<int, 4, 0>,
-                   ct::view<int, 4, 1>, ct::view<int, 4, 2>, ct::view<int, 4, 3>) {
+                   ct::view<int, 4, 1>, ct::view<int, 4, 2>, ct::view<int, 4, 2, 6>,
+                   ct::view<int, 4, 3>) {
     ct::array_handle array{.extent = {2, 3, 5, 40}};
     ct::index elements = 1;
     for (int step = 0; step < 4; ++step) {

@@ -12,9 +12,10 @@ struct array_handle {
 };
 
 /// A non-owning array, indexed in its declared order of dimensions whatever its layout.
-/// Only the dimension with stride 1 is part of the type, because vectorising depends on nothing
-/// else: padding, and the order of the other dimensions, change with no recompile.
-template <class T, int Rank, int UnitDimension = Rank - 1>
+/// Only what vectorising depends on is part of the type: the dimension with stride 1 and, for an
+/// array of small structs, `Fields`, the stride of the last dimension. Padding, and the order of
+/// the other dimensions, change with no recompile.
+template <class T, int Rank, int UnitDimension = Rank - 1, int Fields = 0>
 class view {
     static_assert(Rank >= 1 && Rank <= max_rank, "a view has 1 to 4 dimensions");
     static_assert(UnitDimension >= 0 && UnitDimension < Rank);
@@ -42,7 +43,8 @@ public:
 private:
     template <int D, class... Rest>
     CROSSTUNE_INLINE index offset(index first, Rest... rest) const {
-        const index here = D == UnitDimension ? first : first * stride_[D];
+        constexpr index known_stride = D == UnitDimension ? 1 : D == Rank - 1 ? Fields : 0;
+        const index here = first * (known_stride != 0 ? known_stride : stride_[D]);
         if constexpr (sizeof...(Rest) == 0) {
             return here;
         } else {
