@@ -24,16 +24,15 @@ bool add_if_new(Connection& db, std::int64_t series, const ResultRow& row, std::
     const std::string status = to_text(row.status);
     const double time_ns = row.status == Status::ok ? row.time_ns : 0;
     if (db.integer("SELECT 1 FROM measurements WHERE series = ? AND settings = ? AND status = ? "
-                   "AND time_ns IS nullif(?, 0) "
-                   "AND measured_ms = ?",
+                   "AND time_ns IS nullif(?, 0) AND measured_ms = ?",
                    series, settings, status, time_ns, row.measured_at_ms) != 0) {
         return false;
     }
-    db.run("INSERT INTO measurements (series, settings, status, time_ns, measured_ms, samples_ns, "
-           "message, context, "
-           "limit_compiling, load) VALUES (?, ?, ?, ?, ?, ?, ?, ?, 0, 0)",
-           series, settings, status, time_ns, row.measured_at_ms, pack_samples(row.samples_ns),
-           row.message, context);
+    db.run(
+        "INSERT INTO measurements (series, settings, status, time_ns, measured_ms, samples_ns, "
+        "message, context, limit_compiling, load) VALUES (?, ?, ?, nullif(?, 0), ?, ?, ?, ?, 0, 0)",
+        series, settings, status, time_ns, row.measured_at_ms, pack_samples(row.samples_ns),
+        row.message, context);
     return true;
 }
 
@@ -161,15 +160,13 @@ private:
 
 void move_series(Connection& db, const Series& from, std::int64_t platform, std::int64_t now_ms) {
     const Series to = load_series(db, ensure_series(db, from.kernel, from.problem, platform));
-    db.run("INSERT INTO measurements (series, settings, status, time_ns, samples_ns, message, "
-           "limit_compiling, context, load, measured_ms) "
-           "SELECT ?2, settings, status, time_ns, samples_ns, message, 0, context, 0, measured_ms "
-           "FROM measurements m "
-           "WHERE series = ?1 AND NOT EXISTS (SELECT 1 FROM measurements WHERE series = ?2 AND "
-           "settings = m.settings "
-           "AND status = m.status AND time_ns IS m.time_ns AND measured_ms = m.measured_ms) ORDER "
-           "BY id",
-           from.id, to.id);
+    db.run(
+        "INSERT INTO measurements (series, settings, status, time_ns, samples_ns, message, "
+        "limit_compiling, context, load, measured_ms) SELECT ?2, settings, status, time_ns, "
+        "samples_ns, message, 0, context, 0, measured_ms FROM measurements m WHERE series = ?1 AND "
+        "NOT EXISTS (SELECT 1 FROM measurements WHERE series = ?2 AND settings = m.settings AND "
+        "status = m.status AND time_ns IS m.time_ns AND measured_ms = m.measured_ms) ORDER BY id",
+        from.id, to.id);
     db.run("DELETE FROM measurements WHERE series = ?", from.id);
     db.run("DELETE FROM series WHERE id = ?", from.id);
     refresh_imported(db, to);

@@ -15,13 +15,12 @@ constexpr std::size_t least_samples = 6;
 void refresh_best(Connection& db, std::int64_t series) {
     std::vector<Settings> ranked;
     double best_ns = 0;
-    Rows rows = db.query(
-        "SELECT settings, time_ns FROM measurements WHERE series = ?1 AND status = 'ok' "
-        "AND settings NOT IN (SELECT settings FROM measurements m WHERE series = ?1 AND status <> "
-        "'ok' "
-        "AND id = (SELECT max(id) FROM measurements WHERE series = ?1 AND settings = m.settings)) "
-        "ORDER BY time_ns, id LIMIT 1000",
-        series);
+    Rows rows =
+        db.query("SELECT settings, time_ns FROM measurements WHERE series = ?1 AND status = 'ok' "
+                 "AND settings NOT IN (SELECT settings FROM measurements m WHERE series = ?1 AND "
+                 "status <> 'ok' AND id = (SELECT max(id) FROM measurements WHERE series = ?1 AND "
+                 "settings = m.settings)) ORDER BY time_ns, id LIMIT 1000",
+                 series);
     while (ranked.size() <= max_near_ties && rows.next()) {
         best_ns = ranked.empty() ? rows.real(1) : best_ns;
         if (best_ns / rows.real(1) < near_tie_efficiency) {
@@ -156,8 +155,7 @@ void refresh_imported(Connection& db, const Series& changed) {
     count_visited(db, changed.id);
     refresh_best(db, changed.id);
     db.run("DELETE FROM imported_cells WHERE source IN (SELECT id FROM series WHERE kernel = ?2 "
-           "AND problem = ?3) "
-           "AND ?1 IN (source, destination)",
+           "AND problem = ?3) AND ?1 IN (source, destination)",
            changed.id, changed.kernel, to_text(changed.problem));
     const auto best = imported_best(db, changed.id);
     for (const Series& other : series_of(db, changed.kernel, changed.problem)) {

@@ -36,11 +36,9 @@ void note_record(Connection& db, const Series& changed, std::int64_t now_ms) {
     }
     const Attempt& fastest = *std::ranges::min_element(attempts, {}, &Attempt::time_ns);
     db.run("INSERT INTO records (application, problem, device, kernel, version, platform, time_ns, "
-           "since_ms) "
-           "SELECT ?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8 WHERE NOT coalesce((SELECT (kernel, version, "
-           "platform) = (?4, ?5, ?6) "
-           "FROM records WHERE application = ?1 AND problem = ?2 AND device = ?3 ORDER BY id DESC "
-           "LIMIT 1), 0)",
+           "since_ms) SELECT ?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8 WHERE NOT coalesce((SELECT (kernel, "
+           "version, platform) = (?4, ?5, ?6) FROM records WHERE application = ?1 AND problem = ?2 "
+           "AND device = ?3 ORDER BY id DESC LIMIT 1), 0)",
            application, to_text(changed.problem), device, fastest.kernel, fastest.version,
            fastest.platform.name, fastest.time_ns, now_ms);
 }

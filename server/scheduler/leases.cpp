@@ -12,11 +12,9 @@ namespace {
 constexpr std::int64_t max_leases_lost = 20;
 
 void expire_leases(Connection& db, const Moment& moment) {
-    db.run("UPDATE jobs SET lease = NULL, leases_lost = leases_lost + 1, "
-           "state = iif(leases_lost + 1 < ?1, 'queued', 'failed'), "
-           "error = iif(leases_lost + 1 < ?1, NULL, ?1 || ' agents in a row fell silent while "
-           "running this job') "
-           "WHERE state = 'leased' AND expires_ms <= ?2",
+    db.run("UPDATE jobs SET lease = NULL, leases_lost = leases_lost + 1, state = iif(leases_lost + "
+           "1 < ?1, 'queued', 'failed'), error = iif(leases_lost + 1 < ?1, NULL, ?1 || ' agents in "
+           "a row fell silent while running this job') WHERE state = 'leased' AND expires_ms <= ?2",
            max_leases_lost, moment.now_ms);
 }
 
@@ -29,13 +27,11 @@ struct Candidate {
 std::optional<Candidate> next_candidate(Connection& db, const std::string& agent,
                                         const LeaseRequest& request) {
     Rows row = db.query(
-        "SELECT j.id, j.kind, j.series FROM jobs j JOIN series s ON s.id = j.series "
-        "JOIN platforms p ON p.id = s.platform "
-        "JOIN agent_platforms ap ON ap.platform = p.id AND ap.agent = ?1 "
-        "WHERE j.state = 'queued' AND instr(?2, p.identity) > 0 "
-        "AND (?3 IS NULL OR EXISTS (SELECT 1 FROM sweep_jobs WHERE sweep = ?3 AND job = j.id)) "
-        "AND NOT EXISTS (SELECT 1 FROM jobs WHERE state = 'leased' AND series = j.series) "
-        "ORDER BY j.kind <> 'tune', j.id LIMIT 1",
+        "SELECT j.id, j.kind, j.series FROM jobs j JOIN series s ON s.id = j.series JOIN platforms "
+        "p ON p.id = s.platform JOIN agent_platforms ap ON ap.platform = p.id AND ap.agent = ?1 "
+        "WHERE j.state = 'queued' AND instr(?2, p.identity) > 0 AND (?3 IS NULL OR EXISTS (SELECT "
+        "1 FROM sweep_jobs WHERE sweep = ?3 AND job = j.id)) AND NOT EXISTS (SELECT 1 FROM jobs "
+        "WHERE state = 'leased' AND series = j.series) ORDER BY j.kind <> 'tune', j.id LIMIT 1",
         agent, join(request.platforms), request.sweep);
     if (!row.next()) {
         return std::nullopt;

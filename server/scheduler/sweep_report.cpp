@@ -87,9 +87,8 @@ SweepReport report_sweep(Connection& db, Moment moment, std::int64_t sweep) {
                        .warnings = decode<std::vector<std::string>>(row.text(1))};
     bool active = false;
     Rows jobs = db.query("SELECT j.kind, j.series, iif(j.state = 'leased' AND j.expires_ms <= ?, "
-                         "'queued', j.state), "
-                         "j.progress, j.error FROM sweep_jobs sj JOIN jobs j ON j.id = sj.job "
-                         "WHERE sj.sweep = ? ORDER BY j.id",
+                         "'queued', j.state), j.progress, j.error FROM sweep_jobs sj JOIN jobs j "
+                         "ON j.id = sj.job WHERE sj.sweep = ? ORDER BY j.id",
                          moment.now_ms, sweep);
     while (jobs.next()) {
         const Series series = load_series(db, jobs.integer(1));
@@ -122,10 +121,9 @@ SweepReport report_sweep(Connection& db, Moment moment, std::int64_t sweep) {
 StatusReport report_status(Connection& db, const Moment& moment) {
     StatusReport status{.agents = list_agents(db, moment),
                         .measurements = db.integer("SELECT count(*) FROM measurements")};
-    Rows sweeps = db.query(
-        "SELECT sweep FROM jobs j JOIN sweep_jobs sj ON sj.job = j.id WHERE j.state IN ('queued', "
-        "'leased') "
-        "UNION SELECT id FROM (SELECT id FROM sweeps ORDER BY id DESC LIMIT 10) ORDER BY 1 DESC");
+    Rows sweeps = db.query("SELECT sweep FROM jobs j JOIN sweep_jobs sj ON sj.job = j.id WHERE "
+                           "j.state IN ('queued', 'leased') UNION SELECT id FROM (SELECT id FROM "
+                           "sweeps ORDER BY id DESC LIMIT 10) ORDER BY 1 DESC");
     while (sweeps.next()) {
         status.sweeps.push_back(report_sweep(db, moment, sweeps.integer(0)));
     }

@@ -183,10 +183,9 @@ void cancel_sweep(Connection& db, std::int64_t sweep) {
     db.run("UPDATE sweeps SET cancelled = 1 WHERE id = ?1 AND EXISTS (SELECT 1 FROM sweep_jobs sj "
            "JOIN jobs j ON j.id = sj.job WHERE sj.sweep = ?1 AND j.state IN ('queued', 'leased'))",
            sweep);
-    db.run("UPDATE jobs SET state = 'cancelled' WHERE state IN ('queued', 'leased') "
-           "AND id IN (SELECT job FROM sweep_jobs WHERE sweep = ?) "
-           "AND NOT EXISTS (SELECT 1 FROM sweep_jobs sj JOIN sweeps s ON s.id = sj.sweep "
-           "WHERE sj.job = jobs.id AND NOT s.cancelled)",
+    db.run("UPDATE jobs SET state = 'cancelled' WHERE state IN ('queued', 'leased') AND id IN "
+           "(SELECT job FROM sweep_jobs WHERE sweep = ?) AND NOT EXISTS (SELECT 1 FROM sweep_jobs "
+           "sj JOIN sweeps s ON s.id = sj.sweep WHERE sj.job = jobs.id AND NOT s.cancelled)",
            sweep);
 }
 

@@ -82,10 +82,9 @@ StoredKernel store_kernel(Connection& db, const Package& package) {
 }
 
 StoredKernel kernel_of_bundle(Connection& db, std::int64_t bundle) {
-    Rows row = db.query("SELECT k.id, b.hash, k.version, b.manifest, c.bytes FROM bundles b "
-                        "JOIN kernels k ON k.id = b.kernel "
-                        "JOIN bundle_files f ON f.bundle = b.id AND f.path = b.manifest "
-                        "JOIN contents c USING (sha256) WHERE b.id = ?",
+    Rows row = db.query("SELECT k.id, b.hash, k.version, b.manifest, c.bytes FROM bundles b JOIN "
+                        "kernels k ON k.id = b.kernel JOIN bundle_files f ON f.bundle = b.id AND "
+                        "f.path = b.manifest JOIN contents c USING (sha256) WHERE b.id = ?",
                         bundle);
     if (!row.next()) {
         throw Error(fmt::format("{}: bundle {} is missing", db.path(), bundle));

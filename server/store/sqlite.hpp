@@ -43,7 +43,9 @@ public:
     void bind(int position, Blob value);
     template <class T>
     void bind(int position, const std::optional<T>& value) {
-        if (value) { bind(position, *value); }
+        if (value) {
+            bind(position, *value);
+        }
     }
 
 private:
