@@ -67,13 +67,8 @@ Agent::~Agent() {
                      options_.spool.string());
         return;
     }
-    std::stop_source give_up;
-    const std::jthread timer([&give_up](const std::stop_token& done) {
-        sleep_for(parting_limit, done);
-        give_up.request_stop();
-    });
     try {
-        server_.call({"DELETE", path_}, give_up.get_token());
+        call_within(server_, {"DELETE", path_}, parting_limit);
     } catch (const std::exception& error) {
         spdlog::debug("could not sign off: {}", error.what());
     }

@@ -3,6 +3,7 @@
 #include "schema/errors.hpp"
 
 #include <fcntl.h>
+#include <spdlog/spdlog.h>
 #include <sys/stat.h>
 
 #include <thread>
@@ -43,8 +44,15 @@ void CoreLock::acquire(Hold hold, const std::stop_token& stop) {
 }
 
 void CoreLock::take_all(Hold hold, long offset, const std::stop_token& stop) {
+    auto complain_at = Clock::now() + std::chrono::seconds(15);
     for (const int core : cores_) {
         while (!try_hold(file_, hold, offset + core)) {
+            if (Clock::now() > complain_at) {
+                spdlog::warn(
+                    "waiting for core {}, which another crosstune holds; a suspended one keeps it",
+                    core);
+                complain_at += std::chrono::minutes(5);
+            }
             if (stop.stop_requested()) {
                 release();
                 throw Interrupted();

@@ -81,6 +81,15 @@ void Uplink::run(const std::stop_token& stop) {
     }
 }
 
+std::string call_within(Transport& server, const Request& request, Seconds limit) {
+    std::stop_source give_up;
+    const std::jthread timer([&](const std::stop_token& done) {
+        sleep_for(limit, done);
+        give_up.request_stop();
+    });
+    return server.call(request, give_up.get_token());
+}
+
 void sleep_for(Seconds duration, const std::stop_token& stop) {
     std::mutex mutex;
     std::unique_lock lock(mutex);

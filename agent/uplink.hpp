@@ -37,6 +37,9 @@ private:
     std::jthread thread_;
 };
 
+/// As `Transport::call`, but throws Interrupted once `limit` has passed.
+std::string call_within(Transport& server, const Request& request, Seconds limit);
+
 /// Returns early if `stop` is requested.
 void sleep_for(Seconds duration, const std::stop_token& stop);
 

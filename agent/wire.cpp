@@ -8,8 +8,8 @@ namespace crosstune {
 
 CROSSTUNE_FIELDS(PlatformConfig, name, compiler, flags, cores)
 CROSSTUNE_FIELDS(AgentConfig, discover, platforms)
-CROSSTUNE_FIELDS(Order, task, manifest, problem, cores, memory_bytes, support, library, settings,
-                 count)
+CROSSTUNE_FIELDS(Order, task, manifest, problem, cores, memory_bytes, flush_denormals, support,
+                 library, settings, count)
 CROSSTUNE_FIELDS(Reply, status, message, samples_ns, memory_damaged, error)
 
 template <>

@@ -18,6 +18,8 @@ struct AdviceHeading {
     Problem problem;
     /// The efficiency that counts as good enough.
     double threshold = 0.9;
+    /// Platforms that are left out, because they were tried and have no best.
+    std::vector<std::string> without_best;
     /// Measurements that could change the answer.
     std::vector<Wanted> missing;
     /// False for imported results, which no agent can add to.

@@ -4,7 +4,8 @@
 
 namespace crosstune {
 
-#define CROSSTUNE_HEADING_FIELDS kernel, version, problem, threshold, missing, can_measure
+#define CROSSTUNE_HEADING_FIELDS                                                                   \
+    kernel, version, problem, threshold, without_best, missing, can_measure
 
 CROSSTUNE_FIELDS(Wanted, platform, settings)
 CROSSTUNE_FIELDS(Cause, parameter, source_value, destination_value, loss, pairs)

@@ -22,19 +22,27 @@ const Measurement* correct_entry(const Round& round, const Settings& settings) {
 
 std::optional<Settings> pick_winner(const Round& round, const std::optional<Settings>& incumbent,
                                     const std::function<bool(const Settings&)>& eligible) {
-    const Measurement* holder =
+    const auto fastest_beating = [&](const Measurement* holder) {
+        const Measurement* fastest = nullptr;
+        for (const Measurement& entry : round) {
+            if (is_timed(entry) && eligible(entry.settings) &&
+                (holder == nullptr || Pairing{holder, &entry}.efficiency().interval.low > 1) &&
+                (fastest == nullptr || median(entry.samples_ns) < median(fastest->samples_ns))) {
+                fastest = &entry;
+            }
+        }
+        return fastest;
+    };
+    const Measurement* winner =
         incumbent && eligible(*incumbent) ? correct_entry(round, *incumbent) : nullptr;
-    const Measurement* winner = nullptr;
-    for (const Measurement& entry : round) {
-        if (!is_timed(entry) || !eligible(entry.settings) ||
-            (holder != nullptr && Pairing{holder, &entry}.efficiency().interval.low <= 1)) {
-            continue;
+    // Under drift, the lowest median can belong to an entry that loses pass after pass.
+    for (std::size_t turn = 0; turn < round.size(); ++turn) {
+        const Measurement* challenger = fastest_beating(winner);
+        if (challenger == nullptr) {
+            break;
         }
-        if (winner == nullptr || median(entry.samples_ns) < median(winner->samples_ns)) {
-            winner = &entry;
-        }
+        winner = challenger;
     }
-    winner = winner == nullptr ? holder : winner;
     return winner == nullptr ? std::nullopt : std::optional(winner->settings);
 }
 

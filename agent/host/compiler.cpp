@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <mutex>
 
 namespace crosstune {
@@ -51,6 +52,26 @@ std::string excerpt(const std::string& output) {
     return text.starts_with("./") ? text.substr(2) : text;
 }
 
+/// A driver whose child was killed says so, and exits as for any error.
+bool was_killed(const Finished& finished) {
+    const auto says = [&](const char* words) {
+        return finished.output.find(words) != std::string::npos;
+    };
+    return finished.exit && !finished.succeeded() &&
+           (finished.exit->from_outside() || says("signal terminated program") ||
+            says("unable to execute command"));
+}
+
+/// Such files can change with no new version of the kernel.
+bool uses_node_files(const Kernel& kernel) {
+    const auto names_one = [](const std::string& item) {
+        return item.starts_with('/') || (item.starts_with('-') && contains(item, '/'));
+    };
+    return std::ranges::any_of(
+        std::array{&kernel.include_paths, &kernel.library_paths, &kernel.libraries, &kernel.flags},
+        [&](const auto* items) { return std::ranges::any_of(*items, names_one); });
+}
+
 Measurement failure_of(const Finished& finished, double limit_s) {
     if (!finished.exit) {
         return {.status = Status::timeout,
@@ -83,6 +104,10 @@ Compiler::Compiler(const Package& package, const LocalPlatform& local, const fs:
 std::string Compiler::key_of(const std::vector<Unit>& units) const {
     FieldHash hash;
     hash.add(version_).add(local_.compiler_fingerprint);
+    for (const char* variable : {"CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH", "LIBRARY_PATH"}) {
+        const char* value = std::getenv(variable);
+        hash.add(value != nullptr ? value : "");
+    }
     for (const Unit& unit : units) {
         hash.add(join(compile_flags(unit.is_c))).add(unit.preamble).add(unit.body);
     }
@@ -90,7 +115,7 @@ std::string Compiler::key_of(const std::vector<Unit>& units) const {
 }
 
 fs::path Compiler::library_at(const std::string& key) const {
-    return cache_ / "libraries" / (key + ".so");
+    return (uses_node_files(package_.kernel) ? scratch() : cache_ / "libraries") / (key + ".so");
 }
 
 std::optional<Compiler::Built> Compiler::find(const std::vector<Unit>& units) const {
@@ -98,8 +123,11 @@ std::optional<Compiler::Built> Compiler::find(const std::vector<Unit>& units) co
     if (const auto failure = failures_.find(key); failure != failures_.end()) {
         return Built{.failure = failure->second};
     }
-    return fs::exists(library_at(key)) ? std::optional(Built{.library = library_at(key)})
-                                       : std::nullopt;
+    // A node that crashed may have left it empty.
+    const fs::path library = library_at(key);
+    return fs::exists(library) && fs::file_size(library) > 0
+               ? std::optional(Built{.library = library})
+               : std::nullopt;
 }
 
 std::vector<std::string> Compiler::compile_flags(bool is_c) const {
@@ -155,8 +183,7 @@ Finished Compiler::run(std::vector<std::string> arguments, const std::stop_token
                           .cores = local_.cores};
     const Seconds limit(package_.kernel.compile_timeout_s);
     const Finished finished = run_command(command, limit, stop);
-    return finished.exit && finished.exit->from_outside() ? run_command(command, limit, stop)
-                                                          : finished;
+    return was_killed(finished) ? run_command(command, limit, stop) : finished;
 }
 
 void Compiler::precompile(const Unit& unit, const std::stop_token& stop) {

@@ -10,13 +10,16 @@
 #include <sys/utsname.h>
 
 #include <algorithm>
-#include <set>
 
 namespace crosstune {
 namespace {
 
 /// Loaded libraries are never unloaded, so a worker is replaced after this many.
 constexpr std::size_t libraries_per_worker = 512;
+
+bool asks_for_fast_math(const std::vector<std::string>& flags) {
+    return contains(flags, "-Ofast") || contains(flags, "-ffast-math");
+}
 
 class HostExecutor : public Executor {
 public:
@@ -29,7 +32,9 @@ public:
                   {.manifest = compiler_.manifest(),
                    .problem = problem,
                    .cores = local.cores,
-                   .memory_bytes = local.platform.memory_bytes}) {}
+                   .memory_bytes = local.platform.memory_bytes,
+                   .flush_denormals = asks_for_fast_math(local.platform.flags) ||
+                                      asks_for_fast_math(kernel_.flags)}) {}
 
     [[nodiscard]] std::size_t batch_size() const override { return 6 * local_.cores.size(); }
 
@@ -149,13 +154,21 @@ private:
         if (!prepared_) {
             prepare(settings);
         }
-        if (loaded_.insert(library).second && loaded_.size() > libraries_per_worker) {
+        const bool is_new = !worker_.libraries().contains(library);
+        if (is_new && worker_.libraries().size() >= libraries_per_worker) {
             worker_.retire();
-            loaded_.clear();
         }
+        const bool in_used_worker = is_new && !worker_.libraries().empty();
         lock_.acquire(Hold::alone, stop_);
-        return worker_.run({.task = task, .library = library, .settings = settings, .count = count},
-                           Seconds(kernel_.timeout_s), stop_);
+        const Order order{.task = task, .library = library, .settings = settings, .count = count};
+        Measurement result = worker_.run(order, Seconds(kernel_.timeout_s), stop_);
+        // The fault may be what an earlier variant left behind in that process.
+        if (in_used_worker &&
+            (result.status == Status::crash || result.status == Status::wrong_result)) {
+            worker_.retire();
+            result = worker_.run(order, Seconds(kernel_.timeout_s), stop_);
+        }
+        return result;
     }
 
     const Package& package_;
@@ -170,7 +183,6 @@ private:
     Worker worker_;
     bool prepared_ = false;
     std::map<Settings, Compiler::Built> variants_;
-    std::set<std::string> loaded_;
 };
 
 } // namespace

@@ -111,6 +111,10 @@ void read_version(const std::string& definitions, LocalPlatform& local) {
 }
 
 LocalPlatform probe(const Node& node, const PlatformConfig& config) {
+    if (config.name != trim(config.name) ||
+        std::ranges::any_of(config.name, [](unsigned char c) { return c < ' ' || c == ','; })) {
+        throw InputError("a name has no commas or control characters, and no spaces at its ends");
+    }
     LocalPlatform local{.platform = Platform{.device = node.processor,
                                              .flags = config.flags,
                                              .label = config.name,

@@ -50,7 +50,8 @@ bool agrees(T got, T expected, T poison, double rtol, double atol) {
     if (got == expected) {
         return true;
     }
-    if (same_bits(got, poison) || same_bits(expected, poison)) {
+    // For integers the poison is also a value that a variant may rightly compute.
+    if (same_bits(expected, poison) || (std::is_floating_point_v<T> && same_bits(got, poison))) {
         return same_bits(got, expected);
     }
     const auto distance = got > expected ? static_cast<long double>(got) - expected

@@ -33,6 +33,8 @@ struct Order {
     Problem problem;
     std::vector<int> cores;
     std::int64_t memory_bytes = 0;
+    /// As a program that is linked with -ffast-math does.
+    bool flush_denormals = false;
 
     // prepare: the library with `init` and the reference
     std::string support;

@@ -37,6 +37,31 @@ private:
     CallWatch& watch_;
 };
 
+/// Threads take these modes from the one that starts them.
+void reset_floating_point([[maybe_unused]] bool flush_denormals) {
+    std::fesetenv(FE_DFL_ENV);
+#if defined(__x86_64__)
+    __builtin_ia32_ldmxcsr(__builtin_ia32_stmxcsr() | (flush_denormals ? 0x8040U : 0));
+#elif defined(__aarch64__)
+    asm volatile("msr fpcr, %0" ::"r"(flush_denormals ? 1UL << 24 : 0UL));
+#endif
+}
+
+/// Puts back what `schedule(runtime)` meant before any variant ran.
+void reset_schedule(void* library) {
+    static std::optional<std::pair<int, int>> initial;
+    void* get = ::dlsym(library, "omp_get_schedule");
+    void* set = ::dlsym(library, "omp_set_schedule");
+    if (get == nullptr || set == nullptr) {
+        return;
+    }
+    if (!initial) {
+        auto& [kind, chunk] = initial.emplace();
+        reinterpret_cast<void (*)(int*, int*)>(get)(&kind, &chunk);
+    }
+    reinterpret_cast<void (*)(int, int)>(set)(initial->first, initial->second);
+}
+
 std::uint64_t pack_scalar(ElementType type, const Value& value) {
     std::uint64_t bits = 0;
     with_element_type(type, [&]<class T>(T scalar) {
@@ -72,7 +97,8 @@ Session::Function Session::load(const std::string& library, const char* symbol) 
         throw Error(std::string("cannot load the compiled kernel: ") + ::dlerror());
     }
     // What an earlier variant changed must not carry over to this one.
-    std::fesetenv(FE_DFL_ENV);
+    reset_floating_point(opening_.flush_denormals);
+    reset_schedule(handle);
     if (void* set_threads = ::dlsym(handle, "omp_set_num_threads")) {
         reinterpret_cast<void (*)(int)>(set_threads)(static_cast<int>(opening_.cores.size()));
     }

@@ -79,6 +79,7 @@ Measurement Worker::run(const Order& order, Seconds call_limit, const std::stop_
         } else if (std::exchange(paused_, false)) {
             process_->signal_group(SIGCONT);
         }
+        libraries_.insert(order.library);
         Measurement result = exchange(order, call_limit, stop);
         if (!std::exchange(killed_from_outside_, false) || attempt > 0) {
             return result;
@@ -152,6 +153,7 @@ void Worker::pause() {
 
 void Worker::retire() {
     process_.reset();
+    libraries_.clear();
     paused_ = false;
 }
 

@@ -5,6 +5,7 @@
 #include "agent/worker/protocol.hpp"
 
 #include <memory>
+#include <set>
 
 namespace crosstune {
 
@@ -23,6 +24,9 @@ public:
     /// The next order gets a new process.
     void retire();
 
+    /// Those that the present process has loaded.
+    [[nodiscard]] const std::set<std::string>& libraries() const { return libraries_; }
+
     /// The OpenMP variables that it runs with.
     [[nodiscard]] const std::map<std::string, std::string>& binding() const {
         return command_.environment;
@@ -40,6 +44,7 @@ private:
     Command command_;
     Descriptor socket_;
     std::unique_ptr<Process> process_;
+    std::set<std::string> libraries_;
     bool paused_ = false;
     bool killed_from_outside_ = false;
 };

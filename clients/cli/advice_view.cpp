@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <utility>
+
 namespace crosstune::cli {
 namespace {
 
@@ -29,16 +31,22 @@ std::string verdict(const Move& move) {
 std::vector<TableRow> cause_table(const Move& move) {
     std::vector<TableRow> rows{
         {"parameter", "here", "best there", "share of the loss", "pairs measured"}};
+    const std::uint64_t all_pairs = std::uint64_t{1} << (move.causes.size() - 1);
     for (const Cause& cause : move.causes) {
-        rows.push_back({cause.parameter, to_text(cause.source_value),
-                        to_text(cause.destination_value),
-                        cause.loss ? fmt::format("{:.1f} points", 100 * *cause.loss) : "unknown",
-                        std::to_string(cause.pairs)});
+        rows.push_back(
+            {cause.parameter, to_text(cause.source_value), to_text(cause.destination_value),
+             cause.loss ? fmt::format("{:.1f} points", 100 * *cause.loss) : "unknown",
+             fmt::format("{} of {}{}", cause.pairs, all_pairs,
+                         cause.loss && std::cmp_less(cause.pairs, all_pairs) ? ", so an estimate"
+                                                                             : "")});
     }
     return rows;
 }
 
 void add_missing(Document& document, const AdviceHeading& heading) {
+    document.paragraph(heading.without_best.empty()
+                           ? ""
+                           : "left out, having no best: " + join(heading.without_best));
     if (!heading.missing.empty() && heading.can_measure) {
         document.paragraph(fmt::format("{} more measurements could change this; --queue takes them",
                                        heading.missing.size()));

@@ -97,7 +97,7 @@ std::string coverage_text(const MatrixReport& matrix) {
 std::vector<TableRow> kernel_scores(const MatrixReport& matrix) {
     std::vector<TableRow> rows{{"kernel", " score", "cells"}};
     for (const auto& [name, part] : matrix.by_kernel) {
-        rows.push_back({name, efficiency_cell(part.score),
+        rows.push_back({name, efficiency_cell(part.cells > 0 ? part.score : std::nullopt),
                         fmt::format("{} of {}", part.scored_cells, part.cells)});
     }
     return rows;

@@ -111,8 +111,14 @@ SweepReport SweepSession::finish(const SweepReport& started) {
     SweepReport sweep = agent_ ? follow_with_agent(*server_, *agent_, started, stop_)
                                : follow(*server_, started, wait_, stop_);
     if (stop_.stop_requested()) {
-        server_->call(cancel);
-        note("stopped; all that was measured is kept, and the same command goes on from there");
+        try {
+            call_within(*server_, cancel, Seconds(3));
+            note("stopped; all that was measured is kept, and the same command goes on from there");
+        } catch (const Error&) {
+            note(fmt::format(
+                "the server did not answer, so the sweep goes on; `crosstune cancel {}` stops it",
+                started.id));
+        }
         throw Interrupted();
     }
     for (std::size_t i = started.warnings.size(); i < sweep.warnings.size(); ++i) {

@@ -80,7 +80,8 @@ void print_failures(const SweepResult& result, const std::string& command) {
 void print_result(const SweepResult& result, const std::string& command) {
     print("\n" + result.platform);
     if (result.settings && result.time_ns) {
-        print("  best     " + to_text(*result.settings));
+        print("  best     " +
+              (result.settings->empty() ? "(no parameters)" : to_text(*result.settings)));
         print("  time     " + time_text(*result.time_ns) + rate_text(result));
         print("  gain     " + (result.default_time_ns
                                    ? fmt::format("{} over the default, {}",

@@ -105,7 +105,8 @@ void ProgressLine::clear() {
 
 std::string shell_word(const std::string& text) {
     const auto is_plain = [](unsigned char c) {
-        return std::isalnum(c) != 0 || contains(std::string_view("_-+=.,/:@"), c);
+        return std::isalnum(c) != 0 ||
+               contains(std::string_view("_-+=.,/:@"), static_cast<char>(c));
     };
     return !text.empty() && std::ranges::all_of(text, is_plain)
                ? text

@@ -15,7 +15,9 @@ namespace {
 
 /// `@` would read as a version, and a comma as a list of platforms.
 std::string plain_name(const std::string& name, char reserved) {
-    return trim(join(split(name, reserved), " "));
+    std::vector<std::string> parts = split(name, reserved);
+    std::ranges::transform(parts, parts.begin(), trim);
+    return trim(join(parts, " "));
 }
 
 /// Returns whether it was new.
@@ -42,12 +44,14 @@ public:
         : db_(db), options_(options), report_{.file = options.file} {}
 
     void add(const ResultRow& row) {
-        auto target = targets_.find(std::tie(row.kernel, row.platform, row.problem, row.unit));
+        auto target =
+            targets_.find(std::tie(row.kernel, row.platform, row.problem, row.unit, row.backend));
         if (target == targets_.end()) {
-            target = targets_
-                         .emplace(Origin{row.kernel, row.platform, row.problem, row.unit},
-                                  open_target(row))
-                         .first;
+            target =
+                targets_
+                    .emplace(Origin{row.kernel, row.platform, row.problem, row.unit, row.backend},
+                             open_target(row))
+                    .first;
         }
         const bool is_new = add_if_new(db_, target->second.series, row, target->second.context);
         ++(is_new ? report_.imported : report_.known);
@@ -63,14 +67,20 @@ public:
             if (entry.imported > 0) {
                 refresh_imported(db_, series);
             }
-            note_record(db_, series, now_ms);
+            // The kernel may just have joined another application, on every platform.
+            for (const Series& sibling : options_.application.empty()
+                                             ? std::vector{series}
+                                             : series_of(db_, series.kernel, series.problem)) {
+                note_record(db_, sibling, now_ms);
+            }
             report_.series.push_back(entry);
         }
         return report_;
     }
 
 private:
-    using Origin = std::tuple<std::string, std::string, Problem, std::string>;
+    using Origin =
+        std::tuple<std::string, std::string, Problem, std::string, std::optional<Backend>>;
     struct Target {
         std::int64_t series;
         std::int64_t context;
@@ -103,26 +113,61 @@ private:
     }
 
     bool has_other_parameters(const ResultRow& row, std::int64_t kernel, const Problem& problem) {
-        return std::ranges::any_of(series_of(db_, kernel, problem), [&](const Series& series) {
-            const auto best = imported_best(db_, series.id);
-            return best && keys_of(best->settings) != keys_of(row.settings);
-        });
+        bool any = false;
+        for (const Series& series : series_of(db_, kernel, problem)) {
+            if (const auto best = imported_best(db_, series.id)) {
+                if (keys_of(best->settings) == keys_of(row.settings)) {
+                    return false;
+                }
+                any = true;
+            }
+        }
+        return any;
     }
 
-    Problem choose_problem(const ResultRow& row, std::int64_t kernel) {
+    Problem choose_problem(const ResultRow& row, std::int64_t kernel, std::int64_t platform) {
         if (!options_.problem.empty()) {
             choose_name("problem", "given", to_text(row.problem), ' ');
             return options_.problem;
         }
-        const std::vector<Problem> known = problems_of(db_, kernel);
-        if (!row.problem.empty() || known.size() != 1 || known.front().empty() ||
-            has_other_parameters(row, kernel, known.front())) {
+        if (!row.problem.empty()) {
             return row.problem;
         }
-        warn(fmt::format("the file gives no problem size, so it joins the kernel's only one, {}; "
-                         "--problem says otherwise",
-                         to_text(known.front())));
-        return known.front();
+        // A file that has been here before goes where it went then.
+        Rows seen = db_.query("SELECT s.problem FROM series s JOIN measurements m ON m.series = "
+                              "s.id WHERE s.kernel = ? "
+                              "AND s.platform = ? AND m.settings = ? AND m.time_ns IS nullif(?, 0) "
+                              "AND m.measured_ms = ? ORDER BY s.problem",
+                              kernel, platform, encode(row.settings),
+                              row.status == Status::ok ? row.time_ns : 0, row.measured_at_ms);
+        if (seen.next()) {
+            return parse_problem(seen.text(0));
+        }
+        const std::vector<Problem> known = problems_of(db_, kernel);
+        if (known.size() == 1 && !known.front().empty() &&
+            !has_other_parameters(row, kernel, known.front())) {
+            warn(fmt::format("the file gives no problem size, so it joins the kernel's only one, "
+                             "{}; --problem says otherwise",
+                             to_text(known.front())));
+            return known.front();
+        }
+        if (!known.empty() && !known.front().empty()) {
+            warn("the file gives no problem size, and the kernel has others; ask for these results "
+                 "with --problem none");
+        }
+        return {};
+    }
+
+    void warn_of_similar(const std::string& name) {
+        for (const Platform& other :
+             platform_id(db_, name) == 0 ? list_platforms(db_, 0) : std::vector<PlatformEntry>{}) {
+            if (name.size() > 2 &&
+                lower_case(other.name).find(lower_case(name)) != std::string::npos) {
+                warn(fmt::format(
+                    R"("{}" is a new platform; if it is "{}", `crosstune alias` joins them)", name,
+                    other.name));
+            }
+        }
     }
 
     Target open_target(const ResultRow& row) {
@@ -134,10 +179,11 @@ private:
             warn(fmt::format("{0} was also swept here; the imported results are {0}@{1}",
                              kernel_name, imported_version));
         }
+        warn_of_similar(platform_name);
         const std::int64_t platform =
             store_imported_platform(db_, platform_name, row.backend, options_.device_class);
-        const Series series =
-            load_series(db_, ensure_series(db_, kernel, choose_problem(row, kernel), platform));
+        const Series series = load_series(
+            db_, ensure_series(db_, kernel, choose_problem(row, kernel, platform), platform));
         if (has_other_parameters(row, kernel, series.problem)) {
             warn(fmt::format("its parameters differ from those already known for {}; if it is "
                              "another kernel, it needs its own --kernel NAME",
@@ -193,7 +239,8 @@ ImportedFile import_results(Connection& db, const ByteSource& source, const Impo
 void add_alias(Connection& db, const std::string& alias, const std::string& platform,
                std::int64_t now_ms) {
     const std::int64_t kept = platform_id(db, platform);
-    const std::int64_t joined = db.integer("SELECT id FROM platforms WHERE name = ?", alias);
+    const std::int64_t joined =
+        db.integer("SELECT id FROM platforms WHERE name = ?", plain_name(alias, ','));
     if (kept == 0) {
         throw InputError(
             fmt::format(R"(unknown platform "{}"; `crosstune platforms` lists them)", platform));
@@ -206,6 +253,10 @@ void add_alias(Connection& db, const std::string& alias, const std::string& plat
         throw InputError(fmt::format(
             R"("{}" is an agent's platform; only an imported one can become an alias)", alias));
     }
+    db.run("UPDATE records SET (device, platform) = (SELECT json_extract(description, '$.device'), "
+           "name FROM platforms "
+           "WHERE id = ?) WHERE platform = ?",
+           kept, plain_name(alias, ','));
     while (const std::int64_t series =
                db.integer("SELECT id FROM series WHERE platform = ?", joined)) {
         move_series(db, load_series(db, series), kept, now_ms);

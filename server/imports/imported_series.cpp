@@ -7,33 +7,63 @@
 namespace crosstune {
 namespace {
 
-/// A flat space can have thousands, and each costs a look-up on every other platform.
-constexpr std::size_t max_near_ties = 32;
+/// How many near-ties a best is shown with. The cells go by all of them.
+constexpr std::size_t listed_near_ties = 32;
 /// Fewer give no 95% interval.
 constexpr std::size_t least_samples = 6;
 
 void refresh_best(Connection& db, std::int64_t series) {
+    db.run("DELETE FROM imported_bests WHERE series = ?", series);
+    db.run("DELETE FROM imported_ties WHERE series = ?", series);
     std::vector<Settings> ranked;
     double best_ns = 0;
-    Rows rows =
-        db.query("SELECT settings, time_ns FROM measurements WHERE series = ?1 AND status = 'ok' "
-                 "AND settings NOT IN (SELECT settings FROM measurements m WHERE series = ?1 AND "
-                 "status <> 'ok' AND id = (SELECT max(id) FROM measurements WHERE series = ?1 AND "
-                 "settings = m.settings)) ORDER BY time_ns, id LIMIT 1000",
-                 series);
-    while (ranked.size() <= max_near_ties && rows.next()) {
-        best_ns = ranked.empty() ? rows.real(1) : best_ns;
-        if (best_ns / rows.real(1) < near_tie_efficiency) {
-            break;
+    Rows rows = db.query("SELECT id, time_ns FROM measurements WHERE series = ? AND status = 'ok' "
+                         "ORDER BY time_ns, id",
+                         series);
+    while (rows.next() && (ranked.empty() || best_ns / rows.real(1) >= near_tie_efficiency)) {
+        Rows latest =
+            db.query("SELECT m.settings, m.status = 'ok' FROM measurements own JOIN measurements m "
+                     "USING (series, settings) WHERE own.id = ? ORDER BY m.measured_ms DESC, m.id "
+                     "DESC LIMIT 1",
+                     rows.integer(0));
+        if (!latest.next() || latest.integer(1) == 0 ||
+            db.run("INSERT OR IGNORE INTO imported_ties VALUES (?, ?)", series, latest.text(0)) ==
+                0) {
+            continue;
         }
-        if (auto settings = decode<Settings>(rows.text(0)); !contains(ranked, settings)) {
-            ranked.push_back(std::move(settings));
+        best_ns = ranked.empty() ? rows.real(1) : best_ns;
+        if (ranked.size() <= listed_near_ties) {
+            ranked.push_back(decode<Settings>(latest.text(0)));
         }
     }
-    db.run("DELETE FROM imported_bests WHERE series = ?", series);
     if (!ranked.empty()) {
         db.run("INSERT INTO imported_bests VALUES (?, ?, ?)", series, encode(ranked), best_ns);
     }
+}
+
+std::optional<ImportedPoint> find_point(Connection& db, std::int64_t series,
+                                        const std::string& encoded_settings, bool with_spread) {
+    std::optional<ImportedPoint> point;
+    Rows rows =
+        db.query("SELECT status, time_ns, samples_ns, message, measured_ms FROM measurements "
+                 "WHERE series = ? AND settings = ? ORDER BY measured_ms DESC, id DESC",
+                 series, encoded_settings);
+    while (rows.next()) {
+        const auto status = parse_enum<Status>(rows.text(0));
+        if (status != Status::ok && !point) {
+            return ImportedPoint{.status = status, .message = rows.text(3)};
+        }
+        if (status == Status::ok && (!point || rows.real(1) < point->time_ns)) {
+            point = ImportedPoint{.time_ns = rows.real(1), .measured_at_ms = rows.integer(4)};
+            if (const std::vector<double> samples = unpack_samples(with_spread ? rows.text(2) : "");
+                samples.size() >= least_samples) {
+                const Interval interval = median_interval(samples);
+                const double middle = median(samples);
+                point->spread = Interval{interval.low / middle, interval.high / middle};
+            }
+        }
+    }
+    return point;
 }
 
 struct Side {
@@ -68,8 +98,11 @@ void store_cell(Connection& db, const Side& source, const Side& destination) {
         high = efficiency * own->spread->high / point->spread->low;
     }
     Interval range{efficiency, efficiency};
-    for (const Settings& tie : source.best.near_ties) {
-        if (const auto found = find(tie)) {
+    const bool same_names = keys_of(source.best.settings) == keys_of(destination.best.settings);
+    for (Rows ties = db.query("SELECT settings FROM imported_ties WHERE series = ?", source.series);
+         ties.next();) {
+        if (const auto found = same_names ? find_point(db, destination.series, ties.text(0), false)
+                                          : find(decode<Settings>(ties.text(0)))) {
             range = {std::min(range.low, efficiency_of(*found)),
                      std::max(range.high, efficiency_of(*found))};
         }
@@ -119,27 +152,7 @@ Settings restricted_to(Settings settings, const Settings& like) {
 
 std::optional<ImportedPoint> imported_point(Connection& db, std::int64_t series,
                                             const std::string& encoded_settings) {
-    std::optional<ImportedPoint> point;
-    Rows rows =
-        db.query("SELECT status, time_ns, samples_ns, message, measured_ms FROM measurements "
-                 "WHERE series = ? AND settings = ? ORDER BY id DESC",
-                 series, encoded_settings);
-    while (rows.next()) {
-        const auto status = parse_enum<Status>(rows.text(0));
-        if (status != Status::ok && !point) {
-            return ImportedPoint{.status = status, .message = rows.text(3)};
-        }
-        if (status == Status::ok && (!point || rows.real(1) < point->time_ns)) {
-            point = ImportedPoint{.time_ns = rows.real(1), .measured_at_ms = rows.integer(4)};
-            if (const std::vector<double> samples = unpack_samples(rows.text(2));
-                samples.size() >= least_samples) {
-                const Interval interval = median_interval(samples);
-                const double middle = median(samples);
-                point->spread = Interval{interval.low / middle, interval.high / middle};
-            }
-        }
-    }
-    return point;
+    return find_point(db, series, encoded_settings, true);
 }
 
 std::optional<ImportedBest> imported_best(Connection& db, std::int64_t series) {

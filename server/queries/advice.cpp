@@ -22,7 +22,7 @@ struct Column {
 void add_imported(Connection& db, const Column& column, std::size_t position,
                   EfficiencyTable& table) {
     Rows rows = db.query("SELECT settings, status = 'ok', time_ns FROM measurements WHERE series = "
-                         "? ORDER BY settings, id",
+                         "? ORDER BY settings, measured_ms, id",
                          column.series->id);
     std::string previous;
     double highest = 0;
@@ -108,7 +108,12 @@ EfficiencyTable table_of(Connection& db, const Subject& subject) {
     return table;
 }
 
-void add_heading(const Subject& subject, AdviceHeading& heading) {
+void add_heading(const Subject& subject, const EfficiencyTable& table, AdviceHeading& heading) {
+    for (const Series& series : subject.series) {
+        if (!contains(table.platforms(), series.platform.name)) {
+            heading.without_best.push_back(series.platform.name);
+        }
+    }
     heading.kernel = subject.stored.kernel.name;
     heading.version = subject.stored.version;
     heading.problem = subject.problem;
@@ -138,7 +143,7 @@ AdviceReport advice_for(Connection& db, Subject subject, const std::string& sour
     AdviceReport report = advise(
         table, std::ranges::find(table.platforms(), named.front()) - table.platforms().begin(),
         threshold);
-    add_heading(subject, report);
+    add_heading(subject, table, report);
     return report;
 }
 
@@ -146,8 +151,9 @@ PortableReport portable_for(Connection& db, const Subject& subject, double thres
     if (!subject.absent.empty()) {
         refuse_without_best(subject, join(subject.absent));
     }
-    PortableReport report = most_portable(table_of(db, subject), threshold);
-    add_heading(subject, report);
+    const EfficiencyTable table = table_of(db, subject);
+    PortableReport report = most_portable(table, threshold);
+    add_heading(subject, table, report);
     return report;
 }
 

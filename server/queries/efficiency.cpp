@@ -80,19 +80,19 @@ std::map<std::string, Roofs> stated_peaks(const std::vector<std::string>& peaks,
 
 ScoreReport against_roofs(const std::vector<Attempt>& attempts,
                           const Implementations& implementations, const Problem& problem,
-                          const std::map<std::string, Roofs>& roofs, const std::string& baseline) {
-    std::vector<Performance> performances;
+                          const std::map<std::string, Roofs>& roofs, const std::string& work,
+                          std::vector<Performance> performances, const std::string& baseline) {
     std::map<std::string, double> whole;
     for (const Attempt& attempt : attempts) {
         const Kernel& kernel = implementations.at(attempt.kernel).kernel;
-        if (!kernel.work_bytes && !kernel.work_flops) {
-            throw InputError(
-                fmt::format(R"({} declares no "work", so it has no share of a peak)", kernel.name));
+        if (work.empty() && !kernel.work_bytes && !kernel.work_flops) {
+            throw InputError(fmt::format(
+                R"({} declares no "work", so give it with --work bytes=N,fp32=N)", kernel.name));
         }
         const auto device = roofs.find(device_name(attempt.platform));
-        const auto bound_ns = device == roofs.end()
-                                  ? std::nullopt
-                                  : roofline_time_ns(kernel, problem, device->second);
+        const auto bound_ns = device == roofs.end() ? std::nullopt
+                              : work.empty() ? roofline_time_ns(kernel, problem, device->second)
+                                             : roofline_time_ns(parse_work(work), device->second);
         performances.push_back(performance_of(attempt, bound_ns.value_or(1) / attempt.time_ns));
         if (bound_ns) {
             whole[device->first] = 1;
@@ -103,6 +103,26 @@ ScoreReport against_roofs(const std::vector<Attempt>& attempts,
                        "them, and --peak states them");
     }
     return score_against_values(performances, whole, baseline);
+}
+
+/// Where an implementation was tried and nothing worked, it is unsupported.
+std::vector<Performance> failures_of(Connection& db, const EfficiencyQuestion& question,
+                                     const Implementations& implementations,
+                                     const Problem& problem) {
+    std::vector<Performance> failures;
+    for (const auto& [name, stored] : implementations) {
+        if (!question.implementations.empty() && !contains(question.implementations, name)) {
+            continue;
+        }
+        for (const Series& series : series_of(db, stored.id, problem)) {
+            if (db.integer("SELECT max(status = 'ok') = 0 FROM measurements WHERE series = ?",
+                           series.id) != 0) {
+                failures.push_back({name, device_name(series.platform), std::nullopt,
+                                    device_class(series.platform)});
+            }
+        }
+    }
+    return failures;
 }
 
 ScoreReport score(Connection& db, const EfficiencyQuestion& question,
@@ -125,6 +145,9 @@ ScoreReport score(Connection& db, const EfficiencyQuestion& question,
         throw NotFound(trim(fmt::format("no implementation of {} has a best for the problem {}",
                                         heading.application, to_text(heading.problem))));
     }
+    const std::vector<Performance> failures =
+        failures_of(db, question, implementations, heading.problem);
+    performances.insert(performances.end(), failures.begin(), failures.end());
     const std::string& baseline = question.baseline;
     if (baseline == "best") {
         return score_against_best(performances);
@@ -136,11 +159,12 @@ ScoreReport score(Connection& db, const EfficiencyQuestion& question,
     }
     if (baseline == "roofline") {
         return against_roofs(compared, implementations, heading.problem,
-                             measured_rooflines(db).devices, "the roofline that agents measured");
+                             measured_rooflines(db).devices, question.work, failures,
+                             "the roofline that agents measured");
     }
     if (baseline == "peak") {
         return against_roofs(compared, implementations, heading.problem,
-                             stated_peaks(question.peaks, compared),
+                             stated_peaks(question.peaks, compared), question.work, failures,
                              "the stated peaks (" + join(question.peaks, "; ") + ")");
     }
     const std::vector<std::string> native = split(baseline, ',');

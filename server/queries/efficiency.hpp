@@ -15,6 +15,8 @@ struct EfficiencyQuestion {
     std::vector<std::string> implementations;
     /// For `peak`, as `parse_peak` takes them.
     std::vector<std::string> peaks;
+    /// As `parse_work` takes it; empty for what the kernels declare.
+    std::string work;
 };
 
 /// An implementation counts on each device with its latest version, on its fastest platform there.

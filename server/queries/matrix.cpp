@@ -57,6 +57,13 @@ MatrixReport matrix_of_group(Connection& db, const std::string& group,
             if (!subject.stored.kernel.roof) {
                 parts.push_back(matrix_of(db, subject));
             }
+            if (!subject.stored.is_imported() && group == "all" &&
+                db.integer("SELECT 1 FROM kernels WHERE name = ? AND version = ?", name,
+                           imported_version) != 0) {
+                const std::string reference = name + "@" + std::string(imported_version);
+                parts.emplace_back(matrix_of(db, find_subject(db, reference, {}, platforms)))
+                    .kernel = reference;
+            }
         }
     }
     MatrixReport matrix = average_matrices(parts);

@@ -41,6 +41,9 @@ void note_record(Connection& db, const Series& changed, std::int64_t now_ms) {
            "AND device = ?3 ORDER BY id DESC LIMIT 1), 0)",
            application, to_text(changed.problem), device, fastest.kernel, fastest.version,
            fastest.platform.name, fastest.time_ns, now_ms);
+    db.run("UPDATE records SET time_ns = ? WHERE id = (SELECT max(id) FROM records "
+           "WHERE application = ? AND problem = ? AND device = ?)",
+           fastest.time_ns, application, to_text(changed.problem), device);
 }
 
 std::vector<RecordEntry> list_records(Connection& db, const std::string& application,

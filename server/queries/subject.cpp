@@ -7,6 +7,17 @@
 
 namespace crosstune {
 
+namespace {
+
+/// No real size has an empty name.
+const Problem without_sizes{{"", 0}};
+
+} // namespace
+
+Problem asked_problem(const std::string& text) {
+    return text == "none" ? without_sizes : parse_problem(text);
+}
+
 std::string resolve_platform(Connection& db, const Subject& subject, const std::string& wanted) {
     if (const std::string name = platform_name(db, wanted); !name.empty()) {
         return name;
@@ -26,7 +37,11 @@ Subject find_subject(Connection& db, const std::string& kernel, const Problem& p
     // Imported problems need not share the names of their sizes.
     const bool is_whole = subject.stored.is_imported() && !problem.empty() &&
                           contains(problems_of(db, subject.stored.id), problem);
-    subject.problem = is_whole ? problem : complete_problem(subject.stored.kernel, problem);
+    if (problem != without_sizes) {
+        subject.problem = is_whole ? problem : complete_problem(subject.stored.kernel, problem);
+    } else if (!subject.stored.is_imported()) {
+        subject.problem = subject.stored.kernel.problem;
+    }
     subject.series = series_of(db, subject.stored.id, subject.problem);
     if (platforms.empty()) {
         return subject;

@@ -15,6 +15,10 @@ struct Subject {
     std::vector<std::string> absent;
 };
 
+/// As `parse_problem`. `none` asks for imported results that have no sizes, where "" asks for the
+/// default.
+Problem asked_problem(const std::string& text);
+
 /// No `platforms` means all. Throws NotFound for an unknown kernel, and InputError for an unknown
 /// size or platform.
 Subject find_subject(Connection& db, const std::string& kernel, const Problem& problem,

@@ -39,7 +39,7 @@ Response export_kernel(Call& call) {
     return {.body = call.read([&](Connection& db) {
                 return export_results(db,
                                       find_subject(db, call.required("kernel"),
-                                                   parse_problem(call.optional("problem")),
+                                                   asked_problem(call.optional("problem")),
                                                    call.list("platforms")),
                                       format);
             }),

@@ -4,11 +4,13 @@
 #include "server/queries/matrix.hpp"
 #include "server/routes/route.hpp"
 
+#include <cmath>
+
 namespace crosstune {
 namespace {
 
 Subject subject_of(Connection& db, const Call& call) {
-    return find_subject(db, call.required("kernel"), parse_problem(call.optional("problem")),
+    return find_subject(db, call.required("kernel"), asked_problem(call.optional("problem")),
                         call.list("platforms"));
 }
 
@@ -16,7 +18,7 @@ double threshold_of(const Call& call) {
     const std::string given = call.optional("threshold");
     const double threshold =
         given.empty() ? AdviceHeading{}.threshold : parse_real(given).value_or(0);
-    if (!(threshold > 0 && threshold <= 1)) {
+    if (std::isnan(threshold) || threshold <= 0 || threshold > 1) {
         throw InputError("threshold: give a share above 0 and up to 1, such as 0.9");
     }
     return threshold;
@@ -45,10 +47,11 @@ Response portable(Call& call) {
 
 Response efficiency(Call& call) {
     EfficiencyQuestion question{.application = call.required("application"),
-                                .problem = parse_problem(call.optional("problem")),
+                                .problem = asked_problem(call.optional("problem")),
                                 .baseline = call.optional("baseline"),
                                 .implementations = call.list("implementations"),
-                                .peaks = call.list("peaks", ';')};
+                                .peaks = call.list("peaks", ';'),
+                                .work = call.optional("work")};
     if (question.baseline.empty()) {
         question.baseline = question.peaks.empty() ? "best" : "peak";
     }

@@ -1,5 +1,6 @@
 #include "schema/wire.hpp"
 #include "server/queries/best.hpp"
+#include "server/queries/subject.hpp"
 #include "server/routes/route.hpp"
 #include "server/store/platforms.hpp"
 
@@ -13,7 +14,7 @@ Response best(Call& call) {
                     find_kernel(db, kernel); // An unknown kernel is the more useful answer.
                 }
                 return look_up_best(db, kernel, call.required("platform"),
-                                    parse_problem(call.optional("problem")));
+                                    asked_problem(call.optional("problem")));
             }))};
 }
 

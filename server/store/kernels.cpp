@@ -125,7 +125,12 @@ StoredKernel find_kernel(Connection& db, const std::string& reference) {
         const std::string start = reference.substr(at + 1);
         std::erase_if(versions,
                       [&](const Version& version) { return !version.hash.starts_with(start); });
-        if (versions.size() != 1) {
+        if (versions.empty()) {
+            throw NotFound(fmt::format(
+                "{} has not been swept; `crosstune kernels` lists the versions that were",
+                reference));
+        }
+        if (versions.size() > 1) {
             throw NotFound(
                 fmt::format(R"({} versions of {} start with "{}"; `crosstune kernels` lists them)",
                             versions.size(), name, start));

@@ -19,8 +19,10 @@ std::int64_t store_platform(Connection& db, Platform platform) {
 }
 
 std::int64_t platform_id(Connection& db, const std::string& name) {
-    return db.integer("SELECT id FROM platforms WHERE name = ?1 "
-                      "UNION ALL SELECT platform FROM platform_aliases WHERE alias = ?1",
+    // Imported names are stored without their commas.
+    return db.integer("WITH asked AS (SELECT replace(replace(?, ', ', ' '), ',', ' ') AS text) "
+                      "SELECT id FROM platforms, asked WHERE name = text "
+                      "UNION ALL SELECT platform FROM platform_aliases, asked WHERE alias = text",
                       name);
 }
 
@@ -42,8 +44,15 @@ std::int64_t store_imported_platform(Connection& db, const std::string& name,
                           "|| ?1, ?1, ?2) RETURNING id",
                           name, encode(platform));
     }
-    db.run("UPDATE platforms SET description = json_set(description, '$.stated_class', ?2) WHERE "
-           "id = ?1 AND ?2 <> ''",
+    Rows stored = db.query("SELECT description FROM platforms WHERE id = ?", id);
+    stored.next();
+    if (const Backend own = decode<Platform>(stored.text(0)).backend;
+        backend && own != Backend::unknown && own != *backend) {
+        return store_imported_platform(db, name + " (" + to_text(*backend) + ")", backend,
+                                       stated_class);
+    }
+    db.run("UPDATE platforms SET description = json_set(description, '$.stated_class', ?2) "
+           "WHERE id = ?1 AND ?2 <> '' AND identity LIKE 'imported:%'",
            id, stated_class);
     return id;
 }

@@ -66,6 +66,30 @@ class Importing(ExchangeTest):
         self.assertEqual((report["imported"], len(report["errors"])), (1, 2))
         self.assertEqual([kernel["name"] for kernel in self.json("kernels")["kernels"]], ["good"])
 
+    def test_rows_with_no_size_stay_where_they_went_and_can_be_asked_for(self):
+        head = "kernel,platform,problem,p,time_ms\n"
+        files = [
+            head + row for row in ("k,A,n=1,1,1\n", "k,A,,2,2\n", "k,A,n=2,1,3\n", "k,B,,3,4\n")
+        ]
+        self.assertEqual([self.put(text)["imported"] for text in files * 2], [1] * 4 + [0] * 4)
+        self.assertEqual(
+            self.json("best", "k", "--platform=B", "--problem=none")["settings"], {"p": 3}
+        )
+
+    def test_dates_and_back_ends_are_kept_apart(self):
+        head = "kernel,platform,backend,p,time_ms,status,timestamp\n"
+        self.put(head + 'k,"A, 2",cuda,1,1,ok,2025-01-01T00:00:00Z\nk,"A, 2",opencl,2,5,ok,\n')
+        self.put(head + 'k,"A, 2",cuda,1,,crash,2020-01-01T00:00:00Z\n')
+        self.assertEqual(
+            self.json("matrix", "k")["bests"], {"A 2": {"p": 1}, "A 2 (opencl)": {"p": 2}}
+        )
+        self.assertEqual(self.json("best", "k", "--platform=A, 2")["time_ns"], 1e6)
+
+    def test_the_range_covers_every_near_tie(self):
+        self.put(cache("A", {p: 1 + p / 10000 for p in range(100)}))
+        self.put(cache("B", {p: 1.0 if p < 99 else 10.0 for p in range(100)}))
+        self.assertEqual(self.cells()["A", "B"]["near_tie_range"], {"low": 0.1, "high": 1})
+
     def test_a_cut_file_and_impossible_times(self):
         text = cache("A", {1: 0.0, 2: -1.0, 3: float("nan"), 4: 2.0, 5: 1.0})
         report = self.put(text[: text.rindex("times")])
@@ -175,6 +199,14 @@ class Applications(ExchangeTest):
         self.assertIn(
             '"native"', self.command("efficiency", "app", "--baseline=nativ", code=2).stderr
         )
+
+    def test_a_device_where_all_fails_is_unsupported_and_stated_work_gives_a_share_of_peak(self):
+        self.add("k", {"cpu": 2.0, "gpu": "RuntimeFailedConfig"})
+        self.assertEqual(self.scores(), {"k": (1, 0)})
+        self.assertEqual(self.json("portable", "k")["without_best"], ["gpu"])
+        self.assertEqual(self.scores("--peak=cpu:fp32=1000", "--work=fp32=1e9"), {"k": (0.5, 0.5)})
+        self.add("k", {"cpu": 1.0})
+        self.assertEqual([r["time_ns"] for r in self.json("efficiency", "app")["records"]], [1e6])
 
     def test_a_report_stands_alone_and_shows_names_as_text(self):
         name = "<img src=x onerror=alert(1)>|*"

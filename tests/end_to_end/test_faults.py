@@ -102,7 +102,7 @@ class FaultyVariants(ProductTest):
         #include <thread>
         static void work() {
             using namespace std::chrono;
-            const long now = duration_cast<milliseconds>(steady_clock::now().time_since_epoch()).count();
+            const long now = steady_clock::now().time_since_epoch() / milliseconds(1);
             setenv("FIRST_CALL", std::to_string(now).c_str(), 0);
             const bool cold = now - atol(getenv("FIRST_CALL")) < 200;
             std::this_thread::sleep_for(milliseconds(P * (cold ? 10 : 1)));
@@ -113,6 +113,22 @@ class FaultyVariants(ProductTest):
         for name, values in (("up", [1, 4, 8]), ("down", [8, 4, 1])):
             kernel = self.write_kernel(source, name=name, parameters={"P": values})
             self.assertEqual(self.sweep(kernel)["settings"], {"P": 1})
+
+    def test_what_one_variant_leaves_behind_is_not_blamed_on_the_next(self):
+        source = "#include <cstdlib>\n" + scale_source(
+            'if (P == 1) setenv("LEFT", "1", 1); else if (getenv("LEFT")) return;'
+        )
+        self.sweep(self.write_kernel(source))
+        self.assertEqual(
+            self.query("SELECT status FROM measurements WHERE round IS NULL"), [("ok",)] * 2
+        )
+
+    def test_fast_math_flushes_denormals(self):
+        check = "volatile double tiny = 1e-308; tiny = tiny / 1e3; if ((tiny == 0) != FAST) return;"
+        for flags in (["-DFAST=0"], ["-DFAST=1", "-ffast-math"]):
+            self.assertEqual(
+                self.sweep(self.write_kernel(scale_source(check), flags=flags))["counts"], {"ok": 2}
+            )
 
     def test_variants_share_no_static_data(self):
         source = "inline int first() { static volatile int p = P; return p; }\n" + scale_source(
@@ -174,6 +190,19 @@ class StuckProcesses(ProductTest):
         self.assertEqual(result["counts"], {"ok": 1, "timeout": 1})
         self.assertIn("compile_timeout_s", result["failures"][0]["message"])
         self.wait_for(lambda: not self.descendants())
+
+    def test_a_compiler_whose_child_was_killed_gets_another_try(self):
+        script = self.folder / "compiler"
+        script.write_text(
+            "#!/bin/sh\n"
+            f'case "$*" in *unit*) mkdir {self.folder}/once 2>/dev/null &&\n'
+            "  echo 'g++: fatal error: Killed signal terminated program cc1plus' && exit 1;; esac\n"
+            'g++ "$@"\n'
+        )
+        script.chmod(0o755)
+        self.configure({"name": "one", "compiler": str(script)})
+        self.assertEqual(self.sweep(self.write_kernel())["counts"], {"ok": 2})
+        self.assertTrue((self.folder / "once").exists())
 
     def test_a_compilers_children_die_with_a_killed_agent(self):
         self.use_compiler_that_hangs_on_p2()

@@ -76,6 +76,19 @@ class Kinds(ProductTest):
         (self.folder / "include dir/inner.h").write_text('extern "C" double helper(); // edited')
         self.assertEqual(self.sweep(kernel, "--problem", "SIZE=12")["reused"], 0)
 
+    def test_the_compile_cache_serves_nothing_stale_or_empty(self):
+        self.sweep(self.write_kernel())
+        for library in self.folder.glob(".cache/crosstune/libraries/*.so"):
+            library.write_text("")
+        self.assertEqual(self.sweep("kernel", "--db=again.db")["compiled"], 3)
+        self.assertEqual(self.sweep("kernel", "--db=cached.db")["compiled"], 0)
+        kernel = self.write_kernel(
+            "#include <node.h>\n" + scale_source(), include_paths=[str(self.folder)]
+        )
+        for code, header in enumerate(("", "#error changed")):
+            (self.folder / "node.h").write_text(header)
+            self.sweep(kernel, f"--db={code}.db", code=code)
+
     def test_inputs_and_answers_from_npy_files(self):
         arguments = scale_manifest()["arguments"]
         arguments[1]["fill"] = "in.npy"

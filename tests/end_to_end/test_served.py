@@ -124,6 +124,16 @@ class Absences(ProductTest):
         self.start("agent")
         self.wait_for(lambda: self.json("status", 1)["state"] == "done")
 
+    def test_ctrl_c_with_the_server_away_says_that_the_sweep_goes_on(self):
+        server = Server(self)
+        self.start("agent")
+        server.wait_for_agents(1)
+        sweep = self.start("sweep", self.write_kernel(SLOW, parameters={"P": "range(200)"}))
+        self.wait_for(self.raced)
+        server.process.send_signal(signal.SIGSTOP)
+        self.assertEqual(self.stop(sweep, signal.SIGINT), 130)
+        self.assertIn("crosstune cancel 1", sweep.log())
+
     def test_detach_and_cancel(self):
         server = Server(self)
         self.start("agent")

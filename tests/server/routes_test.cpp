@@ -53,7 +53,7 @@ TEST_CASE_FIXTURE(Tuned, "an edited kernel inherits nothing, and NAME@HASH finds
     CHECK(best("a", "tiny@" + old.substr(0, 8)).match == Match::exact);
     CHECK_THROWS_AS(static_cast<void>(best("a", "tiny@zz")), NotFound);
     CHECK_THROWS_WITH(static_cast<void>(best("a", "tiny@")), doctest::Contains("2 versions"));
-    CHECK_REFUSED(submit({.kernel = "tiny@zz"}), "0 versions of tiny");
+    CHECK_REFUSED(submit({.kernel = "tiny@zz"}), "tiny@zz has not been swept");
     CHECK(decode<KernelsReport>(get("/v1/kernels")).kernels.at(0).versions.at(1) == old);
     submit();
     CHECK(best("a").match == Match::exact);

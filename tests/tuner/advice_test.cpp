@@ -5,6 +5,7 @@
 #include "tuner/random.hpp"
 #include "tuner/roofline.hpp"
 
+#include <algorithm>
 #include <bit>
 
 using namespace crosstune;

@@ -47,6 +47,13 @@ TEST_CASE("a challenger wins only when its interval excludes a tie") {
     CHECK(pick_winner(round, {}, any_settings) == point(2));
 }
 
+TEST_CASE("the lowest median does not win if it loses nearly every pass") {
+    const Round round{
+        {.settings = point(1), .samples_ns = {51, 51, 51, 51, 60, 101, 101, 101, 101}},
+        {.settings = point(2), .samples_ns = {50, 50, 50, 50, 90, 100, 100, 100, 100}}};
+    CHECK(pick_winner(round, {}, any_settings) == point(2));
+}
+
 TEST_CASE("a time that is absent, zero, negative or NaN is never a best or an efficiency") {
     for (const Measurement& broken : {Measurement{point(2)}, steady(2, 0), steady(2, -1),
                                       steady(2, NAN), steady(2, INFINITY)}) {

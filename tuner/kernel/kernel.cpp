@@ -20,6 +20,12 @@ void read_build(const ManifestNode& root, Kernel& kernel) {
     kernel.library_paths = root.texts_at("library_paths");
     kernel.libraries = root.texts_at("libraries");
     kernel.flags = root.texts_at("flags");
+    for (const std::string& flag : kernel.flags) {
+        if (flag.find(" -") != std::string::npos && !flag.starts_with("-D")) {
+            root.at("flags").fail(
+                "\"" + flag + "\" would be one argument; give a list with an item for each flag");
+        }
+    }
 }
 
 void read_problem(const ManifestNode& root, Kernel& kernel) {

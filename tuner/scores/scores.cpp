@@ -130,7 +130,7 @@ ScoreReport score_against_values(const std::vector<Performance>& performances,
 }
 
 Means means_of(const std::vector<std::optional<double>>& efficiencies) {
-    Means means{.coverage = {.platforms = std::ssize(efficiencies)}};
+    Means means{.coverage = Coverage{.platforms = std::ssize(efficiencies)}};
     double sum = 0;
     double sum_of_inverses = 0;
     for (const std::optional<double>& efficiency : efficiencies) {

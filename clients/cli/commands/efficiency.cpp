@@ -9,6 +9,7 @@ struct EfficiencyOptions {
     std::string application;
     std::string problem;
     std::string baseline;
+    std::string work;
     std::vector<std::string> implementations;
     std::vector<std::string> peaks;
     ConnectionOptions connection;
@@ -18,6 +19,7 @@ ExitCode run(const EfficiencyOptions& options, const std::stop_token& stop) {
     const Query query{{"application", options.application},
                       {"problem", options.problem},
                       {"baseline", options.baseline},
+                      {"work", options.work},
                       {"implementations", join(options.implementations, ",")},
                       {"peaks", join(options.peaks, ";")}};
     const auto report = decode<EfficiencyReport>(
@@ -40,7 +42,9 @@ Subcommand efficiency_command() {
                  {"--implementation", "KERNEL", "Compare only this one; repeatable",
                   &o->implementations},
                  {"--peak", "DEVICE:bandwidth=200,fp64=900", "In GB/s and GFLOP/s; repeatable",
-                  &o->peaks}}),
+                  &o->peaks},
+                 {"--work", "bytes=2e8,fp32=1.4e11", "Of one call, for kernels that declare none",
+                  &o->work}}),
             [o](const std::stop_token& stop) { return run(*o, stop); }};
 }
 

@@ -10,7 +10,7 @@ TableRow row_of(const KernelEntry& kernel) {
     std::vector<std::string> problems;
     problems.reserve(kernel.problems.size());
     for (const Problem& problem : kernel.problems) {
-        problems.push_back(to_text(problem));
+        problems.push_back(problem.empty() ? "none" : to_text(problem));
     }
     std::vector<std::string> earlier;
     for (std::size_t i = 1; i < kernel.versions.size(); ++i) {
@@ -29,7 +29,7 @@ ExitCode run(const ConnectionOptions& connection, const std::stop_token& stop) {
         return ExitCode::done;
     }
     std::vector<TableRow> rows{
-        {"kernel", "version", "language", "measurements", "problems", "earlier versions"}};
+        {"kernel", "version", "language", "measurements", "problems", "other versions"}};
     for (const KernelEntry& kernel : report.kernels) {
         rows.push_back(row_of(kernel));
     }

@@ -4,6 +4,8 @@
 
 #include <spdlog/spdlog.h>
 
+#include <cmath>
+
 namespace crosstune::cli {
 namespace {
 
@@ -15,7 +17,7 @@ struct ServeOptions {
 };
 
 ExitCode run(const ServeOptions& options, const std::stop_token& stop) {
-    if (!(options.lease_s >= 0.5 && options.lease_s <= 86400)) {
+    if (std::isnan(options.lease_s) || options.lease_s < 0.5 || options.lease_s > 86400) {
         throw InputError("--lease: give 0.5 to 86400 seconds");
     }
     spdlog::set_level(spdlog::level::info);

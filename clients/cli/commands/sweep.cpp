@@ -60,6 +60,12 @@ void print_outcome(Transport& server, const SweepReport& sweep, const SweepOptio
         sweep,
         "crosstune sweep " + shell_word(options.kernel) + options.connection.as_arguments() +
             (options.node.config.empty() ? "" : " --config " + shell_word(options.node.config)));
+    for (const SweepResult& result : sweep.results) {
+        if (!options.only.empty() && result.fastest_ns) {
+            print(fmt::format("\nfastest with {} on {}, in the search: {}", join(options.only, " "),
+                              result.platform, time_text(*result.fastest_ns)));
+        }
+    }
     std::vector<Problem> shown;
     for (const SweepResult& result : sweep.results) {
         if (result.settings && !contains(shown, result.problem)) {

@@ -19,12 +19,18 @@ CREATE TABLE platform_aliases (
     platform INTEGER NOT NULL REFERENCES platforms
 ) STRICT;
 
--- The next two follow from the measurements, and are brought up to date by each import.
+-- The next three follow from the measurements, and are brought up to date by each import.
 CREATE TABLE imported_bests (
     series INTEGER PRIMARY KEY REFERENCES series ON DELETE CASCADE,
-    settings TEXT NOT NULL, -- a JSON list: the best, then its near-ties
+    settings TEXT NOT NULL, -- a JSON list: the best, then its closest near-ties
     time_ns REAL NOT NULL
 ) STRICT;
+
+CREATE TABLE imported_ties (
+    series INTEGER NOT NULL REFERENCES series ON DELETE CASCADE,
+    settings TEXT NOT NULL,
+    PRIMARY KEY (series, settings)
+) STRICT, WITHOUT ROWID;
 
 CREATE TABLE imported_cells (
     source INTEGER NOT NULL REFERENCES series ON DELETE CASCADE,
