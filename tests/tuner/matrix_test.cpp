@@ -118,10 +118,10 @@ TEST_CASE("a failed cell scores 0 and a missing one is left out") {
     CHECK(join(matrix.without_best) == "none");
 }
 
-TEST_CASE("settings that break a constraint fail without running") {
-    const Cell cell = matrix_of({standing("x", 9, {}), standing("y", 1, {})}).cells.at(0);
-    CHECK(cell.status == CellStatus::failed);
-    CHECK(cell.reason == R"(breaks the constraint "a != 9")");
+TEST_CASE("a best that a constraint now forbids is withdrawn from the matrix") {
+    const MatrixReport matrix = matrix_of({standing("x", 9, {}), standing("y", 1, {})});
+    CHECK(matrix.platforms == std::vector<std::string>{"y"});
+    CHECK(matrix.without_best == std::vector<std::string>{"x"});
 }
 
 TEST_CASE("a tie above 1 shows as 1, with the range over the source's near-ties") {

@@ -36,8 +36,9 @@ public:
                 open.push_back(element);
             }
         }
-        std::ranges::stable_sort(open, {},
-                                 [this](std::size_t element) { return holders_[element].size(); });
+        std::ranges::sort(open, {}, [this](std::size_t element) {
+            return std::pair(holders_[element].size(), element);
+        });
         descend(open);
         return {best_, !cut_short_};
     }
@@ -55,8 +56,9 @@ private:
                           [&](std::size_t element) { return sets_[set][element]; });
             work_ += std::ssize(open) + 20;
         }
-        std::ranges::stable_sort(options, {},
-                                 [](const auto& option) { return option.first.size(); });
+        std::ranges::sort(options, {}, [](const auto& option) {
+            return std::pair(option.first.size(), option.second);
+        });
         for (const auto& [left, set] : options) {
             const std::size_t at_least = path_.size() + 1 + (left.size() + largest_ - 1) / largest_;
             if (!best_.empty() && at_least >= best_.size()) {

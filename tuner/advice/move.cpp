@@ -50,7 +50,8 @@ public:
                 }
             }
         }
-        std::ranges::stable_sort(causes_, std::greater{}, &Cause::loss);
+        std::ranges::sort(causes_, std::greater{},
+                          [](const Cause& cause) { return std::tie(cause.loss, cause.parameter); });
         return causes_;
     }
 

@@ -29,7 +29,9 @@ std::vector<Summary> summarise(const EfficiencyTable& table) {
             }
         }
     }
-    std::ranges::stable_sort(summaries, std::greater{}, &Summary::mean);
+    std::ranges::sort(summaries, {}, [](const Summary& summary) {
+        return std::pair(-summary.mean(), summary.point);
+    });
     return summaries;
 }
 
