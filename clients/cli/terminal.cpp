@@ -17,7 +17,8 @@ namespace {
 
 std::string printable(std::string text) {
     std::ranges::replace_if(
-        text, [](unsigned char c) { return std::iscntrl(c) != 0 && c != '\n' && c != '\t'; }, '?');
+        text, [](unsigned char c) { return (c < ' ' || c == 0x7F) && c != '\n' && c != '\t'; },
+        '?');
     return text;
 }
 

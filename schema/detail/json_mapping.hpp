@@ -75,11 +75,20 @@ T read_known_fields(const Json& json) {
     return value;
 }
 
+/// An ordered object copies all that it holds, deeply, each time that it grows.
+inline Json object_for(std::size_t members) {
+    Json json = Json::object();
+    json.get_ref<Json::object_t&>().reserve(members);
+    return json;
+}
+
 template <class T>
 Json write_fields(const T& value) {
-    Json json = Json::object();
+    std::size_t fields = 0;
+    visit_fields(&value, value, [&fields](const char*, const auto&) { ++fields; });
+    Json json = object_for(fields);
     visit_fields(&value, value, [&json]<class Field>(const char* name, const Field& field) {
-        json[name] = Mapping<Field>::write(field);
+        json.get_ref<Json::object_t&>().emplace_back(name, Mapping<Field>::write(field));
     });
     return json;
 }
@@ -156,9 +165,9 @@ struct Mapping<std::vector<T>> {
 template <class T>
 struct Mapping<std::map<std::string, T>> {
     static Json write(const std::map<std::string, T>& items) {
-        Json json = Json::object();
+        Json json = detail::object_for(items.size());
         for (const auto& [key, item] : items) {
-            json[key] = Mapping<T>::write(item);
+            json.get_ref<Json::object_t&>().emplace_back(key, Mapping<T>::write(item));
         }
         return json;
     }

@@ -29,6 +29,8 @@ void choose_journal(Connection& db, const std::filesystem::path& file) {
         }
     }
     db.script("PRAGMA synchronous = FULL");
+    // An import inserts all over the index of settings, which the default 2 MB cannot hold.
+    db.script("PRAGMA cache_size = -16000");
 }
 
 } // namespace
