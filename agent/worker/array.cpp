@@ -36,9 +36,8 @@ T marker(std::size_t position, bool guard) {
 
 template <class T>
 bool same_bits(T a, T b) {
-    using Bytes = std::array<std::byte, sizeof(T)>;
     if constexpr (std::is_floating_point_v<T>) {
-        using Bits = std::conditional_t<sizeof(Bytes) == 4, std::uint32_t, std::uint64_t>;
+        using Bits = std::conditional_t<sizeof(T) == 4, std::uint32_t, std::uint64_t>;
         return std::bit_cast<Bits>(a) == std::bit_cast<Bits>(b);
     } else {
         return a == b;

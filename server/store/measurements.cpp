@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <bit>
-#include <cmath>
 
 namespace crosstune {
 namespace {
@@ -71,9 +70,8 @@ void count_visited(Connection& db, std::int64_t series) {
 }
 
 void check_measurement(const Measurement& measurement) {
-    const auto is_time = [](double ns) { return std::isfinite(ns) && ns > 0; };
     if ((measurement.status == Status::ok && measurement.samples_ns.empty()) ||
-        !std::ranges::all_of(measurement.samples_ns, is_time)) {
+        !std::ranges::all_of(measurement.samples_ns, is_valid_time)) {
         throw InputError("the measurement of " + to_text(measurement.settings) +
                          " needs samples, all above 0");
     }

@@ -8,9 +8,8 @@ namespace crosstune::cli {
 namespace {
 
 struct BestOptions {
-    std::string kernel;
+    SubjectOptions subject;
     std::string platform;
-    std::string problem;
     ConnectionOptions connection;
 };
 
@@ -61,9 +60,8 @@ void print_best(const BestReport& best) {
 
 ExitCode run(const BestOptions& options, const std::stop_token& stop) {
     const auto server = options.connection.connect();
-    const Query query{{"kernel", kernel_reference(options.kernel)},
-                      {"platform", options.platform},
-                      {"problem", options.problem}};
+    Query query = options.subject.query();
+    query["platform"] = options.platform;
     const BestReport best = look_up(*server, query, stop);
     if (options.connection.json) {
         print(encode(best, 2));
@@ -79,9 +77,9 @@ Subcommand best_command() {
     const auto o = std::make_shared<BestOptions>();
     return {"best", "Show a kernel's best settings on a platform",
             o->connection.after(
-                {{"KERNEL", "", "NAME, NAME@HASH, or a kernel's folder", &o->kernel, true},
+                {o->subject.kernel_option(),
                  {"--platform", "P", "A name, part of one, or a compiler", &o->platform, true},
-                 {"--problem", "n=1,m=2", "Sizes in place of the kernel's own", &o->problem}}),
+                 o->subject.problem_option()}),
             [o](const std::stop_token& stop) { return run(*o, stop); }};
 }
 

@@ -1,5 +1,7 @@
 #include "tuner/exchange/detail/row_sink.hpp"
 
+#include "tuner/statistics.hpp"
+
 #include "tuner/exchange/detail/faults.hpp"
 #include "tuner/exchange/detail/limits.hpp"
 #include "tuner/exchange/detail/times.hpp"
@@ -13,8 +15,6 @@ namespace {
 
 constexpr std::int64_t rows_named = 5;
 
-bool is_usable(double time_ns) { return std::isfinite(time_ns) && time_ns > 0; }
-
 } // namespace
 
 std::string RowSink::place() const { return fmt::format("line {} (row {})", line_, row_); }
@@ -23,7 +23,7 @@ void RowSink::add(ResultRow& row) {
     if (row.settings.size() > max_parameters) {
         refuse(fmt::format("more parameters than the limit of {}", max_parameters));
     }
-    if (!is_usable(row.time_ns)) {
+    if (!is_valid_time(row.time_ns)) {
         if (row.status == Status::ok) {
             const TimeUnit unit = parse_time_unit(row.unit).value_or(nanoseconds);
             leave_out(fmt::format("the time is {:g} {}", row.time_ns / unit.ns, unit.symbol));
@@ -31,7 +31,8 @@ void RowSink::add(ResultRow& row) {
         }
         row.time_ns = 0;
     }
-    const auto dropped = std::erase_if(row.samples_ns, [](double ns) { return !is_usable(ns); });
+    const auto dropped =
+        std::erase_if(row.samples_ns, [](double ns) { return !is_valid_time(ns); });
     if (dropped > 0 && dropped_samples_ == 0) {
         first_dropped_sample_ = place();
     }
