@@ -16,6 +16,9 @@ struct Limit {
     bool compiling = false;
 };
 
+/// Numbers beside the time, by name: a variant's registers, its energy, and so on.
+using Metrics = std::map<std::string, double>;
+
 struct Measurement {
     Settings settings;
     Status status = Status::ok;
@@ -28,6 +31,7 @@ struct Measurement {
     /// The node's one-minute load average.
     double load = 0;
     std::int64_t measured_at_ms = 0;
+    Metrics metrics;
 };
 
 /// Where measurements ran: node, compiler, libraries, thread binding, and so on.

@@ -41,7 +41,8 @@ std::string from_base64(std::string text, const std::string& path) {
 CROSSTUNE_FIELDS(Platform, CROSSTUNE_PLATFORM_FIELDS)
 CROSSTUNE_FIELDS(Limit, seconds, compiling)
 CROSSTUNE_FIELDS(Interval, low, high)
-CROSSTUNE_FIELDS(Measurement, settings, status, samples_ns, message, limit, load, measured_at_ms)
+CROSSTUNE_FIELDS(Measurement, settings, status, samples_ns, message, limit, load, measured_at_ms,
+                 metrics)
 CROSSTUNE_FIELDS(Bundle, manifest, files)
 
 CROSSTUNE_FIELDS(Budget, evaluations, seconds)
@@ -108,6 +109,7 @@ SweepRequest Mapping<SweepRequest>::read(const Json& json) {
 
 CROSSTUNE_WIRE(Settings)
 CROSSTUNE_WIRE(RunContext)
+CROSSTUNE_WIRE(Metrics)
 CROSSTUNE_WIRE(std::vector<std::string>)
 CROSSTUNE_WIRE(Platform)
 CROSSTUNE_WIRE(Bundle)

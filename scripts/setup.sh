@@ -7,7 +7,7 @@
 root=$(dirname "$(dirname "$(readlink -f "${BASH_SOURCE[0]}")")")
 build_dir=$root/build/release
 
-# A need is a command, a header, `boost` or `clang-openmp`, then the package that brings it.
+# A need is a command, a header or a word that `is_met` knows, then the package that brings it.
 build_needs=(
     "${CXX:-g++}=g++"
     cmake=cmake
@@ -18,6 +18,7 @@ build_needs=(
     boost=boost
     CLI/CLI.hpp=libcli11-dev
     doctest/doctest.h=doctest-dev
+    eigen3/Eigen/Core=libeigen3-dev
     fmt/core.h=libfmt-dev
     nlohmann/json.hpp=nlohmann-json3-dev
     openssl/evp.h=libssl-dev
@@ -26,7 +27,15 @@ build_needs=(
     zlib.h=zlib1g-dev
 )
 # shellcheck disable=SC2034 # for the scripts that source this file
-test_needs=(curl=curl)
+test_needs=(
+    curl=curl
+    gfortran=gfortran
+    hip/hiprtc.h=libamdhip64-dev
+    rocm-bitcode=rocm-device-libs
+    CL/cl.h=ocl-icd-opencl-dev
+    libclang=libclang-19-dev
+    pocl=pocl-opencl-icd
+)
 oldest_boost=1.81
 
 say() { printf 'crosstune: %s\n' "$*" >&2; }
@@ -49,7 +58,10 @@ is_met() {
     case $1 in
     boost) holds "$compiler" "BOOST_VERSION >= ${oldest_boost/./0}00" -include boost/version.hpp ;;
     clang-openmp) holds clang++ '__has_include(<omp.h>)' -fopenmp ;;
-    *.h | *.hpp) holds "$compiler" "__has_include(<$1>)" ;;
+    libclang) compgen -G '/usr/lib/llvm-*/include/clang-c/Index.h' >/dev/null ;;
+    pocl) [[ -f /etc/OpenCL/vendors/pocl.icd ]] ;;
+    rocm-bitcode) compgen -G '/usr/lib/*/amdgcn/bitcode/ocml.bc' >/dev/null ;;
+    *.h | *.hpp | eigen3/*) holds "$compiler" "__has_include(<$1>)" ;;
     *) have "$1" ;;
     esac
 }

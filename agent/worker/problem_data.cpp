@@ -52,8 +52,8 @@ void ProblemData::fill(const std::filesystem::path& folder, const std::vector<in
     memory_.protect(0, offsets_.back(), PROT_READ | PROT_WRITE);
     for (std::size_t i = 0; i < kernel_.arguments.size(); ++i) {
         const Argument& array = kernel_.arguments[i];
-        if (!array.expected_file.empty()) {
-            copy_elements(parse_npy(read_file(folder / array.expected_file)), expected(i));
+        if (array.expected) {
+            copy_elements(parse_npy(read_file(folder / array.expected->file)), expected(i));
         }
         if (!array.fill.file.empty()) {
             copy_elements(parse_npy(read_file(folder / array.fill.file)), input(i));

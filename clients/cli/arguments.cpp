@@ -7,6 +7,11 @@
 namespace crosstune::cli {
 namespace {
 
+constexpr std::array headings{
+    std::pair{Topic::kernels, "Kernels"}, std::pair{Topic::tuning, "Tuning"},
+    std::pair{Topic::portability, "Portability"}, std::pair{Topic::data, "Other tuners' results"},
+    std::pair{Topic::service, "Servers and nodes"}};
+
 void add_option(CLI::App& parser, const Option& option) {
     std::visit(
         [&]<class T>(T* target) {
@@ -24,6 +29,13 @@ void add_option(CLI::App& parser, const Option& option) {
         option.target);
 }
 
+void add_command(CLI::App& app, const Subcommand& command, const char* heading) {
+    CLI::App* parser = app.add_subcommand(command.name, command.help)->group(heading);
+    for (const Option& option : command.options) {
+        add_option(*parser, option);
+    }
+}
+
 } // namespace
 
 std::variant<const Subcommand*, ExitCode> parse_arguments(const std::vector<Subcommand>& commands,
@@ -32,10 +44,11 @@ std::variant<const Subcommand*, ExitCode> parse_arguments(const std::vector<Subc
                  "crosstune");
     app.set_version_flag("--version", "crosstune " + std::string(product_version()));
     app.require_subcommand(1);
-    for (const Subcommand& command : commands) {
-        CLI::App* parser = app.add_subcommand(command.name, command.help);
-        for (const Option& option : command.options) {
-            add_option(*parser, option);
+    for (const auto& [topic, heading] : headings) {
+        for (const Subcommand& command : commands) {
+            if (command.topic == topic) {
+                add_command(app, command, heading);
+            }
         }
     }
     if (count < 2) {

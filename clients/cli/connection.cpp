@@ -1,11 +1,11 @@
 #include "clients/cli/connection.hpp"
 
+#include "clients/cli/kernel_argument.hpp"
 #include "clients/cli/locations.hpp"
 #include "clients/cli/terminal.hpp"
 #include "clients/http/http_transport.hpp"
 #include "schema/file.hpp"
 #include "server/service.hpp"
-#include "tuner/kernel/package.hpp"
 
 namespace crosstune::cli {
 
@@ -69,18 +69,6 @@ Query SubjectOptions::query() const {
     return {{"kernel", kernel_reference(kernel)},
             {"problem", problem},
             {"platforms", join(platforms, ",")}};
-}
-
-bool looks_like_path(const std::string& kernel) {
-    return kernel == "." || kernel == ".." || contains(kernel, '/') || kernel.ends_with(".json");
-}
-
-std::string kernel_reference(const std::string& kernel) {
-    if (!looks_like_path(kernel) || !std::filesystem::exists(kernel)) {
-        return kernel;
-    }
-    const Package package = load_package(kernel);
-    return package.kernel.name + "@" + version_of(package);
 }
 
 } // namespace crosstune::cli

@@ -39,10 +39,4 @@ struct SubjectOptions {
     [[nodiscard]] Query query() const;
 };
 
-/// Whether a KERNEL argument can only be meant as a path.
-bool looks_like_path(const std::string& kernel);
-
-/// A name is kept, and a folder or file becomes NAME@HASH of what it holds now.
-std::string kernel_reference(const std::string& kernel);
-
 } // namespace crosstune::cli

@@ -42,12 +42,7 @@ std::stop_token stop_on_signals() {
 /// The one place where a fault becomes an exit code.
 ExitCode run(int count, char** arguments) {
     try {
-        const std::vector<Subcommand> commands{
-            init_command(),    sweep_command(),     best_command(),       matrix_command(),
-            advise_command(),  portable_command(),  efficiency_command(), roofline_command(),
-            report_command(),  import_command(),    export_command(),     alias_command(),
-            kernels_command(), platforms_command(), status_command(),     cancel_command(),
-            serve_command(),   agent_command(),     score_command()};
+        const std::vector<Subcommand> commands = all_commands();
         const auto parsed = parse_arguments(commands, count, arguments);
         if (const auto* code = std::get_if<ExitCode>(&parsed)) {
             return *code;

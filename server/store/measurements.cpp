@@ -22,13 +22,13 @@ void insert(Connection& db, std::int64_t series, const std::vector<Measurement>&
         const bool ok = entry.status == Status::ok;
         check_measurement(entry);
         db.run("INSERT INTO measurements (series, settings, status, time_ns, samples_ns, message, "
-               "limit_s, limit_compiling, round, context, load, measured_ms) "
-               "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+               "limit_s, limit_compiling, round, context, load, measured_ms, metrics) "
+               "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
                series, encode(entry.settings), to_text(entry.status),
                ok ? std::optional(median(samples)) : std::nullopt, pack_samples(samples),
                entry.message, entry.limit ? std::optional(entry.limit->seconds) : std::nullopt,
                std::int64_t{entry.limit && entry.limit->compiling ? 1 : 0}, round, context_id,
-               entry.load, entry.measured_at_ms);
+               entry.load, entry.measured_at_ms, encode(entry.metrics));
     }
 }
 
@@ -144,7 +144,8 @@ bool has_failed(Connection& db, std::int64_t series, const Settings& settings) {
 Standing load_standing(Connection& db, const Series& series) {
     Standing standing{.platform = series.platform, .best = load_best(db, series.id)};
     Rows entries =
-        db.query("SELECT r.id, m.settings, m.status, m.samples_ns, m.measured_ms FROM rounds r "
+        db.query("SELECT r.id, m.settings, m.status, m.samples_ns, m.measured_ms, m.metrics "
+                 "FROM rounds r "
                  "JOIN measurements m ON m.round = r.id WHERE r.series = ? ORDER BY r.id, m.id",
                  series.id);
     for (std::int64_t round = 0; entries.next(); round = entries.integer(0)) {
@@ -154,7 +155,8 @@ Standing load_standing(Connection& db, const Series& series) {
         standing.rounds.back().push_back({.settings = decode<Settings>(entries.text(1)),
                                           .status = parse_enum<Status>(entries.text(2)),
                                           .samples_ns = unpack_samples(entries.text(3)),
-                                          .measured_at_ms = entries.integer(4)});
+                                          .measured_at_ms = entries.integer(4),
+                                          .metrics = decode<Metrics>(entries.text(5))});
     }
     Rows failures = db.query(
         "SELECT settings, status, message FROM measurements m WHERE series = ? AND status <> 'ok' "

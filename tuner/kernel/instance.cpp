@@ -91,8 +91,18 @@ std::vector<Value> size_values(const Problem& problem) {
     return values;
 }
 
-Instance instantiate(const Kernel& kernel, const Problem& problem) {
-    const std::vector<Value> sizes = size_values(problem);
+std::vector<Value> scope_values(const Kernel& kernel, const Problem& problem,
+                                const Settings& settings) {
+    std::vector<Value> values = size_values(problem);
+    for (const Parameter& parameter : kernel.parameters) {
+        const auto given = settings.find(parameter.name);
+        values.push_back(given == settings.end() ? parameter.preferred : given->second);
+    }
+    return values;
+}
+
+Instance instantiate(const Kernel& kernel, const Problem& problem, const Settings& settings) {
+    const std::vector<Value> sizes = scope_values(kernel, problem, settings);
     Instance instance = bind_arrays(kernel, sizes);
     for (std::size_t i = 0; i < kernel.arguments.size(); ++i) {
         if (const Argument& argument = kernel.arguments[i]; argument.value) {
@@ -110,7 +120,7 @@ Instance instantiate(const Kernel& kernel, const Problem& problem) {
 
 void check_memory(const Kernel& kernel, const Problem& problem, std::int64_t memory_bytes,
                   std::string_view platform) {
-    const Instance instance = bind_arrays(kernel, size_values(problem));
+    const Instance instance = bind_arrays(kernel, scope_values(kernel, problem, {}));
     if (instance.memory_bytes <= static_cast<double>(memory_bytes)) {
         return;
     }

@@ -12,6 +12,10 @@ Problem complete_problem(const Kernel& kernel, const Problem& given);
 /// The values of `Scope::sizes`.
 std::vector<Value> size_values(const Problem& problem);
 
+/// The values of a whole `Scope`. A missing setting takes its preferred value.
+std::vector<Value> scope_values(const Kernel& kernel, const Problem& problem,
+                                const Settings& settings);
+
 struct BoundArgument {
     /// Empty for a scalar.
     Shape shape;
@@ -30,7 +34,7 @@ struct Instance {
 };
 
 /// Throws InputError for an extent below 1, or a scalar that does not fit its type.
-Instance instantiate(const Kernel& kernel, const Problem& problem);
+Instance instantiate(const Kernel& kernel, const Problem& problem, const Settings& settings = {});
 
 /// Throws InputError if the arrays do not fit.
 void check_memory(const Kernel& kernel, const Problem& problem, std::int64_t memory_bytes,

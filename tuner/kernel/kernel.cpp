@@ -73,6 +73,25 @@ void read_timing(const ManifestNode& root, Kernel& kernel) {
     }
 }
 
+void read_objective(const ManifestNode& node, Kernel& kernel) {
+    Objective& objective = kernel.objective;
+    if (!node.json().is_object()) {
+        objective.name = node.text();
+        if (objective.name != "time" && objective.name != "energy") {
+            node.fail(R"(expected "time", "energy", or an object with "name" and "value")");
+        }
+        objective.kind = objective.name == "time" ? Objective::Kind::time : Objective::Kind::energy;
+        return;
+    }
+    node.allow_only({"name", "value", "higher_is_better"});
+    Scope scope{keys_of(kernel.problem), names_of(kernel.parameters)};
+    scope.parameters.emplace_back("time_ns");
+    objective.kind = Objective::Kind::expression;
+    objective.name = node.at("name").text();
+    objective.value = node.at("value").expression(scope);
+    objective.higher_is_better = node.at("higher_is_better").flag();
+}
+
 Json parse_document(std::string_view text, const std::string& origin) {
     try {
         return parse_json(text);
@@ -91,7 +110,8 @@ Kernel parse_kernel(std::string_view text, const std::string& origin) {
          "source",        "entry",       "init",        "files",     "include_paths",
          "library_paths", "libraries",   "flags",       "problem",   "problem_macros",
          "arguments",     "parameters",  "constraints", "default",   "loops",
-         "verify",        "work",        "cache",       "timeout_s", "compile_timeout_s"});
+         "verify",        "work",        "cache",       "timeout_s", "compile_timeout_s",
+         "objective"});
     Kernel kernel{.origin = origin, .name = root.at("name").text()};
     if (contains(kernel.name, '@') || kernel.name.size() > 200) {
         root.at("name").fail("a name has at most 200 bytes, and no @");
@@ -103,7 +123,15 @@ Kernel parse_kernel(std::string_view text, const std::string& origin) {
     read_arguments(root, kernel);
     read_space(root, kernel);
     read_timing(root, kernel);
+    if (const auto objective = root.find("objective")) {
+        read_objective(*objective, kernel);
+    }
     return kernel;
+}
+
+const Kernel& kernel_on(const Kernel& kernel, Backend backend) {
+    const auto found = kernel.by_backend.find(backend);
+    return found == kernel.by_backend.end() ? kernel : *found->second;
 }
 
 const Parameter* find_parameter(const Kernel& kernel, std::string_view name) {

@@ -3,14 +3,18 @@
 
 #include "schema/efficiency.hpp"
 #include "schema/measurement.hpp"
+#include "schema/platform.hpp"
 #include "tuner/expression/expression.hpp"
 #include "tuner/kernel/element_type.hpp"
 
 namespace crosstune {
 
-enum class Language : std::uint8_t { portable, cpp, c };
+enum class Language : std::uint8_t { portable, cpp, c, fortran, cuda, hip, opencl, command };
 inline std::vector<std::string> names_of_values(Language /*tag*/) {
-    return {"portable", "cpp", "c"};
+    return {"portable", "cpp", "c", "fortran", "cuda", "hip", "opencl", "command"};
+}
+inline bool is_device_language(Language language) {
+    return language == Language::cuda || language == Language::hip || language == Language::opencl;
 }
 
 enum class Role : std::uint8_t { in, out, inout, scratch };
@@ -19,6 +23,12 @@ inline std::vector<std::string> names_of_values(Role /*tag*/) {
 }
 inline bool is_input(Role role) { return role == Role::in || role == Role::inout; }
 inline bool is_output(Role role) { return role == Role::out || role == Role::inout; }
+
+/// Where a device keeps an array. A `local` one is OpenCL's memory for one work-group.
+enum class Memory : std::uint8_t { global, constant, local };
+inline std::vector<std::string> names_of_values(Memory /*tag*/) {
+    return {"global", "constant", "local"};
+}
 
 enum class CacheState : std::uint8_t { warm, flushed };
 inline std::vector<std::string> names_of_values(CacheState /*tag*/) { return {"warm", "flushed"}; }
@@ -29,24 +39,30 @@ inline std::vector<std::string> names_of_values(Answer /*tag*/) {
     return {"reference", "files", "default"};
 }
 
-/// The `.npy` file if there is one; else seeded random values in [low, high), or `low` if equal.
+/// The file or the formula if there is one; else seeded random values in [low, high), or `low` if
+/// they are equal.
 struct Fill {
     double low = 0;
     double high = 0;
+    /// NumPy's format if it ends in `.npy`, and otherwise the bare elements.
     std::string file;
+    /// Of the problem's sizes and then `i`, the element's row-major position.
+    std::optional<Expression> formula;
 };
 
 struct Argument {
     std::string name;
     ElementType type = ElementType::f64;
-    /// Set for a scalar, which has nothing below.
+    /// Set for a scalar, which has nothing below. It and the shape may use the parameters.
     std::optional<Expression> value;
     std::vector<Expression> shape;
     Role role = Role::in;
     Fill fill;
     /// The parameter that gives this array's layout, or a fixed layout.
     std::string layout = "row";
-    std::string expected_file;
+    Memory memory = Memory::global;
+    /// The right result, where the answer is `files`.
+    std::optional<Fill> expected;
     double rtol = 0;
     double atol = 0;
 };
@@ -60,6 +76,19 @@ struct Parameter {
     /// False where the portable library applies the setting itself.
     bool is_macro = true;
 };
+
+/// What a sweep optimises.
+struct Objective {
+    enum class Kind : std::uint8_t { time, energy, expression };
+    Kind kind = Kind::time;
+    std::string name = "time";
+    /// Of the problem's sizes, the parameters and then `time_ns`.
+    std::optional<Expression> value;
+    bool higher_is_better = false;
+};
+
+struct DeviceProgram;
+struct CommandLines;
 
 struct Kernel {
     /// What messages call the manifest.
@@ -93,6 +122,18 @@ struct Kernel {
     Answer answer = Answer::default_settings;
     std::string reference;
     std::string reference_source;
+    /// A host function that judges results in place of the tolerances.
+    std::string check;
+    std::string check_source;
+
+    /// Set for `cuda`, `hip` and `opencl`.
+    std::shared_ptr<const DeviceProgram> device;
+    /// Set for `command`.
+    std::shared_ptr<const CommandLines> command;
+    /// The kernel as it is on other back ends. See `kernel_on`.
+    std::map<Backend, std::shared_ptr<const Kernel>> by_backend;
+
+    Objective objective;
 
     std::optional<Expression> work_bytes;
     std::optional<Expression> work_flops;
@@ -103,6 +144,9 @@ struct Kernel {
 
 /// Throws InputError, naming `origin` and the key.
 Kernel parse_kernel(std::string_view text, const std::string& origin);
+
+/// The kernel with the source, flags and space that it has on a back end.
+const Kernel& kernel_on(const Kernel& kernel, Backend backend);
 
 /// Null if there is none.
 const Parameter* find_parameter(const Kernel& kernel, std::string_view name);

@@ -137,10 +137,10 @@ void read_expected(const ManifestNode& expected, Kernel& kernel) {
         if (array == kernel.arguments.end() || !is_output(array->role)) {
             file.fail(R"(there is no argument of this name with the role "out" or "inout")");
         }
-        array->expected_file = file.text();
+        array->expected = Fill{.file = file.text()};
     }
     for (const Argument& array : kernel.arguments) {
-        if (is_output(array.role) && array.expected_file.empty()) {
+        if (is_output(array.role) && !array.expected) {
             expected.fail(fmt::format(R"(no file for the output "{}")", array.name));
         }
     }

@@ -63,6 +63,9 @@ private:
 void read_arguments(const ManifestNode& root, Kernel& kernel);
 
 /// Reads `parameters`, `default` and `constraints`, after the arguments.
-void read_space(const ManifestNode& root, Kernel& kernel);
+void read_space(const ManifestNode& root, Kernel& kernel, Backend backend = Backend::openmp);
+
+/// Adds the back end's settings that the manifest does not list.
+void add_portable_parameters(const ManifestNode& root, Backend backend, Kernel& kernel);
 
 } // namespace crosstune

@@ -1,4 +1,3 @@
-#include "tuner/kernel/layout.hpp"
 #include "tuner/kernel/manifest_node.hpp"
 #include "tuner/kernel/portable_settings.hpp"
 
@@ -51,49 +50,6 @@ Parameter read_parameter(const std::string& name, const ManifestNode& node, cons
     return parameter;
 }
 
-int loop_depth(const ManifestNode& root, const Kernel& kernel) {
-    if (const auto loops = root.find("loops")) {
-        const std::int64_t depth = loops->expression({}).integer({});
-        if (depth < 1 || depth > max_rank) {
-            loops->fail("must be 1 to 4");
-        }
-        return static_cast<int>(depth);
-    }
-    std::size_t depth = 1;
-    for (const Argument& array : kernel.arguments) {
-        depth = std::max(depth, array.shape.size());
-    }
-    return static_cast<int>(depth);
-}
-
-void add_portable_parameters(const ManifestNode& root, Kernel& kernel) {
-    const bool has_layout = std::ranges::count(kernel.arguments, "layout", &Argument::layout) > 0;
-    for (Parameter& standard : standard_parameters(loop_depth(root, kernel), has_layout)) {
-        if (kernel.problem.contains(standard.name)) {
-            root.at("problem")
-                .at(standard.name)
-                .fail("the portable library has a setting of this name");
-        }
-        if (find_parameter(kernel, standard.name) == nullptr) {
-            kernel.parameters.push_back(std::move(standard));
-        }
-    }
-    const std::vector<ManifestNode> nodes = root.at("arguments").items();
-    for (std::size_t i = 0; i < nodes.size(); ++i) {
-        const Argument& array = kernel.arguments[i];
-        std::vector<Value> layouts{array.layout};
-        const auto governing = std::ranges::find(kernel.parameters, array.layout, &Parameter::name);
-        // Every array without a layout has "row", whatever the parameters are called.
-        if (governing != kernel.parameters.end() && array.layout != "row") {
-            governing->is_macro = false;
-            layouts = governing->values;
-        }
-        for (const Value& layout : layouts) {
-            nodes[i].guard([&] { return parse_layout(to_text(layout), array.shape.size()); });
-        }
-    }
-}
-
 void read_default(const ManifestNode& node, Kernel& kernel) {
     for (const auto& [name, given] : node.members()) {
         const auto parameter = std::ranges::find(kernel.parameters, name, &Parameter::name);
@@ -109,14 +65,14 @@ void read_default(const ManifestNode& node, Kernel& kernel) {
 
 } // namespace
 
-void read_space(const ManifestNode& root, Kernel& kernel) {
+void read_space(const ManifestNode& root, Kernel& kernel, Backend backend) {
     if (const auto parameters = root.find("parameters")) {
         for (const auto& [name, node] : parameters->members()) {
             kernel.parameters.push_back(read_parameter(name, node, kernel));
         }
     }
     if (kernel.language == Language::portable) {
-        add_portable_parameters(root, kernel);
+        add_portable_parameters(root, backend, kernel);
     }
     if (const auto stated = root.find("default")) {
         read_default(*stated, kernel);

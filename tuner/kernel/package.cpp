@@ -39,7 +39,7 @@ std::vector<NamedFile> named_files(const Kernel& kernel) {
     for (std::size_t i = 0; i < kernel.arguments.size(); ++i) {
         const Argument& array = kernel.arguments[i];
         files.push_back({fmt::format("arguments[{}].fill", i), array.fill.file});
-        files.push_back({"verify.expected." + array.name, array.expected_file});
+        files.push_back({"verify.expected." + array.name, array.expected.value_or(Fill{}).file});
     }
     std::erase_if(files, [](const NamedFile& file) { return file.path.empty(); });
     for (const NamedFile& file : files) {

@@ -44,8 +44,8 @@ std::vector<std::string> check_problem(const Package& package, const Problem& pr
             check_npy(package, fmt::format("arguments[{}].fill", i), array.fill.file, array.type,
                       shape);
         }
-        if (!array.expected_file.empty()) {
-            check_npy(package, "verify.expected." + array.name, array.expected_file, array.type,
+        if (array.expected) {
+            check_npy(package, "verify.expected." + array.name, array.expected->file, array.type,
                       shape);
         }
     }

@@ -30,7 +30,7 @@ void add_argument(FieldHash& hash, const Argument& argument) {
     hash.add(to_text(argument.role))
         .add(argument.layout)
         .add(argument.fill.file)
-        .add(argument.expected_file);
+        .add(argument.expected.value_or(Fill{}).file);
     // Bit patterns, because a number's text may differ between releases of a library.
     for (const double number :
          {argument.fill.low, argument.fill.high, argument.rtol, argument.atol}) {

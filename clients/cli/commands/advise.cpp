@@ -19,7 +19,8 @@ ExitCode run(const AdviseOptions& options, const std::stop_token& stop) {
 
 Subcommand advise_command() {
     const auto o = std::make_shared<AdviseOptions>();
-    return {"advise", "Say whether to keep, switch or retune settings on a move, and why",
+    return {Topic::portability, "advise",
+            "Say whether to keep, switch or retune settings on a move, and why",
             o->after({{"--from", "P", "The platform whose best you have", &o->from, true},
                       {"--to", "P", "The destination; repeatable (default: all others)", &o->to}}),
             [o](const std::stop_token& stop) { return run(*o, stop); }};

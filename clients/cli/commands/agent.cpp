@@ -63,6 +63,7 @@ ExitCode run(const AgentCommandOptions& options, const std::stop_token& stop) {
 Subcommand agent_command() {
     const auto o = std::make_shared<AgentCommandOptions>();
     return {
+        Topic::service,
         "agent",
         "Run a server's jobs on this node",
         {{"--server", "URL", "The server (CROSSTUNE_SERVER)", &o->connection.server},

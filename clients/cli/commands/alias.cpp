@@ -23,7 +23,7 @@ ExitCode run(const AliasOptions& options, const std::stop_token& stop) {
 
 Subcommand alias_command() {
     const auto o = std::make_shared<AliasOptions>();
-    return {"alias", "Join two spellings of one platform",
+    return {Topic::data, "alias", "Join two spellings of one platform",
             o->connection.after(
                 {{"ALIAS", "", "The other spelling; what was imported under it moves over",
                   &o->query["alias"], true},

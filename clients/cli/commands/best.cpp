@@ -75,7 +75,7 @@ ExitCode run(const BestOptions& options, const std::stop_token& stop) {
 
 Subcommand best_command() {
     const auto o = std::make_shared<BestOptions>();
-    return {"best", "Show a kernel's best settings on a platform",
+    return {Topic::tuning, "best", "Show a kernel's best settings on a platform",
             o->connection.after(
                 {o->subject.kernel_option(),
                  {"--platform", "P", "A name, part of one, or a compiler", &o->platform, true},

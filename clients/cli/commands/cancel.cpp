@@ -30,7 +30,7 @@ ExitCode run(const CancelOptions& options, const std::stop_token& stop) {
 
 Subcommand cancel_command() {
     const auto o = std::make_shared<CancelOptions>();
-    return {"cancel", "Stop a sweep, keeping what it has measured",
+    return {Topic::tuning, "cancel", "Stop a sweep, keeping what it has measured",
             o->connection.after(
                 {{"SWEEP", "", "The sweep's number, from `crosstune status`", &o->sweep, true}}),
             [o](const std::stop_token& stop) { return run(*o, stop); }};

@@ -32,7 +32,7 @@ ExitCode run(const EfficiencyOptions& options, const std::stop_token& stop) {
 
 Subcommand efficiency_command() {
     const auto o = std::make_shared<EfficiencyOptions>();
-    return {"efficiency",
+    return {Topic::portability, "efficiency",
             "Score an application's implementations against each other, or against the hardware",
             o->connection.after(
                 {{"APPLICATION", "", "Or the name of one of its kernels", &o->application, true},

@@ -24,7 +24,7 @@ ExitCode run(const ExportOptions& options, const std::stop_token& stop) {
 Subcommand export_command() {
     const auto o = std::make_shared<ExportOptions>();
     return {
-        "export", "Write a kernel's results for other tools",
+        Topic::data, "export", "Write a kernel's results for other tools",
         o->connection.after({o->subject.kernel_option(),
                              {"--format", "F", "t4 or csv for every measurement, p3 for the matrix",
                               &o->format, true},

@@ -69,7 +69,8 @@ ExitCode run(const ImportOptions& options, const std::stop_token& stop) {
 Subcommand import_command() {
     const auto o = std::make_shared<ImportOptions>();
     return {
-        "import", "Add results from Kernel Tuner, T4, KTT, CLBlast, Kernel Launcher or CSV files",
+        Topic::data, "import",
+        "Add results from Kernel Tuner, T4, KTT, CLBlast, Kernel Launcher or CSV files",
         o->connection.after(
             {{"FILE", "", "Plain or gzipped; each goes in whole or not at all", &o->files, true},
              {"--kernel", "NAME", "In place of the file's name for it", &o->query["kernel"]},

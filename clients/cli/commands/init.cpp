@@ -59,7 +59,8 @@ ExitCode run(const InitOptions& options) {
 
 Subcommand init_command() {
     const auto o = std::make_shared<InitOptions>();
-    return {"init",
+    return {Topic::kernels,
+            "init",
             "Write a working kernel folder to start from",
             {{"FOLDER", "", "Where to write it (default: my_kernel)", &o->folder},
              {"--language", "L", "cpp (the default), c or portable", &o->language}},

@@ -46,8 +46,8 @@ ExitCode run(const ConnectionOptions& connection, const std::stop_token& stop) {
 
 Subcommand kernels_command() {
     const auto o = std::make_shared<ConnectionOptions>();
-    return {"kernels", "List the kernels in the database, and the suite", o->after({}),
-            [o](const std::stop_token& stop) { return run(*o, stop); }};
+    return {Topic::kernels, "kernels", "List the kernels in the database, and the suite",
+            o->after({}), [o](const std::stop_token& stop) { return run(*o, stop); }};
 }
 
 } // namespace crosstune::cli

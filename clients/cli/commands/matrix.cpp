@@ -41,7 +41,7 @@ ExitCode run(const MatrixOptions& options, const std::stop_token& stop) {
 Subcommand matrix_command() {
     const auto o = std::make_shared<MatrixOptions>();
     return {
-        "matrix", "Show what each platform loses with another's best settings",
+        Topic::portability, "matrix", "Show what each platform loses with another's best settings",
         o->connection.after({o->subject.kernel_option(false),
                              o->subject.problem_option(),
                              o->subject.platforms_option(),

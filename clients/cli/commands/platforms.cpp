@@ -72,7 +72,8 @@ ExitCode run(const PlatformsOptions& options, const std::stop_token& stop) {
 
 Subcommand platforms_command() {
     const auto o = std::make_shared<PlatformsOptions>();
-    return {"platforms", "List the platforms in the database and, with no server, on this node",
+    return {Topic::service, "platforms",
+            "List the platforms in the database and, with no server, on this node",
             o->connection.after({o->node.config_option()}),
             [o](const std::stop_token& stop) { return run(*o, stop); }};
 }

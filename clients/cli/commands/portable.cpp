@@ -13,7 +13,8 @@ ExitCode run(const AdviceOptions& options, const std::stop_token& stop) {
 
 Subcommand portable_command() {
     const auto o = std::make_shared<AdviceOptions>();
-    return {"portable", "Find settings that do well on several platforms at once",
+    return {Topic::portability, "portable",
+            "Find settings that do well on several platforms at once",
             o->after({o->subject.platforms_option()}),
             [o](const std::stop_token& stop) { return run(*o, stop); }};
 }

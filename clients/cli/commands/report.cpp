@@ -193,7 +193,8 @@ ExitCode run(ReportOptions& options, const std::stop_token& stop) {
 
 Subcommand report_command() {
     const auto o = std::make_shared<ReportOptions>();
-    return {"report", "Write bests, matrices, advice and scores as one HTML or Markdown file",
+    return {Topic::portability, "report",
+            "Write bests, matrices, advice and scores as one HTML or Markdown file",
             o->connection.after(
                 {{"KERNEL", "", "Default: all in the database", &o->kernels},
                  o->subject.problem_option(),

@@ -54,7 +54,7 @@ ExitCode run(const RooflineOptions& options, const std::stop_token& stop) {
 
 Subcommand roofline_command() {
     const auto o = std::make_shared<RooflineOptions>();
-    return {"roofline", "Have agents measure bandwidth and FP32 and FP64 rates",
+    return {Topic::portability, "roofline", "Have agents measure bandwidth and FP32 and FP64 rates",
             o->connection.after(
                 {{"--platform", "P", "Measure only here; repeatable (default: all with an agent)",
                   &o->platforms},

@@ -141,6 +141,7 @@ ExitCode run(const ScoreOptions& options, const std::stop_token& stop) {
 Subcommand score_command() {
     const auto o = std::make_shared<ScoreOptions>();
     return {
+        Topic::portability,
         "score",
         "Score the portability of the implementations in a table of results",
         {{"FILE", "", "A CSV file, with a row for each result or each platform", &o->file, true},

@@ -44,6 +44,7 @@ ExitCode run(const ServeOptions& options, const std::stop_token& stop) {
 Subcommand serve_command() {
     const auto o = std::make_shared<ServeOptions>();
     return {
+        Topic::service,
         "serve",
         "Serve a database to agents and clients over HTTP",
         {{"--db", "FILE", "The database; the admin token is written to FILE.token", &o->database},

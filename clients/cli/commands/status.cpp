@@ -66,7 +66,7 @@ ExitCode run(const StatusOptions& options, const std::stop_token& stop) {
 
 Subcommand status_command() {
     const auto o = std::make_shared<StatusOptions>();
-    return {"status", "Show the agents and the sweeps, or one sweep in full",
+    return {Topic::tuning, "status", "Show the agents and the sweeps, or one sweep in full",
             o->connection.after({{"SWEEP", "", "A sweep's number", &o->sweep}}),
             [o](const std::stop_token& stop) { return run(*o, stop); }};
 }

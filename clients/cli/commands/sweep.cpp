@@ -1,3 +1,4 @@
+#include "clients/cli/kernel_argument.hpp"
 #include "clients/cli/sweep_session.hpp"
 #include "clients/cli/views.hpp"
 #include "schema/wire.hpp"
@@ -35,14 +36,13 @@ std::string complete_request(SweepOptions& options) {
     if (!options.budget.empty()) {
         request.budget = options.budget;
     }
-    if (!looks_like_path(options.kernel) &&
-        !std::filesystem::exists(options.kernel + "/kernel.json")) {
+    auto package = local_package(options.kernel);
+    if (!package) {
         request.kernel = options.kernel;
         return "";
     }
-    Package package = load_package(options.kernel);
-    request.bundle = std::move(package.bundle);
-    return package.kernel.origin;
+    request.bundle = std::move(package->bundle);
+    return package->kernel.origin;
 }
 
 void print_outcome(Transport& server, const SweepReport& sweep, const SweepOptions& options) {
@@ -122,7 +122,7 @@ ExitCode run(SweepOptions& options, const std::stop_token& stop) {
 Subcommand sweep_command() {
     const auto o = std::make_shared<SweepOptions>();
     return {
-        "sweep", "Tune a kernel, and run each platform's best on the others",
+        Topic::tuning, "sweep", "Tune a kernel, and run each platform's best on the others",
         o->connection.after({
             {"KERNEL", "", "A folder, a kernel.json, or a name from the suite or the database",
              &o->kernel, true},

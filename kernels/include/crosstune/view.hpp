@@ -1,6 +1,6 @@
 #pragma once
 
-#include <crosstune/config.hpp>
+#include <crosstune/addressing.hpp>
 
 namespace crosstune {
 
@@ -35,16 +35,18 @@ public:
     template <class... Index>
     CROSSTUNE_INLINE T& operator()(Index... position) const {
         static_assert(sizeof...(Index) == Rank, "give one index for each dimension of the view");
-        return data_[offset<0>(position...)];
+        return detail::promised_start(data_)[offset<0>(position...)];
     }
 
     CROSSTUNE_INLINE index extent(int dimension) const { return extent_[dimension]; }
 
 private:
     template <int D, class... Rest>
-    CROSSTUNE_INLINE index offset(index first, Rest... rest) const {
-        constexpr index known_stride = D == UnitDimension ? 1 : D == Rank - 1 ? Fields : 0;
-        const index here = first * (known_stride != 0 ? known_stride : stride_[D]);
+    CROSSTUNE_INLINE detail::offset_type offset(index first, Rest... rest) const {
+        constexpr int known_stride = D == UnitDimension ? 1 : D == Rank - 1 ? Fields : 0;
+        const detail::offset_type here =
+            static_cast<detail::offset_type>(first) *
+            (known_stride != 0 ? known_stride : detail::promised_stride<T>(stride_[D]));
         if constexpr (sizeof...(Rest) == 0) {
             return here;
         } else {
