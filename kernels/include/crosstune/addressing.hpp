@@ -9,7 +9,7 @@
 
 namespace crosstune::detail {
 
-inline constexpr int vector_bytes = 16;
+inline constexpr int wide_load_bytes = 16;
 
 /// A position within an array.
 #ifdef CROSSTUNE_SMALL_ARRAYS
@@ -21,7 +21,7 @@ using offset_type = index;
 template <class T>
 CROSSTUNE_INLINE T* promised_start(T* data) {
 #ifdef CROSSTUNE_ALIGNED_ARRAYS
-    return static_cast<T*>(__builtin_assume_aligned(data, vector_bytes));
+    return static_cast<T*>(__builtin_assume_aligned(data, wide_load_bytes));
 #else
     return data;
 #endif
@@ -31,8 +31,8 @@ CROSSTUNE_INLINE T* promised_start(T* data) {
 template <class T>
 CROSSTUNE_INLINE offset_type promised_stride(index stride) {
 #ifdef CROSSTUNE_ALIGNED_STRIDES
-    if constexpr (vector_bytes % sizeof(T) == 0) {
-        stride &= -static_cast<index>(vector_bytes / sizeof(T));
+    if constexpr (wide_load_bytes % sizeof(T) == 0) {
+        stride &= -static_cast<index>(wide_load_bytes / sizeof(T));
     }
 #endif
     return static_cast<offset_type>(stride);
