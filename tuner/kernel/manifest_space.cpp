@@ -1,4 +1,5 @@
-#include "tuner/kernel/manifest_node.hpp"
+#include "tuner/kernel/manifest_space.hpp"
+
 #include "tuner/kernel/portable_settings.hpp"
 
 #include <fmt/core.h>
@@ -35,21 +36,6 @@ std::vector<Value> read_values(const ManifestNode& node) {
     return values;
 }
 
-Parameter read_parameter(const std::string& name, const ManifestNode& node, const Kernel& kernel) {
-    if (!is_identifier(name)) {
-        node.fail("a parameter needs a name of letters, digits and _");
-    }
-    if (kernel.problem.contains(name)) {
-        node.fail("a problem size has the same name");
-    }
-    Parameter parameter{.name = name, .values = read_values(node)};
-    parameter.preferred = parameter.values.front();
-    if (kernel.language == Language::portable) {
-        node.guard([&] { adopt_if_portable(parameter); });
-    }
-    return parameter;
-}
-
 void read_default(const ManifestNode& node, Kernel& kernel) {
     for (const auto& [name, given] : node.members()) {
         const auto parameter = std::ranges::find(kernel.parameters, name, &Parameter::name);
@@ -64,6 +50,22 @@ void read_default(const ManifestNode& node, Kernel& kernel) {
 }
 
 } // namespace
+
+Parameter read_parameter(const std::string& name, const ManifestNode& values,
+                         const Kernel& kernel) {
+    if (!is_identifier(name)) {
+        values.fail("a parameter needs a name of letters, digits and _");
+    }
+    if (kernel.problem.contains(name)) {
+        values.fail("a problem size has the same name");
+    }
+    Parameter parameter{.name = name, .values = read_values(values)};
+    parameter.preferred = parameter.values.front();
+    if (kernel.language == Language::portable) {
+        values.guard([&] { adopt_if_portable(parameter); });
+    }
+    return parameter;
+}
 
 void read_space(const ManifestNode& root, Kernel& kernel, Backend backend) {
     if (const auto parameters = root.find("parameters")) {
