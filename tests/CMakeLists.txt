@@ -35,12 +35,9 @@ crosstune_tests(kernels crosstune_portable OpenMP::OpenMP_CXX)
 set_source_files_properties(kernels/host_test.cpp kernels/suite_test.cpp
   PROPERTIES COMPILE_OPTIONS "-O3;$<$<CXX_COMPILER_ID:Clang>:-Wno-pass-failed>")
 
-crosstune_tests(kernels/nvrtc crosstune_tuner ${CMAKE_DL_LIBS})
-if(TARGET kernels_nvrtc_tests)
-  target_compile_definitions(kernels_nvrtc_tests
-    PRIVATE CROSSTUNE_PORTABLE_HEADERS="${PROJECT_SOURCE_DIR}/kernels/include")
-  set_tests_properties(kernels_nvrtc PROPERTIES SKIP_RETURN_CODE 77)
-endif()
+add_subdirectory(gpu)
+crosstune_tests(gpu crosstune_portable crosstune_simt)
+set_source_files_properties(gpu/loops_test.cpp PROPERTIES COMPILE_OPTIONS -Wno-unknown-pragmas)
 
 if(TARGET crosstune)
   find_package(Python3 REQUIRED COMPONENTS Interpreter)

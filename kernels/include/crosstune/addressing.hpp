@@ -1,7 +1,7 @@
 // What a build may promise about all its arrays, so that devices address them more cheaply.
 //
 //   CROSSTUNE_SMALL_ARRAYS     each has fewer than 2^31 elements, padding included
-//   CROSSTUNE_ALIGNED_ARRAYS   each starts on a 16-byte boundary
+//   CROSSTUNE_WIDE_LOADS       each starts on a 16-byte boundary, and is read 16 bytes at a time
 //   CROSSTUNE_ALIGNED_STRIDES  each stride but the unit one is a multiple of 16 bytes
 #pragma once
 
@@ -11,6 +11,16 @@ namespace crosstune::detail {
 
 inline constexpr int wide_load_bytes = 16;
 
+/// How many elements one wide load or store moves.
+template <class T>
+inline constexpr int wide_lanes =
+    sizeof(T) == 4 || sizeof(T) == 8 ? wide_load_bytes / sizeof(T) : 1;
+
+template <class T>
+struct alignas(wide_load_bytes) wide_pack {
+    T lane[wide_lanes<T>];
+};
+
 /// A position within an array.
 #ifdef CROSSTUNE_SMALL_ARRAYS
 using offset_type = int;
@@ -18,24 +28,48 @@ using offset_type = int;
 using offset_type = index;
 #endif
 
+/// `in_row` is the part of the offset that comes from the dimension with stride 1.
 template <class T>
-CROSSTUNE_INLINE T* promised_start(T* data) {
-#ifdef CROSSTUNE_ALIGNED_ARRAYS
-    return static_cast<T*>(__builtin_assume_aligned(data, wide_load_bytes));
-#else
-    return data;
-#endif
+CROSSTUNE_INLINE T& element_at(T* data, offset_type offset, offset_type /*in_row*/) {
+    return data[offset];
 }
 
-/// Clearing bits that are clear already shows the compiler that they are.
-template <class T>
-CROSSTUNE_INLINE offset_type promised_stride(index stride) {
-#ifdef CROSSTUNE_ALIGNED_STRIDES
-    if constexpr (wide_load_bytes % sizeof(T) == 0) {
-        stride &= -static_cast<index>(wide_load_bytes / sizeof(T));
-    }
+#ifdef CROSSTUNE_WIDE_LOADS
+#ifdef __HIP__
+using wide_bits = unsigned __attribute__((vector_size(wide_load_bytes), may_alias));
+CROSSTUNE_INLINE wide_bits load_wide(const wide_bits* from) { return *from; }
+#else
+using wide_bits = uint4;
+CROSSTUNE_INLINE wide_bits load_wide(const wide_bits* from) { return __ldg(from); }
 #endif
-    return static_cast<offset_type>(stride);
+
+template <class T>
+CROSSTUNE_INLINE void store_wide(T* to, const T* values) {
+    wide_pack<T> pack;
+#pragma unroll
+    for (int lane = 0; lane < wide_lanes<T>; ++lane) {
+        pack.lane[lane] = values[lane];
+    }
+    *reinterpret_cast<wide_bits*>(to) = __builtin_bit_cast(wide_bits, pack);
 }
+
+/// NVRTC does not merge neighbouring loads. So each element of a read-only array is picked from
+/// the 16 bytes around it, and it is the repeated loads of those that the compiler drops.
+template <class T>
+    requires(wide_lanes<T> > 1)
+CROSSTUNE_INLINE T element_at(const T* data, offset_type offset,
+                              [[maybe_unused]] offset_type in_row) {
+    constexpr int lanes = wide_lanes<T>;
+#ifdef CROSSTUNE_ALIGNED_STRIDES
+    data += offset - in_row;
+    offset = in_row;
+#endif
+    const wide_bits bits = load_wide(reinterpret_cast<const wide_bits*>(data + (offset & -lanes)));
+    const auto pack = __builtin_bit_cast(wide_pack<T>, bits);
+    const T low = (offset & 1) != 0 ? pack.lane[1] : pack.lane[0];
+    const T high = (offset & 1) != 0 ? pack.lane[lanes - 1] : pack.lane[lanes - 2];
+    return (offset & (lanes - 1)) > 1 ? high : low;
+}
+#endif
 
 } // namespace crosstune::detail

@@ -11,7 +11,7 @@
 namespace crosstune {
 
 /// Part of every portable kernel's version. Raise it when the generated code changes.
-inline constexpr int portable_revision = 1;
+inline constexpr int portable_revision = 2;
 
 using index = long;
 

@@ -4,7 +4,7 @@
 
 namespace crosstune {
 
-enum class schedule_kind : unsigned char { fixed, dynamic, guided };
+enum class schedule_kind : unsigned char { fixed, dynamic, guided, cyclic };
 
 /// The settings that are applied at launch, with no recompile.
 struct launch_settings {
@@ -17,6 +17,8 @@ struct launch_settings {
     /// Tile sizes, innermost loop first; 0 leaves a loop untiled.
     index tile[3] = {0, 0, 0};
     schedule_kind schedule = schedule_kind::fixed;
+    /// On a GPU, the rows that a block's threads are arranged in.
+    int block_y = 1;
 };
 
 } // namespace crosstune

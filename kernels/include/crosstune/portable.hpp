@@ -6,6 +6,8 @@
 
 #if defined(__CUDACC_RTC__) || defined(__HIPCC_RTC__)
 #include <crosstune/device/queue.hpp>
+#elif defined(CROSSTUNE_TARGET_FORM)
+#include <crosstune/target/queue.hpp>
 #else
 #include <crosstune/host/queue.hpp>
 #endif

@@ -16,6 +16,11 @@ namespace detail {
 
 struct whole_row {};
 
+template <class Bounds>
+inline constexpr bool narrows = true;
+template <>
+inline constexpr bool narrows<whole_row> = false;
+
 CROSSTUNE_INLINE span to_span(span indices) { return indices; }
 CROSSTUNE_INLINE span to_span(index count) { return {0, count}; }
 
@@ -31,6 +36,16 @@ CROSSTUNE_INLINE span narrow_row(const Bounds& bounds, span row, Outer with_oute
             wanted.end < row.end ? wanted.end : row.end};
 }
 
+/// Calls a function with the first `Count` indices.
+template <int Count, class Function, class... Done>
+CROSSTUNE_INLINE auto call_at(const Function& function, const index* at, Done... done) {
+    if constexpr (sizeof...(Done) == Count) {
+        return function(done...);
+    } else {
+        return call_at<Count>(function, at, done..., at[sizeof...(Done)]);
+    }
+}
+
 } // namespace detail
 
 /// A nest of loops, outermost first. Build one with `range`.
@@ -38,6 +53,7 @@ template <int Rank, class RowBounds = detail::whole_row>
 struct nest {
     static_assert(Rank >= 1 && Rank <= max_rank, "a range has 1 to 4 dimensions");
     static constexpr int rank = Rank;
+    static constexpr bool has_row_bounds = detail::narrows<RowBounds>;
 
     span loop[Rank];
     RowBounds row_bounds;

@@ -33,9 +33,11 @@ public:
     }
 
     template <class... Index>
-    CROSSTUNE_INLINE T& operator()(Index... position) const {
+    CROSSTUNE_INLINE decltype(auto) operator()(Index... position) const {
         static_assert(sizeof...(Index) == Rank, "give one index for each dimension of the view");
-        return detail::promised_start(data_)[offset<0>(position...)];
+        const index at[]{static_cast<index>(position)...};
+        return detail::element_at(data_, offset<0>(position...),
+                                  static_cast<detail::offset_type>(at[UnitDimension]));
     }
 
     CROSSTUNE_INLINE index extent(int dimension) const { return extent_[dimension]; }
@@ -46,7 +48,7 @@ private:
         constexpr int known_stride = D == UnitDimension ? 1 : D == Rank - 1 ? Fields : 0;
         const detail::offset_type here =
             static_cast<detail::offset_type>(first) *
-            (known_stride != 0 ? known_stride : detail::promised_stride<T>(stride_[D]));
+            (known_stride != 0 ? known_stride : static_cast<detail::offset_type>(stride_[D]));
         if constexpr (sizeof...(Rest) == 0) {
             return here;
         } else {

@@ -10,9 +10,10 @@ inline constexpr int max_work_bytes = 2048;
 struct planned_launch {
     /// Equals what the launch's device function reports when asked to identify itself.
     const void* site;
-    /// Points in the launch's range, from which the host sizes the grid.
-    index points;
-    index work_bytes;
+    /// The threads along x, y and z that would cover the range without striding.
+    unsigned threads[3];
+    /// How many of those axes have a loop mapped to them.
+    int axes;
     /// The device function's first argument: the range and all that the body captured.
     alignas(16) unsigned char work[max_work_bytes];
 };

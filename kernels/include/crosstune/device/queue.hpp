@@ -5,8 +5,14 @@
 // reads the plan back and replays it as often as it likes. docs/portable.md has the protocol.
 #pragma once
 
+#include <crosstune/addressing.hpp>
+#include <crosstune/device/block_sum.hpp>
+#include <crosstune/device/grid_walk.hpp>
 #include <crosstune/device/plan.hpp>
-#include <crosstune/range.hpp>
+
+#ifndef CROSSTUNE_LAUNCH_BOUNDS
+#define CROSSTUNE_LAUNCH_BOUNDS
+#endif
 
 namespace crosstune {
 
@@ -16,77 +22,94 @@ namespace detail {
 template <class Work>
 __device__ char site_marker;
 
-/// Calls `body` at the point with the given row-major number, unless row bounds exclude it.
-template <class Nest, class Body, class... Outer>
-CROSSTUNE_INLINE void visit_point(const Nest& loops, const Body& body, index number, index points,
-                                  Outer... outer) {
-    const span loop = loops.loop[sizeof...(Outer)];
-    if constexpr (sizeof...(Outer) + 1 == Nest::rank) {
-        const span row = loops.row_at(loop, outer...);
-        const index i = loop.begin + number;
-        if (i >= row.begin && i < row.end) {
-            body(outer..., i);
-        }
-    } else {
-        const index inner = points / loop.size();
-        visit_point(loops, body, number % inner, inner, outer..., loop.begin + number / inner);
-    }
-}
+template <class Form, class T>
+inline constexpr int lanes_for = Form::wide_loads ? wide_lanes<T> : 1;
 
-template <class Nest>
-CROSSTUNE_INLINE index point_count(const Nest& loops) {
-    index points = 1;
-    for (const span& loop : loops.loop) {
-        points *= loop.size();
-    }
-    return points;
-}
-
-template <class Nest, class Body>
-CROSSTUNE_INLINE void stride_grid(const Nest& loops, const Body& body) {
-    const index points = point_count(loops);
-    const index stride = static_cast<index>(gridDim.x) * blockDim.x;
-    for (index number = static_cast<index>(blockIdx.x) * blockDim.x + threadIdx.x; number < points;
-         number += stride) {
-        visit_point(loops, body, number, points);
-    }
-}
-
-template <class Nest, class Body>
+template <class Walk, class Body>
 struct visit_work {
-    Nest loops;
+    Walk walk;
     Body body;
 
-    CROSSTUNE_INLINE void operator()() const { stride_grid(loops, body); }
+    CROSSTUNE_INLINE void operator()() const { walk.run(*this); }
+
+    template <class... Position>
+    CROSSTUNE_INLINE int compute(Position... position) const {
+        body(position...);
+        return 0;
+    }
+    template <int Count>
+    CROSSTUNE_INLINE void finish(const int* /*nothing*/, const index* /*at*/) const {}
 };
 
-template <class T>
-CROSSTUNE_INLINE void add_atomically(T* total, T term) {
-    // The only 64-bit integer that `atomicAdd` takes; in two's complement it serves for all.
-    using word = unsigned long long;
-    if constexpr (sizeof(T) == sizeof(word) && requires { term % 2; }) {
-        atomicAdd(reinterpret_cast<word*>(total), static_cast<word>(term));
-    } else {
-        atomicAdd(total, term);
-    }
-}
+template <class Walk, class View, class Body>
+struct assign_work {
+    using element = typename View::element;
 
-template <class T, class Nest, class Body>
-struct sum_work {
-    Nest loops;
+    Walk walk;
+    View out;
     Body body;
+
+    CROSSTUNE_INLINE void operator()() const { walk.run(*this); }
+
+    template <class... Position>
+    CROSSTUNE_INLINE element compute(Position... position) const {
+        return body(position...);
+    }
+    template <int Count>
+    CROSSTUNE_INLINE void finish(const element* values, const index* at) const {
+        const auto place = [&](int lane) {
+            return call_at<Walk::rank - 1>(
+                [&](auto... outer) { return &out(outer..., at[Walk::rank - 1] + lane); }, at);
+        };
+#ifdef CROSSTUNE_WIDE_LOADS
+        if constexpr (Count > 1) {
+            if (place(Count - 1) == place(0) + (Count - 1) &&
+                reinterpret_cast<unsigned long>(place(0)) % wide_load_bytes == 0) {
+                store_wide(place(0), values);
+                return;
+            }
+        }
+#endif
+#pragma unroll
+        for (int lane = 0; lane < Count; ++lane) {
+            *place(lane) = values[lane];
+        }
+    }
+};
+
+template <class Walk, class T, class Body>
+struct sum_work {
+    Walk walk;
     T* result;
+    Body body;
+
+    struct running_sum {
+        const Body& body;
+        T total;
+
+        template <class... Position>
+        CROSSTUNE_INLINE auto compute(Position... position) const {
+            return body(position...);
+        }
+        template <int Count, class Term>
+        CROSSTUNE_INLINE void finish(const Term* terms, const index* /*at*/) {
+#pragma unroll
+            for (int lane = 0; lane < Count; ++lane) {
+                total += terms[lane];
+            }
+        }
+    };
 
     CROSSTUNE_INLINE void operator()() const {
-        T total{};
-        stride_grid(loops, [&](auto... position) { total += body(position...); });
-        add_atomically(result, total);
+        running_sum sum{body, T{}};
+        walk.run(sum);
+        add_block_total(result, sum.total);
     }
 };
 
 /// With `site` set, it reports which launch it serves and does no work.
 template <class Work>
-__global__ void run_launch(Work work, const void** site) {
+__global__ void CROSSTUNE_LAUNCH_BOUNDS run_launch(Work work, const void** site) {
     if (site != nullptr) {
         *site = &site_marker<Work>;
     } else {
@@ -94,46 +117,77 @@ __global__ void run_launch(Work work, const void** site) {
     }
 }
 
+/// Naming a global function makes the compiler emit it. Clang lets no device function name one.
+template <class Work>
+struct emitted {
+    static constexpr bool named = (static_cast<void>(&run_launch<Work>), true);
+    static_assert(named);
+};
+
 } // namespace detail
 
 /// Has the operations of `host_queue`, and records them.
+template <class Form = device_form<>>
 class planning_queue {
 public:
     CROSSTUNE_INLINE explicit planning_queue(plan* target) : plan_(target) {}
 
     template <class Nest, class Body>
     CROSSTUNE_INLINE void for_each(const Nest& loops, Body body) const {
-        record(detail::visit_work<Nest, Body>{loops, body});
+        using walk = detail::grid_walk<Form, Nest, 1>;
+        record<walk, detail::visit_work<walk, Body>>(loops, body);
     }
 
     template <class View, class Nest, class Body>
     CROSSTUNE_INLINE void assign(View out, const Nest& loops, Body body) const {
-        for_each(loops, [=](auto... position) { out(position...) = body(position...); });
+        using walk = detail::grid_walk<Form, Nest, detail::lanes_for<Form, typename View::element>>;
+        record<walk, detail::assign_work<walk, View, Body>>(loops, out, body);
     }
 
     template <class T, class Nest, class Body>
     CROSSTUNE_INLINE void sum(T& result, const Nest& loops, Body body) const {
+        using term = decltype(detail::call_at<Nest::rank>(body, nullptr));
+        using walk = detail::grid_walk<Form, Nest, detail::lanes_for<Form, term>>;
         T* target = &result;
         for_each(range(1), [=](index) { *target = T{}; });
-        record(detail::sum_work<T, Nest, Body>{loops, body, target});
+        record<walk, detail::sum_work<walk, T, Body>>(loops, target, body);
     }
 
 private:
+    /// Cuts the mapped loops, from `D` outwards, into parts that are short enough.
+    template <class Walk, class Work, int D = Walk::mapped - 1, class Nest, class... Rest>
+    CROSSTUNE_INLINE void record(Nest loops, const Rest&... rest) const {
+        if constexpr (D < 0) {
+            append(Work{Walk(loops), rest...});
+        } else {
+            const span whole = loops.loop[D];
+            index length = Form::longest_loop;
+            if constexpr (D == 0 && Walk::mapped == 4) {
+                length /= loops.loop[1].size(); // The two share z.
+            }
+            for (index begin = whole.begin; begin < whole.end; begin += length) {
+                loops.loop[D] = {begin, whole.end - begin < length ? whole.end : begin + length};
+                record<Walk, Work, D - 1>(loops, rest...);
+            }
+        }
+    }
+
     template <class Work>
-    CROSSTUNE_INLINE void record(const Work& work) const {
+    CROSSTUNE_INLINE void append(const Work& work) const {
         static_assert(sizeof(Work) <= max_work_bytes, "the loop's body captures too much");
-        // Naming the function is what makes the compiler emit it.
-        static_cast<void>(&detail::run_launch<Work>);
-        const index points = detail::point_count(work.loops);
-        if (points == 0 || plan_->count++ >= plan_->capacity) {
+        static_cast<void>(sizeof(detail::emitted<Work>));
+        if (plan_->count++ >= plan_->capacity) {
             return;
         }
         planned_launch& launch = plan_->launches[plan_->count - 1];
         launch.site = &detail::site_marker<Work>;
-        launch.points = points;
-        launch.work_bytes = sizeof(Work);
+        launch.axes = work.walk.axes;
+        for (int axis = 0; axis < 3; ++axis) {
+            launch.threads[axis] = work.walk.threads_along(axis);
+        }
         const auto* bytes = reinterpret_cast<const unsigned char*>(&work);
-        for (index i = 0; i < launch.work_bytes; ++i) {
+#pragma unroll 1
+        for (unsigned i = 0; i < sizeof(Work); ++i) {
             launch.work[i] = bytes[i];
         }
     }

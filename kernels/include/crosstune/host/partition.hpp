@@ -100,12 +100,14 @@ __attribute__((noinline)) Sum share_out(const span* loops, int rank,
     const partition parts(loops, rank, settings);
     const index blocks = parts.blocks();
     const schedule_kind schedule = settings.schedule;
+    [[maybe_unused]] const index chunk =
+        schedule == schedule_kind::cyclic || blocks == 0 ? 1 : (blocks - 1) / parts.threads() + 1;
     Sum total{};
 #pragma omp parallel num_threads(parts.threads()) reduction(+ : total)
     {
         // NOLINTNEXTLINE(bugprone-branch-clone): the branches differ in their directives
-        if (schedule == schedule_kind::fixed) {
-#pragma omp for schedule(static) nowait
+        if (schedule == schedule_kind::fixed || schedule == schedule_kind::cyclic) {
+#pragma omp for schedule(static, chunk) nowait
             for (index block = 0; block < blocks; ++block) {
                 total += parts.run_block(block, run, work);
             }

@@ -1,0 +1,162 @@
+// The OpenMP target back end. Views hold the device's addresses, so a launch moves no array.
+#pragma once
+
+#include <crosstune/launch.hpp>
+#include <crosstune/range.hpp>
+#include <crosstune/target/directives.hpp>
+
+namespace crosstune {
+
+namespace detail {
+
+/// What runs within the shared loops. `Sum` is void where there is no sum.
+template <class Sum, class Nest, class Body>
+struct target_work {
+    Nest loops;
+    Body body;
+
+    template <class... Outer>
+    CROSSTUNE_INLINE void visit(Outer... outer) const {
+        if constexpr (sizeof...(Outer) == Nest::rank) {
+            if (holds(outer...)) {
+                body(outer...);
+            }
+        } else if constexpr (sizeof...(Outer) + 1 == Nest::rank) {
+            const span row = loops.row_at(loops.loop[Nest::rank - 1], outer...);
+            const index end = row.end;
+            const auto at = [&](index i) { body(outer..., i); };
+            CROSSTUNE_ROW()
+            for (index i = row.begin; i < end; ++i) {
+                at(i);
+            }
+        } else {
+            const span loop = loops.loop[sizeof...(Outer)];
+            for (index i = loop.begin; i < loop.end; ++i) {
+                visit(outer..., i);
+            }
+        }
+    }
+
+    template <class... Outer>
+    CROSSTUNE_INLINE Sum add(Outer... outer) const {
+        Sum total{};
+        if constexpr (sizeof...(Outer) == Nest::rank) {
+            if (holds(outer...)) {
+                total += body(outer...);
+            }
+        } else if constexpr (sizeof...(Outer) + 1 == Nest::rank) {
+            const span row = loops.row_at(loops.loop[Nest::rank - 1], outer...);
+            const index end = row.end;
+            const auto at = [&](index i) { return body(outer..., i); };
+            CROSSTUNE_ROW(reduction(+ : total))
+            for (index i = row.begin; i < end; ++i) {
+                total += at(i);
+            }
+        } else {
+            const span loop = loops.loop[sizeof...(Outer)];
+            for (index i = loop.begin; i < loop.end; ++i) {
+                total += add(outer..., i);
+            }
+        }
+        return total;
+    }
+
+    template <class... Position>
+    CROSSTUNE_INLINE bool holds([[maybe_unused]] Position... position) const {
+        if constexpr (Nest::has_row_bounds) {
+            const index at[]{position...};
+            const span row = call_at<Nest::rank - 1>(
+                [this](auto... outer) {
+                    return loops.row_at(loops.loop[Nest::rank - 1], outer...);
+                },
+                at);
+            return at[Nest::rank - 1] >= row.begin && at[Nest::rank - 1] < row.end;
+        } else {
+            return true;
+        }
+    }
+};
+
+} // namespace detail
+
+/// Has the operations of `host_queue`, and runs each as one target region.
+template <int Collapse = max_rank>
+class target_queue {
+public:
+    explicit target_queue(const launch_settings& settings = {}) : settings_(settings) {}
+
+    template <class Nest, class Body>
+    void for_each(const Nest& loops, Body body) const {
+        launch<void>(loops, body, nullptr);
+    }
+
+    template <class View, class Nest, class Body>
+    void assign(View out, const Nest& loops, Body body) const {
+        for_each(loops, [=](auto... position) { out(position...) = body(position...); });
+    }
+
+    template <class T, class Nest, class Body>
+    void sum(T& result, const Nest& loops, Body body) const {
+        T total{};
+        launch<T>(loops, body, &total);
+        T* on_device = &result;
+#pragma omp target is_device_ptr(on_device) firstprivate(total)
+        *on_device = total;
+    }
+
+private:
+    static constexpr bool splits = CROSSTUNE_TARGET_FORM == CROSSTUNE_FORM_SPLIT;
+
+    /// With no `teams` given, each gets one pass of its threads over the shared loops.
+    [[nodiscard]] int teams_for(index iterations, index per_team) const {
+        const index teams =
+            settings_.teams > 0 ? settings_.teams : (iterations + per_team - 1) / per_team;
+        return static_cast<int>(teams < __INT_MAX__ ? teams : __INT_MAX__);
+    }
+
+    template <class Sum, class Nest, class Body>
+    void launch(const Nest& loops, const Body& body, [[maybe_unused]] Sum* result) const {
+        constexpr int sharable = splits && Nest::rank > 1 ? Nest::rank - 1 : Nest::rank;
+        constexpr int shared = Collapse < sharable ? Collapse : sharable;
+        span loop[max_rank]{};
+        index iterations = 1;
+        for (int d = 0; d < shared; ++d) {
+            loop[d] = loops.loop[d];
+            iterations *= loop[d].size();
+        }
+        if (iterations == 0) {
+            return;
+        }
+        [[maybe_unused]] const index b0 = loop[0].begin, e0 = loop[0].end, b1 = loop[1].begin,
+                                     e1 = loop[1].end, b2 = loop[2].begin, e2 = loop[2].end,
+                                     b3 = loop[3].begin, e3 = loop[3].end;
+        const int threads = settings_.threads > 0 ? settings_.threads : 256;
+        const bool one_each =
+            shared < Nest::rank && (splits || CROSSTUNE_TARGET_FORM == CROSSTUNE_FORM_TEAMS_SIMD);
+        [[maybe_unused]] const int teams = teams_for(iterations, one_each ? 1 : threads);
+        detail::target_work<Sum, Nest, Body> work{loops, body};
+        // clang-format off
+        if constexpr (__is_same(Sum, void)) {
+            if constexpr (shared == Nest::rank) {
+                CROSSTUNE_TARGET_NEST(work.visit, CROSSTUNE_ALL_LOOPS firstprivate(work))
+            } else {
+                CROSSTUNE_TARGET_NEST(work.visit, CROSSTUNE_OUTER_LOOPS firstprivate(work))
+            }
+        } else {
+            Sum total{};
+            if constexpr (shared == Nest::rank) {
+                CROSSTUNE_TARGET_NEST(total += work.add, CROSSTUNE_ALL_LOOPS firstprivate(work)
+                                      map(tofrom : total) reduction(+ : total))
+            } else {
+                CROSSTUNE_TARGET_NEST(total += work.add, CROSSTUNE_OUTER_LOOPS firstprivate(work)
+                                      map(tofrom : total) reduction(+ : total))
+            }
+            *result = total;
+        }
+        // clang-format on
+    }
+
+    launch_settings settings_;
+};
+
+} // namespace crosstune

@@ -1,0 +1,110 @@
+// Runs code in the CUDA dialect on the CPU: the threads of a block, with barriers and shuffles.
+// Blocks run one after another. It is light, since a kernel is compiled with it at each test.
+#pragma once
+
+struct dim3 {
+    unsigned x = 1;
+    unsigned y = 1;
+    unsigned z = 1;
+};
+
+struct alignas(16) uint4 {
+    unsigned x, y, z, w;
+};
+
+extern dim3 threadIdx, blockIdx, blockDim, gridDim;
+extern int warpSize;
+
+namespace simt {
+
+/// What stopped the launch, or null.
+const char* run(dim3 grid, dim3 block, void (*thread)(void** parameters), void** parameters);
+
+[[noreturn]] void fault(const char* cause);
+void barrier();
+/// A lane that the block does not have gives rubbish.
+unsigned long shuffle_down(unsigned long bits, int distance);
+void check_mask(unsigned mask);
+
+template <class T>
+T shuffled(T value, int distance) {
+    unsigned long bits = 0;
+    __builtin_memcpy(&bits, &value, sizeof(T));
+    bits = shuffle_down(bits, distance);
+    __builtin_memcpy(&value, &bits, sizeof(T));
+    return value;
+}
+
+/// Calls a global function as a driver does, with a pointer to each parameter's bytes.
+template <class... Parameter, class... Done>
+void call(void (*function)(Parameter...), void** parameters, Done... done) {
+    if constexpr (sizeof...(Done) == sizeof...(Parameter)) {
+        function(*static_cast<Parameter*>(done)...);
+    } else {
+        call(function, parameters + 1, done..., *parameters);
+    }
+}
+
+struct Function {
+    /// As the device compiler lowers it; null for a launch of the portable library.
+    const char* name;
+    void (*thread)(void** parameters);
+    int parameters;
+    const int* parameter_bytes;
+};
+
+template <auto Global, class... Parameter>
+Function describe(const char* name, void (* /*type*/)(Parameter...)) {
+    static constexpr int bytes[]{sizeof(Parameter)..., 0};
+    return {name, [](void** parameters) { call(Global, parameters); }, sizeof...(Parameter), bytes};
+}
+
+/// Adds it to the functions that `take_functions` returns next.
+bool announce(const Function& function);
+
+} // namespace simt
+
+#define __device__
+#define __host__
+#define __global__
+#define __constant__
+#define __shared__ thread_local
+#define __launch_bounds__(...)
+
+inline void __syncthreads() { simt::barrier(); }
+inline void __trap() { simt::fault("the kernel trapped"); }
+
+/// It runs fast, so that a kernel that waits on it does not hold up a test.
+inline long long clock64() {
+    static long long now = 0;
+    return now += 1LL << 30;
+}
+
+template <class T>
+T __shfl_down(T value, int distance) {
+    return simt::shuffled(value, distance);
+}
+
+template <class T>
+T __shfl_down_sync(unsigned mask, T value, int distance) {
+    simt::check_mask(mask);
+    return simt::shuffled(value, distance);
+}
+
+template <class T>
+T __ldg(const T* address) {
+    if (reinterpret_cast<unsigned long>(address) % alignof(T) != 0) {
+        simt::fault("misaligned address");
+    }
+    T value;
+    __builtin_memcpy(&value, address, sizeof(T));
+    return value;
+}
+
+template <class T>
+    requires(!__is_same(T, long) && !__is_same(T, unsigned long))
+T atomicAdd(T* total, T term) {
+    const T before = *total;
+    *total += term;
+    return before;
+}
