@@ -33,11 +33,37 @@ struct LeaseRequest {
 struct Known {
     Settings settings;
     Status status = Status::ok;
+    /// With the drift of the device taken out, so that it compares with the others.
     double time_ns = 0;
     std::string message;
     std::optional<Limit> limit;
     /// It ran in the latest final round, or in a round since.
     bool settled = false;
+    std::optional<double> power_w;
+};
+
+/// What another platform, problem or version of the kernel has measured.
+struct History {
+    struct Row {
+        /// One for each of `parameters`.
+        std::vector<Value> values;
+        /// 0 if it failed.
+        double time_ns = 0;
+        std::optional<double> power_w;
+    };
+
+    std::string name;
+    std::vector<std::string> parameters;
+    std::vector<Row> rows;
+};
+
+/// One agent's part of a search that several share. The space is dealt out anew for each wave.
+struct Share {
+    std::int64_t wave = 0;
+    std::int64_t index = 0;
+    std::int64_t of = 1;
+    /// Its evaluations include the points of its part that are already known.
+    Budget budget;
 };
 
 enum class JobKind : std::uint8_t { tune, cross_apply };
@@ -53,10 +79,22 @@ struct Job {
     /// An identity.
     std::string platform;
     SearchOptions search;
+    /// In the order in which they were first measured.
     std::vector<Known> known;
     std::optional<Settings> best;
     /// For cross-application: the round to run.
     std::vector<Settings> candidates;
+    std::vector<History> histories;
+    /// The objective of the latest final round, as its context has it; empty for time.
+    std::string judged_by;
+
+    /// If set, the job searches this part only, and has no final round.
+    std::optional<Share> share;
+    /// How many agents are free to share the search, this one included.
+    std::int64_t agents = 1;
+    /// The waves of shares that have run, and how much of a time budget they took.
+    std::int64_t waves = 0;
+    double spent_s = 0;
 };
 
 struct Heartbeat {
@@ -81,6 +119,8 @@ struct Batch {
     /// In a job's last batch: `done`, `failed`, or `queued` to hand it back.
     std::optional<JobState> end;
     std::optional<std::string> error;
+    /// With `queued`: the job is to come back once these have run.
+    std::vector<Share> shares;
 };
 
 } // namespace crosstune

@@ -21,6 +21,10 @@ struct SearchOptions {
     bool retry_failed = false;
     /// Parameters held at one value.
     Settings only;
+    /// Stop after so many evaluations in a row without progress.
+    std::optional<std::int64_t> patience;
+    /// Learn nothing from other platforms, problems and versions.
+    bool cold = false;
 };
 
 struct SweepRequest {
@@ -35,6 +39,8 @@ struct SweepRequest {
     std::int64_t seed = 1;
     bool retry_failed = false;
     Settings only;
+    std::optional<std::int64_t> patience;
+    bool cold = false;
 };
 
 struct Failure {
@@ -57,6 +63,10 @@ struct Progress {
     std::optional<double> seconds_left;
     /// The first few of each status.
     std::vector<Failure> failures;
+    /// The other series that the search started from.
+    std::vector<std::string> learned_from;
+    /// It ended before its budget did, for want of progress.
+    bool stalled = false;
 };
 
 enum class JobState : std::uint8_t { queued, leased, done, failed, cancelled };
@@ -73,11 +83,14 @@ struct SweepResult : Progress {
     std::optional<Settings> settings;
     std::optional<double> time_ns;
     std::optional<double> default_time_ns;
-    /// The default's time over the best's.
+    /// How many times better than the default the best is, by the objective.
     std::optional<double> gain;
     std::optional<Interval> gain_interval;
     std::optional<double> bytes_per_second;
     std::optional<double> flops_per_second;
+    std::string objective = "time";
+    /// Of the best, unless the objective is time. Energy is in joules a call.
+    std::optional<double> objective_value;
 };
 
 /// `waiting`: a platform that is still to be tuned has no agent, and nothing else is running.

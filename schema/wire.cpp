@@ -33,7 +33,8 @@ std::string from_base64(std::string text, const std::string& path) {
 } // namespace
 
 #define CROSSTUNE_PROGRESS_FIELDS                                                                  \
-    counts, reused, compiled, planned, space, failures, phase, fastest_ns, seconds_left
+    counts, reused, compiled, planned, space, failures, phase, fastest_ns, seconds_left,           \
+        learned_from, stalled
 #define CROSSTUNE_PLATFORM_FIELDS                                                                  \
     name, backend, device, compiler, compiler_major, target, flags, cores, label, memory_bytes,    \
         stated_class
@@ -46,25 +47,29 @@ CROSSTUNE_FIELDS(Measurement, settings, status, samples_ns, message, limit, load
 CROSSTUNE_FIELDS(Bundle, manifest, files)
 
 CROSSTUNE_FIELDS(Budget, evaluations, seconds)
-CROSSTUNE_FIELDS(SearchOptions, strategy, budget, seed, retry_failed, only)
+CROSSTUNE_FIELDS(SearchOptions, strategy, budget, seed, retry_failed, only, patience, cold)
 CROSSTUNE_FIELDS(SweepRequest, kernel, bundle, problems, platforms, strategy, budget, seed,
-                 retry_failed, only)
+                 retry_failed, only, patience, cold)
 CROSSTUNE_FIELDS(Failure, settings, status, message)
 CROSSTUNE_FIELDS(Progress, CROSSTUNE_PROGRESS_FIELDS)
 CROSSTUNE_FIELDS(SweepResult, platform, problem, state, error, settings, time_ns, default_time_ns,
-                 gain, gain_interval, bytes_per_second, flops_per_second, CROSSTUNE_PROGRESS_FIELDS)
+                 gain, gain_interval, bytes_per_second, flops_per_second, objective,
+                 objective_value, CROSSTUNE_PROGRESS_FIELDS)
 CROSSTUNE_FIELDS(SweepReport, id, kernel, version, verified_by, state, submitted_at, results,
                  cross_applying, unserved, warnings)
 
 CROSSTUNE_FIELDS(Hello, protocol, agent, node, platforms)
 CROSSTUNE_FIELDS(Welcome, database, lease_s)
 CROSSTUNE_FIELDS(LeaseRequest, platforms, sweep)
-CROSSTUNE_FIELDS(Known, settings, status, time_ns, message, limit, settled)
+CROSSTUNE_FIELDS(Known, settings, status, time_ns, message, limit, settled, power_w)
+CROSSTUNE_FIELDS(History::Row, values, time_ns, power_w)
+CROSSTUNE_FIELDS(History, name, parameters, rows)
+CROSSTUNE_FIELDS(Share, wave, index, of, budget)
 CROSSTUNE_FIELDS(Job, lease, kind, kernel, bundle, problem, platform, search, known, best,
-                 candidates)
+                 candidates, histories, judged_by, share, agents, waves, spent_s)
 CROSSTUNE_FIELDS(Heartbeat, leases)
 CROSSTUNE_FIELDS(HeartbeatReply, revoked)
-CROSSTUNE_FIELDS(Batch, lease, number, context, measurements, round, progress, end, error)
+CROSSTUNE_FIELDS(Batch, lease, number, context, measurements, round, progress, end, error, shares)
 
 CROSSTUNE_FIELDS(BestReport, kernel, version, platform, problem, match, settings, time_ns,
                  time_interval_ns, default_time_ns, gain, gain_interval, near_ties, verified_by,
@@ -120,6 +125,7 @@ CROSSTUNE_WIRE(SweepReport)
 CROSSTUNE_WIRE(Hello)
 CROSSTUNE_WIRE(Welcome)
 CROSSTUNE_WIRE(LeaseRequest)
+CROSSTUNE_WIRE(Share)
 CROSSTUNE_WIRE(Job)
 CROSSTUNE_WIRE(Heartbeat)
 CROSSTUNE_WIRE(HeartbeatReply)
