@@ -18,3 +18,5 @@ crosstune_embed(crosstune probe_files ${PROJECT_SOURCE_DIR}/kernels/probes)
 target_link_libraries(crosstune
   PRIVATE crosstune_agent crosstune_server crosstune_http CLI11::CLI11 spdlog::spdlog)
 set_target_properties(crosstune PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+add_subdirectory(transform)

@@ -1,5 +1,6 @@
 #include "clients/cli/kernel_argument.hpp"
 
+#include "clients/cli/translated_kernel.hpp"
 #include "schema/text.hpp"
 
 namespace crosstune::cli {
@@ -16,7 +17,7 @@ std::optional<Package> local_package(const std::string& kernel) {
     if (!looks_like_path(kernel) && !std::filesystem::exists(kernel + "/kernel.json")) {
         return std::nullopt;
     }
-    return load_package(kernel);
+    return with_layouts_translated(load_package(kernel));
 }
 
 std::string kernel_reference(const std::string& kernel) {

@@ -1,0 +1,26 @@
+// While the block runs, the original array is out of date, so nothing else may reach it.
+#pragma once
+
+#include "clients/transform/array.hpp"
+#include "clients/transform/flows.hpp"
+
+namespace crosstune::transform {
+
+/// A variable that only the running program can tell apart from the array.
+struct Neighbour {
+    std::string name;
+    /// Else it is an array or a reference, whose size is known.
+    bool is_pointer = true;
+};
+
+struct Aliasing {
+    std::vector<Neighbour> neighbours;
+    /// Whether code outside the function, and so another thread, may hold the array.
+    bool is_exposed = false;
+};
+
+/// Throws InputError if the block, or a function that it calls, may use the array by another name.
+Aliasing check_aliases(const File& file, const Flows& flows, const Block& block,
+                       const Array& array);
+
+} // namespace crosstune::transform

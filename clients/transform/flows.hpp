@@ -1,0 +1,38 @@
+// Which variables may take an address from which, anywhere in the file and in any order. A struct's
+// member stands for that member of every such struct.
+#pragma once
+
+#include "clients/transform/block.hpp"
+
+#include <unordered_map>
+
+namespace crosstune::transform {
+
+class Flows {
+public:
+    explicit Flows(const File& file);
+
+    /// These and all that their addresses may reach.
+    [[nodiscard]] Entities downstream(Entities from) const;
+    /// These and all that their addresses may come from.
+    [[nodiscard]] Entities upstream(Entities from) const;
+    /// Whether it is passed to a function that is defined in another file.
+    [[nodiscard]] bool leaves_file(const Entity& variable) const;
+
+private:
+    using Edges = std::unordered_map<Entity, Entities, Entity::Hash>;
+
+    void add(const Node& node);
+    void add_call(const Node& call);
+    void add_dormant(Tokens statement);
+    void connect(const Entities& from, const Entity& to);
+    void gather(const Node& expression, bool address, Entities& into) const;
+    [[nodiscard]] Entities sources(const Node& expression, bool address) const;
+
+    const File& file_;
+    Edges forward_;
+    Edges backward_;
+    Entities leaving_;
+};
+
+} // namespace crosstune::transform

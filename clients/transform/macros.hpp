@@ -1,0 +1,42 @@
+// The user's macros, with every definition, whichever `#if` it is under. A translation is compiled
+// with other options than it was made with, a sweep's for one, and must hold for those too.
+#pragma once
+
+#include "clients/transform/source.hpp"
+
+#include <map>
+#include <optional>
+
+namespace crosstune::transform {
+
+class Macros {
+public:
+    void add(const Source& source);
+
+    [[nodiscard]] bool defines(const std::string& name) const;
+    [[nodiscard]] bool has_several_definitions(const std::string& name) const;
+
+    /// Every token, other than parameters and members, that the word could expand to.
+    [[nodiscard]] std::vector<Token> reach(const std::string& word) const;
+    [[nodiscard]] bool can_yield(const std::string& word,
+                                 std::initializer_list<std::string_view> any) const;
+
+    /// The value of integer arithmetic on numbers and on macros that no option can change.
+    [[nodiscard]] std::optional<long> constant(Tokens expression) const;
+    /// The expression modulo `divisor`, if its form shows that: 2 for `4 * (i + n) + 6` and 4.
+    [[nodiscard]] std::optional<long> remainder(Tokens expression, long divisor) const;
+
+private:
+    struct Definition {
+        std::vector<Token> body;
+        bool takes_arguments = false;
+        bool conditional = false;
+    };
+
+    /// A macro that is not a plain constant of the file becomes a token that nothing accepts.
+    [[nodiscard]] std::vector<Token> expand(Tokens tokens, int depth = 0) const;
+
+    std::map<std::string, std::vector<Definition>> definitions_;
+};
+
+} // namespace crosstune::transform

@@ -1,0 +1,27 @@
+// What `crosstune` asks of the translator, and what it gets back.
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+namespace crosstune::transform {
+
+struct Request {
+    /// The path, as messages and `#line` give it.
+    std::string file;
+    /// Compiler options, such as -I and -D.
+    std::vector<std::string> flags;
+    /// Macros to define unless the compiler is given them. Those of `auto` become fixed rules.
+    std::map<std::string, std::string> settings;
+    bool check_bounds = false;
+};
+
+struct Translation {
+    std::string text;
+    /// The parameters that `auto` leaves open, each with its number of dimensions.
+    std::map<std::string, std::size_t> parameters;
+    std::vector<std::string> warnings;
+};
+
+} // namespace crosstune::transform
