@@ -4,6 +4,12 @@
 
 namespace crosstune {
 
+namespace detail {
+
+constexpr int log2_of(int power) { return power <= 1 ? 0 : 1 + log2_of(power / 2); }
+
+} // namespace detail
+
 /// An array as a tuner hands it to a kernel. Strides count elements.
 struct array_handle {
     void* data;
@@ -15,15 +21,19 @@ struct array_handle {
 /// Only what vectorising depends on is part of the type: the dimension with stride 1 and, for an
 /// array of small structs, `Fields`, the stride of the last dimension. Padding, and the order of
 /// the other dimensions, change with no recompile.
-template <class T, int Rank, int UnitDimension = Rank - 1, int Fields = 0>
+/// With `Lanes` (AoSoA), the last dimension lies in blocks of that many elements: its stride is
+/// from block to block, and the stride of `UnitDimension` is one block.
+template <class T, int Rank, int UnitDimension = Rank - 1, int Fields = 0, int Lanes = 1>
 class view {
     static_assert(Rank >= 1 && Rank <= max_rank, "a view has 1 to 4 dimensions");
     static_assert(UnitDimension >= 0 && UnitDimension < Rank);
+    static_assert(Lanes >= 1 && (Lanes & (Lanes - 1)) == 0, "lanes come in powers of two");
 
 public:
     using element = T;
     static constexpr int rank = Rank;
-    static constexpr int unit_dimension = UnitDimension;
+    /// -1 if no dimension is contiguous throughout.
+    static constexpr int unit_dimension = Lanes == 1 ? UnitDimension : -1;
 
     CROSSTUNE_INLINE explicit view(const array_handle& array) : data_(static_cast<T*>(array.data)) {
         for (int d = 0; d < Rank; ++d) {
@@ -36,8 +46,9 @@ public:
     CROSSTUNE_INLINE decltype(auto) operator()(Index... position) const {
         static_assert(sizeof...(Index) == Rank, "give one index for each dimension of the view");
         const index at[]{static_cast<index>(position)...};
+        const index in_row = Lanes == 1 ? at[UnitDimension] : at[Rank - 1] & (Lanes - 1);
         return detail::element_at(data_, offset<0>(position...),
-                                  static_cast<detail::offset_type>(at[UnitDimension]));
+                                  static_cast<detail::offset_type>(in_row));
     }
 
     CROSSTUNE_INLINE index extent(int dimension) const { return extent_[dimension]; }
@@ -45,16 +56,20 @@ public:
 private:
     template <int D, class... Rest>
     CROSSTUNE_INLINE detail::offset_type offset(index first, Rest... rest) const {
-        constexpr int known_stride = D == UnitDimension ? 1 : D == Rank - 1 ? Fields : 0;
-        const detail::offset_type here =
-            static_cast<detail::offset_type>(first) *
-            (known_stride != 0 ? known_stride : static_cast<detail::offset_type>(stride_[D]));
-        if constexpr (sizeof...(Rest) == 0) {
-            return here;
+        constexpr int known_stride = D == UnitDimension ? Lanes : D == Rank - 1 ? Fields : 0;
+        const auto at = static_cast<detail::offset_type>(first);
+        const detail::offset_type stride =
+            known_stride != 0 ? known_stride : static_cast<detail::offset_type>(stride_[D]);
+        if constexpr (sizeof...(Rest) > 0) {
+            return at * stride + offset<D + 1>(rest...);
+        } else if constexpr (Lanes == 1) {
+            return at * stride;
         } else {
-            return here + offset<D + 1>(rest...);
+            return (at >> lane_bits) * stride + (at & (Lanes - 1));
         }
     }
+
+    static constexpr int lane_bits = detail::log2_of(Lanes);
 
     T* data_;
     index extent_[Rank]{};

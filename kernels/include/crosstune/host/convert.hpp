@@ -1,0 +1,142 @@
+// Copies an array from any layout into any other, on the host's cores.
+#pragma once
+
+#include <crosstune/host/streaming.hpp>
+#include <crosstune/host/tiling.hpp>
+#include <crosstune/layouts/structs.hpp>
+
+#ifdef _OPENMP
+#include <omp.h>
+#endif
+
+namespace crosstune {
+namespace detail {
+
+inline constexpr index tile_bytes = index{16} << 10;
+/// A destination that is larger will have left the cache before it is used.
+inline constexpr index streaming_from_bytes = index{8} << 20;
+inline constexpr index threaded_from_bytes = index{256} << 10;
+
+/// Elements are moved as bits, whatever their type.
+template <index Bytes>
+struct bits_with {
+    using type __attribute__((may_alias)) = typename word_with<Bytes>::type;
+};
+
+template <index Bytes>
+struct copier {
+    using word = typename bits_with<Bytes>::type;
+    static constexpr index per_line = line_bytes / Bytes;
+
+    /// Fills a contiguous run. A `Stride` that is known lets the compiler use shuffles.
+    template <int Stride>
+    static void gather(const word* __restrict from, index stride, word* __restrict to, index count,
+                       bool streams) {
+        const index step = Stride != 0 ? Stride : stride;
+        index i = 0;
+        if (streams && count >= 4 * per_line) {
+            for (; reinterpret_cast<__UINTPTR_TYPE__>(to + i) % line_bytes != 0; ++i) {
+                to[i] = from[i * step];
+            }
+            constexpr index batch = 16 * per_line;
+            alignas(line_bytes) word lines[batch];
+            while (count - i >= per_line) {
+                const index size = count - i < batch ? (count - i) / per_line * per_line : batch;
+                for (index k = 0; k < size; ++k) {
+                    lines[k] = from[(i + k) * step];
+                }
+                for (index k = 0; k < size; k += per_line) {
+                    stream_line(to + i + k, lines + k);
+                }
+                i += size;
+            }
+        }
+        for (; i < count; ++i) {
+            to[i] = from[i * step];
+        }
+    }
+
+    static void copy_run(const word* from, word* to, const copy_loop& run, bool streams) {
+        if (run.to != 1) {
+            for (index i = 0; i < run.count; ++i) {
+                to[i * run.to] = from[i * run.from];
+            }
+            return;
+        }
+        switch (run.from) {
+        case 1: return gather<1>(from, 1, to, run.count, streams);
+        case 2: return gather<2>(from, 2, to, run.count, streams);
+        case 3: return gather<3>(from, 3, to, run.count, streams);
+        case 4: return gather<4>(from, 4, to, run.count, streams);
+        default: return gather<0>(from, run.from, to, run.count, streams);
+        }
+    }
+
+    static void copy_loops(const word* from, word* to, const copy_loop* loop, int depth,
+                           bool streams) {
+        for (index i = 0; i < loop[depth].count; ++i) {
+            const word* const source = from + i * loop[depth].from;
+            if (depth > 1) {
+                copy_loops(source, to + i * loop[depth].to, loop, depth - 1, streams);
+            } else {
+                copy_run(source, to + i * loop[depth].to, loop[0], streams);
+            }
+        }
+    }
+
+    static void copy_tile(const word* from, word* to, copy_nest tile, bool streams) {
+        // A short run, as over a struct's fields, is not worth a call; the tile is in the cache.
+        constexpr index short_run = 16;
+        if (tile.loop[0].count < short_run) {
+            int longest = 0;
+            for (int i = 1; i < tile.loops; ++i) {
+                longest = tile.loop[i].count > tile.loop[longest].count ? i : longest;
+            }
+            const copy_loop inner = tile.loop[longest];
+            tile.loop[longest] = tile.loop[0];
+            tile.loop[0] = inner;
+        }
+        copy_loops(from + tile.from, to + tile.to, tile.loop, tile.loops > 2 ? tile.loops - 1 : 1,
+                   streams);
+    }
+};
+
+} // namespace detail
+
+/// One of `parts` equal shares of a conversion, for a caller that has its own threads. The two
+/// mappings have the same extents, and the arrays do not overlap. Padding is left as it is.
+template <index ElementBytes>
+void convert_part(const void* from, const mapping& from_map, void* to, const mapping& to_map,
+                  index part, index parts) {
+    static_assert(ElementBytes <= 8 && (ElementBytes & (ElementBytes - 1)) == 0,
+                  "map a larger element as words: see word_of and words_in");
+    using copier = detail::copier<ElementBytes>;
+    const bool streams = to_map.elements * ElementBytes >= detail::streaming_from_bytes &&
+                         reinterpret_cast<__UINTPTR_TYPE__>(to) % ElementBytes == 0;
+    for (int level = 0; level < 3; ++level) {
+        detail::copy_nest nest = detail::nest_between(from_map, to_map, level);
+        nest.choose_tiles(detail::tile_bytes / ElementBytes);
+        const index tiles = nest.tiles();
+        for (index tile = tiles * part / parts; tile < tiles * (part + 1) / parts; ++tile) {
+            copier::copy_tile(static_cast<const typename copier::word*>(from),
+                              static_cast<typename copier::word*>(to), nest.tile_at(tile), streams);
+        }
+    }
+    if (streams) {
+        detail::finish_streaming();
+    }
+}
+
+/// The whole conversion, on OpenMP's threads.
+template <class T>
+void convert(const T* from, const mapping& from_map, T* to, const mapping& to_map) {
+    constexpr index bytes = sizeof(T);
+#ifdef _OPENMP
+#pragma omp parallel if (to_map.elements * bytes >= detail::threaded_from_bytes)
+    convert_part<bytes>(from, from_map, to, to_map, omp_get_thread_num(), omp_get_num_threads());
+#else
+    convert_part<bytes>(from, from_map, to, to_map, 0, 1);
+#endif
+}
+
+} // namespace crosstune
