@@ -1,6 +1,6 @@
 #include "agent/job_runner.hpp"
 
-#include "agent/node.hpp"
+#include "agent/racer.hpp"
 #include "tuner/race.hpp"
 #include "tuner/random.hpp"
 #include "tuner/search/search.hpp"
@@ -15,27 +15,19 @@ namespace {
 constexpr Seconds slice{1.0};
 constexpr std::int64_t failures_per_status = 8;
 
-/// Ends a race from inside its sampler.
-struct VariantFailed : std::exception {
-    explicit VariantFailed(Measurement failed) : result(std::move(failed)) {}
-    Measurement result;
-};
-
-Measurement stamped(Measurement result, const Settings& settings) {
-    result.settings = settings;
-    result.load = load_average();
-    result.measured_at_ms = now_ms();
-    return result;
-}
-
 class JobRunner {
 public:
     JobRunner(const Job& job, const Kernel& kernel, const Platform& platform, Executor& executor,
               const BatchSink& sink, const std::stop_token& stop)
         : job_(job), kernel_(kernel), platform_(platform), executor_(executor), sink_(sink),
-          stop_(stop), batch_{.lease = job.lease, .context = executor.context()} {
+          stop_(stop), costs_(kernel, job.problem), racer_(executor, platform, costs_),
+          batch_{.lease = job.lease, .context = executor.context()} {
+        if (!costs_.signature().empty()) {
+            batch_.context["objective"] = costs_.signature();
+        }
         for (const Known& point : job.known) {
             known_[point.settings] = point;
+            known_[point.settings].settled = point.settled && job.judged_by == costs_.signature();
         }
     }
 
@@ -46,7 +38,7 @@ public:
             } else {
                 run_round("cross-applying", job_.candidates);
             }
-            batch_.end = JobState::done;
+            batch_.end = batch_.shares.empty() ? JobState::done : JobState::queued;
         } catch (const Interrupted&) {
             batch_.end = JobState::queued;
         } catch (const std::exception& error) {
@@ -58,30 +50,63 @@ public:
 
 private:
     void tune() {
-        Search search(kernel_, job_.problem, platform_, job_.search);
+        Search search(kernel_, job_.problem, platform_, job_.search, job_.histories, job_.share);
         batch_.progress.planned = search.planned();
         batch_.progress.space = search.distinct();
-        for (const auto& [settings, point] : known_) {
-            if (point.status == Status::ok && is_wanted(settings)) {
-                leader_ns_ = std::min(leader_ns_.value_or(point.time_ns), point.time_ns);
-            }
-        }
+        batch_.progress.learned_from = search.learned_from();
+        const std::int64_t known = recall(search);
         begin_phase("searching");
-        while (!out_of_time()) {
-            const std::vector<Settings> batch = next_batch(search);
-            if (batch.empty()) {
-                break;
+        // A retry by one share would be retried again when the job comes back.
+        if (job_.agents > 1 && !job_.search.retry_failed) {
+            // The default is measured first, so that all shares have the same yardstick.
+            while ((visited_.empty() || search.is_recalling()) && run_batch(search, 1)) {
             }
-            executor_.compile(batch);
-            for (std::size_t i = 0; i < batch.size() && !out_of_time(); ++i) {
-                record(evaluate(batch[i]), search);
+            batch_.shares = search.next_wave(job_.agents, job_.waves, known + std::ssize(measured_),
+                                             job_.spent_s);
+            if (!batch_.shares.empty()) {
+                return;
             }
         }
+        // Under a time budget, less is compiled that may never run.
+        const std::size_t size =
+            job_.search.budget.seconds ? (executor_.batch_size() + 2) / 3 : executor_.batch_size();
+        while (run_batch(search, size)) {
+        }
+        batch_.progress.stalled = search.is_stalled() && std::ssize(visited_) < search.planned();
         // A finalist that fails there makes room for the next one.
-        for (auto entrants = final_entrants(search); !entrants.empty();
+        for (auto entrants = final_entrants(search); !job_.share && !entrants.empty();
              entrants = final_entrants(search)) {
             run_round("final round", entrants);
         }
+    }
+
+    /// Returns how many stored points concern this search.
+    std::int64_t recall(Search& search) {
+        std::vector<Settings> wanted;
+        for (const Known& point : job_.known) {
+            if (is_wanted(point.settings)) {
+                racer_.note(point);
+                // What must run again is left to the job itself, lest every share run it.
+                if (!job_.share || is_final(point)) {
+                    wanted.push_back(point.settings);
+                }
+            }
+        }
+        search.recall(wanted);
+        return std::ssize(wanted);
+    }
+
+    /// Returns whether the search goes on.
+    bool run_batch(Search& search, std::size_t size) {
+        std::vector<Settings> batch;
+        const bool goes_on = fill_batch(search, size, batch);
+        if (!batch.empty() && !out_of_time()) {
+            racer_.prepare(batch);
+        }
+        for (std::size_t i = 0; i < batch.size() && !out_of_time(); ++i) {
+            record(racer_.evaluate(batch[i]), search);
+        }
+        return goes_on && (search.is_recalling() || !out_of_time());
     }
 
     [[nodiscard]] bool is_wanted(const Settings& settings) const {
@@ -91,7 +116,7 @@ private:
 
     [[nodiscard]] bool is_final(const Known& point) const {
         if (point.status == Status::ok) {
-            return true;
+            return point.power_w || !costs_.needs_power();
         }
         const bool limit_grew =
             point.limit &&
@@ -102,106 +127,51 @@ private:
 
     [[nodiscard]] Seconds spent() const { return Clock::now() - started_ - executor_.waited(); }
 
-    /// At least one variant is always tried.
-    [[nodiscard]] bool out_of_time() const {
-        const auto& seconds = job_.search.budget.seconds;
-        return seconds && !visited_.empty() && spent().count() >= *seconds;
+    /// What this job may take of a time budget.
+    [[nodiscard]] std::optional<double> allowed_s() const {
+        const auto& seconds = job_.share ? job_.share->budget.seconds : job_.search.budget.seconds;
+        return seconds ? std::optional(*seconds - job_.spent_s) : std::nullopt;
     }
 
-    /// Proposals that must be measured. Those that are known are answered on the way.
-    std::vector<Settings> next_batch(Search& search) {
-        std::vector<Settings> batch;
-        // Under a time budget, less is compiled that may never run.
-        const std::size_t size =
-            job_.search.budget.seconds ? (executor_.batch_size() + 2) / 3 : executor_.batch_size();
-        while (batch.size() < size) {
+    /// At least one variant is always tried.
+    [[nodiscard]] bool out_of_time() const {
+        return allowed_s() && !visited_.empty() && spent().count() >= *allowed_s();
+    }
+
+    /// Takes `size` proposals, or fewer if the strategy wants results sooner. Those that are known
+    /// are answered on the way. Returns false if there are no more.
+    bool fill_batch(Search& search, std::size_t size, std::vector<Settings>& batch) {
+        while (batch.size() < search.batch_size(size)) {
             const auto settings = search.ask();
             if (!settings) {
-                break;
+                // A result that is still to come may be progress.
+                return !batch.empty();
             }
             if (const auto found = known_.find(*settings);
                 found != known_.end() && is_final(found->second)) {
                 ++batch_.progress.reused;
                 visit(found->second, search);
+                if (size == 1 && !search.is_recalling()) {
+                    break;
+                }
             } else {
                 batch.push_back(*settings);
             }
         }
-        return batch;
+        return true;
     }
 
     void visit(const Known& point, Search& search) {
         visited_.push_back(point.settings);
-        search.tell(point.settings,
-                    point.status == Status::ok ? std::optional(point.time_ns) : std::nullopt);
-    }
-
-    std::vector<double> sample(const Settings& settings, int count) {
-        Measurement result = executor_.sample(settings, count);
-        if (result.status != Status::ok) {
-            throw VariantFailed(std::move(result));
-        }
-        return result.samples_ns;
-    }
-
-    double slowdown() {
-        if (!yardstick_) {
-            return 1;
-        }
-        const Measurement again = executor_.sample(yardstick_->settings, 1);
-        if (again.status != Status::ok) {
-            yardstick_.reset();
-            return 1;
-        }
-        return again.samples_ns.front() / yardstick_->time_ns;
-    }
-
-    void verify_again(const Settings& settings, Measurement& timed) {
-        if (const Measurement result = executor_.verify(settings); result.status != Status::ok) {
-            timed = stamped(result, settings);
-            timed.message = "after repeated calls: " + result.message;
-        }
-    }
-
-    Measurement evaluate(const Settings& settings) {
-        Measurement result = executor_.verify(settings);
-        try {
-            if (result.status == Status::ok) {
-                result.samples_ns =
-                    run_race({.sample = [&](int count) { return sample(settings, count); },
-                              .leader_ns = leader_ns_,
-                              .slowdown = [this] { return slowdown(); }});
-                // A variant that stops working after its first call would otherwise lead the race.
-                if (!leader_ns_ || median(result.samples_ns) < *leader_ns_) {
-                    verify_again(settings, result);
-                }
-            }
-        } catch (const VariantFailed& failed) {
-            result = failed.result;
-        }
-        return stamped(result, settings);
-    }
-
-    Known& remember(const Measurement& result) {
-        return known_[result.settings] = {
-                   .settings = result.settings,
-                   .status = result.status,
-                   .time_ns = result.samples_ns.empty() ? 0 : median(result.samples_ns),
-                   .message = result.message,
-                   .limit = result.limit};
+        search.tell(point.settings, costs_.of(point));
     }
 
     void record(const Measurement& result, Search& search) {
-        const Known& point = remember(result);
+        const Known& point = known_[result.settings] = known_from(result);
         visit(point, search);
+        racer_.note(point);
         batch_.measurements.push_back(result);
         measured_.push_back(result.settings);
-        if (point.status == Status::ok) {
-            leader_ns_ = std::min(leader_ns_.value_or(point.time_ns), point.time_ns);
-            if (!yardstick_ || point.time_ns < yardstick_->time_ns) {
-                yardstick_ = point;
-            }
-        }
         // A variant that crashed or hung may take the agent along next time, so it is named at
         // once.
         end_slice(point.status == Status::crash || point.status == Status::timeout);
@@ -223,7 +193,7 @@ private:
                 entrants.push_back(settings);
             }
         };
-        for (const Known& finalist : choose_finalists(wanted)) {
+        for (const Known& finalist : choose_finalists(wanted, costs_)) {
             enter(finalist.settings);
         }
         enter(search.baseline());
@@ -255,10 +225,14 @@ private:
             run_pass(round, random);
         }
         for (Measurement& entry : round) {
+            racer_.add_energy(entry);
             if (entry.status == Status::ok) {
-                verify_again(Settings(entry.settings), entry);
+                racer_.verify_again(entry);
             }
-            (entry.status == Status::ok ? known_[entry.settings] : remember(entry)).settled = true;
+            if (entry.status != Status::ok) {
+                known_[entry.settings] = known_from(entry);
+            }
+            known_[entry.settings].settled = true;
         }
         batch_.round = std::move(round);
         ++rounds_;
@@ -289,7 +263,8 @@ private:
         Progress& progress = batch_.progress;
         progress.counts.clear();
         progress.failures.clear();
-        for (const Settings& settings : visited_) {
+        // The job that a share is part of counts what was known.
+        for (const Settings& settings : job_.share ? measured_ : visited_) {
             const Known& point = known_[settings];
             if (++progress.counts[to_text(point.status)] <= failures_per_status &&
                 point.status != Status::ok) {
@@ -297,12 +272,12 @@ private:
             }
         }
         progress.compiled = executor_.compiled();
-        progress.fastest_ns = leader_ns_;
+        progress.fastest_ns = racer_.fastest_ns();
         progress.seconds_left = round_seconds_left_;
         const auto measured = static_cast<double>(std::ssize(visited_) - progress.reused);
         if (progress.phase == "searching" && measured > 0) {
             const auto left = static_cast<double>(progress.planned - std::ssize(visited_));
-            const double allowed = job_.search.budget.seconds.value_or(1e9) - spent().count();
+            const double allowed = allowed_s().value_or(1e9) - spent().count();
             progress.seconds_left = std::clamp(allowed, 0.0, spent().count() / measured * left);
         }
     }
@@ -339,14 +314,13 @@ private:
     const BatchSink& sink_;
     const std::stop_token& stop_;
 
+    Costs costs_;
+    Racer racer_;
     Batch batch_;
     std::map<Settings, Known> known_;
     std::vector<Settings> visited_;
     /// Those of them that this job ran.
     std::vector<Settings> measured_;
-    std::optional<double> leader_ns_;
-    /// The fastest variant timed in this job, by which a slow spell is noticed.
-    std::optional<Known> yardstick_;
     int rounds_ = 0;
     std::optional<double> round_seconds_left_;
     Clock::time_point started_ = Clock::now();

@@ -10,8 +10,9 @@ namespace crosstune {
 namespace {
 
 /// A cell for any settings, with no source named yet.
-Cell apply_settings(const Kernel& kernel, const Problem& problem, const Settings& settings,
+Cell apply_settings(const Kernel& anywhere, const Problem& problem, const Settings& settings,
                     const Standing& destination) {
+    const Kernel& kernel = kernel_on(anywhere, destination.platform.backend);
     const Translation carried = translate(kernel, problem, destination.platform, settings);
     Cell cell{.destination = destination.platform.name,
               .settings = carried.settings,
@@ -68,7 +69,8 @@ std::optional<double> mean_efficiency(const std::vector<Cell>& cells, Filter wan
 
 bool has_sound_best(const Kernel& kernel, const Problem& problem, const Standing& standing) {
     return standing.best && !standing.failures.contains(*standing.best) &&
-           !broken_constraint(kernel, problem, *standing.best);
+           !broken_constraint(kernel_on(kernel, standing.platform.backend), problem,
+                              *standing.best);
 }
 
 MatrixReport make_matrix(const Kernel& kernel, const Problem& problem,

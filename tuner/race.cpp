@@ -4,25 +4,23 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <tuple>
 
 namespace crosstune {
 namespace {
 
-/// After `samples` samples, a variant is dropped if even its fastest is `behind` times the leader.
+/// After `samples` samples, a variant is dropped if even its best is `behind` times the leader.
 struct Gate {
     int samples;
     double behind;
 };
 
-constexpr std::array<Gate, 3> gates{{{1, 3.0}, {3, 1.25}, {5, 1.08}}};
-constexpr int full_samples = 9;
+constexpr std::array<Gate, 5> gates{{{1, 3.0}, {3, 1.25}, {5, 1.08}, {7, HUGE_VAL}, {9, HUGE_VAL}}};
 /// A shorter sample may be one scheduling delay, and more of them cost little.
 constexpr double trusted_alone_ns = 20e6;
-constexpr int retakes = 2;
 /// A longer sample outlasts a brief slow spell, and is costly to repeat.
 constexpr double brief_spell_ns = 250e6;
-constexpr double noticeable_slowdown = 1.1;
 
 constexpr std::size_t max_finalists = 8;
 constexpr double finalist_behind = 1.3;
@@ -30,68 +28,84 @@ constexpr double finalist_behind = 1.3;
 constexpr double round_ns = 4e9;
 constexpr double slow_round_ns = 10e9;
 
-void sample_up_to(const Race& race, int count, std::vector<double>& samples) {
-    const std::vector<double> more = race.sample(count - static_cast<int>(samples.size()));
-    samples.insert(samples.end(), more.begin(), more.end());
-}
+/// Samples in legs, each with a check of the device at its end.
+class Legs {
+public:
+    explicit Legs(const Race& race) : race_(race) {}
 
-/// Returns by what factor the samples missed a gate, or nothing if they passed all.
-std::optional<double> run_gates(const Race& race, double leader_ns, std::vector<double>& samples) {
-    for (const Gate& gate : gates) {
-        sample_up_to(race, gate.samples, samples);
-        const double fastest = *std::ranges::min_element(samples);
-        if (fastest > gate.behind * leader_ns &&
-            (samples.size() > 1 || fastest > trusted_alone_ns)) {
-            return fastest / leader_ns;
+    void sample_up_to(int count) {
+        if (const int missing = count - static_cast<int>(samples_.size()); missing > 0) {
+            std::ranges::copy(race_.sample(missing), std::back_inserter(samples_));
         }
     }
-    return std::nullopt;
-}
 
-/// How many times slower than usual the device was while the samples were taken. A spell that has
-/// just ended is no longer there for the device's check to see, so one more sample looks for it.
-double slowdown_during(const Race& race, std::vector<double>& samples) {
-    const double slowdown = race.slowdown();
-    const double fastest = *std::ranges::min_element(samples);
-    if (fastest > brief_spell_ns) {
-        return slowdown;
+    void end_leg(double slowdown) {
+        const std::vector<double> leg(samples_.begin() + judged_, samples_.end());
+        judged_ = std::ssize(samples_);
+        times_.push_back(median(leg) / slowdown);
+        for (const double sample : leg) {
+            lowest_cost_ = std::min(lowest_cost_, race_.cost(sample / slowdown));
+        }
     }
-    sample_up_to(race, static_cast<int>(samples.size()) + 1, samples);
-    return std::max(slowdown, fastest / samples.back());
-}
+
+    [[nodiscard]] bool misses(const Gate& gate) const {
+        return race_.leader && lowest_cost_ > gate.behind * *race_.leader;
+    }
+    [[nodiscard]] const std::vector<double>& samples() const { return samples_; }
+    [[nodiscard]] RaceResult result() const {
+        return {samples_, median(samples_) / median(times_)};
+    }
+
+private:
+    const Race& race_;
+    std::vector<double> samples_;
+    std::ptrdiff_t judged_ = 0;
+    /// One for each leg, at the device's usual speed.
+    std::vector<double> times_;
+    double lowest_cost_ = HUGE_VAL;
+};
 
 } // namespace
 
-std::vector<double> run_race(const Race& race) {
-    for (int attempt = 0;; ++attempt) {
-        std::vector<double> samples;
-        const auto behind =
-            race.leader_ns ? run_gates(race, *race.leader_ns, samples) : std::nullopt;
-        if (!behind) {
-            sample_up_to(race, full_samples, samples);
-            return samples;
+RaceResult run_race(const Race& race) {
+    if (!race.slowdown) {
+        return {race.sample(gates.back().samples)};
+    }
+    Legs legs(race);
+    for (const Gate& gate : gates) {
+        legs.sample_up_to(gate.samples);
+        if (gate.samples == 1 && legs.samples().front() <= trusted_alone_ns) {
+            continue;
         }
-        const double slowdown = attempt < retakes ? slowdown_during(race, samples) : 1;
-        if (slowdown < noticeable_slowdown || *behind > slowdown * gates.back().behind) {
-            return samples;
+        const double slowdown = race.slowdown();
+        legs.end_leg(slowdown);
+        // A spell that has just ended was not there for the check to see.
+        if (legs.misses(gate) && std::ranges::min(legs.samples()) <= brief_spell_ns) {
+            legs.sample_up_to(gate.samples + 1);
+            legs.end_leg(slowdown);
+        }
+        if (legs.misses(gate)) {
+            break;
         }
     }
+    return legs.result();
 }
 
-std::vector<Known> choose_finalists(std::vector<Known> known) {
-    std::erase_if(known, [](const Known& point) {
-        return point.status != Status::ok || !is_valid_time(point.time_ns);
-    });
-    std::ranges::sort(known, [](const Known& a, const Known& b) {
-        return std::tie(a.time_ns, a.settings) < std::tie(b.time_ns, b.settings);
-    });
-    std::size_t count = 0;
-    while (count < std::min(known.size(), max_finalists) &&
-           known[count].time_ns <= finalist_behind * known.front().time_ns) {
-        ++count;
+std::vector<Known> choose_finalists(std::vector<Known> known, const Costs& costs) {
+    std::vector<std::tuple<double, Settings, std::size_t>> ranked;
+    for (std::size_t i = 0; i < known.size(); ++i) {
+        if (const auto cost = costs.of(known[i])) {
+            ranked.emplace_back(*cost, known[i].settings, i);
+        }
     }
-    known.resize(count);
-    return known;
+    std::ranges::sort(ranked);
+    std::vector<Known> finalists;
+    for (const auto& [cost, settings, i] : ranked) {
+        if (finalists.size() < max_finalists && cost <= finalist_behind * std::get<0>(ranked[0])) {
+            finalists.push_back(std::move(known[i]));
+        }
+    }
+    return finalists;
 }
 
 int passes_for(double pass_ns) {

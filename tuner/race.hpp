@@ -2,26 +2,39 @@
 #pragma once
 
 #include "schema/job.hpp"
+#include "tuner/objective.hpp"
 
 #include <functional>
 
 namespace crosstune {
 
+/// The metric that says how many times slower than usual the device was during a race.
+inline constexpr const char* slowdown_metric = "slowdown";
+
 struct Race {
     /// Times the variant so many more times.
     std::function<std::vector<double>(int count)> sample;
-    /// The fastest time so far, if there is one.
-    std::optional<double> leader_ns;
-    /// How many times slower than before the device is right now, by a variant already timed.
+    /// The lowest cost so far, if there is one.
+    std::optional<double> leader;
+    /// How many times slower than usual the device is right now, by a variant already timed.
+    /// Unset if there is none.
     std::function<double()> slowdown;
+    /// What the variant costs if it takes so long.
+    std::function<double(double time_ns)> cost = std::identity{};
 };
 
-/// A clearly slow variant gets 1 to 4 samples, a close one 9. Before one is dropped, the device
-/// is checked: if a slow spell explains the gap, the samples are taken again.
-std::vector<double> run_race(const Race& race);
+struct RaceResult {
+    std::vector<double> samples_ns;
+    /// The median sample over this is the time that compares with other races'.
+    double slowdown = 1;
+};
 
-/// The fastest few of the correct variants, fastest first.
-std::vector<Known> choose_finalists(std::vector<Known> known);
+/// A clearly slow variant gets 1 to 4 samples, a close one 9. The device is checked after every few
+/// samples, and they are judged against that check, so that its drift favours nobody.
+RaceResult run_race(const Race& race);
+
+/// The best few of the correct variants, the best first.
+std::vector<Known> choose_finalists(std::vector<Known> known, const Costs& costs = {});
 
 /// How many interleaved passes a round gets, when one pass takes so long.
 int passes_for(double pass_ns);

@@ -20,6 +20,8 @@ public:
     explicit Random(std::uint64_t seed) : seed_(random_at(seed, 0)) {}
 
     std::uint64_t below(std::uint64_t bound) { return random_at(seed_, drawn_++) % bound; }
+    /// In [0, 1).
+    double uniform() { return static_cast<double>(random_at(seed_, drawn_++) >> 11) * 0x1p-53; }
 
     template <class T>
     void shuffle(std::vector<T>& items) {

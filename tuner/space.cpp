@@ -1,108 +1,21 @@
 #include "tuner/space.hpp"
 
 #include "tuner/kernel/instance.hpp"
+#include "tuner/space/diagram.hpp"
+#include "tuner/space/walk.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <functional>
+#include <bit>
+#include <cmath>
 
 namespace crosstune {
 namespace {
 
-constexpr std::size_t max_points = 20'000'000;
-constexpr std::uint64_t max_steps = 500'000'000;
-
-[[noreturn]] void refuse_size(const Kernel& kernel) {
-    throw InputError(kernel.origin + ": parameters: the space is too large to list (the limit is " +
-                     std::to_string(max_points) + " points); add constraints or drop values");
-}
-
-/// Walks the valid points, checking each constraint as soon as its last name has a value.
-class Walk {
-public:
-    /// Returns whether to go on.
-    using Visit = std::function<bool(std::uint64_t point)>;
-
-    Walk(const Kernel& kernel, const Problem& problem, const std::vector<Parameter>& parameters,
-         std::span<const Expression> constraints)
-        : kernel_(kernel), parameters_(parameters), names_(size_values(problem)),
-          sizes_(problem.size()), checks_(parameters.size() + 1) {
-        names_.resize(sizes_ + parameters.size());
-        for (const Expression& constraint : constraints) {
-            checks_[std::max(constraint.names_needed(), sizes_) - sizes_].push_back(&constraint);
-        }
-        std::uint64_t product = 1;
-        for (const Parameter& parameter : parameters) {
-            if (__builtin_mul_overflow(product, parameter.values.size(), &product)) {
-                refuse_size(kernel);
-            }
-        }
-    }
-
-    void run(const Visit& visit) { descend(0, 0, {}, visit); }
-
-    std::optional<std::uint64_t> first() {
-        std::optional<std::uint64_t> found;
-        run([&found](std::uint64_t point) { return found = point, false; });
-        return found;
-    }
-
-private:
-    /// A constraint that cannot be evaluated is an error only at a point that no other constraint
-    /// rejects, so `u != 0` guards `t % u == 0` wherever it is listed.
-    bool descend(std::size_t depth, std::uint64_t point, std::string fault, const Visit& visit) {
-        if (++steps_ > max_steps) {
-            refuse_size(kernel_);
-        }
-        for (const Expression* constraint : checks_[depth]) {
-            try {
-                if (!constraint->holds(names_)) {
-                    return true;
-                }
-            } catch (const InputError& error) {
-                fault = error.what();
-            }
-        }
-        if (depth == parameters_.size()) {
-            if (!fault.empty()) {
-                throw InputError(fault + " at " + current_text());
-            }
-            return visit(point);
-        }
-        const std::vector<Value>& values = parameters_[depth].values;
-        for (std::size_t digit = 0; digit < values.size(); ++digit) {
-            names_[sizes_ + depth] = values[digit];
-            if (!descend(depth + 1, point * values.size() + digit, fault, visit)) {
-                return false;
-            }
-        }
-        return true;
-    }
-
-    [[nodiscard]] std::string current_text() const {
-        Settings settings;
-        for (std::size_t i = 0; i < parameters_.size(); ++i) {
-            settings[parameters_[i].name] = names_[sizes_ + i];
-        }
-        return to_text(settings);
-    }
-
-    const Kernel& kernel_;
-    const std::vector<Parameter>& parameters_;
-    std::vector<Value> names_;
-    std::size_t sizes_;
-    std::vector<std::vector<const Expression*>> checks_;
-    std::uint64_t steps_ = 0;
-};
-
-Settings decode_point(const std::vector<Parameter>& parameters, std::uint64_t point) {
-    Settings settings;
-    for (std::size_t i = parameters.size(); i-- > 0; point /= parameters[i].values.size()) {
-        settings[parameters[i].name] = parameters[i].values[point % parameters[i].values.size()];
-    }
-    return settings;
-}
+constexpr std::uint64_t short_walk = 20'000;
+constexpr std::uint64_t long_walk = 100'000'000;
+constexpr std::size_t long_list = 40;
 
 std::vector<Parameter> hold(std::vector<Parameter> parameters, const Settings& only) {
     for (Parameter& parameter : parameters) {
@@ -113,13 +26,45 @@ std::vector<Parameter> hold(std::vector<Parameter> parameters, const Settings& o
     return parameters;
 }
 
-/// Names the constraint that removes the last point.
-[[noreturn]] void refuse_empty(const Kernel& kernel, const Problem& problem,
-                               const std::vector<Parameter>& parameters) {
+/// Any valid point that a short walk from a random start comes to.
+std::optional<Point> stumble(const Constraints& constraints, Random& random) {
+    Walk walk(constraints, random_combination(constraints.parameters(), random));
+    const Point* found = walk.next(short_walk);
+    return found == nullptr ? std::nullopt : std::optional(*found);
+}
+
+std::optional<Point> search_without_diagram(const Constraints& constraints) {
+    Random random(1);
+    for (int attempt = 0; attempt < 500; ++attempt) {
+        if (auto point = stumble(constraints, random)) {
+            return point;
+        }
+    }
+    Walk walk(constraints);
+    const Point* found = walk.next(long_walk);
+    return found == nullptr ? std::nullopt : std::optional(*found);
+}
+
+/// The first valid point, or any if that one is too hard to reach.
+std::optional<Point> find_point(const Constraints& constraints) {
+    Walk walk(constraints);
+    if (const Point* found = walk.next(short_walk); found != nullptr || walk.has_ended()) {
+        return found == nullptr ? std::nullopt : std::optional(*found);
+    }
+    if (const auto diagram = Diagram::of(constraints)) {
+        return diagram->count() > 0 ? std::optional(diagram->at(0)) : std::nullopt;
+    }
+    return search_without_diagram(constraints);
+}
+
+} // namespace
+
+std::string why_empty(const Kernel& kernel, const Problem& problem,
+                      const std::vector<Parameter>& parameters) {
     const std::span<const Expression> constraints(kernel.constraints);
     const auto leaves_points = [&](std::size_t count) {
         try {
-            return Walk(kernel, problem, parameters, constraints.first(count)).first().has_value();
+            return find_point({constraints.first(count), problem, parameters}).has_value();
         } catch (const InputError&) {
             return true;
         }
@@ -128,30 +73,117 @@ std::vector<Parameter> hold(std::vector<Parameter> parameters, const Settings& o
     while (count < constraints.size() && leaves_points(count)) {
         ++count;
     }
-    throw InputError(fmt::format(
-        R"({}: the space is empty{}: no settings meet "{}"{})", constraints[count - 1].place(),
-        problem.empty() ? "" : " for " + to_text(problem), constraints[count - 1].text(),
-        count > 1 ? " and the constraints before it" : ""));
+    const Constraints emptying(constraints.first(count), problem, parameters);
+    Walk walk(emptying);
+    walk.next(short_walk);
+    const bool is_certain = walk.has_ended() || Diagram::of(emptying);
+    return fmt::format(
+        R"({}: the space is empty{}{}: no settings meet "{}"{})", constraints[count - 1].place(),
+        problem.empty() ? "" : " for " + to_text(problem),
+        is_certain ? "" : ", as far as a long search can tell", constraints[count - 1].text(),
+        count > 1 ? " and the constraints before it" : "");
 }
-
-} // namespace
 
 Space::Space(const Kernel& kernel, const Problem& problem, const Settings& only)
     : parameters_(hold(kernel.parameters, only)) {
-    Walk(kernel, problem, parameters_, kernel.constraints).run([&](std::uint64_t point) {
-        if (points_.size() == max_points) {
-            refuse_size(kernel);
-        }
-        points_.push_back(point);
-        return true;
-    });
-    if (points_.empty()) {
-        refuse_empty(kernel, problem, parameters_);
+    auto constraints = std::make_shared<Constraints>(kernel.constraints, problem, parameters_);
+    if (auto diagram = Diagram::of(*constraints)) {
+        count_ = diagram->count();
+        diagram_ = std::make_shared<Diagram>(std::move(*diagram));
+    } else if (auto point = search_without_diagram(*constraints)) {
+        count_ = std::max(std::round(estimate_count(*constraints)), 1.0);
+        first_ = std::move(*point);
+        constraints_ = std::move(constraints);
+    }
+    if (count_ == 0) {
+        throw InputError(why_empty(kernel, problem, parameters_));
     }
 }
 
-Settings Space::at(std::size_t position) const {
-    return decode_point(parameters_, points_.at(position));
+Space::Space(std::vector<Parameter> parameters, std::vector<Point> points)
+    : parameters_(std::move(parameters)),
+      diagram_(std::make_shared<Diagram>(Diagram::of(std::move(points)))) {
+    count_ = diagram_->count();
+}
+
+bool Space::is_listed() const { return diagram_ && count_ < 0x1p53; }
+
+std::size_t Space::size() const { return static_cast<std::size_t>(std::min(count_, 0x1p62)); }
+
+Point Space::point(std::size_t position) const {
+    if (!diagram_ || position >= size()) {
+        throw std::out_of_range("the space has no point of this number");
+    }
+    return diagram_->at(static_cast<double>(position));
+}
+
+std::function<std::optional<Point>()> Space::in_order() const {
+    if (diagram_) {
+        return [this, next = std::size_t{0}]() mutable {
+            return next < size() ? std::optional(point(next++)) : std::nullopt;
+        };
+    }
+    return [walk = Walk(*constraints_, first_), allowed = std::uint64_t{0}]() mutable {
+        const Point* found = walk.next(allowed += long_walk);
+        return found == nullptr ? std::nullopt : std::optional(*found);
+    };
+}
+
+Settings Space::settings(const Point& point) const { return settings_at(parameters_, point); }
+
+std::optional<Point> Space::digits_of(const Settings& settings) const {
+    Point point;
+    for (const Parameter& parameter : parameters_) {
+        const auto given = settings.find(parameter.name);
+        const auto listed = given == settings.end()
+                                ? parameter.values.end()
+                                : std::ranges::find(parameter.values, given->second);
+        if (listed == parameter.values.end()) {
+            return std::nullopt;
+        }
+        point.push_back(listed - parameter.values.begin());
+    }
+    return point;
+}
+
+bool Space::contains(const Point& point) const {
+    return diagram_ ? diagram_->contains(point) : constraints_->allow(point);
+}
+
+Point Space::sample(Random& random) const {
+    if (diagram_) {
+        return diagram_->sample(random);
+    }
+    for (int attempt = 0; attempt < 5000; ++attempt) {
+        if (Point point = random_combination(parameters_, random); constraints_->allow(point)) {
+            return point;
+        }
+    }
+    for (int attempt = 0; attempt < 20; ++attempt) {
+        if (auto point = stumble(*constraints_, random)) {
+            return std::move(*point);
+        }
+    }
+    return first_;
+}
+
+std::vector<Point> Space::neighbours(const Point& point) const {
+    std::vector<Point> found;
+    Point other = point;
+    for (std::size_t i = 0; i < point.size(); ++i) {
+        const std::size_t values = parameters_[i].values.size();
+        for (std::size_t step = 1; step<values; step = values> long_list ? step * 2 : step + 1) {
+            // A step below 0 wraps round, to beyond the list.
+            for (const std::size_t digit : {point[i] - step, point[i] + step}) {
+                other[i] = digit;
+                if (digit < values && contains(other)) {
+                    found.push_back(other);
+                }
+            }
+        }
+        other[i] = point[i];
+    }
+    return found;
 }
 
 Settings resolve_only(const Kernel& kernel, const Settings& only) {
@@ -176,17 +208,22 @@ Settings preferred_settings(const Kernel& kernel) {
 }
 
 Settings default_settings(const Kernel& kernel, const Problem& problem) {
+    if (Settings preferred = preferred_settings(kernel);
+        !broken_constraint(kernel, problem, preferred)) {
+        return preferred;
+    }
     std::vector<Parameter> reordered = kernel.parameters;
     for (Parameter& parameter : reordered) {
         const auto preferred = std::ranges::find(parameter.values, parameter.preferred);
         std::rotate(parameter.values.begin(), preferred, preferred + 1);
     }
     for (const auto& parameters : {hold(reordered, kernel.stated_default), reordered}) {
-        if (const auto point = Walk(kernel, problem, parameters, kernel.constraints).first()) {
-            return decode_point(parameters, *point);
+        const Constraints constraints(kernel.constraints, problem, parameters);
+        if (const auto point = find_point(constraints)) {
+            return settings_at(parameters, *point);
         }
     }
-    refuse_empty(kernel, problem, kernel.parameters);
+    throw InputError(why_empty(kernel, problem, kernel.parameters));
 }
 
 std::optional<std::string> broken_constraint(const Kernel& kernel, const Problem& problem,

@@ -8,36 +8,41 @@ namespace {
 
 constexpr std::size_t max_near_ties = 4;
 
-bool is_timed(const Measurement& entry) {
+bool has_cost(const Measurement& entry, const Costs& costs) {
     return entry.status == Status::ok && !entry.samples_ns.empty() &&
-           std::ranges::all_of(entry.samples_ns, is_valid_time);
+           std::ranges::all_of(costs.of_samples(entry), is_valid_time);
 }
 
-const Measurement* correct_entry(const Round& round, const Settings& settings) {
+const Measurement* correct_entry(const Round& round, const Settings& settings, const Costs& costs) {
     const auto found = std::ranges::find(round, settings, &Measurement::settings);
-    return found != round.end() && is_timed(*found) ? &*found : nullptr;
+    return found != round.end() && has_cost(*found, costs) ? &*found : nullptr;
 }
 
 } // namespace
 
 std::optional<Settings> pick_winner(const Round& round, const std::optional<Settings>& incumbent,
-                                    const std::function<bool(const Settings&)>& eligible) {
-    const auto fastest_beating = [&](const Measurement* holder) {
-        const Measurement* fastest = nullptr;
+                                    const std::function<bool(const Settings&)>& eligible,
+                                    const Costs& costs) {
+    const auto cost = [&costs](const Measurement& entry) {
+        return median(costs.of_samples(entry));
+    };
+    const auto cheapest_beating = [&](const Measurement* holder) {
+        const Measurement* cheapest = nullptr;
         for (const Measurement& entry : round) {
-            if (is_timed(entry) && eligible(entry.settings) &&
-                (holder == nullptr || Pairing{holder, &entry}.efficiency().interval.low > 1) &&
-                (fastest == nullptr || median(entry.samples_ns) < median(fastest->samples_ns))) {
-                fastest = &entry;
+            if (has_cost(entry, costs) && eligible(entry.settings) &&
+                (holder == nullptr ||
+                 Pairing{holder, &entry, costs}.efficiency().interval.low > 1) &&
+                (cheapest == nullptr || cost(entry) < cost(*cheapest))) {
+                cheapest = &entry;
             }
         }
-        return fastest;
+        return cheapest;
     };
     const Measurement* winner =
-        incumbent && eligible(*incumbent) ? correct_entry(round, *incumbent) : nullptr;
+        incumbent && eligible(*incumbent) ? correct_entry(round, *incumbent, costs) : nullptr;
     // Under drift, the lowest median can belong to an entry that loses pass after pass.
     for (std::size_t turn = 0; turn < round.size(); ++turn) {
-        const Measurement* challenger = fastest_beating(winner);
+        const Measurement* challenger = cheapest_beating(winner);
         if (challenger == nullptr) {
             break;
         }
@@ -48,7 +53,8 @@ std::optional<Settings> pick_winner(const Round& round, const std::optional<Sett
 
 std::optional<Pairing> Standing::pairing(const Settings& settings) const {
     for (auto round = rounds.rbegin(); best && round != rounds.rend(); ++round) {
-        const Pairing pair{correct_entry(*round, *best), correct_entry(*round, settings)};
+        const Pairing pair{correct_entry(*round, *best, costs),
+                           correct_entry(*round, settings, costs), costs};
         if (pair.best != nullptr && pair.other != nullptr) {
             return pair;
         }

@@ -3,6 +3,7 @@
 
 #include "schema/platform.hpp"
 #include "schema/sweep.hpp"
+#include "tuner/objective.hpp"
 #include "tuner/statistics.hpp"
 
 #include <functional>
@@ -14,21 +15,23 @@ inline constexpr double near_tie_efficiency = 0.98;
 
 using Round = std::vector<Measurement>;
 
-/// The fastest correct entry that is `eligible`. If the incumbent is such an entry, only a
+/// The cheapest correct entry that is `eligible`. If the incumbent is such an entry, only a
 /// challenger whose paired interval excludes a tie replaces it.
 std::optional<Settings> pick_winner(const Round& round, const std::optional<Settings>& incumbent,
-                                    const std::function<bool(const Settings&)>& eligible);
+                                    const std::function<bool(const Settings&)>& eligible,
+                                    const Costs& costs = {});
 
 /// Some settings and the best, from one round.
 struct Pairing {
     const Measurement* best = nullptr;
     const Measurement* other = nullptr;
+    Costs costs;
 
-    /// The best's time over the other's.
+    /// The best's cost over the other's.
     [[nodiscard]] Ratio efficiency() const {
-        return paired_ratio(best->samples_ns, other->samples_ns);
+        return paired_ratio(costs.of_samples(*best), costs.of_samples(*other));
     }
-    [[nodiscard]] Ratio gain() const { return paired_ratio(other->samples_ns, best->samples_ns); }
+    [[nodiscard]] Ratio gain() const { return Pairing{other, best, costs}.efficiency(); }
 };
 
 /// What one platform has shown for one kernel version and problem.
@@ -39,6 +42,7 @@ struct Standing {
     std::vector<Round> rounds;
     /// Settings whose latest measurement failed.
     std::map<Settings, Failure> failures;
+    Costs costs;
 
     /// From the latest round in which both ran correctly.
     [[nodiscard]] std::optional<Pairing> pairing(const Settings& settings) const;

@@ -83,6 +83,10 @@ void print_result(const SweepResult& result, const std::string& command) {
         print("  best     " +
               (result.settings->empty() ? "(no parameters)" : to_text(*result.settings)));
         print("  time     " + time_text(*result.time_ns) + rate_text(result));
+        if (result.objective_value) {
+            print(fmt::format("  {:<8} {:.4g}{}", result.objective, *result.objective_value,
+                              result.objective == "energy" ? " J" : ""));
+        }
         print("  gain     " + (result.default_time_ns
                                    ? fmt::format("{} over the default, {}",
                                                  gain_text(result.gain, result.gain_interval),
@@ -96,7 +100,11 @@ void print_result(const SweepResult& result, const std::string& command) {
                                              : "  not finished: " + to_text(result.state));
     }
     if (visited(result) > 0) {
-        print("  tried    " + counts_text(result));
+        print("  tried    " + counts_text(result) +
+              (result.stalled ? "; stopped for want of progress" : ""));
+    }
+    if (!result.learned_from.empty()) {
+        print("  learned  from " + join(result.learned_from, "; "));
     }
     print_failures(result, command);
 }

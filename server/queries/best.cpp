@@ -27,7 +27,8 @@ BestReport heading(const StoredKernel& stored, const Problem& problem,
 std::optional<Settings> measured_default(const Kernel& kernel, const Problem& problem,
                                          const Platform& platform) {
     try {
-        return representative(kernel, problem, platform, default_settings(kernel, problem));
+        const Kernel& there = kernel_on(kernel, platform.backend);
+        return representative(there, problem, platform, default_settings(there, problem));
     } catch (const InputError&) {
         return std::nullopt;
     }

@@ -3,6 +3,7 @@
 #include "schema/wire.hpp"
 #include "server/queries/records.hpp"
 #include "server/scheduler/cross_application.hpp"
+#include "server/scheduler/shares.hpp"
 #include "tuner/space.hpp"
 
 #include <algorithm>
@@ -16,23 +17,27 @@ struct Lease {
     std::int64_t series;
     JobKind kind;
     bool current;
+    bool is_share;
 };
 
 Lease find_lease(Connection& db, const std::string& id) {
     Rows row =
-        db.query("SELECT l.job, l.bundle, j.series, j.kind, j.state = 'leased' AND j.lease = l.id "
+        db.query("SELECT l.job, l.bundle, j.series, j.kind, j.state = 'leased' AND j.lease = l.id, "
+                 "j.parent IS NOT NULL "
                  "FROM leases l JOIN jobs j ON j.id = l.job WHERE l.id = ?",
                  id);
     if (!row.next()) {
         throw NotFound("this database never granted the lease " + id);
     }
-    return {row.integer(0), row.integer(1), row.integer(2), parse_enum<JobKind>(row.text(3)),
-            row.integer(4) != 0};
+    return {row.integer(0),      row.integer(1),
+            row.integer(2),      parse_enum<JobKind>(row.text(3)),
+            row.integer(4) != 0, row.integer(5) != 0};
 }
 
 void store_round(Connection& db, const Lease& lease, const Series& series, const Batch& batch) {
     std::ranges::for_each(batch.round, check_measurement);
-    const Kernel kernel = kernel_of_bundle(db, lease.bundle).kernel;
+    const StoredKernel stored = kernel_of_bundle(db, lease.bundle);
+    const Kernel& kernel = kernel_on(stored.kernel, series.platform.backend);
     std::optional<Settings> best = load_best(db, series.id);
     const auto eligible = [&](const Settings& settings) {
         // A sweep over fewer values elsewhere is no reason for this platform to lose its best.
@@ -43,7 +48,7 @@ void store_round(Connection& db, const Lease& lease, const Series& series, const
     // A round that comes late from a spool cannot unseat a sound best that it never met.
     if (!best || !eligible(*best) || has_failed(db, series.id, *best) ||
         std::ranges::count(batch.round, *best, &Measurement::settings) > 0) {
-        best = pick_winner(batch.round, best, eligible);
+        best = pick_winner(batch.round, best, eligible, {kernel, series.problem});
     }
     add_round(db, series.id, lease.kind, batch.round, best, batch.context);
 }
@@ -74,12 +79,16 @@ void store_batch(Connection& db, const Moment& moment, const Batch& batch) {
     }
     if (lease.current) {
         db.run("UPDATE jobs SET progress = ?, state = ?, error = ?, leases_lost = iif(? > 0, 0, "
-               "leases_lost) WHERE id = ?",
+               "leases_lost), measured = measured + ?4 WHERE id = ?",
                encode(batch.progress), to_text(batch.end.value_or(JobState::leased)), batch.error,
                std::int64_t{std::ssize(batch.measurements)}, lease.job);
+        if (batch.end == JobState::queued && lease.kind == JobKind::tune && !lease.is_share) {
+            queue_shares(db, lease.job, batch.shares);
+        }
     }
     // A sweep that measured nothing new may still owe rounds that an interrupted one left.
-    if (!batch.round.empty() || (lease.kind == JobKind::tune && batch.end == JobState::done)) {
+    if (!batch.round.empty() ||
+        (lease.kind == JobKind::tune && !lease.is_share && batch.end == JobState::done)) {
         queue_cross_application(db, series, lease.job);
     }
 }

@@ -4,6 +4,9 @@
 #include "schema/wire.hpp"
 #include "server/scheduler/agents.hpp"
 #include "server/scheduler/cross_application.hpp"
+#include "server/scheduler/histories.hpp"
+#include "server/scheduler/shares.hpp"
+#include "tuner/search/strategy.hpp"
 
 namespace crosstune {
 namespace {
@@ -31,7 +34,10 @@ std::optional<Candidate> next_candidate(Connection& db, const std::string& agent
         "p ON p.id = s.platform JOIN agent_platforms ap ON ap.platform = p.id AND ap.agent = ?1 "
         "WHERE j.state = 'queued' AND instr(?2, p.identity) > 0 AND (?3 IS NULL OR EXISTS (SELECT "
         "1 FROM sweep_jobs WHERE sweep = ?3 AND job = j.id)) AND NOT EXISTS (SELECT 1 FROM jobs "
-        "WHERE state = 'leased' AND series = j.series) ORDER BY j.kind <> 'tune', j.id LIMIT 1",
+        "WHERE state = 'leased' AND series = j.series AND coalesce(parent, id) IS NOT j.parent) "
+        "AND "
+        "NOT EXISTS (SELECT 1 FROM jobs WHERE state = 'queued' AND series = j.series AND parent = "
+        "j.id) ORDER BY j.kind <> 'tune', coalesce(j.parent, j.id), j.id LIMIT 1",
         agent, join(request.platforms), request.sweep);
     if (!row.next()) {
         return std::nullopt;
@@ -56,6 +62,10 @@ StoredKernel describe_work(Connection& db, const Candidate& candidate, const Ser
     sweep.next();
     job.search = decode<SearchOptions>(sweep.text(1));
     job.known = load_known(db, series.id);
+    job.judged_by = load_judged_by(db, series.id);
+    if (!job.search.cold && uses_sources(job.search.strategy)) {
+        job.histories = load_histories(db, series);
+    }
     return kernel_of_bundle(db, sweep.integer(0));
 }
 
@@ -94,6 +104,9 @@ std::optional<Job> lease_job(Connection& db, const Moment& moment, const std::st
         if (job.kind == JobKind::cross_apply && job.candidates.empty()) {
             db.run("UPDATE jobs SET state = 'done' WHERE id = ?", candidate->job);
             continue;
+        }
+        if (job.kind == JobKind::tune) {
+            describe_sharing(db, moment, candidate->job, agent, job);
         }
         job.kernel = stored->kernel.name;
         job.bundle = stored->bundle_hash;

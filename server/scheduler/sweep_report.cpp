@@ -3,6 +3,7 @@
 #include "schema/wire.hpp"
 #include "server/queries/best.hpp"
 #include "server/scheduler/agents.hpp"
+#include "server/scheduler/shares.hpp"
 #include "tuner/kernel/instance.hpp"
 #include "tuner/space.hpp"
 
@@ -31,8 +32,9 @@ Standing standing_within(Connection& db, const Kernel& kernel, const Series& ser
 
 void add_best(Connection& db, const StoredKernel& stored, const Series& series,
               SweepResult& result) {
-    const auto best =
-        exact_best(stored, series.problem, standing_within(db, stored.kernel, series));
+    const Standing standing =
+        standing_within(db, kernel_on(stored.kernel, series.platform.backend), series);
+    const auto best = exact_best(stored, series.problem, standing);
     if (!best || !best->time_ns) {
         return;
     }
@@ -42,6 +44,7 @@ void add_best(Connection& db, const StoredKernel& stored, const Series& series,
     result.default_time_ns = best->default_time_ns;
     result.gain = best->gain;
     result.gain_interval = best->gain_interval;
+    result.objective_value = standing.costs.value_of(*standing.pairing(best->settings)->best);
     const Instance instance = instantiate(stored.kernel, series.problem);
     if (instance.work_bytes) {
         result.bytes_per_second = *instance.work_bytes / seconds;
@@ -86,10 +89,11 @@ SweepReport report_sweep(Connection& db, Moment moment, std::int64_t sweep) {
                        .submitted_at = timestamp_text(row.integer(4)),
                        .warnings = decode<std::vector<std::string>>(row.text(1))};
     bool active = false;
-    Rows jobs = db.query("SELECT j.kind, j.series, iif(j.state = 'leased' AND j.expires_ms <= ?, "
-                         "'queued', j.state), j.progress, j.error FROM sweep_jobs sj JOIN jobs j "
-                         "ON j.id = sj.job WHERE sj.sweep = ? ORDER BY j.id",
-                         moment.now_ms, sweep);
+    Rows jobs = db.query(
+        "SELECT j.kind, j.series, iif(j.state = 'leased' AND j.expires_ms <= ?, "
+        "'queued', j.state), j.progress, j.error, j.id, j.waves FROM sweep_jobs sj JOIN jobs j "
+        "ON j.id = sj.job WHERE sj.sweep = ? AND j.parent IS NULL ORDER BY j.id",
+        moment.now_ms, sweep);
     while (jobs.next()) {
         const Series series = load_series(db, jobs.integer(1));
         const std::string& platform = series.platform.name;
@@ -103,6 +107,10 @@ SweepReport report_sweep(Connection& db, Moment moment, std::int64_t sweep) {
         if (parse_enum<JobKind>(jobs.text(0)) == JobKind::tune) {
             SweepResult result{decode<Progress>(jobs.text(3)), platform, series.problem, state,
                                jobs.optional_text(4)};
+            result.objective = stored.kernel.objective.name;
+            if (jobs.integer(6) > 0) {
+                add_progress_of_shares(db, moment, jobs.integer(5), result);
+            }
             if (state == JobState::done) {
                 add_best(db, stored, series, result);
             }

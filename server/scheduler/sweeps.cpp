@@ -68,7 +68,12 @@ SweepPlan plan_sweep(Connection& db, const Moment& moment, SweepRequest request)
                    .budget = request.budget ? parse_budget(to_text(*request.budget)) : Budget{},
                    .seed = request.seed,
                    .retry_failed = request.retry_failed,
-                   .only = resolve_only(kernel, request.only)};
+                   .only = resolve_only(kernel, request.only),
+                   .patience = request.patience,
+                   .cold = request.cold};
+    if (request.patience && *request.patience < 1) {
+        throw InputError("patience: give a number of evaluations, at least 1");
+    }
     request.problems.resize(std::max<std::size_t>(request.problems.size(), 1));
     for (const Problem& given : request.problems) {
         if (const Problem problem = complete_problem(kernel, given);
@@ -83,6 +88,7 @@ SweepPlan plan_sweep(Connection& db, const Moment& moment, SweepRequest request)
         }
         // Listing the space finds a constraint that cannot be evaluated somewhere in it.
         static_cast<void>(Space(kernel, problem, plan.search.only));
+        Costs(kernel, problem).check(default_settings(kernel, problem), 1e6);
     }
     if (plan.platforms.empty()) {
         throw Conflict("no agent is connected, so nothing can run this sweep; start one with "
@@ -118,12 +124,13 @@ std::int64_t start_measuring(Connection& db, const Moment& moment, const Measure
                 fmt::format("wanted: {} has no best on {} to compare with; sweep it there first",
                             kernel.name, wanted.platform));
         }
-        if (!in_space(kernel, subject.problem, wanted.settings)) {
+        const Kernel& there = kernel_on(kernel, series->platform.backend);
+        if (!in_space(there, subject.problem, wanted.settings)) {
             throw InputError(fmt::format("wanted: {} is not in the space of {}",
                                          to_text(wanted.settings), kernel.name));
         }
         by_series[series->id].push_back(
-            representative(kernel, subject.problem, series->platform, wanted.settings));
+            representative(there, subject.problem, series->platform, wanted.settings));
     }
     const std::int64_t sweep = add_sweep(db, moment, subject.stored.bundle, {}, {});
     for (const auto& [series, settings] : by_series) {

@@ -1,9 +1,11 @@
 #include "server/store/measurements.hpp"
 
 #include "schema/wire.hpp"
+#include "server/store/kernels.hpp"
 
 #include <algorithm>
 #include <bit>
+#include <unordered_map>
 
 namespace crosstune {
 namespace {
@@ -42,6 +44,18 @@ bool best_failed_since(Connection& db, std::int64_t series, std::int64_t round) 
         }
     }
     return false;
+}
+
+/// Parsing a kernel would double the time of a look-up, and few kernels state an objective.
+Costs load_costs(Connection& db, const Series& series) {
+    if (db.integer("SELECT instr(c.bytes, CAST('\"objective\"' AS BLOB)) FROM bundles b JOIN "
+                   "bundle_files f ON f.bundle = b.id AND f.path = b.manifest JOIN contents c "
+                   "ON c.sha256 = f.sha256 WHERE b.kernel = ? ORDER BY b.recency DESC LIMIT 1",
+                   series.kernel) == 0) {
+        return {};
+    }
+    const Kernel kernel = latest_of_version(db, series.kernel).kernel;
+    return {kernel_on(kernel, series.platform.backend), series.problem};
 }
 
 } // namespace
@@ -142,7 +156,9 @@ bool has_failed(Connection& db, std::int64_t series, const Settings& settings) {
 }
 
 Standing load_standing(Connection& db, const Series& series) {
-    Standing standing{.platform = series.platform, .best = load_best(db, series.id)};
+    Standing standing{.platform = series.platform,
+                      .best = load_best(db, series.id),
+                      .costs = load_costs(db, series)};
     Rows entries =
         db.query("SELECT r.id, m.settings, m.status, m.samples_ns, m.measured_ms, m.metrics "
                  "FROM rounds r "
@@ -185,19 +201,26 @@ std::vector<Known> load_known(Connection& db, std::int64_t series) {
         db.integer("SELECT max(id) FROM rounds WHERE series = ? AND kind = 'tune'", series);
     const bool reopened = best_failed_since(db, series, final_round);
     std::vector<Known> known;
+    std::unordered_map<std::string, std::size_t> positions;
     Rows rows =
-        db.query("SELECT settings, status, time_ns, message, limit_s, limit_compiling, round "
-                 "FROM measurements WHERE series = ? ORDER BY settings, id",
+        db.query("SELECT settings, status, time_ns / coalesce(json_extract(metrics, '$.slowdown'), "
+                 "1), message, limit_s, "
+                 "limit_compiling, round, json_extract(metrics, '$.power_w') FROM measurements "
+                 "WHERE series = ? ORDER BY id",
                  series);
-    for (std::string previous; rows.next(); previous = rows.text(0)) {
-        if (rows.text(0) != previous) {
-            known.push_back({.settings = decode<Settings>(rows.text(0))});
+    while (rows.next()) {
+        const auto [position, is_new] = positions.try_emplace(rows.text(0), known.size());
+        if (is_new) {
+            known.push_back({.settings = decode<Settings>(position->first)});
         }
-        Known& point = known.back();
+        Known& point = known[position->second];
         point.status = parse_enum<Status>(rows.text(1));
         // The first time stands, so that later rounds do not reshuffle the choice of finalists.
         point.time_ns =
             point.time_ns > 0 && point.status == Status::ok ? point.time_ns : rows.real(2);
+        if (!point.power_w && !rows.is_null(7)) {
+            point.power_w = rows.real(7);
+        }
         point.message = rows.text(3);
         point.limit = rows.is_null(4) ? std::nullopt
                                       : std::optional(Limit{rows.real(4), rows.integer(5) != 0});
@@ -205,6 +228,15 @@ std::vector<Known> load_known(Connection& db, std::int64_t series) {
                         (point.settled || (!rows.is_null(6) && rows.integer(6) >= final_round));
     }
     return known;
+}
+
+std::string load_judged_by(Connection& db, std::int64_t series) {
+    Rows row = db.query(
+        "SELECT json_extract(c.description, '$.objective') FROM measurements m JOIN contexts c ON "
+        "c.id = m.context WHERE m.round = (SELECT max(id) FROM rounds WHERE series = ? AND kind = "
+        "'tune') LIMIT 1",
+        series);
+    return row.next() ? row.optional_text(0).value_or("") : "";
 }
 
 } // namespace crosstune

@@ -46,4 +46,7 @@ std::vector<Standing> load_standings(Connection& db, const std::vector<Series>& 
 /// the latest final round, because its successor need not have met the other finalists.
 std::vector<Known> load_known(Connection& db, std::int64_t series);
 
+/// The objective of the latest final round, as `Costs::signature` gives it.
+std::string load_judged_by(Connection& db, std::int64_t series);
+
 } // namespace crosstune

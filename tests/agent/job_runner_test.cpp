@@ -1,7 +1,10 @@
 // The job runner against a scripted back end. The times here are made up.
 #include "agent/job_runner.hpp"
+#include "agent/racer.hpp"
 #include "tests/tuner/examples.hpp"
 
+#include <algorithm>
+#include <cmath>
 #include <set>
 
 using namespace crosstune;
@@ -14,6 +17,8 @@ std::int64_t p_of(const Settings& settings) { return std::get<std::int64_t>(sett
 struct ScriptedExecutor : Executor {
     std::vector<std::int64_t> sampled;
     std::map<std::int64_t, int> verified;
+    /// How many times slower than that the device is, by the calls so far.
+    std::function<double(double calls)> drift = [](double) { return 1; };
     std::function<bool(std::int64_t p, int time)> fails = [](std::int64_t, int) { return false; };
 
     [[nodiscard]] std::size_t batch_size() const override { return 4; }
@@ -25,7 +30,8 @@ struct ScriptedExecutor : Executor {
     Measurement sample(const Settings& settings, int count) override {
         sampled.push_back(p_of(settings));
         return {.samples_ns = std::vector<double>(
-                    count, 1000.0 + 10.0 * static_cast<double>(sampled.back()))};
+                    count, drift(static_cast<double>(sampled.size())) *
+                               (1000.0 + 10.0 * static_cast<double>(sampled.back())))};
     }
     void rest() override {}
     [[nodiscard]] Seconds waited() const override { return {}; }
@@ -83,6 +89,58 @@ TEST_CASE("the final round interleaves the fastest with the default") {
         orders.emplace(pass, pass + 9);
     }
     CHECK(orders.size() > 1);
+}
+
+TEST_CASE("finalists are the fastest, though the device drifts by far more than they differ") {
+    for (const double direction : {-1, 1}) {
+        ScriptedExecutor executor;
+        executor.drift = [direction](double calls) {
+            return 1 + direction * 0.3 * std::sin(calls / 150);
+        };
+        CHECK(entrants(run(executor).rounds.at(0)) ==
+              std::set<std::int64_t>{0, 1, 2, 3, 4, 5, 6, 7, 19});
+    }
+}
+
+TEST_CASE("no strategy runs again what has crashed or hung") {
+    for (const char* strategy : {"exhaustive", "random", "local", "evolution", "model"}) {
+        ScriptedExecutor executor;
+        const Outcome outcome =
+            run(executor, {.search = {strategy},
+                           .known = {{{{"P", 3L}}, Status::crash},
+                                     {{{"P", 4L}}, Status::timeout, 0, "", Limit{30}}}});
+        CHECK(outcome.raced.size() == 18);
+        CHECK(executor.verified[3] + executor.verified[4] == 0);
+    }
+}
+
+TEST_CASE("shares spend the budget between them, and repeat nothing") {
+    for (const char* strategy : {"exhaustive", "random", "local", "evolution", "model"}) {
+        CAPTURE(strategy);
+        Job job{.search = {strategy, {.evaluations = 17}}, .agents = 3};
+        const auto work = [&job](const Job& leased) {
+            ScriptedExecutor executor;
+            const Outcome outcome = run(executor, leased);
+            std::ranges::transform(outcome.raced, std::back_inserter(job.known), known_from);
+            CHECK(outcome.rounds.size() == (leased.share || !outcome.last.shares.empty() ? 0 : 1));
+            return outcome.last.shares;
+        };
+        for (auto shares = work(job); !shares.empty(); shares = work(Job(job))) {
+            Job part = job;
+            part.agents = 1;
+            for (const Share& share : shares) {
+                part.share = share;
+                work(part);
+            }
+            ++job.waves;
+        }
+        CHECK(job.waves > 0);
+        std::set<Settings> distinct;
+        for (const Known& point : job.known) {
+            distinct.insert(point.settings);
+        }
+        CHECK((job.known.size() == 17 && distinct.size() == 17));
+    }
 }
 
 TEST_CASE("a finalist that is wrong the second time is counted so, and makes room") {

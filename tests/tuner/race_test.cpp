@@ -23,7 +23,7 @@ struct Device {
         return taken;
     }
 
-    std::vector<double> race(double usual_ns, std::optional<double> leader_ns) {
+    RaceResult race(double usual_ns, std::optional<double> leader_ns) {
         const auto sample = [&](int count) {
             REQUIRE(count > 0);
             std::vector<double> samples(count);
@@ -32,7 +32,8 @@ struct Device {
             }
             return samples;
         };
-        return run_race({sample, leader_ns, [&] { return time(*leader_ns) / *leader_ns; }});
+        const auto slowdown = [&] { return time(*leader_ns) / *leader_ns; };
+        return leader_ns ? run_race({sample, leader_ns, slowdown}) : run_race({sample});
     }
 };
 
@@ -88,27 +89,28 @@ TEST_CASE("pairing cancels drift") {
 }
 
 TEST_CASE("the closer a variant is, the more samples it gets") {
-    CHECK(Device{}.race(ms, std::nullopt).size() == 9);
-    CHECK(Device{}.race(0.5 * ms, ms).size() == 9);
-    CHECK(Device{}.race(1.05 * ms, ms).size() == 9);
-    CHECK(Device{}.race(1.2 * ms, ms).size() == 6);
-    CHECK(Device{}.race(10 * ms, ms).size() == 4);
-    CHECK(Device{}.race(100 * ms, ms).size() == 2);
-    CHECK(Device{}.race(1000 * ms, ms).size() == 1);
+    CHECK(Device{}.race(ms, std::nullopt).samples_ns.size() == 9);
+    CHECK(Device{}.race(0.5 * ms, ms).samples_ns.size() == 9);
+    CHECK(Device{}.race(1.05 * ms, ms).samples_ns.size() == 9);
+    CHECK(Device{}.race(1.2 * ms, ms).samples_ns.size() == 6);
+    CHECK(Device{}.race(10 * ms, ms).samples_ns.size() == 4);
+    CHECK(Device{}.race(100 * ms, ms).samples_ns.size() == 2);
+    CHECK(Device{}.race(1000 * ms, ms).samples_ns.size() == 1);
 }
 
 TEST_CASE("the fastest variant outlasts a slow spell, whenever that ends") {
     for (int spell_ms = 0; spell_ms <= 200; spell_ms += 5) {
         CAPTURE(spell_ms);
-        const auto samples = Device{.spell_ns = spell_ms * ms}.race(9 * ms, 10 * ms);
+        const auto [samples, slowdown] = Device{.spell_ns = spell_ms * ms}.race(9 * ms, 10 * ms);
         CHECK(samples.size() == 9);
-        CHECK(median(samples) == 9 * ms);
+        CHECK(median(samples) / slowdown == doctest::Approx(9 * ms));
     }
 }
 
 TEST_CASE("a slow spell does not hold up the race") {
     Device lasting{.spell_ns = INFINITY};
-    CHECK(median(lasting.race(ms, ms)) == 3 * ms);
+    const RaceResult result = lasting.race(ms, ms);
+    CHECK((median(result.samples_ns) == 3 * ms && result.slowdown == 3));
     CHECK(lasting.clock_ns < 50 * ms);
 
     Device too_slow_anyway{.spell_ns = INFINITY};

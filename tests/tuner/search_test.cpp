@@ -4,6 +4,7 @@
 #include "tuner/translation.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 using namespace crosstune;
 using namespace crosstune::testing;
@@ -11,7 +12,8 @@ using namespace std::string_literals;
 
 namespace {
 
-const std::vector<std::string> strategies{"auto", "exhaustive", "random"};
+const std::vector<std::string> strategies{"auto",  "exhaustive", "random",
+                                          "local", "evolution",  "model"};
 
 /// Also checks what holds for every search: the default first, no repeats, and the planned count.
 std::vector<Settings> run_search(const Kernel& kernel, const SearchOptions& options,
@@ -20,7 +22,7 @@ std::vector<Settings> run_search(const Kernel& kernel, const SearchOptions& opti
     std::vector<Settings> asked;
     while (const auto settings = search.ask()) {
         REQUIRE(in_space(kernel, kernel.problem, *settings));
-        search.tell(*settings, 1.0);
+        search.tell(*settings, std::pow(0.9, asked.size()));
         asked.push_back(*settings);
     }
     CHECK_FALSE(search.ask());
@@ -62,13 +64,30 @@ TEST_CASE("awkward strings survive every strategy") {
 
 TEST_CASE("the budget limits a search") {
     const Kernel kernel = large_kernel();
-    CHECK(std::ssize(run_search(kernel, {})) == default_evaluations);
+    CHECK(std::ssize(run_search(kernel, {"evolution"})) == default_evaluations);
     CHECK(run_search(kernel, {"exhaustive"}).size() == 300);
     CHECK(run_search(kernel, {"random", {.seconds = 1}}).size() == 300);
     CHECK(run_search(kernel, {"exhaustive", {.evaluations = 5}}).size() == 5);
     CHECK(run_search(kernel, {"random", {.evaluations = 1}}) ==
           std::vector<Settings>{{{"a", 7L}, {"b", 0L}}});
     CHECK_REFUSED(run_search(kernel, {"randon"}), R"(did you mean "random"?)");
+}
+
+TEST_CASE("a search stops for want of progress, and stays stopped when it is resumed") {
+    const Kernel kernel = large_kernel();
+    std::vector<Settings> known;
+    for (int sweep = 0; sweep < 2; ++sweep) {
+        Search search(kernel, kernel.problem, host_with(2), {.seed = sweep, .patience = 10});
+        search.recall(known);
+        std::vector<Settings> asked;
+        while (const auto settings = search.ask()) {
+            asked.push_back(*settings);
+            search.tell(*settings, asked.size() == 5 ? 0.5 : asked.size() == 9 ? 0.499 : 1);
+        }
+        CHECK((search.is_stalled() && asked.size() == 15));
+        CHECK((known.empty() || asked == known));
+        known = asked;
+    }
 }
 
 TEST_CASE("a seed fixes the order, and a larger budget extends it") {
@@ -86,9 +105,9 @@ TEST_CASE("random search favours no point") {
     const Space space(kernel_over(R"({"a": [1, 2, 3, 4]})"), {{"n", 8}});
     std::map<Settings, int> times_second;
     for (std::uint64_t seed = 0; seed < 4000; ++seed) {
-        const auto strategy = make_random(space, seed);
+        const auto strategy = make_random({space, seed});
         strategy->ask();
-        ++times_second[strategy->ask().value()];
+        ++times_second[space.settings(strategy->ask().value())];
     }
     CHECK(times_second.size() == 4);
     for (const auto& [settings, count] : times_second) {

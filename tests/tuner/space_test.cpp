@@ -1,10 +1,15 @@
 #include "tests/tuner/examples.hpp"
 #include "tuner/random.hpp"
+#include "tuner/search/strategy.hpp"
 #include "tuner/space.hpp"
+#include "tuner/space/census.hpp"
+#include "tuner/space/walk.hpp"
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <array>
+#include <cmath>
 
 using namespace crosstune;
 using namespace crosstune::testing;
@@ -52,7 +57,134 @@ Kernel random_kernel(Random& random) {
     return kernel_over("{" + join(parameters) + "}", "[" + join(constraints) + "]");
 }
 
+std::string random_expression(Random& random, int depth) {
+    const std::array leaves{"a", "b", "c", "n", "0", "2", "-3", "0.5", "True", "'x'", "2**53"};
+    const std::array forms{"({} + {})",      "({} - {})",    "({} * {})",      "({} / {})",
+                           "({} // {})",     "({} % {})",    "({} < {} <= 2)", "({} == {})",
+                           "({} != {})",     "({} >= {})",   "({} and {})",    "({} or not {})",
+                           "min({}, {})",    "max({}, -{})", "(abs({}) > {})", "({} if {} else 1)",
+                           "({} in [{}, 1])"};
+    if (depth == 0 || random.below(4) == 0) {
+        return leaves[random.below(leaves.size())];
+    }
+    const std::string left = random_expression(random, depth - 1);
+    const std::string right = random_expression(random, depth - 1);
+    return fmt::format(fmt::runtime(forms[random.below(forms.size())]), left, right);
+}
+
+Verdict by_interpreter(const Expression& constraint, const Settings& point) {
+    try {
+        const std::vector<Value> names{8L, point.at("a"), point.at("b"), point.at("c")};
+        return constraint.holds(names) ? Verdict::holds : Verdict::broken;
+    } catch (const InputError&) {
+        return Verdict::faulty;
+    }
+}
+
+/// Each parameter has the values 0 to 9.
+Kernel digits(int count, const std::string& tail) {
+    std::vector<std::string> parameters;
+    std::vector<std::string> names;
+    for (int i = 0; i < count; ++i) {
+        parameters.push_back(
+            fmt::format(R"x("{}": "range(10)")x", names.emplace_back(fmt::format("p{}", i))));
+    }
+    return kernel_over("{" + join(parameters) + "}",
+                       tail.empty() ? R"("p0 < p1")" : '"' + join(names, " + ") + tail + '"');
+}
+
 } // namespace
+
+TEST_CASE("compiled constraints agree with the interpreter, on faults too") {
+    Random random(5);
+    std::map<Verdict, int> seen;
+    Kernel kernel =
+        kernel_over(R"({"a": [-7, 0, 3], "b": [2, 1.5, "x"], "c": [false, 9007199254740993]})");
+    const Space all(kernel, kernel.problem);
+    for (int trial = 0; trial < 2000; ++trial) {
+        const std::string text = random_expression(random, 3);
+        CAPTURE(text);
+        kernel.constraints = {Expression(text, {{"n"}, {"a", "b", "c"}}, "here")};
+        const Constraints compiled(kernel.constraints, kernel.problem, kernel.parameters);
+        for (std::size_t i = 0; i < all.size(); ++i) {
+            Verdict verdict = Verdict::holds;
+            for (std::size_t depth = 0; depth <= 3; ++depth) {
+                verdict = std::max(verdict, compiled.check(depth, all.point(i)));
+            }
+            REQUIRE(verdict == by_interpreter(kernel.constraints[0], all.at(i)));
+            ++seen[verdict];
+        }
+    }
+    CHECK(std::min({seen[Verdict::holds], seen[Verdict::broken], seen[Verdict::faulty]}) > 1000);
+}
+
+TEST_CASE("walks, recorded spaces and neighbours match brute force") {
+    Random random(4);
+    for (int trial = 0; trial < 200; ++trial) {
+        CAPTURE(trial);
+        const Kernel kernel = random_kernel(random);
+        const std::vector<Settings> expected = by_brute_force(kernel);
+        const Constraints constraints(kernel.constraints, kernel.problem, kernel.parameters);
+        std::vector<Point> points;
+        Walk walk(constraints, random_combination(kernel.parameters, random));
+        while (const Point* point = walk.next(UINT64_MAX)) {
+            points.push_back(*point);
+        }
+        REQUIRE(points.size() == expected.size());
+        CHECK(take_census(kernel, kernel.problem).valid.points == expected.size());
+        if (points.empty()) {
+            continue;
+        }
+        for (const Space& space :
+             {Space(kernel, kernel.problem), Space(kernel.parameters, points)}) {
+            const std::size_t position = random.below(points.size());
+            CHECK(space.at(position) == expected[position]);
+            const Point from = space.sample(random);
+            PointSet near;
+            for (const Point& other : points) {
+                const auto [a, b] = std::ranges::mismatch(from, other);
+                if (a != from.end() && std::equal(a + 1, from.end(), b + 1)) {
+                    near.insert(other);
+                }
+            }
+            const std::vector<Point> neighbours = space.neighbours(from);
+            CHECK((neighbours.size() == near.size() &&
+                   near == PointSet(neighbours.begin(), neighbours.end())));
+        }
+    }
+}
+
+TEST_CASE("a space of 10^15 combinations is counted exactly, and sampled uniformly") {
+    const Space space(digits(15, ""), {{"n", 8}});
+    CHECK(space.size() == 450'000'000'000'000);
+    CHECK(space.point(space.size() - 1) == Point{8, 9, 9, 9, 9, 9, 9, 9, 9, 9, 9, 9, 9, 9, 9});
+    Random random(1);
+    std::array<int, 10> counts{};
+    for (int i = 0; i < 45'000; ++i) {
+        ++counts.at(space.sample(random)[1]);
+    }
+    for (int digit = 0; digit < 10; ++digit) {
+        CHECK(std::abs(counts.at(digit) - 1000 * digit) <= 4 * std::sqrt(1000 * digit));
+    }
+}
+
+TEST_CASE("a space too tangled or too large to list is still searched") {
+    for (const Kernel& kernel : {digits(15, " <= 67"), digits(15, " == 40"), digits(25, "")}) {
+        const Space space(kernel, kernel.problem);
+        CHECK_FALSE(space.is_listed());
+        for (const char* name : {"exhaustive", "random", "local", "evolution", "model"}) {
+            const auto strategy = make_strategy(name, false, {space});
+            for (int i = 0; i < 14; ++i) {
+                const Point point = strategy->ask().value();
+                REQUIRE(in_space(kernel, kernel.problem, space.settings(point)));
+                strategy->tell(point, 1 + point[3]);
+            }
+        }
+    }
+    const Kernel half = digits(15, " <= 67");
+    CHECK(estimate_count({half.constraints, half.problem, half.parameters}) ==
+          doctest::Approx(5e14).epsilon(0.03));
+}
 
 TEST_CASE("random spaces match brute force") {
     Random random(3);
@@ -103,7 +235,7 @@ TEST_CASE("an empty space names the constraint that emptied it") {
         R"(k.json: constraints[1]: the space is empty for n=8: no settings meet "a < 2" and the constraints before it)");
 }
 
-TEST_CASE("a vast product is pruned early, or else refused") {
+TEST_CASE("a vast product is pruned early") {
     std::vector<std::string> parameters;
     std::vector<std::string> constraints;
     for (int i = 0; i < 6; ++i) {
@@ -114,8 +246,6 @@ TEST_CASE("a vast product is pruned early, or else refused") {
         points_of(kernel_over("{" + join(parameters) + "}", "[" + join(constraints) + "]"));
     CHECK(points.size() == 64);
     CHECK(points.back().at("p0") == Value{999L});
-    parameters.emplace_back(R"x("more": "range(1000)")x");
-    CHECK_REFUSED(points_of(kernel_over("{" + join(parameters) + "}")), "too large to list");
 }
 
 TEST_CASE("only holds parameters at listed values") {

@@ -5,21 +5,16 @@ namespace {
 
 class Exhaustive : public Strategy {
 public:
-    explicit Exhaustive(const Space& space) : space_(space) {}
-
-    std::optional<Settings> ask() override {
-        return next_ < space_.size() ? std::optional(space_.at(next_++)) : std::nullopt;
-    }
+    using Strategy::Strategy;
 
 private:
-    const Space& space_;
-    std::size_t next_ = 0;
+    std::optional<Point> propose() override { return first_free(); }
 };
 
 } // namespace
 
-std::unique_ptr<Strategy> make_exhaustive(const Space& space) {
-    return std::make_unique<Exhaustive>(space);
+std::unique_ptr<Strategy> make_exhaustive(const StrategySetup& setup) {
+    return std::make_unique<Exhaustive>(setup);
 }
 
 } // namespace crosstune

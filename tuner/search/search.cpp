@@ -1,73 +1,209 @@
 #include "tuner/search/search.hpp"
 
+#include "tuner/search/history.hpp"
+#include "tuner/search/sources.hpp"
 #include "tuner/translation.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
-#include <unordered_set>
+#include <cmath>
 
 namespace crosstune {
+namespace {
 
-void check_strategy(std::string_view name) {
-    const std::vector<std::string> names{"auto", "exhaustive", "random"};
-    if (!contains(names, name)) {
-        throw InputError(
-            fmt::format(R"(unknown strategy "{}" ({}))", name, suggest(name, names, "strategies")));
-    }
+/// Above this, equal launches are weeded out as they are proposed, not beforehand.
+constexpr std::size_t max_compared = 100'000;
+/// A cost below this fraction of the one at the last progress is progress.
+constexpr double progress = 0.99;
+/// Equal launches that a very large space may propose in a row before it counts as exhausted.
+constexpr int max_repeats = 100'000;
+
+/// Fewer would not pay for starting a worker and computing the reference.
+constexpr std::int64_t least_share = 4;
+constexpr double least_share_s = 2;
+constexpr std::int64_t max_shares = 64;
+constexpr std::int64_t max_waves = 24;
+constexpr double waves_in_time_budget = 4;
+
+std::int64_t owner(const Point& point, const Share& share) {
+    return static_cast<std::int64_t>(random_at(PointHash{}(point), share.wave) % share.of);
 }
+
+} // namespace
 
 Search::Search(const Kernel& kernel, Problem problem, Platform platform,
-               const SearchOptions& options)
-    : kernel_(kernel), problem_(std::move(problem)), platform_(std::move(platform)),
-      space_(kernel, problem_, options.only),
+               const SearchOptions& options, const std::vector<History>& histories,
+               std::optional<Share> share)
+    : kernel_(kernel), problem_(std::move(problem)), platform_(std::move(platform)), share_(share),
+      seconds_(options.budget.seconds), space_(kernel, problem_, options.only),
       baseline_(representative(kernel, problem_, platform_, default_settings(kernel, problem_))),
-      distinct_(count_distinct(options.only)), planned_(distinct_) {
+      patience_(options.patience) {
     check_strategy(options.strategy);
-    if (options.budget.evaluations) {
-        planned_ = std::min(planned_, *options.budget.evaluations);
-    } else if (!options.budget.seconds && options.strategy != "exhaustive") {
-        planned_ = std::min(planned_, default_evaluations);
+    if (kernel.language == Language::portable && space_.is_listed() &&
+        space_.size() <= max_compared) {
+        keep_distinct_launches();
     }
-    const bool covered = planned_ == distinct_ && !options.budget.seconds;
-    strategy_ = options.strategy == "exhaustive" || (options.strategy == "auto" && covered)
-                    ? make_exhaustive(space_)
-                    : make_random(space_, static_cast<std::uint64_t>(options.seed));
+    planned_ = distinct_ = static_cast<std::int64_t>(space_.size()) + (point_of(baseline_) ? 0 : 1);
+    const bool has_no_budget = !options.budget.evaluations && !seconds_;
+    if (options.budget.evaluations || (has_no_budget && options.strategy != "exhaustive")) {
+        planned_ = std::min(planned_, options.budget.evaluations.value_or(default_evaluations));
+    }
+    const bool covers = planned_ == distinct_ && !seconds_ && !patience_;
+    StrategySetup setup{.space = space_, .seed = static_cast<std::uint64_t>(options.seed)};
+    if (uses_sources(options.strategy, covers)) {
+        setup.sources = learn(histories);
+    }
+    learns_ = learns(options.strategy, covers);
+    if (share_ && learns_) {
+        setup.seed = random_at(setup.seed, share_->wave * max_shares + share_->index);
+        setup.may_propose = [part = *share_](const Point& point) {
+            return owner(point, part) == part.index;
+        };
+    }
+    strategy_ = make_strategy(options.strategy, covers, setup);
+    if (has_no_budget && learns_ && !patience_) {
+        patience_ = default_patience;
+    }
 }
 
-std::int64_t Search::count_distinct(const Settings& only) const {
-    if (kernel_.language != Language::portable) {
-        return static_cast<std::int64_t>(space_.size()) +
-               (std::ranges::includes(baseline_, only) ? 0 : 1);
-    }
-    const std::hash<std::string> hash;
-    std::unordered_set<std::size_t> launches{hash(to_text(baseline_))};
+Settings Search::launch_at(const Point& point) const {
+    return representative(kernel_, problem_, platform_, space_.settings(point));
+}
+
+std::optional<Point> Search::point_of(const Settings& launch) const {
+    const auto found = stand_ins_.find(launch);
+    return found != stand_ins_.end() ? found->second : space_.digits_of(launch);
+}
+
+void Search::keep_distinct_launches() {
+    PointSet kept;
     for (std::size_t i = 0; i < space_.size(); ++i) {
-        launches.insert(hash(to_text(representative(kernel_, problem_, platform_, space_.at(i)))));
+        const Point point = space_.point(i);
+        const Settings launch = launch_at(point);
+        const std::optional<Point> same = point_of(launch);
+        // A held parameter can leave the space without the settings that are measured.
+        kept.insert(same ? *same : stand_ins_[launch] = point);
     }
-    return static_cast<std::int64_t>(launches.size());
+    space_ = Space(space_.parameters(), {kept.begin(), kept.end()});
+}
+
+std::shared_ptr<Sources> Search::learn(const std::vector<History>& histories) {
+    const auto sources = std::make_shared<Sources>(space_);
+    const Costs costs(kernel_, problem_);
+    for (const History& history : histories) {
+        std::vector<Observation> carried;
+        PointSet seen;
+        for (const Observation& result : observations_in(space_, history, costs)) {
+            const Point point = point_of(launch_at(result.point)).value_or(result.point);
+            if (seen.insert(point).second) {
+                carried.push_back({point, result.cost});
+            }
+        }
+        if (sources->add(carried)) {
+            learned_from_.push_back(history.name);
+        }
+    }
+    return sources;
+}
+
+void Search::recall(const std::vector<Settings>& known) {
+    if (learns_) {
+        recalled_.assign(known.begin(), known.end());
+    }
+}
+
+bool Search::admit(const Settings& launch) {
+    if (!asked_.insert(launch).second) {
+        return false;
+    }
+    const std::optional<Point> point = share_ ? point_of(launch) : std::nullopt;
+    asked_in_share_ += point && owner(*point, *share_) == share_->index ? 1 : 0;
+    return true;
+}
+
+bool Search::has_budget() const {
+    if (share_ && share_->budget.evaluations) {
+        return is_recalling() || asked_in_share_ < *share_->budget.evaluations;
+    }
+    return std::ssize(asked_) < planned_;
 }
 
 std::optional<Settings> Search::ask() {
-    if (asked_.insert(baseline_).second) {
+    if (admit(baseline_)) {
         return baseline_;
     }
-    while (std::ssize(asked_) < planned_) {
-        const auto proposed = strategy_->ask();
+    while (is_recalling() && has_budget()) {
+        Settings known = std::move(recalled_.front());
+        recalled_.pop_front();
+        if (admit(known)) {
+            return known;
+        }
+    }
+    recalled_.clear();
+    for (int repeats = 0; repeats < max_repeats && has_budget() && !is_stalled(); ++repeats) {
+        const std::optional<Point> proposed = strategy_->ask();
         if (!proposed) {
             break;
         }
-        const auto [settings, is_new] =
-            asked_.insert(representative(kernel_, problem_, platform_, *proposed));
-        if (is_new) {
-            return *settings;
+        Settings launch = launch_at(*proposed);
+        const Point point = point_of(launch).value_or(*proposed);
+        const bool is_own = !share_ || owner(point, *share_) == share_->index;
+        // A fixed order counts the others' points too, so that the shares add up to the budget.
+        const bool is_new = (is_own || !learns_) && admit(launch);
+        if (!is_own || !is_new || point != *proposed) {
+            strategy_->withdraw(*proposed);
+        }
+        if (is_own && is_new) {
+            if (!point_of(launch)) {
+                stand_ins_[launch] = point;
+            }
+            return launch;
         }
     }
     return std::nullopt;
 }
 
-void Search::tell(const Settings& settings, std::optional<double> time_ns) {
-    strategy_->tell(settings, time_ns);
+void Search::tell(const Settings& settings, Cost cost) {
+    ++told_;
+    ++since_progress_;
+    if (cost && (!mark_ || *cost < progress * *mark_)) {
+        mark_ = cost;
+        since_progress_ = 0;
+    }
+    if (const auto point = point_of(settings)) {
+        strategy_->tell(*point, cost);
+    }
+}
+
+std::size_t Search::batch_size(std::size_t wanted) const {
+    return learns_ ? std::min<std::size_t>(wanted, std::max<std::int64_t>(2, told_ / 4)) : wanted;
+}
+
+std::vector<Share> Search::next_wave(std::int64_t agents, std::int64_t wave, std::int64_t known,
+                                     double spent_s) const {
+    const std::int64_t left = planned_ - known;
+    const std::int64_t count = std::min({agents, max_shares, left / least_share});
+    const double left_s = seconds_ ? *seconds_ - spent_s : HUGE_VAL;
+    if (count < 2 || wave >= (learns_ ? max_waves : 1) || left_s < least_share_s || is_stalled()) {
+        return {};
+    }
+    Share share{.wave = wave, .of = count};
+    if (seconds_) {
+        share.budget.seconds =
+            learns_ ? std::clamp(*seconds_ / waves_in_time_budget, least_share_s, left_s) : left_s;
+    } else if (learns_) {
+        // Each wave doubles what is known, so most points are chosen with most results in hand.
+        share.budget.evaluations = std::clamp(known / count, least_share, left / count);
+    }
+    std::vector<Share> shares;
+    for (; share.index < count; ++share.index) {
+        shares.push_back(share);
+    }
+    for (const Settings& launch : asked_) {
+        if (const auto point = point_of(launch); point && share.budget.evaluations) {
+            ++*shares[owner(*point, share)].budget.evaluations;
+        }
+    }
+    return shares;
 }
 
 } // namespace crosstune

@@ -13,6 +13,7 @@ struct SweepOptions {
     std::vector<std::string> problems;
     std::vector<std::string> only;
     std::string budget;
+    std::string patience;
     SweepRequest request;
     bool detach = false;
     double wait_s = 10;
@@ -35,6 +36,9 @@ std::string complete_request(SweepOptions& options) {
     }
     if (!options.budget.empty()) {
         request.budget = options.budget;
+    }
+    if (!options.patience.empty() && !(request.patience = parse_integer(options.patience))) {
+        throw InputError(fmt::format(R"(--patience: "{}" is not a number)", options.patience));
     }
     auto package = local_package(options.kernel);
     if (!package) {
@@ -131,9 +135,15 @@ Subcommand sweep_command() {
             {"--platform", "P",
              "A name, part of one, or a compiler; repeatable (default: all with an agent)",
              &o->request.platforms},
-            {"--strategy", "S", "auto, exhaustive or random", &o->request.strategy},
+            {"--strategy", "S", "auto, exhaustive, random, local, evolution or model",
+             &o->request.strategy},
             {"--budget", "200|30s",
              "Evaluations, or time to search, on each platform (default: 200)", &o->budget},
+            {"--patience", "N",
+             "Stop after N evaluations without progress (default: 100 with no --budget)",
+             &o->patience},
+            {"--cold", "", "Learn nothing from other platforms, problems and versions",
+             &o->request.cold},
             {"--seed", "N", "For the search (default: 1)", &o->request.seed},
             {"--only", "NAME=VALUE", "Hold a parameter at one value; repeatable", &o->only},
             {"--retry-failed", "", "Run again the variants that are known to fail",

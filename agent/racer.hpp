@@ -1,0 +1,50 @@
+#pragma once
+
+#include "agent/energy/meter.hpp"
+#include "agent/executor.hpp"
+#include "tuner/objective.hpp"
+
+namespace crosstune {
+
+/// Verifies and races one variant after another. Each is timed beside the same yardstick, a variant
+/// that is already known, so that times from different minutes, days and nodes compare.
+class Racer {
+public:
+    Racer(Executor& executor, const Platform& platform, Costs costs)
+        : executor_(executor), platform_(platform), costs_(std::move(costs)) {}
+
+    /// Takes a stored or a new result into account, as the leader or the yardstick.
+    void note(const Known& point);
+    /// Compiles the batch, and a yardstick that this job has not run yet.
+    void prepare(std::vector<Settings> batch);
+    Measurement evaluate(const Settings& settings);
+
+    /// Makes the measurement a failure if the variant is no longer correct.
+    void verify_again(Measurement& timed);
+    /// Adds the power and the energy to a timed measurement, if the objective needs them.
+    void add_energy(Measurement& timed);
+
+    [[nodiscard]] std::optional<double> fastest_ns() const { return fastest_ns_; }
+
+private:
+    std::vector<double> sample(const Settings& settings, int count);
+    double slowdown();
+    double measure_power(const Settings& settings, int windows);
+    void race(Measurement& verified);
+
+    Executor& executor_;
+    const Platform& platform_;
+    Costs costs_;
+    std::unique_ptr<EnergyMeter> meter_;
+    Cost leader_;
+    std::optional<double> fastest_ns_;
+    std::optional<Known> yardstick_;
+    bool has_run_ = false;
+};
+
+/// With the settings, the node's load and the moment.
+Measurement stamped(Measurement result, const Settings& settings);
+
+Known known_from(const Measurement& result);
+
+} // namespace crosstune

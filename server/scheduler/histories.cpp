@@ -1,0 +1,61 @@
+#include "server/scheduler/histories.hpp"
+
+#include "schema/wire.hpp"
+#include "tuner/search/history.hpp"
+
+namespace crosstune {
+namespace {
+
+constexpr std::int64_t max_histories = 8;
+
+struct StoredRow {
+    std::string settings;
+    double time_ns;
+    std::optional<double> power_w;
+};
+
+/// Each point's first time, which is the one that compares with the others; 0 if it ever failed.
+/// The fastest come first, and failures last.
+std::vector<StoredRow> ranked_rows(Connection& db, std::int64_t series) {
+    std::vector<StoredRow> ranked;
+    Rows rows =
+        db.query("SELECT * FROM (SELECT settings, iif(sum(status <> 'ok') > 0, NULL, time_ns / "
+                 "coalesce(json_extract(metrics, '$.slowdown'), 1)) AS time, json_extract(metrics, "
+                 "'$.power_w'), min(id) FROM measurements WHERE series = ? GROUP BY settings) "
+                 "ORDER BY time NULLS LAST, settings",
+                 series);
+    while (rows.next()) {
+        ranked.push_back({rows.text(0), rows.real(1),
+                          rows.is_null(2) ? std::nullopt : std::optional(rows.real(2))});
+    }
+    return ranked;
+}
+
+History load_history(Connection& db, std::int64_t series, std::string name) {
+    History history{.name = std::move(name)};
+    for (const StoredRow& row : thinned(ranked_rows(db, series))) {
+        add_row(history, decode<Settings>(row.settings), row.time_ns, row.power_w);
+    }
+    return history;
+}
+
+} // namespace
+
+std::vector<History> load_histories(Connection& db, const Series& series) {
+    std::vector<History> histories;
+    Rows rows = db.query(
+        "SELECT s.id, p.name || iif(s.problem IN (own.problem, ''), '', ' at ' || s.problem) || "
+        "iif(s.kernel = own.kernel, '', ' (' || substr(k.version, 1, 8) || ')') FROM series own "
+        "JOIN kernels k ON k.name = (SELECT name FROM kernels WHERE id = own.kernel) JOIN series s "
+        "ON s.kernel = k.id JOIN platforms p ON p.id = s.platform WHERE own.id = ? AND s.id <> "
+        "own.id AND EXISTS (SELECT 1 FROM measurements WHERE series = s.id AND status = 'ok') "
+        "ORDER BY (s.kernel <> own.kernel) + (s.problem <> own.problem) + (s.platform <> "
+        "own.platform), min(s.visited, 100) DESC, s.id DESC LIMIT ?",
+        series.id, max_histories);
+    while (rows.next()) {
+        histories.push_back(load_history(db, rows.integer(0), rows.text(1)));
+    }
+    return histories;
+}
+
+} // namespace crosstune

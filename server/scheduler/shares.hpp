@@ -1,0 +1,21 @@
+// Identical agents sharing one search. The agent that holds the job decides how it is split.
+#pragma once
+
+#include "schema/job.hpp"
+#include "server/scheduler/moment.hpp"
+#include "server/store/sqlite.hpp"
+
+namespace crosstune {
+
+/// Fills in the job's share if it is one, and otherwise who is free to share it.
+void describe_sharing(Connection& db, const Moment& moment, std::int64_t id,
+                      const std::string& agent, Job& job);
+
+/// Queues a job for each share, as one wave. Throws InputError.
+void queue_shares(Connection& db, std::int64_t parent, const std::vector<Share>& shares);
+
+/// Makes a job's result tell of its shares' work as its own.
+void add_progress_of_shares(Connection& db, const Moment& moment, std::int64_t parent,
+                            SweepResult& result);
+
+} // namespace crosstune

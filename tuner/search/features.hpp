@@ -1,0 +1,38 @@
+#pragma once
+
+#include "tuner/search/gaussian_process.hpp"
+#include "tuner/space.hpp"
+
+namespace crosstune {
+
+/// The coordinates by which a model tells how alike two points are. Each parameter gives whether
+/// its values differ at all; a numeric one also their order, and whether they are powers of two.
+/// Parameters that are the axes of one shape, such as `tile_x` and `tile_y`, also give their
+/// product.
+class Features {
+public:
+    explicit Features(const std::vector<Parameter>& parameters);
+
+    /// How much each coordinate is expected to matter.
+    [[nodiscard]] const std::vector<Belief>& weights() const { return weights_; }
+    void append(const Point& point, Sites& sites) const;
+    /// How many of its sizes are not powers of two, where they could be.
+    [[nodiscard]] float oddness(const Point& point) const;
+
+private:
+    /// What a parameter adds to a coordinate, for each of its values.
+    struct Term {
+        std::size_t parameter;
+        std::vector<float> amounts;
+    };
+
+    void add(std::vector<Term> terms, double weight);
+    void add_parameter(std::size_t position, const Parameter& parameter);
+    void add_products(const std::vector<Parameter>& parameters);
+
+    std::vector<std::vector<Term>> coordinates_;
+    std::vector<Belief> weights_;
+    std::vector<Term> odd_;
+};
+
+} // namespace crosstune

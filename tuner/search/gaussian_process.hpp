@@ -1,0 +1,61 @@
+#pragma once
+
+#include <cmath>
+#include <memory>
+#include <vector>
+
+namespace crosstune {
+
+/// A normal prior on the logarithm of a hyperparameter.
+struct Belief {
+    double mean = 0;
+    double spread = 1;
+};
+
+/// Within a factor of three or so.
+inline Belief about(double value) { return {std::log(value), 1}; }
+
+/// The covariance of two sites a and b is
+///     signal * a.amplitude * b.amplitude * exp(-sum(weight * min(|a.x - b.x|, 1)))
+///     + sum(trend * a.t * b.t),
+/// with a weight for each coordinate x and a variance for each trend t, and noise on the diagonal.
+struct Beliefs {
+    std::vector<Belief> weights;
+    std::vector<Belief> trends;
+    Belief signal;
+    Belief noise;
+};
+
+/// Sites one after another, each as its coordinates, its trends and its amplitude.
+using Sites = std::vector<float>;
+
+struct Forecast {
+    float mean = 0;
+    float deviation = 0;
+};
+
+/// Regression with a mean of zero, whose hyperparameters are learned from the data.
+class GaussianProcess {
+public:
+    explicit GaussianProcess(const Beliefs& beliefs);
+    GaussianProcess(GaussianProcess&&) noexcept;
+    GaussianProcess& operator=(GaussianProcess&&) noexcept;
+    ~GaussianProcess();
+
+    /// Moves the hyperparameters `steps` steps towards the most probable, from where they are.
+    /// Sites beyond the last value are about to be measured: they lower deviations only.
+    void fit(const Sites& sites, const std::vector<double>& values, int steps);
+
+    [[nodiscard]] std::vector<Forecast> forecast(const Sites& sites) const;
+    /// Far cheaper than a forecast.
+    [[nodiscard]] std::vector<float> means(const Sites& sites) const;
+    /// For each fitted value, its difference from what the others predict.
+    [[nodiscard]] std::vector<double> left_out_errors() const;
+    [[nodiscard]] std::vector<double> log_weights() const;
+
+private:
+    class State;
+    std::unique_ptr<State> state_;
+};
+
+} // namespace crosstune

@@ -1,0 +1,69 @@
+#include "tuner/search/strategy.hpp"
+
+namespace crosstune {
+namespace {
+
+constexpr std::size_t random_starts = 8;
+constexpr int kick_changes = 3;
+
+/// Moves to the first neighbour that is better. Where none is, it climbs again from a point a few
+/// changes away from the best so far.
+class LocalSearch : public Strategy {
+public:
+    using Strategy::Strategy;
+
+private:
+    std::optional<Point> propose() override {
+        follow_results();
+        if (!here_ || observations().size() + pending().size() < random_starts) {
+            return random_free();
+        }
+        while (!untried_.empty()) {
+            Point next = std::move(untried_.back());
+            untried_.pop_back();
+            if (is_free(next)) {
+                return next;
+            }
+        }
+        return kick();
+    }
+
+    void follow_results() {
+        bool moved = false;
+        for (; followed_ < observations().size(); ++followed_) {
+            const Observation& result = observations()[followed_];
+            if (result.cost && (!here_ || *result.cost < *here_->cost || result.point == kicked_)) {
+                here_ = result;
+                moved = true;
+            }
+        }
+        if (moved) {
+            untried_ = space().neighbours(here_->point);
+            random().shuffle(untried_);
+        }
+    }
+
+    std::optional<Point> kick() {
+        const Point& best = observations()[leaders(1).front()].point;
+        for (int attempt = 0; attempt < 100; ++attempt) {
+            if (Point point = mutated(best, kick_changes);
+                is_free(point) && space().contains(point)) {
+                return kicked_ = point;
+            }
+        }
+        return kicked_ = random_free();
+    }
+
+    std::optional<Observation> here_;
+    std::vector<Point> untried_;
+    std::optional<Point> kicked_;
+    std::size_t followed_ = 0;
+};
+
+} // namespace
+
+std::unique_ptr<Strategy> make_local(const StrategySetup& setup) {
+    return std::make_unique<LocalSearch>(setup);
+}
+
+} // namespace crosstune

@@ -1,0 +1,115 @@
+#include "tuner/search/sources.hpp"
+
+#include "tuner/search/moments.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace crosstune {
+namespace {
+
+constexpr std::size_t max_fitted = 160;
+constexpr int fitting_steps = 15;
+constexpr std::size_t favourites_each = 100;
+constexpr std::size_t max_remembered = 100'000;
+
+/// A source's model must explain this share of the variance of results that it is not shown.
+/// With fewer results than these there is no telling, and the source is given its chance.
+constexpr double least_explained = 0.15;
+constexpr std::size_t least_judged = 30;
+
+/// How far a search takes the sources' word for which parameters matter.
+constexpr double weights_trusted = 0.25;
+
+} // namespace
+
+Sources::Sources(const Space& space) : space_(space), features_(space.parameters()) {}
+
+void Sources::append_site(const Point& point, Sites& sites) const {
+    features_.append(point, sites);
+    sites.insert(sites.end(), {1, features_.oddness(point), 1});
+}
+
+/// It is fitted to the root of performance, which is less skewed. Returns the share explained.
+double Sources::fit(Source& source, const std::vector<Observation>& history) const {
+    Sites sites;
+    std::vector<double> values;
+    const std::size_t count = std::min(history.size(), max_fitted);
+    for (std::size_t i = 0; i < count; ++i) {
+        const Point& point = history[i * history.size() / count].point;
+        append_site(point, sites);
+        values.push_back(std::sqrt(source.measured.at(point)));
+    }
+    const Moments moments = moments_of(values);
+    // A few results are likely a tuner's winners, and then the rest of the space is worse.
+    source.centre = count < least_judged ? moments.mean / 2 : moments.mean;
+    source.scale = std::sqrt(moments.variance + std::pow(moments.mean - source.centre, 2) + 1e-8);
+    for (double& value : values) {
+        value = (value - source.centre) / source.scale;
+    }
+    source.model.fit(sites, values, fitting_steps);
+    return moments.variance > 1e-12 ? 1 - moments_of(source.model.left_out_errors()).variance : 0;
+}
+
+bool Sources::add(const std::vector<Observation>& history) {
+    if (history.empty() || !history.front().cost) {
+        return false;
+    }
+    const Beliefs beliefs{
+        features_.weights(), {Belief{0, 0.1}, about(0.05)}, about(1), Belief{-4, 1.5}};
+    Source source{.model = GaussianProcess(beliefs)};
+    // Failures come last, and count as the worst result.
+    double performance = 1;
+    for (const Observation& result : history) {
+        performance = result.cost ? *history.front().cost / *result.cost : performance;
+        source.measured.emplace(result.point, performance);
+    }
+    if (fit(source, history) < least_explained && history.size() >= least_judged) {
+        return false;
+    }
+    for (std::size_t i = 0; i < std::min(history.size(), favourites_each); ++i) {
+        if (history[i].cost && space_.contains(history[i].point)) {
+            favourites_.push_back(history[i].point);
+        }
+    }
+    sources_.push_back(std::move(source));
+    remembered_.clear();
+    return true;
+}
+
+std::vector<Belief> Sources::weights() const {
+    std::vector<Belief> weights = features_.weights();
+    for (const Source& source : sources_) {
+        const std::vector<double> learned = source.model.log_weights();
+        for (std::size_t i = 0; i < learned.size(); ++i) {
+            weights[i].mean += weights_trusted * (learned[i] - features_.weights()[i].mean) /
+                               static_cast<double>(size());
+        }
+    }
+    return weights;
+}
+
+const std::vector<float>& Sources::opinions(const Point& point) {
+    if (remembered_.size() > max_remembered) {
+        remembered_.clear();
+    }
+    const auto [entry, is_new] = remembered_.try_emplace(point);
+    if (is_new) {
+        Sites site;
+        append_site(point, site);
+        for (const Source& source : sources_) {
+            entry->second.push_back(opinion(source, point, site));
+        }
+    }
+    return entry->second;
+}
+
+float Sources::opinion(const Source& source, const Point& point, const Sites& site) {
+    if (const auto found = source.measured.find(point); found != source.measured.end()) {
+        return found->second;
+    }
+    const double root = source.centre + source.scale * source.model.means(site).front();
+    return root > 0 ? static_cast<float>(root * root) : 0;
+}
+
+} // namespace crosstune

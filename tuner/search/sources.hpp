@@ -1,0 +1,47 @@
+#pragma once
+
+#include "tuner/search/features.hpp"
+#include "tuner/search/strategy.hpp"
+
+namespace crosstune {
+
+/// What other platforms, problems and versions have measured, as opinions on every point of a
+/// space. A source's opinion is its performance there over its best: measured where it has the
+/// point, and otherwise predicted by a model of its own. For one thread at a time.
+class Sources {
+public:
+    /// The space must outlive it.
+    explicit Sources(const Space& space);
+
+    /// Each point comes once, and the best first. Returns false, and leaves the source out, if it
+    /// cannot predict its own results from the settings: then it has nothing to teach.
+    bool add(const std::vector<Observation>& history);
+
+    [[nodiscard]] std::size_t size() const { return sources_.size(); }
+    /// One for each source. Valid until the next call.
+    const std::vector<float>& opinions(const Point& point);
+    /// Valid points that the sources like, where a search should look first.
+    [[nodiscard]] const std::vector<Point>& favourites() const { return favourites_; }
+    /// How much each coordinate mattered to the sources.
+    [[nodiscard]] std::vector<Belief> weights() const;
+
+private:
+    struct Source {
+        PointMap<float> measured;
+        GaussianProcess model;
+        double centre = 0;
+        double scale = 1;
+    };
+
+    double fit(Source& source, const std::vector<Observation>& history) const;
+    static float opinion(const Source& source, const Point& point, const Sites& site);
+    void append_site(const Point& point, Sites& sites) const;
+
+    const Space& space_;
+    Features features_;
+    std::vector<Source> sources_;
+    std::vector<Point> favourites_;
+    PointMap<std::vector<float>> remembered_;
+};
+
+} // namespace crosstune

@@ -1,0 +1,36 @@
+// How large a space is, and what each constraint does to it.
+#pragma once
+
+#include "tuner/kernel/kernel.hpp"
+
+namespace crosstune {
+
+struct PointCount {
+    double points = 0;
+    /// If not, it is an estimate.
+    bool exact = true;
+};
+
+struct Census {
+    PointCount cartesian{1};
+    PointCount valid;
+    /// After each constraint and those before it.
+    std::vector<PointCount> left;
+    /// How long it took to build the whole space.
+    double build_s = 0;
+
+    /// By this constraint, of what those before it leave.
+    [[nodiscard]] PointCount removed(std::size_t constraint) const;
+};
+
+/// An empty space is a result. Throws InputError where a constraint cannot be evaluated.
+Census take_census(const Kernel& kernel, const Problem& problem);
+
+std::string census_json(const Kernel& kernel, const Census& census);
+
+/// A kernel.json, of which `parameters` and `constraints` are enough, or a T1 file. Only what
+/// decides the space is read. Throws InputError, naming `origin`.
+Kernel parse_space(std::string_view text, const std::string& origin,
+                   std::vector<std::string>& warnings);
+
+} // namespace crosstune

@@ -1,0 +1,61 @@
+#pragma once
+
+#include "tuner/expression/numeric.hpp"
+#include "tuner/kernel/kernel.hpp"
+#include "tuner/space/point.hpp"
+
+namespace crosstune {
+
+/// `faulty`: a constraint cannot be evaluated. That is an error only at a point that no other
+/// constraint rejects, so `u != 0` guards `t % u == 0` wherever it is listed.
+enum class Verdict : std::uint8_t { unknown, holds, faulty, broken };
+
+/// Constraints compiled for one problem, each placed at the depth where its last parameter gets a
+/// value. It remembers verdicts, so it is for one thread at a time.
+class Constraints {
+public:
+    Constraints(std::span<const Expression> constraints, const Problem& problem,
+                std::vector<Parameter> parameters);
+
+    [[nodiscard]] const std::vector<Parameter>& parameters() const { return parameters_; }
+
+    /// Of the constraints that the first `depth` digits settle, and no fewer digits do.
+    Verdict check(std::size_t depth, const Point& point) const;
+    /// Of them all. Throws InputError at a faulty point.
+    [[nodiscard]] bool allow(const Point& point) const;
+    /// The last depth at which a constraint reads the parameter; 0 if none does.
+    [[nodiscard]] std::size_t last_use(std::size_t parameter) const { return last_use_[parameter]; }
+
+    /// From now on a constraint holds where it cannot be evaluated.
+    void overlook_faults() { on_fault_ = Verdict::holds; }
+    /// Throws InputError, naming the constraint and the point.
+    [[noreturn]] void refuse_fault(const Point& point) const;
+
+private:
+    struct Compiled {
+        Expression expression;
+        expression::NumericForm numeric;
+        /// Those that it reads and that have more than one value.
+        std::vector<std::size_t> parameters;
+        /// For each combination of their values; empty if there are too many.
+        mutable std::vector<Verdict> verdicts;
+    };
+
+    void add(const Expression& constraint, const Scope& scope);
+    Verdict recall(const Compiled& constraint, const Point& point) const;
+    Verdict evaluate(const Compiled& constraint, const Point& point) const;
+
+    std::vector<Parameter> parameters_;
+    std::size_t sizes_;
+    Verdict on_fault_ = Verdict::faulty;
+    std::vector<std::vector<double>> numbers_of_;
+    std::vector<std::vector<Compiled>> at_depth_;
+    std::vector<std::size_t> last_use_;
+    /// The sizes and then the parameters, as the two evaluators take them.
+    mutable std::vector<Value> values_;
+    mutable std::vector<double> numbers_;
+};
+
+Settings settings_at(const std::vector<Parameter>& parameters, const Point& point);
+
+} // namespace crosstune
