@@ -1,0 +1,78 @@
+// proposal_time SPACE OBSERVATIONS SOURCES: prints the seconds that the model takes to set up, and
+// then for each of 41 proposals. The costs are made up; only the time of proposing is measured.
+#include "schema/file.hpp"
+#include "tuner/search/sources.hpp"
+#include "tuner/space/census.hpp"
+
+#include <algorithm>
+#include <chrono>
+#include <cstdio>
+
+using namespace crosstune;
+
+namespace {
+
+/// Each value of each parameter has a factor of its own, and one point in twenty fails.
+Cost made_up_cost(const Point& point) {
+    double cost = 1;
+    for (std::size_t i = 0; i < point.size(); ++i) {
+        cost *= 1 + static_cast<double>(random_at(i, point[i]) % 100) / 200;
+    }
+    return PointHash{}(point) % 20 == 0 ? std::nullopt : Cost(cost);
+}
+
+std::vector<Observation> random_results(const Space& space, std::size_t count, std::uint64_t seed) {
+    const auto strategy = make_random({space, seed});
+    std::vector<Observation> results;
+    while (results.size() < count) {
+        const Point point = strategy->ask().value();
+        strategy->withdraw(point);
+        results.push_back({point, made_up_cost(point)});
+    }
+    return results;
+}
+
+template <class Work>
+void print_seconds(Work work) {
+    const auto start = std::chrono::steady_clock::now();
+    work();
+    std::printf("%g\n",
+                std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
+}
+
+void run(const std::string& file, std::size_t observations, std::size_t sources) {
+    std::vector<std::string> warnings;
+    const Kernel kernel = parse_space(read_file(file), file, warnings);
+    const Space space(kernel, kernel.problem);
+    const StrategySetup setup{space, 1, std::make_shared<Sources>(space)};
+    std::unique_ptr<Strategy> model;
+    print_seconds([&] {
+        for (std::size_t source = 0; source < sources; ++source) {
+            std::vector<Observation> history = random_results(space, 100, source + 2);
+            std::ranges::sort(history, is_better);
+            setup.sources->add(history);
+        }
+        model = make_model(setup);
+        for (const Observation& result : random_results(space, observations, 1)) {
+            model->tell(result.point, result.cost);
+        }
+    });
+    for (int proposal = 0; proposal < 41; ++proposal) {
+        print_seconds([&] {
+            const Point point = model->ask().value();
+            model->tell(point, made_up_cost(point));
+        });
+    }
+}
+
+} // namespace
+
+int main(int count, char** arguments) try {
+    if (count != 4) {
+        throw InputError("usage: proposal_time SPACE OBSERVATIONS SOURCES");
+    }
+    run(arguments[1], std::stoul(arguments[2]), std::stoul(arguments[3]));
+} catch (const std::exception& error) {
+    std::fprintf(stderr, "%s\n", error.what());
+    return 1;
+}

@@ -1,0 +1,107 @@
+"""Evaluations to come close to the optimum of recorded spaces. They are counts, not times."""
+
+import os
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from pathlib import Path
+from statistics import geometric_mean
+
+from recorded_spaces import (
+    BUDGET,
+    HUB,
+    hub_file,
+    median_evaluations,
+    other_devices,
+    replay,
+    unpacked,
+)
+
+SEEDS = 20
+RANDOM_SEEDS = 101
+WITH_SOURCES = {
+    "Whole tables": [],
+    "100 a source": ["--sample", "100"],
+    "Shuffled": ["--shuffle"],
+}
+COLUMNS = ["Random", "Local", "Evolution", "Cold", *WITH_SOURCES]
+
+
+@dataclass(frozen=True)
+class Case:
+    name: str
+    file: Path
+    sources: list[Path]
+    target: float = 0.95
+
+
+def hub_case(kernel: str, device: str, target: float = 0.95) -> Case:
+    return Case(
+        f"{kernel}, {device}", hub_file(kernel, device), other_devices(kernel, device), target
+    )
+
+
+def held_out() -> list[Case]:
+    """No constant of the search was chosen by how it does on these."""
+    cases = [hub_case("dedispersion", device, 0.995) for device in ("A100", "A4000", "A6000")]
+    cases.append(hub_case("gemm", "RTX_3060_laptop"))
+    for family in ("xgemm_1", "copy"):
+        files = {n: unpacked(f"clblast/Adreno_{n}/clblast_{family}_32.json") for n in (730, 740)}
+        for n, file in files.items():
+            others = [other for other in files.values() if other != file]
+            cases.append(Case(f"CLBlast {family}, Adreno {n}", file, others))
+    cases.append(
+        Case("Coulomb sum, RTX 2080", unpacked("ktt/coulomb_2080_full_search_space.json"), [])
+    )
+    cases.append(
+        Case("gemm and clocks, A100", unpacked("kernel_tuner_dashboard/test_cache.json"), [])
+    )
+    return cases
+
+
+def evaluations(case: Case, *options: str, seeds: int = SEEDS, budget: int = BUDGET) -> float:
+    limits = ["--seeds", str(seeds), "--budget", str(budget), "--target", str(case.target)]
+    return median_evaluations(
+        [run["reached"] for run in replay(case.file, *limits, *options)["runs"]]
+    )
+
+
+def measure(case: Case) -> list[float | None]:
+    """The model is named, since `auto` is exhaustive on a space that the budget covers."""
+    row: list[float | None] = [
+        evaluations(case, "--strategy", "random", seeds=RANDOM_SEEDS, budget=10**6),
+        *(evaluations(case, "--strategy", name) for name in ("local", "evolution", "model")),
+    ]
+    learning = ["--strategy", "model", *(f"--learn-from={file}" for file in case.sources)]
+    for options in WITH_SOURCES.values():
+        row.append(evaluations(case, *learning, *options) if case.sources else None)
+    return row
+
+
+def cell(column: str, count: float | None) -> str:
+    if count is None:
+        return ""
+    return f">{BUDGET}" if count > BUDGET and column != "Random" else f"{count:g}"
+
+
+def table(title: str, cases: list[Case]) -> tuple[list[str], list[list[str]]]:
+    with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
+        figures = list(pool.map(measure, cases))
+    rows = [
+        [
+            case.name + (f" (to {case.target:.1%})" if case.target != 0.95 else ""),
+            *map(cell, COLUMNS, row),
+        ]
+        for case, row in zip(cases, figures)
+    ]
+    means = [geometric_mean(count for count in column if count) for column in zip(*figures)]
+    return [title, *COLUMNS], [
+        *rows,
+        ["**Geometric mean**", *(f"**{mean:.1f}**" for mean in means)],
+    ]
+
+
+def tables() -> list[tuple[list[str], list[list[str]]]]:
+    return [
+        table("Median evaluations to 95%", [hub_case(kernel, device) for kernel, device in HUB]),
+        table("Held out", held_out()),
+    ]
