@@ -4,13 +4,11 @@
 #include "agent/uplink.hpp"
 #include "schema/hash.hpp"
 #include "schema/wire.hpp"
-#include "tuner/kernel/instance.hpp"
 
 #include <spdlog/spdlog.h>
 
 #include <algorithm>
 #include <future>
-#include <set>
 
 namespace crosstune {
 namespace {
@@ -18,29 +16,29 @@ namespace {
 constexpr Seconds retry_pause{0.5};
 constexpr Seconds parting_limit{3};
 
-/// Groups of platforms, by identity, such that no two groups share a core.
-std::vector<std::vector<std::string>> lanes_of(const std::vector<LocalPlatform>& platforms) {
-    struct Lane {
-        std::set<int> cores;
-        std::vector<std::string> identities;
-    };
-    std::vector<Lane> lanes;
+bool compete(const LocalPlatform& a, const LocalPlatform& b) {
+    if (a.is_discrete() || b.is_discrete()) {
+        return a.is_discrete() && b.is_discrete() && a.device->id == b.device->id;
+    }
+    return std::ranges::find_first_of(a.cores, b.cores) != a.cores.end();
+}
+
+/// Groups of platforms such that no two groups time on the same core or device.
+std::vector<Agent::Lane> lanes_of(const std::vector<LocalPlatform>& platforms) {
+    std::vector<Agent::Lane> lanes;
     for (const LocalPlatform& local : platforms) {
-        Lane joined{{local.cores.begin(), local.cores.end()}, {identity_of(local.platform)}};
-        std::erase_if(lanes, [&](const Lane& lane) {
+        Agent::Lane joined{&local};
+        std::erase_if(lanes, [&](const Agent::Lane& lane) {
             const bool overlaps = std::ranges::any_of(
-                local.cores, [&](int core) { return lane.cores.contains(core); });
+                lane, [&](const LocalPlatform* other) { return compete(local, *other); });
             if (overlaps) {
-                joined.cores.insert(lane.cores.begin(), lane.cores.end());
-                std::ranges::copy(lane.identities, std::back_inserter(joined.identities));
+                std::ranges::copy(lane, std::back_inserter(joined));
             }
             return overlaps;
         });
         lanes.push_back(std::move(joined));
     }
-    std::vector<std::vector<std::string>> identities;
-    std::ranges::transform(lanes, std::back_inserter(identities), &Lane::identities);
-    return identities;
+    return lanes;
 }
 
 } // namespace
@@ -49,7 +47,9 @@ Agent::Agent(Transport& server, AgentOptions options, const std::stop_token& sto
     : server_(server), options_(std::move(options)) {
     Hello hello{.agent = random_hex(24), .node = options_.host.node};
     for (const LocalPlatform& local : options_.platforms) {
-        hello.platforms.push_back(local.platform);
+        if (std::ranges::count(hello.platforms, identity_of(local.platform), identity_of) == 0) {
+            hello.platforms.push_back(local.platform);
+        }
     }
     const auto welcome = decode<Welcome>(server_.call({"POST", "/v1/agents", encode(hello)}, stop));
     path_ = "/v1/agents/" + hello.agent;
@@ -78,10 +78,10 @@ void Agent::run(const std::stop_token& stop, std::optional<std::int64_t> sweep) 
     std::stop_source all_lanes;
     const std::stop_callback forward(stop, [&all_lanes] { all_lanes.request_stop(); });
     std::vector<std::future<void>> lanes;
-    for (const std::vector<std::string>& identities : lanes_of(options_.platforms)) {
-        lanes.push_back(std::async(std::launch::async, [&, identities] {
+    for (const Lane& lane : lanes_of(options_.platforms)) {
+        lanes.push_back(std::async(std::launch::async, [&, lane] {
             try {
-                serve_lane({identities, sweep}, all_lanes.get_token());
+                serve_lane(lane, sweep, all_lanes.get_token());
             } catch (...) {
                 all_lanes.request_stop();
                 throw;
@@ -93,7 +93,12 @@ void Agent::run(const std::stop_token& stop, std::optional<std::int64_t> sweep) 
     }
 }
 
-void Agent::serve_lane(const LeaseRequest& request, const std::stop_token& stop) {
+void Agent::serve_lane(const Lane& lane, std::optional<std::int64_t> sweep,
+                       const std::stop_token& stop) {
+    LeaseRequest request{.sweep = sweep};
+    for (const LocalPlatform* local : lane) {
+        request.platforms.push_back(identity_of(local->platform));
+    }
     bool away = false;
     while (!stop.stop_requested()) {
         try {
@@ -103,7 +108,7 @@ void Agent::serve_lane(const LeaseRequest& request, const std::stop_token& stop)
                 spdlog::info("the server is back");
             }
             if (!body.empty()) {
-                execute(decode<Job>(body), stop);
+                execute(decode<Job>(body), lane, stop);
             }
         } catch (const Interrupted&) {
             return;
@@ -116,14 +121,14 @@ void Agent::serve_lane(const LeaseRequest& request, const std::stop_token& stop)
     }
 }
 
-void Agent::execute(const Job& job, const std::stop_token& stop) {
-    const auto local =
-        std::ranges::find(options_.platforms, job.platform, [](const LocalPlatform& candidate) {
-            return identity_of(candidate.platform);
-        });
-    if (local == options_.platforms.end()) {
+void Agent::execute(const Job& job, const Lane& lane, const std::stop_token& stop) {
+    const auto found = std::ranges::find(lane, job.platform, [](const LocalPlatform* candidate) {
+        return identity_of(candidate->platform);
+    });
+    if (found == lane.end()) {
         throw Error("the server sent a job for a platform that this agent did not offer");
     }
+    const LocalPlatform* local = *found;
     const std::string title =
         fmt::format("{} {} on {}", to_text(job.kind), job.kernel, local->platform.name);
     spdlog::info("{}: started", title);
@@ -145,11 +150,11 @@ void Agent::execute(const Job& job, const std::stop_token& stop) {
 
     uplink_->hold(job.lease, job_stop);
     try {
-        const Package package =
-            open_package(decode<Bundle>(server_.call({"GET", "/v1/bundles/" + job.bundle}, stop)));
-        check_memory(package.kernel, job.problem, local->platform.memory_bytes, options_.host.node);
+        const Package package = package_on(
+            open_package(decode<Bundle>(server_.call({"GET", "/v1/bundles/" + job.bundle}, stop))),
+            local->platform.backend);
         const auto executor =
-            make_host_executor(package, job.problem, *local, options_.host, job_stop.get_token());
+            make_executor({package, job.problem, *local, options_.host, job_stop.get_token()});
         run_job(job, package.kernel, local->platform, *executor, sink, job_stop.get_token());
     } catch (const Interrupted&) {
         end_early(JobState::queued, std::nullopt);

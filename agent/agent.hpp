@@ -1,6 +1,6 @@
 #pragma once
 
-#include "agent/host/host_executor.hpp"
+#include "agent/executors.hpp"
 #include "schema/job.hpp"
 #include "schema/transport.hpp"
 
@@ -15,9 +15,12 @@ struct AgentOptions {
     std::filesystem::path spool;
 };
 
-/// Leases jobs and runs them. Platforms that share no cores work at the same time.
+/// Leases jobs and runs them. Platforms that share no cores or device work at the same time.
 class Agent {
 public:
+    /// Platforms that take turns.
+    using Lane = std::vector<const LocalPlatform*>;
+
     /// Offers its platforms to the server, and delivers what an earlier agent left in the spool.
     /// Throws Unavailable if the server is away.
     Agent(Transport& server, AgentOptions options, const std::stop_token& stop);
@@ -32,8 +35,9 @@ public:
     void run(const std::stop_token& stop, std::optional<std::int64_t> sweep = std::nullopt);
 
 private:
-    void serve_lane(const LeaseRequest& request, const std::stop_token& stop);
-    void execute(const Job& job, const std::stop_token& stop);
+    void serve_lane(const Lane& lane, std::optional<std::int64_t> sweep,
+                    const std::stop_token& stop);
+    void execute(const Job& job, const Lane& lane, const std::stop_token& stop);
 
     Transport& server_;
     AgentOptions options_;

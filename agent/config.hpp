@@ -1,5 +1,7 @@
-// The agent's config file. docs/agents.md describes it.
+// The agent's config file. docs/server.md describes it.
 #pragma once
+
+#include "schema/platform.hpp"
 
 #include <filesystem>
 #include <optional>
@@ -10,14 +12,25 @@ namespace crosstune {
 
 struct PlatformConfig {
     std::string name;
+    Backend backend = Backend::openmp;
+    /// For the host. On `cuda`, `hip` and `opencl` it builds only references and checks.
     std::string compiler = "g++";
     std::vector<std::string> flags{"-O3", "-march=native"};
     /// As in `0-3,8`; empty for all that the agent has.
     std::string cores;
+    /// By default, the gfortran beside a g++.
+    std::string fortran;
+    /// One of the back end's visible devices, from 0; by default, each.
+    std::optional<int> device;
+    std::vector<std::string> device_flags;
+    /// Commands for bash, whose environment everything on the platform then gets.
+    std::string setup;
+    /// Goes before each program that runs on the platform's cores or device.
+    std::vector<std::string> launcher;
 };
 
 struct AgentConfig {
-    /// Whether each compiler on the PATH is a platform too.
+    /// Whether each compiler on the PATH, and each device, gives a platform too.
     bool discover = true;
     std::vector<PlatformConfig> platforms;
     std::string origin;

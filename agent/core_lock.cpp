@@ -27,8 +27,8 @@ Descriptor open_for_everyone(const std::filesystem::path& path) {
 
 } // namespace
 
-CoreLock::CoreLock(const std::filesystem::path& file, std::vector<int> cores)
-    : file_(open_for_everyone(file)), cores_(std::move(cores)) {}
+CoreLock::CoreLock(const std::filesystem::path& file, std::vector<int> cores, std::string title)
+    : file_(open_for_everyone(file)), cores_(std::move(cores)), title_(std::move(title)) {}
 
 void CoreLock::acquire(Hold hold, const std::stop_token& stop) {
     if (hold == hold_) {
@@ -49,8 +49,8 @@ void CoreLock::take_all(Hold hold, long offset, const std::stop_token& stop) {
         while (!try_hold(file_, hold, offset + core)) {
             if (Clock::now() > complain_at) {
                 spdlog::warn(
-                    "waiting for core {}, which another crosstune holds; a suspended one keeps it",
-                    core);
+                    "waiting for {}, which another crosstune holds; a suspended one keeps it",
+                    title_.empty() ? "core " + std::to_string(core) : title_);
                 complain_at += std::chrono::minutes(5);
             }
             if (stop.stop_requested()) {

@@ -8,8 +8,8 @@ namespace crosstune {
 /// user of the node. Each core is one byte of a lock file, so a killed holder frees it.
 class CoreLock {
 public:
-    /// `cores` is ascending.
-    CoreLock(const std::filesystem::path& file, std::vector<int> cores);
+    /// `cores` is ascending. A device, named by `title`, is the one core of a file of its own.
+    CoreLock(const std::filesystem::path& file, std::vector<int> cores, std::string title = "");
 
     /// Lets go of any other hold first. Throws Interrupted.
     void acquire(Hold hold, const std::stop_token& stop);
@@ -23,6 +23,7 @@ private:
 
     Descriptor file_;
     std::vector<int> cores_;
+    std::string title_;
     Hold hold_ = Hold::none;
     Seconds waited_{};
 };

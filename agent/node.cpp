@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <atomic>
 #include <map>
 #include <set>
 #include <thread>
@@ -175,6 +176,16 @@ void on_each_core(const std::vector<int>& cores, const std::function<void(std::s
             std::rethrow_exception(fault);
         }
     }
+}
+
+void share_among(const std::vector<int>& cores, std::size_t count,
+                 const std::function<void(std::size_t)>& task) {
+    std::atomic<std::size_t> next = 0;
+    on_each_core(cores, [&](std::size_t) {
+        for (std::size_t i = next++; i < count; i = next++) {
+            task(i);
+        }
+    });
 }
 
 } // namespace crosstune

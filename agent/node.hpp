@@ -51,4 +51,8 @@ private:
 /// Rethrows the first exception.
 void on_each_core(const std::vector<int>& cores, const std::function<void(std::size_t)>& task);
 
+/// Calls `task(i)` for each i below `count`, in order, on as many threads as there are cores.
+void share_among(const std::vector<int>& cores, std::size_t count,
+                 const std::function<void(std::size_t)>& task);
+
 } // namespace crosstune

@@ -18,33 +18,17 @@
 namespace crosstune {
 namespace {
 
+/// Kept from each end.
 constexpr std::size_t max_output_bytes = std::size_t{256} << 10;
 /// Above every descriptor that a child is given.
 constexpr int first_spare_fd = 32;
 
-struct Pipe {
-    Descriptor read;
-    Descriptor write;
-};
-
-Pipe make_pipe() {
-    std::array<int, 2> ends{};
-    if (::pipe2(ends.data(), O_CLOEXEC) != 0) {
-        throw_system_error("cannot make a pipe");
-    }
-    return {Descriptor(ends[0]), Descriptor(ends[1])};
-}
-
 std::vector<std::string> environment_for(const Command& command) {
     std::vector<std::string> entries;
-    for (char** entry = environ; *entry != nullptr; ++entry) {
-        const std::string name(*entry, std::strcspn(*entry, "="));
-        if (name != "CROSSTUNE_TOKEN" && !command.environment.contains(name)) {
-            entries.emplace_back(*entry);
-        }
-    }
     for (const auto& [name, value] : command.environment) {
-        entries.push_back(fmt::format("{}={}", name, value));
+        if (name != "CROSSTUNE_TOKEN") {
+            entries.push_back(fmt::format("{}={}", name, value));
+        }
     }
     return entries;
 }
@@ -55,14 +39,6 @@ std::vector<char*> pointers_to(std::vector<std::string>& strings) {
         pointers[i] = strings[i].data();
     }
     return pointers;
-}
-
-/// Has Linux send SIGKILL to this process's group when the pipe's other end closes. Unlike the
-/// parent-death signal, that reaches grandchildren, such as a compiler driver's.
-void die_with_pipe(int fd) {
-    ::fcntl(fd, F_SETOWN, -::getpid());
-    ::fcntl(fd, F_SETSIG, SIGKILL);
-    ::fcntl(fd, F_SETFL, O_ASYNC);
 }
 
 /// Runs between fork and exec, where only async-signal-safe calls are allowed.
@@ -80,7 +56,7 @@ void prepare_child(std::vector<int>& descriptors, pid_t parent) {
     for (int i = 0; i < count; ++i) {
         ::dup2(descriptors[i], i);
     }
-    die_with_pipe(count - 1);
+    die_with_pipe(count - 1, -::getpid());
     // Sockets that a library opened without close-on-exec stay behind too.
     if (::close_range(count, ~0U, 0) != 0) {
         for (int fd = count; fd < 1024; ++fd) {
@@ -95,6 +71,40 @@ void prepare_child(std::vector<int>& descriptors, pid_t parent) {
 }
 
 } // namespace
+
+Environment own_environment() {
+    Environment environment;
+    for (char** entry = environ; *entry != nullptr; ++entry) {
+        if (const char* equals = std::strchr(*entry, '=')) {
+            environment.emplace(std::string(*entry, equals - *entry), equals + 1);
+        }
+    }
+    return environment;
+}
+
+Pipe make_pipe() {
+    std::array<int, 2> ends{};
+    if (::pipe2(ends.data(), O_CLOEXEC) != 0) {
+        throw_system_error("cannot make a pipe");
+    }
+    return {Descriptor(ends[0]), Descriptor(ends[1])};
+}
+
+void die_with_pipe(int fd, int owner) {
+    ::fcntl(fd, F_SETOWN, owner);
+    ::fcntl(fd, F_SETSIG, SIGKILL);
+    ::fcntl(fd, F_SETFL, O_ASYNC);
+}
+
+std::string last_words(const std::string& output) {
+    return trim(output.substr(output.size() - std::min<std::size_t>(output.size(), 1500)));
+}
+
+Measurement call_timeout(Seconds limit) {
+    return {.status = Status::timeout,
+            .message = fmt::format("a call did not return within {} s (timeout_s)", limit.count()),
+            .limit = Limit{.seconds = limit.count()}};
+}
 
 bool Exit::from_outside() const { return signal == SIGKILL || signal == SIGTERM; }
 
@@ -112,9 +122,8 @@ Process::Process(const Command& command) {
     const Descriptor nothing = open_file("/dev/null", O_RDONLY);
     Pipe output = make_pipe();
     Pipe lifeline = make_pipe();
-    std::vector<int> descriptors{nothing.get(), output.write.get(), output.write.get()};
-    descriptors.insert(descriptors.end(), command.passed.begin(), command.passed.end());
-    descriptors.push_back(lifeline.read.get());
+    std::vector<int> descriptors{nothing.get(), output.write.get(), output.write.get(),
+                                 lifeline.read.get()};
     const std::string failure = "cannot run " + arguments[0] + "\n";
     const pid_t parent = ::getpid();
 
@@ -123,8 +132,7 @@ Process::Process(const Command& command) {
         prepare_child(descriptors, parent);
         mask.apply();
         if (command.folder.empty() || ::chdir(command.folder.c_str()) == 0) {
-            ::execve(command.program.empty() ? argv[0] : command.program.c_str(), argv.data(),
-                     envp.data());
+            ::execve(argv[0], argv.data(), envp.data());
         }
         ::_exit(::write(STDERR_FILENO, failure.data(), failure.size()) < 0 ? 126 : 127);
     }
@@ -172,8 +180,11 @@ void Process::read_output() {
     const ssize_t count = ::read(output_.get(), buffer.data(), buffer.size());
     if (count == 0) {
         output_.close();
-    } else if (count > 0 && collected_.size() < max_output_bytes) {
+    } else if (count > 0) {
         collected_.append(buffer.data(), count);
+    }
+    if (collected_.size() > 3 * max_output_bytes) {
+        collected_.erase(max_output_bytes, collected_.size() - 2 * max_output_bytes);
     }
 }
 

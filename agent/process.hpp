@@ -2,6 +2,7 @@
 #pragma once
 
 #include "schema/file.hpp"
+#include "schema/measurement.hpp"
 
 #include <chrono>
 #include <map>
@@ -14,17 +15,18 @@ namespace crosstune {
 using Clock = std::chrono::steady_clock;
 using Seconds = std::chrono::duration<double>;
 
+using Environment = std::map<std::string, std::string>;
+
+Environment own_environment();
+
 struct Command {
-    /// The first is the program's path, unless `program` is. No shell reads them.
+    /// The first is the program's path. No shell reads them.
     std::vector<std::string> arguments;
-    std::string program;
     std::filesystem::path folder;
-    /// Added to this process's environment, from which tokens are always removed.
-    std::map<std::string, std::string> environment;
+    /// Tokens are always left out of it.
+    Environment environment = own_environment();
     /// Empty leaves the affinity alone.
     std::vector<int> cores;
-    /// These become descriptors 3, 4, and so on.
-    std::vector<int> passed;
 };
 
 struct Exit {
@@ -52,7 +54,7 @@ public:
     [[nodiscard]] std::optional<Exit> exit() const;
     void signal_group(int signal) const;
 
-    /// Standard output and error since the last call; of a flood, the first 256 KiB.
+    /// Standard output and error since the last call; of a flood, the start and the end.
     std::string take_output();
 
 private:
@@ -74,5 +76,22 @@ struct Finished {
 
 /// Throws Interrupted.
 Finished run_command(const Command& command, Seconds limit, const std::stop_token& stop = {});
+
+/// The end of a process's output, for a message.
+std::string last_words(const std::string& output);
+
+/// The verdict on a call into the user's code that ran past its limit.
+Measurement call_timeout(Seconds limit);
+
+struct Pipe {
+    Descriptor read;
+    Descriptor write;
+};
+
+Pipe make_pipe();
+
+/// Has Linux send SIGKILL to a process, or with a negative number to a group, when the pipe's other
+/// end closes. Unlike the parent-death signal, that reaches grandchildren.
+void die_with_pipe(int fd, int owner);
 
 } // namespace crosstune

@@ -1,24 +1,45 @@
 // The JSON that only the agent reads and writes.
+#include "agent/check.hpp"
 #include "agent/config.hpp"
+#include "agent/device/device_code.hpp"
+#include "agent/doctor.hpp"
 #include "agent/worker/protocol.hpp"
 #include "schema/detail/json_mapping.hpp"
 #include "schema/file.hpp"
 
 namespace crosstune {
 
-CROSSTUNE_FIELDS(PlatformConfig, name, compiler, flags, cores)
+CROSSTUNE_FIELDS(PlatformConfig, name, backend, compiler, flags, cores, fortran, device,
+                 device_flags, setup, launcher)
 CROSSTUNE_FIELDS(AgentConfig, discover, platforms)
-CROSSTUNE_FIELDS(Order, task, manifest, problem, cores, memory_bytes, flush_denormals, support,
-                 library, settings, count)
-CROSSTUNE_FIELDS(Reply, status, message, samples_ns, memory_damaged, error)
+CROSSTUNE_FIELDS(DeviceLimits, threads, block, grid, threads_along, shared_bytes)
+CROSSTUNE_FIELDS(DeviceInfo, backend, id, name, architecture, driver, compiler_major,
+                 compiler_version, is_cpu, units, memory_bytes, cache_bytes, limits)
+CROSSTUNE_FIELDS(DeviceList, devices, obstacle)
+CROSSTUNE_FIELDS(CompileRequest, device, flags, entries)
+CROSSTUNE_FIELDS(DeviceEntry, name, symbol, parameter_bytes, resources)
+CROSSTUNE_FIELDS(Order, task, manifest, problem, backend, device, cores, memory_bytes, tools,
+                 support, library, settings, flush_denormals, count)
+CROSSTUNE_FIELDS(Reply, status, message, samples_ns, metrics, spent, error)
+
+CROSSTUNE_FIELDS(CheckedVariant, settings, status, message, resources)
+CROSSTUNE_FIELDS(CheckedPlatform, platform, backend, variants)
+CROSSTUNE_FIELDS(CheckReport, kernel, platforms)
+CROSSTUNE_FIELDS(BackendHealth, backend, usable, platforms, reasons, remedy)
+CROSSTUNE_FIELDS(DoctorReport, backends)
 
 template <>
 PlatformConfig Mapping<PlatformConfig>::read(const Json& json) {
     return detail::read_known_fields<PlatformConfig>(json);
 }
 
+CROSSTUNE_WIRE(DeviceList)
+CROSSTUNE_WIRE(CompileRequest)
+CROSSTUNE_WIRE(std::vector<DeviceEntry>)
 CROSSTUNE_WIRE(Order)
 CROSSTUNE_WIRE(Reply)
+CROSSTUNE_WIRE(CheckReport)
+CROSSTUNE_WIRE(DoctorReport)
 
 AgentConfig read_config(const std::filesystem::path& file) {
     try {

@@ -4,6 +4,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 namespace crosstune {
 
 std::string identity_of(const Platform& platform) {
@@ -44,14 +46,20 @@ const Platform* match_platform(std::string_view wanted, const std::vector<Platfo
         if (platform.name == wanted) {
             return &platform;
         }
-        if (platform.compiler == compiler) {
+        if (platform.compiler == compiler || to_text(platform.backend) == lower) {
             by_compiler.push_back(&platform);
         }
         if (lower_case(platform.name).find(lower) != std::string::npos) {
             by_text.push_back(&platform);
         }
     }
-    const auto& found = by_compiler.empty() ? by_text : by_compiler;
+    std::vector<const Platform*> found = by_compiler.empty() ? by_text : by_compiler;
+    // A compiler's name means the host, unless it only offloads.
+    if (std::ranges::count(found, Backend::openmp, &Platform::backend) > 0) {
+        std::erase_if(found, [](const Platform* platform) {
+            return platform->backend == Backend::openmp_target;
+        });
+    }
     if (wanted.empty() || found.empty()) {
         return nullptr;
     }

@@ -2,7 +2,9 @@
 
 #include "server/scheduler/agents.hpp"
 #include "server/store/platforms.hpp"
+#include "tuner/kernel/backends.hpp"
 #include "tuner/kernel/instance.hpp"
+#include "tuner/space.hpp"
 
 #include <fmt/core.h>
 
@@ -32,19 +34,31 @@ std::vector<Platform> requested_platforms(Connection& db, const Moment& moment,
     return wanted.empty() ? served : chosen;
 }
 
-/// A platform that is too small is an error if it was asked for, or if all are.
-void drop_small_platforms(SweepPlan& plan, bool asked_for) {
+/// Throws InputError.
+void check_fit(const SweepPlan& plan, const Platform& platform) {
+    if (const auto obstacle = obstacle_on(plan.package.kernel, platform)) {
+        throw InputError(fmt::format("{} cannot run {}: {}", platform.name,
+                                     plan.package.kernel.name, *obstacle));
+    }
+    const Kernel& kernel = kernel_on(plan.package.kernel, platform.backend);
+    for (const Problem& problem : plan.problems) {
+        check_memory(kernel, problem, platform.memory_bytes, platform.name);
+        // It fails if the constraints leave nothing of this back end's space.
+        default_settings(kernel, problem);
+    }
+}
+
+/// A platform that does not fit is an error if it was asked for, or if none does.
+void drop_unfit_platforms(SweepPlan& plan, bool asked_for) {
     std::vector<Platform> fitting;
     std::string refusal;
     for (const Platform& platform : plan.platforms) {
         try {
-            for (const Problem& problem : plan.problems) {
-                check_memory(plan.package.kernel, problem, platform.memory_bytes, platform.name);
-            }
+            check_fit(plan, platform);
             fitting.push_back(platform);
         } catch (const InputError& error) {
-            refusal = error.what();
-            plan.warnings.push_back(fmt::format("{} is left out: {}", platform.name, refusal));
+            refusal = refusal.empty() ? error.what() : refusal;
+            plan.warnings.push_back(fmt::format("{} is left out: {}", platform.name, error.what()));
         }
     }
     if (!refusal.empty() && (asked_for || fitting.empty())) {
@@ -53,12 +67,27 @@ void drop_small_platforms(SweepPlan& plan, bool asked_for) {
     plan.platforms = fitting;
 }
 
+void keep_meant_platforms(SweepPlan& plan) {
+    const Kernel& kernel = plan.package.kernel;
+    const std::vector<std::string> served = names_of(plan.platforms);
+    std::erase_if(plan.platforms,
+                  [&](const Platform& platform) { return !is_meant_for(kernel, platform); });
+    if (plan.platforms.empty() && !served.empty()) {
+        throw Conflict(fmt::format(
+            R"(none of {} is for {}, whose language is "{}"; `crosstune doctor` says what a node lacks)",
+            join(served), kernel.name, to_text(kernel.language)));
+    }
+}
+
 } // namespace
 
 void place_sweep(Connection& db, const Moment& moment, const std::vector<std::string>& wanted,
                  SweepPlan& plan) {
     plan.platforms = requested_platforms(db, moment, wanted);
-    drop_small_platforms(plan, !wanted.empty());
+    if (wanted.empty()) {
+        keep_meant_platforms(plan);
+    }
+    drop_unfit_platforms(plan, !wanted.empty());
 }
 
 } // namespace crosstune

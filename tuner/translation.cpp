@@ -1,5 +1,6 @@
 #include "tuner/translation.hpp"
 
+#include "tuner/kernel/backends.hpp"
 #include "tuner/kernel/portable_settings.hpp"
 #include "tuner/space.hpp"
 
@@ -20,40 +21,64 @@ Value limit_for_all_cores(const Parameter& threads, std::int64_t cores, std::int
     return given;
 }
 
+/// The settings that could be changed to these values, with the same launch as a result.
+Settings equivalents(const Kernel& kernel, const Platform& platform, const Settings& settings) {
+    Settings same;
+    const auto any_value_of = [&](const char* name) {
+        same[name] = find_parameter(kernel, name)->preferred;
+    };
+    const launch_settings launch = launch_of(settings);
+    if (platform.backend == Backend::openmp) {
+        if (launch.threads >= platform.cores) {
+            same["threads"] = limit_for_all_cores(*find_parameter(kernel, "threads"),
+                                                  platform.cores, launch.threads);
+        }
+        // One thread takes the tiles in order, however they are grouped and handed out.
+        if (launch.threads == 1 || platform.cores == 1) {
+            any_value_of("teams");
+            any_value_of("schedule");
+        }
+    } else if (platform.backend == Backend::openmp_target) {
+        const std::string form = to_text(portable_setting(settings, "form"));
+        if (form == "parallel") {
+            any_value_of("teams");
+        } else if (form == "teams_simd") {
+            any_value_of("schedule");
+            any_value_of("simd");
+        }
+    } else if (is_gpu_backend(platform.backend) && launch.collapse == 1) {
+        any_value_of("block_y");
+    }
+    return same;
+}
+
 } // namespace
 
-Settings representative(const Kernel& kernel, const Problem& problem, const Platform& platform,
+Settings representative(const Kernel& whole, const Problem& problem, const Platform& platform,
                         const Settings& settings) {
-    if (kernel.language != Language::portable || platform.backend != Backend::openmp) {
+    const Kernel& kernel = kernel_on(whole, platform.backend);
+    if (kernel.language != Language::portable) {
         return settings;
     }
+    const Settings replacements = equivalents(kernel, platform, settings);
     Settings same = settings;
-    const auto replace = [&](const char* name, const Value& value) {
-        Settings changed = same;
-        changed[name] = value;
-        if (changed != same && !broken_constraint(kernel, problem, changed)) {
-            same = changed;
-        }
-    };
-    const int threads = launch_of(settings).threads;
     // One replacement can lift the constraint that stood in the way of another.
     for (Settings before; before != same;) {
         before = same;
-        if (threads >= platform.cores) {
-            replace("threads", limit_for_all_cores(*find_parameter(kernel, "threads"),
-                                                   platform.cores, threads));
-        }
-        // One thread takes the tiles in order, however they are grouped and handed out.
-        if (threads == 1 || platform.cores == 1) {
-            replace("teams", find_parameter(kernel, "teams")->preferred);
-            replace("schedule", find_parameter(kernel, "schedule")->preferred);
+        for (const auto& [name, value] : replacements) {
+            Settings changed = same;
+            changed[name] = value;
+            if (changed != same && !broken_constraint(kernel, problem, changed)) {
+                same = changed;
+            }
         }
     }
     return same;
 }
 
-Translation translate(const Kernel& kernel, const Problem& problem, const Platform& destination,
+Translation translate(const Kernel& whole, const Problem& problem, const Platform& destination,
                       const Settings& settings) {
+    const Kernel& kernel = kernel_on(whole, destination.backend);
     Translation translation;
     Settings carried;
     for (const auto& [name, value] : settings) {

@@ -7,7 +7,7 @@
 namespace crosstune {
 
 /// Of all settings that give the same launch on the platform, the one that is measured.
-Settings representative(const Kernel& kernel, const Problem& problem, const Platform& platform,
+Settings representative(const Kernel& whole, const Problem& problem, const Platform& platform,
                         const Settings& settings);
 
 struct Translation {
@@ -21,7 +21,7 @@ struct Translation {
 };
 
 /// Carries one platform's settings over to another.
-Translation translate(const Kernel& kernel, const Problem& problem, const Platform& destination,
+Translation translate(const Kernel& whole, const Problem& problem, const Platform& destination,
                       const Settings& settings);
 
 } // namespace crosstune

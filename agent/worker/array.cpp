@@ -113,6 +113,11 @@ Array::Array(const Argument& argument, std::size_t position, Shape shape, Placem
     });
 }
 
+std::span<std::byte> Array::guarded() const {
+    return {static_cast<std::byte*>(handle_.data) - guard_bytes,
+            (bytes_ + 7) / 8 * 8 + 2 * guard_bytes};
+}
+
 void Array::in_parts(std::int64_t count, const VisitPart& visit) const {
     if (count < parallel_from) {
         visit(0, count);

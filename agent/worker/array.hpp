@@ -7,6 +7,7 @@
 #include <crosstune/view.hpp>
 
 #include <functional>
+#include <span>
 
 namespace crosstune {
 
@@ -21,6 +22,9 @@ public:
 
     [[nodiscard]] array_handle* handle() { return &handle_; }
     [[nodiscard]] std::size_t bytes() const { return bytes_; }
+
+    /// The array with a guard zone on each side, in whole 8-byte words.
+    [[nodiscard]] std::span<std::byte> guarded() const;
 
     /// Fills it with a value that no computation gives.
     void poison();

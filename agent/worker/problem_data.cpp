@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include <cmath>
+#include <cstring>
 
 namespace crosstune {
 namespace {
@@ -38,6 +39,31 @@ void fill_part(T* elements, std::int64_t begin, std::int64_t end, const Fill& fi
     }
 }
 
+template <class T>
+void compute_part(T* elements, std::int64_t begin, std::int64_t end, const Expression& formula,
+                  const Problem& problem) {
+    std::vector<Value> values = size_values(problem);
+    Value& position = values.emplace_back();
+    for (std::int64_t i = begin; i < end; ++i) {
+        position = i;
+        if constexpr (std::is_integral_v<T>) {
+            elements[i] = static_cast<T>(formula.integer(values));
+        } else {
+            elements[i] = static_cast<T>(formula.real(values));
+        }
+    }
+}
+
+/// Its size was checked when the kernel was submitted.
+void read_elements(const std::filesystem::path& file, std::byte* dense) {
+    const std::string bytes = read_file(file);
+    if (file.extension() == ".npy") {
+        copy_elements(parse_npy(bytes), dense);
+    } else {
+        std::memcpy(dense, bytes.data(), bytes.size());
+    }
+}
+
 } // namespace
 
 ProblemData::ProblemData(const Kernel& kernel, const Instance& instance, int fd)
@@ -48,26 +74,36 @@ ProblemData::ProblemData(const Kernel& kernel, const Instance& instance, int fd)
     }
 }
 
-void ProblemData::fill(const std::filesystem::path& folder, const std::vector<int>& cores) {
+void ProblemData::fill(const std::filesystem::path& folder, const Problem& problem,
+                       const std::vector<int>& cores) {
     memory_.protect(0, offsets_.back(), PROT_READ | PROT_WRITE);
+    const auto apply = [&](const Fill& fill, std::size_t position, std::byte* dense) {
+        if (!fill.file.empty()) {
+            read_elements(folder / fill.file, dense);
+            return;
+        }
+        const std::int64_t count = instance_.arguments[position].elements;
+        on_each_core(cores, [&](std::size_t part) {
+            const auto at = [&](std::size_t n) {
+                return static_cast<std::int64_t>(count * n / cores.size());
+            };
+            with_element_type(kernel_.arguments[position].type, [&]<class T>(T) {
+                T* elements = reinterpret_cast<T*>(dense);
+                if (fill.formula) {
+                    compute_part(elements, at(part), at(part + 1), *fill.formula, problem);
+                } else {
+                    fill_part(elements, at(part), at(part + 1), fill, position);
+                }
+            });
+        });
+    };
     for (std::size_t i = 0; i < kernel_.arguments.size(); ++i) {
         const Argument& array = kernel_.arguments[i];
         if (array.expected) {
-            copy_elements(parse_npy(read_file(folder / array.expected->file)), expected(i));
+            apply(*array.expected, i, expected(i));
         }
-        if (!array.fill.file.empty()) {
-            copy_elements(parse_npy(read_file(folder / array.fill.file)), input(i));
-        } else if (is_input(array.role) && !array.value) {
-            const std::int64_t count = instance_.arguments[i].elements;
-            on_each_core(cores, [&](std::size_t part) {
-                const auto at = [&](std::size_t n) {
-                    return static_cast<std::int64_t>(count * n / cores.size());
-                };
-                with_element_type(array.type, [&]<class T>(T) {
-                    fill_part(reinterpret_cast<T*>(input(i)), at(part), at(part + 1), array.fill,
-                              i);
-                });
-            });
+        if (is_input(array.role) && !array.value) {
+            apply(array.fill, i, input(i));
         }
     }
 }

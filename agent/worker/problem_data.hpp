@@ -19,8 +19,9 @@ public:
         return memory_.data() + offsets_[2 * argument + 1];
     }
 
-    /// Makes it writable, applies the fills, and reads the `.npy` files from `folder`.
-    void fill(const std::filesystem::path& folder, const std::vector<int>& cores);
+    /// Makes it writable and applies the fills, with their files in `folder`.
+    void fill(const std::filesystem::path& folder, const Problem& problem,
+              const std::vector<int>& cores);
 
 private:
     const Kernel& kernel_;

@@ -2,17 +2,22 @@
 // the variant's own output never reaches.
 #pragma once
 
-#include "schema/measurement.hpp"
+#include "agent/device/device_info.hpp"
+#include "schema/file.hpp"
 
 #include <atomic>
 
 namespace crosstune {
 
-/// The descriptors that a worker starts with.
-inline constexpr int worker_socket_fd = 3;
-/// Inputs and expected outputs. It outlives workers, so the reference runs once.
-inline constexpr int worker_data_fd = 4;
-inline constexpr int worker_watch_fd = 5;
+/// What a worker is sent once it has connected. A launcher such as srun would pass on none.
+struct WorkerFiles {
+    /// Inputs and expected outputs. It outlives workers, so the reference runs once.
+    int data = -1;
+    /// A `CallWatch`.
+    int watch = -1;
+    /// A pipe that closes when the worker is to die.
+    int lifeline = -1;
+};
 
 /// Shared memory through which the agent times each call into the user's code.
 struct CallWatch {
@@ -31,17 +36,21 @@ struct Order {
     // open
     std::string manifest;
     Problem problem;
+    Backend backend = Backend::openmp;
+    std::optional<DeviceInfo> device;
     std::vector<int> cores;
     std::int64_t memory_bytes = 0;
-    /// As a program that is linked with -ffast-math does.
-    bool flush_denormals = false;
-
-    // prepare: the library with `init` and the reference
+    /// The files that `tools_recipe` and `support_recipe` gave.
+    std::string tools;
     std::string support;
 
-    // The variant to verify or sample, or the one whose output is the answer
+    /// The variant to verify or sample; to prepare, the variant or device kernel that gives the
+    /// answer, if one does.
     std::string library;
+    /// To open, those that give the data its shapes.
     Settings settings;
+    /// As a program that is linked with -ffast-math does.
+    bool flush_denormals = false;
     int count = 0;
 };
 
@@ -49,11 +58,18 @@ struct Reply {
     Status status = Status::ok;
     std::string message;
     std::vector<double> samples_ns;
-    /// The variant wrote out of bounds, so nothing more should run in this worker.
-    bool memory_damaged = false;
+    Metrics metrics;
+    /// The variant wrote out of bounds or broke the device, so nothing more should run here.
+    bool spent = false;
     /// The worker could not do its own part, which says nothing about the variant.
     std::string error;
 };
+
+/// These four use a Unix socket with an abstract name. They throw Error.
+Descriptor listen_at(const std::string& name);
+Descriptor connect_to(const std::string& name);
+WorkerFiles receive_files(int socket);
+void send_files(int socket, const WorkerFiles& files);
 
 /// Whether all of it was sent.
 bool send_line(int socket, const std::string& line);

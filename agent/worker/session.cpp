@@ -1,13 +1,10 @@
 #include "agent/worker/session.hpp"
 
-#include "agent/worker/cache_flush.hpp"
-#include "tuner/kernel/portable_settings.hpp"
+#include "agent/device/shared_library.hpp"
 
-#include <dlfcn.h>
+#include <fmt/core.h>
 
 #include <algorithm>
-#include <cfenv>
-#include <cstring>
 
 namespace crosstune {
 namespace {
@@ -37,221 +34,164 @@ private:
     CallWatch& watch_;
 };
 
-/// Threads take these modes from the one that starts them.
-void reset_floating_point([[maybe_unused]] bool flush_denormals) {
-    std::fesetenv(FE_DFL_ENV);
-#if defined(__x86_64__)
-    __builtin_ia32_ldmxcsr(__builtin_ia32_stmxcsr() | (flush_denormals ? 0x8040U : 0));
-#elif defined(__aarch64__)
-    asm volatile("msr fpcr, %0" ::"r"(flush_denormals ? 1UL << 24 : 0UL));
-#endif
-}
-
-/// Puts back what `schedule(runtime)` meant before any variant ran.
-void reset_schedule(void* library) {
-    static std::optional<std::pair<int, int>> initial;
-    void* get = ::dlsym(library, "omp_get_schedule");
-    void* set = ::dlsym(library, "omp_set_schedule");
-    if (get == nullptr || set == nullptr) {
-        return;
-    }
-    if (!initial) {
-        auto& [kind, chunk] = initial.emplace();
-        reinterpret_cast<void (*)(int*, int*)>(get)(&kind, &chunk);
-    }
-    reinterpret_cast<void (*)(int, int)>(set)(initial->first, initial->second);
-}
-
-std::uint64_t pack_scalar(ElementType type, const Value& value) {
-    std::uint64_t bits = 0;
-    with_element_type(type, [&]<class T>(T scalar) {
-        if constexpr (std::is_floating_point_v<T>) {
-            scalar = static_cast<T>(std::get<double>(value));
-        } else {
-            scalar = static_cast<T>(std::get<std::int64_t>(value));
-        }
-        std::memcpy(&bits, &scalar, sizeof(T));
-    });
-    return bits;
-}
-
 } // namespace
 
-Session::Session(const Order& opening, CallWatch& watch)
-    : opening_(opening), watch_(watch),
-      kernel_(parse_kernel(read_file(opening.manifest), "kernel.json")),
-      instance_(instantiate(kernel_, opening.problem)), data_(kernel_, instance_, worker_data_fd) {
-    for (std::size_t i = 0; i < kernel_.arguments.size(); ++i) {
-        const Argument& argument = kernel_.arguments[i];
-        scalars_.push_back(
-            argument.value ? pack_scalar(argument.type, instance_.arguments[i].scalar) : 0);
-    }
-}
+Session::Session(Order opening, int data_fd, CallWatch& watch)
+    : opening_(std::move(opening)), watch_(watch),
+      kernel_(
+          kernel_on(parse_kernel(read_file(opening_.manifest), "kernel.json"), opening_.backend)),
+      instance_(instantiate(kernel_, opening_.problem, opening_.settings)),
+      data_(kernel_, instance_, data_fd), host_(make_host_runner(kernel_, opening_)),
+      operands_(kernel_, opening_, data_) {}
 
-Session::Function Session::load(const std::string& library, const char* symbol) {
+Session::Bound Session::bind(const Order& order, Callee callee) {
+    const bool on_host =
+        opening_.backend == Backend::openmp || order.library.empty() || callee == Callee::init;
+    if (!on_host && !device_) {
+        device_ = opening_.backend == Backend::openmp_target
+                      ? make_target_runner(kernel_, opening_)
+                      : make_device_runner(kernel_, opening_);
+    }
+    Runner& runner = on_host ? *host_ : *device_;
+    auto binding = std::make_unique<Binding>(operands_.bind(runner, callee, order.settings));
     const Watched watched(watch_);
-    // Never closed: OpenMP runtimes do not survive being unloaded.
-    void* handle = ::dlopen(library.c_str(), RTLD_NOW | RTLD_LOCAL);
-    void* function = handle == nullptr ? nullptr : ::dlsym(handle, symbol);
-    if (function == nullptr) {
-        throw Error(std::string("cannot load the compiled kernel: ") + ::dlerror());
-    }
-    // What an earlier variant changed must not carry over to this one.
-    reset_floating_point(opening_.flush_denormals);
-    reset_schedule(handle);
-    if (void* set_threads = ::dlsym(handle, "omp_set_num_threads")) {
-        reinterpret_cast<void (*)(int)>(set_threads)(static_cast<int>(opening_.cores.size()));
-    }
-    return reinterpret_cast<Function>(function);
+    Call call = runner.bind(order, callee, *binding);
+    return {runner, std::move(binding), std::move(call)};
 }
 
-std::shared_ptr<Array> Session::array_for(std::size_t position, const std::string& layout) {
-    const Argument& argument = kernel_.arguments[position];
-    const Shape& shape = instance_.arguments[position].shape;
-    const std::pair key{
-        position, place(parse_layout(layout, shape.size()), shape, element_bytes(argument.type))};
-    if (const auto found = arrays_.find(key); found != arrays_.end()) {
-        return found->second;
-    }
-    // Other layouts are kept for interleaving, while there is room.
-    double bytes = instance_.memory_bytes;
-    for (const auto& [other, array] : arrays_) {
-        bytes += static_cast<double>(array->bytes());
-    }
-    if (bytes > 0.5 * static_cast<double>(opening_.memory_bytes)) {
-        std::erase_if(arrays_, [&](const auto& entry) { return entry.first.first == position; });
-    }
-    auto array = std::make_shared<Array>(argument, position, shape, key.second, opening_.cores);
-    if (is_input(argument.role)) {
-        array->load(data_.input(position));
-    }
-    if (argument.role == Role::in && !preparing_) {
-        array->make_read_only();
-    }
-    return arrays_[key] = array;
-}
-
-Session::Call Session::bind(Function function, const Settings* settings) {
-    const bool portable = kernel_.language == Language::portable && settings != nullptr;
-    Call call{.function = function, .launch = portable ? launch_of(*settings) : launch_settings{}};
-    for (std::size_t i = 0; i < kernel_.arguments.size(); ++i) {
-        const Argument& argument = kernel_.arguments[i];
-        const auto array = argument.value
-                               ? nullptr
-                               : array_for(i, portable ? layout_of(argument, *settings) : "row");
-        call.arrays.push_back(array);
-        call.arguments.push_back(array ? static_cast<void*>(array->handle()) : &scalars_[i]);
-    }
-    return call;
-}
-
-Session::Nanoseconds Session::invoke(Call& call, int times) {
+Nanoseconds Session::invoke(const Bound& bound, int times) {
     const Watched watched(watch_);
-    const auto start = Steady::now();
-    for (int i = 0; i < times; ++i) {
-        call.function(call.arguments.data(), &call.launch);
-    }
-    return std::max<Nanoseconds>(Steady::now() - start, 1ns);
+    return std::max<Nanoseconds>(bound.call(times), 1ns);
 }
 
-Reply Session::invoke_checked(Call& call) {
-    for (std::size_t i = 0; i < call.arrays.size(); ++i) {
-        if (kernel_.arguments[i].role == Role::inout) {
-            call.arrays[i]->load(data_.input(i));
-        } else if (kernel_.arguments[i].role != Role::in) {
-            call.arrays[i]->poison();
+std::vector<std::size_t> Session::invoke_checked(const Bound& bound, const Settings& settings) {
+    const auto& arrays = bound.binding->arrays;
+    for (const auto& array : arrays) {
+        if (array) {
+            array->reset();
         }
     }
-    Reply reply{.samples_ns = {invoke(call).count()}};
-    for (const auto& array : call.arrays) {
-        if (const auto fault = array ? array->check_guards() : std::nullopt) {
-            return {.status = Status::wrong_result, .message = *fault, .memory_damaged = true};
+    last_call_[settings] = invoke(bound);
+    std::vector<std::size_t> to_judge;
+    for (std::size_t i = 0; i < arrays.size(); ++i) {
+        const auto content = arrays[i] ? arrays[i]->fetch() : Operand::Content::judged;
+        if (content == Operand::Content::changed_input) {
+            throw MemoryDamaged(fmt::format(R"(wrote to {}, which has the role "in", or beside it)",
+                                            kernel_.arguments[i].name));
+        }
+        if (content == Operand::Content::to_judge) {
+            if (const auto fault = arrays[i]->host().check_guards()) {
+                throw MemoryDamaged(*fault);
+            }
+            to_judge.push_back(i);
         }
     }
-    return reply;
+    return to_judge;
 }
 
-void Session::run_init(const std::string& support) {
-    preparing_ = true;
-    Call call = bind(load(support, "crosstune_init"), nullptr);
-    if (const Reply reply = invoke_checked(call); reply.status != Status::ok) {
-        throw Error(kernel_.init + " " + reply.message);
+void Session::run_init(const Order& order) {
+    const Bound init = bind(order, Callee::init);
+    try {
+        invoke_checked(init, order.settings);
+    } catch (const VariantFault& fault) {
+        throw Error(kernel_.init + " " + fault.what());
     }
-    for (std::size_t i = 0; i < call.arrays.size(); ++i) {
-        if (call.arrays[i] && is_input(kernel_.arguments[i].role)) {
-            call.arrays[i]->store(data_.input(i));
+    for (std::size_t i = 0; i < kernel_.arguments.size(); ++i) {
+        if (const auto& array = init.binding->arrays[i];
+            array && is_input(kernel_.arguments[i].role)) {
+            array->host().store(data_.input(i));
         }
     }
-    arrays_.clear();
-    preparing_ = false;
+    operands_.clear();
 }
 
 Reply Session::prepare(const Order& order) {
-    data_.fill(std::filesystem::path(opening_.manifest).parent_path(), opening_.cores);
+    data_.fill(std::filesystem::path(opening_.manifest).parent_path(), opening_.problem,
+               opening_.cores);
     if (!kernel_.init.empty()) {
-        run_init(order.support);
+        run_init(order);
     }
     if (kernel_.answer == Answer::files) {
         return {};
     }
-    Call call = kernel_.answer == Answer::reference
-                    ? bind(load(order.support, "crosstune_reference"), nullptr)
-                    : bind(load(order.library, "crosstune_entry"), &order.settings);
-    Reply reply = invoke_checked(call);
-    for (std::size_t i = 0; i < call.arrays.size() && reply.status == Status::ok; ++i) {
-        const Argument& array = kernel_.arguments[i];
-        if (array.role == Role::out && !call.arrays[i]->was_written()) {
-            reply = {.status = Status::wrong_result,
-                     .message = "wrote nothing to the output " + array.name};
-        } else if (is_output(array.role)) {
-            call.arrays[i]->store(data_.expected(i));
+    const Bound answer =
+        bind(order, kernel_.answer == Answer::reference ? Callee::reference : Callee::variant);
+    for (const std::size_t i : invoke_checked(answer, order.settings)) {
+        const Argument& argument = kernel_.arguments[i];
+        const Array& array = answer.binding->arrays[i]->host();
+        if (argument.role == Role::out && !array.was_written()) {
+            return {.status = Status::wrong_result,
+                    .message = "wrote nothing to the output " + argument.name};
         }
-    }
-    return reply;
-}
-
-Reply Session::verify(const Order& order) {
-    last_sampled_.reset();
-    Call call = bind(load(order.library, "crosstune_entry"), &order.settings);
-    Reply reply = invoke_checked(call);
-    if (reply.status != Status::ok) {
-        return reply;
-    }
-    last_call_[order.settings] = Nanoseconds(reply.samples_ns.front());
-    for (std::size_t i = 0; i < call.arrays.size(); ++i) {
-        if (is_output(kernel_.arguments[i].role)) {
-            if (const auto fault = call.arrays[i]->compare(data_.expected(i))) {
-                return {.status = Status::wrong_result, .message = *fault};
-            }
+        if (is_output(argument.role)) {
+            array.store(data_.expected(i));
         }
     }
     return {};
 }
 
-double Session::time_one_sample(Call& call, Nanoseconds one_call) {
+std::optional<std::string> Session::judge(std::size_t position, const Operand& array) {
+    const Argument& argument = kernel_.arguments[position];
+    if (!is_output(argument.role) || (kernel_.answer == Answer::files && !argument.expected)) {
+        return std::nullopt;
+    }
+    if (opening_.backend == Backend::openmp_target && array.is_on_device() &&
+        argument.role == Role::out && !array.host().was_written()) {
+        return fmt::format(
+            "{} was not written on the device; a region that runs on the host does not count",
+            argument.name);
+    }
+    if (kernel_.check.empty()) {
+        return array.host().compare(data_.expected(position));
+    }
+    const std::int64_t count = instance_.arguments[position].elements;
+    std::vector<std::byte> dense(count * element_bytes(argument.type));
+    array.host().store(dense.data());
+    const Watched watched(watch_);
+    int (*check)(const char*, const void*, const void*, long) =
+        SharedLibrary({opening_.support})["crosstune_check"];
+    return check(argument.name.c_str(), dense.data(), data_.expected(position), count) != 0
+               ? std::nullopt
+               : std::optional(fmt::format("{} refused {}", kernel_.check, argument.name));
+}
+
+Reply Session::verify(const Order& order) {
+    last_sampled_.reset();
+    const Bound variant = bind(order, Callee::variant);
+    for (const std::size_t i : invoke_checked(variant, order.settings)) {
+        Operand& array = *variant.binding->arrays[i];
+        if (const auto fault = judge(i, array)) {
+            return {.status = Status::wrong_result, .message = *fault};
+        }
+        array.accept();
+    }
+    return {};
+}
+
+double Session::time_one_sample(const Bound& bound, Nanoseconds one_call) {
     const int calls =
         static_cast<int>(std::clamp<double>(shortest_sample / one_call, 1, max_calls_per_sample));
     const bool flushed = kernel_.cache == CacheState::flushed;
     if (!flushed && std::ranges::count(kernel_.arguments, Role::inout, &Argument::role) == 0) {
-        return invoke(call, calls).count() / calls;
+        return invoke(bound, calls).count() / calls;
     }
     Nanoseconds total{};
     for (int done = 0; done < calls; ++done) {
-        for (std::size_t i = 0; i < call.arrays.size(); ++i) {
-            if (kernel_.arguments[i].role == Role::inout) {
-                call.arrays[i]->restore(data_.input(i));
-            }
-            if (flushed && call.arrays[i]) {
-                flush_from_caches(call.arrays[i]->handle()->data, call.arrays[i]->bytes());
+        for (const auto& array : bound.binding->arrays) {
+            if (array) {
+                array->restore();
             }
         }
-        total += invoke(call);
+        if (flushed) {
+            bound.runner.flush_caches(*bound.binding);
+        }
+        total += invoke(bound);
     }
     return total.count() / calls;
 }
 
 Reply Session::sample(const Order& order) {
-    Call call = bind(load(order.library, "crosstune_entry"), &order.settings);
+    const Bound call = bind(order, Callee::variant);
     Nanoseconds& one_call = last_call_.try_emplace(order.settings, shortest_sample).first->second;
     const auto start = Steady::now();
     const bool still_warm = last_sampled_ == order.settings && start - last_sampled_at_ < 2ms;

@@ -1,19 +1,20 @@
 #pragma once
 
-#include "agent/worker/array.hpp"
-#include "agent/worker/problem_data.hpp"
-#include "agent/worker/protocol.hpp"
-
-#include <crosstune/launch.hpp>
-
-#include <chrono>
+#include "agent/worker/operand_pool.hpp"
 
 namespace crosstune {
 
-/// Inside a worker: runs the user's code on one problem.
+/// The variant wrote where it must not, so nothing more should run in this worker.
+struct MemoryDamaged : VariantFault {
+    explicit MemoryDamaged(const std::string& message)
+        : VariantFault(Status::wrong_result, message) {}
+};
+
+/// Inside a worker: checks and times the user's code on one problem. Each call may throw
+/// VariantFault.
 class Session {
 public:
-    Session(const Order& opening, CallWatch& watch);
+    Session(Order opening, int data_fd, CallWatch& watch);
 
     /// Makes the inputs and the answer.
     Reply prepare(const Order& order);
@@ -21,36 +22,31 @@ public:
     Reply sample(const Order& order);
 
 private:
-    using Function = void (*)(void** arguments, const void* launch);
-    using Nanoseconds = std::chrono::duration<double, std::nano>;
-
     /// A function with its arguments in place.
-    struct Call {
-        Function function = nullptr;
-        launch_settings launch;
-        /// Null for scalars.
-        std::vector<std::shared_ptr<Array>> arrays;
-        std::vector<void*> arguments;
+    struct Bound {
+        Runner& runner;
+        std::unique_ptr<Binding> binding;
+        Call call;
     };
 
-    Function load(const std::string& library, const char* symbol);
-    std::shared_ptr<Array> array_for(std::size_t position, const std::string& layout);
-    /// With no settings, the arrays are row-major.
-    Call bind(Function function, const Settings* settings);
-    Nanoseconds invoke(Call& call, int times = 1);
-    /// Resets the outputs, calls, and checks the guard zones.
-    Reply invoke_checked(Call& call);
-    double time_one_sample(Call& call, Nanoseconds one_call);
-    void run_init(const std::string& support);
+    Bound bind(const Order& order, Callee callee);
+    Nanoseconds invoke(const Bound& bound, int times = 1);
+    /// Resets the outputs, calls, and checks the guard zones. Returns the positions of the arrays
+    /// that are still to judge.
+    std::vector<std::size_t> invoke_checked(const Bound& bound, const Settings& settings);
+    [[nodiscard]] std::optional<std::string> judge(std::size_t position, const Operand& array);
+    double time_one_sample(const Bound& bound, Nanoseconds one_call);
+    void run_init(const Order& order);
 
     Order opening_;
     CallWatch& watch_;
     Kernel kernel_;
     Instance instance_;
     ProblemData data_;
-    std::vector<std::uint64_t> scalars_;
-    std::map<std::pair<std::size_t, Placement>, std::shared_ptr<Array>> arrays_;
-    bool preparing_ = false;
+    std::unique_ptr<Runner> host_;
+    /// Null on the host's own platform. It is opened on first use, which a reference may not be.
+    std::unique_ptr<Runner> device_;
+    OperandPool operands_;
     bool device_warm_ = false;
     std::map<Settings, Nanoseconds> last_call_;
     std::optional<Settings> last_sampled_;

@@ -1,13 +1,13 @@
 #include "agent/worker/worker.hpp"
 
-#include "agent/worker/worker_main.hpp"
+#include "agent/children.hpp"
+#include "schema/hash.hpp"
 #include "schema/wire.hpp"
 
 #include <fmt/core.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
-#include <array>
 #include <csignal>
 
 namespace crosstune {
@@ -26,43 +26,84 @@ Descriptor shared_memory(const char* name, std::size_t bytes) {
     return file;
 }
 
-std::map<std::string, std::string> binding_for(const std::vector<int>& cores) {
+} // namespace
+
+Environment thread_binding(const LocalPlatform& local) {
+    const Backend backend = local.platform.backend;
+    if (backend != Backend::openmp && backend != Backend::openmp_target) {
+        return {};
+    }
+    if (local.is_discrete()) {
+        return {{"OMP_TARGET_OFFLOAD", "MANDATORY"}};
+    }
     std::vector<std::string> places;
-    places.reserve(cores.size());
-    for (const int core : cores) {
+    places.reserve(local.cores.size());
+    for (const int core : local.cores) {
         places.push_back(fmt::format("{{{}}}", core));
     }
-    return {{"OMP_NUM_THREADS", std::to_string(cores.size())},
-            {"OMP_THREAD_LIMIT", std::to_string(std::max<std::size_t>(cores.size(), 4096))},
+    // A host that plays a device has only its cores to give to a team.
+    const std::size_t limit =
+        std::max<std::size_t>(places.size(), backend == Backend::openmp ? 4096 : 1);
+    return {{"OMP_NUM_THREADS", std::to_string(places.size())},
+            {"OMP_THREAD_LIMIT", std::to_string(limit)},
             {"OMP_DYNAMIC", "false"},
             {"OMP_PLACES", join(places, ",")},
             {"OMP_PROC_BIND", "spread"}};
 }
 
-} // namespace
-
-Worker::Worker(const std::string& program, const std::filesystem::path& folder, Order opening)
+Worker::Worker(const LocalPlatform& local, const std::filesystem::path& folder, Order opening)
     : opening_(std::move(opening)), data_(shared_memory("crosstune-data", 0)),
       watch_file_(shared_memory("crosstune-watch", sizeof(CallWatch))),
       watch_(sizeof(CallWatch), PROT_READ | PROT_WRITE, watch_file_.get()),
-      command_{.arguments = {"crosstune", worker_argument},
-               .program = program,
-               .folder = folder,
-               .environment = binding_for(opening_.cores),
-               .cores = opening_.cores} {}
+      command_(local.launched({own_program(), worker_argument, ""})),
+      has_launcher_(!local.launcher.empty()) {
+    command_.folder = folder;
+    for (const auto& [name, value] : thread_binding(local)) {
+        command_.environment[name] = value;
+    }
+}
+
+void Worker::accept(const Descriptor& listener, const std::stop_token& stop) {
+    for (const auto start = Clock::now();
+         Clock::now() - start < housekeeping_limit && !process_->exit();) {
+        if (stop.stop_requested()) {
+            retire();
+            throw Interrupted();
+        }
+        if (!process_->wait(50ms, listener.get())) {
+            continue;
+        }
+        socket_ = Descriptor(::accept4(listener.get(), nullptr, nullptr, SOCK_CLOEXEC));
+        ucred peer{};
+        socklen_t size = sizeof(peer);
+        // Anyone on the node can connect to an abstract name.
+        if (::getsockopt(socket_.get(), SOL_SOCKET, SO_PEERCRED, &peer, &size) == 0 &&
+            peer.uid == ::getuid()) {
+            launched_pid_ = has_launcher_ && peer.pid != ::getpid() ? peer.pid : 0;
+            return;
+        }
+    }
+    throw Error("the worker did not start: " + report_death().message);
+}
+
+void Worker::signal(int number) const {
+    if (launched_pid_ > 0) {
+        ::kill(launched_pid_, number);
+    } else {
+        process_->signal_group(number);
+    }
+}
 
 void Worker::start(const std::stop_token& stop) {
-    std::array<int, 2> ends{};
-    if (::socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) {
-        throw_system_error("cannot make a socket for the worker");
-    }
-    socket_ = Descriptor(ends[0]);
-    Descriptor far_end(ends[1]);
+    const Descriptor listener =
+        listen_at(command_.arguments.back() = "crosstune-" + random_hex(32));
+    process_ = std::make_unique<Process>(command_);
+    accept(listener, stop);
     const timeval patience{.tv_sec = 10};
     ::setsockopt(socket_.get(), SOL_SOCKET, SO_RCVTIMEO, &patience, sizeof(patience));
-    command_.passed = {far_end.get(), data_.get(), watch_file_.get()};
-    process_ = std::make_unique<Process>(command_);
-    far_end.close();
+    Pipe lifeline = make_pipe();
+    send_files(socket_.get(), {data_.get(), watch_file_.get(), lifeline.read.get()});
+    lifeline_ = std::move(lifeline.write);
     const Measurement opened = exchange(opening_, housekeeping_limit, stop);
     if (opened.status != Status::ok) {
         throw Error("the worker did not start: " + opened.message);
@@ -77,7 +118,7 @@ Measurement Worker::run(const Order& order, Seconds call_limit, const std::stop_
         if (!process_) {
             start(stop);
         } else if (std::exchange(paused_, false)) {
-            process_->signal_group(SIGCONT);
+            signal(SIGCONT);
         }
         libraries_.insert(order.library);
         Measurement result = exchange(order, call_limit, stop);
@@ -107,10 +148,7 @@ Measurement Worker::exchange(const Order& order, Seconds call_limit, const std::
         last_in_call = in_call ? now : last_in_call;
         if (in_call ? now - started > call_limit : now - last_in_call > housekeeping_limit) {
             retire();
-            return {.status = Status::timeout,
-                    .message = fmt::format("a call did not return within {} s (timeout_s)",
-                                           call_limit.count()),
-                    .limit = Limit{.seconds = call_limit.count()}};
+            return call_timeout(call_limit);
         }
     }
     const auto line = receive_line(socket_.get());
@@ -119,13 +157,16 @@ Measurement Worker::exchange(const Order& order, Seconds call_limit, const std::
     }
     process_->take_output();
     const auto reply = decode<Reply>(*line);
-    if (reply.memory_damaged || !reply.error.empty()) {
+    if (reply.spent || !reply.error.empty()) {
         retire();
     }
     if (!reply.error.empty()) {
         throw Error(reply.error);
     }
-    return {.status = reply.status, .samples_ns = reply.samples_ns, .message = reply.message};
+    return {.status = reply.status,
+            .samples_ns = reply.samples_ns,
+            .message = reply.message,
+            .metrics = reply.metrics};
 }
 
 Measurement Worker::report_death() {
@@ -137,8 +178,8 @@ Measurement Worker::report_death() {
     if (exit && exit->signal == SIGSEGV) {
         message += R"(: an access out of bounds, or a write to an array with the role "in")";
     }
-    if (const std::string output = trim(process_->take_output()); !output.empty()) {
-        message += "\n" + output.substr(output.size() - std::min<std::size_t>(output.size(), 1500));
+    if (const std::string output = last_words(process_->take_output()); !output.empty()) {
+        message += "\n" + output;
     }
     killed_from_outside_ = exit && exit->from_outside();
     retire();
@@ -147,12 +188,14 @@ Measurement Worker::report_death() {
 
 void Worker::pause() {
     if (process_ && !std::exchange(paused_, true)) {
-        process_->signal_group(SIGSTOP);
+        signal(SIGSTOP);
     }
 }
 
 void Worker::retire() {
+    lifeline_.close();
     process_.reset();
+    launched_pid_ = 0;
     libraries_.clear();
     paused_ = false;
 }

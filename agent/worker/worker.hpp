@@ -1,6 +1,6 @@
 #pragma once
 
-#include "agent/process.hpp"
+#include "agent/platform/local_platform.hpp"
 #include "agent/worker/memory_map.hpp"
 #include "agent/worker/protocol.hpp"
 
@@ -9,11 +9,14 @@
 
 namespace crosstune {
 
+/// The OpenMP variables that a worker runs with.
+Environment thread_binding(const LocalPlatform& local);
+
 /// The agent's side of a worker process, which it starts on demand and replaces when it dies.
 class Worker {
 public:
-    /// `program` is the crosstune binary, and `opening` what each new process is told first.
-    Worker(const std::string& program, const std::filesystem::path& folder, Order opening);
+    /// `opening` is what each new process is told first.
+    Worker(const LocalPlatform& local, const std::filesystem::path& folder, Order opening);
 
     /// A crash, or a call into the user's code that lasts longer than `call_limit`, is a result.
     /// Throws Interrupted, and Error if the worker fails for reasons of its own.
@@ -27,13 +30,10 @@ public:
     /// Those that the present process has loaded.
     [[nodiscard]] const std::set<std::string>& libraries() const { return libraries_; }
 
-    /// The OpenMP variables that it runs with.
-    [[nodiscard]] const std::map<std::string, std::string>& binding() const {
-        return command_.environment;
-    }
-
 private:
     void start(const std::stop_token& stop);
+    void accept(const Descriptor& listener, const std::stop_token& stop);
+    void signal(int number) const;
     Measurement exchange(const Order& order, Seconds call_limit, const std::stop_token& stop);
     Measurement report_death();
 
@@ -42,7 +42,11 @@ private:
     Descriptor watch_file_;
     MemoryMap watch_;
     Command command_;
+    bool has_launcher_;
     Descriptor socket_;
+    Descriptor lifeline_;
+    /// Set where a launcher may have put it outside the process group.
+    int launched_pid_ = 0;
     std::unique_ptr<Process> process_;
     std::set<std::string> libraries_;
     bool paused_ = false;

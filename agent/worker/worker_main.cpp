@@ -1,40 +1,60 @@
 #include "agent/worker/worker_main.hpp"
 
+#include "agent/process.hpp"
 #include "agent/worker/session.hpp"
 #include "schema/wire.hpp"
 
-#include <fcntl.h>
+#include <fmt/core.h>
 #include <sys/prctl.h>
+#include <unistd.h>
 
 namespace crosstune {
+namespace {
 
-int worker_main() {
-    ::prctl(PR_SET_NAME, "crosstune");
-    for (const int fd : {worker_socket_fd, worker_data_fd, worker_watch_fd}) {
-        ::fcntl(fd, F_SETFD, FD_CLOEXEC);
-    }
-    const MemoryMap watch(sizeof(CallWatch), PROT_READ | PROT_WRITE, worker_watch_fd);
+void serve(int socket, const WorkerFiles& files) {
+    const MemoryMap watch(sizeof(CallWatch), PROT_READ | PROT_WRITE, files.watch);
     std::unique_ptr<Session> session;
-    while (const auto line = receive_line(worker_socket_fd)) {
+    while (const auto line = receive_line(socket)) {
         Reply reply;
         // Only our own faults are caught: an exception from the user's code is its crash.
         try {
             const auto order = decode<Order>(*line);
             switch (order.task) {
             case Task::open:
-                session =
-                    std::make_unique<Session>(order, *reinterpret_cast<CallWatch*>(watch.data()));
+                session = std::make_unique<Session>(order, files.data,
+                                                    *reinterpret_cast<CallWatch*>(watch.data()));
                 break;
             case Task::prepare: reply = session->prepare(order); break;
             case Task::verify: reply = session->verify(order); break;
             case Task::sample: reply = session->sample(order); break;
             }
+        } catch (const VariantFault& fault) {
+            reply = {.status = fault.status,
+                     .message = fault.what(),
+                     .spent =
+                         fault.status == Status::crash || fault.status == Status::wrong_result};
         } catch (const Error& error) {
             reply.error = error.what();
         }
-        send_line(worker_socket_fd, encode(reply));
+        send_line(socket, encode(reply));
     }
-    return 0;
+}
+
+} // namespace
+
+int worker_main(const std::string& socket_name) {
+    ::prctl(PR_SET_NAME, "crosstune");
+    try {
+        const Descriptor socket = connect_to(socket_name);
+        const WorkerFiles files = receive_files(socket.get());
+        die_with_pipe(files.lifeline, ::getpid());
+        serve(socket.get(), files);
+        return 0;
+    } catch (const Error& error) {
+        fmt::print(stderr, "{} (a launcher must start the worker on the agent's node)\n",
+                   error.what());
+        return 1;
+    }
 }
 
 } // namespace crosstune

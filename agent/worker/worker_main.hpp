@@ -1,11 +1,10 @@
 #pragma once
 
+#include <string>
+
 namespace crosstune {
 
-/// The argument with which the agent starts its own program as a worker.
-inline constexpr const char* worker_argument = "--worker";
-
-/// Serves orders until the agent hangs up, and returns the exit code.
-int worker_main();
+/// Serves the orders of the agent that listens at `socket_name`, until it goes.
+int worker_main(const std::string& socket_name);
 
 } // namespace crosstune

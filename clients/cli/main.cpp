@@ -1,4 +1,4 @@
-#include "agent/worker/worker_main.hpp"
+#include "agent/children.hpp"
 #include "clients/cli/command.hpp"
 #include "clients/cli/terminal.hpp"
 #include "schema/errors.hpp"
@@ -70,8 +70,8 @@ ExitCode run(int count, char** arguments) {
 } // namespace crosstune::cli
 
 int main(int count, char** arguments) {
-    if (count == 2 && arguments[1] == std::string_view(crosstune::worker_argument)) {
-        return crosstune::worker_main();
+    if (const auto status = crosstune::run_as_child({arguments + 1, arguments + count})) {
+        return *status;
     }
     return static_cast<int>(crosstune::cli::run(count, arguments));
 }

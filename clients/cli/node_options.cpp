@@ -18,28 +18,34 @@ Option NodeOptions::state_option() {
             &state};
 }
 
-std::vector<LocalPlatform> NodeOptions::platforms() const {
+AgentConfig NodeOptions::agent_config() const {
     const std::string named = config.empty() ? environment("CROSSTUNE_CONFIG") : config;
     const fs::path file =
         named.empty() ? user_folder("XDG_CONFIG_HOME", ".config") / "agent.json" : fs::path(named);
-    return find_platforms(inspect_node(),
-                          named.empty() && !fs::exists(file) ? AgentConfig{} : read_config(file));
+    return named.empty() && !fs::exists(file) ? AgentConfig{} : read_config(file);
+}
+
+std::vector<LocalPlatform> NodeOptions::platforms() const {
+    return discover(inspect_node(), agent_config()).platforms;
+}
+
+HostSetup NodeOptions::host_setup() const {
+    return {.node = inspect_node().name,
+            .cache =
+                state.empty() ? user_folder("XDG_CACHE_HOME", ".cache") : fs::path(state) / "cache",
+            .lock_file = node_lock_file()};
 }
 
 AgentOptions NodeOptions::agent_options() const {
     AgentOptions options{
         .platforms = platforms(),
-        .host = HostSetup{.node = inspect_node().name,
-                          // Unlike its path, this still names the running program after a rebuild.
-                          .program = "/proc/self/exe",
-                          .cache = state.empty() ? user_folder("XDG_CACHE_HOME", ".cache")
-                                                 : fs::path(state) / "cache",
-                          .lock_file = node_lock_file()},
+        .host = host_setup(),
         .spool = (state.empty() ? user_folder("XDG_STATE_HOME", ".local/state") : fs::path(state)) /
                  "spool"};
     if (options.platforms.empty()) {
         throw Error("this node has no platform: no g++ or clang++ on the PATH builds OpenMP code; "
-                    "install one, load its module, or name it in a config file");
+                    "install one, load its module, or name it in a config file (`crosstune doctor` "
+                    "says more)");
     }
     return options;
 }

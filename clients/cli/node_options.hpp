@@ -2,6 +2,7 @@
 #pragma once
 
 #include "agent/agent.hpp"
+#include "agent/platform/discovery.hpp"
 #include "clients/cli/command.hpp"
 
 namespace crosstune::cli {
@@ -13,7 +14,9 @@ struct NodeOptions {
     Option config_option();
     Option state_option();
 
+    [[nodiscard]] AgentConfig agent_config() const;
     [[nodiscard]] std::vector<LocalPlatform> platforms() const;
+    [[nodiscard]] HostSetup host_setup() const;
     /// Throws Error if the node has no platform.
     [[nodiscard]] AgentOptions agent_options() const;
 };

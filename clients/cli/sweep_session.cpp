@@ -91,11 +91,13 @@ SweepReport SweepSession::submit(const Request& request) {
             std::ranges::for_each(started.warnings, note);
             return started;
         } catch (const Conflict&) {
-            if (Clock::now() - start >= wait_) {
+            // No other agent can come to a local sweep.
+            if (agent_ || Clock::now() - start >= wait_) {
                 throw;
             }
             if (!std::exchange(told, true)) {
-                note(fmt::format("no agent is connected; waiting {} s for one", wait_.count()));
+                note(fmt::format("no agent is connected that can run this; waiting {} s for one",
+                                 wait_.count()));
             }
         }
     }

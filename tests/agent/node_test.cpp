@@ -1,5 +1,5 @@
 #include "agent/core_lock.hpp"
-#include "agent/host/platforms.hpp"
+#include "agent/platform/discovery.hpp"
 #include "agent/spool.hpp"
 #include "schema/wire.hpp"
 #include "tests/schema/refusal.hpp"
@@ -79,8 +79,9 @@ TEST_CASE("processors get short names") {
 
 TEST_CASE("a configured platform that cannot work is refused by its place") {
     const auto find = [](const PlatformConfig& platform) {
-        return find_platforms(inspect_node(),
-                              {.discover = false, .platforms = {platform}, .origin = "a.json"});
+        return discover(inspect_node(),
+                        {.discover = false, .platforms = {platform}, .origin = "a.json"})
+            .platforms;
     };
     CHECK_REFUSED(find({.compiler = "no-such-compiler"}), "a.json: platforms[0]: cannot find");
     CHECK_REFUSED(find({.flags = {"-fno-such-flag"}}), "-fno-such-flag");

@@ -119,8 +119,17 @@ class ProductTest(unittest.TestCase):
         config = {"discover": discover, "platforms": platforms}
         (self.folder / "agent.json").write_text(json.dumps(config))
 
+    def use_backend(self, backend, **platform):
+        """Makes it the one platform, or skips the test where the node cannot use it."""
+        self.configure({"name": "one", "backend": backend, **platform})
+        if self.command("platforms", code=None).returncode != 0:
+            self.skipTest(self.command("platforms", code=2).stderr)
+
     def write_kernel(self, source=None, files=None, folder="kernel", **changes):
+        """`source` is the text of kernel.cpp, and `sources` the manifest's key."""
         path = self.folder / folder
+        if "sources" in changes:
+            changes["source"] = changes.pop("sources")
         contents = {
             "kernel.cpp": source or scale_source(),
             "kernel.json": json.dumps(scale_manifest(**changes)),
@@ -144,7 +153,8 @@ class ProductTest(unittest.TestCase):
             text=True,
             timeout=PATIENCE_S,
         )
-        self.assertEqual(done.returncode, code, done.stdout + done.stderr)
+        if code is not None:
+            self.assertEqual(done.returncode, code, done.stdout + done.stderr)
         return done
 
     def json(self, *arguments, **options):

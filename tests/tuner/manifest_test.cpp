@@ -185,7 +185,7 @@ TEST_CASE("a portable kernel's default is a plain parallel loop") {
     CHECK(launch.threads == 8);
     CHECK(launch.collapse == 1);
     CHECK(launch.schedule == schedule_kind::fixed);
-    CHECK_FALSE(streams(settings));
+    CHECK_FALSE(portable_flag(settings, "streaming"));
     CHECK(layout_of(kernel.arguments[1], settings) == "row");
 }
 
@@ -194,7 +194,7 @@ TEST_CASE("settings become a launch") {
         launch_of({{"tile_x", 3L}, {"tile_z", 5L}, {"schedule", "guided"s}});
     CHECK(std::vector(launch.tile, launch.tile + 3) == std::vector{3L, 0L, 5L});
     CHECK(launch.schedule == schedule_kind::guided);
-    CHECK(streams({{"streaming", 1L}}));
+    CHECK(portable_flag({{"streaming", 1L}}, "streaming"));
 }
 
 TEST_CASE("only a portable kernel's own parameters are macros") {

@@ -12,25 +12,6 @@ namespace {
 
 constexpr double max_array_bytes = 0x1p56;
 
-Value bind_scalar(ElementType type, const Expression& value, const std::vector<Value>& sizes) {
-    const auto checked = [&](Value scalar, bool fits) {
-        if (!fits) {
-            throw InputError(fmt::format("{}: {} does not fit the type {}", value.place(),
-                                         to_text(scalar), to_text(type)));
-        }
-        return scalar;
-    };
-    return with_element_type(type, [&]<class T>(T) {
-        if constexpr (std::is_floating_point_v<T>) {
-            const double real = value.real(sizes);
-            return checked(real, std::abs(real) <= std::numeric_limits<T>::max());
-        } else {
-            const std::int64_t integer = value.integer(sizes);
-            return checked(integer, std::in_range<T>(integer));
-        }
-    });
-}
-
 BoundArgument bind_array(const Argument& array, const std::vector<Value>& sizes) {
     BoundArgument bound{.elements = 1};
     auto bytes = static_cast<double>(element_bytes(array.type));
@@ -70,6 +51,25 @@ Instance bind_arrays(const Kernel& kernel, const std::vector<Value>& sizes) {
 }
 
 } // namespace
+
+Value bind_scalar(ElementType type, const Expression& value, const std::vector<Value>& sizes) {
+    const auto checked = [&](Value scalar, bool fits) {
+        if (!fits) {
+            throw InputError(fmt::format("{}: {} does not fit the type {}", value.place(),
+                                         to_text(scalar), to_text(type)));
+        }
+        return scalar;
+    };
+    return with_element_type(type, [&]<class T>(T) {
+        if constexpr (std::is_floating_point_v<T>) {
+            const double real = value.real(sizes);
+            return checked(real, std::abs(real) <= std::numeric_limits<T>::max());
+        } else {
+            const std::int64_t integer = value.integer(sizes);
+            return checked(integer, std::in_range<T>(integer));
+        }
+    });
+}
 
 Problem complete_problem(const Kernel& kernel, const Problem& given) {
     Problem problem = kernel.problem;

@@ -16,6 +16,9 @@ std::vector<Value> size_values(const Problem& problem);
 std::vector<Value> scope_values(const Kernel& kernel, const Problem& problem,
                                 const Settings& settings);
 
+/// Throws InputError if the value does not fit the type.
+Value bind_scalar(ElementType type, const Expression& value, const std::vector<Value>& sizes);
+
 struct BoundArgument {
     /// Empty for a scalar.
     Shape shape;

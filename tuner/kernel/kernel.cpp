@@ -1,18 +1,25 @@
-#include "tuner/kernel/manifest_node.hpp"
+#include "tuner/kernel/backends.hpp"
+#include "tuner/kernel/manifest_parts.hpp"
+#include "tuner/kernel/placeholders.hpp"
+
+#include <fmt/core.h>
 
 #include <algorithm>
+#include <set>
 
 namespace crosstune {
 namespace {
 
 void read_build(const ManifestNode& root, Kernel& kernel) {
-    kernel.language = root.at("language").choice<Language>();
-    kernel.entry = root.at("entry").identifier();
+    const bool is_command = kernel.language == Language::command;
+    if (!is_command && !is_device_language(kernel.language)) {
+        kernel.entry = read_function(root.at("entry"), kernel);
+    }
     if (const auto init = root.find("init")) {
-        kernel.init = init->identifier();
+        kernel.init = read_function(*init, kernel);
     }
     kernel.sources = root.texts_at("source");
-    if (kernel.sources.empty()) {
+    if (kernel.sources.empty() && !is_command) {
         root.at("source").fail("name at least one file");
     }
     kernel.extra_files = root.texts_at("files");
@@ -45,7 +52,7 @@ void read_problem(const ManifestNode& root, Kernel& kernel) {
 void read_timing(const ManifestNode& root, Kernel& kernel) {
     if (const auto work = root.find("work")) {
         work->allow_only({"bytes", "flops"});
-        const Scope scope{.sizes = keys_of(kernel.problem)};
+        const Scope scope{keys_of(kernel.problem), names_of(kernel.parameters)};
         if (const auto bytes = work->find("bytes")) {
             kernel.work_bytes = bytes->expression(scope);
         }
@@ -100,31 +107,103 @@ Json parse_document(std::string_view text, const std::string& origin) {
     }
 }
 
-} // namespace
-
-Kernel parse_kernel(std::string_view text, const std::string& origin) {
-    const Json json = parse_document(text, origin);
-    const ManifestNode root(json, origin);
-    root.allow_only(
-        {"name",          "description", "application", "roof",      "language",
-         "source",        "entry",       "init",        "files",     "include_paths",
-         "library_paths", "libraries",   "flags",       "problem",   "problem_macros",
-         "arguments",     "parameters",  "constraints", "default",   "loops",
-         "verify",        "work",        "cache",       "timeout_s", "compile_timeout_s",
-         "objective"});
-    Kernel kernel{.origin = origin, .name = root.at("name").text()};
-    if (contains(kernel.name, '@') || kernel.name.size() > 200) {
-        root.at("name").fail("a name has at most 200 bytes, and no @");
+std::vector<std::string> keys_for(Language language) {
+    std::vector<std::string> keys{
+        "name",   "description", "application", "roof",        "language",         "source",
+        "files",  "problem",     "parameters",  "constraints", "default",          "backends",
+        "verify", "work",        "objective",   "timeout_s",   "compile_timeout_s"};
+    if (language == Language::command) {
+        std::ranges::copy(command_keys(), std::back_inserter(keys));
+        return keys;
     }
+    keys.insert(keys.end(), {"entry", "init", "include_paths", "library_paths", "libraries",
+                             "flags", "problem_macros", "arguments", "loops", "cache"});
+    if (is_device_language(language)) {
+        std::ranges::copy(launch_keys(), std::back_inserter(keys));
+    }
+    return keys;
+}
+
+Kernel read_kernel(const ManifestNode& root, Backend backend) {
+    const auto language = root.at("language").choice<Language>();
+    root.allow_only(keys_for(language));
+    Kernel kernel{
+        .origin = root.place(), .name = read_kernel_name(root.at("name")), .language = language};
     const auto application = root.find("application");
     kernel.application = application ? application->text() : kernel.name;
     read_build(root, kernel);
     read_problem(root, kernel);
-    read_arguments(root, kernel);
-    read_space(root, kernel);
+    if (language != Language::command) {
+        read_arguments(root, kernel);
+    }
+    read_space(root, kernel, backend);
     read_timing(root, kernel);
+    if (const auto flags = root.find("flags")) {
+        flags->guard([&] { return flags_for(kernel, kernel.problem, {}); });
+    }
+    if (is_device_language(language)) {
+        read_device_program(root, kernel);
+    } else if (language == Language::command) {
+        read_command(root, kernel);
+    }
     if (const auto objective = root.find("objective")) {
         read_objective(*objective, kernel);
+    }
+    return kernel;
+}
+
+/// Those that `backends` names, and for a portable kernel all that have settings of their own.
+std::set<Backend> other_backends(const ManifestNode& root, const Kernel& kernel) {
+    std::set<Backend> backends;
+    if (kernel.language == Language::portable) {
+        backends = {Backend::openmp_target, Backend::cuda, Backend::hip};
+    }
+    if (const auto named = root.find("backends")) {
+        for (const auto& member : named->members()) {
+            backends.insert(named->guard([&] { return parse_enum<Backend>(member.first); }));
+        }
+    }
+    return backends;
+}
+
+} // namespace
+
+std::string read_kernel_name(const ManifestNode& node) {
+    std::string name = node.text();
+    if (contains(name, '@') || name.size() > 200) {
+        node.fail("a name has at most 200 bytes, and no @");
+    }
+    return name;
+}
+
+std::string read_function(const ManifestNode& node, const Kernel& kernel) {
+    const std::vector<std::string> parts = split(node.text(), ':');
+    const bool in_module = kernel.language == Language::fortran && parts.size() == 3 &&
+                           is_identifier(parts[0]) && parts[1].empty() && is_identifier(parts[2]);
+    return in_module ? node.text() : node.identifier();
+}
+
+Kernel parse_kernel(std::string_view text, const std::string& origin) {
+    const Json json = parse_document(text, origin);
+    const ManifestNode root(json, origin);
+    if (root.find("ConfigurationSpace")) {
+        return read_t1_kernel(root);
+    }
+    if (!root.find("language")) {
+        // A misspelt key explains more than a missing one.
+        root.allow_only(keys_for(Language::cuda));
+    }
+    const Json on_host = manifest_on(root, Backend::openmp);
+    Kernel kernel = read_kernel({on_host, origin}, Backend::openmp);
+    for (const Backend backend : other_backends(root, kernel)) {
+        const Json manifest = manifest_on(root, backend);
+        const ManifestNode node(manifest, fmt::format("{} (on {})", origin, to_text(backend)));
+        Kernel form = read_kernel(node, backend);
+        if (!runs_on(form.language, backend)) {
+            node.at("language")
+                .fail(fmt::format(R"("{}" does not run there)", to_text(form.language)));
+        }
+        kernel.by_backend[backend] = std::make_shared<Kernel>(std::move(form));
     }
     return kernel;
 }

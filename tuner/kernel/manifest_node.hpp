@@ -59,6 +59,16 @@ private:
     std::string path_;
 };
 
+std::string read_kernel_name(const ManifestNode& node);
+/// A host function's name; in Fortran it may be `module::procedure`.
+std::string read_function(const ManifestNode& node, const Kernel& kernel);
+
+Fill random_fill(ElementType type);
+/// Integers are exact.
+void set_usual_tolerances(Argument& array);
+/// Reads `rtol` and `atol`, as far as they are given.
+void read_tolerances(const ManifestNode& node, double& rtol, double& atol);
+
 /// Reads `arguments` and `verify`.
 void read_arguments(const ManifestNode& root, Kernel& kernel);
 

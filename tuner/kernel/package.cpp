@@ -1,6 +1,7 @@
 #include "tuner/kernel/package.hpp"
 
 #include "schema/file.hpp"
+#include "tuner/kernel/backends.hpp"
 #include "tuner/kernel/source_text.hpp"
 
 #include <fmt/core.h>
@@ -28,6 +29,7 @@ std::vector<NamedFile> named_files(const Kernel& kernel) {
         files.push_back({"source", source, true});
     }
     files.push_back({"verify.source", kernel.reference_source, true});
+    files.push_back({"verify.check.source", kernel.check_source, true});
     for (const std::string& extra : kernel.extra_files) {
         files.push_back({"files", extra, true});
     }
@@ -55,34 +57,16 @@ std::vector<NamedFile> named_files(const Kernel& kernel) {
 /// Collects files from disk, by absolute path.
 class Gatherer {
 public:
-    Gatherer(const Kernel& kernel, fs::path folder)
-        : kernel_(kernel), folder_(std::move(folder)), root_(folder_) {}
+    explicit Gatherer(fs::path folder) : folder_(std::move(folder)), root_(folder_) {}
 
-    void add_named(const NamedFile& file) {
-        if (!add(folder_ / file.path, file.is_code)) {
-            throw InputError(fmt::format(R"({}: {}: cannot find the file "{}" in {})",
-                                         kernel_.origin, file.key, file.path, folder_.string()));
+    void add_files_of(const Kernel& kernel) {
+        kernel_ = &kernel;
+        check_folders("include_paths", kernel.include_paths);
+        check_folders("library_paths", kernel.library_paths);
+        for (const NamedFile& file : named_files(kernel)) {
+            add_named(file);
         }
-    }
-
-    void check_folders(const char* key, const std::vector<std::string>& folders) const {
-        for (const std::string& folder : folders) {
-            if (!folder.starts_with('/') && !fs::is_directory(folder_ / folder)) {
-                throw InputError(fmt::format(R"({}: {}: cannot find the folder "{}" in {})",
-                                             kernel_.origin, key, folder, folder_.string()));
-            }
-        }
-    }
-
-    void add_linked_libraries() {
-        for (const std::string& folder : kernel_.library_paths) {
-            for (const std::string& name : kernel_.libraries) {
-                if (!folder.starts_with('/') &&
-                    !add(folder_ / folder / ("lib" + name + ".so"), false)) {
-                    add(folder_ / folder / ("lib" + name + ".a"), false);
-                }
-            }
-        }
+        add_linked_libraries();
     }
 
     Bundle finish(const fs::path& manifest, std::string manifest_text) {
@@ -95,6 +79,33 @@ public:
     }
 
 private:
+    void add_named(const NamedFile& file) {
+        if (!add(folder_ / file.path, file.is_code)) {
+            throw InputError(fmt::format(R"({}: {}: cannot find the file "{}" in {})",
+                                         kernel_->origin, file.key, file.path, folder_.string()));
+        }
+    }
+
+    void check_folders(const char* key, const std::vector<std::string>& folders) const {
+        for (const std::string& folder : folders) {
+            if (!folder.starts_with('/') && !fs::is_directory(folder_ / folder)) {
+                throw InputError(fmt::format(R"({}: {}: cannot find the folder "{}" in {})",
+                                             kernel_->origin, key, folder, folder_.string()));
+            }
+        }
+    }
+
+    void add_linked_libraries() {
+        for (const std::string& folder : kernel_->library_paths) {
+            for (const std::string& name : kernel_->libraries) {
+                if (!folder.starts_with('/') &&
+                    !add(folder_ / folder / ("lib" + name + ".so"), false)) {
+                    add(folder_ / folder / ("lib" + name + ".a"), false);
+                }
+            }
+        }
+    }
+
     /// `../../src/a.h` names the folder `src`, so the bundle must start above that even when it
     /// holds nothing outside it.
     void raise_root_over(const fs::path& given) {
@@ -124,7 +135,7 @@ private:
         if ((bytes_ += fs::file_size(path)) > max_bundle_bytes) {
             throw InputError(fmt::format(
                 R"({}: with {} the kernel's files pass the limit of {}; make large inputs with "init")",
-                kernel_.origin, path.string(), bytes_text(max_bundle_bytes)));
+                kernel_->origin, path.string(), bytes_text(max_bundle_bytes)));
         }
         const std::string& content = files_[path] = read_file(path);
         if (is_code) {
@@ -141,14 +152,14 @@ private:
             (include.quoted && add(including_folder / include.name, true))) {
             return;
         }
-        for (const std::string& folder : kernel_.include_paths) {
+        for (const std::string& folder : kernel_->include_paths) {
             if (!folder.starts_with('/') && add(folder_ / folder / include.name, true)) {
                 return;
             }
         }
     }
 
-    const Kernel& kernel_;
+    const Kernel* kernel_ = nullptr;
     fs::path folder_;
     /// Where the bundle starts: the highest folder that any path passes through.
     fs::path root_;
@@ -180,13 +191,10 @@ Package load_package(const fs::path& path) {
     std::string text = read_file(origin);
     Package package{.kernel = parse_kernel(text, origin)};
     const fs::path folder = fs::canonical(fs::absolute(origin).parent_path());
-    Gatherer gatherer(package.kernel, folder);
-    gatherer.check_folders("include_paths", package.kernel.include_paths);
-    gatherer.check_folders("library_paths", package.kernel.library_paths);
-    for (const NamedFile& file : named_files(package.kernel)) {
-        gatherer.add_named(file);
+    Gatherer gatherer(folder);
+    for (const Kernel* form : forms_of(package.kernel)) {
+        gatherer.add_files_of(*form);
     }
-    gatherer.add_linked_libraries();
     package.bundle = gatherer.finish(folder / origin.filename(), std::move(text));
     return package;
 }
@@ -195,12 +203,19 @@ Package open_package(Bundle bundle) {
     check_paths(bundle);
     Package package{.kernel = parse_kernel(bundle.files.at(bundle.manifest), bundle.manifest)};
     package.bundle = std::move(bundle);
-    for (const NamedFile& file : named_files(package.kernel)) {
-        if (!package.bundle.files.contains(package.bundle_path(file.path))) {
-            throw InputError(fmt::format(R"({}: {}: the bundle has no file "{}")",
-                                         package.kernel.origin, file.key, file.path));
+    for (const Kernel* form : forms_of(package.kernel)) {
+        for (const NamedFile& file : named_files(*form)) {
+            if (!package.bundle.files.contains(package.bundle_path(file.path))) {
+                throw InputError(fmt::format(R"({}: {}: the bundle has no file "{}")", form->origin,
+                                             file.key, file.path));
+            }
         }
     }
+    return package;
+}
+
+Package package_on(Package package, Backend backend) {
+    package.kernel = Kernel(kernel_on(package.kernel, backend));
     return package;
 }
 

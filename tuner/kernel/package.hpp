@@ -24,6 +24,9 @@ Package load_package(const std::filesystem::path& path);
 /// Throws InputError if the bundle is broken or lacks a file.
 Package open_package(Bundle bundle);
 
+/// The same files, with the kernel as it is on one back end.
+Package package_on(Package package, Backend backend);
+
 /// Checks that a kernel can be swept on a problem, and returns warnings. Throws InputError.
 std::vector<std::string> check_problem(const Package& package, const Problem& problem);
 

@@ -1,3 +1,4 @@
+#include "tuner/kernel/device_program.hpp"
 #include "tuner/kernel/instance.hpp"
 #include "tuner/kernel/npy.hpp"
 #include "tuner/kernel/package.hpp"
@@ -6,6 +7,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <numeric>
 
 namespace crosstune {
 namespace {
@@ -18,9 +20,19 @@ std::string describe(ElementType type, const Shape& shape) {
     return fmt::format("{}[{}]", to_text(type), join(extents));
 }
 
-void check_npy(const Package& package, const std::string& key, const std::string& path,
-               ElementType type, const Shape& shape) {
+void check_file(const Package& package, const std::string& key, const std::string& path,
+                ElementType type, const Shape& shape) {
     try {
+        if (!path.ends_with(".npy")) {
+            const auto bytes =
+                std::accumulate(shape.begin(), shape.end(), element_bytes(type), std::multiplies());
+            if (std::ssize(package.file(path)) != bytes) {
+                throw InputError(fmt::format("it has {} bytes, and {} takes {}",
+                                             package.file(path).size(), describe(type, shape),
+                                             bytes));
+            }
+            return;
+        }
         const NpyArray array = parse_npy(package.file(path));
         if (array.type != type || array.shape != shape) {
             throw InputError(fmt::format("it holds {}, and the argument is {}",
@@ -41,12 +53,12 @@ std::vector<std::string> check_problem(const Package& package, const Problem& pr
         const Argument& array = kernel.arguments[i];
         const Shape& shape = instance.arguments[i].shape;
         if (!array.fill.file.empty()) {
-            check_npy(package, fmt::format("arguments[{}].fill", i), array.fill.file, array.type,
-                      shape);
+            check_file(package, fmt::format("arguments[{}].fill", i), array.fill.file, array.type,
+                       shape);
         }
-        if (array.expected) {
-            check_npy(package, "verify.expected." + array.name, array.expected->file, array.type,
-                      shape);
+        if (array.expected && !array.expected->file.empty()) {
+            check_file(package, "verify.expected." + array.name, array.expected->file, array.type,
+                       shape);
         }
     }
 
@@ -61,6 +73,11 @@ std::vector<std::string> check_problem(const Package& package, const Problem& pr
         }
         warnings.push_back(fmt::format("for {} the default {}, so {} stands in for it",
                                        to_text(problem), cause, to_text(usable)));
+    }
+    if (kernel.device) {
+        launches_of(kernel.device->stages, kernel, problem, usable);
+        launches_of(kernel.device->reference, kernel, problem, usable);
+        std::ranges::copy(kernel.device->warnings, std::back_inserter(warnings));
     }
     return warnings;
 }

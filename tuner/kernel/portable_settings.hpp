@@ -8,7 +8,11 @@
 namespace crosstune {
 
 /// The space that a portable kernel gets without listing one.
-std::vector<Parameter> standard_parameters(int loop_depth, bool has_layout);
+std::vector<Parameter> standard_parameters(Backend backend, int loop_depth, bool has_layout);
+std::vector<std::string> standard_constraints(Backend backend);
+
+std::vector<std::string> portable_setting_names();
+bool has_meaning(const std::string& name, Backend backend);
 
 /// If the name is in the vocabulary, checks the values and prefers the library's default.
 /// Throws InputError.
@@ -17,8 +21,12 @@ void adopt_if_portable(Parameter& parameter);
 /// Whether the library, not the kernel, gives this name its meaning.
 bool is_portable_setting(const Kernel& kernel, std::string_view name);
 
+/// A setting that is absent has its usual value.
+const Value& portable_setting(const Settings& settings, const std::string& name);
+std::int64_t portable_number(const Settings& settings, const std::string& name);
+bool portable_flag(const Settings& settings, const std::string& name);
+
 launch_settings launch_of(const Settings& settings);
-bool streams(const Settings& settings);
 
 /// The layout, as text, that the settings give an array.
 std::string layout_of(const Argument& array, const Settings& settings);

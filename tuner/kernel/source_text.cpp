@@ -81,4 +81,20 @@ bool mentions(std::string_view source, std::string_view identifier) {
     return false;
 }
 
+bool is_template_parameter(std::string_view source, std::string_view identifier) {
+    constexpr std::string_view word = "template";
+    const std::string code = join(code_lines(source), " ");
+    for (auto at = code.find(word); at != std::string::npos; at = code.find(word, at + 1)) {
+        const std::string list =
+            trim(code.substr(at + word.size(), code.find('>', at) - at - word.size()));
+        for (const std::string& item : split(list.starts_with('<') ? list.substr(1) : "", ',')) {
+            const std::vector<std::string> words = split(trim(item.substr(0, item.find('='))), ' ');
+            if (words.size() > 1 && words.back() == identifier) {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
 } // namespace crosstune

@@ -20,4 +20,7 @@ std::vector<Include> includes_of(std::string_view source);
 /// Whether the identifier appears outside comments and `#include` lines.
 bool mentions(std::string_view source, std::string_view identifier);
 
+/// Whether a `template <...>` declares the identifier.
+bool is_template_parameter(std::string_view source, std::string_view identifier);
+
 } // namespace crosstune

@@ -1,5 +1,7 @@
 // Changing what is hashed here orphans every stored result.
 #include "schema/hash.hpp"
+#include "tuner/kernel/command_lines.hpp"
+#include "tuner/kernel/device_program.hpp"
 #include "tuner/kernel/package.hpp"
 #include "tuner/kernel/portable_settings.hpp"
 
@@ -22,26 +24,75 @@ std::string without_spaces(const Expression& expression) {
     return text;
 }
 
-void add_argument(FieldHash& hash, const Argument& argument) {
-    std::vector<std::string> extents;
-    std::ranges::transform(argument.shape, std::back_inserter(extents), without_spaces);
-    hash.add(to_text(argument.type)).add(argument.value ? without_spaces(*argument.value) : "");
-    add_list(hash, extents);
-    hash.add(to_text(argument.role))
-        .add(argument.layout)
-        .add(argument.fill.file)
-        .add(argument.expected.value_or(Fill{}).file);
-    // Bit patterns, because a number's text may differ between releases of a library.
-    for (const double number :
-         {argument.fill.low, argument.fill.high, argument.rtol, argument.atol}) {
+std::string text_of(const std::optional<Expression>& expression) {
+    return expression ? without_spaces(*expression) : "";
+}
+
+void add_expressions(FieldHash& hash, const std::vector<Expression>& expressions) {
+    std::vector<std::string> texts;
+    std::ranges::transform(expressions, std::back_inserter(texts), without_spaces);
+    add_list(hash, texts);
+}
+
+/// Bit patterns, because a number's text may differ between releases of a library.
+void add_numbers(FieldHash& hash, const std::vector<double>& numbers) {
+    hash.add(std::to_string(numbers.size()));
+    for (const double number : numbers) {
         hash.add(std::to_string(std::bit_cast<std::uint64_t>(number)));
     }
 }
 
-} // namespace
+void add_argument(FieldHash& hash, const Argument& argument) {
+    hash.add(to_text(argument.type)).add(text_of(argument.value));
+    add_expressions(hash, argument.shape);
+    hash.add(to_text(argument.role)).add(argument.layout).add(to_text(argument.memory));
+    hash.add(argument.memory == Memory::constant ? argument.name : "");
+    hash.add(argument.expected ? "expected" : "");
+    for (const Fill& fill : {argument.fill, argument.expected.value_or(Fill{})}) {
+        hash.add(fill.file).add(text_of(fill.formula));
+        add_numbers(hash, {fill.low, fill.high});
+    }
+    add_numbers(hash, {argument.rtol, argument.atol});
+}
 
-std::string version_of(const Package& package) {
-    const Kernel& kernel = package.kernel;
+void add_stages(FieldHash& hash, const std::vector<Stage>& stages) {
+    hash.add(std::to_string(stages.size()));
+    for (const Stage& stage : stages) {
+        hash.add(text_of(stage.repeat)).add(std::to_string(stage.launches.size()));
+        for (const LaunchRule& launch : stage.launches) {
+            hash.add(launch.entry).add(text_of(launch.shared_bytes));
+            for (const AxisRule& axis : launch.axes) {
+                hash.add(text_of(axis.block)).add(text_of(axis.size));
+                add_expressions(hash, axis.divisors);
+            }
+            hash.add(std::to_string(launch.arguments.size()));
+            for (const auto& [position, type, value] : launch.arguments) {
+                hash.add(std::to_string(position)).add(to_text(type)).add(text_of(value));
+            }
+        }
+    }
+}
+
+void add_command(FieldHash& hash, const CommandLines& command) {
+    hash.add(std::to_string(command.build.size()));
+    for (const CommandLine& line : command.build) {
+        add_list(hash, line);
+    }
+    add_list(hash, command.run);
+    add_list(hash, keys_of(command.environment));
+    for (const auto& [name, value] : command.environment) {
+        hash.add(value);
+    }
+    const TimeReading time = command.time.value_or(TimeReading{});
+    hash.add(time.pattern).add(time.is_rate ? "rate" : "").add(text_of(time.work));
+    hash.add(command.check.pattern);
+    add_list(hash, command.check.command);
+    add_numbers(hash, command.check.expected);
+    add_numbers(hash, {time.scale, command.check.rtol, command.check.atol});
+}
+
+/// All but the files.
+std::string digest_of(const Kernel& kernel) {
     FieldHash hash;
     hash.add(to_text(kernel.language)).add(kernel.entry).add(kernel.init);
     hash.add(kernel.language == Language::portable ? std::to_string(portable_revision) : "");
@@ -64,6 +115,30 @@ std::string version_of(const Package& package) {
     }
     hash.add(to_text(kernel.answer)).add(kernel.reference).add(kernel.reference_source);
     hash.add(kernel.answer == Answer::default_settings ? to_text(kernel.stated_default) : "");
+    hash.add(kernel.check).add(kernel.check_source);
+    if (kernel.device) {
+        hash.add(kernel.device->follows_kernel_tuner ? "kernel_tuner" : "");
+        add_stages(hash, kernel.device->stages);
+        add_stages(hash, kernel.device->reference);
+    }
+    if (kernel.command) {
+        add_command(hash, *kernel.command);
+    }
+    return hash.hex();
+}
+
+} // namespace
+
+std::string version_of(const Package& package) {
+    FieldHash hash;
+    const std::string digest = digest_of(package.kernel);
+    hash.add(digest);
+    // A back end with only its own values changes nothing, as a wider list does not.
+    for (const auto& [backend, form] : package.kernel.by_backend) {
+        if (const std::string own = digest_of(*form); own != digest) {
+            hash.add(to_text(backend)).add(own);
+        }
+    }
 
     // Paths are taken from the manifest's folder, so that moving or renaming it changes nothing.
     const auto folder = (std::filesystem::path("/") / package.bundle.manifest).parent_path();

@@ -26,6 +26,7 @@ std::vector<std::string> add_local(PlatformsReport& report,
     for (const LocalPlatform& local : locals) {
         here.push_back(identity_of(local.platform));
         if (!contains(stored, here.back())) {
+            stored.push_back(here.back());
             PlatformEntry entry{local.platform};
             if (contains(names_of(report.platforms), entry.name)) {
                 entry.name = distinct_name(entry);

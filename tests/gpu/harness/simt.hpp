@@ -2,6 +2,8 @@
 // Blocks run one after another. It is light, since a kernel is compiled with it at each test.
 #pragma once
 
+#include "tests/gpu/harness/function.hpp"
+
 struct dim3 {
     unsigned x = 1;
     unsigned y = 1;
@@ -45,14 +47,6 @@ void call(void (*function)(Parameter...), void** parameters, Done... done) {
     }
 }
 
-struct Function {
-    /// As the device compiler lowers it; null for a launch of the portable library.
-    const char* name;
-    void (*thread)(void** parameters);
-    int parameters;
-    const int* parameter_bytes;
-};
-
 template <auto Global, class... Parameter>
 Function describe(const char* name, void (* /*type*/)(Parameter...)) {
     static constexpr int bytes[]{sizeof(Parameter)..., 0};
@@ -64,6 +58,7 @@ bool announce(const Function& function);
 
 } // namespace simt
 
+#define SIMT
 #define __device__
 #define __host__
 #define __global__

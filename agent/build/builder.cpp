@@ -1,0 +1,111 @@
+#include "agent/build/builder.hpp"
+
+#include "agent/device/device_code.hpp"
+#include "agent/node.hpp"
+
+#include <algorithm>
+#include <array>
+#include <set>
+
+namespace crosstune {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// Precompiling costs about as much as one compile, and keeps the other cores waiting.
+constexpr std::size_t worth_preparing = 4;
+
+/// Such files can change with no new version of the kernel.
+bool uses_node_files(const Kernel& kernel) {
+    const auto names_one = [](const std::string& item) {
+        return item.starts_with('/') || (item.starts_with('-') && contains(item, '/'));
+    };
+    return std::ranges::any_of(
+        std::array{&kernel.include_paths, &kernel.library_paths, &kernel.libraries, &kernel.flags},
+        [&](const auto* items) { return std::ranges::any_of(*items, names_one); });
+}
+
+/// The most that any launch needs. Planning is no launch of the kernel's.
+Metrics resources_of(const DeviceCode& code) {
+    Metrics most;
+    for (const DeviceEntry& entry : code.entries) {
+        for (const auto& [name, figure] : entry.resources) {
+            most[name] = std::max(most[name], entry.name == "crosstune_plan" ? 0 : figure);
+        }
+    }
+    return most;
+}
+
+} // namespace
+
+Builder::Builder(const Package& package, const LocalPlatform& local, const Workspace& workspace)
+    : site_{package.kernel, local, workspace}, version_(version_of(package)),
+      host_(make_host_compiler(site_)),
+      device_(local.device ? make_device_compiler(site_) : nullptr) {}
+
+Compiler& Builder::compiler_for(const Recipe& recipe) const {
+    return recipe.is_for_device() ? *device_ : *host_;
+}
+
+fs::path Builder::file_for(const Recipe& recipe) const {
+    FieldHash hash;
+    hash.add(version_).add(compiler_for(recipe).fingerprint());
+    hash.add(join(recipe.flags, "\n")).add(join(recipe.entries, "\n"));
+    for (const Unit& unit : recipe.units) {
+        hash.add(std::to_string(static_cast<int>(unit.kind))).add(unit.preamble).add(unit.body);
+        hash.add(unit.file).add(join(unit.flags, "\n"));
+    }
+    return (uses_node_files(site_.kernel) ? site_.workspace.scratch() : site_.workspace.built()) /
+           (hash.hex(32) + (recipe.is_for_device() ? ".code" : ".so"));
+}
+
+std::optional<Built> Builder::find(const Recipe& recipe) const {
+    const fs::path file = file_for(recipe);
+    // A node that crashed may have left it empty.
+    if (fs::exists(file) && fs::file_size(file) > 0) {
+        Built built{.file = file};
+        if (recipe.is_for_device()) {
+            built.result.metrics = resources_of(read_device_code(file));
+        }
+        return built;
+    }
+    const std::scoped_lock lock(mutex_);
+    const auto failure = failures_.find(file);
+    return failure == failures_.end() ? std::nullopt
+                                      : std::optional(Built{.result = failure->second});
+}
+
+void Builder::build_one(const Recipe& recipe, const std::stop_token& stop) {
+    const ScratchFolder folder(site_.workspace.scratch());
+    const fs::path output = folder.path() / "library.so";
+    const Finished finished = compiler_for(recipe).compile(recipe, output, stop);
+    const std::scoped_lock lock(mutex_);
+    ++compiled_;
+    if (finished.succeeded()) {
+        fs::rename(output, file_for(recipe));
+    } else {
+        failures_[file_for(recipe)] = build_failure(finished, site_.kernel.compile_timeout_s);
+    }
+}
+
+void Builder::build(const std::vector<Recipe>& recipes, const std::stop_token& stop) {
+    std::vector<const Recipe*> missing;
+    std::set<fs::path> seen;
+    for (const Recipe& recipe : recipes) {
+        if (seen.insert(file_for(recipe)).second && !find(recipe)) {
+            missing.push_back(&recipe);
+        }
+    }
+    if (missing.size() >= worth_preparing) {
+        compiler_for(*missing.back()).expect_many(*missing.back(), stop);
+    }
+    share_among(site_.local.cores, missing.size(),
+                [&](std::size_t i) { build_one(*missing[i], stop); });
+}
+
+std::int64_t Builder::compiled() const {
+    const std::scoped_lock lock(mutex_);
+    return compiled_;
+}
+
+} // namespace crosstune

@@ -1,0 +1,45 @@
+#pragma once
+
+#include "agent/build/compiler.hpp"
+
+#include <mutex>
+
+namespace crosstune {
+
+/// A file, or the failure that stands for it.
+struct Built {
+    std::filesystem::path file;
+    /// With a file, it has the status `ok` and the resources that the code needs.
+    Measurement result;
+};
+
+/// Builds one kernel's recipes on one platform, through a cache on disk. One thread may `build`
+/// while others `find`.
+class Builder {
+public:
+    /// All three must outlive it.
+    Builder(const Package& package, const LocalPlatform& local, const Workspace& workspace);
+
+    /// Nothing if `build` is still needed.
+    [[nodiscard]] std::optional<Built> find(const Recipe& recipe) const;
+
+    /// Builds each that is missing, in order, on all the platform's cores. Throws Interrupted.
+    void build(const std::vector<Recipe>& recipes, const std::stop_token& stop);
+
+    [[nodiscard]] std::int64_t compiled() const;
+
+private:
+    [[nodiscard]] Compiler& compiler_for(const Recipe& recipe) const;
+    [[nodiscard]] std::filesystem::path file_for(const Recipe& recipe) const;
+    void build_one(const Recipe& recipe, const std::stop_token& stop);
+
+    BuildSite site_;
+    std::string version_;
+    std::unique_ptr<Compiler> host_;
+    std::unique_ptr<Compiler> device_;
+    mutable std::mutex mutex_;
+    std::map<std::filesystem::path, Measurement> failures_;
+    std::int64_t compiled_ = 0;
+};
+
+} // namespace crosstune

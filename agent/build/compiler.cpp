@@ -1,0 +1,64 @@
+#include "agent/build/compiler.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace crosstune {
+namespace {
+
+bool says(const Finished& finished, std::initializer_list<const char*> phrases) {
+    return std::ranges::any_of(phrases, [&](const char* phrase) {
+        return finished.output.find(phrase) != std::string::npos;
+    });
+}
+
+/// From the first error on, which is what a reader wants first.
+std::string excerpt(const std::string& output) {
+    const std::size_t error = std::min(output.find("error:"), output.find("undefined reference"));
+    const std::size_t line = error == std::string::npos ? 0 : output.rfind('\n', error) + 1;
+    const std::string text = trim(output.substr(line, 2000));
+    return text.starts_with("./") ? text.substr(2) : text;
+}
+
+/// A driver whose child was killed says so, and exits as for any error.
+bool was_killed(const Finished& finished) {
+    return finished.exit && !finished.succeeded() &&
+           (finished.exit->from_outside() ||
+            says(finished, {"signal terminated program", "unable to execute command"}));
+}
+
+} // namespace
+
+Finished BuildSite::run(std::vector<std::string> arguments, const std::stop_token& stop) const {
+    Command command = local.command(std::move(arguments));
+    command.folder = workspace.kernel_folder();
+    command.environment["TMPDIR"] = workspace.scratch();
+    command.environment["LC_ALL"] = "C";
+    const Seconds limit(kernel.compile_timeout_s);
+    const Finished finished = run_command(command, limit, stop);
+    return was_killed(finished) ? run_command(command, limit, stop) : finished;
+}
+
+Measurement build_failure(const Finished& finished, double limit_s) {
+    if (!finished.exit) {
+        return {.status = Status::timeout,
+                .message =
+                    fmt::format("the compiler did not finish in {} s (compile_timeout_s)", limit_s),
+                .limit = Limit{limit_s, true}};
+    }
+    // These say nothing about the variant, and must not be stored as if they did.
+    if (says(finished, {"No space left on device", "Disk quota exceeded", "cannot run /"})) {
+        throw Error("the compiler cannot work on this node: " + excerpt(finished.output));
+    }
+    const bool too_large =
+        says(finished, {"uses too much shared data", "local memory limit exceeded"}) ||
+        (says(finished, {"local memory ("}) && says(finished, {") exceeds limit"}));
+    const std::string message = excerpt(finished.output);
+    return {.status = too_large ? Status::unsupported : Status::compile_error,
+            .message = message.empty() || finished.exit->signal != 0
+                           ? trim("the compiler " + finished.exit->text() + "\n" + message)
+                           : message};
+}
+
+} // namespace crosstune

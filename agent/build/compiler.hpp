@@ -1,0 +1,47 @@
+#pragma once
+
+#include "agent/build/workspace.hpp"
+#include "agent/platform/local_platform.hpp"
+#include "agent/shim/recipes.hpp"
+
+namespace crosstune {
+
+/// What a compiler works with. All three must outlive it.
+struct BuildSite {
+    const Kernel& kernel;
+    const LocalPlatform& local;
+    const Workspace& workspace;
+
+    /// In the kernel's folder, within its `compile_timeout_s`. Throws Interrupted.
+    [[nodiscard]] Finished run(std::vector<std::string> arguments,
+                               const std::stop_token& stop) const;
+};
+
+/// Turns recipes into files, in child processes.
+class Compiler {
+public:
+    Compiler() = default;
+    Compiler(const Compiler&) = delete;
+    Compiler& operator=(const Compiler&) = delete;
+    virtual ~Compiler() = default;
+
+    /// All that decides the result, beside the recipe and the kernel's version.
+    [[nodiscard]] virtual std::string fingerprint() const = 0;
+    /// Several recipes like this one are about to be compiled.
+    virtual void expect_many(const Recipe& /*recipe*/, const std::stop_token& /*stop*/) {}
+    /// It may use the output's folder as it likes. Throws Error if it cannot work on this node.
+    [[nodiscard]] virtual Finished compile(const Recipe& recipe,
+                                           const std::filesystem::path& output,
+                                           const std::stop_token& stop) const = 0;
+};
+
+/// Makes shared libraries.
+std::unique_ptr<Compiler> make_host_compiler(const BuildSite& site);
+
+/// Makes files that `read_device_code` reads.
+std::unique_ptr<Compiler> make_device_compiler(const BuildSite& site);
+
+/// The verdict on a build that did not succeed. Throws Error if the node is to blame.
+Measurement build_failure(const Finished& finished, double limit_s);
+
+} // namespace crosstune

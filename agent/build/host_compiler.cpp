@@ -1,0 +1,192 @@
+#include "agent/build/compiler.hpp"
+#include "agent/platform/environment.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace crosstune {
+namespace {
+
+namespace fs = std::filesystem;
+using Kind = Unit::Kind;
+using Words = std::vector<std::string>;
+
+void append(Words& to, const Words& more) { to.insert(to.end(), more.begin(), more.end()); }
+
+/// The language that a `-std=` flag is for.
+Kind kind_of_standard(const std::string& flag) {
+    if (flag.find("++") != std::string::npos) {
+        return Kind::cpp;
+    }
+    return flag.starts_with("-std=f") || flag == "-std=legacy" || flag == "-std=gnu" ? Kind::fortran
+                                                                                     : Kind::c;
+}
+
+class HostCompiler : public Compiler {
+public:
+    explicit HostCompiler(const BuildSite& site) : site_(site), toolchain_(site.local.host) {}
+
+    [[nodiscard]] std::string fingerprint() const override {
+        FieldHash hash;
+        for (const char* name : {"CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH", "LIBRARY_PATH"}) {
+            hash.add(variable(site_.local.environment, name));
+        }
+        hash.add(toolchain_.fingerprint).add(join(flags_for(Kind::cpp, {})));
+        return hash.add(join(link_flags())).hex();
+    }
+
+    void expect_many(const Recipe& recipe, const std::stop_token& stop) override {
+        if (site_.kernel.language != Language::cpp ||
+            site_.local.platform.backend != Backend::openmp) {
+            return;
+        }
+        for (const Unit& unit : recipe.units) {
+            if (unit.kind == Kind::cpp && !unit.preamble.empty() &&
+                !precompiled_.contains(header_key(unit, recipe))) {
+                precompile(unit, recipe, stop);
+            }
+        }
+    }
+
+    [[nodiscard]] Finished compile(const Recipe& recipe, const fs::path& output,
+                                   const std::stop_token& stop) const override {
+        const bool has_fortran = std::ranges::count(recipe.units, Kind::fortran, &Unit::kind) > 0;
+        Words link = command_for(has_fortran ? Kind::fortran : Kind::cpp, recipe);
+        for (std::size_t i = 0; i < recipe.units.size(); ++i) {
+            const std::string stem = output.parent_path() / fmt::format("crosstune-unit-{}", i);
+            Words arguments = unit_command(recipe.units[i], recipe, stem);
+            // A single unit is compiled and linked by one command.
+            if (recipe.units.size() == 1) {
+                link = arguments;
+                break;
+            }
+            append(arguments, {"-c", "-o", stem + ".o"});
+            if (Finished finished = site_.run(arguments, stop); !finished.succeeded()) {
+                return finished;
+            }
+            link.push_back(stem + ".o");
+        }
+        append(link, link_flags());
+        if (has_fortran && std::ranges::count(recipe.units, Kind::cpp, &Unit::kind) > 0) {
+            link.emplace_back("-lstdc++");
+        }
+        append(link, {"-o", output});
+        return site_.run(link, stop);
+    }
+
+private:
+    [[nodiscard]] Words flags_for(Kind kind, const Words& own) const {
+        Words flags{"-fPIC"};
+        if (kind == Kind::fortran) {
+            // Macros lengthen lines.
+            append(flags, {"-ffree-line-length-none", "-I", "."});
+        } else {
+            // Hidden symbols keep variants that one worker has loaded from sharing static data.
+            append(flags, {kind == Kind::c ? "-std=gnu17" : "-std=c++20", "-fvisibility=hidden",
+                           "-iquote", ".", "-I", site_.workspace.headers()});
+        }
+        if (kind == Kind::c) {
+            flags.emplace_back("-Werror=implicit-function-declaration");
+        }
+        if (kind != Kind::fortran && toolchain_.family != "gcc") {
+            flags.emplace_back("-Wno-pass-failed");
+        }
+        append(flags, toolchain_.flags);
+        for (const std::string& folder : site_.kernel.include_paths) {
+            append(flags, {"-I", folder});
+        }
+        for (const std::string& flag : own) {
+            if (!flag.starts_with("-std=") || kind_of_standard(flag) == kind) {
+                flags.push_back(flag);
+            }
+        }
+        // A GCC that can offload would, and a GPU's time would be stored as the host's.
+        if (toolchain_.family == "gcc" && site_.local.platform.backend != Backend::openmp_target) {
+            flags.emplace_back("-foffload=disable");
+        }
+        return flags;
+    }
+
+    [[nodiscard]] Words command_for(Kind kind, const Recipe& recipe) const {
+        Words words{kind == Kind::fortran ? toolchain_.fortran_path : toolchain_.path};
+        if (words.front().empty()) {
+            throw Error(
+                kind == Kind::fortran
+                    ? R"(this platform has no Fortran compiler; install gfortran, or name one as "fortran" in the agent's config)"
+                    : "the reference, init or check needs a C++ compiler with OpenMP, and this "
+                      "node has none on the PATH");
+        }
+        append(words, flags_for(kind, recipe.flags));
+        return words;
+    }
+
+    [[nodiscard]] Words unit_command(const Unit& unit, const Recipe& recipe,
+                                     const std::string& stem) const {
+        Words words = command_for(unit.kind, recipe);
+        if (unit.kind == Kind::fortran) {
+            const std::string source = unit.file.empty() ? stem + ".f90" : unit.file;
+            if (unit.file.empty()) {
+                write_file(source, unit.body);
+            }
+            append(words, unit.flags);
+            append(words, {"-J", fs::path(stem).parent_path(), source});
+            return words;
+        }
+        const auto header = precompiled_.find(header_key(unit, recipe));
+        const bool is_precompiled = unit.kind == Kind::cpp && header != precompiled_.end();
+        if (is_precompiled) {
+            append(words, {"-include", header->second});
+        }
+        write_file(stem, (is_precompiled ? "" : unit.preamble) + unit.body);
+        append(words, {"-x", unit.kind == Kind::c ? "c" : "c++", stem, "-x", "none"});
+        return words;
+    }
+
+    [[nodiscard]] Words link_flags() const {
+        const fs::path base = site_.workspace.kernel_folder();
+        Words flags{"-shared", "-Wl,-z,defs"};
+        const auto search = [&](const fs::path& folder) {
+            append(flags, {"-L", base / folder, "-Xlinker", "-rpath", "-Xlinker", base / folder});
+        };
+        std::ranges::for_each(site_.kernel.library_paths, search);
+        for (const std::string& library : site_.kernel.libraries) {
+            if (is_library_file(library)) {
+                search(fs::path(library).parent_path());
+                flags.push_back(base / library);
+            } else {
+                flags.push_back(library.starts_with('-') ? library : "-l" + library);
+            }
+        }
+        return flags;
+    }
+
+    static std::string header_key(const Unit& unit, const Recipe& recipe) {
+        return FieldHash().add(unit.preamble).add(join(recipe.flags)).hex();
+    }
+
+    void precompile(const Unit& unit, const Recipe& recipe, const std::stop_token& stop) {
+        const std::string key = header_key(unit, recipe);
+        const std::string header = site_.workspace.scratch() / (key + ".hpp");
+        write_file(header, unit.preamble);
+        Words arguments = command_for(Kind::cpp, recipe);
+        append(arguments, {"-c", "-x", "c++-header", header, "-o", header + ".gch"});
+        if (!site_.run(arguments, stop).succeeded()) {
+            fs::remove(header + ".gch");
+        }
+        precompiled_[key] = header;
+    }
+
+    BuildSite site_;
+    const HostToolchain& toolchain_;
+    /// Header files, each with its precompiled form beside it.
+    std::map<std::string, std::string> precompiled_;
+};
+
+} // namespace
+
+std::unique_ptr<Compiler> make_host_compiler(const BuildSite& site) {
+    return std::make_unique<HostCompiler>(site);
+}
+
+} // namespace crosstune

@@ -1,0 +1,32 @@
+#pragma once
+
+#include "agent/scratch_folder.hpp"
+#include "tuner/kernel/package.hpp"
+
+namespace crosstune {
+
+/// One job's files on the node: the kernel and the library's headers, unpacked in the cache, and a
+/// folder that goes with the job.
+class Workspace {
+public:
+    Workspace(const Package& package, const std::filesystem::path& cache);
+
+    /// The kernel.json among the unpacked files.
+    [[nodiscard]] const std::filesystem::path& manifest() const { return manifest_; }
+    [[nodiscard]] std::filesystem::path kernel_folder() const { return manifest_.parent_path(); }
+    [[nodiscard]] const std::filesystem::path& headers() const { return headers_; }
+    [[nodiscard]] const std::filesystem::path& scratch() const { return scratch_.path(); }
+    /// For what is built, and can serve later jobs.
+    [[nodiscard]] std::filesystem::path built() const { return cache_ / "libraries"; }
+
+    /// Writes files into a folder named after their content, and returns it.
+    [[nodiscard]] std::filesystem::path unpack(const char* kind, const Bundle& bundle) const;
+
+private:
+    std::filesystem::path cache_;
+    ScratchFolder scratch_;
+    std::filesystem::path manifest_;
+    std::filesystem::path headers_;
+};
+
+} // namespace crosstune

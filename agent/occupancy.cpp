@@ -1,0 +1,47 @@
+#include "agent/occupancy.hpp"
+
+#include "schema/hash.hpp"
+
+namespace crosstune {
+
+Occupancy::Occupancy(const std::filesystem::path& lock_file, const LocalPlatform& local)
+    : cores_(lock_file, local.cores) {
+    if (local.is_discrete()) {
+        const std::string name = "crosstune-device-" + sha256(local.device->id).substr(0, 16);
+        device_.emplace(lock_file.parent_path() / (name + ".lock"), std::vector{0},
+                        local.device->name);
+    }
+}
+
+void Occupancy::hold_for_compiling(const std::stop_token& stop) {
+    release();
+    cores_.acquire(Hold::shared, stop);
+}
+
+void Occupancy::hold_for_timing(const std::stop_token& stop) {
+    hold(device_ ? Hold::shared : Hold::alone, stop);
+}
+
+void Occupancy::hold_everything(const std::stop_token& stop) { hold(Hold::alone, stop); }
+
+/// Always the device first, so that no two holders wait for each other.
+void Occupancy::hold(Hold cores, const std::stop_token& stop) {
+    if (device_ && device_->hold() == Hold::none) {
+        cores_.release();
+        device_->acquire(Hold::alone, stop);
+    }
+    cores_.acquire(cores, stop);
+}
+
+void Occupancy::release() {
+    cores_.release();
+    if (device_) {
+        device_->release();
+    }
+}
+
+Seconds Occupancy::waited() const {
+    return cores_.waited() + (device_ ? device_->waited() : Seconds{});
+}
+
+} // namespace crosstune

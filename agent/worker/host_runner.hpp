@@ -1,0 +1,23 @@
+#pragma once
+
+#include "agent/worker/runner.hpp"
+
+namespace crosstune {
+
+/// Calls functions of shared libraries, timed by the host's clock.
+class HostRunner : public Runner {
+public:
+    HostRunner(const Kernel& kernel, const Order& opening) : kernel_(kernel), opening_(opening) {}
+
+    DeviceMemory* memory_for(const Argument& /*array*/, const Shape& /*shape*/) override {
+        return nullptr;
+    }
+    Call bind(const Order& order, Callee callee, const Binding& binding) override;
+    void flush_caches(const Binding& binding) override;
+
+protected:
+    const Kernel& kernel_;
+    const Order& opening_;
+};
+
+} // namespace crosstune

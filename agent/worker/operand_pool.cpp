@@ -1,0 +1,52 @@
+#include "agent/worker/operand_pool.hpp"
+
+#include "tuner/kernel/portable_settings.hpp"
+
+namespace crosstune {
+
+Binding OperandPool::bind(Runner& runner, Callee callee, const Settings& settings) {
+    Binding binding{.instance = instantiate(kernel_, opening_.problem, settings)};
+    for (std::size_t i = 0; i < kernel_.arguments.size(); ++i) {
+        const Argument& array = kernel_.arguments[i];
+        if (array.value || array.memory == Memory::local) {
+            binding.arrays.emplace_back();
+            continue;
+        }
+        const std::string layout = kernel_.language != Language::portable ? array.layout
+                                   : callee == Callee::variant ? layout_of(array, settings)
+                                                               : "row";
+        const Shape& shape = binding.instance.arguments[i].shape;
+        const Key key{i, shape,
+                      place(parse_layout(layout, shape.size()), shape, element_bytes(array.type)),
+                      runner.memory_for(array, shape)};
+        const auto found = operands_.find(key);
+        binding.arrays.push_back(found != operands_.end()
+                                     ? found->second
+                                     : make(key, callee, binding.instance.memory_bytes));
+    }
+    return binding;
+}
+
+std::shared_ptr<Operand> OperandPool::make(const Key& key, Callee callee, double needed_bytes) {
+    const std::size_t position = std::get<0>(key);
+    for (const auto& [other, operand] : operands_) {
+        needed_bytes +=
+            static_cast<double>(operand->host().bytes() * (operand->is_on_device() ? 2 : 1));
+    }
+    if (needed_bytes > 0.5 * static_cast<double>(opening_.memory_bytes)) {
+        std::erase_if(operands_,
+                      [&](const auto& entry) { return std::get<0>(entry.first) == position; });
+    }
+    const Argument& argument = kernel_.arguments[position];
+    auto operand =
+        std::make_shared<Operand>(argument,
+                                  std::make_unique<Array>(argument, position, std::get<Shape>(key),
+                                                          std::get<Placement>(key), opening_.cores),
+                                  data_.input(position), std::get<DeviceMemory*>(key));
+    if (argument.role == Role::in && callee != Callee::init) {
+        operand->host().make_read_only();
+    }
+    return operands_[key] = operand;
+}
+
+} // namespace crosstune

@@ -1,0 +1,256 @@
+#include "agent/build/compile_queue.hpp"
+#include "agent/worker/worker.hpp"
+#include "tuner/kernel/instance.hpp"
+#include "tuner/kernel/placeholders.hpp"
+#include "tuner/space.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <list>
+
+namespace crosstune {
+namespace {
+
+/// Loaded libraries are never unloaded, so a worker is replaced after this many.
+constexpr std::size_t libraries_per_worker = 512;
+constexpr double most_workers = 10;
+
+bool asks_for_fast_math(const std::vector<std::string>& flags) {
+    return contains(flags, "-Ofast") || contains(flags, "-ffast-math");
+}
+
+class WorkerExecutor : public Executor {
+public:
+    explicit WorkerExecutor(const Assignment& job)
+        : job_(job), kernel_(job.package.kernel), local_(job.local),
+          default_(default_settings(kernel_, job.problem)), occupancy_(job.setup.lock_file, local_),
+          workspace_(job.package, job.setup.cache), queue_(job, workspace_) {}
+
+    [[nodiscard]] std::size_t batch_size() const override { return 6 * local_.cores.size(); }
+
+    void compile(const std::vector<Settings>& batch) override {
+        std::vector<Recipe> recipes;
+        if (workers_.empty()) {
+            for (const auto& recipe :
+                 {tools_recipe(local_.platform.backend), support_recipe(variant(default_)),
+                  device_reference(variant(default_))}) {
+                if (recipe) {
+                    recipes.push_back(*recipe);
+                }
+            }
+        }
+        for (const Settings& settings : batch) {
+            if (!refusal_of(kernel_, job_.problem, local_, settings)) {
+                recipes.push_back(variant_recipe(variant(settings)));
+            }
+        }
+        if (std::ranges::all_of(recipes,
+                                [&](const Recipe& one) { return queue_.find(one).has_value(); })) {
+            return;
+        }
+        rest();
+        queue_.start(std::move(recipes));
+        if (!local_.is_discrete()) {
+            queue_.wait_for_all();
+        }
+    }
+
+    Measurement verify(const Settings& settings) override { return run(Task::verify, settings, 0); }
+    Measurement sample(const Settings& settings, int count) override {
+        return run(Task::sample, settings, count);
+    }
+
+    void rest() override {
+        if (!workers_.empty()) {
+            workers_.front().worker->pause();
+        }
+        occupancy_.release();
+    }
+
+    [[nodiscard]] Seconds waited() const override { return occupancy_.waited() + queue_.waited(); }
+    [[nodiscard]] std::int64_t compiled() const override { return queue_.compiled(); }
+
+    [[nodiscard]] RunContext context() const override {
+        RunContext context = context_of(job_);
+        context["libraries"] = join(kernel_.libraries, " ");
+        context["cache"] = to_text(kernel_.cache);
+        context.merge(thread_binding(local_));
+        return context;
+    }
+
+private:
+    /// The shapes of the inputs and outputs. A worker holds the data for one such set.
+    using Shapes = std::vector<Shape>;
+    struct Prepared {
+        Shapes shapes;
+        std::unique_ptr<Worker> worker;
+    };
+    struct Compiled {
+        Built built;
+        Shapes shapes;
+    };
+
+    [[nodiscard]] Variant variant(const Settings& settings) const {
+        return {job_.package, local_.platform.backend, job_.problem, settings};
+    }
+
+    [[nodiscard]] Shapes shapes_of(const Settings& settings) const {
+        const Instance instance = instantiate(kernel_, job_.problem, settings);
+        Shapes shapes;
+        for (std::size_t i = 0; i < instance.arguments.size(); ++i) {
+            if (kernel_.arguments[i].role != Role::scratch) {
+                shapes.push_back(instance.arguments[i].shape);
+            }
+        }
+        return shapes;
+    }
+
+    Built built(const Recipe& recipe) {
+        if (auto found = queue_.find(recipe)) {
+            return *found;
+        }
+        rest();
+        return queue_.wait_for(recipe);
+    }
+
+    const Compiled& compiled_variant(const Settings& settings) {
+        if (!variants_.contains(settings)) {
+            const auto refusal = refusal_of(kernel_, job_.problem, local_, settings);
+            variants_[settings] =
+                refusal ? Compiled{Built{.result = *refusal}}
+                        : Compiled{built(variant_recipe(variant(settings))), shapes_of(settings)};
+        }
+        return variants_[settings];
+    }
+
+    /// Empty if there is no recipe.
+    std::string needed_file(const std::optional<Recipe>& recipe, const char* what) {
+        const Built file = recipe ? built(*recipe) : Built{};
+        if (file.result.status != Status::ok) {
+            throw Error(fmt::format("{} does not compile: {}", what, file.result.message));
+        }
+        return file.file;
+    }
+
+    /// The reference shares its source with the variants, so it needs settings that compile.
+    Settings reference_settings(const Settings& compiling) {
+        for (const auto& recipe :
+             {support_recipe(variant(default_)), device_reference(variant(default_))}) {
+            if (recipe && built(*recipe).file.empty()) {
+                return compiling;
+            }
+        }
+        return shapes_of(default_) == shapes_of(compiling) ? default_ : compiling;
+    }
+
+    std::unique_ptr<Worker> prepared_worker(const Settings& compiling) {
+        const Settings settings = reference_settings(compiling);
+        auto worker = std::make_unique<Worker>(
+            local_, workspace_.scratch(),
+            Order{.manifest = workspace_.manifest(),
+                  .problem = job_.problem,
+                  .backend = local_.platform.backend,
+                  .device = local_.device,
+                  .cores = local_.cores,
+                  .memory_bytes = local_.platform.memory_bytes,
+                  .tools =
+                      needed_file(tools_recipe(local_.platform.backend), "the worker's own code"),
+                  .support = needed_file(support_recipe(variant(settings)),
+                                         "the reference or init function"),
+                  .settings = settings});
+        Built answer{.file = needed_file(device_reference(variant(settings)), "the reference")};
+        const bool by_default = kernel_.answer == Answer::default_settings;
+        answer = by_default ? compiled_variant(default_).built : answer;
+        Measurement result = answer.result;
+        if (result.status == Status::ok) {
+            occupancy_.hold_for_timing(job_.stop);
+            // A reference is usually serial and untuned.
+            result = worker->run(order_for(Task::prepare, answer, by_default ? default_ : settings),
+                                 Seconds(std::max(10 * kernel_.timeout_s, 20.0)), job_.stop);
+        }
+        // Whatever the reference left in that process must not reach a variant.
+        worker->retire();
+        if (result.status != Status::ok) {
+            throw Error(fmt::format("no variant can be checked, because {}{} failed: {}",
+                                    kernel_.init.empty() ? "" : kernel_.init + " or ",
+                                    by_default                  ? "the default variant"
+                                    : kernel_.reference.empty() ? "the reference"
+                                                                : kernel_.reference,
+                                    result.message));
+        }
+        return worker;
+    }
+
+    /// The one in use is first, and the others are paused.
+    Worker& worker_for(const Settings& settings, const Shapes& shapes) {
+        const auto found = std::ranges::find(workers_, shapes, &Prepared::shapes);
+        if (!workers_.empty() && found != workers_.begin()) {
+            workers_.front().worker->pause();
+        }
+        if (found != workers_.end()) {
+            workers_.splice(workers_.begin(), workers_, found);
+            return *found->worker;
+        }
+        const double room = 0.5 * static_cast<double>(local_.platform.memory_bytes) /
+                            instantiate(kernel_, job_.problem, settings).memory_bytes;
+        while (!workers_.empty() &&
+               static_cast<double>(workers_.size() + 1) > std::min(room, most_workers)) {
+            workers_.pop_back();
+        }
+        workers_.push_front({shapes, prepared_worker(settings)});
+        return *workers_.front().worker;
+    }
+
+    [[nodiscard]] Order order_for(Task task, const Built& code, const Settings& settings) const {
+        return {.task = task,
+                .library = code.file,
+                .settings = settings,
+                .flush_denormals = asks_for_fast_math(local_.host.flags) ||
+                                   asks_for_fast_math(flags_for(kernel_, job_.problem, settings))};
+    }
+
+    Measurement run(Task task, const Settings& settings, int count) {
+        const auto& [code, shapes] = compiled_variant(settings);
+        if (code.file.empty()) {
+            return code.result;
+        }
+        Worker& worker = worker_for(settings, shapes);
+        const bool is_new = !worker.libraries().contains(code.file);
+        if (is_new && worker.libraries().size() >= libraries_per_worker) {
+            worker.retire();
+        }
+        // A variant on a GPU cannot reach the worker's own memory.
+        const bool may_inherit_damage =
+            is_new && !worker.libraries().empty() && !local_.is_discrete();
+        occupancy_.hold_for_timing(job_.stop);
+        Order order = order_for(task, code, settings);
+        order.count = count;
+        Measurement result = worker.run(order, Seconds(kernel_.timeout_s), job_.stop);
+        if (may_inherit_damage &&
+            (result.status == Status::crash || result.status == Status::wrong_result)) {
+            worker.retire();
+            result = worker.run(order, Seconds(kernel_.timeout_s), job_.stop);
+        }
+        result.metrics.insert(code.result.metrics.begin(), code.result.metrics.end());
+        return result;
+    }
+
+    Assignment job_;
+    const Kernel& kernel_;
+    const LocalPlatform& local_;
+    Settings default_;
+    Occupancy occupancy_;
+    Workspace workspace_;
+    CompileQueue queue_;
+    std::list<Prepared> workers_;
+    std::map<Settings, Compiled> variants_;
+};
+
+} // namespace
+
+std::unique_ptr<Executor> make_worker_executor(const Assignment& assignment) {
+    return std::make_unique<WorkerExecutor>(assignment);
+}
+
+} // namespace crosstune

@@ -1,0 +1,82 @@
+"""`crosstune check`, with the real NVRTC and hipRTC and no device."""
+
+from device_cases import DIALECT, SCALE, SUITE_PROBLEMS
+from harness import ProductTest
+
+HEAVY = """
+__global__ void __launch_bounds__(1024, 2) scale(double* out, const double* in, int n) {
+    __shared__ double staged[COUNT];
+    double kept[64];
+    for (int i = 0; i < 64; ++i) kept[i] = staged[(threadIdx.x + i) % COUNT] = in[threadIdx.x * i];
+    __syncthreads();
+    for (int round = 0; round < n; ++round)
+#pragma unroll
+        for (int i = 0; i < 64; ++i) kept[i] += kept[(i + 1) % 64] * staged[round];
+    for (int i = 0; i < 64; ++i) out[threadIdx.x * i] = kept[i];
+}
+"""
+
+
+class CheckTest(ProductTest):
+    def write_cuda(self, source, **changes):
+        files = {"kernel.cu": source, "dialect.h": DIALECT}
+        manifest = {"language": "cuda", "sources": "kernel.cu", "grid": 1, "verify": None}
+        return self.write_kernel(files=files, **manifest, **changes)
+
+    def variants(self, *arguments, code=0):
+        try:
+            (platform,) = self.json("check", *arguments, code=code)["platforms"]
+        except AssertionError as failure:
+            if "was not found; `crosstune doctor`" in str(failure):
+                self.skipTest(f"no compiler for {arguments[-1]}")
+            raise
+        return platform["variants"]
+
+    def check_suite(self, architecture, machine):
+        suite = self.json("kernels")["suite"]
+        self.assertEqual(sorted(suite), sorted(SUITE_PROBLEMS))
+        for seed, name in enumerate(suite):
+            variants = self.variants(name, "--variants", 5, "--seed", seed, "--arch", architecture)
+            self.assertEqual([variant["status"] for variant in variants], ["ok"] * 5, variants)
+            self.assertTrue(all(variant["resources"]["registers"] > 0 for variant in variants))
+            # The default keeps everything in registers.
+            self.assertEqual(variants[0]["resources"]["stack_bytes"], 0, name)
+        for file in self.folder.glob(".cache/crosstune/libraries/*.code"):
+            image = file.read_bytes().split(b"\n", 1)[1]
+            self.assertEqual((image[:4], image[18]), (b"\x7fELF", machine))
+
+    def test_the_suite_compiles_for_nvidia(self):
+        self.check_suite("sm_90", 190)
+
+    def test_the_suite_compiles_for_amd(self):
+        self.check_suite("gfx90a", 224)
+
+    def test_shared_memory_and_spills_are_reported_and_too_much_is_unsupported(self):
+        kernel = self.write_cuda(HEAVY, parameters={"COUNT": [100, 100000]})
+        for architecture in ("sm_90", "gfx90a"):
+            fits, too_large = self.variants(kernel, "--arch", architecture)
+            self.assertEqual(fits["resources"]["shared_bytes"], 800)
+            self.assertGreater(fits["resources"]["spill_bytes"], 0)
+            self.assertEqual(too_large["status"], "unsupported", too_large)
+
+    def test_a_compile_error_fails_the_check_and_names_the_line(self):
+        kernel = self.write_cuda(SCALE, parameters={"MODE": [0, 1]})
+        good, bad = self.variants(kernel, code=1)
+        self.assertEqual((good["status"], bad["status"]), ("ok", "compile_error"))
+        self.assertIn("kernel.cu(6)", bad["message"])
+
+    def test_a_compiler_that_refuses_the_architecture_or_dies_is_a_message(self):
+        for architecture in ("sm_1", "gfx1"):
+            (variant,) = self.variants("triad", "--variants", 1, "--arch", architecture, code=1)
+            self.assertEqual(variant["status"], "compile_error")
+
+    def test_a_compile_has_a_time_limit(self):
+        kernel = self.write_cuda(SCALE, parameters={"MODE": [0]}, compile_timeout_s=0.001)
+        (variant,) = self.variants(kernel, code=1)
+        self.assertEqual(variant["status"], "timeout")
+
+    def test_host_kernels_are_checked_on_this_nodes_platforms(self):
+        self.assertEqual(len(self.variants(self.write_kernel())), 2)
+        refusal = self.command("check", self.write_kernel(), "--arch", "sm_90", code=2).stderr
+        self.assertIn('does not run the language "cpp"', refusal)
+        self.assertIn("sm_90", self.command("check", "triad", "--arch", "a100", code=2).stderr)

@@ -1,0 +1,275 @@
+"""CUDA and HIP. The real compilers build each variant. Test doubles of the drivers run it on the
+CPU, unless REAL_GPU names a back end, as scripts/gpu-check has it."""
+
+import json
+import os
+import subprocess
+import sys
+import unittest
+from pathlib import Path
+
+from device_cases import SCALE, SUITE_PROBLEMS, DeviceCases
+from harness import BINARY, PATIENCE_S, ProductTest, Server
+
+ROOT = Path(__file__).parents[2]
+DOUBLES = Path(BINARY).parent / "tests/doubles"
+UUIDS = [f"{digit * 8}-0123-4567-89ab-cdef01234567" for digit in "abc"]
+
+DOT = """
+#include <stdint.h>
+#include <cuda_runtime.h>
+__constant__ float weights[3];
+template <int UNROLL, class T>
+__global__ void partial_sums(T* partial, const T* x, int32_t n) {
+    extern __shared__ double dynamic_shared[];
+    T total = 0;
+#pragma unroll loop_unroll_factor_i
+    for (int i = 0; i < UNROLL; ++i) {
+        const int at = (blockIdx.x * UNROLL + i) * block_size_x + threadIdx.x;
+        total += at < n ? weights[at % 3] * x[at] : 0;
+    }
+    dynamic_shared[threadIdx.x] = total;
+    for (int half = block_size_x / 2; half > 0; half /= 2) {
+        __syncthreads();
+        if (threadIdx.x < half) dynamic_shared[threadIdx.x] += dynamic_shared[threadIdx.x + half];
+    }
+    if (threadIdx.x == 0) partial[blockIdx.x] = dynamic_shared[0];
+}
+extern "C" __global__ void finish(double* sum, const double* partial, int count) {
+    *sum = 0;
+    for (int i = 0; i < count; ++i) *sum += SIGN * partial[i];
+}
+"""
+DOT_REFERENCE = """
+void dot(double* sum, double* partial, const double* x, const float* weights, int n) {
+    *sum = 0;
+    for (int i = 0; i < n; ++i) *sum += weights[i % 3] * x[i];
+}
+"""
+
+
+class GpuCases(DeviceCases):
+    patience_s = 3
+
+    def use(self, backend, *others):
+        self.backend = backend
+        self.configure({"name": "gpu", "backend": backend, "device": 0}, *others)
+
+    def sweep_suite(self, name, budget):
+        options = ["--problem", SUITE_PROBLEMS[name], "--budget", budget, "--strategy", "random"]
+        return self.json("sweep", name, *options)
+
+    def test_the_suite_matches_its_references_on_sizes_that_no_block_divides(self):
+        for name in SUITE_PROBLEMS:
+            with self.subTest(name):
+                (result,) = self.sweep_suite(name, self.variants)["results"]
+                self.assertEqual(result["counts"], {"ok": self.variants}, result["failures"])
+        for (metrics,) in self.query("SELECT metrics FROM measurements WHERE round IS NULL"):
+            self.assertGreater(json.loads(metrics)["registers"], 0)
+
+    def test_templates_constants_shared_memory_and_flags_in_two_launches(self):
+        blocks = "-(-n // (block_size_x * UNROLL))"
+        kernel = self.write_native(
+            DOT,
+            {"dot.c": DOT_REFERENCE},
+            entry=None,
+            problem={"n": 1000},
+            arguments=[
+                {"name": "sum", "type": "f64", "shape": [1], "role": "out"},
+                {"name": "partial", "type": "f64", "shape": [blocks], "role": "scratch"},
+                {"name": "x", "type": "f64", "shape": ["n"]},
+                {"name": "weights", "type": "f32", "shape": [3], "memory": "constant"},
+                {"name": "n", "type": "i32", "value": "n"},
+            ],
+            parameters={
+                "block_size_x": [64],
+                "UNROLL": [2, 3],
+                "loop_unroll_factor_i": [0, 2],
+                "sign": [1, -1],
+                "kib": [60, 1000],
+            },
+            constraints=["(UNROLL == 3) == (loop_unroll_factor_i == 2)", "UNROLL == 2 or sign == 1"],
+            flags=["-DSIGN={sign}", "-O3"],
+            grid_div_x=["block_size_x", "UNROLL"],
+            launches=[
+                {
+                    "entry": "partial_sums<UNROLL, double>",
+                    "shared_bytes": "1024 * kib",
+                    "arguments": ["partial", "x", "n"],
+                },
+                {
+                    "entry": "finish",
+                    "grid": 1,
+                    "block": 1,
+                    "arguments": ["sum", "partial", {"type": "i32", "value": blocks}],
+                },
+            ],
+            verify={"reference": "dot", "source": "dot.c"},
+            work={"bytes": f"8 * n + 16 * {blocks}"},
+        )
+        result = self.sweep(kernel)
+        self.assertEqual(
+            result["counts"], {"ok": 2, "wrong_result": 1, "unsupported": 3}, result["failures"]
+        )
+        partial_sums = {2: 8, 3: 6}[result["settings"]["UNROLL"]]
+        work = result["bytes_per_second"] * result["time_ns"] / 1e9
+        self.assertAlmostEqual(work, 8000 + 16 * partial_sums)
+
+
+class DoubleCases(GpuCases):
+    def use_double(self, backend, *others):
+        if not (DOUBLES / backend).exists():
+            self.skipTest(f"the build found no header and compiler for {backend}")
+        self.env.update(
+            LD_LIBRARY_PATH=str(DOUBLES / backend),
+            FAKE_GPU_LOG=str(self.folder / "driver.log"),
+        )
+        self.install("Card A")
+        self.use(backend, *others)
+
+    def install(self, *names):
+        self.env["FAKE_GPUS"] = ";".join(f"{name}={uuid}" for name, uuid in zip(names, UUIDS))
+
+    def driver_log(self):
+        return [line.split() for line in (self.folder / "driver.log").read_text().splitlines()]
+
+    def test_only_the_second_of_two_cards_is_visible(self):
+        self.install("Card A", "Card B")
+        self.env[self.visibility] = "1"
+        self.sweep(self.write_native(SCALE))
+        (platform,) = self.json("platforms")["platforms"]
+        self.assertEqual((platform["device"], platform["backend"]), ("Card B", self.backend))
+        self.assertEqual({line[0] for line in self.driver_log()}, {UUIDS[1]})
+        ((context,),) = self.query("SELECT description FROM contexts")
+        self.assertIn(":bb:" if self.backend == "hip" else UUIDS[1], context)
+
+
+class CudaDoubleTest(DoubleCases, ProductTest):
+    visibility = "CUDA_VISIBLE_DEVICES"
+    variants = 3
+
+    def setUp(self):
+        super().setUp()
+        self.use_double("cuda")
+
+    def test_a_grid_is_rounded_up_and_right_results_are_copied_back_once(self):
+        source = SCALE.replace("POINT;", "POINT;\nif (i + 512 < n) out[i + 512] = 2 * in[i + 512];")
+        kernel = self.write_native(
+            source,
+            problem={"n": 1000},
+            grid_div_x=["block_size_x", 2],
+            parameters={"block_size_x": [64, 32, 128, 256, 512]},
+        )
+        self.assertEqual(self.sweep(kernel)["counts"], {"ok": 5})
+        log = [line[1:] for line in self.driver_log()]
+        self.assertIn(["launch", "_Z5scalePdS_i", "8", "64"], log)
+        self.assertEqual(sum(line[0] == "download" and int(line[1]) > 1e5 for line in log), 1)
+
+    def test_a_variant_with_too_many_registers_is_never_launched(self):
+        source = SCALE + "#ifdef SIMT\nint fake_most_threads = 256;\n#endif\n"
+        self.sweep(self.write_native(source, parameters={"block_size_x": [256, 512]}))
+        self.assertEqual(self.statuses("block_size_x"), {256: "ok", 512: "unsupported"})
+        self.assertNotIn("refused", [line[1] for line in self.driver_log()])
+
+    def test_a_sticky_error_costs_one_worker(self):
+        self.sweep(self.write_native(SCALE, parameters={"MODE": [0, 7, 10]}))
+        self.assertEqual(self.statuses("MODE"), {0: "ok", 7: "crash", 10: "ok"})
+        self.assertEqual([line[1] for line in self.driver_log()].count("context"), 2)
+
+    def test_the_host_and_a_gpu_run_each_others_best(self):
+        self.use("cuda", {"name": "host"})
+        self.sweep_suite("triad", 2)
+        cells = self.json("matrix", "triad", "--problem", SUITE_PROBLEMS["triad"])["cells"]
+        by_destination = {cell["destination"]: cell for cell in cells}
+        self.assertEqual({cell["status"] for cell in cells}, {"measured"})
+        self.assertIn("streaming", by_destination["gpu"]["dropped"])
+        self.assertIn("wide_loads", by_destination["gpu"]["defaulted"])
+        self.assertIn("wide_loads", by_destination["host"]["dropped"])
+        options = ["--platform", "gpu", "--problem", SUITE_PROBLEMS["triad"]]
+        self.assertGreater(self.json("best", "triad", *options)["default_time_ns"], 0)
+
+    def test_a_setting_of_the_gpu_alone_can_be_held(self):
+        self.use("cuda", {"name": "host"})
+        options = ["--problem", "n=100", "--budget", 1, "--only", "items_per_thread=4"]
+        self.json("sweep", "triad", *options)
+        held = [json.loads(row[0]) for row in self.query("SELECT settings FROM measurements")]
+        self.assertIn(4, [settings.get("items_per_thread") for settings in held])
+
+    def test_identical_cards_are_one_platform_and_work_side_by_side(self):
+        self.install("Card A", "Card A")
+        self.configure({"backend": "cuda"})
+        server = Server(self)
+        self.start("agent")
+        server.wait_for_agents(1)
+        problems = [word for n in (900, 901, 902, 903) for word in ("--problem", f"n={n}")]
+        results = self.json("sweep", self.write_native(SCALE), *problems)["results"]
+        self.assertEqual(len({result["platform"] for result in results}), 1)
+        self.assertEqual({line[0] for line in self.driver_log()}, set(UUIDS[:2]))
+
+    def test_each_mig_slice_is_a_platform(self):
+        self.install("Card MIG 1g.10gb", "Card MIG 3g.40gb")
+        self.configure({"backend": "cuda"})
+        listing = "".join(f"  MIG Device 0: (UUID: MIG-{uuid})\n" for uuid in UUIDS[:2])
+        (self.folder / "nvidia-smi").write_text(f"#!/bin/sh\necho '{listing}'\n")
+        (self.folder / "nvidia-smi").chmod(0o755)
+        self.env["PATH"] = f"{self.folder}:{self.env['PATH']}"
+
+        def devices():
+            return [platform["device"] for platform in self.json("platforms")["platforms"]]
+
+        self.assertEqual(devices(), ["Card MIG 1g.10gb", "Card MIG 3g.40gb"])
+        self.env["CUDA_VISIBLE_DEVICES"] = f"MIG-{UUIDS[1]}"
+        self.assertEqual(devices(), ["Card MIG 3g.40gb"])
+
+    def test_the_naive_kernels_match_their_references(self):
+        for name in SUITE_PROBLEMS.keys() - {"triad"}:
+            kernel = ROOT / f"kernels/baselines/{name}.json"
+            result = self.sweep(kernel, "--problem", SUITE_PROBLEMS[name])
+            self.assertEqual(result["counts"], {"ok": 1}, name)
+
+    def test_the_gpu_check_script_reaches_its_table(self):
+        options = ["triad", "--no-tests", "--budget=2", "--problem=n=1009", "--copy-mib=1"]
+        done = subprocess.run(
+            [sys.executable, "-B", ROOT / "scripts/gpu-check", *options],
+            env={**self.env, "CROSSTUNE": BINARY},
+            capture_output=True,
+            text=True,
+            timeout=PATIENCE_S,
+        )
+        self.assertEqual(done.returncode, 0, done.stdout + done.stderr)
+        self.assertRegex(done.stdout, r"\| triad( \| [\d.]+){4} \| .*threads=")
+
+
+class HipDoubleTest(DoubleCases, ProductTest):
+    visibility = "ROCR_VISIBLE_DEVICES"
+    variants = 2
+
+    def setUp(self):
+        super().setUp()
+        self.use_double("hip")
+
+    def test_one_kernel_spans_both_vendors_with_a_source_for_each(self):
+        if not (DOUBLES / "cuda").exists():
+            self.skipTest("the build found no header and compiler for cuda")
+        self.env["LD_LIBRARY_PATH"] += f":{DOUBLES / 'cuda'}"
+        self.use("hip", {"name": "nvidia", "backend": "cuda"})
+        amd = {"language": "hip", "source": "amd.hip", "parameters": {"block_size_x": [128]}}
+        kernel = self.write_native(
+            "#ifdef __HIP__\n#error\n#endif\n" + SCALE,
+            {"amd.hip": "#include <hip/hip_runtime.h>\n#ifndef __HIP__\n#error\n#endif\n" + SCALE},
+            backends={"hip": amd},
+        )
+        self.json("sweep", kernel)
+        cells = self.json("matrix", kernel)["cells"]
+        self.assertEqual([cell["status"] for cell in cells], ["measured"] * 2)
+        tried = self.query("SELECT count(DISTINCT series || settings) FROM measurements")
+        self.assertEqual(tried, [(4,)])
+
+
+@unittest.skipUnless(os.environ.get("REAL_GPU"), "needs a GPU: scripts/gpu-check runs it")
+class RealGpuTest(GpuCases, ProductTest):
+    variants = 24
+
+    def setUp(self):
+        super().setUp()
+        self.use(os.environ["REAL_GPU"])

@@ -1,0 +1,22 @@
+// Where a kernel can run.
+#pragma once
+
+#include "tuner/kernel/kernel.hpp"
+
+namespace crosstune {
+
+bool is_gpu_backend(Backend backend);
+
+bool runs_on(Language language, Backend backend);
+
+/// Why the platform cannot run the kernel, or nothing if it can.
+std::optional<std::string> obstacle_on(const Kernel& kernel, const Platform& platform);
+
+/// Whether a sweep that names no platform uses this one. Host code would run anywhere, so it goes
+/// to a device only if `backends` names that back end.
+bool is_meant_for(const Kernel& kernel, const Platform& platform);
+
+/// The kernel itself, and what it is on each other back end.
+std::vector<const Kernel*> forms_of(const Kernel& kernel);
+
+} // namespace crosstune

@@ -1,0 +1,25 @@
+// The readers of a manifest's parts that only some kinds of kernel have. For source files only.
+#pragma once
+
+#include "tuner/kernel/manifest_node.hpp"
+
+namespace crosstune {
+
+/// The keys that say how a device kernel is launched.
+std::vector<std::string> launch_keys();
+
+/// Reads those, and a reference that runs on the device, after the arguments and the space.
+void read_device_program(const ManifestNode& root, Kernel& kernel);
+
+std::vector<std::string> command_keys();
+
+/// Reads those and `verify`, after the space and the work.
+void read_command(const ManifestNode& root, Kernel& kernel);
+
+/// The manifest as it reads on one back end: with that entry of `backends` merged in, and without
+/// the portable library's settings that mean nothing there.
+Json manifest_on(const ManifestNode& root, Backend backend);
+
+Kernel read_t1_kernel(const ManifestNode& root);
+
+} // namespace crosstune
