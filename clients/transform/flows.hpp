@@ -26,7 +26,7 @@ private:
     void add_call(const Node& call);
     void add_dormant(Tokens statement);
     void connect(const Entities& from, const Entity& to);
-    void gather(const Node& expression, bool address, Entities& into) const;
+    void gather(const Node& node, bool address, Entities& into) const;
     [[nodiscard]] Entities sources(const Node& expression, bool address) const;
 
     const File& file_;

@@ -20,9 +20,9 @@ Joined join_lines(std::string_view text) {
     Joined joined;
     for (std::size_t i = text.starts_with(byte_order_mark) ? 3 : 0; i < text.size(); ++i) {
         // Compilers allow blanks between the backslash and the end of the line.
-        const std::size_t next = text[i] == '\\' ? text.find_first_not_of(" \t\r", i + 1) : npos;
-        if (next != npos && text[next] == '\n') {
-            i = next;
+        const std::size_t next = text[i] == '\\' ? text.find_first_not_of(" \t", i + 1) : npos;
+        if (next != npos && (text[next] == '\n' || text[next] == '\r')) {
+            i = text.substr(next, 2) == "\r\n" ? next + 1 : next;
             continue;
         }
         const bool lone_return = text[i] == '\r' && text.substr(i + 1, 1) != "\n";

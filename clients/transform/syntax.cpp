@@ -195,7 +195,7 @@ Range Syntax::range_of(CXCursor cursor) const {
 
 const Node* Syntax::grow(CXCursor cursor, const Node* parent) const {
     Node& node = nodes_.emplace_back(Node{range_of(cursor), cursor, parent, {}});
-    const bool is_root = cursor.kind == CXCursor_TranslationUnit;
+    const bool is_root = clang_isTranslationUnit(cursor.kind) != 0;
     for (const CXCursor child : children_of(cursor)) {
         if (!clang_isPreprocessing(child.kind) && !(is_root && is_in_system_header(child))) {
             node.children.push_back(grow(child, &node));

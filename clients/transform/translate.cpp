@@ -54,8 +54,9 @@ public:
             }
         }
         // Where blocks end together, the inner one closes first.
-        for (auto ending = endings_.rbegin(); ending != endings_.rend(); ++ending) {
-            edits_.insert(ending->first, ending->second);
+        std::ranges::reverse(endings_);
+        for (const auto& [offset, ending] : endings_) {
+            edits_.insert(offset, ending);
         }
         result_.text = edits_.result();
         if (!endings_.empty()) {

@@ -140,9 +140,9 @@ class LayoutTest(TranslatorTest):
 
 class TextTest(TranslatorTest):
     def test_the_rest_of_the_file_stays_byte_for_byte(self):
-        for mark, ending in ((b"", b"\n"), (b"\xef\xbb\xbf", b"\r\n")):
+        for mark, ending in ((b"", b"\n"), (b"\xef\xbb\xbf", b"\r\n"), (b"", b"\r")):
             before = b"/* caf\xe9 */\t \n\x0c\n".replace(b"\n", ending)
-            body = SMALL.encode().replace(b"\n", ending) + b"// no newline"
+            body = SMALL.replace("::", "\\\n::").encode().replace(b"\n", ending) + b"// no newline"
             source = mark + before + body
             text = (self.folder / self.translate(self.write("a.c", source))).read_bytes()
             self.assertTrue(text.startswith(mark + b"/* Written by"))

@@ -13,7 +13,8 @@ DIRECTIVE = "#pragma acc transform transpose(a[0:4][0:5]::[2,1])"
 
 
 def program(block="a[0][0] = 1;", before="", top="", directive=DIRECTIVE, after=""):
-    return f"{DECLARATIONS}{top}\nvoid f(int n) {{\n{before}\n{directive}\n{{\n{block}\n}}\n{after}}}\n"
+    body = f"{before}\n{directive}\n{{\n{block}\n}}\n{after}"
+    return f"{DECLARATIONS}{top}\nvoid f(int n) {{\n{body}}}\n"
 
 
 def clause(text, **parts):
