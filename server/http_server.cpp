@@ -2,6 +2,7 @@
 #include "server/http_server.hpp"
 
 #include "schema/bundle.hpp"
+#include "server/http_headers.hpp"
 
 #include <utility>
 
@@ -30,6 +31,10 @@ using namespace std::chrono_literals;
 constexpr std::uint64_t max_body_bytes = max_bundle_bytes / 2 * 3;
 constexpr auto idle_limit = 60s;
 constexpr auto transfer_limit = 600s;
+/// Streams ask for their next event on a timer, since other processes change the file unannounced.
+constexpr auto event_interval = 300ms;
+/// By this a client tells a quiet stream from a dead tunnel, and a proxy keeps the stream open.
+constexpr auto longest_silence = 5s;
 
 bool is_loopback(const asio::ip::address& address) {
     if (address.is_v6() && address.to_v6().is_v4_mapped()) {
@@ -102,6 +107,8 @@ private:
     void admit() {
         const auto& header = parser_->get();
         request_ = {std::string(header.method_string()), std::string(header.target())};
+        preferences_ = {std::string(header[http::field::accept_encoding]),
+                        std::string(header[http::field::if_none_match])};
         ErrorCode gone;
         const tcp::endpoint peer = socket_.remote_endpoint(gone);
         const std::string authorization(header[http::field::authorization]);
@@ -139,17 +146,33 @@ private:
         asio::post(request_.method == "GET" ? server_.readers : server_.writers,
                    [self = shared_from_this(), changes = server_.changes]() mutable {
                        Service::Answer answer = self->server_.service.answer(self->request_);
+                       Headers headers = self->headers_for(answer.response);
                        asio::io_context& io = self->server_.io;
-                       asio::post(io, [self = std::move(self), changes,
-                                       answer = std::move(answer)]() mutable {
-                           self->take_answer(std::move(answer), changes);
+                       asio::post(io, [self = std::move(self), changes, answer = std::move(answer),
+                                       headers = std::move(headers)]() mutable {
+                           self->take_answer(std::move(answer), headers, changes);
                        });
                    });
     }
 
-    void take_answer(Service::Answer answer, std::uint64_t changes_before) {
+    Headers headers_for(Response& response) const {
+        if (response.status >= 500) {
+            spdlog::error("{} {}: {}", request_.method, request_.target, response.body);
+        }
+        return prepare_response(request_, preferences_, response);
+    }
+
+    void take_answer(Service::Answer answer, const Headers& headers, std::uint64_t changes_before) {
+        if (answer.response.content_type == event_stream_type) {
+            send_event(answer, headers);
+            return;
+        }
+        if (!last_event_.empty()) {
+            hang_up(); // A stream that has begun has no way to report a fault.
+            return;
+        }
         if (!answer.wants_to_wait || std::chrono::steady_clock::now() >= wait_until_) {
-            respond(std::move(answer.response));
+            respond(std::move(answer.response), headers);
             return;
         }
         timer_.expires_at(server_.changes == changes_before ? wait_until_
@@ -164,6 +187,38 @@ private:
         });
     }
 
+    /// The stream has no length, and ends with the connection.
+    void send_event(const Service::Answer& answer, const Headers& headers) {
+        outgoing_.clear();
+        if (last_event_.empty()) {
+            outgoing_ = "HTTP/1.1 200 OK\r\nConnection: close\r\n";
+            for (const auto& [name, value] : headers) {
+                outgoing_ += name + ": " + value + "\r\n";
+            }
+            outgoing_ += "\r\n";
+        }
+        const auto now = std::chrono::steady_clock::now();
+        if (answer.response.body != last_event_) {
+            last_event_ = answer.response.body;
+            outgoing_ += last_event_;
+        } else if (now - sent_at_ >= longest_silence) {
+            outgoing_ = ": no change\n\n";
+        }
+        sent_at_ = outgoing_.empty() ? sent_at_ : now;
+        close_after(idle_limit);
+        asio::async_write(socket_, asio::buffer(outgoing_),
+                          then(answer.wants_to_wait ? &Session::await_event : &Session::hang_up));
+    }
+
+    void await_event() {
+        timer_.expires_after(event_interval);
+        timer_.async_wait([self = shared_from_this()](ErrorCode) {
+            if (!self->peer_has_left()) {
+                self->ask_service();
+            }
+        });
+    }
+
     bool peer_has_left() {
         char byte = 0;
         const ssize_t count = ::recv(socket_.native_handle(), &byte, 1, MSG_PEEK | MSG_DONTWAIT);
@@ -171,21 +226,21 @@ private:
     }
 
     void respond(Response response) {
-        if (response.status >= 500) {
-            spdlog::error("{} {}: {}", request_.method, request_.target, response.body);
-        }
+        const Headers headers = headers_for(response);
+        respond(std::move(response), headers);
+    }
+
+    void respond(Response response, const Headers& headers) {
         response_ = {};
         response_.result(response.status);
         response_.keep_alive(parser_->is_done() && parser_->get().keep_alive());
-        if (response.status == 401) {
-            response_.set(http::field::www_authenticate, "Bearer");
+        for (const auto& [name, value] : headers) {
+            response_.set(name, value);
         }
-        if (!response.body.empty()) {
-            response_.set(http::field::content_type, response.content_type);
-            response_.set("X-Content-Type-Options", "nosniff");
-            response_.body() = request_.method == "HEAD" ? "" : std::move(response.body);
+        response_.body() = request_.method == "HEAD" ? "" : std::move(response.body);
+        if (response.status != 304) { // Its length would be taken for that of the cached body.
+            response_.prepare_payload();
         }
-        response_.prepare_payload();
         close_after(transfer_limit);
         http::async_write(socket_, response_,
                           then(response_.keep_alive() ? &Session::read_header : &Session::hang_up));
@@ -214,8 +269,13 @@ private:
     boost::beast::flat_buffer buffer_;
     std::unique_ptr<http::request_parser<http::string_body>> parser_;
     Request request_;
+    Preferences preferences_;
     http::response<http::string_body> response_;
     std::chrono::steady_clock::time_point wait_until_;
+    /// Empty until a stream has begun.
+    std::string last_event_;
+    std::string outgoing_;
+    std::chrono::steady_clock::time_point sent_at_;
 };
 
 void accept_next(Server& server, tcp::acceptor& acceptor, asio::steady_timer& pause) {

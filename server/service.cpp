@@ -149,7 +149,12 @@ Service::Answer Service::answer(const Request& request) {
                   .query = mark == std::string::npos ? Query{}
                                                      : parse_query(request.target.substr(mark + 1)),
                   .body = request.body,
-                  .body_file = request.body_file};
+                  .body_file = request.body_file,
+                  .dashboard = state_->options.dashboard,
+                  .read_only = !state_->lock};
+        if (call.read_only && request.method != "GET") {
+            throw Conflict("this server only reads its database; `crosstune serve` takes writes");
+        }
         Response response = matched.route->handle(call);
         if (call.jobs_changed) {
             const std::scoped_lock lock(state_->mutex);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "schema/bundle.hpp"
 #include "schema/measurement.hpp"
 #include "schema/transport.hpp"
 
@@ -26,6 +27,8 @@ struct ServiceOptions {
     /// Lets callers off loopback read without a token.
     bool open_reads = false;
     std::function<std::int64_t()> clock_ms = now_ms;
+    /// `index.html` and the files that it loads from `assets/`.
+    Files dashboard;
 };
 
 struct Caller {
@@ -45,6 +48,7 @@ public:
     struct Answer {
         Response response;
         /// A long poll: ask again when jobs change, and send `response` after `longest_wait`.
+        /// If `response` is a server-sent event: send it, and ask again for the next.
         bool wants_to_wait = false;
     };
 

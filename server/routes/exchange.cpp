@@ -36,13 +36,8 @@ Response import_file(Call& call) {
 
 Response export_kernel(Call& call) {
     const std::string format = call.required("format");
-    return {.body = call.read([&](Connection& db) {
-                return export_results(db,
-                                      find_subject(db, call.required("kernel"),
-                                                   asked_problem(call.optional("problem")),
-                                                   call.list("platforms")),
-                                      format);
-            }),
+    return {.body = call.read(
+                [&](Connection& db) { return export_results(db, subject_of(db, call), format); }),
             .content_type = format == "t4" ? "application/json" : "text/csv; charset=utf-8"};
 }
 

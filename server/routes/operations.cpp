@@ -1,4 +1,4 @@
-#include "schema/bundle.hpp"
+#include "schema/errors.hpp"
 #include "server/routes/route.hpp"
 
 #include <fmt/core.h>
@@ -10,8 +10,23 @@ const Files& asset_files();
 
 namespace {
 
-Response front_page(Call& /*call*/) {
-    return {.body = asset_files().at("index.html"), .content_type = "text/html; charset=utf-8"};
+/// Without a dashboard, the page says how to get one.
+Response front_page(Call& call) {
+    return {.body = (call.dashboard.empty() ? asset_files() : call.dashboard).at("index.html"),
+            .content_type = "text/html; charset=utf-8"};
+}
+
+Response asset(Call& call) {
+    static const std::map<std::string, std::string> types{{".css", "text/css; charset=utf-8"},
+                                                          {".js", "text/javascript; charset=utf-8"},
+                                                          {".svg", "image/svg+xml"},
+                                                          {".txt", "text/plain; charset=utf-8"}};
+    const auto type = types.find(std::filesystem::path(call.id).extension());
+    const auto file = call.dashboard.find(call.id);
+    if (type == types.end() || file == call.dashboard.end()) {
+        throw NotFound("the dashboard has no file " + call.id);
+    }
+    return {.body = file->second, .content_type = type->second};
 }
 
 Response openapi(Call& /*call*/) { return {.body = asset_files().at("openapi.json")}; }
@@ -45,6 +60,7 @@ Response metrics(Call& call) {
 
 std::vector<Route> operation_routes() {
     return {{"GET", "/", Access::anyone, front_page},
+            {"GET", "/assets/{id}", Access::anyone, asset},
             {"GET", "/healthz", Access::anyone, health},
             {"GET", "/v1/openapi.json", Access::anyone, openapi},
             {"GET", "/metrics", Access::reader, metrics}};

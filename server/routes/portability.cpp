@@ -9,11 +9,6 @@
 namespace crosstune {
 namespace {
 
-Subject subject_of(Connection& db, const Call& call) {
-    return find_subject(db, call.required("kernel"), asked_problem(call.optional("problem")),
-                        call.list("platforms"));
-}
-
 double threshold_of(const Call& call) {
     const std::string given = call.optional("threshold");
     const double threshold =

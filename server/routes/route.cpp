@@ -2,6 +2,10 @@
 
 #include "schema/errors.hpp"
 #include "schema/text.hpp"
+#include "server/http_headers.hpp"
+#include "server/queries/subject.hpp"
+
+#include <fmt/core.h>
 
 namespace crosstune {
 
@@ -23,11 +27,33 @@ std::string Call::required(const std::string& name) const {
     return value;
 }
 
+std::optional<std::int64_t> Call::integer(const std::string& name, std::int64_t lowest,
+                                          std::int64_t highest) const {
+    const std::string text = optional(name);
+    const auto value = parse_integer(text);
+    if (!text.empty() && (!value || *value < lowest || *value > highest)) {
+        throw InputError(fmt::format(R"({}: "{}" is not a whole number from {} to {})", name, text,
+                                     lowest, highest));
+    }
+    return value;
+}
+
+Subject subject_of(Connection& db, const Call& call) {
+    return find_subject(db, call.required("kernel"), asked_problem(call.optional("problem")),
+                        call.list("platforms"));
+}
+
+Response event_response(const std::string& name, const std::string& data) {
+    return {.body = fmt::format("event: {}\ndata: {}\n\n", name, data),
+            .content_type = std::string(event_stream_type)};
+}
+
 const std::vector<Route>& all_routes() {
     static const std::vector<Route> routes = [] {
         std::vector<Route> all;
-        for (const auto& group : {result_routes(), portability_routes(), exchange_routes(),
-                                  sweep_routes(), agent_routes(), operation_routes()}) {
+        for (const auto& group :
+             {result_routes(), measurement_routes(), portability_routes(), exchange_routes(),
+              sweep_routes(), fleet_routes(), agent_routes(), operation_routes()}) {
             all.insert(all.end(), group.begin(), group.end());
         }
         return all;

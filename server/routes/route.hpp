@@ -1,10 +1,13 @@
 #pragma once
 
+#include "schema/bundle.hpp"
 #include "schema/transport.hpp"
 #include "server/scheduler/moment.hpp"
 #include "server/store/database.hpp"
 
 namespace crosstune {
+
+struct Subject;
 
 enum class Access : std::uint8_t {
     anyone,
@@ -23,9 +26,13 @@ struct Call {
     const std::string& body;
     /// Set only by callers in this process; see Request.
     const std::string& body_file;
+    /// Empty if this build has none.
+    const Files& dashboard;
+    bool read_only = false;
     /// The handler sets it if a job may have become free to lease.
     bool jobs_changed = false;
     /// The handler sets it to be called again when jobs change, and not to answer yet.
+    /// With an `event_response`, it asks for the stream to go on.
     bool wants_to_wait = false;
 
     /// Throws InputError if it is absent.
@@ -33,6 +40,9 @@ struct Call {
     [[nodiscard]] std::string optional(const std::string& name) const;
     [[nodiscard]] std::vector<std::string> list(const std::string& name,
                                                 char separator = ',') const;
+    /// Throws InputError if it is given and is not a whole number in the range.
+    [[nodiscard]] std::optional<std::int64_t> integer(const std::string& name, std::int64_t lowest,
+                                                      std::int64_t highest) const;
 
     /// These return what `work(connection)` does.
     template <class Work>
@@ -49,6 +59,13 @@ struct Call {
     }
 };
 
+/// By the query's `kernel`, `problem` and `platforms`.
+Subject subject_of(Connection& db, const Call& call);
+
+/// One server-sent event, whose `data` is one line. Over HTTP the handler is called again and
+/// again, and each event that differs from the one before is sent.
+Response event_response(const std::string& name, const std::string& data);
+
 struct Route {
     const char* method;
     const char* path;
@@ -57,9 +74,11 @@ struct Route {
 };
 
 std::vector<Route> result_routes();
+std::vector<Route> measurement_routes();
 std::vector<Route> portability_routes();
 std::vector<Route> exchange_routes();
 std::vector<Route> sweep_routes();
+std::vector<Route> fleet_routes();
 std::vector<Route> agent_routes();
 std::vector<Route> operation_routes();
 const std::vector<Route>& all_routes();

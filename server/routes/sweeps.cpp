@@ -1,5 +1,6 @@
 #include "server/scheduler/sweeps.hpp"
 #include "schema/wire.hpp"
+#include "server/queries/fleet.hpp"
 #include "server/routes/route.hpp"
 #include "server/scheduler/sweep_report.hpp"
 
@@ -37,6 +38,24 @@ Response measure(Call& call) {
 
 Response show(Call& call) { return {.body = report(call, sweep_id(call))}; }
 
+Response list(Call& call) {
+    const std::int64_t limit = call.integer("limit", 1, 1000).value_or(10);
+    std::vector<std::string> sweeps;
+    call.database.read([&](Connection& db) {
+        for (const std::int64_t id : listed_sweeps(db, limit)) {
+            sweeps.push_back(encode(report_sweep(db, call.moment, id)));
+        }
+    });
+    return {.body = R"({"sweeps":[)" + join(sweeps, ",") + "]}"};
+}
+
+Response events(Call& call) {
+    const SweepReport sweep =
+        call.read([&](Connection& db) { return report_sweep(db, call.moment, sweep_id(call)); });
+    call.wants_to_wait = sweep.state == SweepState::running || sweep.state == SweepState::waiting;
+    return event_response(call.wants_to_wait ? "progress" : "end", encode(sweep));
+}
+
 Response cancel(Call& call) {
     call.database.write([&](Connection& db) { cancel_sweep(db, sweep_id(call)); });
     call.jobs_changed = true;
@@ -53,7 +72,9 @@ Response status(Call& call) {
 std::vector<Route> sweep_routes() {
     return {{"POST", "/v1/sweeps", Access::token, start},
             {"POST", "/v1/rounds", Access::token, measure},
+            {"GET", "/v1/sweeps", Access::reader, list},
             {"GET", "/v1/sweeps/{id}", Access::reader, show},
+            {"GET", "/v1/sweeps/{id}/events", Access::reader, events},
             {"POST", "/v1/sweeps/{id}/cancel", Access::token, cancel},
             {"GET", "/v1/status", Access::reader, status}};
 }

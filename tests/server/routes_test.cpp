@@ -101,7 +101,7 @@ TEST_CASE_FIXTURE(Site, "writes and sources need a token, and reads are open on 
     ServiceOptions opened = options(ServiceOptions::Mode::reading);
     opened.open_reads = true;
     Service open_service(opened);
-    const std::set<std::string> open_to_all{"/", "/healthz", "/v1/openapi.json"};
+    const std::set<std::string> open_to_all{"/", "/assets/{id}", "/healthz", "/v1/openapi.json"};
     for (const Route& route : all_routes()) {
         const Request request{route.method, route.path};
         CAPTURE(request.target);
@@ -127,13 +127,20 @@ TEST_CASE_FIXTURE(Tuned, "errors are problem documents") {
     };
     check({"GET", "/v1/nothing"}, 404, "openapi.json");
     check({"GET", ""}, 404, "no such route");
-    check({"GET", "/v1/sweeps"}, 405, "POST");
+    check({"GET", "/v1/rounds"}, 405, "POST");
     check({"GET", "/v1/best"}, 400, "kernel=");
     check({"GET", "/v1/best?kernel=tiny"}, 400, "platform=");
     check({"GET", "/v1/best?kernel=tinny"}, 404, R"(did you mean "tiny")");
     check({"GET", "/v1/matrix?kernel=%FF"}, 404, "unknown kernel");
     check({"GET", "/v1/matrix?kernel=%F"}, 400, "hexadecimal");
     check({"GET", "/v1/matrix?kernel=tiny&problem=m=1"}, 400, "no size");
+    check({"GET", "/v1/measurements?kernel=tiny&limit=0"}, 400, "limit: \"0\" is not");
+    check({"GET", "/v1/measurements?kernel=tiny&after=x"}, 400, "after: \"x\" is not");
+    check({"GET", "/v1/measurements?kernel=tiny&after=99"}, 400, "no measurement 99");
+    check({"GET", "/v1/measurements?kernel=tiny&status=okay"}, 400, "status: unknown value");
+    check({"GET", "/v1/measurements?kernel=tiny&order=best"}, 400, "order: unknown value");
+    check({"GET", "/v1/measurements?kernel=tiny&settings=x"}, 400, "settings: ");
+    check({"GET", "/assets/main.js"}, 404, "no file main.js");
     check({"GET", "/v1/sweeps/two"}, 404, "a number");
     check({"GET", "/v1/sweeps/2"}, 404, "no sweep 2");
     check({"GET", "/v1/bundles/0"}, 404, "unknown bundle");
@@ -153,6 +160,18 @@ TEST_CASE_FIXTURE(Tuned, "waiting agents are woken when a job may be free, and n
     CHECK(wakes == 1);
     tune("a", {});
     CHECK(wakes == 2);
+}
+
+TEST_CASE_FIXTURE(Site, "the front page is the dashboard, or says how to get it") {
+    CHECK(doctest::String(get("/").c_str()) == doctest::Contains("npm ci"));
+    ServiceOptions with_page = options(ServiceOptions::Mode::reading);
+    with_page.dashboard = {{"index.html", "the page"}, {"main.js", "the script"}};
+    Service reader(with_page);
+    CHECK(reader.call({"GET", "/"}) == "the page");
+    const Response script = reader.answer({"GET", "/assets/main.js"}).response;
+    CHECK(script.body == "the script");
+    CHECK(script.content_type.starts_with("text/javascript"));
+    CHECK_THROWS_AS(reader.call({"POST", "/v1/sweeps/1/cancel"}), Conflict);
 }
 
 TEST_CASE_FIXTURE(Site, "openapi.json lists exactly the routes that exist") {

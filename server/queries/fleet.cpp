@@ -1,0 +1,105 @@
+#include "server/queries/fleet.hpp"
+
+#include "schema/hash.hpp"
+
+namespace crosstune {
+namespace {
+
+std::vector<std::int64_t> integers(Rows rows) {
+    std::vector<std::int64_t> values;
+    while (rows.next()) {
+        values.push_back(rows.integer(0));
+    }
+    return values;
+}
+
+void add_rows(Rows rows, FieldHash& hash) {
+    while (rows.next()) {
+        hash.add(rows.text(0));
+    }
+}
+
+} // namespace
+
+AgentsReport live_agents(Connection& db, const Moment& moment) {
+    AgentsReport report;
+    Rows rows =
+        db.query("SELECT id, node, seen_ms FROM agents WHERE expires_ms > ? ORDER BY node, id",
+                 moment.now_ms);
+    while (rows.next()) {
+        LiveAgent& agent = report.agents.emplace_back(
+            LiveAgent{.node = rows.text(1),
+                      .seen_at = timestamp_text(rows.integer(2)),
+                      .jobs = integers(db.query("SELECT id FROM jobs WHERE state = 'leased' AND "
+                                                "agent = ? AND expires_ms > ? ORDER BY id",
+                                                rows.text(0), moment.now_ms))});
+        Rows platforms =
+            db.query("SELECT p.name FROM agent_platforms ap JOIN platforms p ON p.id = "
+                     "ap.platform WHERE ap.agent = ? ORDER BY p.name",
+                     rows.text(0));
+        while (platforms.next()) {
+            agent.platforms.push_back(platforms.text(0));
+        }
+    }
+    return report;
+}
+
+QueueReport open_jobs(Connection& db, const Moment& moment) {
+    QueueReport report{
+        .total = db.integer("SELECT count(*) FROM jobs WHERE state IN ('queued', 'leased')")};
+    Rows rows = db.query(
+        "SELECT j.id, j.kind, j.state = 'leased' AND j.expires_ms > ?1 AS held, k.name, k.version, "
+        "s.problem, p.name, (SELECT node FROM agents WHERE id = j.agent), EXISTS (SELECT 1 FROM "
+        "agent_platforms ap JOIN agents a ON a.id = ap.agent WHERE ap.platform = p.id AND "
+        "a.expires_ms > ?1) FROM jobs j JOIN series s ON s.id = j.series JOIN kernels k ON k.id = "
+        "s.kernel JOIN platforms p ON p.id = s.platform WHERE j.state IN ('queued', 'leased') "
+        "ORDER BY held DESC, j.id LIMIT 500",
+        moment.now_ms);
+    while (rows.next()) {
+        const bool held = rows.integer(2) != 0;
+        report.jobs.push_back(
+            {.id = rows.integer(0),
+             .kind = parse_enum<JobKind>(rows.text(1)),
+             .state = held ? JobState::leased : JobState::queued,
+             .kernel = rows.text(3),
+             .version = rows.text(4),
+             .problem = parse_problem(rows.text(5)),
+             .platform = rows.text(6),
+             .sweeps = integers(db.query("SELECT sweep FROM sweep_jobs WHERE job = ? ORDER BY 1",
+                                         rows.integer(0))),
+             .node = held ? rows.optional_text(7) : std::nullopt,
+             .served = rows.integer(8) != 0});
+    }
+    return report;
+}
+
+std::vector<std::int64_t> listed_sweeps(Connection& db, std::int64_t limit) {
+    return integers(
+        db.query("SELECT id FROM (SELECT id FROM sweeps ORDER BY id DESC LIMIT ?) UNION "
+                 "SELECT sweep FROM sweep_jobs WHERE job IN (SELECT id FROM jobs WHERE "
+                 "state IN ('queued', 'leased')) ORDER BY id DESC",
+                 limit));
+}
+
+Revision revision_of(Connection& db, const Moment& moment) {
+    FieldHash results;
+    add_rows(db.query("SELECT json_array((SELECT max(id) FROM measurements), (SELECT count(*) FROM "
+                      "series), (SELECT max(recency) FROM bundles), (SELECT count(*) FROM "
+                      "platforms), (SELECT count(*) FROM platform_aliases), id) FROM identity"),
+             results);
+    FieldHash work;
+    add_rows(
+        db.query("SELECT json_array((SELECT max(id) FROM sweeps), (SELECT max(id) FROM jobs))"),
+        work);
+    add_rows(
+        db.query("SELECT json_array(id, state, expires_ms > ?, progress) FROM jobs WHERE state "
+                 "IN ('queued', 'leased') ORDER BY id",
+                 moment.now_ms),
+        work);
+    add_rows(db.query("SELECT json_array(id, seen_ms) FROM agents WHERE expires_ms > ? ORDER BY id",
+                      moment.now_ms),
+             work);
+    return {results.hex(16), work.hex(16)};
+}
+
+} // namespace crosstune

@@ -1,0 +1,18 @@
+#pragma once
+
+#include "schema/fleet.hpp"
+#include "server/scheduler/moment.hpp"
+#include "server/store/sqlite.hpp"
+
+namespace crosstune {
+
+AgentsReport live_agents(Connection& db, const Moment& moment);
+QueueReport open_jobs(Connection& db, const Moment& moment);
+
+/// Newest first: the latest `limit` sweeps, and all older ones that have open jobs.
+std::vector<std::int64_t> listed_sweeps(Connection& db, std::int64_t limit);
+
+/// Cheap at any size of store, since every open page asks for it all the time.
+Revision revision_of(Connection& db, const Moment& moment);
+
+} // namespace crosstune

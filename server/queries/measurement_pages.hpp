@@ -1,0 +1,32 @@
+#pragma once
+
+#include "schema/summary.hpp"
+#include "server/queries/subject.hpp"
+
+namespace crosstune {
+
+/// `time` puts the fastest first and failures last.
+enum class MeasurementOrder : std::uint8_t { oldest, newest, time };
+inline std::vector<std::string> names_of_values(MeasurementOrder /*tag*/) {
+    return {"oldest", "newest", "time"};
+}
+
+struct PageRequest {
+    /// Empty for all.
+    std::vector<Status> statuses;
+    /// Values that the settings must have. 16 and 16.0 are alike here, as they are to JavaScript.
+    Settings settings;
+    MeasurementOrder order = MeasurementOrder::oldest;
+    /// The id of the last measurement on the page before. Unlike an offset, it repeats and skips
+    /// nothing when measurements arrive between two pages.
+    std::optional<std::int64_t> after;
+    std::size_t limit = 100;
+};
+
+/// Throws InputError if there is no measurement `after`.
+MeasurementPage page_of(Connection& db, const Subject& subject, const PageRequest& request);
+
+/// From the latest measurement of the settings that has each metric.
+Metrics metrics_of(Connection& db, const Series& series, const Settings& settings);
+
+} // namespace crosstune

@@ -1,0 +1,90 @@
+#include "server/queries/points.hpp"
+
+#include "tuner/explain/importance.hpp"
+
+#include <algorithm>
+#include <future>
+#include <limits>
+#include <unordered_map>
+
+namespace crosstune {
+namespace {
+
+void merge(MeasuredPoint& point, const MeasuredPoint& later, bool imported) {
+    if (later.status == Status::ok) {
+        const bool replaces = point.time_ns == 0 || (imported ? later.time_ns < point.time_ns
+                                                              : point.status != Status::ok);
+        point.time_ns = replaces ? later.time_ns : point.time_ns;
+    }
+    if (!imported || later.latest_ms >= point.latest_ms) {
+        point.status = later.status;
+        point.latest = later.latest;
+        point.latest_ms = later.latest_ms;
+    }
+}
+
+PlatformExplanation explain_platform(const std::string& name,
+                                     const std::vector<MeasuredPoint>& points) {
+    double fastest_ns = std::numeric_limits<double>::max();
+    for (const MeasuredPoint& point : points) {
+        fastest_ns = point.status == Status::ok ? std::min(fastest_ns, point.time_ns) : fastest_ns;
+    }
+    std::vector<std::string_view> settings;
+    std::vector<double> efficiency;
+    for (const MeasuredPoint& point : points) {
+        settings.push_back(point.settings);
+        efficiency.push_back(point.status == Status::ok ? fastest_ns / point.time_ns : 0);
+    }
+    PlatformExplanation answer = explain_points(make_point_table(settings, std::move(efficiency)));
+    answer.platform = name;
+    return answer;
+}
+
+} // namespace
+
+std::vector<MeasuredPoint> load_points(Connection& db, const Subject& subject,
+                                       const Series& series) {
+    std::vector<MeasuredPoint> points;
+    // The keys look into `points`, which must therefore never move.
+    points.reserve(db.integer("SELECT count(*) FROM measurements WHERE series = ?", series.id));
+    std::unordered_map<std::string_view, MeasuredPoint*> by_settings(points.capacity());
+    // With the subquery the table is read in its own order, and not all over in that of settings.
+    Rows rows = db.query("SELECT settings, status = 'ok', status, time_ns, id, measured_ms FROM "
+                         "measurements WHERE id IN (SELECT id FROM measurements WHERE series = ?) "
+                         "ORDER BY id",
+                         series.id);
+    while (rows.next()) {
+        MeasuredPoint& row = points.emplace_back(MeasuredPoint{
+            rows.text(0), rows.integer(1) != 0 ? Status::ok : parse_enum<Status>(rows.text(2)),
+            rows.real(3), rows.integer(4), rows.integer(5)});
+        if (const auto [first, is_new] = by_settings.emplace(row.settings, &row); !is_new) {
+            merge(*first->second, row, subject.stored.is_imported());
+            points.pop_back();
+        }
+    }
+    return points;
+}
+
+ExplanationReport explain_subject(Connection& db, const Subject& subject) {
+    ExplanationReport report{subject.stored.kernel.name, subject.stored.version, subject.problem};
+    // Only this thread may read the database, but others can fit the models meanwhile.
+    constexpr std::size_t most_at_once = 4;
+    std::vector<std::future<PlatformExplanation>> answers;
+    for (const Series& series : subject.series) {
+        std::vector<MeasuredPoint> points = load_points(db, subject, series);
+        if (points.empty()) {
+            continue;
+        }
+        if (answers.size() >= most_at_once) {
+            answers[answers.size() - most_at_once].wait();
+        }
+        answers.push_back(std::async(std::launch::async, explain_platform, series.platform.name,
+                                     std::move(points)));
+    }
+    for (std::future<PlatformExplanation>& answer : answers) {
+        report.platforms.push_back(answer.get());
+    }
+    return report;
+}
+
+} // namespace crosstune

@@ -1,0 +1,27 @@
+// A series' distinct settings, and what can be said about them.
+#pragma once
+
+#include "schema/explanation.hpp"
+#include "server/queries/subject.hpp"
+
+namespace crosstune {
+
+/// Some settings, with their latest status. The time is the first that a sweep measured, so that
+/// finalists are not judged by other samples than the rest, or the lowest that a file states.
+struct MeasuredPoint {
+    /// As stored.
+    std::string settings;
+    Status status = Status::ok;
+    double time_ns = 0;
+    /// The measurement that gave the status.
+    std::int64_t latest = 0;
+    std::int64_t latest_ms = 0;
+};
+
+/// In the order in which they were first measured.
+std::vector<MeasuredPoint> load_points(Connection& db, const Subject& subject,
+                                       const Series& series);
+
+ExplanationReport explain_subject(Connection& db, const Subject& subject);
+
+} // namespace crosstune

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "schema/summary.hpp"
+#include "server/queries/subject.hpp"
+
+namespace crosstune {
+
+/// Its size hardly depends on how many measurements there are.
+SummaryReport summarise(Connection& db, const Subject& subject);
+
+/// Of the latest version of every kernel that declares its work and is not itself a roof.
+RatesReport list_rates(Connection& db);
+
+} // namespace crosstune

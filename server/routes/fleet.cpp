@@ -1,0 +1,32 @@
+#include "server/queries/fleet.hpp"
+#include "schema/wire.hpp"
+#include "server/routes/route.hpp"
+
+namespace crosstune {
+namespace {
+
+Response agents(Call& call) {
+    return {.body =
+                encode(call.read([&](Connection& db) { return live_agents(db, call.moment); }))};
+}
+
+Response queue(Call& call) {
+    return {.body = encode(call.read([&](Connection& db) { return open_jobs(db, call.moment); }))};
+}
+
+Response events(Call& call) {
+    Revision revision = call.read([&](Connection& db) { return revision_of(db, call.moment); });
+    revision.read_only = call.read_only;
+    call.wants_to_wait = true;
+    return event_response("revision", encode(revision));
+}
+
+} // namespace
+
+std::vector<Route> fleet_routes() {
+    return {{"GET", "/v1/agents", Access::reader, agents},
+            {"GET", "/v1/queue", Access::reader, queue},
+            {"GET", "/v1/events", Access::reader, events}};
+}
+
+} // namespace crosstune

@@ -1,0 +1,130 @@
+"""Fills a server through its API with made-up results, under names that are hard on a page."""
+
+import base64
+import csv
+import io
+import itertools
+import json
+import urllib.request
+
+from harness import scale_manifest, scale_source
+
+HOSTILE = "<img src=x onerror=alert(1)>"
+COMPILER_OUTPUT = (
+    "In file included from kernel.cpp:1:\nkernel.cpp:3: error: <script>alert(3)</script>"
+)
+
+
+def exchange(server, method, path, body=None, headers=None):
+    """The open response, whatever its status."""
+    data = json.dumps(body).encode() if isinstance(body, dict) else body
+    headers = {"Authorization": f"Bearer {server.token}", **(headers or {})}
+    request = urllib.request.Request(server.url + path, data, headers, method=method)
+    try:
+        return urllib.request.build_opener(urllib.request.ProxyHandler({})).open(request)
+    except urllib.error.HTTPError as error:
+        return error
+
+
+def stencil_rows():
+    """`alpha`'s best crashes on one platform, and was not run on another."""
+    platforms = ["alpha", 'beta "8"', HOSTILE, "=1+1"]
+    points = itertools.product([1, 2, 3, 4, 5, 6], [1, 2, 3], ["a'b", '"c",d}'])
+    for (tile, unroll, mode), (number, platform) in itertools.product(points, enumerate(platforms)):
+        row = {"platform": platform, "tile": tile, "unroll": unroll, "<i>mode</i>": mode}
+        time_ms = 1 + abs(tile - 2 - number) + 0.31 * unroll + 0.13 * len(mode)
+        if (tile, number) in ((2, 2), (6, 0)):
+            row |= {"status": "crash", "message": "<script>alert(2)</script>"}
+        elif (tile, number) == (2, 3):
+            continue
+        else:
+            row["time_ms"] = time_ms
+        yield row | {"kernel": "stencil", "problem": "n=1"}
+        if number < 2:
+            yield row | {"kernel": "stencil", "problem": "n=2", "tile": 7 - tile}
+
+
+class ScriptedResults:
+    """Every request goes through `call`, which a test may wrap."""
+
+    def __init__(self, server):
+        self.server = server
+
+    def call(self, method, path, body=None):
+        with exchange(self.server, method, path, body) as response:
+            text = response.read()
+        self.server.test.assertLess(response.status, 300, text)
+        return json.loads(text) if text else None
+
+    def import_rows(self, rows, query=""):
+        rows, text = list(rows), io.StringIO()
+        writer = csv.DictWriter(text, list(dict.fromkeys(key for row in rows for key in row)))
+        writer.writeheader()
+        writer.writerows(rows)
+        self.call("POST", f"/v1/imports?file=made-up.csv{query}", text.getvalue().encode())
+
+    def import_stencils(self):
+        self.import_rows(stencil_rows())
+        native = {"kernel": "native", "problem": "n=1", "x": 1, "time_ms": 1.7}
+        rows = [native | {"platform": name} for name in ("alpha", HOSTILE)]
+        self.import_rows(rows, "&application=stencil")
+
+    def import_wide(self):
+        self.import_rows(
+            {"kernel": "wide", "platform": f"device {p}", "x": x, "time_ms": 1 + abs(x - p % 9) / 3}
+            for p in range(50)
+            for x in range(9)
+        )
+
+    def join(self, name):
+        platform = {"name": name, "device": name, "cores": 2, "memory_bytes": 1 << 30}
+        self.call("POST", "/v1/agents", {"agent": name, "node": "node", "platforms": [platform]})
+
+    def submit(self, platforms, **manifest):
+        source = scale_source("\n#if P == 4\n#error <script>alert(4)</script>\n#endif\n")
+        files = {"kernel.json": json.dumps(scale_manifest(**manifest)), "kernel.cpp": source}
+        encoded = {name: base64.b64encode(text.encode()).decode() for name, text in files.items()}
+        return self.call(
+            "POST", "/v1/sweeps", {"bundle": {"files": encoded}, "platforms": platforms}
+        )
+
+    def lease(self, agent):
+        (identity,) = self.server.test.query(
+            f"SELECT identity FROM platforms WHERE name = '{agent}'"
+        )
+        return self.call("POST", f"/v1/agents/{agent}/lease", {"platforms": identity})
+
+    def finish(self, job, times_ns, others=None):
+        """One round of P = 1, 2 and so on. A time of 0 stands for a compile error."""
+        entries = [
+            {"settings": {"P": p, **(others or {})}}
+            | (
+                {
+                    "samples_ns": [time_ns + sample for sample in range(7)],
+                    "metrics": {"registers": 32 + p, "<u>spills</u>": 0},
+                }
+                if time_ns
+                else {"status": "compile_error", "message": COMPILER_OUTPUT}
+            )
+            for p, time_ns in enumerate(times_ns, 1)
+        ]
+        batch = {"lease": job["lease"], "number": 1, "round": entries, "end": "done"}
+        self.call("POST", "/v1/batches", batch)
+
+    def sweep_hostile(self):
+        """On `left` and `right`, after two roofs on `left`. Both agents then leave."""
+        self.join("left")
+        for roof, work in (("bandwidth", "bytes"), ("fp64", "flops")):
+            self.submit(["left"], name=roof, roof=roof, work={work: "40 * n"})
+            self.finish(self.lease("left"), [1000, 2000])
+        self.join("right")
+        self.submit(
+            ["left", "right"],
+            name=HOSTILE,
+            parameters={"P": [1, 2, 3, 4], "Q": ["<b>"]},
+            work={"bytes": "16 * n", "flops": "n"},
+        )
+        self.finish(self.lease("left"), [9000, 3000, 7000, 0], {"Q": "<b>"})
+        self.finish(self.lease("right"), [8000, 6000, 2000, 0], {"Q": "<b>"})
+        for name in ("left", "right"):
+            self.call("DELETE", f"/v1/agents/{name}")
