@@ -24,6 +24,7 @@ add_subdirectory(tuner)
 add_subdirectory(server)
 add_subdirectory(agent)
 add_subdirectory(clients)
+add_subdirectory(clients/dashboard)
 
 if(CROSSTUNE_TESTS)
   enable_testing()

@@ -1,8 +1,12 @@
-# crosstune_embed(TARGET FUNCTION FOLDER) compiles the files under FOLDER into TARGET, behind
-# `const crosstune::Files& crosstune::FUNCTION()`, so that one binary is all that a node needs.
+# crosstune_embed(TARGET FUNCTION FOLDER [FILE]...) compiles the files under FOLDER into TARGET,
+# behind `const crosstune::Files& crosstune::FUNCTION()`, so that one binary is all that a node
+# needs. Name the FILEs if the build makes them.
 if(NOT CMAKE_SCRIPT_MODE_FILE)
   function(crosstune_embed target function folder)
-    file(GLOB_RECURSE files CONFIGURE_DEPENDS ${folder}/*)
+    set(files ${ARGN})
+    if(NOT files)
+      file(GLOB_RECURSE files CONFIGURE_DEPENDS ${folder}/*)
+    endif()
     set(output ${CMAKE_CURRENT_BINARY_DIR}/${function}.cpp)
     add_custom_command(
       OUTPUT ${output}

@@ -6,6 +6,7 @@
 
 root=$(dirname "$(dirname "$(readlink -f "${BASH_SOURCE[0]}")")")
 build_dir=$root/build/release
+dashboard_dir=$root/clients/dashboard
 
 # A need is a command, a header or a word that `is_met` knows, then the package that brings it.
 build_needs=(
@@ -25,10 +26,14 @@ build_needs=(
     spdlog/spdlog.h=libspdlog-dev
     sqlite3.h=libsqlite3-dev
     zlib.h=zlib1g-dev
+    node=nodejs
+    npm=npm
 )
 # shellcheck disable=SC2034 # for the scripts that source this file
 test_needs=(
     curl=curl
+    chromium=chromium
+    python-jsonschema=python3-jsonschema
     gfortran=gfortran
     hip/hiprtc.h=libamdhip64-dev
     rocm-bitcode=rocm-device-libs
@@ -59,6 +64,7 @@ is_met() {
     boost) holds "$compiler" "BOOST_VERSION >= ${oldest_boost/./0}00" -include boost/version.hpp ;;
     clang-openmp) holds clang++ '__has_include(<omp.h>)' -fopenmp ;;
     libclang) compgen -G '/usr/lib/llvm-*/include/clang-c/Index.h' >/dev/null ;;
+    python-jsonschema) python3 -c 'import jsonschema' 2>/dev/null || have jsonschema ;;
     pocl) [[ -f /etc/OpenCL/vendors/pocl.icd ]] ;;
     rocm-bitcode) compgen -G '/usr/lib/*/amdgcn/bitcode/ocml.bc' >/dev/null ;;
     *.h | *.hpp | eigen3/*) holds "$compiler" "__has_include(<$1>)" ;;
@@ -145,6 +151,33 @@ provide() {
     fi
 }
 
+has_node_packages() {
+    [[ -f $dashboard_dir/node_modules/.package-lock.json &&
+        ! $dashboard_dir/package-lock.json -nt $dashboard_dir/node_modules/.package-lock.json ]]
+}
+
+# Without these crosstune still builds, with a page that says how to get the dashboard. A machine
+# with no network would wait for npm at every run, so a failure is not repeated for an hour.
+provide_node_packages() {
+    local failed=$root/build/npm-failed
+    if has_node_packages || ! have npm || [[ -n $(find "$failed" -mmin -60 2>/dev/null) ]]; then
+        return 0
+    fi
+    say "installing the dashboard's packages"
+    # npm ci starts by deleting node_modules, which may have been copied here by hand.
+    local staging=$root/build/npm
+    mkdir -p "$staging"
+    cp "$dashboard_dir"/{package.json,package-lock.json,.npmrc} "$staging"
+    if (cd "$staging" && timeout 300 npm ci --include=dev --prefer-offline --loglevel=error \
+        --fetch-retries=1 --fetch-retry-mintimeout=1000 --fetch-timeout=20000); then
+        rm -rf "$dashboard_dir/node_modules"
+        mv "$staging/node_modules" "$dashboard_dir"
+    else
+        touch "$failed"
+        say "npm failed; going on without it. To try again: npm ci --prefix $dashboard_dir"
+    fi
+}
+
 # Arguments go to CMake. With none, a build folder that is in order is left alone.
 # shellcheck disable=SC2120 # .ci/run passes arguments
 configure() {
@@ -197,6 +230,7 @@ exclusively() (
 # make_target TARGET [NEED]...
 make_target() {
     provide "${build_needs[@]}" "${@:2}"
+    provide_node_packages
     configure
     build "$1"
 }

@@ -32,7 +32,7 @@ PROCESSES = ("unistd.h", "spawn.h", "sys/wait.h", "sys/prctl.h", "dlfcn.h", "boo
 
 
 def code_in(folder: str) -> list[Path]:
-    files = (ROOT / folder).rglob("*")
+    files = (file for file in (ROOT / folder).rglob("*") if "node_modules" not in file.parts)
     return sorted(file for file in files if file.suffix in {".c", ".h", ".cpp", ".hpp"})
 
 

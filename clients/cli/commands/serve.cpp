@@ -1,5 +1,6 @@
 #include "clients/cli/command.hpp"
 #include "clients/cli/locations.hpp"
+#include "clients/dashboard/files.hpp"
 #include "server/http_server.hpp"
 
 #include <spdlog/spdlog.h>
@@ -26,7 +27,8 @@ ExitCode run(const ServeOptions& options, const std::stop_token& stop) {
         {.database = file,
          .mode = ServiceOptions::Mode::serving,
          .lease = std::chrono::milliseconds(static_cast<std::int64_t>(options.lease_s * 1000)),
-         .open_reads = options.open_reads});
+         .open_reads = options.open_reads,
+         .dashboard = dashboard_files()});
     serve_http(service, options.listen, stop, [&](const std::string& url, bool loopback_only) {
         service.announce(url);
         spdlog::info("serving {} at {} with the admin token in {}", file.string(), url,

@@ -1,0 +1,35 @@
+# Bundles the dashboard if its packages are installed (scripts/setup.sh runs `npm ci`), and else
+# embeds nothing. esbuild is a native program, so this step needs neither Node nor a network.
+file(GLOB candidates CONFIGURE_DEPENDS node_modules/@esbuild/*/bin/esbuild)
+set(esbuild "")
+foreach(candidate IN LISTS candidates)
+  execute_process(COMMAND ${candidate} --version RESULT_VARIABLE failed OUTPUT_QUIET ERROR_QUIET)
+  if(NOT failed)
+    set(esbuild ${candidate})
+  endif()
+endforeach()
+
+add_library(crosstune_dashboard STATIC)
+target_link_libraries(crosstune_dashboard PUBLIC crosstune_options)
+target_link_libraries(crosstune PRIVATE crosstune_dashboard)
+
+if(NOT esbuild)
+  message(NOTICE "crosstune: building without the dashboard; docs/dashboard.md says how to add it")
+  crosstune_embed(crosstune_dashboard dashboard_files ${CMAKE_CURRENT_BINARY_DIR}/none)
+  return()
+endif()
+
+set(bundle ${CMAKE_CURRENT_BINARY_DIR}/bundle)
+set(outputs index.html icon.svg main.js main.css licences.txt)
+list(TRANSFORM outputs PREPEND ${bundle}/)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*)
+add_custom_command(
+  OUTPUT ${outputs}
+  COMMAND ${esbuild} src/main.tsx src/index.html src/icon.svg --bundle --minify --target=es2022
+          --format=esm --loader:.html=copy --loader:.svg=copy --log-level=warning --outdir=${bundle}
+  COMMAND ${CMAKE_COMMAND} -DOUTPUT=${bundle}/licences.txt -P licences.cmake
+  DEPENDS ${sources} package-lock.json tsconfig.json licences.cmake
+  WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}
+  COMMENT "Bundling the dashboard"
+  VERBATIM)
+crosstune_embed(crosstune_dashboard dashboard_files ${bundle} ${outputs})

@@ -1,0 +1,133 @@
+import type { VNode } from "preact";
+import { useErrorBoundary, useLayoutEffect } from "preact/hooks";
+import { locked, token } from "./api/client";
+import { connected } from "./api/events";
+import type { Kernels } from "./api/types";
+import { useReport } from "./api/use_report";
+import { FleetView } from "./fleet/view";
+import { KernelView } from "./kernel/view";
+import { MatrixView } from "./matrix/view";
+import { Card, Fault, Loaded } from "./parts/card";
+import { CopyLine } from "./parts/fields";
+import { TokenForm } from "./parts/token_form";
+import { type View, change, linkTo, usePlace, views } from "./place";
+import { PortabilityView } from "./portability/view";
+import { storedText, useStore } from "./store";
+import { subjectOf } from "./subject";
+import { Welcome } from "./welcome";
+
+const titles: Record<View, string> = {
+  matrix: "Matrix",
+  kernel: "Kernel",
+  portability: "Portability",
+  fleet: "Fleet and sweeps",
+};
+
+const components = { matrix: MatrixView, kernel: KernelView, portability: PortabilityView };
+
+/** `light`, `dark`, or empty to follow the system. */
+const theme = storedText("localStorage", "crosstune theme");
+
+function ThemeSelect(): VNode {
+  const chosen = useStore(theme);
+  useLayoutEffect(() => {
+    document.documentElement.dataset.theme = chosen;
+  }, [chosen]);
+  return (
+    <select aria-label="Theme" value={chosen} onChange={(e) => theme.set(e.currentTarget.value)}>
+      <option value="">System</option>
+      <option value="light">Light</option>
+      <option value="dark">Dark</option>
+    </select>
+  );
+}
+
+function Masthead(): VNode {
+  const { view, options } = usePlace();
+  const subject = Object.fromEntries(
+    ["kernel", "problem", "platform"].map((name) => [name, options.getAll(name)]),
+  );
+  return (
+    <header class="masthead">
+      <button class="skip" onClick={() => document.querySelector("main")?.focus()}>
+        Skip to the content
+      </button>
+      <a class="brand" href="#/matrix">
+        <img src="assets/icon.svg" alt="" width={20} height={20} />
+        crosstune
+      </a>
+      <nav aria-label="Views">
+        {views.map((name) => (
+          <a key={name} href={linkTo(name, subject)} aria-current={name === view && "page"}>
+            {titles[name]}
+          </a>
+        ))}
+      </nav>
+      <ThemeSelect />
+    </header>
+  );
+}
+
+function Content({ kernels }: { kernels: Kernels }): VNode {
+  const { view, options } = usePlace();
+  const subject = subjectOf(options, kernels);
+  const unnamed = view !== "fleet" && !options.has("kernel") && !options.has("group");
+  // Or the view would turn to another kernel when a sweep makes that one the largest.
+  useLayoutEffect(() => {
+    if (unnamed && subject.kernel) change({ kernel: subject.kernel }, true);
+  }, [unnamed, subject.kernel]);
+  if (view === "fleet") return <FleetView kernels={kernels} />;
+  if (kernels.kernels.length === 0) return <Welcome />;
+  const Component = components[view];
+  return <Component kernels={kernels} subject={subject} />;
+}
+
+function Guarded(): VNode {
+  const place = usePlace();
+  const kernels = useReport("kernels");
+  const [fault, reset] = useErrorBoundary((error) => console.error(error)) as [unknown, () => void];
+  // eslint-disable-next-line react-hooks/exhaustive-deps -- `reset` is new at every render
+  useLayoutEffect(reset, [place]);
+  if (fault instanceof Error) return <Fault text={`This view cannot be drawn: ${fault.message}`} />;
+  return <Loaded report={kernels}>{(data) => <Content kernels={data} />}</Loaded>;
+}
+
+function Gate(): VNode {
+  return (
+    <Card title="This server needs a token" note="It lets only its own machine read without one.">
+      <Fault text={token.value && "The server refused this token."} />
+      <TokenForm />
+      <p class="note">Or reach it through a tunnel:</p>
+      <CopyLine text={`ssh -L 7878:127.0.0.1:${location.port || 80} ${location.hostname}`} />
+    </Card>
+  );
+}
+
+export function App(): VNode {
+  const { view, options } = usePlace();
+  const isConnected = useStore(connected);
+  const isLocked = useStore(locked);
+  const about = view === "fleet" ? null : (options.get("group") ?? options.get("kernel"));
+  const title = [titles[view], about].filter(Boolean).join(" · ");
+  useLayoutEffect(() => {
+    document.title = `${title} · crosstune`;
+  }, [title]);
+  return (
+    <>
+      <Masthead />
+      <div role="status" class="connection">
+        {!isConnected && (
+          <p>The connection to the server is lost. This may be out of date. Trying again…</p>
+        )}
+      </div>
+      <main tabIndex={-1}>
+        <h1 class="unseen">{title}</h1>
+        {isLocked ? <Gate /> : <Guarded />}
+      </main>
+      <footer>
+        <a href="v1/openapi.json">API</a>
+        <a href="assets/licences.txt">Licences</a>
+      </footer>
+    </>
+  );
+}

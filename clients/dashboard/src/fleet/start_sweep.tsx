@@ -1,0 +1,114 @@
+import type { VNode } from "preact";
+import { useState } from "preact/hooks";
+import { post, token } from "../api/client";
+import { readOnly } from "../api/events";
+import type { Kernels, Platform, Problem } from "../api/types";
+import { Card, Fault } from "../parts/card";
+import { CopyLine, Select, TextField } from "../parts/fields";
+import { PlatformPicker } from "../parts/platform_picker";
+import { TokenForm } from "../parts/token_form";
+import { useStore } from "../store";
+
+interface StartProps {
+  kernels: Kernels;
+  platforms: Platform[] | undefined;
+}
+
+/** Undefined unless the text is like `nx=256,ny=256`, or empty. */
+function parseProblem(text: string): Problem | undefined {
+  const sizes: [string, number][] = [];
+  for (const part of text ? text.split(",") : []) {
+    const [, name, size] = /^\s*(\w+)\s*=\s*(\d{1,15})\s*$/.exec(part) ?? [];
+    if (name === undefined) return undefined;
+    sizes.push([name, Number(size)]);
+  }
+  return Object.fromEntries(sizes);
+}
+
+function SweepForm({
+  kernels,
+  platforms,
+  onFault,
+}: StartProps & { onFault: (text: string) => void }): VNode {
+  const own = kernels.kernels
+    .filter(({ version }) => version !== "imported")
+    .map(({ name }) => name);
+  const names = [...new Set([...kernels.suite, ...own])];
+  const [fields, setFields] = useState({
+    kernel: names[0] ?? "",
+    problem: "",
+    budget: "",
+    strategy: "",
+  });
+  const [chosen, setChosen] = useState<string[]>([]);
+  const [sending, setSending] = useState(false);
+  const bind = (
+    name: keyof typeof fields,
+  ): { value: string; onChange: (value: string) => void } => ({
+    value: fields[name],
+    onChange: (value) => setFields((before) => ({ ...before, [name]: value })),
+  });
+  const submit = async (event: Event): Promise<void> => {
+    event.preventDefault();
+    const problem = parseProblem(fields.problem);
+    if (!problem) return onFault(`problem: "${fields.problem}" is not like nx=256,ny=256`);
+    if (sending) return;
+    setSending(true);
+    const { kernel, budget, strategy } = fields;
+    const search = { budget: budget || undefined, strategy: strategy || undefined };
+    onFault(await post("sweeps", { kernel, problems: [problem], platforms: chosen, ...search }));
+    setSending(false);
+  };
+  return (
+    <form class="bar" onSubmit={(event) => void submit(event)}>
+      <Select label="Kernel" choices={names} {...bind("kernel")} />
+      <TextField label="Problem" example="its own, or n=128" {...bind("problem")} />
+      <PlatformPicker
+        offered={platforms?.filter(({ cores }) => cores > 0).map(({ name }) => name)}
+        chosen={chosen}
+        onChange={setChosen}
+      />
+      <TextField label="Budget" example="200, or 30s" {...bind("budget")} />
+      <TextField label="Strategy" example="auto" {...bind("strategy")} />
+      <button class="primary" aria-disabled={sending}>
+        Start
+      </button>
+    </form>
+  );
+}
+
+export function StartSweep(props: StartProps): VNode {
+  const [fault, setFault] = useState("");
+  const hasToken = useStore(token) !== "";
+  const title = "Start a sweep";
+  if (useStore(readOnly)) {
+    return (
+      <Card
+        title={title}
+        note={
+          <>
+            This dashboard only reads its database, and follows a sweep that you start in a
+            terminal. Under <code>crosstune serve</code> it can start one too.
+          </>
+        }
+      >
+        <CopyLine text="crosstune sweep himeno --budget 15s" />
+      </Card>
+    );
+  }
+  const forget = (
+    <button class="quiet" onClick={() => token.set("")}>
+      Forget the token
+    </button>
+  );
+  return (
+    <Card title={title} controls={hasToken && forget}>
+      {hasToken ? (
+        <SweepForm {...props} onFault={setFault} />
+      ) : (
+        <TokenForm onGiven={() => setFault("")} />
+      )}
+      <Fault text={fault} />
+    </Card>
+  );
+}

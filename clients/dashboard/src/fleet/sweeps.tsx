@@ -1,0 +1,111 @@
+import type { VNode } from "preact";
+import { useState } from "preact/hooks";
+import { post, token } from "../api/client";
+import { readOnly } from "../api/events";
+import type { Sweep, SweepResult } from "../api/types";
+import { absent, countText, dateText, gainText, problemText, sum, timeText } from "../format";
+import { Card, Fault } from "../parts/card";
+import { Badge, type Column, Table } from "../parts/table";
+import { linkTo } from "../place";
+import { useStore } from "../store";
+
+export function isOpen({ state }: Sweep): boolean {
+  return state === "running" || state === "waiting";
+}
+
+function visited({ counts }: SweepResult): number {
+  return sum(Object.values(counts));
+}
+
+function stage({ state, phase, seconds_left: left, error }: SweepResult): string {
+  if (state !== "leased") return error ?? state;
+  return (phase || "starting") + (left ? `, about ${Math.ceil(left)} s left` : "");
+}
+
+function progress(result: SweepResult): VNode {
+  const { state, planned, platform } = result;
+  const done = state === "done" ? 1 : visited(result) / Math.max(planned, 1);
+  return (
+    <>
+      <progress value={done} class={state} aria-label={`Progress on ${platform}`} />{" "}
+      <span class="note">{stage(result)}</span>
+    </>
+  );
+}
+
+const columns: Column<SweepResult>[] = [
+  { heading: "Platform", kind: "prose", cell: ({ platform }) => platform },
+  { heading: "Problem", kind: "prose", cell: ({ problem }) => problemText(problem) || absent },
+  { heading: "Progress", kind: "prose", cell: progress },
+  { heading: "Points", kind: "number", cell: (result) => countText(visited(result)) },
+  { heading: "Failed", kind: "number", cell: (r) => countText(visited(r) - (r.counts.ok ?? 0)) },
+  { heading: "Fastest", kind: "number", cell: (r) => timeText(r.time_ns ?? r.fastest_ns) },
+  { heading: "Gain", kind: "number", cell: ({ gain }) => gainText(gain) },
+];
+
+function SweepEntry({ sweep, onFault }: { sweep: Sweep; onFault: (text: string) => void }): VNode {
+  const hasToken = useStore(token) !== "";
+  const isLocal = useStore(readOnly);
+  const { id, results, cross_applying: crossing, unserved } = sweep;
+  const kernel = `${sweep.kernel}@${sweep.version.slice(0, 8)}`;
+  const remarks = [
+    ...(crossing.length > 0
+      ? [`Running the other platforms' bests on ${crossing.join(", ")}.`]
+      : []),
+    ...(unserved.length > 0 ? [`No agent is connected for ${unserved.join(", ")}.`] : []),
+    ...sweep.warnings,
+  ];
+  return (
+    <article class="sweep" aria-label={`Sweep ${id}`}>
+      <header>
+        <h3>
+          {id}.{" "}
+          <a
+            href={linkTo("kernel", {
+              kernel,
+              problem: results[0] && problemText(results[0].problem),
+            })}
+          >
+            {sweep.kernel}
+          </a>
+        </h3>
+        <Badge state={sweep.state} />
+        <span class="note">{dateText(sweep.submitted_at)}</span>
+        {isOpen(sweep) && !isLocal && (
+          <button
+            disabled={!hasToken}
+            title={hasToken ? undefined : "Give a token first"}
+            onClick={() => void post(`sweeps/${id}/cancel`).then(onFault)}
+          >
+            Cancel
+          </button>
+        )}
+      </header>
+      {results.length > 0 && <Table rows={results} columns={columns} />}
+      {remarks.map((remark) => (
+        <p class="note" key={remark}>
+          {remark}
+        </p>
+      ))}
+    </article>
+  );
+}
+
+export function Sweeps({ sweeps }: { sweeps: Sweep[] }): VNode {
+  const [fault, setFault] = useState("");
+  return (
+    <Card
+      title="Sweeps"
+      note={sweeps.length > 0 ? "The latest ten, and all that are open." : "None yet."}
+    >
+      <Fault text={fault} />
+      {sweeps.length > 0 && (
+        <div class="scrolls sweeps">
+          {sweeps.map((sweep) => (
+            <SweepEntry key={sweep.id} sweep={sweep} onFault={setFault} />
+          ))}
+        </div>
+      )}
+    </Card>
+  );
+}

@@ -1,0 +1,169 @@
+import type { VNode } from "preact";
+import type { Cell, Matrix } from "../api/types";
+import { useReport } from "../api/use_report";
+import { efficiencyText, percentText, plural, shellWord } from "../format";
+import { Card, type Figure, Figures, Loaded } from "../parts/card";
+import { CopyLine } from "../parts/fields";
+import { SubjectBar, type ViewProps } from "../parts/subject_bar";
+import { Badge, EfficiencyMark, Table } from "../parts/table";
+import { linkTo, linkWith, usePlace } from "../place";
+import { type Subject, queryOf } from "../subject";
+import { useCommand } from "../welcome";
+import { CellPanel } from "./cell_panel";
+import { Grid, Key } from "./grid";
+import { csvOf, savePicture } from "./picture";
+
+function worstFirst(matrix: Matrix): Cell[] {
+  return matrix.cells
+    .filter((cell) => cell.efficiency !== null)
+    .sort((a, b) => (a.efficiency ?? 0) - (b.efficiency ?? 0));
+}
+
+function figuresOf(matrix: Matrix): Figure[] {
+  const [worst] = worstFirst(matrix);
+  const [safest] = Object.entries(matrix.by_source).sort(([, a], [, b]) => (b ?? -1) - (a ?? -1));
+  const count = (status: string): number => matrix.cells.filter((c) => c.status === status).length;
+  return [
+    {
+      label: "Portability score",
+      value: efficiencyText(matrix.score),
+      detail: "mean of the cells",
+    },
+    {
+      label: "Coverage",
+      value: `${matrix.scored_cells} of ${matrix.cells.length}`,
+      detail: `${count("failed")} failed, ${count("missing")} missing`,
+    },
+    {
+      label: "Worst move",
+      value: efficiencyText(worst?.efficiency),
+      detail: worst && `${worst.source} → ${worst.destination}`,
+    },
+    {
+      label: "Best source",
+      value: efficiencyText(safest?.[1]),
+      detail: worst && safest && `tuned on ${safest[0]}`,
+    },
+  ];
+}
+
+function Losses({ matrix }: { matrix: Matrix }): VNode {
+  const link = ({ source, destination }: Cell): VNode => (
+    <a href={linkWith({ source, destination })}>
+      {source} → {destination}
+    </a>
+  );
+  const outcome = ({ status, efficiency }: Cell): VNode =>
+    status === "failed" ? <Badge state="failed" /> : <EfficiencyMark value={efficiency} />;
+  return (
+    <Card title="Costliest moves" note="Open one, or any cell, for its settings and advice.">
+      <Table
+        rows={worstFirst(matrix).slice(0, 8)}
+        columns={[
+          { heading: "Move", kind: "prose", cell: link },
+          { heading: "Efficiency", kind: "number", cell: outcome },
+          { heading: "Lost", kind: "number", cell: (c) => percentText(1 - (c.efficiency ?? 0)) },
+        ]}
+      />
+    </Card>
+  );
+}
+
+function ByKernel({ matrix, subject }: { matrix: Matrix; subject: Subject }): VNode {
+  const link = (kernel: string): string =>
+    linkTo("matrix", { kernel, platform: subject.platforms });
+  return (
+    <Card title="Score by kernel" note="Each on its default problem.">
+      <Table
+        rows={Object.entries(matrix.by_kernel).filter(([, { cells }]) => cells > 0)}
+        columns={[
+          { heading: "Kernel", cell: ([name]) => <a href={link(name)}>{name}</a> },
+          { heading: "Score", kind: "number", cell: ([, k]) => <EfficiencyMark value={k.score} /> },
+          { heading: "Cells", kind: "number", cell: ([, k]) => `${k.scored_cells} of ${k.cells}` },
+        ]}
+      />
+    </Card>
+  );
+}
+
+interface BodyProps {
+  matrix: Matrix;
+  subject: Subject;
+  group: string;
+}
+
+function TooFew({ matrix, subject, group }: BodyProps): VNode {
+  const command = useCommand();
+  const kernel = group ? "himeno" : shellWord(subject.kernel);
+  const words =
+    matrix.version === "imported" ? `import FILE --kernel ${kernel}` : `sweep ${kernel}`;
+  return (
+    <Card title="A matrix needs two platforms" class="welcome">
+      <p>
+        {plural(matrix.platforms.length, "platform")} here{" "}
+        {matrix.platforms.length === 1 ? "has" : "have"} a best.{" "}
+        {subject.platforms.length > 0 ? "Choose more platforms, or add one:" : "To add one:"}
+      </p>
+      <CopyLine text={command(words)} />
+      {!group && (
+        <p>
+          <a href={linkTo("kernel", { kernel: subject.kernel, problem: subject.problem })}>
+            See what has been measured
+          </a>
+        </p>
+      )}
+    </Card>
+  );
+}
+
+function Body({ matrix, subject, group }: BodyProps): VNode {
+  const { options } = usePlace();
+  if (matrix.platforms.length < 2) return <TooFew {...{ matrix, subject, group }} />;
+  const open = matrix.cells.find(
+    (cell) =>
+      cell.source === options.get("source") && cell.destination === options.get("destination"),
+  );
+  const title = `Efficiency of ${{ suite: "the suite", all: "all kernels" }[group] ?? matrix.kernel}`;
+  const left = [...new Set(matrix.without_best)];
+  return (
+    <>
+      <Figures figures={figuresOf(matrix)} />
+      <div class="matrix-layout">
+        <Card
+          title={title}
+          class="matrix-card"
+          note="A destination's speed with the source's best settings, over its speed with its own."
+          csv={() => csvOf(matrix)}
+          onSaveSvg={() => savePicture(title, matrix)}
+        >
+          <Grid matrix={matrix} open={open} />
+          <Key matrix={matrix} />
+          {left.length > 0 && <p class="note">Left out, with no best: {left.join(", ")}.</p>}
+        </Card>
+        <div class="matrix-side">
+          {open ? (
+            <CellPanel {...{ matrix, subject, group }} cell={open} />
+          ) : (
+            <Losses matrix={matrix} />
+          )}
+          {group && !open && <ByKernel matrix={matrix} subject={subject} />}
+        </div>
+      </div>
+    </>
+  );
+}
+
+export function MatrixView({ kernels, subject }: ViewProps): VNode {
+  const group = usePlace().options.get("group") ?? "";
+  const query = queryOf(subject);
+  const report = useReport(
+    "matrix",
+    group ? { kernels: group, platforms: query.platforms } : query,
+  );
+  return (
+    <>
+      <SubjectBar {...{ kernels, subject, group }} />
+      <Loaded report={report}>{(matrix) => <Body {...{ matrix, subject, group }} />}</Loaded>
+    </>
+  );
+}

@@ -1,0 +1,78 @@
+import assert from "node:assert/strict";
+import { api, browserTests, hostile } from "./page.js";
+
+async function assertScores(tab, title, query) {
+  const { implementations, platforms } = await api("efficiency", query);
+  const rows = await tab.rows(tab.card(title));
+  const headings = await tab.card(title).locator("thead th").allTextContents();
+  assert.equal(rows.length, implementations.length);
+  for (const { name, score, harmonic, efficiency } of implementations) {
+    const row = rows.find(([shown]) => shown === name);
+    assert.deepEqual(row.slice(1, 3), [score.toFixed(2), harmonic.toFixed(2)]);
+    for (const device of platforms) {
+      assert.equal(row[headings.indexOf(device)], efficiency[device]?.toFixed(2) ?? "–");
+    }
+  }
+}
+
+browserTests("the portability view", {
+  async "has the portable settings, and efficiency against the chosen baseline"(tab) {
+    const application = "stencil";
+    await tab.open("portability", { kernel: "stencil" });
+    const portable = await api("portable", { kernel: "stencil" });
+    const [[, mean, worst]] = await tab.rows(tab.card("Most portable settings"));
+    assert.deepEqual(
+      [mean, worst],
+      [portable.by_mean.mean.toFixed(2), portable.by_mean.worst.toFixed(2)],
+    );
+    assert.equal(
+      (await tab.rows(tab.card("Fewest variants to ship"))).length,
+      portable.cover.length,
+    );
+    assert.ok((await tab.pictureText("Cascade of settings")).includes(`tuned on ${hostile}`));
+
+    await assertScores(tab, "Application efficiency", { application });
+    const { implementations } = await api("efficiency", { application });
+    const cascade = await tab.download("Cascade of implementations", "CSV");
+    for (const { name, efficiency } of implementations) {
+      const line = cascade.split("\n").filter((row) => row.startsWith(`${name},`));
+      const falling = Object.values(efficiency)
+        .map(Number)
+        .sort((a, b) => b - a);
+      assert.deepEqual(
+        line.map((row) => Number(row.split(",").at(-1))),
+        falling,
+      );
+    }
+    await tab.assertAccessible();
+
+    await tab.choose("Baseline", "native");
+    await assertScores(tab, "Application efficiency", { application, baseline: "native" });
+    await tab.choose("Baseline", "peak");
+    const stated = { work: "bytes=1e6", peaks: "alpha:bandwidth=2" };
+    await tab.page.getByLabel("Work of one call").fill(stated.work);
+    await tab.page.getByLabel("Peaks").fill(stated.peaks);
+    await tab.page.keyboard.press("Enter");
+    await assertScores(tab, "Architectural efficiency", { application, ...stated });
+  },
+
+  async "places a swept kernel under the measured roofs"(tab) {
+    await tab.page.emulateMedia({ colorScheme: "dark" });
+    await tab.open("portability", { kernel: hostile, baseline: "roofline" });
+    await assertScores(tab, "Architectural efficiency", {
+      application: hostile,
+      baseline: "roofline",
+    });
+    const device = await tab.page.getByLabel("Device", { exact: true }).inputValue();
+    const roofs = (await api("roofline")).devices[device];
+    const texts = await tab.pictureText("Roofline");
+    assert.ok(texts.includes(`${(roofs.bandwidth / 1e9).toPrecision(3)} GB/s`));
+    assert.ok(texts.includes(`FP64 ${(roofs.fp64 / 1e9).toPrecision(3)} GFLOP/s`));
+    const [scored] = (await api("efficiency", { application: hostile, baseline: "roofline" }))
+      .implementations;
+    const [row] = await tab.rows(tab.card("Rates reached"));
+    assert.equal(row.at(-1), `${Math.round(100 * scored.efficiency[device])}%`);
+    assert.equal(await tab.card("Roofline").locator("svg circle").count(), 1);
+    await tab.assertAccessible();
+  },
+});
