@@ -1,12 +1,12 @@
-// proposal_time SPACE OBSERVATIONS SOURCES: prints the seconds that the model takes to set up, and
-// then for each of 41 proposals. The costs are made up; only the time of proposing is measured.
+// proposal_time SPACE OBSERVATIONS SOURCES: prints the processor seconds that the model takes to
+// set up, and then for each of 41 proposals. The costs are made up; only proposing is measured.
 #include "schema/file.hpp"
 #include "tuner/search/sources.hpp"
 #include "tuner/space/census.hpp"
 
 #include <algorithm>
-#include <chrono>
 #include <cstdio>
+#include <ctime>
 
 using namespace crosstune;
 
@@ -34,10 +34,9 @@ std::vector<Observation> random_results(const Space& space, std::size_t count, s
 
 template <class Work>
 void print_seconds(Work work) {
-    const auto start = std::chrono::steady_clock::now();
+    const std::clock_t start = std::clock();
     work();
-    std::printf("%g\n",
-                std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
+    std::printf("%g\n", static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC);
 }
 
 void run(const std::string& file, std::size_t observations, std::size_t sources) {

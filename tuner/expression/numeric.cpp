@@ -28,21 +28,42 @@ double divide_whole(Op op, double a, double b) {
     return static_cast<double>(op == Op::modulo ? top - quotient * bottom : quotient);
 }
 
-bool compare(Op link, double a, double b) {
-    switch (link) {
-    case Op::equal: return a == b;
-    case Op::not_equal: return a != b;
-    case Op::less: return a < b;
-    case Op::less_equal: return a <= b;
-    case Op::greater: return a > b;
-    default: return a >= b;
+/// Both sides of a choice have been computed. That is safe, since a fault is only a NaN.
+[[gnu::always_inline]] inline double apply(Op op, double a, double b, double c) {
+    switch (op) {
+    case Op::add: return if_exact(a + b);
+    case Op::subtract: return if_exact(a - b);
+    case Op::multiply: return if_exact(a * b);
+    case Op::divide: return if_exact(a / b);
+    case Op::floor_divide:
+    case Op::modulo: return divide_whole(op, a, b);
+    case Op::negate: return -a;
+    case Op::abs: return std::abs(a);
+    case Op::logical_and: return std::isnan(a) || a == 0 ? a : b;
+    case Op::logical_or: return a != 0 ? a : b;
+    case Op::conditional: return std::isnan(b) ? b : b != 0 ? a : c;
+    default: break;
+    }
+    if (std::isunordered(a, b)) {
+        return no_answer;
+    }
+    switch (op) {
+    case Op::min: return std::min(a, b);
+    case Op::max: return std::max(a, b);
+    case Op::logical_not: return a == 0 ? 1 : 0;
+    case Op::equal: return a == b ? 1 : 0;
+    case Op::not_equal: return a != b ? 1 : 0;
+    case Op::less: return a < b ? 1 : 0;
+    case Op::less_equal: return a <= b ? 1 : 0;
+    case Op::greater: return a > b ? 1 : 0;
+    case Op::greater_equal: return a >= b ? 1 : 0;
+    default: return no_answer;
     }
 }
 
 bool needs_a_list(const Node& node) {
-    return ((node.op == Op::min || node.op == Op::max) && node.operands.size() == 1) ||
-           std::ranges::any_of(node.links,
-                               [](Op link) { return link == Op::in || link == Op::not_in; });
+    return node.op == Op::list || node.op == Op::comprehension ||
+           ((node.op == Op::min || node.op == Op::max) && node.operands.size() == 1);
 }
 
 void collect_names(const Node& node, std::set<std::size_t>& slots) {
@@ -60,98 +81,83 @@ double numeric_value(const Value& value) {
     return std::holds_alternative<std::string>(value) ? no_answer : if_exact(as_real(value));
 }
 
-NumericForm::NumericForm(const Node& root) : steps_(1) { compile(root, 0); }
+NumericForm::NumericForm(const Node& root) {
+    add_cell(0, 0);
+    for (const std::size_t slot : names_used(root)) {
+        inputs_.push_back({slot, add_cell(no_answer, slot + 1)});
+    }
+    result_ = compile(root);
+    std::ranges::sort(steps_, {},
+                      [](const Step& step) { return std::pair(step.level, step.result); });
+    for (Input& input : inputs_) {
+        input.first_step =
+            std::ranges::upper_bound(steps_, input.slot, {}, &Step::level) - steps_.begin();
+    }
+    run_from(0);
+}
 
-void NumericForm::compile(const Node& node, std::size_t at) {
-    if (node.op == Op::literal || needs_a_list(node)) {
-        steps_[at].literal = node.op == Op::literal ? numeric_value(node.literal) : no_answer;
-        return;
+std::uint32_t NumericForm::add_cell(double value, std::size_t level) {
+    cells_.push_back(value);
+    levels_.push_back(level);
+    return cells_.size() - 1;
+}
+
+std::uint32_t NumericForm::add_step(Op op, std::uint32_t a, std::uint32_t b, std::uint32_t c) {
+    const std::size_t level = std::max({levels_[a], levels_[b], levels_[c]});
+    return steps_.emplace_back(Step{level, add_cell(no_answer, level), op, {a, b, c}}).result;
+}
+
+std::uint32_t NumericForm::compile(const Node& node) {
+    if (node.op == Op::name) {
+        return std::ranges::find(inputs_, node.slot, &Input::slot)->cell;
     }
-    const std::size_t first = steps_.size();
-    steps_[at].op = node.op;
-    steps_[at].first = node.op == Op::name ? node.slot : first;
-    steps_[at].count = node.operands.size();
-    steps_.resize(first + node.operands.size());
-    for (std::size_t i = 0; i < node.operands.size(); ++i) {
-        compile(node.operands[i], first + i);
+    if (node.operands.empty() || needs_a_list(node)) {
+        return add_cell(node.op == Op::literal ? numeric_value(node.literal) : no_answer, 0);
     }
+    if (node.op == Op::comparison) {
+        return compile_chain(node);
+    }
+    std::uint32_t result = compile(node.operands[0]);
+    if (node.op == Op::conditional) {
+        const std::uint32_t condition = compile(node.operands[1]);
+        return add_step(node.op, result, condition, compile(node.operands[2]));
+    }
+    for (std::size_t i = 1; i < node.operands.size(); ++i) {
+        result = add_step(node.op, result, compile(node.operands[i]));
+    }
+    return node.operands.size() == 1 ? add_step(node.op, result, result) : result;
+}
+
+std::uint32_t NumericForm::compile_chain(const Node& node) {
+    std::uint32_t left = compile(node.operands[0]);
+    std::uint32_t result = 0;
     for (std::size_t i = 0; i < node.links.size(); ++i) {
-        steps_[first + i + 1].link = node.links[i];
-    }
-}
-
-/// Most operands are leaves, which are not worth a call.
-inline double NumericForm::operand(const Step& step, std::uint32_t i, const double* names) const {
-    const Step& child = steps_[step.first + i];
-    return child.op == Op::name      ? names[child.first]
-           : child.op == Op::literal ? child.literal
-                                     : value(child, names);
-}
-
-double NumericForm::value(const Step& step, const double* names) const {
-    switch (step.op) {
-    case Op::literal: return step.literal;
-    case Op::name: return names[step.first];
-    case Op::add: return if_exact(operand(step, 0, names) + operand(step, 1, names));
-    case Op::subtract: return if_exact(operand(step, 0, names) - operand(step, 1, names));
-    case Op::multiply: return if_exact(operand(step, 0, names) * operand(step, 1, names));
-    case Op::divide: return if_exact(operand(step, 0, names) / operand(step, 1, names));
-    case Op::floor_divide:
-    case Op::modulo: return divide_whole(step.op, operand(step, 0, names), operand(step, 1, names));
-    case Op::negate: return -operand(step, 0, names);
-    case Op::abs: return std::abs(operand(step, 0, names));
-    case Op::comparison: return chain(step, names);
-    case Op::logical_and:
-    case Op::logical_or: return short_circuit(step, names);
-    case Op::min:
-    case Op::max: return extreme(step, names);
-    case Op::logical_not: {
-        const double truth = operand(step, 0, names);
-        return std::isnan(truth) ? no_answer : static_cast<double>(truth == 0);
-    }
-    case Op::conditional: {
-        const double truth = operand(step, 1, names);
-        return std::isnan(truth) ? no_answer : operand(step, truth != 0 ? 0 : 2, names);
-    }
-    default: return no_answer;
-    }
-}
-
-double NumericForm::chain(const Step& step, const double* names) const {
-    double left = operand(step, 0, names);
-    for (std::uint32_t i = 1; i < step.count; ++i) {
-        const double right = operand(step, i, names);
-        if (std::isunordered(left, right)) {
-            return no_answer;
-        }
-        if (!compare(steps_[step.first + i].link, left, right)) {
-            return 0;
-        }
+        const std::uint32_t right = compile(node.operands[i + 1]);
+        const std::uint32_t link = add_step(node.links[i], left, right);
+        result = i == 0 ? link : add_step(Op::logical_and, result, link);
         left = right;
     }
-    return 1;
-}
-
-double NumericForm::short_circuit(const Step& step, const double* names) const {
-    for (std::uint32_t i = 0;; ++i) {
-        const double result = operand(step, i, names);
-        if (i + 1 == step.count || std::isnan(result) ||
-            (result != 0) == (step.op == Op::logical_or)) {
-            return result;
-        }
-    }
-}
-
-double NumericForm::extreme(const Step& step, const double* names) const {
-    double result = operand(step, 0, names);
-    for (std::uint32_t i = 1; i < step.count; ++i) {
-        const double next = operand(step, i, names);
-        if (std::isunordered(result, next)) {
-            return no_answer;
-        }
-        result = step.op == Op::min ? std::min(result, next) : std::max(result, next);
-    }
     return result;
+}
+
+void NumericForm::run_from(std::size_t first_step) {
+    double* const cells = cells_.data();
+    for (const Step& step : std::span(steps_).subspan(first_step)) {
+        const auto [a, b, c] = step.operands;
+        cells[step.result] = apply(step.op, cells[a], cells[b], cells[c]);
+    }
+}
+
+double NumericForm::operator()(const double* names) {
+    std::size_t first_step = steps_.size();
+    for (const Input& input : inputs_) {
+        if (cells_[input.cell] != names[input.slot]) {
+            cells_[input.cell] = names[input.slot];
+            first_step = std::min(first_step, input.first_step);
+        }
+    }
+    run_from(first_step);
+    return cells_[result_];
 }
 
 std::vector<std::size_t> names_used(const Node& root) {

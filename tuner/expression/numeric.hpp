@@ -3,6 +3,8 @@
 
 #include "tuner/expression/syntax.hpp"
 
+#include <array>
+
 namespace crosstune::expression {
 
 /// A value as `NumericForm` takes it: NaN unless a double holds it exactly.
@@ -14,27 +16,37 @@ class NumericForm {
 public:
     explicit NumericForm(const Node& root);
 
-    double operator()(const double* names) const { return value(steps_.front(), names); }
+    /// It recomputes only what depends on the first name that has changed, or on a later one.
+    double operator()(const double* names);
 
 private:
     struct Step {
-        Op op = Op::literal;
-        /// In a comparison, the operator between this operand and the one before.
-        Op link = Op::equal;
-        /// The operands lie side by side. For a name, `first` is its slot.
-        std::uint32_t first = 0;
-        std::uint32_t count = 0;
-        double literal = 0;
+        /// One more than the last slot that it depends on.
+        std::size_t level;
+        std::uint32_t result;
+        Op op;
+        std::array<std::uint32_t, 3> operands;
+    };
+    struct Input {
+        std::size_t slot;
+        std::uint32_t cell;
+        /// The first step that can depend on it.
+        std::size_t first_step = 0;
     };
 
-    void compile(const Node& node, std::size_t at);
-    double operand(const Step& step, std::uint32_t i, const double* names) const;
-    double value(const Step& step, const double* names) const;
-    double chain(const Step& step, const double* names) const;
-    double short_circuit(const Step& step, const double* names) const;
-    double extreme(const Step& step, const double* names) const;
+    /// Each returns the cell that will hold the result.
+    std::uint32_t compile(const Node& node);
+    std::uint32_t compile_chain(const Node& node);
+    std::uint32_t add_cell(double value, std::size_t level);
+    std::uint32_t add_step(Op op, std::uint32_t a, std::uint32_t b, std::uint32_t c = 0);
+    void run_from(std::size_t first_step);
 
+    std::vector<double> cells_;
+    std::vector<std::size_t> levels_;
+    /// Both in the order of their slots.
+    std::vector<Input> inputs_;
     std::vector<Step> steps_;
+    std::uint32_t result_ = 0;
 };
 
 /// The slots of the names that it uses, ascending.

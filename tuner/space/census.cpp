@@ -4,8 +4,8 @@
 #include "tuner/space/diagram.hpp"
 #include "tuner/space/walk.hpp"
 
-#include <chrono>
 #include <cmath>
+#include <ctime>
 
 namespace crosstune {
 namespace {
@@ -68,10 +68,9 @@ Census take_census(const Kernel& kernel, const Problem& problem) {
         census.cartesian.points *= static_cast<double>(parameter.values.size());
     }
     census.cartesian.exact = census.cartesian.points < 0x1p53;
-    const auto start = std::chrono::steady_clock::now();
+    const std::clock_t start = std::clock();
     census.valid = count_points({kernel.constraints, problem, kernel.parameters});
-    census.build_s =
-        std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+    census.build_s = static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC;
     const std::span<const Expression> constraints(kernel.constraints);
     for (std::size_t count = 1; count < constraints.size(); ++count) {
         Constraints first(constraints.first(count), problem, kernel.parameters);

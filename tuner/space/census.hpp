@@ -16,7 +16,7 @@ struct Census {
     PointCount valid;
     /// After each constraint and those before it.
     std::vector<PointCount> left;
-    /// How long it took to build the whole space.
+    /// The processor time that it took to build the whole space.
     double build_s = 0;
 
     /// By this constraint, of what those before it leave.

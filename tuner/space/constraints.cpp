@@ -66,15 +66,19 @@ Verdict Constraints::evaluate(const Compiled& constraint, const Point& point) co
     }
 }
 
-inline Verdict Constraints::recall(const Compiled& constraint, const Point& point) const {
+std::size_t Constraints::combination(const Compiled& constraint, const Point& point) const {
+    std::size_t number = 0;
+    for (const std::size_t i : constraint.parameters) {
+        number = number * numbers_of_[i].size() + point[i];
+    }
+    return number;
+}
+
+Verdict Constraints::recall(const Compiled& constraint, const Point& point) const {
     if (constraint.verdicts.empty()) {
         return evaluate(constraint, point);
     }
-    std::size_t combination = 0;
-    for (const std::size_t i : constraint.parameters) {
-        combination = combination * numbers_of_[i].size() + point[i];
-    }
-    Verdict& verdict = constraint.verdicts[combination];
+    Verdict& verdict = constraint.verdicts[combination(constraint, point)];
     if (verdict == Verdict::unknown) {
         verdict = evaluate(constraint, point);
     }
@@ -90,6 +94,28 @@ Verdict Constraints::check(std::size_t depth, const Point& point) const {
         }
     }
     return worst;
+}
+
+void Constraints::check_each(std::size_t depth, Point& point,
+                             std::vector<Verdict>& verdicts) const {
+    const std::size_t values = numbers_of_[depth - 1].size();
+    verdicts.assign(values, Verdict::holds);
+    Verdict* const worst = verdicts.data();
+    for (const Compiled& constraint : at_depth_[depth]) {
+        point[depth - 1] = 0;
+        // The last parameter varies fastest, so its verdicts lie side by side.
+        const Verdict* const known = constraint.verdicts.empty()
+                                         ? nullptr
+                                         : &constraint.verdicts[combination(constraint, point)];
+        for (std::uint32_t digit = 0; digit < values; ++digit) {
+            Verdict verdict = known == nullptr ? Verdict::unknown : known[digit];
+            if (verdict == Verdict::unknown && worst[digit] != Verdict::broken) {
+                point[depth - 1] = digit;
+                verdict = recall(constraint, point);
+            }
+            worst[digit] = std::max(worst[digit], verdict);
+        }
+    }
 }
 
 bool Constraints::allow(const Point& point) const {

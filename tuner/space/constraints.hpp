@@ -21,6 +21,8 @@ public:
 
     /// Of the constraints that the first `depth` digits settle, and no fewer digits do.
     Verdict check(std::size_t depth, const Point& point) const;
+    /// As `check`, for each value of the parameter just above `depth`. It changes that digit.
+    void check_each(std::size_t depth, Point& point, std::vector<Verdict>& verdicts) const;
     /// Of them all. Throws InputError at a faulty point.
     [[nodiscard]] bool allow(const Point& point) const;
     /// The last depth at which a constraint reads the parameter; 0 if none does.
@@ -34,7 +36,7 @@ public:
 private:
     struct Compiled {
         Expression expression;
-        expression::NumericForm numeric;
+        mutable expression::NumericForm numeric;
         /// Those that it reads and that have more than one value.
         std::vector<std::size_t> parameters;
         /// For each combination of their values; empty if there are too many.
@@ -42,6 +44,7 @@ private:
     };
 
     void add(const Expression& constraint, const Scope& scope);
+    [[nodiscard]] std::size_t combination(const Compiled& constraint, const Point& point) const;
     Verdict recall(const Compiled& constraint, const Point& point) const;
     Verdict evaluate(const Compiled& constraint, const Point& point) const;
 

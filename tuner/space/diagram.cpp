@@ -18,15 +18,23 @@ constexpr std::uint32_t no_node = UINT32_MAX;
 /// constraint was faulty on the way there.
 class Frontier {
 public:
-    Frontier() = default;
-    Frontier(const Constraints& constraints, std::size_t depth, const Frontier& before) {
+    /// Starts afresh as the one after `before`, in the memory that it has.
+    void begin(const Constraints& constraints, std::size_t depth, const Frontier& before) {
+        live_.clear();
         for (std::size_t parameter = 0; parameter < depth; ++parameter) {
             if (constraints.last_use(parameter) > depth) {
                 live_.push_back(parameter);
             }
         }
         // Unless something is forgotten, different nodes have different children.
-        merges_ = before.has_fault_ || !std::ranges::includes(live_, before.live_);
+        merges_ = !std::ranges::includes(live_, before.live_);
+        size_ = 0;
+        digits_.clear();
+        nodes_.clear();
+        key_.resize(live_.size() + 1);
+        const std::size_t values = constraints.parameters()[depth - 1].values.size();
+        const std::size_t children = constraints.last_use(depth - 1) > depth ? values : 1;
+        digits_.reserve(std::min(before.size() * children * key_.size(), max_layer_digits));
     }
 
     [[nodiscard]] std::uint32_t size() const { return size_; }
@@ -35,12 +43,10 @@ public:
     }
 
     std::uint32_t node_for(const Point& point, bool faulty) {
-        key_.clear();
-        for (const std::size_t parameter : live_) {
-            key_.push_back(point[parameter]);
+        for (std::size_t i = 0; i < live_.size(); ++i) {
+            key_[i] = point[live_[i]];
         }
-        key_.push_back(faulty ? 1 : 0);
-        has_fault_ = has_fault_ || faulty;
+        key_.back() = faulty ? 1 : 0;
         if (merges_) {
             if (const auto [known, is_new] = nodes_.try_emplace(key_, size_); !is_new) {
                 return known->second;
@@ -62,11 +68,10 @@ public:
 private:
     std::vector<std::size_t> live_;
     bool merges_ = false;
-    bool has_fault_ = false;
     std::uint32_t size_ = 0;
     std::vector<std::uint32_t> digits_;
     PointMap<std::uint32_t> nodes_;
-    Point key_;
+    Point key_{0};
 };
 
 } // namespace
@@ -99,7 +104,6 @@ public:
 
 private:
     bool add_layer(std::size_t depth) {
-        Frontier next(constraints_, depth + 1, frontier_);
         Layer& layer = diagram_.layers_.emplace_back();
         const std::size_t values = constraints_.parameters()[depth].values.size();
         if ((checks_ += frontier_.size() * values) > max_checks) {
@@ -107,32 +111,41 @@ private:
         }
         layer.first.reserve(frontier_.size() + 1);
         layer.edges.reserve(std::min(frontier_.size() * values, max_edges));
+        // A parameter with one value changes nothing that a constraint could see.
+        if (values == 1) {
+            for (std::uint32_t node = 0; node < frontier_.size(); ++node) {
+                layer.edges.push_back({0, node});
+                layer.first.push_back(node + 1);
+            }
+            return (edges_ += layer.edges.size()) <= max_edges;
+        }
+        next_.begin(constraints_, depth + 1, frontier_);
         for (std::uint32_t node = 0; node < frontier_.size(); ++node) {
-            add_edges(depth, node, layer, next);
-            if (next.is_too_large() || edges_ + layer.edges.size() > max_edges) {
+            add_edges(depth, node, layer);
+            if (next_.is_too_large() || edges_ + layer.edges.size() > max_edges) {
                 return false;
             }
         }
         edges_ += layer.edges.size();
-        frontier_ = std::move(next);
+        std::swap(frontier_, next_);
         return true;
     }
 
-    void add_edges(std::size_t depth, std::uint32_t node, Layer& layer, Frontier& next) {
+    void add_edges(std::size_t depth, std::uint32_t node, Layer& layer) {
         const bool was_faulty = frontier_.restore(node, point_);
         const bool is_read_later = constraints_.last_use(depth) > depth + 1;
-        const std::size_t values = constraints_.parameters()[depth].values.size();
+        constraints_.check_each(depth + 1, point_, verdicts_);
         std::array<std::uint32_t, 2> children{no_node, no_node};
-        for (std::uint32_t digit = 0; digit < values; ++digit) {
-            point_[depth] = digit;
-            const Verdict verdict = constraints_.check(depth + 1, point_);
+        for (std::uint32_t digit = 0; digit < verdicts_.size(); ++digit) {
+            const Verdict verdict = verdicts_[digit];
             if (verdict == Verdict::broken) {
                 continue;
             }
             const bool faulty = was_faulty || verdict == Verdict::faulty;
             std::uint32_t& child = children[faulty ? 1 : 0];
             if (child == no_node || is_read_later) {
-                child = next.node_for(point_, faulty);
+                point_[depth] = digit;
+                child = next_.node_for(point_, faulty);
             }
             layer.edges.push_back({digit, child});
         }
@@ -150,6 +163,8 @@ private:
     const Constraints& constraints_;
     Diagram diagram_;
     Frontier frontier_;
+    Frontier next_;
+    std::vector<Verdict> verdicts_;
     Point point_;
     std::size_t edges_ = 0;
     std::size_t checks_ = 0;
