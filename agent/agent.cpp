@@ -4,6 +4,7 @@
 #include "agent/uplink.hpp"
 #include "schema/hash.hpp"
 #include "schema/wire.hpp"
+#include "tuner/kernel/backends.hpp"
 
 #include <spdlog/spdlog.h>
 
@@ -121,7 +122,7 @@ void Agent::serve_lane(const Lane& lane, std::optional<std::int64_t> sweep,
     }
 }
 
-void Agent::execute(const Job& job, const Lane& lane, const std::stop_token& stop) {
+void Agent::execute(Job job, const Lane& lane, const std::stop_token& stop) {
     const auto found = std::ranges::find(lane, job.platform, [](const LocalPlatform* candidate) {
         return identity_of(candidate->platform);
     });
@@ -155,6 +156,7 @@ void Agent::execute(const Job& job, const Lane& lane, const std::stop_token& sto
             local->platform.backend);
         const auto executor =
             make_executor({package, job.problem, *local, options_.host, job_stop.get_token()});
+        job.search.only = known_to(package.kernel, job.search.only);
         run_job(job, package.kernel, local->platform, *executor, sink, job_stop.get_token());
     } catch (const Interrupted&) {
         end_early(JobState::queued, std::nullopt);

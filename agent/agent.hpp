@@ -37,7 +37,7 @@ public:
 private:
     void serve_lane(const Lane& lane, std::optional<std::int64_t> sweep,
                     const std::stop_token& stop);
-    void execute(const Job& job, const Lane& lane, const std::stop_token& stop);
+    void execute(Job job, const Lane& lane, const std::stop_token& stop);
 
     Transport& server_;
     AgentOptions options_;

@@ -43,8 +43,8 @@ void check_fit(const SweepPlan& plan, const Platform& platform) {
     const Kernel& kernel = kernel_on(plan.package.kernel, platform.backend);
     for (const Problem& problem : plan.problems) {
         check_memory(kernel, problem, platform.memory_bytes, platform.name);
-        // It fails if the constraints leave nothing of this back end's space.
-        default_settings(kernel, problem);
+        // This finds a space that is empty on this back end, or a constraint that fails in it.
+        static_cast<void>(Space(kernel, problem, known_to(kernel, plan.search.only)));
     }
 }
 

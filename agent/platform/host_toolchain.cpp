@@ -34,7 +34,7 @@ std::string run_probe(const LocalPlatform& local, const HostToolchain& toolchain
     if (!finished.succeeded()) {
         throw InputError(fmt::format("{} cannot build OpenMP code with the flags {}: {}",
                                      toolchain.path, join(toolchain.flags, " "),
-                                     trim(finished.output.substr(0, 600))));
+                                     trim(split(finished.output, '\n').front().substr(0, 600))));
     }
     return finished.output;
 }

@@ -40,13 +40,14 @@ void add_swept(Connection& db, const Subject& subject, const Column& column, std
                EfficiencyTable& table) {
     const Standing standing = load_standing(db, *column.series);
     const std::vector<Known> known = load_known(db, column.series->id);
+    const Kernel& kernel = kernel_on(subject.stored.kernel, column.series->platform.backend);
     // Times from the search are set against the fastest of their own kind.
     double fastest_ns = column.best.time_ns.value_or(0);
     for (const Known& point : known) {
         fastest_ns = point.status == Status::ok ? std::min(fastest_ns, point.time_ns) : fastest_ns;
     }
     for (const Known& point : known) {
-        if (broken_constraint(subject.stored.kernel, subject.problem, point.settings)) {
+        if (broken_constraint(kernel, subject.problem, point.settings)) {
             continue;
         }
         const auto pair = standing.pairing(point.settings);
@@ -61,10 +62,10 @@ void add_swept(Connection& db, const Subject& subject, const Column& column, std
 EfficiencyTable::Carry carry_for(const Subject& subject, const std::vector<Column>& columns) {
     if (!subject.stored.is_imported()) {
         return [&subject, columns](std::size_t platform, const Settings& settings) {
-            const Kernel& kernel = subject.stored.kernel;
+            const Platform& destination = columns[platform].series->platform;
+            const Kernel& kernel = kernel_on(subject.stored.kernel, destination.backend);
             const Settings there =
-                translate(kernel, subject.problem, columns[platform].series->platform, settings)
-                    .settings;
+                translate(kernel, subject.problem, destination, settings).settings;
             return in_space(kernel, subject.problem, there) ? std::optional(there) : std::nullopt;
         };
     }

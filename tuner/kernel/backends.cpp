@@ -1,6 +1,10 @@
 #include "tuner/kernel/backends.hpp"
 
+#include "tuner/space.hpp"
+
 #include <fmt/core.h>
+
+#include <algorithm>
 
 namespace crosstune {
 
@@ -51,6 +55,34 @@ std::vector<const Kernel*> forms_of(const Kernel& kernel) {
         forms.push_back(form.get());
     }
     return forms;
+}
+
+Settings resolve_only_anywhere(const Kernel& kernel, const Settings& only) {
+    Settings resolved;
+    for (const auto& held : only) {
+        const Kernel* best_placed = &kernel;
+        for (const Kernel* form : forms_of(kernel)) {
+            const Parameter* parameter = find_parameter(*form, held.first);
+            if (parameter != nullptr && find_parameter(*best_placed, held.first) == nullptr) {
+                best_placed = form;
+            }
+            if (parameter != nullptr &&
+                std::ranges::count(parameter->values, to_text(held.second),
+                                   [](const Value& value) { return to_text(value); }) > 0) {
+                best_placed = form;
+                break;
+            }
+        }
+        resolved.merge(resolve_only(*best_placed, {held}));
+    }
+    return resolved;
+}
+
+Settings known_to(const Kernel& kernel, Settings settings) {
+    std::erase_if(settings, [&](const auto& entry) {
+        return find_parameter(kernel, entry.first) == nullptr;
+    });
+    return settings;
 }
 
 } // namespace crosstune

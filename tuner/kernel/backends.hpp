@@ -19,4 +19,10 @@ bool is_meant_for(const Kernel& kernel, const Platform& platform);
 /// The kernel itself, and what it is on each other back end.
 std::vector<const Kernel*> forms_of(const Kernel& kernel);
 
+/// `only` with each value as the first back end that has it lists it. Throws InputError.
+Settings resolve_only_anywhere(const Kernel& kernel, const Settings& only);
+
+/// Those of the settings that the kernel has a parameter for.
+Settings known_to(const Kernel& kernel, Settings settings);
+
 } // namespace crosstune
