@@ -24,7 +24,7 @@ crosstune_tests(schema crosstune_schema)
 crosstune_tests(tuner crosstune_tuner ZLIB::ZLIB)
 set_source_files_properties(tuner/scores_test.cpp
   PROPERTIES COMPILE_DEFINITIONS CROSSTUNE_CASES="${CMAKE_CURRENT_SOURCE_DIR}/cases")
-set_source_files_properties(tuner/exchange_json_test.cpp PROPERTIES
+set_source_files_properties(tuner/exchange_json_test.cpp tuner/device_kernel_test.cpp PROPERTIES
   COMPILE_DEFINITIONS CROSSTUNE_PUBLIC_DATA="${PROJECT_SOURCE_DIR}/../shared/data")
 crosstune_tests(server crosstune_server)
 

@@ -16,7 +16,7 @@ struct CompileRequest {
 };
 
 struct DeviceEntry {
-    /// As the request spelled it; empty for a function that it did not name.
+    /// As the request spelled it; empty for a launch of the portable library.
     std::string name;
     std::string symbol;
     /// 0 where the compiler does not say.

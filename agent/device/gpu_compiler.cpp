@@ -133,9 +133,10 @@ DeviceCode compile_for_gpu(const CompileRequest& request) {
             throw CompileFailure(fmt::format("error: {} is no __global__ function", name));
         }
         // Two spellings can name one function.
-        (found->name.empty() ? *found : code.entries.emplace_back(DeviceEntry(*found))).name = name;
-    }
-    return code;
+        (found->name.empty() ? *found : code.entries.emplace_back(DeviceEntry(*found))).name = name; }
+ // A source may hold other kernels. The portable library's launches have no name to be asked by.
+ std::erase_if(code.entries, [](const DeviceEntry& entry) { return entry.name.empty() && !entry.symbol.starts_with("_ZN9crosstune6detail10run_launch"); });
+ return code;
 }
 
 } // namespace crosstune

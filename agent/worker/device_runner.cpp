@@ -142,7 +142,7 @@ private:
     void identify_launches(LoadedCode& code) {
         const Buffer answer = device_->allocate(sizeof(void*));
         for (const DeviceFunction& function : code.functions) {
-            if (function.entry.symbol.find("run_launch") != std::string::npos) {
+            if (function.entry.name.empty()) {
                 device_->run({work_launch(function, {}, answer.get())}, 1);
                 const void* site = nullptr;
                 device_->download(std::as_writable_bytes(std::span(&site, 1)), answer);

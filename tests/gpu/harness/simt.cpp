@@ -11,7 +11,7 @@
 dim3 threadIdx, blockIdx, blockDim, gridDim;
 int warpSize = 32;
 /// What a kernel gets for `extern __shared__ T dynamic_shared[]`.
-alignas(16) thread_local char dynamic_shared[256 << 10];
+alignas(16) char dynamic_shared[256 << 10];
 
 namespace simt {
 namespace {
