@@ -14,6 +14,9 @@ namespace {
 /// Each change of yardstick hands its error on to all later times, so only a variant this much
 /// faster, which saves time and drifts more like the leaders, takes over.
 constexpr double better_yardstick = 1.5;
+/// More is not drift, but trouble of the yardstick's own: on a crowded node, threads that wait for
+/// each other run hundreds of times slower while a single one is hardly touched.
+constexpr double max_drift = 4;
 
 /// NVML's counter moves about ten times a second.
 constexpr Seconds power_window{0.5};
@@ -40,10 +43,16 @@ void Racer::note(const Known& point) {
     if (const Cost cost = costs_.of(point)) {
         leader_ = std::min(leader_.value_or(*cost), *cost);
     }
-    fastest_ns_ = std::min(fastest_ns_.value_or(point.time_ns), point.time_ns);
+    if (!has_run_) {
+        note_time(point.time_ns);
+    }
     if (!yardstick_ || point.time_ns * better_yardstick < yardstick_->time_ns) {
         yardstick_ = point;
     }
+}
+
+void Racer::note_time(double time_ns) {
+    fastest_ns_ = std::min(fastest_ns_.value_or(time_ns), time_ns);
 }
 
 void Racer::prepare(std::vector<Settings> batch) {
@@ -69,7 +78,8 @@ double Racer::slowdown() {
     if (yardstick_) {
         if (const Measurement again = executor_.sample(yardstick_->settings, 1);
             again.status == Status::ok) {
-            return again.samples_ns.front() / yardstick_->time_ns;
+            return std::clamp(again.samples_ns.front() / yardstick_->time_ns, 1 / max_drift,
+                              max_drift);
         }
         yardstick_.reset();
     }
@@ -153,6 +163,9 @@ Measurement Racer::evaluate(const Settings& settings) {
     // A variant that stops working after its first call would otherwise lead the race.
     if (!leader_ || costs_.of(point) < leader_) {
         verify_again(result);
+    }
+    if (result.status == Status::ok) {
+        note_time(median(result.samples_ns));
     }
     return result;
 }

@@ -24,10 +24,12 @@ public:
     /// Adds the power and the energy to a timed measurement, if the objective needs them.
     void add_energy(Measurement& timed);
 
+    /// As it was measured, if this job measured it.
     [[nodiscard]] std::optional<double> fastest_ns() const { return fastest_ns_; }
 
 private:
     std::vector<double> sample(const Settings& settings, int count);
+    void note_time(double time_ns);
     double slowdown();
     double measure_power(const Settings& settings, int windows);
     void race(Measurement& verified);

@@ -102,6 +102,18 @@ TEST_CASE("finalists are the fastest, though the device drifts by far more than 
     }
 }
 
+TEST_CASE("a yardstick that stalls does not make the others look absurdly fast") {
+    ScriptedExecutor executor;
+    executor.drift = [&executor](double calls) {
+        return calls > 1 && executor.sampled.back() == 19 ? 300 : 1;
+    };
+    const Outcome outcome = run(executor);
+    CHECK(outcome.last.progress.fastest_ns == 1000);
+    for (const Measurement& result : outcome.raced) {
+        CHECK(known_from(result).time_ns >= 250);
+    }
+}
+
 TEST_CASE("no strategy runs again what has crashed or hung") {
     for (const char* strategy : {"exhaustive", "random", "local", "evolution", "model"}) {
         ScriptedExecutor executor;
