@@ -33,10 +33,10 @@ std::vector<std::string> view_types(const Variant& variant) {
         // Compilers vectorise such short strides with shuffles, if they know them.
         constexpr std::int64_t most_fields = 16;
         const std::int64_t last_stride = placement.strides.back();
-        types[i] =
-            fmt::format("crosstune::view<{}{}, {}, {}, {}>", array.role == Role::in ? "const " : "",
-                        c_name(array.type), array.shape.size(), layout.order.back(),
-                        last_stride <= most_fields ? last_stride : 0);
+        types[i] = fmt::format(
+            "crosstune::view<{}{}, {}, {}, {}, {}>", array.role == Role::in ? "const " : "",
+            c_name(array.type), array.shape.size(), layout.order.back(),
+            last_stride <= most_fields * layout.lanes ? last_stride : 0, layout.lanes);
     });
     return types;
 }
@@ -49,7 +49,8 @@ std::vector<std::string> addressing_flags(const Variant& variant) {
         small = small && placement.elements <= INT32_MAX;
         for (std::size_t d = 0; d < placement.strides.size() && array.role == Role::in; ++d) {
             const std::int64_t bytes = placement.strides[d] * element_bytes(array.type);
-            aligned = aligned && (d == layout.order.back() || bytes % detail::wide_load_bytes == 0);
+            const bool is_unit = d == layout.order.back() && layout.lanes == 1;
+            aligned = aligned && (is_unit || bytes % detail::wide_load_bytes == 0);
         }
     });
     std::vector<std::string> flags;

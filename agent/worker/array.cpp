@@ -135,11 +135,17 @@ void Array::each_run(std::int64_t begin, std::int64_t end, const VisitRun& visit
         visit({begin, end - begin, begin, 1});
         return;
     }
+    const std::int64_t lanes = placement_.lanes;
     while (begin < end) {
-        Run run{begin, std::min(end - begin, shape_.back() - begin % shape_.back()), 0,
-                placement_.strides.back()};
-        std::int64_t rest = begin;
-        for (std::size_t d = shape_.size(); d-- > 0; rest /= shape_[d]) {
+        const std::int64_t last = begin % shape_.back();
+        Run run{begin, std::min(end - begin, shape_.back() - last),
+                last / lanes * placement_.strides.back() + last % lanes, placement_.strides.back()};
+        if (lanes > 1) {
+            run.count = std::min(run.count, lanes - last % lanes);
+            run.stride = 1;
+        }
+        std::int64_t rest = begin / shape_.back();
+        for (std::size_t d = shape_.size() - 1; d-- > 0; rest /= shape_[d]) {
             run.offset += rest % shape_[d] * placement_.strides[d];
         }
         visit(run);
@@ -169,7 +175,18 @@ void Array::load_run(const Run& run, const std::byte* dense) {
     });
 }
 
+std::optional<Conversion> Array::conversion() const {
+    if (dense_ || shape_.size() > max_rank) {
+        return std::nullopt;
+    }
+    return Conversion{shape_, placement_, element_bytes(argument_.type), cores_};
+}
+
 void Array::load(const std::byte* dense) {
+    if (const auto tiled = conversion()) {
+        tiled->from_dense(dense, elements<std::byte>());
+        return;
+    }
     in_parts(count_, [&](std::int64_t begin, std::int64_t end) {
         each_run(begin, end, [&](const Run& run) { load_run(run, dense); });
     });
@@ -180,6 +197,10 @@ void Array::restore(const std::byte* dense) {
 }
 
 void Array::store(std::byte* dense) const {
+    if (const auto tiled = conversion()) {
+        tiled->to_dense(elements<std::byte>(), dense);
+        return;
+    }
     with_element_type(argument_.type, [&]<class T>(T) {
         in_parts(count_, [&](std::int64_t begin, std::int64_t end) {
             each_run(begin, end, [&](const Run& run) {

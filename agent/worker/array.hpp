@@ -1,5 +1,6 @@
 #pragma once
 
+#include "agent/worker/conversion.hpp"
 #include "agent/worker/memory_map.hpp"
 #include "tuner/kernel/kernel.hpp"
 #include "tuner/kernel/layout.hpp"
@@ -26,10 +27,14 @@ public:
     /// The array with a guard zone on each side, in whole 8-byte words.
     [[nodiscard]] std::span<std::byte> guarded() const;
 
+    /// Nothing if it is dense, or has more dimensions than the library converts.
+    [[nodiscard]] std::optional<Conversion> conversion() const;
+
     /// Fills it with a value that no computation gives.
     void poison();
     void load(const std::byte* dense);
-    /// As `load`, with no other thread, so that the kernel's own threads are left spinning.
+    /// As `load`, with no other thread, so that the kernel's own threads are left spinning, and
+    /// never past the cache.
     void restore(const std::byte* dense);
     void store(std::byte* dense) const;
     /// From now on a write is a crash.

@@ -4,6 +4,7 @@
 #include "clients/cli/translator.hpp"
 #include "clients/transform/directive.hpp"
 #include "schema/detail/json.hpp"
+#include "tuner/kernel/backends.hpp"
 
 #include <fmt/core.h>
 
@@ -35,19 +36,30 @@ void check_headers(const Package& package) {
     }
 }
 
-transform::Translation translate_source(const Kernel& kernel, const std::string& source) {
+transform::Translation translate_source(const Package& package, const Kernel& kernel, const std::string& source) {
     Settings preferred;
     for (const Parameter& parameter : kernel.parameters) {
         preferred[parameter.name] = parameter.preferred;
     }
     // The text must not depend on where the folder is, since the kernel's version is its hash.
-    const fs::path folder = fs::path(kernel.origin).parent_path();
+    const fs::path folder = fs::path(package.kernel.origin).parent_path();
     const Settings macros = source_macros(kernel, preferred, kernel.problem);
     try {
         return run_translator(
             {.file = source, .flags = compiler_options(kernel, source, macros, ".")}, folder);
     } catch (const InputError& refusal) {
         throw InputError((folder / refusal.what()).string());
+    }
+}
+
+void translate_sources(const Kernel& form, Package& package, Ranks& ranks) {
+    for (const std::string& source : form.sources) {
+        if (directive_in(source, package.file(source))) {
+            transform::Translation translation = translate_source(package, form, source);
+            std::ranges::for_each(translation.warnings, note);
+            ranks.merge(translation.parameters);
+            package.bundle.files[package.bundle_path(source)] = std::move(translation.text);
+        }
     }
 }
 
@@ -80,19 +92,12 @@ std::string with_parameters(const Package& package, const Ranks& ranks) {
 
 Package with_layouts_translated(Package package) {
     const Kernel& kernel = package.kernel;
-    if (kernel.language != Language::c && kernel.language != Language::cpp) {
-        return package;
-    }
-    check_headers(package);
     Ranks ranks;
-    for (const std::string& source : kernel.sources) {
-        if (!directive_in(source, package.file(source))) {
-            continue;
+    for (const Kernel* form : forms_of(kernel)) {
+        if (form->language == Language::c || form->language == Language::cpp) {
+            check_headers(package);
+            translate_sources(*form, package, ranks);
         }
-        transform::Translation translation = translate_source(kernel, source);
-        std::ranges::for_each(translation.warnings, note);
-        ranks.merge(translation.parameters);
-        package.bundle.files[package.bundle_path(source)] = std::move(translation.text);
     }
     if (!ranks.empty()) {
         const std::string manifest = with_parameters(package, ranks);

@@ -36,6 +36,14 @@ TEST_CASE("a layout orders the dimensions") {
     }
 }
 
+TEST_CASE("AoSoA keeps blocks of the last dimension together, and fills up the last block") {
+    CHECK(place(parse_layout("aosoa4", 3), {2, 3, 5}, 8) == Placement{{4, 16, 8}, 48, 4});
+    CHECK(strides_of("aosoa64+pad", {2, 64}) == Shape{64, 136});
+    for (const char* text : {"aosoa", "aosoa1", "aosoa12", "aosoa08", "aosoa2048"}) {
+        CHECK_REFUSED(parse_layout(text, 3), "a power of two from 2 to 1024");
+    }
+}
+
 TEST_CASE("padding puts an odd number of cache lines between long rows only") {
     CHECK(strides_of("row+pad", {4, 256, 256}) == Shape{264 * 256 + 8, 264, 1});
     CHECK(strides_of("aos+pad", {3, 4, 256}) == Shape{1, 776, 3});

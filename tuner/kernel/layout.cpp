@@ -2,6 +2,7 @@
 
 #include "schema/errors.hpp"
 
+#include <crosstune/layouts/layout.hpp>
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -10,12 +11,16 @@
 namespace crosstune {
 namespace {
 
-/// With an odd number of cache lines between them, neighbouring rows and planes fall into
-/// different cache sets. Short strides, such as a struct's, are left alone.
-std::int64_t pad(std::int64_t stride, std::int64_t element_bytes) {
-    constexpr std::int64_t line_bytes = 64;
-    const std::int64_t lines = (stride * element_bytes + line_bytes - 1) / line_bytes;
-    return lines < 4 ? stride : (lines | 1) * line_bytes / element_bytes;
+std::int64_t lanes_of(std::string_view name) {
+    constexpr std::int64_t most_lanes = 1024;
+    for (std::int64_t lanes = 2; lanes <= most_lanes; lanes *= 2) {
+        if (name == fmt::format("aosoa{}", lanes)) {
+            return lanes;
+        }
+    }
+    throw InputError(
+        fmt::format(R"("{}" needs its number of lanes, a power of two from 2 to {}, as in aosoa8)",
+                    name, most_lanes));
 }
 
 } // namespace
@@ -27,7 +32,8 @@ Layout parse_layout(std::string_view text, std::size_t rank) {
     std::iota(layout.order.begin(), layout.order.end(), 0);
     if (name == "column") {
         std::ranges::reverse(layout.order);
-    } else if (name == "aos") {
+    } else if (name == "aos" || name.starts_with("aosoa")) {
+        layout.lanes = name == "aos" ? 1 : lanes_of(name);
         // Not ranges::rotate, which Clang 14 cannot compile; the benchmarks build this file with
         // it.
         std::rotate(layout.order.begin(), layout.order.begin() + (rank > 0 ? 1 : 0),
@@ -40,7 +46,7 @@ Layout parse_layout(std::string_view text, std::size_t rank) {
         if (!std::ranges::is_permutation(order, layout.order)) {
             throw InputError(fmt::format(
                 R"("{}" is neither a parameter nor a layout for {} dimensions (use row, column, )"
-                "soa, aos, or each digit from 1 to {} once; add +pad for padding)",
+                "soa, aos, aosoa8, or each digit from 1 to {} once; add +pad for padding)",
                 text, rank, rank));
         }
         layout.order = order;
@@ -49,13 +55,10 @@ Layout parse_layout(std::string_view text, std::size_t rank) {
 }
 
 Placement place(const Layout& layout, const Shape& shape, std::int64_t element_bytes) {
-    Placement placement{.strides = Shape(shape.size()), .elements = 1};
-    for (std::size_t i = shape.size(); i-- > 0;) {
-        const std::size_t dimension = layout.order[i];
-        const std::int64_t inner = placement.elements;
-        placement.strides[dimension] = layout.padded ? pad(inner, element_bytes) : inner;
-        placement.elements = placement.strides[dimension] * shape[dimension];
-    }
+    Placement placement{.strides = Shape(shape.size()), .lanes = layout.lanes};
+    placement.elements =
+        detail::lay_out(static_cast<int>(shape.size()), layout.order.data(), shape.data(),
+                        layout.lanes, layout.padded, element_bytes, placement.strides.data());
     return placement;
 }
 

@@ -49,24 +49,35 @@ constexpr index padded_stride(index stride, index element_bytes) {
     return lines < 4 ? stride : ((lines | 1) * line + element_bytes - 1) / element_bytes;
 }
 
+/// Fills in `stride` and returns the number of elements. The tuner uses it too, for any rank.
+template <class Dimension, class Index>
+constexpr Index lay_out(int rank, const Dimension* order, const Index* extent, Index lanes,
+                        bool padded, Index element_bytes, Index* stride) {
+    Index elements = lanes;
+    for (int i = rank - 1; i >= 0; --i) {
+        const auto d = static_cast<int>(order[i]);
+        const Index together = d == rank - 1 ? lanes : 1;
+        // The innermost stride is compiled into views, and so is never padded.
+        stride[d] = padded && i < rank - 1 ? padded_stride(elements, element_bytes) : elements;
+        elements = stride[d] * ((extent[d] + together - 1) / together);
+    }
+    return elements;
+}
+
 } // namespace detail
 
 constexpr mapping map_layout(const layout& how, const shape& sizes, index element_bytes) {
-    mapping map{how.rank, how.lanes, {}, {}, how.lanes};
-    for (int i = how.rank - 1; i >= 0; --i) {
-        const int d = how.order[i];
-        const index together = d == how.rank - 1 ? how.lanes : 1;
-        // The innermost stride is compiled into views, and so is never padded.
-        const bool pads = how.padded && i < how.rank - 1;
+    mapping map{how.rank, how.lanes, {}, {}, 0};
+    for (int d = 0; d < how.rank; ++d) {
         map.extent[d] = sizes.extent[d];
-        map.stride[d] = pads ? detail::padded_stride(map.elements, element_bytes) : map.elements;
-        map.elements = map.stride[d] * ((sizes.extent[d] + together - 1) / together);
     }
+    map.elements = detail::lay_out(how.rank, how.order, map.extent, index{how.lanes}, how.padded,
+                                   element_bytes, map.stride);
     return map;
 }
 
 /// The view for a layout. `Fields`, if not 0, is the extent of the first dimension of an AoS or
-/// AoSoA array; knowing it lets a compiler vectorise.
+/// AoSoA array with no padding; knowing it lets a compiler vectorise.
 template <class T, layout How, int Fields = 0>
 using view_in = view<T, How.rank, How.order[How.rank - 1], Fields * How.lanes, How.lanes>;
 
