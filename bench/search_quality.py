@@ -18,7 +18,7 @@ from recorded_spaces import (
 
 SEEDS = 20
 RANDOM_SEEDS = 101
-WITH_SOURCES = {
+WITH_SOURCES: dict[str, list[str]] = {
     "Whole tables": [],
     "100 a source": ["--sample", "100"],
     "Shuffled": ["--shuffle"],
@@ -67,10 +67,10 @@ def evaluations(case: Case, *options: str, seeds: int = SEEDS, budget: int = BUD
 
 def measure(case: Case) -> list[float | None]:
     """The model is named, since `auto` is exhaustive on a space that the budget covers."""
-    row: list[float | None] = [
-        evaluations(case, "--strategy", "random", seeds=RANDOM_SEEDS, budget=10**6),
-        *(evaluations(case, "--strategy", name) for name in ("local", "evolution", "model")),
-    ]
+    row: list[float | None] = []
+    row.append(evaluations(case, "--strategy", "random", seeds=RANDOM_SEEDS, budget=10**6))
+    for name in ("local", "evolution", "model"):
+        row.append(evaluations(case, "--strategy", name))
     learning = ["--strategy", "model", *(f"--learn-from={file}" for file in case.sources)]
     for options in WITH_SOURCES.values():
         row.append(evaluations(case, *learning, *options) if case.sources else None)
