@@ -137,8 +137,10 @@ browserTests("the matrix", {
           ).length,
       );
     assert.equal(cramped, 0);
-    await page.locator(".matrix-frame").evaluate((frame) => frame.scrollTo(1e4, 1e4));
     const frame = await page.locator(".matrix-frame").boundingBox();
+    const mean = await page.locator(".matrix tfoot td").first().boundingBox();
+    assert.ok(mean.y + mean.height <= frame.y + frame.height + 1);
+    await page.locator(".matrix-frame").evaluate((element) => element.scrollTo(1e4, 1e4));
     const [column, row] = await page.locator('.matrix th[title="device 49"]').all();
     assert.ok((await column.boundingBox()).y >= frame.y - 1);
     assert.ok((await row.boundingBox()).x >= frame.x - 1);

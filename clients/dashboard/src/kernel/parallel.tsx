@@ -101,6 +101,7 @@ function describe(axes: Axis[], { point }: Line): string {
 function drawing(axes: Axis[], lines: Line[], isLit: (line: Line) => boolean): Drawing {
   const names = [...axes.map(({ name }) => name), "speed"];
   const colour = ({ speed }: Line): string => (speed ? lineColour(speed) : failure);
+  const firstLabels = ticksOf(axes.slice(0, 1)).map(({ text }) => text.length);
   const lit = lines.filter(isLit);
   const halo = { fill: "currentColor", stroke: "var(--plot-background, none)", strokeWidth: 4 };
   return (room) => {
@@ -109,7 +110,7 @@ function drawing(axes: Axis[], lines: Line[], isLit: (line: Line) => boolean): D
     return {
       width,
       height: 380,
-      marginLeft: 64,
+      marginLeft: Math.max(64, 16 + letterWidth * Math.max(...firstLabels)),
       marginRight: 56,
       marginBottom: 12,
       marginTop: 34,

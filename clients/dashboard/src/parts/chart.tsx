@@ -16,7 +16,7 @@ export function nameAxis(names: string[], room: number): { margin: number; scale
   const letters = Math.min(longest, Math.floor(room / letterWidth));
   const tickFormat = (name: string): string => shortened(name, letters);
   return {
-    margin: letters * letterWidth + 14,
+    margin: letters * (letterWidth + 1) + 24,
     scale: { type: "band", domain: names, tickFormat, tickSize: 0, label: null },
   };
 }
