@@ -5,7 +5,8 @@
 namespace crosstune {
 
 Occupancy::Occupancy(const std::filesystem::path& lock_file, const LocalPlatform& local)
-    : cores_(lock_file, local.cores) {
+    : cores_(lock_file, local.cores),
+      timing_hold_(local.times_itself() ? Hold::shared : Hold::alone) {
     if (local.is_discrete()) {
         const std::string name = "crosstune-device-" + sha256(local.device->id).substr(0, 16);
         device_.emplace(lock_file.parent_path() / (name + ".lock"), std::vector{0},
@@ -18,9 +19,7 @@ void Occupancy::hold_for_compiling(const std::stop_token& stop) {
     cores_.acquire(Hold::shared, stop);
 }
 
-void Occupancy::hold_for_timing(const std::stop_token& stop) {
-    hold(device_ ? Hold::shared : Hold::alone, stop);
-}
+void Occupancy::hold_for_timing(const std::stop_token& stop) { hold(timing_hold_, stop); }
 
 void Occupancy::hold_everything(const std::stop_token& stop) { hold(Hold::alone, stop); }
 

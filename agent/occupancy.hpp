@@ -11,7 +11,8 @@ public:
     Occupancy(const std::filesystem::path& lock_file, const LocalPlatform& local);
 
     void hold_for_compiling(const std::stop_token& stop);
-    /// A GPU's timing needs the GPU alone. It shares the cores, since it waits busily on one.
+    /// Holds the GPU alone. One that times itself still shares the cores, as it waits busily on
+    /// one.
     void hold_for_timing(const std::stop_token& stop);
     /// For a program that may use both.
     void hold_everything(const std::stop_token& stop);
@@ -23,6 +24,7 @@ private:
     void hold(Hold cores, const std::stop_token& stop);
 
     CoreLock cores_;
+    Hold timing_hold_;
     std::optional<CoreLock> device_;
 };
 

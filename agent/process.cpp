@@ -19,7 +19,7 @@ namespace crosstune {
 namespace {
 
 /// Kept from each end.
-constexpr std::size_t max_output_bytes = std::size_t{256} << 10;
+constexpr std::size_t max_output_bytes = std::size_t{128} << 10;
 /// Above every descriptor that a child is given.
 constexpr int first_spare_fd = 32;
 

@@ -51,7 +51,7 @@ public:
         }
         rest();
         queue_.start(std::move(recipes));
-        if (!local_.is_discrete()) {
+        if (!local_.times_itself()) {
             queue_.wait_for_all();
         }
     }
@@ -220,15 +220,15 @@ private:
         if (is_new && worker.libraries().size() >= libraries_per_worker) {
             worker.retire();
         }
-        // A variant on a GPU cannot reach the worker's own memory.
-        const bool may_inherit_damage =
-            is_new && !worker.libraries().empty() && !local_.is_discrete();
+        const bool in_used_worker = is_new && !worker.libraries().empty();
         occupancy_.hold_for_timing(job_.stop);
         Order order = order_for(task, code, settings);
         order.count = count;
         Measurement result = worker.run(order, Seconds(kernel_.timeout_s), job_.stop);
-        if (may_inherit_damage &&
-            (result.status == Status::crash || result.status == Status::wrong_result)) {
+        // The fault may be what an earlier variant left behind. On a GPU that is wrong data at
+        // most.
+        if (in_used_worker && (result.status == Status::wrong_result ||
+                               (result.status == Status::crash && !local_.is_discrete()))) {
             worker.retire();
             result = worker.run(order, Seconds(kernel_.timeout_s), job_.stop);
         }

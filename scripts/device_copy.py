@@ -1,7 +1,12 @@
-"""Times the driver's own device-to-device copy, with none of crosstune's code."""
+"""Times the driver's own device-to-device copy, with none of crosstune's code.
+
+usage: device_copy.py cuda|hip MIB. It is a process of its own, so that it leaves no context open.
+"""
 
 import ctypes
+import os
 import statistics
+import sys
 from typing import Any
 
 CALLS = {
@@ -17,7 +22,11 @@ CALLS = {
 }
 LIBRARIES = {
     "cuda": ["libcuda.so.1"],
-    "hip": ["libamdhip64.so.7", "libamdhip64.so.6", "libamdhip64.so.5"],
+    "hip": [
+        f"{folder}libamdhip64.so.{major}"
+        for folder in ("", os.environ.get("ROCM_PATH", "/opt/rocm") + "/lib/")
+        for major in (7, 6, 5)
+    ],
 }
 
 
@@ -77,3 +86,7 @@ def copy_rate(backend: str, content: bytes) -> float:
     driver.call("free", source)
     driver.call("free", target)
     return 2e3 * len(content) / statistics.median(times_ms)
+
+
+if __name__ == "__main__":
+    print(copy_rate(sys.argv[1], os.urandom(1 << 20) * int(sys.argv[2])))

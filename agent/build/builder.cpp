@@ -4,7 +4,6 @@
 #include "agent/node.hpp"
 
 #include <algorithm>
-#include <array>
 #include <set>
 
 namespace crosstune {
@@ -14,16 +13,6 @@ namespace fs = std::filesystem;
 
 /// Precompiling costs about as much as one compile, and keeps the other cores waiting.
 constexpr std::size_t worth_preparing = 4;
-
-/// Such files can change with no new version of the kernel.
-bool uses_node_files(const Kernel& kernel) {
-    const auto names_one = [](const std::string& item) {
-        return item.starts_with('/') || (item.starts_with('-') && contains(item, '/'));
-    };
-    return std::ranges::any_of(
-        std::array{&kernel.include_paths, &kernel.library_paths, &kernel.libraries, &kernel.flags},
-        [&](const auto* items) { return std::ranges::any_of(*items, names_one); });
-}
 
 /// The most that any launch needs. Planning is no launch of the kernel's.
 Metrics resources_of(const DeviceCode& code) {

@@ -1,4 +1,5 @@
 #include "agent/build/compiler.hpp"
+#include "agent/build/stand_in_headers.hpp"
 #include "agent/children.hpp"
 #include "agent/device/device_code.hpp"
 #include "schema/wire.hpp"
@@ -12,37 +13,14 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// Kernels include these out of habit. The run-time compilers have what a device can use of them
-/// built in, and cannot read the host's versions.
-Bundle stand_in_headers() {
-    const std::string integers = R"(#pragma once
-typedef signed char int8_t; typedef short int16_t; typedef int int32_t;
-typedef unsigned char uint8_t; typedef unsigned short uint16_t; typedef unsigned uint32_t;
-#ifdef __HIP__
-typedef long long int64_t; typedef unsigned long long uint64_t;
-#else
-typedef long int64_t; typedef unsigned long uint64_t;
-#endif
-)";
-    Bundle bundle{.files = {{"stdint.h", integers}, {"cstdint", R"(#include <stdint.h>
-namespace std { using ::int8_t; using ::int16_t; using ::int32_t; using ::int64_t;
-using ::uint8_t; using ::uint16_t; using ::uint32_t; using ::uint64_t; }
-)"}}};
-    for (const char* name : {"assert.h", "cassert", "cmath", "cstddef", "cstdio", "cstdlib",
-                             "cuda.h", "cuda_runtime.h", "device_launch_parameters.h",
-                             "hip/hip_runtime.h", "math.h", "stddef.h", "stdio.h", "stdlib.h"}) {
-        bundle.files[name] = "\n";
-    }
-    return bundle;
-}
-
 class DeviceCompiler : public Compiler {
 public:
     explicit DeviceCompiler(const BuildSite& site)
         : site_(site), device_(site.local.device.value()), flags_(site.local.platform.flags) {
         if (device_.backend != Backend::opencl) {
             flags_.push_back("-I" + site.workspace.headers().string());
-            flags_.push_back("-I" + site.workspace.unpack("include", stand_in_headers()).string());
+            flags_.push_back(
+                "-I" + site.workspace.unpack("include", {.files = stand_in_headers()}).string());
         }
     }
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "agent/device/device_info.hpp"
+
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -28,7 +30,7 @@ public:
     /// A hash of the content, worked out on the device. `bytes` is a multiple of 8.
     virtual std::uint64_t fingerprint(const Buffer& buffer, std::size_t bytes) = 0;
     /// Pushes everything else out of the device's cache.
-    void flush_cache(std::int64_t cache_bytes);
+    void flush_cache(const DeviceInfo& device);
 
 protected:
     Buffer cache_filler_;

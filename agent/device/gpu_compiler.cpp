@@ -29,7 +29,15 @@ SharedLibrary load_compiler(Backend backend, int newest) {
 class GpuCompiler {
 public:
     GpuCompiler(Backend backend, int newest)
-        : is_cuda_(backend == Backend::cuda), library_(load_compiler(backend, newest)) {}
+        : is_cuda_(backend == Backend::cuda), library_(load_compiler(backend, newest)) {
+        if (is_cuda_) {
+            // NVRTC asks the loader for this by name, which finds it only if it is on the path or
+            // loaded.
+            const auto [major, minor] = version();
+            const SharedLibrary builtins({fmt::format("libnvrtc-builtins.so.{}.{}", major, minor)},
+                                         {path().parent_path(), cuda_folder()});
+        }
+    }
 
     /// Every function returns 0 for success. The arguments' types make the prototype.
     template <class... Arguments>
@@ -133,10 +141,13 @@ DeviceCode compile_for_gpu(const CompileRequest& request) {
             throw CompileFailure(fmt::format("error: {} is no __global__ function", name));
         }
         // Two spellings can name one function.
-        (found->name.empty() ? *found : code.entries.emplace_back(DeviceEntry(*found))).name = name; }
- // A source may hold other kernels. The portable library's launches have no name to be asked by.
- std::erase_if(code.entries, [](const DeviceEntry& entry) { return entry.name.empty() && !entry.symbol.starts_with("_ZN9crosstune6detail10run_launch"); });
- return code;
+        (found->name.empty() ? *found : code.entries.emplace_back(DeviceEntry(*found))).name = name;
+    }
+    // A source may hold other kernels. The portable library's launches have no name to be asked by.
+    std::erase_if(code.entries, [](const DeviceEntry& entry) {
+        return entry.name.empty() && !entry.symbol.starts_with("_ZN9crosstune6detail10run_launch");
+    });
+    return code;
 }
 
 } // namespace crosstune

@@ -23,6 +23,7 @@ enum Property : std::uint16_t {
     driver_version = 0x102D,
     device_extensions = 0x1030,
     device_uuid = 0x106A,
+    amd_topology = 0x4037,
 };
 
 constexpr std::uint64_t cpu_type = 2;
@@ -71,8 +72,13 @@ DeviceInfo OpenClApi::describe(void* platform, void* device) const {
     found.limits.block.assign(block.begin(), block.begin() + 3);
     found.limits.grid.assign(3, INT32_MAX);
     found.limits.shared_bytes = number(local_mem_size);
-    // With this id, a card that is a CUDA device too gets one lock.
-    if (text(device_extensions).find("cl_khr_device_uuid") != std::string::npos) {
+    // With these ids, a card that is a CUDA or HIP device too gets one lock.
+    const std::vector<std::string> extensions = split(text(device_extensions), ' ');
+    if (!found.is_cpu && contains(extensions, "cl_amd_device_attribute_query")) {
+        // It ends with the PCI bus, device and function.
+        const auto topology = info<std::array<unsigned char, 24>>(of_device, device, amd_topology);
+        found.id = fmt::format("0000:{:02x}:{:02x}.{}", topology[21], topology[22], topology[23]);
+    } else if (contains(extensions, "cl_khr_device_uuid")) {
         found.id =
             "GPU-" + uuid_text(info<std::array<unsigned char, 16>>(of_device, device, device_uuid));
     }

@@ -34,6 +34,11 @@ struct LocalPlatform {
     /// Whether variants run somewhere other than on `cores`.
     [[nodiscard]] bool is_discrete() const { return device && !device->is_cpu; }
 
+    /// Whether its timing is unharmed by work on the cores. OpenMP's is by the host's clock.
+    [[nodiscard]] bool times_itself() const {
+        return is_discrete() && platform.backend != Backend::openmp_target;
+    }
+
     /// On the platform's cores, in its environment.
     [[nodiscard]] Command command(std::vector<std::string> arguments) const {
         return {.arguments = std::move(arguments), .environment = environment, .cores = cores};

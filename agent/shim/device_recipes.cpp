@@ -95,7 +95,7 @@ Recipe portable_recipe(const Variant& variant) {
 /// Whether a macro of this name could matter. Without those that cannot, settings that change only
 /// the launch share one compile.
 bool needs_macro(const Package& package, const std::string& name) {
-    bool used = false;
+    bool used = uses_node_files(package.kernel) || mentions(join(package.kernel.flags, " "), name);
     for (const auto& [path, content] : package.bundle.files) {
         if (path != package.bundle.manifest && !contains(content, '\0')) {
             if (is_template_parameter(content, name)) {

@@ -36,7 +36,9 @@ constexpr const char* gpu_dialect = R"(
 #define THREAD threadIdx.x
 #define THREADS blockDim.x
 KERNEL void crosstune_delay(long cycles) {
-    for (const long start = clock64(); clock64() - start < cycles;) {
+    // The count ends it on cards whose clock cannot be relied on.
+    const long start = clock64();
+    for (long turns = 0; turns < cycles && clock64() - start < cycles; ++turns) {
     }
 }
 )";

@@ -80,7 +80,7 @@ public:
     }
 
     void flush_caches(const Binding& /*binding*/) override {
-        device_->flush_cache(device_->info().cache_bytes);
+        device_->flush_cache(device_->info());
     }
 
 private:

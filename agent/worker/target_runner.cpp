@@ -37,6 +37,10 @@ public:
 
     void copy(const Buffer& to, const Buffer& from, std::size_t bytes) override {
         check(copy_(to.get(), from.get(), bytes, 0, 0, device_, device_), "copy");
+        // GCC's runtime returns before the copy is done, and the next region would be timed with
+        // it.
+        std::array<std::byte, 1> first{};
+        download(first, to);
     }
 
     std::uint64_t fingerprint(const Buffer& buffer, std::size_t bytes) override {
@@ -91,7 +95,7 @@ public:
 
     void flush_caches(const Binding& binding) override {
         if (opening_.device) {
-            memory_.flush_cache(opening_.device->cache_bytes);
+            memory_.flush_cache(*opening_.device);
         } else {
             HostRunner::flush_caches(binding);
         }

@@ -59,6 +59,33 @@ class CheckTest(ProductTest):
             self.assertGreater(fits["resources"]["spill_bytes"], 0)
             self.assertEqual(too_large["status"], "unsupported", too_large)
 
+    def test_the_usual_headers_and_constants_are_there(self):
+        headers = "cmath cstdint cstddef cstdio float.h limits.h math.h cuda_runtime.h".split()
+        source = (
+            "".join(f"#include <{name}>\n" for name in headers)
+            + """
+            __global__ void scale(double* out, const double* in, std::int32_t n) {
+                const std::size_t i = threadIdx.x;
+                out[i] = n < INT_MAX ? std::sqrt(M_PI * std::abs(in[i])) + FLT_EPSILON : INFINITY;
+            }"""
+        )
+        for architecture in ("sm_90", "gfx90a"):
+            self.variants(self.write_cuda(source, parameters=None), "--arch", architecture)
+
+    def test_a_parameter_that_only_a_flag_or_a_nodes_header_names_is_defined(self):
+        source = SCALE.replace(
+            "const int i", "__shared__ volatile char s[SIZE]; s[POINT] = 1; const int i"
+        )
+        (self.folder / "site.h").write_text("#define SIZE TILE\n")
+        for text, changes in (
+            (source, {"flags": ["-DSIZE=TILE"]}),
+            ("#include <site.h>\n" + source, {"include_paths": [str(self.folder)]}),
+        ):
+            variants = self.variants(
+                self.write_cuda(text, parameters={"TILE": [64, 128]}, **changes)
+            )
+            self.assertEqual([one["resources"]["shared_bytes"] for one in variants], [64, 128])
+
     def test_a_compile_error_fails_the_check_and_names_the_line(self):
         kernel = self.write_cuda(SCALE, parameters={"MODE": [0, 1]})
         good, bad = self.variants(kernel, code=1)

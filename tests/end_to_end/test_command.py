@@ -62,11 +62,15 @@ class CommandTest(ProductTest):
             verify={"pattern": r"sum (\d+)", "command": ["grep", "-qv", "^40$", "result"]},
         )
         result = self.sweep(kernel)
-        self.assertEqual(self.statuses("P"), {10: "ok", 20: "ok", 40: "wrong_result", 400: "wrong_result"})
+        self.assertEqual(
+            self.statuses("P"), {10: "ok", 20: "ok", 40: "wrong_result", 400: "wrong_result"}
+        )
         self.assertAlmostEqual(result["flops_per_second"], 20e6)
 
     def test_with_no_pattern_the_process_is_timed(self):
-        kernel = self.write_command({}, parameters={"P": [0.01]}, run="sleep {P}", verify={"command": "true"})
+        kernel = self.write_command(
+            {}, parameters={"P": [0.01]}, run="sleep {P}", verify={"command": "true"}
+        )
         self.assertGreater(self.sweep(kernel)["time_ns"], 1e7)
         ((context,),) = self.query("SELECT description FROM contexts")
         self.assertIn("wall time", json.loads(context)["timed_by"])

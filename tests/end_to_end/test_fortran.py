@@ -81,7 +81,9 @@ class FortranTest(ProductTest):
         self.assertEqual(list(self.folder.rglob("*.mod")), [])
 
     def test_arrays_are_column_major_and_files_keep_their_indices(self):
-        kernel = self.write_fortran([0], entry="moves::shift", verify={"expected": {"out": "out.npy"}})
+        kernel = self.write_fortran(
+            [0], entry="moves::shift", verify={"expected": {"out": "out.npy"}}
+        )
         self.assertEqual(self.sweep(kernel)["counts"], {"ok": 2})
 
     def test_a_platform_with_no_fortran_compiler_says_so(self):

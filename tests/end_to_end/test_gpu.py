@@ -88,7 +88,10 @@ class GpuCases(DeviceCases):
                 "sign": [1, -1],
                 "kib": [60, 1000],
             },
-            constraints=["(UNROLL == 3) == (loop_unroll_factor_i == 2)", "UNROLL == 2 or sign == 1"],
+            constraints=[
+                "(UNROLL == 3) == (loop_unroll_factor_i == 2)",
+                "UNROLL == 2 or sign == 1",
+            ],
             flags=["-DSIGN={sign}", "-O3"],
             grid_div_x=["block_size_x", "UNROLL"],
             launches=[

@@ -12,7 +12,7 @@ LAUNCHER = """#!/usr/bin/env python3
 import os, subprocess, sys
 sys.exit(subprocess.run(sys.argv[2:], env={**os.environ, "VIA": sys.argv[1]}, start_new_session=True).returncode)
 """
-NEEDS = '#include <cstdlib>\n#include <unistd.h>\n' + scale_source(
+NEEDS = "#include <cstdlib>\n#include <unistd.h>\n" + scale_source(
     'if (!getenv("%s")) abort(); while (P == 3) pause();'
 )
 
@@ -58,7 +58,9 @@ class NodeTest(ProductTest):
         self.assertEqual(self.sweep(self.write_kernel(source))["counts"], {"ok": 2})
         self.configure({"name": "one", "setup": "echo no such module >&2; false"})
         refusal = self.command("platforms", code=2).stderr
-        self.assertIn("platforms[0]: setup: the script exited with status 1: no such module", refusal)
+        self.assertIn(
+            "platforms[0]: setup: the script exited with status 1: no such module", refusal
+        )
 
     def test_a_launcher_starts_the_worker_and_it_still_dies_with_the_agent(self):
         launcher = self.write_program("launch", LAUNCHER)

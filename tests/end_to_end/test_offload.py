@@ -82,13 +82,17 @@ class OffloadTest(ProductTest):
             {"name": "in", "type": "f64", "shape": ["n"]},
             {"name": "n", "type": "i32", "value": "n"},
         ]
-        return self.write_kernel(TARGET, arguments=arguments, backends={"openmp_target": {}}, **changes)
+        return self.write_kernel(
+            TARGET, arguments=arguments, backends={"openmp_target": {}}, **changes
+        )
 
     def test_a_users_regions_find_their_data_mapped_and_faults_get_their_status(self):
         self.sweep(self.write_target_kernel(parameters={"MODE": [0, 1, 2, 3, 4]}))
         wrong = dict.fromkeys((1, 2, 3), "wrong_result")
         self.assertEqual(self.statuses("MODE"), {0: "ok", **wrong, 4: "crash"})
-        ((message,),) = self.query(f"SELECT message FROM measurements WHERE settings = '{json.dumps({'MODE': 1}, separators=',:')}'")
+        ((message,),) = self.query(
+            f"SELECT message FROM measurements WHERE settings = '{json.dumps({'MODE': 1}, separators=',:')}'"
+        )
         self.assertIn("not written on the device", message)
 
     def test_a_compiler_that_falls_back_to_the_host_is_no_platform(self):

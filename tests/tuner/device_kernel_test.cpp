@@ -8,6 +8,8 @@
 #include "tuner/kernel/source_text.hpp"
 #include "tuner/space.hpp"
 
+#include <algorithm>
+
 using namespace crosstune;
 using namespace crosstune::testing;
 using namespace std::string_literals;
@@ -85,7 +87,8 @@ TEST_CASE("faults in the new kinds of manifest are named") {
         {cuda({{"init", R"("f")"}}), "init: runs on the host"},
         {cuda({with_argument(R"("type": "f32", "shape": 4, "memory": "local")")}), "only OpenCL"},
         {cuda({with_argument(R"("type": "f32", "shape": "tile")")}), "needs a reference"},
-        {cuda({{"backends", R"({"opencl": {}})"}}), R"((on opencl): language: "cuda" does not run)"},
+        {cuda({{"backends", R"({"opencl": {}})"}}),
+         R"((on opencl): language: "cuda" does not run)"},
         {cuda({{"backends", R"({"hpi": {}})"}}), "backends: "},
         {cuda({{"backends", R"({"hip": {"name": "x"}})"}}), R"(backends.hip: unknown key "name")"},
         {{{"grid", "1"}}, R"(unknown key "grid")"},
@@ -104,7 +107,8 @@ TEST_CASE("faults in the new kinds of manifest are named") {
 TEST_CASE("flags take settings, and other braces are left alone") {
     const Kernel kernel = kernel_with({{"parameters", R"({"o": ["-O3 -g", ""], "u": [true]})"},
                                        {"flags", R"(["{o}", "-DA={u}{n}", "-DB={0,{{u}}}"])"}});
-    CHECK(flags_for(kernel, kernel.problem, {}) == std::vector{"-O3"s, "-g"s, "-DA=18"s, "-DB={0,{u}}"s});
+    CHECK(flags_for(kernel, kernel.problem, {}) ==
+          std::vector{"-O3"s, "-g"s, "-DA=18"s, "-DB={0,{u}}"s});
     CHECK(flags_for(kernel, kernel.problem, {{"o", ""s}}).size() == 2);
 }
 
@@ -175,7 +179,8 @@ TEST_CASE("public T1 files are kernels" *
         return parse_kernel(read_file(CROSSTUNE_PUBLIC_DATA + "/"s + path), path);
     };
     const Kernel convolution = read("benchmark_hub/t1/convolution_milo.json");
-    const Settings settings{{"block_size_x", 32L}, {"block_size_y", 4L}, {"tile_size_x", 3L}, {"tile_size_y", 2L}};
+    const Settings settings{
+        {"block_size_x", 32L}, {"block_size_y", 4L}, {"tile_size_x", 3L}, {"tile_size_y", 2L}};
     CHECK(launches(convolution, settings).at(0).geometry.grid == Sizes{43, 512, 1});
     CHECK(launches(convolution, settings).at(0).arguments.size() == 3);
     CHECK(convolution.arguments.at(2).memory == Memory::constant);

@@ -7,6 +7,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 
 namespace crosstune {
 
@@ -172,6 +173,15 @@ private:
 bool is_library_file(std::string_view library) {
     return !library.starts_with('-') && (contains(library, '/') || library.ends_with(".a") ||
                                          library.ends_with(".so") || library.ends_with(".o"));
+}
+
+bool uses_node_files(const Kernel& kernel) {
+    const auto names_one = [](const std::string& item) {
+        return item.starts_with('/') || (item.starts_with('-') && contains(item, '/'));
+    };
+    return std::ranges::any_of(
+        std::array{&kernel.include_paths, &kernel.library_paths, &kernel.libraries, &kernel.flags},
+        [&](const auto* items) { return std::ranges::any_of(*items, names_one); });
 }
 
 std::string Package::bundle_path(const std::string& path) const {

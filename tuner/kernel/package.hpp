@@ -39,4 +39,7 @@ std::optional<Package> suite_package(std::string_view name);
 /// A library given as a file, as opposed to a name for `-l` or a linker flag.
 bool is_library_file(std::string_view library);
 
+/// Whether it names files of the node's own, which can change with no new version of the kernel.
+bool uses_node_files(const Kernel& kernel);
+
 } // namespace crosstune
