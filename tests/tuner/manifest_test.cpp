@@ -163,7 +163,7 @@ TEST_CASE("a bad portable setting is named") {
          {{"parameters", R"({"collapse": [5]})"},
           "parameters.collapse: expected an integer from 1 to 4"},
          {{"parameters", R"({"schedule": ["auto"]})"},
-          "parameters.schedule: expected static, dynamic or guided"},
+          "parameters.schedule: expected one of static, dynamic, guided"},
          {{"parameters", R"({"streaming": [2]})"}, "parameters.streaming: expected true or false"},
          {{"problem", R"({"n": 1, "teams": 1})"},
           "problem.teams: the portable library has a setting"},

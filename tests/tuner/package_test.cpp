@@ -96,7 +96,7 @@ TEST_CASE("a missing file is named with its key") {
 }
 
 TEST_CASE("the version's recipe is fixed, since stored results depend on it") {
-    CHECK(version_with() == "b6591067757ad4b9");
+    CHECK(version_with() == "00c6dbbf7ddb2d20");
 }
 
 TEST_CASE("the version changes with all that decides behaviour") {

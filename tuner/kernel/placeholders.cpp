@@ -9,8 +9,11 @@ namespace {
 
 /// The name in the placeholder that the text starts with, or nothing.
 std::string_view leading_name(std::string_view text) {
-    const std::string_view name = text.substr(0, text.find('}')).substr(text.empty() ? 0 : 1);
-    return text.starts_with('{') && contains(text, '}') && is_identifier(name) ? name : "";
+    if (!text.starts_with('{') || !contains(text, '}')) {
+        return "";
+    }
+    const std::string_view name = text.substr(1, text.find('}') - 1);
+    return is_identifier(name) ? name : "";
 }
 
 } // namespace
