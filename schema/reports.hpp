@@ -26,6 +26,7 @@ struct BestReport {
     std::vector<Settings> near_ties;
     std::string verified_by;
     std::optional<std::string> measured_at;
+    std::optional<ConversionCost> conversion;
 };
 
 enum class CellStatus : std::uint8_t { measured, failed, missing };

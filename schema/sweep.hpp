@@ -75,6 +75,15 @@ inline std::vector<std::string> names_of_values(JobState /*tag*/) {
 }
 
 /// One platform and problem of a sweep.
+/// What a best's layouts cost a program whose arrays are row-major.
+struct ConversionCost {
+    /// Of converting the inputs, and the outputs back. It is no part of a kernel's time.
+    double time_ns = 0;
+    /// Of one call of the fastest variant that converts nothing, if one was measured.
+    std::optional<double> row_major_time_ns;
+    std::optional<std::int64_t> pays_after_calls;
+};
+
 struct SweepResult : Progress {
     std::string platform;
     Problem problem;
@@ -91,6 +100,7 @@ struct SweepResult : Progress {
     std::string objective = "time";
     /// Of the best, unless the objective is time. Energy is in joules a call.
     std::optional<double> objective_value;
+    std::optional<ConversionCost> conversion;
 };
 
 /// `waiting`: a platform that is still to be tuned has no agent, and nothing else is running.

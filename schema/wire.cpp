@@ -52,9 +52,10 @@ CROSSTUNE_FIELDS(SweepRequest, kernel, bundle, problems, platforms, strategy, bu
                  retry_failed, only, patience, cold)
 CROSSTUNE_FIELDS(Failure, settings, status, message)
 CROSSTUNE_FIELDS(Progress, CROSSTUNE_PROGRESS_FIELDS)
+CROSSTUNE_FIELDS(ConversionCost, time_ns, row_major_time_ns, pays_after_calls)
 CROSSTUNE_FIELDS(SweepResult, platform, problem, state, error, settings, time_ns, default_time_ns,
                  gain, gain_interval, bytes_per_second, flops_per_second, objective,
-                 objective_value, CROSSTUNE_PROGRESS_FIELDS)
+                 objective_value, conversion, CROSSTUNE_PROGRESS_FIELDS)
 CROSSTUNE_FIELDS(SweepReport, id, kernel, version, verified_by, state, submitted_at, results,
                  cross_applying, unserved, warnings)
 
@@ -73,7 +74,7 @@ CROSSTUNE_FIELDS(Batch, lease, number, context, measurements, round, progress, e
 
 CROSSTUNE_FIELDS(BestReport, kernel, version, platform, problem, match, settings, time_ns,
                  time_interval_ns, default_time_ns, gain, gain_interval, near_ties, verified_by,
-                 measured_at)
+                 measured_at, conversion)
 CROSSTUNE_FIELDS(Cell, source, destination, status, efficiency, raw_efficiency, interval,
                  near_tie_range, settings, dropped, defaulted, equivalent, reason, source_searched,
                  destination_searched, kernels)

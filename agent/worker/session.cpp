@@ -1,6 +1,7 @@
 #include "agent/worker/session.hpp"
 
 #include "agent/device/shared_library.hpp"
+#include "agent/worker/conversion_cost.hpp"
 
 #include <fmt/core.h>
 
@@ -165,7 +166,7 @@ Reply Session::verify(const Order& order) {
         }
         array.accept();
     }
-    return {};
+    return {.metrics = conversion_cost(kernel_, *variant.binding)};
 }
 
 double Session::time_one_sample(const Bound& bound, Nanoseconds one_call) {

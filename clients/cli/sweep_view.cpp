@@ -1,3 +1,4 @@
+#include "clients/cli/conversion_view.hpp"
 #include "clients/cli/views.hpp"
 
 #include <fmt/core.h>
@@ -92,6 +93,9 @@ void print_result(const SweepResult& result, const std::string& command) {
                                                  gain_text(result.gain, result.gain_interval),
                                                  time_text(*result.default_time_ns))
                                    : "unknown, since the default failed"));
+        if (result.conversion) {
+            print("  convert  " + conversion_text(*result.conversion));
+        }
     } else if (result.error) {
         print("  failed");
         print_message(*result.error, 12);

@@ -2,6 +2,7 @@
 
 #include "schema/wire.hpp"
 #include "server/imports/imported_series.hpp"
+#include "server/queries/conversion.hpp"
 #include "server/queries/subject.hpp"
 #include "server/store/platforms.hpp"
 #include "tuner/matrix.hpp"
@@ -63,7 +64,12 @@ std::optional<BestReport> exact_best(const StoredKernel& stored, const Problem& 
 std::optional<BestReport> best_of(Connection& db, const StoredKernel& stored,
                                   const Series& series) {
     if (!stored.is_imported()) {
-        return exact_best(stored, series.problem, load_standing(db, series));
+        const Standing standing = load_standing(db, series);
+        auto best = exact_best(stored, series.problem, standing);
+        if (best) {
+            best->conversion = conversion_of(db, series, standing, *best);
+        }
+        return best;
     }
     const auto best = imported_best(db, series.id);
     const auto point = best ? imported_point(db, series.id, encode(best->settings)) : std::nullopt;

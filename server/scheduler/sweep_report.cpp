@@ -2,6 +2,7 @@
 
 #include "schema/wire.hpp"
 #include "server/queries/best.hpp"
+#include "server/queries/conversion.hpp"
 #include "server/scheduler/agents.hpp"
 #include "server/scheduler/shares.hpp"
 #include "tuner/kernel/instance.hpp"
@@ -43,6 +44,7 @@ void add_best(Connection& db, const StoredKernel& stored, const Series& series,
     result.time_ns = best->time_ns;
     result.default_time_ns = best->default_time_ns;
     result.gain = best->gain;
+    result.conversion = conversion_of(db, series, standing, *best);
     result.gain_interval = best->gain_interval;
     result.objective_value = standing.costs.value_of(*standing.pairing(best->settings)->best);
     const Instance instance = instantiate(stored.kernel, series.problem);

@@ -1,6 +1,7 @@
 """The portable library's layouts in sweeps."""
 
 import ctypes.util
+import math
 import unittest
 
 from harness import ProductTest
@@ -62,6 +63,28 @@ class LayoutsTest(ProductTest):
     def test_every_layout_gives_the_right_answer(self):
         self.sweep(self.kernel(LAYOUTS))
         self.assertEqual(self.statuses("layout"), dict.fromkeys(LAYOUTS, "ok"))
+
+    def test_the_conversion_is_reported_apart_with_the_calls_that_repay_it(self):
+        delay = "if (decltype(given)::unit_dimension == 2) usleep(200000);\n    const auto bodies"
+        source = "#include <unistd.h>\n" + SOURCE.replace("const auto bodies", delay)
+        folder = self.kernel(["row", "aosoa16"], source)
+        result = self.sweep(folder)
+        cost = result["conversion"]
+        self.assertEqual(result["settings"]["layout"], "aosoa16")
+        self.assertGreater(cost["time_ns"], 0)
+        self.assertGreater(cost["row_major_time_ns"], 1.5 * result["time_ns"])
+        saved_ns = cost["row_major_time_ns"] - result["time_ns"]
+        self.assertEqual(cost["pays_after_calls"], math.ceil(cost["time_ns"] / saved_ns))
+        self.assertEqual(self.json("best", folder, "--platform", "one")["conversion"], cost)
+        for command in ("sweep", "best"):
+            printed = self.command(command, folder, "--platform", "one").stdout
+            self.assertRegex(printed, r"convert .* pays after \d+ call")
+
+    def test_row_major_needs_no_conversion_and_alone_gives_the_comparison(self):
+        self.assertIsNone(self.sweep(self.kernel(["row"]))["conversion"])
+        self.db.unlink()
+        cost = self.sweep(self.kernel(["aos"]))["conversion"]
+        self.assertEqual((cost["row_major_time_ns"], cost["pays_after_calls"]), (None, None))
 
     def test_they_compile_for_gpus(self):
         folder = self.kernel(["aosoa16"])

@@ -1,4 +1,6 @@
+#include "clients/cli/best_look_up.hpp"
 #include "clients/cli/connection.hpp"
+#include "clients/cli/conversion_view.hpp"
 #include "clients/cli/views.hpp"
 #include "schema/wire.hpp"
 
@@ -12,23 +14,6 @@ struct BestOptions {
     std::string platform;
     ConnectionOptions connection;
 };
-
-/// The platform may be a full name or an alias, which the server knows, or a part of a name.
-/// One that nobody has tuned still gets an answer, so an unknown name is only remarked on.
-BestReport look_up(Transport& server, Query query, const std::stop_token& stop) {
-    const std::string wanted = query.at("platform");
-    const auto report = decode<PlatformsReport>(server.call({"GET", "/v1/platforms"}, stop));
-    const std::vector<Platform> platforms(report.platforms.begin(), report.platforms.end());
-    if (const Platform* found = match_platform(wanted, platforms)) {
-        query["platform"] = found->name;
-    }
-    auto best = decode<BestReport>(server.call({"GET", make_target("/v1/best", query)}, stop));
-    if (!contains(names_of(platforms), best.platform)) {
-        note(fmt::format(R"(unknown platform "{}" ({}))", wanted,
-                         suggest(wanted, names_of(platforms), "platforms")));
-    }
-    return best;
-}
 
 void print_best(const BestReport& best) {
     print(
@@ -49,6 +34,9 @@ void print_best(const BestReport& best) {
     if (best.gain) {
         print("  gain      " + gain_text(best.gain, best.gain_interval) + " over the default");
     }
+    if (best.conversion) {
+        print("  convert   " + conversion_text(*best.conversion));
+    }
     for (const Settings& tie : best.near_ties) {
         print("  near-tie  " + to_text(tie));
     }
@@ -62,7 +50,7 @@ ExitCode run(const BestOptions& options, const std::stop_token& stop) {
     const auto server = options.connection.connect();
     Query query = options.subject.query();
     query["platform"] = options.platform;
-    const BestReport best = look_up(*server, query, stop);
+    const BestReport best = look_up_best(*server, query, stop);
     if (options.connection.json) {
         print(encode(best, 2));
     } else {

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "schema/reports.hpp"
+#include "server/store/measurements.hpp"
+
+namespace crosstune {
+
+/// What converting to the best's layouts costs, and when that pays. Nothing if it needs none.
+std::optional<ConversionCost> conversion_of(Connection& db, const Series& series,
+                                            const Standing& standing, const BestReport& best);
+
+} // namespace crosstune
