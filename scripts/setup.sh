@@ -37,7 +37,6 @@ test_needs=(
     gfortran=gfortran
     hip/hiprtc.h=libamdhip64-dev
     rocm-bitcode=rocm-device-libs
-    CL/cl.h=ocl-icd-opencl-dev
     libclang=libclang-19-dev
     pocl=pocl-opencl-icd
 )

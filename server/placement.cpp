@@ -84,6 +84,12 @@ void keep_meant_platforms(SweepPlan& plan) {
 void place_sweep(Connection& db, const Moment& moment, const std::vector<std::string>& wanted,
                  SweepPlan& plan) {
     plan.platforms = requested_platforms(db, moment, wanted);
+    if (plan.platforms.empty()) {
+        // A fault in the space says more than that no agent is there.
+        for (const Problem& problem : plan.problems) {
+            static_cast<void>(Space(plan.package.kernel, problem));
+        }
+    }
     if (wanted.empty()) {
         keep_meant_platforms(plan);
     }

@@ -36,7 +36,8 @@ void check_headers(const Package& package) {
     }
 }
 
-transform::Translation translate_source(const Package& package, const Kernel& kernel, const std::string& source) {
+transform::Translation translate_source(const Package& package, const Kernel& kernel,
+                                        const std::string& source) {
     Settings preferred;
     for (const Parameter& parameter : kernel.parameters) {
         preferred[parameter.name] = parameter.preferred;

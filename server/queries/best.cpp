@@ -118,7 +118,8 @@ BestReport look_up_best(Connection& db, const std::string& kernel, const std::st
                                    "`crosstune portable` suggests settings",
                                    stored.kernel.name, platform));
     }
-    fallback.settings = default_settings(stored.kernel, fallback.problem);
+    fallback.settings =
+        default_settings(kernel_on(stored.kernel, backend_of(db, name)), fallback.problem);
     return fallback;
 }
 

@@ -33,8 +33,8 @@ Standing standing_within(Connection& db, const Kernel& kernel, const Series& ser
 
 void add_best(Connection& db, const StoredKernel& stored, const Series& series,
               SweepResult& result) {
-    const Standing standing =
-        standing_within(db, kernel_on(stored.kernel, series.platform.backend), series);
+    const Kernel& kernel = kernel_on(stored.kernel, series.platform.backend);
+    const Standing standing = standing_within(db, kernel, series);
     const auto best = exact_best(stored, series.problem, standing);
     if (!best || !best->time_ns) {
         return;
@@ -47,7 +47,7 @@ void add_best(Connection& db, const StoredKernel& stored, const Series& series,
     result.conversion = conversion_of(db, series, standing, *best);
     result.gain_interval = best->gain_interval;
     result.objective_value = standing.costs.value_of(*standing.pairing(best->settings)->best);
-    const Instance instance = instantiate(stored.kernel, series.problem);
+    const Instance instance = instantiate(kernel, series.problem, best->settings);
     if (instance.work_bytes) {
         result.bytes_per_second = *instance.work_bytes / seconds;
     }

@@ -6,6 +6,7 @@
 #include "server/scheduler/agents.hpp"
 #include "server/store/measurements.hpp"
 #include "server/store/platforms.hpp"
+#include "tuner/kernel/backends.hpp"
 #include "tuner/kernel/instance.hpp"
 #include "tuner/search/search.hpp"
 #include "tuner/translation.hpp"
@@ -68,7 +69,7 @@ SweepPlan plan_sweep(Connection& db, const Moment& moment, SweepRequest request)
                    .budget = request.budget ? parse_budget(to_text(*request.budget)) : Budget{},
                    .seed = request.seed,
                    .retry_failed = request.retry_failed,
-                   .only = resolve_only(kernel, request.only),
+                   .only = resolve_only_anywhere(kernel, request.only),
                    .patience = request.patience,
                    .cold = request.cold};
     if (request.patience && *request.patience < 1) {
@@ -86,8 +87,7 @@ SweepPlan plan_sweep(Connection& db, const Moment& moment, SweepRequest request)
         for (std::string& warning : check_problem(plan.package, problem)) {
             plan.warnings.push_back(std::move(warning));
         }
-        // Listing the space finds a constraint that cannot be evaluated somewhere in it.
-        static_cast<void>(Space(kernel, problem, plan.search.only));
+
         Costs(kernel, problem).check(default_settings(kernel, problem), 1e6);
     }
     if (plan.platforms.empty()) {

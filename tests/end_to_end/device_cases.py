@@ -70,11 +70,13 @@ WAVEFRONT = """
 #include "dialect.h"
 KERNEL void diagonal(GLOBAL long* grid, int n, int d) {
     const int i = POINT + 1, j = d + 2 - i;
-    if (i < n && j > 0 && j < n) grid[i * n + j] += (grid[(i - 1) * n + j] + grid[i * n + j - 1]) % 97;
+    if (i < n && j > 0 && j < n)
+        grid[i * n + j] += (grid[(i - 1) * n + j] + grid[i * n + j - 1]) % 97;
 }
 KERNEL void all_in_order(GLOBAL long* grid, int n) {
     for (int i = 1; i < n; ++i)
-        for (int j = 1; j < n; ++j) grid[i * n + j] += (grid[(i - 1) * n + j] + grid[i * n + j - 1]) % 97;
+        for (int j = 1; j < n; ++j)
+            grid[i * n + j] += (grid[(i - 1) * n + j] + grid[i * n + j - 1]) % 97;
 }
 """
 
@@ -152,7 +154,8 @@ class DeviceCases:
 
     def test_a_t1_file_is_swept_as_it_stands(self):
         source = """#include "dialect.h"
-            KERNEL void add(GLOBAL const float* a, GLOBAL const float* b, GLOBAL float* sum, float c) {
+            KERNEL void add(GLOBAL const float* a, GLOBAL const float* b,
+                            GLOBAL float* sum, float c) {
                 sum[POINT] = a[POINT] + b[POINT] + c + (width == 128);
             }"""
 

@@ -14,7 +14,8 @@ int main(int count, char** words) {
     if (MODE == 2) abort();
     if (MODE == 3) for (;;) pause();
     for (int i = 0; MODE == 6 && i < 100000; ++i) puts("a flood of progress reports");
-    if (count != 3 || strcmp(words[1], "a b; touch gotcha") || strcmp(getenv("SIZE"), words[2])) return 1;
+    if (count != 3 || strcmp(words[1], "a b; touch gotcha")) return 1;
+    if (strcmp(getenv("SIZE"), words[2])) return 1;
     if (MODE != 5) printf("took %d ms\n", MODE == 6 ? 2 : 3);
     printf("residual = %s\n", MODE == 4 ? "1.1" : MODE == 7 ? "nan" : "1.0000000001D+00");
 }

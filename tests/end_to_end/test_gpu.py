@@ -190,6 +190,7 @@ class CudaDoubleTest(DoubleCases, ProductTest):
         self.assertIn("wide_loads", by_destination["host"]["dropped"])
         options = ["--platform", "gpu", "--problem", SUITE_PROBLEMS["triad"]]
         self.assertGreater(self.json("best", "triad", *options)["default_time_ns"], 0)
+        self.assertIn("wide_loads", self.json("best", "triad", *options[:2])["settings"])
 
     def test_a_setting_of_the_gpu_alone_can_be_held(self):
         self.use("cuda", {"name": "host"})

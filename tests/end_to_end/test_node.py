@@ -10,7 +10,8 @@ from harness import BINARY, ProductTest, scale_source
 # As srun does, it starts the program outside its own process group, with none of its descriptors.
 LAUNCHER = """#!/usr/bin/env python3
 import os, subprocess, sys
-sys.exit(subprocess.run(sys.argv[2:], env={**os.environ, "VIA": sys.argv[1]}, start_new_session=True).returncode)
+os.environ["VIA"] = sys.argv[1]
+sys.exit(subprocess.run(sys.argv[2:], start_new_session=True).returncode)
 """
 NEEDS = "#include <cstdlib>\n#include <unistd.h>\n" + scale_source(
     'if (!getenv("%s")) abort(); while (P == 3) pause();'

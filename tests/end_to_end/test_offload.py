@@ -1,7 +1,5 @@
 """OpenMP target, on Clang's x86-64 offload device, which has memory of its own."""
 
-import json
-
 from device_cases import SUITE_PROBLEMS
 from harness import ProductTest, Server
 
@@ -26,7 +24,8 @@ TRIANGLE = """
 #include <crosstune/portable.hpp>
 namespace ct = crosstune;
 void triangle(auto& queue, auto out, auto total, auto in, ct::index n) {
-    const auto below = ct::range(n, n, n).with_row_bounds([](auto i, auto) { return ct::span{0, i}; });
+    const auto below =
+        ct::range(n, n, n).with_row_bounds([](auto i, auto) { return ct::span{0, i}; });
     queue.assign(out, below, [=](auto i, auto j, auto k) { return in(k, j, i); });
     queue.sum(total(0), below, [=](auto i, auto j, auto k) { return out(i, j, k); });
 }
@@ -90,9 +89,7 @@ class OffloadTest(ProductTest):
         self.sweep(self.write_target_kernel(parameters={"MODE": [0, 1, 2, 3, 4]}))
         wrong = dict.fromkeys((1, 2, 3), "wrong_result")
         self.assertEqual(self.statuses("MODE"), {0: "ok", **wrong, 4: "crash"})
-        ((message,),) = self.query(
-            f"SELECT message FROM measurements WHERE settings = '{json.dumps({'MODE': 1}, separators=',:')}'"
-        )
+        ((message,),) = self.query("SELECT message FROM measurements WHERE settings LIKE '%:1}'")
         self.assertIn("not written on the device", message)
 
     def test_a_compiler_that_falls_back_to_the_host_is_no_platform(self):

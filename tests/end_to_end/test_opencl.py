@@ -11,13 +11,15 @@ __kernel void smooth(__global float* out, __global const float* in, __constant f
     if (here == 1) tile[0] = i > 0 ? in[i - 1] : 0;
     if (here == block_size_x) tile[here + 1] = i + 1 < n ? in[i + 1] : 0;
     if (waits) barrier(CLK_LOCAL_MEM_FENCE);
-    if (i < n) out[i] = weights[0] * tile[here - 1] + weights[1] * tile[here] + weights[2] * tile[here + 1];
+    if (i >= n) return;
+    out[i] = weights[0] * tile[here - 1] + weights[1] * tile[here] + weights[2] * tile[here + 1];
 }
 """
 SMOOTH_REFERENCE = """
 void reference(float* out, const float* in, const float* weights, float* tile, int n) {
     for (int i = 0; i < n; ++i)
-        out[i] = weights[0] * (i ? in[i - 1] : 0) + weights[1] * in[i] + weights[2] * (i + 1 < n ? in[i + 1] : 0);
+        out[i] = weights[0] * (i ? in[i - 1] : 0) + weights[1] * in[i] +
+                 weights[2] * (i + 1 < n ? in[i + 1] : 0);
 }
 """
 
@@ -74,7 +76,7 @@ class OpenClTest(DeviceCases, ProductTest):
         check = """
             bool close(const char* name, const void* got, const void* expected, long count) {
                 for (long i = 0; i < count; ++i)
-                    if (!(((const double*)got)[i] - ((const double*)expected)[i] < 1.5)) return false;
+                    if (!(((double*)got)[i] - ((double*)expected)[i] < 1.5)) return false;
                 return name[0] == 'o';
             }"""
         kernel = self.write_native(

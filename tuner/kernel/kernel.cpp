@@ -1,4 +1,5 @@
 #include "tuner/kernel/backends.hpp"
+#include "tuner/kernel/manifest_node.hpp"
 #include "tuner/kernel/manifest_parts.hpp"
 #include "tuner/kernel/placeholders.hpp"
 

@@ -1,3 +1,4 @@
+#include "tuner/kernel/manifest_node.hpp"
 #include "tuner/kernel/manifest_parts.hpp"
 #include "tuner/kernel/portable_settings.hpp"
 #include "tuner/kernel/source_text.hpp"

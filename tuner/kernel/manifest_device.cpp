@@ -1,4 +1,5 @@
 #include "tuner/kernel/device_program.hpp"
+#include "tuner/kernel/manifest_node.hpp"
 #include "tuner/kernel/manifest_parts.hpp"
 
 #include <fmt/core.h>

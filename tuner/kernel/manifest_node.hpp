@@ -59,6 +59,10 @@ private:
     std::string path_;
 };
 
+/// The manifest as it reads on one back end: with that entry of `backends` merged in, and without
+/// the portable library's settings that mean nothing there.
+Json manifest_on(const ManifestNode& root, Backend backend);
+
 std::string read_kernel_name(const ManifestNode& node);
 /// A host function's name; in Fortran it may be `module::procedure`.
 std::string read_function(const ManifestNode& node, const Kernel& kernel);

@@ -1,9 +1,11 @@
-// The readers of a manifest's parts that only some kinds of kernel have. For source files only.
+// The readers of a manifest's parts that only some kinds of kernel have.
 #pragma once
 
-#include "tuner/kernel/manifest_node.hpp"
+#include "tuner/kernel/kernel.hpp"
 
 namespace crosstune {
+
+class ManifestNode;
 
 /// The keys that say how a device kernel is launched.
 std::vector<std::string> launch_keys();
@@ -15,10 +17,6 @@ std::vector<std::string> command_keys();
 
 /// Reads those and `verify`, after the space and the work.
 void read_command(const ManifestNode& root, Kernel& kernel);
-
-/// The manifest as it reads on one back end: with that entry of `backends` merged in, and without
-/// the portable library's settings that mean nothing there.
-Json manifest_on(const ManifestNode& root, Backend backend);
 
 Kernel read_t1_kernel(const ManifestNode& root);
 

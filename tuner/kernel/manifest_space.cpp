@@ -1,5 +1,6 @@
 #include "tuner/kernel/manifest_space.hpp"
 
+#include "tuner/kernel/manifest_node.hpp"
 #include "tuner/kernel/portable_settings.hpp"
 
 #include <fmt/core.h>

@@ -1,9 +1,11 @@
-// The part of reading a space that kernel.json and T1 share. For source files only.
+// The part of reading a space that kernel.json and T1 share.
 #pragma once
 
-#include "tuner/kernel/manifest_node.hpp"
+#include "tuner/kernel/kernel.hpp"
 
 namespace crosstune {
+
+class ManifestNode;
 
 /// `values` is a list, or an expression that gives one.
 Parameter read_parameter(const std::string& name, const ManifestNode& values, const Kernel& kernel);

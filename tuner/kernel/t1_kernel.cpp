@@ -1,5 +1,6 @@
 // A T1 file as a kernel. docs/devices.md says how its keys are taken.
 #include "tuner/kernel/device_program.hpp"
+#include "tuner/kernel/manifest_node.hpp"
 #include "tuner/kernel/manifest_parts.hpp"
 #include "tuner/kernel/t1_space.hpp"
 

@@ -2,6 +2,7 @@
 
 #include "tuner/expression/arithmetic.hpp"
 #include "tuner/expression/tokens.hpp"
+#include "tuner/kernel/manifest_node.hpp"
 #include "tuner/kernel/manifest_space.hpp"
 #include "tuner/space.hpp"
 

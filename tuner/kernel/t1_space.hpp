@@ -1,9 +1,11 @@
 // The space and the expressions of a T1 file, the input format that other tuners share.
 #pragma once
 
-#include "tuner/kernel/manifest_node.hpp"
+#include "tuner/kernel/kernel.hpp"
 
 namespace crosstune {
+
+class ManifestNode;
 
 /// Reads `ConfigurationSpace` into the parameters, the constraints and the stated default. If the
 /// kernel has no problem yet, the numbers in `ProblemSize` become its sizes `x`, `y` and `z`.

@@ -1,5 +1,6 @@
 #include "tuner/space/census.hpp"
 
+#include "tuner/kernel/manifest_node.hpp"
 #include "tuner/kernel/t1_space.hpp"
 #include "tuner/space/diagram.hpp"
 #include "tuner/space/walk.hpp"

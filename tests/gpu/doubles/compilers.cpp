@@ -56,8 +56,10 @@ std::string twin_source(const Compiler& compiler, void* handle) {
                          (portable ? "portable" : "simt") +
                          ".hpp\"\n#undef CROSSTUNE_LAUNCH_BOUNDS\n" + program.source + "\n";
     const std::string dynamic = "extern __shared__";
- for (auto at = source.find(dynamic); at != std::string::npos; at = source.find(dynamic)) { source.replace(at, dynamic.size(), "extern"); }
- for (const std::string& entry : program.entries) {
+    for (auto at = source.find(dynamic); at != std::string::npos; at = source.find(dynamic)) {
+        source.replace(at, dynamic.size(), "extern");
+    }
+    for (const std::string& entry : program.entries) {
         const char* symbol = entry.c_str();
         compiler.call("GetLoweredName", handle, entry.c_str(), &symbol);
         source += "static const bool announced_" + std::to_string(source.size()) +
