@@ -19,10 +19,9 @@ from typing import Any
 import product
 from product import BINARY, BenchError
 
-PROBLEM = "ni=64,nj=64,nk=128"
 SOURCE_BUDGET = 100
-RANDOM_BUDGET = 250
-LONG_BUDGET = 320
+RANDOM_BUDGET = 200
+LONG_BUDGET = 260
 SHORT_BUDGET = 12
 SEEDS = 3
 COLUMNS = [
@@ -41,7 +40,7 @@ def sweep(db: Path, platform: str, *options: str) -> Any:
         k: v for k, v in os.environ.items() if k not in ("CROSSTUNE_SERVER", "CROSSTUNE_CONFIG")
     }
     environment |= {"XDG_CACHE_HOME": f"{db.parent}/cache", "XDG_STATE_HOME": f"{db.parent}/state"}
-    command = [str(BINARY), "sweep", "himeno", "--problem", PROBLEM, "--platform", platform]
+    command = [str(BINARY), "sweep", "himeno", "--platform", platform]
     command += ["--db", str(db), "--json", *options]
     done = subprocess.run(command, env=environment, check=True, stdout=subprocess.PIPE)
     return json.loads(done.stdout)["results"][0]
@@ -88,8 +87,9 @@ def measure(folder: Path, source: str, destination: str) -> list[str]:
 
 
 def tables() -> list[tuple[list[str], list[list[str]]]]:
-    platforms = product.platforms()
+    # With g++ the default is close to the best, which leaves a search nothing to find.
+    platforms = sorted(product.platforms(), key=lambda platform: platform.compiler != "gcc")
     if len(platforms) < 2:
         raise BenchError("live transfer needs two platforms, such as g++ and clang++")
     with tempfile.TemporaryDirectory(prefix="crosstune-bench-") as folder:
-        return [(COLUMNS, [measure(Path(folder), platforms[0].name, platforms[1].name)])]
+        return [(COLUMNS, [measure(Path(folder), platforms[0].name, platforms[-1].name)])]

@@ -190,13 +190,7 @@ private:
     std::vector<std::pair<Backend, std::future<Platforms>>> running_;
 };
 
-Discovery discover_unconfigured(const Node& node) {
-
-    std::map<Backend, std::shared_future<DeviceList>> lists;
-    for (const Backend backend : {Backend::cuda, Backend::hip, Backend::opencl}) {
-        lists[backend] = std::async(std::launch::async, find_devices, backend,
-                                    surroundings_of(node, {.backend = backend}));
-    }
+Discovery discover_hosts(const Node& node) {
     Discovery found;
     Prober prober;
     for (const std::string& compiler : compilers_on_path(own_environment())) {
@@ -205,13 +199,24 @@ Discovery discover_unconfigured(const Node& node) {
         });
     }
     prober.collect(found);
-    const Platforms hosts = found.platforms;
-    if (hosts.empty()) {
+    if (found.platforms.empty()) {
         for (const Backend backend : {Backend::openmp, Backend::openmp_target}) {
             found.obstacles[backend].emplace_back(
                 "no g++ or clang++ on the PATH builds OpenMP code");
         }
     }
+    return found;
+}
+
+/// `found` has the host's platforms.
+void discover_devices(const Node& node, Discovery& found) {
+    std::map<Backend, std::shared_future<DeviceList>> lists;
+    for (const Backend backend : {Backend::cuda, Backend::hip, Backend::opencl}) {
+        lists[backend] = std::async(std::launch::async, find_devices, backend,
+                                    surroundings_of(node, {.backend = backend}));
+    }
+    const Platforms hosts = found.platforms;
+    Prober prober;
     for (const LocalPlatform& host : hosts) {
         const DeviceList gpus = either_list(lists[Backend::cuda].get(), lists[Backend::hip].get());
         prober.start(Backend::openmp_target, [&node, host, gpus] {
@@ -227,7 +232,6 @@ Discovery discover_unconfigured(const Node& node) {
         });
     }
     prober.collect(found);
-    return found;
 }
 
 /// Returns false if the platform, on this device, is there already, or its name is another's.
@@ -259,8 +263,17 @@ std::string short_processor_name(std::string_view processor) {
     return words.empty() ? "cpu" : join(words, "-");
 }
 
-Discovery discover(const Node& node, const AgentConfig& config) {
-    Discovery found = config.discover ? discover_unconfigured(node) : Discovery{};
+Discovery discover(const Node& node, const AgentConfig& config,
+                   const std::optional<std::vector<std::string>>& hosts_suffice) {
+    Discovery found = config.discover ? discover_hosts(node) : Discovery{};
+    const auto is_host = [&found](const std::string& name) {
+        return std::ranges::any_of(found.platforms, [&](const LocalPlatform& local) {
+            return match_platform(name, {local.platform}) != nullptr;
+        });
+    };
+    if (config.discover && (!hosts_suffice || !std::ranges::all_of(*hosts_suffice, is_host))) {
+        discover_devices(node, found);
+    }
     for (const LocalPlatform& local : std::exchange(found.platforms, {})) {
         add_if_new(found.platforms, local);
     }

@@ -15,7 +15,10 @@ struct Discovery {
 
 /// Each configured platform, and those that the compilers on the PATH and the devices give. Throws
 /// InputError if a configured one cannot be used.
-Discovery discover(const Node& node, const AgentConfig& config);
+/// Looking for devices takes a second or more. With `hosts_suffice` it is done only if one of those
+/// names is no platform of the host.
+Discovery discover(const Node& node, const AgentConfig& config,
+                   const std::optional<std::vector<std::string>>& hosts_suffice = {});
 
 /// What compiles for a GPU's architecture where there is no such device. Throws InputError.
 LocalPlatform platform_for_architecture(const Node& node, const std::string& architecture);

@@ -47,7 +47,7 @@ inline void time_pairs(const std::string& name, const std::function<void()>& bas
         return std::chrono::duration<double, std::nano>(Clock::now() - start).count();
     };
     constexpr int fewest_rounds = 10;
-    const auto end = Clock::now() + std::chrono::seconds(5);
+    const auto end = Clock::now() + std::chrono::seconds(2);
     for (int round = 0; round < fewest_rounds || Clock::now() < end; ++round) {
         const bool swapped = round % 2 == 1;
         const double first = time_ns(swapped ? candidate : baseline);

@@ -26,7 +26,7 @@ AgentConfig NodeOptions::agent_config() const {
 }
 
 std::vector<LocalPlatform> NodeOptions::platforms() const {
-    return discover(inspect_node(), agent_config()).platforms;
+    return discover(inspect_node(), agent_config(), hosts_suffice).platforms;
 }
 
 HostSetup NodeOptions::host_setup() const {

@@ -10,6 +10,8 @@ namespace crosstune::cli {
 struct NodeOptions {
     std::string config;
     std::string state;
+    /// As `discover` takes it.
+    std::optional<std::vector<std::string>> hosts_suffice;
 
     Option config_option();
     Option state_option();

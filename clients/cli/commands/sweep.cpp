@@ -45,6 +45,9 @@ std::string complete_request(SweepOptions& options) {
         request.kernel = options.kernel;
         return "";
     }
+    if (!package->kernel.device && package->kernel.by_backend.empty()) {
+        options.node.hosts_suffice = request.platforms;
+    }
     request.bundle = std::move(package->bundle);
     return package->kernel.origin;
 }
