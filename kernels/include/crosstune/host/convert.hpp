@@ -23,6 +23,14 @@ struct bits_with {
     using type __attribute__((may_alias)) = typename word_with<Bytes>::type;
 };
 
+/// How a tile's runs are written.
+struct writing {
+    bool streams;
+    /// The next tile's source, if it is one block. A tile's first run would otherwise wait for all
+    /// of it while nothing is written, so a line of it is fetched for each line that is streamed.
+    const char* ahead;
+};
+
 template <index Bytes>
 struct copier {
     using word = typename bits_with<Bytes>::type;
@@ -31,10 +39,10 @@ struct copier {
     /// Fills a contiguous run. A `Stride` that is known lets the compiler use shuffles.
     template <int Stride>
     static void gather(const word* __restrict from, index stride, word* __restrict to, index count,
-                       bool streams) {
+                       writing& how) {
         const index step = Stride != 0 ? Stride : stride;
         index i = 0;
-        if (streams && count >= 4 * per_line) {
+        if (how.streams && count >= 4 * per_line) {
             for (; reinterpret_cast<__UINTPTR_TYPE__>(to + i) % line_bytes != 0; ++i) {
                 to[i] = from[i * step];
             }
@@ -42,8 +50,15 @@ struct copier {
             alignas(line_bytes) word lines[batch];
             while (count - i >= per_line) {
                 const index size = count - i < batch ? (count - i) / per_line * per_line : batch;
-                for (index k = 0; k < size; ++k) {
-                    lines[k] = from[(i + k) * step];
+                for (index k = 0; k < size; k += per_line) {
+                    const word* const source = from + (i + k) * step;
+                    for (index lane = 0; lane < per_line; ++lane) {
+                        lines[k + lane] = source[lane * step];
+                    }
+                    if (how.ahead != nullptr) {
+                        __builtin_prefetch(how.ahead, 0, 2);
+                        how.ahead += line_bytes;
+                    }
                 }
                 for (index k = 0; k < size; k += per_line) {
                     stream_line(to + i + k, lines + k);
@@ -56,7 +71,7 @@ struct copier {
         }
     }
 
-    static void copy_run(const word* from, word* to, const copy_loop& run, bool streams) {
+    static void copy_run(const word* from, word* to, const copy_loop& run, writing& how) {
         if (run.to != 1) {
             for (index i = 0; i < run.count; ++i) {
                 to[i * run.to] = from[i * run.from];
@@ -64,27 +79,31 @@ struct copier {
             return;
         }
         switch (run.from) {
-        case 1: return gather<1>(from, 1, to, run.count, streams);
-        case 2: return gather<2>(from, 2, to, run.count, streams);
-        case 3: return gather<3>(from, 3, to, run.count, streams);
-        case 4: return gather<4>(from, 4, to, run.count, streams);
-        default: return gather<0>(from, run.from, to, run.count, streams);
+        case 1: return gather<1>(from, 1, to, run.count, how);
+        case 2: return gather<2>(from, 2, to, run.count, how);
+        case 3: return gather<3>(from, 3, to, run.count, how);
+        case 4: return gather<4>(from, 4, to, run.count, how);
+        case 5: return gather<5>(from, 5, to, run.count, how);
+        case 6: return gather<6>(from, 6, to, run.count, how);
+        case 7: return gather<7>(from, 7, to, run.count, how);
+        case 8: return gather<8>(from, 8, to, run.count, how);
+        default: return gather<0>(from, run.from, to, run.count, how);
         }
     }
 
     static void copy_loops(const word* from, word* to, const copy_loop* loop, int depth,
-                           bool streams) {
+                           writing& how) {
         for (index i = 0; i < loop[depth].count; ++i) {
             const word* const source = from + i * loop[depth].from;
             if (depth > 1) {
-                copy_loops(source, to + i * loop[depth].to, loop, depth - 1, streams);
+                copy_loops(source, to + i * loop[depth].to, loop, depth - 1, how);
             } else {
-                copy_run(source, to + i * loop[depth].to, loop[0], streams);
+                copy_run(source, to + i * loop[depth].to, loop[0], how);
             }
         }
     }
 
-    static void copy_tile(const word* from, word* to, copy_nest tile, bool streams) {
+    static void copy_tile(const word* from, word* to, copy_nest tile, writing how) {
         // A short run, as over a struct's fields, is not worth a call; the tile is in the cache.
         constexpr index short_run = 16;
         if (tile.loop[0].count < short_run) {
@@ -97,9 +116,19 @@ struct copier {
             tile.loop[0] = inner;
         }
         copy_loops(from + tile.from, to + tile.to, tile.loop, tile.loops > 2 ? tile.loops - 1 : 1,
-                   streams);
+                   how);
     }
 };
+
+inline bool reads_one_block(const copy_nest& tile) {
+    index elements = 1;
+    index spanned = 1;
+    for (int i = 0; i < tile.loops; ++i) {
+        elements *= tile.loop[i].count;
+        spanned += (tile.loop[i].count - 1) * tile.loop[i].from;
+    }
+    return spanned == elements;
+}
 
 } // namespace detail
 
@@ -118,8 +147,11 @@ void convert_part(const void* from, const mapping& from_map, void* to, const map
         nest.choose_tiles(detail::tile_bytes / ElementBytes);
         const index tiles = nest.tiles();
         for (index tile = tiles * part / parts; tile < tiles * (part + 1) / parts; ++tile) {
-            copier::copy_tile(static_cast<const typename copier::word*>(from),
-                              static_cast<typename copier::word*>(to), nest.tile_at(tile), streams);
+            const auto* source = static_cast<const typename copier::word*>(from);
+            const detail::copy_nest next = nest.tile_at(tile + 1 < tiles ? tile + 1 : tile);
+            const auto* ahead = reinterpret_cast<const char*>(source + next.from);
+            copier::copy_tile(source, static_cast<typename copier::word*>(to), nest.tile_at(tile),
+                              {streams, detail::reads_one_block(next) ? ahead : nullptr});
         }
     }
     if (streams) {
