@@ -84,6 +84,7 @@ private:
     using Shapes = std::vector<Shape>;
     struct Prepared {
         Shapes shapes;
+        std::optional<Settings> owner;
         std::unique_ptr<Worker> worker;
     };
     struct Compiled {
@@ -184,7 +185,10 @@ private:
 
     /// The one in use is first, and the others are paused.
     Worker& worker_for(const Settings& settings, const Shapes& shapes) {
-        const auto found = std::ranges::find(workers_, shapes, &Prepared::shapes);
+        const auto owner = kept_apart_.contains(settings) ? std::optional(settings) : std::nullopt;
+        const auto found = std::ranges::find_if(workers_, [&](const Prepared& one) {
+            return one.shapes == shapes && one.owner == owner;
+        });
         if (!workers_.empty() && found != workers_.begin()) {
             workers_.front().worker->pause();
         }
@@ -198,7 +202,7 @@ private:
                static_cast<double>(workers_.size() + 1) > std::min(room, most_workers)) {
             workers_.pop_back();
         }
-        workers_.push_front({shapes, prepared_worker(settings)});
+        workers_.push_front({shapes, owner, prepared_worker(settings)});
         return *workers_.front().worker;
     }
 
@@ -231,6 +235,9 @@ private:
                                (result.status == Status::crash && !local_.is_discrete()))) {
             worker.retire();
             result = worker.run(order, Seconds(kernel_.timeout_s), job_.stop);
+            if (result.status == Status::ok) {
+                kept_apart_.insert(settings);
+            }
         }
         result.metrics.insert(code.result.metrics.begin(), code.result.metrics.end());
         return result;
@@ -245,6 +252,8 @@ private:
     CompileQueue queue_;
     std::list<Prepared> workers_;
     std::map<Settings, Compiled> variants_;
+    /// Variants that others have been seen to harm. Each is timed in a worker of its own.
+    std::set<Settings> kept_apart_;
 };
 
 } // namespace

@@ -140,8 +140,10 @@ DeviceCode compile_for_gpu(const CompileRequest& request) {
         if (found == code.entries.end()) {
             throw CompileFailure(fmt::format("error: {} is no __global__ function", name));
         }
-        // Two spellings can name one function.
-        (found->name.empty() ? *found : code.entries.emplace_back(DeviceEntry(*found))).name = name;
+        // It is copied, since two spellings can name one function.
+        DeviceEntry named = *found;
+        named.name = name;
+        code.entries.push_back(std::move(named));
     }
     // A source may hold other kernels. The portable library's launches have no name to be asked by.
     std::erase_if(code.entries, [](const DeviceEntry& entry) {

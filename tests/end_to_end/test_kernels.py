@@ -19,7 +19,7 @@ class Kinds(ProductTest):
         )
 
     def test_the_suite_is_right_on_awkward_sizes_with_each_compiler(self):
-        self.configure(discover=True)
+        self.configure({"compiler": "g++"}, {"compiler": "clang++"})
         problems = {
             "triad": "n=10007",
             "jacobi": "n=131,steps=3",

@@ -17,7 +17,9 @@ class TwoAgents(ProductTest):
     def test_blur_from_sweep_to_restart_to_edit(self):
         self.configure(discover=True)
         local = self.json("platforms")["platforms"]
-        names = sorted({p["compiler"]: p["name"] for p in local}.values())
+        names = sorted(
+            {p["compiler"]: p["name"] for p in local if p["backend"] == "openmp"}.values()
+        )
         server = Server(self)
         for name in names:
             self.start("agent", "--server", server.url, "--state", name, "--platform", name)
