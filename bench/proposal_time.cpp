@@ -22,7 +22,7 @@ Cost made_up_cost(const Point& point) {
 }
 
 std::vector<Observation> random_results(const Space& space, std::size_t count, std::uint64_t seed) {
-    const auto strategy = make_random({space, seed});
+    const auto strategy = make_random({space, seed, nullptr, nullptr});
     std::vector<Observation> results;
     while (results.size() < count) {
         const Point point = strategy->ask().value();
@@ -43,7 +43,7 @@ void run(const std::string& file, std::size_t observations, std::size_t sources)
     std::vector<std::string> warnings;
     const Kernel kernel = parse_space(read_file(file), file, warnings);
     const Space space(kernel, kernel.problem);
-    const StrategySetup setup{space, 1, std::make_shared<Sources>(space)};
+    const StrategySetup setup{space, 1, std::make_shared<Sources>(space), nullptr};
     std::unique_ptr<Strategy> model;
     print_seconds([&] {
         for (std::size_t source = 0; source < sources; ++source) {

@@ -112,7 +112,7 @@ TEST_CASE_FIXTURE(Browsed, "a large table is sampled from its fastest point to i
     REQUIRE(a.sample.size() == 500);
     CHECK(a.sample.front().time_ns == 1);
     const auto failed = std::ranges::count(a.sample, Status::crash, &SampledPoint::status);
-    CHECK(failed == doctest::Approx(450 / 5).epsilon(0.05));
+    CHECK(failed == doctest::Approx(450.0 / 5).epsilon(0.05));
 }
 
 TEST_CASE_FIXTURE(Browsed, "the queue, the agents and the revision follow a job's life") {

@@ -25,7 +25,7 @@ void check_options(const ReplayOptions& options) {
     if (options.sample < 0) {
         throw InputError("sample: cannot be negative");
     }
-    if (!(options.target > 0 && options.target <= 1)) {
+    if (std::isnan(options.target) || options.target <= 0 || options.target > 1) {
         throw InputError("target: give a fraction of the optimum, above 0 and at most 1");
     }
 }
