@@ -53,8 +53,8 @@ std::optional<Settings> pick_winner(const Round& round, const std::optional<Sett
 
 std::optional<Pairing> Standing::pairing(const Settings& settings) const {
     for (auto round = rounds.rbegin(); best && round != rounds.rend(); ++round) {
-        const Pairing pair{correct_entry(*round, *best, costs),
-                           correct_entry(*round, settings, costs), costs};
+        Pairing pair{correct_entry(*round, *best, costs), correct_entry(*round, settings, costs),
+                     costs};
         if (pair.best != nullptr && pair.other != nullptr) {
             return pair;
         }

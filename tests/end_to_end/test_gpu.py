@@ -194,7 +194,7 @@ class CudaDoubleTest(DoubleCases, ProductTest):
 
     def test_a_setting_of_the_gpu_alone_can_be_held(self):
         self.use("cuda", {"name": "host"})
-        options = ["--problem", "n=100", "--budget", 1, "--only", "items_per_thread=4"]
+        options = ["--problem", "n=100", "--budget", 2, "--only", "items_per_thread=4"]
         self.json("sweep", "triad", *options)
         held = [json.loads(row[0]) for row in self.query("SELECT settings FROM measurements")]
         self.assertIn(4, [settings.get("items_per_thread") for settings in held])

@@ -81,7 +81,7 @@ int compile(const Compiler& compiler, void* handle, int count, const char* const
                                      "-fPIC",
                                      "-shared",
                                      "-fno-gnu-unique",
-                                     "-I" PROJECT_ROOT,
+                                     std::string("-I") + PROJECT_ROOT,
                                      compiler.macro,
                                      &compiler == &hiprtc ? "-D__HIP__" : "-D__CUDACC__",
                                      twin + ".cpp",
@@ -106,6 +106,7 @@ int compile(const Compiler& compiler, void* handle, int count, const char* const
 } // namespace
 
 // clang-format off
+// NOLINTBEGIN(bugprone-macro-parentheses): its argument is pasted into names too
 #define STAND_IN(compiler, Output)                                                                 \
     int compiler##Version(int* major, int* minor) { return compiler.call("Version", major, minor); } \
     int compiler##CreateProgram(void** made, const char* source, const char* name, int count,      \
@@ -128,6 +129,7 @@ int compile(const Compiler& compiler, void* handle, int count, const char* const
     int compiler##GetProgramLog(void* made, char* log) { return compiler.call("GetProgramLog", made, log); } \
     int compiler##Get##Output##Size(void*, std::size_t* size) { *size = program.image.size(); return 0; } \
     int compiler##Get##Output(void*, char* image) { program.image.copy(image, program.image.size()); return 0; }
+// NOLINTEND(bugprone-macro-parentheses)
 // clang-format on
 
 extern "C" {

@@ -5,6 +5,7 @@
 #include <elf.h>
 
 #include <algorithm>
+#include <bit>
 #include <cstring>
 #include <map>
 
@@ -15,9 +16,7 @@ using fake::Limits;
 constexpr int most_shared_bytes = 227 << 10;
 
 CUresult result(fake::Code code) { return static_cast<CUresult>(code); }
-void* pointer(CUdeviceptr address) {
-    return reinterpret_cast<void*>(address);
-} // NOLINT(*-int-to-ptr)
+void* pointer(CUdeviceptr address) { return std::bit_cast<void*>(address); }
 
 template <class Handle>
 void** slot(Handle* handle) {

@@ -75,8 +75,9 @@ Code drain() {
 
 bool is_device_range(const void* start, std::size_t bytes) {
     const auto* first = static_cast<const char*>(start);
-    auto above = state.allocations.upper_bound(first);
-    return above != state.allocations.begin() && first + bytes <= (--above)->first + above->second;
+    const auto above = state.allocations.upper_bound(first);
+    return above != state.allocations.begin() &&
+           first + bytes <= std::prev(above)->first + std::prev(above)->second;
 }
 
 /// Runs the action if the context is sound and the arguments are valid.

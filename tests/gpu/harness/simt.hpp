@@ -20,7 +20,7 @@ extern int warpSize;
 namespace simt {
 
 /// What stopped the launch, or null.
-const char* run(dim3 grid, dim3 block, void (*thread)(void** parameters), void** parameters);
+const char* run(dim3 grid, dim3 shape, void (*thread)(void** parameters), void** parameters);
 
 [[noreturn]] void fault(const char* cause);
 void barrier();
