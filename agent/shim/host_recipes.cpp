@@ -52,6 +52,9 @@ __attribute__((visibility("default"))) int crosstune_on_device(void) {
 }
 )";
 
+/// A variant must neither pay for the profiler's hook nor profile itself.
+constexpr std::string_view no_profile = "#define CROSSTUNE_NO_PROFILE\n";
+
 std::string scalar_at(const Argument& scalar, std::size_t i) {
     return fmt::format("*({}*)crosstune_arguments[{}]", c_name(scalar.type), i);
 }
@@ -161,11 +164,11 @@ std::vector<Unit> wrap_sources(const Variant& variant, const std::vector<std::st
         }
         Unit unit{.kind = kind, .preamble = preamble_of(variant.package, source, macros)};
         if (language == Language::portable && kind == Kind::cpp) {
-            unit.preamble += "#include <crosstune/portable.hpp>\n";
+            unit.preamble += std::string(no_profile) + "#include <crosstune/portable.hpp>\n";
         }
         unit.body =
-            fmt::format("{}#include \"{}\"\n{}{}{}", definitions(macros), source, removals(macros),
-                        call_heading, kind == Kind::c ? "" : array_conversion);
+            fmt::format("{}{}#include \"{}\"\n{}{}{}", no_profile, definitions(macros), source,
+                        removals(macros), call_heading, kind == Kind::c ? "" : array_conversion);
         units.push_back(std::move(unit));
     }
     return units;

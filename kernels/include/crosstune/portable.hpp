@@ -3,6 +3,7 @@
 
 #include <crosstune/range.hpp>
 #include <crosstune/view.hpp>
+#include <crosstune/writes.hpp>
 
 #if defined(__CUDACC_RTC__) || defined(__HIPCC_RTC__)
 #include <crosstune/device/queue.hpp>

@@ -2,12 +2,9 @@
 // loop's body, so each body is compiled once, whatever the launch settings.
 #pragma once
 
+#include <crosstune/host/threads.hpp>
 #include <crosstune/launch.hpp>
 #include <crosstune/range.hpp>
-
-#ifdef _OPENMP
-#include <omp.h>
-#endif
 
 namespace crosstune::detail {
 
@@ -59,15 +56,6 @@ public:
     }
 
 private:
-    static int thread_count([[maybe_unused]] int limit) {
-#ifdef _OPENMP
-        const int available = omp_get_max_threads();
-        return limit > 0 && limit < available ? limit : available;
-#else
-        return 1;
-#endif
-    }
-
     /// A shared innermost loop is handed out in strips: long enough to vectorise and to hide the
     /// cost of handing them out, short enough that every thread gets some.
     [[nodiscard]] index strip_length(index size) const {

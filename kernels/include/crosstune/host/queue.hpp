@@ -3,6 +3,7 @@
 
 #include <crosstune/host/partition.hpp>
 #include <crosstune/host/rows.hpp>
+#include <crosstune/profile_hook.hpp>
 
 // GCC would turn a body that only copies into a memcpy of 16-byte moves, which the wider loads of
 // a streaming store cannot be forwarded from.
@@ -54,30 +55,40 @@ public:
 
     /// Calls `body(indices...)` at every point.
     template <class Nest, class Body>
-    void for_each(const Nest& loops, Body body) const {
-        launch<int>(loops, detail::visit_row<Body>{body});
+    void for_each(const Nest& loops, Body body,
+                  detail::call_site site = detail::call_site()) const {
+        launch<int>(site, loops, detail::visit_row<Body>{body}, nullptr);
     }
 
     /// Sets `out(indices...) = body(indices...)`. The queue makes the store, so it can stream it.
     template <class View, class Nest, class Body>
-    void assign(View out, const Nest& loops, Body body) const {
+    void assign(View out, const Nest& loops, Body body,
+                detail::call_site site = detail::call_site()) const {
         using row = detail::assign_row<View, Body, Streaming>;
-        launch<int>(loops, row{out, body}, row::streams ? detail::finish_streaming : nullptr);
+        launch<int>(site, loops, row{out, body}, row::streams ? detail::finish_streaming : nullptr,
+                    out);
     }
 
     /// Sets `result`, an element of an array, to the sum of `body(indices...)` over every point.
     template <class T, class Nest, class Body>
-    void sum(T& result, const Nest& loops, Body body) const {
-        result = launch<T>(loops, detail::sum_row<Body>{body});
+    void sum(T& result, const Nest& loops, Body body,
+             detail::call_site site = detail::call_site()) const {
+        result = launch<T>(site, loops, detail::sum_row<Body>{body}, nullptr);
     }
 
 private:
-    template <class Sum, class Nest, class Row>
-    Sum launch(const Nest& loops, const Row& row, void (*finish)() = nullptr) const {
+    template <class Sum, class Nest, class Row, class... Out>
+    Sum launch(detail::call_site site, const Nest& loops, const Row& row, void (*finish)(),
+               const Out&... out) const {
         using work_type = detail::tile_work<Sum, Nest, Row>;
         const work_type work{loops, row};
-        return detail::share_out<Sum>(loops.loop, Nest::rank, settings_, work_type::run, &work,
-                                      finish);
+        Sum total{};
+        const auto run = [&] {
+            total = detail::share_out<Sum>(loops.loop, Nest::rank, settings_, work_type::run, &work,
+                                           finish);
+        };
+        detail::profiled(site, detail::on_host(settings_.threads), run, row.body, out...);
+        return total;
     }
 
     launch_settings settings_;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <crosstune/launch.hpp>
+#include <crosstune/profile_hook.hpp>
 #include <crosstune/range.hpp>
 #include <crosstune/target/directives.hpp>
 
@@ -86,19 +87,26 @@ public:
     explicit target_queue(const launch_settings& settings = {}) : settings_(settings) {}
 
     template <class Nest, class Body>
-    void for_each(const Nest& loops, Body body) const {
-        launch<void>(loops, body, nullptr);
+    void for_each(const Nest& loops, Body body,
+                  detail::call_site site = detail::call_site()) const {
+        const auto run = [&] { launch<void>(loops, body, nullptr); };
+        detail::profiled(site, detail::on_target(), run, body);
     }
 
     template <class View, class Nest, class Body>
-    void assign(View out, const Nest& loops, Body body) const {
-        for_each(loops, [=](auto... position) { out(position...) = body(position...); });
+    void assign(View out, const Nest& loops, Body body,
+                detail::call_site site = detail::call_site()) const {
+        const auto store = [=](auto... position) { out(position...) = body(position...); };
+        const auto run = [&] { launch<void>(loops, store, nullptr); };
+        detail::profiled(site, detail::on_target(), run, body, out);
     }
 
     template <class T, class Nest, class Body>
-    void sum(T& result, const Nest& loops, Body body) const {
+    void sum(T& result, const Nest& loops, Body body,
+             detail::call_site site = detail::call_site()) const {
         T total{};
-        launch<T>(loops, body, &total);
+        const auto run = [&] { launch<T>(loops, body, &total); };
+        detail::profiled(site, detail::on_target(), run, body);
         T* on_device = &result;
 #pragma omp target is_device_ptr(on_device) firstprivate(total)
         *on_device = total;
