@@ -20,9 +20,14 @@ public:
     /// Comes before `verify` and `sample`, which report its failures.
     virtual void compile(const std::vector<Settings>& batch) = 0;
 
-    /// These two take the device for themselves, and keep it until `rest` or `compile`.
+    /// These three take the device for themselves, and keep it until `rest` or `compile`.
     virtual Measurement verify(const Settings& settings) = 0;
     virtual Measurement sample(const Settings& settings, int count) = 0;
+    /// The counts of one call, in `metrics`; `message` explains each that is missing.
+    virtual Measurement profile(const Settings& /*settings*/,
+                                const std::vector<std::string>& /*metrics*/) {
+        return {.status = Status::unsupported, .message = "this kind of kernel is only timed"};
+    }
     virtual void rest() = 0;
 
     /// Time spent waiting for the device, which counts against no limit.

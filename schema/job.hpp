@@ -66,8 +66,10 @@ struct Share {
     Budget budget;
 };
 
-enum class JobKind : std::uint8_t { tune, cross_apply };
-inline std::vector<std::string> names_of_values(JobKind /*tag*/) { return {"tune", "cross_apply"}; }
+enum class JobKind : std::uint8_t { tune, cross_apply, profile };
+inline std::vector<std::string> names_of_values(JobKind /*tag*/) {
+    return {"tune", "cross_apply", "profile"};
+}
 
 struct Job {
     /// Names this attempt at the job.
@@ -82,7 +84,7 @@ struct Job {
     /// In the order in which they were first measured.
     std::vector<Known> known;
     std::optional<Settings> best;
-    /// For cross-application: the round to run.
+    /// For cross-application: the round to run. For a profile: the variants.
     std::vector<Settings> candidates;
     std::vector<History> histories;
     /// The objective of the latest final round, as its context has it; empty for time.
@@ -95,6 +97,9 @@ struct Job {
     /// The waves of shares that have run, and how much of a time budget they took.
     std::int64_t waves = 0;
     double spent_s = 0;
+
+    /// What a profile counts.
+    std::vector<std::string> metrics;
 };
 
 struct Heartbeat {

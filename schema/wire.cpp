@@ -67,7 +67,7 @@ CROSSTUNE_FIELDS(History::Row, values, time_ns, power_w)
 CROSSTUNE_FIELDS(History, name, parameters, rows)
 CROSSTUNE_FIELDS(Share, wave, index, of, budget)
 CROSSTUNE_FIELDS(Job, lease, kind, kernel, bundle, problem, platform, search, known, best,
-                 candidates, histories, judged_by, share, agents, waves, spent_s)
+                 candidates, histories, judged_by, share, agents, waves, spent_s, metrics)
 CROSSTUNE_FIELDS(Heartbeat, leases)
 CROSSTUNE_FIELDS(HeartbeatReply, revoked)
 CROSSTUNE_FIELDS(Batch, lease, number, context, measurements, round, progress, end, error, shares)
