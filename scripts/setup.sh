@@ -36,6 +36,7 @@ test_needs=(
     python-jsonschema=python3-jsonschema
     gfortran=gfortran
     hip/hiprtc.h=libamdhip64-dev
+    hipcc=hipcc
     rocm-bitcode=rocm-device-libs
     libclang=libclang-19-dev
     pocl=pocl-opencl-icd

@@ -39,6 +39,8 @@ add_subdirectory(gpu)
 crosstune_tests(gpu crosstune_portable crosstune_simt)
 set_source_files_properties(gpu/loops_test.cpp PROPERTIES COMPILE_OPTIONS -Wno-unknown-pragmas)
 
+add_subdirectory(algorithms)
+
 if(TARGET crosstune)
   find_package(Python3 REQUIRED COMPONENTS Interpreter)
   file(GLOB scripts CONFIGURE_DEPENDS end_to_end/test_*.py)

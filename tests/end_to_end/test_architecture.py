@@ -91,6 +91,9 @@ class ArchitectureTest(unittest.TestCase):
 
     def test_the_portable_library_includes_only_openmp(self) -> None:
         for file in code_in("kernels/include"):
+            # They are for applications. A header that included them would fail here.
+            if name_of(file).startswith("kernels/include/crosstune/algorithms"):
+                continue
             with self.subTest(name_of(file)):
                 self.assertLessEqual(outside_headers(file), {"omp.h"})
 
