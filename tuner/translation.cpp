@@ -33,6 +33,9 @@ Settings equivalents(const Kernel& kernel, const Platform& platform, const Setti
             same["threads"] = limit_for_all_cores(*find_parameter(kernel, "threads"),
                                                   platform.cores, launch.threads);
         }
+        if (!portable_flag(settings, "streaming") && settings.contains("prefetch")) {
+            any_value_of("prefetch");
+        }
         // One thread takes the tiles in order, however they are grouped and handed out.
         if (launch.threads == 1 || platform.cores == 1) {
             any_value_of("teams");

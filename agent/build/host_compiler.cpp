@@ -124,12 +124,13 @@ private:
     [[nodiscard]] Words unit_command(const Unit& unit, const Recipe& recipe,
                                      const std::string& stem) const {
         Words words = command_for(unit.kind, recipe);
+        append(words, unit.flags);
         if (unit.kind == Kind::fortran) {
             const std::string source = unit.file.empty() ? stem + ".f90" : unit.file;
             if (unit.file.empty()) {
                 write_file(source, unit.body);
             }
-            append(words, unit.flags);
+
             append(words, {"-J", fs::path(stem).parent_path(), source});
             return words;
         }

@@ -96,7 +96,8 @@ std::string portable_call(const Variant& variant) {
     const std::string queue =
         variant.backend == Backend::openmp_target
             ? fmt::format("target_queue<{}>", portable_number(variant.settings, "collapse"))
-            : fmt::format("host_queue<{}>", portable_flag(variant.settings, "streaming"));
+            : fmt::format("host_queue<{}, {}>", portable_flag(variant.settings, "streaming"),
+                          portable_number(variant.settings, "interleave"));
     return fmt::format(
         "    crosstune::{} crosstune_queue(*(const crosstune::launch_settings*)crosstune_launch);\n"
         "    {}({});\n",
@@ -215,6 +216,8 @@ Recipe host_variant(const Variant& variant) {
     const std::size_t calling = declaring_source(variant.package, kernel.sources, kernel.entry);
     if (kernel.language == Language::portable) {
         recipe.units[calling].body += exported("crosstune_entry", false, portable_call(variant));
+        // No device sets errno or traps, and both keep square roots and choices from vectorising.
+        recipe.units[calling].flags = {"-fno-math-errno", "-fno-trapping-math"};
     } else {
         export_call(variant, kernel.sources, "crosstune_entry", kernel.entry, recipe.units);
     }

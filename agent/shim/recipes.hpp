@@ -11,8 +11,9 @@ struct Unit {
     /// Headers that no setting can affect, and that can therefore be precompiled.
     std::string preamble;
     std::string body;
-    /// In place of the two, a Fortran file of the kernel's, and its macros as flags.
+    /// In place of the two, a Fortran file of the kernel's.
     std::string file;
+    /// For this unit alone, such as a Fortran file's macros.
     std::vector<std::string> flags;
 };
 

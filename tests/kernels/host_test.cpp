@@ -163,6 +163,61 @@ TEST_CASE_TEMPLATE("streaming to unaligned rows leaves their neighbours untouche
     }
 }
 
+TEST_CASE_TEMPLATE("interleaved rows are each computed once, in place too", Queue,
+                   ct::host_queue<false, 2>, ct::host_queue<true, 2>, ct::host_queue<true, 3>) {
+    const Threads threads;
+    ct::Random random(7);
+    for (int trial = 0; trial < 200; ++trial) {
+        CAPTURE(trial);
+        const Queue queue(random_launch(random));
+        // Only some strides start each row at the same point of a cache line.
+        const ct::index stride = pick(random, {80, 96, 83});
+        const ct::span rows{1, pick(random, {1, 2, 3, 4, 8, 11})};
+        const ct::span columns{pick(random, {0, 1, 9}), pick(random, {0, 10, 33, 80})};
+        const ct::span line{columns.begin, pick(random, {0, 127, 128, 200, 391, 24 * stride})};
+        std::vector<float> memory(24 * stride);
+        std::iota(memory.begin(), memory.end(), 0.0F);
+        std::vector<float> expected = memory;
+        const ct::view<float, 3> cube({memory.data(), {2, 12, stride}, {12 * stride, stride, 1}});
+        const ct::view<float, 1> flat({memory.data(), {24 * stride}, {1}});
+        const auto in_cube = [=](auto... position) { return cube(position...) + 1; };
+        const auto in_line = [=](ct::index i) { return flat(i) + 1; };
+        double cube_sum = 0;
+        for (ct::index row = 0; row < 2 * rows.size(); ++row) {
+            for (ct::index k = columns.begin; k < columns.end; ++k) {
+                cube_sum += ++expected[(row % 2 * 12 + 1 + row / 2) * stride + k];
+            }
+        }
+        double total = -1;
+        queue.sum(total, ct::range(2, rows, columns), in_cube);
+        REQUIRE(total == cube_sum);
+        queue.assign(cube, ct::range(2, rows, columns), ct::with_prefetch(in_cube, cube, 1, 0, 0));
+        REQUIRE(memory == expected);
+
+        double line_sum = 0;
+        for (ct::index i = line.begin; i < line.end; ++i) {
+            line_sum += ++expected[i];
+        }
+        queue.sum(total, ct::range(line), in_line);
+        REQUIRE(total == line_sum);
+        queue.assign(flat, ct::range(line), in_line);
+        REQUIRE(memory == expected);
+    }
+}
+
+TEST_CASE("packs keep their lanes in order, and sum_of takes each term once") {
+    std::vector<double> lanes;
+    ct::unpack<double>(ct::pack_of<double>([](ct::index lane) { return lane; }) * 2.0,
+                       [&](ct::index lane, double value) {
+                           CHECK(value == static_cast<double>(2 * lane));
+                           lanes.push_back(value);
+                       });
+    CHECK(lanes.size() == ct::pack_size<double>);
+    for (ct::index count = 0; count < 40; ++count) {
+        CHECK(ct::sum_of(count, [](ct::index i) { return 1L << i; }) == (1L << count) - 1);
+    }
+}
+
 TEST_CASE_TEMPLATE("a view is indexed alike under every unit dimension", View, ct::view<int, 4, 0>,
                    ct::view<int, 4, 1>, ct::view<int, 4, 2>, ct::view<int, 4, 2, 6>,
                    ct::view<int, 4, 3>) {

@@ -35,6 +35,8 @@ const std::map<std::string, Word> vocabulary{
     {"tile_y", {0L, host}},
     {"tile_z", {0L, host}},
     {"streaming", {false, host}},
+    {"interleave", {1L, host, 1, 16}},
+    {"prefetch", {0L, host, 0, 1 << 20}},
     {"form", {"combined"s, target}},
     {"simd", {false, target}},
     {"block_y", {1L, gpu, 1}},
@@ -76,6 +78,7 @@ ValueLists host_values(const std::vector<Value>& depths) {
                      {"threads", {1L, 2L, 4L, 8L, 16L, 32L, 64L, 128L, 256L, 512L}},
                      {"schedule", {"static"s, "dynamic"s, "guided"s}},
                      {"streaming", {false, true}},
+                     {"interleave", {1L, 2L, 4L}},
                      {"collapse", depths}};
     if (depths.size() == 1) {
         lists.push_back({"tile_x", {0L, 2048L, 262144L}});
@@ -189,7 +192,8 @@ launch_settings launch_of(const Settings& settings) {
             .collapse = static_cast<int>(number("collapse")),
             .tile = {number("tile_x"), number("tile_y"), number("tile_z")},
             .schedule = static_cast<schedule_kind>(schedule - schedules.begin()),
-            .block_y = static_cast<int>(number("block_y"))};
+            .block_y = static_cast<int>(number("block_y")),
+            .prefetch = static_cast<int>(number("prefetch"))};
 }
 
 std::string layout_of(const Argument& array, const Settings& settings) {

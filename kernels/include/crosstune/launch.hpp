@@ -19,6 +19,8 @@ struct launch_settings {
     schedule_kind schedule = schedule_kind::fixed;
     /// On a GPU, the rows that a block's threads are arranged in.
     int block_y = 1;
+    /// On the host, how many bytes ahead a body made by `with_prefetch` fetches.
+    int prefetch = 0;
 };
 
 } // namespace crosstune

@@ -1,6 +1,9 @@
 // The one header that a portable kernel includes. docs/portable.md describes the library.
 #pragma once
 
+#include <crosstune/math.hpp>
+#include <crosstune/pack.hpp>
+#include <crosstune/prefetch.hpp>
 #include <crosstune/range.hpp>
 #include <crosstune/view.hpp>
 #include <crosstune/writes.hpp>

@@ -14,7 +14,8 @@ using tile_function = Sum (*)(const void* work, const span* tile);
 
 class partition {
 public:
-    partition(const span* loops, int rank, const launch_settings& settings)
+    /// `rows` is how many the tile function would like to be given at once.
+    partition(const span* loops, int rank, const launch_settings& settings, int rows = 1)
         : loops_(loops), rank_(rank), threads_(thread_count(settings.threads)) {
         for (int d = 0; d < rank; ++d) {
             const bool shared = d == 0 || d < settings.collapse;
@@ -26,7 +27,7 @@ public:
             } else if (!shared) {
                 step_[d] = size > 0 ? size : 1;
             } else {
-                step_[d] = from_inside == 0 ? strip_length(size) : 1;
+                step_[d] = from_inside == 0 ? strip_length(size) : from_inside == 1 ? rows : 1;
             }
             count_[d] = size == 0 ? 0 : (size - 1) / step_[d] + 1;
             (shared ? items_ : tiles_per_item_) *= count_[d];
@@ -84,8 +85,9 @@ private:
 template <class Sum>
 __attribute__((noinline)) Sum share_out(const span* loops, int rank,
                                         const launch_settings& settings, tile_function<Sum> run,
-                                        const void* work, void (*finish)() = nullptr) {
-    const partition parts(loops, rank, settings);
+                                        const void* work, void (*finish)() = nullptr,
+                                        int rows = 1) {
+    const partition parts(loops, rank, settings, rows);
     const index blocks = parts.blocks();
     const schedule_kind schedule = settings.schedule;
     [[maybe_unused]] const index chunk =

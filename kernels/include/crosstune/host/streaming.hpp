@@ -8,14 +8,6 @@ namespace crosstune::detail {
 
 inline constexpr index line_bytes = 64;
 
-#if defined(__AVX512F__)
-inline constexpr index vector_bytes = 64;
-#elif defined(__AVX__)
-inline constexpr index vector_bytes = 32;
-#else
-inline constexpr index vector_bytes = 16;
-#endif
-
 using raw_vector __attribute__((vector_size(vector_bytes), may_alias)) = long long;
 
 /// Copies one cache line. Both addresses are aligned to a line.
