@@ -32,7 +32,7 @@ crosstune_tests(agent crosstune_agent)
 
 crosstune_tests(kernels crosstune_portable OpenMP::OpenMP_CXX)
 # The library's loops are only ever used vectorised, so they are tested that way.
-set_source_files_properties(kernels/host_test.cpp kernels/suite_test.cpp
+set_source_files_properties(kernels/host_test.cpp
   PROPERTIES COMPILE_OPTIONS "-O3;$<$<CXX_COMPILER_ID:Clang>:-Wno-pass-failed>")
 
 add_subdirectory(gpu)

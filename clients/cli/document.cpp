@@ -4,8 +4,10 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <array>
 #include <cctype>
+#include <cmath>
 
 namespace crosstune::cli {
 namespace {
@@ -18,6 +20,8 @@ div { overflow-x: auto; }
 table { border-collapse: collapse; font-variant-numeric: tabular-nums; margin: .5rem 0; }
 th, td { border: 1px solid #8886; padding: .25rem .6rem; text-align: left; }
 td[style] { color: #000; text-align: center; }
+.bars th, .bars td { border: 0; padding: .1rem .6rem; white-space: nowrap; }
+svg { vertical-align: middle; margin-right: .5rem; }
 :root { color-scheme: light dark; }
 )";
 
@@ -52,27 +56,52 @@ std::string css_colour(int palette) {
                        levels.at(cube % 6));
 }
 
-std::string html_table(const std::vector<TableRow>& rows) {
-    std::string html = "<div><table>\n";
+/// Bars end here, so that one that passes 1 shows it.
+constexpr double longest_bar = 1.25;
+
+std::optional<double> bar_length(const Document::Block& block, const TableRow& row,
+                                 const TableCell& cell) {
+    const bool is_label = &row == &block.table.front() || &cell == &row.front();
+    const auto share = block.has_bars && !is_label ? parse_real(trim(cell.text)) : std::nullopt;
+    return share ? std::optional(std::clamp(*share, 0.0, longest_bar)) : std::nullopt;
+}
+
+/// The grey track behind it ends at 1.
+std::string html_bar(double length) {
+    constexpr double pixels = 160;
+    return fmt::format(R"(<svg width="{}" height="12" aria-hidden="true">)"
+                       R"(<rect width="{}" height="12" fill="#8883"/>)"
+                       R"(<rect width="{:.0f}" height="12" fill="#3d85c6"/></svg>)",
+                       pixels * longest_bar, pixels, pixels * length);
+}
+
+std::string html_table(const Document::Block& block) {
+    const std::vector<TableRow>& rows = block.table;
+    std::string html = block.has_bars ? "<div><table class=\"bars\">\n" : "<div><table>\n";
     for (const TableRow& row : rows) {
         html += "<tr>";
         for (const TableCell& cell : row) {
+            const auto bar = bar_length(block, row, cell);
             html += fmt::format(
-                "<{0}{1}>{2}</{0}>", &row == &rows.front() ? "th" : "td",
+                "<{0}{1}>{2}{3}</{0}>", &row == &rows.front() ? "th" : "td",
                 cell.colour ? " style=\"background:" + css_colour(*cell.colour) + "\"" : "",
-                html_text(trim(cell.text)));
+                bar ? html_bar(*bar) : "", html_text(trim(cell.text)));
         }
         html += "</tr>\n";
     }
     return html + "</table></div>\n";
 }
 
-std::string markdown_table(const std::vector<TableRow>& rows) {
+std::string markdown_table(const Document::Block& block) {
+    const std::vector<TableRow>& rows = block.table;
     std::string text;
     const std::size_t columns = rows.front().size();
     for (const TableRow& row : rows) {
         for (std::size_t i = 0; i < columns; ++i) {
             text += "| " + (i < row.size() ? markdown_text(trim(row[i].text), " ") : "") + " ";
+            if (const auto bar = i < row.size() ? bar_length(block, row, row[i]) : std::nullopt) {
+                text += join(std::vector<std::string>(std::lround(*bar * 10), "\u2588"), "") + " ";
+            }
         }
         text += &row == &rows.front()
                     ? "|\n|" + join(std::vector<std::string>(columns, "---"), "|") + "|\n"
@@ -91,6 +120,9 @@ void Document::paragraph(const std::string& text) {
 
 void Document::heading(int level, const std::string& text) { blocks.push_back({text, level}); }
 void Document::table(std::vector<TableRow> rows) { blocks.push_back({.table = std::move(rows)}); }
+void Document::bars(std::vector<TableRow> rows) {
+    blocks.push_back({.table = std::move(rows), .has_bars = true});
+}
 void Document::append(const Document& other) {
     blocks.insert(blocks.end(), other.blocks.begin(), other.blocks.end());
 }
@@ -108,7 +140,7 @@ std::string to_markdown(const Document& document) {
     std::vector<std::string> parts;
     parts.reserve(document.blocks.size());
     for (const Document::Block& block : document.blocks) {
-        parts.push_back(!block.table.empty() ? markdown_table(block.table)
+        parts.push_back(!block.table.empty() ? markdown_table(block)
                         : block.heading > 0  ? std::string(block.heading, '#') + " " +
                                                   markdown_text(block.text, " ") + "\n"
                                             : markdown_text(block.text, "  \n") + "\n");
@@ -124,7 +156,7 @@ std::string to_html(const Document& document) {
     for (const Document::Block& block : document.blocks) {
         const std::string tag = block.heading > 0 ? fmt::format("h{}", block.heading) : "p";
         html += block.table.empty() ? fmt::format("<{0}>{1}</{0}>\n", tag, html_text(block.text))
-                                    : html_table(block.table);
+                                    : html_table(block);
     }
     return html + "</html>\n";
 }

@@ -12,12 +12,15 @@ struct Document {
         int heading = 0;
         /// The first row is the table's heading.
         std::vector<TableRow> table;
+        bool has_bars = false;
     };
 
     /// Each line of the text stays a line.
     void paragraph(const std::string& text);
     void heading(int level, const std::string& text);
     void table(std::vector<TableRow> rows);
+    /// A table whose numbers, which are shares of 1, are drawn as bars too.
+    void bars(std::vector<TableRow> rows);
     void append(const Document& other);
 
     std::vector<Block> blocks;

@@ -15,6 +15,9 @@ public:
 
     [[nodiscard]] Transport& server() { return *server_; }
 
+    /// A local agent takes a sweep's platforms one after another.
+    [[nodiscard]] bool is_local() const { return agent_ != nullptr; }
+
     /// Agents that were started together with the sweep get a moment to connect.
     SweepReport submit(const Request& request);
 

@@ -3,13 +3,6 @@
 import json
 import struct
 
-SUITE_PROBLEMS = {
-    "triad": "n=1009",
-    "jacobi": "n=37,steps=11",
-    "stencil7": "n=19",
-    "himeno": "ni=7,nj=11,nk=23",
-}
-
 # One source for both dialects, through a header of the kernel's own.
 DIALECT = """
 #ifdef __OPENCL_VERSION__

@@ -165,6 +165,19 @@ class ProductTest(unittest.TestCase):
         (result,) = self.json("sweep", *arguments, **options)["results"]
         return result
 
+    def sweep_suite(self, variants):
+        """Checks random variants of every suite kernel, and its implementations, where they run."""
+        swept = set()
+        for seed, name in enumerate(self.json("kernels")["suite"]):
+            options = ["--small", "--budget", variants, "--strategy", "random", "--seed", seed]
+            with self.subTest(name):
+                for sweep in self.json("sweep", name, "--implementations", *options)["sweeps"]:
+                    expected = {"ok": variants if sweep["kernel"] == name else 1}
+                    for result in sweep["results"]:
+                        self.assertEqual(result["counts"], expected, result["failures"])
+                    swept.add(sweep["kernel"].removeprefix(name))
+        return swept
+
     def start(self, *arguments):
         """A process in the background, with `log()` and `output()`."""
         out, log = (Path(tempfile.mkdtemp(dir=self.folder)) / "text" for _ in range(2))

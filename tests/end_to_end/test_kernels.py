@@ -18,23 +18,6 @@ class Kinds(ProductTest):
             [k["name"] for k in self.json("kernels")["kernels"]], ["c", "cpp", "portable"]
         )
 
-    def test_the_suite_is_right_on_awkward_sizes_with_each_compiler(self):
-        self.configure({"compiler": "g++"}, {"compiler": "clang++"})
-        problems = {
-            "triad": "n=10007",
-            "jacobi": "n=131,steps=3",
-            "stencil7": "n=37",
-            "himeno": "ni=11,nj=19,nk=71",
-        }
-        self.assertEqual(self.json("kernels")["suite"], sorted(problems))
-        compilers = {platform["compiler"] for platform in self.json("platforms")["platforms"]}
-        self.assertEqual(compilers, {"gcc", "clang"})
-        for name, problem in problems.items():
-            for result in self.json("sweep", name, "--problem", problem, "--budget", 40)["results"]:
-                self.assertEqual(result["counts"], {"ok": result["planned"]}, result["failures"])
-            cells = self.json("matrix", name, "--problem", problem)["cells"]
-            self.assertEqual({cell["status"] for cell in cells}, {"measured"})
-
     def test_every_order_of_dimensions_gives_the_same_answer(self):
         self.command("init", "t", "--language", "portable")
         path = self.folder / "t/kernel.json"

@@ -1,6 +1,5 @@
 """OpenMP target, on Clang's x86-64 offload device, which has memory of its own."""
 
-from device_cases import SUITE_PROBLEMS
 from harness import ProductTest, Server
 
 TARGET = """
@@ -47,9 +46,7 @@ class OffloadTest(ProductTest):
         server = Server(self)
         self.start("agent")
         server.wait_for_agents(1)
-        for name, problem in SUITE_PROBLEMS.items():
-            result = self.sweep(name, "--problem", problem, "--budget", 2, "--strategy", "random")
-            self.assertEqual(result["counts"], {"ok": 2}, result["failures"])
+        self.assertEqual(self.sweep_suite(2), {""})
         (platform,) = self.json("platforms")["platforms"]
         self.assertEqual((platform["backend"], platform["stated_class"]), ("openmp_target", "cpu"))
 

@@ -1,5 +1,6 @@
 #include "tests/schema/temporary_folder.hpp"
 #include "tests/tuner/examples.hpp"
+#include "tuner/kernel/implementations.hpp"
 #include "tuner/kernel/package.hpp"
 #include "tuner/kernel/source_text.hpp"
 
@@ -181,6 +182,13 @@ TEST_CASE("every suite kernel can be swept as it is") {
         const Package package = suite_package(name).value();
         CHECK(package.kernel.name == name);
         CHECK(check_problem(package, package.kernel.problem).empty());
+        CHECK(check_problem(package, small_problem_of(package)).empty());
+        CHECK(package.kernel.work_bytes);
+        CHECK(package.kernel.work_flops);
+        for (const char* key : {"-openmp", "-cuda"}) {
+            CHECK(suite_package(name + key).value().kernel.application == name);
+        }
     }
+    CHECK_FALSE(suite_package("triad-sycl"));
     CHECK_FALSE(suite_package("tri"));
 }

@@ -109,10 +109,25 @@ Json parse_document(std::string_view text, const std::string& origin) {
 }
 
 std::vector<std::string> keys_for(Language language) {
-    std::vector<std::string> keys{
-        "name",   "description", "application", "roof",        "language",         "source",
-        "files",  "problem",     "parameters",  "constraints", "default",          "backends",
-        "verify", "work",        "objective",   "timeout_s",   "compile_timeout_s"};
+    std::vector<std::string> keys{"name",
+                                  "description",
+                                  "application",
+                                  "roof",
+                                  "language",
+                                  "source",
+                                  "files",
+                                  "problem",
+                                  "parameters",
+                                  "constraints",
+                                  "default",
+                                  "backends",
+                                  "verify",
+                                  "work",
+                                  "objective",
+                                  "timeout_s",
+                                  "compile_timeout_s",
+                                  "small_problem",
+                                  "implementations"};
     if (language == Language::command) {
         std::ranges::copy(command_keys(), std::back_inserter(keys));
         return keys;

@@ -26,16 +26,11 @@ struct CheckOptions {
 };
 
 Package named_package(const std::string& kernel) {
-    auto package = local_package(kernel);
-    package = package ? package : suite_package(kernel);
-    if (!package) {
-        throw InputError(fmt::format(R"("{}" is no folder, file or kernel of the suite ({}))",
-                                     kernel, suggest(kernel, suite_names(), "kernels")));
-    }
-    if (package->kernel.command) {
+    Package package = local_or_suite_package(kernel);
+    if (package.kernel.command) {
         throw InputError("a command is built only as it runs; try `crosstune sweep --budget 1`");
     }
-    return *package;
+    return package;
 }
 
 /// With no architecture given, this node's platforms, or else the usual GPU for the language.

@@ -1,4 +1,5 @@
 #include "clients/cli/connection.hpp"
+#include "clients/cli/report_pictures.hpp"
 #include "clients/cli/views.hpp"
 #include "schema/wire.hpp"
 
@@ -147,6 +148,9 @@ ExitCode run(ReportOptions& options, const std::stop_token& stop) {
             document.heading(2, "All kernels");
             document.append(matrix_document(overall));
         }
+    }
+    if (whole) {
+        document.append(report_pictures(*server, entries, options.subject.platforms, stop));
     }
     std::vector<std::string> applications;
     for (const std::string& kernel : reported) {

@@ -1,13 +1,9 @@
+#include "clients/cli/probes.hpp"
 #include "clients/cli/sweep_session.hpp"
 #include "clients/cli/views.hpp"
 #include "schema/wire.hpp"
 
-namespace crosstune {
-
-/// Compiled in from kernels/probes.
-const Files& probe_files();
-
-namespace cli {
+namespace crosstune::cli {
 namespace {
 
 struct RooflineOptions {
@@ -20,14 +16,11 @@ struct RooflineOptions {
 /// Returns whether every probe has a best on every platform.
 bool sweep_probes(const RooflineOptions& options, const std::stop_token& stop) {
     bool complete = true;
-    for (const auto& [path, content] : probe_files()) {
-        if (!path.ends_with(".json")) {
-            continue;
-        }
-        note("measuring " + path.substr(0, path.find('.')));
+    for (const Package& probe : roofline_probes()) {
+        note("measuring " + to_text(probe.kernel.roof.value_or(Roof::bandwidth)));
         SweepSession session(options.connection, options.node, stop);
         SweepRequest request{.platforms = options.platforms};
-        request.bundle = Bundle{path, probe_files()};
+        request.bundle = probe.bundle;
         const SweepReport sweep =
             session.finish(session.submit({"POST", "/v1/sweeps", encode(request)}));
         if (sweep.state != SweepState::done) {
@@ -64,5 +57,4 @@ Subcommand roofline_command() {
             [o](const std::stop_token& stop) { return run(*o, stop); }};
 }
 
-} // namespace cli
-} // namespace crosstune
+} // namespace crosstune::cli

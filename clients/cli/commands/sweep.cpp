@@ -1,7 +1,8 @@
 #include "clients/cli/kernel_argument.hpp"
-#include "clients/cli/sweep_session.hpp"
+#include "clients/cli/sweep_series.hpp"
 #include "clients/cli/views.hpp"
 #include "schema/wire.hpp"
+#include "tuner/kernel/implementations.hpp"
 
 #include <fmt/core.h>
 
@@ -15,14 +16,28 @@ struct SweepOptions {
     std::string budget;
     std::string patience;
     SweepRequest request;
+    bool suite = false;
+    bool implementations = false;
+    bool small = false;
     bool detach = false;
     double wait_s = 10;
     ConnectionOptions connection;
     NodeOptions node;
 };
 
-/// Returns what messages should call the manifest, if the kernel is a local one.
-std::string complete_request(SweepOptions& options) {
+void check_options(const SweepOptions& options) {
+    if (options.suite == !options.kernel.empty()) {
+        throw InputError("give a KERNEL, or else --suite");
+    }
+    if (!options.problems.empty() && (options.suite || options.small)) {
+        throw InputError("--problem goes with one KERNEL, and not with --small");
+    }
+    if (options.detach && options.connection.url().empty()) {
+        throw InputError("--detach needs --server: a local sweep runs inside this command");
+    }
+}
+
+void read_search(SweepOptions& options) {
     SweepRequest& request = options.request;
     for (const std::string& problem : options.problems) {
         request.problems.push_back(parse_problem(problem));
@@ -39,6 +54,14 @@ std::string complete_request(SweepOptions& options) {
     }
     if (!options.patience.empty() && !(request.patience = parse_integer(options.patience))) {
         throw InputError(fmt::format(R"(--patience: "{}" is not a number)", options.patience));
+    }
+}
+
+/// Returns what messages should call the manifest, if the kernel is a local one.
+std::string add_kernel(SweepOptions& options) {
+    SweepRequest& request = options.request;
+    if (options.small) {
+        request.problems = {small_problem_of(local_or_suite_package(options.kernel))};
     }
     auto package = local_package(options.kernel);
     if (!package) {
@@ -102,11 +125,33 @@ SweepReport submit(SweepSession& session, const SweepRequest& request, const std
     }
 }
 
-ExitCode run(SweepOptions& options, const std::stop_token& stop) {
-    if (options.detach && options.connection.url().empty()) {
-        throw InputError("--detach needs --server: a local sweep runs inside this command");
+ExitCode run_series(const SweepOptions& options, const std::stop_token& stop) {
+    SweepSeries series{.request = options.request,
+                       .small = options.small,
+                       .with_roofs = options.suite && !options.small,
+                       .detach = options.detach};
+    for (const std::string& name : options.suite ? suite_names() : std::vector{options.kernel}) {
+        Application& added = series.applications.emplace_back();
+        // A folder here may have a suite kernel's name.
+        added.kernel = options.suite ? suite_package(name).value() : local_or_suite_package(name);
+        added.others = options.suite ? suite_implementations(name) : other_implementations(name);
     }
-    const std::string origin = complete_request(options);
+    if (series.applications.front().others.empty()) {
+        throw InputError(options.kernel + R"( lists no "implementations")");
+    }
+    SweepSession session(options.connection, options.node, stop, Seconds(options.wait_s));
+    const SeriesOutcome outcome = sweep_series(session, series);
+    print_series(outcome, series, options.connection.json);
+    return outcome.complete ? ExitCode::done : ExitCode::failed;
+}
+
+ExitCode run(SweepOptions& options, const std::stop_token& stop) {
+    check_options(options);
+    read_search(options);
+    if (options.suite || options.implementations) {
+        return run_series(options, stop);
+    }
+    const std::string origin = add_kernel(options);
     SweepSession session(options.connection, options.node, stop, Seconds(options.wait_s));
     const SweepReport started = submit(session, options.request, origin);
     if (options.detach) {
@@ -132,7 +177,13 @@ Subcommand sweep_command() {
         Topic::tuning, "sweep", "Tune a kernel, and run each platform's best on the others",
         o->connection.after({
             {"KERNEL", "", "A folder, a kernel.json, or a name from the suite or the database",
-             &o->kernel, true},
+             &o->kernel},
+            {"--suite", "",
+             "Every kernel of the suite, with its implementations; a time budget is for all",
+             &o->suite},
+            {"--implementations", "", "Also the other implementations that the kernel lists",
+             &o->implementations},
+            {"--small", "", "Use the kernel's small_problem", &o->small},
             {"--problem", "n=1,m=2",
              "Sizes in place of the kernel's own; repeat it for several problems", &o->problems},
             {"--platform", "P",

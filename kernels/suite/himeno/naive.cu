@@ -1,3 +1,5 @@
+#include "../block_total.cuh"
+
 /// This thread's interior point, or 0 if it has none.
 __device__ long interior_point(long ni, long nj, long nk) {
     const long at = static_cast<long>(blockIdx.x) * blockDim.x + threadIdx.x;
@@ -16,7 +18,6 @@ __global__ void clear(double* residual) { *residual = 0; }
 __global__ void relax(const float* p, double* residual, float* next, const float* a,
                       const float* b, const float* c, const float* source, const float* mask,
                       float omega, long ni, long nj, long nk) {
-    __shared__ float squares[128];
     float change = 0;
     if (const long at = interior_point(ni, nj, nk)) {
         const long di = nj * nk;
@@ -29,16 +30,7 @@ __global__ void relax(const float* p, double* residual, float* next, const float
         change = (s * a[3 * field + at] - *here) * mask[at];
         next[at] = *here + omega * change;
     }
-    squares[threadIdx.x] = change * change;
-    for (unsigned half = 64; half > 0; half /= 2) {
-        __syncthreads();
-        if (threadIdx.x < half) {
-            squares[threadIdx.x] += squares[threadIdx.x + half];
-        }
-    }
-    if (threadIdx.x == 0) {
-        atomicAdd(residual, static_cast<double>(squares[0]));
-    }
+    add_block_total(residual, change * change);
 }
 
 __global__ void copy_back(float* p, const float* next, long ni, long nj, long nk) {
