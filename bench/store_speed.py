@@ -78,7 +78,7 @@ def measure_import() -> list[list[str]]:
     with tempfile.TemporaryDirectory(prefix="crosstune-bench-") as name:
         folder = Path(name)
         parser, cache = folder / "parse_json", folder / "cache.json"
-        source = ROOT / "bench/harness/parse_json.cpp"
+        source = ROOT / "bench/parse_json.cpp"
         subprocess.run(["g++", "-std=c++20", "-O2", "-DNDEBUG", source, "-o", parser], check=True)
         for rows in (20_000, 200_000):
             write_cache(cache, entries(rows), "device", samples=32)

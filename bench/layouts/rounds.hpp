@@ -1,7 +1,7 @@
 // What the layout benchmarks share. Each is one source file, which defines `compare_all`.
 #pragma once
 
-#include "bench/harness/pages.hpp"
+#include "bench/layouts/pages.hpp"
 
 #include <chrono>
 #include <cstdio>
