@@ -66,6 +66,16 @@ bool announce(const Function& function);
 #define __shared__ thread_local
 #define __launch_bounds__(...)
 
+// The dialect has these with no header.
+// NOLINTBEGIN(readability-redundant-declaration)
+extern "C" {
+double sqrt(double) noexcept;
+float sqrtf(float) noexcept;
+double fabs(double) noexcept;
+float fabsf(float) noexcept;
+}
+// NOLINTEND(readability-redundant-declaration)
+
 inline void __syncthreads() { simt::barrier(); }
 inline void __trap() { simt::fault("the kernel trapped"); }
 
