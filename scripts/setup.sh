@@ -26,6 +26,7 @@ build_needs=(
     spdlog/spdlog.h=libspdlog-dev
     sqlite3.h=libsqlite3-dev
     zlib.h=zlib1g-dev
+    papi.h=libpapi-dev
     node=nodejs
     npm=npm
 )

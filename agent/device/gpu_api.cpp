@@ -5,12 +5,16 @@
 namespace crosstune {
 namespace {
 
-SharedLibrary load_driver(Backend backend) {
+std::vector<std::string> driver_names(Backend backend) {
     if (backend == Backend::cuda) {
-        return SharedLibrary({"libcuda.so.1"});
+        return {"libcuda.so.1"};
     }
-    return SharedLibrary({"libamdhip64.so.7", "libamdhip64.so.6", "libamdhip64.so.5"},
-                         {rocm_folder()});
+    return {"libamdhip64.so.7", "libamdhip64.so.6", "libamdhip64.so.5"};
+}
+
+SharedLibrary load_driver(Backend backend) {
+    return backend == Backend::cuda ? SharedLibrary(driver_names(backend))
+                                    : SharedLibrary(driver_names(backend), {rocm_folder()});
 }
 
 constexpr int no_device = 100;
@@ -18,6 +22,10 @@ constexpr int no_device = 100;
 constexpr int invalid_device = 101;
 
 } // namespace
+
+std::optional<SharedLibrary> loaded_driver(Backend backend) {
+    return SharedLibrary::loaded(driver_names(backend));
+}
 
 std::string uuid_text(const std::array<unsigned char, 16>& bytes) {
     std::string text;
@@ -34,7 +42,9 @@ void GpuApi::require(const char* cuda, const char* hip, Arguments... arguments) 
     check(function(arguments...), is_cuda() ? cuda : hip);
 }
 
-GpuApi::GpuApi(Backend backend) : backend_(backend), library_(load_driver(backend)) {
+GpuApi::GpuApi(Backend backend) : GpuApi(backend, load_driver(backend)) {}
+
+GpuApi::GpuApi(Backend backend, const SharedLibrary& driver) : backend_(backend), library_(driver) {
     int (*start)(unsigned) = either("cuInit", "hipInit");
     const int code = start(0);
     if (code == no_device || code == invalid_device) {
@@ -154,6 +164,21 @@ void GpuApi::make_current(int ordinal) const {
     void* context = nullptr;
     require("cuDevicePrimaryCtxRetain", "", &context, device_at(ordinal));
     require("cuCtxSetCurrent", "", context);
+}
+
+void* GpuApi::current_context() const {
+    void* context = nullptr;
+    require("cuCtxGetCurrent", "", &context);
+    return context;
+}
+
+void GpuApi::synchronize() const { require("cuCtxSynchronize", "hipDeviceSynchronize"); }
+
+bool GpuApi::is_capturing(void* stream) const {
+    int (*ask)(void*, int*) = either("cuStreamIsCapturing", "hipStreamIsCapturing");
+    constexpr int another_stream_captures = 906;
+    int status = 0;
+    return ask(stream, &status) == another_stream_captures || status != 0;
 }
 
 int GpuApi::allow_shared_bytes(void* function, int bytes) const {

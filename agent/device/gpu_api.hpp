@@ -27,6 +27,7 @@ public:
 
     /// Loads and starts the driver. Throws Error.
     explicit GpuApi(Backend backend);
+    GpuApi(Backend backend, const SharedLibrary& driver);
 
     [[nodiscard]] bool is_cuda() const { return backend_ == Backend::cuda; }
     [[nodiscard]] std::string explain(int code) const;
@@ -38,6 +39,12 @@ public:
     [[nodiscard]] int driver_major() const;
     /// For the calling thread.
     void make_current(int ordinal) const;
+    /// The calling thread's, if it has one. CUDA only.
+    [[nodiscard]] void* current_context() const;
+    /// For all the work of the current context.
+    void synchronize() const;
+    /// Whether work on the stream goes into a graph, instead of running.
+    [[nodiscard]] bool is_capturing(void* stream) const;
     /// CUDA gives a function more than 48 KiB only when asked.
     [[nodiscard]] int allow_shared_bytes(void* function, int bytes) const;
 
@@ -75,6 +82,9 @@ private:
     void identify_nvidia(int device, DeviceInfo& info) const;
     void identify_amd(int ordinal, DeviceInfo& info) const;
 };
+
+/// Nothing unless this process has already loaded one.
+std::optional<SharedLibrary> loaded_driver(Backend backend);
 
 /// As NVIDIA's tools write it, after `GPU-` or `MIG-`.
 std::string uuid_text(const std::array<unsigned char, 16>& bytes);

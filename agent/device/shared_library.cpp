@@ -42,6 +42,17 @@ SharedLibrary::SharedLibrary(const std::vector<std::string>& names,
     throw Error(reason.empty() ? names.front() + " was not found" : reason);
 }
 
+std::optional<SharedLibrary> SharedLibrary::loaded(const std::vector<std::string>& names) {
+    SharedLibrary library;
+    for (const std::string& name : names) {
+        library.handle_ = ::dlopen(name.c_str(), RTLD_NOW | RTLD_NOLOAD);
+        if (library.handle_ != nullptr) {
+            return library;
+        }
+    }
+    return std::nullopt;
+}
+
 SharedLibrary::Symbol SharedLibrary::find(const std::string& name) const {
     return {::dlsym(handle_, name.c_str())};
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <filesystem>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -14,6 +15,9 @@ public:
     /// Throws Error, with the loader's reason.
     explicit SharedLibrary(const std::vector<std::string>& names,
                            const std::vector<std::filesystem::path>& folders = {});
+
+    /// The first of `names` that this process has already loaded.
+    static std::optional<SharedLibrary> loaded(const std::vector<std::string>& names);
 
     /// A function's address, which becomes whatever pointer it is assigned to.
     struct Symbol {
@@ -33,6 +37,8 @@ public:
     [[nodiscard]] std::filesystem::path path() const;
 
 private:
+    SharedLibrary() = default;
+
     void* handle_ = nullptr;
 };
 

@@ -1,0 +1,137 @@
+// What the portable library's headers load into an application. Nothing here may stop it.
+#include "agent/profiler/application/environment.hpp"
+#include "agent/profiler/application/replay.hpp"
+
+#include <unistd.h>
+
+#include <atomic>
+#include <cstring>
+
+namespace crosstune {
+namespace {
+
+/// Clears a flag that has been set, however the launch ends.
+template <class Flag>
+class Raised {
+public:
+    explicit Raised(Flag& flag) : flag_(flag) {}
+    Raised(const Raised&) = delete;
+    Raised& operator=(const Raised&) = delete;
+    ~Raised() { flag_ = false; }
+
+private:
+    Flag& flag_;
+};
+
+const Venue* venue_if_any(const profiled_launch& launch) {
+    try {
+        return &venue_of(launch);
+    } catch (const Error& error) {
+        warn(std::string("a launch in ") + launch.function + " is not profiled: " + error.what());
+        return nullptr;
+    }
+}
+
+/// Says why a figure is missing, and drops the reason so that records stay small.
+void explain_gaps(LaunchRecord& record) {
+    if (!record.duration_ns) {
+        warn("kernelDuration is unavailable: the device did not finish timing a launch");
+    }
+    for (Reading& reading : record.readings) {
+        if (!reading.value) {
+            warn(reading.metric + " is unavailable: " + reading.reason);
+        }
+        std::string().swap(reading.reason);
+    }
+}
+
+class Application {
+public:
+    void profile(const Venue& venue, const profiled_launch& launch) {
+        LaunchRecord record = names_.empty() ? time_launch(venue, launch) : count(venue, launch);
+        explain_gaps(record);
+        journal_.add(launch, std::move(record));
+    }
+
+    void finish() {
+        // A forked child holds its parent's launches, which are the parent's to write.
+        if (::getpid() != process_) {
+            return;
+        }
+        if (out_.empty() || !write(out_, &Journal::write_profile)) {
+            journal_.write_profile(stdout);
+        }
+        if (!trace_.empty()) {
+            write(trace_, &Journal::write_trace);
+        }
+    }
+
+private:
+    LaunchRecord count(const Venue& venue, const profiled_launch& launch) {
+        // Waiting would hang a launch that another thread makes inside this one's body.
+        if (counting_.exchange(true)) {
+            LaunchRecord record = time_launch(venue, launch);
+            for (const std::string& name : names_) {
+                record.readings.push_back(
+                    {name, std::nullopt, "another launch was being counted at the same time"});
+            }
+            return record;
+        }
+        const Raised raised(counting_);
+        if (!metrics_.contains(&venue)) {
+            metrics_.try_emplace(&venue, venue.make_source(), names_);
+        }
+        return count_launch(venue, metrics_.at(&venue), launch);
+    }
+
+    bool write(const std::string& path, void (Journal::*part)(std::FILE*)) {
+        if (std::FILE* file = std::fopen(path.c_str(), "we")) {
+            (journal_.*part)(file);
+            const bool whole = std::ferror(file) == 0;
+            if (std::fclose(file) == 0 && whole) {
+                return true;
+            }
+        }
+        warn("cannot write " + path + ": " + std::strerror(errno));
+        return false;
+    }
+
+    int process_ = ::getpid();
+    std::string out_ = output_path("CROSSTUNE_PROFILE_OUT");
+    std::string trace_ = output_path("CROSSTUNE_PROFILE_TRACE");
+    std::vector<std::string> names_ = wanted_metrics();
+    /// Whoever sets it has `metrics_` to itself.
+    std::atomic<bool> counting_ = false;
+    std::map<const Venue*, MetricSet> metrics_;
+    Journal journal_;
+};
+
+/// It is never destroyed, so that the program's own destructors can still launch.
+std::atomic<Application*> started = nullptr;
+
+/// This runs after the program's exit handlers.
+__attribute__((destructor)) void finish() {
+    if (Application* application = started) {
+        application->finish();
+    }
+}
+
+} // namespace
+
+__attribute__((visibility("default"))) void
+profile_launch(const profiled_launch* launch) __asm__(CROSSTUNE_PROFILER_ENTRY);
+
+void profile_launch(const profiled_launch* launch) {
+    static Application* const application = started = new Application;
+    thread_local bool in_launch = false;
+    const Venue* venue = in_launch ? nullptr : venue_if_any(*launch);
+    if (venue == nullptr) {
+        launch->run(launch->work);
+        return;
+    }
+    in_launch = true;
+    const Raised raised(in_launch);
+    application->profile(*venue, *launch);
+}
+
+} // namespace crosstune

@@ -1,0 +1,20 @@
+// The variables that steer an application's profiler. A bad one gets a warning and is left out.
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace crosstune {
+
+/// Each text goes to standard error once. Any thread may call it.
+void warn(const std::string& text);
+
+/// Empty if the variable is. It is absolute, since the program may change its folder.
+std::string output_path(const char* variable);
+
+/// 0 for no limit.
+std::size_t events_per_pass();
+
+std::vector<std::string> wanted_metrics();
+
+} // namespace crosstune

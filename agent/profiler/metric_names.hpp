@@ -1,0 +1,10 @@
+#pragma once
+
+#include "agent/profiler/metrics.hpp"
+
+namespace crosstune {
+
+/// What the name comes to on the source, or why it comes to nothing.
+Metric resolve_metric(CounterSource& source, const std::string& name);
+
+} // namespace crosstune
