@@ -1,6 +1,7 @@
 #include "agent/agent.hpp"
 
 #include "agent/job_runner.hpp"
+#include "agent/profile_job.hpp"
 #include "agent/uplink.hpp"
 #include "schema/hash.hpp"
 #include "schema/wire.hpp"
@@ -157,7 +158,11 @@ void Agent::execute(Job job, const Lane& lane, const std::stop_token& stop) {
         const auto executor =
             make_executor({package, job.problem, *local, options_.host, job_stop.get_token()});
         job.search.only = known_to(package.kernel, job.search.only);
-        run_job(job, package.kernel, local->platform, *executor, sink, job_stop.get_token());
+        if (job.kind == JobKind::profile) {
+            run_profile_job(job, *executor, sink);
+        } else {
+            run_job(job, package.kernel, local->platform, *executor, sink, job_stop.get_token());
+        }
     } catch (const Interrupted&) {
         end_early(JobState::queued, std::nullopt);
     } catch (const Unavailable&) {

@@ -19,7 +19,7 @@ CROSSTUNE_FIELDS(DeviceList, devices, obstacle)
 CROSSTUNE_FIELDS(CompileRequest, device, flags, entries)
 CROSSTUNE_FIELDS(DeviceEntry, name, symbol, parameter_bytes, resources)
 CROSSTUNE_FIELDS(Order, task, manifest, problem, backend, device, cores, memory_bytes, tools,
-                 support, library, settings, flush_denormals, count)
+                 support, library, settings, flush_denormals, count, metrics)
 CROSSTUNE_FIELDS(Reply, status, message, samples_ns, metrics, spent, error)
 
 CROSSTUNE_FIELDS(CheckedVariant, settings, status, message, resources)

@@ -56,9 +56,15 @@ public:
         }
     }
 
-    Measurement verify(const Settings& settings) override { return run(Task::verify, settings, 0); }
+    Measurement verify(const Settings& settings) override {
+        return run({.task = Task::verify, .settings = settings});
+    }
     Measurement sample(const Settings& settings, int count) override {
-        return run(Task::sample, settings, count);
+        return run({.task = Task::sample, .settings = settings, .count = count});
+    }
+    Measurement profile(const Settings& settings,
+                        const std::vector<std::string>& metrics) override {
+        return run({.task = Task::profile, .settings = settings, .metrics = metrics});
     }
 
     void rest() override {
@@ -167,7 +173,11 @@ private:
         if (result.status == Status::ok) {
             occupancy_.hold_for_timing(job_.stop);
             // A reference is usually serial and untuned.
-            result = worker->run(order_for(Task::prepare, answer, by_default ? default_ : settings),
+            const Settings& used = by_default ? default_ : settings;
+            result = worker->run({.task = Task::prepare,
+                                  .library = answer.file,
+                                  .settings = used,
+                                  .flush_denormals = flushes_denormals(used)},
                                  Seconds(std::max(10 * kernel_.timeout_s, 20.0)), job_.stop);
         }
         // Whatever the reference left in that process must not reach a variant.
@@ -206,15 +216,14 @@ private:
         return *workers_.front().worker;
     }
 
-    [[nodiscard]] Order order_for(Task task, const Built& code, const Settings& settings) const {
-        return {.task = task,
-                .library = code.file,
-                .settings = settings,
-                .flush_denormals = asks_for_fast_math(local_.host.flags) ||
-                                   asks_for_fast_math(flags_for(kernel_, job_.problem, settings))};
+    [[nodiscard]] bool flushes_denormals(const Settings& settings) const {
+        return asks_for_fast_math(local_.host.flags) ||
+               asks_for_fast_math(flags_for(kernel_, job_.problem, settings));
     }
 
-    Measurement run(Task task, const Settings& settings, int count) {
+    /// The order lacks what depends on the variant's code.
+    Measurement run(Order order) {
+        const Settings& settings = order.settings;
         const auto& [code, shapes] = compiled_variant(settings);
         if (code.file.empty()) {
             return code.result;
@@ -226,8 +235,8 @@ private:
         }
         const bool in_used_worker = is_new && !worker.libraries().empty();
         occupancy_.hold_for_timing(job_.stop);
-        Order order = order_for(task, code, settings);
-        order.count = count;
+        order.library = code.file;
+        order.flush_denormals = flushes_denormals(settings);
         Measurement result = worker.run(order, Seconds(kernel_.timeout_s), job_.stop);
         // The fault may be what an earlier variant left behind. On a GPU that is wrong data at
         // most.

@@ -1,5 +1,6 @@
 #include "schema/detail/json_mapping.hpp"
 #include "schema/job.hpp"
+#include "schema/profile.hpp"
 #include "schema/reports.hpp"
 
 #include <openssl/evp.h>
@@ -48,6 +49,10 @@ CROSSTUNE_FIELDS(Bundle, manifest, files)
 
 CROSSTUNE_FIELDS(Budget, evaluations, seconds)
 CROSSTUNE_FIELDS(SearchOptions, strategy, budget, seed, retry_failed, only, patience, cold)
+CROSSTUNE_FIELDS(ProfileRequest, kernel, bundle, problem, platforms, settings, vary, metrics)
+CROSSTUNE_FIELDS(Profile, platform, label, settings, status, message, time_ns, counts, unavailable,
+                 bytes, flops, roofline_time_ns)
+CROSSTUNE_FIELDS(ProfileReport, kernel, version, problem, metrics, profiles)
 CROSSTUNE_FIELDS(SweepRequest, kernel, bundle, problems, platforms, strategy, budget, seed,
                  retry_failed, only, patience, cold)
 CROSSTUNE_FIELDS(Failure, settings, status, message)
@@ -109,6 +114,11 @@ struct Mapping<Bundle> {
 };
 
 template <>
+ProfileRequest Mapping<ProfileRequest>::read(const Json& json) {
+    return detail::read_known_fields<ProfileRequest>(json);
+}
+
+template <>
 SweepRequest Mapping<SweepRequest>::read(const Json& json) {
     return detail::read_known_fields<SweepRequest>(json);
 }
@@ -123,6 +133,8 @@ CROSSTUNE_WIRE(SearchOptions)
 CROSSTUNE_WIRE(SweepRequest)
 CROSSTUNE_WIRE(Progress)
 CROSSTUNE_WIRE(SweepReport)
+CROSSTUNE_WIRE(ProfileRequest)
+CROSSTUNE_WIRE(ProfileReport)
 CROSSTUNE_WIRE(Hello)
 CROSSTUNE_WIRE(Welcome)
 CROSSTUNE_WIRE(LeaseRequest)

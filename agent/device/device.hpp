@@ -58,6 +58,8 @@ public:
     /// Runs the launches in order, `times` over, and waits. The time is the device's own.
     /// Throws VariantFault.
     virtual Nanoseconds run(const std::vector<DeviceLaunch>& launches, int times) = 0;
+    /// While counters run, `run` launches nothing of its own, and its times are not to be used.
+    virtual void set_counting(bool /*counting*/) {}
 
     /// Comes before `run`, `fingerprint` and `flush_cache`.
     void load_tools(const DeviceCode& code);

@@ -143,14 +143,16 @@ public:
         const std::int64_t count = std::ssize(launches) * times;
         const std::int64_t cycles = patience_ * (60'000 + 8'000 * std::min(count, queue_depth));
         const DeviceLaunch delay{&tool("crosstune_delay"), {}, {launch_value(cycles)}};
-        PackedLaunch(api_, delay).enqueue();
+        if (!counting_) {
+            PackedLaunch(api_, delay).enqueue();
+        }
         blame_variant(api_.record_event(start_.get(), nullptr));
         for (int done = 0; done < times; ++done) {
             std::ranges::for_each(packed, &PackedLaunch::enqueue);
         }
         blame_variant(api_.record_event(stop_.get(), nullptr));
         const bool started_early = api_.query_event(start_.get()) != GpuApi::not_ready;
-        if (count < queue_depth) {
+        if (count < queue_depth && !counting_) {
             patience_ = started_early ? std::min(2 * patience_, 64) : std::max(patience_ - 1, 1);
         }
         blame_variant(api_.wait_for_event(stop_.get()));
@@ -158,6 +160,8 @@ public:
         api_.check(api_.elapsed_ms(&time_ms, start_.get(), stop_.get()), "reading the time");
         return Nanoseconds(1e6 * time_ms);
     }
+
+    void set_counting(bool counting) override { counting_ = counting; }
 
 private:
     /// Beyond about this many launches, queueing waits for the device.
@@ -197,6 +201,7 @@ private:
     std::shared_ptr<void> stop_;
     /// Multiplies the delay. It grows while the host is too slow for it.
     int patience_ = 1;
+    bool counting_ = false;
 };
 
 } // namespace

@@ -83,6 +83,8 @@ public:
         device_->flush_cache(device_->info());
     }
 
+    void set_counting(bool counting) override { device_->set_counting(counting); }
+
 private:
     LoadedCode& load(const std::string& file) {
         if (!loaded_.contains(file)) {

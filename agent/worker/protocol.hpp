@@ -25,9 +25,9 @@ struct CallWatch {
     std::atomic<std::int64_t> started_ns;
 };
 
-enum class Task : std::uint8_t { open, prepare, verify, sample };
+enum class Task : std::uint8_t { open, prepare, verify, sample, profile };
 inline std::vector<std::string> names_of_values(Task /*tag*/) {
-    return {"open", "prepare", "verify", "sample"};
+    return {"open", "prepare", "verify", "sample", "profile"};
 }
 
 struct Order {
@@ -52,6 +52,8 @@ struct Order {
     /// As a program that is linked with -ffast-math does.
     bool flush_denormals = false;
     int count = 0;
+    /// To profile.
+    std::vector<std::string> metrics;
 };
 
 struct Reply {

@@ -34,6 +34,9 @@ public:
     virtual Call bind(const Order& order, Callee callee, const Binding& binding) = 0;
 
     virtual void flush_caches(const Binding& binding) = 0;
+
+    /// While counters run, a call must give the device no work but the variant's own.
+    virtual void set_counting(bool /*counting*/) {}
 };
 
 /// The kernel and the opening order must outlive each.

@@ -2,6 +2,7 @@
 
 #include "agent/device/shared_library.hpp"
 #include "agent/worker/conversion_cost.hpp"
+#include "agent/worker/profiling.hpp"
 
 #include <fmt/core.h>
 
@@ -169,6 +170,17 @@ Reply Session::verify(const Order& order) {
     return {.metrics = conversion_cost(kernel_, *variant.binding)};
 }
 
+void Session::restore(const Bound& bound) const {
+    for (const auto& array : bound.binding->arrays) {
+        if (array) {
+            array->restore();
+        }
+    }
+    if (kernel_.cache == CacheState::flushed) {
+        bound.runner.flush_caches(*bound.binding);
+    }
+}
+
 double Session::time_one_sample(const Bound& bound, Nanoseconds one_call) {
     const int calls =
         static_cast<int>(std::clamp<double>(shortest_sample / one_call, 1, max_calls_per_sample));
@@ -178,14 +190,7 @@ double Session::time_one_sample(const Bound& bound, Nanoseconds one_call) {
     }
     Nanoseconds total{};
     for (int done = 0; done < calls; ++done) {
-        for (const auto& array : bound.binding->arrays) {
-            if (array) {
-                array->restore();
-            }
-        }
-        if (flushed) {
-            bound.runner.flush_caches(*bound.binding);
-        }
+        restore(bound);
         total += invoke(bound);
     }
     return total.count() / calls;
@@ -209,6 +214,15 @@ Reply Session::sample(const Order& order) {
     last_sampled_ = order.settings;
     last_sampled_at_ = Steady::now();
     return reply;
+}
+
+Reply Session::profile(const Order& order) {
+    last_sampled_.reset();
+    const Bound variant = bind(order, Callee::variant);
+    variant.runner.set_counting(true);
+    const std::shared_ptr<void> at_exit(nullptr,
+                                        [&](void*) { variant.runner.set_counting(false); });
+    return count_call(opening_, order.metrics, [&] { restore(variant); }, [&] { invoke(variant); });
 }
 
 } // namespace crosstune

@@ -20,6 +20,7 @@ public:
     Reply prepare(const Order& order);
     Reply verify(const Order& order);
     Reply sample(const Order& order);
+    Reply profile(const Order& order);
 
 private:
     /// A function with its arguments in place.
@@ -35,6 +36,8 @@ private:
     /// that are still to judge.
     std::vector<std::size_t> invoke_checked(const Bound& bound, const Settings& settings);
     [[nodiscard]] std::optional<std::string> judge(std::size_t position, const Operand& array);
+    /// Puts the in-out arrays back, and flushes the caches if the kernel asks for that.
+    void restore(const Bound& bound) const;
     double time_one_sample(const Bound& bound, Nanoseconds one_call);
     void run_init(const Order& order);
 

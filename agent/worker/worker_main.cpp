@@ -27,6 +27,7 @@ void serve(int socket, const WorkerFiles& files) {
             case Task::prepare: reply = session->prepare(order); break;
             case Task::verify: reply = session->verify(order); break;
             case Task::sample: reply = session->sample(order); break;
+            case Task::profile: reply = session->profile(order); break;
             }
         } catch (const VariantFault& fault) {
             reply = {.status = fault.status,

@@ -96,6 +96,9 @@ void print_result(const SweepResult& result, const std::string& command) {
         if (result.conversion) {
             print("  convert  " + conversion_text(*result.conversion));
         }
+    } else if (result.phase == "profiled") {
+        print("  profiled " + std::to_string(result.planned) + " settings");
+        return;
     } else if (result.error) {
         print("  failed");
         print_message(*result.error, 12);

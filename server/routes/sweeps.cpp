@@ -2,6 +2,7 @@
 #include "schema/wire.hpp"
 #include "server/queries/fleet.hpp"
 #include "server/routes/route.hpp"
+#include "server/scheduler/profiles.hpp"
 #include "server/scheduler/sweep_report.hpp"
 
 namespace crosstune {
@@ -34,6 +35,21 @@ Response measure(Call& call) {
         call.write([&](Connection& db) { return start_measuring(db, call.moment, request); });
     call.jobs_changed = true;
     return {.status = 202, .body = report(call, id)};
+}
+
+Response profile(Call& call) {
+    const auto request = decode<ProfileRequest>(call.body);
+    const SweepPlan plan =
+        call.read([&](Connection& db) { return plan_profiling(db, call.moment, request); });
+    const std::int64_t id =
+        call.write([&](Connection& db) { return start_profiling(db, call.moment, plan, request); });
+    call.jobs_changed = true;
+    return {.status = 202, .body = report(call, id)};
+}
+
+Response show_profiles(Call& call) {
+    return {.body = encode(
+                call.read([&](Connection& db) { return report_profiles(db, sweep_id(call)); }))};
 }
 
 Response show(Call& call) { return {.body = report(call, sweep_id(call))}; }
@@ -72,6 +88,8 @@ Response status(Call& call) {
 std::vector<Route> sweep_routes() {
     return {{"POST", "/v1/sweeps", Access::token, start},
             {"POST", "/v1/rounds", Access::token, measure},
+            {"POST", "/v1/profiles", Access::token, profile},
+            {"GET", "/v1/profiles/{id}", Access::reader, show_profiles},
             {"GET", "/v1/sweeps", Access::reader, list},
             {"GET", "/v1/sweeps/{id}", Access::reader, show},
             {"GET", "/v1/sweeps/{id}/events", Access::reader, events},

@@ -3,6 +3,7 @@
 #include "schema/wire.hpp"
 #include "server/queries/records.hpp"
 #include "server/scheduler/cross_application.hpp"
+#include "server/scheduler/profiles.hpp"
 #include "server/scheduler/shares.hpp"
 #include "tuner/space.hpp"
 
@@ -65,6 +66,9 @@ void store_batch(Connection& db, const Moment& moment, const Batch& batch) {
     }
     const Series series = load_series(db, lease.series);
     add_measurements(db, series.id, batch.measurements, batch.context);
+    if (lease.kind == JobKind::profile) {
+        note_profiled(db, lease.job, series.id, batch.measurements);
+    }
     if (!batch.round.empty()) {
         store_round(db, lease, series, batch);
         note_record(db, series, moment.now_ms);

@@ -5,6 +5,7 @@
 #include "server/scheduler/agents.hpp"
 #include "server/scheduler/cross_application.hpp"
 #include "server/scheduler/histories.hpp"
+#include "server/scheduler/profiles.hpp"
 #include "server/scheduler/shares.hpp"
 #include "tuner/search/strategy.hpp"
 
@@ -37,7 +38,7 @@ std::optional<Candidate> next_candidate(Connection& db, const std::string& agent
         "WHERE state = 'leased' AND series = j.series AND coalesce(parent, id) IS NOT j.parent) "
         "AND "
         "NOT EXISTS (SELECT 1 FROM jobs WHERE state = 'queued' AND series = j.series AND parent = "
-        "j.id) ORDER BY j.kind <> 'tune', coalesce(j.parent, j.id), j.id LIMIT 1",
+        "j.id) ORDER BY j.kind = 'cross_apply', coalesce(j.parent, j.id), j.id LIMIT 1",
         agent, join(request.platforms), request.sweep);
     if (!row.next()) {
         return std::nullopt;
@@ -48,6 +49,9 @@ std::optional<Candidate> next_candidate(Connection& db, const std::string& agent
 /// Fills in what the job is to do, and returns its kernel.
 StoredKernel describe_work(Connection& db, const Candidate& candidate, const Series& series,
                            Job& job) {
+    if (candidate.kind == JobKind::profile) {
+        return describe_profiling(db, candidate.job, job);
+    }
     if (candidate.kind == JobKind::cross_apply) {
         StoredKernel stored = latest_of_version(db, series.kernel);
         Rows row = db.query("SELECT requested FROM jobs WHERE id = ?", candidate.job);

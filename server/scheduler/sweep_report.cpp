@@ -62,7 +62,7 @@ void add_once(std::vector<std::string>& names, const std::string& name) {
     }
 }
 
-SweepState state_of(const SweepReport& report, bool cancelled, bool active) {
+SweepState state_of(const SweepReport& report, bool cancelled, bool active, bool profiles) {
     const auto any = [&report](auto test) { return std::ranges::any_of(report.results, test); };
     if (cancelled || active) {
         return cancelled ? SweepState::cancelled : SweepState::running;
@@ -70,15 +70,18 @@ SweepState state_of(const SweepReport& report, bool cancelled, bool active) {
     if (any([](const SweepResult& result) { return result.state == JobState::queued; })) {
         return SweepState::waiting;
     }
-    return any([](const SweepResult& result) { return !result.settings; }) ? SweepState::failed
-                                                                           : SweepState::done;
+    const auto failed = [profiles](const SweepResult& result) {
+        return profiles ? result.state != JobState::done : !result.settings;
+    };
+    return any(failed) ? SweepState::failed : SweepState::done;
 }
 
 } // namespace
 
 SweepReport report_sweep(Connection& db, Moment moment, std::int64_t sweep) {
-    Rows row = db.query(
-        "SELECT bundle, warnings, holder, cancelled, submitted_ms FROM sweeps WHERE id = ?", sweep);
+    Rows row = db.query("SELECT bundle, warnings, holder, cancelled, submitted_ms, metrics FROM "
+                        "sweeps WHERE id = ?",
+                        sweep);
     if (!row.next()) {
         throw NotFound(fmt::format("there is no sweep {}; `crosstune status` lists them", sweep));
     }
@@ -90,6 +93,7 @@ SweepReport report_sweep(Connection& db, Moment moment, std::int64_t sweep) {
                        .verified_by = to_text(stored.kernel.answer),
                        .submitted_at = timestamp_text(row.integer(4)),
                        .warnings = decode<std::vector<std::string>>(row.text(1))};
+    const bool profiles = !row.is_null(5);
     bool active = false;
     Rows jobs = db.query(
         "SELECT j.kind, j.series, iif(j.state = 'leased' AND j.expires_ms <= ?, "
@@ -106,14 +110,14 @@ SweepReport report_sweep(Connection& db, Moment moment, std::int64_t sweep) {
         if (state == JobState::queued && !moving) {
             add_once(report.unserved, platform);
         }
-        if (parse_enum<JobKind>(jobs.text(0)) == JobKind::tune) {
+        if (parse_enum<JobKind>(jobs.text(0)) != JobKind::cross_apply) {
             SweepResult result{decode<Progress>(jobs.text(3)), platform, series.problem, state,
                                jobs.optional_text(4)};
             result.objective = stored.kernel.objective.name;
             if (jobs.integer(6) > 0) {
                 add_progress_of_shares(db, moment, jobs.integer(5), result);
             }
-            if (state == JobState::done) {
+            if (state == JobState::done && !profiles) {
                 add_best(db, stored, series, result);
             }
             report.results.push_back(std::move(result));
@@ -124,7 +128,7 @@ SweepReport report_sweep(Connection& db, Moment moment, std::int64_t sweep) {
                      fmt::format("cross-application on {} failed: {}", platform, jobs.text(4)));
         }
     }
-    report.state = state_of(report, row.integer(3) != 0, active);
+    report.state = state_of(report, row.integer(3) != 0, active, profiles);
     return report;
 }
 

@@ -25,13 +25,6 @@ StoredKernel runnable(StoredKernel stored) {
     return stored;
 }
 
-std::int64_t add_sweep(Connection& db, const Moment& moment, std::int64_t bundle,
-                       const SearchOptions& search, const std::vector<std::string>& warnings) {
-    return db.integer("INSERT INTO sweeps (bundle, search, warnings, holder, submitted_ms) "
-                      "VALUES (?, ?, ?, ?, ?) RETURNING id",
-                      bundle, encode(search), encode(warnings), moment.holder, moment.now_ms);
-}
-
 Package requested_package(Connection& db, SweepRequest& request) {
     if (request.bundle) {
         return open_package(std::move(*request.bundle));
@@ -95,6 +88,13 @@ SweepPlan plan_sweep(Connection& db, const Moment& moment, SweepRequest request)
                        "`crosstune agent --server URL`");
     }
     return plan;
+}
+
+std::int64_t add_sweep(Connection& db, const Moment& moment, std::int64_t bundle,
+                       const SearchOptions& search, const std::vector<std::string>& warnings) {
+    return db.integer("INSERT INTO sweeps (bundle, search, warnings, holder, submitted_ms) "
+                      "VALUES (?, ?, ?, ?, ?) RETURNING id",
+                      bundle, encode(search), encode(warnings), moment.holder, moment.now_ms);
 }
 
 std::int64_t start_sweep(Connection& db, const Moment& moment, const SweepPlan& plan) {

@@ -21,6 +21,10 @@ struct SweepPlan {
 /// Only reads. Throws InputError, and Conflict if no platform is asked for and none has an agent.
 SweepPlan plan_sweep(Connection& db, const Moment& moment, SweepRequest request);
 
+/// One with no jobs yet. Returns its id.
+std::int64_t add_sweep(Connection& db, const Moment& moment, std::int64_t bundle,
+                       const SearchOptions& search, const std::vector<std::string>& warnings);
+
 /// Queues a job for each problem and platform, and returns the sweep's id.
 std::int64_t start_sweep(Connection& db, const Moment& moment, const SweepPlan& plan);
 

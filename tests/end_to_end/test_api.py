@@ -77,6 +77,20 @@ class Recorder(ScriptedResults):
 
 
 class Document(ProductTest):
+    def profile(self, api):
+        for sweep in api.call("GET", "/v1/sweeps")["sweeps"]:
+            api.call("POST", f"/v1/sweeps/{sweep['id']}/cancel")
+        request = {"kernel": HOSTILE, "platforms": ["left"], "metrics": ["loads", "stores"]}
+        sweep = api.call("POST", "/v1/profiles", request)["id"]
+        job = api.lease("left")
+        self.assertEqual((job["kind"], job["metrics"]), ("profile", request["metrics"]))
+        api.call("GET", "/v1/queue")
+        counted = {"settings": job["candidates"][0], "samples_ns": [5], "metrics": {"loads": 7}}
+        batch = {"lease": job["lease"], "number": 1, "measurements": [counted], "end": "done"}
+        api.call("POST", "/v1/batches", batch)
+        (profile,) = api.call("GET", f"/v1/profiles/{sweep}")["profiles"]
+        self.assertEqual((profile["label"], profile["counts"]), ("best", {"loads": 7}))
+
     def use_every_route(self, api):
         api.import_stencils()
         api.sweep_hostile()
@@ -101,6 +115,7 @@ class Document(ProductTest):
         ):
             api.call("GET", f"/v1/{path}")
         api.call("POST", f"/v1/sweeps/{sweep}/cancel")
+        self.profile(api)
         api.call("GET", "/v1/summary?kernel=unknown", status=404)
         api.call("GET", "/healthz")
         api.call("GET", "/metrics")

@@ -172,6 +172,36 @@ class CudaDoubleTest(DoubleCases, ProductTest):
         self.assertEqual(self.statuses("MODE"), {0: "ok", 7: "crash", 10: "ok"})
         self.assertEqual([line[1] for line in self.driver_log()].count("context"), 2)
 
+    def profile_jacobi(self, *metrics):
+        if not list((DOUBLES / "cuda").glob("libcupti*")):
+            self.skipTest("the build found no CUPTI")
+        options = ["--problem", SUITE_PROBLEMS["jacobi"], *(f"--metric={m}" for m in metrics)]
+        (profile,) = self.json("profile", "jacobi", *options)["jacobi"]
+        return profile
+
+    def test_cupti_is_called_in_order_around_the_kernels_launches_alone(self):
+        known = "instructions cycles loads stores branches cache_misses dram_bytes inst_executed"
+        known += " gld_transactions gst_transactions sm__warps_launched.sum"
+        expected = dict.fromkeys(known.split(), "1000") | {"flops": "8000", "cf_executed": "2000"}
+        expected |= {"dram__byte.sum": None, "PAPI_TOT_INS": None}
+        profile = self.profile_jacobi(*expected)
+        self.assertEqual({name: profile["Metrics"][name] for name in expected}, expected)
+        self.assertIn("dram__bytes.sum", profile["unavailable"]["dram__byte.sum"])
+        calls = " ".join(line[2 if line[1] == "launch" else 1] for line in self.driver_log())
+        self.assertRegex(
+            calls,
+            "Initialize GetChipName (GetCounterAvailability ){2}(portable )+Enable "
+            "GetCounterDataSize CounterDataImageInitialize SetConfig "
+            "(Start PushRange (portable )+PopRange Stop ){2,}"
+            "DecodeData GetCounterDataInfo Disable EvaluateToGpuValues$",
+        )
+
+    def test_forbidden_counters_leave_the_time_and_name_the_remedy(self):
+        self.env["FAKE_CUPTI_FORBIDDEN"] = "1"
+        profile = self.profile_jacobi("flops")
+        self.assertEqual((profile["status"], profile["Metrics"]["flops"]), ("ok", None))
+        self.assertIn("NVreg_RestrictProfilingToAdminUsers=0", profile["unavailable"]["flops"])
+
     def test_the_host_and_a_gpu_run_each_others_best(self):
         self.use("cuda", {"name": "host"})
         self.json("sweep", "triad", "--small", "--budget", 2, "--strategy", "random")
@@ -264,3 +294,16 @@ class RealGpuTest(GpuCases, ProductTest):
     def setUp(self):
         super().setUp()
         self.use(os.environ["REAL_GPU"])
+
+    def test_cupti_counts_the_triads_flops_and_traffic(self):
+        if self.backend != "cuda":
+            self.skipTest("only NVIDIA's counters are read")
+        n = 1 << 25
+        names = "flops dram_bytes instructions loads stores branches cache_misses cf_executed"
+        options = ["--problem", f"n={n}", *(f"--metric={name}" for name in names.split())]
+        (profile,) = self.json("profile", "triad", *options)["triad"]
+        if "ERR_NVGPUCTRPERM" in profile["unavailable"].get("flops", ""):
+            self.skipTest(profile["unavailable"]["flops"])
+        self.assertEqual(profile["unavailable"], {})
+        self.assertAlmostEqual(float(profile["Metrics"]["flops"]) / (2 * n), 1, delta=0.01)
+        self.assertAlmostEqual(float(profile["Metrics"]["dram_bytes"]) / (24 * n), 1, delta=0.25)

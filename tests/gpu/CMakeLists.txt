@@ -36,6 +36,14 @@ if(CUDA_HEADERS AND REAL_NVRTC)
   string(REGEX REPLACE ".* ([0-9]+)[0-9][0-9][0-9]$" "\\1" major ${version})
   crosstune_double(cuda libcuda.so.1 crosstune_fake_gpu doubles/cuda_driver.cpp ${CUDA_HEADERS})
   crosstune_double(cuda libnvrtc.so.${major} crosstune_fake_compilers)
+  find_library(REAL_CUPTI cupti PATHS ENV CUDA_HOME /usr/local/cuda
+    PATH_SUFFIXES lib64 extras/CUPTI/lib64)
+  if(CROSSTUNE_COUNTERS AND CUPTI_HEADERS AND REAL_CUPTI)
+    crosstune_double(cuda libcupti.so.${major} "crosstune_options;${CMAKE_DL_LIBS}"
+      doubles/cupti.cpp "${CUDA_HEADERS};${CUPTI_HEADERS}")
+    set_source_files_properties(doubles/cupti.cpp
+      PROPERTIES COMPILE_DEFINITIONS REAL_CUPTI="${REAL_CUPTI}")
+  endif()
 endif()
 if(HIP_HEADERS AND REAL_HIPRTC)
   crosstune_double(hip libamdhip64.so.7 crosstune_fake_gpu doubles/hip_runtime.cpp ${HIP_HEADERS})

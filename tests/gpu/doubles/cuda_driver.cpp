@@ -15,6 +15,8 @@ using fake::Limits;
 
 constexpr int most_shared_bytes = 227 << 10;
 
+CUcontext current_context = nullptr;
+
 CUresult result(fake::Code code) { return static_cast<CUresult>(code); }
 void* pointer(CUdeviceptr address) { return std::bit_cast<void*>(address); }
 
@@ -49,7 +51,8 @@ std::vector<fake::Card> visible_cards() {
 static_assert(int{CUDA_ERROR_NOT_FOUND} == fake::not_found &&
               int{CUDA_ERROR_NOT_READY} == fake::not_ready &&
               int{CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES} == fake::out_of_resources &&
-              int{CUDA_ERROR_NO_DEVICE} == fake::no_device);
+              int{CUDA_ERROR_NO_DEVICE} == fake::no_device &&
+              CUDA_ERROR_STREAM_CAPTURE_IMPLICIT == 906);
 
 // NOLINTBEGIN(readability-inconsistent-declaration-parameter-name)
 CUresult cuInit(unsigned flags) {
@@ -118,7 +121,36 @@ CUresult cuDevicePrimaryCtxRetain(CUcontext* context, CUdevice device) {
 }
 
 CUresult cuCtxSetCurrent(CUcontext context) {
+    current_context = context;
     return result(fake::make_current(*reinterpret_cast<int*>(context)));
+}
+
+CUresult cuCtxGetCurrent(CUcontext* context) {
+    *context = current_context;
+    return CUDA_SUCCESS;
+}
+
+CUresult cuCtxGetDevice(CUdevice* device) {
+    if (current_context == nullptr) {
+        return CUDA_ERROR_INVALID_CONTEXT;
+    }
+    *device = *reinterpret_cast<int*>(current_context);
+    return CUDA_SUCCESS;
+}
+
+CUresult cuCtxSynchronize() {
+    void* event = nullptr;
+    fake::create_event(&event, 0);
+    fake::record_event(event, nullptr);
+    const fake::Code code = fake::wait_for_event(event);
+    fake::destroy_event(event);
+    return result(code);
+}
+
+/// Every stream but the default stands for one that is being captured.
+CUresult cuStreamIsCapturing(CUstream stream, CUstreamCaptureStatus* status) {
+    *status = stream == nullptr ? CU_STREAM_CAPTURE_STATUS_NONE : CU_STREAM_CAPTURE_STATUS_ACTIVE;
+    return CUDA_SUCCESS;
 }
 
 CUresult cuMemAlloc(CUdeviceptr* address, size_t bytes) {

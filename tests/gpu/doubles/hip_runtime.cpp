@@ -56,7 +56,8 @@ std::optional<std::vector<void*>> unpack(const simt::Function& function, void** 
 static_assert(int{hipErrorNotFound} == fake::not_found &&
               int{hipErrorNotReady} == fake::not_ready &&
               int{hipErrorLaunchOutOfResources} == fake::out_of_resources &&
-              int{hipErrorNoDevice} == fake::no_device && hipErrorInvalidConfiguration == 9);
+              int{hipErrorNoDevice} == fake::no_device && hipErrorInvalidConfiguration == 9 &&
+              hipErrorStreamCaptureImplicit == 906);
 
 // NOLINTBEGIN(readability-inconsistent-declaration-parameter-name)
 hipError_t hipInit(unsigned flags) {
@@ -117,6 +118,12 @@ hipError_t hipDeviceGetAttribute(int* value, hipDeviceAttribute_t attribute, int
         {hipDeviceAttributeL2CacheSize, Limits::cache_bytes}};
     *value = values.at(attribute);
     return result(fake::check_device(device));
+}
+
+/// Every stream but the default stands for one that is being captured.
+hipError_t hipStreamIsCapturing(hipStream_t stream, hipStreamCaptureStatus* status) {
+    *status = stream == nullptr ? hipStreamCaptureStatusNone : hipStreamCaptureStatusActive;
+    return hipSuccess;
 }
 
 hipError_t hipMalloc(void** address, size_t bytes) {

@@ -244,7 +244,7 @@ export interface Agent {
 
 export interface Job extends Heading {
   id: number;
-  kind: "tune" | "cross_apply";
+  kind: "tune" | "cross_apply" | "profile";
   state: "queued" | "leased";
   platform: string;
   sweeps: number[];

@@ -44,10 +44,10 @@ function Queue({ total, jobs }: Reports["queue"]): VNode {
   const state = ({ state: held, served }: Job): VNode => (
     <Badge state={held === "leased" ? "running" : served ? "queued" : "no agent"} />
   );
+  const verbs = { tune: "Tune", cross_apply: "Cross-apply", profile: "Profile" };
   const work = ({ kind, kernel, problem }: Job): VNode => (
     <>
-      {kind === "tune" ? "Tune" : "Cross-apply"} {kernel}{" "}
-      <span class="note">{problemText(problem)}</span>
+      {verbs[kind]} {kernel} <span class="note">{problemText(problem)}</span>
     </>
   );
   return (

@@ -1,0 +1,14 @@
+// Inside a worker: counts what one call of a variant does.
+#pragma once
+
+#include "agent/worker/protocol.hpp"
+
+#include <functional>
+
+namespace crosstune {
+
+/// `restore` gives a call its inputs again. The back end's device must be open and current.
+Reply count_call(const Order& opening, const std::vector<std::string>& metrics,
+                 const std::function<void()>& restore, const std::function<void()>& call);
+
+} // namespace crosstune

@@ -1,0 +1,17 @@
+"""What the profiler's tests share."""
+
+import subprocess
+from pathlib import Path
+
+from harness import BINARY
+
+LIBRARY = Path(BINARY).parent / "libcrosstune_profiler.so"
+
+
+def use_fake_pmu(test):
+    library = test.folder / "fake_pmu.so"
+    source = Path(__file__).with_name("fake_pmu.c")
+    subprocess.run(["gcc", "-shared", "-fPIC", source, "-ldl", "-o", library], check=True)
+    test.env["LD_PRELOAD"] = str(library)
+    if reason := test.json("profile", "--list")["cpu"]["unavailable"].get("instructions"):
+        test.skipTest(reason)
