@@ -41,12 +41,11 @@ public:
             }
         }
         for (const Settings& settings : batch) {
-            if (!refusal_of(kernel_, job_.problem, local_, settings)) {
-                recipes.push_back(variant_recipe(variant(settings)));
+            if (const auto& recipe = noted(settings).recipe) {
+                recipes.push_back(*recipe);
             }
         }
-        if (std::ranges::all_of(recipes,
-                                [&](const Recipe& one) { return queue_.find(one).has_value(); })) {
+        if (std::ranges::all_of(recipes, [&](const Recipe& one) { return queue_.is_done(one); })) {
             return;
         }
         rest();
@@ -94,8 +93,11 @@ private:
         std::unique_ptr<Worker> worker;
     };
     struct Compiled {
+        /// Held only until it is built. A variant that is refused never has one.
+        std::optional<Recipe> recipe;
         Built built;
         Shapes shapes;
+        bool flushes_denormals = false;
     };
 
     [[nodiscard]] Variant variant(const Settings& settings) const {
@@ -121,14 +123,22 @@ private:
         return queue_.wait_for(recipe);
     }
 
-    const Compiled& compiled_variant(const Settings& settings) {
+    Compiled& noted(const Settings& settings) {
         if (!variants_.contains(settings)) {
             const auto refusal = refusal_of(kernel_, job_.problem, local_, settings);
-            variants_[settings] =
-                refusal ? Compiled{Built{.result = *refusal}}
-                        : Compiled{built(variant_recipe(variant(settings))), shapes_of(settings)};
+            variants_[settings] = refusal ? Compiled{.built = Built{.result = *refusal}}
+                                          : Compiled{.recipe = variant_recipe(variant(settings))};
         }
         return variants_[settings];
+    }
+
+    const Compiled& compiled_variant(const Settings& settings) {
+        Compiled& compiled = noted(settings);
+        if (compiled.recipe) {
+            compiled = {std::nullopt, built(*compiled.recipe), shapes_of(settings),
+                        flushes_denormals(settings)};
+        }
+        return compiled;
     }
 
     /// Empty if there is no recipe.
@@ -224,11 +234,12 @@ private:
     /// The order lacks what depends on the variant's code.
     Measurement run(Order order) {
         const Settings& settings = order.settings;
-        const auto& [code, shapes] = compiled_variant(settings);
+        const Compiled& compiled = compiled_variant(settings);
+        const Built& code = compiled.built;
         if (code.file.empty()) {
             return code.result;
         }
-        Worker& worker = worker_for(settings, shapes);
+        Worker& worker = worker_for(settings, compiled.shapes);
         const bool is_new = !worker.libraries().contains(code.file);
         if (is_new && worker.libraries().size() >= libraries_per_worker) {
             worker.retire();
@@ -236,7 +247,7 @@ private:
         const bool in_used_worker = is_new && !worker.libraries().empty();
         occupancy_.hold_for_timing(job_.stop);
         order.library = code.file;
-        order.flush_denormals = flushes_denormals(settings);
+        order.flush_denormals = compiled.flushes_denormals;
         Measurement result = worker.run(order, Seconds(kernel_.timeout_s), job_.stop);
         // The fault may be what an earlier variant left behind. On a GPU that is wrong data at
         // most.

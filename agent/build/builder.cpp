@@ -14,6 +14,9 @@ namespace fs = std::filesystem;
 /// Precompiling costs about as much as one compile, and keeps the other cores waiting.
 constexpr std::size_t worth_preparing = 4;
 
+/// A node that crashed may have left it empty.
+bool is_built(const fs::path& file) { return fs::exists(file) && fs::file_size(file) > 0; }
+
 /// The most that any launch needs. Planning is no launch of the kernel's.
 Metrics resources_of(const DeviceCode& code) {
     Metrics most;
@@ -48,10 +51,16 @@ fs::path Builder::file_for(const Recipe& recipe) const {
            (hash.hex(32) + (recipe.is_for_device() ? ".code" : ".so"));
 }
 
+bool Builder::is_done(const fs::path& file) const {
+    const std::scoped_lock lock(mutex_);
+    return failures_.contains(file) || is_built(file);
+}
+
+bool Builder::is_done(const Recipe& recipe) const { return is_done(file_for(recipe)); }
+
 std::optional<Built> Builder::find(const Recipe& recipe) const {
     const fs::path file = file_for(recipe);
-    // A node that crashed may have left it empty.
-    if (fs::exists(file) && fs::file_size(file) > 0) {
+    if (is_built(file)) {
         Built built{.file = file};
         if (recipe.is_for_device()) {
             built.result.metrics = resources_of(read_device_code(file));
@@ -81,7 +90,7 @@ void Builder::build(const std::vector<Recipe>& recipes, const std::stop_token& s
     std::vector<const Recipe*> missing;
     std::set<fs::path> seen;
     for (const Recipe& recipe : recipes) {
-        if (seen.insert(file_for(recipe)).second && !find(recipe)) {
+        if (const fs::path file = file_for(recipe); seen.insert(file).second && !is_done(file)) {
             missing.push_back(&recipe);
         }
     }

@@ -20,6 +20,8 @@ public:
     /// All three must outlive it.
     Builder(const Package& package, const LocalPlatform& local, const Workspace& workspace);
 
+    /// Whether it has been built, or has failed to. Unlike `find`, it reads no code.
+    [[nodiscard]] bool is_done(const Recipe& recipe) const;
     /// Nothing if `build` is still needed.
     [[nodiscard]] std::optional<Built> find(const Recipe& recipe) const;
 
@@ -31,6 +33,7 @@ public:
 private:
     [[nodiscard]] Compiler& compiler_for(const Recipe& recipe) const;
     [[nodiscard]] std::filesystem::path file_for(const Recipe& recipe) const;
+    [[nodiscard]] bool is_done(const std::filesystem::path& file) const;
     void build_one(const Recipe& recipe, const std::stop_token& stop);
 
     BuildSite site_;

@@ -15,7 +15,7 @@ void CompileQueue::abandon() {
 }
 
 void CompileQueue::start(std::vector<Recipe> recipes) {
-    std::erase_if(recipes, [this](const Recipe& recipe) { return find(recipe).has_value(); });
+    std::erase_if(recipes, [this](const Recipe& recipe) { return is_done(recipe); });
     if (recipes.empty()) {
         return;
     }

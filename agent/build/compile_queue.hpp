@@ -22,6 +22,7 @@ public:
     /// Throws what the compiles threw.
     void wait_for_all();
 
+    [[nodiscard]] bool is_done(const Recipe& recipe) const { return builder_.is_done(recipe); }
     [[nodiscard]] std::optional<Built> find(const Recipe& recipe) const {
         return builder_.find(recipe);
     }
