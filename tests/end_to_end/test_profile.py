@@ -68,8 +68,8 @@ class Command(ProductTest):
 
     def test_the_matrix_product_varies_its_threads_and_does_not_profile_itself(self):
         self.env.update(CROSSTUNE_PROFILE="1", CROSSTUNE_PROFILE_LIBRARY=str(LIBRARY))
-        options = ["triad", "--problem", "n=64", "--vary", "threads"]
-        profiles = self.json("profile", *options)["triad"]
+        options = ["matmul", "--problem", "n=64", "--vary", "threads"]
+        profiles = self.json("profile", *options)["matmul"]
         threads = [one["settings"]["threads"] for one in profiles]
         self.assertEqual((threads[0], threads), (1, sorted(set(threads))))
         self.assertEqual(len(threads) > 1, len(os.sched_getaffinity(0)) > 1)
@@ -87,6 +87,14 @@ class Command(ProductTest):
         (profile,) = self.json("profile", *options)["scale"]
         self.assertAlmostEqual(profile["roofline_time_ns"] / probe_ns, 2)
         self.assertRegex(self.command("profile", *options).stdout, r"of the roofline +[\d.]+%")
+
+    def test_a_command_is_timed_and_its_counts_are_unavailable(self):
+        unused = dict.fromkeys(("entry", "arguments", "sources"))
+        verify = {"pattern": r"(\d+)", "expected": 7}
+        kernel = self.write_kernel(language="command", run="echo 7", verify=verify, **unused)
+        (profile,) = self.json("profile", kernel, "--metric=page_faults")["scale"]
+        self.assertEqual((profile["status"], profile["Metrics"]["page_faults"]), ("ok", None))
+        self.assertIn("only timed", profile["unavailable"]["page_faults"])
 
     def test_bad_requests_and_bad_variants_say_why(self):
         kernel = self.write_kernel(scale_source(after="if (P == 2) out[0] = -1;"))

@@ -10,7 +10,7 @@ from functools import cache
 from pathlib import Path
 
 from harness import BINARY, PATIENCE_S, ProductTest
-from profiling import LIBRARY, use_fake_pmu
+from profiling import LIBRARY, need_no_sanitizer, use_fake_pmu
 
 ROOT = Path(__file__).resolve().parents[2]
 HEADERS = ROOT / "kernels/include"
@@ -43,6 +43,10 @@ def program_from(name):
 
 
 class Profiled(ProductTest):
+    def setUp(self):
+        super().setUp()
+        need_no_sanitizer(self)
+
     def run_program(self, command, metrics=None, **variables):
         """Each variable gets the prefix CROSSTUNE_PROFILE_, and ON is CROSSTUNE_PROFILE itself."""
         environment = {**self.env, "OMP_NUM_THREADS": "2"}
