@@ -175,7 +175,7 @@ class CudaDoubleTest(DoubleCases, ProductTest):
     def profile_jacobi(self, *metrics):
         if not list((DOUBLES / "cuda").glob("libcupti*")):
             self.skipTest("the build found no CUPTI")
-        options = ["--problem", SUITE_PROBLEMS["jacobi"], *(f"--metric={m}" for m in metrics)]
+        options = ["--problem", "n=37,steps=11", *(f"--metric={m}" for m in metrics)]
         (profile,) = self.json("profile", "jacobi", *options)["jacobi"]
         return profile
 
