@@ -9,7 +9,7 @@ find_path(HIP_HEADERS hip/hip_runtime_api.h PATHS ENV ROCM_PATH /opt/rocm PATH_S
 find_library(REAL_HIPRTC NAMES hiprtc amdhip64 PATHS ENV ROCM_PATH /opt/rocm PATH_SUFFIXES lib)
 
 add_library(crosstune_fake_gpu OBJECT doubles/fake_gpu.cpp)
-target_link_libraries(crosstune_fake_gpu PUBLIC crosstune_simt ${CMAKE_DL_LIBS})
+target_link_libraries(crosstune_fake_gpu PUBLIC crosstune_portable crosstune_simt ${CMAKE_DL_LIBS})
 add_library(crosstune_fake_compilers OBJECT doubles/compilers.cpp)
 target_link_libraries(crosstune_fake_compilers PUBLIC crosstune_options ${CMAKE_DL_LIBS})
 target_compile_definitions(crosstune_fake_compilers PRIVATE

@@ -3,6 +3,7 @@
 #include "tests/gpu/doubles/twin.hpp"
 #include "tests/gpu/harness/functions.hpp"
 
+#include <crosstune/device/plan.hpp>
 #include <dlfcn.h>
 #include <link.h>
 
@@ -42,7 +43,26 @@ struct State {
     std::map<void*, std::unique_ptr<Module>> modules;
     std::map<void*, std::unique_ptr<Event>> events;
     std::deque<std::function<void()>> queued;
+    std::deque<crosstune::planned_launch> planned;
 } state;
+
+/// A lambda's size differs between the real compiler and the twin's, and the agent passes as many
+/// bytes as the real one says. So the twin's work stays here, and the plan holds only its number.
+void keep_work(const crosstune::plan& plan) {
+    for (crosstune::index i = 0; i < std::min(plan.count, plan.capacity); ++i) {
+        state.planned.push_back(plan.launches[i]);
+        const std::size_t number = state.planned.size();
+        std::memcpy(plan.launches[i].work, &number, sizeof(number));
+    }
+}
+
+/// The number 0 is that of a launch that only reports its site.
+const void* kept_work(const void* parameter) {
+    static const crosstune::planned_launch blank{};
+    std::size_t number = 0;
+    std::memcpy(&number, parameter, sizeof(number));
+    return (number == 0 ? blank : state.planned.at(number - 1)).work;
+}
 
 std::vector<std::string> items_of(const std::string& text, char separator) {
     std::vector<std::string> items;
@@ -257,7 +277,9 @@ Code launch(void* handle, Extent grid, Extent block, unsigned shared_bytes, void
         std::vector<std::string> values;
         for (int i = 0; i < function.parameters; ++i) {
             // With room, so that it lies on the heap and is aligned.
-            values.emplace_back(static_cast<char*>(parameters[i]), function.parameter_bytes[i])
+            const void* value =
+                function.name == nullptr && i == 0 ? kept_work(parameters[i]) : parameters[i];
+            values.emplace_back(static_cast<const char*>(value), function.parameter_bytes[i])
                 .reserve(32);
         }
         log(std::string("launch ") + (function.name != nullptr ? function.name : "portable") + " " +
@@ -270,6 +292,8 @@ Code launch(void* handle, Extent grid, Extent block, unsigned shared_bytes, void
             if (simt::run({grid.x, grid.y, grid.z}, {block.x, block.y, block.z}, function.thread,
                           pointers.data()) != nullptr) {
                 state.sticky = launch_failed;
+            } else if (function.name != nullptr && function.name == std::string("crosstune_plan")) {
+                keep_work(**static_cast<crosstune::plan**>(pointers[0]));
             }
         });
         return success;

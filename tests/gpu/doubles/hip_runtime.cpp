@@ -39,6 +39,11 @@ std::optional<std::vector<void*>> unpack(const simt::Function& function, void** 
         extra[2] != HIP_LAUNCH_PARAM_BUFFER_SIZE || extra[4] != HIP_LAUNCH_PARAM_END) {
         return std::nullopt;
     }
+    if (function.name == nullptr) {
+        // The work has the size that the real compiler gave it, and the site comes last.
+        auto* bytes = static_cast<char*>(extra[1]);
+        return std::vector<void*>{bytes, bytes + *static_cast<std::size_t*>(extra[3]) - 8};
+    }
     std::vector<void*> parameters;
     std::size_t offset = 0;
     for (int i = 0; i < function.parameters; ++i) {
