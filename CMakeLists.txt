@@ -26,6 +26,8 @@ add_subdirectory(agent)
 add_subdirectory(clients)
 add_subdirectory(clients/dashboard)
 
+include(cmake/Install.cmake)
+
 if(CROSSTUNE_TESTS)
   enable_testing()
   add_subdirectory(tests)

@@ -19,4 +19,5 @@ target_link_libraries(crosstune
   PRIVATE crosstune_agent crosstune_server crosstune_http CLI11::CLI11 spdlog::spdlog)
 set_target_properties(crosstune PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
+add_subdirectory(cpp)
 add_subdirectory(transform)

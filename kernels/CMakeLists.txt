@@ -1,3 +1,3 @@
 add_library(crosstune_portable INTERFACE)
-target_include_directories(crosstune_portable INTERFACE include)
+target_include_directories(crosstune_portable INTERFACE $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
 target_compile_features(crosstune_portable INTERFACE cxx_std_20)

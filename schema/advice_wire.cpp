@@ -26,7 +26,6 @@ CROSSTUNE_FIELDS(ImportReport, imported, files, errors)
 CROSSTUNE_WIRE(AdviceReport)
 CROSSTUNE_WIRE(PortableReport)
 CROSSTUNE_WIRE(MeasureRequest)
-CROSSTUNE_WIRE(std::vector<Settings>)
 CROSSTUNE_WIRE(ImportedFile)
 CROSSTUNE_WIRE(ImportReport)
 

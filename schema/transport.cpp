@@ -1,7 +1,6 @@
 #include "schema/transport.hpp"
 
-#include "schema/reports.hpp"
-#include "schema/wire.hpp"
+#include "schema/look_up.hpp"
 
 #include <fmt/core.h>
 
@@ -51,7 +50,7 @@ std::string Transport::call(const Request& request, const std::stop_token& stop)
         throw Unavailable(fmt::format("{} got HTTP status {} from something that is not crosstune",
                                       request.target, response.status));
     }
-    const std::string detail = decode<ErrorReport>(response.body).detail;
+    const std::string detail = detail_of_error(response.body);
     switch (response.status) {
     case 401: throw Unauthorized(detail);
     case 404: throw NotFound(detail);

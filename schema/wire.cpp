@@ -1,7 +1,7 @@
 #include "schema/detail/json_mapping.hpp"
 #include "schema/job.hpp"
+#include "schema/look_up.hpp"
 #include "schema/profile.hpp"
-#include "schema/reports.hpp"
 
 #include <openssl/evp.h>
 
@@ -39,6 +39,9 @@ std::string from_base64(std::string text, const std::string& path) {
 #define CROSSTUNE_PLATFORM_FIELDS                                                                  \
     name, backend, device, compiler, compiler_major, target, flags, cores, label, memory_bytes,    \
         stated_class
+#define CROSSTUNE_BEST_FIELDS                                                                      \
+    kernel, version, platform, problem, match, settings, time_ns, time_interval_ns,                \
+        default_time_ns, gain, gain_interval, near_ties, verified_by, measured_at, conversion
 
 CROSSTUNE_FIELDS(Platform, CROSSTUNE_PLATFORM_FIELDS)
 CROSSTUNE_FIELDS(Limit, seconds, compiling)
@@ -77,9 +80,15 @@ CROSSTUNE_FIELDS(Heartbeat, leases)
 CROSSTUNE_FIELDS(HeartbeatReply, revoked)
 CROSSTUNE_FIELDS(Batch, lease, number, context, measurements, round, progress, end, error, shares)
 
-CROSSTUNE_FIELDS(BestReport, kernel, version, platform, problem, match, settings, time_ns,
-                 time_interval_ns, default_time_ns, gain, gain_interval, near_ties, verified_by,
-                 measured_at, conversion)
+CROSSTUNE_FIELDS(BestReport, CROSSTUNE_BEST_FIELDS)
+CROSSTUNE_FIELDS(LookUpReport, CROSSTUNE_BEST_FIELDS, CROSSTUNE_PROVENANCE_FIELDS)
+CROSSTUNE_FIELDS(LookUpRequest, kernel, platform, problem, backend, device, limits)
+CROSSTUNE_FIELDS(LookUpBatch, questions)
+CROSSTUNE_FIELDS(LookUpResult, best, error)
+CROSSTUNE_FIELDS(LookUpResults, answers)
+CROSSTUNE_FIELDS(OpenMiss, kernel, version, superseded, problem, platform, platform_known, reports,
+                 reported_at)
+CROSSTUNE_FIELDS(OpenMisses, misses)
 CROSSTUNE_FIELDS(Cell, source, destination, status, efficiency, raw_efficiency, interval,
                  near_tie_range, settings, dropped, defaulted, equivalent, reason, source_searched,
                  destination_searched, kernels)
@@ -123,6 +132,16 @@ SweepRequest Mapping<SweepRequest>::read(const Json& json) {
     return detail::read_known_fields<SweepRequest>(json);
 }
 
+template <>
+LookUpRequest Mapping<LookUpRequest>::read(const Json& json) {
+    return detail::read_known_fields<LookUpRequest>(json);
+}
+
+template <>
+LookUpBatch Mapping<LookUpBatch>::read(const Json& json) {
+    return detail::read_known_fields<LookUpBatch>(json);
+}
+
 CROSSTUNE_WIRE(Settings)
 CROSSTUNE_WIRE(RunContext)
 CROSSTUNE_WIRE(Metrics)
@@ -144,6 +163,10 @@ CROSSTUNE_WIRE(Heartbeat)
 CROSSTUNE_WIRE(HeartbeatReply)
 CROSSTUNE_WIRE(Batch)
 CROSSTUNE_WIRE(BestReport)
+CROSSTUNE_WIRE(LookUpReport)
+CROSSTUNE_WIRE(LookUpBatch)
+CROSSTUNE_WIRE(LookUpResults)
+CROSSTUNE_WIRE(OpenMisses)
 CROSSTUNE_WIRE(MatrixReport)
 CROSSTUNE_WIRE(KernelsReport)
 CROSSTUNE_WIRE(PlatformsReport)

@@ -36,6 +36,7 @@ test_needs=(
     chromium=chromium
     python-jsonschema=python3-jsonschema
     gfortran=gfortran
+    pkg-config=pkgconf
     hip/hiprtc.h=libamdhip64-dev
     hipcc=hipcc
     rocm-bitcode=rocm-device-libs

@@ -3,6 +3,7 @@
 
 #include "schema/bundle.hpp"
 #include "server/http_headers.hpp"
+#include "server/kept_responses.hpp"
 
 #include <utility>
 
@@ -27,8 +28,12 @@ using asio::ip::tcp;
 using ErrorCode = boost::system::error_code;
 using namespace std::chrono_literals;
 
-/// Room for the largest bundle in base64. Only a caller with a token gets to send a body.
+/// Room for the largest bundle in base64. Only a caller with a token gets to send that much.
 constexpr std::uint64_t max_body_bytes = max_bundle_bytes / 2 * 3;
+constexpr std::uint64_t max_reader_body_bytes = 1 << 20;
+/// A client's query lists the variants that it has compiled in.
+constexpr std::uint32_t max_header_bytes = 64 << 10;
+constexpr std::size_t first_read_bytes = 2048;
 constexpr auto idle_limit = 60s;
 constexpr auto transfer_limit = 600s;
 /// Streams ask for their next event on a timer, since other processes change the file unannounced.
@@ -43,6 +48,17 @@ bool is_loopback(const asio::ip::address& address) {
     return address.is_loopback();
 }
 
+/// Without the empty line that ends it.
+std::string head_of(int status, const Headers& headers, bool keep_alive) {
+    std::string head = fmt::format("HTTP/1.1 {} {}\r\n{}", status,
+                                   std::string(http::obsolete_reason(http::int_to_status(status))),
+                                   keep_alive ? "" : "Connection: close\r\n");
+    for (const auto& [name, value] : headers) {
+        head += name + ": " + value + "\r\n";
+    }
+    return head;
+}
+
 class Session;
 
 /// One thread does all the input and output. Handlers run on pools, writers apart from readers,
@@ -52,6 +68,9 @@ struct Server {
     std::set<Session*> waiting;
     std::uint64_t changes = 0;
     asio::io_context io{1};
+    /// Apart, because callers on loopback may read with no token.
+    KeptResponses kept_for_loopback;
+    KeptResponses kept_for_others;
     asio::thread_pool readers{4};
     asio::thread_pool writers{32};
 };
@@ -59,16 +78,18 @@ struct Server {
 class Session : public std::enable_shared_from_this<Session> {
 public:
     Session(Server& server, tcp::socket socket)
-        : server_(server), socket_(std::move(socket)), timer_(server.io) {}
+        : server_(server), socket_(std::move(socket)), timer_(server.io) {
+        ErrorCode gone;
+        const tcp::endpoint peer = socket_.remote_endpoint(gone);
+        on_loopback_ = !gone && is_loopback(peer.address());
+    }
     Session(const Session&) = delete;
     Session& operator=(const Session&) = delete;
     ~Session() = default;
 
-    void read_header() {
-        parser_ = std::make_unique<http::request_parser<http::string_body>>();
-        parser_->body_limit(max_body_bytes);
-        close_after(idle_limit);
-        http::async_read_header(socket_, buffer_, *parser_, then(&Session::admit));
+    void await_request() {
+        close_when_idle();
+        buffer_.size() == 0 ? read_some() : read_header();
     }
 
     void wake() { timer_.cancel(); }
@@ -83,8 +104,7 @@ private:
             if (!error) {
                 (self.get()->*next)();
             } else if (error == http::error::body_limit) {
-                self->respond(
-                    problem_response(413, "the body is larger than " + bytes_text(max_body_bytes)));
+                self->refuse_body();
             } else if (error.category() == make_error_code(http::error::bad_method).category() &&
                        error != http::error::end_of_stream &&
                        error != http::error::partial_message) {
@@ -104,21 +124,87 @@ private:
         });
     }
 
+    void close_when_idle() {
+        idle_since_ = std::chrono::steady_clock::now();
+        close_after(idle_limit);
+    }
+
+    KeptResponses& kept() {
+        return on_loopback_ ? server_.kept_for_loopback : server_.kept_for_others;
+    }
+
+    [[nodiscard]] std::string_view unread() const {
+        return {static_cast<const char*>(buffer_.data().data()), buffer_.size()};
+    }
+
+    void read_some() {
+        socket_.async_read_some(buffer_.prepare(first_read_bytes),
+                                [self = shared_from_this()](ErrorCode error, std::size_t count) {
+                                    if (!error) {
+                                        self->buffer_.commit(count);
+                                        self->take_request(true);
+                                    }
+                                });
+    }
+
+    void take_request(bool may_wait) {
+        const std::string* response = kept().find(unread());
+        if (response == nullptr) {
+            if (!may_wait || !kept().is_being_renewed(unread(), [self = shared_from_this()] {
+                    self->take_request(false);
+                })) {
+                read_header();
+            }
+            return;
+        }
+        buffer_.clear();
+        const ssize_t sent = ::send(socket_.native_handle(), response->data(), response->size(),
+                                    MSG_DONTWAIT | MSG_NOSIGNAL);
+        if (sent != std::ssize(*response)) {
+            outgoing_ = response->substr(std::max<ssize_t>(sent, 0));
+            send_outgoing(&Session::await_request);
+            return;
+        }
+        // Setting the timer takes a system call, so it is not done for every request.
+        if (std::chrono::steady_clock::now() - idle_since_ > 1s) {
+            close_when_idle();
+        }
+        read_some();
+    }
+
+    void read_header() {
+        first_read_ = unread();
+        parser_ = std::make_unique<http::request_parser<http::string_body>>();
+        parser_->header_limit(max_header_bytes);
+        limit_body(max_body_bytes);
+        http::async_read_header(socket_, buffer_, *parser_, then(&Session::admit));
+    }
+
+    void limit_body(std::uint64_t bytes) { parser_->body_limit(body_limit_ = bytes); }
+    void refuse_body() {
+        respond(problem_response(413, "the body is larger than " +
+                                          bytes_text(static_cast<double>(body_limit_))));
+    }
+
     void admit() {
+        if (buffer_.size() > 0 || first_read_.find("\r\n\r\n") + 4 != first_read_.size()) {
+            first_read_.clear(); // It is not this request, whole and alone.
+        }
         const auto& header = parser_->get();
         request_ = {std::string(header.method_string()), std::string(header.target())};
         preferences_ = {std::string(header[http::field::accept_encoding]),
                         std::string(header[http::field::if_none_match])};
-        ErrorCode gone;
-        const tcp::endpoint peer = socket_.remote_endpoint(gone);
+        writes_ = Service::writes(request_);
+        limit_body(writes_ ? max_body_bytes : max_reader_body_bytes);
         const std::string authorization(header[http::field::authorization]);
         const bool bearer = lower_case(authorization).starts_with("bearer ");
-        const Caller caller{bearer ? trim(authorization.substr(7)) : "",
-                            !gone && is_loopback(peer.address())};
+        const Caller caller{bearer ? trim(authorization.substr(7)) : "", on_loopback_};
         if (auto refusal = server_.service.refusal(request_, caller)) {
             respond(std::move(*refusal));
         } else if (request_.method == "GET" && !parser_->is_done()) {
             respond(problem_response(400, "a GET request has no body"));
+        } else if (parser_->content_length().value_or(0) > body_limit_) {
+            refuse_body();
         } else if (lower_case(std::string(header[http::field::expect])) == "100-continue") {
             static constexpr std::string_view go_on = "HTTP/1.1 100 Continue\r\n\r\n";
             asio::async_write(socket_, asio::buffer(go_on), then(&Session::read_body));
@@ -143,7 +229,7 @@ private:
     }
 
     void ask_service() {
-        asio::post(request_.method == "GET" ? server_.readers : server_.writers,
+        asio::post(writes_ ? server_.writers : server_.readers,
                    [self = shared_from_this(), changes = server_.changes]() mutable {
                        Service::Answer answer = self->server_.service.answer(self->request_);
                        Headers headers = self->headers_for(answer.response);
@@ -172,7 +258,7 @@ private:
             return;
         }
         if (!answer.wants_to_wait || std::chrono::steady_clock::now() >= wait_until_) {
-            respond(std::move(answer.response), headers);
+            respond(std::move(answer.response), headers, std::move(answer.freshness));
             return;
         }
         timer_.expires_at(server_.changes == changes_before ? wait_until_
@@ -189,14 +275,7 @@ private:
 
     /// The stream has no length, and ends with the connection.
     void send_event(const Service::Answer& answer, const Headers& headers) {
-        outgoing_.clear();
-        if (last_event_.empty()) {
-            outgoing_ = "HTTP/1.1 200 OK\r\nConnection: close\r\n";
-            for (const auto& [name, value] : headers) {
-                outgoing_ += name + ": " + value + "\r\n";
-            }
-            outgoing_ += "\r\n";
-        }
+        outgoing_ = last_event_.empty() ? head_of(200, headers, false) + "\r\n" : "";
         const auto now = std::chrono::steady_clock::now();
         if (answer.response.body != last_event_) {
             last_event_ = answer.response.body;
@@ -230,20 +309,25 @@ private:
         respond(std::move(response), headers);
     }
 
-    void respond(Response response, const Headers& headers) {
-        response_ = {};
-        response_.result(response.status);
-        response_.keep_alive(parser_->is_done() && parser_->get().keep_alive());
-        for (const auto& [name, value] : headers) {
-            response_.set(name, value);
+    void respond(Response response, const Headers& headers, Freshness freshness = {}) {
+        const bool keep_alive = parser_->is_done() && parser_->get().keep_alive();
+        const std::string body = request_.method == "HEAD" ? "" : std::move(response.body);
+        outgoing_ = head_of(response.status, headers, keep_alive);
+        // The length of a 304 would be taken for that of the cached body.
+        if (response.status != 304 && response.status != 204) {
+            outgoing_ += fmt::format("Content-Length: {}\r\n", body.size());
         }
-        response_.body() = request_.method == "HEAD" ? "" : std::move(response.body);
-        if (response.status != 304) { // Its length would be taken for that of the cached body.
-            response_.prepare_payload();
+        outgoing_.append("\r\n").append(body);
+        if (!first_read_.empty()) {
+            kept().settle(std::exchange(first_read_, {}), outgoing_,
+                          keep_alive ? std::move(freshness) : Freshness{});
         }
+        send_outgoing(keep_alive ? &Session::await_request : &Session::hang_up);
+    }
+
+    void send_outgoing(Step next) {
         close_after(transfer_limit);
-        http::async_write(socket_, response_,
-                          then(response_.keep_alive() ? &Session::read_header : &Session::hang_up));
+        asio::async_write(socket_, asio::buffer(outgoing_), then(next));
     }
 
     /// Closing with input unread would reset the connection, and the caller might never see why.
@@ -270,7 +354,12 @@ private:
     std::unique_ptr<http::request_parser<http::string_body>> parser_;
     Request request_;
     Preferences preferences_;
-    http::response<http::string_body> response_;
+    bool on_loopback_ = false;
+    bool writes_ = false;
+    std::uint64_t body_limit_ = 0;
+    /// The request's bytes, if its response can be kept under them.
+    std::string first_read_;
+    std::chrono::steady_clock::time_point idle_since_;
     std::chrono::steady_clock::time_point wait_until_;
     /// Empty until a stream has begun.
     std::string last_event_;
@@ -282,7 +371,7 @@ void accept_next(Server& server, tcp::acceptor& acceptor, asio::steady_timer& pa
     acceptor.async_accept([&](ErrorCode error, tcp::socket socket) {
         if (!error) {
             std::ignore = socket.set_option(tcp::no_delay(true), error);
-            std::make_shared<Session>(server, std::move(socket))->read_header();
+            std::make_shared<Session>(server, std::move(socket))->await_request();
             accept_next(server, acceptor, pause);
             return;
         }

@@ -1,7 +1,7 @@
 #include "server/service.hpp"
 
 #include "schema/wire.hpp"
-#include "server/routes/route.hpp"
+#include "server/routes/look_up.hpp"
 #include "server/scheduler/leases.hpp"
 #include "server/scheduler/sweeps.hpp"
 #include "server/store/database_lock.hpp"
@@ -42,7 +42,18 @@ Matched match_route(const Request& request) {
     return matched;
 }
 
-/// The one place where a fault becomes an HTTP status. Call it while handling one.
+} // namespace
+
+Response problem_response(int status, const std::string& detail) {
+    static const std::map<int, std::string> titles{
+        {400, "Bad Request"},           {401, "Unauthorized"},       {404, "Not Found"},
+        {405, "Method Not Allowed"},    {409, "Conflict"},           {413, "Content Too Large"},
+        {500, "Internal Server Error"}, {503, "Service Unavailable"}};
+    return {status,
+            encode(ErrorReport{.title = titles.at(status), .status = status, .detail = detail}),
+            "application/problem+json"};
+}
+
 Response fault_response() {
     try {
         throw;
@@ -59,18 +70,6 @@ Response fault_response() {
     }
 }
 
-} // namespace
-
-Response problem_response(int status, const std::string& detail) {
-    static const std::map<int, std::string> titles{
-        {400, "Bad Request"},           {401, "Unauthorized"},       {404, "Not Found"},
-        {405, "Method Not Allowed"},    {409, "Conflict"},           {413, "Content Too Large"},
-        {500, "Internal Server Error"}, {503, "Service Unavailable"}};
-    return {status,
-            encode(ErrorReport{.title = titles.at(status), .status = status, .detail = detail}),
-            "application/problem+json"};
-}
-
 struct Service::State {
     explicit State(ServiceOptions given)
         : options(std::move(given)),
@@ -78,7 +77,8 @@ struct Service::State {
                    ? nullptr
                    : std::make_unique<DatabaseLock>(options.database,
                                                     options.mode == Mode::serving)),
-          database(options.database, lock ? Connection::Mode::write : Connection::Mode::read) {}
+          database(options.database, lock ? Connection::Mode::write : Connection::Mode::read,
+                   [this](Connection& db) { memory.revisions.catch_up(db); }) {}
 
     [[nodiscard]] Moment moment() const {
         return {options.clock_ms(), options.lease.count(), lock ? lock->holder() : 0};
@@ -86,6 +86,7 @@ struct Service::State {
 
     ServiceOptions options;
     std::unique_ptr<DatabaseLock> lock;
+    LookUpMemory memory;
     Database database;
     std::mutex mutex;
     std::condition_variable_any changed;
@@ -108,6 +109,11 @@ Service::Service(ServiceOptions options) : state_(std::make_unique<State>(std::m
 }
 
 Service::~Service() = default;
+
+bool Service::writes(const Request& request) {
+    const Route* route = request.method == "GET" ? nullptr : match_route(request).route;
+    return route != nullptr && route->access == Access::token;
+}
 
 std::optional<Response> Service::refusal(const Request& request, const Caller& caller) {
     const Matched matched = match_route(request);
@@ -144,6 +150,7 @@ Service::Answer Service::answer(const Request& request) {
     try {
         const std::size_t mark = request.target.find('?');
         Call call{.database = state_->database,
+                  .memory = state_->memory,
                   .moment = state_->moment(),
                   .id = matched.id,
                   .query = mark == std::string::npos ? Query{}
@@ -152,7 +159,7 @@ Service::Answer Service::answer(const Request& request) {
                   .body_file = request.body_file,
                   .dashboard = state_->options.dashboard,
                   .read_only = !state_->lock};
-        if (call.read_only && request.method != "GET") {
+        if (call.read_only && writes(request)) {
             throw Conflict("this server only reads its database; `crosstune serve` takes writes");
         }
         Response response = matched.route->handle(call);
@@ -164,7 +171,9 @@ Service::Answer Service::answer(const Request& request) {
                 state_->listener();
             }
         }
-        return {std::move(response), call.wants_to_wait};
+        // In the other modes, other processes write to the file unannounced.
+        return {std::move(response), call.wants_to_wait,
+                state_->options.mode == Mode::serving ? call.freshness : Freshness{}};
     } catch (...) {
         return {fault_response()};
     }

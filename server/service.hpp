@@ -3,6 +3,7 @@
 #include "schema/bundle.hpp"
 #include "schema/measurement.hpp"
 #include "schema/transport.hpp"
+#include "server/store/revisions.hpp"
 
 #include <chrono>
 #include <filesystem>
@@ -39,6 +40,9 @@ struct Caller {
 /// An RFC 9457 problem document.
 Response problem_response(int status, const std::string& detail);
 
+/// The one place where a fault becomes an HTTP status. Call it while handling one.
+Response fault_response();
+
 /// All the routes, on one database. As a Transport it serves its own process, which needs no token.
 class Service : public Transport {
 public:
@@ -50,7 +54,12 @@ public:
         /// A long poll: ask again when jobs change, and send `response` after `longest_wait`.
         /// If `response` is a server-sent event: send it, and ask again for the next.
         bool wants_to_wait = false;
+        /// While it holds, the same request gets the same response.
+        Freshness freshness;
     };
+
+    /// Whether its route changes the database, and so needs a token.
+    [[nodiscard]] static bool writes(const Request& request);
 
     /// The response that turns the caller away, if there is one. It needs no body.
     std::optional<Response> refusal(const Request& request, const Caller& caller);

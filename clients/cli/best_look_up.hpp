@@ -1,12 +1,17 @@
 #pragma once
 
-#include "schema/reports.hpp"
+#include "schema/look_up.hpp"
 #include "schema/transport.hpp"
 
 namespace crosstune::cli {
 
 /// The platform may be a full name or an alias, which the server knows, or a part of a name.
 /// One that nobody has tuned still gets an answer, so an unknown name is only remarked on.
-BestReport look_up_best(Transport& server, Query query, const std::stop_token& stop);
+LookUpReport look_up_best(Transport& server, Query query, const std::stop_token& stop);
+
+/// As an application would, from a settings file, with what its environment says. With no platform
+/// in the query, for the node that this runs on.
+LookUpReport look_up_in_file(const std::string& text, const std::string& origin,
+                             const Query& query);
 
 } // namespace crosstune::cli

@@ -3,6 +3,7 @@
 #include "schema/wire.hpp"
 #include "server/imports/imported_series.hpp"
 #include "server/queries/best.hpp"
+#include "server/queries/points.hpp"
 #include "tuner/advice/advice.hpp"
 #include "tuner/space.hpp"
 #include "tuner/translation.hpp"
@@ -19,20 +20,12 @@ struct Column {
     BestReport best;
 };
 
-void add_imported(Connection& db, const Column& column, std::size_t position,
-                  EfficiencyTable& table) {
-    Rows rows = db.query("SELECT settings, status = 'ok', time_ns FROM measurements WHERE series = "
-                         "? ORDER BY settings, measured_ms, id",
-                         column.series->id);
-    std::string previous;
-    double highest = 0;
-    while (rows.next()) {
-        std::string settings = rows.text(0);
-        const bool ok = rows.integer(1) != 0;
-        highest = std::max(settings == previous ? highest : 0,
-                           ok ? column.best.time_ns.value_or(0) / rows.real(2) : 0);
-        table.set(position, settings, {.efficiency = ok ? highest : 0});
-        previous = std::move(settings);
+void add_imported(Connection& db, const Subject& subject, const Column& column,
+                  std::size_t position, EfficiencyTable& table) {
+    for (const MeasuredPoint& point : load_points(db, subject, *column.series)) {
+        const bool ok = point.status == Status::ok;
+        table.set(position, point.settings,
+                  {ok ? column.best.time_ns.value_or(0) / point.time_ns : 0});
     }
 }
 
@@ -85,30 +78,6 @@ EfficiencyTable::Carry carry_for(const Subject& subject, const std::vector<Colum
                                subject.problem.empty() ? "" : " for " + to_text(subject.problem)));
 }
 
-/// Over the subject's platforms that have a best. The subject must outlive it.
-EfficiencyTable table_of(Connection& db, const Subject& subject) {
-    std::vector<Column> columns;
-    for (const Series& series : subject.series) {
-        if (auto best = best_of(db, subject.stored, series)) {
-            columns.push_back({&series, std::move(*best)});
-        }
-    }
-    if (columns.empty()) {
-        refuse_without_best(subject, "any platform");
-    }
-    EfficiencyTable table(carry_for(subject, columns));
-    for (const Column& column : columns) {
-        const std::size_t position = table.add_platform(column.best.platform, column.best.settings);
-        if (subject.stored.is_imported()) {
-            add_imported(db, column, position, table);
-        } else {
-            add_swept(db, subject, column, position, table);
-        }
-    }
-    table.fill_equivalents();
-    return table;
-}
-
 void add_heading(const Subject& subject, const EfficiencyTable& table, AdviceHeading& heading) {
     for (const Series& series : subject.series) {
         if (!contains(table.platforms(), series.platform.name)) {
@@ -123,6 +92,29 @@ void add_heading(const Subject& subject, const EfficiencyTable& table, AdviceHea
 
 } // namespace
 
+EfficiencyTable efficiency_table_of(Connection& db, const Subject& subject) {
+    std::vector<Column> columns;
+    for (const Series& series : subject.series) {
+        if (auto best = best_of(db, subject.stored, series)) {
+            columns.push_back({&series, std::move(*best)});
+        }
+    }
+    if (columns.empty()) {
+        refuse_without_best(subject, "any platform");
+    }
+    EfficiencyTable table(carry_for(subject, columns));
+    for (const Column& column : columns) {
+        const std::size_t position = table.add_platform(column.best.platform, column.best.settings);
+        if (subject.stored.is_imported()) {
+            add_imported(db, subject, column, position, table);
+        } else {
+            add_swept(db, subject, column, position, table);
+        }
+    }
+    table.fill_equivalents();
+    return table;
+}
+
 AdviceReport advice_for(Connection& db, Subject subject, const std::string& source,
                         const std::vector<std::string>& destinations, double threshold) {
     std::vector<std::string> named{resolve_platform(db, subject, source)};
@@ -132,7 +124,7 @@ AdviceReport advice_for(Connection& db, Subject subject, const std::string& sour
     std::erase_if(subject.series, [&](const Series& series) {
         return !destinations.empty() && !contains(named, series.platform.name);
     });
-    const EfficiencyTable table = table_of(db, subject);
+    const EfficiencyTable table = efficiency_table_of(db, subject);
     for (const std::string& name : named) {
         if (!contains(table.platforms(), name)) {
             refuse_without_best(subject, name);
@@ -152,7 +144,7 @@ PortableReport portable_for(Connection& db, const Subject& subject, double thres
     if (!subject.absent.empty()) {
         refuse_without_best(subject, join(subject.absent));
     }
-    const EfficiencyTable table = table_of(db, subject);
+    const EfficiencyTable table = efficiency_table_of(db, subject);
     PortableReport report = most_portable(table, threshold);
     add_heading(subject, table, report);
     return report;

@@ -1,9 +1,13 @@
 #pragma once
 
-#include "schema/advice.hpp"
 #include "server/queries/subject.hpp"
+#include "tuner/advice/efficiency_table.hpp"
 
 namespace crosstune {
+
+/// Over the subject's platforms that have a best; throws NotFound if none has. The subject must
+/// outlive it.
+EfficiencyTable efficiency_table_of(Connection& db, const Subject& subject);
 
 /// These throw NotFound if a platform that was asked for has no best, or there is too little to
 /// compare.

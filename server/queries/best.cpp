@@ -3,13 +3,9 @@
 #include "schema/wire.hpp"
 #include "server/imports/imported_series.hpp"
 #include "server/queries/conversion.hpp"
-#include "server/queries/subject.hpp"
-#include "server/store/platforms.hpp"
 #include "tuner/matrix.hpp"
 #include "tuner/space.hpp"
 #include "tuner/translation.hpp"
-
-#include <fmt/core.h>
 
 namespace crosstune {
 namespace {
@@ -20,10 +16,14 @@ BestReport heading(const StoredKernel& stored, const Problem& problem,
             .version = stored.version,
             .platform = platform,
             .problem = problem,
-            .verified_by = stored.is_imported() ? "unknown" : to_text(stored.kernel.answer)};
+            .verified_by = verified_by(stored)};
 }
 
 } // namespace
+
+std::string verified_by(const StoredKernel& stored) {
+    return stored.is_imported() ? "unknown" : to_text(stored.kernel.answer);
+}
 
 std::optional<Settings> measured_default(const Kernel& kernel, const Problem& problem,
                                          const Platform& platform) {
@@ -89,38 +89,6 @@ std::optional<BestReport> best_of(Connection& db, const StoredKernel& stored,
         report.measured_at = timestamp_text(point->measured_at_ms);
     }
     return report;
-}
-
-BestReport look_up_best(Connection& db, const std::string& kernel, const std::string& platform,
-                        const Problem& problem) {
-    const Subject subject = find_subject(db, kernel, problem);
-    const StoredKernel& stored = subject.stored;
-    const std::string name = platform_name(db, platform);
-    BestReport fallback = heading(stored, subject.problem, name.empty() ? platform : name);
-    for (const Series& series : subject.series) {
-        if (series.platform.name != name) {
-            continue;
-        }
-        if (auto exact = best_of(db, stored, series)) {
-            return *exact;
-        }
-        const Standing standing = load_standing(db, series);
-        const auto baseline = measured_default(stored.kernel, series.problem, series.platform);
-        if (baseline && standing.failures.contains(*baseline)) {
-            const Failure& failure = standing.failures.at(*baseline);
-            throw NotFound(fmt::format("{} has no best on {}, and its default fails there: {}: {}",
-                                       stored.kernel.name, platform, to_text(failure.status),
-                                       failure.message));
-        }
-    }
-    if (stored.is_imported()) {
-        throw NotFound(fmt::format("{} has no best on {}, and imported results have no default; "
-                                   "`crosstune portable` suggests settings",
-                                   stored.kernel.name, platform));
-    }
-    fallback.settings =
-        default_settings(kernel_on(stored.kernel, backend_of(db, name)), fallback.problem);
-    return fallback;
 }
 
 } // namespace crosstune

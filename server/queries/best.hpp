@@ -6,6 +6,9 @@
 
 namespace crosstune {
 
+/// What its results were checked against.
+std::string verified_by(const StoredKernel& stored);
+
 /// The default settings as the platform measures them; nothing if the problem has no valid point.
 std::optional<Settings> measured_default(const Kernel& kernel, const Problem& problem,
                                          const Platform& platform);
@@ -16,10 +19,5 @@ std::optional<BestReport> exact_best(const StoredKernel& stored, const Problem& 
 
 /// As `exact_best`, for swept and imported results alike.
 std::optional<BestReport> best_of(Connection& db, const StoredKernel& stored, const Series& series);
-
-/// The exact best, or else the kernel's default. Throws NotFound for an unknown kernel, and where
-/// there is no best and the default is known to fail.
-BestReport look_up_best(Connection& db, const std::string& kernel, const std::string& platform,
-                        const Problem& problem);
 
 } // namespace crosstune

@@ -53,7 +53,8 @@ std::vector<std::string> parameter_names(Connection& db, const Subject& subject)
 
 std::string export_results(Connection& db, const Subject& subject, const std::string& format) {
     if (!contains(std::vector<std::string>{"t4", "csv", "p3"}, format)) {
-        throw InputError(fmt::format(R"(unknown format "{}" (formats are t4, csv, p3))", format));
+        throw InputError(fmt::format(
+            R"(unknown format "{}" (formats are settings, header, t4, csv, p3))", format));
     }
     if (subject.series.empty()) {
         throw NotFound(subject.stored.kernel.name +

@@ -1,7 +1,7 @@
 #include "schema/wire.hpp"
 #include "server/imports/import.hpp"
 #include "server/queries/export.hpp"
-#include "server/routes/route.hpp"
+#include "server/routes/look_up.hpp"
 
 #include <fstream>
 
@@ -36,6 +36,9 @@ Response import_file(Call& call) {
 
 Response export_kernel(Call& call) {
     const std::string format = call.required("format");
+    if (format == "settings" || format == "header") {
+        return export_settings(call, format);
+    }
     return {.body = call.read(
                 [&](Connection& db) { return export_results(db, subject_of(db, call), format); }),
             .content_type = format == "t4" ? "application/json" : "text/csv; charset=utf-8"};

@@ -4,20 +4,8 @@
 #include "server/queries/matrix.hpp"
 #include "server/routes/route.hpp"
 
-#include <cmath>
-
 namespace crosstune {
 namespace {
-
-double threshold_of(const Call& call) {
-    const std::string given = call.optional("threshold");
-    const double threshold =
-        given.empty() ? AdviceHeading{}.threshold : parse_real(given).value_or(0);
-    if (std::isnan(threshold) || threshold <= 0 || threshold > 1) {
-        throw InputError("threshold: give a share above 0 and up to 1, such as 0.9");
-    }
-    return threshold;
-}
 
 Response matrix(Call& call) {
     return {.body = encode(call.read([&](Connection& db) {

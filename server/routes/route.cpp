@@ -1,11 +1,14 @@
 #include "server/routes/route.hpp"
 
+#include "schema/advice.hpp"
 #include "schema/errors.hpp"
 #include "schema/text.hpp"
 #include "server/http_headers.hpp"
 #include "server/queries/subject.hpp"
 
 #include <fmt/core.h>
+
+#include <cmath>
 
 namespace crosstune {
 
@@ -43,6 +46,16 @@ Subject subject_of(Connection& db, const Call& call) {
                         call.list("platforms"));
 }
 
+double threshold_of(const Call& call) {
+    const std::string given = call.optional("threshold");
+    const double threshold =
+        given.empty() ? AdviceHeading{}.threshold : parse_real(given).value_or(0);
+    if (std::isnan(threshold) || threshold <= 0 || threshold > 1) {
+        throw InputError("threshold: give a share above 0 and up to 1, such as 0.9");
+    }
+    return threshold;
+}
+
 Response event_response(const std::string& name, const std::string& data) {
     return {.body = fmt::format("event: {}\ndata: {}\n\n", name, data),
             .content_type = std::string(event_stream_type)};
@@ -51,9 +64,9 @@ Response event_response(const std::string& name, const std::string& data) {
 const std::vector<Route>& all_routes() {
     static const std::vector<Route> routes = [] {
         std::vector<Route> all;
-        for (const auto& group :
-             {result_routes(), measurement_routes(), portability_routes(), exchange_routes(),
-              sweep_routes(), fleet_routes(), agent_routes(), operation_routes()}) {
+        for (const auto& group : {look_up_routes(), result_routes(), measurement_routes(),
+                                  portability_routes(), exchange_routes(), sweep_routes(),
+                                  fleet_routes(), agent_routes(), operation_routes()}) {
             all.insert(all.end(), group.begin(), group.end());
         }
         return all;

@@ -4,21 +4,25 @@
 #include "schema/transport.hpp"
 #include "server/scheduler/moment.hpp"
 #include "server/store/database.hpp"
+#include "server/store/revisions.hpp"
 
 namespace crosstune {
 
+struct LookUpMemory;
 struct Subject;
 
 enum class Access : std::uint8_t {
     anyone,
     /// Open on loopback, or everywhere if the operator says so.
     reader,
+    /// Every route that writes.
     token,
 };
 
 /// One request, as its handler sees it.
 struct Call {
     Database& database;
+    LookUpMemory& memory;
     Moment moment;
     /// What stood for the `{...}` in the route's path.
     std::string id;
@@ -34,6 +38,8 @@ struct Call {
     /// The handler sets it to be called again when jobs change, and not to answer yet.
     /// With an `event_response`, it asks for the stream to go on.
     bool wants_to_wait = false;
+    /// The handler sets it if the same request gets the same response for as long as this holds.
+    Freshness freshness;
 
     /// Throws InputError if it is absent.
     [[nodiscard]] std::string required(const std::string& name) const;
@@ -62,6 +68,9 @@ struct Call {
 /// By the query's `kernel`, `problem` and `platforms`.
 Subject subject_of(Connection& db, const Call& call);
 
+/// The query's `threshold`, or the usual one. Throws InputError.
+double threshold_of(const Call& call);
+
 /// One server-sent event, whose `data` is one line. Over HTTP the handler is called again and
 /// again, and each event that differs from the one before is sent.
 Response event_response(const std::string& name, const std::string& data);
@@ -73,6 +82,7 @@ struct Route {
     Response (*handle)(Call&);
 };
 
+std::vector<Route> look_up_routes();
 std::vector<Route> result_routes();
 std::vector<Route> measurement_routes();
 std::vector<Route> portability_routes();

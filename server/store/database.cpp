@@ -54,8 +54,8 @@ bool is_network_file_system(std::int64_t type) {
     return contains(shared, static_cast<std::uint32_t>(type));
 }
 
-Database::Database(const std::filesystem::path& file, Connection::Mode mode)
-    : file_(std::filesystem::absolute(file)) {
+Database::Database(const std::filesystem::path& file, Connection::Mode mode, Work after_commit)
+    : file_(std::filesystem::absolute(file)), after_commit_(std::move(after_commit)) {
     if (mode == Connection::Mode::read) {
         std::int64_t format = 0;
         if (std::filesystem::exists(file_)) {
@@ -131,6 +131,9 @@ void Database::write_loop(const std::stop_token& stop) {
         std::exception_ptr fault;
         try {
             commit(group);
+            if (after_commit_) {
+                after_commit_(*writer_);
+            }
         } catch (...) {
             fault = std::current_exception();
         }

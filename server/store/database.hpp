@@ -21,8 +21,8 @@ public:
     using Work = std::function<void(Connection&)>;
 
     /// For writing, the file is created and migrated as needed. For reading, a file that does not
-    /// exist looks like an empty database.
-    Database(const std::filesystem::path& file, Connection::Mode mode);
+    /// exist looks like an empty database. `after_commit` runs before the writers hear of theirs.
+    Database(const std::filesystem::path& file, Connection::Mode mode, Work after_commit = {});
 
     /// Runs `work` on one snapshot.
     void read(const Work& work);
@@ -43,6 +43,7 @@ private:
     void commit(std::vector<Pending>& group);
 
     std::filesystem::path file_;
+    Work after_commit_;
     bool absent_ = false;
     std::unique_ptr<Connection> writer_;
     std::mutex mutex_;

@@ -32,6 +32,11 @@ void insert(Connection& db, std::int64_t series, const std::vector<Measurement>&
                std::int64_t{entry.limit && entry.limit->compiling ? 1 : 0}, round, context_id,
                entry.load, entry.measured_at_ms, encode(entry.metrics));
     }
+    // A failure can withdraw a best. Times from the search count once their job has ended.
+    if (std::ranges::count(measurements, Status::ok, &Measurement::status) <
+        std::ssize(measurements)) {
+        db.run("INSERT INTO changed_kernels SELECT kernel FROM series WHERE id = ?", series);
+    }
 }
 
 bool best_failed_since(Connection& db, std::int64_t series, std::int64_t round) {

@@ -57,11 +57,6 @@ std::int64_t store_imported_platform(Connection& db, const std::string& name,
     return id;
 }
 
-Backend backend_of(Connection& db, const std::string& name) {
-    Rows row = db.query("SELECT description FROM platforms WHERE name = ?", name);
-    return row.next() ? decode<Platform>(row.text(0)).backend : Backend::openmp;
-}
-
 std::vector<PlatformEntry> list_platforms(Connection& db, std::int64_t now_ms) {
     std::vector<PlatformEntry> entries;
     Rows rows = db.query(

@@ -18,9 +18,6 @@ std::int64_t platform_id(Connection& db, const std::string& name);
 /// The name that a name or an alias stands for; empty if there is none.
 std::string platform_name(Connection& db, const std::string& name);
 
-/// The host's if there is no platform of this name.
-Backend backend_of(Connection& db, const std::string& name);
-
 /// By name, with the agents that are alive at `now_ms`.
 std::vector<PlatformEntry> list_platforms(Connection& db, std::int64_t now_ms);
 

@@ -106,11 +106,17 @@ class Document(ProductTest):
             for route in ("matrix", "portable", "measurements", "summary", "explain"):
                 api.call("GET", f"/v1/{route}?{subject}")
             api.call("GET", f"/v1/best?{subject}&platform={source}")
+            api.call("GET", f"/v1/best?{subject}&platform=new&device=new&limits=threads=64")
             api.call("GET", f"/v1/advice?{subject}&from={source}")
+        questions = [{"kernel": kernel, "platform": "left"} for kernel in (HOSTILE, "unknown")]
+        api.call("POST", "/v1/look-ups", {"questions": questions})
+        miss = {"kernel": HOSTILE, "problem": {"n": 5}, "platform": {"name": "left"}}
+        api.call("POST", "/v1/misses", {"misses": [miss]})
         for path in (
             *("kernels", "platforms", "status", "agents", "queue", "sweeps", "roofline", "rates"),
             *("events", "openapi.json", "matrix?kernels=all", "efficiency?application=stencil"),
             *(f"export?{KERNEL}&format=csv", f"export?{KERNEL}&format=t4"),
+            *(f"export?{KERNEL}&format=settings", f"export?{KERNEL}&format=header", "misses"),
             *(f"sweeps/{sweep}", f"sweeps/{sweep}/events"),
         ):
             api.call("GET", f"/v1/{path}")

@@ -57,7 +57,7 @@ class Importing(ExchangeTest):
             (best["settings"], best["time_ns"], best["match"]), ({"p": 4}, 1e6, "exact")
         )
         self.assertIn("no source", self.command("sweep", "k", code=2).stderr)
-        self.command("best", "k", "--platform=Z", code=1)
+        self.assertEqual(self.json("best", "k", "--platform=Z")["match"], "portable")
 
     def test_a_file_goes_in_whole_or_not_at_all(self):
         (self.folder / "good.json").write_text(cache("A", {1: 1.0}, kernel="good"))

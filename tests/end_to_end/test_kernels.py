@@ -120,7 +120,9 @@ class Kinds(ProductTest):
         self.assertEqual([r["counts"] for r in report["results"]], [{"ok": 3}, {"ok": 1}])
         self.assertIn("stands in", report["warnings"][0])
         best = self.json("best", "scale", "--platform=one", "--problem", "n=6")
-        self.assertEqual((best["match"], best["settings"]), ("default", {"P": 2}))
+        self.assertEqual((best["match"], best["settings"]), ("nearest_problem", {"P": 3}))
+        best = self.json("best", "scale", "--platform=one", "--problem", "n=10")
+        self.assertEqual(best["settings"], {"P": 2})
 
     def test_files_as_people_save_them(self):
         text = json.dumps(scale_manifest(), indent=1).replace("{", "{ // note\n/* more */", 1)

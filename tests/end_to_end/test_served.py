@@ -63,7 +63,7 @@ class TwoAgents(ProductTest):
         self.assertEqual(self.sweep(blur, "--platform", names[0], "--budget", 2)["reused"], 0)
         fresh, untuned, _ = curl()
         self.assertNotEqual(fresh["version"], bests[0]["version"])
-        self.assertEqual((untuned["match"], untuned["time_ns"]), ("default", None))
+        self.assertEqual((untuned["match"], untuned["from_platforms"]), ("portable", names[:1]))
         old = self.json("best", f"blur@{bests[1]['version'][:8]}", "--platform", names[1])
         self.assertEqual(old, bests[1])
 

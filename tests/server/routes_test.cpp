@@ -34,8 +34,8 @@ TEST_CASE_FIXTURE(Tuned, "a look-up is exact only for the platform and problem t
     CHECK(exact.time_ns == 50);
     CHECK(exact.near_ties == std::vector{point(3)});
     for (const BestReport& other : {best("b"), best("a", "tiny", "n=16")}) {
-        CHECK(other.match == Match::by_default);
-        CHECK(other.settings == point(1));
+        CHECK(other.match == (other.platform == "a" ? Match::nearest_problem : Match::portable));
+        CHECK(other.settings == point(2));
         CHECK_FALSE(other.time_ns);
     }
     restart();
@@ -105,7 +105,8 @@ TEST_CASE_FIXTURE(Site, "writes and sources need a token, and reads are open on 
     for (const Route& route : all_routes()) {
         const Request request{route.method, route.path};
         CAPTURE(request.target);
-        const bool read = request.method == "GET" && !request.target.starts_with("/v1/bundles");
+        const bool read = request.target == "/v1/look-ups" ||
+                          (request.method == "GET" && !request.target.starts_with("/v1/bundles"));
         CHECK(admits(*service, request, {token}));
         CHECK(admits(*service, request, {.on_loopback = true}) == read);
         CHECK(admits(*service, request, {}) == open_to_all.contains(request.target));

@@ -1,8 +1,11 @@
 #include "clients/cli/best_look_up.hpp"
 #include "clients/cli/connection.hpp"
 #include "clients/cli/conversion_view.hpp"
+#include "clients/cli/settings_formats.hpp"
 #include "clients/cli/views.hpp"
+#include "schema/file.hpp"
 #include "schema/wire.hpp"
+#include "tuner/lookup/look_up.hpp"
 
 #include <fmt/core.h>
 
@@ -12,20 +15,54 @@ namespace {
 struct BestOptions {
     SubjectOptions subject;
     std::string platform;
+    std::string backend;
+    std::string limits;
+    std::string settings_file;
+    std::string format;
+    std::string prefix;
     ConnectionOptions connection;
 };
 
-void print_best(const BestReport& best) {
+std::string match_text(const LookUpReport& best) {
+    if (best.match == Match::by_default) {
+        return "default: nothing that was measured of this version serves here; `crosstune sweep` "
+               "finds a best";
+    }
+    std::string text = to_text(best.match);
+    if (best.match != Match::exact) {
+        text += ", from " + origin_text(best);
+    }
+    if (const auto age = age_s(best.measured_at.value_or(""))) {
+        constexpr double day_s = 86400;
+        text +=
+            fmt::format(", measured {}{}", *best.measured_at,
+                        *age < 2 * day_s ? "" : fmt::format(" ({:.0f} days ago)", *age / day_s));
+    }
+    return text;
+}
+
+std::string loss_text(const LookUpReport& best) {
+    if (!best.expected_loss) {
+        return "unknown: too little was measured to tell";
+    }
+    const std::string trials =
+        fmt::format(" (at worst {:.0f}%, in {} trial{} with results left out)",
+                    100 * best.worst_loss.value_or(0), best.trials, best.trials == 1 ? "" : "s");
+    return fmt::format("{:.0f}% expected{}", 100 * *best.expected_loss,
+                       best.trials > 0 ? trials : "");
+}
+
+void print_best(const LookUpReport& best) {
     print(
         fmt::format("{} on {}", title_of(best.kernel, best.version, best.problem), best.platform));
     print("  settings  " + to_text(best.settings));
+    print("  match     " + match_text(best));
+    if (best.match != Match::exact || best.expected_loss > 0) {
+        print("  loss      " + loss_text(best));
+    }
     if (!best.time_ns) {
-        print("  match     default: this version has no best here for this problem; `crosstune "
-              "sweep` finds one");
         return;
     }
-    print("  match     " + to_text(best.match) +
-          (best.measured_at ? ", measured " + *best.measured_at : ""));
     const auto& interval = best.time_interval_ns;
     print("  time      " + time_text(*best.time_ns) +
           (interval ? fmt::format(" (95%: {} to {})", time_text(interval->low),
@@ -46,12 +83,39 @@ void print_best(const BestReport& best) {
     }
 }
 
-ExitCode run(const BestOptions& options, const std::stop_token& stop) {
-    const auto server = options.connection.connect();
+LookUpReport find_best(const BestOptions& options, const std::stop_token& stop) {
     Query query = options.subject.query();
-    query["platform"] = options.platform;
-    const BestReport best = look_up_best(*server, query, stop);
-    if (options.connection.json) {
+    query.insert(
+        {{"platform", options.platform}, {"backend", options.backend}, {"limits", options.limits}});
+    if (!options.settings_file.empty()) {
+        return look_up_in_file(read_file(options.settings_file), options.settings_file, query);
+    }
+    const auto server = options.connection.connect();
+    if (!options.platform.empty()) {
+        return look_up_best(*server, query, stop);
+    }
+    const std::string target =
+        make_target("/v1/export", {{"kernel", query["kernel"]}, {"format", "settings"}});
+    LookUpReport best = look_up_in_file(server->call({"GET", target}, stop), "the server", query);
+    if (best.match != Match::exact || best.expected_loss > 0) {
+        return best;
+    }
+    query["platform"] = best.platform; // Only the server has the times.
+    return look_up_best(*server, query, stop);
+}
+
+ExitCode run(const BestOptions& options, const std::stop_token& stop) {
+    if (!options.format.empty() && options.connection.json) {
+        throw InputError("give --format or --json, not both");
+    }
+    const LookUpReport best = find_best(options, stop);
+    if (!options.format.empty()) {
+        deliver(settings_text(best, parse_enum<SettingsFormat>(options.format), options.prefix),
+                "");
+        if (best.match != Match::exact) {
+            note(match_text(best));
+        }
+    } else if (options.connection.json) {
         print(encode(best, 2));
     } else {
         print_best(best);
@@ -66,8 +130,18 @@ Subcommand best_command() {
     return {Topic::tuning, "best", "Show a kernel's best settings on a platform",
             o->connection.after(
                 {o->subject.kernel_option(),
-                 {"--platform", "P", "A name, part of one, or a compiler", &o->platform, true},
-                 o->subject.problem_option()}),
+                 {"--platform", "P", "A name, part of one, or a compiler (default: this node)",
+                  &o->platform},
+                 o->subject.problem_option(),
+                 {"--format", "env|defines|cmake",
+                  "Only the settings, for a job script, a compiler or CMake", &o->format},
+                 {"--prefix", "TEXT", "With --format, goes before each name", &o->prefix},
+                 {"--settings", "FILE", "Answer from a file of `export --format settings`",
+                  &o->settings_file},
+                 {"--backend", "openmp|openmp_target|cuda|hip|opencl",
+                  "Of a platform that is not known", &o->backend},
+                 {"--limits", "threads=256",
+                  "The device's: threads, shared_bytes, block_x, grid_x and so on", &o->limits}}),
             [o](const std::stop_token& stop) { return run(*o, stop); }};
 }
 

@@ -7,6 +7,7 @@ namespace {
 struct ExportOptions {
     SubjectOptions subject;
     std::string format;
+    std::string threshold;
     std::string output;
     ConnectionOptions connection;
 };
@@ -14,6 +15,7 @@ struct ExportOptions {
 ExitCode run(const ExportOptions& options, const std::stop_token& stop) {
     Query query = options.subject.query();
     query["format"] = options.format;
+    query["threshold"] = options.threshold;
     deliver(options.connection.connect()->call({"GET", make_target("/v1/export", query)}, stop),
             options.output);
     return ExitCode::done;
@@ -23,15 +25,20 @@ ExitCode run(const ExportOptions& options, const std::stop_token& stop) {
 
 Subcommand export_command() {
     const auto o = std::make_shared<ExportOptions>();
-    return {
-        Topic::data, "export", "Write a kernel's results for other tools",
-        o->connection.after({o->subject.kernel_option(),
-                             {"--format", "F", "t4 or csv for every measurement, p3 for the matrix",
-                              &o->format, true},
-                             o->subject.problem_option(),
-                             o->subject.platforms_option(),
-                             {"-o,--output", "FILE", "Default: standard output", &o->output}}),
-        [o](const std::stop_token& stop) { return run(*o, stop); }};
+    return {Topic::data, "export", "Write a kernel's results for applications and other tools",
+            o->connection.after(
+                {o->subject.kernel_option(),
+                 {"--format", "settings|header|t4|csv|p3",
+                  "settings or header for an application, t4 or csv for every measurement, p3 for "
+                  "the matrix",
+                  &o->format, true},
+                 {"--threshold", "SHARE",
+                  "The efficiency that a header's variants reach everywhere (default: 0.9)",
+                  &o->threshold},
+                 o->subject.problem_option(),
+                 o->subject.platforms_option(),
+                 {"-o,--output", "FILE", "Default: standard output", &o->output}}),
+            [o](const std::stop_token& stop) { return run(*o, stop); }};
 }
 
 } // namespace crosstune::cli

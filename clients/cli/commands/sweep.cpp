@@ -1,4 +1,5 @@
 #include "clients/cli/kernel_argument.hpp"
+#include "clients/cli/missing_sweeps.hpp"
 #include "clients/cli/sweep_series.hpp"
 #include "clients/cli/views.hpp"
 #include "schema/wire.hpp"
@@ -19,6 +20,7 @@ struct SweepOptions {
     bool suite = false;
     bool implementations = false;
     bool small = false;
+    bool missing = false;
     bool detach = false;
     double wait_s = 10;
     ConnectionOptions connection;
@@ -26,8 +28,13 @@ struct SweepOptions {
 };
 
 void check_options(const SweepOptions& options) {
-    if (options.suite == !options.kernel.empty()) {
-        throw InputError("give a KERNEL, or else --suite");
+    if (options.missing &&
+        (options.suite || options.implementations || options.small || !options.problems.empty())) {
+        throw InputError("--missing tunes what applications asked for, so it takes no --problem, "
+                         "--small, --suite or --implementations");
+    }
+    if (!options.missing && options.suite == !options.kernel.empty()) {
+        throw InputError("give a KERNEL, or else --suite or --missing");
     }
     if (!options.problems.empty() && (options.suite || options.small)) {
         throw InputError("--problem goes with one KERNEL, and not with --small");
@@ -148,6 +155,11 @@ ExitCode run_series(const SweepOptions& options, const std::stop_token& stop) {
 ExitCode run(SweepOptions& options, const std::stop_token& stop) {
     check_options(options);
     read_search(options);
+    if (options.missing) {
+        SweepSession session(options.connection, options.node, stop, Seconds(options.wait_s));
+        return sweep_missing(
+            session, {options.connection, options.kernel, options.request, options.detach}, stop);
+    }
     if (options.suite || options.implementations) {
         return run_series(options, stop);
     }
@@ -183,6 +195,8 @@ Subcommand sweep_command() {
              &o->suite},
             {"--implementations", "", "Also the other implementations that the kernel lists",
              &o->implementations},
+            {"--missing", "", "What applications asked for and got no exact answer to",
+             &o->missing},
             {"--small", "", "Use the kernel's small_problem", &o->small},
             {"--problem", "n=1,m=2",
              "Sizes in place of the kernel's own; repeat it for several problems", &o->problems},

@@ -16,7 +16,8 @@ using settings_hook = void (*)(const char* kernel, const problem_size* sizes, in
                                launch_settings& settings) noexcept;
 
 namespace detail {
-inline settings_hook installed_hook = nullptr;
+// One for the whole process, also where a library hides its symbols.
+[[gnu::visibility("default")]] inline settings_hook installed_hook = nullptr;
 } // namespace detail
 
 /// The client library installs its own. Null removes the hook.

@@ -1,0 +1,192 @@
+#include "clients/cpp/client.hpp"
+
+#include "schema/hash.hpp"
+#include "schema/wire.hpp"
+
+#include <pthread.h>
+
+#include <cstdlib>
+#include <utility>
+
+namespace crosstune::client {
+namespace {
+
+using namespace std::chrono_literals;
+
+/// A short program would otherwise never fill the cache.
+constexpr auto patience_at_exit = 250ms;
+constexpr std::size_t most_misses = 256;
+
+Problem problem_from(std::span<const crosstune_size> sizes) {
+    Problem problem;
+    for (const crosstune_size& size : sizes) {
+        if (!problem.emplace(size.name, size.value).second) {
+            throw InputError(std::string("problem: \"") + size.name + "\" is given twice");
+        }
+    }
+    return problem;
+}
+
+} // namespace
+
+Client& Client::instance() {
+    static auto* const client = new Client;
+    return *client;
+}
+
+Client::Client() {
+    ::pthread_atfork([] { instance().mutex_.lock(); }, [] { instance().mutex_.unlock(); },
+                     [] { instance().after_fork(); });
+}
+
+void Client::after_fork() {
+    // Its thread did not come along, but the thread's share of it did, so it is never destroyed.
+    refresher_.reset();
+    watched_.clear();
+    ++generation;
+    mutex_.unlock();
+}
+
+const Config& Client::config() {
+    return config_ ? *config_ : config_.emplace(config_from_environment());
+}
+
+Refresher& Client::refresher() {
+    if (!refresher_) {
+        // Exit handlers run last first. OpenSSL adds its own at its first use, and ours must end
+        // the thread before that one runs.
+        [[maybe_unused]] static const int once = [] {
+            std::ignore = sha256(random_hex(1));
+            return std::atexit([] { instance().finish(); });
+        }();
+        refresher_ = Refresher::start(config());
+    }
+    return *refresher_;
+}
+
+void Client::finish() {
+    std::unique_lock lock(mutex_);
+    const std::shared_ptr<Refresher> ending = refresher_;
+    lock.unlock();
+    for (const bool abrupt : {false, true}) {
+        if (ending) {
+            ending->close(abrupt);
+            ending->wait(patience_at_exit);
+        }
+    }
+}
+
+bool Client::wait(std::chrono::duration<double> limit) {
+    std::unique_lock lock(mutex_);
+    const std::shared_ptr<Refresher> working = refresher_;
+    lock.unlock();
+    return !working || working->wait(limit);
+}
+
+void Client::configure(const std::string& option, const std::string& value) {
+    const std::scoped_lock lock(mutex_);
+    Config changed = config();
+    changed.set(option, value);
+    config_ = std::move(changed);
+    if (const auto ending = std::exchange(refresher_, nullptr)) {
+        ending->close(true);
+    }
+    shipped_.reset();
+    watched_.clear();
+    by_reference_.clear();
+    by_header_.clear();
+    header_by_name_.clear();
+    ++generation;
+}
+
+void Client::set_compiler(const std::string& family, int major) {
+    const std::scoped_lock lock(mutex_);
+    if (here_.set_compiler(family, major)) {
+        ++generation;
+    }
+}
+
+const std::shared_ptr<Feed>& Client::feed_for(const Call& call) {
+    if (!shipped_) {
+        shipped_ = read_shipped(config());
+    }
+    if (call.kind == Call::Kind::among_variants) {
+        if (!by_header_.contains(call.settings_file)) {
+            auto feed = std::make_shared<Feed>(
+                read_catalogue(call.settings_file, std::string("the header of ") + call.kernel),
+                *shipped_);
+            header_by_name_.emplace(call.kernel, feed);
+            by_header_[call.settings_file] = std::move(feed);
+            ++generation;
+        }
+        return by_header_[call.settings_file];
+    }
+    if (call.kind == Call::Kind::for_launch && header_by_name_.contains(call.kernel)) {
+        return header_by_name_[call.kernel];
+    }
+    if (!by_reference_.contains(call.kernel)) {
+        by_reference_.emplace(call.kernel,
+                              std::make_shared<Feed>(std::string(call.kernel), *shipped_));
+    }
+    return by_reference_[call.kernel];
+}
+
+void Client::keep_fresh(const std::shared_ptr<Feed>& feed) {
+    if (config().server.empty() || !watched_.insert(feed.get()).second) {
+        return;
+    }
+    feed->take({refresher().watch(feed->target(), [this, feed](const Update& update) {
+        const std::scoped_lock lock(mutex_);
+        if (feed->take(update)) {
+            ++generation;
+        }
+    })});
+}
+
+void Client::prepare(const Call& call) {
+    const std::scoped_lock lock(mutex_);
+    keep_fresh(feed_for(call));
+}
+
+void Client::note_miss(const Feed& feed, const Problem& sizes, const Feed::Found& found) {
+    if (!config().report_misses || found.choice.match == Match::exact ||
+        missed_.size() >= most_misses) {
+        return;
+    }
+    const bool is_named = found.choice.platform_known && !found.choice.platform.empty();
+    Miss miss{feed.reference(), sizes,
+              is_named ? PlatformSketch{found.choice.platform} : found.platform};
+    if (missed_.insert(encode(miss)).second) {
+        refresher().report(std::move(miss));
+    }
+}
+
+const Answer* Client::intern(const Choice& choice, bool is_portable) {
+    std::unique_ptr<Answer>& answer = answers_[encode(choice)];
+    if (!answer) {
+        answer = std::make_unique<Answer>(choice, is_portable);
+    }
+    return answer.get();
+}
+
+Reply Client::reply(const Call& call) {
+    const std::scoped_lock lock(mutex_);
+    try {
+        const std::shared_ptr<Feed>& feed = feed_for(call);
+        keep_fresh(feed);
+        Config asked = config();
+        asked.platform = *call.platform == '\0' ? asked.platform : call.platform;
+        const Problem sizes = problem_from(call.sizes);
+        const Feed::Found found =
+            feed->look_up(sizes, call.kind == Call::Kind::for_launch, here_, asked);
+        note_miss(*feed, sizes, found);
+        return {intern(found.choice, found.is_portable), generation};
+    } catch (const std::exception& error) {
+        Choice refusal;
+        refusal.kernel = call.kernel;
+        refusal.note = error.what();
+        return {intern(refusal, false), generation};
+    }
+}
+
+} // namespace crosstune::client

@@ -1,0 +1,73 @@
+#pragma once
+
+#include "clients/cpp/answer.hpp"
+#include "clients/cpp/feed.hpp"
+
+#include <atomic>
+#include <set>
+#include <span>
+
+namespace crosstune::client {
+
+/// A look-up as the application made it.
+struct Call {
+    enum class Kind : std::uint8_t { whole, for_launch, among_variants };
+
+    Kind kind = Kind::whole;
+    const char* kernel = "";
+    /// Empty for the one that this process runs on.
+    const char* platform = "";
+    /// Set for `among_variants`. It is told from others by its address.
+    const char* settings_file = nullptr;
+    std::span<const crosstune_size> sizes;
+};
+
+/// Rises whenever the same call could get another answer.
+inline std::atomic<std::uint64_t> generation = 0;
+
+struct Reply {
+    const Answer* answer = nullptr;
+    /// It holds for as long as this is the `generation`.
+    std::uint64_t generation = 0;
+};
+
+/// The process's one client. It is never destroyed, since exit handlers may still look up.
+class Client {
+public:
+    static Client& instance();
+
+    Reply reply(const Call& call);
+    /// Starts the refresh that the call would.
+    void prepare(const Call& call);
+    bool wait(std::chrono::duration<double> limit);
+    /// Throws InputError.
+    void configure(const std::string& option, const std::string& value);
+    void set_compiler(const std::string& family, int major);
+
+private:
+    Client();
+    const Config& config();
+    Refresher& refresher();
+    const std::shared_ptr<Feed>& feed_for(const Call& call);
+    void keep_fresh(const std::shared_ptr<Feed>& feed);
+    void note_miss(const Feed& feed, const Problem& sizes, const Feed::Found& found);
+    const Answer* intern(const Choice& choice, bool is_portable);
+    void finish();
+    void after_fork();
+
+    std::mutex mutex_;
+    std::optional<Config> config_;
+    std::optional<Catalogues> shipped_;
+    ThisPlatform here_;
+    std::map<std::string, std::shared_ptr<Feed>> by_reference_;
+    std::map<const char*, std::shared_ptr<Feed>> by_header_;
+    /// The first header that was used for each kernel.
+    std::map<std::string, std::shared_ptr<Feed>> header_by_name_;
+    std::shared_ptr<Refresher> refresher_;
+    std::set<const Feed*> watched_;
+    std::set<std::string> missed_;
+    /// By their JSON. They do not name the problem asked, so any number of problems share a few.
+    std::map<std::string, std::unique_ptr<Answer>> answers_;
+};
+
+} // namespace crosstune::client

@@ -1,0 +1,73 @@
+#pragma once
+
+#include "clients/cpp/config.hpp"
+#include "schema/transport.hpp"
+#include "tuner/lookup/catalogue.hpp"
+
+#include <condition_variable>
+#include <functional>
+#include <mutex>
+
+namespace crosstune::client {
+
+/// What a refresh brought: new settings, or else the reason why there are none.
+struct Update {
+    std::shared_ptr<const Catalogue> catalogue;
+    std::string fault;
+};
+
+/// The client's only use of the network, on a thread of its own.
+class Refresher {
+public:
+    using Listener = std::function<void(const Update&)>;
+
+    /// The thread keeps it alive until `close`.
+    static std::shared_ptr<Refresher> start(const Config& config);
+    explicit Refresher(Config config) : config_(std::move(config)) {}
+
+    /// Keeps the cache of a request fresh. Returns what it holds now, if anything; `listener`
+    /// hears of changes, on the other thread.
+    std::shared_ptr<const Catalogue> watch(const std::string& target, Listener listener);
+    void report(Miss miss);
+
+    /// Whether all that was asked for has been tried by then.
+    bool wait(std::chrono::duration<double> limit);
+    /// The thread ends once that is so, or at once if it is `abrupt`.
+    void close(bool abrupt);
+
+private:
+    using Clock = std::chrono::steady_clock;
+
+    struct Watched {
+        std::string target;
+        std::filesystem::path folder;
+        Listener listener;
+        /// As the listener last had it.
+        std::string text;
+        Clock::time_point due;
+    };
+
+    void run();
+    void work(const std::vector<std::shared_ptr<Watched>>& watched,
+              const std::vector<Miss>& misses);
+    void refresh(Watched& watched);
+    void send_misses();
+    Transport& server();
+    /// False if it is closing.
+    bool pause(std::chrono::milliseconds time);
+
+    const Config config_;
+    std::stop_source stop_;
+    std::mutex mutex_;
+    std::condition_variable changed_;
+    std::vector<std::shared_ptr<Watched>> watched_;
+    std::vector<Miss> misses_;
+    bool has_news_ = false;
+    bool is_busy_ = false;
+    bool is_closing_ = false;
+    /// These are the thread's own.
+    std::unique_ptr<Transport> server_;
+    bool owes_misses_ = false;
+};
+
+} // namespace crosstune::client

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <chrono>
+#include <filesystem>
+
+namespace crosstune::client {
+
+/// Of all the processes that share a folder, one in each period gets to make a request. It takes
+/// only the exclusive creation of a file, since cluster file systems may have no locks.
+class Turn {
+public:
+    /// With a period of 0 every process has the turn. If the folder cannot be written, the first
+    /// rank has it.
+    Turn(const std::filesystem::path& folder, std::chrono::seconds period);
+    Turn(const Turn&) = delete;
+    Turn& operator=(const Turn&) = delete;
+    /// Tells the others that the request has ended, however it did.
+    ~Turn();
+
+    [[nodiscard]] bool is_mine() const { return is_mine_; }
+    /// Whether another process is still at it.
+    [[nodiscard]] bool is_under_way() const;
+
+private:
+    /// Empty while the request lasts.
+    std::filesystem::path marker_;
+    bool is_mine_ = true;
+    bool is_marked_ = false;
+};
+
+} // namespace crosstune::client

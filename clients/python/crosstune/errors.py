@@ -1,0 +1,25 @@
+"""Faults, as the server tells them apart."""
+
+
+class Error(Exception):
+    pass
+
+
+class InputError(Error, ValueError):
+    """The input is refused. The message names the place and the cause."""
+
+
+class NotFound(Error, LookupError):
+    pass
+
+
+class Unauthorized(Error):
+    pass
+
+
+class Conflict(Error):
+    """The request is sound but cannot be met as things stand."""
+
+
+class Unavailable(Error):
+    """The server cannot be reached or is failing. Trying again may help."""

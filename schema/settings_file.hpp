@@ -1,0 +1,97 @@
+// All that a look-up needs to know of one kernel version. Applications ship this as a file, so it
+// is a stored format: a key may be added, and any other change raises `settings_format`.
+#pragma once
+
+#include "schema/platform.hpp"
+#include "schema/value.hpp"
+
+namespace crosstune {
+
+inline constexpr int settings_format = 1;
+
+/// A platform as far as it is known. What is not known is empty or 0.
+struct PlatformSketch {
+    std::string name;
+    Backend backend = Backend::unknown;
+    std::string device;
+    std::string compiler;
+    int compiler_major = 0;
+    int cores = 0;
+    /// A config file named it, so it may differ from its node in ways that no program can see.
+    bool labelled = false;
+    std::vector<std::string> aliases;
+};
+
+struct ParameterSketch {
+    std::string name;
+    std::vector<Value> values;
+    Value preferred;
+    bool is_macro = true;
+    /// The portable library applies it with no recompile.
+    bool at_launch = false;
+};
+
+/// How much of something that devices limit a launch takes.
+struct Need {
+    /// `threads`, `block_x` to `block_z`, `grid_x` to `grid_z`, or `shared_bytes`.
+    std::string resource;
+    /// Of the sizes, the parameters and `step`.
+    std::string amount;
+    std::string steps = "1";
+};
+
+/// The kernel's space on some back ends.
+struct KernelForm {
+    std::vector<Backend> backends;
+    std::vector<ParameterSketch> parameters;
+    std::vector<std::string> constraints;
+    Settings stated_default;
+    std::vector<Need> needs;
+};
+
+/// How some of the file's settings did on one platform and problem.
+struct Outcome {
+    std::string platform;
+    std::optional<std::string> measured_at;
+    /// Positions in `SettingsFile::settings`, the best first.
+    std::vector<std::size_t> ranked;
+    /// For each of them, a share of the platform's best; 0 if it fails there.
+    std::vector<double> efficiency;
+};
+
+struct ProblemOutcomes {
+    Problem problem;
+    std::vector<Outcome> outcomes;
+};
+
+/// What a step lost, as a share of the best, when the results that it stands in for were left out.
+struct LossEstimate {
+    double mean = 0;
+    double worst = 0;
+    std::int64_t trials = 0;
+};
+
+struct SettingsFile {
+    /// The format's number, under a key that tells the file from other JSON.
+    int crosstune_settings = settings_format;
+    std::string kernel;
+    std::string version;
+    /// The default one.
+    Problem problem;
+    /// None for imported results.
+    std::vector<KernelForm> forms;
+    /// If set, the file has only settings whose compile-time part is one of these.
+    std::optional<std::vector<Settings>> variants;
+    std::vector<PlatformSketch> platforms;
+    std::vector<Settings> settings;
+    std::vector<ProblemOutcomes> problems;
+    /// By step; that of a similar platform by kinship.
+    std::map<std::string, LossEstimate> losses;
+    /// The kinships with which a similar platform did better than the portable settings.
+    std::vector<std::string> trusted;
+};
+
+/// Throws InputError for another kind of file, and for a newer format.
+SettingsFile parse_settings_file(std::string_view text);
+
+} // namespace crosstune

@@ -1,0 +1,40 @@
+#pragma once
+
+#include "server/store/revisions.hpp"
+
+#include <functional>
+#include <unordered_map>
+#include <vector>
+
+namespace crosstune {
+
+/// Whole HTTP responses, by the very bytes of the requests that got them. A request that comes
+/// again is answered with no parsing, no query and no other thread. For one thread.
+class KeptResponses {
+public:
+    /// Null if there is none, or the kernel's results have changed since.
+    [[nodiscard]] const std::string* find(std::string_view request) const;
+    /// When a kept response goes stale, all who use it ask at once. The first gets false and makes
+    /// the new one; the others get true, and `retry` is called when `settle` is.
+    bool is_being_renewed(std::string_view request, const std::function<void()>& retry);
+    /// Call it with every response. It is kept if it has a `freshness`.
+    void settle(const std::string& request, const std::string& response, Freshness freshness);
+
+private:
+    struct Kept {
+        std::string response;
+        Freshness freshness;
+    };
+    struct Hash {
+        using is_transparent = void;
+        std::size_t operator()(std::string_view text) const {
+            return std::hash<std::string_view>{}(text);
+        }
+    };
+
+    std::unordered_map<std::string, Kept, Hash, std::equal_to<>> kept_;
+    std::map<std::string, std::vector<std::function<void()>>> renewals_;
+    std::size_t bytes_ = 0;
+};
+
+} // namespace crosstune

@@ -1,0 +1,77 @@
+#include "server/queries/look_up.hpp"
+
+#include "schema/wire.hpp"
+#include "server/queries/best.hpp"
+#include "server/queries/subject.hpp"
+#include "server/store/platforms.hpp"
+#include "tuner/lookup/look_up.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace crosstune {
+namespace {
+
+LookUpReport exact_report(BestReport best, const Subject& subject, const Series& series) {
+    Provenance provenance{.from_platforms = {best.platform},
+                          .from_problem = best.problem,
+                          .expected_loss = 0,
+                          .worst_loss = 0,
+                          .library_settings = library_settings_of(
+                              kernel_on(subject.stored.kernel, series.platform.backend))};
+    return {std::move(best), std::move(provenance)};
+}
+
+/// Settings files hold no messages, so the reason is added here. Empty if it has not failed.
+std::string default_failure(Connection& db, const Subject& subject, const Series& series) {
+    const auto usual =
+        subject.stored.is_imported()
+            ? std::nullopt
+            : measured_default(subject.stored.kernel, series.problem, series.platform);
+    if (!usual) {
+        return "";
+    }
+    Rows row =
+        db.query("SELECT status, message FROM measurements WHERE series = ? AND settings = ? "
+                 "ORDER BY id DESC LIMIT 1",
+                 series.id, encode(*usual));
+    return row.next() && row.text(0) != to_text(Status::ok)
+               ? fmt::format(": {}: {}", row.text(0), row.text(1))
+               : "";
+}
+
+} // namespace
+
+LookUpReport look_up_best(Connection& db, Catalogues& catalogues, const LookUpRequest& request) {
+    const Subject subject = find_subject(db, request.kernel, request.problem);
+    if (request.platform.empty()) {
+        throw InputError("the query needs platform=");
+    }
+    const std::string name = platform_name(db, request.platform);
+    const auto series = std::ranges::find(subject.series, name,
+                                          [](const Series& one) { return one.platform.name; });
+    const bool was_tried = series != subject.series.end();
+    // A platform's own best needs none of the other results.
+    std::optional<BestReport> own = was_tried ? best_of(db, subject.stored, *series) : std::nullopt;
+    if (own && request.limits.empty()) {
+        return exact_report(std::move(*own), subject, *series);
+    }
+
+    const PlatformSketch platform{.name = name.empty() ? request.platform : name,
+                                  .backend = request.backend.value_or(Backend::unknown),
+                                  .device = request.device};
+    const Choice choice =
+        look_up(*catalogues.of(db, subject.stored), {platform, subject.problem, request.limits});
+    if (!choice.match) {
+        throw NotFound(*choice.note + (was_tried ? default_failure(db, subject, *series) : ""));
+    }
+    if (own && own->settings == choice.settings) {
+        return exact_report(std::move(*own), subject, *series);
+    }
+    LookUpReport report = report_of(choice, subject.problem);
+    report.verified_by = verified_by(subject.stored);
+    return report;
+}
+
+} // namespace crosstune

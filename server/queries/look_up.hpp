@@ -1,0 +1,10 @@
+#pragma once
+
+#include "server/queries/settings_file.hpp"
+
+namespace crosstune {
+
+/// Throws NotFound for an unknown kernel, and where no settings can be given.
+LookUpReport look_up_best(Connection& db, Catalogues& catalogues, const LookUpRequest& request);
+
+} // namespace crosstune

@@ -1,0 +1,98 @@
+#include "server/queries/misses.hpp"
+
+#include "schema/wire.hpp"
+#include "server/queries/best.hpp"
+#include "server/queries/settings_file.hpp"
+#include "server/queries/subject.hpp"
+#include "tuner/lookup/nearness.hpp"
+
+#include <fmt/core.h>
+
+namespace crosstune {
+namespace {
+
+/// An application whose sizes never repeat would otherwise fill the file.
+constexpr std::int64_t most_stored = 10'000;
+
+/// Fills in what the database knows. Returns false if a sweep has nothing to add, or cannot.
+bool resolve(Connection& db, const PlatformSketch& wanted,
+             const std::vector<PlatformSketch>& platforms, OpenMiss& miss) {
+    std::vector<std::string> tuned;
+    try {
+        const Subject subject = find_subject(db, miss.kernel, miss.problem);
+        if (subject.stored.is_imported()) {
+            return false;
+        }
+        miss.kernel = subject.stored.kernel.name;
+        miss.version = subject.stored.version;
+        miss.superseded = find_kernel(db, miss.kernel).id != subject.stored.id;
+        miss.problem = subject.problem;
+        for (const Series& series : subject.series) {
+            const PlatformSketch* meant = recognise(wanted, platforms, {series.platform.name});
+            if (meant != nullptr && meant->name == series.platform.name &&
+                best_of(db, subject.stored, series)) {
+                tuned.push_back(series.platform.name);
+            }
+        }
+    } catch (const NotFound&) {
+        miss.version.clear(); // It may be in the suite, or be submitted later.
+    } catch (const InputError&) {
+        return false; // It names a size that the kernel lacks.
+    }
+    const PlatformSketch* known = recognise(wanted, platforms, tuned);
+    miss.platform = title_of(known == nullptr ? wanted : *known);
+    miss.platform_known = known != nullptr;
+    return known == nullptr || !contains(tuned, known->name);
+}
+
+} // namespace
+
+void store_misses(Connection& db, const MissBatch& batch, std::int64_t now_ms) {
+    if (batch.misses.size() > max_batch_items) {
+        throw InputError(fmt::format("misses: send at most {} at a time", max_batch_items));
+    }
+    for (std::size_t i = 0; i < batch.misses.size(); ++i) {
+        const Miss& miss = batch.misses[i];
+        try {
+            check_miss(miss);
+        } catch (const InputError& error) {
+            throw InputError(fmt::format("misses[{}]: {}", i, error.what()));
+        }
+        db.run("INSERT INTO misses VALUES (?, ?, ?, 1, ?) ON CONFLICT DO UPDATE "
+               "SET reports = reports + 1, reported_ms = excluded.reported_ms",
+               miss.kernel, to_text(miss.problem), encode(miss.platform), now_ms);
+    }
+    db.run("DELETE FROM misses WHERE (kernel, problem, platform) IN (SELECT kernel, problem, "
+           "platform FROM misses ORDER BY reported_ms DESC LIMIT -1 OFFSET ?)",
+           most_stored);
+}
+
+OpenMisses open_misses(Connection& db) {
+    const std::vector<PlatformSketch> platforms = platform_sketches(db);
+    // Reports that spell one question differently are one miss.
+    std::map<std::tuple<std::string, std::string, Problem, std::string>, OpenMiss> merged;
+    Rows rows = db.query(
+        "SELECT kernel, problem, platform, reports, reported_ms FROM misses ORDER BY reported_ms");
+    while (rows.next()) {
+        OpenMiss miss{.kernel = rows.text(0),
+                      .problem = parse_problem(rows.text(1)),
+                      .reports = rows.integer(3),
+                      .reported_at = timestamp_text(rows.integer(4))};
+        if (resolve(db, decode<PlatformSketch>(rows.text(2)), platforms, miss)) {
+            OpenMiss& all = merged[{miss.kernel, miss.version, miss.problem, miss.platform}];
+            miss.reports += all.reports;
+            all = std::move(miss);
+        }
+    }
+    std::multimap<std::int64_t, OpenMiss> ranked;
+    for (auto& [question, miss] : merged) {
+        ranked.emplace(-miss.reports, miss);
+    }
+    OpenMisses open;
+    for (auto& [rank, miss] : ranked) {
+        open.misses.push_back(std::move(miss));
+    }
+    return open;
+}
+
+} // namespace crosstune

@@ -1,0 +1,15 @@
+// What applications asked for and got no exact answer to.
+#pragma once
+
+#include "schema/look_up.hpp"
+#include "server/store/sqlite.hpp"
+
+namespace crosstune {
+
+/// Throws InputError.
+void store_misses(Connection& db, const MissBatch& batch, std::int64_t now_ms);
+
+/// Those that have not been tuned since, the most reported first.
+OpenMisses open_misses(Connection& db);
+
+} // namespace crosstune

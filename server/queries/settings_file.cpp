@@ -1,0 +1,217 @@
+#include "server/queries/settings_file.hpp"
+
+#include "schema/wire.hpp"
+#include "server/queries/advice.hpp"
+#include "server/queries/best.hpp"
+#include "server/store/platforms.hpp"
+#include "server/store/revisions.hpp"
+#include "tuner/lookup/digest.hpp"
+#include "tuner/lookup/nearness.hpp"
+#include "tuner/lookup/sketch.hpp"
+#include "tuner/lookup/trials.hpp"
+#include "tuner/space.hpp"
+#include "tuner/translation.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace crosstune {
+namespace {
+
+constexpr std::size_t most_kept_files = 256;
+
+/// One problem, with the bests by platform.
+struct Tuned {
+    Subject subject;
+    std::map<std::string, BestReport> bests;
+};
+
+std::vector<Tuned> tuned_problems(Connection& db, const StoredKernel& stored,
+                                  const FileScope& scope) {
+    std::vector<Tuned> problems;
+    for (const Problem& problem :
+         scope.problem ? std::vector{*scope.problem} : problems_of(db, stored.id)) {
+        Tuned tuned{Subject{stored, problem, series_of(db, stored.id, problem)}};
+        std::erase_if(tuned.subject.series, [&](const Series& series) {
+            return !scope.platforms.empty() && !contains(scope.platforms, series.platform.name);
+        });
+        for (const Series& series : tuned.subject.series) {
+            if (auto best = best_of(db, stored, series)) {
+                tuned.bests[series.platform.name] = std::move(*best);
+            }
+        }
+        problems.push_back(std::move(tuned));
+    }
+    return problems;
+}
+
+/// Nothing for imported results, and where the problem has no valid settings.
+std::optional<Settings> default_of(const StoredKernel& stored, const Series& series) {
+    try {
+        return stored.is_imported()
+                   ? std::nullopt
+                   : std::optional(default_settings(
+                         kernel_on(stored.kernel, series.platform.backend), series.problem));
+    } catch (const InputError&) {
+        return std::nullopt;
+    }
+}
+
+/// The bests of the platform's other problems that are nearest.
+void add_neighbours(const std::vector<Tuned>& problems, const Series& series,
+                    std::vector<Settings>& wanted) {
+    std::map<double, std::vector<const Settings*>> by_distance;
+    for (const Tuned& other : problems) {
+        const auto distance = problem_distance(other.subject.problem, series.problem);
+        const auto best = other.bests.find(series.platform.name);
+        if (distance && best != other.bests.end() && other.subject.problem != series.problem) {
+            by_distance[*distance].push_back(&best->second.settings);
+        }
+    }
+    if (!by_distance.empty()) {
+        for (const Settings* settings : by_distance.begin()->second) {
+            wanted.push_back(*settings);
+        }
+    }
+}
+
+class FileWriter {
+public:
+    explicit FileWriter(SettingsFile outline) : outline_(outline), file_(std::move(outline)) {}
+
+    void add_bests(Connection& db, const Tuned& tuned, const std::vector<Tuned>& problems) {
+        const Subject& subject = tuned.subject;
+        std::vector<Outcome>& outcomes = file_.problems.emplace_back(subject.problem).outcomes;
+        // What the trials will answer with must be in the file, for them to be judged.
+        std::vector<Settings> wanted;
+        for (const Series& series : subject.series) {
+            add_neighbours(problems, series, wanted);
+            if (const auto usual = default_of(subject.stored, series)) {
+                wanted.push_back(*usual);
+                position_of(*usual);
+            }
+        }
+        if (tuned.bests.empty()) {
+            return;
+        }
+        const bool is_timed = subject.stored.kernel.objective.kind == Objective::Kind::time;
+        for (const auto& [platform, ranked] :
+             digest_of(efficiency_table_of(db, subject), outline_, wanted, !is_timed).ranked) {
+            Outcome& outcome =
+                outcomes.emplace_back(platform, tuned.bests.at(platform).measured_at);
+            for (const auto& [settings, efficiency] : ranked) {
+                outcome.ranked.push_back(position_of(settings));
+                outcome.efficiency.push_back(efficiency);
+            }
+        }
+    }
+
+    /// Where a platform has no best, a fall-back must still avoid what failed there.
+    void add_failures(Connection& db, const Tuned& tuned, std::size_t position) {
+        for (const Series& series : tuned.subject.series) {
+            if (tuned.bests.contains(series.platform.name)) {
+                continue;
+            }
+            Outcome outcome{series.platform.name};
+            for (std::size_t i = 0; i < file_.settings.size(); ++i) {
+                if (has_failed(db, series.id, as_run(tuned.subject, series, file_.settings[i]))) {
+                    outcome.ranked.push_back(i);
+                    outcome.efficiency.push_back(0);
+                }
+            }
+            if (!outcome.ranked.empty()) {
+                file_.problems[position].outcomes.push_back(std::move(outcome));
+            }
+        }
+    }
+
+    SettingsFile finish() {
+        run_trials(file_);
+        return std::move(file_);
+    }
+
+private:
+    static Settings as_run(const Subject& subject, const Series& series, const Settings& settings) {
+        const Kernel& kernel = kernel_on(subject.stored.kernel, series.platform.backend);
+        return !subject.stored.is_imported() && in_space(kernel, series.problem, settings)
+                   ? representative(kernel, series.problem, series.platform, settings)
+                   : settings;
+    }
+
+    std::size_t position_of(const Settings& settings) {
+        const auto [position, is_new] = positions_.emplace(settings, file_.settings.size());
+        if (is_new) {
+            file_.settings.push_back(settings);
+        }
+        return position->second;
+    }
+
+    Catalogue outline_;
+    SettingsFile file_;
+    std::map<Settings, std::size_t> positions_;
+};
+
+SettingsFile make_file(Connection& db, const StoredKernel& stored, const FileScope& scope) {
+    SettingsFile outline{.kernel = stored.kernel.name,
+                         .version = stored.version,
+                         .problem = stored.kernel.problem,
+                         .variants = scope.variants,
+                         .platforms = platform_sketches(db)};
+    if (!stored.is_imported()) {
+        outline.forms = sketch_forms(stored.kernel);
+    }
+    std::erase_if(outline.platforms, [&](const PlatformSketch& platform) {
+        return !scope.platforms.empty() && !contains(scope.platforms, platform.name);
+    });
+    FileWriter writer(std::move(outline));
+    const std::vector<Tuned> problems = tuned_problems(db, stored, scope);
+    for (const Tuned& tuned : problems) {
+        writer.add_bests(db, tuned, problems);
+    }
+    for (std::size_t i = 0; i < problems.size(); ++i) {
+        writer.add_failures(db, problems[i], i);
+    }
+    return writer.finish();
+}
+
+} // namespace
+
+std::vector<PlatformSketch> platform_sketches(Connection& db) {
+    std::vector<PlatformSketch> sketches;
+    for (const Platform& platform : list_platforms(db, 0)) {
+        PlatformSketch& sketch = sketches.emplace_back(sketch_of(platform));
+        for (Rows rows = db.query("SELECT alias FROM platform_aliases a JOIN platforms p ON p.id = "
+                                  "a.platform WHERE p.name = ? ORDER BY alias",
+                                  platform.name);
+             rows.next();) {
+            sketch.aliases.push_back(rows.text(0));
+        }
+    }
+    return sketches;
+}
+
+std::shared_ptr<const Catalogue> Catalogues::of(Connection& db, const StoredKernel& stored,
+                                                const FileScope& scope) {
+    const std::string key =
+        fmt::format("{} {} {} {}", stored.id, scope.problem ? "=" + to_text(*scope.problem) : "",
+                    encode(scope.platforms), scope.variants ? encode(*scope.variants) : "");
+    std::shared_ptr<Kept> kept;
+    {
+        const std::scoped_lock lock(mutex_);
+        if (kept_.size() >= most_kept_files && !kept_.contains(key)) {
+            kept_.clear();
+        }
+        kept = kept_.try_emplace(key, std::make_shared<Kept>()).first->second;
+    }
+    const std::int64_t revision = revision_of(db, stored.kernel.name);
+    const std::scoped_lock lock(kept->mutex);
+    // One that was made from a later snapshot than the caller's serves too.
+    if (!kept->catalogue || kept->revision < revision) {
+        kept->catalogue = std::make_shared<Catalogue>(make_file(db, stored, scope));
+        kept->revision = revision;
+    }
+    return kept->catalogue;
+}
+
+} // namespace crosstune

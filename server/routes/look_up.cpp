@@ -1,0 +1,110 @@
+#include "server/routes/look_up.hpp"
+
+#include "schema/wire.hpp"
+#include "server/queries/look_up.hpp"
+#include "server/queries/misses.hpp"
+#include "server/queries/subject.hpp"
+#include "server/service.hpp"
+#include "tuner/lookup/header.hpp"
+#include "tuner/lookup/variants.hpp"
+
+#include <fmt/core.h>
+
+namespace crosstune {
+namespace {
+
+/// `read(text)` of a parameter, with its name in any message.
+template <class Read>
+auto parameter(const Call& call, const std::string& name, Read read)
+    -> std::optional<decltype(read(name))> {
+    try {
+        const std::string text = call.optional(name);
+        return text.empty() ? std::nullopt : std::optional(read(text));
+    } catch (const InputError& error) {
+        throw InputError(name + ": " + error.what());
+    }
+}
+
+Response best(Call& call) {
+    const LookUpRequest request{
+        .kernel = call.required("kernel"),
+        .platform = call.optional("platform"),
+        .problem = asked_problem(call.optional("problem")),
+        .backend = parameter(call, "backend", parse_enum<Backend>),
+        .device = call.optional("device"),
+        .limits = parameter(call, "limits", parse_problem).value_or(ResourceLimits{})};
+    return {.body = encode(call.read([&](Connection& db) {
+                LookUpReport report = look_up_best(db, call.memory.catalogues, request);
+                call.freshness = call.memory.revisions.freshness(db, report.kernel);
+                return report;
+            }))};
+}
+
+Response batch(Call& call) {
+    const auto questions = decode<LookUpBatch>(call.body).questions;
+    if (questions.size() > max_batch_items) {
+        throw InputError(fmt::format("questions: ask at most {} at a time", max_batch_items));
+    }
+    LookUpResults results;
+    call.database.read([&](Connection& db) {
+        for (const LookUpRequest& request : questions) {
+            LookUpResult& result = results.answers.emplace_back();
+            try {
+                result.best = look_up_best(db, call.memory.catalogues, request);
+            } catch (const Error&) {
+                result.error = decode<ErrorReport>(fault_response().body);
+            }
+        }
+    });
+    return {.body = encode(results)};
+}
+
+Response report_misses(Call& call) {
+    const auto misses = decode<MissBatch>(call.body);
+    call.database.write([&](Connection& db) { store_misses(db, misses, call.moment.now_ms); });
+    return {.status = 204};
+}
+
+Response list_misses(Call& call) { return {.body = encode(call.read(open_misses))}; }
+
+std::string settings_text(Connection& db, Call& call, bool as_header) {
+    const Subject subject = subject_of(db, call);
+    FileScope scope{.platforms = subject.absent,
+                    .variants = parameter(call, "variants", decode<std::vector<Settings>>)};
+    if (!call.optional("problem").empty()) {
+        scope.problem = subject.problem;
+    }
+    for (const Series& series :
+         call.list("platforms").empty() ? std::vector<Series>{} : subject.series) {
+        scope.platforms.push_back(series.platform.name);
+    }
+    Catalogues& catalogues = call.memory.catalogues;
+    if (as_header && !scope.variants) {
+        scope.variants =
+            covering_variants(*catalogues.of(db, subject.stored, scope), threshold_of(call));
+    }
+    if (as_header && scope.variants->empty()) {
+        throw NotFound(subject.stored.kernel.name + " has no settings that are known to work");
+    }
+    call.freshness = call.memory.revisions.freshness(db, subject.stored.kernel.name);
+    const auto catalogue = catalogues.of(db, subject.stored, scope);
+    return as_header ? header_text(catalogue->file(), subject.stored.kernel)
+                     : encode(catalogue->file()) + "\n";
+}
+
+} // namespace
+
+Response export_settings(Call& call, const std::string& format) {
+    const bool as_header = format == "header";
+    return {.body = call.read([&](Connection& db) { return settings_text(db, call, as_header); }),
+            .content_type = as_header ? "text/plain; charset=utf-8" : "application/json"};
+}
+
+std::vector<Route> look_up_routes() {
+    return {{"GET", "/v1/best", Access::reader, best},
+            {"POST", "/v1/look-ups", Access::reader, batch},
+            {"GET", "/v1/misses", Access::reader, list_misses},
+            {"POST", "/v1/misses", Access::token, report_misses}};
+}
+
+} // namespace crosstune

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "server/queries/settings_file.hpp"
+#include "server/routes/route.hpp"
+
+namespace crosstune {
+
+/// What a service remembers between look-ups.
+struct LookUpMemory {
+    Catalogues catalogues;
+    Revisions revisions;
+};
+
+/// The formats `settings` and `header` of `GET /v1/export`.
+Response export_settings(Call& call, const std::string& format);
+
+} // namespace crosstune

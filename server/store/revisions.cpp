@@ -1,0 +1,29 @@
+#include "server/store/revisions.hpp"
+
+namespace crosstune {
+
+std::int64_t revision_of(Connection& db, const std::string& name) {
+    // The sum keeps SQLite from walking the index of revisions.
+    return db.integer("SELECT max(revision + 0) FROM kernels WHERE name = ?", name);
+}
+
+std::shared_ptr<std::atomic<std::int64_t>> Revisions::latest_of(const std::string& name) {
+    const std::scoped_lock lock(mutex_);
+    auto& latest = latest_[name];
+    return latest ? latest : latest = std::make_shared<std::atomic<std::int64_t>>(0);
+}
+
+void Revisions::catch_up(Connection& db) {
+    for (Rows rows = db.query(
+             "SELECT name, revision FROM kernels WHERE revision > ? ORDER BY revision", seen_);
+         rows.next();) {
+        latest_of(rows.text(0))->store(rows.integer(1));
+        seen_ = rows.integer(1);
+    }
+}
+
+Freshness Revisions::freshness(Connection& db, const std::string& name) {
+    return {latest_of(name), revision_of(db, name)};
+}
+
+} // namespace crosstune

@@ -1,0 +1,144 @@
+#include "tuner/lookup/look_up.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace crosstune {
+namespace {
+
+const PlatformSketch* most_similar(const Catalogue& catalogue, const PlatformSketch& platform) {
+    const PlatformSketch* found = nullptr;
+    std::optional<Likeness> highest;
+    for (const std::string& name : catalogue.tuned()) {
+        if (const auto likeness = likeness_of(platform, catalogue.platform(name));
+            likeness > highest) {
+            highest = likeness;
+            found = &catalogue.platform(name);
+        }
+    }
+    return found;
+}
+
+/// For a platform of which only the name is known.
+Backend likely_backend(const Catalogue& catalogue, const PlatformSketch* similar) {
+    if (similar != nullptr) {
+        return similar->backend;
+    }
+    std::optional<Backend> lowest; // The host's, if the kernel was tuned there.
+    for (const std::string& name : catalogue.tuned()) {
+        lowest = std::min(lowest.value_or(Backend::unknown), catalogue.platform(name).backend);
+    }
+    return lowest.value_or(catalogue.forms().empty() ? Backend::unknown
+                                                     : catalogue.forms()[0].backends()[0]);
+}
+
+std::string remark_on_unknown(const Catalogue& catalogue, const PlatformSketch& platform,
+                              const PlatformSketch* similar) {
+    std::string hint =
+        suggest(title_of(platform), names_of(catalogue.file().platforms), "platforms");
+    if (!hint.ends_with('?') && similar != nullptr) {
+        hint = fmt::format(R"(the most similar is "{}")", similar->name);
+    }
+    return fmt::format(R"(unknown platform "{}" ({}))", title_of(platform), hint);
+}
+
+/// Replaces the question's platform with all that is known of it.
+void identify(const Catalogue& catalogue, Question& question, Choice& choice) {
+    PlatformSketch& platform = question.platform;
+    if (const PlatformSketch* known =
+            recognise(platform, catalogue.file().platforms, catalogue.tuned())) {
+        const Backend stated = platform.backend;
+        platform = *known;
+        platform.backend = known->backend == Backend::unknown ? stated : known->backend;
+    } else {
+        choice.platform_known = false;
+        choice.note = remark_on_unknown(catalogue, platform, most_similar(catalogue, platform));
+    }
+    choice.platform = title_of(platform);
+    if (platform.backend == Backend::unknown && !catalogue.forms().empty()) {
+        platform.backend = likely_backend(catalogue, most_similar(catalogue, platform));
+    }
+}
+
+std::optional<Pick> first_step(const Steps& steps, const std::vector<std::string>& trusted) {
+    if (auto own = steps.own()) {
+        return own;
+    }
+    if (auto similar = trusted.empty() ? std::nullopt : steps.similar();
+        similar && contains(trusted, similar->step())) {
+        return similar;
+    }
+    auto portable = steps.portable();
+    return portable ? portable : steps.by_default();
+}
+
+void account_for(const Pick& pick, const SettingsFile& file, Choice& choice) {
+    for (const Outcome* outcome : pick.from) {
+        choice.from_platforms.push_back(outcome->platform);
+        if (!choice.measured_at ||
+            (outcome->measured_at && outcome->measured_at < choice.measured_at)) {
+            choice.measured_at = outcome->measured_at;
+        }
+    }
+    if (pick.problem != nullptr) {
+        choice.from_problem = *pick.problem;
+    }
+    if (pick.match == Match::exact) {
+        choice.expected_loss = choice.worst_loss = 1 - pick.efficiency;
+    } else if (const auto loss = file.losses.find(pick.step()); loss != file.losses.end()) {
+        choice.expected_loss = loss->second.mean;
+        choice.worst_loss = loss->second.worst;
+        choice.trials = loss->second.trials;
+    }
+}
+
+} // namespace
+
+Choice look_up(const Catalogue& catalogue, Question question) {
+    const SettingsFile& file = catalogue.file();
+    Choice choice;
+    choice.kernel = file.kernel;
+    choice.version = file.version;
+    identify(catalogue, question, choice);
+
+    const Steps steps(catalogue, question);
+    const std::optional<Pick> pick = first_step(steps, file.trusted);
+    if (!pick) {
+        choice.note = fmt::format("{} has no best on {}, and {}", file.kernel, choice.platform,
+                                  steps.why_no_default());
+        return choice;
+    }
+    choice.match = pick->match;
+    choice.settings = pick->settings;
+    account_for(*pick, file, choice);
+    const Backend backend = question.platform.backend;
+    if (const Form* form = catalogue.form_on(backend)) {
+        choice.library_settings = library_settings_of(form->kernel());
+    }
+    if (const auto& variants = question.variants) {
+        choice.variant =
+            std::ranges::find(*variants, catalogue.compiled_part(backend, pick->settings)) -
+            variants->begin();
+    }
+    return choice;
+}
+
+std::string origin_text(const Provenance& provenance) {
+    const Problem problem = provenance.from_problem.value_or(Problem{});
+    return join(provenance.from_platforms) + (problem.empty() ? "" : " at " + to_text(problem));
+}
+
+LookUpReport report_of(const Choice& choice, const Problem& problem) {
+    BestReport best{.kernel = choice.kernel,
+                    .version = choice.version,
+                    .platform = choice.platform,
+                    .problem = problem,
+                    .match = choice.match.value(),
+                    .settings = choice.settings,
+                    .verified_by = "unknown",
+                    .measured_at = choice.measured_at};
+    return {std::move(best), static_cast<const Provenance&>(choice)};
+}
+
+} // namespace crosstune

@@ -1,0 +1,128 @@
+#include "tuner/lookup/nearness.hpp"
+
+#include "tuner/kernel/backends.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cctype>
+#include <cmath>
+#include <set>
+
+namespace crosstune {
+namespace {
+
+/// Below 1 it goes on downwards, since a size may be an offset or a count that is 0.
+double doublings(std::int64_t size) {
+    const auto real = static_cast<double>(size);
+    return size >= 1 ? std::log2(real) : -std::log2(2 - real);
+}
+
+/// `RTX_A4000` has the words `rtx` and `a`, and the model number 4000.
+struct DeviceName {
+    explicit DeviceName(const PlatformSketch& platform) {
+        const std::string text =
+            lower_case(platform.device.empty() ? platform.name : platform.device);
+        const auto kind = [](unsigned char c) {
+            return std::isdigit(c) != 0 ? 1 : std::isalpha(c) != 0 ? 2 : 0;
+        };
+        for (auto at = text.begin(); at != text.end();) {
+            const auto end =
+                std::find_if(at, text.end(), [&](char c) { return kind(c) != kind(*at); });
+            const std::string run(at, end);
+            if (kind(*at) == 1 && number == 0) {
+                number = parse_integer(run).value_or(0);
+            } else if (kind(*at) == 2 && !contains(std::array{"r", "tm", "cpu", "gpu", "core",
+                                                              "processor", "ghz", "gb"},
+                                                   run)) {
+                words.insert(run);
+            }
+            at = end;
+        }
+    }
+
+    std::set<std::string> words;
+    std::int64_t number = 0;
+};
+
+bool is_described_by(const PlatformSketch& known, const PlatformSketch& wanted) {
+    // An imported platform has no cores or compiler, and often no back end.
+    const auto agree = [](const auto& a, const auto& b, const auto& unknown) {
+        return a == unknown || b == unknown || a == b;
+    };
+    return (known.device == wanted.device || contains(known.aliases, wanted.device)) &&
+           agree(known.backend, wanted.backend, Backend::unknown) &&
+           agree(known.cores, wanted.cores, 0) && agree(known.compiler, wanted.compiler, "") &&
+           agree(known.compiler_major, wanted.compiler_major, 0);
+}
+
+} // namespace
+
+std::optional<double> problem_distance(const Problem& a, const Problem& b) {
+    if (a.size() != b.size()) {
+        return std::nullopt;
+    }
+    double squares = 0;
+    for (auto i = a.begin(), j = b.begin(); i != a.end(); ++i, ++j) {
+        if (i->first != j->first) {
+            return std::nullopt;
+        }
+        squares += std::pow(doublings(i->second) - doublings(j->second), 2);
+    }
+    return std::sqrt(squares);
+}
+
+std::optional<Likeness> likeness_of(const PlatformSketch& a, const PlatformSketch& b) {
+    const bool same_backend = a.backend == b.backend;
+    if (!same_backend && a.backend != Backend::unknown && b.backend != Backend::unknown) {
+        return std::nullopt;
+    }
+    const DeviceName first(a);
+    const DeviceName second(b);
+    const auto shared = static_cast<double>(std::ranges::count_if(
+        first.words, [&](const std::string& word) { return second.words.contains(word); }));
+    const bool same_device = !a.device.empty() && a.device == b.device;
+    if (!same_device && shared == 0 && !(same_backend && is_gpu_backend(a.backend))) {
+        return std::nullopt;
+    }
+    const auto words = static_cast<double>(first.words.size() + second.words.size());
+    return Likeness{same_device ? Kinship::same_device : Kinship::same_family,
+                    {shared / std::max(words, 1.0),
+                     -std::abs(doublings(a.cores) - doublings(b.cores)),
+                     -std::abs(doublings(first.number) - doublings(second.number)),
+                     a.compiler == b.compiler ? 1.0 : 0.0,
+                     -std::abs(static_cast<double>(a.compiler_major) - b.compiler_major)}};
+}
+
+const PlatformSketch* recognise(const PlatformSketch& wanted,
+                                const std::vector<PlatformSketch>& platforms,
+                                const std::vector<std::string>& preferred) {
+    // Where no compiler is stated, the program most likely has the system's.
+    const auto rank = [&](const PlatformSketch& platform) {
+        return std::tuple(contains(preferred, platform.name), !platform.labelled,
+                          platform.compiler == "gcc", platform.compiler_major);
+    };
+    const PlatformSketch* found = nullptr;
+    for (const PlatformSketch& platform : platforms) {
+        const bool fits = wanted.name.empty() ? is_described_by(platform, wanted)
+                                              : platform.name == wanted.name ||
+                                                    contains(platform.aliases, wanted.name);
+        if (fits && (found == nullptr || rank(platform) > rank(*found))) {
+            found = &platform;
+        }
+    }
+    return found;
+}
+
+std::string title_of(const PlatformSketch& platform) {
+    if (!platform.name.empty()) {
+        return platform.name;
+    }
+    std::string title = device_name(Platform{.device = platform.device, .cores = platform.cores});
+    if (!platform.compiler.empty()) {
+        title += fmt::format(" with {} {}", platform.compiler, platform.compiler_major);
+    }
+    return title;
+}
+
+} // namespace crosstune

@@ -1,0 +1,40 @@
+// How alike two problems, or two platforms, are.
+#pragma once
+
+#include "schema/settings_file.hpp"
+
+#include <array>
+
+namespace crosstune {
+
+/// In doublings, each size an axis of its own: 1024x16 is far from 128x128. Nothing if the sizes
+/// have different names.
+std::optional<double> problem_distance(const Problem& a, const Problem& b);
+
+/// `same_family`: the devices' names share a word, or one vendor's back end drives both.
+enum class Kinship : std::uint8_t { same_family, same_device };
+inline std::vector<std::string> names_of_values(Kinship /*tag*/) {
+    return {"same_family", "same_device"};
+}
+
+struct Likeness {
+    Kinship kinship = Kinship::same_family;
+    /// What orders platforms of one kinship, the weightiest first.
+    std::array<double, 5> closeness{};
+
+    auto operator<=>(const Likeness&) const = default;
+};
+
+/// Nothing if they are unrelated.
+std::optional<Likeness> likeness_of(const PlatformSketch& a, const PlatformSketch& b);
+
+/// The platform that has the name or alias. If no name is given: one that agrees with all that is.
+/// Null if there is none. Of several, it prefers those that `preferred` names.
+const PlatformSketch* recognise(const PlatformSketch& wanted,
+                                const std::vector<PlatformSketch>& platforms,
+                                const std::vector<std::string>& preferred = {});
+
+/// Its name, or else its description.
+std::string title_of(const PlatformSketch& platform);
+
+} // namespace crosstune

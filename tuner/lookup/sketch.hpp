@@ -1,0 +1,14 @@
+// Kernels and platforms, cut down to what a settings file says of them.
+#pragma once
+
+#include "schema/settings_file.hpp"
+#include "tuner/kernel/kernel.hpp"
+
+namespace crosstune {
+
+/// Nothing of its sources, paths or flags. The first form is that of the host, if it runs there.
+std::vector<KernelForm> sketch_forms(const Kernel& whole);
+
+PlatformSketch sketch_of(const Platform& platform);
+
+} // namespace crosstune

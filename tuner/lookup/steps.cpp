@@ -1,0 +1,197 @@
+#include "tuner/lookup/steps.hpp"
+
+#include "tuner/lookup/tally.hpp"
+#include "tuner/space.hpp"
+
+#include <algorithm>
+
+namespace crosstune {
+namespace {
+
+/// Where a constraint rules out the nearest problem's best, a runner-up must be this good to be
+/// taken before the best of a problem that is further away.
+constexpr double good_runner_up = 0.9;
+
+std::vector<const ProblemOutcomes*> by_distance(const SettingsFile& file, const Problem& wanted) {
+    std::vector<std::pair<double, const ProblemOutcomes*>> near;
+    for (const ProblemOutcomes& known : file.problems) {
+        if (const auto distance = problem_distance(known.problem, wanted)) {
+            // Huge sizes that differ can have one logarithm.
+            near.emplace_back(known.problem == wanted ? -1 : *distance, &known);
+        }
+    }
+    std::ranges::sort(near, [](const auto& a, const auto& b) {
+        return std::tie(a.first, b.second->problem) < std::tie(b.first, a.second->problem);
+    });
+    std::vector<const ProblemOutcomes*> problems;
+    for (const auto& [distance, known] : near) {
+        problems.push_back(known);
+    }
+    return problems;
+}
+
+} // namespace
+
+std::optional<double> efficiency_in(const SettingsFile& file, const Outcome& outcome,
+                                    const Settings& settings) {
+    for (std::size_t i = 0; i < outcome.ranked.size(); ++i) {
+        if (file.settings[outcome.ranked[i]] == settings) {
+            return outcome.efficiency[i];
+        }
+    }
+    return std::nullopt;
+}
+
+Steps::Steps(const Catalogue& catalogue, const Question& question, Hidden hidden)
+    : catalogue_(catalogue), question_(question), hidden_(hidden),
+      form_(catalogue.form_on(question.platform.backend)),
+      limits_(limits_on(question.platform.backend, question.limits)),
+      problems_(by_distance(catalogue.file(), question.problem)) {}
+
+const Outcome* Steps::outcome_of(const std::string& platform,
+                                 const ProblemOutcomes& problem) const {
+    if (platform == question_.platform.name &&
+        (hidden_ == Hidden::every_problem ||
+         (hidden_ == Hidden::this_problem && problem.problem == question_.problem))) {
+        return nullptr;
+    }
+    const auto found = std::ranges::find(problem.outcomes, platform, &Outcome::platform);
+    return found == problem.outcomes.end() ? nullptr : &*found;
+}
+
+bool Steps::is_compiled(const Settings& settings) const {
+    return !question_.variants ||
+           contains(*question_.variants,
+                    catalogue_.compiled_part(question_.platform.backend, settings));
+}
+
+bool Steps::fails_here(const Settings& settings) const {
+    for (const ProblemOutcomes* problem : problems_) {
+        const Outcome* outcome = outcome_of(question_.platform.name, *problem);
+        if (const auto efficiency = outcome == nullptr
+                                        ? std::nullopt
+                                        : efficiency_in(catalogue_.file(), *outcome, settings)) {
+            return *efficiency == 0;
+        }
+    }
+    return false;
+}
+
+bool Steps::can_use(const Settings& settings, bool foreign) const {
+    const Problem& problem = question_.problem;
+    const bool is_allowed =
+        form_ == nullptr || ((foreign ? in_space(form_->kernel(), problem, settings)
+                                      : !broken_constraint(form_->kernel(), problem, settings)) &&
+                             form_->fits(problem, settings, limits_));
+    return is_allowed && is_compiled(settings) && !fails_here(settings);
+}
+
+std::optional<Pick> Steps::best_on(const std::string& platform, double least) const {
+    const bool foreign = platform != question_.platform.name;
+    for (const ProblemOutcomes* problem : problems_) {
+        const Outcome* outcome = outcome_of(platform, *problem);
+        const bool is_exact = problem->problem == question_.problem;
+        double top = 0;
+        for (std::size_t i = 0; outcome != nullptr && i < outcome->ranked.size(); ++i) {
+            const Settings& settings = catalogue_.file().settings[outcome->ranked[i]];
+            const double efficiency = outcome->efficiency[i];
+            top = top == 0 && is_compiled(settings) ? efficiency : top;
+            if (efficiency == 0 || (!is_exact && efficiency < least * top)) {
+                break;
+            }
+            if (can_use(settings, foreign)) {
+                return Pick{is_exact ? Match::exact : Match::nearest_problem,
+                            settings,
+                            {outcome},
+                            &problem->problem,
+                            efficiency};
+            }
+        }
+    }
+    return std::nullopt;
+}
+
+std::optional<Pick> Steps::best_on(const std::string& platform) const {
+    auto good = best_on(platform, good_runner_up);
+    return good ? good : best_on(platform, 0);
+}
+
+std::optional<Pick> Steps::own() const { return best_on(question_.platform.name); }
+
+std::optional<Pick> Steps::similar() const {
+    std::vector<std::pair<Likeness, std::string>> kin;
+    for (const std::string& name : catalogue_.tuned()) {
+        const auto likeness = likeness_of(question_.platform, catalogue_.platform(name));
+        if (likeness && name != question_.platform.name) {
+            kin.emplace_back(*likeness, name);
+        }
+    }
+    std::ranges::sort(kin, [](const auto& a, const auto& b) {
+        return std::tie(b.first, a.second) < std::tie(a.first, b.second);
+    });
+    for (const auto& [likeness, name] : kin) {
+        if (auto pick = best_on(name)) {
+            pick->match = Match::similar_platform;
+            pick->kinship = likeness.kinship;
+            return pick;
+        }
+    }
+    return std::nullopt;
+}
+
+std::optional<Pick> Steps::portable() const {
+    for (const ProblemOutcomes* problem : problems_) {
+        std::map<std::size_t, Tally> tallies;
+        std::map<std::size_t, std::vector<const Outcome*>> runs_on;
+        for (const Outcome& outcome : problem->outcomes) {
+            if (outcome.platform == question_.platform.name) {
+                continue;
+            }
+            for (std::size_t i = 0; i < outcome.ranked.size(); ++i) {
+                tallies[outcome.ranked[i]].add(outcome.efficiency[i]);
+                if (outcome.efficiency[i] > 0) {
+                    runs_on[outcome.ranked[i]].push_back(&outcome);
+                }
+            }
+        }
+        std::vector<std::pair<std::size_t, Tally>> ranked(tallies.begin(), tallies.end());
+        std::ranges::sort(ranked, [](const auto& a, const auto& b) {
+            return std::pair(b.second.portability(), a.first) <
+                   std::pair(a.second.portability(), b.first);
+        });
+        for (const auto& [position, tally] : ranked) {
+            const Settings& settings = catalogue_.file().settings[position];
+            if (tally.sum > 0 && can_use(settings, true)) {
+                return Pick{Match::portable, settings, runs_on[position], &problem->problem};
+            }
+        }
+    }
+    return std::nullopt;
+}
+
+std::optional<Settings> Steps::default_here() const {
+    try {
+        return form_ == nullptr
+                   ? std::nullopt
+                   : std::optional(default_settings(form_->kernel(), question_.problem));
+    } catch (const InputError&) {
+        return std::nullopt;
+    }
+}
+
+std::optional<Pick> Steps::by_default() const {
+    const auto settings = default_here();
+    return settings && can_use(*settings, true) ? std::optional(Pick{.settings = *settings})
+                                                : std::nullopt;
+}
+
+std::string Steps::why_no_default() const {
+    const auto settings = default_here();
+    return form_ == nullptr          ? "imported results have no default"
+           : !settings               ? "no settings meet the constraints for this problem"
+           : fails_here(*settings)   ? "its default fails there"
+           : !is_compiled(*settings) ? "its default is not among the compiled variants"
+                                     : "its default is beyond the device's limits";
+}
+
+} // namespace crosstune

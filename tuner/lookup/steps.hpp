@@ -1,0 +1,75 @@
+// The steps that a look-up falls back through.
+#pragma once
+
+#include "tuner/lookup/catalogue.hpp"
+#include "tuner/lookup/nearness.hpp"
+
+namespace crosstune {
+
+struct Question {
+    PlatformSketch platform;
+    /// With every size.
+    Problem problem;
+    ResourceLimits limits;
+    /// If set, the answer's compile-time part is one of these.
+    std::optional<std::vector<Settings>> variants;
+};
+
+struct Pick {
+    Match match = Match::by_default;
+    Settings settings;
+    /// The results that it rests on, all of one problem.
+    std::vector<const Outcome*> from;
+    const Problem* problem = nullptr;
+    /// On the one platform that it comes from.
+    double efficiency = 0;
+    /// Set for a similar platform.
+    std::optional<Kinship> kinship;
+
+    /// Its key in `SettingsFile::losses`.
+    [[nodiscard]] std::string step() const { return kinship ? to_text(*kinship) : to_text(match); }
+};
+
+/// What a trial hides of the results of the platform in question.
+enum class Hidden : std::uint8_t { nothing, this_problem, every_problem };
+
+/// Each step gives whole settings that meet the constraints, the limits and the variants, and are
+/// not known to fail on the platform. Both arguments must outlive it.
+class Steps {
+public:
+    Steps(const Catalogue& catalogue, const Question& question, Hidden hidden = Hidden::nothing);
+
+    /// The platform's own results: `exact`, or `nearest_problem`.
+    [[nodiscard]] std::optional<Pick> own() const;
+    [[nodiscard]] std::optional<Pick> similar() const;
+    [[nodiscard]] std::optional<Pick> portable() const;
+    [[nodiscard]] std::optional<Pick> by_default() const;
+
+    /// Why `by_default` gives nothing.
+    [[nodiscard]] std::string why_no_default() const;
+
+private:
+    [[nodiscard]] const Outcome* outcome_of(const std::string& platform,
+                                            const ProblemOutcomes& problem) const;
+    [[nodiscard]] std::optional<Pick> best_on(const std::string& platform, double least) const;
+    [[nodiscard]] std::optional<Pick> best_on(const std::string& platform) const;
+    [[nodiscard]] std::optional<Settings> default_here() const;
+    [[nodiscard]] bool is_compiled(const Settings& settings) const;
+    [[nodiscard]] bool fails_here(const Settings& settings) const;
+    /// Settings from another platform must also have values that this back end lists.
+    [[nodiscard]] bool can_use(const Settings& settings, bool foreign) const;
+
+    const Catalogue& catalogue_;
+    const Question& question_;
+    Hidden hidden_;
+    const Form* form_;
+    ResourceLimits limits_;
+    /// Those that can be compared with the question's, the nearest first.
+    std::vector<const ProblemOutcomes*> problems_;
+};
+
+/// Nothing if they were not measured there.
+std::optional<double> efficiency_in(const SettingsFile& file, const Outcome& outcome,
+                                    const Settings& settings);
+
+} // namespace crosstune
