@@ -153,20 +153,32 @@ RKN_INLINE jacobian<Real> advance_with_jacobian(state<Real>& track, const Real& 
     return j;
 }
 
-/// Sets `values`, which lie `stride` apart, to J times them.
+/// From six numbers that lie `stride` apart.
+template <class Real>
+RKN_INLINE state<Real> state_at(const Real* values, int stride) {
+    return {{values[0], values[stride], values[2 * stride]},
+            {values[3 * stride], values[4 * stride], values[5 * stride]}};
+}
+
+template <class Real>
+RKN_INLINE void put(const state<Real>& from, Real* values, int stride) {
+    const Real six[]{from.position.x,  from.position.y,  from.position.z,
+                     from.direction.x, from.direction.y, from.direction.z};
+    for (int row = 0; row < 6; ++row) {
+        values[row * stride] = six[row];
+    }
+}
+
+/// Sets seven numbers to J times them.
 template <class Real>
 RKN_INLINE void multiply(const jacobian<Real>& j, Real* values, int stride) {
-    state<Real> sum{{values[0], values[stride], values[2 * stride]}, {}};
+    state<Real> sum{state_at(values, stride).position, {}};
     for (int column = 0; column < 4; ++column) {
         const Real factor = values[(3 + column) * stride];
         sum.position = sum.position + factor * j.by[column].position;
         sum.direction = sum.direction + factor * j.by[column].direction;
     }
-    const Real result[]{sum.position.x,  sum.position.y,  sum.position.z,
-                        sum.direction.x, sum.direction.y, sum.direction.z};
-    for (int row = 0; row < 6; ++row) {
-        values[row * stride] = result[row];
-    }
+    put(sum, values, stride);
 }
 
 /// C = J C J^T
@@ -187,6 +199,40 @@ RKN_INLINE void transport(Real* covariance, const jacobian<Real>& j) {
             covariance[at] = full[row * parameters + column];
         }
     }
+}
+
+/// The rows of the suite's arrays: r, t and q/p, and then the covariance if there is one.
+template <bool Covariance>
+constexpr int rows = Covariance ? parameters + covariances : parameters;
+
+/// Takes a track from `load(row)` out and back, and calls `store(leg, row, value)` at each end.
+template <bool Covariance, class Real, class Load, class Store>
+RKN_INLINE void out_and_back(journey way, const Load& load, const Store& store) {
+    Real values[rows<Covariance>];
+    for (int row = 0; row < rows<Covariance>; ++row) {
+        values[row] = load(row);
+    }
+    for (int leg = 0; leg < 2; ++leg, way = way.reversed()) {
+        state<Real> track = state_at(values, 1);
+        if constexpr (Covariance) {
+            transport(values + parameters, advance_with_jacobian(track, values[6], way));
+        } else {
+            advance(track, values[6], way);
+        }
+        put(track, values, 1);
+        for (int row = 0; row < rows<Covariance>; ++row) {
+            store(leg, row, values[row]);
+        }
+    }
+}
+
+/// Track `i` of `n`, in row-major arrays.
+template <bool Covariance>
+RKN_INLINE void out_and_back(double* turn, double* back, const double* start, const journey& way,
+                             long n, long i) {
+    out_and_back<Covariance, double>(
+        way, [=](int row) { return start[row * n + i]; },
+        [=](int leg, int row, double value) { (leg == 0 ? turn : back)[row * n + i] = value; });
 }
 
 } // namespace rkn
