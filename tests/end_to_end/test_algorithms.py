@@ -1,5 +1,6 @@
 """The algorithms under each back end's own compiler. tests/algorithms has the test program."""
 
+import json
 import os
 import re
 import shutil
@@ -24,6 +25,21 @@ int __wrap_omp_target_memcpy(void* a, void* b, size_t bytes, size_t c, size_t d,
     const char* way = to == from ? "within" : to == omp_get_initial_device() ? "down" : "up";
     fprintf(stderr, "%s:%zu\n", way, bytes);
     return __real_omp_target_memcpy(a, b, bytes, c, d, to, from);
+}
+"""
+PROFILED = r"""
+#include <crosstune/algorithms.hpp>
+#include <cstdio>
+namespace ct = crosstune;
+std::vector<long> x{0, 1, 2, 3};
+long passes;
+void grow() { ct::mmap(x, [](long& v) { if (v++ == 0) ++passes; }); }
+void square() { ct::map_into(x, x, [](long v) { return v * v; }, "named"); }
+void shift() { ct::launch(4, x, [](long i, auto v) { v[i] += i; }, ct::launch_settings{}); }
+long total() { return ct::chain().filter([](long v) { return v > 2; }).reduce(ct::sum{}).run(x); }
+int main() {
+    const long sum = (grow(), square(), shift(), total());
+    std::fprintf(stderr, "sum %ld, passes %ld", sum, passes);
 }
 """
 PRELUDE = """#include <crosstune/algorithms.hpp>
@@ -147,6 +163,28 @@ class GpuCompilerTest(AlgorithmsTest):
         )
         done = run("nvcc", *FLAGS, "-ptx", source, "-o", self.folder / "unmarked.ptx")
         self.assertIn("error: calling a __host__ function", done.stderr)
+
+
+class ProfiledTest(AlgorithmsTest):
+    def test_each_call_is_one_launch_and_is_replayed_with_the_same_result(self):
+        library = Path(BINARY).parent / "libcrosstune_profiler.so"
+        if not library.exists():
+            self.skipTest("the profiler is not built")
+        source, program, metrics = (self.folder / name for name in ("a.cpp", "a", "metrics"))
+        source.write_text(PROFILED)
+        metrics.write_text("page_faults\ntask_clock\n")
+        self.succeed("g++", *FLAGS, "-fopenmp", source, "-ldl", "-o", program)
+        done = self.succeed(
+            program,
+            CROSSTUNE_PROFILE="1",
+            CROSSTUNE_PROFILE_LIBRARY=str(library),
+            CROSSTUNE_PROFILE_METRICS=str(metrics),
+            CROSSTUNE_PROFILE_PER_PASS="1",
+        )
+        self.assertEqual(done.stderr, f"sum {5 + 11 + 19}, passes 3")
+        launches = {name: len(each) for name, each in json.loads(done.stdout).items()}
+        self.assertEqual(launches, {"grow": 1, "square": 1, "shift": 1, "total": 2})
+        self.assertNotIn("null", done.stdout)
 
 
 class MistakeTest(AlgorithmsTest):
