@@ -1,5 +1,6 @@
 """The algorithms beside the hand-written OpenMP loops that they replace."""
 
+import math
 import os
 import subprocess
 import tempfile
@@ -35,11 +36,17 @@ def timed_pairs(name: str, platform: Platform) -> list[list[str]]:
     return [line.split(maxsplit=2) for line in output.splitlines()]
 
 
+def condensed(times: list[float]) -> list[float]:
+    """The medians of at most 200 runs of rounds. An exact interval for thousands takes minutes."""
+    length = math.ceil(len(times) / 200)
+    return [median(times[at : at + length]) for at in range(0, len(times), length)]
+
+
 def rows_of(name: str, platform: Platform) -> list[list[str]]:
     rows = []
     for case, rounds in groupby(timed_pairs(name, platform), key=lambda pair: pair[2]):
         pairs = list(rounds)
-        by_hand, ours = ([float(pair[side]) / 1e6 for pair in pairs] for side in (0, 1))
+        by_hand, ours = (condensed([float(pair[side]) / 1e6 for pair in pairs]) for side in (0, 1))
         time = paired_ratio(ours, by_hand)
         what, count = case.rsplit(maxsplit=1)
         times = [f"{median(by_hand):.3f}", f"{median(ours):.3f}"]
