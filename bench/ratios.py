@@ -17,6 +17,8 @@ def paired_ratio(numerators: list[float], denominators: list[float]) -> Ratio:
     ratios = sorted(a / b for a, b in zip(numerators, denominators, strict=True))
     count = len(ratios)
     trimmed = 0
-    while sum(math.comb(count, k) for k in range(trimmed + 2)) / 2**count <= 0.025:
+    tail = 1 + count
+    while tail / 2**count <= 0.025:
         trimmed += 1
+        tail += math.comb(count, trimmed + 1)
     return Ratio(statistics.median(ratios), ratios[trimmed], ratios[-1 - trimmed])

@@ -101,6 +101,10 @@ private:
                 flags.push_back(flag);
             }
         }
+        if (site_.local.platform.backend == Backend::openmp_target &&
+            device_class(site_.local.platform) == "cpu") {
+            flags.emplace_back("-DCROSSTUNE_CPU_DEVICE");
+        }
         // A GCC that can offload would, and a GPU's time would be stored as the host's.
         if (toolchain_.family == "gcc" && site_.local.platform.backend != Backend::openmp_target) {
             flags.emplace_back("-foffload=disable");

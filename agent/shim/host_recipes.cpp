@@ -109,9 +109,10 @@ Macros directive_macros(const Settings& settings) {
     std::string form = to_text(portable_setting(settings, "form"));
     std::ranges::transform(form, form.begin(), [](unsigned char c) { return std::toupper(c); });
     const std::string schedule = to_text(portable_setting(settings, "schedule"));
-    return {{"CROSSTUNE_TARGET_FORM", "CROSSTUNE_FORM_" + form},
-            {"CROSSTUNE_TARGET_SCHEDULE", schedule == "cyclic" ? "static, 1" : schedule},
-            {"CROSSTUNE_TARGET_SIMD", portable_flag(settings, "simd") ? "1" : "0"}};
+    return {
+        {"CROSSTUNE_TARGET_FORM", "CROSSTUNE_FORM_" + form},
+        {"CROSSTUNE_TARGET_SCHEDULE", schedule == "cyclic" ? "static, CROSSTUNE_ONE" : schedule},
+        {"CROSSTUNE_TARGET_SIMD", portable_flag(settings, "simd") ? "1" : "0"}};
 }
 
 bool is_standard_header(const Include& include, const Package& package) {

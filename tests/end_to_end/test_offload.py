@@ -71,6 +71,11 @@ class OffloadTest(ProductTest):
         self.assertEqual(result["counts"], {"ok": 8}, result["failures"])
         self.assertEqual(sorted(self.statuses("form")), sorted(forms))
 
+    def test_every_schedule_is_right_in_teams_of_one_thread(self):
+        held = ["form=combined", "simd=false", "teams=16", "threads=32"]
+        result = self.sweep("dot", "--small", *(f"--only={pair}" for pair in held))
+        self.assertEqual(result["counts"], {"ok": 3}, result["failures"])
+
     def write_target_kernel(self, **changes):
         arguments = [
             {"name": "out", "type": "f64", "shape": ["n"], "role": "out"},

@@ -126,6 +126,16 @@ TEST_CASE("threads is an upper limit") {
     }
 }
 
+TEST_CASE("a single loop is shared out evenly, whatever its length") {
+    const Threads threads;
+    for (const ct::index n : {3'000, 16'385, 50'000, 100'000, 1'000'003}) {
+        std::vector<int> thread_of(n);
+        ct::host_queue().for_each(ct::range(n),
+                                  [&](ct::index i) { thread_of[i] = omp_get_thread_num(); });
+        CHECK(std::ranges::count(thread_of, 0) < n * 34 / 100);
+    }
+}
+
 TEST_CASE("a sum of floats is gathered in the result's type") {
     double total = 0;
     constexpr ct::index rows = 1001;

@@ -58,12 +58,12 @@ public:
 
 private:
     /// A shared innermost loop is handed out in strips: long enough to vectorise and to hide the
-    /// cost of handing them out, short enough that every thread gets some.
+    /// cost of handing them out, and as many for one thread as for another.
     [[nodiscard]] index strip_length(index size) const {
         constexpr index shortest = 16;
         constexpr index longest = 16384;
-        const index share = (size / threads_ + shortest) / shortest * shortest;
-        return share < longest ? share : longest;
+        const index strips = ((size - 1) / (threads_ * longest) + 1) * threads_;
+        return ((size - 1) / (strips * shortest) + 1) * shortest;
     }
 
     [[nodiscard]] index first_item(index block) const {

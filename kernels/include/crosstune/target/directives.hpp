@@ -4,6 +4,7 @@
 //   CROSSTUNE_TARGET_FORM       one of the four below
 //   CROSSTUNE_TARGET_SCHEDULE   what goes inside `schedule(...)`
 //   CROSSTUNE_TARGET_SIMD       1 marks the innermost loop with `simd`
+//   CROSSTUNE_CPU_DEVICE        defined where the device is a processor
 #pragma once
 
 #define CROSSTUNE_FORM_COMBINED 1
@@ -16,6 +17,15 @@
 #endif
 #ifndef CROSSTUNE_TARGET_SCHEDULE
 #define CROSSTUNE_TARGET_SCHEDULE static
+#endif
+
+// Clang's code for a chunk that it knows to be 1 runs a single iteration in a team of one thread,
+// which a processor's teams often are.
+#ifdef CROSSTUNE_CPU_DEVICE
+inline int crosstune_one() { return 1; }
+#define CROSSTUNE_ONE crosstune_one()
+#else
+#define CROSSTUNE_ONE 1
 #endif
 
 #define CROSSTUNE_PRAGMA_TEXT(...) _Pragma(#__VA_ARGS__)
