@@ -23,6 +23,9 @@ std::optional<std::string> obstacle_to(const OpenMiss& miss, const std::string& 
     if (!miss.platform_known || platform == platforms.end() || platform->agents == 0) {
         return "no agent offers that platform";
     }
+    if (miss.version.empty() && !contains(suite_names(), miss.kernel)) {
+        return "that kernel has never been swept here";
+    }
     // A sweep makes its version the one that the bare name means.
     if (miss.superseded && !contains(named, '@')) {
         return "the kernel has a later version; to tune this one, give " + reference_of(miss);

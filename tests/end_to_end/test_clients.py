@@ -147,10 +147,12 @@ class FourLanguages(ClientTest):
         self.assertEqual(self.json("sweep", "--missing"), {"sweeps": []})
         self.agreed(70, CROSSTUNE_REPORT_MISSES="1")
         self.ask(80, CROSSTUNE_REPORT_MISSES="1", CROSSTUNE_PLATFORM="far")
+        self.ask(90, kernel="other", CROSSTUNE_REPORT_MISSES="1")
         done = self.command("sweep", "--missing", "--json")
         (sweep,) = json.loads(done.stdout)["sweeps"]
         self.assertEqual([result["problem"] for result in sweep["results"]], [{"n": 70}])
         self.assertIn("n=80 on far stays open", done.stderr)
+        self.assertIn("that kernel has never been swept", done.stderr)
         self.assertEqual(self.json("sweep", "--missing"), {"sweeps": []})
         self.command(*export)
         self.assertEqual(self.ask(70)[0], "exact")
