@@ -236,6 +236,9 @@ class Contest:
 
     def hold(self, cores: int) -> Times:
         os.environ.update(OMP_PROC_BIND="true", OMP_NUM_THREADS=str(cores))
+        if self.blas:
+            # Its threads start now, or they would inherit the one core that OpenMP pins us to.
+            ctypes.CDLL(self.blas)
         tools = Tools.load(self.tools)
         first = next(iter(self.picks.values()))[0]
         operands = Operands(tools, first, self.plain)
@@ -250,14 +253,19 @@ class Contest:
         for name, built in self.roofs.items():
             contenders[name] = picked(Operands(tools, built[0]), *built)
         times: Times = {name: [] for name in contenders}
-        for _ in range(self.passes):
-            for name in random.sample(list(contenders), len(contenders)):
+
+        def one_pass(names: list[str]) -> None:
+            for name in random.sample(names, len(names)):
+                # Each library's idle threads spin for a while, on the cores that the other needs.
+                time.sleep(0.25 if self.blas else 0)
                 times[name].append(contenders[name].time_ns())
+
+        for _ in range(self.passes):
+            one_pass(list(contenders))
         # A near-tie takes more passes to tell from a loss, whichever side it now falls on.
         for name in self.picks:
             while len(times[name]) < MOST_PASSES and is_near_tie(times["plain"], times[name]):
-                for each in random.sample(others, len(others)):
-                    times[each].append(contenders[each].time_ns())
+                one_pass(others)
         return times
 
     def run(self, platform: Platform) -> Times:

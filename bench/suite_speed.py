@@ -112,9 +112,11 @@ def summary(found: dict[str, Outcome]) -> list[list[str]]:
         rows.append(["Stencils, geometric mean", f"{mean:.2f}", "0.80"])
     if "compute_bound" in share:
         rows.append(["compute_bound", f"{share['compute_bound']:.2f}", "0.85"])
-    if "matmul" in found:
+    if "matmul" in found and found["matmul"].of_blas:
         label = f"matmul over OpenBLAS ({openblas()[1]} kernels)"
-        rows.append([label, f"{found['matmul'].of_blas:.2f}", "0.50"])
+        of_blas = found["matmul"].of_blas
+        rows.append([label, f"{of_blas:.2f}", "0.50"])
+        rows.append(["OpenBLAS's own share of the roof", f"{share['matmul'] / of_blas:.2f}", ""])
     return rows
 
 
