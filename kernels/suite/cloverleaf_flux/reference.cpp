@@ -1,5 +1,7 @@
-static double face_value(const double* field, long upwind, long donor, long downwind, double sigma,
-                         double courant, double stretch) {
+namespace {
+
+double face_value(const double* field, long upwind, long donor, long downwind, double sigma,
+                  double courant, double stretch) {
     const double behind = field[donor] - field[upwind];
     const double ahead = field[downwind] - field[donor];
     if (behind * ahead <= 0) {
@@ -12,6 +14,8 @@ static double face_value(const double* field, long upwind, long donor, long down
     slope = __builtin_fabs(ahead) < slope ? __builtin_fabs(ahead) : slope;
     return field[donor] + (1 - sigma) * (ahead > 0 ? slope : -slope);
 }
+
+} // namespace
 
 extern "C" void
 cloverleaf_flux_reference(double* __restrict mass_flux, double* __restrict energy_flux,
