@@ -56,7 +56,9 @@ void in_place(const auto& queue, int* calls) {
     };
     ct::index declared = 0;
     ct::index undeclared = 0;
-    queue.sum(declared, all, ct::with_writes(add(3), ct::region{data, count * 8}));
+    // A declaration holds within another wrapper too.
+    const auto wrapped = ct::with_writes(add(3), ct::region{data, count * 8});
+    queue.sum(declared, all, ct::with_prefetch(wrapped, x, 1, 0));
     queue.sum(undeclared, all, add(4));
     std::printf("%ld %ld\n", declared, undeclared);
     for (ct::index i = 0; i < count; ++i) {

@@ -69,6 +69,7 @@ MISTAKES = {
     "ct::run(x, Misspelt{})": "one member function called map",
     "ct::run(x, WrongFilter{})": "one element of each collection",
     "ct::launch(3, x, [](double) {})": "a slice of each collection",
+    'ct::chain().map(Misspelt{}, "text")': "not a pointer or a C array",
     "ct::chain().reduce(ct::sum{}).map(Misspelt{})": "the last step of a chain",
     "ct::over(x, x, x, x, x, x)": "one to five collections",
     "ct::over(x).with(std::list<int>{})": "context must be plain data",

@@ -57,11 +57,12 @@ struct call_site {
     int line;
 };
 
-/// -1 if the body declares nothing.
+/// -1 if the body declares nothing. Another wrapper may lie around the declaration.
 template <class Body>
 inline constexpr int declared_writes = -1;
-template <class Body, int Count>
-inline constexpr int declared_writes<declared_body<Body, Count>> = Count;
+template <class Body>
+    requires requires { sizeof(Body::crosstune_writes); }
+inline constexpr int declared_writes<Body> = sizeof(Body::crosstune_writes) / sizeof(region) - 1;
 
 template <class Out>
 concept has_region = requires(const Out& out) { detail::region_of(out); };

@@ -12,7 +12,7 @@ namespace ct = crosstune;
 
 void cloverleaf_flux(auto& queue, auto mass_flux, auto energy_flux, auto volume_flux, auto volume,
                      auto density, auto energy, auto width, ct::index n) {
-    queue.assign(energy_flux, ct::range(n, ct::span{2, n - 1}), [=](ct::index i, ct::index j) {
+    const auto cross = [=](ct::index i, ct::index j) {
         const double flow = volume_flux(i, j);
         // Both candidates are loaded, so that the choice vectorises.
         const auto by_flow = [&](double rightwards, double leftwards) {
@@ -37,5 +37,6 @@ void cloverleaf_flux(auto& queue, auto mass_flux, auto energy_flux, auto volume_
         const double carried = mass * at_face(energy, ct::abs(mass) / donor_mass);
         mass_flux(i, j) = mass;
         return carried;
-    });
+    };
+    queue.assign(energy_flux, ct::range(n, ct::span{2, n - 1}), ct::with_writes(cross, mass_flux));
 }

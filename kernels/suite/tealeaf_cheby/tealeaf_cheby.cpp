@@ -8,7 +8,7 @@ namespace ct = crosstune;
 void tealeaf_cheby(auto& queue, auto u, auto p, auto r, auto w, auto u0, auto kx, auto ky,
                    double alpha, double beta, ct::index n) {
     const auto interior = ct::range(ct::span{1, n - 1}, ct::span{1, n - 1});
-    queue.assign(w, interior, [=](ct::index i, ct::index j) {
+    const auto step = [=](ct::index i, ct::index j) {
         const double here = u(i, j);
         const double product =
             here + kx(i, j) * (here - u(i, j - 1)) + kx(i, j + 1) * (here - u(i, j + 1)) +
@@ -17,6 +17,7 @@ void tealeaf_cheby(auto& queue, auto u, auto p, auto r, auto w, auto u0, auto kx
         r(i, j) = residual;
         p(i, j) = alpha * p(i, j) + beta * residual;
         return product;
-    });
+    };
+    queue.assign(w, interior, ct::with_writes(step, r, p));
     queue.for_each(interior, [=](ct::index i, ct::index j) { u(i, j) += p(i, j); });
 }

@@ -126,6 +126,10 @@ private:
     auto add(const First& first, const Second& second, Context... context) {
         static_assert(!reduces, "crosstune: a reduction gives one value, so it must be the last "
                                 "step of a chain");
+        static_assert(
+            !(std::is_pointer_v<Context> || ...),
+            "crosstune: a chain owns its context, so give it a std::vector or std::array, "
+            "not a pointer or a C array");
         using added = detail::step<Kind, First, Second, Context...>;
         added last{first, second, std::tuple<Context...>(std::move(context)...)};
         return chain<Step..., added>(

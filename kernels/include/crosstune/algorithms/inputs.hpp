@@ -7,9 +7,10 @@
 
 namespace crosstune::detail::inline CROSSTUNE_BACKEND {
 
-/// It only refers to its elements, as a std::span does, or is a C array.
+/// It only refers to its elements, as a std::span or std::string_view does, or is a C array.
 template <class C>
-concept borrowed_collection = std::is_array_v<C> || requires { C::extent; };
+concept borrowed_collection =
+    std::is_array_v<C> || requires { C::extent; } || requires { typename C::traits_type; };
 
 template <class Context>
 auto context_argument(const Context& context) {
