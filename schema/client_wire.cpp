@@ -16,8 +16,8 @@ CROSSTUNE_FIELDS(KernelForm, backends, parameters, constraints, stated_default, 
 CROSSTUNE_FIELDS(Outcome, platform, measured_at, ranked, efficiency)
 CROSSTUNE_FIELDS(ProblemOutcomes, problem, outcomes)
 CROSSTUNE_FIELDS(LossEstimate, mean, worst, trials)
-CROSSTUNE_FIELDS(SettingsFile, crosstune_settings, kernel, version, problem, forms, variants,
-                 platforms, settings, problems, losses, trusted)
+CROSSTUNE_FIELDS(SettingsFile, crosstune_settings, kernel, version, changed_at, problem, forms,
+                 variants, platforms, settings, problems, losses, trusted)
 CROSSTUNE_FIELDS(Choice, kernel, version, platform, match, settings, measured_at, variant,
                  CROSSTUNE_PROVENANCE_FIELDS)
 CROSSTUNE_FIELDS(Miss, kernel, problem, platform)
@@ -29,6 +29,31 @@ CROSSTUNE_WIRE(SettingsFile)
 CROSSTUNE_WIRE(Choice)
 CROSSTUNE_WIRE(Miss)
 CROSSTUNE_WIRE(MissBatch)
+
+namespace {
+
+/// A later server's new back end must not make the rest of its files unreadable.
+void forget_new_backends(Json& file) {
+    const auto forget = [](Json& backend) {
+        if (backend.is_string() &&
+            !contains(names_of_values(Backend{}), backend.get<std::string>())) {
+            backend = to_text(Backend::unknown);
+        }
+    };
+    for (const auto& [list, key] : {std::pair{"platforms", "backend"}, {"forms", "backends"}}) {
+        if (!file.contains(list)) {
+            continue;
+        }
+        for (Json& entry : file[list]) {
+            if (entry.contains(key)) {
+                // A single name iterates as itself.
+                std::for_each(entry[key].begin(), entry[key].end(), forget);
+            }
+        }
+    }
+}
+
+} // namespace
 
 void check_miss(const Miss& miss) {
     constexpr std::size_t most_bytes = 2000;
@@ -49,7 +74,7 @@ std::string detail_of_error(std::string_view problem_document) {
 }
 
 SettingsFile parse_settings_file(std::string_view text) {
-    const Json json = parse_json(text);
+    Json json = parse_json(text);
     constexpr const char* key = "crosstune_settings";
     const int format = json.contains(key) ? detail::read_at<int>(json[key], key) : 0;
     if (format < 1) {
@@ -60,6 +85,7 @@ SettingsFile parse_settings_file(std::string_view text) {
                                      "one reads up to {}",
                                      format, settings_format));
     }
+    forget_new_backends(json);
     return Mapping<SettingsFile>::read(json);
 }
 

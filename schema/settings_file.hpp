@@ -76,6 +76,8 @@ struct SettingsFile {
     int crosstune_settings = settings_format;
     std::string kernel;
     std::string version;
+    /// When the version was last submitted or measured. Of two files, the later one holds.
+    std::string changed_at;
     /// The default one.
     Problem problem;
     /// None for imported results.

@@ -38,8 +38,10 @@ std::vector<OpenMiss> misses_to_sweep(const MissingSweeps& options, Transport& s
                                       const std::stop_token& stop) {
     // Those of applications that had no server, or no token for it.
     client::Config config = client::config_from_environment();
-    config.server = options.connection.url();
-    client::deliver_misses(client::miss_folder(config), server, stop);
+    for (const std::string& url : {std::string(), options.connection.url()}) {
+        config.server = url;
+        client::deliver_misses(client::miss_folder(config), server, stop);
+    }
 
     const auto known =
         decode<PlatformsReport>(server.call({"GET", "/v1/platforms"}, stop)).platforms;

@@ -14,7 +14,7 @@ bool steers_reader(const std::string& name, SettingsFormat format) {
     if (format == SettingsFormat::cmake) {
         return name.starts_with("CMAKE_");
     }
-    const std::array starts{"LD_", "BASH", "PYTHON", "PERL5"};
+    const std::array starts{"LD_", "BASH", "PYTHON", "PERL5", "CROSSTUNE_"};
     const std::array names{"PATH", "path",  "CDPATH",         "HOME",   "IFS",
                            "ENV",  "SHELL", "SHELLOPTS",      "PS0",    "PS1",
                            "PS2",  "PS4",   "PROMPT_COMMAND", "ZDOTDIR"};
@@ -43,6 +43,11 @@ std::string assignment(const std::string& name, const std::string& value, Settin
     }
     if (contains(value, '\0') || (format == SettingsFormat::defines && contains(value, '\n'))) {
         throw InputError(fmt::format("the value of {} is not one line of text; use --json", name));
+    }
+    // Shells evaluate what is assigned to an integer variable, quoted or not, subscripts included.
+    if (format == SettingsFormat::env && contains(value, '[') &&
+        value.find_first_of("$`") != std::string::npos) {
+        throw InputError(fmt::format("a shell might evaluate the value of {}; use --json", name));
     }
     switch (format) {
     case SettingsFormat::env: return fmt::format("export {}={}", name, shell_word(value));

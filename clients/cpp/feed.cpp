@@ -1,5 +1,6 @@
 #include "clients/cpp/feed.hpp"
 
+#include "clients/cpp/client.hpp"
 #include "schema/file.hpp"
 #include "schema/wire.hpp"
 #include "tuner/lookup/look_up.hpp"
@@ -98,6 +99,12 @@ Catalogues Feed::sources() const {
             sources.push_back(catalogue);
         }
     }
+    // What the server's latest results leave out, it has withdrawn.
+    const auto has_results = [](const ProblemOutcomes& one) { return !one.outcomes.empty(); };
+    if (fetched_ && sources.front() == fetched_ &&
+        std::ranges::any_of(fetched_->file().problems, has_results)) {
+        sources.resize(1);
+    }
     return sources;
 }
 
@@ -134,6 +141,16 @@ Feed::Found Feed::look_up(const Problem& sizes, bool for_launch, ThisPlatform& h
     // The application may have laid its arrays out for the variant that it was given first.
     choosing_ = choosing_.empty() ? current : choosing_;
     Found first = first_answer(choosing_, ask);
+    if (first.choice.variant && !contains(given_, variants_->at(*first.choice.variant))) {
+        if (!for_launch) {
+            given_.push_back(variants_->at(*first.choice.variant));
+            ++generation;
+        } else if (!given_.empty()) {
+            // This problem's own variant cannot be the one that is running.
+            variants = given_;
+            return first_answer(current, ask);
+        }
+    }
     if (choosing_ == current || !first.choice.variant) {
         return first;
     }

@@ -41,6 +41,8 @@ private:
     Catalogues local_;
     /// The sources as they were at the first look-up, which go on choosing the variants.
     Catalogues choosing_;
+    /// The variants that `choose` has given the application.
+    std::vector<Settings> given_;
     std::string fault_;
 };
 

@@ -68,6 +68,15 @@ bool ThisPlatform::set_compiler(const std::string& family, int major) {
 }
 
 const std::optional<Question>& ThisPlatform::seen_on(Backend backend) {
+    if (backend == Backend::openmp_target && !seen_.contains(backend)) {
+        // As for an agent, the device is a processor only where there is no GPU.
+        auto gpu = on_gpu(Backend::cuda);
+        gpu = gpu ? gpu : on_gpu(Backend::hip);
+        if (gpu) {
+            gpu->platform.backend = backend;
+            seen_[backend] = gpu;
+        }
+    }
     if (!seen_.contains(backend)) {
         // An OpenCL program picks its device itself, so it has to name the platform.
         seen_[backend] = is_gpu_backend(backend)      ? on_gpu(backend)

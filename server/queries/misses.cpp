@@ -4,6 +4,7 @@
 #include "server/queries/best.hpp"
 #include "server/queries/settings_file.hpp"
 #include "server/queries/subject.hpp"
+#include "tuner/kernel/backends.hpp"
 #include "tuner/lookup/nearness.hpp"
 
 #include <fmt/core.h>
@@ -21,6 +22,11 @@ bool resolve(Connection& db, const PlatformSketch& wanted,
     try {
         const Subject subject = find_subject(db, miss.kernel, miss.problem);
         if (subject.stored.is_imported()) {
+            return false;
+        }
+        // A client that has no file yet takes any kernel to run on its host.
+        if (wanted.backend != Backend::unknown &&
+            !runs_on(kernel_on(subject.stored.kernel, wanted.backend).language, wanted.backend)) {
             return false;
         }
         miss.kernel = subject.stored.kernel.name;

@@ -87,6 +87,12 @@ public:
         std::vector<Settings> wanted;
         for (const Series& series : subject.series) {
             add_neighbours(problems, series, wanted);
+            // A client may still have a best that has since failed, and must learn of that.
+            for (const Settings& past : load_past_bests(db, series.id)) {
+                if (has_failed(db, series.id, past)) {
+                    position_of(past);
+                }
+            }
             if (const auto usual = default_of(subject.stored, series)) {
                 wanted.push_back(*usual);
                 position_of(*usual);
@@ -152,9 +158,18 @@ private:
     std::map<Settings, std::size_t> positions_;
 };
 
+std::string last_change(Connection& db, const StoredKernel& stored) {
+    return timestamp_text(
+        db.integer("SELECT max((SELECT coalesce(max(m.measured_ms), 0) FROM measurements m "
+                   "JOIN series s ON s.id = m.series WHERE s.kernel = ?1), "
+                   "(SELECT coalesce(max(submitted_ms), 0) FROM bundles WHERE kernel = ?1))",
+                   stored.id));
+}
+
 SettingsFile make_file(Connection& db, const StoredKernel& stored, const FileScope& scope) {
     SettingsFile outline{.kernel = stored.kernel.name,
                          .version = stored.version,
+                         .changed_at = last_change(db, stored),
                          .problem = stored.kernel.problem,
                          .variants = scope.variants,
                          .platforms = platform_sketches(db)};

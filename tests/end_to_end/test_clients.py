@@ -11,6 +11,7 @@ import subprocess
 import sys
 import tempfile
 import threading
+import time
 import unittest
 from pathlib import Path
 
@@ -239,6 +240,22 @@ class Refreshing(ClientTest):
         self.assertEqual(done.stdout, "none\n")
         self.assertIn("newer.json: the settings have format 2", done.stderr)
 
+    def test_a_later_servers_new_back_end_spoils_nothing(self):
+        file = json.loads(self.exported())
+        file["platforms"].append({"name": "new", "backend": "sycl"})
+        file["forms"][0]["backends"].append("sycl")
+        self.stand_in([json.dumps(file)])
+        self.assertEqual(self.ask()[0], "exact")
+
+    def test_a_best_that_the_server_withdrew_is_not_taken_from_an_older_file(self):
+        (self.folder / "old.json").write_text(self.exported())
+        self.assertEqual(self.ask(CROSSTUNE_SETTINGS="old.json")[2], "2")
+        time.sleep(1)  # Files are dated to the second.
+        parameters = {"P": [1, 2, 3], "Q": ["a b"]}
+        self.results.submit(["left"], parameters=parameters, constraints=["P != 2"])
+        self.assertEqual(self.ask()[2], self.ask(CROSSTUNE_SETTINGS="old.json")[2])
+        self.assertNotEqual(self.ask(CROSSTUNE_SETTINGS="old.json")[2], "2")
+
     def test_a_pinned_version_gets_no_other_versions_settings(self):
         text = self.exported()
         pinned = f"scale@{json.loads(text)['version'][:8]}"
@@ -311,6 +328,20 @@ class Headers(ClientTest):
         # The process keeps its variant; the next takes the best that it has, and never P=3.
         self.assertEqual(later, "P=2 teams=0 library=0\n")
         self.assertIn("P=1 teams=256 library=256\n", self.application("./a.out").stdout)
+
+    def test_two_exports_of_one_kernel_keep_their_own_tables(self):
+        self.server = Server(self)
+        self.results = ScriptedResults(self.server)
+        self.results.join("left")
+        for name, times_ns in (("a", {(1, 0): 9, (2, 0): 1}), ("b", {(2, 0): 9, (3, 0): 1})):
+            self.tune_portable(times_ns)
+            self.command("export", "scale", "--format=header", "-o", f"{name}.hpp")
+            get = f"const void* {name}() {{ return &crosstune_tuned::scale::kernel; }}"
+            (self.folder / f"{name}.cpp").write_text(f'#include "{name}.hpp"\n{get}\n')
+        main = "const void *a(), *b(); int main() { return a() == b(); }"
+        (self.folder / "main.cpp").write_text(main)
+        self.application("g++", "-std=c++20", "a.cpp", "b.cpp", "main.cpp", *installed.flags)
+        self.application("./a.out")
 
     def test_any_name_and_value_compiles(self):
         ScriptedResults(Server(self)).import_rows(

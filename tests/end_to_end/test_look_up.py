@@ -54,6 +54,11 @@ class Formats(LookUpTest):
             self.assertEqual(done.stdout, "")
             self.assertIn(name, done.stderr)
 
+    def test_a_value_that_a_shell_would_evaluate_is_refused(self):
+        self.put(OPTIND="a[$(touch owned)]")
+        done = self.command("best", "k", "--platform=alpha", "--format=env", code=2)
+        self.assertIn("might evaluate the value of OPTIND", done.stderr)
+
     def test_a_portable_librarys_settings_are_no_macros(self):
         self.results.join("alpha")
         self.results.submit(["alpha"], name="k", language="portable")

@@ -13,6 +13,7 @@ Catalogue::Catalogue(SettingsFile file) : file_(std::move(file)) {
     if (file_.kernel.empty() || file_.version.empty()) {
         throw InputError(R"("kernel" and "version" must be given)");
     }
+    measured_until_ = file_.changed_at;
     for (const KernelForm& form : file_.forms) {
         forms_.emplace_back(form, file_, fmt::format("forms[{}]", forms_.size()));
     }

@@ -18,7 +18,7 @@ public:
     [[nodiscard]] const PlatformSketch& platform(const std::string& name) const;
     /// The names of the platforms that have a best for some problem.
     [[nodiscard]] const std::vector<std::string>& tuned() const { return tuned_; }
-    /// Of the latest result; empty if none has a date.
+    /// Of the latest change or result; empty if none has a date.
     [[nodiscard]] const std::string& measured_until() const { return measured_until_; }
 
     /// `reference` is NAME, or NAME@HASH with the start of a hash.

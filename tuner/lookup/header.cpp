@@ -1,5 +1,6 @@
 #include "tuner/lookup/header.hpp"
 
+#include "schema/hash.hpp"
 #include "schema/wire.hpp"
 #include "tuner/kernel/layout.hpp"
 #include "tuner/kernel/placeholders.hpp"
@@ -143,6 +144,8 @@ std::string header_text(const SettingsFile& file, const Kernel& whole) {
 #include <crosstune/client.hpp>
 {0}
 namespace crosstune_tuned::{1} {{
+// A library and its application may hold different exports, which the linker must keep apart.
+inline namespace export_{6} {{
 
 {2}
 inline constexpr const char* version = {3};
@@ -150,11 +153,13 @@ inline constexpr const char* version = {3};
 /// For crosstune::choose, which falls back on these results if it has no newer ones.
 inline constexpr ::crosstune::compiled_kernel kernel{{{4},{5}}};
 
+}} // namespace export_{6}
 }} // namespace crosstune_tuned::{1}
 )",
         whole.language == Language::portable ? "#include <crosstune/layouts.hpp>\n" : "",
         identifier_for(file.kernel), table_text(columns_for(variants, whole), variants.size()),
-        literal(file.version), literal(file.kernel), wrapped_literal(encode(file)));
+        literal(file.version), literal(file.kernel), wrapped_literal(encode(file)),
+        sha256(encode(file)).substr(0, 16));
 }
 
 } // namespace crosstune

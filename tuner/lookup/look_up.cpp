@@ -112,6 +112,10 @@ Choice look_up(const Catalogue& catalogue, Question question) {
     choice.match = pick->match;
     choice.settings = pick->settings;
     account_for(*pick, file, choice);
+    if (catalogue.forms().empty() && !question.limits.empty()) {
+        choice.note = (choice.note ? *choice.note + "; " : "") +
+                      "imported results have no launch sizes, so the limits were not checked";
+    }
     const Backend backend = question.platform.backend;
     if (const Form* form = catalogue.form_on(backend)) {
         choice.library_settings = library_settings_of(form->kernel());

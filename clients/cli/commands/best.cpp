@@ -101,7 +101,9 @@ LookUpReport find_best(const BestOptions& options, const std::stop_token& stop) 
         return best;
     }
     query["platform"] = best.platform; // Only the server has the times.
-    return look_up_best(*server, query, stop);
+    const LookUpReport timed = look_up_best(*server, query, stop);
+    // It does not know this node's limits, which may have ruled its best out.
+    return timed.settings == best.settings ? timed : best;
 }
 
 ExitCode run(const BestOptions& options, const std::stop_token& stop) {
