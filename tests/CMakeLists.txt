@@ -43,6 +43,8 @@ add_subdirectory(algorithms)
 
 if(TARGET crosstune)
   find_package(Python3 REQUIRED COMPONENTS Interpreter)
+  # These judge only answers, never times, so they can share the cores.
+  set(sharing "algorithms|api|check|clients|exchange|gpu|look_up|offload|public_data|suite")
   file(GLOB scripts CONFIGURE_DEPENDS end_to_end/test_*.py)
   foreach(script IN LISTS scripts)
     cmake_path(GET script STEM name)
@@ -51,7 +53,9 @@ if(TARGET crosstune)
       WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/end_to_end)
     set_tests_properties(end_to_end.${name} PROPERTIES
       ENVIRONMENT "CROSSTUNE=$<TARGET_FILE:crosstune>;PYTHONDONTWRITEBYTECODE=1"
-      TIMEOUT 900
-      RUN_SERIAL ON)
+      TIMEOUT 1500)
+    if(NOT name MATCHES "^test_(${sharing})")
+      set_tests_properties(end_to_end.${name} PROPERTIES RUN_SERIAL ON)
+    endif()
   endforeach()
 endif()
