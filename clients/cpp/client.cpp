@@ -66,13 +66,18 @@ Refresher& Client::refresher() {
 
 void Client::finish() {
     std::unique_lock lock(mutex_);
+    std::vector<std::shared_ptr<Refresher>> all = retired_;
     const std::shared_ptr<Refresher> ending = refresher_;
     lock.unlock();
-    for (const bool abrupt : {false, true}) {
-        if (ending) {
-            ending->close(abrupt);
-            ending->wait(patience_at_exit);
-        }
+    if (ending) {
+        ending->close(false);
+        ending->wait(patience_at_exit);
+        ending->close(true);
+        all.push_back(ending);
+    }
+    // Being idle is not enough: as a thread ends, OpenSSL frees what its exit handler frees too.
+    for (const auto& refresher : all) {
+        refresher->join(patience_at_exit);
     }
 }
 
@@ -90,6 +95,7 @@ void Client::configure(const std::string& option, const std::string& value) {
     config_ = std::move(changed);
     if (const auto ending = std::exchange(refresher_, nullptr)) {
         ending->close(true);
+        retired_.push_back(ending);
     }
     shipped_.reset();
     watched_.clear();

@@ -64,6 +64,8 @@ private:
     /// The first header that was used for each kernel.
     std::map<std::string, std::shared_ptr<Feed>> header_by_name_;
     std::shared_ptr<Refresher> refresher_;
+    /// Closed, but perhaps not yet ended.
+    std::vector<std::shared_ptr<Refresher>> retired_;
     std::set<const Feed*> watched_;
     std::set<std::string> missed_;
     /// By their JSON. They do not name the problem asked, so any number of problems share a few.

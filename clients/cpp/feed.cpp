@@ -36,6 +36,13 @@ std::vector<Settings> default_variants(const Catalogue& catalogue) {
     return variants;
 }
 
+/// Constraints are no part of a version, and an older file's settings may break the later ones.
+bool agrees_with(const SettingsFile& older, const SettingsFile& latest) {
+    return older.version == latest.version &&
+           std::ranges::equal(older.forms, latest.forms, {}, &KernelForm::constraints,
+                              &KernelForm::constraints);
+}
+
 /// From the first source that has measured settings to give, or else the first with any.
 template <class Ask>
 Feed::Found first_answer(const Catalogues& sources, Ask ask) {
@@ -95,7 +102,7 @@ Catalogues Feed::sources() const {
     }
     Catalogues sources;
     for (const auto& [date, catalogue] : by_date) {
-        if (sources.empty() || catalogue->file().version == sources.front()->file().version) {
+        if (sources.empty() || agrees_with(catalogue->file(), sources.front()->file())) {
             sources.push_back(catalogue);
         }
     }

@@ -5,9 +5,10 @@
 #include "clients/http/http_transport.hpp"
 #include "schema/file.hpp"
 
+#include <unistd.h>
+
 #include <algorithm>
 #include <csignal>
-#include <thread>
 #include <utility>
 
 namespace crosstune::client {
@@ -35,6 +36,16 @@ std::string cached_text(const std::filesystem::path& folder) {
 
 } // namespace
 
+Refresher::Refresher(Config config) : config_(std::move(config)), process_(::getpid()) {}
+
+Refresher::~Refresher() {
+    if (process_ != ::getpid()) {
+        std::ignore = thread_.release();
+    } else if (thread_ && thread_->joinable()) {
+        thread_->detach();
+    }
+}
+
 std::shared_ptr<Refresher> Refresher::start(const Config& config) {
     auto refresher = std::make_shared<Refresher>(config);
     // The application's signals are for its own threads.
@@ -42,7 +53,9 @@ std::shared_ptr<Refresher> Refresher::start(const Config& config) {
     sigset_t before;
     sigfillset(&all);
     ::pthread_sigmask(SIG_SETMASK, &all, &before);
-    if_possible([&] { std::thread([refresher] { refresher->run(); }).detach(); });
+    if_possible([&] {
+        refresher->thread_ = std::make_unique<std::thread>([refresher] { refresher->run(); });
+    });
     ::pthread_sigmask(SIG_SETMASK, &before, nullptr);
     return refresher;
 }
@@ -82,6 +95,12 @@ void Refresher::close(bool abrupt) {
     const std::scoped_lock lock(mutex_);
     is_closing_ = true;
     changed_.notify_all();
+}
+
+void Refresher::join(std::chrono::duration<double> limit) {
+    if (process_ == ::getpid() && thread_ && thread_->joinable() && wait(limit)) {
+        thread_->join();
+    }
 }
 
 bool Refresher::pause(std::chrono::milliseconds time) {

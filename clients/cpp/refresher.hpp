@@ -7,6 +7,7 @@
 #include <condition_variable>
 #include <functional>
 #include <mutex>
+#include <thread>
 
 namespace crosstune::client {
 
@@ -23,7 +24,10 @@ public:
 
     /// The thread keeps it alive until `close`.
     static std::shared_ptr<Refresher> start(const Config& config);
-    explicit Refresher(Config config) : config_(std::move(config)) {}
+    explicit Refresher(Config config);
+    Refresher(const Refresher&) = delete;
+    Refresher& operator=(const Refresher&) = delete;
+    ~Refresher();
 
     /// Keeps the cache of a request fresh. Returns what it holds now, if anything; `listener`
     /// hears of changes, on the other thread.
@@ -34,6 +38,8 @@ public:
     bool wait(std::chrono::duration<double> limit);
     /// The thread ends once that is so, or at once if it is `abrupt`.
     void close(bool abrupt);
+    /// After `close`: waits for the thread's very end, unless it is still at work after `limit`.
+    void join(std::chrono::duration<double> limit);
 
 private:
     using Clock = std::chrono::steady_clock;
@@ -57,6 +63,9 @@ private:
     bool pause(std::chrono::milliseconds time);
 
     const Config config_;
+    /// A child of this process does not have the thread.
+    const int process_;
+    std::unique_ptr<std::thread> thread_;
     std::stop_source stop_;
     std::mutex mutex_;
     std::condition_variable changed_;

@@ -240,6 +240,14 @@ class Refreshing(ClientTest):
         self.assertEqual(done.stdout, "none\n")
         self.assertIn("newer.json: the settings have format 2", done.stderr)
 
+    def test_a_program_that_ends_as_the_refresh_does_ends_cleanly(self):
+        self.stand_in([self.exported()])
+        runs = 'for r in $(seq 150); do CROSSTUNE_CACHE=c$r "$0" scale 1009 99 || echo $?; done'
+        done = self.application(
+            "sh", "-c", f"({runs}) & ({runs}); wait", *installed.programs["ask_c"]
+        )
+        self.assertEqual(set(done.stdout.splitlines()), {"exact|left|2|a b|"})
+
     def test_a_later_servers_new_back_end_spoils_nothing(self):
         file = json.loads(self.exported())
         file["platforms"].append({"name": "new", "backend": "sycl"})
