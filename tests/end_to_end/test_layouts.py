@@ -40,7 +40,7 @@ LAYOUTS = ["row", "aos", "aosoa2", "aosoa16", "aosoa64+pad", "column+pad"]
 class LayoutsTest(ProductTest):
     def kernel(self, layouts, source=SOURCE):
         fixed = {"threads": [256], "teams": [0], "collapse": [1], "tile_x": [0], "tile_y": [0]}
-        fixed |= {"schedule": ["static"], "streaming": [False]}
+        fixed |= {"schedule": ["static"], "streaming": [False], "interleave": [1]}
         bodies = {"type": "f32", "shape": [3, "rows", "n"]}
         return self.write_kernel(
             source,

@@ -121,8 +121,8 @@ TEST_CASE("the default is measured even when only excludes it") {
 }
 
 TEST_CASE("settings that give the same launch come once") {
-    const Kernel kernel =
-        portable_with({{"parameters", R"({"streaming": [false], "tile_x": [0]})"}});
+    const Kernel kernel = portable_with(
+        {{"parameters", R"({"streaming": [false], "interleave": [1], "tile_x": [0]})"}});
     constexpr std::size_t teams_and_schedules = 9;
     for (const std::string& strategy : strategies) {
         CHECK(run_search(kernel, {strategy}, 1).size() == 1);
