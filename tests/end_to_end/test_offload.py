@@ -74,7 +74,8 @@ class OffloadTest(ProductTest):
     def test_every_schedule_is_right_in_teams_of_one_thread(self):
         held = ["form=combined", "simd=false", "teams=16", "threads=32"]
         result = self.sweep("dot", "--small", *(f"--only={pair}" for pair in held))
-        self.assertEqual(result["counts"], {"ok": 3}, result["failures"])
+        # The three schedules, and the default.
+        self.assertEqual(result["counts"], {"ok": 4}, result["failures"])
 
     def write_target_kernel(self, **changes):
         arguments = [
