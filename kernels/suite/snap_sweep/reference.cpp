@@ -9,7 +9,7 @@ extern "C" void snap_sweep_reference(double* __restrict flux, const double* __re
         face_x[at] = face_y[at] = face_z[at] = 0;
     }
     for (long front = 0; front < 3 * n - 2; ++front) {
-#pragma omp parallel for schedule(static, 1)
+#pragma omp parallel for
         for (long i = 0; i < n; ++i) {
             for (long j = front - i < n ? 0 : front - i - n + 1; j < n && j <= front - i; ++j) {
                 const long k = front - i - j;
