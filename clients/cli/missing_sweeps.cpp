@@ -1,5 +1,6 @@
 #include "clients/cli/missing_sweeps.hpp"
 
+#include "clients/cli/fetch.hpp"
 #include "clients/cli/kernel_argument.hpp"
 #include "clients/cli/views.hpp"
 #include "clients/cpp/miss_spool.hpp"
@@ -43,15 +44,14 @@ std::vector<OpenMiss> misses_to_sweep(const MissingSweeps& options, Transport& s
         client::deliver_misses(client::miss_folder(config), server, stop);
     }
 
-    const auto known =
-        decode<PlatformsReport>(server.call({"GET", "/v1/platforms"}, stop)).platforms;
+    const auto known = fetch<PlatformsReport>(server, "/v1/platforms", {}, stop).platforms;
     const std::vector<Platform> platforms(known.begin(), known.end());
     std::vector<std::string> chosen;
     for (const std::string& wanted : options.request.platforms) {
         chosen.push_back(choose_platform(wanted, platforms).name);
     }
     const std::string named = kernel_reference(options.kernel);
-    auto misses = decode<OpenMisses>(server.call({"GET", "/v1/misses"}, stop)).misses;
+    auto misses = fetch<OpenMisses>(server, "/v1/misses", {}, stop).misses;
     std::erase_if(misses, [&](const OpenMiss& miss) {
         const bool is_named = contains(named, '@') ? reference_of(miss).starts_with(named)
                                                    : named.empty() || named == miss.kernel;
@@ -85,14 +85,14 @@ ExitCode sweep_missing(SweepSession& session, const MissingSweeps& options,
     if (misses.empty()) {
         note("there is nothing to tune; applications report misses with CROSSTUNE_REPORT_MISSES=1");
     }
-    std::vector<std::string> reports;
+    std::vector<SweepReport> reports;
     bool all_done = true;
     for (const OpenMiss& miss : misses) {
         try {
             const SweepReport sweep = sweep_one(session, options, miss);
             all_done = all_done && (options.detach || sweep.state == SweepState::done);
             if (options.connection.json) {
-                reports.push_back(encode(sweep, 2));
+                reports.push_back(sweep);
             } else if (options.detach) {
                 print(fmt::format("sweep {} is queued: {} on {}", sweep.id,
                                   title_of(sweep.kernel, sweep.version, miss.problem),
@@ -108,7 +108,7 @@ ExitCode sweep_missing(SweepSession& session, const MissingSweeps& options,
         }
     }
     if (options.connection.json) {
-        print(R"({"sweeps": [)" + join(reports, ",\n") + "]}");
+        print(sweeps_json(reports));
     }
     return all_done ? ExitCode::done : ExitCode::failed;
 }

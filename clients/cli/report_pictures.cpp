@@ -1,7 +1,7 @@
 #include "clients/cli/report_pictures.hpp"
 
+#include "clients/cli/fetch.hpp"
 #include "schema/explanation.hpp"
-#include "schema/wire.hpp"
 #include "tuner/kernel/package.hpp"
 #include "tuner/roofline.hpp"
 
@@ -37,8 +37,9 @@ std::vector<TableRow> rows_of(const Shares& shares) {
 class Pictures {
 public:
     Pictures(Transport& server, const std::stop_token& stop) : server_(server), stop_(stop) {
-        const auto devices = get<RooflineReport>("/v1/roofline").devices;
-        for (const Platform& platform : get<PlatformsReport>("/v1/platforms").platforms) {
+        const auto devices = fetch<RooflineReport>(server_, "/v1/roofline", {}, stop_).devices;
+        for (const Platform& platform :
+             fetch<PlatformsReport>(server_, "/v1/platforms", {}, stop_).platforms) {
             if (const auto found = devices.find(device_name(platform)); found != devices.end()) {
                 roofs_[platform.name] = found->second;
             }
@@ -51,10 +52,11 @@ public:
         const std::string label =
             problem == kernel.problem ? kernel.name : kernel.name + " " + to_text(problem);
         for (const auto& [platform, time_ns] :
-             get<MatrixReport>("/v1/matrix", query).best_time_ns) {
+             fetch<MatrixReport>(server_, "/v1/matrix", query, stop_).best_time_ns) {
             add_share_of_peak(kernel, problem, label, platform, time_ns);
         }
-        for (const auto& platform : get<ExplanationReport>("/v1/explain", query).platforms) {
+        for (const auto& platform :
+             fetch<ExplanationReport>(server_, "/v1/explain", query, stop_).platforms) {
             for (const ParameterEffect& parameter : platform.parameters) {
                 for (const ValueOutcome& outcome : parameter.values) {
                     if (outcome.value) {
@@ -86,11 +88,6 @@ public:
     }
 
 private:
-    template <class Report>
-    Report get(const char* path, const Query& query = {}) {
-        return decode<Report>(server_.call({"GET", make_target(path, query)}, stop_));
-    }
-
     void add_share_of_peak(const Kernel& kernel, const Problem& problem, const std::string& label,
                            const std::string& platform, double time_ns) {
         const auto roofs = roofs_.find(platform);

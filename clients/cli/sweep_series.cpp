@@ -1,5 +1,6 @@
 #include "clients/cli/sweep_series.hpp"
 
+#include "clients/cli/fetch.hpp"
 #include "clients/cli/probes.hpp"
 #include "clients/cli/views.hpp"
 #include "schema/wire.hpp"
@@ -50,8 +51,8 @@ public:
     SeriesRun(SweepSession& session, const SweepSeries& series)
         : session_(session), series_(series) {}
 
-    /// Returns the platforms that it was placed on.
-    std::vector<Platform> sweep(const Package& package, SweepRequest request) {
+    /// Returns no results if the kernel was refused.
+    std::vector<SweepResult> sweep(const Package& package, SweepRequest request) {
         request.bundle = package.bundle;
         SweepReport report;
         try {
@@ -70,9 +71,14 @@ public:
             outcome.complete = outcome.complete && report.state == SweepState::done;
         }
         outcome.sweeps.push_back(report);
+        return report.results;
+    }
+
+    std::vector<Platform> platforms_of(const std::vector<SweepResult>& results) {
         std::vector<Platform> platforms;
-        for (const Platform& known : get<PlatformsReport>("/v1/platforms").platforms) {
-            if (std::ranges::count(report.results, known.name, &SweepResult::platform) > 0) {
+        for (const Platform& known :
+             fetch<PlatformsReport>(session_.server(), "/v1/platforms").platforms) {
+            if (std::ranges::count(results, known.name, &SweepResult::platform) > 0) {
                 platforms.push_back(known);
             }
         }
@@ -93,7 +99,7 @@ public:
     }
 
     void measure_roofs(std::vector<Platform> platforms) {
-        const auto known = get<RooflineReport>("/v1/roofline").devices;
+        const auto known = fetch<RooflineReport>(session_.server(), "/v1/roofline").devices;
         std::erase_if(platforms, [&](const Platform& p) { return known.contains(device_name(p)); });
         if (!platforms.empty()) {
             note("measuring the roofline");
@@ -106,11 +112,6 @@ public:
     SeriesOutcome outcome;
 
 private:
-    template <class Report>
-    Report get(const char* path) {
-        return decode<Report>(session_.server().call({"GET", path}));
-    }
-
     SweepSession& session_;
     const SweepSeries& series_;
 };
@@ -159,7 +160,8 @@ SeriesOutcome sweep_series(SweepSession& session, const SweepSeries& series) {
             request.problems = {small_problem_of(application.kernel)};
         }
         auto start = Clock::now();
-        const std::vector<Platform> platforms = run.sweep(application.kernel, request);
+        const std::vector<Platform> platforms =
+            run.platforms_of(run.sweep(application.kernel, request));
         request.only.clear();
         for (const Package& other : application.others) {
             run.sweep_where_meant(other, request, platforms);
@@ -176,12 +178,7 @@ SeriesOutcome sweep_series(SweepSession& session, const SweepSeries& series) {
 
 void print_series(const SeriesOutcome& outcome, const SweepSeries& series, bool as_json) {
     if (as_json) {
-        std::vector<std::string> sweeps;
-        sweeps.reserve(outcome.sweeps.size());
-        for (const SweepReport& sweep : outcome.sweeps) {
-            sweeps.push_back(encode(sweep, 2));
-        }
-        print("{\"sweeps\": [" + join(sweeps) + "]}");
+        print(sweeps_json(outcome.sweeps));
         return;
     }
     if (series.detach) {

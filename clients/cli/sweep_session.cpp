@@ -136,4 +136,13 @@ SweepReport SweepSession::finish(const SweepReport& started) {
     return sweep;
 }
 
+std::string sweeps_json(const std::vector<SweepReport>& sweeps) {
+    std::vector<std::string> texts;
+    texts.reserve(sweeps.size());
+    for (const SweepReport& sweep : sweeps) {
+        texts.push_back(encode(sweep, 2));
+    }
+    return R"({"sweeps": [)" + join(texts, ",\n") + "]}";
+}
+
 } // namespace crosstune::cli

@@ -31,4 +31,7 @@ private:
     std::unique_ptr<Agent> agent_;
 };
 
+/// What `--json` prints for a command that makes several sweeps.
+std::string sweeps_json(const std::vector<SweepReport>& sweeps);
+
 } // namespace crosstune::cli

@@ -1,4 +1,5 @@
 #include "clients/cli/connection.hpp"
+#include "clients/cli/fetch.hpp"
 #include "clients/cli/report_pictures.hpp"
 #include "clients/cli/views.hpp"
 #include "schema/wire.hpp"
@@ -27,7 +28,7 @@ public:
 
     template <class Report>
     Report get(const char* path, const Query& query = {}) {
-        return decode<Report>(server_.call({"GET", make_target(path, query)}, stop_));
+        return fetch<Report>(server_, path, query, stop_);
     }
 
     void add_kernel(const Query& query) {
