@@ -59,8 +59,9 @@ private:
         const auto at = [=](const auto& function, int r, index i) -> decltype(auto) {
             return function(outer..., j + r, i);
         };
-        return static_cast<Sum>(row.template run < Count,
-                                Count == together > (loops.row_at(columns, outer..., j), at));
+        constexpr bool fast = Count == together;
+        return static_cast<Sum>(
+            row.template run<Count, fast>(loops.row_at(columns, outer..., j), at));
     }
 
     /// A single loop has no rows, so equal parts of it take their place.
