@@ -116,6 +116,8 @@ struct SweepReport {
     std::string verified_by;
     SweepState state = SweepState::running;
     std::string submitted_at;
+    /// The name of a token, or the login of a user who wrote to the file.
+    std::string submitted_by;
     std::vector<SweepResult> results;
     /// Platforms with cross-application still to do.
     std::vector<std::string> cross_applying;

@@ -1,6 +1,7 @@
 #include "schema/transport.hpp"
 
 #include "schema/look_up.hpp"
+#include "schema/refusals.hpp"
 
 #include <fmt/core.h>
 
@@ -53,8 +54,12 @@ std::string Transport::call(const Request& request, const std::stop_token& stop)
     const std::string detail = detail_of_error(response.body);
     switch (response.status) {
     case 401: throw Unauthorized(detail);
+    case 403: throw Forbidden(detail);
     case 404: throw NotFound(detail);
     case 409: throw Conflict(detail);
+    case 408: // These two say nothing against the request itself.
+    case 429: throw Unavailable(detail);
+    case 507: throw StorageFull(detail);
     default: break;
     }
     if (response.status / 100 == 4) {

@@ -64,8 +64,8 @@ CROSSTUNE_FIELDS(ConversionCost, time_ns, row_major_time_ns, pays_after_calls)
 CROSSTUNE_FIELDS(SweepResult, platform, problem, state, error, settings, time_ns, default_time_ns,
                  gain, gain_interval, bytes_per_second, flops_per_second, objective,
                  objective_value, conversion, CROSSTUNE_PROGRESS_FIELDS)
-CROSSTUNE_FIELDS(SweepReport, id, kernel, version, verified_by, state, submitted_at, results,
-                 cross_applying, unserved, warnings)
+CROSSTUNE_FIELDS(SweepReport, id, kernel, version, verified_by, state, submitted_at, submitted_by,
+                 results, cross_applying, unserved, warnings)
 
 CROSSTUNE_FIELDS(Hello, protocol, agent, node, platforms)
 CROSSTUNE_FIELDS(Welcome, database, lease_s)

@@ -1,5 +1,6 @@
 #include "server/service.hpp"
 
+#include "schema/refusals.hpp"
 #include "schema/wire.hpp"
 #include "server/routes/look_up.hpp"
 #include "server/scheduler/leases.hpp"
@@ -45,10 +46,16 @@ Matched match_route(const Request& request) {
 } // namespace
 
 Response problem_response(int status, const std::string& detail) {
-    static const std::map<int, std::string> titles{
-        {400, "Bad Request"},           {401, "Unauthorized"},       {404, "Not Found"},
-        {405, "Method Not Allowed"},    {409, "Conflict"},           {413, "Content Too Large"},
-        {500, "Internal Server Error"}, {503, "Service Unavailable"}};
+    static const std::map<int, std::string> titles{{400, "Bad Request"},
+                                                   {401, "Unauthorized"},
+                                                   {404, "Not Found"},
+                                                   {405, "Method Not Allowed"},
+                                                   {409, "Conflict"},
+                                                   {413, "Content Too Large"},
+                                                   {403, "Forbidden"},
+                                                   {507, "Insufficient Storage"},
+                                                   {500, "Internal Server Error"},
+                                                   {503, "Service Unavailable"}};
     return {status,
             encode(ErrorReport{.title = titles.at(status), .status = status, .detail = detail}),
             "application/problem+json"};
@@ -59,10 +66,16 @@ Response fault_response() {
         throw;
     } catch (const InputError& error) {
         return problem_response(400, error.what());
+    } catch (const Forbidden& error) {
+        return problem_response(403, error.what());
+    } catch (const Unauthorized& error) {
+        return problem_response(401, error.what());
     } catch (const NotFound& error) {
         return problem_response(404, error.what());
     } catch (const Conflict& error) {
         return problem_response(409, error.what());
+    } catch (const StorageFull& error) {
+        return problem_response(507, error.what());
     } catch (const Unavailable& error) {
         return problem_response(503, error.what());
     } catch (const std::exception& error) {
@@ -112,7 +125,7 @@ Service::~Service() = default;
 
 bool Service::writes(const Request& request) {
     const Route* route = request.method == "GET" ? nullptr : match_route(request).route;
-    return route != nullptr && route->access == Access::token;
+    return route != nullptr && route->access > Access::reader;
 }
 
 std::optional<Response> Service::refusal(const Request& request, const Caller& caller) {
@@ -149,9 +162,11 @@ Service::Answer Service::answer(const Request& request) {
     }
     try {
         const std::size_t mark = request.target.find('?');
+        const Bearer who{.name = "admin", .is_admin = true};
         Call call{.database = state_->database,
                   .memory = state_->memory,
                   .moment = state_->moment(),
+                  .who = who,
                   .id = matched.id,
                   .query = mark == std::string::npos ? Query{}
                                                      : parse_query(request.target.substr(mark + 1)),

@@ -48,12 +48,12 @@ Response batch(Call& call) {
 } // namespace
 
 std::vector<Route> agent_routes() {
-    return {{"POST", "/v1/agents", Access::token, hello},
-            {"DELETE", "/v1/agents/{id}", Access::token, goodbye},
-            {"POST", "/v1/agents/{id}/lease", Access::token, lease},
-            {"POST", "/v1/agents/{id}/heartbeat", Access::token, heartbeat},
-            {"GET", "/v1/bundles/{id}", Access::token, bundle},
-            {"POST", "/v1/batches", Access::token, batch}};
+    return {{"POST", "/v1/agents", Access::agent, hello},
+            {"DELETE", "/v1/agents/{id}", Access::agent, goodbye},
+            {"POST", "/v1/agents/{id}/lease", Access::agent, lease},
+            {"POST", "/v1/agents/{id}/heartbeat", Access::agent, heartbeat},
+            {"GET", "/v1/bundles/{id}", Access::agent, bundle},
+            {"POST", "/v1/batches", Access::agent, batch}};
 }
 
 } // namespace crosstune

@@ -54,9 +54,9 @@ Response alias(Call& call) {
 } // namespace
 
 std::vector<Route> exchange_routes() {
-    return {{"POST", "/v1/imports", Access::token, import_file},
+    return {{"POST", "/v1/imports", Access::submitter, import_file},
             {"GET", "/v1/export", Access::reader, export_kernel},
-            {"POST", "/v1/aliases", Access::token, alias}};
+            {"POST", "/v1/aliases", Access::submitter, alias}};
 }
 
 } // namespace crosstune

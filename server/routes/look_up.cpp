@@ -104,7 +104,7 @@ std::vector<Route> look_up_routes() {
     return {{"GET", "/v1/best", Access::reader, best},
             {"POST", "/v1/look-ups", Access::reader, batch},
             {"GET", "/v1/misses", Access::reader, list_misses},
-            {"POST", "/v1/misses", Access::token, report_misses}};
+            {"POST", "/v1/misses", Access::any_token, report_misses}};
 }
 
 } // namespace crosstune

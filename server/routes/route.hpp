@@ -2,6 +2,7 @@
 
 #include "schema/bundle.hpp"
 #include "schema/transport.hpp"
+#include "server/bearer.hpp"
 #include "server/scheduler/moment.hpp"
 #include "server/store/database.hpp"
 #include "server/store/revisions.hpp"
@@ -13,10 +14,14 @@ struct Subject;
 
 enum class Access : std::uint8_t {
     anyone,
-    /// Open on loopback, or everywhere if the operator says so.
+    /// Any token. Needs none on loopback, or anywhere if the operator says so.
     reader,
-    /// Every route that writes.
-    token,
+    /// A token of any role.
+    any_token,
+    /// These three need a token of that role, or an admin's.
+    submitter,
+    agent,
+    admin,
 };
 
 /// One request, as its handler sees it.
@@ -24,6 +29,7 @@ struct Call {
     Database& database;
     LookUpMemory& memory;
     Moment moment;
+    const Bearer& who;
     /// What stood for the `{...}` in the route's path.
     std::string id;
     Query query;
@@ -90,6 +96,7 @@ std::vector<Route> exchange_routes();
 std::vector<Route> sweep_routes();
 std::vector<Route> fleet_routes();
 std::vector<Route> agent_routes();
+std::vector<Route> token_routes();
 std::vector<Route> operation_routes();
 const std::vector<Route>& all_routes();
 

@@ -86,14 +86,14 @@ Response status(Call& call) {
 } // namespace
 
 std::vector<Route> sweep_routes() {
-    return {{"POST", "/v1/sweeps", Access::token, start},
-            {"POST", "/v1/rounds", Access::token, measure},
-            {"POST", "/v1/profiles", Access::token, profile},
+    return {{"POST", "/v1/sweeps", Access::submitter, start},
+            {"POST", "/v1/rounds", Access::submitter, measure},
+            {"POST", "/v1/profiles", Access::submitter, profile},
             {"GET", "/v1/profiles/{id}", Access::reader, show_profiles},
             {"GET", "/v1/sweeps", Access::reader, list},
             {"GET", "/v1/sweeps/{id}", Access::reader, show},
             {"GET", "/v1/sweeps/{id}/events", Access::reader, events},
-            {"POST", "/v1/sweeps/{id}/cancel", Access::token, cancel},
+            {"POST", "/v1/sweeps/{id}/cancel", Access::submitter, cancel},
             {"GET", "/v1/status", Access::reader, status}};
 }
 

@@ -1,4 +1,5 @@
 #include "schema/job.hpp"
+#include "schema/refusals.hpp"
 #include "schema/reports.hpp"
 #include "schema/transport.hpp"
 #include "schema/wire.hpp"
@@ -160,6 +161,10 @@ TEST_CASE("a failed call is thrown as the fault that caused it") {
     CHECK(CannedTransport({201, "body"}).call({}) == "body");
     CHECK_THROWS_WITH_AS(call_and_get_problem(400), "why", InputError);
     CHECK_THROWS_WITH_AS(call_and_get_problem(401), "why", Unauthorized);
+    CHECK_THROWS_WITH_AS(call_and_get_problem(403), "why", Forbidden);
+    CHECK_THROWS_WITH_AS(call_and_get_problem(408), "why", Unavailable);
+    CHECK_THROWS_WITH_AS(call_and_get_problem(429), "why", Unavailable);
+    CHECK_THROWS_WITH_AS(call_and_get_problem(507), "why", StorageFull);
     CHECK_THROWS_WITH_AS(call_and_get_problem(404), "why", NotFound);
     CHECK_THROWS_WITH_AS(call_and_get_problem(409), "why", Conflict);
     CHECK_THROWS_WITH_AS(call_and_get_problem(503), "why", Unavailable);
