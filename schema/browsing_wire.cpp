@@ -26,7 +26,7 @@ CROSSTUNE_FIELDS(Rate, kernel, application, problem, platform, device, time_ns, 
                  roofline_time_ns)
 CROSSTUNE_FIELDS(RatesReport, rates)
 
-CROSSTUNE_FIELDS(LiveAgent, node, platforms, seen_at, jobs)
+CROSSTUNE_FIELDS(LiveAgent, node, platforms, seen_at, jobs, label, kernels)
 CROSSTUNE_FIELDS(AgentsReport, agents)
 CROSSTUNE_FIELDS(OpenJob, id, kind, state, kernel, version, problem, platform, sweeps, node, served)
 CROSSTUNE_FIELDS(QueueReport, total, jobs)

@@ -11,6 +11,9 @@ struct LiveAgent {
     std::string seen_at;
     /// The ids of the jobs that it holds.
     std::vector<std::int64_t> jobs;
+    std::string label;
+    /// The only kernels that it runs; empty for all.
+    std::vector<std::string> kernels;
 };
 
 struct AgentsReport {

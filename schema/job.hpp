@@ -8,18 +8,33 @@ namespace crosstune {
 
 inline constexpr int protocol_version = 1;
 
+/// The one field of `Hello` and `Welcome` that no protocol may change.
+struct Greeting {
+    int protocol = protocol_version;
+};
+
 struct Hello {
     int protocol = protocol_version;
     /// Random, and new with each process.
     std::string agent;
     std::string node;
     std::vector<Platform> platforms;
+    /// Free text, by which whoever started the agent finds it again.
+    std::string label;
+    /// The only kernels that it runs; empty for all.
+    std::vector<std::string> kernels;
+    /// The compiler, driver and libraries of each of `platforms`, keyed as in a batch's context.
+    /// It may be left empty.
+    std::vector<RunContext> software;
 };
 
 struct Welcome {
     /// Tells databases apart, so that a spool is only ever delivered to its own.
     std::string database;
     double lease_s = 0;
+    int protocol = protocol_version;
+    /// Paths of the libraries that bests on the agent's platforms were linked with.
+    std::vector<std::string> libraries;
 };
 
 struct LeaseRequest {

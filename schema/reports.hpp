@@ -11,6 +11,23 @@ inline std::vector<std::string> names_of_values(Match /*tag*/) {
     return {"exact", "nearest_problem", "similar_platform", "portable", "default"};
 }
 
+/// A best is measured again when the software under it changes.
+struct Recheck {
+    std::string kernel;
+    std::string version;
+    Problem problem;
+    std::string platform;
+    /// Such as `driver: 550.54 to 560.35`.
+    std::vector<std::string> changes;
+    std::string noticed_at;
+    /// Nothing while the best is stale.
+    std::optional<std::string> checked_at;
+    std::optional<double> earlier_time_ns;
+    std::optional<double> time_ns;
+    /// The later time over the earlier, if it is clearly longer.
+    std::optional<double> slowdown;
+};
+
 struct BestReport {
     std::string kernel;
     std::string version;
@@ -27,6 +44,11 @@ struct BestReport {
     std::string verified_by;
     std::optional<std::string> measured_at;
     std::optional<ConversionCost> conversion;
+    /// A compiler, driver or library has changed since it was measured.
+    bool stale = false;
+    std::optional<Recheck> recheck;
+    /// How many of its samples were taken while the device was busy or throttled.
+    std::int64_t disturbed_samples = 0;
 };
 
 enum class CellStatus : std::uint8_t { measured, failed, missing };
@@ -113,6 +135,7 @@ struct AgentEntry {
     std::string node;
     std::vector<std::string> platforms;
     std::string seen_at;
+    std::string label;
 };
 
 struct StatusReport {
@@ -120,6 +143,8 @@ struct StatusReport {
     /// Every open sweep and the latest others, newest first.
     std::vector<SweepReport> sweeps;
     std::int64_t measurements = 0;
+    /// Those still to run, and those that found a slowdown; the latest first.
+    std::vector<Recheck> rechecks;
 };
 
 /// An RFC 9457 problem document.

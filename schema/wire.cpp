@@ -41,7 +41,8 @@ std::string from_base64(std::string text, const std::string& path) {
         stated_class
 #define CROSSTUNE_BEST_FIELDS                                                                      \
     kernel, version, platform, problem, match, settings, time_ns, time_interval_ns,                \
-        default_time_ns, gain, gain_interval, near_ties, verified_by, measured_at, conversion
+        default_time_ns, gain, gain_interval, near_ties, verified_by, measured_at, conversion,     \
+        stale, recheck, disturbed_samples
 
 CROSSTUNE_FIELDS(Platform, CROSSTUNE_PLATFORM_FIELDS)
 CROSSTUNE_FIELDS(Limit, seconds, compiling)
@@ -67,8 +68,9 @@ CROSSTUNE_FIELDS(SweepResult, platform, problem, state, error, settings, time_ns
 CROSSTUNE_FIELDS(SweepReport, id, kernel, version, verified_by, state, submitted_at, submitted_by,
                  results, cross_applying, unserved, warnings)
 
-CROSSTUNE_FIELDS(Hello, protocol, agent, node, platforms)
-CROSSTUNE_FIELDS(Welcome, database, lease_s)
+CROSSTUNE_FIELDS(Greeting, protocol)
+CROSSTUNE_FIELDS(Hello, protocol, agent, node, platforms, label, kernels, software)
+CROSSTUNE_FIELDS(Welcome, database, lease_s, protocol, libraries)
 CROSSTUNE_FIELDS(LeaseRequest, platforms, sweep)
 CROSSTUNE_FIELDS(Known, settings, status, time_ns, message, limit, settled, power_w)
 CROSSTUNE_FIELDS(History::Row, values, time_ns, power_w)
@@ -80,6 +82,8 @@ CROSSTUNE_FIELDS(Heartbeat, leases)
 CROSSTUNE_FIELDS(HeartbeatReply, revoked)
 CROSSTUNE_FIELDS(Batch, lease, number, context, measurements, round, progress, end, error, shares)
 
+CROSSTUNE_FIELDS(Recheck, kernel, version, problem, platform, changes, noticed_at, checked_at,
+                 earlier_time_ns, time_ns, slowdown)
 CROSSTUNE_FIELDS(BestReport, CROSSTUNE_BEST_FIELDS)
 CROSSTUNE_FIELDS(LookUpReport, CROSSTUNE_BEST_FIELDS, CROSSTUNE_PROVENANCE_FIELDS)
 CROSSTUNE_FIELDS(LookUpRequest, kernel, platform, problem, backend, device, limits)
@@ -100,8 +104,8 @@ CROSSTUNE_FIELDS(KernelEntry, name, application, version, language, submitted_at
 CROSSTUNE_FIELDS(KernelsReport, kernels, suite)
 CROSSTUNE_FIELDS(PlatformEntry, CROSSTUNE_PLATFORM_FIELDS, agents)
 CROSSTUNE_FIELDS(PlatformsReport, platforms)
-CROSSTUNE_FIELDS(AgentEntry, node, platforms, seen_at)
-CROSSTUNE_FIELDS(StatusReport, agents, sweeps, measurements)
+CROSSTUNE_FIELDS(AgentEntry, node, platforms, seen_at, label)
+CROSSTUNE_FIELDS(StatusReport, agents, sweeps, measurements, rechecks)
 CROSSTUNE_FIELDS(ErrorReport, type, title, status, detail)
 
 template <>
@@ -154,6 +158,7 @@ CROSSTUNE_WIRE(Progress)
 CROSSTUNE_WIRE(SweepReport)
 CROSSTUNE_WIRE(ProfileRequest)
 CROSSTUNE_WIRE(ProfileReport)
+CROSSTUNE_WIRE(Greeting)
 CROSSTUNE_WIRE(Hello)
 CROSSTUNE_WIRE(Welcome)
 CROSSTUNE_WIRE(LeaseRequest)
