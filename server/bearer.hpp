@@ -1,17 +1,20 @@
 #pragma once
 
+#include <cstdint>
 #include <string>
 #include <vector>
 
 namespace crosstune {
 
-/// Who makes a call. Tokens of one name are one bearer, so that a token can be replaced.
+/// Who makes a call.
 struct Bearer {
-    /// The token's name, the user's login for a call within the process, or else empty.
+    /// The token's name, the user's login for a call within the process, or else empty. A token
+    /// takes over from an earlier one of its name.
     std::string name;
     /// May act on what others have made.
     bool is_admin = false;
-    bool has_token = false;
+    /// The token's id, or 0 if there is none.
+    std::int64_t token = 0;
     /// The only kernels that it may submit or run; none means all.
     std::vector<std::string> kernels;
 };

@@ -27,6 +27,8 @@ struct ServiceOptions {
     std::chrono::milliseconds lease = std::chrono::seconds(20);
     /// Lets callers off loopback read without a token.
     bool open_reads = false;
+    /// Makes callers on loopback, too, need a token to read.
+    bool closed_reads = false;
     std::function<std::int64_t()> clock_ms = now_ms;
     /// `index.html` and the files that it loads from `assets/`.
     Files dashboard;
@@ -56,13 +58,20 @@ public:
         bool wants_to_wait = false;
         /// While it holds, the same request gets the same response.
         Freshness freshness;
+        /// While it holds, no token has been revoked.
+        Freshness admission;
     };
 
     /// Whether its route changes the database, and so needs a token.
     [[nodiscard]] static bool writes(const Request& request);
+    /// The most that its route takes as a body.
+    [[nodiscard]] static std::uint64_t body_limit(const Request& request);
 
     /// The response that turns the caller away, if there is one. It needs no body.
     std::optional<Response> refusal(const Request& request, const Caller& caller);
+    /// Checks the caller each time, so a revoked token ends a long poll or a stream.
+    Answer answer(const Request& request, const Caller& caller);
+    /// For the user of this process, who may do anything.
     Answer answer(const Request& request);
     Response send(const Request& request, const std::stop_token& stop) override;
 

@@ -21,6 +21,16 @@ std::vector<Option> ConnectionOptions::after(std::vector<Option> own) {
     return own;
 }
 
+Option ConnectionOptions::ca_file_option() {
+    return {"--ca-file", "FILE", "Trust these certificates, not the system's (CROSSTUNE_CA_FILE)",
+            &ca_file};
+}
+
+Option ConnectionOptions::plain_http_option() {
+    return {"--plain-http", "", "Allow HTTP without TLS off loopback (CROSSTUNE_PLAIN_HTTP=1)",
+            &plain_http};
+}
+
 std::string ConnectionOptions::url() const {
     if (!database.empty() && !server.empty()) {
         throw InputError("give --db or --server, not both");

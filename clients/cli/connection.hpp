@@ -12,10 +12,14 @@ struct ConnectionOptions {
     std::string database;
     std::string server;
     std::string token_file;
+    std::string ca_file;
+    bool plain_http = false;
     bool json = false;
 
-    /// `own`, and then --db, --server, --token-file and --json.
+    /// `own`, and then --db, --server, --token-file, the two below, and --json.
     std::vector<Option> after(std::vector<Option> own);
+    Option ca_file_option();
+    Option plain_http_option();
 
     /// Empty if the command works on a local database. Options outrank the environment.
     [[nodiscard]] std::string url() const;

@@ -41,6 +41,8 @@ struct Call {
     bool read_only = false;
     /// The handler sets it if a job may have become free to lease.
     bool jobs_changed = false;
+    /// The handler sets it if it has made or revoked a token.
+    bool tokens_changed = false;
     /// The handler sets it to be called again when jobs change, and not to answer yet.
     /// With an `event_response`, it asks for the stream to go on.
     bool wants_to_wait = false;
