@@ -141,6 +141,8 @@ struct Batch {
     std::optional<std::string> error;
     /// With `queued`: the job is to come back once these have run.
     std::vector<Share> shares;
+    /// How much of a time budget the job has taken so far, over all its leases.
+    double spent_s = 0;
 };
 
 } // namespace crosstune

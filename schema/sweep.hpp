@@ -41,6 +41,9 @@ struct SweepRequest {
     Settings only;
     std::optional<std::int64_t> patience;
     bool cold = false;
+    /// Agents' labels. The sweep runs on the platforms of the first agent that comes with each,
+    /// and `platforms` only chooses among those.
+    std::vector<std::string> node_kinds;
 };
 
 struct Failure {
@@ -103,6 +106,22 @@ struct SweepResult : Progress {
     std::optional<ConversionCost> conversion;
 };
 
+/// Nodes that a sweep was started for without knowing their platforms.
+struct NodeKind {
+    /// What their agents give as their label.
+    std::string label;
+    /// Whether one has come.
+    bool arrived = false;
+    std::vector<std::string> platforms;
+    /// Whether an agent of theirs would find work.
+    bool pending = false;
+    /// The latest word from whoever starts their agents.
+    std::string note;
+    std::optional<std::string> noted_at;
+    /// Why no more agents will come.
+    std::optional<std::string> error;
+};
+
 /// `waiting`: a platform that is still to be tuned has no agent, and nothing else is running.
 enum class SweepState : std::uint8_t { running, waiting, done, failed, cancelled };
 inline std::vector<std::string> names_of_values(SweepState /*tag*/) {
@@ -124,6 +143,7 @@ struct SweepReport {
     /// Platforms that have work queued and no agent.
     std::vector<std::string> unserved;
     std::vector<std::string> warnings;
+    std::vector<NodeKind> node_kinds;
 };
 
 } // namespace crosstune

@@ -58,15 +58,16 @@ CROSSTUNE_FIELDS(Profile, platform, label, settings, status, message, time_ns, c
                  bytes, flops, roofline_time_ns)
 CROSSTUNE_FIELDS(ProfileReport, kernel, version, problem, metrics, profiles)
 CROSSTUNE_FIELDS(SweepRequest, kernel, bundle, problems, platforms, strategy, budget, seed,
-                 retry_failed, only, patience, cold)
+                 retry_failed, only, patience, cold, node_kinds)
 CROSSTUNE_FIELDS(Failure, settings, status, message)
 CROSSTUNE_FIELDS(Progress, CROSSTUNE_PROGRESS_FIELDS)
 CROSSTUNE_FIELDS(ConversionCost, time_ns, row_major_time_ns, pays_after_calls)
 CROSSTUNE_FIELDS(SweepResult, platform, problem, state, error, settings, time_ns, default_time_ns,
                  gain, gain_interval, bytes_per_second, flops_per_second, objective,
                  objective_value, conversion, CROSSTUNE_PROGRESS_FIELDS)
+CROSSTUNE_FIELDS(NodeKind, label, arrived, platforms, pending, note, noted_at, error)
 CROSSTUNE_FIELDS(SweepReport, id, kernel, version, verified_by, state, submitted_at, submitted_by,
-                 results, cross_applying, unserved, warnings)
+                 results, cross_applying, unserved, warnings, node_kinds)
 
 CROSSTUNE_FIELDS(Greeting, protocol)
 CROSSTUNE_FIELDS(Hello, protocol, agent, node, platforms, label, kernels, software)
@@ -80,7 +81,8 @@ CROSSTUNE_FIELDS(Job, lease, kind, kernel, bundle, problem, platform, search, kn
                  candidates, histories, judged_by, share, agents, waves, spent_s, metrics)
 CROSSTUNE_FIELDS(Heartbeat, leases)
 CROSSTUNE_FIELDS(HeartbeatReply, revoked)
-CROSSTUNE_FIELDS(Batch, lease, number, context, measurements, round, progress, end, error, shares)
+CROSSTUNE_FIELDS(Batch, lease, number, context, measurements, round, progress, end, error, shares,
+                 spent_s)
 
 CROSSTUNE_FIELDS(Recheck, kernel, version, problem, platform, changes, noticed_at, checked_at,
                  earlier_time_ns, time_ns, slowdown)
