@@ -11,6 +11,7 @@ namespace crosstune {
 
 struct LookUpMemory;
 struct Subject;
+class Traffic;
 
 enum class Access : std::uint8_t {
     anyone,
@@ -39,6 +40,8 @@ struct Call {
     /// Empty if this build has none.
     const Files& dashboard;
     bool read_only = false;
+    /// What has come over HTTP.
+    const Traffic* traffic = nullptr;
     /// The handler sets it if a job may have become free to lease.
     bool jobs_changed = false;
     /// The handler sets it if it has made or revoked a token.
@@ -99,6 +102,7 @@ std::vector<Route> sweep_routes();
 std::vector<Route> fleet_routes();
 std::vector<Route> agent_routes();
 std::vector<Route> token_routes();
+std::vector<Route> upkeep_routes();
 std::vector<Route> operation_routes();
 const std::vector<Route>& all_routes();
 

@@ -1,11 +1,13 @@
 #include "server/store/database.hpp"
 
-#include "schema/errors.hpp"
+#include "schema/refusals.hpp"
 #include "schema/text.hpp"
 #include "server/store/migration.hpp"
 
+#include <spdlog/spdlog.h>
 #include <sys/vfs.h>
 
+#include <algorithm>
 #include <array>
 #include <utility>
 
@@ -31,6 +33,21 @@ void choose_journal(Connection& db, const std::filesystem::path& file) {
     db.script("PRAGMA synchronous = FULL");
     // An import inserts all over the index of settings, which the default 2 MB cannot hold.
     db.script("PRAGMA cache_size = -16000");
+    // A log that one large write has blown up gives the room back.
+    db.script("PRAGMA journal_size_limit = 134217728");
+}
+
+bool is_storage_full(const std::exception_ptr& fault) {
+    try {
+        if (fault) {
+            std::rethrow_exception(fault);
+        }
+    } catch (const StorageFull&) {
+        return true;
+    } catch (...) {
+        return false;
+    }
+    return false;
 }
 
 } // namespace
@@ -123,23 +140,42 @@ void Database::write(const Work& work) {
     done.get();
 }
 
+WriteRecord Database::write_record() {
+    const std::scoped_lock lock(mutex_);
+    return record_;
+}
+
 void Database::write_loop(const std::stop_token& stop) {
+    using Clock = std::chrono::steady_clock;
+    Clock::duration taken{};
+    bool failing = false;
+    Clock::time_point failing_since;
     std::unique_lock lock(mutex_);
     while (arrived_.wait(lock, stop, [this] { return !pending_.empty(); })) {
         std::vector<Pending> group = std::exchange(pending_, {});
         lock.unlock();
-        std::exception_ptr fault;
+        const auto start = Clock::now();
+        bool stored = false;
         try {
-            commit(group);
+            const std::int64_t changes = writer_->integer("SELECT total_changes()");
+            commit(group, std::chrono::duration_cast<std::chrono::milliseconds>(
+                              failing ? start - failing_since : taken));
+            stored = writer_->integer("SELECT total_changes()") != changes;
+            failing = failing && !stored;
             if (after_commit_) {
                 after_commit_(*writer_);
             }
         } catch (...) {
-            fault = std::current_exception();
+            failing_since = std::exchange(failing, true) ? failing_since : start;
+            for (Pending& item : group) {
+                item.fault = item.fault ? item.fault : std::current_exception();
+            }
         }
+        taken = Clock::now() - start;
+        note_outcome(group, stored, taken);
         for (Pending& item : group) {
-            if (fault || item.fault) {
-                item.done.set_exception(item.fault ? item.fault : fault);
+            if (item.fault) {
+                item.done.set_exception(std::move(item.fault));
             } else {
                 item.done.set_value();
             }
@@ -148,10 +184,33 @@ void Database::write_loop(const std::stop_token& stop) {
     }
 }
 
-void Database::commit(std::vector<Pending>& group) {
+void Database::note_outcome(const std::vector<Pending>& group, bool stored,
+                            std::chrono::duration<double> taken) {
+    const auto refused = std::ranges::count_if(group, is_storage_full, &Pending::fault);
+    std::unique_lock lock(mutex_);
+    record_.commits += stored ? 1 : 0;
+    record_.refused += refused;
+    record_.busy_s += taken.count();
+    // A poll that changes nothing succeeds on a full disk too.
+    const bool full = refused > 0 || (record_.disk_full && !stored);
+    if (full == std::exchange(record_.disk_full, full)) {
+        return;
+    }
+    lock.unlock();
+    if (full) {
+        spdlog::error("the disk of {} is full; writes are refused", file_.string());
+    } else {
+        spdlog::info("{} takes writes again", file_.string());
+    }
+}
+
+void Database::commit(std::vector<Pending>& group, std::chrono::milliseconds stalled) {
     Connection& db = *writer_;
     db.run("BEGIN IMMEDIATE");
     try {
+        if (resume_) {
+            resume_(db, stalled);
+        }
         for (Pending& item : group) {
             db.run("SAVEPOINT work");
             try {

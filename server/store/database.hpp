@@ -14,6 +14,17 @@ namespace crosstune {
 /// Whether a file system of this `statfs` type is shared between machines, where WAL is unsafe.
 bool is_network_file_system(std::int64_t type);
 
+/// How the writing has gone since the file was opened.
+struct WriteRecord {
+    std::int64_t commits = 0;
+    /// Writes that found the disk full.
+    std::int64_t refused = 0;
+    /// How long the one writer has been at work.
+    double busy_s = 0;
+    /// From a write that found the disk full until one that was stored.
+    bool disk_full = false;
+};
+
 /// One SQLite file: a single connection for all writes, and a pool for reads.
 /// Safe to use from any number of threads.
 class Database {
@@ -31,6 +42,14 @@ public:
     /// commit is under way shares the next one.
     void write(const Work& work);
 
+    /// `resume` begins each commit, and is told for how long no other write could be stored, as
+    /// after a long import or a full disk. Set it before the first write.
+    using Resume = std::function<void(Connection&, std::chrono::milliseconds stalled)>;
+    void on_resume(Resume resume) { resume_ = std::move(resume); }
+
+    [[nodiscard]] WriteRecord write_record();
+    [[nodiscard]] const std::filesystem::path& file() const { return file_; }
+
 private:
     struct Pending {
         const Work* work;
@@ -40,10 +59,14 @@ private:
 
     std::unique_ptr<Connection> open_reader() const;
     void write_loop(const std::stop_token& stop);
-    void commit(std::vector<Pending>& group);
+    void commit(std::vector<Pending>& group, std::chrono::milliseconds stalled);
+    void note_outcome(const std::vector<Pending>& group, bool stored,
+                      std::chrono::duration<double> taken);
 
     std::filesystem::path file_;
     Work after_commit_;
+    Resume resume_;
+    WriteRecord record_;
     bool absent_ = false;
     std::unique_ptr<Connection> writer_;
     std::mutex mutex_;

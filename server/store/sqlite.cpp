@@ -1,6 +1,6 @@
 #include "server/store/sqlite.hpp"
 
-#include "schema/errors.hpp"
+#include "schema/refusals.hpp"
 #include "schema/text.hpp"
 
 #include <sqlite3.h>
@@ -42,6 +42,7 @@ Rows::~Rows() {
 }
 
 bool Rows::next() {
+    errno = 0;
     const int code = sqlite3_step(statement_.get());
     connection_.check(code == SQLITE_ROW || code == SQLITE_DONE ? SQLITE_OK : code);
     return code == SQLITE_ROW;
@@ -93,7 +94,9 @@ Connection::Connection(std::string path, Mode mode) : path_(std::move(path)) {
     handle_.reset(handle);
     check(code);
     sqlite3_busy_timeout(handle, busy_timeout_ms);
-    script(mode == Mode::write ? "PRAGMA foreign_keys = ON" : "PRAGMA query_only = ON");
+    // A reader sorts in memory, and so needs no room on any disk.
+    script(mode == Mode::write ? "PRAGMA foreign_keys = ON"
+                               : "PRAGMA query_only = ON; PRAGMA temp_store = MEMORY");
 }
 
 void Connection::script(const std::string& sql) {
@@ -115,6 +118,11 @@ std::int64_t Connection::changes() const { return sqlite3_changes64(handle_.get(
 void Connection::check(int code) const {
     if (code == SQLITE_OK) {
         return;
+    }
+    // SQLite calls a spent quota an I/O error, and after a commit it does not keep the cause.
+    if (code == SQLITE_FULL ||
+        (code == SQLITE_IOERR && contains(std::array{ENOSPC, EDQUOT, EFBIG}, errno))) {
+        throw StorageFull(path_ + ": the disk is full, or its quota is spent; nothing was changed");
     }
     const std::string message = path_ + ": " + sqlite3_errmsg(handle_.get());
     // A shortage is no fault of the request, and an agent gives up on a batch that is refused.
