@@ -12,6 +12,7 @@ namespace crosstune {
 namespace {
 
 std::vector<Platform> requested_platforms(Connection& db, const Moment& moment,
+                                          const std::string& kernel,
                                           const std::vector<std::string>& wanted) {
     std::vector<Platform> known;
     std::vector<Platform> served;
@@ -19,7 +20,7 @@ std::vector<Platform> requested_platforms(Connection& db, const Moment& moment,
         if (platform.cores > 0) { // An imported platform has none, and can never have an agent.
             known.push_back(platform);
         }
-        if (is_served(db, moment, platform.name)) {
+        if (is_served(db, moment, platform.name, kernel)) {
             served.push_back(platform);
         }
     }
@@ -83,7 +84,7 @@ void keep_meant_platforms(SweepPlan& plan) {
 
 void place_sweep(Connection& db, const Moment& moment, const std::vector<std::string>& wanted,
                  SweepPlan& plan) {
-    plan.platforms = requested_platforms(db, moment, wanted);
+    plan.platforms = requested_platforms(db, moment, plan.package.kernel.name, wanted);
     if (plan.platforms.empty()) {
         // A fault in the space says more than that no agent is there.
         for (const Problem& problem : plan.problems) {

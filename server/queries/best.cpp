@@ -1,8 +1,10 @@
 #include "server/queries/best.hpp"
 
+#include "schema/marks.hpp"
 #include "schema/wire.hpp"
 #include "server/imports/imported_series.hpp"
 #include "server/queries/conversion.hpp"
+#include "server/queries/rechecks.hpp"
 #include "tuner/matrix.hpp"
 #include "tuner/space.hpp"
 #include "tuner/translation.hpp"
@@ -53,6 +55,7 @@ std::optional<BestReport> exact_best(const StoredKernel& stored, const Problem& 
     report.time_interval_ns = median_interval(pair->best->samples_ns);
     report.near_ties = standing.near_ties();
     report.measured_at = timestamp_text(pair->best->measured_at_ms);
+    report.disturbed_samples = disturbed_samples_of(*pair->best);
     if (with_default) {
         report.default_time_ns = median(pair->other->samples_ns);
         report.gain = pair->gain().value;
@@ -68,6 +71,8 @@ std::optional<BestReport> best_of(Connection& db, const StoredKernel& stored,
         auto best = exact_best(stored, series.problem, standing);
         if (best) {
             best->conversion = conversion_of(db, series, standing, *best);
+            best->recheck = latest_recheck(db, series.id);
+            best->stale = best->recheck && !best->recheck->checked_at;
         }
         return best;
     }

@@ -1,6 +1,7 @@
 #include "server/queries/fleet.hpp"
 
 #include "schema/hash.hpp"
+#include "schema/wire.hpp"
 
 namespace crosstune {
 namespace {
@@ -23,16 +24,18 @@ void add_rows(Rows rows, FieldHash& hash) {
 
 AgentsReport live_agents(Connection& db, const Moment& moment) {
     AgentsReport report;
-    Rows rows =
-        db.query("SELECT id, node, seen_ms FROM agents WHERE expires_ms > ? ORDER BY node, id",
-                 moment.now_ms);
+    Rows rows = db.query("SELECT id, node, seen_ms, label, kernels FROM agents WHERE expires_ms > "
+                         "? ORDER BY node, id",
+                         moment.now_ms);
     while (rows.next()) {
         LiveAgent& agent = report.agents.emplace_back(
             LiveAgent{.node = rows.text(1),
                       .seen_at = timestamp_text(rows.integer(2)),
                       .jobs = integers(db.query("SELECT id FROM jobs WHERE state = 'leased' AND "
                                                 "agent = ? AND expires_ms > ? ORDER BY id",
-                                                rows.text(0), moment.now_ms))});
+                                                rows.text(0), moment.now_ms)),
+                      .label = rows.text(3),
+                      .kernels = decode<std::vector<std::string>>(rows.text(4))});
         Rows platforms =
             db.query("SELECT p.name FROM agent_platforms ap JOIN platforms p ON p.id = "
                      "ap.platform WHERE ap.agent = ? ORDER BY p.name",
@@ -50,7 +53,8 @@ QueueReport open_jobs(Connection& db, const Moment& moment) {
     Rows rows = db.query(
         "SELECT j.id, j.kind, j.state = 'leased' AND j.expires_ms > ?1 AS held, k.name, k.version, "
         "s.problem, p.name, (SELECT node FROM agents WHERE id = j.agent), EXISTS (SELECT 1 FROM "
-        "agent_platforms ap JOIN agents a ON a.id = ap.agent WHERE ap.platform = p.id AND "
+        "agent_platforms ap JOIN agents a ON a.id = ap.agent JOIN agent_kernels ak ON ak.agent = "
+        "a.id AND ak.kernel = k.id WHERE ap.platform = p.id AND "
         "a.expires_ms > ?1) FROM jobs j JOIN series s ON s.id = j.series JOIN kernels k ON k.id = "
         "s.kernel JOIN platforms p ON p.id = s.platform WHERE j.state IN ('queued', 'leased') "
         "ORDER BY held DESC, j.id LIMIT 500",

@@ -1,4 +1,5 @@
 #include "server/scheduler/agents.hpp"
+#include "schema/protocols.hpp"
 #include "schema/wire.hpp"
 #include "server/routes/route.hpp"
 #include "server/scheduler/batches.hpp"
@@ -9,6 +10,8 @@ namespace crosstune {
 namespace {
 
 Response hello(Call& call) {
+    // Before the rest, which another protocol may have in another form.
+    check_protocols(decode<Greeting>(call.body).protocol, protocol_version);
     const auto request = decode<Hello>(call.body);
     return {.body = encode(call.write(
                 [&](Connection& db) { return welcome_agent(db, call.moment, request); }))};

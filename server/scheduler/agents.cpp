@@ -1,43 +1,72 @@
 #include "server/scheduler/agents.hpp"
 
+#include "schema/wire.hpp"
+#include "server/scheduler/rechecks.hpp"
 #include "server/store/platforms.hpp"
 
 #include <fmt/core.h>
+
+#include <algorithm>
 
 namespace crosstune {
 namespace {
 
 constexpr std::int64_t forget_after_ms = std::int64_t{7} * 24 * 3600 * 1000;
+constexpr std::size_t max_label_bytes = 200;
+constexpr std::size_t max_list_entries = 1000;
+
+void check_hello(const Hello& hello) {
+    if (hello.agent.empty() || hello.platforms.empty()) {
+        throw InputError("an agent needs an id and at least one platform");
+    }
+    if (hello.label.size() > max_label_bytes ||
+        std::ranges::any_of(hello.label, [](unsigned char c) { return c < ' '; })) {
+        throw InputError(fmt::format("label: give one line of up to {} bytes", max_label_bytes));
+    }
+    if (hello.kernels.size() > max_list_entries) {
+        throw InputError(fmt::format("kernels: give up to {} names", max_list_entries));
+    }
+    if ((!hello.software.empty() && hello.software.size() != hello.platforms.size()) ||
+        std::ranges::any_of(hello.software,
+                            [](const RunContext& one) { return one.size() > max_list_entries; })) {
+        throw InputError(fmt::format(
+            "software: give an object for each platform, with up to {} keys", max_list_entries));
+    }
+}
 
 } // namespace
 
 Welcome welcome_agent(Connection& db, const Moment& moment, const Hello& hello) {
-    if (hello.protocol != protocol_version) {
-        throw InputError(fmt::format(
-            "the agent speaks protocol {} and the server {}; run the same release on both",
-            hello.protocol, protocol_version));
-    }
-    if (hello.agent.empty() || hello.platforms.empty()) {
-        throw InputError("an agent needs an id and at least one platform");
-    }
+    check_hello(hello);
     db.run("DELETE FROM agents WHERE id = ? OR expires_ms < ?", hello.agent,
            moment.now_ms - forget_after_ms);
-    db.run("INSERT INTO agents VALUES (?, ?, ?, ?, ?)", hello.agent, hello.node, moment.holder,
-           moment.now_ms, moment.now_ms + moment.lease_ms);
-    for (const Platform& platform : hello.platforms) {
+    db.run("INSERT INTO agents (id, node, holder, seen_ms, expires_ms, protocol, label, kernels) "
+           "VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+           hello.agent, hello.node, moment.holder, moment.now_ms, moment.now_ms + moment.lease_ms,
+           std::int64_t{hello.protocol}, hello.label, encode(hello.kernels));
+    for (std::size_t i = 0; i < hello.platforms.size(); ++i) {
+        const Platform& platform = hello.platforms[i];
         if (platform.name.empty() || platform.cores < 1) {
             throw InputError("a platform needs a name and at least one core");
         }
-        db.run("INSERT OR IGNORE INTO agent_platforms VALUES (?, ?)", store_platform(db, platform),
-               hello.agent);
+        const std::int64_t id = store_platform(db, platform);
+        db.run("INSERT OR IGNORE INTO agent_platforms VALUES (?, ?)", id, hello.agent);
+        if (!hello.software.empty()) {
+            note_software(db, moment, id, hello.node, hello.software[i]);
+        }
     }
+    queue_rechecks(db);
     Rows identity = db.query("SELECT id FROM identity");
     identity.next();
-    return {.database = identity.text(0), .lease_s = static_cast<double>(moment.lease_ms) / 1000};
+    return {.database = identity.text(0),
+            .lease_s = static_cast<double>(moment.lease_ms) / 1000,
+            .libraries = libraries_for(db, hello.agent)};
 }
 
 void touch_agent(Connection& db, const Moment& moment, const std::string& agent) {
-    if (db.integer("SELECT count(*) FROM agents WHERE id = ?", agent) == 0) {
+    // One that an earlier release of the server let in must say hello again, and hear the refusal.
+    if (db.integer("SELECT count(*) FROM agents WHERE id = ? AND protocol = ?", agent,
+                   std::int64_t{protocol_version}) == 0) {
         throw NotFound("this server does not know the agent " + agent);
     }
     // Not on every poll, since each change costs a flush to disk.
@@ -52,23 +81,27 @@ void remove_agent(Connection& db, const std::string& agent) {
     db.run("DELETE FROM agents WHERE id = ?", agent);
 }
 
-bool is_served(Connection& db, const Moment& moment, const std::string& platform) {
+bool is_served(Connection& db, const Moment& moment, const std::string& platform,
+               const std::string& kernel) {
     return db.integer("SELECT 1 FROM platforms p JOIN agent_platforms ap ON ap.platform = p.id "
                       "JOIN agents a ON a.id = ap.agent WHERE p.name = ? AND a.holder = ? AND "
-                      "a.expires_ms > ?",
-                      platform, moment.holder, moment.now_ms) != 0;
+                      "a.expires_ms > ? AND (?4 = '' OR a.kernels = '[]' OR ?4 IN (SELECT value "
+                      "FROM json_each(a.kernels)))",
+                      platform, moment.holder, moment.now_ms, kernel) != 0;
 }
 
 std::vector<AgentEntry> list_agents(Connection& db, const Moment& moment) {
     std::vector<AgentEntry> agents;
     Rows rows = db.query(
-        "SELECT a.id, a.node, a.seen_ms, p.name FROM agents a "
+        "SELECT a.id, a.node, a.seen_ms, p.name, a.label FROM agents a "
         "JOIN agent_platforms ap ON ap.agent = a.id JOIN platforms p ON p.id = ap.platform "
         "WHERE a.expires_ms > ? ORDER BY a.node, a.id, p.name",
         moment.now_ms);
     for (std::string previous; rows.next(); previous = rows.text(0)) {
         if (rows.text(0) != previous) {
-            agents.push_back({.node = rows.text(1), .seen_at = timestamp_text(rows.integer(2))});
+            agents.push_back({.node = rows.text(1),
+                              .seen_at = timestamp_text(rows.integer(2)),
+                              .label = rows.text(4)});
         }
         agents.back().platforms.push_back(rows.text(3));
     }

@@ -16,8 +16,10 @@ void touch_agent(Connection& db, const Moment& moment, const std::string& agent)
 /// Its jobs are queued again.
 void remove_agent(Connection& db, const std::string& agent);
 
-/// Whether an agent of `moment.holder` is alive for the platform.
-bool is_served(Connection& db, const Moment& moment, const std::string& platform);
+/// Whether an agent of `moment.holder` is alive for the platform, and runs the kernel if one is
+/// named.
+bool is_served(Connection& db, const Moment& moment, const std::string& platform,
+               const std::string& kernel = "");
 
 std::vector<AgentEntry> list_agents(Connection& db, const Moment& moment);
 

@@ -4,6 +4,7 @@
 #include "server/queries/records.hpp"
 #include "server/scheduler/cross_application.hpp"
 #include "server/scheduler/profiles.hpp"
+#include "server/scheduler/rechecks.hpp"
 #include "server/scheduler/shares.hpp"
 #include "tuner/space.hpp"
 
@@ -71,6 +72,7 @@ void store_batch(Connection& db, const Moment& moment, const Batch& batch) {
     }
     if (!batch.round.empty()) {
         store_round(db, lease, series, batch);
+        finish_recheck(db, moment, series, batch);
         note_record(db, series, moment.now_ms);
     }
     if (batch.end) {

@@ -6,6 +6,7 @@
 #include "server/scheduler/cross_application.hpp"
 #include "server/scheduler/histories.hpp"
 #include "server/scheduler/profiles.hpp"
+#include "server/scheduler/rechecks.hpp"
 #include "server/scheduler/shares.hpp"
 #include "tuner/search/strategy.hpp"
 
@@ -33,7 +34,9 @@ std::optional<Candidate> next_candidate(Connection& db, const std::string& agent
     Rows row = db.query(
         "SELECT j.id, j.kind, j.series FROM jobs j JOIN series s ON s.id = j.series JOIN platforms "
         "p ON p.id = s.platform JOIN agent_platforms ap ON ap.platform = p.id AND ap.agent = ?1 "
-        "WHERE j.state = 'queued' AND instr(?2, p.identity) > 0 AND (?3 IS NULL OR EXISTS (SELECT "
+        "WHERE j.state = 'queued' AND EXISTS (SELECT 1 FROM agent_kernels WHERE agent = ?1 AND "
+        "kernel = s.kernel) "
+        "AND instr(?2, p.identity) > 0 AND (?3 IS NULL OR EXISTS (SELECT "
         "1 FROM sweep_jobs WHERE sweep = ?3 AND job = j.id)) AND NOT EXISTS (SELECT 1 FROM jobs "
         "WHERE state = 'leased' AND series = j.series AND coalesce(parent, id) IS NOT j.parent) "
         "AND "
@@ -105,6 +108,7 @@ std::optional<Job> lease_job(Connection& db, const Moment& moment, const std::st
         if (!stored) {
             continue;
         }
+        add_recheck(db, stored->kernel, series, job);
         if (job.kind == JobKind::cross_apply && job.candidates.empty()) {
             db.run("UPDATE jobs SET state = 'done' WHERE id = ?", candidate->job);
             continue;

@@ -3,6 +3,7 @@
 #include "schema/wire.hpp"
 #include "server/queries/best.hpp"
 #include "server/queries/conversion.hpp"
+#include "server/queries/rechecks.hpp"
 #include "server/scheduler/agents.hpp"
 #include "server/scheduler/shares.hpp"
 #include "tuner/kernel/instance.hpp"
@@ -31,13 +32,21 @@ Standing standing_within(Connection& db, const Kernel& kernel, const Series& ser
     return standing;
 }
 
-void add_best(Connection& db, const StoredKernel& stored, const Series& series,
-              SweepResult& result) {
+void add_best(Connection& db, const StoredKernel& stored, const Series& series, SweepResult& result,
+              std::vector<std::string>& warnings) {
     const Kernel& kernel = kernel_on(stored.kernel, series.platform.backend);
     const Standing standing = standing_within(db, kernel, series);
     const auto best = exact_best(stored, series.problem, standing);
     if (!best || !best->time_ns) {
         return;
+    }
+    // A median stands a few of them.
+    if (const auto samples = std::ssize(standing.pairing(best->settings)->best->samples_ns);
+        best->disturbed_samples * 4 > samples) {
+        warnings.push_back(fmt::format("the best on {} ({}) is doubtful: {} of its {} samples were "
+                                       "taken while the device was busy or throttled",
+                                       series.platform.name, to_text(series.problem),
+                                       best->disturbed_samples, samples));
     }
     const double seconds = *best->time_ns / 1e9;
     result.settings = best->settings;
@@ -104,8 +113,9 @@ SweepReport report_sweep(Connection& db, Moment moment, std::int64_t sweep) {
         const Series series = load_series(db, jobs.integer(1));
         const std::string& platform = series.platform.name;
         const auto state = parse_enum<JobState>(jobs.text(2));
-        const bool moving = state == JobState::leased ||
-                            (state == JobState::queued && is_served(db, moment, platform));
+        const bool moving =
+            state == JobState::leased ||
+            (state == JobState::queued && is_served(db, moment, platform, report.kernel));
         active = active || moving;
         if (state == JobState::queued && !moving) {
             add_once(report.unserved, platform);
@@ -118,7 +128,7 @@ SweepReport report_sweep(Connection& db, Moment moment, std::int64_t sweep) {
                 add_progress_of_shares(db, moment, jobs.integer(5), result);
             }
             if (state == JobState::done && !profiles) {
-                add_best(db, stored, series, result);
+                add_best(db, stored, series, result, report.warnings);
             }
             report.results.push_back(std::move(result));
         } else if (state == JobState::queued || state == JobState::leased) {
@@ -134,7 +144,8 @@ SweepReport report_sweep(Connection& db, Moment moment, std::int64_t sweep) {
 
 StatusReport report_status(Connection& db, const Moment& moment) {
     StatusReport status{.agents = list_agents(db, moment),
-                        .measurements = db.integer("SELECT count(*) FROM measurements")};
+                        .measurements = db.integer("SELECT count(*) FROM measurements"),
+                        .rechecks = list_rechecks(db, moment.now_ms)};
     Rows sweeps = db.query("SELECT sweep FROM jobs j JOIN sweep_jobs sj ON sj.job = j.id WHERE "
                            "j.state IN ('queued', 'leased') UNION SELECT id FROM (SELECT id FROM "
                            "sweeps ORDER BY id DESC LIMIT 10) ORDER BY 1 DESC");

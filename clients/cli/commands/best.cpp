@@ -1,6 +1,7 @@
 #include "clients/cli/best_look_up.hpp"
 #include "clients/cli/connection.hpp"
 #include "clients/cli/conversion_view.hpp"
+#include "clients/cli/recheck_view.hpp"
 #include "clients/cli/settings_formats.hpp"
 #include "clients/cli/views.hpp"
 #include "schema/file.hpp"
@@ -77,6 +78,16 @@ void print_best(const LookUpReport& best) {
     for (const Settings& tie : best.near_ties) {
         print("  near-tie  " + to_text(tie));
     }
+    if (best.recheck) {
+        print("  software  " + outcome_text(*best.recheck));
+        for (const std::string& change : best.recheck->changes) {
+            print("  changed   " + change);
+        }
+    }
+    if (best.disturbed_samples > 0) {
+        print(fmt::format("  disturbed {} of its samples, by a busy or throttled device",
+                          best.disturbed_samples));
+    }
     if (best.verified_by == "default") {
         print("  verified  only against the default settings' output, which is weaker than a "
               "reference");
@@ -116,6 +127,8 @@ ExitCode run(const BestOptions& options, const std::stop_token& stop) {
                 "");
         if (best.match != Match::exact) {
             note(match_text(best));
+        } else if (best.stale) {
+            note(outcome_text(*best.recheck) + ": " + join(best.recheck->changes, "; "));
         }
     } else if (options.connection.json) {
         print(encode(best, 2));

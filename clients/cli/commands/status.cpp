@@ -1,4 +1,5 @@
 #include "clients/cli/connection.hpp"
+#include "clients/cli/recheck_view.hpp"
 #include "clients/cli/views.hpp"
 #include "schema/wire.hpp"
 
@@ -26,9 +27,9 @@ std::string remarks_on(const SweepReport& sweep) {
 
 void print_status(const StatusReport& status) {
     print(fmt::format("{} agents, {} measurements", status.agents.size(), status.measurements));
-    std::vector<TableRow> agents{{"node", "last seen", "platforms"}};
+    std::vector<TableRow> agents{{"node", "last seen", "platforms", "label"}};
     for (const AgentEntry& agent : status.agents) {
-        agents.push_back({agent.node, agent.seen_at, join(agent.platforms)});
+        agents.push_back({agent.node, agent.seen_at, join(agent.platforms), agent.label});
     }
     std::vector<TableRow> sweeps{{"sweep", "kernel", "submitted", "state", "progress"}};
     for (const SweepReport& sweep : status.sweeps) {
@@ -41,6 +42,7 @@ void print_status(const StatusReport& status) {
             print_table(table);
         }
     }
+    print_rechecks(status.rechecks);
 }
 
 ExitCode run(const StatusOptions& options, const std::stop_token& stop) {

@@ -1,0 +1,14 @@
+// Which bests are stale, and what checking them has found.
+#pragma once
+
+#include "schema/reports.hpp"
+#include "server/store/sqlite.hpp"
+
+namespace crosstune {
+
+std::optional<Recheck> latest_recheck(Connection& db, std::int64_t series);
+
+/// Up to 100 that are still to run, or that found a slowdown in the last 30 days.
+std::vector<Recheck> list_rechecks(Connection& db, std::int64_t now_ms);
+
+} // namespace crosstune

@@ -1,0 +1,180 @@
+#include "server/scheduler/rechecks.hpp"
+
+#include "schema/marks.hpp"
+#include "schema/wire.hpp"
+#include "server/queries/best.hpp"
+#include "server/queries/rechecks.hpp"
+
+#include <spdlog/spdlog.h>
+
+#include <algorithm>
+
+namespace crosstune {
+namespace {
+
+/// Times from different days and nodes differ by a few percent with no cause.
+constexpr double clear_slowdown = 1.1;
+constexpr std::int64_t most_libraries = 200;
+
+struct Change {
+    std::int64_t platform;
+    std::string name;
+    std::string version;
+    /// The node had another version before. Otherwise it has only joined those that there are.
+    bool is_replacement;
+};
+
+/// Returns how many bests it marked. A node that joins is no reason to check a best again that has
+/// already run with its version.
+std::int64_t mark_stale(Connection& db, const Moment& moment, const Change& change) {
+    return db.run(
+        "INSERT INTO rechecks (series, earlier, later, wanted, noticed_ms, earlier_time_ns) "
+        "SELECT s.id, json_object(?2, e.value), json_object(?2, ?3), k.id = (SELECT b.kernel FROM "
+        "bundles b JOIN kernels o ON o.id = b.kernel WHERE o.name = k.name ORDER BY b.recency DESC "
+        "LIMIT 1), ?4, m.time_ns FROM series s JOIN kernels k ON k.id = s.kernel "
+        "JOIN rounds r ON r.id = (SELECT max(id) FROM rounds WHERE series = s.id) "
+        "JOIN measurements m ON m.id = (SELECT max(id) FROM measurements WHERE series = s.id AND "
+        "settings = r.winner AND round IS NOT NULL) JOIN contexts c ON c.id = m.context "
+        "JOIN json_each(c.description) e ON e.key = ?2 AND e.value <> ?3 "
+        "WHERE s.platform = ?1 AND (?5 OR NOT EXISTS (SELECT 1 FROM measurements o JOIN contexts "
+        "oc ON oc.id = o.context JOIN json_each(oc.description) oe ON oe.key = ?2 AND oe.value = "
+        "?3 WHERE o.series = s.id AND o.settings = r.winner AND o.round IS NOT NULL)) "
+        "ON CONFLICT (series) WHERE checked_ms IS NULL DO UPDATE SET earlier = json_patch("
+        "excluded.earlier, earlier), later = json_patch(later, excluded.later) "
+        "WHERE later <> json_patch(later, excluded.later)",
+        change.platform, change.name, change.version, moment.now_ms,
+        std::int64_t{change.is_replacement ? 1 : 0});
+}
+
+std::optional<std::string> reported_version(Connection& db, std::int64_t platform,
+                                            const std::string& node, const std::string& name) {
+    Rows row =
+        db.query("SELECT version FROM node_software WHERE platform = ? AND node = ? AND name = ?",
+                 platform, node, name);
+    return row.next() ? row.optional_text(0) : std::nullopt;
+}
+
+/// The id of the open re-check that the batch's round is for, or 0. One that ran on a node with the
+/// earlier software shows that the best still holds there, and is withdrawn: that node's own change
+/// will start another.
+std::int64_t recheck_served_by(Connection& db, const Series& series, const Batch& batch) {
+    const std::int64_t id =
+        db.integer("SELECT id FROM rechecks WHERE series = ? AND checked_ms IS NULL AND lease = ?",
+                   series.id, batch.lease);
+    if (id == 0) {
+        return 0;
+    }
+    // A sweep's final round may have done the work of the job that was queued for it.
+    db.run("UPDATE jobs SET state = 'done' WHERE state = 'queued' AND series = ? AND kind = "
+           "'cross_apply' AND NOT EXISTS (SELECT 1 FROM sweep_jobs WHERE job = jobs.id)",
+           series.id);
+    const bool withdrawn =
+        db.run("DELETE FROM rechecks WHERE id = ?1 AND NOT EXISTS (SELECT 1 FROM json_each("
+               "rechecks.earlier) e LEFT JOIN json_each(?2) c ON c.key = e.key WHERE c.value IS "
+               "NOT e.value)",
+               id, encode(batch.context)) > 0;
+    return withdrawn ? 0 : id;
+}
+
+} // namespace
+
+void note_software(Connection& db, const Moment& moment, std::int64_t platform,
+                   const std::string& node, const RunContext& software) {
+    for (const auto& [name, version] : software) {
+        const auto before = reported_version(db, platform, node, name);
+        if (before == version) {
+            continue;
+        }
+        const bool is_news =
+            before ||
+            db.integer(
+                "SELECT 1 FROM node_software WHERE platform = ? AND name = ? AND version = ?",
+                platform, name, version) == 0;
+        db.run("INSERT OR REPLACE INTO node_software VALUES (?, ?, ?, ?)", platform, node, name,
+               version);
+        if (const std::int64_t stale =
+                is_news ? mark_stale(db, moment, {platform, name, version, before.has_value()})
+                        : 0) {
+            spdlog::info("{} now has {}: {}; bests that this makes stale: {}", node, name, version,
+                         stale);
+        }
+    }
+}
+
+void queue_rechecks(Connection& db) {
+    db.run("INSERT INTO jobs (kind, series) SELECT 'cross_apply', series FROM rechecks r WHERE "
+           "checked_ms IS NULL AND wanted AND NOT EXISTS (SELECT 1 FROM jobs WHERE state IN "
+           "('queued', 'leased') AND series = r.series AND kind = 'cross_apply' AND (state = "
+           "'queued' OR lease = r.lease))");
+}
+
+std::vector<std::string> libraries_for(Connection& db, const std::string& agent) {
+    std::vector<std::string> paths;
+    for (Rows rows = db.query("SELECT DISTINCT l.path FROM agent_platforms ap JOIN "
+                              "platform_libraries l ON l.platform = ap.platform WHERE ap.agent = ? "
+                              "LIMIT ?",
+                              agent, most_libraries);
+         rows.next();) {
+        paths.push_back(rows.text(0));
+    }
+    return paths;
+}
+
+void add_recheck(Connection& db, const Kernel& kernel, const Series& series, Job& job) {
+    if (job.kind == JobKind::profile ||
+        db.run("UPDATE rechecks SET lease = ? WHERE series = ? AND checked_ms IS NULL", job.lease,
+               series.id) == 0) {
+        return;
+    }
+    if (job.kind == JobKind::tune) {
+        for (Known& point : job.known) {
+            point.settled = false;
+        }
+        return;
+    }
+    const Standing standing = load_standing(db, series);
+    if (!standing.best) {
+        db.run("DELETE FROM rechecks WHERE series = ? AND checked_ms IS NULL", series.id);
+        return;
+    }
+    std::vector<Settings> entrants = standing.near_ties();
+    entrants.push_back(*standing.best);
+    if (const auto usual = measured_default(kernel, series.problem, series.platform);
+        usual && !standing.failures.contains(*usual)) {
+        entrants.push_back(*usual);
+    }
+    for (const Settings& settings : entrants) {
+        if (!contains(job.candidates, settings)) {
+            job.candidates.push_back(settings);
+        }
+    }
+}
+
+void finish_recheck(Connection& db, const Moment& moment, const Series& series,
+                    const Batch& batch) {
+    for (const std::string& path : libraries_in(batch.context)) {
+        db.run(
+            "INSERT OR IGNORE INTO platform_libraries SELECT platform, ? FROM series WHERE id = ?",
+            path, series.id);
+    }
+    const std::int64_t id = recheck_served_by(db, series, batch);
+    if (id == 0) {
+        return;
+    }
+    db.run("UPDATE rechecks SET checked_ms = ? WHERE id = ?", moment.now_ms, id);
+    const auto best = std::ranges::find(batch.round, load_best(db, series.id).value_or(Settings{}),
+                                        &Measurement::settings);
+    if (best == batch.round.end() || best->status != Status::ok) {
+        return;
+    }
+    db.run("UPDATE rechecks SET time_ns = ?1, slowdown = iif(?2 > ?3 * earlier_time_ns, ?1 / "
+           "earlier_time_ns, NULL) WHERE id = ?4",
+           median(best->samples_ns), median_interval(best->samples_ns).low, clear_slowdown, id);
+    if (const auto recheck = latest_recheck(db, series.id); recheck && recheck->slowdown) {
+        spdlog::warn("{} ({}) on {} takes {:.2f} times as long as before: {}", recheck->kernel,
+                     to_text(recheck->problem), recheck->platform, *recheck->slowdown,
+                     join(recheck->changes, "; "));
+    }
+}
+
+} // namespace crosstune

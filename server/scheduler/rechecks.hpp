@@ -1,0 +1,27 @@
+// A best goes stale when a node reports other software than it was measured with, and a round
+// checks it again. Only a change in what a node reports starts that, so it cannot go on for ever.
+#pragma once
+
+#include "server/scheduler/moment.hpp"
+#include "server/store/measurements.hpp"
+
+namespace crosstune {
+
+/// Marks the platform's bests that this makes stale. If the node reports nothing new, it costs one
+/// look-up for each entry.
+void note_software(Connection& db, const Moment& moment, std::int64_t platform,
+                   const std::string& node, const RunContext& software);
+
+/// Gives each stale best a job, if it has none: one may have failed, or gone with its sweep.
+void queue_rechecks(Connection& db);
+
+/// The libraries that an agent is to report on.
+std::vector<std::string> libraries_for(Connection& db, const std::string& agent);
+
+/// If the series' best is stale, makes a job that is being leased run the round that checks it.
+void add_recheck(Connection& db, const Kernel& kernel, const Series& series, Job& job);
+
+/// Call when a batch's round has been stored.
+void finish_recheck(Connection& db, const Moment& moment, const Series& series, const Batch& batch);
+
+} // namespace crosstune
