@@ -1,9 +1,12 @@
 #include "agent/agent.hpp"
 
 #include "agent/job_runner.hpp"
+#include "agent/platform/software.hpp"
 #include "agent/profile_job.hpp"
 #include "agent/uplink.hpp"
 #include "schema/hash.hpp"
+#include "schema/marks.hpp"
+#include "schema/protocols.hpp"
 #include "schema/wire.hpp"
 #include "tuner/kernel/backends.hpp"
 
@@ -15,7 +18,6 @@
 namespace crosstune {
 namespace {
 
-constexpr Seconds retry_pause{0.5};
 constexpr Seconds parting_limit{3};
 
 bool compete(const LocalPlatform& a, const LocalPlatform& b) {
@@ -43,22 +45,47 @@ std::vector<Agent::Lane> lanes_of(const std::vector<LocalPlatform>& platforms) {
     return lanes;
 }
 
+Welcome greet(Transport& server, const Hello& hello, const std::stop_token& stop) {
+    std::string answer;
+    try {
+        answer = server.call({"POST", "/v1/agents", encode(hello)}, stop);
+    } catch (const NotFound& error) {
+        throw InputError(fmt::format("the server takes no agents of protocol {} at this URL: {}",
+                                     protocol_version, error.what()));
+    }
+    check_protocols(protocol_version, decode<Greeting>(answer).protocol);
+    return decode<Welcome>(answer);
+}
+
 } // namespace
 
 Agent::Agent(Transport& server, AgentOptions options, const std::stop_token& stop)
-    : server_(server), options_(std::move(options)) {
-    Hello hello{.agent = random_hex(24), .node = options_.host.node};
-    for (const LocalPlatform& local : options_.platforms) {
-        if (std::ranges::count(hello.platforms, identity_of(local.platform), identity_of) == 0) {
-            hello.platforms.push_back(local.platform);
-        }
+    : server_(server), options_(std::move(options)), id_(random_hex(24)),
+      path_("/v1/agents/" + id_), cache_(options_.host.cache, options_.cache_bytes) {
+    const Welcome welcome = say_hello({}, stop);
+    // Only the server knows which libraries its bests rest on.
+    if (!welcome.libraries.empty()) {
+        say_hello(welcome.libraries, stop);
     }
-    const auto welcome = decode<Welcome>(server_.call({"POST", "/v1/agents", encode(hello)}, stop));
-    path_ = "/v1/agents/" + hello.agent;
     uplink_ = std::make_unique<Uplink>(server_, path_,
                                        options_.spool / sha256(welcome.database).substr(0, 16),
-                                       Seconds(std::min(welcome.lease_s / 5, 1.0)));
+                                       options_.spool_bytes, Seconds(welcome.lease_s));
     uplink_->drain(parting_limit);
+}
+
+Welcome Agent::say_hello(const std::vector<std::string>& libraries, const std::stop_token& stop) {
+    Hello hello{.agent = id_,
+                .node = options_.host.node,
+                .label = options_.label,
+                .kernels = options_.kernels};
+    for (const LocalPlatform& local : options_.platforms) {
+        software_[&local] = software_of(local, libraries);
+        if (std::ranges::count(hello.platforms, identity_of(local.platform), identity_of) == 0) {
+            hello.platforms.push_back(local.platform);
+            hello.software.push_back(software_[&local]);
+        }
+    }
+    return greet(server_, hello, stop);
 }
 
 Agent::~Agent() {
@@ -76,16 +103,27 @@ Agent::~Agent() {
     }
 }
 
+void Agent::run(Shift& shift) {
+    cache_.note_growth(); // An agent before this one may have been killed.
+    run_lanes({.shift = shift, .minds_software = true});
+}
+
 void Agent::run(const std::stop_token& stop, std::optional<std::int64_t> sweep) {
-    std::stop_source all_lanes;
-    const std::stop_callback forward(stop, [&all_lanes] { all_lanes.request_stop(); });
+    Shift shift({}, stop);
+    run_lanes({.shift = shift, .sweep = sweep});
+}
+
+void Agent::run_lanes(Duty duty) {
+    const std::stop_callback close(duty.shift.closing(), [&duty] { duty.closing.request_stop(); });
+    const std::stop_callback end(duty.shift.over(), [&duty] { duty.over.request_stop(); });
     std::vector<std::future<void>> lanes;
     for (const Lane& lane : lanes_of(options_.platforms)) {
         lanes.push_back(std::async(std::launch::async, [&, lane] {
             try {
-                serve_lane(lane, sweep, all_lanes.get_token());
+                serve_lane(lane, duty);
             } catch (...) {
-                all_lanes.request_stop();
+                duty.closing.request_stop();
+                duty.over.request_stop();
                 throw;
             }
         }));
@@ -95,32 +133,58 @@ void Agent::run(const std::stop_token& stop, std::optional<std::int64_t> sweep) 
     }
 }
 
-void Agent::serve_lane(const Lane& lane, std::optional<std::int64_t> sweep,
-                       const std::stop_token& stop) {
-    LeaseRequest request{.sweep = sweep};
+void Agent::serve_lane(const Lane& lane, const Duty& duty) {
+    LeaseRequest request{.sweep = duty.sweep};
     for (const LocalPlatform* local : lane) {
         request.platforms.push_back(identity_of(local->platform));
     }
-    bool away = false;
-    while (!stop.stop_requested()) {
+    const std::stop_token closing = duty.closing.get_token();
+    for (BackOff back_off; !closing.stop_requested();) {
         try {
+            cache_.trim_if_due();
+            uplink_->catch_up(closing);
             const std::string body =
-                server_.call({"POST", path_ + "/lease", encode(request)}, stop);
-            if (std::exchange(away, false)) {
+                server_.call({"POST", path_ + "/lease", encode(request)}, closing);
+            if (back_off.is_failing()) {
                 spdlog::info("the server is back");
             }
+            back_off.reset();
+            // Signing off hands back a job that has just come.
+            if (duty.minds_software) {
+                check_software(lane);
+            }
             if (!body.empty()) {
-                execute(decode<Job>(body), lane, stop);
+                const auto at_work = duty.shift.at_work();
+                execute(decode<Job>(body), lane, duty.over.get_token());
             }
         } catch (const Interrupted&) {
             return;
         } catch (const Unavailable& error) {
-            if (!std::exchange(away, true)) {
+            if (!back_off.is_failing()) {
                 spdlog::warn("{}; trying again", error.what());
             }
-            sleep_for(retry_pause, stop);
+            sleep_for(back_off.next(), closing);
         }
     }
+}
+
+void Agent::check_software(const Lane& lane) const {
+    for (const LocalPlatform* local : lane) {
+        const RunContext& known = software_.at(local);
+        if (software_of(*local, libraries_in(known)) != known) {
+            throw SoftwareChanged("the software of " + local->platform.name + " has changed");
+        }
+    }
+}
+
+Package Agent::fetch_package(const Job& job, const std::stop_token& stop) {
+    Package package =
+        open_package(decode<Bundle>(server_.call({"GET", "/v1/bundles/" + job.bundle}, stop)));
+    if (!options_.kernels.empty() && !contains(options_.kernels, package.kernel.name)) {
+        throw Error(fmt::format("the agent on {} runs only {}", options_.host.node,
+                                join(options_.kernels)));
+    }
+    return package;
 }
 
 void Agent::execute(Job job, const Lane& lane, const std::stop_token& stop) {
@@ -139,7 +203,13 @@ void Agent::execute(Job job, const Lane& lane, const std::stop_token& stop) {
     std::int64_t sent = 0;
     const BatchSink sink = [&](const Batch& batch) {
         sent = batch.number;
-        uplink_->submit(batch);
+        uplink_->submit(batch, job_stop.get_token());
+        if (!batch.round.empty()) {
+            software_.at(local).merge(software_of(*local, libraries_in(batch.context)));
+        }
+        if (batch.progress.compiled > 0) {
+            cache_.note_growth();
+        }
         if (batch.end) {
             spdlog::info(
                 "{}: {}", title,
@@ -152,9 +222,7 @@ void Agent::execute(Job job, const Lane& lane, const std::stop_token& stop) {
 
     uplink_->hold(job.lease, job_stop);
     try {
-        const Package package = package_on(
-            open_package(decode<Bundle>(server_.call({"GET", "/v1/bundles/" + job.bundle}, stop))),
-            local->platform.backend);
+        const Package package = package_on(fetch_package(job, stop), local->platform.backend);
         const auto executor =
             make_executor({package, job.problem, *local, options_.host, job_stop.get_token()});
         job.search.only = known_to(package.kernel, job.search.only);
@@ -167,6 +235,9 @@ void Agent::execute(Job job, const Lane& lane, const std::stop_token& stop) {
         end_early(JobState::queued, std::nullopt);
     } catch (const Unavailable&) {
         end_early(JobState::queued, std::nullopt);
+    } catch (const Unauthorized&) {
+        end_early(JobState::queued, std::nullopt);
+        throw;
     } catch (const std::exception& error) {
         end_early(JobState::failed, error.what());
     }

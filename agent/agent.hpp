@@ -1,8 +1,10 @@
 #pragma once
 
+#include "agent/build/cache.hpp"
 #include "agent/executors.hpp"
-#include "schema/job.hpp"
-#include "schema/transport.hpp"
+#include "agent/shift.hpp"
+#include "agent/spool.hpp"
+#include "schema/errors.hpp"
 
 namespace crosstune {
 
@@ -13,6 +15,16 @@ struct AgentOptions {
     HostSetup host;
     /// Holds a folder for each database.
     std::filesystem::path spool;
+    std::int64_t spool_bytes = default_spool_bytes;
+    std::int64_t cache_bytes = default_cache_bytes;
+    std::string label;
+    /// The only kernels that it runs; empty for all.
+    std::vector<std::string> kernels;
+};
+
+/// A compiler, driver or library was replaced, so the platforms have to be found anew.
+struct SoftwareChanged : Error {
+    using Error::Error;
 };
 
 /// Leases jobs and runs them. Platforms that share no cores or device work at the same time.
@@ -22,26 +34,46 @@ public:
     using Lane = std::vector<const LocalPlatform*>;
 
     /// Offers its platforms to the server, and delivers what an earlier agent left in the spool.
-    /// Throws Unavailable if the server is away.
+    /// Throws Unavailable if the server is away, and InputError if it speaks another protocol.
     Agent(Transport& server, AgentOptions options, const std::stop_token& stop);
     Agent(const Agent&) = delete;
     Agent& operator=(const Agent&) = delete;
     /// Hands in what is left, as far as the server answers, and signs off.
     ~Agent();
 
-    /// Returns when `stop` is requested, having handed its jobs back. It outlasts a server that is
-    /// away, and throws Unauthorized, or NotFound if the server has another database now.
+    /// Returns when the shift is over, having handed its jobs back. It outlasts a server that is
+    /// away, and throws Unauthorized, SoftwareChanged, or NotFound if the server has forgotten it.
+    void run(Shift& shift);
+
+    /// The same, for one command: until `stop`, and whatever becomes of the software.
     /// With `sweep`, it takes only that sweep's jobs.
     void run(const std::stop_token& stop, std::optional<std::int64_t> sweep = std::nullopt);
 
 private:
-    void serve_lane(const Lane& lane, std::optional<std::int64_t> sweep,
-                    const std::stop_token& stop);
+    /// What the lanes of one run share.
+    struct Duty {
+        Shift& shift;
+        std::optional<std::int64_t> sweep;
+        bool minds_software = false;
+        /// As the shift's, and also when a lane has failed.
+        std::stop_source closing;
+        std::stop_source over;
+    };
+
+    Welcome say_hello(const std::vector<std::string>& libraries, const std::stop_token& stop);
+    void run_lanes(Duty duty);
+    void serve_lane(const Lane& lane, const Duty& duty);
+    void check_software(const Lane& lane) const;
     void execute(Job job, const Lane& lane, const std::stop_token& stop);
+    Package fetch_package(const Job& job, const std::stop_token& stop);
 
     Transport& server_;
     AgentOptions options_;
+    std::string id_;
     std::string path_;
+    /// As it was when the agent came to know it. Each entry belongs to its platform's lane.
+    std::map<const LocalPlatform*, RunContext> software_;
+    CacheKeeper cache_;
     std::unique_ptr<Uplink> uplink_;
 };
 

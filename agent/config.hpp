@@ -1,4 +1,4 @@
-// The agent's config file. docs/server.md describes it.
+// The agent's config file. docs/agents.md describes it.
 #pragma once
 
 #include "schema/platform.hpp"
@@ -29,11 +29,31 @@ struct PlatformConfig {
     std::vector<std::string> launcher;
 };
 
+/// Each has a default.
+struct AgentLimits {
+    std::optional<double> spool_mib;
+    std::optional<double> cache_mib;
+    std::optional<double> worker_memory_mib;
+    std::optional<double> worker_output_mib;
+};
+
 struct AgentConfig {
     /// Whether each compiler on the PATH, and each device, gives a platform too.
     bool discover = true;
     std::vector<PlatformConfig> platforms;
     std::string origin;
+
+    /// As the options of these names. Paths are taken from the file's folder.
+    std::string server;
+    std::string token_file;
+    std::string ca_file;
+    bool plain_http = false;
+    std::string state;
+    std::string label;
+    std::vector<std::string> kernels;
+    double idle_exit_s = 0;
+    double drain_s = 0;
+    AgentLimits limits;
 };
 
 /// Throws InputError, naming the file and the key.

@@ -34,6 +34,8 @@ public:
     [[nodiscard]] virtual Seconds waited() const = 0;
     [[nodiscard]] virtual std::int64_t compiled() const = 0;
     [[nodiscard]] virtual RunContext context() const = 0;
+    /// For the context: the node's shared libraries that these compiled variants load.
+    virtual RunContext libraries_of(const std::vector<Settings>& /*variants*/) { return {}; }
 };
 
 } // namespace crosstune

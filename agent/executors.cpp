@@ -1,5 +1,8 @@
 #include "agent/executors.hpp"
 
+#include "agent/device/nvml.hpp"
+#include "agent/disturbance/vigil.hpp"
+#include "agent/platform/software.hpp"
 #include "schema/wire.hpp"
 #include "tuner/kernel/backends.hpp"
 #include "tuner/kernel/instance.hpp"
@@ -40,9 +43,18 @@ std::vector<Geometry> geometries_of(const Kernel& kernel, const Problem& problem
     return geometries;
 }
 
-} // namespace
+Gauge gauge_for(const Assignment& assignment) {
+    const LocalPlatform& local = assignment.local;
+    if (!local.is_discrete()) {
+        return core_gauge(local.cores);
+    }
+    if (is_nvidia(*local.device)) {
+        return nvidia_gauge(nvml_library, local.device->id, !assignment.package.kernel.command);
+    }
+    return [] { return Disturbance::none; };
+}
 
-std::unique_ptr<Executor> make_executor(const Assignment& assignment) {
+std::unique_ptr<Executor> bare_executor(const Assignment& assignment) {
     const Kernel& kernel = assignment.package.kernel;
     const Platform& platform = assignment.local.platform;
     if (const auto obstacle = obstacle_on(kernel, platform)) {
@@ -60,20 +72,25 @@ std::unique_ptr<Executor> make_executor(const Assignment& assignment) {
     return make_worker_executor(assignment);
 }
 
+} // namespace
+
+std::unique_ptr<Executor> make_executor(const Assignment& assignment) {
+    return under_vigil(bare_executor(assignment), gauge_for(assignment), assignment.stop);
+}
+
 RunContext context_of(const Assignment& assignment) {
     const LocalPlatform& local = assignment.local;
     utsname system{};
     ::uname(&system);
     RunContext context{{"node", assignment.setup.node},
                        {"system", fmt::format("{} {}", system.sysname, system.release)},
-                       {"compiler", local.host.version},
                        {"crosstune", std::string(product_version())}};
     if (local.device) {
         context["device_uuid"] = local.device->id;
-        context["driver"] = local.device->driver;
-        if (local.platform.backend != Backend::openmp_target) {
-            context["compiler"] = local.device->compiler_version;
-        }
+    }
+    context.merge(software_of(local));
+    if (assignment.package.kernel.language != Language::fortran) {
+        context.erase(fortran_key);
     }
     if (!local.launcher.empty()) {
         context["launcher"] = join(local.launcher, " ");

@@ -1,6 +1,7 @@
 #include "agent/job_runner.hpp"
 
 #include "agent/racer.hpp"
+#include "schema/marks.hpp"
 #include "tuner/race.hpp"
 #include "tuner/random.hpp"
 #include "tuner/search/search.hpp"
@@ -234,6 +235,8 @@ private:
             }
             known_[entry.settings].settled = true;
         }
+        executor_.rest();
+        batch_.context.merge(executor_.libraries_of(entrants));
         batch_.round = std::move(round);
         ++rounds_;
     }
@@ -252,6 +255,7 @@ private:
             const Measurement result = executor_.sample(entry->settings, 1);
             if (result.status == Status::ok) {
                 entry->samples_ns.push_back(result.samples_ns.front());
+                add_marks(result.metrics, entry->metrics);
             } else {
                 *entry = stamped(result, entry->settings);
             }

@@ -1,5 +1,6 @@
 #include "agent/node.hpp"
 
+#include "agent/platform/allocation.hpp"
 #include "schema/errors.hpp"
 #include "schema/file.hpp"
 #include "schema/text.hpp"
@@ -22,14 +23,6 @@ namespace fs = std::filesystem;
 
 constexpr int max_cores = 8192;
 constexpr int word_bits = 8 * sizeof(unsigned long);
-
-std::string read_if_present(const fs::path& path) {
-    try {
-        return trim(read_file(path));
-    } catch (const Error&) {
-        return {};
-    }
-}
 
 std::vector<int> affinity() {
     std::vector<unsigned long> words(max_cores / word_bits);
@@ -85,8 +78,16 @@ void read_limits(const fs::path& group, ControlGroupLimits& limits) {
 
 } // namespace
 
-ControlGroupLimits control_group_limits(const std::string& membership, const fs::path& root) {
-    ControlGroupLimits limits;
+std::string read_if_present(const fs::path& path) {
+    try {
+        return trim(read_file(path));
+    } catch (const Error&) {
+        return {};
+    }
+}
+
+std::vector<fs::path> control_groups(const std::string& membership, const fs::path& root) {
+    std::vector<fs::path> groups;
     for (const std::string& line : split(membership, '\n')) {
         const std::vector<std::string> fields = split(line, ':');
         if (fields.size() < 3) {
@@ -95,8 +96,16 @@ ControlGroupLimits control_group_limits(const std::string& membership, const fs:
         fs::path group = root / fields[1];
         const std::size_t path_start = fields[0].size() + fields[1].size() + 2;
         for (const std::string& part : split(line.substr(path_start), '/')) {
-            read_limits(group /= part, limits);
+            groups.push_back(group /= part);
         }
+    }
+    return groups;
+}
+
+ControlGroupLimits control_group_limits(const std::string& membership, const fs::path& root) {
+    ControlGroupLimits limits;
+    for (const fs::path& group : control_groups(membership, root)) {
+        read_limits(group, limits);
     }
     return limits;
 }
@@ -116,6 +125,7 @@ Node inspect_node() {
             std::clamp<std::size_t>(static_cast<std::size_t>(*limits.cores), 1, node.cores.size()));
     }
     node.memory_bytes = std::min(node.memory_bytes, limits.memory_bytes.value_or(INT64_MAX));
+    keep_to_allocation(node, own_environment());
     return node;
 }
 

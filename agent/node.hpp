@@ -13,9 +13,9 @@ namespace crosstune {
 struct Node {
     std::string name;
     std::string processor;
-    /// The CPU affinity, cut down to the control group's CPU quota.
+    /// The CPU affinity, cut down to the control group's CPU quota and to Slurm's allocation.
     std::vector<int> cores;
-    /// Physical memory, or the control group's limit if that is lower.
+    /// Physical memory, or the limit of either if that is lower.
     std::int64_t memory_bytes = 0;
 };
 
@@ -26,10 +26,17 @@ struct ControlGroupLimits {
     std::optional<std::int64_t> memory_bytes;
 };
 
-/// The tightest limits from a process's group up to the root, for cgroup v1 and v2.
+/// The folders of a process's groups and of all above them, for cgroup v1 and v2.
 /// `membership` is the text of /proc/self/cgroup, and `root` is where the groups are mounted.
+std::vector<std::filesystem::path> control_groups(const std::string& membership,
+                                                  const std::filesystem::path& root);
+
+/// The tightest among those.
 ControlGroupLimits control_group_limits(const std::string& membership,
                                         const std::filesystem::path& root);
+
+/// For files of /proc and /sys. Trimmed, and empty if it cannot be read.
+std::string read_if_present(const std::filesystem::path& path);
 
 double load_average();
 

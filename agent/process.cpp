@@ -1,7 +1,10 @@
 #include "agent/process.hpp"
 
 #include "agent/node.hpp"
+#include "agent/process_usage.hpp"
+#include "agent/waiting.hpp"
 #include "schema/errors.hpp"
+#include "schema/text.hpp"
 
 #include <fcntl.h>
 #include <fmt/core.h>
@@ -11,6 +14,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <csignal>
 #include <cstring>
@@ -22,6 +26,9 @@ namespace {
 constexpr std::size_t max_output_bytes = std::size_t{128} << 10;
 /// Above every descriptor that a child is given.
 constexpr int first_spare_fd = 32;
+constexpr std::chrono::milliseconds memory_interval{50};
+/// Finding a group's members takes a walk over all processes, which a timing would feel.
+constexpr std::int64_t looks_per_walk = 10;
 
 std::vector<std::string> environment_for(const Command& command) {
     std::vector<std::string> entries;
@@ -65,9 +72,22 @@ void prepare_child(std::vector<int>& descriptors, pid_t parent) {
     }
     const rlimit no_core_files{0, 0};
     ::setrlimit(RLIMIT_CORE, &no_core_files);
+    // When the node runs out of memory, Linux is to kill this process rather than the agent.
+    const Descriptor score(::open("/proc/self/oom_score_adj", O_WRONLY));
+    [[maybe_unused]] const ssize_t written = ::write(score.get(), "1000", 4);
     sigset_t none;
     sigemptyset(&none);
     ::sigprocmask(SIG_SETMASK, &none, nullptr);
+}
+
+/// A compiler driver whose child was killed says so, and exits as for any error.
+bool was_killed(const Finished& finished) {
+    constexpr std::array phrases{"signal terminated program", "unable to execute command",
+                                 "terminated with signal"};
+    return finished.exit && !finished.succeeded() &&
+           (finished.exit->from_outside() || std::ranges::any_of(phrases, [&](const char* phrase) {
+                return finished.output.find(phrase) != std::string::npos;
+            }));
 }
 
 } // namespace
@@ -106,14 +126,21 @@ Measurement call_timeout(Seconds limit) {
             .limit = Limit{.seconds = limit.count()}};
 }
 
-bool Exit::from_outside() const { return signal == SIGKILL || signal == SIGTERM; }
+bool Exit::from_outside() const {
+    // A shell or a launcher exits with 128 more than the signal that ended its child.
+    return excess.empty() && contains(std::array{SIGKILL, SIGTERM, SIGINT, SIGHUP, SIGUSR1},
+                                      signal != 0 ? signal : code - 128);
+}
 
 std::string Exit::text() const {
+    if (!excess.empty()) {
+        return excess;
+    }
     return signal == 0 ? fmt::format("exited with status {}", code)
                        : fmt::format("ended by signal {} ({})", signal, ::strsignal(signal));
 }
 
-Process::Process(const Command& command) {
+Process::Process(const Command& command) : limits_(command.limits) {
     std::vector<std::string> arguments = command.arguments;
     std::vector<std::string> environment = environment_for(command);
     const std::vector<char*> argv = pointers_to(arguments);
@@ -160,6 +187,9 @@ std::optional<Exit> Process::exit() const {
     if (::waitid(P_PID, pid_, &info, WEXITED | WNOHANG | WNOWAIT) != 0 || info.si_pid == 0) {
         return std::nullopt;
     }
+    if (is_over_limit()) {
+        return Exit{.signal = SIGKILL, .excess = excess_};
+    }
     return info.si_code == CLD_EXITED ? Exit{.code = info.si_status}
                                       : Exit{.signal = info.si_status};
 }
@@ -172,7 +202,40 @@ bool Process::wait(std::chrono::milliseconds longest, int also) {
     if (watched[0].revents != 0) {
         read_output();
     }
+    enforce_limits();
     return watched[1].revents != 0;
+}
+
+std::int64_t Process::memory_bytes() {
+    if (++looks_ % looks_per_walk == 2) {
+        members_ = members_of_group(pid_);
+    }
+    for (const int known : {pid_, outsider_}) {
+        if (known > 0 && !contains(members_, known)) {
+            members_.push_back(known);
+        }
+    }
+    return resident_bytes(members_);
+}
+
+void Process::enforce_limits() {
+    if (is_over_limit()) {
+        return;
+    }
+    if (output_bytes_ > limits_.output_bytes) {
+        excess_ = fmt::format("wrote more than {} of output (the agent's limits.worker_output_mib)",
+                              bytes_text(static_cast<double>(limits_.output_bytes)));
+    } else if (limits_.memory_bytes < INT64_MAX && Clock::now() - looked_at_ >= memory_interval) {
+        looked_at_ = Clock::now();
+        if (memory_bytes() > limits_.memory_bytes) {
+            excess_ =
+                fmt::format("used more than {} of memory (the agent's limits.worker_memory_mib)",
+                            bytes_text(static_cast<double>(limits_.memory_bytes)));
+        }
+    }
+    if (is_over_limit()) {
+        signal_group(SIGKILL);
+    }
 }
 
 void Process::read_output() {
@@ -182,6 +245,7 @@ void Process::read_output() {
         output_.close();
     } else if (count > 0) {
         collected_.append(buffer.data(), count);
+        output_bytes_ += count;
     }
     if (collected_.size() > 3 * max_output_bytes) {
         collected_.erase(max_output_bytes, collected_.size() - 2 * max_output_bytes);
@@ -190,12 +254,13 @@ void Process::read_output() {
 
 std::string Process::take_output() {
     read_output();
+    output_bytes_ = 0;
     return std::exchange(collected_, {});
 }
 
 Finished run_command(const Command& command, Seconds limit, const std::stop_token& stop) {
-    Process process(command);
     const auto start = Clock::now();
+    Process process(command);
     Finished finished;
     while (!(finished.exit = process.exit()) && Clock::now() - start < limit) {
         process.wait(std::chrono::milliseconds(50));
@@ -203,8 +268,30 @@ Finished run_command(const Command& command, Seconds limit, const std::stop_toke
             throw Interrupted();
         }
     }
+    finished.took = Clock::now() - start;
+    finished.cpu_time = cpu_time_of(process.id());
     finished.output = process.take_output();
     return finished;
+}
+
+void pause_after_kill(const std::stop_token& stop) {
+    sleep_for(Seconds(0.1), stop);
+    if (stop.stop_requested()) {
+        throw Interrupted();
+    }
+}
+
+Finished run_despite_kills(const Command& command, Seconds limit, const std::stop_token& stop) {
+    for (int kills = 1;; ++kills) {
+        Finished finished = run_command(command, limit, stop);
+        if (!was_killed(finished)) {
+            return finished;
+        }
+        pause_after_kill(stop);
+        if (kills == most_kills) {
+            return finished;
+        }
+    }
 }
 
 } // namespace crosstune

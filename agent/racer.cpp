@@ -1,6 +1,7 @@
 #include "agent/racer.hpp"
 
 #include "agent/node.hpp"
+#include "schema/marks.hpp"
 #include "tuner/race.hpp"
 #include "tuner/statistics.hpp"
 
@@ -66,10 +67,13 @@ void Racer::prepare(std::vector<Settings> batch) {
     }
 }
 
-std::vector<double> Racer::sample(const Settings& settings, int count) {
+std::vector<double> Racer::sample(const Settings& settings, int count, Metrics* marks) {
     Measurement result = executor_.sample(settings, count);
     if (result.status != Status::ok) {
         throw VariantFailed(std::move(result));
+    }
+    if (marks != nullptr) {
+        add_marks(result.metrics, *marks);
     }
     return result.samples_ns;
 }
@@ -129,7 +133,7 @@ void Racer::race(Measurement& verified) {
     const Settings settings = verified.settings;
     const auto power_w =
         costs_.needs_power() ? std::optional(measure_power(settings, 1)) : std::nullopt;
-    Race race{.sample = [&](int count) { return sample(settings, count); },
+    Race race{.sample = [&](int count) { return sample(settings, count, &verified.metrics); },
               .leader = leader_,
               .cost =
                   [&](double time_ns) {

@@ -28,7 +28,7 @@ public:
     [[nodiscard]] std::optional<double> fastest_ns() const { return fastest_ns_; }
 
 private:
-    std::vector<double> sample(const Settings& settings, int count);
+    std::vector<double> sample(const Settings& settings, int count, Metrics* marks = nullptr);
     void note_time(double time_ns);
     double slowdown();
     double measure_power(const Settings& settings, int windows);

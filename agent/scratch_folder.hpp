@@ -9,8 +9,9 @@ namespace crosstune {
 /// A new private folder, removed with all that it holds.
 class ScratchFolder {
 public:
-    explicit ScratchFolder(const std::filesystem::path& parent)
-        : path_(std::filesystem::absolute(parent) / ("crosstune-" + random_hex(16))) {
+    explicit ScratchFolder(const std::filesystem::path& parent,
+                           const std::string& name = "crosstune-" + random_hex(16))
+        : path_(std::filesystem::absolute(parent) / name) {
         std::filesystem::create_directories(path_);
         std::filesystem::permissions(path_, std::filesystem::perms::owner_all);
     }

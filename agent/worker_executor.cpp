@@ -1,4 +1,5 @@
 #include "agent/build/compile_queue.hpp"
+#include "agent/platform/software.hpp"
 #include "agent/worker/worker.hpp"
 #include "tuner/kernel/instance.hpp"
 #include "tuner/kernel/placeholders.hpp"
@@ -82,6 +83,18 @@ public:
         context["cache"] = to_text(kernel_.cache);
         context.merge(thread_binding(local_));
         return context;
+    }
+
+    RunContext libraries_of(const std::vector<Settings>& variants) override {
+        std::vector<std::string> files;
+        for (const Settings& settings : variants) {
+            if (const auto& file = compiled_variant(settings).built.file;
+                file.extension() == ".so") {
+                files.push_back(file);
+            }
+        }
+        return libraries_loaded_by(files, local_.command({}), workspace_.claim().cache(),
+                                   job_.stop);
     }
 
 private:

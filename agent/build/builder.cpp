@@ -47,8 +47,11 @@ fs::path Builder::file_for(const Recipe& recipe) const {
         hash.add(std::to_string(static_cast<int>(unit.kind))).add(unit.preamble).add(unit.body);
         hash.add(unit.file).add(join(unit.flags, "\n"));
     }
-    return (uses_node_files(site_.kernel) ? site_.workspace.scratch() : site_.workspace.built()) /
-           (hash.hex(32) + (recipe.is_for_device() ? ".code" : ".so"));
+    fs::path file =
+        (uses_node_files(site_.kernel) ? site_.workspace.scratch() : site_.workspace.built()) /
+        (hash.hex(32) + (recipe.is_for_device() ? ".code" : ".so"));
+    site_.workspace.claim().use(file);
+    return file;
 }
 
 bool Builder::is_done(const fs::path& file) const {

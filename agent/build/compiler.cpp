@@ -21,13 +21,6 @@ std::string excerpt(const std::string& output) {
     return text.starts_with("./") ? text.substr(2) : text;
 }
 
-/// A driver whose child was killed says so, and exits as for any error.
-bool was_killed(const Finished& finished) {
-    return finished.exit && !finished.succeeded() &&
-           (finished.exit->from_outside() ||
-            says(finished, {"signal terminated program", "unable to execute command"}));
-}
-
 } // namespace
 
 Finished BuildSite::run(std::vector<std::string> arguments, const std::stop_token& stop) const {
@@ -35,9 +28,7 @@ Finished BuildSite::run(std::vector<std::string> arguments, const std::stop_toke
     command.folder = workspace.kernel_folder();
     command.environment["TMPDIR"] = workspace.scratch();
     command.environment["LC_ALL"] = "C";
-    const Seconds limit(kernel.compile_timeout_s);
-    const Finished finished = run_command(command, limit, stop);
-    return was_killed(finished) ? run_command(command, limit, stop) : finished;
+    return run_despite_kills(command, Seconds(kernel.compile_timeout_s), stop);
 }
 
 Measurement build_failure(const Finished& finished, double limit_s) {

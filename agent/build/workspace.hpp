@@ -1,6 +1,6 @@
 #pragma once
 
-#include "agent/scratch_folder.hpp"
+#include "agent/build/cache.hpp"
 #include "tuner/kernel/package.hpp"
 
 namespace crosstune {
@@ -15,16 +15,16 @@ public:
     [[nodiscard]] const std::filesystem::path& manifest() const { return manifest_; }
     [[nodiscard]] std::filesystem::path kernel_folder() const { return manifest_.parent_path(); }
     [[nodiscard]] const std::filesystem::path& headers() const { return headers_; }
-    [[nodiscard]] const std::filesystem::path& scratch() const { return scratch_.path(); }
+    [[nodiscard]] const std::filesystem::path& scratch() const { return claim_.scratch(); }
     /// For what is built, and can serve later jobs.
-    [[nodiscard]] std::filesystem::path built() const { return cache_ / "libraries"; }
+    [[nodiscard]] std::filesystem::path built() const { return claim_.cache() / "libraries"; }
+    [[nodiscard]] const CacheClaim& claim() const { return claim_; }
 
     /// Writes files into a folder named after their content, and returns it.
     [[nodiscard]] std::filesystem::path unpack(const char* kind, const Bundle& bundle) const;
 
 private:
-    std::filesystem::path cache_;
-    ScratchFolder scratch_;
+    CacheClaim claim_;
     std::filesystem::path manifest_;
     std::filesystem::path headers_;
 };

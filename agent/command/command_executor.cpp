@@ -1,9 +1,12 @@
 #include "agent/build/compiler.hpp"
 #include "agent/command/command_output.hpp"
+#include "agent/disturbance/gauges.hpp"
 #include "agent/executors.hpp"
 #include "agent/node.hpp"
 #include "agent/occupancy.hpp"
 #include "agent/platform/environment.hpp"
+#include "agent/platform/software.hpp"
+#include "agent/process_usage.hpp"
 #include "tuner/kernel/instance.hpp"
 #include "tuner/kernel/placeholders.hpp"
 #include "tuner/space.hpp"
@@ -21,7 +24,7 @@ class CommandExecutor : public Executor {
 public:
     explicit CommandExecutor(const Assignment& job)
         : job_(job), kernel_(job.package.kernel), lines_(*kernel_.command),
-          occupancy_(job.setup.lock_file, job.local), scratch_(job.setup.cache / "work"),
+          occupancy_(job.setup.lock_file, job.local), claim_(job.setup.cache),
           expected_(lines_.check.expected) {}
 
     [[nodiscard]] std::size_t batch_size() const override { return 2 * job_.local.cores.size(); }
@@ -51,6 +54,7 @@ public:
     Measurement verify(const Settings& settings) override {
         Measurement result = sample(settings, 1);
         result.samples_ns.clear();
+        result.metrics.clear();
         return result;
     }
 
@@ -70,6 +74,7 @@ public:
                 return one;
             }
             all.samples_ns.push_back(one.samples_ns.front());
+            all.metrics.merge(one.metrics);
         }
         return all;
     }
@@ -84,6 +89,18 @@ public:
         RunContext context = context_of(job_);
         context["timed_by"] = lines_.time ? "the program" : "the process's wall time";
         return context;
+    }
+
+    RunContext libraries_of(const std::vector<Settings>& variants) override {
+        std::vector<std::string> programs;
+        Command run_line;
+        for (const Settings& settings : variants) {
+            if (builds_.at(root_of(settings)).status == Status::ok) {
+                run_line = command_for(lines_.run, settings);
+                programs.push_back(run_line.arguments.front());
+            }
+        }
+        return libraries_loaded_by(programs, run_line, claim_.cache(), job_.stop);
     }
 
 private:
@@ -117,7 +134,7 @@ private:
                 hash.add(fill_placeholders(value, values_of(settings)));
             }
         }
-        return scratch_.path() / hash.hex(16);
+        return claim_.scratch() / hash.hex(16);
     }
 
     [[nodiscard]] Command command_for(const CommandLine& line, const Settings& settings) const {
@@ -148,8 +165,8 @@ private:
                        is_program ? 0755 : 0644);
         }
         for (const CommandLine& line : lines_.build) {
-            const Finished finished = run_command(command_for(line, settings),
-                                                  Seconds(kernel_.compile_timeout_s), job_.stop);
+            const Finished finished = run_despite_kills(
+                command_for(line, settings), Seconds(kernel_.compile_timeout_s), job_.stop);
             if (!finished.succeeded()) {
                 return build_failure(finished, kernel_.compile_timeout_s);
             }
@@ -163,8 +180,8 @@ private:
         expected_ = expected_.empty() ? numbers : expected_;
         compare_numbers(lines_.check, numbers, expected_);
         if (!lines_.check.command.empty()) {
-            const Finished finished = run_command(command_for(lines_.check.command, settings),
-                                                  Seconds(10 * kernel_.timeout_s), job_.stop);
+            const Finished finished = run_despite_kills(command_for(lines_.check.command, settings),
+                                                        Seconds(10 * kernel_.timeout_s), job_.stop);
             if (!finished.succeeded()) {
                 throw WrongOutput(fmt::format("the check {}\n{}",
                                               finished.exit ? finished.exit->text() : "did not end",
@@ -181,9 +198,15 @@ private:
         Command command = command_for(lines_.run, settings);
         command.arguments = job_.local.launched(command.arguments).arguments;
         occupancy_.hold_everything(job_.stop);
-        const auto start = Clock::now();
-        const Finished finished = run_command(command, Seconds(kernel_.timeout_s), job_.stop);
-        const std::chrono::duration<double, std::nano> wall_time = Clock::now() - start;
+        const std::vector<int>& cores = job_.local.cores;
+        const Seconds busy_before = core_times(cores).busy;
+        const Finished finished = run_despite_kills(command, Seconds(kernel_.timeout_s), job_.stop);
+        Metrics metrics;
+        // What a launcher starts may be no child of ours, and would pass for another's work.
+        if (job_.local.launcher.empty() && !job_.local.is_discrete() &&
+            was_crowded(finished, core_times(cores).busy - busy_before, cores.size())) {
+            metrics[crowded_metric] = 1;
+        }
         if (!finished.exit) {
             return call_timeout(Seconds(kernel_.timeout_s));
         }
@@ -195,7 +218,8 @@ private:
             check(settings, finished.output);
             return {.samples_ns = {lines_.time ? stated_time_ns(*lines_.time, work_of(settings),
                                                                 finished.output)
-                                               : wall_time.count()}};
+                                               : finished.took.count() * 1e9},
+                    .metrics = metrics};
         } catch (const WrongOutput& wrong) {
             return {.status = Status::wrong_result, .message = trim(wrong.what())};
         }
@@ -210,7 +234,7 @@ private:
     const Kernel& kernel_;
     const CommandLines& lines_;
     Occupancy occupancy_;
-    ScratchFolder scratch_;
+    CacheClaim claim_;
     std::map<fs::path, Measurement> builds_;
     std::vector<double> expected_;
 };

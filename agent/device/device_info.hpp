@@ -33,6 +33,10 @@ struct DeviceInfo {
     DeviceLimits limits;
 };
 
+inline bool is_nvidia(const DeviceInfo& device) {
+    return device.id.starts_with("GPU-") || device.id.starts_with("MIG-");
+}
+
 /// What a node has of one back end.
 struct DeviceList {
     std::vector<DeviceInfo> devices;

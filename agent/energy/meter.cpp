@@ -1,6 +1,6 @@
 #include "agent/energy/meter.hpp"
 
-#include "schema/errors.hpp"
+#include "agent/device/nvml.hpp"
 
 #include <cstdlib>
 
@@ -11,7 +11,7 @@ std::unique_ptr<EnergyMeter> open_meter(const Platform& platform, const RunConte
         if (const auto uuid = context.find("device_uuid"); uuid != context.end() &&
                                                            uuid->second.starts_with("GPU-") &&
                                                            platform.backend != Backend::hip) {
-            return open_nvml("libnvidia-ml.so.1", uuid->second);
+            return open_nvml(nvml_library, uuid->second);
         }
         if (device_class(platform) == "gpu") {
             throw Error("only NVIDIA cards and processors with RAPL have a meter");

@@ -1,6 +1,7 @@
 #include "agent/platform/devices.hpp"
 
 #include "agent/children.hpp"
+#include "agent/platform/allocation.hpp"
 #include "agent/platform/environment.hpp"
 #include "schema/wire.hpp"
 
@@ -66,6 +67,7 @@ void hide_other_amd_devices(Environment& environment, std::size_t ordinal) {
 
 DeviceList find_devices(Backend backend, const LocalPlatform& local) {
     DeviceList list = list_in_child(backend, local);
+    drop_gpus_not_granted(list, local);
     if (std::ranges::none_of(list.devices, is_slice)) {
         return list;
     }

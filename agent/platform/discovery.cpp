@@ -1,5 +1,6 @@
 #include "agent/platform/discovery.hpp"
 
+#include "agent/platform/allocation.hpp"
 #include "agent/platform/devices.hpp"
 #include "agent/platform/environment.hpp"
 #include "agent/platform/host_toolchain.hpp"
@@ -38,6 +39,7 @@ LocalPlatform surroundings_of(const Node& node, const PlatformConfig& config) {
         }
         local.launcher.front() = *program;
     }
+    hide_gpus_not_granted(local);
     if (config.backend == Backend::opencl) {
         // PoCL would start a thread for each core of the node.
         for (const char* name : {"POCL_MAX_PTHREAD_COUNT", "POCL_CPU_MAX_CU_COUNT"}) {

@@ -30,6 +30,8 @@ struct LocalPlatform {
     /// All of it.
     Environment environment = own_environment();
     std::vector<std::string> launcher;
+    /// For its workers, compilers and commands.
+    ProcessLimits limits;
 
     /// Whether variants run somewhere other than on `cores`.
     [[nodiscard]] bool is_discrete() const { return device && !device->is_cpu; }
@@ -41,7 +43,10 @@ struct LocalPlatform {
 
     /// On the platform's cores, in its environment.
     [[nodiscard]] Command command(std::vector<std::string> arguments) const {
-        return {.arguments = std::move(arguments), .environment = environment, .cores = cores};
+        return {.arguments = std::move(arguments),
+                .environment = environment,
+                .cores = cores,
+                .limits = limits};
     }
 
     /// The same, through its launcher.

@@ -1,6 +1,7 @@
 #include "agent/worker/session.hpp"
 
 #include "agent/device/shared_library.hpp"
+#include "agent/disturbance/gauges.hpp"
 #include "agent/worker/conversion_cost.hpp"
 #include "agent/worker/profiling.hpp"
 
@@ -201,6 +202,7 @@ Reply Session::sample(const Order& order) {
     Nanoseconds& one_call = last_call_.try_emplace(order.settings, shortest_sample).first->second;
     const auto start = Steady::now();
     const bool still_warm = last_sampled_ == order.settings && start - last_sampled_at_ < 2ms;
+    const CoreWaits waits;
     if (!device_warm_ || (!still_warm && one_call < warm_up_below)) {
         do {
             one_call = Nanoseconds(time_one_sample(call, one_call));
@@ -210,6 +212,10 @@ Reply Session::sample(const Order& order) {
     Reply reply;
     for (int i = 0; i < order.count; ++i) {
         one_call = Nanoseconds(reply.samples_ns.emplace_back(time_one_sample(call, one_call)));
+    }
+    if ((!opening_.device || opening_.device->is_cpu) &&
+        waits.were_crowded(opening_.cores.size())) {
+        reply.metrics[crowded_metric] = 1;
     }
     last_sampled_ = order.settings;
     last_sampled_at_ = Steady::now();

@@ -80,6 +80,7 @@ void Worker::accept(const Descriptor& listener, const std::stop_token& stop) {
         if (::getsockopt(socket_.get(), SOL_SOCKET, SO_PEERCRED, &peer, &size) == 0 &&
             peer.uid == ::getuid()) {
             launched_pid_ = has_launcher_ && peer.pid != ::getpid() ? peer.pid : 0;
+            process_->watch_also(launched_pid_);
             return;
         }
     }
@@ -102,7 +103,11 @@ void Worker::start(const std::stop_token& stop) {
     const timeval patience{.tv_sec = 10};
     ::setsockopt(socket_.get(), SOL_SOCKET, SO_RCVTIMEO, &patience, sizeof(patience));
     Pipe lifeline = make_pipe();
-    send_files(socket_.get(), {data_.get(), watch_file_.get(), lifeline.read.get()});
+    try {
+        send_files(socket_.get(), {data_.get(), watch_file_.get(), lifeline.read.get()});
+    } catch (const Error& error) {
+        throw Error(fmt::format("{}; it {}", error.what(), report_death().message));
+    }
     lifeline_ = std::move(lifeline.write);
     const Measurement opened = exchange(opening_, housekeeping_limit, stop);
     if (opened.status != Status::ok) {
@@ -110,21 +115,34 @@ void Worker::start(const std::stop_token& stop) {
     }
 }
 
+Measurement Worker::attempt(const Order& order, Seconds call_limit, const std::stop_token& stop) {
+    if (process_ && process_->exit()) {
+        retire();
+    }
+    if (!process_) {
+        start(stop);
+    } else if (std::exchange(paused_, false)) {
+        signal(SIGCONT);
+    }
+    libraries_.insert(order.library);
+    return exchange(order, call_limit, stop);
+}
+
 Measurement Worker::run(const Order& order, Seconds call_limit, const std::stop_token& stop) {
-    for (int attempt = 0;; ++attempt) {
-        if (process_ && process_->exit()) {
-            retire();
+    for (int tries = 1;; ++tries) {
+        deserves_retry_ = false;
+        try {
+            Measurement result = attempt(order, call_limit, stop);
+            if (!deserves_retry_ || (tries == most_kills && !stop.stop_requested())) {
+                return result;
+            }
+        } catch (const Error&) {
+            // It may have been killed as it started.
+            if (!deserves_retry_ || tries == most_kills) {
+                throw;
+            }
         }
-        if (!process_) {
-            start(stop);
-        } else if (std::exchange(paused_, false)) {
-            signal(SIGCONT);
-        }
-        libraries_.insert(order.library);
-        Measurement result = exchange(order, call_limit, stop);
-        if (!std::exchange(killed_from_outside_, false) || attempt > 0) {
-            return result;
-        }
+        pause_after_kill(stop);
     }
 }
 
@@ -152,7 +170,7 @@ Measurement Worker::exchange(const Order& order, Seconds call_limit, const std::
         }
     }
     const auto line = receive_line(socket_.get());
-    if (!line) {
+    if (!line || process_->is_over_limit()) {
         return report_death();
     }
     process_->take_output();
@@ -181,7 +199,9 @@ Measurement Worker::report_death() {
     if (const std::string output = last_words(process_->take_output()); !output.empty()) {
         message += "\n" + output;
     }
-    killed_from_outside_ = exit && exit->from_outside();
+    // The memory may be what other variants have left behind.
+    deserves_retry_ =
+        exit && (exit->from_outside() || (process_->is_over_limit() && libraries_.size() > 1));
     retire();
     return {.status = Status::crash, .message = message};
 }

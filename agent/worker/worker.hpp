@@ -34,6 +34,7 @@ private:
     void start(const std::stop_token& stop);
     void accept(const Descriptor& listener, const std::stop_token& stop);
     void signal(int number) const;
+    Measurement attempt(const Order& order, Seconds call_limit, const std::stop_token& stop);
     Measurement exchange(const Order& order, Seconds call_limit, const std::stop_token& stop);
     Measurement report_death();
 
@@ -50,7 +51,8 @@ private:
     std::unique_ptr<Process> process_;
     std::set<std::string> libraries_;
     bool paused_ = false;
-    bool killed_from_outside_ = false;
+    /// The latest death may not have been the variant's fault.
+    bool deserves_retry_ = false;
 };
 
 } // namespace crosstune

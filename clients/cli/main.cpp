@@ -1,43 +1,14 @@
 #include "agent/children.hpp"
 #include "clients/cli/command.hpp"
+#include "clients/cli/signals.hpp"
 #include "clients/cli/terminal.hpp"
 #include "schema/errors.hpp"
 
 #include <spdlog/sinks/stdout_sinks.h>
 #include <spdlog/spdlog.h>
-#include <unistd.h>
-
-#include <csignal>
-#include <thread>
 
 namespace crosstune::cli {
 namespace {
-
-/// The first signal asks for an orderly stop, and a later one does not wait.
-std::stop_token stop_on_signals() {
-    sigset_t signals;
-    sigemptyset(&signals);
-    sigaddset(&signals, SIGINT);
-    sigaddset(&signals, SIGTERM);
-    if (struct sigaction hang_up{};
-        ::sigaction(SIGHUP, nullptr, &hang_up) == 0 && hang_up.sa_handler != SIG_IGN) {
-        sigaddset(&signals, SIGHUP);
-    }
-    ::pthread_sigmask(SIG_BLOCK, &signals, nullptr);
-    const std::stop_source source;
-    std::thread([signals, source]() mutable {
-        int signal = 0;
-        ::sigwait(&signals, &signal);
-        source.request_stop();
-        // `timeout` and its like signal both the process and its group, which is one request.
-        const auto first = std::chrono::steady_clock::now();
-        while (std::chrono::steady_clock::now() - first < std::chrono::milliseconds(300)) {
-            ::sigwait(&signals, &signal);
-        }
-        ::_exit(static_cast<int>(ExitCode::interrupted));
-    }).detach();
-    return source.get_token();
-}
 
 /// The one place where a fault becomes an exit code.
 ExitCode run(int count, char** arguments) {

@@ -5,11 +5,23 @@
 
 namespace crosstune::cli {
 
+namespace {
+
 namespace fs = std::filesystem;
+
+constexpr std::int64_t default_output_bytes = std::int64_t{1024} << 20;
+
+std::int64_t bytes_or(std::optional<double> mib, std::int64_t usual) {
+    return mib ? static_cast<std::int64_t>(*mib * (1 << 20)) : usual;
+}
+
+} // namespace
 
 Option NodeOptions::config_option() {
     return {"--config", "FILE",
-            "More platforms (CROSSTUNE_CONFIG; default ~/.config/crosstune/agent.json)", &config};
+            "The node's platforms, limits and so on (CROSSTUNE_CONFIG; default "
+            "~/.config/crosstune/agent.json)",
+            &config};
 }
 
 Option NodeOptions::state_option() {
@@ -26,22 +38,36 @@ AgentConfig NodeOptions::agent_config() const {
 }
 
 std::vector<LocalPlatform> NodeOptions::platforms() const {
-    return discover(inspect_node(), agent_config(), hosts_suffice).platforms;
+    const Node node = inspect_node();
+    const AgentConfig settings = agent_config();
+    std::vector<LocalPlatform> found = discover(node, settings, hosts_suffice).platforms;
+    for (LocalPlatform& local : found) {
+        // The rest of the memory is for the agent, and for the time between two looks at a worker.
+        local.limits = {bytes_or(settings.limits.worker_memory_mib, node.memory_bytes / 20 * 19),
+                        bytes_or(settings.limits.worker_output_mib, default_output_bytes)};
+    }
+    return found;
 }
 
+fs::path NodeOptions::state_folder() const { return state.empty() ? agent_config().state : state; }
+
 HostSetup NodeOptions::host_setup() const {
+    const fs::path folder = state_folder();
     return {.node = inspect_node().name,
-            .cache =
-                state.empty() ? user_folder("XDG_CACHE_HOME", ".cache") : fs::path(state) / "cache",
+            .cache = folder.empty() ? user_folder("XDG_CACHE_HOME", ".cache") : folder / "cache",
             .lock_file = node_lock_file()};
 }
 
 AgentOptions NodeOptions::agent_options() const {
+    const fs::path folder = state_folder();
+    const AgentLimits limits = agent_config().limits;
     AgentOptions options{
         .platforms = platforms(),
         .host = host_setup(),
-        .spool = (state.empty() ? user_folder("XDG_STATE_HOME", ".local/state") : fs::path(state)) /
-                 "spool"};
+        .spool =
+            (folder.empty() ? user_folder("XDG_STATE_HOME", ".local/state") : folder) / "spool",
+        .spool_bytes = bytes_or(limits.spool_mib, default_spool_bytes),
+        .cache_bytes = bytes_or(limits.cache_mib, default_cache_bytes)};
     if (options.platforms.empty()) {
         throw Error("this node has no platform: no g++ or clang++ on the PATH builds OpenMP code; "
                     "install one, load its module, or name it in a config file (`crosstune doctor` "

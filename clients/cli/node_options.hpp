@@ -18,6 +18,8 @@ struct NodeOptions {
 
     [[nodiscard]] AgentConfig agent_config() const;
     [[nodiscard]] std::vector<LocalPlatform> platforms() const;
+    /// Empty if neither the option nor the config names one.
+    [[nodiscard]] std::filesystem::path state_folder() const;
     [[nodiscard]] HostSetup host_setup() const;
     /// Throws Error if the node has no platform.
     [[nodiscard]] AgentOptions agent_options() const;

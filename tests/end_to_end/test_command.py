@@ -73,7 +73,7 @@ class CommandTest(ProductTest):
             {}, parameters={"P": [0.01]}, run="sleep {P}", verify={"command": "true"}
         )
         self.assertGreater(self.sweep(kernel)["time_ns"], 1e7)
-        ((context,),) = self.query("SELECT description FROM contexts")
+        (context,) = self.query("SELECT description FROM contexts")[0]
         self.assertIn("wall time", json.loads(context)["timed_by"])
 
     def test_a_missing_program_fails_the_job_and_no_variant(self):

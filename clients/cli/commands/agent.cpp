@@ -1,6 +1,9 @@
-#include "agent/uplink.hpp"
+#include "agent/waiting.hpp"
 #include "clients/cli/connection.hpp"
+#include "clients/cli/locations.hpp"
 #include "clients/cli/node_options.hpp"
+#include "clients/cli/signals.hpp"
+#include "schema/text.hpp"
 
 #include <spdlog/spdlog.h>
 
@@ -11,6 +14,10 @@ namespace {
 
 struct AgentCommandOptions {
     std::vector<std::string> platforms;
+    std::vector<std::string> kernels;
+    std::string label;
+    std::string idle_exit;
+    std::string drain;
     ConnectionOptions connection;
     NodeOptions node;
 };
@@ -29,30 +36,128 @@ void keep_wanted(std::vector<LocalPlatform>& locals, const std::vector<std::stri
     });
 }
 
-ExitCode run(const AgentCommandOptions& options, const std::stop_token& stop) {
-    if (options.connection.url().empty()) {
-        throw InputError("an agent needs --server URL, or CROSSTUNE_SERVER");
+/// Options outrank the environment, and both the config. The config's token goes to no other server
+/// than its own.
+ConnectionOptions connection_for(ConnectionOptions given, const AgentConfig& config) {
+    given.server = given.url().empty() ? config.server : given.url();
+    if (given.server.empty()) {
+        throw InputError(
+            R"(an agent needs --server URL, CROSSTUNE_SERVER, or "server" in its config file)");
     }
-    spdlog::set_level(spdlog::level::info);
-    const auto server = options.connection.connect();
-    AgentOptions agent_options = options.node.agent_options();
-    keep_wanted(agent_options.platforms, options.platforms);
-    for (bool told = false; !stop.stop_requested(); sleep_for(Seconds(0.5), stop)) {
+    if (config.server.empty() || config.server == given.server) {
+        if (given.token_file.empty() && environment("CROSSTUNE_TOKEN").empty()) {
+            given.token_file = config.token_file;
+        }
+        if (given.ca_file.empty() && environment("CROSSTUNE_CA_FILE").empty()) {
+            given.ca_file = config.ca_file;
+        }
+        given.plain_http = given.plain_http || config.plain_http;
+    }
+    return given;
+}
+
+Seconds seconds_of(const std::string& given, const char* option, double configured,
+                   const std::string& key) {
+    const double seconds = given.empty() ? configured : parse_real(given).value_or(-1);
+    if (seconds >= 0 && seconds <= 1e8) {
+        return Seconds(seconds);
+    }
+    throw InputError((given.empty() ? key : option) + ": give 0 to 1e8 seconds");
+}
+
+AgentOptions find_platforms(const AgentCommandOptions& options, const AgentConfig& config) {
+    AgentOptions found = options.node.agent_options();
+    keep_wanted(found.platforms, options.platforms);
+    found.label = options.label.empty() ? config.label : options.label;
+    found.kernels = options.kernels.empty() ? config.kernels : options.kernels;
+    return found;
+}
+
+/// An agent that connects again and again, until its shift closes.
+class StandingAgent {
+public:
+    StandingAgent(const AgentCommandOptions& options, const AgentConfig& config)
+        : options_(options), config_(config),
+          connection_(connection_for(options.connection, config)), server_(connection_.connect()),
+          found_(find_platforms(options, config)) {}
+
+    /// Returns whether it ever reached the server.
+    bool serve(Shift& shift) {
+        for (; !shift.closing().stop_requested(); sleep_for(back_off_.next(), shift.closing())) {
+            try {
+                if (found_ || find_platforms_anew()) {
+                    connect_and_run(shift);
+                }
+            } catch (const Interrupted&) {
+                break;
+            } catch (const SoftwareChanged& error) {
+                spdlog::info("{}; connecting anew", error.what());
+                found_.reset();
+            } catch (const NotFound& error) {
+                spdlog::warn("{}; connecting anew", error.what());
+            } catch (const Unavailable& error) {
+                warn_once(error);
+            }
+        }
+        return has_connected_;
+    }
+
+private:
+    void connect_and_run(Shift& shift) {
+        Agent agent(*server_, *found_, shift.closing());
+        for (const LocalPlatform& local : found_->platforms) {
+            spdlog::info("offering {} to {}", local.platform.name, connection_.server);
+        }
+        has_connected_ = true;
+        warning_.clear();
+        back_off_.reset();
+        agent.run(shift);
+    }
+
+    /// In the middle of an upgrade a compiler may not work, which is no reason to leave.
+    bool find_platforms_anew() {
         try {
-            Agent agent(*server, agent_options, stop);
-            for (const LocalPlatform& local : agent_options.platforms) {
-                spdlog::info("offering {} to {}", local.platform.name, options.connection.url());
-            }
-            told = false;
-            agent.run(stop);
-        } catch (const Interrupted&) {
-            break;
-        } catch (const NotFound& error) {
-            spdlog::warn("{}; connecting anew", error.what());
-        } catch (const Unavailable& error) {
-            if (!std::exchange(told, true)) {
-                spdlog::warn("{}; trying again", error.what());
-            }
+            found_ = find_platforms(options_, config_);
+        } catch (const Error& error) {
+            warn_once(error);
+        }
+        return found_.has_value();
+    }
+
+    void warn_once(const Error& error) {
+        if (std::exchange(warning_, error.what()) != error.what()) {
+            spdlog::warn("{}; trying again", error.what());
+        }
+    }
+
+    const AgentCommandOptions& options_;
+    const AgentConfig& config_;
+    ConnectionOptions connection_;
+    std::unique_ptr<Transport> server_;
+    std::optional<AgentOptions> found_;
+    BackOff back_off_;
+    std::string warning_;
+    bool has_connected_ = false;
+};
+
+ExitCode run(const AgentCommandOptions& options, const std::stop_token& stop) {
+    const std::stop_token stop_now = stop_on_second_signal();
+    spdlog::set_level(spdlog::level::info);
+    const AgentConfig config = options.node.agent_config();
+    const ShiftOptions times{
+        .drain = seconds_of(options.drain, "--drain", config.drain_s, config.origin + ": drain_s"),
+        .idle_exit = seconds_of(options.idle_exit, "--idle-exit", config.idle_exit_s,
+                                config.origin + ": idle_exit_s")};
+    try {
+        StandingAgent agent(options, config);
+        Shift shift(times, stop, stop_now);
+        if (!agent.serve(shift) && !stop.stop_requested()) {
+            throw Error("the agent never reached its server");
+        }
+    } catch (const Error&) {
+        // The same signal may have ended the compilers that were being tried.
+        if (!stop.stop_requested()) {
+            throw;
         }
     }
     return ExitCode::done;
@@ -69,7 +174,15 @@ Subcommand agent_command() {
         {{"--server", "URL", "The server (CROSSTUNE_SERVER)", &o->connection.server},
          {"--token-file", "FILE", "Holds the server's token (or set CROSSTUNE_TOKEN to the token)",
           &o->connection.token_file},
+         o->connection.ca_file_option(),
+         o->connection.plain_http_option(),
          {"--platform", "P", "Offer only this platform; repeatable", &o->platforms},
+         {"--kernel", "NAME", "Run only this kernel; repeatable", &o->kernels},
+         {"--label", "TEXT", "Shown with the agent by the server", &o->label},
+         {"--idle-exit", "SECONDS", "Leave after so long without a job (default: never)",
+          &o->idle_exit},
+         {"--drain", "SECONDS", "How long a job may go on after SIGTERM or SIGUSR1 (default: 0)",
+          &o->drain},
          o->node.config_option(),
          o->node.state_option()},
         [o](const std::stop_token& stop) { return run(*o, stop); }};

@@ -1,0 +1,15 @@
+#pragma once
+
+#include "agent/disturbance/gauges.hpp"
+#include "agent/executor.hpp"
+
+#include <memory>
+
+namespace crosstune {
+
+/// The same executor, whose samples are taken again if the device was disturbed, and marked if
+/// that does not help. Their times play no part in it, so no variant is favoured.
+std::unique_ptr<Executor> under_vigil(std::unique_ptr<Executor> executor, Gauge gauge,
+                                      std::stop_token stop);
+
+} // namespace crosstune
