@@ -1,5 +1,6 @@
-add_library(crosstune_http STATIC http/http_transport.cpp)
-target_link_libraries(crosstune_http PUBLIC crosstune_schema Threads::Threads PRIVATE Boost::headers)
+add_library(crosstune_http STATIC http/http_transport.cpp http/server_url.cpp http/socket.cpp)
+target_link_libraries(crosstune_http
+  PUBLIC crosstune_schema Threads::Threads PRIVATE Boost::headers OpenSSL::SSL)
 
 file(GLOB_RECURSE cli_sources CONFIGURE_DEPENDS cli/*.cpp)
 file(GLOB commands CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/cli/commands

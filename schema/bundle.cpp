@@ -4,6 +4,8 @@
 #include "schema/hash.hpp"
 #include "schema/text.hpp"
 
+#include <climits>
+
 namespace crosstune {
 
 void check_paths(const Bundle& bundle) {
@@ -11,6 +13,10 @@ void check_paths(const Bundle& bundle) {
         for (const std::string& part : split(path, '/')) {
             if (part.empty() || part == "." || part == ".." || contains(part, '\0')) {
                 throw InputError("bundle.files: \"" + path + "\" is not a plain relative path");
+            }
+            if (part.size() > NAME_MAX) {
+                throw InputError("bundle.files: \"" + path.substr(0, 60) +
+                                 "...\" has a name of more than 255 bytes");
             }
         }
         if (const auto inside = bundle.files.lower_bound(path + "/");

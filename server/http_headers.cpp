@@ -3,6 +3,8 @@
 #include "schema/hash.hpp"
 #include "schema/text.hpp"
 
+#include <fmt/core.h>
+
 #define ZLIB_CONST
 #include <zlib.h>
 
@@ -71,6 +73,16 @@ void compress_body(const Preferences& preferences, Response& response, Headers& 
     }
 }
 
+/// Without the empty line that ends it.
+std::string head_of(int status, const Headers& headers, bool keep_alive) {
+    std::string head = fmt::format("HTTP/1.1 {} {}\r\n{}", status, status_title(status),
+                                   keep_alive ? "" : "Connection: close\r\n");
+    for (const auto& [name, value] : headers) {
+        head += name + ": " + value + "\r\n";
+    }
+    return head;
+}
+
 } // namespace
 
 Headers prepare_response(const Request& request, const Preferences& preferences,
@@ -104,6 +116,53 @@ Headers prepare_response(const Request& request, const Preferences& preferences,
         }
     }
     return headers;
+}
+
+std::string status_title(int status) {
+    static const std::map<int, std::string> titles{{200, "OK"},
+                                                   {201, "Created"},
+                                                   {202, "Accepted"},
+                                                   {204, "No Content"},
+                                                   {304, "Not Modified"},
+                                                   {400, "Bad Request"},
+                                                   {401, "Unauthorized"},
+                                                   {403, "Forbidden"},
+                                                   {404, "Not Found"},
+                                                   {405, "Method Not Allowed"},
+                                                   {408, "Request Timeout"},
+                                                   {409, "Conflict"},
+                                                   {413, "Content Too Large"},
+                                                   {429, "Too Many Requests"},
+                                                   {431, "Request Header Fields Too Large"},
+                                                   {500, "Internal Server Error"},
+                                                   {503, "Service Unavailable"},
+                                                   {507, "Insufficient Storage"}};
+    const auto found = titles.find(status);
+    return found == titles.end() ? "" : found->second;
+}
+
+std::string response_text(const Response& response, const Headers& headers, bool keep_alive) {
+    std::string text = head_of(response.status, headers, keep_alive);
+    // The length of a 304 would be taken for that of the cached body.
+    if (response.status != 304 && response.status != 204) {
+        text += fmt::format("Content-Length: {}\r\n", response.body.size());
+    }
+    text.append("\r\n").append(response.body);
+    return text;
+}
+
+std::string EventStream::next(const std::string& event, const Headers& headers) {
+    // By this a client tells a quiet stream from a dead tunnel, and a proxy keeps the stream open.
+    constexpr std::chrono::seconds longest_silence{5};
+    const auto now = std::chrono::steady_clock::now();
+    std::string text = has_begun() ? "" : head_of(200, headers, false) + "\r\n";
+    if (event != last_event_) {
+        text += last_event_ = event;
+    } else if (now - sent_at_ >= longest_silence) {
+        text = ": no change\n\n";
+    }
+    sent_at_ = text.empty() ? sent_at_ : now;
+    return text;
 }
 
 } // namespace crosstune

@@ -1,12 +1,21 @@
 #pragma once
 
+#include "server/http_hosts.hpp"
+#include "server/http_limits.hpp"
 #include "server/service.hpp"
 
 namespace crosstune {
 
-/// Serves until `stop` is requested. `listen` is HOST:PORT, where port 0 takes any free one.
-/// `on_ready` gets the URL once connections are accepted.
-void serve_http(Service& service, const std::string& listen, const std::stop_token& stop,
-                const std::function<void(const std::string& url, bool loopback_only)>& on_ready);
+struct HttpOptions {
+    /// Port 0 takes any free one.
+    Address listen;
+    /// With a certificate among them, the server speaks TLS only.
+    KnownHosts hosts;
+    HttpLimits limits;
+};
+
+/// Serves until `stop` is requested. `on_ready` gets the port once connections are accepted.
+void serve_http(Service& service, const HttpOptions& options, const std::stop_token& stop,
+                const std::function<void(int port)>& on_ready);
 
 } // namespace crosstune

@@ -4,8 +4,10 @@ namespace crosstune {
 
 const std::string* KeptResponses::find(std::string_view request) const {
     const auto found = kept_.find(request);
-    return found != kept_.end() && found->second.freshness.holds() ? &found->second.response
-                                                                   : nullptr;
+    return found != kept_.end() && found->second.freshness.holds() &&
+                   found->second.admission.holds()
+               ? &found->second.response
+               : nullptr;
 }
 
 bool KeptResponses::is_being_renewed(std::string_view request, const std::function<void()>& retry) {
@@ -20,7 +22,7 @@ bool KeptResponses::is_being_renewed(std::string_view request, const std::functi
 }
 
 void KeptResponses::settle(const std::string& request, const std::string& response,
-                           Freshness freshness) {
+                           Freshness freshness, Freshness admission) {
     constexpr std::size_t most_bytes = std::size_t{32} << 20;
     if (bytes_ > most_bytes) {
         kept_.clear();
@@ -30,7 +32,7 @@ void KeptResponses::settle(const std::string& request, const std::string& respon
         bytes_ -= request.size() + old.mapped().response.size();
     }
     if (freshness.latest) {
-        kept_.emplace(request, Kept{response, std::move(freshness)});
+        kept_.emplace(request, Kept{response, std::move(freshness), std::move(admission)});
         bytes_ += request.size() + response.size();
     }
     if (const auto renewal = renewals_.extract(request)) {

@@ -12,18 +12,20 @@ namespace crosstune {
 /// again is answered with no parsing, no query and no other thread. For one thread.
 class KeptResponses {
 public:
-    /// Null if there is none, or the kernel's results have changed since.
+    /// Null if there is none, or the kernel's results or the tokens have changed since.
     [[nodiscard]] const std::string* find(std::string_view request) const;
     /// When a kept response goes stale, all who use it ask at once. The first gets false and makes
     /// the new one; the others get true, and `retry` is called when `settle` is.
     bool is_being_renewed(std::string_view request, const std::function<void()>& retry);
-    /// Call it with every response. It is kept if it has a `freshness`.
-    void settle(const std::string& request, const std::string& response, Freshness freshness);
+    /// Call it with every response. It is kept if it has a `freshness`; see Service::Answer.
+    void settle(const std::string& request, const std::string& response, Freshness freshness,
+                Freshness admission);
 
 private:
     struct Kept {
         std::string response;
         Freshness freshness;
+        Freshness admission;
     };
     struct Hash {
         using is_transparent = void;

@@ -2,6 +2,9 @@
 
 #include "schema/refusals.hpp"
 #include "schema/wire.hpp"
+#include "server/admission.hpp"
+#include "server/http_headers.hpp"
+#include "server/http_limits.hpp"
 #include "server/routes/look_up.hpp"
 #include "server/scheduler/leases.hpp"
 #include "server/scheduler/sweeps.hpp"
@@ -25,39 +28,42 @@ struct Matched {
 };
 
 Matched match_route(const Request& request) {
+    static const auto patterns = [] {
+        std::vector<std::pair<const Route*, std::vector<std::string>>> all;
+        for (const Route& route : all_routes()) {
+            all.emplace_back(&route, split(route.path, '/'));
+        }
+        return all;
+    }();
     const std::vector<std::string> parts =
         split(request.target.substr(0, request.target.find('?')), '/');
     Matched matched;
-    for (const Route& route : all_routes()) {
+    for (const auto& [route, pattern] : patterns) {
         std::string id;
-        const auto fits = [&id](const std::string& pattern, const std::string& part) {
-            return pattern == "{id}" ? !(id = part).empty() : pattern == part;
+        const auto fits = [&id](const std::string& wanted, const std::string& part) {
+            return wanted == "{id}" ? !(id = part).empty() : wanted == part;
         };
-        if (std::ranges::equal(split(route.path, '/'), parts, fits)) {
-            matched.methods.emplace_back(route.method);
-            if (request.method == route.method) {
-                return {&route, id};
+        if (std::ranges::equal(pattern, parts, fits)) {
+            matched.methods.emplace_back(route->method);
+            if (request.method == route->method) {
+                return {route, id};
             }
         }
     }
     return matched;
 }
 
+Response no_route(const Matched& matched) {
+    return matched.methods.empty()
+               ? problem_response(404, "there is no such route; /v1/openapi.json lists them")
+               : problem_response(405, "this route takes " + join(matched.methods));
+}
+
 } // namespace
 
 Response problem_response(int status, const std::string& detail) {
-    static const std::map<int, std::string> titles{{400, "Bad Request"},
-                                                   {401, "Unauthorized"},
-                                                   {404, "Not Found"},
-                                                   {405, "Method Not Allowed"},
-                                                   {409, "Conflict"},
-                                                   {413, "Content Too Large"},
-                                                   {403, "Forbidden"},
-                                                   {507, "Insufficient Storage"},
-                                                   {500, "Internal Server Error"},
-                                                   {503, "Service Unavailable"}};
     return {status,
-            encode(ErrorReport{.title = titles.at(status), .status = status, .detail = detail}),
+            encode(ErrorReport{.title = status_title(status), .status = status, .detail = detail}),
             "application/problem+json"};
 }
 
@@ -91,21 +97,71 @@ struct Service::State {
                    : std::make_unique<DatabaseLock>(options.database,
                                                     options.mode == Mode::serving)),
           database(options.database, lock ? Connection::Mode::write : Connection::Mode::read,
-                   [this](Connection& db) { memory.revisions.catch_up(db); }) {}
+                   [this](Connection& db) { memory.revisions.catch_up(db); }),
+          keyring(database, options.mode == Mode::serving) {}
 
     [[nodiscard]] Moment moment() const {
         return {options.clock_ms(), options.lease.count(), lock ? lock->holder() : 0};
     }
 
+    Bearer bearer_of(const Caller& caller, const Route& route) {
+        return admit(keyring, route.access, caller.token,
+                     options.open_reads || (caller.on_loopback && !options.closed_reads));
+    }
+
+    Answer run(const Request& request, const Matched& matched, const Bearer& who);
+    void wake_agents();
+
     ServiceOptions options;
     std::unique_ptr<DatabaseLock> lock;
     LookUpMemory memory;
     Database database;
+    Keyring keyring;
+    /// Finding a login may ask a directory service, and only writes are recorded.
+    Bearer user = lock ? local_user() : Bearer{.is_admin = true};
     std::mutex mutex;
     std::condition_variable_any changed;
     std::uint64_t changes = 0;
     std::function<void()> listener;
 };
+
+Service::Answer Service::State::run(const Request& request, const Matched& matched,
+                                    const Bearer& who) {
+    const std::size_t mark = request.target.find('?');
+    Call call{.database = database,
+              .memory = memory,
+              .moment = moment(),
+              .who = who,
+              .id = matched.id,
+              .query = mark == std::string::npos ? Query{}
+                                                 : parse_query(request.target.substr(mark + 1)),
+              .body = request.body,
+              .body_file = request.body_file,
+              .dashboard = options.dashboard,
+              .read_only = !lock};
+    if (call.read_only && writes(request)) {
+        throw Conflict("this server only reads its database; `crosstune serve` takes writes");
+    }
+    Response response = matched.route->handle(call);
+    if (call.tokens_changed) {
+        keyring.forget();
+    }
+    if (call.jobs_changed) {
+        wake_agents();
+    }
+    // In the other modes, other processes write to the file unannounced.
+    return {std::move(response), call.wants_to_wait,
+            options.mode == Mode::serving ? call.freshness : Freshness{}};
+}
+
+void Service::State::wake_agents() {
+    const std::scoped_lock held(mutex);
+    ++changes;
+    changed.notify_all();
+    if (listener) {
+        listener();
+    }
+}
 
 Service::Service(ServiceOptions options) : state_(std::make_unique<State>(std::move(options))) {
     if (!state_->lock) {
@@ -128,67 +184,51 @@ bool Service::writes(const Request& request) {
     return route != nullptr && route->access > Access::reader;
 }
 
+std::uint64_t Service::body_limit(const Request& request) {
+    const Route* route = match_route(request).route;
+    switch (route == nullptr ? Access::anyone : route->access) {
+    case Access::submitter: return max_submission_bytes;
+    case Access::agent: return max_agent_body_bytes;
+    case Access::any_token:
+    case Access::admin: return max_other_body_bytes;
+    default: return max_read_body_bytes;
+    }
+}
+
 std::optional<Response> Service::refusal(const Request& request, const Caller& caller) {
     const Matched matched = match_route(request);
     if (matched.route == nullptr) {
-        return answer(request).response;
+        return no_route(matched);
     }
-    const Access access = matched.route->access;
-    bool allowed = access == Access::anyone ||
-                   (access == Access::reader && (caller.on_loopback || state_->options.open_reads));
     try {
-        if (!allowed) {
-            state_->database.read(
-                [&](Connection& db) { allowed = is_valid_token(db, caller.token); });
-        }
+        state_->bearer_of(caller, *matched.route);
+        return std::nullopt;
     } catch (...) {
         return fault_response();
     }
-    if (allowed) {
-        return std::nullopt;
+}
+
+Service::Answer Service::answer(const Request& request, const Caller& caller) {
+    const Matched matched = match_route(request);
+    if (matched.route == nullptr) {
+        return {no_route(matched)};
     }
-    return problem_response(
-        401, fmt::format("{}; set CROSSTUNE_TOKEN to the content of the server's FILE.token, "
-                         "or send it as Authorization: Bearer",
-                         caller.token.empty() ? "this needs a token" : "the token is not valid"));
+    try {
+        // Taken first, so that it misses no revocation that the check does.
+        Freshness admission = state_->keyring.freshness();
+        Answer result = state_->run(request, matched, state_->bearer_of(caller, *matched.route));
+        result.admission = std::move(admission);
+        return result;
+    } catch (...) {
+        return {fault_response()};
+    }
 }
 
 Service::Answer Service::answer(const Request& request) {
     const Matched matched = match_route(request);
-    if (matched.route == nullptr) {
-        return {matched.methods.empty()
-                    ? problem_response(404, "there is no such route; /v1/openapi.json lists them")
-                    : problem_response(405, "this route takes " + join(matched.methods))};
-    }
     try {
-        const std::size_t mark = request.target.find('?');
-        const Bearer who{.name = "admin", .is_admin = true};
-        Call call{.database = state_->database,
-                  .memory = state_->memory,
-                  .moment = state_->moment(),
-                  .who = who,
-                  .id = matched.id,
-                  .query = mark == std::string::npos ? Query{}
-                                                     : parse_query(request.target.substr(mark + 1)),
-                  .body = request.body,
-                  .body_file = request.body_file,
-                  .dashboard = state_->options.dashboard,
-                  .read_only = !state_->lock};
-        if (call.read_only && writes(request)) {
-            throw Conflict("this server only reads its database; `crosstune serve` takes writes");
-        }
-        Response response = matched.route->handle(call);
-        if (call.jobs_changed) {
-            const std::scoped_lock lock(state_->mutex);
-            ++state_->changes;
-            state_->changed.notify_all();
-            if (state_->listener) {
-                state_->listener();
-            }
-        }
-        // In the other modes, other processes write to the file unannounced.
-        return {std::move(response), call.wants_to_wait,
-                state_->options.mode == Mode::serving ? call.freshness : Freshness{}};
+        return matched.route == nullptr ? Answer{no_route(matched)}
+                                        : state_->run(request, matched, state_->user);
     } catch (...) {
         return {fault_response()};
     }

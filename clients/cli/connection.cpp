@@ -1,6 +1,7 @@
 #include "clients/cli/connection.hpp"
 
 #include "clients/cli/kernel_argument.hpp"
+#include "clients/cli/listening.hpp"
 #include "clients/cli/locations.hpp"
 #include "clients/cli/terminal.hpp"
 #include "clients/http/http_transport.hpp"
@@ -17,6 +18,8 @@ std::vector<Option> ConnectionOptions::after(std::vector<Option> own) {
         {"--server", "URL", "A server, in place of a local database (CROSSTUNE_SERVER)", &server});
     own.push_back({"--token-file", "FILE",
                    "Holds the server's token (or set CROSSTUNE_TOKEN to the token)", &token_file});
+    own.push_back(ca_file_option());
+    own.push_back(plain_http_option());
     own.push_back({"--json", "", "Print the result as JSON", &json});
     return own;
 }
@@ -40,12 +43,12 @@ std::string ConnectionOptions::url() const {
 
 std::unique_ptr<Transport> ConnectionOptions::connect(bool writes) const {
     if (const std::string address = url(); !address.empty()) {
-        const std::string token =
-            trim(token_file.empty() ? environment("CROSSTUNE_TOKEN") : read_file(token_file));
-        if (token.find_first_of("\r\n") != std::string::npos) {
-            throw InputError("a token is one line, and this one has several");
-        }
-        return make_http_transport(address, token);
+        return make_http_transport(
+            {.url = address,
+             .token =
+                 trim(token_file.empty() ? environment("CROSSTUNE_TOKEN") : read_file(token_file)),
+             .ca_file = ca_file.empty() ? environment("CROSSTUNE_CA_FILE") : ca_file,
+             .plain_http = allows_plain_http(plain_http)});
     }
     const std::filesystem::path file = database_file(database);
 
@@ -56,11 +59,13 @@ std::unique_ptr<Transport> ConnectionOptions::connect(bool writes) const {
 
 std::string ConnectionOptions::as_arguments() const {
     std::string text;
-    for (const auto& [flag, value] :
-         {std::pair{" --db ", database}, {" --server ", server}, {" --token-file ", token_file}}) {
+    for (const auto& [flag, value] : {std::pair{" --db ", database},
+                                      {" --server ", server},
+                                      {" --token-file ", token_file},
+                                      {" --ca-file ", ca_file}}) {
         text += value.empty() ? "" : flag + shell_word(value);
     }
-    return text;
+    return text + (plain_http ? " --plain-http" : "");
 }
 
 Option SubjectOptions::kernel_option(bool required) {

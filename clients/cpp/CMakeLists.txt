@@ -7,7 +7,8 @@ target_sources(crosstune PRIVATE ${shared_sources})
 # all that an application gets: no store, no search, no logging.
 set(borrowed
   agent/device/gpu_api agent/device/shared_library agent/node
-  clients/cli/locations clients/http/http_transport
+  clients/cli/locations clients/http/http_transport clients/http/server_url clients/http/socket
+  schema/address schema/channel
   schema/client_wire schema/detail/json schema/file schema/hash schema/measurement schema/platform
   schema/text schema/transport schema/value
   tuner/expression/arithmetic tuner/expression/expression tuner/expression/numeric
@@ -29,7 +30,7 @@ foreach(target crosstune_client_core crosstune_client)
     POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
   target_compile_options(${target} PRIVATE -ffunction-sections -fdata-sections)
   target_link_libraries(${target} PRIVATE
-    crosstune_options crosstune_portable fmt::fmt OpenSSL::Crypto Threads::Threads ${CMAKE_DL_LIBS})
+    crosstune_options crosstune_portable fmt::fmt OpenSSL::SSL Threads::Threads ${CMAKE_DL_LIBS})
 endforeach()
 target_compile_definitions(crosstune_client PRIVATE CROSSTUNE_BUILDING_CLIENT)
 target_include_directories(crosstune_client PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)

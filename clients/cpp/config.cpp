@@ -13,8 +13,8 @@ namespace crosstune::client {
 namespace {
 
 std::vector<std::string> option_names() {
-    return {"server",  "token",  "settings",  "cache",        "platform",
-            "backend", "limits", "refresh_s", "report_misses"};
+    return {"server",   "token",   "ca_file", "plain_http", "settings",     "cache",
+            "platform", "backend", "limits",  "refresh_s",  "report_misses"};
 }
 
 std::chrono::seconds period_from(const std::string& value) {
@@ -34,6 +34,12 @@ bool flag_from(const std::string& value) {
     return value == "1";
 }
 
+/// The application may change its working folder later.
+std::filesystem::path anchored(const std::filesystem::path& path) {
+    std::error_code no_working_folder;
+    return std::filesystem::absolute(path, no_working_folder);
+}
+
 } // namespace
 
 void Config::set(const std::string& option, const std::string& value) {
@@ -44,16 +50,16 @@ void Config::set(const std::string& option, const std::string& value) {
             throw InputError("a token is one line, and this one has several");
         }
         token = trim(value);
+    } else if (option == "ca_file") {
+        ca_file = value.empty() ? "" : anchored(value);
+    } else if (option == "plain_http") {
+        plain_http = flag_from(value);
     } else if (option == "settings") {
         settings = split(value, ':');
         std::erase(settings, "");
     } else if (option == "cache") {
-        // The application may change its working folder later.
-        std::error_code no_working_folder;
-        cache = std::filesystem::absolute(
-            value.empty() ? cli::user_folder("XDG_CACHE_HOME", ".cache") / "settings"
-                          : std::filesystem::path(value),
-            no_working_folder);
+        cache = anchored(value.empty() ? cli::user_folder("XDG_CACHE_HOME", ".cache") / "settings"
+                                       : std::filesystem::path(value));
     } else if (option == "platform") {
         platform = trim(value);
     } else if (option == "backend") {

@@ -11,6 +11,8 @@ namespace crosstune::client {
 struct Config {
     std::string server;
     std::string token;
+    std::string ca_file;
+    bool plain_http = false;
     /// Files, and folders of `*.settings.json`.
     std::vector<std::string> settings;
     std::filesystem::path cache;

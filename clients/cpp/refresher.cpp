@@ -187,7 +187,12 @@ void Refresher::send_misses() {
 
 Transport& Refresher::server() {
     if (!server_) {
-        server_ = make_http_transport(config_.server, config_.token);
+        // Thousands of processes that each ask once a minute must not each hold a connection.
+        server_ = make_http_transport({.url = config_.server,
+                                       .token = config_.token,
+                                       .ca_file = config_.ca_file,
+                                       .plain_http = config_.plain_http,
+                                       .keeps_connections = false});
     }
     return *server_;
 }

@@ -1,6 +1,7 @@
 #include "server/scheduler/agents.hpp"
 #include "schema/protocols.hpp"
 #include "schema/wire.hpp"
+#include "server/ownership.hpp"
 #include "server/routes/route.hpp"
 #include "server/scheduler/batches.hpp"
 #include "server/scheduler/leases.hpp"
@@ -12,38 +13,60 @@ namespace {
 Response hello(Call& call) {
     // Before the rest, which another protocol may have in another form.
     check_protocols(decode<Greeting>(call.body).protocol, protocol_version);
-    const auto request = decode<Hello>(call.body);
-    return {.body = encode(call.write(
-                [&](Connection& db) { return welcome_agent(db, call.moment, request); }))};
+    auto request = decode<Hello>(call.body);
+    request.kernels = kernels_allowed(call.who, std::move(request.kernels));
+    return {.body = encode(call.write([&](Connection& db) {
+                check_agent(db, call.who, request.agent);
+                Welcome welcome = welcome_agent(db, call.moment, request);
+                claim_agent(db, call.who, request.agent);
+                return welcome;
+            }))};
 }
 
 Response goodbye(Call& call) {
-    call.database.write([&](Connection& db) { remove_agent(db, call.id); });
+    call.database.write([&](Connection& db) {
+        check_agent(db, call.who, call.id);
+        remove_agent(db, call.id);
+    });
     call.jobs_changed = true;
     return {.status = 204};
 }
 
 Response lease(Call& call) {
     const auto request = decode<LeaseRequest>(call.body);
-    const auto job =
-        call.write([&](Connection& db) { return lease_job(db, call.moment, call.id, request); });
+    const auto job = call.write([&](Connection& db) {
+        check_agent(db, call.who, call.id);
+        std::optional<Job> leased = lease_job(db, call.moment, call.id, request);
+        if (leased) {
+            claim_lease(db, call.who, leased->lease);
+        }
+        return leased;
+    });
     call.wants_to_wait = !job;
     return job ? Response{.body = encode(*job)} : Response{.status = 204};
 }
 
 Response heartbeat(Call& call) {
     const auto request = decode<Heartbeat>(call.body);
-    return {.body = encode(call.write(
-                [&](Connection& db) { return renew_leases(db, call.moment, call.id, request); }))};
+    return {.body = encode(call.write([&](Connection& db) {
+                check_agent(db, call.who, call.id);
+                return renew_leases(db, call.moment, call.id, request);
+            }))};
 }
 
 Response bundle(Call& call) {
-    return {.body = encode(call.read([&](Connection& db) { return load_bundle(db, call.id); }))};
+    return {.body = encode(call.read([&](Connection& db) {
+                check_bundle(db, call.who, call.id);
+                return load_bundle(db, call.id);
+            }))};
 }
 
 Response batch(Call& call) {
     const auto request = decode<Batch>(call.body);
-    call.database.write([&](Connection& db) { store_batch(db, call.moment, request); });
+    call.database.write([&](Connection& db) {
+        check_lease(db, call.who, request.lease);
+        store_batch(db, call.moment, request);
+    });
     call.jobs_changed = request.end || !request.round.empty();
     return {.status = 204};
 }

@@ -1,12 +1,30 @@
 #include "schema/wire.hpp"
 #include "server/imports/import.hpp"
+#include "server/ownership.hpp"
 #include "server/queries/export.hpp"
 #include "server/routes/look_up.hpp"
+#include "server/store/audit.hpp"
+
+#include <fmt/core.h>
 
 #include <fstream>
+#include <set>
 
 namespace crosstune {
 namespace {
+
+/// Only the whole file tells which kernels it has. A refusal undoes the import.
+ImportedFile accounted(Connection& db, const Call& call, ImportedFile file) {
+    std::set<std::string> kernels;
+    for (const ImportedSeries& series : file.series) {
+        check_kernel(call.who, series.kernel);
+        kernels.insert(series.kernel);
+    }
+    record_action(db, call.who, call.moment.now_ms,
+                  fmt::format("imported {} measurements of {} from {}", file.imported,
+                              join({kernels.begin(), kernels.end()}), file.file));
+    return file;
+}
 
 Response import_file(Call& call) {
     const std::string name = call.optional("file");
@@ -30,7 +48,7 @@ Response import_file(Call& call) {
         return file.gcount();
     };
     return {.body = encode(call.write([&](Connection& db) {
-                return import_results(db, source, options, call.moment.now_ms);
+                return accounted(db, call, import_results(db, source, options, call.moment.now_ms));
             }))};
 }
 
@@ -45,8 +63,13 @@ Response export_kernel(Call& call) {
 }
 
 Response alias(Call& call) {
+    check_unlimited(call.who);
+    const std::string name = call.required("alias");
+    const std::string platform = call.required("platform");
     call.database.write([&](Connection& db) {
-        add_alias(db, call.required("alias"), call.required("platform"), call.moment.now_ms);
+        add_alias(db, name, platform, call.moment.now_ms);
+        record_action(db, call.who, call.moment.now_ms,
+                      fmt::format("made {} an alias of {}", name, platform));
     });
     return {.status = 204};
 }

@@ -64,9 +64,10 @@ Response event_response(const std::string& name, const std::string& data) {
 const std::vector<Route>& all_routes() {
     static const std::vector<Route> routes = [] {
         std::vector<Route> all;
-        for (const auto& group : {look_up_routes(), result_routes(), measurement_routes(),
-                                  portability_routes(), exchange_routes(), sweep_routes(),
-                                  fleet_routes(), agent_routes(), operation_routes()}) {
+        for (const auto& group :
+             {look_up_routes(), result_routes(), measurement_routes(), portability_routes(),
+              exchange_routes(), sweep_routes(), fleet_routes(), agent_routes(), token_routes(),
+              operation_routes()}) {
             all.insert(all.end(), group.begin(), group.end());
         }
         return all;

@@ -1,9 +1,13 @@
 #include "server/scheduler/sweeps.hpp"
 #include "schema/wire.hpp"
+#include "server/ownership.hpp"
 #include "server/queries/fleet.hpp"
 #include "server/routes/route.hpp"
 #include "server/scheduler/profiles.hpp"
 #include "server/scheduler/sweep_report.hpp"
+#include "server/store/audit.hpp"
+
+#include <fmt/core.h>
 
 namespace crosstune {
 namespace {
@@ -19,32 +23,39 @@ std::string report(Call& call, std::int64_t id) {
     return encode(call.read([&](Connection& db) { return report_sweep(db, call.moment, id); }));
 }
 
-Response start(Call& call) {
-    const SweepPlan plan = call.read([&](Connection& db) {
-        return plan_sweep(db, call.moment, decode<SweepRequest>(call.body));
+/// `add` queues a sweep, and returns its id. That is undone if its kernel is not the caller's.
+Response submit(Call& call, const char* what, const std::function<std::int64_t(Connection&)>& add) {
+    const std::int64_t id = call.write([&](Connection& db) {
+        const std::int64_t sweep = add(db);
+        const std::string kernel = claim_sweep(db, call.who, sweep);
+        record_action(db, call.who, call.moment.now_ms,
+                      fmt::format("submitted sweep {}, {} {}", sweep, what, kernel));
+        return sweep;
     });
-    const std::int64_t id =
-        call.write([&](Connection& db) { return start_sweep(db, call.moment, plan); });
     call.jobs_changed = true;
     return {.status = 202, .body = report(call, id)};
 }
 
+Response start(Call& call) {
+    const SweepPlan plan = call.read([&](Connection& db) {
+        return plan_sweep(db, call.moment, decode<SweepRequest>(call.body));
+    });
+    return submit(call, "to tune",
+                  [&](Connection& db) { return start_sweep(db, call.moment, plan); });
+}
+
 Response measure(Call& call) {
     const auto request = decode<MeasureRequest>(call.body);
-    const std::int64_t id =
-        call.write([&](Connection& db) { return start_measuring(db, call.moment, request); });
-    call.jobs_changed = true;
-    return {.status = 202, .body = report(call, id)};
+    return submit(call, "a round of",
+                  [&](Connection& db) { return start_measuring(db, call.moment, request); });
 }
 
 Response profile(Call& call) {
     const auto request = decode<ProfileRequest>(call.body);
     const SweepPlan plan =
         call.read([&](Connection& db) { return plan_profiling(db, call.moment, request); });
-    const std::int64_t id =
-        call.write([&](Connection& db) { return start_profiling(db, call.moment, plan, request); });
-    call.jobs_changed = true;
-    return {.status = 202, .body = report(call, id)};
+    return submit(call, "a profile of",
+                  [&](Connection& db) { return start_profiling(db, call.moment, plan, request); });
 }
 
 Response show_profiles(Call& call) {
@@ -73,7 +84,16 @@ Response events(Call& call) {
 }
 
 Response cancel(Call& call) {
-    call.database.write([&](Connection& db) { cancel_sweep(db, sweep_id(call)); });
+    const std::int64_t sweep = sweep_id(call);
+    call.database.write([&](Connection& db) {
+        check_sweep(db, call.who, sweep);
+        const SweepState before = report_sweep(db, call.moment, sweep).state;
+        cancel_sweep(db, sweep);
+        if (report_sweep(db, call.moment, sweep).state != before) {
+            record_action(db, call.who, call.moment.now_ms,
+                          fmt::format("cancelled sweep {}", sweep));
+        }
+    });
     call.jobs_changed = true;
     return show(call);
 }

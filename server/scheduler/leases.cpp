@@ -118,7 +118,8 @@ std::optional<Job> lease_job(Connection& db, const Moment& moment, const std::st
         }
         job.kernel = stored->kernel.name;
         job.bundle = stored->bundle_hash;
-        db.run("INSERT INTO leases VALUES (?, ?, ?)", job.lease, candidate->job, stored->bundle);
+        db.run("INSERT INTO leases (id, job, bundle) VALUES (?, ?, ?)", job.lease, candidate->job,
+               stored->bundle);
         db.run(
             "UPDATE jobs SET state = 'leased', lease = ?, agent = ?, expires_ms = ? WHERE id = ?",
             job.lease, agent, moment.now_ms + moment.lease_ms, candidate->job);

@@ -88,8 +88,8 @@ SweepState state_of(const SweepReport& report, bool cancelled, bool active, bool
 } // namespace
 
 SweepReport report_sweep(Connection& db, Moment moment, std::int64_t sweep) {
-    Rows row = db.query("SELECT bundle, warnings, holder, cancelled, submitted_ms, metrics FROM "
-                        "sweeps WHERE id = ?",
+    Rows row = db.query("SELECT bundle, warnings, holder, cancelled, submitted_ms, metrics, "
+                        "submitted_by FROM sweeps WHERE id = ?",
                         sweep);
     if (!row.next()) {
         throw NotFound(fmt::format("there is no sweep {}; `crosstune status` lists them", sweep));
@@ -101,6 +101,7 @@ SweepReport report_sweep(Connection& db, Moment moment, std::int64_t sweep) {
                        .version = stored.version,
                        .verified_by = to_text(stored.kernel.answer),
                        .submitted_at = timestamp_text(row.integer(4)),
+                       .submitted_by = row.text(6),
                        .warnings = decode<std::vector<std::string>>(row.text(1))};
     const bool profiles = !row.is_null(5);
     bool active = false;

@@ -72,7 +72,8 @@ class Server:
         self.process = self.test.start(
             "serve", "--db", self.test.db, "--listen", f"127.0.0.1:{self.port}", *self.options
         )
-        found = self.test.wait_for(lambda: re.search(r"http://[\d.]+:(\d+)", self.process.log()))
+        announced = re.compile(r"https?://[\d.]+:(\d+)(#sha256=\w+)?")
+        found = self.test.wait_for(lambda: announced.search(self.process.log()))
         self.url, self.port = found[0], found[1]
         self.token = Path(f"{self.test.db}.token").read_text().strip()
         self.test.env.update(CROSSTUNE_SERVER=self.url, CROSSTUNE_TOKEN=self.token)

@@ -123,6 +123,10 @@ class Document(ProductTest):
         api.call("POST", f"/v1/sweeps/{sweep}/cancel")
         self.profile(api)
         api.call("GET", "/v1/summary?kernel=unknown", status=404)
+        token = api.call("POST", "/v1/tokens", {"name": "a", "role": "agent", "kernels": ["k"]})
+        api.call("GET", "/v1/tokens")
+        api.call("DELETE", f"/v1/tokens/{token['id']}")
+        api.call("GET", "/v1/audit?who=admin&limit=100&before=1000")
         api.call("GET", "/healthz")
         api.call("GET", "/metrics")
         if "assets/main.js" in api.call("GET", "/"):

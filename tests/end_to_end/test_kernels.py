@@ -179,7 +179,7 @@ class Refusals(ProductTest):
             ("sweep kernel --detach", "--server"),
             ("sweep kernel --db kernel/kernel.cpp", "not a database"),
             ("sweep kernel --config kernel/kernel.json", "unknown key"),
-            ("kernels --server https://127.0.0.1:1", "HTTPS"),
+            ("kernels --server ftp://127.0.0.1:1", "not a URL"),
             ("agent", "--server"),
             ("serve --listen nonsense", "HOST:PORT"),
         ):

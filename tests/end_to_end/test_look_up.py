@@ -96,7 +96,7 @@ class Formats(LookUpTest):
 
 
 class KeptResponses(LookUpTest):
-    REQUEST = b"GET /v1/best?kernel=k&platform=alpha HTTP/1.1\r\nHost: here\r\n\r\n"
+    REQUEST = b"GET /v1/best?kernel=k&platform=alpha HTTP/1.1\r\nHost: localhost\r\n\r\n"
 
     def connect(self):
         connection = socket.create_connection(("127.0.0.1", self.server.port), PATIENCE_S)

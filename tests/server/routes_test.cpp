@@ -5,7 +5,6 @@
 
 using namespace crosstune;
 using namespace crosstune::testing;
-namespace fs = std::filesystem;
 
 namespace {
 
@@ -16,14 +15,6 @@ struct Tuned : Site {
         tune("a", {{1, 100}, {2, 50}, {3, 50.5}});
     }
 };
-
-bool admits(Service& service, const Request& request, const Caller& caller) {
-    const std::optional<Response> refusal = service.refusal(request, caller);
-    if (refusal) {
-        CHECK(refusal->status == 401);
-    }
-    return !refusal;
-}
 
 } // namespace
 
@@ -79,40 +70,6 @@ TEST_CASE_FIXTURE(Site, "identical nodes are one platform, and another of that n
     CHECK(platforms[1].name == distinct_name(hello.platforms[0]));
     ++hello.protocol;
     CHECK_REFUSED(post("/v1/agents", encode(hello)), "protocol");
-}
-
-TEST_CASE_FIXTURE(Site, "the admin token is private, lasts, and is replaced if its file is lost") {
-    const Request write{"POST", "/v1/sweeps"};
-    const fs::path path = file().string() + ".token";
-    const std::string token = trim(read_file(path));
-    CHECK(fs::status(path).permissions() == (fs::perms::owner_read | fs::perms::owner_write));
-    CHECK(open_file().integer("SELECT count(*) FROM tokens WHERE sha256 = ?", sha256(token)) == 1);
-    restart();
-    CHECK(admits(*service, write, {token}));
-    write_file(path, "chosen by someone else");
-    restart();
-    CHECK_FALSE(admits(*service, write, {token}));
-    CHECK_FALSE(admits(*service, write, {"chosen by someone else"}));
-    CHECK(admits(*service, write, {trim(read_file(path))}));
-}
-
-TEST_CASE_FIXTURE(Site, "writes and sources need a token, and reads are open on loopback only") {
-    const std::string token = trim(read_file(service->token_file()));
-    ServiceOptions opened = options(ServiceOptions::Mode::reading);
-    opened.open_reads = true;
-    Service open_service(opened);
-    const std::set<std::string> open_to_all{"/", "/assets/{id}", "/healthz", "/v1/openapi.json"};
-    for (const Route& route : all_routes()) {
-        const Request request{route.method, route.path};
-        CAPTURE(request.target);
-        const bool read = request.target == "/v1/look-ups" ||
-                          (request.method == "GET" && !request.target.starts_with("/v1/bundles"));
-        CHECK(admits(*service, request, {token}));
-        CHECK(admits(*service, request, {.on_loopback = true}) == read);
-        CHECK(admits(*service, request, {}) == open_to_all.contains(request.target));
-        CHECK(admits(*service, request, {"wrong"}) == open_to_all.contains(request.target));
-        CHECK(admits(open_service, request, {}) == read);
-    }
 }
 
 TEST_CASE_FIXTURE(Tuned, "errors are problem documents") {

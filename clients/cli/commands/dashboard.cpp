@@ -1,8 +1,10 @@
 #include "clients/cli/connection.hpp"
+#include "clients/cli/listening.hpp"
 #include "clients/cli/locations.hpp"
 #include "clients/cli/terminal.hpp"
 #include "clients/dashboard/files.hpp"
-#include "server/http_server.hpp"
+#include "clients/http/server_url.hpp"
+#include "server/service.hpp"
 
 #include <fcntl.h>
 #include <fmt/core.h>
@@ -19,7 +21,7 @@ constexpr const char* usual_address = "127.0.0.1:7879";
 
 struct DashboardOptions {
     ConnectionOptions connection;
-    std::string listen;
+    ListenOptions listening{""};
     bool no_browser = false;
 };
 
@@ -54,10 +56,17 @@ void open_browser(std::string url) {
     posix_spawnattr_destroy(&attributes);
 }
 
-void present(const DashboardOptions& options, const std::string& url) {
-    print(url);
+void present(const DashboardOptions& options, const ServerUrl& url) {
+    if (!url.pin.empty()) {
+        note("a browser cannot use the pin, and will warn of the certificate; accept it only if "
+             "its SHA-256 fingerprint is " +
+             url.pin);
+    }
+    const std::string page =
+        (url.uses_tls ? "https://" : "http://") + url.authority + url.prefix + "/";
+    print(page);
     if (!options.no_browser) {
-        open_browser(url);
+        open_browser(page);
     }
 }
 
@@ -69,54 +78,49 @@ void create_if_absent(const std::filesystem::path& file) {
 }
 
 void serve_locally(const DashboardOptions& options, const std::stop_token& stop) {
+    ListenOptions listening = options.listening;
+    listening.listen = listening.listen.empty() ? usual_address : listening.listen;
+    listening.check();
     const std::filesystem::path file = database_file(options.connection.database);
     create_if_absent(file);
     Service service({.database = file, .dashboard = dashboard_files()});
-    bool listening = false;
-    const auto on_ready = [&](const std::string& url, bool loopback_only) {
-        listening = true;
+    bool is_ready = false;
+    const auto on_ready = [&](const std::string& announced) {
+        is_ready = true;
+        const ServerUrl url = parse_server_url(announced);
         note(fmt::format("showing {} until Ctrl-C", file.string()));
         if (dashboard_files().empty()) {
             note("this build has no dashboard; the page says how to get it");
         }
-        if (!loopback_only) {
-            note("other machines need the token of a `crosstune serve` on this database");
+        if (!is_loopback(url.host)) {
+            note("other machines need a token from `crosstune token create` on this database");
         } else if (!environment("SSH_CONNECTION").empty()) {
-            note(
-                fmt::format("to reach it from your own machine: ssh -L {0}:127.0.0.1:{0} THIS_HOST",
-                            url.substr(url.rfind(':') + 1)));
+            note(fmt::format(
+                "to reach it from your own machine: ssh -L {0}:127.0.0.1:{0} THIS_HOST", url.port));
         }
-        present(options, url + "/");
+        present(options, url);
     };
     try {
-        serve_http(service, options.listen.empty() ? usual_address : options.listen, stop,
-                   on_ready);
+        listening.serve(service, file, stop, on_ready);
     } catch (const Error&) {
-        if (listening || !options.listen.empty()) {
+        if (is_ready || !options.listening.listen.empty()) {
             throw;
         }
         // On a login node, someone else is likely to have the usual port.
-        serve_http(service, "127.0.0.1:0", stop, on_ready);
+        listening.listen = "127.0.0.1:0";
+        listening.serve(service, file, stop, on_ready);
     }
 }
 
-ExitCode run(const DashboardOptions& options, const std::stop_token& stop) {
+ExitCode run(DashboardOptions options, const std::stop_token& stop) {
     const std::string server = options.connection.url();
     if (server.empty()) {
         serve_locally(options, stop);
         return ExitCode::done;
     }
+    options.connection.plain_http = options.listening.plain_http;
     options.connection.connect()->call({"GET", "/healthz"}, stop);
-    // With no scheme and no port, the client takes the server's usual port, and a browser would
-    // not.
-    std::string url = server;
-    if (!url.starts_with("http://")) {
-        const std::size_t slash = std::min(url.find('/'), url.size());
-        const std::string host = url.substr(0, slash);
-        url = "http://" +
-              url.insert(slash, host.ends_with(']') || !contains(host, ':') ? ":7878" : "");
-    }
-    present(options, url.ends_with('/') ? url : url + "/");
+    present(options, parse_server_url(server));
     return ExitCode::done;
 }
 
@@ -124,16 +128,16 @@ ExitCode run(const DashboardOptions& options, const std::stop_token& stop) {
 
 Subcommand dashboard_command() {
     const auto o = std::make_shared<DashboardOptions>();
-    return {Topic::service,
-            "dashboard",
-            "Show a database in the browser",
-            {{"--db", "FILE", "A local database (CROSSTUNE_DB; default: your own)",
-              &o->connection.database},
-             {"--server", "URL", "Open this server's dashboard instead (CROSSTUNE_SERVER)",
-              &o->connection.server},
-             {"--listen", "HOST:PORT", "Default 127.0.0.1:7879, or a free port if that is taken",
-              &o->listen},
-             {"--no-browser", "", "Only print the URL", &o->no_browser}},
+    return {Topic::service, "dashboard", "Show a database in the browser",
+            o->listening.after(
+                {{"--db", "FILE", "A local database (CROSSTUNE_DB; default: your own)",
+                  &o->connection.database},
+                 {"--server", "URL", "Open this server's dashboard instead (CROSSTUNE_SERVER)",
+                  &o->connection.server},
+                 o->connection.ca_file_option(),
+                 {"--listen", "HOST:PORT",
+                  "Default 127.0.0.1:7879, or a free port if that is taken", &o->listening.listen},
+                 {"--no-browser", "", "Only print the URL", &o->no_browser}}),
             [o](const std::stop_token& stop) { return run(*o, stop); }};
 }
 

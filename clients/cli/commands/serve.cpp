@@ -1,7 +1,7 @@
-#include "clients/cli/command.hpp"
+#include "clients/cli/listening.hpp"
 #include "clients/cli/locations.hpp"
 #include "clients/dashboard/files.hpp"
-#include "server/http_server.hpp"
+#include "server/service.hpp"
 
 #include <spdlog/spdlog.h>
 
@@ -12,15 +12,20 @@ namespace {
 
 struct ServeOptions {
     std::string database;
-    std::string listen = "127.0.0.1:7878";
+    ListenOptions listening{"127.0.0.1:7878"};
     double lease_s = 20;
     bool open_reads = false;
+    bool closed_reads = false;
 };
 
 ExitCode run(const ServeOptions& options, const std::stop_token& stop) {
     if (std::isnan(options.lease_s) || options.lease_s < 0.5 || options.lease_s > 86400) {
         throw InputError("--lease: give 0.5 to 86400 seconds");
     }
+    if (options.open_reads && options.closed_reads) {
+        throw InputError("give --open-reads or --closed-reads, not both");
+    }
+    options.listening.check();
     spdlog::set_level(spdlog::level::info);
     const std::filesystem::path file = database_file(options.database);
     Service service(
@@ -28,15 +33,12 @@ ExitCode run(const ServeOptions& options, const std::stop_token& stop) {
          .mode = ServiceOptions::Mode::serving,
          .lease = std::chrono::milliseconds(static_cast<std::int64_t>(options.lease_s * 1000)),
          .open_reads = options.open_reads,
+         .closed_reads = options.closed_reads,
          .dashboard = dashboard_files()});
-    serve_http(service, options.listen, stop, [&](const std::string& url, bool loopback_only) {
+    options.listening.serve(service, file, stop, [&](const std::string& url) {
         service.announce(url);
         spdlog::info("serving {} at {} with the admin token in {}", file.string(), url,
                      service.token_file().string());
-        if (!loopback_only) {
-            spdlog::warn("this is plain HTTP: whoever can read the network can take the token, and "
-                         "run code on every agent");
-        }
     });
     return ExitCode::done;
 }
@@ -46,14 +48,16 @@ ExitCode run(const ServeOptions& options, const std::stop_token& stop) {
 Subcommand serve_command() {
     const auto o = std::make_shared<ServeOptions>();
     return {
-        Topic::service,
-        "serve",
-        "Serve a database to agents and clients over HTTP",
-        {{"--db", "FILE", "The database; the admin token is written to FILE.token", &o->database},
-         {"--listen", "HOST:PORT", "Default 127.0.0.1:7878; port 0 takes a free one", &o->listen},
-         {"--open-reads", "", "Let other machines read without a token", &o->open_reads},
-         {"--lease", "SECONDS", "How long a silent agent keeps its job (default: 20)",
-          &o->lease_s}},
+        Topic::service, "serve", "Serve a database to agents and clients over HTTP",
+        o->listening.after(
+            {{"--db", "FILE", "The database; the admin token is written to FILE.token",
+              &o->database},
+             {"--listen", "HOST:PORT", "Default 127.0.0.1:7878; port 0 takes a free one",
+              &o->listening.listen},
+             {"--open-reads", "", "Let other machines read without a token", &o->open_reads},
+             {"--closed-reads", "", "Ask for a token to read, on loopback too", &o->closed_reads},
+             {"--lease", "SECONDS", "How long a silent agent keeps its job (default: 20)",
+              &o->lease_s}}),
         [o](const std::stop_token& stop) { return run(*o, stop); }};
 }
 

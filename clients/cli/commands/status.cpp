@@ -31,10 +31,11 @@ void print_status(const StatusReport& status) {
     for (const AgentEntry& agent : status.agents) {
         agents.push_back({agent.node, agent.seen_at, join(agent.platforms), agent.label});
     }
-    std::vector<TableRow> sweeps{{"sweep", "kernel", "submitted", "state", "progress"}};
+    std::vector<TableRow> sweeps{{"sweep", "kernel", "submitted", "by", "state", "progress"}};
     for (const SweepReport& sweep : status.sweeps) {
         sweeps.push_back({std::to_string(sweep.id), title_of(sweep.kernel, sweep.version, {}),
-                          sweep.submitted_at, to_text(sweep.state), remarks_on(sweep)});
+                          sweep.submitted_at, sweep.submitted_by, to_text(sweep.state),
+                          remarks_on(sweep)});
     }
     for (const auto& table : {agents, sweeps}) {
         if (table.size() > 1) {

@@ -14,7 +14,11 @@ class NotFound(Error, LookupError):
 
 
 class Unauthorized(Error):
-    pass
+    """The server does not trust the token, or the client the server's certificate."""
+
+
+class Forbidden(Unauthorized):
+    """The token is valid, but does not allow this."""
 
 
 class Conflict(Error):

@@ -36,16 +36,30 @@ def _record(columns: Json, *groups: tuple[str, Mapping[str, Any]]) -> Json:
 
 
 class Server:
-    """By default the one of CROSSTUNE_SERVER and CROSSTUNE_TOKEN. Faults are raised."""
+    """Faults are raised. The defaults are CROSSTUNE_SERVER, CROSSTUNE_TOKEN, CROSSTUNE_CA_FILE
+    and CROSSTUNE_PLAIN_HTTP."""
 
     def __init__(
-        self, url: str | None = None, token: str | None = None, timeout_s: float = 120
+        self,
+        url: str | None = None,
+        token: str | None = None,
+        timeout_s: float = 120,
+        ca_file: str | os.PathLike[str] | None = None,
+        plain_http: bool | None = None,
     ) -> None:
         self._url = url or os.environ.get("CROSSTUNE_SERVER", "")
         self._token = (token or os.environ.get("CROSSTUNE_TOKEN") or "").strip()
         if not self._url:
             raise InputError("give the server's URL, or set CROSSTUNE_SERVER")
-        self._transport = Transport(self._url, self._token, timeout_s)
+        trusted = os.fspath(ca_file or os.environ.get("CROSSTUNE_CA_FILE", ""))
+        if plain_http is None:
+            plain_http = os.environ.get("CROSSTUNE_PLAIN_HTTP") == "1"
+        self._transport = Transport(self._url, self._token, timeout_s, trusted, plain_http)
+        self._environment = {
+            "CROSSTUNE_TOKEN": self._token,
+            "CROSSTUNE_CA_FILE": trusted,
+            "CROSSTUNE_PLAIN_HTTP": str(int(plain_http)),
+        }
 
     def _call(self, path: str, query: Json | None = None, body: Json | None = None) -> Json:
         return cast(Json, self._transport.call(path, query, body))
@@ -95,7 +109,7 @@ class Server:
             raise Error("sweeping a kernel's folder needs the program crosstune on the PATH")
         done = subprocess.run(
             [program, "sweep", path, "--detach", "--json", f"--server={self._url}", *arguments],
-            env={**os.environ, "CROSSTUNE_TOKEN": self._token},
+            env={**os.environ, **self._environment},
             capture_output=True,
             text=True,
         )

@@ -229,6 +229,7 @@ export interface Sweep {
   version: string;
   state: "running" | "waiting" | "done" | "failed" | "cancelled";
   submitted_at: string;
+  submitted_by: string;
   results: SweepResult[];
   cross_applying: string[];
   unserved: string[];

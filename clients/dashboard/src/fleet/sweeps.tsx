@@ -70,7 +70,10 @@ function SweepEntry({ sweep, onFault }: { sweep: Sweep; onFault: (text: string) 
           </a>
         </h3>
         <Badge state={sweep.state} />
-        <span class="note">{dateText(sweep.submitted_at)}</span>
+        <span class="note">
+          {dateText(sweep.submitted_at)}
+          {sweep.submitted_by && `, by ${sweep.submitted_by}`}
+        </span>
         {isOpen(sweep) && !isLocal && (
           <button
             disabled={!hasToken}

@@ -23,15 +23,15 @@ export function TokenForm({ onGiven }: { onGiven?: () => void }): VNode {
           autocomplete="off"
           required
           pattern="\s*[!-~]+\s*"
-          title="The one line in the server's FILE.token"
+          title="A token is one line, with no spaces"
           size={32}
           onInput={(event) => setText(event.currentTarget.value)}
         />
       </div>
       <button class="primary">Use this token</button>
       <p class="note">
-        It is in <code>FILE.token</code>, beside the server's database. This tab keeps it until it
-        is closed.
+        An admin makes one with <code>crosstune token create</code>, and has their own in{" "}
+        <code>FILE.token</code>. This tab keeps it until it is closed.
       </p>
     </form>
   );
