@@ -290,7 +290,9 @@ private:
         executor_.rest();
         update_progress();
         ++batch_.number;
+        const auto before = Clock::now();
         sink_(batch_);
+        started_ += Clock::now() - before; // A wait for room in the spool takes none of the budget.
         batch_.measurements.clear();
         batch_.round.clear();
         slice_started_ = spent();

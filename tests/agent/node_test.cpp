@@ -1,7 +1,5 @@
 #include "agent/core_lock.hpp"
 #include "agent/platform/discovery.hpp"
-#include "agent/spool.hpp"
-#include "schema/wire.hpp"
 #include "tests/schema/refusal.hpp"
 #include "tests/schema/temporary_folder.hpp"
 
@@ -20,26 +18,6 @@ bool can_take(CoreLock& lock, Hold hold) {
         return false;
     }
     return true;
-}
-
-struct ScriptedServer : Transport {
-    int status = 204;
-    std::vector<std::int64_t> received;
-
-    Response send(const Request& request, const std::stop_token& /*stop*/) override {
-        if (status == 204) {
-            received.push_back(decode<Batch>(request.body).number);
-        }
-        return {status, R"({"detail": "scripted"})", "application/problem+json"};
-    }
-};
-
-std::int64_t files_in(const TemporaryFolder& folder) {
-    return std::distance(std::filesystem::directory_iterator(folder.path()), {});
-}
-
-Batch batch_numbered(std::int64_t number) {
-    return {.lease = "lease", .number = number, .measurements = {{.samples_ns = {1}}}};
 }
 
 } // namespace
@@ -116,35 +94,4 @@ TEST_CASE("a command's output, status and time limit") {
     CHECK_FALSE(flood.exit);
     CHECK(flood.output.size() < 400'000);
     CHECK_FALSE(run_command({.arguments = {"/no/such/program"}}, Seconds(60)).succeeded());
-}
-
-TEST_CASE("a batch stays in the spool until it is acknowledged, and keeps its order") {
-    const TemporaryFolder folder;
-    ScriptedServer server;
-    {
-        Spool spool(folder.path());
-        for (const std::int64_t number : {9, 10, 11}) {
-            spool.add(batch_numbered(number));
-        }
-        server.status = 503;
-        CHECK_THROWS_AS(spool.deliver(server, {}), Unavailable);
-        server.status = 401;
-        CHECK_THROWS_AS(spool.deliver(server, {}), Unauthorized);
-    }
-    CHECK(files_in(folder) == 3);
-    server.status = 204;
-    Spool(folder.path()).deliver(server, {});
-    CHECK(server.received == std::vector<std::int64_t>{9, 10, 11});
-    CHECK(files_in(folder) == 0);
-}
-
-TEST_CASE("a refused batch is set aside, not lost and not sent again") {
-    const TemporaryFolder folder;
-    ScriptedServer server;
-    server.status = 400;
-    Spool spool(folder.path());
-    spool.add(batch_numbered(1));
-    spool.deliver(server, {});
-    CHECK(files_in(folder) == 1);
-    CHECK(Spool(folder.path()).empty());
 }

@@ -108,6 +108,7 @@ class ProductTest(unittest.TestCase):
         self.addCleanup(shutil.rmtree, self.folder)
         self.db = self.folder / "results.db"
         self.env = {k: v for k, v in os.environ.items() if not k.startswith(("CROSSTUNE", "XDG_"))}
+        self.env.pop("SLURM_JOB_ID", None)
         self.env.update(
             HOME=str(self.folder),
             CROSSTUNE_DB=str(self.db),

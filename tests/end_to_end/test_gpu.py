@@ -172,6 +172,21 @@ class CudaDoubleTest(DoubleCases, ProductTest):
         self.assertEqual(self.statuses("MODE"), {0: "ok", 7: "crash", 10: "ok"})
         self.assertEqual([line[1] for line in self.driver_log()].count("context"), 2)
 
+    def test_the_samples_of_a_card_that_is_too_hot_are_marked(self):
+        nvml = """
+        int nvmlInit_v2() { return 0; }
+        int nvmlShutdown() { return 0; }
+        int nvmlDeviceGetHandleByUUID() { return 0; }
+        int nvmlDeviceGetCurrentClocksEventReasons(void* card, long* why) { return !(*why = 0x40); }
+        """
+        command = ["cc", "-shared", "-fPIC", "-xc", "-", "-o", self.folder / "libnvidia-ml.so.1"]
+        subprocess.run(command, input=nvml, text=True, check=True)
+        self.env["LD_LIBRARY_PATH"] += f":{self.folder}"
+        report = self.json("sweep", self.write_native(SCALE, parameters={"block_size_x": [64]}))
+        self.assertIn("busy or throttled", report["warnings"][-1])
+        for (metrics,) in self.query("SELECT metrics FROM measurements"):
+            self.assertGreater(json.loads(metrics)["throttled_samples"], 0)
+
     def profile_jacobi(self, *metrics):
         if not list((DOUBLES / "cuda").glob("libcupti*")):
             self.skipTest("the build found no CUPTI")

@@ -7,6 +7,7 @@ import shutil
 import signal
 import subprocess
 import threading
+import time
 from pathlib import Path
 
 from harness import BINARY, ProductTest, Server, scale_source
@@ -26,11 +27,12 @@ class AgentTest(ProductTest):
         (self.folder / name).chmod(0o755)
         return str(self.folder / name)
 
-    def gated_kernel(self):
+    def gated_kernel(self, **parameters):
         """Its variant makes the file `running`, and then waits for the file `go`."""
         wait = f'close(creat("{self.folder}/running", 0600));'
         wait += f'while (access("{self.folder}/go", F_OK) != 0) usleep(5000);'
-        return self.write_kernel(HEADERS + scale_source(wait), timeout_s=1000, **BRIEF)
+        source = HEADERS + scale_source(wait)
+        return self.write_kernel(source, timeout_s=1000, parameters={"P": [1], **parameters})
 
     def reach_gate(self):
         self.wait_for((self.folder / "running").exists)
@@ -64,8 +66,8 @@ class Leaving(AgentTest):
         self.reach_gate()
         self.agent.send_signal(signal.SIGTERM)
         self.wait_for(lambda: "draining" in self.agent.log())
-        self.wait_for(lambda: self.agent.terminate() or "handed back" in self.agent.log())
-        self.agent.wait()
+        time.sleep(1)  # Signals that come together are one request.
+        self.assertEqual((self.stop(self.agent), self.jobs()), (0, ["queued"]))
 
         self.agent = self.start("agent", "--drain=1000")
         self.reach_gate()
@@ -126,7 +128,7 @@ class Leaving(AgentTest):
         self.wait_for(lambda: not list(cache.glob("*/*")))
         self.stop(agent)
 
-        self.assertIn("no job for 0.3 s", self.command("agent", "--idle-exit=0.3").stderr)
+        self.assertIn("no job for 2 s", self.command("agent", "--idle-exit=2").stderr)
         self.stop(server.process)
         self.assertIn("never reached", self.command("agent", "--idle-exit=0.3", code=1).stderr)
 
@@ -215,6 +217,22 @@ class Limits(AgentTest):
         messages = self.messages(kernel)
         self.assertIn("of memory", messages[2])
         self.assertIn("of output", messages[3])
+
+    def test_a_full_spool_pauses_the_job_until_the_server_is_back(self):
+        self.set_config(state="state", limits={"spool_mib": 0.001})
+        server = Server(self)
+        agent = self.start("agent")
+        server.wait_for_agents(1)
+        self.command("sweep", self.gated_kernel(LONG=["x" * 2000]), "--detach")
+        self.reach_gate()
+        self.stop(server.process, signal.SIGKILL)
+        (self.folder / "go").touch()
+        self.wait_for(lambda: list(self.folder.glob("state/spool/*/*.json")))
+        self.wait_for(lambda: "is full" in agent.log() and "results wait" in agent.log())
+        self.assertNotIn(": done", agent.log())
+        server.start()
+        self.wait_for(lambda: self.jobs() == ["done"])
+        self.assertEqual((self.raced(), self.query("SELECT count(*) FROM leases")), (1, [(1,)]))
 
     def test_an_allocation_bounds_the_cores_and_memory_and_hides_gpus(self):
         self.env.update(SLURM_JOB_ID="1", SLURM_CPUS_ON_NODE="1", SLURM_MEM_PER_CPU="900")
