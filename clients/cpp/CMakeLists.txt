@@ -7,6 +7,7 @@ target_sources(crosstune PRIVATE ${shared_sources})
 # all that an application gets: no store, no search, no logging.
 set(borrowed
   agent/device/gpu_api agent/device/shared_library agent/node
+  agent/platform/allocation agent/platform/environment agent/process
   clients/cli/locations clients/http/http_transport clients/http/server_url clients/http/socket
   schema/address schema/channel
   schema/client_wire schema/detail/json schema/file schema/hash schema/measurement schema/platform
