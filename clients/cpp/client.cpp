@@ -1,8 +1,8 @@
 #include "clients/cpp/client.hpp"
 
-#include "schema/hash.hpp"
 #include "schema/wire.hpp"
 
+#include <openssl/crypto.h>
 #include <pthread.h>
 
 #include <cstdlib>
@@ -53,10 +53,10 @@ const Config& Client::config() {
 
 Refresher& Client::refresher() {
     if (!refresher_) {
-        // Exit handlers run last first. OpenSSL adds its own at its first use, and ours must end
-        // the thread before that one runs.
+        // OpenSSL must free nothing at exit while the thread may still be using it. If the
+        // application has already given it an exit handler, that runs after ours.
         [[maybe_unused]] static const int once = [] {
-            std::ignore = sha256(random_hex(1));
+            OPENSSL_init_crypto(OPENSSL_INIT_NO_ATEXIT, nullptr);
             return std::atexit([] { instance().finish(); });
         }();
         refresher_ = Refresher::start(config());

@@ -139,6 +139,9 @@ void Socket::shake_hands(const TlsContext& tls, const Patience& patience) {
                 "with its #sha256=, or name its authority with --ca-file or CROSSTUNE_CA_FILE",
                 url_.authority, X509_verify_cert_error_string(verdict)));
         }
+        if (state == Channel::State::ended && channel_.fault().starts_with("TLS")) {
+            fail(channel_.fault() + "; was it started with --tls?");
+        }
         await(state, patience);
     }
     const X509* certificate = SSL_get0_peer_certificate(session);

@@ -258,6 +258,8 @@ print("found k" if answer.settings == {{"x": 2}} else answer.note)
         self.assert_everyone("found k", url, CROSSTUNE_PLAIN_HTTP="1")
         self.env["CROSSTUNE_PLAIN_HTTP"] = ""
         self.command("kernels", "--plain-http")
+        secure = server.url.replace("http", "https")
+        self.assertIn("--tls?", self.command("kernels", "--server", secure, code=1).stderr)
         # The port is taken, so neither could listen there even if it tried.
         for command in ("serve", "dashboard"):
             done = self.command(
