@@ -63,7 +63,11 @@ public:
         }
     }
 
-    void wake() { link_.wake(); }
+    void wake() const {
+        if (!is_resting_) {
+            link_.wake();
+        }
+    }
 
 private:
     using Step = void (Session::*)();
@@ -257,7 +261,8 @@ private:
     }
 
     Headers headers_for(Response& response) const {
-        if (response.status >= 500) {
+        // A full disk is logged once, by the store.
+        if (response.status >= 500 && response.status != 507) {
             spdlog::error("{} {}: {}", request_.method, request_.target, response.body);
         }
         return prepare_response(request_, head_.preferences, response);
@@ -272,9 +277,20 @@ private:
         } else if (!answer.wants_to_wait || Clock::now() >= wait_until_) {
             respond(std::move(answer), headers);
         } else {
-            server_.waiting.insert(this);
-            ask_again_at(server_.changes == changes_before ? wait_until_ : Clock::now());
+            await_change(server_.changes == changes_before ? wait_until_ : Clock::now());
         }
+    }
+
+    /// The more long polls wait, the longer each rests between its looks. Otherwise a few busy
+    /// agents would keep a thousand idle ones asking.
+    void await_change(Clock::time_point latest) {
+        server_.waiting.insert(this);
+        const Clock::time_point rested = Clock::now() + 1ms * server_.waiting.size();
+        is_resting_ = false;
+        link_.pause_until(latest, [self = shared_from_this(), rested] {
+            self->is_resting_ = true;
+            self->ask_again_at(std::min(rested, self->wait_until_));
+        });
     }
 
     void await_event() { ask_again_at(Clock::now() + event_interval); }
@@ -331,6 +347,7 @@ private:
     Channel& channel_;
     /// It came when the server had all the connections that it takes.
     bool is_surplus_;
+    bool is_resting_ = false;
     Clock::time_point transfer_ends_;
     Clock::time_point wait_until_;
     /// What follows the read or the write that is under way.

@@ -10,6 +10,7 @@
 #include "server/scheduler/sweeps.hpp"
 #include "server/store/database_lock.hpp"
 #include "server/store/tokens.hpp"
+#include "server/traffic.hpp"
 
 #include <fmt/core.h>
 
@@ -51,6 +52,13 @@ Matched match_route(const Request& request) {
         }
     }
     return matched;
+}
+
+/// For the metrics, whose labels no caller may choose.
+std::string route_name(const Matched& matched) {
+    return matched.route == nullptr
+               ? "none"
+               : fmt::format("{} {}", matched.route->method, matched.route->path);
 }
 
 Response no_route(const Matched& matched) {
@@ -117,6 +125,7 @@ struct Service::State {
     LookUpMemory memory;
     Database database;
     Keyring keyring;
+    Traffic traffic;
     /// Finding a login may ask a directory service, and only writes are recorded.
     Bearer user = lock ? local_user() : Bearer{.is_admin = true};
     std::mutex mutex;
@@ -138,7 +147,8 @@ Service::Answer Service::State::run(const Request& request, const Matched& match
               .body = request.body,
               .body_file = request.body_file,
               .dashboard = options.dashboard,
-              .read_only = !lock};
+              .read_only = !lock,
+              .traffic = &traffic};
     if (call.read_only && writes(request)) {
         throw Conflict("this server only reads its database; `crosstune serve` takes writes");
     }
@@ -167,14 +177,30 @@ Service::Service(ServiceOptions options) : state_(std::make_unique<State>(std::m
     if (!state_->lock) {
         return;
     }
-    state_->database.write([this](Connection& db) {
-        reap_dead_holders(db,
-                          [this](std::int64_t holder) { return state_->lock->is_alive(holder); });
-        if (state_->options.mode == Mode::serving) {
-            extend_all_leases(db, state_->moment());
-            ensure_admin_token(db, token_file());
+    const bool serving = state_->options.mode == Mode::serving;
+    if (serving) {
+        // No agent is to blame for a heartbeat that could not be stored.
+        state_->database.on_resume([this](Connection& db, std::chrono::milliseconds stalled) {
+            if (stalled > state_->options.lease / 4) {
+                extend_all_leases(db, state_->moment());
+            }
+        });
+    }
+    try {
+        state_->database.write([&](Connection& db) {
+            reap_dead_holders(
+                db, [this](std::int64_t holder) { return state_->lock->is_alive(holder); });
+            if (serving) {
+                extend_all_leases(db, state_->moment());
+                ensure_admin_token(db, token_file());
+            }
+        });
+    } catch (const StorageFull&) {
+        // A server still has reads to answer.
+        if (!serving) {
+            throw;
         }
-    });
+    }
 }
 
 Service::~Service() = default;
@@ -197,15 +223,18 @@ std::uint64_t Service::body_limit(const Request& request) {
 
 std::optional<Response> Service::refusal(const Request& request, const Caller& caller) {
     const Matched matched = match_route(request);
-    if (matched.route == nullptr) {
-        return no_route(matched);
-    }
+    Response response;
     try {
-        state_->bearer_of(caller, *matched.route);
-        return std::nullopt;
+        if (matched.route != nullptr) {
+            state_->bearer_of(caller, *matched.route);
+            return std::nullopt;
+        }
+        response = no_route(matched);
     } catch (...) {
-        return fault_response();
+        response = fault_response();
     }
+    state_->traffic.add(route_name(matched), response.status, {});
+    return response;
 }
 
 Service::Answer Service::answer(const Request& request, const Caller& caller) {
@@ -213,15 +242,19 @@ Service::Answer Service::answer(const Request& request, const Caller& caller) {
     if (matched.route == nullptr) {
         return {no_route(matched)};
     }
+    const auto start = std::chrono::steady_clock::now();
+    Answer result;
     try {
         // Taken first, so that it misses no revocation that the check does.
         Freshness admission = state_->keyring.freshness();
-        Answer result = state_->run(request, matched, state_->bearer_of(caller, *matched.route));
+        result = state_->run(request, matched, state_->bearer_of(caller, *matched.route));
         result.admission = std::move(admission);
-        return result;
     } catch (...) {
-        return {fault_response()};
+        result = {fault_response()};
     }
+    state_->traffic.add(route_name(matched), result.response.status,
+                        std::chrono::steady_clock::now() - start);
+    return result;
 }
 
 Service::Answer Service::answer(const Request& request) {

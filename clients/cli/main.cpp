@@ -1,7 +1,7 @@
 #include "agent/children.hpp"
 #include "clients/cli/command.hpp"
+#include "clients/cli/logging.hpp"
 #include "clients/cli/signals.hpp"
-#include "clients/cli/terminal.hpp"
 #include "schema/errors.hpp"
 
 #include <spdlog/sinks/stdout_sinks.h>
@@ -26,13 +26,13 @@ ExitCode run(int count, char** arguments) {
     } catch (const Interrupted&) {
         return ExitCode::interrupted;
     } catch (const InputError& error) {
-        note(error.what());
+        report_fault(error.what());
         return ExitCode::refused;
     } catch (const Unauthorized& error) {
-        note(error.what());
+        report_fault(error.what());
         return ExitCode::refused;
     } catch (const std::exception& error) {
-        note(error.what());
+        report_fault(error.what());
         return ExitCode::failed;
     }
 }

@@ -87,7 +87,8 @@ std::vector<std::int64_t> listed_sweeps(Connection& db, std::int64_t limit) {
 
 Revision revision_of(Connection& db, const Moment& moment) {
     FieldHash results;
-    add_rows(db.query("SELECT json_array((SELECT max(id) FROM measurements), (SELECT count(*) FROM "
+    add_rows(db.query("SELECT json_array((SELECT max(id) FROM measurements), (SELECT measurements "
+                      "FROM tally), (SELECT count(*) FROM "
                       "series), (SELECT max(recency) FROM bundles), (SELECT count(*) FROM "
                       "platforms), (SELECT count(*) FROM platform_aliases), id) FROM identity"),
              results);

@@ -34,7 +34,7 @@ Response goodbye(Call& call) {
 
 Response lease(Call& call) {
     const auto request = decode<LeaseRequest>(call.body);
-    const auto job = call.write([&](Connection& db) {
+    auto job = call.write([&](Connection& db) {
         check_agent(db, call.who, call.id);
         std::optional<Job> leased = lease_job(db, call.moment, call.id, request);
         if (leased) {
@@ -42,6 +42,9 @@ Response lease(Call& call) {
         }
         return leased;
     });
+    if (job) {
+        call.database.read([&](Connection& db) { add_histories(db, *job); });
+    }
     call.wants_to_wait = !job;
     return job ? Response{.body = encode(*job)} : Response{.status = 204};
 }

@@ -1,7 +1,6 @@
 #include "schema/errors.hpp"
 #include "server/routes/route.hpp"
-
-#include <fmt/core.h>
+#include "server/upkeep/metrics.hpp"
 
 namespace crosstune {
 
@@ -33,27 +32,13 @@ Response openapi(Call& /*call*/) { return {.body = asset_files().at("openapi.jso
 
 Response health(Call& call) {
     call.read([](Connection& db) { return db.integer("SELECT count(*) FROM identity"); });
-    return {.body = R"({"status":"ok"})"};
+    return {.body = call.database.write_record().disk_full ? R"({"status":"disk_full"})"
+                                                           : R"({"status":"ok"})"};
 }
 
 Response metrics(Call& call) {
-    std::string text;
-    const auto gauge = [&text](const char* name, const char* help, std::int64_t value) {
-        text +=
-            fmt::format("# HELP crosstune_{0} {1}\n# TYPE crosstune_{0} gauge\ncrosstune_{0} {2}\n",
-                        name, help, value);
-    };
-    call.database.read([&](Connection& db) {
-        gauge("measurements", "Measurements stored.",
-              db.integer("SELECT count(*) FROM measurements"));
-        gauge("agents", "Agents that are alive.",
-              db.integer("SELECT count(*) FROM agents WHERE expires_ms > ?", call.moment.now_ms));
-        gauge("jobs_queued", "Jobs waiting for an agent.",
-              db.integer("SELECT count(*) FROM jobs WHERE state = 'queued'"));
-        gauge("jobs_leased", "Jobs that agents hold.",
-              db.integer("SELECT count(*) FROM jobs WHERE state = 'leased'"));
-    });
-    return {.body = text, .content_type = "text/plain; version=0.0.4"};
+    return {.body = metrics_text(call.database, *call.traffic, call.moment.now_ms),
+            .content_type = "text/plain; version=0.0.4"};
 }
 
 } // namespace

@@ -67,7 +67,7 @@ const std::vector<Route>& all_routes() {
         for (const auto& group :
              {look_up_routes(), result_routes(), measurement_routes(), portability_routes(),
               exchange_routes(), sweep_routes(), fleet_routes(), agent_routes(), token_routes(),
-              operation_routes()}) {
+              upkeep_routes(), operation_routes()}) {
             all.insert(all.end(), group.begin(), group.end());
         }
         return all;

@@ -6,6 +6,7 @@
 #include "server/scheduler/profiles.hpp"
 #include "server/scheduler/rechecks.hpp"
 #include "server/scheduler/shares.hpp"
+#include "server/upkeep/withdraw.hpp"
 #include "tuner/space.hpp"
 
 #include <algorithm>
@@ -74,6 +75,9 @@ void store_batch(Connection& db, const Moment& moment, const Batch& batch) {
         store_round(db, lease, series, batch);
         finish_recheck(db, moment, series, batch);
         note_record(db, series, moment.now_ms);
+    }
+    if (const auto node = batch.context.find("node"); node != batch.context.end()) {
+        withdraw_latecomers(db, series.id, node->second, moment.now_ms);
     }
     if (batch.end) {
         count_visited(db, series.id);

@@ -17,7 +17,8 @@ namespace {
 constexpr std::int64_t max_leases_lost = 20;
 
 void expire_leases(Connection& db, const Moment& moment) {
-    db.run("UPDATE jobs SET lease = NULL, leases_lost = leases_lost + 1, state = iif(leases_lost + "
+    db.run("UPDATE jobs INDEXED BY jobs_by_expiry SET lease = NULL, leases_lost = leases_lost + 1, "
+           "state = iif(leases_lost + "
            "1 < ?1, 'queued', 'failed'), error = iif(leases_lost + 1 < ?1, NULL, ?1 || ' agents in "
            "a row fell silent while running this job') WHERE state = 'leased' AND expires_ms <= ?2",
            max_leases_lost, moment.now_ms);
@@ -31,17 +32,22 @@ struct Candidate {
 
 std::optional<Candidate> next_candidate(Connection& db, const std::string& agent,
                                         const LeaseRequest& request) {
+    // The first in turn of each platform, and then the first of those.
     Rows row = db.query(
-        "SELECT j.id, j.kind, j.series FROM jobs j JOIN series s ON s.id = j.series JOIN platforms "
-        "p ON p.id = s.platform JOIN agent_platforms ap ON ap.platform = p.id AND ap.agent = ?1 "
-        "WHERE j.state = 'queued' AND EXISTS (SELECT 1 FROM agent_kernels WHERE agent = ?1 AND "
-        "kernel = s.kernel) "
-        "AND instr(?2, p.identity) > 0 AND (?3 IS NULL OR EXISTS (SELECT "
-        "1 FROM sweep_jobs WHERE sweep = ?3 AND job = j.id)) AND NOT EXISTS (SELECT 1 FROM jobs "
-        "WHERE state = 'leased' AND series = j.series AND coalesce(parent, id) IS NOT j.parent) "
-        "AND "
-        "NOT EXISTS (SELECT 1 FROM jobs WHERE state = 'queued' AND series = j.series AND parent = "
-        "j.id) ORDER BY j.kind = 'cross_apply', coalesce(j.parent, j.id), j.id LIMIT 1",
+        "SELECT f.id, f.kind, f.series FROM agent_platforms ap JOIN platforms p ON p.id = "
+        "ap.platform JOIN jobs f ON f.id = ("
+        "SELECT j.id FROM jobs j INDEXED BY jobs_in_turn WHERE j.state = 'queued' AND j.platform = "
+        "p.id "
+        "AND EXISTS (SELECT 1 FROM series s JOIN agent_kernels ak ON ak.kernel = s.kernel WHERE "
+        "s.id = j.series AND ak.agent = ?1) "
+        "AND (?3 IS NULL OR EXISTS (SELECT 1 FROM sweep_jobs WHERE sweep = ?3 AND job = j.id)) "
+        "AND NOT EXISTS (SELECT 1 FROM jobs WHERE state = 'leased' AND series = j.series AND "
+        "coalesce(parent, id) IS NOT j.parent) "
+        "AND NOT EXISTS (SELECT 1 FROM jobs WHERE state = 'queued' AND series = j.series AND "
+        "parent = j.id) "
+        "ORDER BY j.kind = 'cross_apply', coalesce(j.parent, j.id), j.id LIMIT 1) "
+        "WHERE ap.agent = ?1 AND instr(?2, p.identity) > 0 "
+        "ORDER BY f.kind = 'cross_apply', coalesce(f.parent, f.id), f.id LIMIT 1",
         agent, join(request.platforms), request.sweep);
     if (!row.next()) {
         return std::nullopt;
@@ -70,9 +76,7 @@ StoredKernel describe_work(Connection& db, const Candidate& candidate, const Ser
     job.search = decode<SearchOptions>(sweep.text(1));
     job.known = load_known(db, series.id);
     job.judged_by = load_judged_by(db, series.id);
-    if (!job.search.cold && uses_sources(job.search.strategy)) {
-        job.histories = load_histories(db, series);
-    }
+
     return kernel_of_bundle(db, sweep.integer(0));
 }
 
@@ -128,14 +132,22 @@ std::optional<Job> lease_job(Connection& db, const Moment& moment, const std::st
     return std::nullopt;
 }
 
+void add_histories(Connection& db, Job& job) {
+    if (job.kind == JobKind::tune && !job.search.cold && uses_sources(job.search.strategy)) {
+        const std::int64_t series = db.integer(
+            "SELECT j.series FROM leases l JOIN jobs j ON j.id = l.job WHERE l.id = ?", job.lease);
+        job.histories = load_histories(db, load_series(db, series));
+    }
+}
+
 HeartbeatReply renew_leases(Connection& db, const Moment& moment, const std::string& agent,
                             const Heartbeat& heartbeat) {
     touch_agent(db, moment, agent);
     HeartbeatReply reply;
     for (const std::string& lease : heartbeat.leases) {
-        if (db.run(
-                "UPDATE jobs SET expires_ms = ? WHERE state = 'leased' AND lease = ? AND agent = ?",
-                moment.now_ms + moment.lease_ms, lease, agent) == 0) {
+        if (db.run("UPDATE jobs INDEXED BY jobs_by_agent SET expires_ms = max(expires_ms, ?) WHERE "
+                   "state = 'leased' AND lease = ? AND agent = ?",
+                   moment.now_ms + moment.lease_ms, lease, agent) == 0) {
             reply.revoked.push_back(lease);
         }
     }

@@ -12,6 +12,9 @@ namespace crosstune {
 std::optional<Job> lease_job(Connection& db, const Moment& moment, const std::string& agent,
                              const LeaseRequest& request);
 
+/// What a leased job can learn from. It is much to read, so it is not done by the one writer.
+void add_histories(Connection& db, Job& job);
+
 HeartbeatReply renew_leases(Connection& db, const Moment& moment, const std::string& agent,
                             const Heartbeat& heartbeat);
 

@@ -13,8 +13,9 @@ std::int64_t free_agents(Connection& db, const Moment& moment, std::int64_t job,
     return db.integer(
         "SELECT count(*) FROM jobs j JOIN series s ON s.id = j.series JOIN agent_platforms ap ON "
         "ap.platform = s.platform JOIN agents a ON a.id = ap.agent WHERE j.id = ?1 AND a.id <> ?2 "
-        "AND a.holder = (SELECT holder FROM agents WHERE id = ?2) AND a.expires_ms > ?3 AND a.id "
-        "NOT IN (SELECT agent FROM jobs WHERE state = 'leased') AND EXISTS (SELECT 1 FROM "
+        "AND a.holder = (SELECT holder FROM agents WHERE id = ?2) AND a.expires_ms > ?3 AND "
+        "NOT EXISTS (SELECT 1 FROM jobs WHERE state = 'leased' AND agent = a.id) AND EXISTS "
+        "(SELECT 1 FROM "
         "agent_kernels WHERE agent = a.id AND kernel = s.kernel)",
         job, agent, moment.now_ms);
 }

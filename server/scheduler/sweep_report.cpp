@@ -6,6 +6,7 @@
 #include "server/queries/rechecks.hpp"
 #include "server/scheduler/agents.hpp"
 #include "server/scheduler/shares.hpp"
+#include "server/store/tally.hpp"
 #include "tuner/kernel/instance.hpp"
 #include "tuner/space.hpp"
 
@@ -145,7 +146,7 @@ SweepReport report_sweep(Connection& db, Moment moment, std::int64_t sweep) {
 
 StatusReport report_status(Connection& db, const Moment& moment) {
     StatusReport status{.agents = list_agents(db, moment),
-                        .measurements = db.integer("SELECT count(*) FROM measurements"),
+                        .measurements = count_measurements(db),
                         .rechecks = list_rechecks(db, moment.now_ms)};
     Rows sweeps = db.query("SELECT sweep FROM jobs j JOIN sweep_jobs sj ON sj.job = j.id WHERE "
                            "j.state IN ('queued', 'leased') UNION SELECT id FROM (SELECT id FROM "

@@ -44,9 +44,17 @@ DatabaseLock::DatabaseLock(const std::filesystem::path& database, bool serving) 
 }
 
 void DatabaseLock::announce(const std::string& url) const {
-    if (::ftruncate(file_.get(), 0) != 0 || ::pwrite(file_.get(), url.data(), url.size(), 0) < 0) {
+    // The URL is only a courtesy, and a server on a full disk still has reads to answer.
+    if ((::ftruncate(file_.get(), 0) != 0 ||
+         ::pwrite(file_.get(), url.data(), url.size(), 0) < 0) &&
+        errno != ENOSPC && errno != EDQUOT) {
         throw_system_error("cannot write the database's lock file");
     }
+}
+
+bool is_in_use(const std::filesystem::path& database) {
+    const std::string path = database.string() + ".lock";
+    return std::filesystem::exists(path) && is_held(open_file(path, O_RDONLY), writers_byte);
 }
 
 bool DatabaseLock::is_alive(std::int64_t holder) const {

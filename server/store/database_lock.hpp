@@ -26,4 +26,7 @@ private:
     std::int64_t holder_ = 0;
 };
 
+/// Whether a server or a command holds the lock of this canonical path.
+bool is_in_use(const std::filesystem::path& database);
+
 } // namespace crosstune

@@ -109,7 +109,7 @@ class ScriptedResults:
             for p, time_ns in enumerate(times_ns, 1)
         ]
         batch = {"lease": job["lease"], "number": 1, "round": entries, "end": "done"}
-        self.call("POST", "/v1/batches", batch)
+        self.call("POST", "/v1/batches", batch | {"context": {"node": "node"}})
 
     def sweep_hostile(self):
         """On `left` and `right`, after two roofs on `left`. Both agents then leave."""

@@ -91,6 +91,15 @@ class Document(ProductTest):
         (profile,) = api.call("GET", f"/v1/profiles/{sweep}")["profiles"]
         self.assertEqual((profile["label"], profile["counts"]), ("best", {"loads": 7}))
 
+    def upkeep(self, api):
+        api.call("POST", "/v1/backups")
+        api.call("GET", "/v1/integrity")
+        api.call("POST", "/v1/prunings", {"before": "1d"})
+        withdrawal = api.call("POST", "/v1/withdrawals", {"node": "node"})
+        self.assertTrue(withdrawal["changed_bests"])
+        api.call("GET", "/v1/withdrawals")
+        api.call("DELETE", f"/v1/withdrawals/{withdrawal['id']}")
+
     def use_every_route(self, api):
         api.import_stencils()
         api.sweep_hostile()
@@ -122,6 +131,7 @@ class Document(ProductTest):
             api.call("GET", f"/v1/{path}")
         api.call("POST", f"/v1/sweeps/{sweep}/cancel")
         self.profile(api)
+        self.upkeep(api)
         api.call("GET", "/v1/summary?kernel=unknown", status=404)
         token = api.call("POST", "/v1/tokens", {"name": "a", "role": "agent", "kernels": ["k"]})
         api.call("GET", "/v1/tokens")

@@ -1,6 +1,7 @@
 #include "agent/waiting.hpp"
 #include "clients/cli/connection.hpp"
 #include "clients/cli/locations.hpp"
+#include "clients/cli/logging.hpp"
 #include "clients/cli/node_options.hpp"
 #include "clients/cli/signals.hpp"
 #include "schema/text.hpp"
@@ -18,6 +19,7 @@ struct AgentCommandOptions {
     std::string label;
     std::string idle_exit;
     std::string drain;
+    std::string log_format;
     ConnectionOptions connection;
     NodeOptions node;
 };
@@ -142,7 +144,7 @@ private:
 
 ExitCode run(const AgentCommandOptions& options, const std::stop_token& stop) {
     const std::stop_token stop_now = stop_on_second_signal();
-    spdlog::set_level(spdlog::level::info);
+    start_log(options.log_format);
     const AgentConfig config = options.node.agent_config();
     const ShiftOptions times{
         .drain = seconds_of(options.drain, "--drain", config.drain_s, config.origin + ": drain_s"),
@@ -183,6 +185,7 @@ Subcommand agent_command() {
           &o->idle_exit},
          {"--drain", "SECONDS", "How long a job may go on after SIGTERM or SIGUSR1 (default: 0)",
           &o->drain},
+         log_format_option(o->log_format),
          o->node.config_option(),
          o->node.state_option()},
         [o](const std::stop_token& stop) { return run(*o, stop); }};

@@ -1,11 +1,13 @@
 #include "clients/cli/listening.hpp"
 #include "clients/cli/locations.hpp"
+#include "clients/cli/logging.hpp"
 #include "clients/dashboard/files.hpp"
 #include "server/service.hpp"
 
 #include <spdlog/spdlog.h>
 
 #include <cmath>
+#include <csignal>
 
 namespace crosstune::cli {
 namespace {
@@ -13,12 +15,14 @@ namespace {
 struct ServeOptions {
     std::string database;
     ListenOptions listening{"127.0.0.1:7878"};
+    std::string log_format;
     double lease_s = 20;
     bool open_reads = false;
     bool closed_reads = false;
 };
 
 ExitCode run(const ServeOptions& options, const std::stop_token& stop) {
+    start_log(options.log_format);
     if (std::isnan(options.lease_s) || options.lease_s < 0.5 || options.lease_s > 86400) {
         throw InputError("--lease: give 0.5 to 86400 seconds");
     }
@@ -26,7 +30,8 @@ ExitCode run(const ServeOptions& options, const std::stop_token& stop) {
         throw InputError("give --open-reads or --closed-reads, not both");
     }
     options.listening.check();
-    spdlog::set_level(spdlog::level::info);
+    // A limit on the size of files is then a write that fails, like one to a full disk.
+    std::ignore = std::signal(SIGXFSZ, SIG_IGN);
     const std::filesystem::path file = database_file(options.database);
     Service service(
         {.database = file,
@@ -57,7 +62,8 @@ Subcommand serve_command() {
              {"--open-reads", "", "Let other machines read without a token", &o->open_reads},
              {"--closed-reads", "", "Ask for a token to read, on loopback too", &o->closed_reads},
              {"--lease", "SECONDS", "How long a silent agent keeps its job (default: 20)",
-              &o->lease_s}}),
+              &o->lease_s},
+             log_format_option(o->log_format)}),
         [o](const std::stop_token& stop) { return run(*o, stop); }};
 }
 

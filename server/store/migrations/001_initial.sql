@@ -59,8 +59,9 @@ CREATE TABLE series (
 CREATE TABLE contexts (id INTEGER PRIMARY KEY, description TEXT NOT NULL UNIQUE) STRICT;
 
 -- The winner of a series' latest round is its best.
+-- Its ids, and those of measurements, are never used twice, so a withdrawn row keeps its place.
 CREATE TABLE rounds (
-    id INTEGER PRIMARY KEY,
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
     series INTEGER NOT NULL REFERENCES series,
     kind TEXT NOT NULL, -- of the job that ran it
     winner TEXT
@@ -68,7 +69,7 @@ CREATE TABLE rounds (
 CREATE INDEX rounds_by_series ON rounds (series);
 
 CREATE TABLE measurements (
-    id INTEGER PRIMARY KEY,
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
     series INTEGER NOT NULL REFERENCES series,
     settings TEXT NOT NULL, -- JSON with sorted keys
     status TEXT NOT NULL,

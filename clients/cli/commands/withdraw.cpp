@@ -1,0 +1,102 @@
+#include "clients/cli/connection.hpp"
+#include "clients/cli/fetch.hpp"
+#include "clients/cli/terminal.hpp"
+#include "schema/errors.hpp"
+#include "schema/text.hpp"
+#include "schema/upkeep.hpp"
+
+#include <fmt/core.h>
+
+namespace crosstune::cli {
+namespace {
+
+struct WithdrawOptions {
+    WithdrawRequest request;
+    std::string undo;
+    bool list = false;
+    ConnectionOptions connection;
+};
+
+void print_list(const WithdrawalsReport& report) {
+    std::vector<TableRow> rows{
+        {"id", "node", "platform", "since", "until", "measurements", "by", "reason"}};
+    for (const Withdrawal& one : report.withdrawals) {
+        rows.push_back({std::to_string(one.id), one.node, one.platform, one.since.value_or(""),
+                        one.until, std::to_string(one.measurements), one.withdrawn_by, one.reason});
+    }
+    print_table(rows);
+}
+
+void print_outcome(const Withdrawal& report, const WithdrawOptions& options) {
+    const bool undone = !options.undo.empty();
+    print(fmt::format("{} {} measurements of {}",
+                      undone                    ? "put back"
+                      : options.request.dry_run ? "would withdraw"
+                                                : "withdrew",
+                      report.measurements, report.node));
+    std::vector<TableRow> rows{{"kernel", "problem", "platform", "best before", "best after"}};
+    for (const ChangedBest& best : report.changed_bests) {
+        rows.push_back({best.kernel + "@" + best.version.substr(0, 8), to_text(best.problem),
+                        best.platform, best.was ? to_text(*best.was) : "none",
+                        best.now ? to_text(*best.now) : "none; sweep it again"});
+    }
+    if (rows.size() > 1) {
+        print_table(rows);
+    }
+    if (!undone && report.id != 0) {
+        print(fmt::format("to put them back: crosstune withdraw --undo {}{}", report.id,
+                          options.connection.as_arguments()));
+    }
+}
+
+void check_options(const WithdrawOptions& options) {
+    const WithdrawRequest& request = options.request;
+    const int modes =
+        (request.node.empty() ? 0 : 1) + (options.undo.empty() ? 0 : 1) + (options.list ? 1 : 0);
+    if (modes != 1) {
+        throw InputError("give a NODE, or else --undo ID or --list");
+    }
+    if (request.node.empty() && encode(request) != encode(WithdrawRequest{})) {
+        throw InputError("--platform, --since, --until, --reason and --dry-run go with a NODE");
+    }
+    if (!options.undo.empty() && !parse_integer(options.undo)) {
+        throw InputError(fmt::format(R"(--undo: "{}" is not a number)", options.undo));
+    }
+}
+
+ExitCode run(const WithdrawOptions& options, const std::stop_token& stop) {
+    check_options(options);
+    const auto server = options.connection.connect(!options.list);
+    if (options.list) {
+        const auto report = fetch<WithdrawalsReport>(*server, "/v1/withdrawals", {}, stop);
+        options.connection.json ? print(encode(report, 2)) : print_list(report);
+        return ExitCode::done;
+    }
+    const auto report = decode<Withdrawal>(server->call(
+        options.undo.empty() ? Request{"POST", "/v1/withdrawals", encode(options.request)}
+                             : Request{"DELETE", "/v1/withdrawals/" + trim(options.undo)},
+        stop));
+    options.connection.json ? print(encode(report, 2)) : print_outcome(report, options);
+    return ExitCode::done;
+}
+
+} // namespace
+
+Subcommand withdraw_command() {
+    const auto o = std::make_shared<WithdrawOptions>();
+    WithdrawRequest& request = o->request;
+    return {
+        Topic::service, "withdraw", "Set a faulty node's results aside, or put them back",
+        o->connection.after(
+            {{"NODE", "", "Its name, as measurements give it", &request.node},
+             {"--platform", "P", "Only this platform of it, by its whole name", &request.platform},
+             {"--since", "WHEN", "A date, a time in UTC or an age (default: all)", &request.since},
+             {"--until", "WHEN", "Likewise (default: now)", &request.until},
+             {"--reason", "TEXT", "Kept with the withdrawal", &request.reason},
+             {"--dry-run", "", "Say what would change", &request.dry_run},
+             {"--list", "", "List the withdrawals", &o->list},
+             {"--undo", "ID", "Put a withdrawal's results back", &o->undo}}),
+        [o](const std::stop_token& stop) { return run(*o, stop); }};
+}
+
+} // namespace crosstune::cli

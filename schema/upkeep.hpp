@@ -1,0 +1,81 @@
+// What an operator does to a database, and hears back.
+#pragma once
+
+#include "schema/value.hpp"
+
+#include <optional>
+#include <vector>
+
+namespace crosstune {
+
+struct BackupReport {
+    std::string file;
+    std::int64_t bytes = 0;
+    std::int64_t measurements = 0;
+    /// Of a restore: where the database that was replaced went.
+    std::optional<std::string> set_aside;
+};
+
+struct IntegrityReport {
+    bool sound = true;
+    std::int64_t measurements = 0;
+    /// The first few of each kind.
+    std::vector<std::string> faults;
+};
+
+struct PruneRequest {
+    /// A date, a time, or an age such as `90d`.
+    std::string before;
+    std::string kernel;
+    bool dry_run = false;
+    /// The `next` of the answer before.
+    std::int64_t after = 0;
+};
+
+struct PruneReport {
+    std::string before;
+    std::int64_t removed = 0;
+    /// Series that were left alone, because a job of theirs is open.
+    std::int64_t busy = 0;
+    /// If set, the work is not done: ask again from here.
+    std::optional<std::int64_t> next;
+};
+
+struct WithdrawRequest {
+    std::string node;
+    std::string platform;
+    /// As `PruneRequest::before`.
+    std::string since;
+    std::string until;
+    std::string reason;
+    bool dry_run = false;
+};
+
+struct ChangedBest {
+    std::string kernel;
+    std::string version;
+    Problem problem;
+    std::string platform;
+    std::optional<Settings> was;
+    std::optional<Settings> now;
+};
+
+struct Withdrawal {
+    /// 0 in a dry run.
+    std::int64_t id = 0;
+    std::string node;
+    std::string platform;
+    std::optional<std::string> since;
+    std::string until;
+    std::string reason;
+    std::string withdrawn_by;
+    std::int64_t measurements = 0;
+    /// Given only as it is made or undone.
+    std::vector<ChangedBest> changed_bests;
+};
+
+struct WithdrawalsReport {
+    std::vector<Withdrawal> withdrawals;
+};
+
+} // namespace crosstune

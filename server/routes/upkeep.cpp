@@ -1,0 +1,58 @@
+#include "schema/errors.hpp"
+#include "schema/text.hpp"
+#include "schema/wire.hpp"
+#include "server/routes/route.hpp"
+#include "server/store/audit.hpp"
+#include "server/upkeep/backup.hpp"
+#include "server/upkeep/integrity.hpp"
+#include "server/upkeep/prune.hpp"
+#include "server/upkeep/withdraw.hpp"
+
+namespace crosstune {
+namespace {
+
+/// The caller does not choose the place, so a token gives no way to write elsewhere.
+Response make_backup(Call& call) {
+    const std::filesystem::path& file = call.database.file();
+    return {.body = encode(back_up(file, next_backup_file(file)))};
+}
+
+Response integrity(Call& call) { return {.body = encode(call.read(check_integrity))}; }
+
+Response make_pruning(Call& call) {
+    return {.body = encode(prune(call.database, decode<PruneRequest>(call.body), call.who,
+                                 call.moment.now_ms))};
+}
+
+Response make_withdrawal(Call& call) {
+    call.jobs_changed = true;
+    return {.body = encode(withdraw(call.database, decode<WithdrawRequest>(call.body), call.who,
+                                    call.moment.now_ms))};
+}
+
+Response withdrawals(Call& call) { return {.body = encode(call.read(list_withdrawals))}; }
+
+Response undo(Call& call) {
+    const auto id = parse_integer(call.id);
+    if (!id) {
+        throw NotFound("there is no withdrawal \"" + call.id + "\"; its id is a number");
+    }
+    call.jobs_changed = true;
+    return {.body = encode(call.write([&](Connection& db) {
+                record_action(db, call.who, call.moment.now_ms, "undid withdrawal " + call.id);
+                return undo_withdrawal(db, *id, call.moment.now_ms);
+            }))};
+}
+
+} // namespace
+
+std::vector<Route> upkeep_routes() {
+    return {{"POST", "/v1/backups", Access::admin, make_backup},
+            {"GET", "/v1/integrity", Access::admin, integrity},
+            {"POST", "/v1/prunings", Access::admin, make_pruning},
+            {"POST", "/v1/withdrawals", Access::admin, make_withdrawal},
+            {"GET", "/v1/withdrawals", Access::reader, withdrawals},
+            {"DELETE", "/v1/withdrawals/{id}", Access::admin, undo}};
+}
+
+} // namespace crosstune

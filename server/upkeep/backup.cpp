@@ -1,0 +1,143 @@
+#include "server/upkeep/backup.hpp"
+
+#include "schema/errors.hpp"
+#include "schema/hash.hpp"
+#include "schema/measurement.hpp"
+#include "schema/text.hpp"
+#include "server/store/database_lock.hpp"
+#include "server/store/migration.hpp"
+#include "server/upkeep/integrity.hpp"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <array>
+
+namespace crosstune {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// Every connection in WAL mode, and every transaction otherwise, holds this byte of the file.
+constexpr long sqlite_shared_byte = 0x40000002;
+constexpr std::array journal_suffixes{"-wal", "-shm", "-journal"};
+
+void sync(const fs::path& path) {
+    if (::fsync(open_file(path, O_RDONLY).get()) != 0 && errno != EINVAL) {
+        throw_system_error("cannot write " + path.string());
+    }
+}
+
+/// `STEMTIME[-N]SUFFIX`, which no file has yet.
+fs::path dated_name(const std::string& stem, const std::string& suffix) {
+    std::string time = timestamp_text(now_ms());
+    std::erase(time, ':');
+    fs::path name = stem + time + suffix;
+    for (int number = 2; fs::exists(name); ++number) {
+        name = fmt::format("{}{}-{}{}", stem, time, number, suffix);
+    }
+    return name;
+}
+
+/// A copy of a database under a hidden name, which is removed unless it is given a real one.
+class Snapshot {
+public:
+    explicit Snapshot(const fs::path& beside)
+        : file_(fs::absolute(beside).parent_path() / ("." + random_hex(16) + ".partial")) {
+        fs::create_directories(file_.parent_path());
+        // It holds every kernel's source.
+        open_file(file_, O_WRONLY | O_CREAT | O_EXCL, 0600);
+    }
+    Snapshot(const Snapshot&) = delete;
+    Snapshot& operator=(const Snapshot&) = delete;
+    ~Snapshot() {
+        std::error_code ignored;
+        fs::remove(file_, ignored);
+        fs::remove(file_.string() + "-journal", ignored);
+    }
+
+    /// Returns how many measurements it has. The copy gets this release's format.
+    [[nodiscard]] std::int64_t take(const fs::path& source) const {
+        if (!fs::is_regular_file(source)) {
+            throw InputError(source.string() + ": there is no such database");
+        }
+        Connection from(source, Connection::Mode::read);
+        if (stored_format(from) == 0) {
+            throw InputError(source.string() + " is empty, and no crosstune database");
+        }
+        from.script("PRAGMA query_only = OFF");
+        from.run("VACUUM INTO ?", file_.string());
+        Connection copy(file_, Connection::Mode::write);
+        migrate(copy);
+        const IntegrityReport report = check_integrity(copy);
+        if (!report.sound) {
+            throw Error(fmt::format("{} is damaged, so no copy of it was kept: {}", source.string(),
+                                    join(report.faults, "; ")));
+        }
+        return report.measurements;
+    }
+
+    [[nodiscard]] BackupReport name(const fs::path& target, std::int64_t measurements) const {
+        sync(file_);
+        fs::rename(file_, target);
+        sync(file_.parent_path());
+        return {target, static_cast<std::int64_t>(fs::file_size(target)), measurements};
+    }
+
+private:
+    fs::path file_;
+};
+
+/// With its journals, which hold its latest commits and must not be applied to its successor.
+fs::path set_aside(const fs::path& database) {
+    fs::path aside = dated_name(database.string() + ".replaced-", "");
+    if (fs::exists(database)) {
+        if (is_held(open_file(database, O_RDONLY), sqlite_shared_byte)) {
+            throw InputError(database.string() + " is open in another program; end that first");
+        }
+        fs::rename(database, aside);
+    }
+    for (const char* suffix : journal_suffixes) {
+        if (fs::exists(database.string() + suffix)) {
+            fs::rename(database.string() + suffix, aside.string() + suffix);
+        }
+    }
+    return aside;
+}
+
+} // namespace
+
+fs::path next_backup_file(const fs::path& database) {
+    return dated_name(database.string() + ".backups/", ".db");
+}
+
+BackupReport back_up(const fs::path& database, const fs::path& copy) {
+    if (fs::exists(fs::symlink_status(copy))) {
+        throw InputError(copy.string() + " exists; a backup replaces nothing, so give a new name");
+    }
+    const Snapshot snapshot(copy);
+    return snapshot.name(copy, snapshot.take(database));
+}
+
+BackupReport restore(const fs::path& backup, const fs::path& database) {
+    const fs::path file = fs::weakly_canonical(fs::absolute(database));
+    if (fs::weakly_canonical(fs::absolute(backup)) == file) {
+        throw InputError(backup.string() + " is the database itself");
+    }
+    if (is_in_use(file)) {
+        throw InputError(database.string() + " is in use; stop its server or sweep first");
+    }
+    const DatabaseLock lock(file, true);
+    const Snapshot snapshot(file);
+    const std::int64_t measurements = snapshot.take(backup);
+    const fs::path aside = set_aside(file);
+    BackupReport report = snapshot.name(file, measurements);
+    if (fs::exists(aside)) {
+        fs::permissions(file, fs::status(aside).permissions());
+        report.set_aside = aside;
+    }
+    return report;
+}
+
+} // namespace crosstune

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "schema/upkeep.hpp"
+#include "server/store/sqlite.hpp"
+
+namespace crosstune {
+
+/// Reads the whole file. Damage is a finding, and is not thrown.
+IntegrityReport check_integrity(Connection& db);
+
+} // namespace crosstune

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "server/store/database.hpp"
+#include "server/traffic.hpp"
+
+namespace crosstune {
+
+/// In Prometheus's text format.
+std::string metrics_text(Database& database, const Traffic& traffic, std::int64_t now_ms);
+
+} // namespace crosstune

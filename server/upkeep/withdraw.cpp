@@ -1,0 +1,269 @@
+#include "server/upkeep/withdraw.hpp"
+
+#include "schema/wire.hpp"
+#include "server/queries/records.hpp"
+#include "server/scheduler/cross_application.hpp"
+#include "server/store/audit.hpp"
+#include "server/store/kernels.hpp"
+#include "server/store/platforms.hpp"
+#include "server/upkeep/instant.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <limits>
+
+namespace crosstune {
+namespace {
+
+using Ids = std::vector<std::int64_t>;
+
+struct Extent {
+    std::string node;
+    std::optional<std::int64_t> platform;
+    std::int64_t since_ms = std::numeric_limits<std::int64_t>::min();
+    std::int64_t until_ms = std::numeric_limits<std::int64_t>::max();
+};
+
+/// What leaves one series.
+struct Selection {
+    Ids rounds;
+    Ids measurements;
+    /// The winner of the latest round that stays.
+    std::optional<Settings> best;
+};
+
+Ids ids_of(Rows rows) {
+    Ids ids;
+    while (rows.next()) {
+        ids.push_back(rows.integer(0));
+    }
+    return ids;
+}
+
+Ids series_in(Connection& db, const Extent& extent) {
+    return ids_of(db.query(
+        "SELECT DISTINCT series FROM measurements NOT INDEXED WHERE context IN (SELECT id FROM "
+        "contexts WHERE json_extract(description, '$.node') = ?1) AND measured_ms BETWEEN ?2 AND "
+        "?3 AND (?4 IS NULL OR series IN (SELECT id FROM series WHERE platform = ?4))",
+        extent.node, extent.since_ms, extent.until_ms, extent.platform));
+}
+
+/// A round goes whole, since it is one comparison. So does one that came too late to meet the
+/// best, and only handed on a winner that is going.
+Selection select_from(Connection& db, std::int64_t series, const Extent& extent) {
+    Selection selection;
+    Ids touched;
+    for (Rows rows = db.query(
+             "SELECT m.id, m.round FROM measurements m JOIN contexts c ON c.id = m.context WHERE "
+             "m.series = ? AND json_extract(c.description, '$.node') = ? AND m.measured_ms "
+             "BETWEEN ? AND ?",
+             series, extent.node, extent.since_ms, extent.until_ms);
+         rows.next();) {
+        rows.is_null(1) ? selection.measurements.push_back(rows.integer(0))
+                        : touched.push_back(rows.integer(1));
+    }
+    for (Rows rounds = db.query(
+             "SELECT id, winner, winner IS NULL OR EXISTS (SELECT 1 FROM measurements WHERE round "
+             "= r.id AND settings = r.winner) FROM rounds r WHERE series = ? ORDER BY id",
+             series);
+         rounds.next();) {
+        const auto winner =
+            rounds.is_null(1) ? std::nullopt : std::optional(decode<Settings>(rounds.text(1)));
+        if (!contains(touched, rounds.integer(0)) &&
+            (rounds.integer(2) != 0 || winner == selection.best)) {
+            selection.best = winner;
+            continue;
+        }
+        selection.rounds.push_back(rounds.integer(0));
+        for (const std::int64_t id :
+             ids_of(db.query("SELECT id FROM measurements WHERE round = ?", rounds.integer(0)))) {
+            selection.measurements.push_back(id);
+        }
+    }
+    return selection;
+}
+
+void refresh(Connection& db, std::int64_t id, std::int64_t now_ms) {
+    const Series series = load_series(db, id);
+    count_visited(db, id);
+    note_record(db, series, now_ms);
+    queue_cross_application(db, series, 0);
+}
+
+void move_out(Connection& db, std::int64_t withdrawal, std::int64_t series,
+              const Selection& selection, std::int64_t now_ms) {
+    for (const std::int64_t id : selection.measurements) {
+        db.run("INSERT INTO withdrawn_measurements SELECT ?, * FROM measurements WHERE id = ?",
+               withdrawal, id);
+        db.run("UPDATE profiles SET withdrawn = ?1, measurement = NULL WHERE measurement = ?1", id);
+        db.run("DELETE FROM measurements WHERE id = ?", id);
+    }
+    for (const std::int64_t id : selection.rounds) {
+        db.run("INSERT INTO withdrawn_rounds SELECT ?, * FROM rounds WHERE id = ?", withdrawal, id);
+        db.run("DELETE FROM rounds WHERE id = ?", id);
+    }
+    db.run("DELETE FROM records WHERE (version, problem, platform, time_ns) IN (SELECT k.version, "
+           "s.problem, p.name, w.time_ns FROM withdrawn_measurements w JOIN series s ON s.id = "
+           "w.series JOIN kernels k ON k.id = s.kernel JOIN platforms p ON p.id = s.platform WHERE "
+           "w.withdrawal = ? AND w.series = ? AND w.round IS NOT NULL)",
+           withdrawal, series);
+    refresh(db, series, now_ms);
+}
+
+void note_change(Connection& db, std::int64_t id, const std::optional<Settings>& was,
+                 const std::optional<Settings>& now, Withdrawal& report) {
+    if (was != now) {
+        const Series series = load_series(db, id);
+        const StoredKernel stored = latest_of_version(db, series.kernel);
+        report.changed_bests.push_back(
+            {stored.kernel.name, stored.version, series.problem, series.platform.name, was, now});
+    }
+}
+
+Extent extent_of(Connection& db, const WithdrawRequest& request, std::int64_t now_ms) {
+    Extent extent{.node = request.node};
+    if (!request.since.empty()) {
+        extent.since_ms = parse_instant("since", request.since, now_ms);
+    }
+    if (!request.until.empty()) {
+        extent.until_ms = parse_instant("until", request.until, now_ms);
+        if (extent.until_ms > now_ms) {
+            throw InputError("until: that is still to come; stop the node's agent, and withdraw "
+                             "what it has measured");
+        }
+    }
+    if (!request.platform.empty() && (extent.platform = platform_id(db, request.platform)) == 0) {
+        throw InputError(fmt::format(R"(unknown platform "{}"; `crosstune platforms` lists them)",
+                                     request.platform));
+    }
+    return extent;
+}
+
+[[noreturn]] void nothing_to_withdraw(Connection& db, const std::string& node) {
+    std::vector<std::string> nodes;
+    for (Rows rows = db.query("SELECT DISTINCT json_extract(description, '$.node') AS node FROM "
+                              "contexts WHERE node IS NOT NULL ORDER BY node");
+         rows.next();) {
+        nodes.push_back(rows.text(0));
+    }
+    throw NotFound(nodes.empty() || contains(nodes, node)
+                       ? fmt::format("{} has no results there to withdraw", node)
+                       : fmt::format(R"(no result comes from a node "{}" ({}))", node,
+                                     suggest(node, nodes, "nodes")));
+}
+
+} // namespace
+
+Withdrawal withdraw(Database& database, const WithdrawRequest& request, const Bearer& who,
+                    std::int64_t now_ms) {
+    Extent extent;
+    Ids affected;
+    // The search through all measurements keeps no writer waiting.
+    database.read([&](Connection& db) {
+        extent = extent_of(db, request, now_ms);
+        affected = series_in(db, extent);
+        if (affected.empty()) {
+            nothing_to_withdraw(db, request.node);
+        }
+    });
+    const auto since_ms = request.since.empty() ? std::nullopt : std::optional(extent.since_ms);
+    // With no end given, all that is stored goes even if the node's clock ran ahead, and what the
+    // node measures from now on counts.
+    const std::int64_t until_ms = request.until.empty() ? now_ms : extent.until_ms;
+    Withdrawal report{.node = request.node,
+                      .platform = request.platform,
+                      .since = since_ms ? std::optional(timestamp_text(*since_ms)) : std::nullopt,
+                      .until = timestamp_text(until_ms),
+                      .reason = request.reason,
+                      .withdrawn_by = who.name};
+    const auto work = [&](Connection& db) {
+        if (!request.dry_run) {
+            report.id = db.integer("INSERT INTO withdrawals VALUES (NULL, ?, ?, ?, ?, ?, ?) "
+                                   "RETURNING id",
+                                   extent.node, extent.platform, since_ms, until_ms, request.reason,
+                                   who.name);
+            record_action(db, who, now_ms,
+                          fmt::format("made withdrawal {} of {}", report.id, extent.node));
+        }
+        for (const std::int64_t series : affected) {
+            const Selection selection = select_from(db, series, extent);
+            report.measurements += std::ssize(selection.measurements);
+            note_change(db, series, load_best(db, series), selection.best, report);
+            if (!request.dry_run) {
+                move_out(db, report.id, series, selection, now_ms);
+            }
+        }
+    };
+    request.dry_run ? database.read(work) : database.write(work);
+    return report;
+}
+
+void withdraw_latecomers(Connection& db, std::int64_t series, const std::string& node,
+                         std::int64_t now_ms) {
+    Rows rows = db.query("SELECT id, since_ms, until_ms FROM withdrawals WHERE node = ?1 AND "
+                         "(platform IS NULL OR platform = (SELECT platform FROM series WHERE id = "
+                         "?2))",
+                         node, series);
+    while (rows.next()) {
+        Extent extent{.node = node, .until_ms = rows.integer(2)};
+        extent.since_ms = rows.is_null(1) ? extent.since_ms : rows.integer(1);
+        if (const Selection late = select_from(db, series, extent); !late.measurements.empty()) {
+            move_out(db, rows.integer(0), series, late, now_ms);
+        }
+    }
+}
+
+Withdrawal undo_withdrawal(Connection& db, std::int64_t id, std::int64_t now_ms) {
+    const std::vector<Withdrawal> all = list_withdrawals(db).withdrawals;
+    const auto found = std::ranges::find(all, id, &Withdrawal::id);
+    if (found == all.end()) {
+        throw NotFound(
+            fmt::format("there is no withdrawal {}; `crosstune withdraw --list` has them", id));
+    }
+    Withdrawal report = *found;
+    std::map<std::int64_t, std::optional<Settings>> bests;
+    for (const std::int64_t series : ids_of(db.query(
+             "SELECT DISTINCT series FROM withdrawn_measurements WHERE withdrawal = ?", id))) {
+        bests[series] = load_best(db, series);
+    }
+    db.run("INSERT INTO rounds SELECT id, series, kind, winner FROM withdrawn_rounds WHERE "
+           "withdrawal = ?",
+           id);
+    db.run("INSERT INTO measurements SELECT id, series, settings, status, time_ns, samples_ns, "
+           "message, limit_s, limit_compiling, round, context, load, measured_ms, metrics FROM "
+           "withdrawn_measurements WHERE withdrawal = ?",
+           id);
+    db.run("UPDATE profiles SET measurement = withdrawn, withdrawn = NULL WHERE withdrawn IN "
+           "(SELECT id FROM withdrawn_measurements WHERE withdrawal = ?)",
+           id);
+    db.run("DELETE FROM withdrawn_measurements WHERE withdrawal = ?", id);
+    db.run("DELETE FROM withdrawn_rounds WHERE withdrawal = ?", id);
+    db.run("DELETE FROM withdrawals WHERE id = ?", id);
+    for (const auto& [series, was] : bests) {
+        // Another withdrawal may cover some of the same rows.
+        for (const Withdrawal& other : all) {
+            withdraw_latecomers(db, series, other.node, now_ms);
+        }
+        refresh(db, series, now_ms);
+        note_change(db, series, was, load_best(db, series), report);
+    }
+    return report;
+}
+
+WithdrawalsReport list_withdrawals(Connection& db) {
+    WithdrawalsReport report;
+    Rows rows = db.query(
+        "SELECT w.id, w.node, p.name, w.since_ms, w.until_ms, w.reason, w.withdrawn_by, (SELECT "
+        "count(*) FROM withdrawn_measurements WHERE withdrawal = w.id) FROM withdrawals w LEFT "
+        "JOIN platforms p ON p.id = w.platform ORDER BY w.id");
+    while (rows.next()) {
+        report.withdrawals.push_back(
+            {rows.integer(0), rows.text(1), rows.text(2),
+             rows.is_null(3) ? std::nullopt : std::optional(timestamp_text(rows.integer(3))),
+             timestamp_text(rows.integer(4)), rows.text(5), rows.text(6), rows.integer(7)});
+    }
+    return report;
+}
+
+} // namespace crosstune

@@ -1,0 +1,24 @@
+// Sets a faulty node's results aside. Bests and matrices then follow from what is left.
+#pragma once
+
+#include "schema/upkeep.hpp"
+#include "server/bearer.hpp"
+#include "server/store/database.hpp"
+
+namespace crosstune {
+
+/// Throws NotFound if the node has no results in that time.
+Withdrawal withdraw(Database& database, const WithdrawRequest& request, const Bearer& who,
+                    std::int64_t now_ms);
+
+/// Call it when results of `node` have been added to the series: they may have waited in a spool
+/// while their time was withdrawn.
+void withdraw_latecomers(Connection& db, std::int64_t series, const std::string& node,
+                         std::int64_t now_ms);
+
+/// Puts every row back as it was. Throws NotFound.
+Withdrawal undo_withdrawal(Connection& db, std::int64_t id, std::int64_t now_ms);
+
+WithdrawalsReport list_withdrawals(Connection& db);
+
+} // namespace crosstune

@@ -1,0 +1,77 @@
+"""What users stored with each release of the formats still opens, whole."""
+
+import gzip
+import json
+import shutil
+
+from harness import ProductTest, Server
+from stored_formats import FORMATS
+
+MEASUREMENTS = (
+    "SELECT id, series, settings, status, time_ns, samples_ns, message, round, measured_ms, "
+    "metrics FROM measurements ORDER BY id"
+)
+SCHEMA = "SELECT name, sql FROM sqlite_schema ORDER BY name"
+
+
+def known_part(now, then):
+    """`now`, without the keys that later releases have added."""
+    if isinstance(now, dict) and isinstance(then, dict):
+        return {key: known_part(now[key], then[key]) for key in then if key in now}
+    if isinstance(now, list) and isinstance(then, list) and len(now) == len(then):
+        return [known_part(*pair) for pair in zip(now, then)]
+    return now
+
+
+class Formats(ProductTest):
+    def check_answers(self, expected):
+        for question, answer in expected["answers"].items():
+            now = self.json(*question.split())
+            # The suite belongs to the program, and not to the file.
+            answer.pop("suite", None)
+            self.assertEqual(known_part(now, answer), answer, question)
+
+    def check_spool(self, expected):
+        files = sorted(self.folder.glob("state/spool/*/*"))
+        batches = [json.loads(file.read_text()) for file in files]
+        spooled = sum(len(batch["measurements"] + batch["round"]) for batch in batches)
+        self.assertGreater(spooled, 0)
+        before = len(self.query(MEASUREMENTS))
+        server = Server(self)
+        self.env["CROSSTUNE_TOKEN"] = expected["agent_token"]
+        # On another platform, so that it takes no job of the file's.
+        self.configure({"name": "later"})
+        agent = self.start("agent", "--state", "state")
+        self.wait_for(lambda: not any(file.exists() for file in files) or agent.poll())
+        self.assertEqual(len(self.query(MEASUREMENTS)), before + spooled, agent.log())
+        self.assertEqual(self.json("status")["sweeps"][0]["state"], "done")
+        self.stop(agent)
+        self.stop(server.process)
+        del self.env["CROSSTUNE_SERVER"]
+
+    def check(self, fixture):
+        shutil.copytree(fixture, self.folder, dirs_exist_ok=True)
+        expected = json.loads((fixture / "expected.json").read_text())
+        self.command("prune", "--before", "0s")
+        fresh_schema = self.query(SCHEMA)
+        self.db.write_bytes(gzip.decompress((fixture / "results.db.gz").read_bytes()))
+        stored = self.query(MEASUREMENTS)
+        self.check_answers(expected)
+        self.assertEqual(self.query(MEASUREMENTS), stored)
+        # They differ if a released migration has been edited.
+        self.assertEqual(self.query(SCHEMA), fresh_schema)
+        self.command("doctor")
+        self.check_spool(expected)
+        self.command("withdraw", "--undo", 1)
+        self.assertEqual(
+            self.json("best", "scale", "--platform", "one", "--problem", "n=500")["match"], "exact"
+        )
+        self.command("integrity")
+
+    def test_every_set_of_files_opens(self):
+        fixtures = sorted(FORMATS.glob("[0-9]*"))
+        self.assertTrue(fixtures)
+        for fixture in fixtures:
+            with self.subTest(fixture.name):
+                self.setUp()
+                self.check(fixture)
