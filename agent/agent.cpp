@@ -1,5 +1,6 @@
 #include "agent/agent.hpp"
 
+#include "agent/disk_room.hpp"
 #include "agent/job_runner.hpp"
 #include "agent/platform/software.hpp"
 #include "agent/profile_job.hpp"
@@ -139,9 +140,11 @@ void Agent::serve_lane(const Lane& lane, const Duty& duty) {
         request.platforms.push_back(identity_of(local->platform));
     }
     const std::stop_token closing = duty.closing.get_token();
+    DiskRoom room;
     for (BackOff back_off; !closing.stop_requested();) {
         try {
             cache_.trim_if_due();
+            room.await(options_.host.cache, closing);
             uplink_->catch_up(closing);
             const std::string body =
                 server_.call({"POST", path_ + "/lease", encode(request)}, closing);
@@ -155,7 +158,9 @@ void Agent::serve_lane(const Lane& lane, const Duty& duty) {
             }
             if (!body.empty()) {
                 const auto at_work = duty.shift.at_work();
-                execute(decode<Job>(body), lane, duty.over.get_token());
+                // The user of a local sweep is there to read the error.
+                execute(decode<Job>(body), lane, duty.sweep ? nullptr : &room,
+                        duty.over.get_token());
             }
         } catch (const Interrupted&) {
             return;
@@ -187,7 +192,7 @@ Package Agent::fetch_package(const Job& job, const std::stop_token& stop) {
     return package;
 }
 
-void Agent::execute(Job job, const Lane& lane, const std::stop_token& stop) {
+void Agent::execute(Job job, const Lane& lane, DiskRoom* room, const std::stop_token& stop) {
     const auto found = std::ranges::find(lane, job.platform, [](const LocalPlatform* candidate) {
         return identity_of(candidate->platform);
     });
@@ -201,7 +206,10 @@ void Agent::execute(Job job, const Lane& lane, const std::stop_token& stop) {
     std::stop_source job_stop;
     const std::stop_callback forward(stop, [&job_stop] { job_stop.request_stop(); });
     std::int64_t sent = 0;
-    const BatchSink sink = [&](const Batch& batch) {
+    const BatchSink sink = [&](Batch batch) {
+        if (room != nullptr) {
+            room->excuse(batch);
+        }
         sent = batch.number;
         uplink_->submit(batch, job_stop.get_token());
         if (!batch.round.empty()) {

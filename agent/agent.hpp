@@ -8,6 +8,7 @@
 
 namespace crosstune {
 
+class DiskRoom;
 class Uplink;
 
 struct AgentOptions {
@@ -64,7 +65,7 @@ private:
     void run_lanes(Duty duty);
     void serve_lane(const Lane& lane, const Duty& duty);
     void check_software(const Lane& lane) const;
-    void execute(Job job, const Lane& lane, const std::stop_token& stop);
+    void execute(Job job, const Lane& lane, DiskRoom* room, const std::stop_token& stop);
     Package fetch_package(const Job& job, const std::stop_token& stop);
 
     Transport& server_;

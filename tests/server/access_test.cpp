@@ -51,7 +51,7 @@ std::string audience_of(const std::string& route) {
                    "GET /v1/measurements,GET /v1/misses,GET /v1/platforms,GET /v1/portable,"
                    "GET /v1/profiles/{id},GET /v1/queue,GET /v1/rates,GET /v1/roofline,"
                    "GET /v1/status,GET /v1/summary,GET /v1/sweeps,GET /v1/sweeps/{id},"
-                   "GET /v1/sweeps/{id}/events,POST /v1/look-ups"},
+                   "GET /v1/sweeps/{id}/events,GET /v1/withdrawals,POST /v1/look-ups"},
         {"token", "POST /v1/misses"},
         {"submit", "POST /v1/aliases,POST /v1/imports,POST /v1/profiles,POST /v1/rounds,"
                    "POST /v1/sweeps,POST /v1/sweeps/{id}/cancel"},

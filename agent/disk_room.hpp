@@ -1,0 +1,25 @@
+// A node whose disk is full must not fail every job in the queue, one after another.
+#pragma once
+
+#include "schema/job.hpp"
+
+#include <filesystem>
+#include <stop_token>
+
+namespace crosstune {
+
+class DiskRoom {
+public:
+    /// Turns a job's failure for want of room into its handing back. If that keeps happening
+    /// although there was room, the job needs more than this node has, and the failure stands.
+    void excuse(Batch& batch);
+
+    /// After such a failure, returns once a file can be written in `folder`, or on `stop`.
+    void await(const std::filesystem::path& folder, const std::stop_token& stop);
+
+private:
+    int excused_in_a_row_ = 0;
+    bool is_short_ = false;
+};
+
+} // namespace crosstune
