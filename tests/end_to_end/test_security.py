@@ -208,7 +208,8 @@ print("found k" if answer.settings == {{"x": 2}} else answer.note)
         for arguments in (
             "-subj /CN=authority -addext keyUsage=keyCertSign -keyout ca.key -out ca.crt",
             "-subj /CN=site -addext subjectAltName=DNS:localhost,DNS:tune.example "
-            "-addext basicConstraints=CA:FALSE -CA ca.crt -CAkey ca.key -keyout site.key -out site.crt",
+            "-addext basicConstraints=CA:FALSE -CA ca.crt -CAkey ca.key "
+            "-keyout site.key -out site.crt",
         ):
             subprocess.run(
                 f"{new} {arguments}".split(), cwd=self.folder, check=True, capture_output=True
@@ -356,7 +357,8 @@ class Bundles(SecurityTest):
         sweep = self.json("sweep", self.write_kernel(), "--platform", "one", "--detach")["id"]
         with closing(sqlite3.connect(self.db, timeout=60)) as db, db:
             db.execute(
-                "INSERT INTO bundle_files SELECT bundle, '../../outside', sha256 FROM bundle_files LIMIT 1"
+                "INSERT INTO bundle_files SELECT bundle, '../../outside', sha256 "
+                "FROM bundle_files LIMIT 1"
             )
         self.start("agent")
         error = self.wait_for(lambda: server.get(f"/v1/sweeps/{sweep}")["results"][0]["error"])

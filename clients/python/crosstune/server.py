@@ -51,7 +51,7 @@ class Server:
         self._token = (token or os.environ.get("CROSSTUNE_TOKEN") or "").strip()
         if not self._url:
             raise InputError("give the server's URL, or set CROSSTUNE_SERVER")
-        trusted = os.fspath(ca_file or os.environ.get("CROSSTUNE_CA_FILE", ""))
+        trusted = os.fspath(ca_file) if ca_file else os.environ.get("CROSSTUNE_CA_FILE", "")
         if plain_http is None:
             plain_http = os.environ.get("CROSSTUNE_PLAIN_HTTP") == "1"
         self._transport = Transport(self._url, self._token, timeout_s, trusted, plain_http)

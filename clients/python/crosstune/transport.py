@@ -10,7 +10,7 @@ import json
 import re
 import ssl
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, cast
 from urllib.parse import urlencode, urlsplit
 
 from .errors import Conflict, Error, Forbidden, InputError, NotFound, Unauthorized, Unavailable
@@ -100,7 +100,8 @@ class Transport:
                 "the URL that the server announces, with its #sha256=, or give ca_file"
             ) from None
         if self._pin:
-            shown = hashlib.sha256(connection.sock.getpeercert(binary_form=True) or b"").hexdigest()
+            certificate = cast(ssl.SSLSocket, connection.sock).getpeercert(binary_form=True)
+            shown = hashlib.sha256(certificate or b"").hexdigest()
             if shown != self._pin:
                 raise Unauthorized(
                     f"the certificate of {self._host} is not the one that the URL pins "
