@@ -87,7 +87,7 @@ class Formats(LookUpTest):
             return self.shell(script + '; echo "${COMPREPLY[@]}"').split()
 
         self.assertEqual(completed("swe"), ["sweep"])
-        self.assertEqual(completed("best", "k", "--pl"), ["--platform"])
+        self.assertEqual(completed("best", "k", "--plat"), ["--platform"])
         self.assertEqual(completed("best", "--format", "''"), ["env", "defines", "cmake"])
         self.assertEqual(completed("completion", "z"), ["zsh"])
         self.assertEqual(completed("sweep", "folder/"), [])

@@ -132,7 +132,7 @@ TEST_CASE_FIXTURE(Guarded, "a token needs a name and a role, and no key that may
              {R"({"name": "a", "role": "admin", "kernels": ["k"]})", "kernels: "},
              {R"({"name": "a", "role": "agent", "kernels": ["k@1"]})", "kernels: "},
              {R"({"name": "a", "role": "agent", "kernel": ["k"]})", "unknown key"}}) {
-        CHECK_REFUSED(post("/v1/tokens", body), word.c_str());
+        CHECK_REFUSED(post("/v1/tokens", body), word);
     }
 }
 
