@@ -290,6 +290,7 @@ private:
         executor_.rest();
         update_progress();
         ++batch_.number;
+        batch_.spent_s = job_.search.budget.seconds ? job_.spent_s + spent().count() : 0;
         const auto before = Clock::now();
         sink_(batch_);
         started_ += Clock::now() - before; // A wait for room in the spool takes none of the budget.

@@ -30,24 +30,6 @@ constexpr std::chrono::milliseconds memory_interval{50};
 /// Finding a group's members takes a walk over all processes, which a timing would feel.
 constexpr std::int64_t looks_per_walk = 10;
 
-std::vector<std::string> environment_for(const Command& command) {
-    std::vector<std::string> entries;
-    for (const auto& [name, value] : command.environment) {
-        if (name != "CROSSTUNE_TOKEN") {
-            entries.push_back(fmt::format("{}={}", name, value));
-        }
-    }
-    return entries;
-}
-
-std::vector<char*> pointers_to(std::vector<std::string>& strings) {
-    std::vector<char*> pointers(strings.size() + 1);
-    for (std::size_t i = 0; i < strings.size(); ++i) {
-        pointers[i] = strings[i].data();
-    }
-    return pointers;
-}
-
 /// Runs between fork and exec, where only async-signal-safe calls are allowed.
 /// `descriptors[i]` becomes descriptor i; the last is the lifeline.
 void prepare_child(std::vector<int>& descriptors, pid_t parent) {
@@ -91,6 +73,24 @@ bool was_killed(const Finished& finished) {
 }
 
 } // namespace
+
+std::vector<std::string> environment_for(const Command& command) {
+    std::vector<std::string> entries;
+    for (const auto& [name, value] : command.environment) {
+        if (name != "CROSSTUNE_TOKEN") {
+            entries.push_back(fmt::format("{}={}", name, value));
+        }
+    }
+    return entries;
+}
+
+std::vector<char*> pointers_to(std::vector<std::string>& strings) {
+    std::vector<char*> pointers(strings.size() + 1);
+    for (std::size_t i = 0; i < strings.size(); ++i) {
+        pointers[i] = strings[i].data();
+    }
+    return pointers;
+}
 
 Environment own_environment() {
     Environment environment;

@@ -38,6 +38,11 @@ struct Command {
     ProcessLimits limits;
 };
 
+/// As exec takes them: NAME=VALUE, without the token.
+std::vector<std::string> environment_for(const Command& command);
+/// As exec takes them, with a null at the end.
+std::vector<char*> pointers_to(std::vector<std::string>& strings);
+
 struct Exit {
     int code = 0;
     /// 0 if it exited by itself.

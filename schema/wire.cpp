@@ -1,6 +1,7 @@
 #include "schema/detail/json_mapping.hpp"
-#include "schema/job.hpp"
+#include "schema/job_file.hpp"
 #include "schema/look_up.hpp"
+#include "schema/node_kinds.hpp"
 #include "schema/profile.hpp"
 
 #include <openssl/evp.h>
@@ -84,6 +85,15 @@ CROSSTUNE_FIELDS(HeartbeatReply, revoked)
 CROSSTUNE_FIELDS(Batch, lease, number, context, measurements, round, progress, end, error, shares,
                  spent_s)
 
+CROSSTUNE_FIELDS(NodeKindNote, note, error)
+CROSSTUNE_FIELDS(NodeKindReport, sweeps, open, pending, progress, agents, platforms)
+CROSSTUNE_FIELDS(CarriedRun, context, round, winner, measurements)
+CROSSTUNE_FIELDS(CarriedSeries, bundle, problem, platform, runs)
+CROSSTUNE_FIELDS(CarriedJob, kind, sweep, bundle, version, problem, platform, label, wanted, search,
+                 requested)
+CROSSTUNE_FIELDS(JobFile, crosstune_jobs, origin, jobs, bundles, known)
+CROSSTUNE_FIELDS(TakenJobs, sweeps, left)
+
 CROSSTUNE_FIELDS(Recheck, kernel, version, problem, platform, changes, noticed_at, checked_at,
                  earlier_time_ns, time_ns, slowdown)
 CROSSTUNE_FIELDS(BestReport, CROSSTUNE_BEST_FIELDS)
@@ -148,6 +158,20 @@ LookUpBatch Mapping<LookUpBatch>::read(const Json& json) {
     return detail::read_known_fields<LookUpBatch>(json);
 }
 
+template <>
+JobFile Mapping<JobFile>::read(const Json& json) {
+    constexpr const char* key = "crosstune_jobs";
+    const int format = json.contains(key) ? detail::read_at<int>(json[key], key) : 0;
+    if (format < 1) {
+        throw InputError("not a job file; `crosstune carry` writes one");
+    }
+    if (format > job_file_format) {
+        throw InputError("the jobs have format " + std::to_string(format) +
+                         ", from a newer crosstune; run the same release on both sides");
+    }
+    return detail::read_known_fields<JobFile>(json);
+}
+
 CROSSTUNE_WIRE(Settings)
 CROSSTUNE_WIRE(RunContext)
 CROSSTUNE_WIRE(Metrics)
@@ -169,6 +193,10 @@ CROSSTUNE_WIRE(Job)
 CROSSTUNE_WIRE(Heartbeat)
 CROSSTUNE_WIRE(HeartbeatReply)
 CROSSTUNE_WIRE(Batch)
+CROSSTUNE_WIRE(NodeKindNote)
+CROSSTUNE_WIRE(NodeKindReport)
+CROSSTUNE_WIRE(JobFile)
+CROSSTUNE_WIRE(TakenJobs)
 CROSSTUNE_WIRE(BestReport)
 CROSSTUNE_WIRE(LookUpReport)
 CROSSTUNE_WIRE(LookUpBatch)

@@ -153,6 +153,13 @@ provide() {
     fi
 }
 
+# The tests run Slurm from a folder of their own. Its packages bring services that systemd would
+# start, so they are installed only where that does not run, as in a container.
+provide_slurm() {
+    [[ -d /run/systemd/system ]] ||
+        provide sbatch=slurm-client /usr/sbin/{slurmctld=slurmctld,slurmd=slurmd,munged=munge} ps=procps
+}
+
 has_node_packages() {
     [[ -f $dashboard_dir/node_modules/.package-lock.json &&
         ! $dashboard_dir/package-lock.json -nt $dashboard_dir/node_modules/.package-lock.json ]]

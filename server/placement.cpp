@@ -8,6 +8,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 namespace crosstune {
 namespace {
 
@@ -84,7 +86,9 @@ void keep_meant_platforms(SweepPlan& plan) {
 
 void place_sweep(Connection& db, const Moment& moment, const std::vector<std::string>& wanted,
                  SweepPlan& plan) {
-    plan.platforms = requested_platforms(db, moment, plan.package.kernel.name, wanted);
+    if (plan.node_kinds.empty()) {
+        plan.platforms = requested_platforms(db, moment, plan.package.kernel.name, wanted);
+    }
     if (plan.platforms.empty()) {
         // A fault in the space says more than that no agent is there.
         for (const Problem& problem : plan.problems) {
@@ -95,6 +99,25 @@ void place_sweep(Connection& db, const Moment& moment, const std::vector<std::st
         keep_meant_platforms(plan);
     }
     drop_unfit_platforms(plan, !wanted.empty());
+}
+
+void place_among(const std::vector<Platform>& offered, const std::vector<std::string>& wanted,
+                 SweepPlan& plan) {
+    for (const Platform& platform : offered) {
+        const auto names_it = [&](const std::string& name) {
+            return match_platform(name, offered) == &platform;
+        };
+        if (wanted.empty() || std::ranges::any_of(wanted, names_it)) {
+            plan.platforms.push_back(platform);
+        }
+    }
+    if (wanted.empty()) {
+        keep_meant_platforms(plan);
+    } else if (plan.platforms.empty()) {
+        throw InputError(fmt::format("the sweep is for {}, and these nodes have {}", join(wanted),
+                                     join(names_of(offered))));
+    }
+    drop_unfit_platforms(plan, false);
 }
 
 } // namespace crosstune

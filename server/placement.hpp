@@ -10,4 +10,9 @@ namespace crosstune {
 void place_sweep(Connection& db, const Moment& moment, const std::vector<std::string>& wanted,
                  SweepPlan& plan);
 
+/// The same for the platforms that one kind of node offers, of which `wanted` need not match all.
+/// Throws InputError or Conflict if none is left.
+void place_among(const std::vector<Platform>& offered, const std::vector<std::string>& wanted,
+                 SweepPlan& plan);
+
 } // namespace crosstune

@@ -44,7 +44,7 @@ add_subdirectory(algorithms)
 if(TARGET crosstune)
   find_package(Python3 REQUIRED COMPONENTS Interpreter)
   # These judge only answers, never times, so they can share the cores.
-  set(sharing "algorithms|api|check|clients|exchange|gpu|look_up|offload|public_data|security|standing|suite")
+  set(sharing "algorithms|api|check|clients|exchange|gpu|look_up|offline|offload|public_data|security|standing|slurm|suite")
   file(GLOB scripts CONFIGURE_DEPENDS end_to_end/test_*.py)
   foreach(script IN LISTS scripts)
     cmake_path(GET script STEM name)

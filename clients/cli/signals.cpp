@@ -12,6 +12,8 @@
 namespace crosstune::cli {
 namespace {
 
+std::atomic<int> first_number = 0;
+
 struct SecondStage {
     std::atomic<bool> wanted = false;
     std::stop_source source;
@@ -49,6 +51,7 @@ std::stop_token stop_on_signals() {
     std::thread([signals, first = source, second = second_stage()]() mutable {
         int signal = 0;
         ::sigwait(&signals, &signal);
+        first_number = signal;
         first.request_stop();
         wait_for_another_request(signals);
         if (second->wanted) {
@@ -59,6 +62,8 @@ std::stop_token stop_on_signals() {
     }).detach();
     return source.get_token();
 }
+
+int first_signal() { return first_number; }
 
 std::stop_token stop_on_second_signal() {
     second_stage()->wanted = true;

@@ -9,6 +9,9 @@ namespace crosstune::cli {
 /// thread is started.
 std::stop_token stop_on_signals();
 
+/// The signal that asked for the stop, or 0.
+int first_signal();
+
 /// For a command that stops in two stages: the second signal then only requests this stop.
 std::stop_token stop_on_second_signal();
 

@@ -87,6 +87,13 @@ public:
 
     void sweep_where_meant(const Package& package, SweepRequest request,
                            const std::vector<Platform>& platforms) {
+        // Kinds of node are sorted out by the server, as each comes.
+        if (!series_.request.node_kinds.empty()) {
+            request.node_kinds = series_.request.node_kinds;
+            request.platforms = series_.request.platforms;
+            sweep(package, std::move(request));
+            return;
+        }
         request.platforms.clear();
         for (const Platform& platform : platforms) {
             if (is_meant_for(package.kernel, platform)) {
@@ -174,6 +181,19 @@ SeriesOutcome sweep_series(SweepSession& session, const SweepSeries& series) {
         }
     }
     return run.outcome;
+}
+
+SeriesOutcome outcome_of(const SweepSeries& series, std::vector<SweepReport> sweeps) {
+    // An implementation that is meant for none of the nodes has not failed.
+    std::erase_if(sweeps, [](const SweepReport& sweep) { return sweep.results.empty(); });
+    SeriesOutcome outcome{std::move(sweeps)};
+    outcome.complete =
+        std::ranges::count(outcome.sweeps, SweepState::done, &SweepReport::state) ==
+            std::ssize(outcome.sweeps) &&
+        std::ranges::all_of(series.applications, [&](const Application& application) {
+            return sweep_of(outcome, application.kernel) != nullptr;
+        });
+    return outcome;
 }
 
 void print_series(const SeriesOutcome& outcome, const SweepSeries& series, bool as_json) {

@@ -30,6 +30,9 @@ struct SeriesOutcome {
 /// A kernel that is refused, or fails, is noted and does not stop the rest.
 SeriesOutcome sweep_series(SweepSession& session, const SweepSeries& series);
 
+/// Of a series that was queued for kinds of node, once its sweeps have ended.
+SeriesOutcome outcome_of(const SweepSeries& series, std::vector<SweepReport> sweeps);
+
 void print_series(const SeriesOutcome& outcome, const SweepSeries& series, bool as_json);
 
 } // namespace crosstune::cli

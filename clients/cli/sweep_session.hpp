@@ -12,6 +12,9 @@ public:
     /// `wait` is how long a sweep may go without an agent.
     SweepSession(const ConnectionOptions& connection, const NodeOptions& node, std::stop_token stop,
                  Seconds wait = Seconds(10));
+    /// With no agent of its own, even on a local database.
+    SweepSession(std::unique_ptr<Transport> server, std::stop_token stop)
+        : server_(std::move(server)), stop_(std::move(stop)), wait_(0) {}
 
     [[nodiscard]] Transport& server() { return *server_; }
 

@@ -80,6 +80,7 @@ QueueReport open_jobs(Connection& db, const Moment& moment) {
 std::vector<std::int64_t> listed_sweeps(Connection& db, std::int64_t limit) {
     return integers(
         db.query("SELECT id FROM (SELECT id FROM sweeps ORDER BY id DESC LIMIT ?) UNION "
+                 "SELECT sweep FROM awaited_node_kinds UNION "
                  "SELECT sweep FROM sweep_jobs WHERE job IN (SELECT id FROM jobs WHERE "
                  "state IN ('queued', 'leased')) ORDER BY id DESC",
                  limit));

@@ -5,6 +5,7 @@
 #include "server/routes/route.hpp"
 #include "server/scheduler/batches.hpp"
 #include "server/scheduler/leases.hpp"
+#include "server/scheduler/node_kinds.hpp"
 #include "server/store/kernels.hpp"
 
 namespace crosstune {
@@ -19,6 +20,7 @@ Response hello(Call& call) {
                 check_agent(db, call.who, request.agent);
                 Welcome welcome = welcome_agent(db, call.moment, request);
                 claim_agent(db, call.who, request.agent);
+                call.jobs_changed = admit_agent(db, call.moment, request.label);
                 return welcome;
             }))};
 }

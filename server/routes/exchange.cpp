@@ -1,5 +1,8 @@
+#include "schema/file.hpp"
 #include "schema/wire.hpp"
+#include "server/imports/foreign_database.hpp"
 #include "server/imports/import.hpp"
+#include "server/imports/merge.hpp"
 #include "server/ownership.hpp"
 #include "server/queries/export.hpp"
 #include "server/routes/look_up.hpp"
@@ -26,6 +29,36 @@ ImportedFile accounted(Connection& db, const Call& call, ImportedFile file) {
     return file;
 }
 
+/// Reading the start of a pipe would lose it.
+bool brings_database(const Call& call) {
+    std::string start = call.body.substr(0, 16);
+    if (std::filesystem::is_regular_file(call.body_file)) {
+        start.resize(16);
+        std::ifstream(call.body_file, std::ios::binary).read(start.data(), std::ssize(start));
+    }
+    return is_database(start);
+}
+
+Response merge_file(Call& call, const ImportOptions& options) {
+    if (!(options.kernel + options.platform + options.application + options.device_class).empty() ||
+        !options.problem.empty()) {
+        throw InputError(options.file + ": a database is merged as it is, with no --kernel, "
+                                        "--platform, --problem, --application or --class");
+    }
+    if (!call.body_file.empty() && std::filesystem::file_size(call.body_file) > max_bundle_bytes) {
+        throw InputError(fmt::format("{}: a database to merge has at most {}", options.file,
+                                     bytes_text(max_bundle_bytes)));
+    }
+    const std::string local = call.body_file.empty() ? "" : read_file(call.body_file);
+    ForeignDatabase foreign(options.file, call.body_file.empty() ? call.body : local);
+    call.jobs_changed = true;
+    return {.body = encode(call.write([&](Connection& db) {
+                return accounted(
+                    db, call,
+                    merge_database(db, call.moment, foreign.connection(), options.file, call.who));
+            }))};
+}
+
 Response import_file(Call& call) {
     const std::string name = call.optional("file");
     const ImportOptions options{.file = name.empty() ? "upload" : name,
@@ -34,6 +67,9 @@ Response import_file(Call& call) {
                                 .application = call.optional("application"),
                                 .device_class = call.optional("class"),
                                 .problem = parse_problem(call.optional("problem"))};
+    if (brings_database(call)) {
+        return merge_file(call, options);
+    }
     std::string_view rest = call.body;
     std::ifstream file(call.body_file, std::ios::binary);
     const ByteSource source = [&](char* buffer, std::size_t size) -> std::size_t {

@@ -5,6 +5,7 @@
 #include "schema/text.hpp"
 #include "server/http_headers.hpp"
 #include "server/queries/subject.hpp"
+#include "server/routes/node_kinds.hpp"
 
 #include <fmt/core.h>
 
@@ -66,8 +67,8 @@ const std::vector<Route>& all_routes() {
         std::vector<Route> all;
         for (const auto& group :
              {look_up_routes(), result_routes(), measurement_routes(), portability_routes(),
-              exchange_routes(), sweep_routes(), fleet_routes(), agent_routes(), token_routes(),
-              upkeep_routes(), operation_routes()}) {
+              exchange_routes(), sweep_routes(), fleet_routes(), agent_routes(), node_kind_routes(),
+              token_routes(), upkeep_routes(), operation_routes()}) {
             all.insert(all.end(), group.begin(), group.end());
         }
         return all;

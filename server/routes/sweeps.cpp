@@ -3,6 +3,7 @@
 #include "server/ownership.hpp"
 #include "server/queries/fleet.hpp"
 #include "server/routes/route.hpp"
+#include "server/scheduler/node_kinds.hpp"
 #include "server/scheduler/profiles.hpp"
 #include "server/scheduler/sweep_report.hpp"
 #include "server/store/audit.hpp"
@@ -40,8 +41,12 @@ Response start(Call& call) {
     const SweepPlan plan = call.read([&](Connection& db) {
         return plan_sweep(db, call.moment, decode<SweepRequest>(call.body));
     });
-    return submit(call, "to tune",
-                  [&](Connection& db) { return start_sweep(db, call.moment, plan); });
+    return submit(call, "to tune", [&](Connection& db) {
+        for (const std::string& label : plan.node_kinds) {
+            check_node_kind(db, call.who, label);
+        }
+        return start_sweep(db, call.moment, plan);
+    });
 }
 
 Response measure(Call& call) {

@@ -85,7 +85,8 @@ bool is_served(Connection& db, const Moment& moment, const std::string& platform
                const std::string& kernel) {
     return db.integer("SELECT 1 FROM platforms p JOIN agent_platforms ap ON ap.platform = p.id "
                       "JOIN agents a ON a.id = ap.agent WHERE p.name = ? AND a.holder = ? AND "
-                      "a.expires_ms > ? AND (?4 = '' OR a.kernels = '[]' OR ?4 IN (SELECT value "
+                      "a.expires_ms > ? AND a.id NOT IN (SELECT id FROM dedicated_agents) "
+                      "AND (?4 = '' OR a.kernels = '[]' OR ?4 IN (SELECT value "
                       "FROM json_each(a.kernels)))",
                       platform, moment.holder, moment.now_ms, kernel) != 0;
 }

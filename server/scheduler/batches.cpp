@@ -37,26 +37,26 @@ Lease find_lease(Connection& db, const std::string& id) {
             row.integer(4) != 0, row.integer(5) != 0};
 }
 
-void store_round(Connection& db, const Lease& lease, const Series& series, const Batch& batch) {
-    std::ranges::for_each(batch.round, check_measurement);
-    const StoredKernel stored = kernel_of_bundle(db, lease.bundle);
+} // namespace
+
+void store_round(Connection& db, const StoredKernel& stored, const Series& series, JobKind kind,
+                 const Round& round, const RunContext& context) {
+    std::ranges::for_each(round, check_measurement);
     const Kernel& kernel = kernel_on(stored.kernel, series.platform.backend);
     std::optional<Settings> best = load_best(db, series.id);
     const auto eligible = [&](const Settings& settings) {
         // A sweep over fewer values elsewhere is no reason for this platform to lose its best.
-        return lease.kind == JobKind::cross_apply && settings == best
+        return kind == JobKind::cross_apply && settings == best
                    ? !broken_constraint(kernel, series.problem, settings)
                    : in_space(kernel, series.problem, settings);
     };
     // A round that comes late from a spool cannot unseat a sound best that it never met.
     if (!best || !eligible(*best) || has_failed(db, series.id, *best) ||
-        std::ranges::count(batch.round, *best, &Measurement::settings) > 0) {
-        best = pick_winner(batch.round, best, eligible, {kernel, series.problem});
+        std::ranges::count(round, *best, &Measurement::settings) > 0) {
+        best = pick_winner(round, best, eligible, {kernel, series.problem});
     }
-    add_round(db, series.id, lease.kind, batch.round, best, batch.context);
+    add_round(db, series.id, kind, round, best, context);
 }
-
-} // namespace
 
 void store_batch(Connection& db, const Moment& moment, const Batch& batch) {
     if (batch.end == JobState::leased || batch.end == JobState::cancelled) {
@@ -72,7 +72,8 @@ void store_batch(Connection& db, const Moment& moment, const Batch& batch) {
         note_profiled(db, lease.job, series.id, batch.measurements);
     }
     if (!batch.round.empty()) {
-        store_round(db, lease, series, batch);
+        store_round(db, kernel_of_bundle(db, lease.bundle), series, lease.kind, batch.round,
+                    batch.context);
         finish_recheck(db, moment, series, batch);
         note_record(db, series, moment.now_ms);
     }
@@ -92,6 +93,11 @@ void store_batch(Connection& db, const Moment& moment, const Batch& batch) {
                "leases_lost), measured = measured + ?4 WHERE id = ?",
                encode(batch.progress), to_text(batch.end.value_or(JobState::leased)), batch.error,
                std::int64_t{std::ssize(batch.measurements)}, lease.job);
+        // A job that is handed back, as at a wall time, must not start its time budget afresh.
+        if (batch.spent_s > 0 && !lease.is_share) {
+            db.run("UPDATE jobs SET spent_s = max(spent_s, ?) WHERE id = ?", batch.spent_s,
+                   lease.job);
+        }
         if (batch.end == JobState::queued && lease.kind == JobKind::tune && !lease.is_share) {
             queue_shares(db, lease.job, batch.shares);
         }

@@ -40,6 +40,8 @@ std::optional<Candidate> next_candidate(Connection& db, const std::string& agent
         "p.id "
         "AND EXISTS (SELECT 1 FROM series s JOIN agent_kernels ak ON ak.kernel = s.kernel WHERE "
         "s.id = j.series AND ak.agent = ?1) "
+        "AND NOT EXISTS (SELECT 1 FROM dedicated_agents d WHERE d.id = ?1 AND d.label NOT IN "
+        "(SELECT n.label FROM sweep_jobs sj JOIN node_kinds n USING (sweep) WHERE sj.job = j.id)) "
         "AND (?3 IS NULL OR EXISTS (SELECT 1 FROM sweep_jobs WHERE sweep = ?3 AND job = j.id)) "
         "AND NOT EXISTS (SELECT 1 FROM jobs WHERE state = 'leased' AND series = j.series AND "
         "coalesce(parent, id) IS NOT j.parent) "

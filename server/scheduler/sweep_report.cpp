@@ -5,6 +5,7 @@
 #include "server/queries/conversion.hpp"
 #include "server/queries/rechecks.hpp"
 #include "server/scheduler/agents.hpp"
+#include "server/scheduler/node_kinds.hpp"
 #include "server/scheduler/shares.hpp"
 #include "server/store/tally.hpp"
 #include "tuner/kernel/instance.hpp"
@@ -117,7 +118,8 @@ SweepReport report_sweep(Connection& db, Moment moment, std::int64_t sweep) {
         const auto state = parse_enum<JobState>(jobs.text(2));
         const bool moving =
             state == JobState::leased ||
-            (state == JobState::queued && is_served(db, moment, platform, report.kernel));
+            (state == JobState::queued && (is_served(db, moment, platform, report.kernel) ||
+                                           is_served_for(db, moment, sweep, platform)));
         active = active || moving;
         if (state == JobState::queued && !moving) {
             add_once(report.unserved, platform);
@@ -140,7 +142,11 @@ SweepReport report_sweep(Connection& db, Moment moment, std::int64_t sweep) {
                      fmt::format("cross-application on {} failed: {}", platform, jobs.text(4)));
         }
     }
+    report.node_kinds = node_kinds_of(db, moment, sweep);
     report.state = state_of(report, row.integer(3) != 0, active, profiles);
+    if (report.state == SweepState::done || report.state == SweepState::failed) {
+        report.state = state_with_node_kinds(db, report);
+    }
     return report;
 }
 
@@ -149,7 +155,8 @@ StatusReport report_status(Connection& db, const Moment& moment) {
                         .measurements = count_measurements(db),
                         .rechecks = list_rechecks(db, moment.now_ms)};
     Rows sweeps = db.query("SELECT sweep FROM jobs j JOIN sweep_jobs sj ON sj.job = j.id WHERE "
-                           "j.state IN ('queued', 'leased') UNION SELECT id FROM (SELECT id FROM "
+                           "j.state IN ('queued', 'leased') UNION SELECT sweep FROM "
+                           "awaited_node_kinds UNION SELECT id FROM (SELECT id FROM "
                            "sweeps ORDER BY id DESC LIMIT 10) ORDER BY 1 DESC");
     while (sweeps.next()) {
         status.sweeps.push_back(report_sweep(db, moment, sweeps.integer(0)));

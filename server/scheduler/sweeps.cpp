@@ -4,6 +4,7 @@
 #include "server/placement.hpp"
 #include "server/queries/subject.hpp"
 #include "server/scheduler/agents.hpp"
+#include "server/scheduler/node_kinds.hpp"
 #include "server/store/measurements.hpp"
 #include "server/store/platforms.hpp"
 #include "tuner/kernel/backends.hpp"
@@ -75,6 +76,9 @@ SweepPlan plan_sweep(Connection& db, const Moment& moment, SweepRequest request)
             plan.problems.push_back(problem);
         }
     }
+    std::ranges::for_each(request.node_kinds, check_label);
+    plan.node_kinds = request.node_kinds;
+    plan.wanted = request.platforms;
     place_sweep(db, moment, request.platforms, plan);
     for (const Problem& problem : plan.problems) {
         for (std::string& warning : check_problem(plan.package, problem)) {
@@ -83,7 +87,7 @@ SweepPlan plan_sweep(Connection& db, const Moment& moment, SweepRequest request)
 
         Costs(kernel, problem).check(default_settings(kernel, problem), 1e6);
     }
-    if (plan.platforms.empty()) {
+    if (plan.platforms.empty() && plan.node_kinds.empty()) {
         throw Conflict("no agent is connected, so nothing can run this sweep; start one with "
                        "`crosstune agent --server URL`");
     }
@@ -97,17 +101,30 @@ std::int64_t add_sweep(Connection& db, const Moment& moment, std::int64_t bundle
                       bundle, encode(search), encode(warnings), moment.holder, moment.now_ms);
 }
 
-std::int64_t start_sweep(Connection& db, const Moment& moment, const SweepPlan& plan) {
-    const StoredKernel stored = store_kernel(db, plan.package);
-    const std::int64_t sweep = add_sweep(db, moment, stored.bundle, plan.search, plan.warnings);
+void queue_tuning(Connection& db, std::int64_t sweep, std::int64_t kernel, const SweepPlan& plan) {
     for (const Problem& problem : plan.problems) {
         for (const Platform& platform : plan.platforms) {
             const std::int64_t series =
-                ensure_series(db, stored.id, problem, platform_id(db, platform.name));
+                ensure_series(db, kernel, problem, platform_id(db, platform.name));
             const std::int64_t job = db.integer(
-                "INSERT INTO jobs (kind, series) VALUES ('tune', ?) RETURNING id", series);
-            db.run("INSERT INTO sweep_jobs VALUES (?, ?)", sweep, job);
+                "INSERT INTO jobs (kind, series) SELECT 'tune', ?1 WHERE NOT EXISTS (SELECT 1 FROM "
+                "sweep_jobs sj JOIN jobs j ON j.id = sj.job WHERE sj.sweep = ?2 AND j.series = ?1 "
+                "AND j.kind = 'tune') RETURNING id",
+                series, sweep);
+            if (job != 0) {
+                db.run("INSERT INTO sweep_jobs VALUES (?, ?)", sweep, job);
+            }
         }
+    }
+}
+
+std::int64_t start_sweep(Connection& db, const Moment& moment, const SweepPlan& plan) {
+    const StoredKernel stored = store_kernel(db, plan.package);
+    const std::int64_t sweep = add_sweep(db, moment, stored.bundle, plan.search, plan.warnings);
+    queue_tuning(db, sweep, stored.id, plan);
+    for (const std::string& label : plan.node_kinds) {
+        await_node_kind(db, sweep, label, plan.problems, plan.wanted);
+        admit_agent(db, moment, label);
     }
     return sweep;
 }
@@ -143,8 +160,9 @@ std::int64_t start_measuring(Connection& db, const Moment& moment, const Measure
 }
 
 void cancel_sweep(Connection& db, std::int64_t sweep) {
-    db.run("UPDATE sweeps SET cancelled = 1 WHERE id = ?1 AND EXISTS (SELECT 1 FROM sweep_jobs sj "
-           "JOIN jobs j ON j.id = sj.job WHERE sj.sweep = ?1 AND j.state IN ('queued', 'leased'))",
+    db.run("UPDATE sweeps SET cancelled = 1 WHERE id = ?1 AND (EXISTS (SELECT 1 FROM sweep_jobs sj "
+           "JOIN jobs j ON j.id = sj.job WHERE sj.sweep = ?1 AND j.state IN ('queued', 'leased')) "
+           "OR id IN (SELECT sweep FROM awaited_node_kinds))",
            sweep);
     db.run("UPDATE jobs SET state = 'cancelled' WHERE state IN ('queued', 'leased') AND id IN "
            "(SELECT job FROM sweep_jobs WHERE sweep = ?) AND NOT EXISTS (SELECT 1 FROM sweep_jobs "

@@ -16,6 +16,9 @@ struct SweepPlan {
     std::vector<Platform> platforms;
     SearchOptions search;
     std::vector<std::string> warnings;
+    /// With these, `platforms` is empty, and `wanted` will choose among theirs.
+    std::vector<std::string> node_kinds;
+    std::vector<std::string> wanted;
 };
 
 /// Only reads. Throws InputError, and Conflict if no platform is asked for and none has an agent.
@@ -25,7 +28,10 @@ SweepPlan plan_sweep(Connection& db, const Moment& moment, SweepRequest request)
 std::int64_t add_sweep(Connection& db, const Moment& moment, std::int64_t bundle,
                        const SearchOptions& search, const std::vector<std::string>& warnings);
 
-/// Queues a job for each problem and platform, and returns the sweep's id.
+/// Gives the sweep a job for each of the plan's problems and platforms that it has none for.
+void queue_tuning(Connection& db, std::int64_t sweep, std::int64_t kernel, const SweepPlan& plan);
+
+/// Queues its jobs, and returns the sweep's id.
 std::int64_t start_sweep(Connection& db, const Moment& moment, const SweepPlan& plan);
 
 /// A sweep with no search: each platform runs the wanted settings in a round with its best.

@@ -57,6 +57,13 @@ bool is_in_use(const std::filesystem::path& database) {
     return std::filesystem::exists(path) && is_held(open_file(path, O_RDONLY), writers_byte);
 }
 
+std::string served_url(const std::filesystem::path& database) {
+    const std::string path = std::filesystem::weakly_canonical(database).string() + ".lock";
+    return std::filesystem::exists(path) && is_held(open_file(path, O_RDONLY), server_byte)
+               ? read_file(path)
+               : "";
+}
+
 bool DatabaseLock::is_alive(std::int64_t holder) const {
     return holder == holder_ || is_held(file_, holder);
 }

@@ -29,4 +29,7 @@ private:
 /// Whether a server or a command holds the lock of this canonical path.
 bool is_in_use(const std::filesystem::path& database);
 
+/// Empty unless a server holds the database and has announced itself.
+std::string served_url(const std::filesystem::path& database);
+
 } // namespace crosstune

@@ -40,20 +40,20 @@ std::int64_t stored_format(Connection& db) {
     return format;
 }
 
-void migrate(Connection& db) {
-    if (stored_format(db) == current_format()) {
+void migrate(Connection& db, std::int64_t format) {
+    if (stored_format(db) >= format) {
         return;
     }
     db.script("BEGIN IMMEDIATE");
     const std::int64_t stored = stored_format(db);
     std::int64_t number = 0;
     for (const auto& [name, sql] : migration_files()) {
-        if (++number > stored) {
+        if (++number > stored && number <= format) {
             db.script(sql);
         }
     }
     db.script(fmt::format("PRAGMA application_id = {}; PRAGMA user_version = {}; COMMIT",
-                          application_id, number));
+                          application_id, format));
 }
 
 } // namespace crosstune

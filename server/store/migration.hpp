@@ -11,7 +11,7 @@ std::int64_t current_format();
 /// database or comes from a newer release.
 std::int64_t stored_format(Connection& db);
 
-/// Applies the migrations that the file lacks, all or none.
-void migrate(Connection& db);
+/// Applies the migrations that the file lacks for the format, all or none.
+void migrate(Connection& db, std::int64_t format = current_format());
 
 } // namespace crosstune

@@ -100,6 +100,14 @@ class Document(ProductTest):
         api.call("GET", "/v1/withdrawals")
         api.call("DELETE", f"/v1/withdrawals/{withdrawal['id']}")
 
+    def carry(self, api):
+        api.call("POST", "/v1/sweeps", {"kernel": HOSTILE, "node_kinds": ["island"]})
+        api.call("POST", "/v1/node-kinds/island", {"note": "on its way"})
+        self.assertTrue(api.call("GET", "/v1/node-kinds/island")["pending"])
+        jobs = api.call("GET", "/v1/job-file?label=island")
+        api.call("POST", "/v1/job-file", jobs, status=400)
+        api.call("POST", "/v1/job-file", jobs | {"origin": "another database"})
+
     def use_every_route(self, api):
         api.import_stencils()
         api.sweep_hostile()
@@ -132,6 +140,7 @@ class Document(ProductTest):
         api.call("POST", f"/v1/sweeps/{sweep}/cancel")
         self.profile(api)
         self.upkeep(api)
+        self.carry(api)
         api.call("GET", "/v1/summary?kernel=unknown", status=404)
         token = api.call("POST", "/v1/tokens", {"name": "a", "role": "agent", "kernels": ["k"]})
         api.call("GET", "/v1/tokens")

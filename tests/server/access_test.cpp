@@ -51,10 +51,12 @@ std::string audience_of(const std::string& route) {
                    "GET /v1/measurements,GET /v1/misses,GET /v1/platforms,GET /v1/portable,"
                    "GET /v1/profiles/{id},GET /v1/queue,GET /v1/rates,GET /v1/roofline,"
                    "GET /v1/status,GET /v1/summary,GET /v1/sweeps,GET /v1/sweeps/{id},"
+                   "GET /v1/node-kinds/{id},"
                    "GET /v1/sweeps/{id}/events,GET /v1/withdrawals,POST /v1/look-ups"},
         {"token", "POST /v1/misses"},
         {"submit", "POST /v1/aliases,POST /v1/imports,POST /v1/profiles,POST /v1/rounds,"
-                   "POST /v1/sweeps,POST /v1/sweeps/{id}/cancel"},
+                   "POST /v1/sweeps,POST /v1/sweeps/{id}/cancel,POST /v1/node-kinds/{id},"
+                   "GET /v1/job-file"},
         {"agent", "POST /v1/agents,DELETE /v1/agents/{id},POST /v1/agents/{id}/heartbeat,"
                   "POST /v1/agents/{id}/lease,POST /v1/batches,GET /v1/bundles/{id}"}};
     for (const auto& [audience, routes] : audiences) {
@@ -205,6 +207,18 @@ TEST_CASE_FIXTURE(Guarded, "a limited submitter leaves nothing behind of other k
     CHECK(decode<KernelsReport>(get("/v1/kernels")).kernels.empty());
     CHECK(as(limited, {"POST", "/v1/sweeps", encode(named("mine"))}).status == 202);
     CHECK(as(limited, {"POST", "/v1/imports", rows.substr(0, rows.find("theirs"))}).status == 200);
+}
+
+TEST_CASE_FIXTURE(Guarded, "nobody else can give work to a submitter's nodes, or give them up") {
+    const NewToken owner = make("owner", TokenRole::submit);
+    const NewToken other = make("other", TokenRole::submit);
+    SweepRequest request = tiny();
+    request.node_kinds = {"crosstune-1"};
+    for (const Request& call : {Request{"POST", "/v1/sweeps", encode(request)},
+                                Request{"POST", "/v1/node-kinds/crosstune-1", "{}"}}) {
+        CHECK(as(owner, call).status / 100 == 2);
+        CHECK(as(other, call).status == 403);
+    }
 }
 
 TEST_CASE_FIXTURE(Guarded, "who submitted what is recorded, and others cannot cancel it") {

@@ -84,10 +84,11 @@ public:
     }
 
     /// An agent's platform has the agent's name, unless another is given.
-    void join(const std::string& agent, const std::string& platform = "") {
+    void join(const std::string& agent, const std::string& platform = "",
+              const std::string& label = "") {
         const Platform offered = platform_named(platform.empty() ? agent : platform);
         identities_[agent] = identity_of(offered);
-        const Hello hello{.agent = agent, .node = "node", .platforms = {offered}};
+        const Hello hello{.agent = agent, .node = "node", .platforms = {offered}, .label = label};
         REQUIRE(decode<Welcome>(post("/v1/agents", encode(hello))).lease_s == lease_ms / 1000);
     }
     void leave(const std::string& agent) const { service->call({"DELETE", "/v1/agents/" + agent}); }

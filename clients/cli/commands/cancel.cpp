@@ -1,4 +1,4 @@
-#include "clients/cli/connection.hpp"
+#include "clients/cli/slurm/slurm_sweep.hpp"
 #include "clients/cli/terminal.hpp"
 #include "schema/sweep.hpp"
 #include "schema/wire.hpp"
@@ -15,7 +15,10 @@ struct CancelOptions {
 
 ExitCode run(const CancelOptions& options, const std::stop_token& stop) {
     const Request request{"POST", fmt::format("/v1/sweeps/{}/cancel", options.sweep)};
-    const auto sweep = decode<SweepReport>(options.connection.connect(true)->call(request, stop));
+    const std::unique_ptr<ServerUse> own = use_own_server(options.connection, stop);
+    const auto server = (own ? own->reach(stop) : options.connection).connect(true);
+    const auto sweep = decode<SweepReport>(server->call(request, stop));
+    cancel_slurm_jobs(*server, sweep, stop);
     if (options.connection.json) {
         print(encode(sweep, 2));
     } else if (sweep.state == SweepState::cancelled) {

@@ -19,11 +19,25 @@ struct ImportOptions {
     ConnectionOptions connection;
 };
 
+/// Part of a database may be in a file beside it, which would not come along.
+void check_is_whole(const std::string& file) {
+    for (const char* suffix : {"-wal", "-journal"}) {
+        std::error_code absent;
+        if (std::filesystem::file_size(file + suffix, absent) > 0 && !absent) {
+            throw InputError(fmt::format(
+                "{0}: some results are still in {0}{1}; once nothing writes to it, `crosstune "
+                "status --db {2}` moves them in",
+                file, suffix, shell_word(file)));
+        }
+    }
+}
+
 ImportedFile import_one(Transport& server, Query query, const std::string& file,
                         const std::stop_token& stop) {
     if (!std::filesystem::exists(file) || std::filesystem::is_directory(file)) {
         throw InputError(file + ": no such file");
     }
+    check_is_whole(file);
     query["file"] = file;
     return decode<ImportedFile>(server.call(
         {.method = "POST", .target = make_target("/v1/imports", query), .body_file = file}, stop));
@@ -70,7 +84,8 @@ Subcommand import_command() {
     const auto o = std::make_shared<ImportOptions>();
     return {
         Topic::data, "import",
-        "Add results from Kernel Tuner, T4, KTT, CLBlast, Kernel Launcher or CSV files",
+        "Add results from Kernel Tuner, T4, KTT, CLBlast, Kernel Launcher or CSV files, or merge a "
+        "crosstune database",
         o->connection.after(
             {{"FILE", "", "Plain or gzipped; each goes in whole or not at all", &o->files, true},
              {"--kernel", "NAME", "In place of the file's name for it", &o->query["kernel"]},

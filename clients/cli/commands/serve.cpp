@@ -1,6 +1,7 @@
 #include "clients/cli/listening.hpp"
 #include "clients/cli/locations.hpp"
 #include "clients/cli/logging.hpp"
+#include "clients/cli/slurm/own_server.hpp"
 #include "clients/dashboard/files.hpp"
 #include "server/service.hpp"
 
@@ -18,6 +19,7 @@ struct ServeOptions {
     std::string log_format;
     double lease_s = 20;
     bool open_reads = false;
+    bool until_unused = false;
     bool closed_reads = false;
 };
 
@@ -33,6 +35,8 @@ ExitCode run(const ServeOptions& options, const std::stop_token& stop) {
     // A limit on the size of files is then a write that fails, like one to a full disk.
     std::ignore = std::signal(SIGXFSZ, SIG_IGN);
     const std::filesystem::path file = database_file(options.database);
+    // It goes after the service, so that whoever waits for it finds the file free.
+    std::optional<UntilUnused> needed;
     Service service(
         {.database = file,
          .mode = ServiceOptions::Mode::serving,
@@ -40,7 +44,8 @@ ExitCode run(const ServeOptions& options, const std::stop_token& stop) {
          .open_reads = options.open_reads,
          .closed_reads = options.closed_reads,
          .dashboard = dashboard_files()});
-    options.listening.serve(service, file, stop, [&](const std::string& url) {
+    const std::stop_token end = options.until_unused ? needed.emplace(file, stop).token() : stop;
+    options.listening.serve(service, file, end, [&](const std::string& url) {
         service.announce(url);
         spdlog::info("serving {} at {} with the admin token in {}", file.string(), url,
                      service.token_file().string());
@@ -61,6 +66,8 @@ Subcommand serve_command() {
               &o->listening.listen},
              {"--open-reads", "", "Let other machines read without a token", &o->open_reads},
              {"--closed-reads", "", "Ask for a token to read, on loopback too", &o->closed_reads},
+             {"--until-unused", "",
+              "End when no `sweep --slurm` needs it, as one that it starts does", &o->until_unused},
              {"--lease", "SECONDS", "How long a silent agent keeps its job (default: 20)",
               &o->lease_s},
              log_format_option(o->log_format)}),

@@ -25,6 +25,35 @@ std::string remarks_on(const SweepReport& sweep) {
     return text + (sweep.unserved.empty() ? "" : "; no agent for " + join(sweep.unserved));
 }
 
+/// A line for each kind of node that is still of interest.
+std::vector<std::string> node_kind_lines(const SweepReport& sweep) {
+    const bool open = sweep.state == SweepState::running || sweep.state == SweepState::waiting;
+    std::vector<std::string> lines;
+    for (const NodeKind& kind : sweep.node_kinds) {
+        if (kind.error) {
+            lines.push_back(*kind.error);
+        } else if (open && !kind.note.empty()) {
+            lines.push_back(fmt::format("{}, as of {}", kind.note, kind.noted_at.value_or("")));
+        } else if (kind.pending) {
+            lines.push_back("work is waiting for the nodes " + kind.label);
+        }
+    }
+    return lines;
+}
+
+void print_node_kinds(const std::vector<SweepReport>& sweeps) {
+    std::vector<std::string> shown;
+    for (const SweepReport& sweep : sweeps) {
+        for (const std::string& line : node_kind_lines(sweep)) {
+            // The sweeps of a series share their nodes.
+            if (sweep.state != SweepState::failed && !contains(shown, line)) {
+                print((shown.empty() ? "\n" : "") + line);
+                shown.push_back(line);
+            }
+        }
+    }
+}
+
 void print_status(const StatusReport& status) {
     print(fmt::format("{} agents, {} measurements", status.agents.size(), status.measurements));
     std::vector<TableRow> agents{{"node", "last seen", "platforms", "label"}};
@@ -43,6 +72,7 @@ void print_status(const StatusReport& status) {
             print_table(table);
         }
     }
+    print_node_kinds(status.sweeps);
     print_rechecks(status.rechecks);
 }
 
@@ -58,7 +88,14 @@ ExitCode run(const StatusOptions& options, const std::stop_token& stop) {
     if (options.connection.json) {
         print(encode(sweep, 2));
     } else {
-        print(fmt::format("sweep {}: {}, {}\n", sweep.id, to_text(sweep.state), remarks_on(sweep)));
+        print(fmt::format("sweep {}: {}, {}", sweep.id, to_text(sweep.state), remarks_on(sweep)));
+        for (const std::string& line : node_kind_lines(sweep)) {
+            print(line);
+        }
+        for (const std::string& warning : sweep.warnings) {
+            note(warning);
+        }
+        print();
         print_sweep(sweep, "crosstune sweep " + shell_word(sweep.kernel + "@" + sweep.version) +
                                options.connection.as_arguments());
     }

@@ -1,5 +1,6 @@
 #include "clients/cli/kernel_argument.hpp"
 #include "clients/cli/missing_sweeps.hpp"
+#include "clients/cli/slurm/slurm_sweep.hpp"
 #include "clients/cli/sweep_series.hpp"
 #include "clients/cli/views.hpp"
 #include "schema/wire.hpp"
@@ -25,7 +26,24 @@ struct SweepOptions {
     double wait_s = 10;
     ConnectionOptions connection;
     NodeOptions node;
+    SlurmOptions slurm;
+    std::vector<std::string> offline;
 };
+
+void check_node_kinds(const SweepOptions& options) {
+    const bool slurm = !options.slurm.requests.empty();
+    if (slurm && !options.offline.empty()) {
+        throw InputError("give --slurm or --offline; two sweeps of a kernel still make one matrix");
+    }
+    if (options.missing && (slurm || !options.offline.empty())) {
+        throw InputError("--missing tunes on the platforms that applications named, so it takes no "
+                         "--slurm or --offline");
+    }
+    if (!slurm && !(options.slurm.listen + options.slurm.agent_token_file + options.slurm.idle_exit)
+                       .empty()) {
+        throw InputError("--listen, --agent-token-file and --idle-exit go with --slurm");
+    }
+}
 
 void check_options(const SweepOptions& options) {
     if (options.missing &&
@@ -39,7 +57,9 @@ void check_options(const SweepOptions& options) {
     if (!options.problems.empty() && (options.suite || options.small)) {
         throw InputError("--problem goes with one KERNEL, and not with --small");
     }
-    if (options.detach && options.connection.url().empty()) {
+    check_node_kinds(options);
+    if (options.detach && options.connection.url().empty() && options.slurm.requests.empty() &&
+        options.offline.empty()) {
         throw InputError("--detach needs --server: a local sweep runs inside this command");
     }
 }
@@ -132,7 +152,14 @@ SweepReport submit(SweepSession& session, const SweepRequest& request, const std
     }
 }
 
-ExitCode run_series(const SweepOptions& options, const std::stop_token& stop) {
+void print_queued(const SweepReport& sweep, const SweepOptions& options) {
+    print(options.connection.json
+              ? encode(sweep, 2)
+              : fmt::format("sweep {0} is queued; follow it with `crosstune status {0}{1}`",
+                            sweep.id, options.connection.as_arguments()));
+}
+
+SweepSeries series_of(const SweepOptions& options) {
     SweepSeries series{.request = options.request,
                        .small = options.small,
                        .with_roofs = options.suite && !options.small,
@@ -146,6 +173,95 @@ ExitCode run_series(const SweepOptions& options, const std::stop_token& stop) {
     if (series.applications.front().others.empty()) {
         throw InputError(options.kernel + R"( lists no "implementations")");
     }
+    return series;
+}
+
+/// One kernel or a series, for nodes whose platforms are not known yet.
+class LaterSweeps {
+public:
+    explicit LaterSweeps(SweepOptions& options) : options_(options) {
+        if (options.suite || options.implementations) {
+            series_ = series_of(options);
+        } else {
+            origin_ = add_kernel(options);
+        }
+    }
+
+    /// Equal for commands that ask for the same.
+    [[nodiscard]] std::string identity() const {
+        std::string text = encode(options_.request) + (options_.small ? "small" : "");
+        for (const Application& application : series_.applications) {
+            text += hash_of(application.kernel.bundle);
+        }
+        return text;
+    }
+
+    std::vector<SweepReport> queue(const ConnectionOptions& connection,
+                                   const std::vector<std::string>& labels,
+                                   const std::stop_token& stop) const {
+        SweepSession session(connection.connect(true), stop);
+        if (series_.applications.empty()) {
+            SweepRequest request = options_.request;
+            request.node_kinds = labels;
+            return {submit(session, request, origin_)};
+        }
+        SweepSeries series = series_;
+        series.request.node_kinds = labels;
+        series.detach = true;
+        return sweep_series(session, series).sweeps;
+    }
+
+    void show_queued(const std::vector<SweepReport>& sweeps) const {
+        if (series_.applications.empty()) {
+            print_queued(sweeps.at(0), options_);
+        } else {
+            print_series({sweeps}, {.detach = true}, options_.connection.json);
+        }
+    }
+
+    /// Returns whether they are all done.
+    bool show_ended(Transport& server, std::vector<SweepReport> sweeps) const {
+        if (series_.applications.empty()) {
+            print_outcome(server, sweeps.at(0), options_);
+            return sweeps.front().state == SweepState::done;
+        }
+        const SeriesOutcome outcome = outcome_of(series_, std::move(sweeps));
+        print_series(outcome, series_, options_.connection.json);
+        return outcome.complete;
+    }
+
+private:
+    const SweepOptions& options_;
+    SweepSeries series_;
+    std::string origin_;
+};
+
+ExitCode run_offline(SweepOptions& options, const std::stop_token& stop) {
+    const LaterSweeps later(options);
+    later.show_queued(later.queue(options.connection, options.offline, stop));
+    for (const std::string& nodes : options.offline) {
+        note(fmt::format("`crosstune carry {0} -o {0}.json{1}` writes the jobs to take there",
+                         nodes, options.connection.as_arguments()));
+    }
+    return ExitCode::done;
+}
+
+ExitCode run_on_slurm(SweepOptions& options, const std::stop_token& stop) {
+    const LaterSweeps later(options);
+    SlurmSweep slurm(options.slurm, options.connection, options.node, later.identity(), stop);
+    slurm.start([&](const ConnectionOptions& connection, const std::vector<std::string>& labels) {
+        later.queue(connection, labels, stop);
+    });
+    if (options.detach) {
+        later.show_queued(slurm.sweeps());
+        return ExitCode::done;
+    }
+    slurm.follow();
+    return later.show_ended(slurm.server(), slurm.sweeps()) ? ExitCode::done : ExitCode::failed;
+}
+
+ExitCode run_series(const SweepOptions& options, const std::stop_token& stop) {
+    const SweepSeries series = series_of(options);
     SweepSession session(options.connection, options.node, stop, Seconds(options.wait_s));
     const SeriesOutcome outcome = sweep_series(session, series);
     print_series(outcome, series, options.connection.json);
@@ -155,6 +271,12 @@ ExitCode run_series(const SweepOptions& options, const std::stop_token& stop) {
 ExitCode run(SweepOptions& options, const std::stop_token& stop) {
     check_options(options);
     read_search(options);
+    if (!options.slurm.requests.empty()) {
+        return run_on_slurm(options, stop);
+    }
+    if (!options.offline.empty()) {
+        return run_offline(options, stop);
+    }
     if (options.missing) {
         SweepSession session(options.connection, options.node, stop, Seconds(options.wait_s));
         return sweep_missing(
@@ -170,10 +292,7 @@ ExitCode run(SweepOptions& options, const std::stop_token& stop) {
         if (!started.unserved.empty()) {
             note("no agent is connected for " + join(started.unserved) + "; the work stays queued");
         }
-        print(options.connection.json
-                  ? encode(started, 2)
-                  : fmt::format("sweep {0} is queued; follow it with `crosstune status {0}`",
-                                started.id));
+        print_queued(started, options);
         return ExitCode::done;
     }
     const SweepReport sweep = session.finish(started);
@@ -220,6 +339,20 @@ Subcommand sweep_command() {
             {"--wait", "SECONDS",
              "How long to wait for an agent when none can serve the sweep (default: 10)",
              &o->wait_s},
+            {"--slurm", "'KEY=VALUE ...'",
+             "Submit agents with these sbatch options; repeat it for each kind of node",
+             &o->slurm.requests},
+            {"--idle-exit", "SECONDS", "With --slurm: how long an idle agent stays (default: 30)",
+             &o->slurm.idle_exit},
+            {"--listen", "HOST:PORT",
+             "With --slurm and no server: for the one that it starts (default: 0.0.0.0:0)",
+             &o->slurm.listen},
+            {"--agent-token-file", "FILE",
+             "With --slurm: the agents' token, unless yours is an admin's",
+             &o->slurm.agent_token_file},
+            {"--offline", "NODES",
+             "Queue it for nodes with no route to the server, under this name; repeatable",
+             &o->offline},
             o->node.config_option(),
             o->node.state_option(),
         }),

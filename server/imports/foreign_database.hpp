@@ -1,0 +1,30 @@
+#pragma once
+
+#include "server/store/sqlite.hpp"
+
+#include <filesystem>
+
+namespace crosstune {
+
+/// Whether a file that starts so is an SQLite database.
+bool is_database(std::string_view start);
+
+/// Another crosstune's database, which may be damaged or made up. It is opened as a private copy,
+/// and brought to this release's format there.
+class ForeignDatabase {
+public:
+    /// Throws InputError, naming `name`, unless the bytes are a sound crosstune database.
+    ForeignDatabase(const std::string& name, std::string_view bytes);
+
+    [[nodiscard]] Connection& connection() { return *connection_; }
+
+private:
+    struct Remove {
+        void operator()(std::filesystem::path* folder) const;
+    };
+
+    std::unique_ptr<std::filesystem::path, Remove> folder_;
+    std::optional<Connection> connection_;
+};
+
+} // namespace crosstune

@@ -1,0 +1,241 @@
+#include "server/imports/job_files.hpp"
+
+#include "schema/wire.hpp"
+#include "server/imports/runs.hpp"
+#include "server/scheduler/agents.hpp"
+#include "server/scheduler/cross_application.hpp"
+#include "server/scheduler/node_kinds.hpp"
+#include "server/store/platforms.hpp"
+#include "tuner/kernel/instance.hpp"
+#include "tuner/search/strategy.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <set>
+
+namespace crosstune {
+namespace {
+
+using Names = std::vector<std::string>;
+
+class JobFileWriter {
+public:
+    explicit JobFileWriter(Connection& db) : db_(db) { file.origin = database_identity(db); }
+
+    void add_awaited(const std::string& label) {
+        Rows rows = db_.query("SELECT s.id, s.bundle, s.search, n.problems, n.wanted FROM "
+                              "awaited_node_kinds n JOIN sweeps s ON s.id = n.sweep WHERE n.label "
+                              "= ? ORDER BY s.id",
+                              label);
+        while (rows.next()) {
+            const StoredKernel stored = kernel_of_bundle(db_, rows.integer(1));
+            for (const std::string& problem : decode<Names>(rows.text(3))) {
+                CarriedJob& job = add(stored, parse_problem(problem));
+                job.sweep = rows.integer(0);
+                job.search = decode<SearchOptions>(rows.text(2));
+                job.label = label;
+                job.wanted = decode<Names>(rows.text(4));
+            }
+        }
+    }
+
+    /// Tuning comes first, as it does for agents.
+    void add_queued(const Moment& moment, const Names& platforms) {
+        Rows rows = db_.query(
+            "SELECT j.kind, j.series, j.requested, s.id, s.bundle, s.search FROM jobs j LEFT JOIN "
+            "sweep_jobs sj ON sj.job = j.id AND j.kind = 'tune' LEFT JOIN sweeps s ON s.id = "
+            "sj.sweep WHERE (j.state = 'queued' OR j.state = 'leased' AND j.expires_ms <= ?) AND "
+            "j.parent IS NULL AND j.kind IN ('tune', 'cross_apply') ORDER BY j.kind <> 'tune', "
+            "j.id",
+            moment.now_ms);
+        while (rows.next()) {
+            const Series series = load_series(db_, rows.integer(1));
+            if (!contains(platforms, series.platform.name)) {
+                continue;
+            }
+            const auto kind = parse_enum<JobKind>(rows.text(0));
+            const auto requested = decode<std::vector<Settings>>(rows.text(2));
+            const StoredKernel stored = rows.is_null(4) ? latest_of_version(db_, series.kernel)
+                                                        : kernel_of_bundle(db_, rows.integer(4));
+            if (kind == JobKind::cross_apply &&
+                cross_round(db_, stored.kernel, series, requested).empty()) {
+                continue;
+            }
+            CarriedJob& job = add(stored, series.problem);
+            job.kind = kind;
+            job.platform = identity_of(series.platform);
+            job.requested = requested;
+            job.sweep = rows.integer(3);
+            job.search = decode<SearchOptions>(rows.optional_text(5).value_or("{}"));
+        }
+    }
+
+    JobFile file;
+
+private:
+    CarriedJob& add(const StoredKernel& stored, const Problem& problem) {
+        if (subjects_.emplace(stored.id, problem).second) {
+            add_known(latest_of_version(db_, stored.id), problem);
+        }
+        CarriedJob& job = file.jobs.emplace_back();
+        job.bundle = add_bundle(stored);
+        job.version = stored.version;
+        job.problem = problem;
+        return job;
+    }
+
+    std::string add_bundle(const StoredKernel& stored) {
+        if (!file.bundles.contains(stored.bundle_hash)) {
+            file.bundles[stored.bundle_hash] = load_bundle(db_, stored.bundle_hash);
+        }
+        return stored.bundle_hash;
+    }
+
+    void add_known(const StoredKernel& stored, const Problem& problem) {
+        for (const Series& series : series_of(db_, stored.id, problem)) {
+            CarriedSeries& known = file.known.emplace_back();
+            known.bundle = add_bundle(stored);
+            known.problem = problem;
+            known.platform = series.platform;
+            for_each_run(db_, series.id, "",
+                         [&known](CarriedRun run) { known.runs.push_back(std::move(run)); });
+        }
+    }
+
+    Connection& db_;
+    std::set<std::pair<std::int64_t, Problem>> subjects_;
+};
+
+std::vector<Platform> platforms_served(Connection& db, const Moment& moment, bool served) {
+    std::vector<Platform> platforms;
+    for (const Platform& platform : list_platforms(db, moment.now_ms)) {
+        if (is_served(db, moment, platform.name) == served) {
+            platforms.push_back(platform);
+        }
+    }
+    return platforms;
+}
+
+StoredKernel store_carried_kernel(Connection& db, const JobFile& file, const std::string& hash) {
+    const auto found = file.bundles.find(hash);
+    if (found == file.bundles.end() || hash_of(found->second) != hash) {
+        throw InputError(fmt::format(R"(bundles: "{}" is missing or damaged)", hash));
+    }
+    return store_kernel(db, open_package(found->second));
+}
+
+/// Rounds keep their winners, so that this node starts from the bests that the origin has.
+void store_known(Connection& db, const JobFile& file, const CarriedSeries& known) {
+    const Series series = adopt_series(db, store_carried_kernel(db, file, known.bundle),
+                                       known.problem, known.platform);
+    const std::int64_t before = db.integer("SELECT max(id) FROM measurements");
+    for (CarriedRun run : known.runs) {
+        drop_stored(db, series.id, run);
+        if (run.round && !run.measurements.empty()) {
+            add_round(db, series.id, *run.round, run.measurements, run.winner, run.context);
+        } else {
+            add_measurements(db, series.id, run.measurements, run.context);
+        }
+    }
+    db.run("INSERT INTO carried_measurements SELECT id, ? FROM measurements WHERE id > ?",
+           file.origin, before);
+    count_visited(db, series.id);
+}
+
+void check_job(const CarriedJob& job, const StoredKernel& stored) {
+    if (stored.version != job.version) {
+        throw InputError(fmt::format("{} has another version here than where the file was written; "
+                                     "run the same release on both",
+                                     stored.kernel.name));
+    }
+    if (job.kind == JobKind::profile || job.platform.empty() == job.label.empty()) {
+        throw InputError("a job tunes or cross-applies, and names a platform or else a label");
+    }
+    check_strategy(job.search.strategy);
+    complete_problem(stored.kernel, job.problem);
+}
+
+/// Returns its sweep, or nothing if the job is for another platform.
+std::optional<std::int64_t> start_job(Connection& db, const Moment& moment, const JobFile& file,
+                                      const CarriedJob& job, const std::vector<Platform>& here) {
+    const auto platform = std::ranges::find(here, job.platform, identity_of);
+    if (!job.platform.empty() && platform == here.end()) {
+        return std::nullopt;
+    }
+    const StoredKernel stored = store_carried_kernel(db, file, job.bundle);
+    check_job(job, stored);
+    const std::int64_t sweep = add_sweep(db, moment, stored.bundle, job.search, {});
+    if (job.platform.empty()) {
+        await_node_kind(db, sweep, job.label, {job.problem}, job.wanted);
+        admit_node_kind(db, sweep, job.label, here);
+    } else {
+        const std::int64_t id =
+            db.integer("INSERT INTO jobs (kind, series, requested) VALUES (?, ?, ?) RETURNING id",
+                       to_text(job.kind), adopt_series(db, stored, job.problem, *platform).id,
+                       encode(job.requested));
+        db.run("INSERT INTO sweep_jobs VALUES (?, ?)", sweep, id);
+    }
+    // Of a search that was finished here before, only its cross-application can be left to do.
+    db.run("UPDATE jobs SET kind = 'cross_apply' WHERE id IN (SELECT job FROM sweep_jobs WHERE "
+           "sweep = ?) AND series IN (SELECT j.series FROM carried_sweeps c JOIN sweep_jobs sj ON "
+           "sj.sweep = c.sweep JOIN jobs j ON j.id = sj.job WHERE c.origin = ? AND c.origin_sweep "
+           "= ? AND j.kind = 'tune' AND j.state = 'done')",
+           sweep, file.origin, job.sweep);
+    db.run("INSERT INTO carried_sweeps VALUES (?, ?, ?)", sweep, file.origin, job.sweep);
+    return sweep;
+}
+
+/// Has a fault name its place in the file.
+template <class Item, class Work>
+void for_each_in(const char* list, const std::vector<Item>& items, Work work) {
+    for (std::size_t i = 0; i < items.size(); ++i) {
+        try {
+            work(items[i]);
+        } catch (const InputError& error) {
+            throw InputError(fmt::format("{}[{}]: {}", list, i, error.what()));
+        }
+    }
+}
+
+} // namespace
+
+JobFile write_job_file(Connection& db, const Moment& moment, const std::string& label,
+                       const Names& platforms) {
+    JobFileWriter writer(db);
+    Names chosen;
+    if (!label.empty()) {
+        chosen = report_node_kind(db, moment, label).platforms;
+        writer.add_awaited(label);
+    } else if (platforms.empty()) {
+        chosen = names_of(platforms_served(db, moment, false));
+    }
+    const std::vector<PlatformEntry> entries = list_platforms(db, moment.now_ms);
+    const std::vector<Platform> known(entries.begin(), entries.end());
+    for (const std::string& name : platforms) {
+        chosen.push_back(choose_platform(name, known).name);
+    }
+    writer.add_queued(moment, chosen);
+    return std::move(writer.file);
+}
+
+TakenJobs take_job_file(Connection& db, const Moment& moment, const JobFile& file) {
+    if (file.origin.empty() || file.origin == database_identity(db)) {
+        throw InputError("origin: the jobs must come from another database than this one");
+    }
+    const std::vector<Platform> here = platforms_served(db, moment, true);
+    TakenJobs taken;
+    for_each_in("jobs", file.jobs, [&](const CarriedJob& job) {
+        if (const auto sweep = start_job(db, moment, file, job, here)) {
+            taken.sweeps.push_back(*sweep);
+        } else {
+            ++taken.left;
+        }
+    });
+    // These come last, so that the latest bundle of each version is the one that the origin has.
+    for_each_in("known", file.known,
+                [&](const CarriedSeries& known) { store_known(db, file, known); });
+    return taken;
+}
+
+} // namespace crosstune

@@ -1,0 +1,19 @@
+// The way out to a node with no route to the server. `merge_database` is the way back.
+#pragma once
+
+#include "schema/job_file.hpp"
+#include "server/scheduler/moment.hpp"
+#include "server/store/sqlite.hpp"
+
+namespace crosstune {
+
+/// The queued jobs of the kind of node `label`, if that is not empty, and of `platforms`. With
+/// neither, those of every platform that has no agent. They stay queued.
+JobFile write_job_file(Connection& db, const Moment& moment, const std::string& label,
+                       const std::vector<std::string>& platforms);
+
+/// Stores what the file knows, and starts a sweep for each job that a connected agent can run.
+/// Throws InputError.
+TakenJobs take_job_file(Connection& db, const Moment& moment, const JobFile& file);
+
+} // namespace crosstune

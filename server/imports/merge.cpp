@@ -1,0 +1,257 @@
+#include "server/imports/merge.hpp"
+
+#include "schema/wire.hpp"
+#include "server/imports/runs.hpp"
+#include "server/ownership.hpp"
+#include "server/queries/records.hpp"
+#include "server/scheduler/batches.hpp"
+#include "server/scheduler/cross_application.hpp"
+#include "server/scheduler/node_kinds.hpp"
+#include "server/scheduler/rechecks.hpp"
+#include "server/upkeep/withdraw.hpp"
+#include "tuner/space.hpp"
+
+#include <fmt/core.h>
+
+#include <set>
+
+namespace crosstune {
+namespace {
+
+Package package_in(Connection& foreign, const std::string& hash) {
+    // Many paths can share one content, so a small database can hold a vast bundle.
+    if (foreign.integer("SELECT total(length(c.bytes)) > ? FROM bundles b JOIN bundle_files f ON "
+                        "f.bundle = b.id JOIN contents c USING (sha256) WHERE b.hash = ?",
+                        std::int64_t{max_bundle_bytes}, hash) != 0) {
+        throw InputError(fmt::format("bundle {} is too large", hash));
+    }
+    Bundle bundle = load_bundle(foreign, hash);
+    if (hash_of(bundle) != hash) {
+        throw InputError(fmt::format("bundle {} is damaged", hash));
+    }
+    return open_package(std::move(bundle));
+}
+
+/// A merge submits nothing, so a name that is known here goes on meaning what it did.
+StoredKernel adopt_kernel(Connection& db, const Package& package, const std::string& version) {
+    const std::int64_t bundle =
+        db.integer("SELECT b.id FROM bundles b JOIN kernels k ON k.id = b.kernel WHERE b.hash = ? "
+                   "AND k.version = ?",
+                   hash_of(package.bundle), version);
+    if (bundle != 0) {
+        return kernel_of_bundle(db, bundle);
+    }
+    StoredKernel stored = store_kernel(db, package);
+    db.run("UPDATE bundles SET recency = (SELECT min(recency) - 1 FROM bundles) WHERE id = ?1 AND "
+           "EXISTS (SELECT 1 FROM bundles b JOIN kernels k ON k.id = b.kernel WHERE k.name = ?2 "
+           "AND b.id <> ?1)",
+           stored.bundle, package.kernel.name);
+    return stored;
+}
+
+class Merge {
+public:
+    Merge(Connection& db, const Moment& moment, Connection& foreign, const Bearer& who)
+        : db_(db), moment_(moment), foreign_(foreign), who_(who), identity_(database_identity(db)) {
+    }
+
+    void add_kernels() {
+        Rows rows = foreign_.query(
+            "SELECT k.id, k.name, k.version, b.hash, max(b.recency) FROM kernels k LEFT JOIN "
+            "bundles b ON b.kernel = k.id WHERE EXISTS (SELECT 1 FROM series s JOIN measurements m "
+            "ON m.series = s.id WHERE s.kernel = k.id) GROUP BY k.id ORDER BY 5 DESC");
+        while (rows.next()) {
+            if (rows.is_null(3)) {
+                leave_out(rows.text(1), rows.text(2), "import the files that it came from");
+                continue;
+            }
+            const Package package = package_in(foreign_, rows.text(3));
+            check_kernel(who_, package.kernel.name);
+            if (version_of(package) != rows.text(2)) {
+                leave_out(rows.text(1), rows.text(2),
+                          "this release gives its files another version");
+                continue;
+            }
+            const StoredKernel stored = adopt_kernel(db_, package, rows.text(2));
+            Rows series = foreign_.query(
+                "SELECT id, space FROM series s WHERE kernel = ? AND EXISTS (SELECT 1 FROM "
+                "measurements WHERE series = s.id) ORDER BY id",
+                rows.integer(0));
+            while (series.next()) {
+                add_series(stored, load_series(foreign_, series.integer(0)), series.integer(1));
+            }
+        }
+    }
+
+    void end_carried_jobs() {
+        Rows rows = foreign_.query(
+            "SELECT c.sweep, c.origin_sweep, b.hash, k.version FROM carried_sweeps c JOIN sweeps s "
+            "ON s.id = c.sweep JOIN bundles b ON b.id = s.bundle JOIN kernels k ON k.id = b.kernel "
+            "WHERE c.origin = ? ORDER BY c.sweep DESC",
+            identity_);
+        while (rows.next()) {
+            // After a restore, the number may be another sweep's.
+            if (db_.integer("SELECT 1 FROM sweeps s JOIN bundles b ON b.id = s.bundle JOIN kernels "
+                            "k ON k.id = b.kernel WHERE s.id = ? AND b.hash = ? AND k.version = ? "
+                            "AND (? OR s.submitted_by = ?)",
+                            rows.integer(1), rows.text(2), rows.text(3),
+                            std::int64_t{who_.is_admin ? 1 : 0}, who_.name) != 0) {
+                admit_nodes(rows.integer(0), rows.integer(1));
+                end_tuning(rows.integer(0), rows.integer(1));
+            }
+        }
+    }
+
+    /// Only once all is stored is it known which pairs have not met.
+    void follow_rounds() {
+        for (const auto& [series, their_best] : with_new_rounds_) {
+            note_record(db_, series, moment_.now_ms);
+            queue_cross_application(db_, series, 0);
+            const Kernel kernel = latest_of_version(db_, series.kernel).kernel;
+            for (const auto& [job, requested] : queued_cross_applications(series)) {
+                queue_cross_application(db_, series, job);
+                if (cross_round(db_, kernel, series, requested).empty()) {
+                    db_.run("UPDATE jobs SET state = 'done' WHERE id = ?", job);
+                }
+            }
+            // Their best cannot unseat one that it never met, so the two are to meet.
+            if (their_best && their_best != load_best(db_, series.id) &&
+                in_space(kernel_on(kernel, series.platform.backend), series.problem, *their_best) &&
+                !load_standing(db_, series).pairing(*their_best)) {
+                db_.run("INSERT INTO jobs (kind, series, requested) VALUES ('cross_apply', ?, ?)",
+                        series.id, encode(std::vector{*their_best}));
+            }
+        }
+        // One of the jobs that were ended may also have been for a stale best.
+        if (!with_new_rounds_.empty()) {
+            queue_rechecks(db_);
+        }
+    }
+
+    ImportedFile report;
+
+private:
+    void leave_out(const std::string& kernel, const std::string& version, const char* why) {
+        report.warnings.push_back(
+            fmt::format("{}@{} is left out: {}", kernel, version.substr(0, 8), why));
+    }
+
+    void add_series(const StoredKernel& stored, const Series& theirs, std::int64_t space) {
+        const Series series = adopt_series(db_, stored, theirs.problem, theirs.platform);
+        std::int64_t added = 0;
+        bool new_rounds = false;
+        std::set<std::string> nodes;
+        for_each_run(foreign_, theirs.id, identity_, [&](CarriedRun run) {
+            const std::int64_t offered = std::ssize(run.measurements);
+            drop_stored(db_, series.id, run);
+            added += std::ssize(run.measurements);
+            if (run.context.contains("node")) {
+                nodes.insert(run.context["node"]);
+            }
+            report.known += offered - std::ssize(run.measurements);
+            if (run.round && !run.measurements.empty()) {
+                store_round(db_, stored, series, *run.round, run.measurements, run.context);
+                new_rounds = true;
+            } else {
+                add_measurements(db_, series.id, run.measurements, run.context);
+            }
+        });
+        if (added == 0) {
+            return;
+        }
+        for (const std::string& node : nodes) {
+            withdraw_latecomers(db_, series.id, node, moment_.now_ms);
+        }
+        count_visited(db_, series.id);
+        db_.run("UPDATE series SET space = max(space, ?) WHERE id = ?", space, series.id);
+        report.imported += added;
+        report.series.push_back({stored.kernel.name, series.problem, series.platform.name, added});
+        if (new_rounds) {
+            with_new_rounds_.emplace_back(series, load_best(foreign_, theirs.id));
+        }
+    }
+
+    /// The node that worked on a sweep's jobs is the one that the sweep waited for.
+    void admit_nodes(std::int64_t theirs, std::int64_t sweep) {
+        std::map<std::string, std::vector<Platform>> offered;
+        Rows rows = foreign_.query("SELECT n.label, p.description FROM node_kinds n JOIN platforms "
+                                   "p ON p.name IN (SELECT value FROM json_each(n.platforms)) "
+                                   "WHERE n.sweep = ? AND json_valid(n.platforms) ORDER BY p.name",
+                                   theirs);
+        while (rows.next()) {
+            offered[rows.text(0)].push_back(adopt_platform(db_, decode<Platform>(rows.text(1))));
+        }
+        for (const auto& [label, platforms] : offered) {
+            admit_node_kind(db_, sweep, label, platforms);
+        }
+    }
+
+    /// A job that an agent holds by now is left to that agent.
+    void end_tuning(std::int64_t theirs, std::int64_t sweep) {
+        Rows ended = foreign_.query(
+            "SELECT j.series, j.state, j.progress, j.error FROM sweep_jobs sj JOIN jobs j ON j.id "
+            "= sj.job WHERE sj.sweep = ? AND j.kind = 'tune' AND j.parent IS NULL AND j.state IN "
+            "('done', 'failed')",
+            theirs);
+        while (ended.next()) {
+            const Series series = load_series(foreign_, ended.integer(0));
+            Rows own = db_.query(
+                "SELECT j.id, j.series FROM sweep_jobs sj JOIN jobs j ON j.id = sj.job JOIN series "
+                "s ON s.id = j.series JOIN platforms p ON p.id = s.platform WHERE sj.sweep = ? AND "
+                "s.problem = ? AND p.identity = ? AND j.kind = 'tune' AND j.parent IS NULL AND "
+                "(j.state = 'queued' OR j.state = 'leased' AND j.expires_ms <= ?)",
+                sweep, to_text(series.problem), identity_of(series.platform), moment_.now_ms);
+            if (!own.next()) {
+                continue;
+            }
+            const std::int64_t job = own.integer(0);
+            const Series here = load_series(db_, own.integer(1));
+            db_.run("UPDATE jobs SET state = ?, progress = ?, error = ?, waves = 0 WHERE id = ?",
+                    ended.text(1), encode(decode<Progress>(ended.text(2))), ended.optional_text(3),
+                    job);
+            db_.run("UPDATE jobs SET state = 'cancelled' WHERE parent = ? AND state = 'queued'",
+                    job);
+            queue_cross_application(db_, here, job);
+        }
+    }
+
+    std::map<std::int64_t, std::vector<Settings>> queued_cross_applications(const Series& series) {
+        std::map<std::int64_t, std::vector<Settings>> jobs;
+        Rows rows = db_.query("SELECT id, requested FROM jobs WHERE state = 'queued' AND series = "
+                              "? AND kind = 'cross_apply'",
+                              series.id);
+        while (rows.next()) {
+            jobs[rows.integer(0)] = decode<std::vector<Settings>>(rows.text(1));
+        }
+        return jobs;
+    }
+
+    Connection& db_;
+    const Moment& moment_;
+    Connection& foreign_;
+    const Bearer& who_;
+    std::string identity_;
+    /// Each with the best that the other database has.
+    std::vector<std::pair<Series, std::optional<Settings>>> with_new_rounds_;
+};
+
+} // namespace
+
+ImportedFile merge_database(Connection& db, const Moment& moment, Connection& foreign,
+                            const std::string& name, const Bearer& who) {
+    Merge merge(db, moment, foreign, who);
+    merge.report.file = name;
+    merge.report.format = "crosstune";
+    try {
+        merge.add_kernels();
+        merge.end_carried_jobs();
+        merge.follow_rounds();
+    } catch (const InputError& error) {
+        throw InputError(name + ": " + error.what());
+    } catch (const NotFound& error) {
+        throw InputError(name + ": " + error.what());
+    }
+    return std::move(merge.report);
+}
+
+} // namespace crosstune

@@ -1,0 +1,116 @@
+#include "server/imports/runs.hpp"
+
+#include "schema/wire.hpp"
+#include "server/store/platforms.hpp"
+#include "tuner/kernel/instance.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace crosstune {
+namespace {
+
+/// Outside a round, so that a long search is never in memory at once.
+constexpr std::size_t longest_run = 1000;
+
+CarriedRun begin_run(Connection& db, std::int64_t context, std::int64_t round) {
+    CarriedRun run;
+    Rows row = db.query("SELECT c.description, r.kind, r.winner FROM contexts c LEFT JOIN rounds r "
+                        "ON r.id = ? WHERE c.id = ?",
+                        round, context);
+    row.next();
+    run.context = decode<RunContext>(row.text(0));
+    if (!row.is_null(1)) {
+        run.round = parse_enum<JobKind>(row.text(1));
+    }
+    if (!row.is_null(2)) {
+        run.winner = decode<Settings>(row.text(2));
+    }
+    return run;
+}
+
+Measurement measurement_in(const Rows& row) {
+    Measurement entry;
+    entry.settings = decode<Settings>(row.text(0));
+    entry.status = parse_enum<Status>(row.text(1));
+    entry.samples_ns = unpack_samples(row.text(2));
+    entry.message = row.text(3);
+    if (!row.is_null(4)) {
+        entry.limit = Limit{row.real(4), row.integer(5) != 0};
+    }
+    entry.load = row.real(6);
+    entry.measured_at_ms = row.integer(7);
+    entry.metrics = decode<Metrics>(row.text(8));
+    return entry;
+}
+
+} // namespace
+
+std::string database_identity(Connection& db) {
+    Rows row = db.query("SELECT id FROM identity");
+    return row.next() ? row.text(0) : "";
+}
+
+void for_each_run(Connection& db, std::int64_t series, const std::string& except_origin,
+                  const std::function<void(CarriedRun)>& visit) {
+    Rows rows = db.query(
+        "SELECT settings, status, samples_ns, message, limit_s, limit_compiling, load, "
+        "measured_ms, metrics, context, round FROM measurements m WHERE series = ? AND NOT EXISTS "
+        "(SELECT 1 FROM carried_measurements WHERE measurement = m.id AND origin = ?) ORDER BY id",
+        series, except_origin);
+    for (bool more = rows.next(); more;) {
+        const std::int64_t context = rows.integer(9);
+        const std::int64_t round = rows.integer(10);
+        CarriedRun run = begin_run(db, context, round);
+        do {
+            run.measurements.push_back(measurement_in(rows));
+            more = rows.next();
+        } while (more && rows.integer(9) == context && rows.integer(10) == round &&
+                 (run.round || run.measurements.size() < longest_run));
+        visit(std::move(run));
+    }
+}
+
+void drop_stored(Connection& db, std::int64_t series, CarriedRun& run) {
+    const auto is_stored = [&](const Measurement& entry) {
+        return db.integer(
+                   "SELECT 1 FROM (SELECT measured_ms, status, samples_ns, round FROM "
+                   "measurements WHERE series = ?1 AND settings = ?2 UNION ALL SELECT "
+                   "measured_ms, status, samples_ns, round FROM withdrawn_measurements WHERE "
+                   "withdrawal IN (SELECT id FROM withdrawals) AND series = ?1 AND settings "
+                   "= ?2) WHERE measured_ms = ?3 AND status = ?4 AND samples_ns = ?5 AND "
+                   "(round IS NOT NULL) = ?6",
+                   series, encode(entry.settings), entry.measured_at_ms, to_text(entry.status),
+                   pack_samples(entry.samples_ns), std::int64_t{run.round ? 1 : 0}) != 0;
+    };
+    if (!run.round) {
+        std::erase_if(run.measurements, is_stored);
+    } else if (std::ranges::any_of(run.measurements, is_stored)) {
+        run.measurements.clear();
+    }
+}
+
+Platform adopt_platform(Connection& db, const Platform& platform) {
+    if (platform.name.empty() || platform.cores < 1) {
+        throw InputError("a platform needs a name and at least one core");
+    }
+    std::int64_t id =
+        db.integer("SELECT id FROM platforms WHERE identity = ?", identity_of(platform));
+    id = id != 0 ? id : store_platform(db, platform);
+    Rows row = db.query("SELECT description FROM platforms WHERE id = ?", id);
+    row.next();
+    return decode<Platform>(row.text(0));
+}
+
+Series adopt_series(Connection& db, const StoredKernel& kernel, const Problem& problem,
+                    const Platform& platform) {
+    if (complete_problem(kernel.kernel, problem) != problem) {
+        throw InputError(fmt::format(R"("{}" is not a whole problem of {})", to_text(problem),
+                                     kernel.kernel.name));
+    }
+    const std::int64_t stored = platform_id(db, adopt_platform(db, platform).name);
+    return load_series(db, ensure_series(db, kernel.id, problem, stored));
+}
+
+} // namespace crosstune

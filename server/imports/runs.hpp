@@ -1,0 +1,30 @@
+// Moving a series' measurements and rounds from one database to another.
+#pragma once
+
+#include "schema/job_file.hpp"
+#include "server/store/kernels.hpp"
+#include "server/store/measurements.hpp"
+
+#include <functional>
+
+namespace crosstune {
+
+/// What tells this database from every other but its own copies.
+std::string database_identity(Connection& db);
+
+/// In the order in which they were stored, without those carried here from `except_origin`.
+void for_each_run(Connection& db, std::int64_t series, const std::string& except_origin,
+                  const std::function<void(CarriedRun)>& visit);
+
+/// Drops what the series holds already or has had withdrawn: the same settings and samples
+/// from the same millisecond. A round is kept or dropped whole.
+void drop_stored(Connection& db, std::int64_t series, CarriedRun& run);
+
+/// The platform as it is stored here, which is added if it is new. Throws InputError.
+Platform adopt_platform(Connection& db, const Platform& platform);
+
+/// The series here of a stored kernel, which is added if it is new. Throws InputError.
+Series adopt_series(Connection& db, const StoredKernel& kernel, const Problem& problem,
+                    const Platform& platform);
+
+} // namespace crosstune

@@ -1,0 +1,55 @@
+#include "server/routes/node_kinds.hpp"
+
+#include "schema/wire.hpp"
+#include "server/imports/job_files.hpp"
+#include "server/ownership.hpp"
+#include "server/scheduler/node_kinds.hpp"
+
+namespace crosstune {
+namespace {
+
+Response show(Call& call) {
+    return {.body = encode(call.read(
+                [&](Connection& db) { return report_node_kind(db, call.moment, call.id); }))};
+}
+
+Response note(Call& call) {
+    const auto word = decode<NodeKindNote>(call.body);
+    call.database.write([&](Connection& db) {
+        check_node_kind(db, call.who, call.id);
+        note_node_kind(db, call.moment, call.id, word);
+    });
+    return show(call);
+}
+
+Response carry(Call& call) {
+    check_unlimited(call.who);
+    return {.body = encode(call.read([&](Connection& db) {
+                return write_job_file(db, call.moment, call.optional("label"),
+                                      call.list("platforms"));
+            }))};
+}
+
+Response take(Call& call) {
+    check_unlimited(call.who);
+    const auto file = decode<JobFile>(call.body);
+    call.jobs_changed = true;
+    return {.body = encode(call.write([&](Connection& db) {
+                TakenJobs taken = take_job_file(db, call.moment, file);
+                for (const std::int64_t sweep : taken.sweeps) {
+                    claim_sweep(db, call.who, sweep);
+                }
+                return taken;
+            }))};
+}
+
+} // namespace
+
+std::vector<Route> node_kind_routes() {
+    return {{"GET", "/v1/node-kinds/{id}", Access::reader, show},
+            {"POST", "/v1/node-kinds/{id}", Access::submitter, note},
+            {"GET", "/v1/job-file", Access::submitter, carry},
+            {"POST", "/v1/job-file", Access::admin, take}};
+}
+
+} // namespace crosstune

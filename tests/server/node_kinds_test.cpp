@@ -1,0 +1,151 @@
+#include "schema/file.hpp"
+#include "schema/imports.hpp"
+#include "schema/node_kinds.hpp"
+#include "server/store/migration.hpp"
+#include "tests/server/scripted_site.hpp"
+
+namespace crosstune::testing {
+namespace {
+
+SweepRequest for_kinds(std::vector<std::string> labels, SweepRequest request = tiny()) {
+    request.node_kinds = std::move(labels);
+    return request;
+}
+
+NodeKindReport work_of(const Site& site, const std::string& label) {
+    return decode<NodeKindReport>(site.get("/v1/node-kinds/" + label));
+}
+
+void give_up(const Site& site, const std::string& label) {
+    const NodeKindNote word{.error = "no nodes"};
+    CHECK(!decode<NodeKindReport>(site.post("/v1/node-kinds/" + label, encode(word))).pending);
+}
+
+/// Closes the other site, so that all that it has is in its one file.
+ImportedFile merge(const Site& site, Site& other) {
+    other.service.reset();
+    return decode<ImportedFile>(site.post("/v1/imports", read_file(other.file())));
+}
+
+} // namespace
+
+TEST_CASE("kinds of node that come hours apart make one sweep") {
+    Site site;
+    site.submit(for_kinds({"crosstune-1", "crosstune-2"}));
+    CHECK(site.sweep().state == SweepState::waiting);
+    site.join("a", "a", "crosstune-1");
+    CHECK(site.sweep().state == SweepState::running);
+    site.tune("a", {{1, 300}, {2, 100}});
+    site.leave("a");
+    site.advance(5 * 3'600'000);
+    CHECK(site.sweep().state == SweepState::waiting);
+    CHECK(!work_of(site, "crosstune-1").pending);
+    CHECK(work_of(site, "crosstune-2").pending);
+
+    site.join("b", "b", "crosstune-2");
+    site.tune("b", {{1, 300}, {3, 100}});
+    site.deliver(ending(site.take("b", JobKind::cross_apply), {{1, 300}, {2, 200}, {3, 100}}));
+    site.leave("b");
+    CHECK(site.sweep().state == SweepState::waiting);
+    CHECK(!work_of(site, "crosstune-2").pending);
+    const NodeKindReport before = work_of(site, "crosstune-1");
+    CHECK(before.pending);
+
+    site.join("a", "a", "crosstune-1");
+    CHECK(work_of(site, "crosstune-1").progress == before.progress);
+    site.deliver(ending(site.take("a", JobKind::cross_apply), {{1, 300}, {2, 100}, {3, 400}}));
+    CHECK(work_of(site, "crosstune-1").progress != before.progress);
+    CHECK(site.sweep().state == SweepState::done);
+    CHECK(site.matrix().scored_cells == 2);
+    CHECK(!work_of(site, "crosstune-1").open);
+}
+
+TEST_CASE("an agent that was started for a sweep does nobody else's work") {
+    Site site;
+    site.join("standing", "p");
+    site.submit(tiny("[1, 2]", "another version"));
+    site.leave("standing");
+    site.submit(for_kinds({"crosstune-1"}));
+    site.join("own", "p", "crosstune-1");
+    site.tune("own", {{1, 100}});
+    CHECK(site.sweep(2).state == SweepState::done);
+    CHECK(!site.lease("own"));
+    CHECK(site.sweep(1).state == SweepState::waiting);
+    CHECK_THROWS_AS(site.submit(), Conflict);
+}
+
+TEST_CASE("a sweep that waits for nodes ends when they cannot come, or cannot run it") {
+    Site site;
+    site.submit(for_kinds({"a"}));
+    SUBCASE("cancelled") {
+        CHECK(site.cancel() == SweepState::cancelled);
+        site.join("a", "a", "a");
+        CHECK(!site.lease("a"));
+    }
+    SUBCASE("given up before any came") {
+        give_up(site, "a");
+        CHECK(site.sweep().state == SweepState::failed);
+    }
+    SUBCASE("given up after an agent fell silent") {
+        site.join("a", "a", "a");
+        static_cast<void>(site.take("a"));
+        CHECK(!work_of(site, "a").pending);
+        site.advance(lease_ms);
+        CHECK(work_of(site, "a").pending);
+        give_up(site, "a");
+        CHECK(site.sweep().results.at(0).state == JobState::failed);
+    }
+    SUBCASE("none of their platforms is wanted") {
+        site.submit(on({"gpu"}, for_kinds({"a"})));
+        site.join("a", "a", "a");
+        site.tune("a", {{1, 100}});
+        CHECK(site.sweep(2).state == SweepState::failed);
+        CHECK(site.sweep(2).warnings.back().starts_with("nothing runs on a"));
+    }
+    CHECK(!work_of(site, "a").open);
+}
+
+TEST_CASE("a time budget goes on being spent when a job is handed back") {
+    Site site;
+    site.join("a");
+    site.submit();
+    site.deliver(
+        {.lease = site.take("a").lease, .number = 1, .end = JobState::queued, .spent_s = 7});
+    CHECK(site.take("a").spent_s == 7);
+}
+
+TEST_CASE("a merged best must meet the one that stands before it replaces it") {
+    Site site;
+    Site other;
+    for (Site* one : {&site, &other}) {
+        one->join("a");
+        one->submit();
+    }
+    site.tune("a", {{1, 300}, {2, 200}});
+    other.tune("a", {{1, 301}, {3, 100}});
+    other.submit(tiny("[1, 2]", "a later version"));
+    other.tune("a", {{1, 50}});
+    const std::string version = site.best("a").version;
+    CHECK(merge(site, other).imported == 3);
+    CHECK(site.best("a").version == version);
+    CHECK(x_of(site.best("a").settings) == 2);
+    const Job round = site.take("a", JobKind::cross_apply);
+    CHECK(contains(round.candidates, point(3)));
+    site.deliver(ending(round, {{1, 302}, {2, 201}, {3, 101}}));
+    CHECK(x_of(site.best("a").settings) == 3);
+}
+
+TEST_CASE("a database of every earlier format is merged from a copy") {
+    const Site site;
+    const TemporaryFolder folder;
+    for (std::int64_t format = 1; format <= current_format(); ++format) {
+        const std::string file = folder.path() / std::to_string(format);
+        Connection old(file, Connection::Mode::write);
+        migrate(old, format);
+        const Request request{.method = "POST", .target = "/v1/imports", .body_file = file};
+        CHECK(decode<ImportedFile>(site.service->call(request)).format == "crosstune");
+        CHECK(stored_format(old) == format);
+    }
+}
+
+} // namespace crosstune::testing
