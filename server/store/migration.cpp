@@ -48,7 +48,8 @@ void migrate(Connection& db, std::int64_t format) {
     const std::int64_t stored = stored_format(db);
     std::int64_t number = 0;
     for (const auto& [name, sql] : migration_files()) {
-        if (++number > stored && number <= format) {
+        ++number;
+        if (number > stored && number <= format) {
             db.script(sql);
         }
     }

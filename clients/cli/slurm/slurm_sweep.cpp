@@ -38,8 +38,9 @@ RunRecord new_record(const SlurmOptions& options, const ConnectionOptions& conne
     for (const std::string& text : options.requests) {
         record.requests.push_back(parse_node_request(text));
     }
-    if (const double idle_s = parse_real(options.idle_exit).value_or(0);
-        !options.idle_exit.empty() && !(idle_s > 0 && idle_s <= 86400)) {
+    const double idle_s = parse_real(options.idle_exit).value_or(0);
+    const bool in_range = idle_s > 0 && idle_s <= 86400;
+    if (!options.idle_exit.empty() && !in_range) {
         throw InputError("--idle-exit: give more than 0 and at most 86400 seconds");
     }
     if (record.server.empty()) {
