@@ -92,7 +92,7 @@ bool Uplink::attempt(const std::function<void()>& call, const BackOff& back_off,
         }
         changed_.notify_all();
     } catch (const Interrupted&) {
-        // Either the thread is to end, which its caller sees, or the server took too long.
+        return false; // Either the thread is to end, or the server took too long.
     } catch (const std::exception& error) {
         if (!back_off.is_failing()) {
             spdlog::warn("{}: {}", what, error.what());

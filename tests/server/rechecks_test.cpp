@@ -129,5 +129,5 @@ TEST_CASE("another protocol is refused whatever its hello holds, and so is a mal
 
     site.join("a");
     site.open_file().run("UPDATE agents SET protocol = 0");
-    CHECK_THROWS_AS(site.post("/v1/agents/a/heartbeat", "{}"), NotFound);
+    CHECK_THROWS_AS(site.service->call({"POST", "/v1/agents/a/heartbeat", "{}"}), NotFound);
 }
