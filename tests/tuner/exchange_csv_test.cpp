@@ -1,5 +1,7 @@
 #include "tests/tuner/exchange_examples.hpp"
 
+#include <array>
+
 using namespace crosstune;
 using namespace crosstune::testing;
 
@@ -51,6 +53,26 @@ TEST_CASE("a spreadsheet's totals and remarks are not results") {
     CHECK(file.warns("line 3 (row 2): \"Total\" marks a summary"));
     CHECK(file.warns("column 4 (Notes) is left out"));
     CHECK(import_text("kernel,a,time_ms,Notes\nsum,1,2,\n").rows == 1);
+}
+
+TEST_CASE("names and values that are not UTF-8 are refused, since they would be stored as one") {
+    const auto files_with = [](const std::string& text) {
+        return std::array{
+            "a,time_ms\nx" + text + ",1\n", "a" + text + ",time_ms\n1,1\n",
+            "kernel,time_ms\nk" + text + ",1\n", "platform,time_ms\np" + text + ",1\n",
+            R"({"results": [{"invalidity": "compile", "configuration": {"a": ")" + text + "\"}}]}"};
+    };
+    // Latin-1, a lone later byte, cut short, too long a form, half a pair, beyond Unicode.
+    for (const char* bytes :
+         {"\xE9t", "\xA6", "\xE2\x82", "\xC0\xAF", "\xED\xA0\x80", "\xF4\x90\x80\x80", "\xFF"}) {
+        for (const std::string& file : files_with(bytes)) {
+            CHECK_REFUSED(import_text(file), "(row 1): a name or a value is not UTF-8");
+        }
+    }
+    for (const std::string& file : files_with("\u00E9\u20AC\uD7FF\uE000\U0010FFFF")) {
+        CHECK(import_text(file).rows == 1);
+    }
+    CHECK(import_text("status,time_ms,message\ncrash,,\xE9\n").rows == 1);
 }
 
 TEST_CASE("an ambiguous results CSV is refused with the place and the fix") {

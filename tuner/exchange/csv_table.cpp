@@ -217,8 +217,9 @@ void CsvTable::refill() {
     buffer_.erase(0, position_);
     position_ = 0;
     std::size_t filled = buffer_.size();
-    buffer_.resize(2 * most_csv_row_bytes);
-    while (!source_ended_ && filled < buffer_.size()) {
+    while (!source_ended_ && filled < 2 * most_csv_row_bytes) {
+        // In steps, since most files are far smaller than the longest row.
+        buffer_.resize(std::min(filled + 16 * 1024, 2 * most_csv_row_bytes));
         const std::size_t count = source_(buffer_.data() + filled, buffer_.size() - filled);
         filled += count;
         source_ended_ = count == 0;

@@ -5,15 +5,29 @@
 #include "tuner/exchange/detail/faults.hpp"
 #include "tuner/exchange/detail/limits.hpp"
 #include "tuner/exchange/detail/times.hpp"
+#include "tuner/exchange/detail/utf8.hpp"
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cmath>
 
 namespace crosstune::exchange {
 namespace {
 
 constexpr std::int64_t rows_named = 5;
+
+/// Other bytes would all be stored as U+FFFD, and different settings would become the same.
+bool is_named_in_utf8(const ResultRow& row) {
+    const auto size_is_sound = [](const auto& size) { return is_utf8(size.first); };
+    const auto setting_is_sound = [](const auto& setting) {
+        const auto* text = std::get_if<std::string>(&setting.second);
+        return is_utf8(setting.first) && (text == nullptr || is_utf8(*text));
+    };
+    return is_utf8(row.kernel) && is_utf8(row.platform) &&
+           std::ranges::all_of(row.problem, size_is_sound) &&
+           std::ranges::all_of(row.settings, setting_is_sound);
+}
 
 } // namespace
 
@@ -22,6 +36,9 @@ std::string RowSink::place() const { return fmt::format("line {} (row {})", line
 void RowSink::add(ResultRow& row) {
     if (row.settings.size() > max_parameters) {
         refuse(fmt::format("more parameters than the limit of {}", max_parameters));
+    }
+    if (!is_named_in_utf8(row)) {
+        refuse("a name or a value is not UTF-8 text; save the file as UTF-8");
     }
     if (!is_valid_time(row.time_ns)) {
         if (row.status == Status::ok) {
