@@ -29,6 +29,8 @@ constexpr int first_spare_fd = 32;
 constexpr std::chrono::milliseconds memory_interval{50};
 /// Finding a group's members takes a walk over all processes, which a timing would feel.
 constexpr std::int64_t looks_per_walk = 10;
+/// glibc 2.28 has neither the function nor this number, which is the same on x86, Arm and POWER.
+constexpr long close_range_call = 436;
 
 /// Runs between fork and exec, where only async-signal-safe calls are allowed.
 /// `descriptors[i]` becomes descriptor i; the last is the lifeline.
@@ -47,7 +49,7 @@ void prepare_child(std::vector<int>& descriptors, pid_t parent) {
     }
     die_with_pipe(count - 1, -::getpid());
     // Sockets that a library opened without close-on-exec stay behind too.
-    if (::close_range(count, ~0U, 0) != 0) {
+    if (::syscall(close_range_call, count, ~0U, 0) != 0) {
         for (int fd = count; fd < 1024; ++fd) {
             ::close(fd);
         }

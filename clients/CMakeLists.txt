@@ -14,6 +14,7 @@ std::vector<Subcommand> all_commands() { return {@commands@}; }
 }
 ]] @ONLY)
 add_executable(crosstune ${cli_sources} ${CMAKE_CURRENT_BINARY_DIR}/all_commands.cpp)
+crosstune_commit(crosstune)
 crosstune_embed(crosstune template_files ${CMAKE_CURRENT_SOURCE_DIR}/templates)
 crosstune_embed(crosstune probe_files ${PROJECT_SOURCE_DIR}/kernels/probes)
 target_link_libraries(crosstune

@@ -22,6 +22,11 @@ endforeach()
 
 set_target_properties(crosstune_client PROPERTIES EXPORT_NAME client)
 set_target_properties(crosstune_portable PROPERTIES EXPORT_NAME portable)
+if(CROSSTUNE_SANITIZE)
+  # A program that links the library must have the sanitizers' runtime first.
+  target_link_options(crosstune_client INTERFACE -fsanitize=${CROSSTUNE_SANITIZE})
+  set(pc_sanitize " -fsanitize=${CROSSTUNE_SANITIZE}")
+endif()
 install(TARGETS crosstune_client crosstune_portable EXPORT crosstune
   INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(DIRECTORY kernels/include/ clients/cpp/include/ TYPE INCLUDE)
@@ -70,4 +75,7 @@ endif()
 add_custom_target(installable ALL DEPENDS ${scripts})
 add_dependencies(installable crosstune crosstune_client crosstune_profiler)
 
-install(FILES LICENSE TYPE DOC)
+install(FILES LICENSE README.md TYPE DOC)
+install(DIRECTORY docs examples TYPE DOC)
+# The command has the suite compiled in. These are to read, and to start kernels from.
+install(DIRECTORY kernels/suite DESTINATION ${CMAKE_INSTALL_DATADIR}/crosstune)

@@ -2,11 +2,14 @@
 # Sourced by the other scripts: installs what is missing, configures and builds.
 #
 #   CROSSTUNE_NO_INSTALL=1          never call apt or sudo
+#   CROSSTUNE_WERROR=ON             treat warnings as errors, in a new build folder
 #   CMAKE_BUILD_PARALLEL_LEVEL=N    build with N jobs
 
 root=$(dirname "$(dirname "$(readlink -f "${BASH_SOURCE[0]}")")")
-build_dir=$root/build/release
 dashboard_dir=$root/clients/dashboard
+
+use_preset() { preset=$1 build_dir=$root/build/$1; }
+use_preset release
 
 # A need is a command, a header or a word that `is_met` knows, then the package that brings it.
 build_needs=(
@@ -66,6 +69,7 @@ is_met() {
     boost) holds "$compiler" "BOOST_VERSION >= ${oldest_boost/./0}00" -include boost/version.hpp ;;
     clang-openmp) holds clang++ '__has_include(<omp.h>)' -fopenmp ;;
     libclang) compgen -G '/usr/lib/llvm-*/include/clang-c/Index.h' >/dev/null ;;
+    libfuzzer) compgen -G '/usr/lib/llvm-19/lib/clang/19/lib/linux/libclang_rt.fuzzer*' >/dev/null ;;
     python-jsonschema) python3 -c 'import jsonschema' 2>/dev/null || have jsonschema ;;
     pocl) [[ -f /etc/OpenCL/vendors/pocl.icd ]] ;;
     rocm-bitcode) compgen -G '/usr/lib/*/amdgcn/bitcode/ocml.bc' >/dev/null ;;
@@ -199,7 +203,7 @@ configure() {
         rm -rf "$cache" "$build_dir/CMakeFiles" "$build_dir/build.ninja"
     fi
     if (($# > 0)) || [[ ! -f $cache || $root/CMakePresets.json -nt $build_dir/build.ninja ]]; then
-        cmake --preset release --log-level=WARNING "$@"
+        cmake --preset "$preset" --log-level=WARNING "$@"
     fi
 }
 
@@ -220,7 +224,8 @@ job_count() {
 
 build() {
     cmake --build "$build_dir" --target "$1" --parallel "$(job_count)" |
-        sed -u -e '/Re-checking globbed directories/d' -e '/^ninja: no work to do/d'
+        sed -u -e '/Re-checking globbed directories/d' -e '/Looking up the commit/d' \
+            -e '/^ninja: no work to do/d'
 }
 
 # Runs a command in the checkout's root, one at a time, off the caller's standard input and output.

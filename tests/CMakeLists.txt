@@ -1,3 +1,18 @@
+# crosstune_test(NAME SECONDS PROGRAM [ARGUMENT]...), where PROGRAM is a target.
+function(crosstune_test name seconds program)
+  if(CROSSTUNE_SANITIZE)
+    set(watch ${PROJECT_SOURCE_DIR}/tests/sanitizers/watch ${PROJECT_BINARY_DIR}/reports/${name})
+    math(EXPR seconds "3 * ${seconds}")
+  endif()
+  add_test(NAME ${name} COMMAND ${watch} $<TARGET_FILE:${program}> ${ARGN})
+  set_tests_properties(${name} PROPERTIES TIMEOUT ${seconds})
+endfunction()
+
+add_subdirectory(fuzz)
+if(CROSSTUNE_SANITIZE MATCHES fuzzer)
+  return()
+endif()
+
 find_package(doctest REQUIRED)
 find_package(OpenMP REQUIRED COMPONENTS CXX)
 
@@ -6,6 +21,12 @@ target_link_libraries(crosstune_test_main PUBLIC crosstune_options doctest::doct
 target_compile_definitions(crosstune_test_main PUBLIC DOCTEST_CONFIG_SUPER_FAST_ASSERTS)
 # Optimising assertions takes far longer than running them.
 target_compile_options(crosstune_test_main PUBLIC -O0)
+
+add_library(crosstune_worker_signals OBJECT sanitizers/worker_signals.cpp)
+target_link_libraries(crosstune_worker_signals PRIVATE crosstune_options)
+if(CROSSTUNE_SANITIZE)
+  target_link_libraries(crosstune PRIVATE crosstune_worker_signals)
+endif()
 
 # crosstune_tests(FOLDER LIBRARY...) builds FOLDER/*.cpp, if there are any, into FOLDER_tests.
 function(crosstune_tests folder)
@@ -16,8 +37,7 @@ function(crosstune_tests folder)
   string(REPLACE "/" "_" name ${folder})
   add_executable(${name}_tests ${sources})
   target_link_libraries(${name}_tests PRIVATE crosstune_test_main ${ARGN})
-  add_test(NAME ${name} COMMAND ${name}_tests)
-  set_tests_properties(${name} PROPERTIES TIMEOUT 900)
+  crosstune_test(${name} 900 ${name}_tests)
 endfunction()
 
 crosstune_tests(schema crosstune_schema)
@@ -44,16 +64,15 @@ add_subdirectory(algorithms)
 if(TARGET crosstune)
   find_package(Python3 REQUIRED COMPONENTS Interpreter)
   # These judge only answers, never times, so they can share the cores.
-  set(sharing "algorithms|api|check|clients|exchange|gpu|look_up|offline|offload|public_data|security|standing|slurm|suite")
+  set(sharing "algorithms|api|check|clients|exchange|gpu|look_up|offline|offload|packages|public_data|security|standing|slurm|suite")
+  set(environment CROSSTUNE=$<TARGET_FILE:crosstune> CROSSTUNE_SANITIZE=${CROSSTUNE_SANITIZE}
+    PYTHONDONTWRITEBYTECODE=1)
   file(GLOB scripts CONFIGURE_DEPENDS end_to_end/test_*.py)
   foreach(script IN LISTS scripts)
     cmake_path(GET script STEM name)
-    add_test(NAME end_to_end.${name}
-      COMMAND Python3::Interpreter -m unittest -v ${name}
-      WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/end_to_end)
+    crosstune_test(end_to_end.${name} 1500 Python3::Interpreter -m unittest -v ${name})
     set_tests_properties(end_to_end.${name} PROPERTIES
-      ENVIRONMENT "CROSSTUNE=$<TARGET_FILE:crosstune>;PYTHONDONTWRITEBYTECODE=1"
-      TIMEOUT 1500)
+      WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/end_to_end ENVIRONMENT "${environment}")
     if(NOT name MATCHES "^test_(${sharing})")
       set_tests_properties(end_to_end.${name} PROPERTIES RUN_SERIAL ON)
     endif()

@@ -1,3 +1,4 @@
+#include "clients/cli/built_from.hpp"
 #include "clients/cli/command.hpp"
 #include "schema/text.hpp"
 #include "schema/wire.hpp"
@@ -42,7 +43,8 @@ std::variant<const Subcommand*, ExitCode> parse_arguments(const std::vector<Subc
                                                           int count, char** arguments) {
     CLI::App app("Finds a kernel's best launch settings on each platform, and what a move costs.",
                  "crosstune");
-    app.set_version_flag("--version", "crosstune " + std::string(product_version()));
+    app.set_version_flag("--version",
+                         "crosstune " + std::string(product_version()) + " (" + built_from() + ")");
     app.require_subcommand(1);
     for (const auto& [topic, heading] : headings) {
         for (const Subcommand& command : commands) {

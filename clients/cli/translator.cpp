@@ -16,7 +16,8 @@ constexpr Seconds patience(600);
 constexpr int cannot_start = 127;
 constexpr const char* how_to_install =
     "#pragma acc transform needs the program crosstune-transform, beside crosstune or on PATH, and "
-    "libclang 14 or later: install libclang-dev (or clang-devel) and build crosstune again";
+    "libclang 14 or later: install libclang-dev (or clang-devel) and build crosstune from its "
+    "source. The tarball has no translator, and only the machine that submits a kernel needs one";
 
 fs::path find_translator() {
     std::vector<std::string> folders = split(environment("PATH"), ':');

@@ -4,6 +4,9 @@ target_link_libraries(crosstune_directive PUBLIC crosstune_schema)
 target_link_libraries(crosstune PRIVATE crosstune_directive)
 
 # The layout translator is a program of its own, so that nothing else needs libclang.
+if(CROSSTUNE_SELF_CONTAINED)
+  return()
+endif()
 file(GLOB llvm_folders CONFIGURE_DEPENDS /usr/lib/llvm-*/include/clang-c /usr/lib64/llvm*/include/clang-c)
 list(TRANSFORM llvm_folders REPLACE "/include/clang-c$" "")
 list(SORT llvm_folders COMPARE NATURAL ORDER DESCENDING)

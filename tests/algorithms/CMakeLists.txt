@@ -3,7 +3,7 @@
 add_executable(algorithms_host_tests algorithms_test.cpp)
 target_link_libraries(algorithms_host_tests
   PRIVATE crosstune_test_main crosstune_portable OpenMP::OpenMP_CXX)
-add_test(NAME algorithms.host COMMAND algorithms_host_tests)
+crosstune_test(algorithms.host 900 algorithms_host_tests)
 set_tests_properties(algorithms.host PROPERTIES
   ENVIRONMENT "OMP_NUM_THREADS=3;OMP_WAIT_POLICY=passive")
 
@@ -14,7 +14,7 @@ target_link_libraries(algorithms_harness_tests
 target_include_directories(algorithms_harness_tests PRIVATE ${runtime})
 target_compile_definitions(algorithms_harness_tests PRIVATE __CUDACC__)
 foreach(lanes 32 64)
-  add_test(NAME algorithms.harness_${lanes} COMMAND algorithms_harness_tests)
+  crosstune_test(algorithms.harness_${lanes} 900 algorithms_harness_tests)
   set_tests_properties(algorithms.harness_${lanes} PROPERTIES ENVIRONMENT SIMT_LANES=${lanes})
 endforeach()
 

@@ -10,6 +10,7 @@ import tempfile
 import unittest
 from pathlib import Path
 
+import sanitizers
 from harness import BINARY, PATIENCE_S
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -174,7 +175,7 @@ class ProfiledTest(AlgorithmsTest):
         source, program, metrics = (self.folder / name for name in ("a.cpp", "a", "metrics"))
         source.write_text(PROFILED)
         metrics.write_text("page_faults\ntask_clock\n")
-        self.succeed("g++", *FLAGS, "-fopenmp", source, "-ldl", "-o", program)
+        self.succeed("g++", *FLAGS, *sanitizers.FLAGS, "-fopenmp", source, "-ldl", "-o", program)
         done = self.succeed(
             program,
             CROSSTUNE_PROFILE="1",

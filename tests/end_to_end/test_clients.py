@@ -8,13 +8,13 @@ import re
 import shutil
 import signal
 import subprocess
-import sys
 import tempfile
 import threading
 import time
 import unittest
 from pathlib import Path
 
+import sanitizers
 from harness import BINARY, CASES, PATIENCE_S, ProductTest, Server
 from scripted_results import ScriptedResults
 
@@ -51,7 +51,7 @@ class Installed:
         run("gcc", *strict, self.sources / "ask.c", "-o", folder / "build/ask_c", *self.flags)
         self.programs = {path.name: [path] for path in (folder / "build").glob("ask_*")}
         # With no site packages, it shows that the package needs none.
-        self.programs["python"] = [sys.executable, "-S", self.sources / "ask.py"]
+        self.programs["python"] = [*sanitizers.python(), "-S", self.sources / "ask.py"]
 
 
 def setUpModule():
@@ -76,8 +76,9 @@ class ClientTest(ProductTest):
         command = [*installed.programs[program], kernel, str(n), str(wait_s)]
         return self.application(*command, **variables).stdout.strip().split("|")
 
-    def python(self, script, **variables):
-        return self.application(sys.executable, "-Sc", "import crosstune\n" + script, **variables)
+    def python(self, script, preloaded=(), **variables):
+        python = sanitizers.python(*preloaded)
+        return self.application(*python, "-Sc", "import crosstune\n" + script, **variables)
 
     def serve_scale(self):
         """`left` has P=2 at n=1009."""
@@ -164,9 +165,7 @@ class FourLanguages(ClientTest):
         del self.env["CROSSTUNE_PLATFORM"]
         plain = self.python(f"crosstune.prepare('scale'); {script}").stdout
         self.assertRegex(plain, r"\(\d+ cores?\)")
-        self.assertEqual(
-            self.python(script, LD_PRELOAD="libgomp.so.1", OMP_PROC_BIND="true").stdout, plain
-        )
+        self.assertEqual(self.python(script, ["libgomp.so.1"], OMP_PROC_BIND="true").stdout, plain)
 
     def test_a_gpu_is_recognised_by_its_driver(self):
         if not (BUILD / "tests/doubles/cuda/libcuda.so.1").exists():

@@ -9,8 +9,9 @@ import unittest
 from functools import cache
 from pathlib import Path
 
+import sanitizers
 from harness import BINARY, PATIENCE_S, ProductTest
-from profiling import LIBRARY, need_no_sanitizer, use_fake_pmu
+from profiling import LIBRARY, use_fake_pmu
 
 ROOT = Path(__file__).resolve().parents[2]
 HEADERS = ROOT / "kernels/include"
@@ -31,7 +32,9 @@ int main() {
 
 def compile_program(source, output, *flags, headers=HEADERS):
     command = ["g++", "-std=c++20", "-O1", "-fopenmp", f"-I{headers}", source, *flags]
-    subprocess.run([*command, "-ldl", "-o", output], cwd=output.parent, check=True)
+    subprocess.run(
+        [*command, *sanitizers.FLAGS, "-ldl", "-o", output], cwd=output.parent, check=True
+    )
     return output
 
 
@@ -43,10 +46,6 @@ def program_from(name):
 
 
 class Profiled(ProductTest):
-    def setUp(self):
-        super().setUp()
-        need_no_sanitizer(self)
-
     def run_program(self, command, metrics=None, **variables):
         """Each variable gets the prefix CROSSTUNE_PROFILE_, and ON is CROSSTUNE_PROFILE itself."""
         environment = {**self.env, "OMP_NUM_THREADS": "2"}

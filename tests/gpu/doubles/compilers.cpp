@@ -21,6 +21,13 @@ struct {
     std::string image;
 } program;
 
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+/// These sanitizers refuse a library that would pass their `malloc` by.
+constexpr int own_symbols_first = 0;
+#else
+constexpr int own_symbols_first = RTLD_DEEPBIND;
+#endif
+
 struct Compiler {
     std::string prefix;
     const char* library;
@@ -29,7 +36,7 @@ struct Compiler {
 
     template <class... Arguments>
     int call(const std::string& name, Arguments... arguments) const {
-        void* function = ::dlsym(::dlopen(library, RTLD_NOW | RTLD_LOCAL | RTLD_DEEPBIND),
+        void* function = ::dlsym(::dlopen(library, RTLD_NOW | RTLD_LOCAL | own_symbols_first),
                                  (prefix + name).c_str());
         return reinterpret_cast<int (*)(Arguments...)>(function)(arguments...);
     }

@@ -1,0 +1,17 @@
+# With the `fuzz` preset these are libFuzzer's programs. Otherwise they replay their seeds.
+add_library(crosstune_fuzz_entry OBJECT libfuzzer_entry.cpp)
+add_library(crosstune_fuzz_replay OBJECT replay.cpp)
+target_link_libraries(crosstune_fuzz_entry PUBLIC crosstune_options)
+target_link_libraries(crosstune_fuzz_replay PUBLIC crosstune_schema)
+target_link_options(crosstune_fuzz_entry INTERFACE -fsanitize=fuzzer)
+
+foreach(name directive expression import manifest)
+  add_executable(fuzz_${name} ${name}.cpp)
+  target_link_libraries(fuzz_${name} PRIVATE crosstune_tuner crosstune_directive)
+  if(CROSSTUNE_SANITIZE MATCHES fuzzer)
+    target_link_libraries(fuzz_${name} PRIVATE crosstune_fuzz_entry)
+  else()
+    target_link_libraries(fuzz_${name} PRIVATE crosstune_fuzz_replay)
+    crosstune_test(fuzz.${name} 900 fuzz_${name} ${CMAKE_CURRENT_SOURCE_DIR}/seeds/${name})
+  endif()
+endforeach()
