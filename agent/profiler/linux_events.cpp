@@ -136,6 +136,8 @@ double total_of_threads(Account account, const std::vector<int>& threads) {
     return total;
 }
 
+int calling_thread() { return static_cast<int>(::syscall(SYS_gettid)); }
+
 std::vector<int> threads_of_process() {
     std::vector<int> threads;
     std::error_code error;

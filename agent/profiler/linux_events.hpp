@@ -27,6 +27,9 @@ double total_of_threads(Account account, const std::vector<int>& threads);
 /// The same over the process, with threads that have ended. It is exact for those in `running`.
 double total_of_process(Account account, const std::vector<int>& running);
 
+/// `gettid`, which glibc 2.28 lacks.
+int calling_thread();
+
 /// Throws CountingFailed.
 std::vector<int> threads_of_process();
 

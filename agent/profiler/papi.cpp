@@ -8,7 +8,6 @@
 
 #include <fmt/core.h>
 #include <papi.h>
-#include <unistd.h>
 
 #include <array>
 #include <list>
@@ -47,7 +46,7 @@ struct Api {
             return;
         }
         if (library_init(PAPI_VER_CURRENT) != PAPI_VER_CURRENT ||
-            thread_init([] { return static_cast<unsigned long>(::gettid()); }) != PAPI_OK) {
+            thread_init([] { return static_cast<unsigned long>(calling_thread()); }) != PAPI_OK) {
             throw Error(library.path().string() + " did not start, or is of another version");
         }
     }
@@ -99,7 +98,7 @@ public:
             option.inherit = {.eventset = set_, .inherit = PAPI_INHERIT_ALL};
             check(api_.set_opt(PAPI_INHERIT, &option), "follow new threads");
         }
-        if (thread != ::gettid()) {
+        if (thread != calling_thread()) {
             check(api_.attach(set_, thread), "attach to a thread");
         }
     }
@@ -134,7 +133,7 @@ private:
 /// PAPI lists events that the machine lacks, so only using them tells.
 void try_counting(const Events& events, bool with_new_threads) {
     EventSet set;
-    set.attach(::gettid(), with_new_threads);
+    set.attach(calling_thread(), with_new_threads);
     set.add(events);
     set.start();
     set.stop();
@@ -184,8 +183,8 @@ Counts count(const Events& events, const Counted& work, const std::function<void
              const std::function<void()>& after) {
     std::vector<int> threads = work.threads.empty() ? threads_of_process() : work.threads;
     // This thread starts last and stops first, so that it does not count the others' set-up.
-    if (std::erase(threads, ::gettid()) > 0) {
-        threads.push_back(::gettid());
+    if (std::erase(threads, calling_thread()) > 0) {
+        threads.push_back(calling_thread());
     }
     std::list<EventSet> sets;
     for (const int thread : threads) {

@@ -1,8 +1,7 @@
 #include "agent/profiler/application/replay.hpp"
 
 #include "agent/profiler/application/environment.hpp"
-
-#include <unistd.h>
+#include "agent/profiler/linux_events.hpp"
 
 namespace crosstune {
 namespace {
@@ -16,7 +15,7 @@ std::vector<int> team_of(const launch_place& place) {
     const auto join_team = [](void* state) {
         auto& joined = *static_cast<Team*>(state);
         const std::scoped_lock lock(joined.mutex);
-        joined.threads.push_back(::gettid());
+        joined.threads.push_back(calling_thread());
     };
     if (place.on_team != nullptr) {
         place.on_team(place.thread_limit, join_team, &team);
@@ -42,7 +41,7 @@ std::function<void()> shadow_for(const Venue& venue, MetricSet& metrics,
 } // namespace
 
 LaunchRecord time_launch(const Venue& venue, const profiled_launch& launch) {
-    thread_local const int thread = ::gettid();
+    thread_local const int thread = calling_thread();
     return {.start_ns = now_ns(), .duration_ns = venue.run(launch), .thread = thread};
 }
 
