@@ -1,4 +1,4 @@
-# cmake --install BUILD --prefix DIR. Nothing that is installed names DIR, so the tree can be moved.
+# cmake --install BUILD --prefix DIR. Only the systemd units name DIR, so the tree can be moved.
 include(GNUInstallDirs)
 include(CMakePackageConfigHelpers)
 
@@ -74,6 +74,9 @@ endif()
 # All that the install rules need, without the tests.
 add_custom_target(installable ALL DEPENDS ${scripts})
 add_dependencies(installable crosstune crosstune_client crosstune_profiler)
+
+configure_file(cmake/InstallUnits.cmake.in ${staging}/InstallUnits.cmake @ONLY)
+install(SCRIPT ${staging}/InstallUnits.cmake)
 
 install(FILES LICENSE README.md TYPE DOC)
 install(DIRECTORY docs examples TYPE DOC)

@@ -16,6 +16,8 @@ from portability import elf_files, obstacles_in
 # The packages whose code is compiled in or carried. SQLite is in the public domain.
 LICENSED = "cli11 eigen fmt libboost-headers libopenssl-static nlohmann_json papi spdlog zlib"
 CARRIED = "libsqlite3.so.0"
+# Only the systemd units name it.
+USUAL_PREFIX = "/opt/crosstune"
 
 
 def run(*command: object) -> str:
@@ -48,8 +50,17 @@ def main() -> None:
     name = f"crosstune-{version}-{commit}-linux-{platform.machine()}"
     tarball = folder / f"{name}.tar.gz"
     with tempfile.TemporaryDirectory() as work:
-        tree = Path(work) / name
-        run("cmake", "--install", build, "--prefix", tree, "--strip")
+        run(
+            "env",
+            f"DESTDIR={work}",
+            "cmake",
+            "--install",
+            build,
+            "--prefix",
+            USUAL_PREFIX,
+            "--strip",
+        )
+        tree = Path(work + USUAL_PREFIX).rename(Path(work) / name)
         carry_libraries(toolchain, tree)
         copy_licences(toolchain, tree / "share/doc/crosstune/licences")
         if found := obstacles_in(tree):

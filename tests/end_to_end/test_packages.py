@@ -46,6 +46,10 @@ class Deb(PackageTest):
             "share/doc/crosstune/docs/install.md",
         ):
             self.assertTrue((self.folder / "usr" / path).is_file(), path)
+        for template in ROOT.glob("packaging/systemd/*.in"):
+            unit = (self.folder / "usr/share/crosstune/systemd" / template.stem).read_text()
+            self.assertIn('ExecStart="/usr/bin/crosstune" ', unit)
+            self.assertTrue((self.folder / re.search(r"file:/(.*)", unit)[1]).is_file(), unit)
         self.assertEqual(
             self.output("usr/bin/crosstune", "--version"), self.output(BINARY, "--version")
         )
