@@ -78,18 +78,6 @@ Descriptor dial(const ServerUrl& url, const Patience& patience) {
     unreachable(url, std::generic_category().message(error));
 }
 
-void trust_the_system(SSL_CTX* context) {
-    SSL_CTX_set_default_verify_paths(context);
-    // An OpenSSL that travels with the program looks where its builder kept them.
-    std::error_code ignored;
-    if (!std::filesystem::exists(X509_get_default_cert_file(), ignored)) {
-        for (const char* usual : {"/etc/ssl/certs/ca-certificates.crt",
-                                  "/etc/pki/tls/certs/ca-bundle.crt", "/etc/ssl/ca-bundle.pem"}) {
-            SSL_CTX_load_verify_file(context, usual);
-        }
-    }
-}
-
 /// Makes the handshake fail unless the certificate is for this name or address.
 bool expect_host(SSL* session, std::string host) {
     if (is_ip_address(host)) {
@@ -110,7 +98,7 @@ TlsContext client_tls_context(const ServerUrl& url, const std::string& ca_file) 
     }
     SSL_CTX_set_verify(context.get(), SSL_VERIFY_PEER, nullptr);
     if (ca_file.empty()) {
-        trust_the_system(context.get());
+        SSL_CTX_set_default_verify_paths(context.get());
     } else if (SSL_CTX_load_verify_file(context.get(), ca_file.c_str()) != 1) {
         throw InputError(
             fmt::format("{}: cannot be read as certificates in PEM ({})", ca_file, tls_fault()));

@@ -11,11 +11,11 @@ import sqlite3
 import ssl
 import stat
 import subprocess
-import sys
 import unittest
 from contextlib import closing
 from pathlib import Path
 
+import sanitizers
 from harness import BINARY, PATIENCE_S, ProductTest, Server, scale_manifest, scale_source
 from scripted_results import ScriptedResults
 
@@ -152,7 +152,7 @@ answer = crosstune.look_up("k", platform="alpha")
 print("found k" if answer.settings == {{"x": 2}} else answer.note)
 """
         python = subprocess.run(
-            [sys.executable, "-c", script], env=self.env, capture_output=True, text=True
+            [*sanitizers.python(), "-c", script], env=self.env, capture_output=True, text=True
         )
         self.assertEqual(python.returncode, 0, python.stderr)
         done = self.command("kernels", "--json", code=None)
