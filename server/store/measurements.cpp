@@ -77,9 +77,11 @@ Blob pack_samples(const std::vector<double>& samples) {
 }
 
 std::int64_t store_context(Connection& db, const RunContext& context) {
-    return db.integer("INSERT INTO contexts (description) VALUES (?) "
-                      "ON CONFLICT DO UPDATE SET description = description RETURNING id",
-                      encode(context));
+    const std::string text = encode(context);
+    const std::int64_t known = db.integer("SELECT id FROM contexts WHERE description = ?", text);
+    return known != 0
+               ? known
+               : db.integer("INSERT INTO contexts (description) VALUES (?) RETURNING id", text);
 }
 
 void count_visited(Connection& db, std::int64_t series) {

@@ -85,6 +85,10 @@ void Rows::bind(int position, Blob value) {
 }
 
 Connection::Connection(std::string path, Mode mode) : path_(std::move(path)) {
+    // Each write can be undone apart from those that share its commit. By default, SQLite keeps
+    // what that takes in a temporary file from 64 KiB on, which a batch of results passes.
+    [[maybe_unused]] static const int configured =
+        sqlite3_config(SQLITE_CONFIG_STMTJRNL_SPILL, 1 << 20);
     sqlite3* handle = nullptr;
     // A reader opens for writing where it may, so that it can recover a killed writer's journal
     // and leaves no WAL files behind.

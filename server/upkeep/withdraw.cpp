@@ -237,7 +237,8 @@ Withdrawal undo_withdrawal(Connection& db, std::int64_t id, std::int64_t now_ms)
     db.run("UPDATE profiles SET measurement = withdrawn, withdrawn = NULL WHERE withdrawn IN "
            "(SELECT id FROM withdrawn_measurements WHERE withdrawal = ?)",
            id);
-    db.run("DELETE FROM withdrawn_measurements WHERE withdrawal = ?", id);
+    db.run("UPDATE removals SET measurements = measurements - ?",
+           db.run("DELETE FROM withdrawn_measurements WHERE withdrawal = ?", id));
     db.run("DELETE FROM withdrawn_rounds WHERE withdrawal = ?", id);
     db.run("DELETE FROM withdrawals WHERE id = ?", id);
     for (const auto& [series, was] : bests) {

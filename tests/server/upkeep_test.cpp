@@ -170,7 +170,7 @@ TEST_CASE("a withdrawn node's best gives way, also to results that were still in
 TEST_CASE("the integrity check finds each kind of damage") {
     for (const char* damage :
          {"UPDATE contents SET bytes = x'00'", "UPDATE rounds SET winner = '{\"x\":9}'",
-          "PRAGMA foreign_keys = OFF; DELETE FROM contexts", "UPDATE tally SET measurements = 1",
+          "PRAGMA foreign_keys = OFF; DELETE FROM contexts", "UPDATE removals SET measurements = 1",
           "DROP TRIGGER measurements_never_change; UPDATE measurements SET time_ns = 7",
           "DROP TRIGGER measurements_never_change; UPDATE measurements SET metrics = '{'"}) {
         CAPTURE(damage);

@@ -1,10 +1,13 @@
--- Counting the rows of a large table takes seconds, and every scrape of the metrics asks.
-CREATE TABLE tally (measurements INTEGER NOT NULL) STRICT;
-INSERT INTO tally SELECT count(*) FROM measurements;
-CREATE TRIGGER measurement_added AFTER INSERT ON measurements
-BEGIN UPDATE tally SET measurements = measurements + 1; END;
+-- Counting the rows of a large table takes seconds, and every scrape of the metrics asks. So they
+-- are the ids given out, less those removed; a trigger on each insert would halve its speed.
+CREATE TABLE removals (measurements INTEGER NOT NULL) STRICT;
+CREATE VIEW tally (measurements) AS SELECT coalesce(
+    (SELECT seq FROM sqlite_sequence WHERE name = 'measurements'),
+    (SELECT max(id) FROM measurements), 0) - measurements FROM removals;
+INSERT INTO removals VALUES (0);
+UPDATE removals SET measurements = (SELECT * FROM tally) - (SELECT count(*) FROM measurements);
 CREATE TRIGGER measurement_removed AFTER DELETE ON measurements
-BEGIN UPDATE tally SET measurements = measurements - 1; END;
+BEGIN UPDATE removals SET measurements = measurements + 1; END;
 
 -- What a node measured between two times, by its own clock, no longer counts.
 CREATE TABLE withdrawals (
