@@ -132,7 +132,10 @@ class SimulatedAgent:
             text = await self.link.call("POST", f"/v1/agents/{self.id}/lease", request)
             self.polling = False
             if text:
-                await self.run_job(json.loads(text), share)
+                # The histories are most of a job, and only a real search needs them parsed.
+                before, _, rest = text.partition(b'"histories":')
+                job = json.loads(before + rest[rest.index(b'"judged_by":') :])
+                await self.run_job(job, share)
                 share = 1
 
     async def run_job(self, job: Any, share: float) -> None:

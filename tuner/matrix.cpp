@@ -152,21 +152,30 @@ MatrixReport average_matrices(const std::vector<MatrixReport>& matrices) {
     return mean;
 }
 
+std::vector<Offer> offers_of(const std::vector<Standing>& standings) {
+    std::vector<Offer> offers;
+    for (const Standing& source : standings) {
+        if (source.best) {
+            offers.push_back({&source, *source.best});
+            for (Settings& tie : source.near_ties()) {
+                offers.push_back({&source, std::move(tie)});
+            }
+        }
+    }
+    return offers;
+}
+
 std::vector<Settings> unpaired_settings(const Kernel& kernel, const Problem& problem,
-                                        const std::vector<Standing>& standings,
+                                        const std::vector<Offer>& offers,
                                         const Standing& destination) {
     std::vector<Settings> unpaired;
-    for (const Standing& source : standings) {
-        if (&source == &destination || !source.best || !destination.best) {
+    for (const auto& [source, settings] : offers) {
+        if (source == &destination || !destination.best) {
             continue;
         }
-        std::vector<Settings> offered{*source.best};
-        std::ranges::copy(source.near_ties(), std::back_inserter(offered));
-        for (const Settings& settings : offered) {
-            const Cell cell = apply_settings(kernel, problem, settings, destination);
-            if (cell.status == CellStatus::missing && !contains(unpaired, cell.settings)) {
-                unpaired.push_back(cell.settings);
-            }
+        const Cell cell = apply_settings(kernel, problem, settings, destination);
+        if (cell.status == CellStatus::missing && !contains(unpaired, cell.settings)) {
+            unpaired.push_back(cell.settings);
         }
     }
     return unpaired;

@@ -22,9 +22,16 @@ void score_matrix(MatrixReport& matrix);
 /// if all of them are.
 MatrixReport average_matrices(const std::vector<MatrixReport>& matrices);
 
-/// The other platforms' bests and near-ties that have not yet met the destination's best.
+/// What a platform asks the others to run: its best and its near-ties.
+struct Offer {
+    const Standing* source = nullptr;
+    Settings settings;
+};
+std::vector<Offer> offers_of(const std::vector<Standing>& standings);
+
+/// The other platforms' offers that have not yet met the destination's best.
 std::vector<Settings> unpaired_settings(const Kernel& kernel, const Problem& problem,
-                                        const std::vector<Standing>& standings,
+                                        const std::vector<Offer>& offers,
                                         const Standing& destination);
 
 } // namespace crosstune

@@ -2,6 +2,7 @@
 
 #include "schema/errors.hpp"
 
+#include <algorithm>
 #include <vector>
 
 namespace crosstune {
@@ -17,6 +18,19 @@ std::string reason_of(const Json::exception& error) {
         reason.erase(0, prefix.size());
     }
     return reason.substr(0, 240);
+}
+
+/// Left to itself, an ordered object copies all that it holds, deeply, each time that it grows.
+void make_room(Json::object_t& members) {
+    if (members.size() < members.capacity()) {
+        return;
+    }
+    Json::object_t larger;
+    larger.reserve(std::max<std::size_t>(2 * members.size(), 8));
+    for (auto& [name, value] : members) {
+        larger.emplace_back(name, std::move(value));
+    }
+    members.swap(larger);
 }
 
 /// Builds the document while checking it. The library's own callback parser rescans a list after
@@ -38,6 +52,7 @@ public:
     bool end_array() override { return close(); }
 
     bool key(std::string& name) override {
+        make_room(open_.back()->get_ref<Json::object_t&>());
         const auto [member, is_new] = open_.back()->emplace(name, nullptr);
         if (!is_new) {
             throw InputError("the key " + dump_json(name) + " is given twice in one object");

@@ -89,14 +89,15 @@ void store_batch(Connection& db, const Moment& moment, const Batch& batch) {
                batch.progress.space, series.id, lease.job);
     }
     if (lease.current) {
-        db.run("UPDATE jobs SET progress = ?, state = ?, error = ?, leases_lost = iif(? > 0, 0, "
-               "leases_lost), measured = measured + ?4 WHERE id = ?",
-               encode(batch.progress), to_text(batch.end.value_or(JobState::leased)), batch.error,
-               std::int64_t{std::ssize(batch.measurements)}, lease.job);
         // A job that is handed back, as at a wall time, must not start its time budget afresh.
-        if (batch.spent_s > 0 && !lease.is_share) {
-            db.run("UPDATE jobs SET spent_s = max(spent_s, ?) WHERE id = ?", batch.spent_s,
-                   lease.job);
+        db.run("UPDATE jobs SET progress = ?1, leases_lost = iif(?2 > 0, 0, leases_lost), measured "
+               "= measured + ?2, spent_s = max(spent_s, ?3) WHERE id = ?4",
+               encode(batch.progress), std::int64_t{std::ssize(batch.measurements)},
+               lease.is_share ? 0.0 : batch.spent_s, lease.job);
+        // Setting the state, even to what it is, rewrites several indexes.
+        if (batch.end) {
+            db.run("UPDATE jobs SET state = ?, error = ? WHERE id = ?", to_text(*batch.end),
+                   batch.error, lease.job);
         }
         if (batch.end == JobState::queued && lease.kind == JobKind::tune && !lease.is_share) {
             queue_shares(db, lease.job, batch.shares);

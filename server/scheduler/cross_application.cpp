@@ -11,8 +11,9 @@ void queue_cross_application(Connection& db, const Series& changed, std::int64_t
     const Kernel kernel = latest_of_version(db, changed.kernel).kernel;
     const std::vector<Series> series = series_of(db, changed.kernel, changed.problem);
     const std::vector<Standing> standings = load_standings(db, series);
+    const std::vector<Offer> offers = offers_of(standings);
     for (std::size_t i = 0; i < series.size(); ++i) {
-        if (unpaired_settings(kernel, changed.problem, standings, standings[i]).empty()) {
+        if (unpaired_settings(kernel, changed.problem, offers, standings[i]).empty()) {
             continue;
         }
         // Another job that is out will come here with its own round; this one will not again.
@@ -37,7 +38,8 @@ std::vector<Settings> cross_round(Connection& db, const Kernel& kernel, const Se
     const std::vector<Standing> standings = load_standings(db, series);
     const Standing& standing =
         standings.at(std::ranges::find(series, destination.id, &Series::id) - series.begin());
-    std::vector<Settings> round = unpaired_settings(kernel, problem, standings, standing);
+    std::vector<Settings> round =
+        unpaired_settings(kernel, problem, offers_of(standings), standing);
     for (const Settings& settings : requested) {
         if (!standing.pairing(settings) && !standing.failures.contains(settings) &&
             !contains(round, settings)) {

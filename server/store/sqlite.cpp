@@ -8,6 +8,7 @@
 #include <array>
 #include <cerrno>
 #include <filesystem>
+#include <mutex>
 
 namespace crosstune {
 namespace {
@@ -16,6 +17,14 @@ constexpr int busy_timeout_ms = 60'000;
 
 /// SQLite binds a null pointer as NULL, and an empty view may hold one.
 const char* data_of(std::string_view bytes) { return bytes.empty() ? "" : bytes.data(); }
+
+void configure() {
+    // Each write can be undone apart from those that share its commit. By default, what that takes
+    // goes to a temporary file from 64 KiB on, which a batch of results passes.
+    sqlite3_config(SQLITE_CONFIG_STMTJRNL_SPILL, 1 << 20);
+    // Counting allocations takes a lock that all connections share.
+    sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
+}
 
 } // namespace
 
@@ -85,10 +94,8 @@ void Rows::bind(int position, Blob value) {
 }
 
 Connection::Connection(std::string path, Mode mode) : path_(std::move(path)) {
-    // Each write can be undone apart from those that share its commit. By default, SQLite keeps
-    // what that takes in a temporary file from 64 KiB on, which a batch of results passes.
-    [[maybe_unused]] static const int configured =
-        sqlite3_config(SQLITE_CONFIG_STMTJRNL_SPILL, 1 << 20);
+    static std::once_flag once;
+    std::call_once(once, configure);
     sqlite3* handle = nullptr;
     // A reader opens for writing where it may, so that it can recover a killed writer's journal
     // and leaves no WAL files behind.

@@ -146,7 +146,7 @@ TEST_CASE("cross-application runs each pair once") {
                           standing("z", 2, {}), standing("to", 2, {steady(2, 10)})};
     Standing& destination = standings.back();
     const auto unpaired = [&] {
-        return unpaired_settings(kernel, kernel.problem, standings, destination);
+        return unpaired_settings(kernel, kernel.problem, offers_of(standings), destination);
     };
     CHECK(unpaired() == std::vector{point(1), point(4)});
     destination.rounds.push_back({steady(2, 10), steady(1, 20)});
