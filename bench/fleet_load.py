@@ -1,7 +1,9 @@
 """One server under a thousand simulated agents. Their times are made up; the server's are real."""
 
 import asyncio
+import gc
 import json
+
 import os
 import re
 import resource
@@ -166,7 +168,10 @@ def measure(load: Load) -> list[str]:
         with closing(Site(BINARY, folder, folder / "results.db")) as site:
             site.serve("--tls")
             tally = Tally()
+            # The simulation shares the cores with the server.
+            gc.disable()
             first, last = asyncio.run(drive(site, load, tally))
+            gc.enable()
             status = Path(f"/proc/{site.server.pid}/status").read_text()
         # The server has been killed, so all that is in the file was on its way to disk by then.
         stored = site.ask("integrity")["measurements"]

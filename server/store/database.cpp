@@ -31,8 +31,8 @@ void choose_journal(Connection& db, const std::filesystem::path& file) {
         }
     }
     db.script("PRAGMA synchronous = FULL");
-    // An import inserts all over the index of settings, which the default 2 MB cannot hold.
-    db.script("PRAGMA cache_size = -16000");
+    // Imports and fleets insert all over the index of settings, which the default 2 MB cannot hold.
+    db.script("PRAGMA cache_size = -40000");
     // Under load the same pages change again and again, and a checkpoint copies each just once.
     db.script("PRAGMA wal_autocheckpoint = 16000");
     // A log that one large write has blown up gives the room back.

@@ -10,9 +10,8 @@
 
 #include <fcntl.h>
 #include <fmt/core.h>
+#include <sys/stat.h>
 #include <unistd.h>
-
-#include <array>
 
 namespace crosstune {
 namespace {
@@ -21,7 +20,6 @@ namespace fs = std::filesystem;
 
 /// Every connection in WAL mode, and every transaction otherwise, holds this byte of the file.
 constexpr long sqlite_shared_byte = 0x40000002;
-constexpr std::array journal_suffixes{"-wal", "-shm", "-journal"};
 
 void sync(const fs::path& path) {
     if (::fsync(open_file(path, O_RDONLY).get()) != 0 && errno != EINVAL) {
@@ -38,6 +36,12 @@ fs::path dated_name(const std::string& stem, const std::string& suffix) {
         name = fmt::format("{}{}-{}{}", stem, time, number, suffix);
     }
     return name;
+}
+
+void refuse_if_taken(const fs::path& name) {
+    if (fs::exists(fs::symlink_status(name))) {
+        throw InputError(name.string() + " exists; a backup replaces nothing, so give a new name");
+    }
 }
 
 /// A copy of a database under a hidden name, which is removed unless it is given a real one.
@@ -75,12 +79,16 @@ public:
             throw Error(fmt::format("{} is damaged, so no copy of it was kept: {}", source.string(),
                                     join(report.faults, "; ")));
         }
+        sync(file_);
         return report.measurements;
     }
 
     [[nodiscard]] BackupReport name(const fs::path& target, std::int64_t measurements) const {
-        sync(file_);
-        fs::rename(file_, target);
+        // Unlike renaming, linking replaces nothing; but not every file system has links.
+        if (::link(file_.c_str(), target.c_str()) != 0) {
+            refuse_if_taken(target);
+            fs::rename(file_, target);
+        }
         sync(file_.parent_path());
         return {target, static_cast<std::int64_t>(fs::file_size(target)), measurements};
     }
@@ -90,20 +98,21 @@ private:
 };
 
 /// With its journals, which hold its latest commits and must not be applied to its successor.
-fs::path set_aside(const fs::path& database) {
-    fs::path aside = dated_name(database.string() + ".replaced-", "");
-    if (fs::exists(database)) {
-        if (is_held(open_file(database, O_RDONLY), sqlite_shared_byte)) {
-            throw InputError(database.string() + " is open in another program; end that first");
-        }
-        fs::rename(database, aside);
-    }
-    for (const char* suffix : journal_suffixes) {
-        if (fs::exists(database.string() + suffix)) {
-            fs::rename(database.string() + suffix, aside.string() + suffix);
+void move_database(const fs::path& from, const fs::path& to) {
+    for (const char* suffix : {"", "-wal", "-shm", "-journal"}) {
+        if (fs::exists(from.string() + suffix)) {
+            fs::rename(from.string() + suffix, to.string() + suffix);
         }
     }
-    return aside;
+}
+
+/// Root may be restoring the file of a server's own user.
+void copy_owner_and_mode(const fs::path& from, const fs::path& to) {
+    struct stat old{};
+    if (::stat(from.c_str(), &old) == 0) {
+        std::ignore = ::chown(to.c_str(), old.st_uid, old.st_gid);
+        std::ignore = ::chmod(to.c_str(), old.st_mode);
+    }
 }
 
 } // namespace
@@ -113,9 +122,7 @@ fs::path next_backup_file(const fs::path& database) {
 }
 
 BackupReport back_up(const fs::path& database, const fs::path& copy) {
-    if (fs::exists(fs::symlink_status(copy))) {
-        throw InputError(copy.string() + " exists; a backup replaces nothing, so give a new name");
-    }
+    refuse_if_taken(copy);
     const Snapshot snapshot(copy);
     return snapshot.name(copy, snapshot.take(database));
 }
@@ -131,13 +138,20 @@ BackupReport restore(const fs::path& backup, const fs::path& database) {
     const DatabaseLock lock(file, true);
     const Snapshot snapshot(file);
     const std::int64_t measurements = snapshot.take(backup);
-    const fs::path aside = set_aside(file);
-    BackupReport report = snapshot.name(file, measurements);
-    if (fs::exists(aside)) {
-        fs::permissions(file, fs::status(aside).permissions());
-        report.set_aside = aside;
+    if (fs::exists(file) && is_held(open_file(file, O_RDONLY), sqlite_shared_byte)) {
+        throw InputError(database.string() + " is open in another program; end that first");
     }
-    return report;
+    const fs::path aside = dated_name(file.string() + ".replaced-", "");
+    try {
+        move_database(file, aside);
+        BackupReport report = snapshot.name(file, measurements);
+        copy_owner_and_mode(aside, file);
+        report.set_aside = fs::exists(aside) ? std::optional(aside.string()) : std::nullopt;
+        return report;
+    } catch (...) {
+        move_database(aside, file);
+        throw;
+    }
 }
 
 } // namespace crosstune

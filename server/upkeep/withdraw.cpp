@@ -3,6 +3,7 @@
 #include "schema/wire.hpp"
 #include "server/queries/records.hpp"
 #include "server/scheduler/cross_application.hpp"
+#include "server/scheduler/rechecks.hpp"
 #include "server/store/audit.hpp"
 #include "server/store/kernels.hpp"
 #include "server/store/platforms.hpp"
@@ -41,12 +42,13 @@ Ids ids_of(Rows rows) {
     return ids;
 }
 
-Ids series_in(Connection& db, const Extent& extent) {
+/// Of the measurements after the one with that id.
+Ids series_in(Connection& db, const Extent& extent, std::int64_t after) {
     return ids_of(db.query(
         "SELECT DISTINCT series FROM measurements NOT INDEXED WHERE context IN (SELECT id FROM "
         "contexts WHERE json_extract(description, '$.node') = ?1) AND measured_ms BETWEEN ?2 AND "
-        "?3 AND (?4 IS NULL OR series IN (SELECT id FROM series WHERE platform = ?4))",
-        extent.node, extent.since_ms, extent.until_ms, extent.platform));
+        "?3 AND (?4 IS NULL OR series IN (SELECT id FROM series WHERE platform = ?4)) AND id > ?5",
+        extent.node, extent.since_ms, extent.until_ms, extent.platform, after));
 }
 
 /// A round goes whole, since it is one comparison. So does one that came too late to meet the
@@ -108,6 +110,12 @@ void move_out(Connection& db, std::int64_t withdrawal, std::int64_t series,
            "w.series JOIN kernels k ON k.id = s.kernel JOIN platforms p ON p.id = s.platform WHERE "
            "w.withdrawal = ? AND w.series = ? AND w.round IS NOT NULL)",
            withdrawal, series);
+    // A best that the node had checked after a change of software is stale again.
+    db.run("UPDATE OR IGNORE rechecks SET (checked_ms, time_ns, slowdown, lease) = (NULL, NULL, "
+           "NULL, NULL) WHERE series = ?2 AND time_ns IN (SELECT time_ns FROM "
+           "withdrawn_measurements WHERE withdrawal = ?1 AND series = ?2 AND round IS NOT NULL)",
+           withdrawal, series);
+    queue_rechecks(db);
     refresh(db, series, now_ms);
 }
 
@@ -159,10 +167,12 @@ Withdrawal withdraw(Database& database, const WithdrawRequest& request, const Be
                     std::int64_t now_ms) {
     Extent extent;
     Ids affected;
+    std::int64_t searched = 0;
     // The search through all measurements keeps no writer waiting.
     database.read([&](Connection& db) {
         extent = extent_of(db, request, now_ms);
-        affected = series_in(db, extent);
+        affected = series_in(db, extent, 0);
+        searched = db.integer("SELECT max(id) FROM measurements");
         if (affected.empty()) {
             nothing_to_withdraw(db, request.node);
         }
@@ -185,6 +195,11 @@ Withdrawal withdraw(Database& database, const WithdrawRequest& request, const Be
                                    who.name);
             record_action(db, who, now_ms,
                           fmt::format("made withdrawal {} of {}", report.id, extent.node));
+        }
+        for (const std::int64_t series : series_in(db, extent, searched)) {
+            if (!contains(affected, series)) {
+                affected.push_back(series);
+            }
         }
         for (const std::int64_t series : affected) {
             const Selection selection = select_from(db, series, extent);

@@ -167,6 +167,22 @@ TEST_CASE("a withdrawn node's best gives way, also to results that were still in
     CHECK(site.best("a").settings == point(1));
 }
 
+TEST_CASE("a best that only a withdrawn node had checked is stale again") {
+    Site site;
+    site.join("a");
+    site.submit();
+    site.deliver(from_node(ending(site.take("a"), {{1, 100}, {2, 50}}), "good"));
+    site.open_file().script(
+        "INSERT INTO rechecks (series, earlier, later, wanted, noticed_ms, earlier_time_ns) "
+        R"(VALUES (1, '{"driver":"1"}', '{"driver":"2"}', 1, 0, 50))");
+    site.join("b", "a");
+    site.deliver(from_node(ending(site.take("a", JobKind::cross_apply), {{2, 90}}), "bad"));
+    REQUIRE_FALSE(site.best("a").stale);
+    withdraw(site, {.node = "bad"});
+    CHECK(site.best("a").stale);
+    CHECK(site.lease("a"));
+}
+
 TEST_CASE("the integrity check finds each kind of damage") {
     for (const char* damage :
          {"UPDATE contents SET bytes = x'00'", "UPDATE rounds SET winner = '{\"x\":9}'",
