@@ -9,6 +9,7 @@
 #include <boost/asio/post.hpp>
 #include <boost/asio/steady_timer.hpp>
 #include <boost/asio/thread_pool.hpp>
+#include <unistd.h>
 
 namespace crosstune {
 
@@ -110,7 +111,8 @@ struct EventLoop::State {
     asio::steady_timer pause{io};
     std::function<void(Link)> on_accepted;
     asio::thread_pool readers{4};
-    asio::thread_pool writers{32};
+    /// Each waits for its commit, so their number is the most that can share one.
+    asio::thread_pool writers{96};
 };
 
 EventLoop::EventLoop() : state_(std::make_unique<State>()) {}
@@ -141,7 +143,13 @@ void EventLoop::run(const std::stop_token& stop) {
 void EventLoop::post(std::function<void()> step) { asio::post(state_->io, std::move(step)); }
 
 void EventLoop::post_to_pool(bool writes, std::function<void()> work) {
-    asio::post(writes ? state_->writers : state_->readers, std::move(work));
+    asio::post(writes ? state_->writers : state_->readers,
+               [writes, work = std::move(work)]() mutable {
+                   // These many threads all wait for the store's one, so they must not take its
+                   // core. On Linux a priority belongs to a thread.
+                   [[maybe_unused]] thread_local const int priority = writes ? ::nice(5) : 0;
+                   work();
+               });
 }
 
 } // namespace crosstune

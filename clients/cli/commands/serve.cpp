@@ -5,6 +5,7 @@
 #include "clients/dashboard/files.hpp"
 #include "server/service.hpp"
 
+#include <malloc.h>
 #include <spdlog/spdlog.h>
 
 #include <cmath>
@@ -34,6 +35,10 @@ ExitCode run(const ServeOptions& options, const std::stop_token& stop) {
     options.listening.check();
     // A limit on the size of files is then a write that fails, like one to a full disk.
     std::ignore = std::signal(SIGXFSZ, SIG_IGN);
+#ifdef M_ARENA_MAX
+    // By default there are eight heaps for each core, and each keeps what it once needed.
+    ::mallopt(M_ARENA_MAX, 4);
+#endif
     const std::filesystem::path file = database_file(options.database);
     // It goes after the service, so that whoever waits for it finds the file free.
     std::optional<UntilUnused> needed;
