@@ -17,7 +17,7 @@ QUESTIONS = [
     "kernels",
     "matrix scale",
     "matrix imported",
-    "best kernel --platform one",
+    "best ./kernel --platform one",
     "best scale --platform two --problem n=2000",
     "best scale --platform one --problem n=500",
     "best imported --platform a",
