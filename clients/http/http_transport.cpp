@@ -12,6 +12,7 @@
 #include <fmt/core.h>
 
 #include <mutex>
+#include <optional>
 
 namespace crosstune {
 namespace {
@@ -25,6 +26,7 @@ constexpr auto connect_limit = 10s;
 /// Longer than the server holds a long poll.
 constexpr auto answer_limit = 120s;
 constexpr auto transfer_limit = 600s;
+constexpr auto refusal_limit = 2s;
 /// Well short of when a server closes an idle connection, so that a request does not meet that.
 constexpr auto longest_kept = 20s;
 
@@ -58,6 +60,28 @@ void read_part(Socket& socket, std::string& input, Parser& parser, const Patienc
     }
 }
 
+Response read_response(Socket& socket, std::string& input, Parser& parser,
+                       const Patience& patience) {
+    parser.body_limit(2 * max_bundle_bytes);
+    read_part(socket, input, parser, patience);
+    read_part(socket, input, parser, {transfer_limit, patience.stop});
+    auto& response = parser.get();
+    return {static_cast<int>(response.result_int()), std::move(response.body()),
+            std::string(response[http::field::content_type])};
+}
+
+/// A server that refuses a request by its headers answers and closes, without taking the body.
+std::optional<Response> early_refusal(Socket& socket, const std::stop_token& stop) {
+    try {
+        Parser parser;
+        std::string input;
+        Response response = read_response(socket, input, parser, {refusal_limit, stop});
+        return response.status >= 400 ? std::optional(std::move(response)) : std::nullopt;
+    } catch (const Unavailable&) {
+        return std::nullopt;
+    }
+}
+
 class HttpTransport : public Transport {
 public:
     explicit HttpTransport(const HttpClientOptions& options)
@@ -88,20 +112,23 @@ public:
                                   request.method, url_.prefix, request.target, headers_,
                                   body.size()),
                       sending);
-        socket->write(body, sending);
+        try {
+            socket->write(body, sending);
+        } catch (const Unavailable&) {
+            if (auto refusal = early_refusal(*socket, stop)) {
+                return std::move(*refusal);
+            }
+            throw;
+        }
 
         Parser parser;
-        parser.body_limit(2 * max_bundle_bytes);
         std::string input;
-        read_part(*socket, input, parser, {answer_limit, stop});
-        read_part(*socket, input, parser, {transfer_limit, stop});
+        Response response = read_response(*socket, input, parser, {answer_limit, stop});
         if (keeps_connections_ && parser.keep_alive() && input.empty()) {
             const std::scoped_lock lock(mutex_);
             idle_.push_back({std::move(socket), Clock::now()});
         }
-        auto& response = parser.get();
-        return {static_cast<int>(response.result_int()), std::move(response.body()),
-                std::string(response[http::field::content_type])};
+        return response;
     }
 
 private:

@@ -5,6 +5,7 @@
 #include "server/scheduler/agents.hpp"
 #include "server/scheduler/cross_application.hpp"
 #include "server/scheduler/node_kinds.hpp"
+#include "server/scheduler/rechecks.hpp"
 #include "server/store/platforms.hpp"
 #include "tuner/kernel/instance.hpp"
 #include "tuner/search/strategy.hpp"
@@ -43,8 +44,8 @@ public:
     /// Tuning comes first, as it does for agents.
     void add_queued(const Moment& moment, const Names& platforms) {
         Rows rows = db_.query(
-            "SELECT j.kind, j.series, j.requested, s.id, s.bundle, s.search FROM jobs j LEFT JOIN "
-            "sweep_jobs sj ON sj.job = j.id AND j.kind = 'tune' LEFT JOIN sweeps s ON s.id = "
+            "SELECT j.kind, j.series, j.requested, s.id, s.bundle, s.search, j.id FROM jobs j LEFT "
+            "JOIN sweep_jobs sj ON sj.job = j.id AND j.kind = 'tune' LEFT JOIN sweeps s ON s.id = "
             "sj.sweep WHERE (j.state = 'queued' OR j.state = 'leased' AND j.expires_ms <= ?) AND "
             "j.parent IS NULL AND j.kind IN ('tune', 'cross_apply') ORDER BY j.kind <> 'tune', "
             "j.id",
@@ -60,6 +61,7 @@ public:
                                                         : kernel_of_bundle(db_, rows.integer(4));
             if (kind == JobKind::cross_apply &&
                 cross_round(db_, stored.kernel, series, requested).empty()) {
+                empty_jobs.push_back(rows.integer(6));
                 continue;
             }
             CarriedJob& job = add(stored, series.problem);
@@ -72,6 +74,7 @@ public:
     }
 
     JobFile file;
+    std::vector<std::int64_t> empty_jobs;
 
 private:
     CarriedJob& add(const StoredKernel& stored, const Problem& problem) {
@@ -182,6 +185,12 @@ std::optional<std::int64_t> start_job(Connection& db, const Moment& moment, cons
            "sj.sweep = c.sweep JOIN jobs j ON j.id = sj.job WHERE c.origin = ? AND c.origin_sweep "
            "= ? AND j.kind = 'tune' AND j.state = 'done')",
            sweep, file.origin, job.sweep);
+    // A search that was interrupted here must not start its time budget afresh.
+    db.run("UPDATE jobs SET spent_s = (SELECT coalesce(max(j.spent_s), 0) FROM carried_sweeps c "
+           "JOIN sweep_jobs sj ON sj.sweep = c.sweep JOIN jobs j ON j.id = sj.job WHERE c.origin = "
+           "?2 AND c.origin_sweep = ?3 AND j.series = jobs.series) WHERE kind = 'tune' AND id IN "
+           "(SELECT job FROM sweep_jobs WHERE sweep = ?1)",
+           sweep, file.origin, job.sweep);
     db.run("INSERT INTO carried_sweeps VALUES (?, ?, ?)", sweep, file.origin, job.sweep);
     return sweep;
 }
@@ -200,8 +209,8 @@ void for_each_in(const char* list, const std::vector<Item>& items, Work work) {
 
 } // namespace
 
-JobFile write_job_file(Connection& db, const Moment& moment, const std::string& label,
-                       const Names& platforms) {
+WrittenJobs write_job_file(Connection& db, const Moment& moment, const std::string& label,
+                           const Names& platforms) {
     JobFileWriter writer(db);
     Names chosen;
     if (!label.empty()) {
@@ -216,7 +225,31 @@ JobFile write_job_file(Connection& db, const Moment& moment, const std::string& 
         chosen.push_back(choose_platform(name, known).name);
     }
     writer.add_queued(moment, chosen);
-    return std::move(writer.file);
+    return {std::move(writer.file), std::move(writer.empty_jobs)};
+}
+
+void end_empty_jobs(Connection& db, const Moment& moment, const std::vector<std::int64_t>& jobs) {
+    for (const std::int64_t job : jobs) {
+        // Tuning that is still to come may give it a round, and a re-check has one of its own.
+        Rows row = db.query(
+            "SELECT series, requested FROM jobs j WHERE id = ? AND (state = 'queued' OR state = "
+            "'leased' AND expires_ms <= ?) AND NOT EXISTS (SELECT 1 FROM jobs WHERE state IN "
+            "('queued', 'leased') AND series = j.series AND kind = 'tune') AND (EXISTS (SELECT 1 "
+            "FROM sweep_jobs WHERE job = j.id) OR NOT EXISTS (SELECT 1 FROM rechecks WHERE series "
+            "= j.series AND checked_ms IS NULL))",
+            job, moment.now_ms);
+        if (!row.next()) {
+            continue;
+        }
+        const Series series = load_series(db, row.integer(0));
+        const auto requested = decode<std::vector<Settings>>(row.text(1));
+        if (cross_round(db, latest_of_version(db, series.kernel).kernel, series, requested)
+                .empty()) {
+            db.run("UPDATE jobs SET state = 'done' WHERE id = ?", job);
+        }
+    }
+    // A sweep's job may also have been for a stale best, which then gets one that nobody waits for.
+    queue_rechecks(db);
 }
 
 TakenJobs take_job_file(Connection& db, const Moment& moment, const JobFile& file) {

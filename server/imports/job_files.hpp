@@ -7,10 +7,19 @@
 
 namespace crosstune {
 
+struct WrittenJobs {
+    JobFile file;
+    /// Cross-applications that were left out, since they have nothing to measure.
+    std::vector<std::int64_t> empty_jobs;
+};
+
 /// The queued jobs of the kind of node `label`, if that is not empty, and of `platforms`. With
 /// neither, those of every platform that has no agent. They stay queued.
-JobFile write_job_file(Connection& db, const Moment& moment, const std::string& label,
-                       const std::vector<std::string>& platforms);
+WrittenJobs write_job_file(Connection& db, const Moment& moment, const std::string& label,
+                           const std::vector<std::string>& platforms);
+
+/// Ends those that are still empty, as a lease would. No agent may ever come to do that.
+void end_empty_jobs(Connection& db, const Moment& moment, const std::vector<std::int64_t>& jobs);
 
 /// Stores what the file knows, and starts a sweep for each job that a connected agent can run.
 /// Throws InputError.

@@ -128,6 +128,40 @@ public:
         }
     }
 
+    /// Of a series' cross-applications there, only the last to end counts.
+    void fail_cross_applications() {
+        Rows failed = foreign_.query(
+            "SELECT j.id, j.series, j.requested, j.error, k.name, k.version FROM jobs j JOIN "
+            "series "
+            "s ON s.id = j.series JOIN kernels k ON k.id = s.kernel WHERE j.state = 'failed' AND "
+            "j.id IN (SELECT max(e.id) FROM carried_sweeps c JOIN sweep_jobs sj ON sj.sweep = "
+            "c.sweep JOIN jobs e ON e.id = sj.job WHERE c.origin = ? AND e.kind = 'cross_apply' "
+            "AND "
+            "e.state IN ('done', 'failed') GROUP BY e.series, e.requested)",
+            identity_);
+        while (failed.next()) {
+            check_kernel(who_, failed.text(4));
+            const Series series = load_series(foreign_, failed.integer(1));
+            // Their job stands as the lease, so that merging again does not fail a later one.
+            db_.run(
+                "UPDATE jobs SET state = 'failed', lease = ?1, error = ?2 WHERE kind = "
+                "'cross_apply' "
+                "AND (state = 'queued' OR state = 'leased' AND expires_ms <= ?3) AND requested = "
+                "?4 "
+                "AND series IN (SELECT s.id FROM series s JOIN kernels k ON k.id = s.kernel JOIN "
+                "platforms p ON p.id = s.platform WHERE k.name = ?5 AND k.version = ?6 AND "
+                "s.problem = ?7 AND p.identity = ?8) AND NOT EXISTS (SELECT 1 FROM jobs o WHERE "
+                "o.state = 'failed' AND o.series = jobs.series AND o.lease = ?1) AND (?9 OR "
+                "(SELECT "
+                "coalesce(max(w.submitted_by = ?10), 1) FROM sweep_jobs sj JOIN sweeps w ON w.id = "
+                "sj.sweep WHERE sj.job = jobs.id))",
+                fmt::format("{}/{}", database_identity(foreign_), failed.integer(0)),
+                failed.text(3), moment_.now_ms, failed.text(2), failed.text(4), failed.text(5),
+                to_text(series.problem), identity_of(series.platform),
+                std::int64_t{who_.is_admin ? 1 : 0}, who_.name);
+        }
+    }
+
     ImportedFile report;
 
 private:
@@ -246,6 +280,7 @@ ImportedFile merge_database(Connection& db, const Moment& moment, Connection& fo
         merge.add_kernels();
         merge.end_carried_jobs();
         merge.follow_rounds();
+        merge.fail_cross_applications();
     } catch (const InputError& error) {
         throw InputError(name + ": " + error.what());
     } catch (const NotFound& error) {

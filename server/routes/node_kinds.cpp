@@ -4,6 +4,9 @@
 #include "server/imports/job_files.hpp"
 #include "server/ownership.hpp"
 #include "server/scheduler/node_kinds.hpp"
+#include "server/store/audit.hpp"
+
+#include <fmt/core.h>
 
 namespace crosstune {
 namespace {
@@ -24,10 +27,15 @@ Response note(Call& call) {
 
 Response carry(Call& call) {
     check_unlimited(call.who);
-    return {.body = encode(call.read([&](Connection& db) {
-                return write_job_file(db, call.moment, call.optional("label"),
-                                      call.list("platforms"));
-            }))};
+    const WrittenJobs written = call.read([&](Connection& db) {
+        return write_job_file(db, call.moment, call.optional("label"), call.list("platforms"));
+    });
+    if (!written.empty_jobs.empty() && !call.read_only) {
+        call.database.write(
+            [&](Connection& db) { end_empty_jobs(db, call.moment, written.empty_jobs); });
+        call.jobs_changed = true;
+    }
+    return {.body = encode(written.file)};
 }
 
 Response take(Call& call) {
@@ -37,7 +45,10 @@ Response take(Call& call) {
     return {.body = encode(call.write([&](Connection& db) {
                 TakenJobs taken = take_job_file(db, call.moment, file);
                 for (const std::int64_t sweep : taken.sweeps) {
-                    claim_sweep(db, call.who, sweep);
+                    const std::string kernel = claim_sweep(db, call.who, sweep);
+                    record_action(
+                        db, call.who, call.moment.now_ms,
+                        fmt::format("submitted sweep {}, a carried job of {}", sweep, kernel));
                 }
                 return taken;
             }))};

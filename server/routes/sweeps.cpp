@@ -43,7 +43,9 @@ Response start(Call& call) {
     });
     return submit(call, "to tune", [&](Connection& db) {
         for (const std::string& label : plan.node_kinds) {
-            check_node_kind(db, call.who, label);
+            if (label.starts_with(dedicated_prefix)) {
+                check_node_kind(db, call.who, label);
+            }
         }
         return start_sweep(db, call.moment, plan);
     });

@@ -9,6 +9,7 @@
 
 #include <algorithm>
 #include <cctype>
+#include <set>
 
 namespace crosstune {
 namespace {
@@ -42,6 +43,22 @@ void give_up(Connection& db, const Moment& moment, std::int64_t sweep, const std
            "platforms p ON p.id = s.platform WHERE s.id = jobs.series) NOT IN (SELECT e.value FROM "
            "node_kinds n, json_each(n.platforms) e WHERE n.sweep = ?1 AND n.error IS NULL)",
            sweep, moment.now_ms);
+}
+
+/// The platforms of the latest connected agent that has the label and runs the sweep's kernel.
+std::vector<Platform> offered_to(Connection& db, const Moment& moment, std::int64_t sweep,
+                                 const std::string& label) {
+    std::vector<Platform> offered;
+    Rows rows = db.query(
+        "SELECT p.description FROM agent_platforms ap JOIN platforms p ON p.id = ap.platform WHERE "
+        "ap.agent = (SELECT a.id FROM agents a JOIN agent_kernels ak ON ak.agent = a.id JOIN "
+        "bundles b ON b.kernel = ak.kernel JOIN sweeps s ON s.bundle = b.id WHERE s.id = ? AND "
+        "a.label = ? AND a.expires_ms > ? ORDER BY a.seen_ms DESC LIMIT 1) ORDER BY p.name",
+        sweep, label, moment.now_ms);
+    while (rows.next()) {
+        offered.push_back(decode<Platform>(rows.text(0)));
+    }
+    return offered;
 }
 
 } // namespace
@@ -117,22 +134,14 @@ bool admit_agent(Connection& db, const Moment& moment, const std::string& label)
     if (db.integer("SELECT 1 FROM awaited_node_kinds WHERE label = ?", label) == 0) {
         return false;
     }
-    std::vector<Platform> offered;
-    Rows rows = db.query(
-        "SELECT p.description FROM agent_platforms ap JOIN platforms p ON p.id = ap.platform WHERE "
-        "ap.agent = (SELECT id FROM agents WHERE label = ? AND expires_ms > ? ORDER BY seen_ms "
-        "DESC LIMIT 1) ORDER BY p.name",
-        label, moment.now_ms);
-    while (rows.next()) {
-        offered.push_back(decode<Platform>(rows.text(0)));
-    }
-    if (offered.empty()) {
-        return false;
-    }
+    bool admitted = false;
     for (const std::int64_t sweep : sweeps_naming(db, label)) {
-        admit_node_kind(db, sweep, label, offered);
+        if (const auto offered = offered_to(db, moment, sweep, label); !offered.empty()) {
+            admit_node_kind(db, sweep, label, offered);
+            admitted = true;
+        }
     }
-    return true;
+    return admitted;
 }
 
 std::vector<NodeKind> node_kinds_of(Connection& db, const Moment& moment, std::int64_t sweep) {
@@ -185,14 +194,16 @@ NodeKindReport report_node_kind(Connection& db, const Moment& moment, const std:
     if (report.sweeps.empty()) {
         throw NotFound(fmt::format(R"(no sweep is for the nodes "{}")", label));
     }
+    std::set<std::string> platforms;
     for (const std::int64_t sweep : report.sweeps) {
         for (const NodeKind& kind : node_kinds_of(db, moment, sweep)) {
             if (kind.label == label) {
                 report.pending = report.pending || kind.pending;
-                report.platforms = report.platforms.empty() ? kind.platforms : report.platforms;
+                platforms.insert(kind.platforms.begin(), kind.platforms.end());
             }
         }
     }
+    report.platforms.assign(platforms.begin(), platforms.end());
     const auto is_open = [&](std::int64_t sweep) {
         const SweepState state = report_sweep(db, moment, sweep).state;
         return state == SweepState::running || state == SweepState::waiting;

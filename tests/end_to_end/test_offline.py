@@ -3,8 +3,11 @@
 import json
 import shutil
 import sqlite3
+import ssl
 import unittest
 from contextlib import closing
+from http.server import BaseHTTPRequestHandler, HTTPServer
+from threading import Thread
 
 from harness import Server
 from two_kinds import TwoKindsTest
@@ -19,6 +22,17 @@ def dump(path):
 def change(path, sql):
     with closing(sqlite3.connect(path)) as db:
         db.executescript(sql)
+
+
+class Refuser(BaseHTTPRequestHandler):
+    """Closes at once. The real server discards input for a while, on loopback all of it."""
+
+    disable_nagle_algorithm = True
+
+    def do_POST(self):
+        body = json.dumps({"title": "Unauthorized", "status": 401, "detail": "not this token"})
+        head = f"Content-Type: application/problem+json\r\nContent-Length: {len(body)}"
+        self.wfile.write(f"HTTP/1.1 401 Unauthorized\r\n{head}\r\n\r\n{body}".encode())
 
 
 class Offline(TwoKindsTest):
@@ -74,6 +88,36 @@ class Offline(TwoKindsTest):
         self.command("import", "left.db")
         states = {sweep["kernel"]: sweep["state"] for sweep in self.json("status")["sweeps"]}
         self.assertEqual(states, {"scale": "done", "scale-plain": "done"})
+
+    def test_a_large_upload_that_is_refused_at_its_headers_says_why(self):
+        with open(self.folder / "large.csv", "wb") as file:
+            file.truncate(64 << 20)
+        pinned = Server(self, "--tls")
+        tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+        tls.load_cert_chain(f"{self.db}.crt", f"{self.db}.key")
+        for url in (f"http://127.0.0.1:{pinned.port}", pinned.url):
+            with HTTPServer(("127.0.0.1", 0), Refuser) as server:
+                if url.startswith("https"):
+                    server.socket = tls.wrap_socket(server.socket, server_side=True)
+                Thread(target=server.handle_request, daemon=True).start()
+                self.env["CROSSTUNE_SERVER"] = url.replace(
+                    f":{pinned.port}", f":{server.server_port}"
+                )
+                self.assertIn("not this token", self.command("import", "large.csv", code=2).stderr)
+
+    def test_carry_ends_a_job_that_has_nothing_to_measure(self):
+        self.command("sweep", self.write_kernel(), "--offline", "left")
+        self.carry("left")
+        self.work("left")
+        self.command("import", "left.db")
+        change(
+            self.db,
+            "INSERT INTO jobs (kind, series) SELECT 'cross_apply', id FROM series;"
+            "INSERT INTO sweep_jobs SELECT 1, max(id) FROM jobs",
+        )
+        self.assertEqual(self.json("status", 1)["state"], "waiting")
+        self.assertIn("no job is pending", self.command("carry", "left", code=1).stderr)
+        self.assertEqual(self.json("status", 1)["state"], "done")
 
     def test_a_bad_job_file_is_refused_with_its_place(self):
         self.command("sweep", self.write_kernel(), "--offline", "left")

@@ -1,6 +1,8 @@
 #include "schema/file.hpp"
 #include "schema/imports.hpp"
+#include "schema/job_file.hpp"
 #include "schema/node_kinds.hpp"
+#include "schema/tokens.hpp"
 #include "server/store/migration.hpp"
 #include "tests/server/scripted_site.hpp"
 
@@ -25,6 +27,24 @@ void give_up(const Site& site, const std::string& label) {
 ImportedFile merge(const Site& site, Site& other) {
     other.service.reset();
     return decode<ImportedFile>(site.post("/v1/imports", read_file(other.file())));
+}
+
+std::string carry(const Site& site) { return site.get("/v1/job-file?label=island"); }
+
+void start_work(const Site& node, const std::string& file) {
+    REQUIRE(decode<TakenJobs>(node.post("/v1/job-file", file)).sweeps.size() == 1);
+}
+
+/// Leaves sweep 1 waiting for nothing but a cross-application on the platform `a` of `island`.
+void owe_a_round(Site& site) {
+    site.submit(for_kinds({"island", "home"}));
+    site.join("a", "a", "island");
+    site.join("b", "b", "home");
+    site.tune("a", {{1, 300}, {2, 100}});
+    site.leave("a");
+    site.tune("b", {{1, 300}, {2, 200}, {3, 100}});
+    REQUIRE(site.sweep().state == SweepState::waiting);
+    REQUIRE(decode<JobFile>(carry(site)).jobs.size() == 1);
 }
 
 } // namespace
@@ -112,6 +132,69 @@ TEST_CASE("a time budget goes on being spent when a job is handed back") {
     site.deliver(
         {.lease = site.take("a").lease, .number = 1, .end = JobState::queued, .spent_s = 7});
     CHECK(site.take("a").spent_s == 7);
+}
+
+TEST_CASE("a name that is used again, by anyone, has the platforms of all its sweeps") {
+    Site site;
+    for (const std::string name : {"a", "b"}) {
+        const auto user = decode<NewToken>(
+            site.post("/v1/tokens", encode(TokenRequest{name, TokenRole::submit, {}})));
+        const Request request{"POST", "/v1/sweeps", encode(for_kinds({"island"}))};
+        CHECK(site.service->answer(request, {user.token}).response.status == 202);
+        site.join(name, name, "island");
+        site.leave(name);
+    }
+    CHECK(decode<JobFile>(carry(site)).jobs.size() == 2);
+}
+
+TEST_CASE("an agent that does not run a sweep's kernel is not the one that it waits for") {
+    Site site;
+    site.submit(for_kinds({"island"}));
+    const Hello hello{.agent = "limited",
+                      .platforms = {platform_named("a")},
+                      .label = "island",
+                      .kernels = {"another"}};
+    site.service->call({"POST", "/v1/agents", encode(hello)});
+    CHECK(!site.sweep().node_kinds.at(0).arrived);
+    site.join("b", "b", "island");
+    CHECK(work_of(site, "island").platforms == std::vector<std::string>{"b"});
+}
+
+TEST_CASE("a cross-application that no node will finish does not keep its sweep waiting") {
+    Site site;
+    owe_a_round(site);
+    SUBCASE("its round has become empty") {
+        site.submit(on({"b"}));
+        site.tune("b", {{1, 300}, {2, 50}, {3, 100}});
+    }
+    SUBCASE("it failed there") {
+        Site node;
+        node.join("a");
+        start_work(node, carry(site));
+        node.deliver({.lease = node.take("a", JobKind::cross_apply).lease,
+                      .number = 1,
+                      .end = JobState::failed,
+                      .error = "no compiler"});
+        merge(site, node);
+        CHECK(contains(site.sweep().warnings,
+                       std::string("cross-application on a failed: no compiler")));
+    }
+    CHECK(decode<JobFile>(carry(site)).jobs.empty());
+    CHECK(site.sweep().state == SweepState::done);
+}
+
+TEST_CASE("carried work is audited, and keeps the time that it spent before an interruption") {
+    Site site;
+    Site node;
+    site.submit(for_kinds({"island"}));
+    node.join("a");
+    start_work(node, carry(site));
+    CHECK(node.get("/v1/audit").find("a carried job of tiny") != std::string::npos);
+    node.deliver(
+        {.lease = node.take("a").lease, .number = 1, .end = JobState::queued, .spent_s = 7});
+    CHECK(node.cancel() == SweepState::cancelled);
+    start_work(node, carry(site));
+    CHECK(node.take("a").spent_s == 7);
 }
 
 TEST_CASE("a merged best must meet the one that stands before it replaces it") {

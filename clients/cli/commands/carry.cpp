@@ -1,5 +1,7 @@
 #include "clients/cli/connection.hpp"
+#include "clients/cli/locations.hpp"
 #include "clients/cli/terminal.hpp"
+#include "schema/errors.hpp"
 #include "schema/job_file.hpp"
 #include "schema/wire.hpp"
 
@@ -15,10 +17,20 @@ struct CarryOptions {
     ConnectionOptions connection;
 };
 
+/// Writing lets it end jobs that have nothing left to measure, but a server may hold the database.
+std::unique_ptr<Transport> connect(const ConnectionOptions& connection) {
+    try {
+        return connection.connect(connection.url().empty() &&
+                                  std::filesystem::exists(database_file(connection.database)));
+    } catch (const InputError&) {
+        return connection.connect();
+    }
+}
+
 ExitCode run(const CarryOptions& options, const std::stop_token& stop) {
     const Query query{{"label", options.nodes}, {"platforms", join(options.platforms, ",")}};
     const std::string text =
-        options.connection.connect()->call({"GET", make_target("/v1/job-file", query)}, stop);
+        connect(options.connection)->call({"GET", make_target("/v1/job-file", query)}, stop);
     const std::size_t count = decode<JobFile>(text).jobs.size();
     if (count == 0) {
         note("no job is pending for those nodes, so nothing was written");

@@ -36,13 +36,24 @@ RunLink::RunLink(const RunFolder& folder, const RunRecord& record, const std::st
 }
 
 void RunLink::reconnect(const std::stop_token& stop) {
-    if (own_) {
-        connection_ = own_->reach(stop);
+    const bool was_linked = server_ != nullptr;
+    try {
+        if (own_) {
+            connection_ = own_->reach(stop);
+        }
+        if (own_ || !server_) {
+            server_ = connection_.connect();
+        }
+        write_file(folder_.url_file(), connection_.server, Durability::on_disk);
+    } catch (const Interrupted&) {
+        throw;
+    } catch (const Error& error) {
+        // What has worked before may work again, so this is an outage.
+        if (was_linked) {
+            throw Unavailable(error.what());
+        }
+        throw;
     }
-    if (own_ || !server_) {
-        server_ = connection_.connect();
-    }
-    write_file(folder_.url_file(), connection_.server, Durability::on_disk);
 }
 
 NodeKindReport RunLink::report_on(const std::string& label, const std::stop_token& stop) {
