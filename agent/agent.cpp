@@ -1,6 +1,7 @@
 #include "agent/agent.hpp"
 
 #include "agent/disk_room.hpp"
+#include "agent/failure_streak.hpp"
 #include "agent/job_runner.hpp"
 #include "agent/platform/software.hpp"
 #include "agent/profile_job.hpp"
@@ -141,11 +142,18 @@ void Agent::serve_lane(const Lane& lane, const Duty& duty) {
     }
     const std::stop_token closing = duty.closing.get_token();
     DiskRoom room;
+    FailureStreak streak;
     for (BackOff back_off; !closing.stop_requested();) {
         try {
             cache_.trim_if_due();
             room.await(options_.host.cache, closing);
             uplink_->catch_up(closing);
+            if (const Seconds pause = streak.take_pause(); pause > Seconds{} && !duty.sweep) {
+                spdlog::warn("jobs keep failing with nothing measured; taking none for {} s",
+                             pause.count());
+                sleep_for(pause, closing);
+                continue;
+            }
             const std::string body =
                 server_.call({"POST", path_ + "/lease", encode(request)}, closing);
             if (back_off.is_failing()) {
@@ -159,7 +167,7 @@ void Agent::serve_lane(const Lane& lane, const Duty& duty) {
             if (!body.empty()) {
                 const auto at_work = duty.shift.at_work();
                 // The user of a local sweep is there to read the error.
-                execute(decode<Job>(body), lane, duty.sweep ? nullptr : &room,
+                execute(decode<Job>(body), lane, duty.sweep ? nullptr : &room, streak,
                         duty.over.get_token());
             }
         } catch (const Interrupted&) {
@@ -192,7 +200,8 @@ Package Agent::fetch_package(const Job& job, const std::stop_token& stop) {
     return package;
 }
 
-void Agent::execute(Job job, const Lane& lane, DiskRoom* room, const std::stop_token& stop) {
+void Agent::execute(Job job, const Lane& lane, DiskRoom* room, FailureStreak& streak,
+                    const std::stop_token& stop) {
     const auto found = std::ranges::find(lane, job.platform, [](const LocalPlatform* candidate) {
         return identity_of(candidate->platform);
     });
@@ -210,6 +219,7 @@ void Agent::execute(Job job, const Lane& lane, DiskRoom* room, const std::stop_t
         if (room != nullptr) {
             room->excuse(batch);
         }
+        streak.note(batch);
         sent = batch.number;
         uplink_->submit(batch, job_stop.get_token());
         if (!batch.round.empty()) {

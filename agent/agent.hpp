@@ -9,6 +9,7 @@
 namespace crosstune {
 
 class DiskRoom;
+class FailureStreak;
 class Uplink;
 
 struct AgentOptions {
@@ -65,7 +66,8 @@ private:
     void run_lanes(Duty duty);
     void serve_lane(const Lane& lane, const Duty& duty);
     void check_software(const Lane& lane) const;
-    void execute(Job job, const Lane& lane, DiskRoom* room, const std::stop_token& stop);
+    void execute(Job job, const Lane& lane, DiskRoom* room, FailureStreak& streak,
+                 const std::stop_token& stop);
     Package fetch_package(const Job& job, const std::stop_token& stop);
 
     Transport& server_;

@@ -11,12 +11,6 @@ namespace {
 
 constexpr int most_excuses = 10;
 
-/// Compilers and linkers have only words for it.
-bool tells_of_shortage(const std::string& error) {
-    return error.find("No space left on device") != std::string::npos ||
-           error.find("Disk quota exceeded") != std::string::npos;
-}
-
 /// A quota does not show in a file system's free blocks, so this writes.
 bool has_room(const std::filesystem::path& folder) {
     try {
@@ -29,6 +23,11 @@ bool has_room(const std::filesystem::path& folder) {
 }
 
 } // namespace
+
+bool tells_of_shortage(const std::string& text) {
+    return text.find("No space left on device") != std::string::npos ||
+           text.find("Disk quota exceeded") != std::string::npos;
+}
 
 void DiskRoom::excuse(Batch& batch) {
     if (!batch.measurements.empty() || !batch.round.empty()) {

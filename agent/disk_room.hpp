@@ -8,6 +8,9 @@
 
 namespace crosstune {
 
+/// Compilers, linkers and the user's programs have only words for a full disk.
+bool tells_of_shortage(const std::string& text);
+
 class DiskRoom {
 public:
     /// Turns a job's failure for want of room into its handing back. If that keeps happening

@@ -1,5 +1,6 @@
 #include "agent/racer.hpp"
 
+#include "agent/disturbance/vigil.hpp"
 #include "agent/node.hpp"
 #include "schema/marks.hpp"
 #include "tuner/race.hpp"
@@ -29,6 +30,14 @@ struct VariantFailed : std::exception {
     explicit VariantFailed(Measurement failed) : result(std::move(failed)) {}
     Measurement result;
 };
+
+Measurement sample_or_throw(Executor& executor, const Settings& settings, int count) {
+    Measurement result = executor.sample(settings, count);
+    if (result.status != Status::ok) {
+        throw VariantFailed(std::move(result));
+    }
+    return result;
+}
 
 void set_energy(Measurement& timed, double power_w) {
     timed.metrics[power_metric] = power_w;
@@ -68,10 +77,7 @@ void Racer::prepare(std::vector<Settings> batch) {
 }
 
 std::vector<double> Racer::sample(const Settings& settings, int count, Metrics* marks) {
-    Measurement result = executor_.sample(settings, count);
-    if (result.status != Status::ok) {
-        throw VariantFailed(std::move(result));
-    }
+    const Measurement result = sample_or_throw(executor_, settings, count);
     if (marks != nullptr) {
         add_marks(result.metrics, *marks);
     }
@@ -102,7 +108,8 @@ double Racer::measure_power(const Settings& settings, int windows) {
         const double before = meter_->joules();
         const auto start = Clock::now();
         while (Clock::now() - start < power_window) {
-            sample(settings, count);
+            // The device idles in the pause before a retake, which would lower the mean.
+            sample_or_throw(unwatched(executor_), settings, count);
         }
         powers.push_back((meter_->joules() - before) / Seconds(Clock::now() - start).count());
     }

@@ -76,10 +76,13 @@ std::optional<Built> Builder::find(const Recipe& recipe) const {
                                       : std::optional(Built{.result = failure->second});
 }
 
-void Builder::build_one(const Recipe& recipe, const std::stop_token& stop) {
+void Builder::build_one(const Recipe& recipe, bool is_last_try, const std::stop_token& stop) {
     const ScratchFolder folder(site_.workspace.scratch());
     const fs::path output = folder.path() / "library.so";
     const Finished finished = compiler_for(recipe).compile(recipe, output, stop);
+    if (!is_last_try && may_have_lacked_memory(finished)) {
+        return;
+    }
     const std::scoped_lock lock(mutex_);
     ++compiled_;
     if (finished.succeeded()) {
@@ -101,7 +104,13 @@ void Builder::build(const std::vector<Recipe>& recipes, const std::stop_token& s
         compiler_for(*missing.back()).expect_many(*missing.back(), stop);
     }
     share_among(site_.local.cores, missing.size(),
-                [&](std::size_t i) { build_one(*missing[i], stop); });
+                [&](std::size_t i) { build_one(*missing[i], false, stop); });
+    // One at a time, they have the memory that the batch had to share.
+    for (const Recipe* recipe : missing) {
+        if (!is_done(*recipe)) {
+            build_one(*recipe, true, stop);
+        }
+    }
 }
 
 std::int64_t Builder::compiled() const {

@@ -34,7 +34,8 @@ private:
     [[nodiscard]] Compiler& compiler_for(const Recipe& recipe) const;
     [[nodiscard]] std::filesystem::path file_for(const Recipe& recipe) const;
     [[nodiscard]] bool is_done(const std::filesystem::path& file) const;
-    void build_one(const Recipe& recipe, const std::stop_token& stop);
+    /// Unless it is the last try, a build that may have lacked memory stays missing.
+    void build_one(const Recipe& recipe, bool is_last_try, const std::stop_token& stop);
 
     BuildSite site_;
     std::string version_;

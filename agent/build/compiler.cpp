@@ -1,8 +1,11 @@
 #include "agent/build/compiler.hpp"
 
+#include "agent/disk_room.hpp"
+
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <csignal>
 
 namespace crosstune {
 namespace {
@@ -31,6 +34,14 @@ Finished BuildSite::run(std::vector<std::string> arguments, const std::stop_toke
     return run_despite_kills(command, Seconds(kernel.compile_timeout_s), stop);
 }
 
+bool may_have_lacked_memory(const Finished& finished) {
+    // A driver outlives its child, and tells of it: these are GCC's, Clang's and collect2's words.
+    return finished.exit && !finished.succeeded() && finished.exit->excess.empty() &&
+           (finished.exit->signal == SIGKILL || finished.exit->code == 128 + SIGKILL ||
+            says(finished, {"Killed signal terminated program", "unable to execute command: Killed",
+                            "terminated with signal 9 "}));
+}
+
 Measurement build_failure(const Finished& finished, double limit_s) {
     if (!finished.exit) {
         return {.status = Status::timeout,
@@ -39,7 +50,7 @@ Measurement build_failure(const Finished& finished, double limit_s) {
                 .limit = Limit{limit_s, true}};
     }
     // These say nothing about the variant, and must not be stored as if they did.
-    if (says(finished, {"No space left on device", "Disk quota exceeded", "cannot run /"})) {
+    if (tells_of_shortage(finished.output) || says(finished, {"cannot run /"})) {
         throw Error("the compiler cannot work on this node: " + excerpt(finished.output));
     }
     const bool too_large =

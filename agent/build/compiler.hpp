@@ -41,6 +41,10 @@ std::unique_ptr<Compiler> make_host_compiler(const BuildSite& site);
 /// Makes files that `read_device_code` reads.
 std::unique_ptr<Compiler> make_device_compiler(const BuildSite& site);
 
+/// Whether SIGKILL from outside ended a build, as when a node or a control group runs out of
+/// memory.
+bool may_have_lacked_memory(const Finished& finished);
+
 /// The verdict on a build that did not succeed. Throws Error if the node is to blame.
 Measurement build_failure(const Finished& finished, double limit_s);
 

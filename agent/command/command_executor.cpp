@@ -1,5 +1,6 @@
 #include "agent/build/compiler.hpp"
 #include "agent/command/command_output.hpp"
+#include "agent/disk_room.hpp"
 #include "agent/disturbance/gauges.hpp"
 #include "agent/executors.hpp"
 #include "agent/node.hpp"
@@ -19,6 +20,15 @@ namespace crosstune {
 namespace {
 
 namespace fs = std::filesystem;
+
+/// For a program that failed. A full disk says nothing about the variant, and must not be stored.
+void throw_if_disk_was_full(const Finished& finished) {
+    for (const std::string& line : split(finished.output, '\n')) {
+        if (tells_of_shortage(line)) {
+            throw Error("the program cannot work on this node: " + trim(line));
+        }
+    }
+}
 
 class CommandExecutor : public Executor {
 public:
@@ -183,6 +193,7 @@ private:
             const Finished finished = run_despite_kills(command_for(lines_.check.command, settings),
                                                         Seconds(10 * kernel_.timeout_s), job_.stop);
             if (!finished.succeeded()) {
+                throw_if_disk_was_full(finished);
                 throw WrongOutput(fmt::format("the check {}\n{}",
                                               finished.exit ? finished.exit->text() : "did not end",
                                               last_words(finished.output)));
@@ -211,6 +222,7 @@ private:
             return call_timeout(Seconds(kernel_.timeout_s));
         }
         if (!finished.succeeded()) {
+            throw_if_disk_was_full(finished);
             return {.status = Status::crash,
                     .message = trim(finished.exit->text() + "\n" + last_words(finished.output))};
         }
@@ -221,6 +233,7 @@ private:
                                                : finished.took.count() * 1e9},
                     .metrics = metrics};
         } catch (const WrongOutput& wrong) {
+            throw_if_disk_was_full(finished);
             return {.status = Status::wrong_result, .message = trim(wrong.what())};
         }
     }

@@ -19,6 +19,8 @@ public:
     Vigil(std::unique_ptr<Executor> inner, Gauge gauge, std::stop_token stop)
         : inner_(std::move(inner)), gauge_(std::move(gauge)), stop_(std::move(stop)) {}
 
+    [[nodiscard]] Executor& inner() const { return *inner_; }
+
     [[nodiscard]] std::size_t batch_size() const override { return inner_->batch_size(); }
     void compile(const std::vector<Settings>& batch) override {
         read_at_.reset();
@@ -106,6 +108,11 @@ private:
 std::unique_ptr<Executor> under_vigil(std::unique_ptr<Executor> executor, Gauge gauge,
                                       std::stop_token stop) {
     return std::make_unique<Vigil>(std::move(executor), std::move(gauge), std::move(stop));
+}
+
+Executor& unwatched(Executor& executor) {
+    const auto* vigil = dynamic_cast<const Vigil*>(&executor);
+    return vigil != nullptr ? vigil->inner() : executor;
 }
 
 } // namespace crosstune

@@ -12,4 +12,8 @@ namespace crosstune {
 std::unique_ptr<Executor> under_vigil(std::unique_ptr<Executor> executor, Gauge gauge,
                                       std::stop_token stop);
 
+/// What is under the vigil, for calls that no pause may come between. Any other executor is its
+/// own.
+Executor& unwatched(Executor& executor);
+
 } // namespace crosstune

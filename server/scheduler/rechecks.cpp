@@ -27,6 +27,11 @@ struct Change {
 /// Returns how many bests it marked. A node that joins is no reason to check a best again that has
 /// already run with its version.
 std::int64_t mark_stale(Connection& db, const Moment& moment, const Change& change) {
+    // A re-check whose job failed is not queued again while it names that lease.
+    db.run("UPDATE rechecks SET lease = NULL WHERE checked_ms IS NULL AND EXISTS (SELECT 1 FROM "
+           "leases l JOIN jobs j ON j.id = l.job WHERE l.id = rechecks.lease AND j.state = "
+           "'failed' AND j.platform = ?)",
+           change.platform);
     return db.run(
         "INSERT INTO rechecks (series, earlier, later, wanted, noticed_ms, earlier_time_ns) "
         "SELECT s.id, json_object(?2, e.value), json_object(?2, ?3), k.id = (SELECT b.kernel FROM "
@@ -76,6 +81,22 @@ std::int64_t recheck_served_by(Connection& db, const Series& series, const Batch
     return withdrawn ? 0 : id;
 }
 
+/// A node comes to know these from its round, so no hello of its has told of them.
+void note_libraries(Connection& db, const Series& series, const RunContext& context) {
+    const auto node = context.find("node");
+    for (const std::string& path : libraries_in(context)) {
+        db.run(
+            "INSERT OR IGNORE INTO platform_libraries SELECT platform, ? FROM series WHERE id = ?",
+            path, series.id);
+        if (node != context.end()) {
+            const std::string name = std::string(library_key) + path;
+            db.run("INSERT OR IGNORE INTO node_software SELECT platform, ?, ?, ? FROM series WHERE "
+                   "id = ?",
+                   node->second, name, context.at(name), series.id);
+        }
+    }
+}
+
 } // namespace
 
 void note_software(Connection& db, const Moment& moment, std::int64_t platform,
@@ -102,10 +123,11 @@ void note_software(Connection& db, const Moment& moment, std::int64_t platform,
 }
 
 void queue_rechecks(Connection& db) {
-    db.run("INSERT INTO jobs (kind, series) SELECT 'cross_apply', series FROM rechecks r WHERE "
+    db.run("INSERT INTO jobs (kind, series) SELECT 'cross_apply', series FROM rechecks WHERE "
            "checked_ms IS NULL AND wanted AND NOT EXISTS (SELECT 1 FROM jobs WHERE state IN "
-           "('queued', 'leased') AND series = r.series AND kind = 'cross_apply' AND (state = "
-           "'queued' OR lease = r.lease))");
+           "('queued', 'leased') AND series = rechecks.series AND kind = 'cross_apply' AND "
+           "(state = 'queued' OR lease = rechecks.lease)) AND NOT EXISTS (SELECT 1 FROM leases "
+           "l JOIN jobs j ON j.id = l.job WHERE l.id = rechecks.lease AND j.state = 'failed')");
 }
 
 std::vector<std::string> libraries_for(Connection& db, const std::string& agent) {
@@ -152,11 +174,7 @@ void add_recheck(Connection& db, const Kernel& kernel, const Series& series, Job
 
 void finish_recheck(Connection& db, const Moment& moment, const Series& series,
                     const Batch& batch) {
-    for (const std::string& path : libraries_in(batch.context)) {
-        db.run(
-            "INSERT OR IGNORE INTO platform_libraries SELECT platform, ? FROM series WHERE id = ?",
-            path, series.id);
-    }
+    note_libraries(db, series, batch.context);
     const std::int64_t id = recheck_served_by(db, series, batch);
     if (id == 0) {
         return;
@@ -167,9 +185,14 @@ void finish_recheck(Connection& db, const Moment& moment, const Series& series,
     if (best == batch.round.end() || best->status != Status::ok) {
         return;
     }
-    db.run("UPDATE rechecks SET time_ns = ?1, slowdown = iif(?2 > ?3 * earlier_time_ns, ?1 / "
-           "earlier_time_ns, NULL) WHERE id = ?4",
-           median(best->samples_ns), median_interval(best->samples_ns).low, clear_slowdown, id);
+    db.run("UPDATE rechecks SET time_ns = ? WHERE id = ?", median(best->samples_ns), id);
+    // A busy device would explain a longer time as well as the change does.
+    if (disturbed_samples_of(*best) * 4 > std::ssize(best->samples_ns)) {
+        return;
+    }
+    db.run("UPDATE rechecks SET slowdown = time_ns / earlier_time_ns WHERE id = ? AND ? > ? * "
+           "earlier_time_ns",
+           id, median_interval(best->samples_ns).low, clear_slowdown);
     if (const auto recheck = latest_recheck(db, series.id); recheck && recheck->slowdown) {
         spdlog::warn("{} ({}) on {} takes {:.2f} times as long as before: {}", recheck->kernel,
                      to_text(recheck->problem), recheck->platform, *recheck->slowdown,

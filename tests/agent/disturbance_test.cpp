@@ -73,6 +73,15 @@ TEST_CASE("disturbed samples are taken again twice at most, and then marked") {
           Metrics{{busy_metric, 2}, {retaken_metric, 4}});
 }
 
+TEST_CASE("calls that pass the vigil by are not taken again") {
+    const Watched watched;
+    watched.earn();
+    watched.inner->crowded_calls = 100;
+    unwatched(*watched.executor).sample({}, 1);
+    CHECK(watched.inner->calls == 1);
+    CHECK(&unwatched(*watched.inner) == watched.inner);
+}
+
 TEST_CASE("on a device that stays busy, retakes add a tenth to the time") {
     const Watched watched;
     watched.inner->crowded_calls = INT32_MAX;

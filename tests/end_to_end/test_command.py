@@ -76,6 +76,20 @@ class CommandTest(ProductTest):
         (context,) = self.query("SELECT description FROM contexts")[0]
         self.assertIn("wall time", json.loads(context)["timed_by"])
 
+    def test_a_full_disk_fails_the_job_and_no_variant(self):
+        files = {"full": "#!/bin/sh\ncat $0 >/dev/full\nexit $1\n"}
+        for run, verify in (
+            ("./full 1", {"pattern": "ok"}),
+            ("./full 0", {"pattern": "^ok$"}),
+            ("true", {"command": "./full 1"}),
+        ):
+            kernel = self.write_command(
+                files, sources="full", run=run, verify=verify, environment={"LC_ALL": "C"}
+            )
+            done = self.command("sweep", kernel, code=1)
+            self.assertRegex(done.stdout + done.stderr, "cannot work on this node.*No space left")
+        self.assertEqual(self.raced(), 0)
+
     def test_a_missing_program_fails_the_job_and_no_variant(self):
         kernel = self.write_command({}, run="no-such-program", verify={"pattern": "ok"})
         done = self.command("sweep", kernel, code=1)

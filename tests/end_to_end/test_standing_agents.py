@@ -218,6 +218,18 @@ class Limits(AgentTest):
         self.assertIn("of memory", messages[2])
         self.assertIn("of output", messages[3])
 
+    def test_a_compile_that_is_killed_throughout_its_batch_is_tried_again_after_it(self):
+        # All tries within a batch have one output file, and the first such file is never made.
+        wrapper = f"""#!/bin/sh
+            for last; do :; done
+            case $last in */library.so) ln -sT "$last" {self.folder}/doomed 2>/dev/null;; esac
+            [ "$last" = "$(readlink {self.folder}/doomed)" ] && kill -KILL $$
+            exec g++ "$@"
+            """
+        self.configure({"name": "one", "compiler": self.write_program("c++", wrapper)})
+        self.assertEqual(self.sweep(self.write_kernel(**BRIEF))["counts"], {"ok": 1})
+        self.assertTrue((self.folder / "doomed").is_symlink())
+
     def test_a_full_spool_pauses_the_job_until_the_server_is_back(self):
         self.set_config(state="state", limits={"spool_mib": 0.001})
         server = Server(self)
@@ -300,11 +312,14 @@ class Changes(AgentTest):
 
         self.assertIsNone(best()["recheck"])
         self.install_library(3000)
-        recheck = self.wait_for(lambda: (best()["recheck"] or {}).get("slowdown") and best())
-        self.assertIn("libhelper.so", recheck["recheck"]["changes"][0])
-        self.assertIn("slower", self.command("status").stdout)
-        self.assertIn("slower", self.command("best", "scale", "--platform=one").stdout)
-        self.wait_for(lambda: "times as long as before" in server.process.log())
+        checked = self.wait_for(lambda: (best()["recheck"] or {}).get("checked_at") and best())
+        self.assertIn("libhelper.so", checked["recheck"]["changes"][0])
+        if checked["recheck"].get("slowdown"):
+            self.assertIn("slower", self.command("status").stdout)
+            self.assertIn("slower", self.command("best", "scale", "--platform=one").stdout)
+            self.wait_for(lambda: "times as long as before" in server.process.log())
+        else:  # Only a round on a busy machine may show none.
+            self.assertGreater(checked["disturbed_samples"], 0)
 
         self.stop(agent)
         self.write_program("c++", wrapper + "# patched\n")

@@ -1,3 +1,4 @@
+#include "schema/marks.hpp"
 #include "tests/schema/refusal.hpp"
 #include "tests/server/scripted_site.hpp"
 
@@ -91,8 +92,46 @@ TEST_CASE("a best stays stale through a round from before the change, and a fail
     site.deliver({.lease = job.lease, .number = 1, .end = JobState::failed, .error = "no disk"});
     CHECK_FALSE(site.lease("b"));
     site.start("b", "2");
+    CHECK_FALSE(site.lease("b"));
+    CHECK(site.best("p").stale);
+    site.start("a", "2");
+    site.recheck("a");
+    CHECK_FALSE(site.best("p").stale);
+}
+
+TEST_CASE("a library that nodes know only from their rounds is news as each of them changes") {
+    Nodes site;
+    const std::string library = "library /lib/libnew.so";
+    site.start("b", "1");
+    for (const char* node : {"a", "b"}) {
+        site.software[node].insert({{"node", node}, {library, "1"}});
+        site.submit();
+        site.run(node, site.take(node), {{1, 200}, {2, 100}});
+    }
+    const auto upgrade = [&](const std::string& node) {
+        const Hello hello{.agent = node,
+                          .node = node,
+                          .platforms = {platform_named("p")},
+                          .software = {RunContext{{library, "2"}}}};
+        site.service->call({"POST", "/v1/agents", encode(hello)});
+    };
+    upgrade("a");
     site.recheck("b");
     CHECK_FALSE(site.best("p").stale);
+    upgrade("b");
+    CHECK(site.best("p").stale);
+}
+
+TEST_CASE("a disturbed round shows no slowdown") {
+    for (const int marked : {1, 2}) {
+        Nodes site;
+        site.start("a", "2");
+        Batch batch = ending(site.take("a", JobKind::cross_apply), {{2, 180}});
+        batch.context = site.software["a"];
+        batch.round.front().metrics[busy_metric] = marked;
+        site.deliver(batch);
+        CHECK(site.best("p").recheck.value().slowdown.has_value() == (marked == 1));
+    }
 }
 
 TEST_CASE("a sweep of a stale best runs its final round again, in place of the re-check") {

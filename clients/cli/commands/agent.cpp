@@ -13,6 +13,9 @@
 namespace crosstune::cli {
 namespace {
 
+/// How long a platform that has gone is taken to be in the middle of an upgrade.
+constexpr std::chrono::seconds upgrade_limit{120};
+
 struct AgentCommandOptions {
     std::vector<std::string> platforms;
     std::vector<std::string> kernels;
@@ -75,6 +78,14 @@ AgentOptions find_platforms(const AgentCommandOptions& options, const AgentConfi
     return found;
 }
 
+std::vector<std::string> names_of(const AgentOptions& found) {
+    std::vector<std::string> names;
+    for (const LocalPlatform& local : found.platforms) {
+        names.push_back(local.platform.name);
+    }
+    return names;
+}
+
 /// An agent that connects again and again, until its shift closes.
 class StandingAgent {
 public:
@@ -94,6 +105,8 @@ public:
                 break;
             } catch (const SoftwareChanged& error) {
                 spdlog::info("{}; connecting anew", error.what());
+                earlier_ = names_of(*found_);
+                awaited_until_ = Clock::now() + upgrade_limit;
                 found_.reset();
             } catch (const NotFound& error) {
                 spdlog::warn("{}; connecting anew", error.what());
@@ -119,11 +132,26 @@ private:
     /// In the middle of an upgrade a compiler may not work, which is no reason to leave.
     bool find_platforms_anew() {
         try {
-            found_ = find_platforms(options_, config_);
+            AgentOptions found = find_platforms(options_, config_);
+            await_missing(names_of(found));
+            found_ = std::move(found);
         } catch (const Error& error) {
             warn_once(error);
         }
         return found_.has_value();
+    }
+
+    /// Throws Error while they may still come back. Their number decides, as an upgrade may rename.
+    void await_missing(const std::vector<std::string>& names) const {
+        if (names.size() >= earlier_.size()) {
+            return;
+        }
+        std::vector<std::string> missing = earlier_;
+        std::erase_if(missing, [&](const std::string& name) { return contains(names, name); });
+        if (Clock::now() < awaited_until_) {
+            throw Error("fewer platforms than before; not found: " + join(missing));
+        }
+        spdlog::warn("going on without {}; restart the agent once that is mended", join(missing));
     }
 
     void warn_once(const Error& error) {
@@ -137,6 +165,9 @@ private:
     ConnectionOptions connection_;
     std::unique_ptr<Transport> server_;
     std::optional<AgentOptions> found_;
+    /// The platforms from before the software changed.
+    std::vector<std::string> earlier_;
+    Clock::time_point awaited_until_;
     BackOff back_off_;
     std::string warning_;
     bool has_connected_ = false;

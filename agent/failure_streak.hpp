@@ -1,0 +1,23 @@
+// A node that cannot work fails jobs faster than sound nodes finish them, and would get them all.
+#pragma once
+
+#include "agent/process.hpp"
+#include "schema/job.hpp"
+
+namespace crosstune {
+
+/// Counts the jobs in a row that failed with nothing measured.
+class FailureStreak {
+public:
+    void note(const Batch& batch);
+
+    /// How long to leave jobs to other nodes. Each failure's pause is given once.
+    Seconds take_pause();
+
+private:
+    int failures_ = 0;
+    std::string measuring_lease_;
+    Seconds pause_{};
+};
+
+} // namespace crosstune
