@@ -50,8 +50,10 @@ Measurement build_failure(const Finished& finished, double limit_s) {
                 .limit = Limit{limit_s, true}};
     }
     // These say nothing about the variant, and must not be stored as if they did.
-    if (tells_of_shortage(finished.output) || says(finished, {"cannot run /"})) {
-        throw Error("the compiler cannot work on this node: " + excerpt(finished.output));
+    for (const std::string& line : split(finished.output, '\n')) {
+        if (tells_of_shortage(line) || line.find("cannot run /") != std::string::npos) {
+            throw Error("the compiler cannot work on this node: " + line.substr(0, 2000));
+        }
     }
     const bool too_large =
         says(finished, {"uses too much shared data", "local memory limit exceeded"}) ||
