@@ -46,8 +46,8 @@ class Load:
 
 
 LOADS = [
-    Load("22 a second each, jobs of 1,000", 22, 1000, 60),
-    Load("60 a second each, jobs of 2,000", 60, 2000, 20),
+    Load("22 a second each, jobs of 1,000", 22, 1000, 40),
+    Load("60 a second each, jobs of 2,000", 60, 2000, 40),
     Load("22 a second each, jobs of 200", 22, 200, 20),
     Load("The same, but 900 agents idle", 22, 200, 20, open_jobs=100),
 ]
