@@ -18,7 +18,7 @@ from functools import cache
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
-TOOL = "clang-tidy-19"
+TOOL = "clang-tidy-22"
 INCLUDE = re.compile(r'^\s*#\s*include\s*[<"]([^>"]+)[>"]', re.MULTILINE)
 
 # For the sources that CMake does not build: suite kernels and benchmarks.
