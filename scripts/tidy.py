@@ -19,6 +19,8 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 TOOL = "clang-tidy-22"
+# A check that runs away fails its own source, and leaves the machine standing.
+LIMITS = ["prlimit", f"--as={4 << 30}", "--cpu=600", "--core=0"]
 INCLUDE = re.compile(r'^\s*#\s*include\s*[<"]([^>"]+)[>"]', re.MULTILINE)
 
 # For the sources that CMake does not build: suite kernels and benchmarks.
@@ -101,7 +103,7 @@ def borrow_omp_header(build: Path) -> Path:
 
 
 def run_tidy(unit: Unit, omp_folder: Path) -> "subprocess.CompletedProcess[str]":
-    command = [TOOL, "--quiet", str(unit.source), "--", *unit.flags]
+    command = [*LIMITS, TOOL, "--quiet", str(unit.source), "--", *unit.flags]
     command += ["-Wno-unknown-warning-option", "-idirafter", str(omp_folder)]
     return subprocess.run(command, capture_output=True, text=True, errors="replace")
 
