@@ -226,7 +226,7 @@ std::optional<std::string> Array::check_guards() const {
     return with_element_type(argument_.type, [&]<class T>(T) -> std::optional<std::string> {
         const auto changed = [&](T value) { return !same_bits(value, marker<T>(position_, true)); };
         T* zone = reinterpret_cast<T*>(memory_.data() + fence_bytes);
-        T* zone_end = zone + zone_bytes_ / sizeof(T);
+        T* zone_end = reinterpret_cast<T*>(memory_.data() + fence_bytes + zone_bytes_);
         const T* found = std::find_if(zone, elements<T>(), changed);
         if (found == elements<T>()) {
             found = std::find_if(elements<T>() + placement_.elements, zone_end, changed);

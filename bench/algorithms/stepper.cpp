@@ -14,23 +14,26 @@ struct Track {
     double q_over_p;
     /// Where it turned back, which shows that it went anywhere.
     rkn::vec<double> turn;
-
-    void go(const rkn::journey& way) { rkn::advance(now, q_over_p, way); }
 };
 
 struct UncertainTrack : Track {
     std::array<double, rkn::covariances> covariance;
-
-    void go(const rkn::journey& way) {
-        rkn::transport(covariance.data(), rkn::advance_with_jacobian(now, q_over_p, way));
-    }
 };
+
+RKN_INLINE void go(Track& track, const rkn::journey& way) {
+    rkn::advance(track.now, track.q_over_p, way);
+}
+
+RKN_INLINE void go(UncertainTrack& track, const rkn::journey& way) {
+    rkn::transport(track.covariance.data(),
+                   rkn::advance_with_jacobian(track.now, track.q_over_p, way));
+}
 
 template <class T>
 RKN_INLINE void out_and_back(T& track, const rkn::journey& way) {
-    track.go(way);
+    go(track, way);
     track.turn = track.now.position;
-    track.go(way.reversed());
+    go(track, way.reversed());
 }
 
 template <class T>

@@ -206,8 +206,10 @@ private:
             if (file_.source.is_member(token) || (skipped && file_.is_dead(token.begin))) {
                 continue;
             }
-            const Node place{
-                site != nullptr ? static_cast<const Range&>(*site) : token, {}, nullptr, {}};
+            const Node place{site != nullptr ? static_cast<const Range&>(*site) : token,
+                             clang_getNullCursor(),
+                             nullptr,
+                             {}};
             if (skipped) {
                 check_word(token, &token != &code.back() && (&token)[1] == "(", token, place);
             }

@@ -43,7 +43,7 @@ using Entities = std::unordered_set<Entity, Entity::Hash>;
 /// Its range takes in the whole of any macro call that it starts or ends in, and is empty if the
 /// node is in another file.
 struct Node : Range {
-    CXCursor cursor{};
+    CXCursor cursor = clang_getNullCursor();
     const Node* parent = nullptr;
     std::vector<const Node*> children;
 

@@ -2,6 +2,7 @@
 #include "agent/disturbance/vigil.hpp"
 #include "agent/waiting.hpp"
 #include "schema/marks.hpp"
+#include "tests/agent/shared_library.hpp"
 #include "tests/schema/temporary_folder.hpp"
 
 #include <doctest/doctest.h>
@@ -152,8 +153,7 @@ TEST_CASE("NVML tells of slowdowns and of others' processes, but the power cap i
         })"}});
     const std::string library = folder.path() / "nvml.so";
     CHECK(nvidia_gauge(library, "40;", true)() == Disturbance::none);
-    const std::string source = folder.path() / "nvml.c";
-    REQUIRE(std::system(("cc -shared -fPIC '" + source + "' -o '" + library + "'").c_str()) == 0);
+    build_shared_library(folder.path() / "nvml.c", library);
     const auto state = [&](const std::string& card, bool has_worker = true) {
         return nvidia_gauge(library, card + " ;", has_worker)();
     };

@@ -1,9 +1,8 @@
 // The meters against a folder and a library that these tests make. No real counter is read.
 #include "agent/energy/meter.hpp"
+#include "tests/agent/shared_library.hpp"
 #include "tests/schema/refusal.hpp"
 #include "tests/schema/temporary_folder.hpp"
-
-#include <cstdlib>
 
 using namespace crosstune;
 using namespace crosstune::testing;
@@ -48,8 +47,7 @@ TEST_CASE("NVML reads the card with the given UUID") {
         })"}});
     const std::string library = folder.path() / "nvml.so";
     CHECK_THROWS_WITH(open_nvml(library, "GPU-new"), doctest::Contains("cannot be loaded"));
-    const std::string source = folder.path() / "nvml.c";
-    REQUIRE(std::system(("cc -shared -fPIC '" + source + "' -o '" + library + "'").c_str()) == 0);
+    build_shared_library(folder.path() / "nvml.c", library);
     const auto meter = open_nvml(library, "GPU-new");
     const double before = meter->joules();
     CHECK(meter->joules() - before == 1.5);

@@ -7,6 +7,7 @@
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
+#include <string>
 #include <thread>
 
 namespace ct = crosstune;
@@ -87,7 +88,7 @@ void late() {
 } // namespace
 
 int main(int /*count*/, char** arguments) {
-    const ct::host_queue<> queue({.threads = std::atoi(arguments[2])});
+    const ct::host_queue<> queue({.threads = std::stoi(arguments[2])});
     const auto is = [&](const char* name) { return std::strcmp(arguments[1], name) == 0; };
     if (is("touch")) {
         touch(queue);

@@ -66,16 +66,16 @@ template <class F, class T, class... Other>
 constexpr bool check_in_place() {
     static_assert(!std::is_const_v<std::remove_reference_t<T>>,
                   "crosstune: mmap changes its first collection, so that cannot be const");
-    if constexpr (std::is_const_v<std::remove_reference_t<T>>) {
-        return false;
-    } else if constexpr (check_callable<F, T, Other...>()) {
-        constexpr bool by_reference = !callable_with<F, std::remove_reference_t<T>, Other...>;
-        static_assert(by_reference,
-                      "crosstune: mmap's function must take its first parameter as T& or auto&");
-        return by_reference;
-    } else {
-        return false;
+    if constexpr (!std::is_const_v<std::remove_reference_t<T>>) {
+        if constexpr (check_callable<F, T, Other...>()) {
+            constexpr bool by_reference = !callable_with<F, std::remove_reference_t<T>, Other...>;
+            static_assert(
+                by_reference,
+                "crosstune: mmap's function must take its first parameter as T& or auto&");
+            return by_reference;
+        }
     }
+    return false;
 }
 
 template <class F, class... Argument>

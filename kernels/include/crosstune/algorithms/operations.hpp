@@ -73,7 +73,7 @@ namespace detail {
 /// What does an operation's work.
 template <class Operation>
 const Operation& function_of(const Operation& operation) {
-    return operation;
+    return operation; // NOLINT(bugprone-return-const-ref-from-parameter): no temporary is given
 }
 template <class F, class T>
 const F& function_of(const operation<F, T>& operation) {

@@ -133,7 +133,7 @@ private:
                 }
             }
         }
-        return arguments;
+        return arguments; // NOLINT(bugprone-return-const-ref-from-parameter): used at once
     }
 
     std::tuple<staged<Argument>...> staged_;

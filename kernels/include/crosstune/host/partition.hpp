@@ -95,7 +95,7 @@ __attribute__((noinline)) Sum share_out(const span* loops, int rank,
     Sum total{};
 #pragma omp parallel num_threads(parts.threads()) reduction(+ : total)
     {
-        // NOLINTNEXTLINE(bugprone-branch-clone): the branches differ in their directives
+        // NOLINTBEGIN(bugprone-branch-clone): the branches differ in their directives
         if (schedule == schedule_kind::fixed || schedule == schedule_kind::cyclic) {
 #pragma omp for schedule(static, chunk) nowait
             for (index block = 0; block < blocks; ++block) {
@@ -112,6 +112,7 @@ __attribute__((noinline)) Sum share_out(const span* loops, int rank,
                 total += parts.run_block(block, run, work);
             }
         }
+        // NOLINTEND(bugprone-branch-clone)
         if (finish != nullptr) {
             finish();
         }
