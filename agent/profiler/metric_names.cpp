@@ -168,17 +168,20 @@ Metric resolve_metric(CounterSource& source, const std::string& name) {
     const Events events = source.known_events();
     std::set<std::string> known(events.begin(), events.end());
     // A source that is out of reach cannot say which of its names exist.
-    const auto is_of_owner = [&](const std::string& one) {
-        return owner_of(one) == owner && !one.starts_with("perf::");
-    };
-    if (is_listed(name, events) ||
-        (owner != Hardware::other && std::ranges::none_of(known, is_of_owner))) {
+    const bool out_of_reach = std::ranges::none_of(known, [&](const std::string& one) {
+        return owner_of(one) == source.hardware() && !one.starts_with("perf::");
+    });
+    if (is_listed(name, events) || (out_of_reach && owner != Hardware::other)) {
         return {name, {}, *obstacle};
     }
     for (const Meaning& meaning : meanings()) {
         known.insert(meaning.name);
     }
-    return {name, {}, "unknown metric; the nearest are " + join(nearest(name, known))};
+    const std::string hint = "the nearest are " + join(nearest(name, known));
+    if (out_of_reach && source.hardware() == Hardware::cpu) {
+        return {name, {}, "if it is misspelt, " + hint + "; if it is a native event, " + *obstacle};
+    }
+    return {name, {}, "unknown metric; " + hint};
 }
 
 } // namespace crosstune

@@ -28,6 +28,7 @@ struct Api {
     CROSSTUNE_PAPI(library_init);
     CROSSTUNE_PAPI(thread_init);
     CROSSTUNE_PAPI(strerror);
+    CROSSTUNE_PAPI(get_component_info);
     CROSSTUNE_PAPI(enum_cmp_event);
     CROSSTUNE_PAPI(event_code_to_name);
     CROSSTUNE_PAPI(create_eventset);
@@ -68,6 +69,16 @@ void check(int code, const std::string& what) {
         const char* text = api().strerror(code);
         throw CountingFailed(
             fmt::format("PAPI cannot {}: {}", what, text == nullptr ? "no reason given" : text));
+    }
+}
+
+void check_that_it_serves_this_cpu() {
+    const PAPI_component_info_t* cpu = api().get_component_info(0);
+    if (cpu != nullptr && cpu->disabled != 0) {
+        throw CountingFailed(
+            fmt::format("PAPI counts nothing on this CPU ({}); if the CPU is newer "
+                        "than PAPI, put a newer libpfm4 on LD_LIBRARY_PATH",
+                        std::data(cpu->disabled_reason)));
     }
 }
 
@@ -161,6 +172,7 @@ Events known_events() {
 
 std::optional<std::string> obstacle(const std::string& event) {
     try {
+        check_that_it_serves_this_cpu();
         // This also finds out whether PAPI will follow other threads.
         try_counting({event}, true);
         return std::nullopt;

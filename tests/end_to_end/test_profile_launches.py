@@ -134,10 +134,7 @@ class OnTheHost(Profiled):
         self.assertGreaterEqual(events[1]["ts"], events[0]["ts"] + events[0]["dur"])
 
     def test_what_cannot_be_counted_is_null_and_explained_once(self):
-        done = self.run_case(
-            "touch", ["page_fault", "cf_executed", "instructions", "branch-misses"]
-        )
-        self.assertEqual(done.stderr.count("unknown metric"), 1, done.stderr)
+        done = self.run_case("touch", ["page_fault", "cf_executed", "instructions"])
         launch = self.launches()["touch"][0]
         self.assertEqual((launch["page_fault"], launch["cf_executed"]), (None, None))
         self.assertEqual(done.stderr.count("the nearest are page_faults"), 1)
@@ -146,6 +143,21 @@ class OnTheHost(Profiled):
             self.assertRegex(done.stderr, "instructions is unavailable: .*(PMU|paranoid|PAPI)")
         else:
             self.assertGreater(int(launch["instructions"]), PAGES)
+
+    def test_a_name_is_called_unknown_only_if_papi_lists_its_events(self):
+        use_fake_pmu(self)
+        self.env["FAKE_PMU_FORBIDDEN"] = "1"
+        said = self.run_case("touch", ["page_fault", "papi_tot_ins"]).stderr
+        self.assertIn("page_fault is unavailable: unknown metric", said)
+        self.assertNotIn("papi_tot_ins is unavailable: unknown metric", said)
+
+    def test_a_cpu_that_papi_does_not_know_is_named_as_the_cause(self):
+        use_fake_pmu(self)
+        self.env["LIBPFM_FORCE_PMU"] = "perf"
+        said = self.run_case("touch", ["instructions", "branch-misses", "page_faults"]).stderr
+        self.assertEqual(said.count("put a newer libpfm4"), 2, said)
+        self.assertNotIn("unknown metric", said)
+        self.assertGreaterEqual(int(self.launches()["touch"][0]["page_faults"]), PAGES)
 
     def test_bad_settings_stop_nothing_and_lose_nothing(self):
         self.assertIn("CROSSTUNE_PROFILE_LIBRARY", self.run_case("touch", LIBRARY="./no").stderr)
