@@ -90,10 +90,17 @@ class CheckTest(ProductTest):
         self.assertEqual((good["status"], bad["status"]), ("ok", "compile_error"))
         self.assertIn("kernel.cu(6)", bad["message"])
 
-    def test_a_compiler_that_refuses_the_architecture_or_dies_is_a_message(self):
-        for architecture in ("sm_1", "gfx1"):
-            (variant,) = self.variants("triad", "--variants", 1, "--arch", architecture, code=1)
-            self.assertEqual(variant["status"], "compile_error")
+    def check_that_it_is_a_compile_error(self, architecture):
+        (variant,) = self.variants("triad", "--variants", 1, "--arch", architecture, code=1)
+        self.assertEqual(variant["status"], "compile_error")
+
+    def test_a_compiler_that_refuses_the_architecture_is_a_message(self):
+        self.check_that_it_is_a_compile_error("sm_1")
+
+    def test_a_compiler_that_dies_is_a_message(self):
+        # ROCm 5.2 corrupts its own heap on this name, so the sanitizer's report is expected.
+        self.env["ASAN_OPTIONS"] = "log_path=stderr"
+        self.check_that_it_is_a_compile_error("gfx1")
 
     def test_a_compile_has_a_time_limit(self):
         kernel = self.write_cuda(SCALE, parameters={"MODE": [0]}, compile_timeout_s=0.001)
