@@ -24,10 +24,13 @@ T* fresh(ct::index bytes) {
     return static_cast<T*>(pages);
 }
 
+/// Checking the address would touch pages of the sanitizer's own.
+__attribute__((no_sanitize("address", "thread"))) void mark(char* byte) { *byte = 1; }
+
 void touch(const auto& queue) {
     const ct::index page = ::getpagesize();
     char* pages = fresh<char>(count * page);
-    queue.for_each(ct::range(count), [=](ct::index i) { pages[i * page] = 1; });
+    queue.for_each(ct::range(count), [=](ct::index i) { mark(pages + i * page); });
 }
 
 void nap(const auto& queue) {

@@ -8,6 +8,7 @@ import sys
 import unittest
 from pathlib import Path
 
+import sanitizers
 from device_cases import SCALE, DeviceCases
 from harness import BINARY, PATIENCE_S, ProductTest, Server
 
@@ -190,6 +191,7 @@ class CudaDoubleTest(DoubleCases, ProductTest):
     def profile_jacobi(self, *metrics):
         if not list((DOUBLES / "cuda").glob("libcupti*")):
             self.skipTest("the build found no CUPTI")
+        sanitizers.admit_cupti(self)
         options = ["--problem", "n=37,steps=11", *(f"--metric={m}" for m in metrics)]
         (profile,) = self.json("profile", "jacobi", *options)["jacobi"]
         return profile

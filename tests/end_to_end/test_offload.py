@@ -1,5 +1,6 @@
 """OpenMP target, on Clang's x86-64 offload device, which has memory of its own."""
 
+import sanitizers
 from harness import ProductTest, Server
 
 TARGET = """
@@ -41,6 +42,7 @@ class OffloadTest(ProductTest):
         super().setUp()
         flags = ["-O2", "-fopenmp-targets=x86_64-pc-linux-gnu"]
         self.use_backend("openmp_target", compiler="clang++", flags=flags)
+        sanitizers.admit_offload_plugins(self)
 
     def test_the_suite_through_a_server_and_an_agent(self):
         server = Server(self)

@@ -200,6 +200,8 @@ class Building(Profiled):
         self.check_that_it_finds_the_profiler(self.build())
 
     def test_the_profiler_is_found_in_a_prefix_that_was_given_by_a_relative_path(self):
+        if sanitizers.KINDS:
+            self.skipTest("a sanitizer's dlopen takes $ORIGIN to be its own folder")
         shutil.copytree(HEADERS, self.folder / "prefix/include")
         (self.folder / "prefix/lib").mkdir()
         shutil.copy(LIBRARY, self.folder / "prefix/lib")
@@ -217,6 +219,7 @@ class OnDriversDoubles(Profiled):
         """How often each launch ran, and its figures."""
         if not list((DOUBLES / backend).glob("libcupti*" if backend == "cuda" else "*")):
             self.skipTest(f"the build made no doubles for {backend}")
+        sanitizers.admit_cupti(self)
         self.env.update(
             LD_LIBRARY_PATH=str(DOUBLES / backend),
             FAKE_GPUS="Card=aaaaaaaa-0123-4567-89ab-cdef01234567",
