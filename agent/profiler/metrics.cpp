@@ -44,13 +44,25 @@ std::vector<std::string> read_metric_names(const std::string& file) {
 MetricSet::MetricSet(std::unique_ptr<CounterSource> source, const std::vector<std::string>& names)
     : source_(std::move(source)) {
     for (const std::string& name : names) {
-        for (const auto& [event, weight] :
-             metrics_.emplace_back(resolve_metric(*source_, name)).formula) {
-            if (!contains(events_, event)) {
-                events_.push_back(event);
-            }
+        add(resolve_metric(*source_, name));
+    }
+}
+
+void MetricSet::add(Metric metric) {
+    for (const auto& [event, weight] : metrics_.emplace_back(std::move(metric)).formula) {
+        if (!contains(events_, event)) {
+            events_.push_back(event);
         }
     }
+}
+
+MetricSet MetricSet::subset(const std::vector<std::size_t>& positions) const {
+    MetricSet part(nullptr, {});
+    part.source_ = source_;
+    for (const std::size_t position : positions) {
+        part.add(metrics_.at(position));
+    }
+    return part;
 }
 
 bool MetricSet::needs_replay() {
@@ -78,8 +90,7 @@ std::vector<Reading> MetricSet::count(const Counted& work) {
         return missed(error.what());
     }
     std::vector<Reading> readings =
-        missed("it needs another pass, and the launch cannot be run again; say what its body "
-               "writes with crosstune::with_writes, or ask for fewer metrics");
+        missed("it needs another pass, and the launch cannot be run again");
     for (std::size_t i = 0; i < metrics_.size(); ++i) {
         const Formula& formula = metrics_[i].formula;
         if (formula.empty() || !std::ranges::all_of(formula, [&](const auto& term) {

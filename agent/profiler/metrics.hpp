@@ -35,6 +35,8 @@ public:
 
     [[nodiscard]] bool counts_any() const { return !events_.empty(); }
     bool needs_replay();
+    /// The metrics at these positions, on the same source.
+    [[nodiscard]] MetricSet subset(const std::vector<std::size_t>& positions) const;
 
     /// One for each metric. If none can be counted, the work does not run at all.
     std::vector<Reading> count(const Counted& work);
@@ -42,7 +44,9 @@ public:
     [[nodiscard]] std::vector<Reading> missed(const std::string& reason) const;
 
 private:
-    std::unique_ptr<CounterSource> source_;
+    void add(Metric metric);
+
+    std::shared_ptr<CounterSource> source_;
     std::vector<Metric> metrics_;
     Events events_;
 };
