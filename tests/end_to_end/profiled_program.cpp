@@ -70,6 +70,27 @@ void in_place(const auto& queue, int* calls) {
     }
 }
 
+long total_calls = 0;
+
+/// Each body changes something that it does not declare.
+void undeclared(const auto& queue) {
+    const ct::view<double, 1> x(ct::array_handle{fresh<double>(count * 8), {count}, {1}});
+    const ct::view<double, 1> y(ct::array_handle{fresh<double>(count * 8), {count}, {1}});
+    auto* raw = fresh<double>(count * 8);
+    const auto all = ct::range(count);
+    double sum = 0;
+    for (int call = 0; call < 6; ++call) {
+        queue.assign(x, all, [=](ct::index i) { return y(i) += 1; });
+        queue.for_each(all, ct::with_writes([=](ct::index i) { x(i) += raw[i]++; }, x));
+        queue.sum(sum, all, ct::with_writes([=](ct::index i) { return x(i) + y(i)++; }));
+        queue.assign(x, all, [=](ct::index i) {
+            __atomic_fetch_add(&total_calls, 1, __ATOMIC_RELAXED);
+            return x(i);
+        });
+    }
+    std::printf("%g %g %g %g %ld\n", sum, x(1), y(1), raw[1], total_calls);
+}
+
 void nested(const auto& queue) {
     queue.for_each(ct::range(1), [](ct::index) {
         const ct::host_queue<> inner({.threads = 1});
@@ -100,6 +121,8 @@ int main(int /*count*/, char** arguments) {
         nap(queue);
     } else if (is("nested")) {
         nested(queue);
+    } else if (is("undeclared")) {
+        undeclared(queue);
     } else if (is("late")) {
         late();
     } else if (is("unnamed")) {

@@ -18,6 +18,7 @@ HEADERS = ROOT / "kernels/include"
 DOUBLES = Path(BINARY).parent / "tests/doubles"
 PAGES = 4096
 SOFTWARE = ["page_faults", "task_clock", "context_switches"]
+REPLAY = {"REPLAY": "declared"}
 
 DOUBLING = """
 #include <crosstune/portable.hpp>
@@ -90,7 +91,9 @@ class OnTheHost(Profiled):
     def test_papi_sums_over_threads_and_splits_what_does_not_fit(self):
         use_fake_pmu(self)
         self.check_faults("instructions")
-        replayed = self.run_case("in_place", ["instructions", "cycles", "branches", *SOFTWARE])
+        replayed = self.run_case(
+            "in_place", ["instructions", "cycles", "branches", *SOFTWARE], **REPLAY
+        )
         self.assertIn("calls 4 4 1 4 1\n", replayed.stderr)
         self.assertEqual(replayed.stdout, self.run_case("in_place", ON=0).stdout)
 
@@ -110,15 +113,62 @@ class OnTheHost(Profiled):
         self.assertGreater(int(launch["task_clock"]), 0)
         self.assertGreater(int(launch["kernelDuration"].removesuffix("ns")), 16e6)
 
-    def test_three_passes_leave_the_same_bits(self):
+    def test_no_body_runs_twice_whatever_it_declares(self):
+        plain = self.run_case("undeclared", ON=0).stdout
+        counted = self.run_case("undeclared", SOFTWARE, PER_PASS=1)
+        self.assertEqual(counted.stdout, plain)
+        self.assertEqual(counted.stderr.count("\n"), 1, counted.stderr)
+        self.assertIn("3 calls count them all", counted.stderr)
+        self.assertEqual(len(self.launches()), 4)
+        for launches in self.launches().values():
+            turns = [[name for name in SOFTWARE if one[name] is not None] for one in launches]
+            self.assertEqual(turns, [[name] for name in SOFTWARE * 2])
+
+    def test_hardware_events_take_turns_too(self):
+        use_fake_pmu(self)
+        metrics = ["instructions", "page_faults", "cycles"]
+        done = self.run_case("touch", metrics)
+        self.assertIn("2 calls count them all", done.stderr)
+        first, second = self.launches()["touch"]
+        for launch, wanted in ((first, metrics[:2]), (second, metrics[2:])):
+            self.assertEqual([name for name in metrics if launch[name] is not None], wanted)
+            self.assertIn(int(launch[wanted[0]]), range(PAGES, PAGES + 64))
+
+    def test_its_files_are_private(self):
+        (self.folder / "out.json").write_text(
+            '{\n  "old": [\n    {"Metrics": {}}\n  ]\n}' + " " * 999
+        )
+        (self.folder / "out.json").chmod(0o644)
+        for _ in range(2):
+            self.assertEqual(self.run_case("touch", TRACE="trace.json").stderr, "")
+            self.assertEqual(list(self.launches()), ["touch"])
+            for name in ("out.json", "trace.json"):
+                self.assertEqual((self.folder / name).stat().st_mode & 0o777, 0o600)
+
+    def test_it_replaces_no_file_of_another_kind(self):
+        done = self.run_case("touch", ["page_faults"], OUT="metrics")
+        self.assertEqual((self.folder / "metrics").read_text(), "page_faults")
+        self.assertIn("other than a profile", done.stderr)
+        self.assertEqual(len(json.loads(done.stdout)["touch"]), 2)
+        self.assertIn("other than a trace", self.run_case("touch", TRACE="out.json").stderr)
+        self.assertEqual(list(self.launches()), ["touch"])
+
+    def test_it_adds_to_the_programs_own_output_file(self):
+        command = f"'{program_from('profiled_program.cpp')}' undeclared 2 > log"
+        self.run_program(["sh", "-c", command], OUT="/dev/stdout")
+        printed, profile = (self.folder / "log").read_text().split("\n", 1)
+        self.assertEqual(printed + "\n", self.run_case("undeclared", ON=0).stdout)
+        self.assertEqual(len(json.loads(profile)), 4)
+
+    def test_a_replay_that_is_asked_for_leaves_the_same_bits(self):
         plain = self.run_case("in_place", ON=0)
         self.assertEqual(plain.stderr, "calls 1 1 1 1 1\n")
         self.assertFalse((self.folder / "out.json").exists())
-        replayed = self.run_case("in_place", SOFTWARE, PER_PASS=1)
+        replayed = self.run_case("in_place", SOFTWARE, PER_PASS=1, **REPLAY)
         self.assertEqual(replayed.stdout, plain.stdout)
         # Three passes and the real launch, but only once where the writes are unknown.
         self.assertIn("calls 4 4 1 4 1\n", replayed.stderr)
-        self.assertIn("with_writes", replayed.stderr)
+        self.assertIn("calls take turns", replayed.stderr)
         missing = [list(one.values()).count(None) for (one,) in self.launches().values()]
         self.assertEqual(missing, [0, 0, 2, 0, 2])
 
@@ -210,12 +260,12 @@ class Building(Profiled):
     def test_target_regions_that_fall_back_on_the_host_are_counted_and_replayed(self):
         program = self.build("-DCROSSTUNE_TARGET_FORM=0", "-foffload=disable", queue="target_queue")
         self.env["OMP_TARGET_OFFLOAD"] = "DISABLED"
-        self.assertEqual(self.run_program([program], SOFTWARE, PER_PASS=1).stderr, "")
+        self.assertEqual(self.run_program([program], SOFTWARE, PER_PASS=1, **REPLAY).stderr, "")
         self.assertGreater(int(self.launches()["main"][0]["task_clock"]), 0)
 
 
 class OnDriversDoubles(Profiled):
-    def run_on(self, backend, metrics):
+    def run_on(self, backend, metrics, **variables):
         """How often each launch ran, and its figures."""
         if not list((DOUBLES / backend).glob("libcupti*" if backend == "cuda" else "*")):
             self.skipTest(f"the build made no doubles for {backend}")
@@ -225,7 +275,9 @@ class OnDriversDoubles(Profiled):
             FAKE_GPUS="Card=aaaaaaaa-0123-4567-89ab-cdef01234567",
             FAKE_GPU_LOG=str(self.folder / "driver.log"),
         )
-        done = self.run_program([program_from("profiled_gpu_program.cpp"), backend], metrics)
+        done = self.run_program(
+            [program_from("profiled_gpu_program.cpp"), backend], metrics, **variables
+        )
         self.assertEqual(done.stdout, "45677777", "each of the four launches took effect once")
         self.assertNotIn("refused", (self.folder / "driver.log").read_text())
         self.assertIn("captured is not profiled: its stream is being captured", done.stderr)
@@ -238,16 +290,24 @@ class OnDriversDoubles(Profiled):
 
     def test_one_pass_counts_any_launch_and_is_timed_apart_if_it_can_be_undone(self):
         expected = {"declared": (2, "1000"), "undeclared": (1, "1000"), "misdeclared": (1, "1000")}
-        self.assertEqual(self.run_on("cuda", ["inst_executed"]), expected)
+        self.assertEqual(self.run_on("cuda", ["inst_executed"], **REPLAY), expected)
         self.assertIn("no copy can be made", self.said)
 
     def test_several_passes_restore_the_devices_memory(self):
-        launches = self.run_on("cuda", ["flops", "dram_bytes", "cf_executed", "loads"])
-        passes = (self.folder / "driver.log").read_text().count("PushRange")
+        launches = self.run_on("cuda", ["flops", "dram_bytes", "cf_executed", "loads"], **REPLAY)
+        # The two launches that cannot be undone count one pass each.
+        passes = (self.folder / "driver.log").read_text().count("PushRange") - 2
         self.assertGreater(passes, 1)
         self.assertEqual(launches["declared"], (passes + 1, "8000", "1000", "2000", "1000"))
-        self.assertEqual(launches["undeclared"], (1, None, None, None, None))
-        self.assertIn("with_writes", self.said)
+        self.assertEqual(launches["undeclared"][0], 1)
+        self.assertIn("calls take turns", self.said)
+
+    def test_no_launch_runs_twice_and_each_counts_one_pass(self):
+        self.assertEqual(set(self.run_on("cuda", ["inst_executed"]).values()), {(1, "1000")})
+        launches = self.run_on("cuda", ["flops", "dram_bytes", "cf_executed", "loads"])
+        for runs, *values in launches.values():
+            self.assertEqual(runs, 1)
+            self.assertIn(values.count(None), (1, 2, 3), launches)
 
     def test_forbidden_counters_stop_nothing(self):
         self.env["FAKE_CUPTI_FORBIDDEN"] = "1"

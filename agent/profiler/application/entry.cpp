@@ -1,11 +1,12 @@
 // What the portable library's headers load into an application. Nothing here may stop it.
 #include "agent/profiler/application/environment.hpp"
+#include "agent/profiler/application/output_file.hpp"
 #include "agent/profiler/application/replay.hpp"
+#include "agent/profiler/application/turns.hpp"
 
 #include <unistd.h>
 
 #include <atomic>
-#include <cstring>
 
 namespace crosstune {
 namespace {
@@ -38,12 +39,21 @@ void explain_gaps(LaunchRecord& record) {
         warn("kernelDuration is unavailable: the device did not finish timing a launch");
     }
     for (Reading& reading : record.readings) {
-        if (!reading.value) {
+        if (!reading.value && !reading.reason.empty()) {
             warn(reading.metric + " is unavailable: " + reading.reason);
         }
         std::string().swap(reading.reason);
     }
 }
+
+/// The wanted metrics, on one venue.
+struct Counters {
+    Counters(const Venue& venue, const std::vector<std::string>& names)
+        : all(venue.make_source(), names), turns(all) {}
+
+    MetricSet all;
+    Turns turns;
+};
 
 class Application {
 public:
@@ -58,11 +68,13 @@ public:
         if (::getpid() != process_) {
             return;
         }
-        if (out_.empty() || !write(out_, &Journal::write_profile)) {
-            journal_.write_profile(stdout);
+        const auto profile = [&](std::FILE* file) { journal_.write_profile(file); };
+        if (out_.empty() || !write_output(out_, OutputKind::profile, profile)) {
+            profile(stdout);
         }
         if (!trace_.empty()) {
-            write(trace_, &Journal::write_trace);
+            write_output(trace_, OutputKind::trace,
+                         [&](std::FILE* file) { journal_.write_trace(file); });
         }
     }
 
@@ -78,31 +90,22 @@ private:
             return record;
         }
         const Raised raised(counting_);
-        if (!metrics_.contains(&venue)) {
-            metrics_.try_emplace(&venue, venue.make_source(), names_);
+        Counters& counters = counters_.try_emplace(&venue, venue, names_).first->second;
+        // A body is any code, and nothing shows that a declaration names all that it changes.
+        if (const auto put_back = replays_ ? shadow_for(venue, counters.all, launch) : nullptr) {
+            return count_launch(venue, counters.all, launch, put_back);
         }
-        return count_launch(venue, metrics_.at(&venue), launch);
-    }
-
-    bool write(const std::string& path, void (Journal::*part)(std::FILE*)) {
-        if (std::FILE* file = std::fopen(path.c_str(), "we")) {
-            (journal_.*part)(file);
-            const bool whole = std::ferror(file) == 0;
-            if (std::fclose(file) == 0 && whole) {
-                return true;
-            }
-        }
-        warn("cannot write " + path + ": " + std::strerror(errno));
-        return false;
+        return counters.turns.count(venue, launch);
     }
 
     int process_ = ::getpid();
     std::string out_ = output_path("CROSSTUNE_PROFILE_OUT");
     std::string trace_ = output_path("CROSSTUNE_PROFILE_TRACE");
     std::vector<std::string> names_ = wanted_metrics();
-    /// Whoever sets it has `metrics_` to itself.
+    bool replays_ = replay_is_allowed();
+    /// Whoever sets it has `counters_` to itself.
     std::atomic<bool> counting_ = false;
-    std::map<const Venue*, MetricSet> metrics_;
+    std::map<const Venue*, Counters> counters_;
     Journal journal_;
 };
 

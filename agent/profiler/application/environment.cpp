@@ -48,6 +48,14 @@ std::size_t events_per_pass() {
     return std::max<std::int64_t>(limit, 0);
 }
 
+bool replay_is_allowed() {
+    const std::string text = value_of("CROSSTUNE_PROFILE_REPLAY");
+    if (!text.empty() && text != "declared") {
+        warn("CROSSTUNE_PROFILE_REPLAY is ignored: its one value is `declared`");
+    }
+    return text == "declared";
+}
+
 std::vector<std::string> wanted_metrics() {
     try {
         if (const std::string file = value_of("CROSSTUNE_PROFILE_METRICS"); !file.empty()) {

@@ -15,6 +15,9 @@ std::string output_path(const char* variable);
 /// 0 for no limit.
 std::size_t events_per_pass();
 
+/// Whether the user vouches that each launch changes only what it declares.
+bool replay_is_allowed();
+
 std::vector<std::string> wanted_metrics();
 
 } // namespace crosstune

@@ -23,7 +23,8 @@ std::vector<int> team_of(const launch_place& place) {
     return team.threads;
 }
 
-/// Empty if the launch is to run only once.
+} // namespace
+
 std::function<void()> shadow_for(const Venue& venue, MetricSet& metrics,
                                  const profiled_launch& launch) {
     if (launch.writes == nullptr || !metrics.counts_any() ||
@@ -38,19 +39,17 @@ std::function<void()> shadow_for(const Venue& venue, MetricSet& metrics,
     }
 }
 
-} // namespace
-
 LaunchRecord time_launch(const Venue& venue, const profiled_launch& launch) {
     thread_local const int thread = calling_thread();
     return {.start_ns = now_ns(), .duration_ns = venue.run(launch), .thread = thread};
 }
 
-LaunchRecord count_launch(const Venue& venue, MetricSet& metrics, const profiled_launch& launch) {
+LaunchRecord count_launch(const Venue& venue, MetricSet& metrics, const profiled_launch& launch,
+                          const std::function<void()>& put_back) {
     // Set while memory holds the effect of a run.
     std::optional<LaunchRecord> record;
     Counted work{.run = [&] { record = time_launch(venue, launch); },
                  .threads = team_of(launch.place)};
-    const std::function<void()> put_back = shadow_for(venue, metrics, launch);
     if (put_back) {
         work.restore = [&] {
             put_back();

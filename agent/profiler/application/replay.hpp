@@ -8,8 +8,14 @@ namespace crosstune {
 /// Does the launch once, with no counters.
 LaunchRecord time_launch(const Venue& venue, const profiled_launch& launch);
 
-/// Runs the passes that the metrics need, if what the launch writes is known, and then the launch
-/// itself. Whatever becomes of the counters, it takes effect exactly once.
-LaunchRecord count_launch(const Venue& venue, MetricSet& metrics, const profiled_launch& launch);
+/// Puts back what a launch declares that it writes. Empty if it declares nothing, if no copy can be
+/// made, or if running it again would gain nothing.
+std::function<void()> shadow_for(const Venue& venue, MetricSet& metrics,
+                                 const profiled_launch& launch);
+
+/// With `put_back`, runs the passes that the metrics need and then the launch itself. Without, the
+/// launch runs exactly once, whatever becomes of the counters.
+LaunchRecord count_launch(const Venue& venue, MetricSet& metrics, const profiled_launch& launch,
+                          const std::function<void()>& put_back);
 
 } // namespace crosstune

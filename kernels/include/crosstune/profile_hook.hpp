@@ -15,9 +15,9 @@
 // the outer one, so an algorithm of several steps is one record.
 //
 // After the body come the views and `region`s that the launcher itself writes, scratch included.
-// If there are any, or the body came from `with_writes`, those are taken to be all that changes,
-// and the profiler may restore them and call `run` again. So `run` must set a result, not add to
-// it. Otherwise it is called exactly once.
+// `run` is called exactly once, unless the user asks for replay and there are such views, or the
+// body came from `with_writes`. The profiler may then restore them and call `run` again, so `run`
+// must set a result, not add to it.
 #pragma once
 
 #include <crosstune/writes.hpp>

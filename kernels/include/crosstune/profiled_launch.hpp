@@ -37,7 +37,7 @@ struct profiled_launch {
     /// Does the launch once.
     void (*run)(const void* work);
     const void* work;
-    /// All that it writes. Null if that is not known, and it must then run exactly once.
+    /// What it declares that it writes. Null if it declares nothing.
     const region* writes;
     int write_count;
 };

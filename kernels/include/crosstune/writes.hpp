@@ -1,4 +1,4 @@
-// Saying what a body writes, which lets the profiler run it again. docs/profiling.md has more.
+// Saying what a body writes, for the replay that a user may ask of the profiler: docs/profiling.md.
 #pragma once
 
 #include <crosstune/profiled_launch.hpp>

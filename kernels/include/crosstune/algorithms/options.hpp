@@ -63,8 +63,8 @@ private:
 
 namespace crosstune::detail::inline CROSSTUNE_BACKEND {
 
-/// Calls `run(settings)`, which is one launch to the profiler. That may call it several times, and
-/// restores `writes` in between. Scratch arrays are made within `run`, so they need no restoring.
+/// Calls `run(settings)`, which is one launch to the profiler. A replay calls it several times,
+/// and restores `writes` in between. Scratch arrays are made within `run`, and need no restoring.
 template <class... Region, class Run>
 void submit(index count, const launch_options& options, const std::tuple<Region...>& writes,
             const Run& run) {
