@@ -138,6 +138,15 @@ TEST_CASE("map, map_into and mmap take five collections and context") {
     });
 }
 
+TEST_CASE("a collection that mmap is given twice is one collection") {
+    Numbers x{1, 2, 3};
+    ct::mmap(ct::over(x, x), [] CROSSTUNE_FUNCTION(long& first, const long& again) {
+        first += 10;
+        first += again;
+    });
+    CHECK(x == Numbers{22, 24, 26});
+}
+
 TEST_CASE("filters keep the order, whether they keep all, some or none") {
     for_every_shape([](long n, const ct::launch_settings& settings) {
         const Numbers x = numbers(n);

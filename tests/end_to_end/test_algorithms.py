@@ -43,6 +43,18 @@ int main() {
     std::fprintf(stderr, "sum %ld, passes %ld", sum, passes);
 }
 """
+CONVERTING = """
+#include <crosstune/host/convert.hpp>
+#include <crosstune/layouts.hpp>
+#include <cstdlib>
+namespace ct = crosstune;
+int data[64];
+int main(int, char** given) {
+    const auto from = map_layout(ct::layouts::aos(2), {2, std::atoi(given[1])}, 4);
+    const auto to = map_layout(ct::layouts::aosoa(2, std::atoi(given[2])), {2, 8}, 4);
+    ct::convert_part<4>(data, from, data + std::atoi(given[3]), to, 0, 1);
+}
+"""
 PRELUDE = """#include <crosstune/algorithms.hpp>
 #include <list>
 namespace ct = crosstune;
@@ -168,7 +180,7 @@ class GpuCompilerTest(AlgorithmsTest):
 
 
 class ProfiledTest(AlgorithmsTest):
-    def test_each_call_is_one_launch_and_is_replayed_with_the_same_result(self):
+    def test_each_call_is_one_launch_and_runs_once_unless_replay_is_asked_for(self):
         library = Path(BINARY).parent / "libcrosstune_profiler.so"
         if not library.exists():
             self.skipTest("the profiler is not built")
@@ -176,17 +188,39 @@ class ProfiledTest(AlgorithmsTest):
         source.write_text(PROFILED)
         metrics.write_text("page_faults\ntask_clock\n")
         self.succeed("g++", *FLAGS, *sanitizers.FLAGS, "-fopenmp", source, "-ldl", "-o", program)
-        done = self.succeed(
-            program,
-            CROSSTUNE_PROFILE="1",
-            CROSSTUNE_PROFILE_LIBRARY=str(library),
-            CROSSTUNE_PROFILE_METRICS=str(metrics),
-            CROSSTUNE_PROFILE_PER_PASS="1",
-        )
+        variables = {
+            "CROSSTUNE_PROFILE": "1",
+            "CROSSTUNE_PROFILE_LIBRARY": str(library),
+            "CROSSTUNE_PROFILE_METRICS": str(metrics),
+            "CROSSTUNE_PROFILE_PER_PASS": "1",
+        }
+        done = self.succeed(program, **variables)
+        self.assertTrue(done.stderr.endswith(f"sum {5 + 11 + 19}, passes 1"), done.stderr)
+        launches = json.loads(done.stdout)
+        counts = {name: len(each) for name, each in launches.items()}
+        self.assertEqual(counts, {"grow": 1, "square": 1, "shift": 1, "total": 2})
+        # Each step of a chain takes its own turns.
+        self.assertEqual([one["Metrics"]["task_clock"] for one in launches["total"]], [None, None])
+
+        done = self.succeed(program, **variables, CROSSTUNE_PROFILE_REPLAY="declared")
         self.assertEqual(done.stderr, f"sum {5 + 11 + 19}, passes 3")
-        launches = {name: len(each) for name, each in json.loads(done.stdout).items()}
-        self.assertEqual(launches, {"grow": 1, "square": 1, "shift": 1, "total": 2})
         self.assertNotIn("null", done.stdout)
+
+
+class ConversionTest(AlgorithmsTest):
+    def test_mappings_that_do_not_fit_stop_the_program(self):
+        source, program = self.folder / "a.cpp", self.folder / "a"
+        source.write_text(CONVERTING)
+        self.succeed("g++", *FLAGS, source, "-o", program)
+        self.succeed(program, "8", "4", "32")
+        for arguments, words in {
+            ("9", "4", "32"): "different extents",
+            ("8", "3", "32"): "not a power of two",
+            ("8", "4", "8"): "arrays that do not overlap",
+        }.items():
+            done = run(program, *arguments)
+            self.assertNotEqual(done.returncode, 0)
+            self.assertIn(words, done.stderr)
 
 
 class MistakeTest(AlgorithmsTest):

@@ -159,3 +159,11 @@ TEST_CASE("structs of mixed members take any layout") {
     check_structs<layouts::aos(2)>();
     check_structs<layouts::aosoa(2, 8)>();
 }
+
+TEST_CASE("an array is converted in place") {
+    const ct::mapping from = map_layout(layouts::aos(2), {3, 1000}, sizeof(int));
+    const ct::mapping to = map_layout(layouts::soa(2), {3, 1000}, sizeof(int));
+    std::vector<int> array = numbered(from, 0);
+    ct::convert(array.data(), from, array.data(), to);
+    CHECK(array == numbered(to, 0));
+}

@@ -27,6 +27,8 @@ public:
     [[nodiscard]] const Argument& accessor() const { return argument_; }
     [[nodiscard]] region written() const { return {}; }
     void copy_back() const {}
+    template <class Other>
+    void share(const Other& /*first*/) {}
 
 private:
     Argument argument_;
@@ -36,6 +38,7 @@ template <class T, memory Where, bool Whole>
 class staged<array_argument<T, Where, Whole>> {
     using argument = array_argument<T, Where, Whole>;
     static constexpr bool copied = !backend::reaches(Where);
+    static constexpr bool reached_on_host = backend::backing(Where) != memory::device;
     static constexpr bool writable = !std::is_const_v<T>;
 
 public:
@@ -47,8 +50,7 @@ public:
 
     static footprint footprint_of(const argument& array) {
         const auto begin = reinterpret_cast<std::uintptr_t>(array.data);
-        return {begin, begin + array.size * sizeof(T), writable, Whole,
-                backend::backing(Where) == memory::host};
+        return {begin, begin + array.size * sizeof(T), writable, Whole, reached_on_host};
     }
 
     [[nodiscard]] typename argument::accessor accessor() const {
@@ -73,12 +75,31 @@ public:
         }
     }
 
+    /// A collection that is given again after `first` must show what the function writes there, as
+    /// it does where nothing is copied.
+    template <class Other>
+    void share(const Other& first) {
+        if constexpr (!writable && requires { first.copy_of(array_.data); }) {
+            if (void* shared = first.copy_of(array_.data); shared != nullptr && reached_on_host) {
+                data_ = static_cast<T*>(shared);
+            }
+        }
+    }
+
+    /// Where the function changes the collection that starts at this address, or null.
+    [[nodiscard]] void* copy_of(const void* original) const
+        requires writable
+    {
+        return reached_on_host && array_.is_read && array_.data == original ? data_ : nullptr;
+    }
+
 private:
-    [[nodiscard]] T* data() const { return copied ? static_cast<T*>(copy_.data()) : array_.data; }
+    [[nodiscard]] T* data() const { return data_; }
     [[nodiscard]] std::size_t bytes() const { return array_.size * sizeof(T); }
 
     argument array_;
     allocation<backend::backing(memory::device)> copy_;
+    T* data_ = copied ? static_cast<T*>(copy_.data()) : array_.data;
 };
 
 /// Where one thread could write what another reads, back ends would give different results.
@@ -94,7 +115,9 @@ class staged_arguments {
 public:
     staged_arguments(const char* algorithm, const std::tuple<Argument...>& arguments)
         : staged_(std::make_from_tuple<std::tuple<staged<Argument>...>>(
-              without_collisions(algorithm, arguments, numbers{}))) {}
+              without_collisions(algorithm, arguments, numbers{}))) {
+        std::apply([](const auto& first, auto&... other) { (other.share(first), ...); }, staged_);
+    }
 
     /// A body that returns `function(arguments...)` for an index.
     template <class Result, class F>

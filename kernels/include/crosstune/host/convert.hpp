@@ -12,6 +12,9 @@
 namespace crosstune {
 namespace detail {
 
+// Under a name of our own, so that it clashes with no declaration in the C library's headers.
+int c_report(int file, const char* format, ...) __asm__("dprintf");
+
 inline constexpr index tile_bytes = index{16} << 10;
 /// A destination that is larger will have left the cache before it is used.
 inline constexpr index streaming_from_bytes = index{8} << 20;
@@ -130,16 +133,45 @@ inline bool reads_one_block(const copy_nest& tile) {
     return spanned == elements;
 }
 
+/// The library has no exceptions, and going on would leave a wrong array.
+inline void require_for_convert(bool holds, const char* otherwise) {
+    if (!holds) {
+        c_report(2, "crosstune: convert: %s\n", otherwise);
+        __builtin_abort();
+    }
+}
+
+inline void check_mappings(const mapping& from, const mapping& to) {
+    bool same = from.rank == to.rank;
+    for (int d = 0; same && d < from.rank; ++d) {
+        same = from.extent[d] == to.extent[d];
+    }
+    require_for_convert(same, "the two mappings have different extents");
+    require_for_convert((from.lanes & (from.lanes - 1)) == 0 && (to.lanes & (to.lanes - 1)) == 0,
+                        "a layout's lanes are not a power of two");
+}
+
+template <class T>
+bool overlap(const T* a, index a_elements, const T* b, index b_elements) {
+    const auto address = [](const T* at) { return reinterpret_cast<__UINTPTR_TYPE__>(at); };
+    return address(a) < address(b + b_elements) && address(b) < address(a + a_elements);
+}
+
 } // namespace detail
 
-/// One of `parts` equal shares of a conversion, for a caller that has its own threads. The two
-/// mappings have the same extents, and the arrays do not overlap. Padding is left as it is.
+/// One of `parts` equal shares of a conversion, for a caller that has its own threads. It stops the
+/// program if the extents differ or the arrays overlap. Padding is left as it is.
 template <index ElementBytes>
 void convert_part(const void* from, const mapping& from_map, void* to, const mapping& to_map,
                   index part, index parts) {
     static_assert(ElementBytes <= 8 && (ElementBytes & (ElementBytes - 1)) == 0,
                   "map a larger element as words: see word_of and words_in");
     using copier = detail::copier<ElementBytes>;
+    detail::check_mappings(from_map, to_map);
+    detail::require_for_convert(
+        !detail::overlap(static_cast<const char*>(from), from_map.elements * ElementBytes,
+                         static_cast<const char*>(to), to_map.elements * ElementBytes),
+        "convert_part needs arrays that do not overlap");
     const bool streams = to_map.elements * ElementBytes >= detail::streaming_from_bytes &&
                          reinterpret_cast<__UINTPTR_TYPE__>(to) % ElementBytes == 0;
     for (int level = 0; level < 3; ++level) {
@@ -159,10 +191,18 @@ void convert_part(const void* from, const mapping& from_map, void* to, const map
     }
 }
 
-/// The whole conversion, on OpenMP's threads.
+/// The whole conversion, on OpenMP's threads. Arrays that overlap cost a copy of the source.
 template <class T>
 void convert(const T* from, const mapping& from_map, T* to, const mapping& to_map) {
     constexpr index bytes = sizeof(T);
+    if (detail::overlap<T>(from, from_map.elements, to, to_map.elements)) {
+        void* const kept = __builtin_malloc(from_map.elements * bytes);
+        detail::require_for_convert(kept != nullptr, "no memory is left for a copy of the source");
+        __builtin_memcpy(kept, from, from_map.elements * bytes);
+        convert(static_cast<const T*>(kept), from_map, to, to_map);
+        __builtin_free(kept);
+        return;
+    }
 #ifdef _OPENMP
 #pragma omp parallel if (to_map.elements * bytes >= detail::threaded_from_bytes)
     convert_part<bytes>(from, from_map, to, to_map, omp_get_thread_num(), omp_get_num_threads());
