@@ -70,6 +70,8 @@ transform::Translation run_translator(const transform::Request& request, const f
             translation.parameters[words[1]] = std::stoul(words[2]);
         } else if (line.starts_with("warning ")) {
             translation.warnings.push_back(line.substr(line.find(' ') + 1));
+        } else if (line.starts_with("included ")) {
+            translation.included.push_back(line.substr(line.find(' ') + 1));
         }
     }
     return translation;

@@ -80,6 +80,8 @@ private:
         }
         // A macro may use its argument several times.
         access.writes |= use == Use::write || accesses_[offset].writes;
+        access.elements = accesses_[offset].elements;
+        access.elements.push_back(levels.back());
         accesses_[offset] = access;
     }
 
@@ -129,7 +131,6 @@ private:
             }
             access.subscripts.push_back(tokens.subspan(open + 1, close - open - 1));
             access.has_effects |= has_effects(*level->children.at(1));
-            check_in_section(access);
             open = close + 1;
         }
         if (!file_.source.lines_in({tokens[0].begin, tokens[open].begin}).empty() &&
@@ -144,16 +145,6 @@ private:
             access.writes |= file_.macros.has_several_definitions(token.text);
         }
         return access;
-    }
-
-    void check_in_section(const Access& access) const {
-        const Section& section = array_.clause.sections[access.subscripts.size() - 1];
-        const auto index = file_.macros.constant(access.subscripts.back());
-        const auto [start, length] = bounds_of(file_.macros, section);
-        if (index && start && (*index < *start || (length && *index - *start >= *length))) {
-            refuse(access.subscripts.back()[0].begin,
-                   "this subscript is outside the section of {} that the directive names");
-        }
     }
 
     void read_last_index(const Node& subscript, Access& access) const {

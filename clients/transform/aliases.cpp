@@ -31,12 +31,6 @@ bool points_to_function(CXType type) {
             points_to_function(element_of(type)));
 }
 
-/// A pointer straight to numbers, whose value tells where they are.
-bool is_simple_pointer(const Entity& variable) {
-    return variable.is_variable() && is_pointer(variable) &&
-           !holds_address(element_of(without_reference(variable.type())));
-}
-
 class AliasChecker {
 public:
     AliasChecker(const File& file, const Flows& flows, const Block& block, const Array& array)
@@ -47,6 +41,12 @@ public:
             return other.is_static() || other.kind() == CXCursor_FieldDecl || from_caller ||
                    flows.leaves_file(other);
         });
+        const auto is_obscured = [&](const Entity& other) { return flows.is_obscured(other); };
+        found_.is_obscured = std::ranges::any_of(related_, is_obscured);
+        found_.is_handed_out = std::ranges::any_of(after_, [&](const Entity& other) {
+            return flows.leaves_file(other) || is_obscured(other);
+        });
+        found_.related = related_;
     }
 
     Aliasing check() {
@@ -70,9 +70,10 @@ private:
     void check_name(const Node& name) {
         const Entity other = name.entity();
         // Two pointers that are swapped flow both ways, and two cut from one buffer neither way.
+        // A member that the array was taken from stands for that member of every other struct too.
         // Such pairs are usually apart, which the program checks as it runs.
         const bool derived = after_.contains(other) != before_.contains(other);
-        if (related_.contains(other) && (derived || !is_simple_pointer(other))) {
+        if (derived && (after_.contains(other) || other.kind() != CXCursor_FieldDecl)) {
             refuse_alias(name.begin, other.name());
         }
         if (other.is_variable()) {
@@ -150,6 +151,9 @@ private:
                                                         array_.name()));
         }
         if (function.is_system()) {
+            if (is_one_of(name, {"exit", "quick_exit"})) {
+                enter_exit_handlers(site);
+            }
             if (name == "operator()" &&
                 Entity(clang_getCursorSemanticParent(function.cursor())).name() == "function") {
                 check_unseen("a std::function", site.begin);
@@ -163,6 +167,20 @@ private:
         }
         if (body != nullptr) {
             check_callee(*body, name, site);
+        }
+    }
+
+    /// They run before the array is copied back.
+    void enter_exit_handlers(const Node& site) {
+        for (const Node* node : file_.syntax.root().all()) {
+            const bool registers = node->kind() == CXCursor_CallExpr &&
+                                   is_one_of(node->entity().name(), {"atexit", "at_quick_exit"});
+            for (const Node* part : registers ? node->all() : std::vector<const Node*>()) {
+                follow(*part, site);
+            }
+            if (node->kind() == CXCursor_VarDecl && node->entity().is_static()) {
+                follow(*node, site);
+            }
         }
     }
 
@@ -258,9 +276,17 @@ private:
 
 } // namespace
 
-Aliasing check_aliases(const File& file, const Flows& flows, const Block& block,
-                       const Array& array) {
-    return AliasChecker(file, flows, block, array).check();
+Aliasing check_aliases(const File& file, const Flows& flows, const Block& block, const Array& array,
+                       const Origin& origin) {
+    Aliasing found = AliasChecker(file, flows, block, array).check();
+    // It may be the elements of a container, say, that other code holds.
+    const auto is_held_elsewhere = [&](const Entity& holder) {
+        return holder.is_static() || holder.kind() != CXCursor_VarDecl || flows.leaves_file(holder);
+    };
+    found.is_obscured |=
+        origin.is_foreign ||
+        (origin.is_untraced && std::ranges::any_of(origin.names, is_held_elsewhere));
+    return found;
 }
 
 } // namespace crosstune::transform

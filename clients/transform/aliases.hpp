@@ -3,6 +3,7 @@
 
 #include "clients/transform/array.hpp"
 #include "clients/transform/flows.hpp"
+#include "clients/transform/origins.hpp"
 
 namespace crosstune::transform {
 
@@ -17,10 +18,16 @@ struct Aliasing {
     std::vector<Neighbour> neighbours;
     /// Whether code outside the function, and so another thread, may hold the array.
     bool is_exposed = false;
+    /// Whether its address may be where the file does not show it.
+    bool is_obscured = false;
+    /// Whether such code may have been given this very pointer, which `restrict` allows.
+    bool is_handed_out = false;
+    /// The variables and members that the file shows may share its memory.
+    Entities related;
 };
 
 /// Throws InputError if the block, or a function that it calls, may use the array by another name.
-Aliasing check_aliases(const File& file, const Flows& flows, const Block& block,
-                       const Array& array);
+Aliasing check_aliases(const File& file, const Flows& flows, const Block& block, const Array& array,
+                       const Origin& origin);
 
 } // namespace crosstune::transform

@@ -1,6 +1,7 @@
 #include "clients/transform/array.hpp"
 
 #include "clients/transform/types.hpp"
+#include "clients/transform/use.hpp"
 
 #include <fmt/core.h>
 
@@ -52,13 +53,28 @@ Entity find_variable(const File& file, const Block& block, const Clause& clause)
     return *found;
 }
 
+/// Whether a name before a parenthesis is an operator, a type, or a function with no effect.
+bool only_gives_value(const File& file, const Token& name) {
+    if (is_one_of(name.text, {"sizeof", "alignof", "_Alignof", "decltype", "size", "ssize", "min",
+                              "max", "int", "long", "unsigned", "size_t"})) {
+        return true;
+    }
+    const auto entity = file.syntax.look_up(name.text, name.begin);
+    if (!entity || !entity->is_function()) {
+        return entity &&
+               (entity->kind() == CXCursor_TypedefDecl || entity->kind() == CXCursor_TypeAliasDecl);
+    }
+    const Node* body = file.syntax.definition(*entity);
+    return body != nullptr && !has_effects(*body) && file.dormant_code(*body).empty();
+}
+
 /// The original program never evaluates these, so they must do nothing but give a value.
 void check_pure(const File& file, Tokens expression) {
     for (std::size_t i = 0; i < expression.size(); ++i) {
         const Token& token = expression[i];
         const bool calls = token.is_word() && i + 1 < expression.size() &&
                            expression[i + 1] == "(" && !file.macros.defines(token.text) &&
-                           !is_one_of(token.text, {"sizeof", "size", "min", "max"});
+                           !file.syntax.is_macro(token.text) && !only_gives_value(file, token);
         if (calls || is_one_of(token.text, {"++", "--", "="}) ||
             file.macros.can_yield(token.text, {"++", "--", "="})) {
             file.source.refuse(token.begin, "a start or a length may have a side effect here; "
@@ -186,6 +202,20 @@ bool Array::is_written() const {
     return !is_const && std::ranges::any_of(accesses, &Access::writes);
 }
 
+bool Array::may_change() const {
+    return is_written() || std::ranges::any_of(redirections, &Redirection::writes);
+}
+
+bool Array::has_checked_access() const {
+    return std::ranges::any_of(accesses, [](const Access& each) { return !each.checked.empty(); });
+}
+
+void Array::require(const Condition& condition, std::size_t place, const std::string& otherwise) {
+    if (!condition.is_always()) {
+        requirements.push_back({condition, place, otherwise});
+    }
+}
+
 bool Array::has_extent(std::size_t dimension) const {
     return dimension > 0 || (!is_pointer(variable) &&
                              without_reference(variable.type()).kind != CXType_IncompleteArray);
@@ -199,7 +229,8 @@ std::optional<std::set<long>> Array::written_indices(const Macros& macros,
                                ? macros.constant(access.subscripts[dimension])
                                : static_cast<long>(access.member_index);
         if (access.writes) {
-            if (!index) {
+            // A subscript that leaves its row may arrive in any other.
+            if (!index || !access.checked.empty()) {
                 return std::nullopt;
             }
             indices.insert(*index);
@@ -210,7 +241,7 @@ std::optional<std::set<long>> Array::written_indices(const Macros& macros,
 
 Array find_array(const File& file, const Block& block, const Clause& clause) {
     Array array{.clause = clause, .variable = find_variable(file, block, clause)};
-    array.is_restrict = name_of(array.variable.type()).find("restrict") != std::string::npos;
+    array.is_restrict = is_restrict(array.variable);
     read_dimensions(file, array);
     check_element(file, array);
     if (clause.kind == Clause::Kind::expand) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "clients/transform/block.hpp"
+#include "clients/transform/condition.hpp"
 #include "clients/transform/directive.hpp"
 
 #include <set>
@@ -21,6 +22,20 @@ struct Access {
     bool has_effects = false;
     /// For `redim`: the last new length and the index within it, where both are constants.
     std::optional<std::pair<long, long>> last_index;
+    /// What all the subscripts give: several nodes where a macro uses its argument several times.
+    std::vector<const Node*> elements;
+    /// The subscripts that may leave the section, and so are checked each time.
+    std::set<std::size_t> checked;
+    /// Whether the loops around it take it outside the section.
+    bool seems_outside = false;
+    bool on_device = false;
+};
+
+/// An object of another name that may lie in the section, and is then looked for in the copy.
+struct Redirection {
+    Tokens object;
+    bool writes = false;
+    bool on_device = false;
 };
 
 struct Array {
@@ -33,11 +48,21 @@ struct Array {
     /// For `expand`.
     std::vector<std::string> members;
     std::vector<Access> accesses;
+    std::vector<Redirection> redirections;
+    Requirements requirements;
     /// Starts the name of everything generated for it, and is the name of the copy.
     std::string copy;
 
     [[nodiscard]] const std::string& name() const { return clause.array.text; }
+    /// By its own name.
     [[nodiscard]] bool is_written() const;
+    /// By any name.
+    [[nodiscard]] bool may_change() const;
+    [[nodiscard]] bool has_checked_access() const;
+    [[nodiscard]] bool locates_elements() const {
+        return has_checked_access() || !redirections.empty();
+    }
+    void require(const Condition& condition, std::size_t place, const std::string& otherwise);
     /// Whether the type gives the extent of a declared dimension.
     [[nodiscard]] bool has_extent(std::size_t dimension) const;
     /// The only indices of a dimension that are written, if those are constants.

@@ -133,6 +133,21 @@ std::vector<Tokens> File::dormant_code(Range range) const {
     return found;
 }
 
+std::pair<std::string, std::string> File::lines_around(Range range, std::size_t offset) const {
+    std::pair<std::string, std::string> lines;
+    int depth = 0;
+    for (const HashLine& line : source.lines_in(range)) {
+        const bool branches = !line.tokens.empty() && line.tokens[0].text.starts_with("el");
+        if ((depth += line.nesting()) < 0 || (depth == 0 && branches)) {
+            return {};
+        }
+        if (branches || line.nesting() != 0) {
+            (line.begin < offset ? lines.first : lines.second) += "#" + spell(line.tokens) + "\n";
+        }
+    }
+    return depth == 0 ? lines : std::pair<std::string, std::string>();
+}
+
 Block find_block(const File& file, const HashLine& directive) {
     const Node* statement = file.syntax.statement_after(directive);
     if (statement == nullptr || statement->is({CXCursor_DeclStmt, CXCursor_VarDecl})) {

@@ -14,6 +14,10 @@ struct File {
 
     /// The code in a range that `#if` skips now, and that other options could bring in.
     [[nodiscard]] std::vector<Tokens> dormant_code(Range range) const;
+    /// The `#if` lines of a range before and after an offset, to put other code under the same
+    /// ones.
+    [[nodiscard]] std::pair<std::string, std::string> lines_around(Range range,
+                                                                   std::size_t offset) const;
     /// Under `#if 0`.
     [[nodiscard]] bool is_dead(std::size_t offset) const;
 };

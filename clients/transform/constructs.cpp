@@ -109,6 +109,12 @@ std::vector<Construct> find_constructs(const File& file) {
     return constructs;
 }
 
+bool is_offloaded(const std::vector<Construct>& constructs, std::size_t offset) {
+    return std::ranges::any_of(constructs, [&](const Construct& construct) {
+        return construct.offloads() && construct.holds(offset);
+    });
+}
+
 void check_placement(const File& file, const std::vector<Construct>& constructs,
                      const Block& block) {
     check_hidden_directives(file, block);

@@ -36,6 +36,9 @@ struct Construct : Range {
 /// Those that `#if` skips too, since they are often chosen by `_OPENACC` or `_OPENMP`.
 std::vector<Construct> find_constructs(const File& file);
 
+/// Whether a construct may run the code at an offset on a device.
+bool is_offloaded(const std::vector<Construct>& constructs, std::size_t offset);
+
 /// Throws InputError unless one thread of the host runs the block, and all of it.
 void check_placement(const File& file, const std::vector<Construct>& constructs,
                      const Block& block);

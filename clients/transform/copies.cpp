@@ -6,61 +6,15 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 namespace crosstune::transform {
 namespace {
-
-/// `a[0][0]`
-std::string first_of(const Array& array, std::size_t subscripts) {
-    std::string text = array.name();
-    for (std::size_t d = 0; d < subscripts; ++d) {
-        text += "[0]";
-    }
-    return text;
-}
-
-std::string declared_extent(const Array& array, std::size_t d) {
-    return fmt::format("(long)(sizeof({}) / (sizeof({}) + !sizeof({})))", first_of(array, d),
-                       first_of(array, d + 1), first_of(array, d + 1));
-}
-
-std::string from_start(const Array& array, std::size_t d, const std::string& index) {
-    const std::string start = Names{array}.start(d);
-    return start.empty() ? index : start + " + " + index;
-}
-
-std::string require(const File& file, const Block& block, const Array& array,
-                    const std::string& condition, const std::string& otherwise) {
-    const std::string message =
-        fmt::format("{}: cannot transform {}: {}", file.source.place(block.directive->begin),
-                    array.name(), otherwise);
-    return fmt::format("    crosstune_require({},\n        {});\n", condition, quoted(message));
-}
 
 /// A negative length, as of the inside of a tiny grid, is an empty section.
 std::string declare_length(const std::string& name, const std::string& value) {
     return fmt::format(" const long {0}_given = (long)({1}), {0} = {0}_given < 0 ? 0 : {0}_given;",
                        name, value);
-}
-
-/// The bytes from the array's start to the end of the last row of its section, as two integers.
-std::string memory_of(const Array& array) {
-    const Names names{array};
-    const std::string start = names.start(0);
-    return fmt::format("(unsigned long)({0} + {1}), {2}_size ? (unsigned long)({0} + ({3})) : 0",
-                       array.name(),
-                       start.empty() ? "0" : fmt::format("({0} < 0 ? {0} : 0)", start), array.copy,
-                       from_start(array, 0, names.length(0)));
-}
-
-std::string memory_of(const Neighbour& neighbour, const std::vector<Array>& transformed) {
-    const auto found = std::ranges::find(transformed, neighbour.name, &Array::name);
-    if (found != transformed.end()) {
-        return memory_of(*found);
-    }
-    return neighbour.is_pointer
-               ? fmt::format("(unsigned long){0}, (unsigned long){0} + 1", neighbour.name)
-               : fmt::format("(unsigned long)&{0}, (unsigned long)&{0} + sizeof({0})",
-                             neighbour.name);
 }
 
 std::string index_name(const Array& array, std::size_t d) {
@@ -77,10 +31,10 @@ std::string original_address(const Array& array, const char* bytes) {
             flat =
                 fmt::format("({}) * {} + {}", flat, Names{array}.extent(d), index_name(array, d));
         }
-        return fmt::format("&{}[{}]", element, from_start(array, 0, flat));
+        return fmt::format("&{}[{}]", element, Names{array}.from_start(0, flat));
     }
     for (std::size_t d = 0; d < clause.sections.size(); ++d) {
-        element += "[" + from_start(array, d, index_name(array, d)) + "]";
+        element += "[" + Names{array}.from_start(d, index_name(array, d)) + "]";
     }
     return clause.kind != Clause::Kind::expand
                ? "&" + element
@@ -142,7 +96,7 @@ std::string written_condition(const File& file, const Array& array) {
         std::vector<std::string> choices;
         for (const long index : array.written_indices(file.macros, d).value_or(std::set<long>())) {
             choices.push_back(
-                fmt::format("{} == {}", from_start(array, d, index_name(array, d)), index));
+                fmt::format("{} == {}", Names{array}.from_start(d, index_name(array, d)), index));
         }
         if (!choices.empty()) {
             conditions.push_back("if (" + join(choices, " || ") + ") ");
@@ -153,7 +107,7 @@ std::string written_condition(const File& file, const Array& array) {
 
 } // namespace
 
-std::string declare_shape(const File& file, const Block& block, const Array& array) {
+std::string declare_shape(const File& file, const Array& array, bool offloads) {
     const Clause& clause = array.clause;
     const Names names{array};
     // The user's expressions share one line, so that an error in them points at the directive.
@@ -164,11 +118,11 @@ std::string declare_shape(const File& file, const Block& block, const Array& arr
             code +=
                 fmt::format(" const long {} = (long)({});", names.start(d), spell(section.start));
         }
-        code += declare_length(
-            names.length(d),
-            section.length.empty()
-                ? fmt::format("{} - ({})", declared_extent(array, d), from_start(array, d, "0"))
-                : spell(section.length));
+        code += declare_length(names.length(d),
+                               section.length.empty()
+                                   ? fmt::format("{} - ({})", declared_extent(array, d),
+                                                 Names{array}.from_start(d, "0"))
+                                   : spell(section.length));
     }
     for (std::size_t d = 0; d < clause.lengths.size(); ++d) {
         code += declare_length(names.extent(d), spell(clause.lengths[d]));
@@ -186,71 +140,49 @@ std::string declare_shape(const File& file, const Block& block, const Array& arr
         extents.push_back(names.extent(d));
     }
     code += fmt::format("    const long {}_size = {};\n", array.copy, join(extents, " * "));
-    if (clause.kind == Clause::Kind::redim) {
-        code += require(file, block, array, array.copy + "_size == " + names.length(0),
-                        "the new lengths do not multiply to the length of the section");
-    }
-    return code;
-}
-
-std::string check_entry(const File& file, const Block& block, const Array& array,
-                        const Aliasing& aliasing, const std::vector<Array>& all, bool offloads) {
-    const Names names{array};
-    std::string code;
-    const auto add = [&](const std::string& condition, const std::string& otherwise) {
-        code += require(file, block, array, condition, otherwise);
-    };
-    for (std::size_t d = 0; d < array.clause.sections.size(); ++d) {
-        if (array.has_extent(d)) {
-            add(fmt::format("crosstune_fits({}, {}, {})", from_start(array, d, "0"),
-                            names.length(d), declared_extent(array, d)),
-                fmt::format("the section is outside dimension {}", d + 1));
-        }
-    }
-    for (std::size_t i = 0; i < array.members.size(); ++i) {
-        add(fmt::format("__builtin_offsetof(__typeof__({0}), {1}) == {2} * sizeof({3}_type) && "
-                        "sizeof({0}.{1}) == sizeof({3}_type)",
-                        first_of(array, array.clause.sections.size()), array.members[i], i,
-                        array.copy),
-            "its struct is not the one that was translated");
-    }
-    for (const Neighbour& neighbour : aliasing.neighbours) {
-        add(fmt::format("crosstune_apart({}, {})", memory_of(array), memory_of(neighbour, all)),
-            neighbour.name + " points into it");
-    }
-    if (aliasing.is_exposed && array.is_written() && !array.is_restrict) {
-        add("crosstune_alone()", "other threads may be using it; if not, make it restrict");
-    }
-    if (offloads) {
-        add(fmt::format("!{}_size || !crosstune_on_device((unsigned long)({} + ({})))", array.copy,
-                        array.name(), from_start(array, 0, "0")),
-            "a device already holds it");
-    }
-    return code;
+    // As integers, since the first row of an empty section may be anywhere.
+    code += fmt::format("    const long {0} __attribute__((unused)) = (long){2} + ({3}) * "
+                        "(long)sizeof({2}[0]);\n"
+                        "    const long {1} __attribute__((unused)) = {0} + ({4}_size ? {5} : 0) * "
+                        "(long)sizeof({2}[0]);\n",
+                        names.begin(), names.end(), array.name(), names.from_start(0, "0"),
+                        array.copy, names.length(0));
+    const bool asks_device = offloads && array.locates_elements();
+    return code + fmt::format("    const long {} __attribute__((unused)) = {};\n", names.shared(),
+                              asks_device ? "crosstune_shares_memory()" : "1");
 }
 
 std::string copy_in(const File& file, const Block& block, const Array& array) {
     return fmt::format("    char *const {0}_bytes = (char *)__builtin_malloc((unsigned long)"
                        "({0}_size + !{0}_size) * sizeof({0}_type));\n",
                        array.copy) +
-           require(file, block, array, "!!" + array.copy + "_bytes", "out of memory") +
+           fmt::format(
+               "    crosstune_require(!!{}_bytes, {});\n", array.copy,
+               quoted(fmt::format("{}: cannot transform {}: out of memory",
+                                  file.source.place(block.directive->begin), array.name()))) +
            for_each_element(
                array, fmt::format("__builtin_memcpy({}, {}, sizeof({}_type));", copy_address(array),
                                   original_address(array, "const char *"), array.copy));
 }
 
 std::string declare_copy(const Array& array) {
-    return fmt::format("    {0}_type *__restrict {0} __attribute__((unused)) = "
+    return fmt::format("    {0}_type *{1}{0} __attribute__((unused)) = "
                        "({0}_type *)(void *){0}_bytes;\n",
-                       array.copy);
+                       array.copy, array.locates_elements() ? "" : "__restrict ");
 }
 
 std::string copy_out(const File& file, const Array& array) {
-    const std::string statement = fmt::format(
-        "{}__builtin_memcpy((void *)({}), {}, sizeof({}_type));", written_condition(file, array),
-        original_address(array, "char *"), copy_address(array), array.copy);
-    return (array.is_written() ? for_each_element(array, statement) : "") +
-           fmt::format("    __builtin_free({}_bytes);\n", array.copy);
+    const std::string statement =
+        fmt::format("__builtin_memcpy((void *)({}), {}, sizeof({}_type));",
+                    original_address(array, "char *"), copy_address(array), array.copy);
+    std::string code = array.is_written()
+                           ? for_each_element(array, written_condition(file, array) + statement)
+                           : "";
+    if (std::ranges::any_of(array.redirections, &Redirection::writes)) {
+        code = fmt::format("    if ({}_changed) {{\n{}    }} else {{\n{}    }}\n", array.copy,
+                           for_each_element(array, statement), code);
+    }
+    return code + fmt::format("    __builtin_free({}_bytes);\n", array.copy);
 }
 
 } // namespace crosstune::transform

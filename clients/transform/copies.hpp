@@ -1,17 +1,12 @@
 // The code around a block: for each array, a copy in the new layout.
 #pragma once
 
-#include "clients/transform/aliases.hpp"
+#include "clients/transform/array.hpp"
 
 namespace crosstune::transform {
 
 /// Evaluates the sections and the strides, once.
-std::string declare_shape(const File& file, const Block& block, const Array& array);
-
-/// Stops the program where it finds what could not be known from the source: a section that the
-/// array lacks, or memory that is shared with another name, thread or device.
-std::string check_entry(const File& file, const Block& block, const Array& array,
-                        const Aliasing& aliasing, const std::vector<Array>& all, bool offloads);
+std::string declare_shape(const File& file, const Array& array, bool offloads);
 
 std::string copy_in(const File& file, const Block& block, const Array& array);
 

@@ -1,7 +1,8 @@
 #include "clients/transform/data_clauses.hpp"
 
+#include "clients/transform/bounds.hpp"
+#include "clients/transform/subscripts.hpp"
 #include "clients/transform/types.hpp"
-#include "clients/transform/use.hpp"
 #include "schema/text.hpp"
 
 #include <fmt/core.h>
@@ -43,9 +44,9 @@ Motion motion_of(const Construct& construct, const std::string& clause, Tokens m
 
 class ClauseRewriter {
 public:
-    ClauseRewriter(const File& file, const Block& block, const Array& array, Edits& edits)
-        : file_(file), block_(block), array_(array), edits_(edits),
-          whole_(fmt::format("{0}[0:{0}_size]", array.copy)) {}
+    ClauseRewriter(Values& values, Array& array, Edits& edits)
+        : values_(values), file_(values.file()), block_(values.block()), array_(array),
+          edits_(edits), whole_(fmt::format("{0}[0:{0}_size]", array.copy)) {}
 
     /// A device that already holds the array may hold newer values than those that are copied.
     void check_outside(const std::vector<Construct>& constructs) const {
@@ -83,7 +84,10 @@ public:
         const bool used = std::ranges::any_of(array_.accesses, [&](const Access& access) {
             return construct.holds(access.name->begin);
         });
-        if (used && !construct.is_data() && !construct.has_word({"transform"})) {
+        const bool redirects = std::ranges::any_of(array_.redirections, [&](const auto& each) {
+            return construct.holds(each.object[0].begin);
+        });
+        if ((used || redirects) && !construct.is_data() && !construct.has_word({"transform"})) {
             add_clauses(construct, scalars);
         }
     }
@@ -100,13 +104,33 @@ private:
         file_.source.refuse(offset, array_.name() + " " + reason);
     }
 
+    /// The first mention of the array, other than one that only takes its size; or null.
+    [[nodiscard]] const Token* find_use(Tokens tokens) const {
+        for (const Token* found = find_name(tokens, array_.name()); found != nullptr;
+             found = find_name({found + 1, &tokens.back() + 1}, array_.name())) {
+            if (found == tokens.data()) {
+                return found;
+            }
+            const Token* before = found - 1;
+            while (before != tokens.data() && is_one_of(before->text, {"(", "*"})) {
+                --before;
+            }
+            const bool counts = is_one_of(before->text, {"size", "ssize"}) ||
+                                file_.macros.can_yield(before->text, {"sizeof"});
+            if (*before != "sizeof" && (!counts || before[1] != "(")) {
+                return found;
+            }
+        }
+        return nullptr;
+    }
+
     [[nodiscard]] bool names_array(const Construct& construct) const {
         const auto meant = file_.syntax.look_up(array_.name(), construct.begin);
         const bool shadowed = meant && *meant != array_.variable &&
                               (!block_.holds(construct.begin) ||
                                meant != file_.syntax.look_up(array_.name(), block_.begin));
         return !shadowed && std::ranges::any_of(construct.clauses, [&](const auto& clause) {
-            return find_name(clause.arguments, array_.name()) != nullptr;
+            return find_use(clause.arguments) != nullptr;
         });
     }
 
@@ -124,7 +148,7 @@ private:
             motion_of(construct, clause.name->text, parts.size() > 1 ? parts[0] : Tokens());
         const bool understood = motion != Motion::other && !construct.has_word({"declare"});
         for (const Tokens item : split_at(understood ? parts.back() : clause.arguments, ",")) {
-            const Token* mention = find_name(item, array_.name());
+            const Token* mention = find_use(item);
             if (mention == nullptr) {
                 continue;
             }
@@ -134,7 +158,7 @@ private:
                 refuse(mention->begin, "is already transformed by the directive around this one");
             }
             if (!understood || mention != item.data() || !rest.empty() ||
-                find_name(item.subspan(1), array_.name()) != nullptr) {
+                find_use(item.subspan(1)) != nullptr) {
                 refuse(mention->begin,
                        fmt::format("cannot be rewritten in this {} clause", clause.name->text));
             }
@@ -150,64 +174,40 @@ private:
     }
 
     /// A part of the array is scattered over the copy, so only the whole copy can be moved.
-    void check_extent(const Token& mention, Motion motion,
-                      const std::vector<Section>& sections) const {
-        bool whole = sections.size() <= array_.clause.sections.size() &&
-                     (!sections.empty() || !is_pointer(array_.variable));
-        for (std::size_t d = 0; whole && d < sections.size(); ++d) {
-            whole = covers(sections[d], array_.clause.sections[d], d);
+    void check_extent(const Token& mention, Motion motion, const std::vector<Section>& sections) {
+        if (motion == Motion::present || (motion != Motion::from_device && !array_.is_written())) {
+            return;
         }
-        const bool harmless =
-            motion == Motion::present || (motion != Motion::from_device && !array_.is_written());
-        if (!whole && !harmless) {
+        // Compilers take the extents of a parameter from its declaration too.
+        const CXType type = without_reference(array_.variable.type());
+        const bool is_sized_array = is_array(type) && type.kind != CXType_IncompleteArray;
+        const bool has_shape = sections.size() <= array_.clause.sections.size() &&
+                               (!sections.empty() || is_sized_array);
+        Condition whole = has_shape ? Condition::always() : Condition::never();
+        for (std::size_t d = 0; has_shape && d < sections.size(); ++d) {
+            whole = both(whole, covers(sections[d], d));
+        }
+        if (whole.is_never()) {
             refuse(mention.begin,
                    "may be moved only in part here, and a part is scattered in the "
                    "new layout; give the section that the transform directive gives");
         }
+        array_.require(whole, mention.begin, "this clause moves only a part of its section");
     }
 
-    [[nodiscard]] bool covers(const Section& outer, const Section& inner, std::size_t d) const {
-        const auto [outer_start, outer_length] = bounds_of(file_.macros, outer);
-        const auto [start, length] = bounds_of(file_.macros, inner);
-        if (!outer.has_colon) {
-            return false;
+    Condition covers(const Section& moved, std::size_t d) {
+        const Changes& changes = values_.changes();
+        if (!moved.has_colon || !changes.keeps_value(moved.start) ||
+            !changes.keeps_value(moved.length) || (moved.length.empty() && !array_.has_extent(d))) {
+            return Condition::never();
         }
-        if (outer_start == 0 && array_.has_extent(d) &&
-            (outer.length.empty() || (outer_length && outer_length == declared_extent(d)))) {
-            return true;
-        }
-        if (outer_start && outer_length && start && length) {
-            return *outer_start <= *start && *start + *length <= *outer_start + *outer_length;
-        }
-        return ((start && start == outer_start) || same_value(outer.start, inner.start)) &&
-               ((length && length == outer_length) || same_value(outer.length, inner.length));
-    }
-
-    [[nodiscard]] long declared_extent(std::size_t dimension) const {
-        CXType type = without_reference(array_.variable.type());
-        for (std::size_t d = 0; d < dimension; ++d) {
-            type = element_of(type);
-        }
-        return static_cast<long>(clang_getArraySize(type));
-    }
-
-    /// The same text, of names that the block neither declares nor changes.
-    [[nodiscard]] bool same_value(Tokens a, Tokens b) const {
-        std::set<std::string> names;
-        for (const Token& token : a) {
-            names.insert(token.text);
-            for (const Token& inner : file_.macros.reach(token.text)) {
-                names.insert(inner.text);
-            }
-        }
-        const auto changes = [&](const Node* node) {
-            return node->is({CXCursor_VarDecl, CXCursor_DeclRefExpr, CXCursor_MemberRefExpr}) &&
-                   names.contains(node->entity().name()) && !node->entity().is_function() &&
-                   (node->kind() == CXCursor_VarDecl ||
-                    use_of(*node, file_.syntax.is_cpp()) != Use::read);
-        };
-        return std::ranges::equal(a, b, {}, &Token::text, &Token::text) &&
-               std::ranges::none_of(block_.nodes, changes);
+        const auto [moved_start, moved_length] = values_of(values_, array_, d, moved);
+        const auto [start, length] = values_of(values_, array_, d, array_.clause.sections[d]);
+        Prover& prover = values_.prover();
+        return both(prover.never_negative(start - moved_start, {}),
+                    moved.length.empty()
+                        ? Condition::always()
+                        : prover.never_negative(moved_start + moved_length - start - length, {}));
     }
 
     void track_presence(const Construct& construct, const Token& mention, Motion motion) {
@@ -261,9 +261,10 @@ private:
         edits_.insert(construct.name_end, added);
     }
 
+    Values& values_;
     const File& file_;
     const Block& block_;
-    const Array& array_;
+    Array& array_;
     Edits& edits_;
     std::string whole_;
     /// The constructs so far that put the copy on the device.
@@ -277,14 +278,13 @@ private:
 
 } // namespace
 
-void rewrite_data_clauses(const File& file, const std::vector<Construct>& constructs,
-                          const Block& block, const Array& array,
-                          const std::vector<std::string>& scalars, Edits& edits) {
-    ClauseRewriter rewriter(file, block, array, edits);
+void rewrite_data_clauses(Values& values, const std::vector<Construct>& constructs, Array& array,
+                          Edits& edits) {
+    ClauseRewriter rewriter(values, array, edits);
     rewriter.check_outside(constructs);
     for (const Construct& construct : constructs) {
-        if (block.holds(construct.begin)) {
-            rewriter.rewrite(construct, scalars);
+        if (values.block().holds(construct.begin)) {
+            rewriter.rewrite(construct, Names{array}.scalars());
         }
     }
     rewriter.check_released();

@@ -4,12 +4,13 @@
 #include "clients/transform/array.hpp"
 #include "clients/transform/constructs.hpp"
 #include "clients/transform/edits.hpp"
+#include "clients/transform/values.hpp"
 
 namespace crosstune::transform {
 
-/// `scalars` are the variables that the rewritten subscripts use. Throws InputError.
-void rewrite_data_clauses(const File& file, const std::vector<Construct>& constructs,
-                          const Block& block, const Array& array,
-                          const std::vector<std::string>& scalars, Edits& edits);
+/// Where only the running program can tell that a clause covers the section, that becomes a
+/// requirement of the array. Throws InputError.
+void rewrite_data_clauses(Values& values, const std::vector<Construct>& constructs, Array& array,
+                          Edits& edits);
 
 } // namespace crosstune::transform

@@ -1,5 +1,7 @@
 #include "clients/transform/flows.hpp"
 
+#include "clients/transform/calls.hpp"
+#include "clients/transform/expressions.hpp"
 #include "clients/transform/types.hpp"
 
 #include <algorithm>
@@ -36,19 +38,20 @@ bool is_assignment(const Node& node) {
     return left->kind() != CXCursor_UnexposedExpr && holds_address(node.type());
 }
 
-/// The children of a call, less the one that names the callee.
-std::vector<const Node*> arguments_of(const Node& call) {
-    std::vector<const Node*> arguments;
-    for (int i = 0; i < clang_Cursor_getNumArguments(call.cursor); ++i) {
-        const CXCursor argument = clang_Cursor_getArgument(call.cursor, i);
-        const auto child = std::ranges::find_if(call.children, [&](const Node* each) {
-            return clang_hashCursor(each->cursor) == clang_hashCursor(argument);
-        });
-        if (child != call.children.end()) {
-            arguments.push_back(*child);
-        }
+/// Whether a system function may store an address that it is given, or one that lies behind that.
+bool may_keep_address(const Entity& function, const Node& argument) {
+    const Node* given = &argument;
+    while (converted_operand(*given) != nullptr) {
+        given = converted_operand(*given);
     }
-    return arguments;
+    const std::string name = function.name();
+    if (is_address(given->type()) && holds_address(element_of(given->type()))) {
+        return name != "posix_memalign";
+    }
+    return function.kind() == CXCursor_FunctionDecl && !name.starts_with("mem") &&
+           !name.starts_with("str") && !name.starts_with("operator") && !name.ends_with("printf") &&
+           !is_one_of(name, {"free", "realloc", "fread", "fwrite", "read", "write", "qsort", "fill",
+                             "copy", "sort", "swap", "iota", "accumulate", "min", "max"});
 }
 
 template <class Edges>
@@ -86,7 +89,14 @@ Entities Flows::upstream(Entities from) const { return closure(std::move(from), 
 
 bool Flows::leaves_file(const Entity& variable) const { return leaving_.contains(variable); }
 
+bool Flows::is_obscured(const Entity& variable) const { return obscured_.contains(variable); }
+
 void Flows::add(const Node& node) {
+    const Node* operand = converted_operand(node);
+    if (operand != nullptr && is_address(operand->type()) && is_integer(node.type()) &&
+        node.type().kind != CXType_Bool) {
+        obscured_.merge(sources(*operand, false));
+    }
     if (node.kind() == CXCursor_VarDecl && !node.children.empty() &&
         clang_isExpression(node.children.back()->kind())) {
         connect(sources(*node.children.back(), is_reference(node.type())), node.entity());
@@ -117,6 +127,13 @@ void Flows::add_call(const Node& call) {
     const bool visible = callee.is_function() && !clang_Cursor_isNull(defined);
     const bool is_method = callee.kind() == CXCursor_CXXMethod;
     const std::vector<const Node*> arguments = arguments_of(call);
+    if (callee.is_system() && callee.name() == "swap" && arguments.size() == 2) {
+        for (const int i : {0, 1}) {
+            if (const auto target = target_of(*arguments[i])) {
+                connect(sources(*arguments[1 - i], false), *target);
+            }
+        }
+    }
     // An overloaded operator has its object as a first argument.
     const int skipped = is_method && callee.name().starts_with("operator") ? 1 : 0;
     for (int i = skipped; i < std::ssize(arguments); ++i) {
@@ -124,6 +141,9 @@ void Flows::add_call(const Node& call) {
         const Entity parameter(clang_Cursor_getArgument(declared, i - skipped));
         const Entities passed = sources(*arguments[i], is_reference(parameter.type()));
         if (callee.is_function() && callee.is_system()) {
+            if (may_keep_address(callee, *arguments[i])) {
+                obscured_.insert(passed.begin(), passed.end());
+            }
             const auto object = is_method ? target_of(*call.children.at(0)) : std::nullopt;
             if (object) {
                 connect(sources(*arguments[i], false), *object);

@@ -18,6 +18,8 @@ public:
     [[nodiscard]] Entities upstream(Entities from) const;
     /// Whether it is passed to a function that is defined in another file.
     [[nodiscard]] bool leaves_file(const Entity& variable) const;
+    /// Whether its address goes where it is not followed: to an integer, or to a system library.
+    [[nodiscard]] bool is_obscured(const Entity& variable) const;
 
 private:
     using Edges = std::unordered_map<Entity, Entities, Entity::Hash>;
@@ -33,6 +35,7 @@ private:
     Edges forward_;
     Edges backward_;
     Entities leaving_;
+    Entities obscured_;
 };
 
 } // namespace crosstune::transform

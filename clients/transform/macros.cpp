@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cstdlib>
-#include <set>
 
 namespace crosstune::transform {
 namespace {
@@ -90,6 +89,13 @@ void Macros::add(const Source& source) {
     int depth = 0;
     for (const HashLine& line : source.lines) {
         depth += line.nesting();
+        for (std::size_t i = 1; i < line.tokens.size(); ++i) {
+            const bool asks = is_one_of(line.tokens[i - 1].text, {"ifdef", "ifndef", "defined"}) ||
+                              (i > 1 && line.tokens[i - 2] == "defined");
+            if (asks) {
+                tested_.insert(line.tokens[i].text);
+            }
+        }
         if (!line.starts_with({"define"}) || line.tokens.size() < 2) {
             continue;
         }
@@ -113,6 +119,29 @@ bool Macros::defines(const std::string& name) const { return definitions_.contai
 
 bool Macros::has_several_definitions(const std::string& name) const {
     return defines(name) && definitions_.at(name).size() > 1;
+}
+
+bool Macros::has_one_form(const std::string& word) const {
+    const auto is_number = [](const Definition& definition) {
+        const Tokens body = definition.body;
+        const Tokens inner = is_enclosed(body) ? body.subspan(1, body.size() - 2) : body;
+        return inner.size() == 1 && inner[0].kind == Token::Kind::number &&
+               !definition.takes_arguments;
+    };
+    const auto is_settled = [&](const std::string& name) {
+        return !defines(name) || (!has_several_definitions(name) && !tested_.contains(name)) ||
+               std::ranges::all_of(definitions_.at(name), is_number);
+    };
+    return is_settled(word) && std::ranges::all_of(reach(word), is_settled, &Token::text);
+}
+
+bool Macros::is_one_operand(const std::string& word) const {
+    const auto is_whole = [&](const std::string& name) {
+        return !defines(name) || std::ranges::all_of(definitions_.at(name), [](const auto& each) {
+            return each.body.size() == 1 || is_enclosed(each.body);
+        });
+    };
+    return is_whole(word) && std::ranges::all_of(reach(word), is_whole, &Token::text);
 }
 
 std::vector<Token> Macros::reach(const std::string& word) const {

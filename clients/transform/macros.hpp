@@ -6,6 +6,7 @@
 
 #include <map>
 #include <optional>
+#include <set>
 
 namespace crosstune::transform {
 
@@ -15,6 +16,11 @@ public:
 
     [[nodiscard]] bool defines(const std::string& name) const;
     [[nodiscard]] bool has_several_definitions(const std::string& name) const;
+
+    /// Whether options can change no more of what the word expands to than the values of numbers.
+    [[nodiscard]] bool has_one_form(const std::string& word) const;
+    /// Whether no operator beside the word can bind to a part of what it expands to.
+    [[nodiscard]] bool is_one_operand(const std::string& word) const;
 
     /// Every token, other than parameters and members, that the word could expand to.
     [[nodiscard]] std::vector<Token> reach(const std::string& word) const;
@@ -37,6 +43,8 @@ private:
     [[nodiscard]] std::vector<Token> expand(Tokens tokens, int depth = 0) const;
 
     std::map<std::string, std::vector<Definition>> definitions_;
+    /// Those that an `#if` asks about, so that an option may define them first.
+    std::set<std::string> tested_;
 };
 
 } // namespace crosstune::transform

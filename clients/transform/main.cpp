@@ -1,6 +1,7 @@
 // crosstune-transform: the only program that needs libclang. `crosstune` runs it as
 //     crosstune-transform FILE OUTPUT [--check-bounds] [NAME=VALUE]... -- [COMPILER OPTION]...
-// It prints a line `parameter NAME RANK` or `warning TEXT` for each, or the reason for a refusal.
+// It prints a line `parameter NAME RANK`, `warning TEXT` or `included PATH` for each, or the reason
+// for a refusal.
 #include "clients/transform/translate.hpp"
 #include "schema/errors.hpp"
 #include "schema/file.hpp"
@@ -31,6 +32,9 @@ void run(const std::vector<std::string>& arguments) {
     }
     for (const std::string& warning : translation.warnings) {
         fmt::print("warning {}\n", warning);
+    }
+    for (const std::string& path : translation.included) {
+        fmt::print("included {}\n", path);
     }
 }
 

@@ -28,22 +28,42 @@ CROSSTUNE_HELPER void crosstune_require(int crosstune_holds, const char *crosstu
         __builtin_abort();
     }
 }
+CROSSTUNE_HELPER __attribute__((cold)) int crosstune_decline(volatile char *crosstune_said, int crosstune_matters,
+                                                             const char *crosstune_message) {
+    if (crosstune_matters && !__atomic_exchange_n(crosstune_said, 1, __ATOMIC_RELAXED))
+        crosstune_print(2, "%s\n", crosstune_message);
+    return 0;
+}
+/* Holds any integer or address, and their products without wrapping. */
+#ifdef __SIZEOF_INT128__
+__extension__ typedef __int128 crosstune_wide;
+#else
+typedef double crosstune_wide;
+#endif
+CROSSTUNE_HELPER long crosstune_quotient(crosstune_wide crosstune_a, crosstune_wide crosstune_b) {
+    return (long)crosstune_b ? (long)crosstune_a / (long)crosstune_b : 0;
+}
 CROSSTUNE_HELPER int crosstune_fits(long crosstune_from, long crosstune_count, long crosstune_extent) {
     return !crosstune_count || (crosstune_from >= 0 && crosstune_from + crosstune_count <= crosstune_extent);
 }
-CROSSTUNE_HELPER int crosstune_apart(unsigned long crosstune_a, unsigned long crosstune_a_end,
-                                     unsigned long crosstune_b, unsigned long crosstune_b_end) {
-    return crosstune_a_end <= crosstune_b || crosstune_b_end <= crosstune_a;
+CROSSTUNE_HELPER int crosstune_apart(long crosstune_a, long crosstune_a_end, long crosstune_b, long crosstune_b_end) {
+    return crosstune_a == crosstune_a_end || crosstune_b == crosstune_b_end ||
+           crosstune_a_end <= crosstune_b || crosstune_b_end <= crosstune_a;
 }
 #ifdef _OPENMP
 extern int crosstune_omp_in_parallel(void) __asm__("omp_in_parallel");
 #endif
+extern unsigned long crosstune_thread(void) __asm__("pthread_self");
+static unsigned long crosstune_first_thread;
+static __attribute__((constructor)) void crosstune_note_first_thread(void) {
+    crosstune_first_thread = crosstune_thread();
+}
 CROSSTUNE_HELPER int crosstune_alone(void) {
 #ifdef _OPENMP
-    return !crosstune_omp_in_parallel();
-#else
-    return 1;
+    if (crosstune_omp_in_parallel())
+        return 0;
 #endif
+    return !crosstune_first_thread || crosstune_first_thread == crosstune_thread();
 }
 #endif
 )";
@@ -59,7 +79,7 @@ extern int crosstune_omp_devices(void) __asm__("omp_get_num_devices");
 extern int crosstune_omp_device(void) __asm__("omp_get_default_device");
 extern int crosstune_omp_present(const void *, int) __asm__("omp_target_is_present");
 #endif
-CROSSTUNE_HELPER int crosstune_on_device(unsigned long crosstune_address) {
+CROSSTUNE_HELPER int crosstune_on_device(long crosstune_address) {
     void *const crosstune_host __attribute__((unused)) = (void *)crosstune_address;
 #ifdef _OPENACC
     if (crosstune_acc_deviceptr(crosstune_host) && crosstune_acc_deviceptr(crosstune_host) != crosstune_host)
@@ -71,18 +91,57 @@ CROSSTUNE_HELPER int crosstune_on_device(unsigned long crosstune_address) {
 #endif
     return 0;
 }
+CROSSTUNE_HELPER int crosstune_shares_memory(void) {
+#ifdef _OPENACC
+    char crosstune_any = 0;
+    if (crosstune_acc_deviceptr(&crosstune_any) != &crosstune_any)
+        return 0;
+#endif
+#ifdef _OPENMP
+    if (crosstune_omp_device() >= 0 && crosstune_omp_device() < crosstune_omp_devices())
+        return 0;
+#endif
+    return 1;
+}
 #endif
 )";
 
-/// For `--check-bounds`. It traps, because a device cannot print.
-inline constexpr std::string_view bounds_prelude = R"(#ifndef CROSSTUNE_BOUNDS_HELPER
-#define CROSSTUNE_BOUNDS_HELPER
+/// For subscripts that are checked as the block runs, perhaps on a device.
+inline constexpr std::string_view checks_prelude = R"(#ifndef CROSSTUNE_ALWAYS
+#define CROSSTUNE_ALWAYS CROSSTUNE_ROUTINE __attribute__((always_inline))
+#define CROSSTUNE_SELDOM CROSSTUNE_ROUTINE __attribute__((cold))
+#if defined(__NVPTX__) || defined(__NVCOMPILER)
+#ifdef __cplusplus
+extern "C"
+#endif
+int printf(const char *, ...);
+#elif !defined(__AMDGCN__)
+extern long crosstune_write(int, const void *, unsigned long) __asm__("write");
+#ifdef _OPENACC
+#pragma acc routine(crosstune_write) seq
+#endif
+#endif
 #ifdef _OPENACC
 #pragma acc routine seq
 #endif
-CROSSTUNE_ROUTINE long crosstune_within(long crosstune_index, long crosstune_length) {
+CROSSTUNE_SELDOM __attribute__((noreturn)) void crosstune_halt(const char *crosstune_message) {
+#if defined(__NVPTX__) || defined(__NVCOMPILER)
+    printf("%s", crosstune_message);
+#elif !defined(__AMDGCN__)
+    unsigned long crosstune_length = 0;
+    while (crosstune_message[crosstune_length])
+        ++crosstune_length;
+    crosstune_write(2, crosstune_message, crosstune_length);
+#endif
+    (void)crosstune_message;
+    __builtin_trap();
+}
+#ifdef _OPENACC
+#pragma acc routine seq
+#endif
+CROSSTUNE_ROUTINE long crosstune_within(long crosstune_index, long crosstune_length, const char *crosstune_stop) {
     if (crosstune_index < 0 || crosstune_index >= crosstune_length)
-        __builtin_trap();
+        crosstune_halt(crosstune_stop);
     return crosstune_index;
 }
 #endif

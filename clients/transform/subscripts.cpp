@@ -1,5 +1,6 @@
 #include "clients/transform/subscripts.hpp"
 
+#include "clients/transform/redirections.hpp"
 #include "schema/text.hpp"
 
 #include <fmt/core.h>
@@ -34,8 +35,10 @@ std::vector<std::string> splitting_arguments(const Array& array) {
     return arguments;
 }
 
-/// What goes before and after the user's subscript to make its share of the offset.
-std::pair<std::string, std::string> wrapping(const Array& array, std::size_t d, bool check_bounds) {
+/// What goes before and after the user's subscript to make its share of the offset. `stop` is the
+/// message for `--check-bounds`, and else empty.
+std::pair<std::string, std::string> wrapping(const Array& array, std::size_t d,
+                                             const std::string& stop) {
     const Names names{array};
     std::string before = "(long)(";
     std::string after = ")";
@@ -43,9 +46,9 @@ std::pair<std::string, std::string> wrapping(const Array& array, std::size_t d, 
         before = "(" + before;
         after += " - " + names.start(d) + ")";
     }
-    if (check_bounds) {
+    if (!stop.empty()) {
         before = "crosstune_within(" + before;
-        after += ", " + names.length(d) + ")";
+        after += ", " + names.length(d) + ", " + stop + ")";
     }
     if (needs_splitting(array.clause)) {
         return {array.copy + "_at(" + before,
@@ -77,8 +80,9 @@ bool rewrite_exactly(const Array& array, const Access& access, Edits& edits) {
     return true;
 }
 
-void rewrite_access(const Array& array, const Access& access, bool check_bounds, Edits& edits) {
-    if (!check_bounds && rewrite_exactly(array, access, edits)) {
+void rewrite_access(const Array& array, const Access& access, const std::string& stop,
+                    Edits& edits) {
+    if (stop.empty() && rewrite_exactly(array, access, edits)) {
         return;
     }
     // C++ evaluates a[i++][i++] from left to right, which a sum would not: (&p[i++ * n])[i++].
@@ -89,7 +93,7 @@ void rewrite_access(const Array& array, const Access& access, bool check_bounds,
     }
     edits.replace(*access.name, name + array.copy);
     for (std::size_t d = 0; d < count; ++d) {
-        const auto [before, after] = wrapping(array, d, check_bounds);
+        const auto [before, after] = wrapping(array, d, stop);
         const Tokens inside = access.subscripts[d];
         const char* const between = access.has_effects ? "])" : " + ";
         const char* const last = access.member != nullptr ? " + " : "]";
@@ -123,13 +127,46 @@ std::string Names::stride(std::size_t dimension) const {
     return fmt::format("{}_s{}", array.copy, dimension + 1);
 }
 
+std::string Names::from_start(std::size_t dimension, const std::string& index) const {
+    return start(dimension).empty() ? index : start(dimension) + " + " + index;
+}
+
+std::string Names::step(std::size_t dimension) const {
+    return fmt::format("{}_step{}", array.copy, dimension + 1);
+}
+
 std::vector<std::string> Names::scalars() const {
     std::set<std::string> names;
     for (std::size_t d = 0; d < array.clause.rank(); ++d) {
         names.insert({start(d), length(d), extent(d), stride(d)});
     }
+    if (array.locates_elements()) {
+        names.insert({begin(), end(), shared(), array.copy + "_mark", array.copy + "_partial"});
+        for (std::size_t d = 0; d < array.clause.rank(); ++d) {
+            names.insert(step(array.clause.kind == Clause::Kind::redim ? 0 : d));
+        }
+    }
     names.erase("");
     return {names.begin(), names.end()};
+}
+
+std::string first_of(const Array& array, std::size_t subscripts) {
+    std::string text = array.name();
+    for (std::size_t d = 0; d < subscripts; ++d) {
+        text += "[0]";
+    }
+    return text;
+}
+
+std::string declared_extent(const Array& array, std::size_t dimension) {
+    return fmt::format("(long)(sizeof({0}) / (sizeof({1}) + !sizeof({1})))",
+                       first_of(array, dimension), first_of(array, dimension + 1));
+}
+
+std::string flat_offset(const Array& array, const std::string& index) {
+    return needs_splitting(array.clause)
+               ? fmt::format("{}_at({}, {})", array.copy, index, join(splitting_arguments(array)))
+               : index;
 }
 
 std::string stride_value(const Array& array, std::size_t dimension) {
@@ -173,9 +210,16 @@ std::string splitting_function(const Array& array) {
                        join(terms, " +\n           "));
 }
 
-void rewrite_accesses(const Array& array, bool check_bounds, Edits& edits) {
+void rewrite_accesses(const File& file, const Array& array, bool check_bounds, Edits& edits) {
     for (const Access& access : array.accesses) {
-        rewrite_access(array, access, check_bounds, edits);
+        if (!access.checked.empty()) {
+            rewrite_checked(file, array, access, edits);
+            continue;
+        }
+        const std::string stop =
+            fmt::format("{}:{}: a subscript of {} leaves its section\n", file.source.name,
+                        file.source.line_of(access.name->begin), array.name());
+        rewrite_access(array, access, check_bounds ? quoted(stop) : "", edits);
     }
 }
 

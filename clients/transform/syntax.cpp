@@ -93,6 +93,10 @@ Entity Node::entity() const {
 
 std::size_t Node::name_offset() const { return file_offset(clang_getCursorLocation(cursor)); }
 
+std::size_t Node::written_begin() const {
+    return file_offset(clang_getRangeStart(clang_getCursorExtent(cursor)));
+}
+
 std::size_t Node::written_end() const {
     return file_offset(clang_getRangeEnd(clang_getCursorExtent(cursor)));
 }
@@ -117,6 +121,7 @@ std::vector<const Node*> Node::all() const {
 
 Syntax::Syntax(const Source& source, const std::vector<std::string>& flags)
     : source_(source), is_cpp_(is_cpp_source(source.name, flags)),
+      has_strict_aliasing_(std::ranges::count(flags, "-fno-strict-aliasing") == 0),
       index_(clang_createIndex(0, 0), clang_disposeIndex),
       unit_(nullptr, clang_disposeTranslationUnit) {
     std::vector<std::string> arguments = parser_flags(flags, is_cpp_);
@@ -130,6 +135,7 @@ Syntax::Syntax(const Source& source, const std::vector<std::string>& flags)
     }
     file_ = clang_getFile(unit_.get(), source.name.c_str());
     root_ = grow(clang_getTranslationUnitCursor(unit_.get()), nullptr);
+    read_macros();
     const std::unique_ptr<CXSourceRangeList, void (*)(CXSourceRangeList*)> list(
         clang_getSkippedRanges(unit_.get(), file_), clang_disposeSourceRangeList);
     for (const CXSourceRange range : std::span(list->ranges, list->count)) {
@@ -195,6 +201,9 @@ Range Syntax::range_of(CXCursor cursor) const {
 
 const Node* Syntax::grow(CXCursor cursor, const Node* parent) const {
     Node& node = nodes_.emplace_back(Node{range_of(cursor), cursor, parent, {}});
+    if (clang_isDeclaration(cursor.kind) && clang_isCursorDefinition(cursor)) {
+        definitions_.try_emplace(Entity(cursor), &node);
+    }
     const bool is_root = clang_isTranslationUnit(cursor.kind) != 0;
     for (const CXCursor child : children_of(cursor)) {
         if (!clang_isPreprocessing(child.kind) && !(is_root && is_in_system_header(child))) {
@@ -204,7 +213,7 @@ const Node* Syntax::grow(CXCursor cursor, const Node* parent) const {
     return &node;
 }
 
-std::vector<std::string> Syntax::headers() const {
+std::vector<CXFile> Syntax::included_files() const {
     std::vector<CXFile> files;
     clang_getInclusions(
         unit_.get(),
@@ -214,13 +223,26 @@ std::vector<std::string> Syntax::headers() const {
             }
         },
         static_cast<void*>(&files));
+    std::erase_if(files, [&](CXFile file) {
+        return clang_Location_isInSystemHeader(clang_getLocationForOffset(unit_.get(), file, 0));
+    });
+    return files;
+}
+
+std::vector<std::string> Syntax::included_paths() const {
+    std::vector<std::string> paths;
+    for (CXFile file : included_files()) {
+        paths.push_back(take_string(clang_getFileName(file)));
+    }
+    return paths;
+}
+
+std::vector<std::string> Syntax::headers() const {
     std::vector<std::string> texts;
-    for (CXFile file : files) {
-        if (!clang_Location_isInSystemHeader(clang_getLocationForOffset(unit_.get(), file, 0))) {
-            std::size_t size = 0;
-            const char* text = clang_getFileContents(unit_.get(), file, &size);
-            texts.emplace_back(text, size);
-        }
+    for (CXFile file : included_files()) {
+        std::size_t size = 0;
+        const char* text = clang_getFileContents(unit_.get(), file, &size);
+        texts.emplace_back(text, size);
     }
     return texts;
 }
@@ -231,7 +253,13 @@ bool Syntax::is_skipped(std::size_t offset) const {
 
 const Node* Syntax::definition(const Entity& entity) const {
     const CXCursor defined = clang_getCursorDefinition(entity.cursor());
-    return clang_Cursor_isNull(defined) ? nullptr : grow(defined, nullptr);
+    const Node* known = declaration(entity);
+    return known != nullptr || clang_Cursor_isNull(defined) ? known : grow(defined, nullptr);
+}
+
+const Node* Syntax::declaration(const Entity& entity) const {
+    const auto found = definitions_.find(entity);
+    return found == definitions_.end() ? nullptr : found->second;
 }
 
 const Node* Syntax::statement_after(const HashLine& line) const {

@@ -1,9 +1,14 @@
 #include "clients/transform/translate.hpp"
 
 #include "clients/transform/accesses.hpp"
+#include "clients/transform/bounds.hpp"
 #include "clients/transform/copies.hpp"
 #include "clients/transform/data_clauses.hpp"
+#include "clients/transform/entry.hpp"
+#include "clients/transform/original.hpp"
+#include "clients/transform/overlaps.hpp"
 #include "clients/transform/prelude.hpp"
+#include "clients/transform/redirections.hpp"
 #include "clients/transform/subscripts.hpp"
 #include "schema/text.hpp"
 
@@ -38,6 +43,18 @@ std::string waits(const std::vector<Construct>& constructs) {
            (any("omp", "nowait") ? "#ifdef _OPENMP\n#pragma omp taskwait\n#endif\n" : "");
 }
 
+/// The parts of the code that goes around a block.
+struct Surrounding {
+    std::string entry;
+    /// The variable that says whether the copies can stand in.
+    std::string fits;
+    std::string copies_in;
+    std::string pointers;
+    std::string copies_out;
+    /// What runs if they cannot; empty if the program then stops.
+    std::string original;
+};
+
 class Translator {
 public:
     Translator(const File& file, const Request& request)
@@ -70,7 +87,7 @@ private:
     [[nodiscard]] std::string heading() const {
         std::string text(prelude);
         text += offloads_ ? device_prelude : "";
-        text += request_.check_bounds ? bounds_prelude : "";
+        text += request_.check_bounds || locates_ ? checks_prelude : "";
         for (const auto& [name, value] : request_.settings) {
             text += ranks_.contains(name) ? "" : define_unless_given(name, value);
         }
@@ -109,6 +126,9 @@ private:
         }
         Array array = find_array(file_, block, clause);
         array.accesses = find_accesses(file_, block, array);
+        for (Access& access : array.accesses) {
+            access.on_device = is_offloaded(constructs_, access.name->begin);
+        }
         do {
             array.copy = fmt::format("{}_ct{}", array.name(), ++serial_);
         } while (file_.source.text.find(array.copy) != std::string::npos);
@@ -121,38 +141,102 @@ private:
                !any([](const Construct& c) { return c.clause("unified_shared_memory"); });
     }
 
+    /// Gives each array its checked subscripts, its redirections and its requirements.
+    void examine(Values& values, std::vector<Array>& arrays, bool can_fall_back) {
+        const Block& block = values.block();
+        std::vector<Aliasing> aliasings;
+        Origins origins(file_, block, values.calls(), values.changes());
+        for (Array& array : arrays) {
+            aliasings.push_back(
+                check_aliases(file_, flows_, block, array, origins.of_variable(array.variable)));
+            if (!request_.check_bounds) {
+                check_subscripts(values, array, can_fall_back);
+            }
+        }
+        const std::vector<Touch> touches = find_touches(values, origins);
+        for (std::size_t i = 0; i < arrays.size(); ++i) {
+            check_overlaps({values, origins, touches, constructs_, can_fall_back}, aliasings[i],
+                           arrays, arrays[i]);
+        }
+        std::vector<const Array*> live;
+        for (const auto& [range, earlier] : translated_) {
+            for (const Array& array : earlier) {
+                live.insert(live.end(), range.holds(block.begin) ? 1 : 0, &array);
+            }
+        }
+        for (std::size_t i = 0; i < arrays.size(); ++i) {
+            require_on_entry(block, aliasings[i], live, uses_device_memory(block), arrays[i]);
+        }
+    }
+
+    /// Tells the user now what the program would tell them on every run.
+    void report(const Array& array, bool can_fall_back) {
+        const auto say = [&](std::size_t place, const std::string& text) {
+            const std::string warning = file_.source.place(place) + ": " + text;
+            if (!contains(result_.warnings, warning)) {
+                result_.warnings.push_back(warning);
+            }
+        };
+        for (const Requirement& each : array.requirements) {
+            if (each.condition.is_never() && each.before.empty()) {
+                const std::string text = "cannot transform " + array.name() + ": " + each.otherwise;
+                // There would be no order to tune.
+                if (!can_fall_back || array.clause.order.empty()) {
+                    file_.source.refuse(each.place, text);
+                }
+                say(each.place, text + ". The block keeps the original layout");
+            }
+        }
+        for (const Access& access : array.accesses) {
+            if (access.seems_outside) {
+                say(access.name->begin,
+                    fmt::format("a subscript of {} leaves its section, so it is checked each "
+                                "time; a wider section is faster",
+                                array.name()));
+            }
+        }
+    }
+
     void translate_directive(const HashLine& line) {
         const std::vector<Clause> clauses = parse_directive(file_.source, line);
         const Block block = find_block(file_, line);
         check_placement(file_, constructs_, block);
-        std::vector<Array> arrays;
+        std::vector<Array>& arrays = translated_.emplace_back(block, std::vector<Array>()).second;
         for (const Clause& clause : clauses) {
             arrays.push_back(read_array(block, clause));
         }
+        const bool can_fall_back = can_be_repeated(file_, block);
         const bool offloads = uses_device_memory(block);
         offloads_ |= offloads;
-        std::string shapes;
-        std::string checks;
-        std::string copies_in;
-        std::string pointers;
-        std::string copies_out;
-        for (const Array& array : arrays) {
-            const Aliasing aliasing = check_aliases(file_, flows_, block, array);
-            rewrite_data_clauses(file_, constructs_, block, array, Names{array}.scalars(), edits_);
-            rewrite_accesses(array, request_.check_bounds, edits_);
-            functions_ += splitting_function(array);
-            shapes += declare_shape(file_, block, array);
-            checks += check_entry(file_, block, array, aliasing, arrays, offloads);
-            copies_in += copy_in(file_, block, array);
-            pointers += declare_copy(array);
-            copies_out += copy_out(file_, array);
+        Values values(file_, block);
+        examine(values, arrays, can_fall_back);
+
+        const std::size_t depth = std::ranges::count_if(
+            translated_, [&](const auto& each) { return each.first.holds(block.begin); });
+        Surrounding code{.original = can_fall_back
+                                         ? original_text(file_, constructs_, block, depth, edits_)
+                                         : ""};
+        for (Array& array : arrays) {
+            rewrite_data_clauses(values, constructs_, array, edits_);
+            report(array, can_fall_back);
+            rewrite_accesses(file_, array, request_.check_bounds, edits_);
+            wrap_redirections(file_, array, edits_);
+            locates_ |= array.locates_elements();
+            functions_ += splitting_function(array) + locating_functions(array);
+            code.entry += declare_shape(file_, array, offloads) + declare_locating(array);
+            code.copies_in += copy_in(file_, block, array);
+            code.pointers += declare_copy(array);
+            code.copies_out += copy_out(file_, array);
         }
-        surround(block, waits(constructs_) + shapes + checks + copies_in, pointers,
-                 waits(constructs_) + copies_out);
+        code.fits = arrays[0].copy + "_fits";
+        functions_ += fmt::format("static char {}_said __attribute__((unused));\n", code.fits);
+        code.entry = waits(constructs_) + code.entry +
+                     test_requirements(file_, arrays, code.fits, can_fall_back);
+        code.copies_out = waits(constructs_) + code.copies_out;
+        surround(block, code);
     }
 
-    void surround(const Block& block, const std::string& before, const std::string& pointers,
-                  const std::string& after) {
+    void surround(const Block& block, const Surrounding& code) {
         const bool may_throw =
             file_.syntax.is_cpp() && std::ranges::any_of(block.nodes, [](const Node* node) {
                 return node->is({CXCursor_CallExpr, CXCursor_CXXThrowExpr, CXCursor_CXXNewExpr,
@@ -160,16 +244,25 @@ private:
             });
         const std::string attempt = may_throw ? "#ifdef __cpp_exceptions\n    try\n#endif\n" : "";
         const std::string rescue = may_throw ? "#ifdef __cpp_exceptions\n    catch (...) {\n" +
-                                                   after + "    throw;\n    }\n#endif\n"
+                                                   code.copies_out + "    throw;\n    }\n#endif\n"
                                              : "";
         const auto line_at = [&](std::size_t offset) {
             return "#line " + file_.syntax.presumed_line(offset) + "\n";
         };
-        edits_.overwrite(*block.directive, fmt::format("{{\n{}{}    {{\n{}{}", before, attempt,
-                                                       pointers, line_at(block.begin)));
+        const std::string labels = code.original.empty() ? "" : declare_labels(block);
+        const std::string otherwise = code.original.empty()
+                                          ? ""
+                                          : fmt::format(" else {{\n{}{}{}\n    }}", labels,
+                                                        line_at(block.begin), code.original);
+        edits_.overwrite(
+            *block.directive,
+            fmt::format("{{\n{}    if (__builtin_expect({}, 1)) {{\n{}{}    {{\n{}{}{}", code.entry,
+                        code.fits, code.copies_in, attempt, labels, code.pointers,
+                        line_at(block.begin)));
         endings_.emplace_back(block.end,
-                              fmt::format("\n{}    }}\n{}{}}}\n{}", line_at(block.directive->begin),
-                                          rescue, after, line_at(block.end)));
+                              fmt::format("\n{}    }}\n{}{}    }}{}\n}}\n{}",
+                                          line_at(block.directive->begin), rescue, code.copies_out,
+                                          otherwise, line_at(block.end)));
     }
 
     const File& file_;
@@ -181,7 +274,10 @@ private:
     /// Of every `auto` parameter, settled or not.
     std::map<std::string, std::size_t> ranks_;
     std::string functions_;
+    /// Those translated so far, with their blocks.
+    std::list<std::pair<Range, std::vector<Array>>> translated_;
     bool offloads_ = false;
+    bool locates_ = false;
     int serial_ = 0;
     Translation result_;
 };
@@ -219,6 +315,7 @@ Translation translate(const Request& request, const std::string& text) {
     }
     const File file{source, syntax, macros};
     Translation translation = Translator(file, request).run();
+    translation.included = syntax.included_paths();
     // The compiler has not yet seen the expressions in the directives.
     const Source translated(request.file, translation.text);
     const Syntax compiles(translated, request.flags);

@@ -22,6 +22,8 @@ struct Translation {
     /// The parameters that `auto` leaves open, each with its number of dimensions.
     std::map<std::string, std::size_t> parameters;
     std::vector<std::string> warnings;
+    /// The paths of the files that the source includes, other than system headers.
+    std::vector<std::string> included;
 };
 
 } // namespace crosstune::transform

@@ -14,6 +14,43 @@ inline bool is_reference(CXType type) {
     return type.kind == CXType_LValueReference || type.kind == CXType_RValueReference;
 }
 
+inline bool returns_reference(CXCursor function) {
+    return is_reference(clang_getCanonicalType(clang_getCursorResultType(function)));
+}
+
+/// A pointer, or an array, which stands for one.
+inline bool is_address(CXType type) { return type.kind == CXType_Pointer || is_array(type); }
+
+/// Of up to 64 bits.
+bool is_integer(CXType type);
+bool is_unsigned(CXType type);
+bool is_byte(CXType type);
+/// These two pass over qualifiers.
+bool is_same_scalar(CXType a, CXType b);
+bool is_same_object_type(CXType a, CXType b);
+
+/// `std::vector`, `std::array` or `std::span`.
+bool is_container(CXType type);
+bool owns_elements(CXType type);
+
+bool is_restrict(const Entity& variable);
+bool is_lambda(const Entity& method);
+bool only_reads_arguments(const Entity& function);
+
+/// The language lets memory of one kind be used as another only through bytes. Sizes are left out,
+/// since a macro may choose them.
+inline constexpr unsigned kind_floating = 1;
+inline constexpr unsigned kind_integer = 2;
+inline constexpr unsigned kind_address = 4;
+inline constexpr unsigned kind_text = 8;
+
+/// The kinds of value that an object of the type may hold.
+unsigned kinds_in(CXType type);
+/// Those that the addresses in it may lead to.
+unsigned kinds_behind(CXType type);
+
+std::optional<long> constant_of(CXCursor expression);
+
 /// What one subscript gives.
 inline CXType element_of(CXType type) {
     return clang_getCanonicalType(is_array(type) ? clang_getArrayElementType(type)

@@ -37,10 +37,10 @@ Use use_in_call(const Node& argument, const Node& call) {
         return Use::escapes_to_call;
     }
     // std::max returns its argument, so what is done with the result counts too.
-    const bool returns_reference = is_reference(clang_getCursorResultType(callee.cursor())) &&
-                                   is_one_of(name, {"min", "max", "clamp", "operator="});
+    const bool gives_argument =
+        returns_reference(callee.cursor()) && is_one_of(name, {"min", "max", "clamp", "operator="});
     return std::max(constant ? Use::read : Use::write,
-                    returns_reference ? use_of(call, true) : Use::read);
+                    gives_argument ? use_of(call, true) : Use::read);
 }
 
 Use use_of_member(const Node& object, const Node& member, bool is_cpp) {
@@ -136,7 +136,8 @@ bool has_effects(const Node& expression) {
                 operand = operand->children.at(0);
             }
             return operand->is({CXCursor_DeclRefExpr, CXCursor_MemberRefExpr,
-                                CXCursor_ArraySubscriptExpr, CXCursor_UnaryOperator});
+                                CXCursor_ArraySubscriptExpr, CXCursor_UnaryOperator}) &&
+                   operand->entity().kind() != CXCursor_EnumConstantDecl;
         }
         return node->is({CXCursor_CallExpr, CXCursor_CompoundAssignOperator});
     });

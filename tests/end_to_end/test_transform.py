@@ -8,10 +8,9 @@ import subprocess
 import unittest
 
 from harness import BINARY, CASES
-from translating import TranslatorTest
+from translating import OFFLOAD, TranslatorTest
 
 WARNINGS = ["-Wall", "-Wextra", "-Wshadow", "-Wno-unknown-pragmas"]
-OFFLOAD = ["-fopenmp", "-fopenmp-targets=x86_64-pc-linux-gnu", "-w"]
 
 # Prints each copy as it is freed.
 SPY = """
@@ -193,6 +192,13 @@ class TextTest(TranslatorTest):
         self.command("transform", self.write("a.c", SMALL), "-o", "./a.c", code=2)
         self.assertEqual((self.folder / "a.c").read_text(), SMALL)
 
+    def test_a_header_is_never_overwritten(self):
+        self.write("sizes.h", "#define M 5\n")
+        self.write("a.c", '#include "sizes.h"\n' + SMALL.replace("5", "M"))
+        done = self.command("transform", "a.c", "-o", self.folder / "sizes.h", code=2)
+        self.assertIn("a file that a.c includes", done.stderr)
+        self.assertEqual((self.folder / "sizes.h").read_text(), "#define M 5\n")
+
     def test_without_the_translator_it_says_what_to_install(self):
         alone = shutil.copy(BINARY, self.folder)
         command = [alone, "transform", self.write("a.c", SMALL)]
@@ -202,7 +208,7 @@ class TextTest(TranslatorTest):
 
 
 class RunTimeChecksTest(TranslatorTest):
-    def test_what_only_the_running_program_knows_stops_it(self):
+    def test_what_only_the_running_program_knows_leaves_the_original_layout(self):
         library = """
             void f(int rows, int columns, int cut, int row, double (*a)[4], double *b, double *c) {
             #pragma acc transform transpose(a[0:rows][0:columns]::[2,1]) redim(c[0:6]::[2,cut])
@@ -226,9 +232,20 @@ class RunTimeChecksTest(TranslatorTest):
             "43122": "a: other threads may be using it",
         }.items():
             done = self.execute(*arguments)
-            self.assertEqual(done.returncode, -signal.SIGABRT)
-            self.assertIn(f"f.c:3:13: cannot transform {reason}", done.stderr)
-        self.assertIn(-self.execute(*"43221").returncode, (signal.SIGILL, signal.SIGTRAP))
+            self.assertEqual(done.returncode, 0)
+            self.assertEqual(done.stderr.count(f"f.c:3:13: cannot transform {reason}"), 1)
+        done = self.execute(*"43221")
+        self.assertIn(-done.returncode, (signal.SIGILL, signal.SIGTRAP))
+        self.assertIn("f.c:4: a subscript of a leaves its section", done.stderr)
+
+        # Two copies of a block would each have a variable of their own.
+        counting = library.replace("a[row]", "{ static int calls; ++calls; a[row]")
+        self.write("f.c", counting.replace("c[5];", "c[5]; }"))
+        self.compile(self.translate("f.c"), "main.c", "-fopenmp")
+        self.assertEqual(self.execute(*"43121").returncode, 0)
+        done = self.execute(*"43111")
+        self.assertEqual(done.returncode, -signal.SIGABRT)
+        self.assertIn("f.c:3:13: cannot transform a: b points into it", done.stderr)
 
 
 if __name__ == "__main__":

@@ -2,10 +2,8 @@
 
 import math
 import random
-import shutil
 import unittest
 
-from harness import CASES
 from translating import TranslatorTest
 
 MEMBERS = "xyz"
@@ -120,14 +118,87 @@ def random_program(seed, is_c, count):
     return f"{text}int main(int count, char **arguments) {{ {calls} }}\n", macros
 
 
+class StrayingFunction:
+    """Its subscripts may leave the section, and `b` may run into it. Both lie in a large pool."""
+
+    def __init__(self, rng):
+        self.rng, self.serial = rng, 0
+        self.has_unsigned = rng.random() < 0.3
+
+    def number(self, names):
+        pick = self.rng.choice
+        x, y, small = pick(names[-2:]), pick(names), self.rng.randint(1, 3)
+        forms = [x] * 9 + [f"{x} + {small}", f"{x} - {small}", f"n - 1 - {x}", f"{x} - {y}"]
+        forms += [f"({x} + {small}) % n", f"((int){x} - {small}) % n", f"(int){x} / {small}"]
+        forms += [f"{x} & 3", f"(int){x} >> 1", f"2 * {x}", f"{x} + one", f"order[{x} & 7]"]
+        forms += [f"{self.test(names)} ? {x} : {y} + 1", f"MIN((int){x} + {small}, n - 1)"]
+        return f"(int)({pick(forms)})" if self.has_unsigned else pick(forms)
+
+    def test(self, names):
+        pick = self.rng.choice
+        left = pick(names[-2:]) + pick(["", "", " + 1", " - 1"])
+        test = (
+            f"{left} {pick(['<', '<=', '>', '>=', '==', '!='])} {pick(['0', 'n', 'n - 1', *names])}"
+        )
+        return pick([test] * 4 + [f"!({test})", f"({test} && one)", f"({test} || !one)"])
+
+    def statement(self, names, depth):
+        pick, self.serial = self.rng.choice, self.serial + 1
+        if depth == 0:
+            a = f"a[{self.number(names)}][{self.number(names)}]"
+            b = f"b[({self.number(names)}) * 6 + ({self.number(names)})]"
+            return pick([f"{a} += {names[-1]} + 1;", f"sum = sum * 3 + {a};", f"{b} += {a};"])
+        new = f"v{self.serial}"
+        kind = pick(["loop"] * 4 + ["if", "else", "skip", "let", "change"]) if depth < 4 else "loop"
+        inner = self.statement(names + [new] * (kind in ("loop", "let", "change")), depth - 1)
+        if kind == "loop":
+            low, high = pick(["0", "0", "1", names[-1]]), pick(["n", "n", "n - 1", names[-1]])
+            step = pick([f"++{new}", f"{new}++", f"{new} += 2", f"{new} = {new} + one"])
+            heads = [f"int {new} = {low}; {new} < (int)({high}); {step}"] * 3
+            heads += [f"long {new} = (int)({high}) - 1; {new} >= (int){low}; --{new}"]
+            heads += [f"unsigned {new} = 0; {new} != n; ++{new}"] * self.has_unsigned
+            return f"for ({pick(heads)}) {{ {inner} }}"
+        test, value = self.test(names), self.number(names)
+        return {
+            "if": f"if ({test}) {{ {inner} }}",
+            "else": f"if ({test}) sum++; else {{ {inner} }}",
+            "skip": f"if ({test}) {pick(['continue', 'break'])}; {inner}",
+            "let": f"int {new}; {new} = {value}; {inner}",
+            "change": f"int {new} = {value}; if ({test}) {new}--; {inner}",
+        }[kind]
+
+    def text(self, number):
+        pick = self.rng.choice
+        section = "".join(pick(["[0:n]"] * 3 + ["[1:n-2]", "[0:6]"]) for _ in "ij")
+        return f"""void f{number}(int n, int one, unsigned long (*a)[6], unsigned long *b) {{
+            unsigned long sum = 0;
+            #pragma acc transform transpose(a{section}::[2,1])
+            {self.statement(["one"], self.rng.randint(4, 5))}
+            printf("f{number} %lx ", sum);
+        }}\n"""
+
+
+def straying_program(seed, count):
+    rng = random.Random(seed)
+    text = '#include "show.h"\n#define MIN(x, y) ((x) < (y) ? (x) : (y))\n'
+    text += "unsigned long pool[4000];\nconst int order[8] = {3, 0, 5, 1, -1, 4, 2, 6};\n"
+    text += "".join(StrayingFunction(rng).text(number) for number in range(count))
+    arguments = "n, count, (unsigned long (*)[6])(pool + 2000), pool + 2000 + shift"
+    calls = "".join(f"f{number}({arguments}); SHOW(pool);" for number in range(count))
+    loops = "for (int n = 3; n <= 6; ++n) for (int shift = -200; shift < 200; shift += 45)"
+    return f"{text}int main(int count, char **arguments) {{ {loops} {{ FILL(pool); {calls} }} }}\n"
+
+
 class RandomProgramsTest(TranslatorTest):
     def check(self, name, seed, count):
-        shutil.copy(CASES / "transform/show.h", self.folder)
         text, macros = random_program(seed, name.endswith(".c"), count)
         self.assert_same_results(self.write(name, text), flags=[*macros, "-O0"])
 
     def test_c(self):
         self.check("random.c", seed=1, count=40)
+
+    def test_subscripts_and_pointers_that_stray(self):
+        self.outcome(straying_program(seed=3, count=60), flags=["-O0"], sanitized=False)
 
     def test_cpp(self):
         self.check("random.cpp", seed=2, count=15)

@@ -165,9 +165,6 @@ class RefusalsTest(TranslatorTest):
     def test_subscripts(self):
         self.refused("straight after", program("(@a[1])[2] = 1;"), program("(*@a)[2] = 1;"))
         self.refused("no qualifier", program("::@a[1][2] = 1;"), name="a.cpp")
-        self.refused(
-            "outside the section", clause("transpose(a[1:2][0:5]::[2,1])", block="a[@3][0] = 1;")
-        )
         self.refused("whole struct", clause("expand(pairs[0:4])", block="@pairs[0] = pairs[1];"))
 
     def test_rules(self):
@@ -257,7 +254,7 @@ class RefusalsTest(TranslatorTest):
         self.refused(
             "only in part",
             program("#pragma acc data copy(a)\n{\n#pragma acc update self(@a[1:1][0:5])\n}"),
-            program("#pragma omp target map(@a[0:n][0:5])\na[0][0] = 1;"),
+            program("#pragma omp target map(@a[0:3][0:5])\na[0][0] = 1;"),
             clause(
                 "transpose(a[0:n][0:5]::[2,1])",
                 block="n--;\n#pragma acc kernels copyout(@a[0:n][0:5])\na[0][0] = 1;",

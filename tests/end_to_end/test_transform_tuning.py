@@ -65,6 +65,10 @@ class TuningTest(TranslatorTest):
 
         best = self.json("best", folder, "--platform", "one")["settings"]
         self.assertEqual(set(best), {"layout_in", *PARAMETERS})
+        done = self.command(
+            "transform", source, "--platform", "one", "-o", folder / "kernel.json", code=2
+        )
+        self.assertIn("a file of the kernel", done.stderr)
         tuned = self.command("transform", source, "--platform", "on").stdout
         settings = [f"--set={name}={value}" for name, value in best.items()]
         by_hand = self.command("transform", source, "-I", folder / "include", *settings).stdout

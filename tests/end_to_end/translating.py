@@ -1,19 +1,26 @@
 """Translates programs, and compiles and runs them beside their originals."""
 
+import re
+import shutil
 import subprocess
 import unittest
 from pathlib import Path
 
-from harness import BINARY, PATIENCE_S, ProductTest
+from harness import BINARY, CASES, PATIENCE_S, ProductTest
 
 SANITIZED = ["-O1", "-fsanitize=address,undefined", "-fno-sanitize-recover=all"]
 MODELS = (["-fopenacc", "-foffload=disable"], ["-fopenmp", "-foffload=disable"])
+OFFLOAD = ["-fopenmp", "-fopenmp-targets=x86_64-pc-linux-gnu", "-w"]
 
 
 @unittest.skipUnless(
     Path(BINARY).with_name("crosstune-transform").exists(), "built without libclang"
 )
 class TranslatorTest(ProductTest):
+    def setUp(self):
+        super().setUp()
+        shutil.copy(CASES / "transform/show.h", self.folder)
+
     def write(self, name, text):
         (self.folder / name).write_bytes(text if isinstance(text, bytes) else text.encode())
         return name
@@ -55,3 +62,30 @@ class TranslatorTest(ProductTest):
                 got = self.output_of(translated, *model, *SANITIZED, *flags)
                 self.assertEqual(got.splitlines(), expected.splitlines())
         return translated
+
+    def outcome(self, source, name="a.c", flags=(), sanitized=True, may_refuse=False):
+        """Asserts that the translation prints what the original does, and tells how it ran: on the
+        copy, `direct` or with `checked` uses; or in the `original` layout."""
+        translated = f"translated{Path(name).suffix}"
+        command = [BINARY, "transform", self.write(name, source), "-o", translated]
+        done = subprocess.run(
+            command, cwd=self.folder, env=self.env, capture_output=True, text=True
+        )
+        if may_refuse and done.returncode == 2:
+            self.assertRegex(done.stderr, rf"{name}:\d+:\d+: a escapes")
+            return "refused"
+        self.assertEqual(done.returncode, 0, done.stderr)
+        flags = [*flags, "-w", *(["-std=c++20"] if name.endswith(".cpp") else [])]
+        expected = self.output_of(name, *flags)
+        for options in ([*MODELS[0], "-O2"], [*MODELS[1], *SANITIZED])[: 1 + sanitized]:
+            self.assertEqual(self.output_of(translated, *options, *flags), expected)
+        if "runs in the original layout" in self.execute().stderr:
+            return "original"
+        checks = re.search(r"_ct\d+_(element|redirect)\(", (self.folder / translated).read_text())
+        return "checked" if checks else "direct"
+
+    def require_device(self):
+        probe = "int main() { int x = 0;\n#pragma omp target map(to: x)\nx = 1; return x; }"
+        command = ["clang", self.write("probe.c", probe), *OFFLOAD, "-o", "program"]
+        if subprocess.run(command, cwd=self.folder).returncode or self.execute().returncode:
+            self.skipTest("clang cannot offload to the host's processor")

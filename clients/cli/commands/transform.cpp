@@ -35,10 +35,22 @@ fs::path kernel_folder(const TransformOptions& options) {
     return beside.empty() ? "." : beside;
 }
 
+void keep_input(const TransformOptions& options, const fs::path& input, const std::string& what) {
+    if (std::error_code absent; fs::equivalent(input, options.output, absent)) {
+        throw InputError(fmt::format("-o names {}, {}, which would be lost", options.output, what));
+    }
+}
+
 /// The layouts were tuned together with the other parameters, so those are written out too.
 void apply_best(TransformOptions& options, const std::stop_token& stop) {
     const Package package = with_layouts_translated(load_package(kernel_folder(options)));
     const Kernel& kernel = package.kernel;
+    const fs::path folder = fs::absolute(kernel.origin).parent_path();
+    const fs::path within = fs::path(package.bundle.manifest).parent_path();
+    for (const auto& [path, text] : package.bundle.files) {
+        keep_input(options, folder / fs::path(path).lexically_proximate(within),
+                   "a file of the kernel");
+    }
     const BestReport best = look_up_best(*options.connection.connect(),
                                          {{"kernel", kernel.name + "@" + version_of(package)},
                                           {"problem", options.subject.problem},
@@ -56,7 +68,6 @@ void apply_best(TransformOptions& options, const std::stop_token& stop) {
     for (const auto& [name, value] : macros) {
         request.settings.try_emplace(name, to_text(value));
     }
-    const fs::path folder = fs::absolute(kernel.origin).parent_path();
     const std::vector<std::string> flags = compiler_options(kernel, request.file, {}, folder);
     request.flags.insert(request.flags.begin(), flags.begin(), flags.end());
 }
@@ -96,6 +107,9 @@ ExitCode run(TransformOptions& options, const std::stop_token& stop) {
         options.request.flags.push_back("-D" + name + "=" + value);
     }
     const transform::Translation translation = run_translator(options.request);
+    for (const std::string& path : translation.included) {
+        keep_input(options, path, "a file that " + options.request.file + " includes");
+    }
     for (const std::string& warning : translation.warnings) {
         note(warning);
     }
