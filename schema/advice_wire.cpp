@@ -1,6 +1,5 @@
 #include "schema/advice.hpp"
 #include "schema/detail/json_mapping.hpp"
-#include "schema/imports.hpp"
 
 namespace crosstune {
 
@@ -19,14 +18,8 @@ CROSSTUNE_FIELDS(PortableReport, platforms, candidates, by_mean, by_worst_case, 
                  cover_is_minimal, CROSSTUNE_HEADING_FIELDS)
 CROSSTUNE_FIELDS(MeasureRequest, kernel, problem, wanted)
 
-CROSSTUNE_FIELDS(ImportedSeries, kernel, problem, platform, imported)
-CROSSTUNE_FIELDS(ImportedFile, file, format, imported, known, series, warnings)
-CROSSTUNE_FIELDS(ImportReport, imported, files, errors)
-
 CROSSTUNE_WIRE(AdviceReport)
 CROSSTUNE_WIRE(PortableReport)
 CROSSTUNE_WIRE(MeasureRequest)
-CROSSTUNE_WIRE(ImportedFile)
-CROSSTUNE_WIRE(ImportReport)
 
 } // namespace crosstune

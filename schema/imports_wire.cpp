@@ -1,0 +1,13 @@
+#include "schema/detail/json_mapping.hpp"
+#include "schema/imports.hpp"
+
+namespace crosstune {
+
+CROSSTUNE_FIELDS(ImportedSeries, kernel, problem, platform, imported)
+CROSSTUNE_FIELDS(ImportedFile, file, format, imported, known, series, warnings)
+CROSSTUNE_FIELDS(ImportReport, imported, files, errors)
+
+CROSSTUNE_WIRE(ImportedFile)
+CROSSTUNE_WIRE(ImportReport)
+
+} // namespace crosstune
