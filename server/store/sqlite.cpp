@@ -2,6 +2,7 @@
 
 #include "schema/refusals.hpp"
 #include "schema/text.hpp"
+#include "server/store/journal_writes.hpp"
 
 #include <sqlite3.h>
 
@@ -24,6 +25,7 @@ void configure() {
     sqlite3_config(SQLITE_CONFIG_STMTJRNL_SPILL, 1 << 20);
     // Counting allocations takes a lock that all connections share.
     sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
+    split_journal_writes();
 }
 
 } // namespace
