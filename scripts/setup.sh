@@ -28,6 +28,7 @@ build_needs=(
     openssl/evp.h=libssl-dev
     spdlog/spdlog.h=libspdlog-dev
     sqlite3.h=libsqlite3-dev
+    utf8proc.h=libutf8proc-dev
     zlib.h=zlib1g-dev
     papi.h=libpapi-dev
     node=nodejs

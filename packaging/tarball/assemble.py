@@ -14,8 +14,10 @@ from pathlib import Path
 from portability import elf_files, obstacles_in
 
 # The packages whose code is compiled in or carried. SQLite is in the public domain.
-LICENSED = "cli11 eigen fmt libboost-headers libopenssl-static nlohmann_json papi spdlog zlib"
-CARRIED = "libsqlite3.so.0"
+LICENSED = (
+    "cli11 eigen fmt libboost-headers libopenssl-static libutf8proc nlohmann_json papi spdlog zlib"
+)
+CARRIED = ("libsqlite3.so.0", "libutf8proc.so.3")
 # Only the systemd units name it.
 USUAL_PREFIX = "/opt/crosstune"
 
@@ -26,7 +28,8 @@ def run(*command: object) -> str:
 
 def carry_libraries(toolchain: Path, tree: Path) -> None:
     """Into a folder that only the command searches, so that applications never get them."""
-    shutil.copy(toolchain / "lib" / CARRIED, tree / "lib/crosstune")
+    for library in CARRIED:
+        shutil.copy(toolchain / "lib" / library, tree / "lib/crosstune")
     patchelf = toolchain / "bin/patchelf"
     for file in elf_files(tree):
         run(patchelf, "--remove-rpath", file)

@@ -10,6 +10,7 @@ dependencies:
   - libboost-headers=1.82
   - libopenssl-static=3.5
   - libsqlite
+  - libutf8proc=2.11
   - nlohmann_json=3.11
   - papi
   - patchelf
