@@ -24,7 +24,7 @@ std::optional<Rows> read(std::string_view text, std::size_t step) {
     return unless_refused("file: ", [&] {
         Rows rows;
         const ReadSummary summary = read_results(source, "file", [&](const ResultRow& row) {
-            require(row.status != Status::ok || is_time(row.time_ns), "a time is above 0");
+            require(row.status != Status::ok || is_time(row.cost()), "a cost is above 0");
             require(std::ranges::all_of(row.samples_ns, is_time), "a sample is above 0");
             rows.push_back(row);
         });
@@ -36,7 +36,8 @@ std::optional<Rows> read(std::string_view text, std::size_t step) {
 bool same_results(const Rows& some, const Rows& others) {
     return std::ranges::equal(some, others, [](const ResultRow& a, const ResultRow& b) {
         return a.settings == b.settings && a.problem == b.problem && a.status == b.status &&
-               (a.status != Status::ok || a.time_ns == b.time_ns) && a.samples_ns == b.samples_ns;
+               (a.status != Status::ok || (a.time_ns == b.time_ns && a.cost() == b.cost())) &&
+               a.samples_ns == b.samples_ns;
     });
 }
 

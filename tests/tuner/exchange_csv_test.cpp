@@ -40,18 +40,12 @@ TEST_CASE("a CSV row without a usable time is a failure or is left out") {
     CHECK(file.warns("f: line 4 (row 3): the time is 0 s"));
 }
 
-TEST_CASE("CSV columns that are unlikely to be parameters are reported") {
-    const Imported file = import_text(",a,GFLOP/s,time_ms\n0,1,2,3\n");
-    CHECK(file.warns("column 1 (no heading) is left out"));
-    CHECK(file.warns("column 3 (GFLOP/s) is read as a parameter"));
-}
-
 TEST_CASE("a spreadsheet's totals and remarks are not results") {
     const Imported file = import_text("kernel,a,time_ms,Notes\nsum,1,2,fast\nTotal,,2,\n");
     REQUIRE(file.rows == 1);
     CHECK(file.all[0].settings == Settings{{"a", integer(1)}});
     CHECK(file.warns("line 3 (row 2): \"Total\" marks a summary"));
-    CHECK(file.warns("column 4 (Notes) is left out"));
+    CHECK(file.columns.at(3).role == ColumnRole::ignore);
     CHECK(import_text("kernel,a,time_ms,Notes\nsum,1,2,\n").rows == 1);
 }
 
@@ -78,7 +72,7 @@ TEST_CASE("names and values that are not UTF-8 are refused, since they would be 
 TEST_CASE("an ambiguous results CSV is refused with the place and the fix") {
     CHECK_REFUSED(import_text("a,time\n1,2\n"), "f: line 1, column 2 (time): the unit is not");
     CHECK_REFUSED(import_text("a,b\n1,2\n"), "time column");
-    CHECK_REFUSED(import_text("time_ms,time_s\n1,2\n"), "keep one");
+    CHECK_REFUSED(import_text("time_ms,time_s\n1,2\n"), "which column is the time");
     CHECK_REFUSED(import_text("a,a,time_s\n1,2,3\n"), "same heading");
     CHECK_REFUSED(import_text("a;time_ms\n1;1,234\n"), "ambiguous");
     CHECK_REFUSED(import_text("a,time_ms\n1,fast\n"), "line 2, column 2");

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "tests/schema/refusal.hpp"
+#include "tuner/exchange/column_choices.hpp"
 #include "tuner/exchange/exchange.hpp"
 
 #include <algorithm>
@@ -16,7 +17,8 @@ struct Imported : ReadSummary {
 };
 
 /// Reads the text as a file named "f" that arrives `step` bytes at a time.
-inline Imported import_text(std::string_view text, std::size_t step = 1 << 16) {
+inline Imported import_text(std::string_view text, std::size_t step = 1 << 16,
+                            const ColumnChoices& choices = {}) {
     Imported imported;
     static_cast<ReadSummary&>(imported) = read_results(
         [&](char* buffer, std::size_t size) {
@@ -24,8 +26,13 @@ inline Imported import_text(std::string_view text, std::size_t step = 1 << 16) {
             text.remove_prefix(count);
             return count;
         },
-        "f", [&](const ResultRow& row) { imported.all.push_back(row); });
+        "f", [&](const ResultRow& row) { imported.all.push_back(row); }, choices);
     return imported;
+}
+
+/// `choices` are as `--column` takes them.
+inline Imported import_with(std::string_view text, std::string_view choices) {
+    return import_text(text, 1 << 16, parse_column_choices(choices));
 }
 
 inline Value integer(std::int64_t value) { return value; }

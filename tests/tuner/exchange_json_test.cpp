@@ -140,7 +140,7 @@ TEST_CASE("a header may follow the rows") {
 
 TEST_CASE("rows arrive before the file has been read, and the caller's faults pass through") {
     const std::string endless = t4_result("correct", "3") + ",";
-    std::string pending = R"({"metadata": {}, "results": [)";
+    std::string pending = R"({"metadata": {"timeunit": "ms"}, "results": [)";
     const auto source = [&](char* buffer, std::size_t size) {
         pending += pending.empty() ? endless : "";
         const std::size_t count = pending.copy(buffer, size);
@@ -166,11 +166,45 @@ TEST_CASE("T4 keeps the stated time, its unit and the kind of failure") {
     CHECK(file.all[2].message == "RuntimeFailedConfig");
     CHECK(file.all[3].status == Status::unsupported);
     CHECK(file.all[3].time_ns == 0);
-    CHECK(import_text(R"({"results": [)" + t4_result("correct", "5") + "]}").warns("assumed"));
+    const std::string without_unit = R"({"results": [)" + t4_result("correct", "5") + "]}";
+    CHECK_REFUSED(import_text(without_unit), "--column time=time_ms");
+    CHECK(import_with(without_unit, "time=time_us").all.at(0).time_ns == 5e3);
     CHECK_REFUSED(import_text(t4_file(t4_result("fine", "5"))),
                   "f: line 1 (row 1): \"invalidity\"");
     CHECK_REFUSED(import_text(t4_file(t4_result("correct", "5", "J"))), "unknown time unit");
     CHECK_REFUSED(import_text(R"({"results": [)" + t4_result("correct", "5")), "cut off");
+}
+
+TEST_CASE("T4 names its device and its objective, and may quote its numbers") {
+    const auto file = [](const std::string& objectives, const std::string& measurements) {
+        return R"({"metadata": {"timeunit": "us", "device": "D", "compute_api": "CUDA"}, "results":
+            [{"configuration": {"a": "32", "b": "0.500000", "n": 7}, "invalidity": "correct",
+              "times": {"runtimes": [4, 2, 3]}, "objectives": [)" +
+               objectives + R"(], "measurements": [)" + measurements + "]}]}";
+    };
+    const std::string both = R"({"name": "time", "value": 5}, {"name": "GB/s", "value": 8})";
+    const ResultRow row = import_text(file(R"("GB/s")", both)).all.at(0);
+    CHECK(row.platform == "D");
+    CHECK(row.backend == Backend::cuda);
+    CHECK(row.settings == Settings{{"a", integer(32)}, {"b", 0.5}, {"n", integer(7)}});
+    CHECK(row.time_ns == 5e3);
+    CHECK(row.cost() == 0.125);
+    CHECK(import_text(file("", "")).all.at(0).time_ns == 3e3);
+
+    const std::string several = file(R"("time", "GB/s")", both);
+    CHECK_REFUSED(import_text(several), "several objectives");
+    const ResultRow chosen = import_with(several, "time=lowest,n=size,b=ignore").all.at(0);
+    CHECK(chosen.cost() == 5e3);
+    CHECK(chosen.settings == Settings{{"a", integer(32)}});
+    CHECK(to_text(chosen.problem) == "n=7");
+    CHECK_REFUSED(import_with(several, "time=lowest,c=ignore"), R"("c" cannot be ignore)");
+}
+
+TEST_CASE("wisdom is ranked by its objective") {
+    const Imported file = import_text(R"({"tunable_parameters": ["a"], "objective": "energy"}
+{"config": [1], "energy": 2})");
+    CHECK(file.all.at(0).objective == ResultObjective{"energy", false});
+    CHECK(file.all.at(0).cost() == 2);
 }
 
 TEST_CASE("KTT results are in the unit of their metadata") {

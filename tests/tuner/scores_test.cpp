@@ -182,17 +182,29 @@ TEST_CASE("table 1 scores the same in every form") {
 }
 
 TEST_CASE("headings say which way is better") {
-    for (const char* heading :
-         {"GFLOPS", "GB/s", "gb_s", "ns/day", "cells per second", "app eff"}) {
+    for (const char* heading : {"GFLOPS", "GB/s", "gb_s", "ns/day", "cells per second", "app eff",
+                                "GFLOP/J", "energy efficiency"}) {
         CHECK_MESSAGE(better_by_heading(heading) == Better::higher, std::string(heading));
     }
-    for (const char* heading : {"time", "time_ns", "Runtime (s)", "ms/step", "s per GB"}) {
+    for (const char* heading :
+         {"time", "time_ns", "Runtime (s)", "ms/step", "s per GB", "time/ms"}) {
         CHECK_MESSAGE(better_by_heading(heading) == Better::lower, std::string(heading));
     }
     CHECK_FALSE(better_by_heading("fom"));
     const std::string both = "model,platform,time,gflops\na,p,1,5\n";
     CHECK_REFUSED(results_of(both), "choose one with --column");
     CHECK(results_of(both, "GFLOPS").problems.at(0).results.at(0).value == 5);
+}
+
+TEST_CASE("results are repeats only if nothing tells them apart") {
+    const auto sizes = results_of("size,model,platform,time\n1024,a,p,1\n1024.0,b,P\u200b,2\n");
+    REQUIRE(sizes.problems.size() == 1);
+    CHECK(sizes.problems[0].results.at(1).platform == "p");
+    CHECK_REFUSED(results_of("model,platform,device,time\na,CUDA,A100,1\na,CUDA,V100,2\n"),
+                  "column 3 (device): only this column tells the row from line 2");
+    const auto zones = results_of("model,platform,time,date\na,p,2,2024-01-01T09:00:00Z\n"
+                                  "a,p,1,2024-01-01T10:00:00+02:00\n");
+    CHECK(zones.problems.at(0).results.at(0).value == 0.5);
 }
 
 TEST_CASE("problems are scored apart, and the latest of repeated results counts") {

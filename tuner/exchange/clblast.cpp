@@ -1,5 +1,6 @@
 // The output of CLBlast's tuners.
 #include "tuner/exchange/detail/json_format.hpp"
+#include "tuner/exchange/detail/ranking.hpp"
 
 namespace crosstune::exchange {
 namespace {
@@ -29,11 +30,12 @@ Problem problem_of(const JsonHeader& header) {
 class ClblastReader {
 public:
     ClblastReader(const JsonHeader& header, RowSink& sink)
-        : sink_(sink), precision_(header["precision"].text()) {
+        : sink_(sink), ranking_(choose_ranking(sink, "time", milliseconds)),
+          precision_(header["precision"].text()) {
+        ranking_.report(sink);
         row_.platform = platform_of(header);
         row_.problem = problem_of(header);
         row_.backend = Backend::opencl;
-        row_.unit = milliseconds.symbol;
     }
 
     void operator()(std::string_view /*key*/, JsonValue entry) {
@@ -48,18 +50,17 @@ public:
         if (!precision.empty()) {
             row_.kernel.append("_").append(precision);
         }
-        const auto time = entry["time"].number();
-        if (!time) {
-            sink_.leave_out(R"(there is no number in "time")");
+        if (!ranking_.read(entry, row_)) {
+            sink_.leave_out(ranking_.lack());
             return;
         }
-        row_.time_ns = *time * milliseconds.ns;
         read_settings(parameters, row_.settings);
         sink_.add(row_);
     }
 
 private:
     RowSink& sink_;
+    Ranking ranking_;
     std::string precision_;
     ResultRow row_;
 };

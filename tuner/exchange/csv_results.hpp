@@ -5,12 +5,6 @@
 
 namespace crosstune::exchange {
 
-/// Before a heading, it marks a parameter whose name would otherwise mean something else.
-constexpr std::string_view csv_parameter_mark = "param:";
-
-/// Whether the heading is that of a time, a kernel, a status or the like.
-bool is_reserved_heading(std::string_view heading);
-
 /// Whether a parameter's cell with this text is read as that very string.
 bool reads_as_string(std::string_view text);
 

@@ -1,52 +1,22 @@
+#include "tuner/exchange/csv_columns.hpp"
+#include "tuner/exchange/csv_outcome.hpp"
 #include "tuner/exchange/csv_results.hpp"
-#include "tuner/exchange/csv_table.hpp"
-#include "tuner/exchange/detail/faults.hpp"
-#include "tuner/exchange/detail/times.hpp"
+#include "tuner/exchange/measure.hpp"
+#include "tuner/exchange/spelling.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
 #include <cmath>
-#include <set>
 
 namespace crosstune::exchange {
 namespace {
 
-using namespace std::string_view_literals;
-
-constexpr std::array time_names{
-    "time"sv,         "runtime"sv,     "run time"sv,       "duration"sv,  "elapsed"sv,
-    "elapsed time"sv, "kernel time"sv, "execution time"sv, "mean time"sv, "median time"sv};
-
-constexpr std::array field_names{"kernel"sv,      "kernel name"sv, "platform"sv,  "device"sv,
-                                 "device name"sv, "backend"sv,     "problem"sv,   "status"sv,
-                                 "samples ns"sv,  "message"sv,     "timestamp"sv, "source unit"sv};
-
-constexpr std::array remark_names{"note"sv,     "notes"sv,  "comment"sv,
-                                  "comments"sv, "remark"sv, "remarks"sv};
-
-constexpr std::array summary_labels{"total"sv, "totals"sv,  "grand total"sv, "subtotal"sv,
-                                    "sum"sv,   "average"sv, "mean"sv};
-
-/// The unit in `time_ms`, `Time (ms)`, `time [ms]`, `time/ms` or `Time in ms`.
-std::optional<TimeUnit> unit_in_heading(std::string_view heading) {
-    std::string spaced(heading);
-    std::ranges::replace_if(spaced, [](char c) { return contains("()[]/"sv, c); }, ' ');
-    const std::string key = csv_key(spaced);
-    const std::size_t last_space = key.rfind(' ');
-    std::string_view name = std::string_view(key).substr(0, last_space);
-    name.remove_suffix(name.ends_with(" in") ? 3 : 0);
-    return last_space != std::string::npos && contains(time_names, name)
-               ? parse_time_unit(key.substr(last_space + 1))
-               : std::nullopt;
-}
-
-bool is_bare_time(std::string_view heading) { return contains(time_names, csv_key(heading)); }
-
+/// A line such as `Time,10:32` or `Time unit,ms` above the header is a note.
 bool is_header(const std::vector<std::string>& cells) {
-    return cells.size() > 1 && std::ranges::any_of(cells, [](const std::string& cell) {
-               return unit_in_heading(cell) || is_bare_time(cell);
+    const bool is_note = cells.size() == 2 && cells[1].find_first_of("0123456789") == 0;
+    return cells.size() > 1 && !is_note && std::ranges::any_of(cells, [](const std::string& cell) {
+               return cell.size() < 100 && time_heading(cell) && !parse_time_unit(cell);
            });
 }
 
@@ -67,9 +37,19 @@ std::optional<bool> parse_boolean(std::string_view text) {
 class CsvReader {
 public:
     CsvReader(const ByteSource& source, const std::string& name, RowSink& sink)
-        : table_(name, source, is_header), sink_(sink) {
-        find_time();
-        find_parameters();
+        : table_(name, source, is_header), sink_(sink),
+          columns_(find_columns(table_, sink.choices())) {
+        std::vector<ColumnUse> uses;
+        for (const CsvColumn& column : columns_.all) {
+            uses.push_back({column.heading, column.role});
+            if (column.role == ColumnRole::status) {
+                statuses_.emplace_back(column.index, OutcomeColumn(column.name));
+            }
+        }
+        sink.set_columns(std::move(uses));
+        if (objective_ != nullptr) {
+            find_direction();
+        }
     }
 
     void read() {
@@ -91,67 +71,34 @@ public:
 
 private:
     using Column = std::optional<std::size_t>;
-    using Parameter = std::pair<std::size_t, std::string>;
+    using Columns = std::vector<std::size_t>;
 
-    void find_time() {
-        const CsvRow& header = table_.header();
-        Column found;
-        for (std::size_t i = 0; i < header.cells.size(); ++i) {
-            if (const auto unit = unit_in_heading(header.cells[i])) {
-                if (found) {
-                    table_.refuse(header, i,
-                                  fmt::format("column {} is a time too; keep one", *found + 1));
-                }
-                found = i;
-                unit_ = *unit;
-            }
-        }
-        if (found) {
-            time_ = *found;
-            return;
-        }
-        if (const auto bare = std::ranges::find_if(header.cells, is_bare_time);
-            bare != header.cells.end()) {
-            table_.refuse(header, bare - header.cells.begin(),
-                          "the unit is not stated; name the column time_ns, time_us, time_ms or "
-                          "time_s");
-        }
-        throw BadFile(fmt::format(
-            "line {}: this is neither JSON nor a CSV with a time column such as time_ms (for a "
-            "table of implementations and platforms, use `crosstune score`)",
-            header.line));
+    [[nodiscard]] Column only(ColumnRole role) const {
+        const Columns found = columns_.with({role});
+        return found.empty() ? Column() : found.front();
     }
 
-    void find_parameters() {
-        const CsvRow& header = table_.header();
-        const std::array fields{kernel_,  platform_, backend_,   problem_,     status_,
-                                samples_, message_,  timestamp_, source_unit_, Column(time_)};
-        std::set<std::string> names;
-        for (std::size_t i = 0; i < header.cells.size(); ++i) {
-            if (contains(fields, i)) {
-                continue;
-            }
-            std::string name = csv_text(header.cells[i]);
-            if (name.starts_with(csv_parameter_mark)) {
-                name.erase(0, csv_parameter_mark.size());
-            } else if (name.empty() || is_reserved_heading(name)) {
-                sink_.warn(fmt::format("column {} ({}) is left out", i + 1,
-                                       name.empty() ? "no heading" : name));
-                continue;
-            } else if (!is_identifier(name)) {
-                sink_.warn(fmt::format("column {} ({:.60}) is read as a parameter; remove it if "
-                                       "it is something measured",
-                                       i + 1, name));
-            }
-            if (!names.insert(name).second) {
-                table_.refuse(header, i, "an earlier column has the same heading");
-            }
-            parameters_.emplace_back(i, std::move(name));
-        }
+    /// A tuner that can only maximise is given a cost with a minus sign, and the other way round.
+    void find_direction() {
+        const auto& numbers = columns_.sample[objective_->index].numbers;
+        is_negated_ =
+            std::ranges::any_of(numbers, [](auto value) { return value && *value < 0; }) &&
+            std::ranges::none_of(numbers, [](auto value) { return value > 0; });
+        const std::string name = objective_->name.empty() ? "objective" : objective_->name;
+        row_.objective = {(is_negated_ ? "-" : "") + name,
+                          (objective_->role == ColumnRole::highest) != is_negated_};
     }
 
     [[nodiscard]] std::string text(Column column) const {
         return column ? csv_text(cells_.cells[*column]) : "";
+    }
+
+    [[nodiscard]] std::string joined(const Columns& columns) const {
+        std::vector<std::string> parts;
+        for (const std::size_t column : columns) {
+            parts.push_back(text(column));
+        }
+        return join(parts, " ");
     }
 
     template <class Parse>
@@ -163,30 +110,33 @@ private:
         }
     }
 
-    template <class Enum>
-    std::optional<Enum> enum_in(Column column) const {
-        return parse_cell(column, [](const std::string& cell) {
-            std::string word = csv_key(cell);
-            std::ranges::replace(word, ' ', '_');
-            return word.empty() ? std::nullopt : std::optional(parse_enum<Enum>(word));
-        });
-    }
-
     /// A kernel or a value may be called "sum" too, but its row then has a status, or no gap in
-    /// what says where and how it ran.
+    /// what says where and how it ran, and the column is not one of numbers.
     [[nodiscard]] bool is_summary() const {
+        if (!marks_a_summary(cells_.cells[0]) || columns_.is_export ||
+            std::ranges::any_of(statuses_, [&](auto& one) { return !text(one.first).empty(); })) {
+            return false;
+        }
         const auto is_gap = [this](Column column) { return column && text(column).empty(); };
-        return contains(summary_labels, csv_key(cells_.cells[0])) && text(status_).empty() &&
-               (is_gap(platform_) || is_gap(problem_) ||
-                std::ranges::any_of(parameters_, is_gap, &Parameter::first));
+        Columns settings = parameters_;
+        std::erase(settings, 0);
+        return columns_.sample[0].is_numeric || std::ranges::any_of(platforms_, is_gap) ||
+               is_gap(problem_) || (!settings.empty() && std::ranges::all_of(settings, is_gap));
     }
 
     void read_origin() {
-        row_.kernel = text(kernel_);
-        row_.platform = text(platform_);
-        row_.backend = enum_in<Backend>(backend_);
+        row_.kernel = joined(kernels_);
+        row_.platform = joined(platforms_);
+        row_.backend = parse_cell(backend_, [](const std::string& cell) {
+            const std::string word = join(split(csv_key(cell), ' '), "_");
+            return word.empty() ? std::nullopt : std::optional(parse_enum<Backend>(word));
+        });
         row_.problem = parse_cell(problem_, parse_problem);
-        row_.unit = parse_time_unit(text(source_unit_)).value_or(unit_).symbol;
+        for (const std::size_t column : sizes_) {
+            if (!text(column).empty() && !marks_a_gap(text(column))) {
+                row_.problem[size_name(columns_.all[column].name)] = size_in(column);
+            }
+        }
         const std::string stamp = text(timestamp_);
         const auto moment = parse_timestamp(stamp);
         if (!moment && !stamp.empty()) {
@@ -195,20 +145,19 @@ private:
         row_.measured_at_ms = moment.value_or(0);
     }
 
-    /// Asks the table what it would make of an ambiguous time.
-    bool times_have_decimal_points() {
-        if (!times_have_points_) {
-            CsvRow probe{.cells = std::vector<std::string>(time_ + 1, "1,000")};
-            try {
-                times_have_points_ = table_.number(probe, time_) > 1;
-            } catch (const InputError&) {
-                times_have_points_ = false;
+    /// `4,096` has only one reading that is whole.
+    [[nodiscard]] std::int64_t size_in(std::size_t column) const {
+        const auto [with_point, with_comma] = read_number(text(column));
+        for (const auto& number : {table_.reading(text(column), column), with_point, with_comma}) {
+            if (const Value size = whole_if_possible(number.value_or(NAN));
+                std::holds_alternative<std::int64_t>(size)) {
+                return std::get<std::int64_t>(size);
             }
         }
-        return *times_have_points_;
+        table_.refuse(cells_, column, "a size is a whole number");
     }
 
-    Value value_in(std::size_t column) {
+    [[nodiscard]] Value value_in(std::size_t column) const {
         std::string cell = text(column);
         if (const auto integer = parse_integer(cell)) {
             return *integer;
@@ -221,22 +170,20 @@ private:
         }
         // Beside times such as 1.5, a value such as 16,16 is a list and not a fraction.
         const auto [with_point, with_comma] = read_number(cell);
-        if (!with_point && (!with_comma || times_have_decimal_points())) {
+        if (!with_point && (!with_comma || table_.reading("1,000", result_) > 1)) {
             return cell;
         }
+        // pandas and spreadsheets write 16.0 for 16.
         const double number = table_.number(cells_, column);
-        std::erase_if(cell, [](char c) { return (c < '0' || c > '9') && c != '-' && c != 'e'; });
-        const auto ungrouped = parse_integer(cell);
-        const bool is_grouped_integer =
-            ungrouped && number != 0 && static_cast<double>(*ungrouped) == number;
-        return is_grouped_integer ? Value(*ungrouped) : Value(number);
+        const bool is_real = columns_.is_export || columns_.sample[column].has_fractions;
+        return is_real ? Value(number) : whole_if_possible(number);
     }
 
     void read_settings() {
         row_.settings.clear();
-        for (const auto& [column, name] : parameters_) {
+        for (const std::size_t column : parameters_) {
             if (!cells_.cells[column].empty()) {
-                row_.settings.emplace(name, value_in(column));
+                row_.settings.emplace(columns_.all[column].name, value_in(column));
             }
         }
     }
@@ -256,53 +203,115 @@ private:
         }
     }
 
-    bool read_outcome() {
-        constexpr std::array unsupported_marks{"x"sv, "n/a"sv, "na"sv, "#n/a"sv, "-"sv};
-        const auto status = enum_in<Status>(status_);
-        const std::string cell = trim(text(time_));
-        const bool marked = contains(unsupported_marks, lower_case(cell));
-        row_.status = status.value_or(marked ? Status::unsupported : Status::ok);
-        row_.message = marked && !status && !message_ ? cell : text(message_);
-        row_.time_ns = 0;
-        if (row_.status != Status::ok && !is_number(cell)) {
-            return true;
+    /// The first that is no success, of all the status columns. Nothing if they are empty.
+    std::optional<Outcome> stated_outcome() {
+        std::optional<Outcome> stated;
+        for (const auto& [column, outcomes] : statuses_) {
+            const std::string cell = text(column);
+            if (cell.empty() || (statuses_.size() > 1 && marks_a_gap(cell))) {
+                continue;
+            }
+            stated = marks_a_gap(cell) && !outcomes.read(cell)
+                         ? std::optional(Outcome{.has_ended = false})
+                         : outcomes.read(cell);
+            if (!stated) {
+                table_.refuse(cells_, column,
+                              fmt::format(R"("{:.60}" is no known status (ours are {}); if this )"
+                                          "column is something else, say so with {}",
+                                          cell, join(names_of_values(Status{})),
+                                          column_option(columns_.all[column].heading, "ignore")));
+            }
+            if (stated->status != Status::ok || !stated->has_ended) {
+                if (!message_) {
+                    row_.message = columns_.all[column].heading + ": " + cell;
+                }
+                break;
+            }
         }
-        if (cell.empty() || marked) {
-            sink_.leave_out("there is no time");
+        return stated;
+    }
+
+    /// With no status, the result's own cell may say why there is none.
+    static std::optional<Outcome> outcome_in_result(const std::string& cell) {
+        if (is_one_of(lower_case(cell), "x n/a na #n/a -")) {
+            return Outcome{Status::unsupported};
+        }
+        const auto named = is_number(cell) ? std::nullopt : outcome_named(cell);
+        return named && (named->status != Status::ok || !named->has_ended) ? named : std::nullopt;
+    }
+
+    /// NaN if the cell says that there is none.
+    [[nodiscard]] double figure(std::size_t column) const {
+        const std::string cell = text(column);
+        const auto plain = parse_real(cell);
+        if (plain && !std::isfinite(*plain)) {
+            return *plain;
+        }
+        const bool is_absent =
+            !is_number(cell) && (cell.empty() || marks_a_gap(cell) || row_.status != Status::ok);
+        return is_absent ? NAN : table_.number(cells_, column);
+    }
+
+    [[nodiscard]] TimeUnit time_unit() const {
+        const auto unit = time_ == nullptr       ? nanoseconds
+                          : unit_of(time_->role) ? unit_of(time_->role)
+                                                 : parse_time_unit(text(unit_));
+        if (!unit && row_.status == Status::ok) {
+            table_.refuse(cells_, *unit_, "the unit of a time is ns, us, ms or s");
+        }
+        return unit.value_or(nanoseconds);
+    }
+
+    bool read_outcome() {
+        const std::string result = trim(text(result_));
+        row_.message = text(message_);
+        std::optional<Outcome> outcome = stated_outcome();
+        if (const auto own = outcome_in_result(result);
+            own && (!outcome || (outcome->status == Status::ok && !marks_a_gap(result)))) {
+            outcome = own;
+            row_.message = message_ ? row_.message : result;
+        }
+        row_.status = outcome.value_or(Outcome{}).status;
+        if (outcome && !outcome->has_ended) {
+            sink_.leave_out("the trial did not end");
             return false;
         }
-        const auto plain = parse_real(cell);
-        const bool is_finite = !plain || std::isfinite(*plain);
-        row_.time_ns = (is_finite ? table_.number(cells_, time_) : *plain) * unit_.ns;
+        if (row_.status == Status::ok && (result.empty() || outcome_in_result(result))) {
+            sink_.leave_out(objective_ == nullptr ? "there is no time" : "there is no objective");
+            return false;
+        }
+        const TimeUnit unit = time_unit();
+        row_.unit = parse_time_unit(text(source_unit_)).value_or(unit).symbol;
+        row_.time_ns = time_ == nullptr ? 0 : figure(time_->index) * unit.ns;
+        row_.objective_value = objective_ == nullptr ? 0 : figure(result_) * (is_negated_ ? -1 : 1);
         return true;
     }
 
     CsvTable table_;
     RowSink& sink_;
-    Column kernel_ = table_.column({"kernel", "kernel name"});
-    Column platform_ = table_.column({"platform", "device", "device name"});
-    Column backend_ = table_.column({"backend"});
-    Column problem_ = table_.column({"problem"});
-    Column status_ = table_.column({"status"});
-    Column samples_ = table_.column({"samples ns"});
-    Column message_ = table_.column({"message"});
-    Column timestamp_ = table_.column({"timestamp"});
-    Column source_unit_ = table_.column({"source unit"});
-    std::size_t time_ = 0;
-    TimeUnit unit_;
-    std::optional<bool> times_have_points_;
-    std::vector<Parameter> parameters_;
+    CsvColumns columns_;
+    Columns kernels_ = columns_.with({ColumnRole::kernel});
+    Columns platforms_ = columns_.with({ColumnRole::platform});
+    Columns sizes_ = columns_.with({ColumnRole::size});
+    Columns parameters_ = columns_.with({ColumnRole::parameter});
+    Column backend_ = only(ColumnRole::backend);
+    Column problem_ = only(ColumnRole::problem);
+    Column samples_ = only(ColumnRole::samples);
+    Column message_ = only(ColumnRole::message);
+    Column timestamp_ = only(ColumnRole::timestamp);
+    Column unit_ = only(ColumnRole::unit);
+    Column source_unit_ = table_.column({std::string(source_unit_heading)});
+    const CsvColumn* time_ = columns_.find(is_time);
+    const CsvColumn* objective_ = columns_.find(is_objective);
+    /// What the rows are ranked by.
+    std::size_t result_ = (objective_ != nullptr ? objective_ : time_)->index;
+    std::vector<std::pair<std::size_t, OutcomeColumn>> statuses_;
+    bool is_negated_ = false;
     CsvRow cells_;
     ResultRow row_;
 };
 
 } // namespace
-
-bool is_reserved_heading(std::string_view heading) {
-    const std::string key = csv_key(heading);
-    return contains(field_names, key) || contains(remark_names, key) || is_bare_time(heading) ||
-           unit_in_heading(heading);
-}
 
 bool reads_as_string(std::string_view text) {
     return !text.empty() && !is_in_quotes(text) && !parse_boolean(text) && !is_number(text);

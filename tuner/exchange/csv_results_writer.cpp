@@ -1,6 +1,7 @@
 #include "tuner/exchange/csv_results.hpp"
 #include "tuner/exchange/csv_table.hpp"
 #include "tuner/exchange/detail/times.hpp"
+#include "tuner/exchange/headings.hpp"
 
 #include <fmt/core.h>
 
@@ -39,7 +40,7 @@ public:
         : names_(std::move(parameter_names)), out_(std::move(out)) {}
 
     void add(const ResultRow& row) override {
-        write_header_once();
+        write_header_once(row.objective);
         std::vector<std::string> cells{row.kernel, row.platform,
                                        row.backend ? to_text(*row.backend) : "",
                                        to_text(row.problem)};
@@ -58,23 +59,33 @@ public:
                       samples_cell(row.samples_ns), row.message,
                       row.measured_at_ms != 0 ? exact_timestamp_text(row.measured_at_ms) : "",
                       row.unit});
+        if (has_objective_) {
+            cells.push_back(
+                row.objective_value > 0 ? unambiguous(fmt::format("{}", row.objective_value)) : "");
+        }
         write(cells);
     }
 
-    void finish() override { write_header_once(); }
+    void finish() override { write_header_once({}); }
 
 private:
-    void write_header_once() {
+    void write_header_once(const ResultObjective& objective) {
         if (std::exchange(started_, true)) {
             return;
         }
         std::vector<std::string> cells{"kernel", "platform", "backend", "problem"};
         for (const std::string& name : names_) {
-            const bool is_plain = is_identifier(name) && !is_reserved_heading(name);
-            cells.push_back(is_plain ? name : std::string(csv_parameter_mark) + name);
+            const bool is_plain =
+                is_identifier(name) && read_heading(name).suggestion == Suggestion::nothing;
+            cells.push_back(is_plain ? name : std::string(parameter_mark) + name);
         }
-        cells.insert(cells.end(),
-                     {"status", "time_ns", "samples_ns", "message", "timestamp", "source_unit"});
+        cells.insert(cells.end(), {"status", "time_ns", "samples_ns", "message", "timestamp",
+                                   std::string(source_unit_heading)});
+        has_objective_ = !objective.is_time();
+        if (has_objective_) {
+            cells.push_back(std::string(objective.higher_is_better ? highest_mark : lowest_mark) +
+                            objective.name);
+        }
         write(cells);
     }
 
@@ -89,6 +100,7 @@ private:
     std::vector<std::string> names_;
     std::function<void(std::string_view)> out_;
     bool started_ = false;
+    bool has_objective_ = false;
 };
 
 } // namespace

@@ -2,6 +2,7 @@
 
 #include "schema/errors.hpp"
 #include "schema/text.hpp"
+#include "tuner/exchange/spelling.hpp"
 
 #include <fmt/core.h>
 
@@ -74,6 +75,9 @@ Record parse_record(std::string_view text, char separator) {
             cell = std::move(rest);
         } else if (!rest.empty()) {
             record.fail("text follows the closing quote; write a quote within a cell twice");
+        }
+        if (const std::string plain = plain_text(cell); plain != cell) {
+            cell = trim(plain);
         }
         at = end;
         if (at > most_csv_row_bytes) {
@@ -205,7 +209,11 @@ CsvTable::CsvTable(std::string file_name, Source source, const HeaderTest& is_he
     // The last record may be cut short by the end of the buffer.
     const std::size_t whole = best->records.size() - (source_ended_ ? 0 : 1);
     for (std::size_t i = best->header + 1; i < whole; ++i) {
-        note_marks({.cells = std::move(best->records[i].cells)});
+        CsvRow row{.cells = std::move(best->records[i].cells)};
+        note_marks(row);
+        if (!row.cells.empty() && row.cells != header_.cells) {
+            first_rows_.push_back(std::move(row.cells));
+        }
     }
 }
 
@@ -323,26 +331,30 @@ char CsvTable::decimal_mark_for(std::size_t column, char mark) const {
     return is_plain_csv || file_marks_.only() == mark ? mark : '\0';
 }
 
+std::optional<double> CsvTable::reading(std::string_view cell, std::size_t column) const {
+    const auto [with_point, with_comma] = read_number(cell);
+    if (!with_point || !with_comma || *with_point == *with_comma) {
+        return with_point ? with_point : with_comma;
+    }
+    const char decimal_mark = decimal_mark_for(column, contains(cell, '.') ? '.' : ',');
+    return decimal_mark == '.' ? with_point : decimal_mark == ',' ? with_comma : std::nullopt;
+}
+
 double CsvTable::number(const CsvRow& row, std::size_t column) const {
     const std::string& cell = row.cells.at(column);
+    if (const auto value = reading(cell, column)) {
+        return *value;
+    }
     const auto [with_point, with_comma] = read_number(cell);
-    if (!with_point && !with_comma) {
+    if (!with_point) {
         refuse(row, column, fmt::format(R"("{}" is not a finite number)", excerpt(cell)));
     }
-    if (!with_point || !with_comma || *with_point == *with_comma) {
-        return with_point ? *with_point : *with_comma;
-    }
-    const char mark = contains(cell, '.') ? '.' : ',';
-    const char decimal_mark = decimal_mark_for(column, mark);
-    if (decimal_mark == 0) {
-        const auto [small, large] =
-            mark == '.' ? std::pair(*with_point, *with_comma) : std::pair(*with_comma, *with_point);
-        refuse(row, column,
-               fmt::format(R"("{0}" is ambiguous: it could be {1} or {2}; write {0}0 for the )"
-                           "first, or save the file without thousands separators",
-                           cell, small, large));
-    }
-    return decimal_mark == '.' ? *with_point : *with_comma;
+    const auto [small, large] = contains(cell, '.') ? std::pair(*with_point, *with_comma)
+                                                    : std::pair(*with_comma, *with_point);
+    refuse(row, column,
+           fmt::format(R"("{0}" is ambiguous: it could be {1} or {2}; write {0}0 for the )"
+                       "first, or save the file without thousands separators",
+                       cell, small, large));
 }
 
 std::string CsvTable::place(std::size_t line, std::size_t column) const {
@@ -357,7 +369,7 @@ void CsvTable::refuse(const CsvRow& row, std::size_t column, const std::string& 
 
 std::string csv_key(std::string_view heading) {
     std::string key;
-    for (const char c : lower_case(heading)) {
+    for (const char c : name_key(heading)) {
         if (!contains(std::string_view(" _-\t\r\n"), c)) {
             key += c;
         } else if (!key.ends_with(' ')) {

@@ -19,7 +19,8 @@ constexpr std::size_t csv_sample_rows = 1000;
 struct CsvRow {
     /// Where the row starts, from 1.
     std::size_t line = 0;
-    /// As many as the header has, without their quotes or the padding outside these.
+    /// As many as the header has, as `plain_text` gives them, without their quotes or the padding
+    /// outside these.
     std::vector<std::string> cells;
     /// How many cells the file spells out, which is fewer if the row stops early.
     std::size_t written = 0;
@@ -42,6 +43,11 @@ public:
     [[nodiscard]] const std::string& file_name() const { return file_name_; }
     [[nodiscard]] const CsvRow& header() const { return header_; }
 
+    /// The rows that the layout was judged from, each without its empty cells on the right.
+    /// `next` gives them too.
+    using Cells = std::vector<std::string>;
+    [[nodiscard]] const std::vector<Cells>& first_rows() const { return first_rows_; }
+
     /// The column headed by the earliest of `names` that heads any, as `csv_key` compares them.
     /// Throws if it heads two.
     [[nodiscard]] std::optional<std::size_t> column(const std::vector<std::string>& names) const;
@@ -52,6 +58,9 @@ public:
     /// Throws unless the cell is a finite number, and for one such as `1,234` when the other
     /// numbers do not show what its mark means.
     [[nodiscard]] double number(const CsvRow& row, std::size_t column) const;
+
+    /// What `number` gives for such a cell in that column; nothing where it throws.
+    [[nodiscard]] std::optional<double> reading(std::string_view cell, std::size_t column) const;
 
     /// `times.csv: line 3, column 2 (time)`
     [[nodiscard]] std::string place(std::size_t line, std::size_t column) const;
@@ -82,11 +91,12 @@ private:
     bool source_ended_ = false;
     char separator_ = 0;
     CsvRow header_;
+    std::vector<Cells> first_rows_;
     std::vector<Marks> column_marks_;
     Marks file_marks_;
 };
 
-/// A heading in lower case, with single spaces for any run of spaces, `_` and `-`.
+/// A heading as `name_key` gives it, with single spaces for any run of spaces, `_` and `-`.
 std::string csv_key(std::string_view heading);
 
 /// A cell to write, quoted if need be. Text that a spreadsheet would take for a formula gets an

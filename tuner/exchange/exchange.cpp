@@ -39,10 +39,11 @@ std::string_view read_any_format(Unpacker& file, const std::string& name, RowSin
 } // namespace
 
 ReadSummary read_results(const ByteSource& source, const std::string& name,
-                         const std::function<void(const ResultRow&)>& sink) {
+                         const std::function<void(const ResultRow&)>& sink,
+                         const std::vector<ColumnUse>& choices) {
     try {
         Unpacker file(source);
-        RowSink rows(name, sink);
+        RowSink rows(name, sink, choices);
         const std::string_view format = read_any_format(file, name, rows);
         if (file.was_cut()) {
             if (format != kernel_tuner_format.name) {

@@ -1,6 +1,7 @@
 // Results in other tools' file formats, read and written as streams. See docs/exchange-formats.md.
 #pragma once
 
+#include "schema/columns.hpp"
 #include "schema/measurement.hpp"
 #include "schema/platform.hpp"
 
@@ -8,6 +9,20 @@
 #include <memory>
 
 namespace crosstune {
+
+/// What results are ranked by.
+struct ResultObjective {
+    /// Empty for the time.
+    std::string name;
+    bool higher_is_better = false;
+
+    [[nodiscard]] bool is_time() const { return name.empty(); }
+    /// Lower is better, and a ratio of costs is a ratio of performance.
+    [[nodiscard]] double cost(double time_ns, double value) const {
+        return is_time() ? time_ns : higher_is_better ? 1 / value : value;
+    }
+    bool operator==(const ResultObjective&) const = default;
+};
 
 /// One measurement as a file states it.
 struct ResultRow {
@@ -20,7 +35,8 @@ struct ResultRow {
     std::optional<Backend> backend;
     Settings settings;
     Status status = Status::ok;
-    /// The time that the file states, never recomputed. Finite and above 0 when `ok`.
+    /// The time that the file states, never recomputed. Finite, and above 0 when `ok`, unless
+    /// the row has another objective and no time.
     double time_ns = 0;
     /// May be empty. All are finite and above 0.
     std::vector<double> samples_ns;
@@ -30,6 +46,13 @@ struct ResultRow {
     std::int64_t measured_at_ms = 0;
     /// The time unit that the file used: "ns", "us", "ms" or "s".
     std::string unit;
+    /// It says nothing in a row that failed.
+    ResultObjective objective;
+    /// Finite and above 0 when `ok`, unless the objective is the time.
+    double objective_value = 0;
+
+    /// Of a row that is `ok`.
+    [[nodiscard]] double cost() const { return objective.cost(time_ns, objective_value); }
 };
 
 struct ReadSummary {
@@ -38,16 +61,19 @@ struct ReadSummary {
     std::int64_t rows = 0;
     /// Each starts with the file's name.
     std::vector<std::string> warnings;
+    std::vector<ColumnUse> columns;
 };
 
 /// Fills the start of the buffer and says how much of it. Returns 0 at the end.
 using ByteSource = std::function<std::size_t(char* buffer, std::size_t size)>;
 
 /// Recognises the format from the content, plain or gzipped, and gives each row to `sink`; the row
-/// is valid only during that call. Throws InputError, starting with `name`, possibly after some
-/// rows were given. What `source` and `sink` throw passes through unchanged.
+/// is valid only during that call. `choices` outrank what the file suggests. Throws InputError,
+/// starting with `name`, possibly after some rows were given. What `source` and `sink` throw passes
+/// through unchanged.
 ReadSummary read_results(const ByteSource& source, const std::string& name,
-                         const std::function<void(const ResultRow&)>& sink);
+                         const std::function<void(const ResultRow&)>& sink,
+                         const std::vector<ColumnUse>& choices = {});
 
 enum class ExportFormat : std::uint8_t { t4, csv };
 inline std::vector<std::string> names_of_values(ExportFormat /*tag*/) { return {"t4", "csv"}; }
@@ -64,7 +90,8 @@ public:
     virtual void finish() = 0;
 };
 
-/// `parameter_names` must hold every name in any row's settings; a row may lack some.
+/// `parameter_names` must hold every name in any row's settings; a row may lack some. All rows
+/// must have the same objective.
 std::unique_ptr<ResultWriter> make_result_writer(ExportFormat format,
                                                  std::vector<std::string> parameter_names,
                                                  std::function<void(std::string_view)> out);

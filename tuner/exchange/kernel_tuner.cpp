@@ -1,5 +1,6 @@
 // Kernel Tuner's cache files.
 #include "tuner/exchange/detail/json_format.hpp"
+#include "tuner/exchange/detail/ranking.hpp"
 
 #include <fmt/core.h>
 
@@ -33,13 +34,20 @@ Value value_in_key(const std::string& text) {
     return text == "True" || text == "False" ? Value(text == "True") : Value(text);
 }
 
+StatedObjective objective_of(const JsonHeader& header) {
+    const JsonValue higher = header["objective_higher_is_better"];
+    return {objective_names(header["objective"]),
+            higher.is(JsonKind::boolean) ? std::optional(higher.text() == "true") : std::nullopt};
+}
+
 class CacheReader {
 public:
-    CacheReader(const JsonHeader& header, RowSink& sink) : sink_(sink) {
+    CacheReader(const JsonHeader& header, RowSink& sink)
+        : sink_(sink), ranking_(choose_ranking(sink, "time", milliseconds, objective_of(header))) {
+        ranking_.report(sink);
         row_.kernel = header["kernel_name"].string();
         row_.platform = trim(header["device_name"].string());
         row_.problem = read_problem_size(header["problem_size"]);
-        row_.unit = milliseconds.symbol;
         if (row_.problem.empty() && header["problem_size"].exists()) {
             sink.warn(R"("problem_size" is not one to three numbers, so the problem is unknown)");
         }
@@ -67,7 +75,7 @@ public:
         if (row_.settings.size() < names_.size() && !complete_from(key)) {
             sink_.leave_out("neither the entry nor its key gives every parameter");
         } else if (!read_outcome(entry)) {
-            sink_.leave_out(R"(there is no number in "time")");
+            sink_.leave_out(ranking_.lack());
         } else {
             read_samples(entry["times"], milliseconds, row_.samples_ns);
             row_.measured_at_ms = parse_timestamp(entry["timestamp"].string()).value_or(0);
@@ -88,10 +96,9 @@ private:
     }
 
     bool read_outcome(JsonValue entry) {
-        const auto time = entry["time"].number();
-        row_.time_ns = time.value_or(0) * milliseconds.ns;
+        const bool is_ranked = ranking_.read(entry, row_);
         row_.message = entry["__error__"].string();
-        if (row_.message.empty() && !time) {
+        if (row_.message.empty() && !is_ranked) {
             // Before 1.4 the failure stands in place of the objective, whatever its name.
             for (const JsonValue member : entry) {
                 if (failure_named(member.string())) {
@@ -101,10 +108,11 @@ private:
         }
         const bool failed = !row_.message.empty();
         row_.status = failed ? failure_named(row_.message).value_or(Status::crash) : Status::ok;
-        return failed || time;
+        return failed || is_ranked;
     }
 
     RowSink& sink_;
+    Ranking ranking_;
     std::vector<std::string> key_order_;
     std::set<std::string, std::less<>> names_;
     ResultRow row_;
@@ -116,7 +124,8 @@ const JsonFormat kernel_tuner_format{
     "kernel_tuner",
     [](const JsonHeader& header) {
         return header["device_name"].exists() && header["kernel_name"].exists() &&
-               header["problem_size"].exists() && header["tune_params_keys"].exists();
+               header["problem_size"].exists() && header["tune_params_keys"].exists() &&
+               header["objective"].exists();
     },
     [](const JsonHeader& header, RowSink& sink) { return EntryReader(CacheReader(header, sink)); }};
 

@@ -1,6 +1,7 @@
 // The JSON output of the Kernel Tuning Toolkit.
 #include "tuner/exchange/detail/faults.hpp"
 #include "tuner/exchange/detail/json_format.hpp"
+#include "tuner/exchange/detail/ranking.hpp"
 
 #include <fmt/core.h>
 
@@ -36,8 +37,8 @@ public:
             throw BadFile("Metadata.TimeUnit must be Nanoseconds, Microseconds, Milliseconds or "
                           "Seconds for these to be read as KTT results");
         }
-        unit_ = *unit;
-        row_.unit = unit_.symbol;
+        ranking_ = choose_ranking(sink, "TotalDuration", unit);
+        ranking_.report(sink);
         row_.platform = trim(metadata["Device"].string());
         row_.backend = backend_named(metadata["ComputeApi"].string());
         written_at_ms_ = parse_timestamp(metadata["Timestamp"].string()).value_or(0);
@@ -54,13 +55,12 @@ public:
         row_.status = *status;
         row_.message = *status == Status::ok ? "" : kind;
         row_.measured_at_ms = parse_timestamp(entry["Timestamp"].string()).value_or(written_at_ms_);
-        // A failed result's duration is a placeholder.
-        const auto time = *status == Status::ok ? entry["TotalDuration"].number() : 0.0;
-        if (!time) {
-            sink_.leave_out(R"(there is no number in "TotalDuration")");
+        if (!ranking_.read(entry, row_) && *status == Status::ok) {
+            sink_.leave_out(ranking_.lack());
             return;
         }
-        row_.time_ns = *time * unit_.ns;
+        // A failed result's duration is a placeholder.
+        row_.time_ns = *status == Status::ok ? row_.time_ns : 0;
         sink_.add(row_);
     }
 
@@ -79,7 +79,7 @@ private:
     }
 
     RowSink& sink_;
-    TimeUnit unit_;
+    Ranking ranking_;
     std::int64_t written_at_ms_ = 0;
     ResultRow row_;
 };

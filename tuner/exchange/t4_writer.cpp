@@ -30,6 +30,12 @@ Json extension_of(const ResultRow& row) {
     if (!row.unit.empty()) {
         own["unit"] = row.unit;
     }
+    if (!row.objective.is_time()) {
+        Json& objective = own["objective"];
+        objective["name"] = row.objective.name;
+        objective["best"] = row.objective.higher_is_better ? "highest" : "lowest";
+        objective["value"] = row.objective_value;
+    }
     return own;
 }
 
@@ -49,11 +55,20 @@ Json result_of(const ResultRow& row) {
     }
     result["invalidity"] = t4_invalidities.at(static_cast<std::size_t>(row.status));
     result["correctness"] = ok ? 1 : 0;
-    Json& time = result["measurements"][0];
-    time["name"] = "time";
-    time["value"] = ok ? Json(row.time_ns / milliseconds.ns) : Json(failure_word(row.status));
-    time["unit"] = milliseconds.symbol;
-    result["objectives"][0] = "time";
+    Json& measurements = result["measurements"] = Json::array();
+    const auto add = [&](const std::string& name, double value, std::string_view unit) {
+        Json& measurement = measurements.emplace_back();
+        measurement["name"] = name;
+        measurement["value"] = ok ? Json(value) : Json(failure_word(row.status));
+        measurement["unit"] = unit;
+    };
+    if (!ok || row.time_ns > 0) {
+        add("time", row.time_ns / milliseconds.ns, milliseconds.symbol);
+    }
+    if (!row.objective.is_time()) {
+        add(row.objective.name, row.objective_value, "");
+    }
+    result["objectives"][0] = row.objective.is_time() ? "time" : row.objective.name;
     result[std::string(t4_extension)] = extension_of(row);
     return result;
 }

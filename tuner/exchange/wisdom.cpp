@@ -1,6 +1,7 @@
 // Kernel Launcher's wisdom files: a header line, then one record a line.
 #include "tuner/exchange/detail/faults.hpp"
 #include "tuner/exchange/detail/json_format.hpp"
+#include "tuner/exchange/detail/ranking.hpp"
 
 #include <fmt/core.h>
 
@@ -32,16 +33,14 @@ bool read_config(JsonValue config, const std::vector<std::string>& names, Settin
 } // namespace
 
 void read_wisdom(const JsonHeader& header, JsonStream& stream, RowSink& sink) {
-    const std::string_view objective = header["objective"].string();
     std::vector<std::string> names;
     for (const JsonValue name : header["tunable_parameters"]) {
         names.emplace_back(name.text());
     }
-    if (!objective.empty() && objective != "time") {
-        sink.warn(fmt::format(R"(the records were chosen for "{:.60}", not for time)", objective));
-    }
-    ResultRow row{.kernel = std::string(header["key"].string()),
-                  .unit = std::string(milliseconds.symbol)};
+    const Ranking ranking =
+        choose_ranking(sink, "time", milliseconds, {objective_names(header["objective"])});
+    ranking.report(sink);
+    ResultRow row{.kernel = std::string(header["key"].string())};
     std::string text;
     JsonTree tree;
     while (!stream.at_end()) {
@@ -56,15 +55,13 @@ void read_wisdom(const JsonHeader& header, JsonStream& stream, RowSink& sink) {
             continue;
         }
         const JsonValue record(tree);
-        const auto time = record["time"].number();
         if (!read_config(record["config"], names, row.settings)) {
             sink.leave_out(fmt::format(R"("config" is not a list of {} values)", names.size()));
-        } else if (!time) {
-            sink.leave_out(R"(there is no number in "time")");
+        } else if (!ranking.read(record, row)) {
+            sink.leave_out(ranking.lack());
         } else {
             row.platform = trim(record["environment"]["device_name"].string());
             row.problem = read_problem_size(record["problem_size"]);
-            row.time_ns = *time * milliseconds.ns;
             row.measured_at_ms = parse_timestamp(record["date"].string()).value_or(0);
             sink.add(row);
         }

@@ -1,6 +1,7 @@
 #include "tuner/scores/dates.hpp"
 
 #include "schema/text.hpp"
+#include "tuner/exchange/detail/times.hpp"
 
 #include <algorithm>
 
@@ -38,6 +39,11 @@ std::optional<Moment> read_date(std::string_view text, bool day_first) {
 } // namespace
 
 std::optional<std::strong_ordering> compare_dates(std::string_view a, std::string_view b) {
+    const auto exact_a = exchange::parse_timestamp(a);
+    const auto exact_b = exchange::parse_timestamp(b);
+    if (exact_a && exact_b) {
+        return *exact_a <=> *exact_b;
+    }
     std::optional<std::strong_ordering> order;
     for (const bool day_first : {true, false}) {
         const std::optional<Moment> first = read_date(a, day_first);

@@ -2,6 +2,7 @@
 
 #include "schema/errors.hpp"
 #include "schema/text.hpp"
+#include "tuner/exchange/spelling.hpp"
 #include "tuner/scores/dates.hpp"
 
 #include <fmt/core.h>
@@ -29,6 +30,14 @@ bool is_peak_row(const std::string& implementation) {
     return contains(names, csv_key(name_in_heading(implementation)));
 }
 
+/// A name may be a number, such as a size, which a spreadsheet writes in its own way.
+std::string label_key(const std::string& label) {
+    const auto [with_point, with_comma] = read_number(label);
+    const auto number = with_point ? with_point : with_comma;
+    const Value whole = whole_if_possible(number.value_or(0));
+    return number && std::holds_alternative<std::int64_t>(whole) ? to_text(whole) : name_key(label);
+}
+
 /// Gives every spelling of a name as its first.
 class Spellings {
 public:
@@ -39,7 +48,7 @@ public:
     };
 
     const std::string& use(const std::string& text, std::size_t line) {
-        Name& name = names_.try_emplace(lower_case(text), Name{text, line}).first->second;
+        Name& name = names_.try_emplace(label_key(text), Name{text, line}).first->second;
         ++name.uses;
         return name.text;
     }
@@ -108,6 +117,7 @@ private:
         std::size_t index;
         std::size_t line;
         std::string date;
+        std::vector<std::string> other_labels;
     };
 
     void note_lines(const Lines& lines, const std::string& what) {
@@ -119,7 +129,7 @@ private:
     }
 
     [[nodiscard]] std::string text(TableLayout::Column column) const {
-        std::string cell = column ? trim(csv_text(row_.cells[*column])) : "";
+        std::string cell = column ? plain_name(csv_text(row_.cells[*column])) : "";
         if (cell.size() > longest_name) {
             table_.refuse(row_, *column,
                           fmt::format("a name may have at most {} bytes", longest_name));
@@ -180,7 +190,8 @@ private:
         }
         std::erase(parts, "");
         const std::string problem = join(parts, " ");
-        const auto [found, is_new] = problems_.try_emplace(lower_case(problem), problems_.size());
+        std::ranges::transform(parts, parts.begin(), label_key);
+        const auto [found, is_new] = problems_.try_emplace(join(parts, " "), problems_.size());
         return is_new ? read_.problems.emplace_back(ProblemResults{problem})
                       : read_.problems[found->second];
     }
@@ -241,14 +252,26 @@ private:
     void add_result(ProblemResults& problem, TableResult result) {
         series_.emplace(problem.name, result.implementation);
         const std::string date = text(layout_.date);
+        std::vector<std::string> labels;
+        for (const std::size_t column : layout_.other_labels) {
+            labels.push_back(label_key(row_.cells[column]));
+        }
         const auto [found, is_new] = kept_.try_emplace(
             {problem.name, result.implementation, result.platform, result.settings_from},
-            Kept{problem.results.size(), row_.line, date});
+            Kept{problem.results.size(), row_.line, date, labels});
         if (is_new) {
             problem.results.push_back(std::move(result));
             return;
         }
         Kept& kept = found->second;
+        if (const auto other = std::ranges::mismatch(labels, kept.other_labels).in1;
+            other != labels.end()) {
+            table_.refuse(row_, layout_.other_labels[other - labels.begin()],
+                          fmt::format(R"(only this column tells the row from line {}; head it )"
+                                      R"("platform" or "problem", or remove it if both rows )"
+                                      "measure the same thing",
+                                      kept.line));
+        }
         std::optional<double>& earlier = problem.results[kept.index].value;
         const auto order =
             date == kept.date ? std::strong_ordering::equal : compare_dates(date, kept.date);
@@ -263,7 +286,7 @@ private:
         }
         if (std::is_gt(*order) || (std::is_eq(*order) && result.value > earlier)) {
             earlier = result.value;
-            kept = {kept.index, row_.line, date};
+            kept = {kept.index, row_.line, date, labels};
         }
     }
 

@@ -32,8 +32,8 @@ struct TableResults {
     std::vector<std::string> notes;
 };
 
-/// Reads the remaining rows. Names that differ only in letter case are one name. Of repeated
-/// results the latest counts, and the best where dates do not tell them apart.
+/// Reads the remaining rows. Names are one if `name_key` says so, or they are the same number. Of
+/// repeated results the latest counts, and the best where dates do not tell them apart.
 TableResults read_results(CsvTable& table, const TableLayout& layout, Better better);
 
 } // namespace crosstune

@@ -20,9 +20,11 @@ constexpr std::string_view implementation_headings =
     "implementation,impl,programming model,model,language,framework,variant,backend,back end,"
     "application,app,name";
 constexpr std::string_view problem_headings =
-    "problem,kernel,benchmark,application,app,name,problem size,size";
+    "problem,kernel,benchmark,application,app,name,problem size,size,input size,matrix size,"
+    "array size,dataset,workload";
 constexpr std::string_view platform_headings =
-    "platform,destination,device,arch,architecture,hardware,processor,machine,system";
+    "platform,destination,device,arch,architecture,hardware,processor,machine,system,"
+    "device name,gpu name";
 constexpr std::string_view class_headings = "class,device class,device type,platform type";
 constexpr std::string_view date_headings = "date,timestamp,measured at";
 constexpr std::string_view remark_headings = ",#,id,index,row,note,notes,comment,comments,remarks,"
@@ -155,6 +157,9 @@ TableLayout find_layout(const CsvTable& table, const std::string& measure) {
     }
     if (layout.platform && (layout.implementation || layout.settings_from)) {
         layout.values = {chosen ? *chosen : find_measure(table, others)};
+        std::ranges::copy_if(others, std::back_inserter(layout.other_labels), [&](std::size_t i) {
+            return is_among(headings[i], platform_headings) || is_among(headings[i], "gpu,cpu,n");
+        });
         layout.is_efficiency = is_efficiency_heading(headings[layout.values.front()]);
         layout.better = better_by_heading(headings[layout.values.front()]);
     } else if (chosen) {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "tuner/exchange/csv_table.hpp"
-#include "tuner/scores/measure.hpp"
+#include "tuner/exchange/measure.hpp"
 
 namespace crosstune {
 
@@ -20,6 +20,8 @@ struct TableLayout {
     /// Together these name the problem.
     std::vector<std::size_t> problem;
     std::vector<std::size_t> values;
+    /// Unused columns that may name a platform or a size too.
+    std::vector<std::size_t> other_labels;
     bool is_wide = false;
     /// The values are shares of a baseline already.
     bool is_efficiency = false;

@@ -2,6 +2,7 @@
 
 #include "schema/errors.hpp"
 #include "schema/text.hpp"
+#include "tuner/exchange/spelling.hpp"
 #include "tuner/scores/portability.hpp"
 #include "tuner/scores/scores.hpp"
 
@@ -15,7 +16,7 @@ constexpr const char* own_baseline = "the one that the table's efficiencies are 
 ScoreReport score_problem(const ProblemResults& problem, const std::string& baseline,
                           bool is_efficiency) {
     const std::vector<Performance> performances(problem.results.begin(), problem.results.end());
-    const std::string wanted = lower_case(baseline);
+    const std::string wanted = name_key(baseline);
     if (wanted.empty() && is_efficiency) {
         std::map<std::string, double> whole;
         for (const Performance& performance : performances) {
@@ -34,7 +35,7 @@ ScoreReport score_problem(const ProblemResults& problem, const std::string& base
         return score_against_values(performances, problem.peaks, "each platform's stated peak");
     }
     const auto named = std::ranges::find(performances, wanted, [](const Performance& performance) {
-        return lower_case(performance.implementation);
+        return name_key(performance.implementation);
     });
     return score_against_implementation(
         performances, named == performances.end() ? baseline : named->implementation);

@@ -2,6 +2,7 @@
 
 #include "tuner/exchange/detail/faults.hpp"
 #include "tuner/exchange/detail/limits.hpp"
+#include "tuner/exchange/spelling.hpp"
 
 #include <fmt/core.h>
 
@@ -37,7 +38,7 @@ void read_samples(JsonValue list, TimeUnit unit, std::vector<double>& samples_ns
 
 std::optional<Backend> backend_named(std::string_view name) {
     static const std::vector<std::string> names = names_of_values(Backend{});
-    const std::string wanted = lower_case(name);
+    const std::string wanted = name_key(name);
     for (std::size_t i = 0; i < names.size(); ++i) {
         if (names[i] == wanted) {
             return static_cast<Backend>(i);

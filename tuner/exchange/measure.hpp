@@ -3,11 +3,22 @@
 
 #include <cstdint>
 #include <optional>
+#include <string>
 #include <string_view>
+#include <vector>
 
 namespace crosstune {
 
 enum class Better : std::uint8_t { higher, lower };
+
+using Words = std::vector<std::string>;
+
+/// In lower case, with `per` for a slash. `TotalDuration` has two.
+Words words_of(std::string_view heading);
+
+/// `choices` has spaces between them.
+bool is_one_of(std::string_view word, std::string_view choices);
+bool has_any(const Words& words, std::string_view choices);
 
 /// From words and units such as `time`, `ms`, `GFLOPS` and `GB/s`.
 std::optional<Better> better_by_heading(std::string_view heading);
