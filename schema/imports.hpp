@@ -1,7 +1,9 @@
 #pragma once
 
+#include "schema/columns.hpp"
 #include "schema/value.hpp"
 
+#include <optional>
 #include <vector>
 
 namespace crosstune {
@@ -25,6 +27,10 @@ struct ImportedFile {
     std::int64_t known = 0;
     std::vector<ImportedSeries> series;
     std::vector<std::string> warnings;
+    /// What each column was taken for.
+    std::vector<ColumnUse> columns;
+    /// To withdraw it by. Nothing if it added no row.
+    std::optional<std::int64_t> id;
 };
 
 struct ImportReport {

@@ -51,6 +51,13 @@ struct WithdrawRequest {
     bool dry_run = false;
 };
 
+struct ImportWithdrawRequest {
+    /// Its id, or its file's name.
+    std::string import;
+    std::string reason;
+    bool dry_run = false;
+};
+
 struct ChangedBest {
     std::string kernel;
     std::string version;
@@ -72,10 +79,28 @@ struct Withdrawal {
     std::int64_t measurements = 0;
     /// Given only as it is made or undone.
     std::vector<ChangedBest> changed_bests;
+    /// In place of a node: the import that was withdrawn, and its file.
+    std::optional<std::int64_t> import;
+    std::optional<std::string> file;
+};
+
+/// One file that added results.
+struct ImportEntry {
+    std::int64_t id = 0;
+    std::string file;
+    std::vector<std::string> kernels;
+    std::vector<std::string> platforms;
+    /// Also those that an earlier file had.
+    std::int64_t measurements = 0;
+    /// These two are not known of an import that an earlier release made.
+    std::optional<std::string> imported_at;
+    std::string imported_by;
 };
 
 struct WithdrawalsReport {
     std::vector<Withdrawal> withdrawals;
+    /// Those that are not withdrawn.
+    std::vector<ImportEntry> imports;
 };
 
 } // namespace crosstune

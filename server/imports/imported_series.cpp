@@ -3,85 +3,84 @@
 #include "schema/wire.hpp"
 
 #include <algorithm>
+#include <set>
 
 namespace crosstune {
 namespace {
 
 /// How many near-ties a best is shown with. The cells go by all of them.
 constexpr std::size_t listed_near_ties = 32;
-/// Fewer give no 95% interval.
-constexpr std::size_t least_samples = 6;
 
-void refresh_best(Connection& db, std::int64_t series) {
-    db.run("DELETE FROM imported_bests WHERE series = ?", series);
-    db.run("DELETE FROM imported_ties WHERE series = ?", series);
+void refresh_best(Connection& db, const Series& series) {
+    db.run("DELETE FROM imported_bests WHERE series = ?", series.id);
+    db.run("DELETE FROM imported_ties WHERE series = ?", series.id);
+    const ImportedPoints points(db, series);
     std::vector<Settings> ranked;
-    double best_ns = 0;
-    Rows rows = db.query("SELECT id, time_ns FROM measurements WHERE series = ? AND status = 'ok' "
-                         "ORDER BY time_ns, id",
-                         series);
-    while (rows.next() && (ranked.empty() || best_ns / rows.real(1) >= near_tie_efficiency)) {
-        Rows latest =
-            db.query("SELECT m.settings, m.status = 'ok' FROM measurements own JOIN measurements m "
-                     "USING (series, settings) WHERE own.id = ? ORDER BY m.measured_ms DESC, m.id "
-                     "DESC LIMIT 1",
-                     rows.integer(0));
-        if (!latest.next() || latest.integer(1) == 0 ||
-            db.run("INSERT OR IGNORE INTO imported_ties VALUES (?, ?)", series, latest.text(0)) ==
-                0) {
+    ImportedPoint best;
+    std::set<std::string> failed;
+    // With its ids sorted, the table is read in its own order and not all over in that of settings.
+    Rows rows = db.query("SELECT id, iif(?2, time_ns, iif(?3, 1.0 / json_extract(metrics, "
+                         "'$.objective'), json_extract(metrics, '$.objective'))) AS cost FROM "
+                         "(SELECT id FROM measurements WHERE series = ?1 ORDER BY +id LIMIT -1) "
+                         "CROSS JOIN measurements USING (id) WHERE status = 'ok' ORDER BY cost, id",
+                         series.id, std::int64_t{points.objective().is_time() ? 1 : 0},
+                         std::int64_t{points.objective().higher_is_better ? 1 : 0});
+    while (rows.next() && (ranked.empty() || best.cost / rows.real(1) >= near_tie_efficiency)) {
+        Rows own = db.query("SELECT settings, EXISTS (SELECT 1 FROM imported_ties WHERE series = "
+                            "m.series AND settings = m.settings) FROM measurements m WHERE id = ?",
+                            rows.integer(0));
+        own.next();
+        const std::string settings = own.text(0);
+        if (own.integer(1) != 0 || failed.contains(settings)) {
             continue;
         }
-        best_ns = ranked.empty() ? rows.real(1) : best_ns;
+        const ImportedPoint point = *points.find(settings, false);
+        if (point.status != Status::ok) {
+            failed.insert(settings);
+            continue;
+        }
+        db.run("INSERT INTO imported_ties VALUES (?, ?)", series.id, settings);
+        best = ranked.empty() ? point : best;
         if (ranked.size() <= listed_near_ties) {
-            ranked.push_back(decode<Settings>(latest.text(0)));
+            ranked.push_back(decode<Settings>(settings));
         }
     }
     if (!ranked.empty()) {
-        db.run("INSERT INTO imported_bests VALUES (?, ?, ?)", series, encode(ranked), best_ns);
+        db.run("INSERT INTO imported_bests VALUES (?, ?, ?)", series.id, encode(ranked),
+               best.time_ns);
     }
-}
-
-std::optional<ImportedPoint> find_point(Connection& db, std::int64_t series,
-                                        const std::string& encoded_settings, bool with_spread) {
-    std::optional<ImportedPoint> point;
-    Rows rows =
-        db.query("SELECT status, time_ns, samples_ns, message, measured_ms FROM measurements "
-                 "WHERE series = ? AND settings = ? ORDER BY measured_ms DESC, id DESC",
-                 series, encoded_settings);
-    while (rows.next()) {
-        const auto status = parse_enum<Status>(rows.text(0));
-        if (status != Status::ok && !point) {
-            return ImportedPoint{.status = status, .message = rows.text(3)};
-        }
-        if (status == Status::ok && (!point || rows.real(1) < point->time_ns)) {
-            point = ImportedPoint{.time_ns = rows.real(1), .measured_at_ms = rows.integer(4)};
-            if (const std::vector<double> samples = unpack_samples(with_spread ? rows.text(2) : "");
-                samples.size() >= least_samples) {
-                const Interval interval = median_interval(samples);
-                const double middle = median(samples);
-                point->spread = Interval{interval.low / middle, interval.high / middle};
-            }
-        }
-    }
-    return point;
 }
 
 struct Side {
     std::int64_t series;
-    ImportedBest best;
+    ImportedPoints points;
+    Settings best;
+    ImportedPoint at_best;
+    /// A value for each parameter that any of its rows has.
+    Settings parameters;
 };
 
+std::vector<Side> sides_of(Connection& db, std::int64_t kernel, const Problem& problem) {
+    std::vector<Side> sides;
+    for (const Series& series : series_of(db, kernel, problem)) {
+        if (const auto best = imported_best(db, series.id)) {
+            const ImportedPoints points(db, series);
+            sides.push_back({series.id, points, best->settings,
+                             *points.find(encode(best->settings)),
+                             imported_parameters(db, series.id, best->settings)});
+        }
+    }
+    return sides;
+}
+
 void store_cell(Connection& db, const Side& source, const Side& destination) {
-    const auto find = [&](const Settings& settings) {
-        return imported_point(db, destination.series,
-                              encode(restricted_to(settings, destination.best.settings)));
-    };
+    const ImportedPoint& own = destination.at_best;
     const auto efficiency_of = [&](const ImportedPoint& point) {
-        return point.status == Status::ok ? destination.best.time_ns / point.time_ns : 0;
+        return point.status == Status::ok ? own.cost / point.cost : 0;
     };
-    const auto point = find(source.best.settings);
-    const auto own = find(destination.best.settings);
-    if (!point || !own) {
+    const Settings moved = restricted_to(source.best, destination.parameters);
+    const auto point = destination.points.find(encode(moved));
+    if (!point) {
         db.run("INSERT INTO imported_cells (source, destination) VALUES (?, ?)", source.series,
                destination.series);
         return;
@@ -90,19 +89,21 @@ void store_cell(Connection& db, const Side& source, const Side& destination) {
     // The two were timed apart, so each end takes the worst of both intervals.
     std::optional<double> low;
     std::optional<double> high;
-    if (restricted_to(source.best.settings, destination.best.settings) ==
-        destination.best.settings) {
+    if (moved == destination.best) {
         low = high = 1;
-    } else if (point->spread && own->spread) {
-        low = efficiency * own->spread->low / point->spread->high;
-        high = efficiency * own->spread->high / point->spread->low;
+    } else if (point->spread && own.spread && destination.points.objective().is_time()) {
+        low = efficiency * own.spread->low / point->spread->high;
+        high = efficiency * own.spread->high / point->spread->low;
     }
     Interval range{efficiency, efficiency};
-    const bool same_names = keys_of(source.best.settings) == keys_of(destination.best.settings);
+    const bool same_names = keys_of(source.parameters) == keys_of(destination.parameters);
     for (Rows ties = db.query("SELECT settings FROM imported_ties WHERE series = ?", source.series);
          ties.next();) {
-        if (const auto found = same_names ? find_point(db, destination.series, ties.text(0), false)
-                                          : find(decode<Settings>(ties.text(0)))) {
+        const std::string tie =
+            same_names
+                ? ties.text(0)
+                : encode(restricted_to(decode<Settings>(ties.text(0)), destination.parameters));
+        if (const auto found = destination.points.find(tie, false)) {
             range = {std::min(range.low, efficiency_of(*found)),
                      std::max(range.high, efficiency_of(*found))};
         }
@@ -124,9 +125,10 @@ std::vector<std::string> names_lacking(const Settings& settings, const Settings&
     return names;
 }
 
-void read_cell(const Rows& row, const Settings& from, const Settings& own, Cell& cell) {
-    cell.settings = restricted_to(from, own);
-    cell.dropped = names_lacking(from, own);
+void read_cell(const Rows& row, const Settings& from, const Settings& own,
+               const Settings& parameters, Cell& cell) {
+    cell.settings = restricted_to(from, parameters);
+    cell.dropped = names_lacking(from, parameters);
     cell.reason = row.optional_text(6);
     if (row.is_null(1)) {
         if (const auto lacking = names_lacking(own, from); !lacking.empty()) {
@@ -150,39 +152,57 @@ Settings restricted_to(Settings settings, const Settings& like) {
     return settings;
 }
 
-std::optional<ImportedPoint> imported_point(Connection& db, std::int64_t series,
-                                            const std::string& encoded_settings) {
-    return find_point(db, series, encoded_settings, true);
-}
-
 std::optional<ImportedBest> imported_best(Connection& db, std::int64_t series) {
     Rows row = db.query("SELECT settings, time_ns FROM imported_bests WHERE series = ?", series);
     if (!row.next()) {
         return std::nullopt;
     }
     const auto ranked = decode<std::vector<Settings>>(row.text(0));
-    return ImportedBest{ranked.front(), row.real(1), {ranked.begin() + 1, ranked.end()}};
+    return ImportedBest{ranked.front(),
+                        row.real(1) > 0 ? std::optional(row.real(1)) : std::nullopt,
+                        {ranked.begin() + 1, ranked.end()}};
 }
 
-void refresh_imported(Connection& db, const Series& changed) {
-    count_visited(db, changed.id);
-    refresh_best(db, changed.id);
-    db.run("DELETE FROM imported_cells WHERE source IN (SELECT id FROM series WHERE kernel = ?2 "
-           "AND problem = ?3) AND ?1 IN (source, destination)",
-           changed.id, changed.kernel, to_text(changed.problem));
-    const auto best = imported_best(db, changed.id);
-    for (const Series& other : series_of(db, changed.kernel, changed.problem)) {
-        const auto other_best = imported_best(db, other.id);
-        if (other.id != changed.id && best && other_best) {
-            store_cell(db, {changed.id, *best}, {other.id, *other_best});
-            store_cell(db, {other.id, *other_best}, {changed.id, *best});
+void refresh_imported(Connection& db, const std::vector<std::int64_t>& changed) {
+    std::map<std::pair<std::int64_t, Problem>, std::set<std::int64_t>> by_matrix;
+    for (const std::int64_t id : changed) {
+        const Series series = load_series(db, id);
+        count_visited(db, id);
+        refresh_best(db, series);
+        db.run("DELETE FROM imported_cells WHERE source = ?1 OR destination = ?1", id);
+        by_matrix[{series.kernel, series.problem}].insert(id);
+    }
+    for (const auto& [matrix, ids] : by_matrix) {
+        const std::vector<Side> sides = sides_of(db, matrix.first, matrix.second);
+        for (const Side& source : sides) {
+            for (const Side& destination : sides) {
+                if (&source != &destination &&
+                    (ids.contains(source.series) || ids.contains(destination.series))) {
+                    store_cell(db, source, destination);
+                }
+            }
         }
     }
+}
+
+void complete_imported(Connection& db, std::int64_t kernel) {
+    std::vector<std::int64_t> unlisted;
+    for (Rows rows = db.query("SELECT id FROM series s WHERE kernel = ? AND NOT EXISTS (SELECT 1 "
+                              "FROM imported_values WHERE series = s.id)",
+                              kernel);
+         rows.next();) {
+        unlisted.push_back(rows.integer(0));
+    }
+    for (const std::int64_t series : unlisted) {
+        list_values(db, series);
+    }
+    refresh_imported(db, unlisted);
 }
 
 MatrixReport imported_matrix(Connection& db, const std::vector<Series>& series) {
     MatrixReport matrix;
     std::vector<std::int64_t> ids;
+    std::vector<Settings> parameters;
     for (const Series& one : series) {
         Rows best = db.query(
             "SELECT json_extract(settings, '$[0]'), time_ns FROM imported_bests WHERE series = ?",
@@ -194,7 +214,10 @@ MatrixReport imported_matrix(Connection& db, const std::vector<Series>& series) 
         ids.push_back(one.id);
         matrix.platforms.push_back(one.platform.name);
         matrix.bests[one.platform.name] = decode<Settings>(best.text(0));
-        matrix.best_time_ns[one.platform.name] = best.real(1);
+        parameters.push_back(imported_parameters(db, one.id, matrix.bests[one.platform.name]));
+        if (best.real(1) > 0) {
+            matrix.best_time_ns[one.platform.name] = best.real(1);
+        }
     }
     matrix.cells.reserve(ids.size() * ids.size());
     for (std::size_t from = 0; from < ids.size(); ++from) {
@@ -206,7 +229,8 @@ MatrixReport imported_matrix(Connection& db, const std::vector<Series>& series) 
             if (row.next()) {
                 Cell& cell = matrix.cells.emplace_back(
                     Cell{.source = matrix.platforms[from], .destination = matrix.platforms[to]});
-                read_cell(row, matrix.bests[cell.source], matrix.bests[cell.destination], cell);
+                read_cell(row, matrix.bests[cell.source], matrix.bests[cell.destination],
+                          parameters[to], cell);
             }
         }
     }

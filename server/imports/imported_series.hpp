@@ -1,35 +1,27 @@
-// What follows from imported measurements. They have no rounds: settings stand at their lowest
-// time, unless their latest measurement failed.
+// The bests and the matrix that follow from imported measurements, kept up to date by each change.
 #pragma once
 
 #include "schema/reports.hpp"
-#include "server/store/measurements.hpp"
+#include "server/imports/imported_points.hpp"
+#include "server/imports/imported_values.hpp"
 
 namespace crosstune {
 
-struct ImportedPoint {
-    Status status = Status::ok;
-    double time_ns = 0;
-    /// The samples' interval for the median, as factors of that median.
-    std::optional<Interval> spread;
-    std::string message;
-    std::int64_t measured_at_ms = 0;
-};
-
-std::optional<ImportedPoint> imported_point(Connection& db, std::int64_t series,
-                                            const std::string& encoded_settings);
-
 struct ImportedBest {
     Settings settings;
-    double time_ns = 0;
+    /// Nothing if the results have another objective and no time.
+    std::optional<double> time_ns;
     /// Closest first.
     std::vector<Settings> near_ties;
 };
 
 std::optional<ImportedBest> imported_best(Connection& db, std::int64_t series);
 
-/// Works out the series' best, and its row and column of the matrix, anew.
-void refresh_imported(Connection& db, const Series& changed);
+/// Works out the bests of these series, and their rows and columns of the matrices, anew.
+void refresh_imported(Connection& db, const std::vector<std::int64_t>& changed);
+
+/// Lists the values of the kernel's series where that has not been done, and refreshes those.
+void complete_imported(Connection& db, std::int64_t kernel);
 
 /// For series of one kernel and problem. Fills the platforms, the bests and the cells.
 MatrixReport imported_matrix(Connection& db, const std::vector<Series>& series);

@@ -1,6 +1,7 @@
 #include "server/imports/merge.hpp"
 
 #include "schema/wire.hpp"
+#include "server/imports/merge_imported.hpp"
 #include "server/imports/runs.hpp"
 #include "server/ownership.hpp"
 #include "server/queries/records.hpp"
@@ -62,8 +63,7 @@ public:
             "ON m.series = s.id WHERE s.kernel = k.id) GROUP BY k.id ORDER BY 5 DESC");
         while (rows.next()) {
             if (rows.is_null(3)) {
-                leave_out(rows.text(1), rows.text(2), "import the files that it came from");
-                continue;
+                continue; // It is for `merge_imported`.
             }
             const Package package = package_in(foreign_, rows.text(3));
             check_kernel(who_, package.kernel.name);
@@ -276,13 +276,18 @@ ImportedFile merge_database(Connection& db, const Moment& moment, Connection& fo
     Merge merge(db, moment, foreign, who);
     merge.report.file = name;
     merge.report.format = "crosstune";
+    const std::int64_t last_before = last_measurement_id(db);
     try {
         merge.add_kernels();
         merge.end_carried_jobs();
         merge.follow_rounds();
         merge.fail_cross_applications();
+        IdRanges ids = merge_imported(db, foreign, merge.report, moment.now_ms);
+        ids.add(last_before + 1, last_measurement_id(db));
+        log_import(db, merge.report, ids, who.name, moment.now_ms);
     } catch (const InputError& error) {
-        throw InputError(name + ": " + error.what());
+        const std::string message = error.what();
+        throw InputError(message.starts_with(name + ": ") ? message : name + ": " + message);
     } catch (const NotFound& error) {
         throw InputError(name + ": " + error.what());
     }

@@ -8,8 +8,8 @@
 namespace crosstune {
 
 /// Adds what another database has measured, as if its agents had sent it here: rounds are judged
-/// anew, jobs that were carried there end, and cross-application is queued. What is stored already
-/// is skipped. Throws InputError, and Forbidden.
+/// anew, jobs that were carried there end, and cross-application is queued. What it imported from
+/// files comes too. What is stored already is skipped. Throws InputError, and Forbidden.
 ImportedFile merge_database(Connection& db, const Moment& moment, Connection& foreign,
                             const std::string& name, const Bearer& who);
 

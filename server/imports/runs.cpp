@@ -1,5 +1,6 @@
 #include "server/imports/runs.hpp"
 
+#include "schema/hash.hpp"
 #include "schema/wire.hpp"
 #include "server/store/platforms.hpp"
 #include "tuner/kernel/instance.hpp"
@@ -45,6 +46,15 @@ Measurement measurement_in(const Rows& row) {
     return entry;
 }
 
+/// It is stored, so it must never change.
+std::int64_t digest_of(const std::string& settings, std::string_view samples,
+                       std::int64_t measured_ms) {
+    constexpr int hexadecimal = 16;
+    return std::stoll(
+        FieldHash().add(settings).add(samples).add(std::to_string(measured_ms)).hex(15), nullptr,
+        hexadecimal);
+}
+
 } // namespace
 
 std::string database_identity(Connection& db) {
@@ -72,20 +82,35 @@ void for_each_run(Connection& db, std::int64_t series, const std::string& except
     }
 }
 
+void note_pruned(Connection& db, std::int64_t measurement) {
+    Rows row =
+        db.query("SELECT series, settings, samples_ns, measured_ms FROM measurements WHERE id = ?",
+                 measurement);
+    row.next();
+    db.run("INSERT OR IGNORE INTO pruned_measurements VALUES (?, ?)", row.integer(0),
+           digest_of(row.text(1), row.text(2), row.integer(3)));
+}
+
 void drop_stored(Connection& db, std::int64_t series, CarriedRun& run) {
     const auto is_stored = [&](const Measurement& entry) {
         return db.integer(
                    "SELECT 1 FROM (SELECT measured_ms, status, samples_ns, round FROM "
                    "measurements WHERE series = ?1 AND settings = ?2 UNION ALL SELECT "
                    "measured_ms, status, samples_ns, round FROM withdrawn_measurements WHERE "
-                   "withdrawal IN (SELECT id FROM withdrawals) AND series = ?1 AND settings "
-                   "= ?2) WHERE measured_ms = ?3 AND status = ?4 AND samples_ns = ?5 AND "
+                   "series = ?1 AND settings = ?2) WHERE measured_ms = ?3 AND status = ?4 AND "
+                   "samples_ns = ?5 AND "
                    "(round IS NOT NULL) = ?6",
                    series, encode(entry.settings), entry.measured_at_ms, to_text(entry.status),
                    pack_samples(entry.samples_ns), std::int64_t{run.round ? 1 : 0}) != 0;
     };
     if (!run.round) {
-        std::erase_if(run.measurements, is_stored);
+        std::erase_if(run.measurements, [&](const Measurement& entry) {
+            return is_stored(entry) ||
+                   db.integer(
+                       "SELECT 1 FROM pruned_measurements WHERE series = ? AND digest = ?", series,
+                       digest_of(encode(entry.settings), pack_samples(entry.samples_ns).bytes,
+                                 entry.measured_at_ms)) != 0;
+        });
     } else if (std::ranges::any_of(run.measurements, is_stored)) {
         run.measurements.clear();
     }

@@ -16,8 +16,11 @@ std::string database_identity(Connection& db);
 void for_each_run(Connection& db, std::int64_t series, const std::string& except_origin,
                   const std::function<void(CarriedRun)>& visit);
 
-/// Drops what the series holds already or has had withdrawn: the same settings and samples
-/// from the same millisecond. A round is kept or dropped whole.
+/// Call it before a measurement is pruned, so that `drop_stored` still knows it.
+void note_pruned(Connection& db, std::int64_t measurement);
+
+/// Drops what the series holds already, or has had withdrawn or pruned: the same settings and
+/// samples from the same millisecond. A round is kept or dropped whole.
 void drop_stored(Connection& db, std::int64_t series, CarriedRun& run);
 
 /// The platform as it is stored here, which is added if it is new. Throws InputError.

@@ -22,10 +22,10 @@ struct Column {
 
 void add_imported(Connection& db, const Subject& subject, const Column& column,
                   std::size_t position, EfficiencyTable& table) {
+    const double best = ImportedPoints(db, *column.series).find(encode(column.best.settings))->cost;
     for (const MeasuredPoint& point : load_points(db, subject, *column.series)) {
         const bool ok = point.status == Status::ok;
-        table.set(position, point.settings,
-                  {ok ? column.best.time_ns.value_or(0) / point.time_ns : 0});
+        table.set(position, point.settings, {ok ? best / point.cost() : 0});
     }
 }
 
@@ -52,7 +52,8 @@ void add_swept(Connection& db, const Subject& subject, const Column& column, std
 }
 
 /// Nothing where imported settings mean the same on every platform.
-EfficiencyTable::Carry carry_for(const Subject& subject, const std::vector<Column>& columns) {
+EfficiencyTable::Carry carry_for(Connection& db, const Subject& subject,
+                                 const std::vector<Column>& columns) {
     if (!subject.stored.is_imported()) {
         return [&subject, columns](std::size_t platform, const Settings& settings) {
             const Platform& destination = columns[platform].series->platform;
@@ -62,14 +63,18 @@ EfficiencyTable::Carry carry_for(const Subject& subject, const std::vector<Colum
             return in_space(kernel, subject.problem, there) ? std::optional(there) : std::nullopt;
         };
     }
-    const auto differs = [&](const Column& column) {
-        return keys_of(column.best.settings) != keys_of(columns.front().best.settings);
+    std::vector<Settings> parameters;
+    for (const Column& column : columns) {
+        parameters.push_back(imported_parameters(db, column.series->id, column.best.settings));
+    }
+    const auto differs = [&](const Settings& own) {
+        return keys_of(own) != keys_of(parameters.front());
     };
-    if (std::ranges::none_of(columns, differs)) {
+    if (std::ranges::none_of(parameters, differs)) {
         return {};
     }
-    return [columns](std::size_t platform, const Settings& settings) {
-        return restricted_to(settings, columns[platform].best.settings);
+    return [parameters](std::size_t platform, const Settings& settings) {
+        return restricted_to(settings, parameters[platform]);
     };
 }
 
@@ -102,7 +107,7 @@ EfficiencyTable efficiency_table_of(Connection& db, const Subject& subject) {
     if (columns.empty()) {
         refuse_without_best(subject, "any platform");
     }
-    EfficiencyTable table(carry_for(subject, columns));
+    EfficiencyTable table(carry_for(db, subject, columns));
     for (const Column& column : columns) {
         const std::size_t position = table.add_platform(column.best.platform, column.best.settings);
         if (subject.stored.is_imported()) {

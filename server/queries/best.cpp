@@ -77,7 +77,8 @@ std::optional<BestReport> best_of(Connection& db, const StoredKernel& stored,
         return best;
     }
     const auto best = imported_best(db, series.id);
-    const auto point = best ? imported_point(db, series.id, encode(best->settings)) : std::nullopt;
+    const auto point =
+        best ? ImportedPoints(db, series).find(encode(best->settings)) : std::nullopt;
     if (!best || !point) {
         return std::nullopt;
     }
@@ -88,7 +89,7 @@ std::optional<BestReport> best_of(Connection& db, const StoredKernel& stored,
     report.near_ties = best->near_ties;
     if (point->spread) {
         report.time_interval_ns =
-            Interval{best->time_ns * point->spread->low, best->time_ns * point->spread->high};
+            Interval{point->time_ns * point->spread->low, point->time_ns * point->spread->high};
     }
     if (point->measured_at_ms != 0) {
         report.measured_at = timestamp_text(point->measured_at_ms);

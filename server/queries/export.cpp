@@ -1,6 +1,9 @@
 #include "server/queries/export.hpp"
 
 #include "schema/wire.hpp"
+#include "server/imports/imported_series.hpp"
+#include "server/imports/stored_results.hpp"
+#include "server/queries/best.hpp"
 #include "server/queries/matrix.hpp"
 #include "tuner/exchange/csv_table.hpp"
 #include "tuner/exchange/exchange.hpp"
@@ -12,18 +15,41 @@
 namespace crosstune {
 namespace {
 
-/// Each platform's settings are an "application", and the figure of merit is a time in
-/// milliseconds.
-std::string p3_table(const MatrixReport& matrix) {
+/// A time in milliseconds, or the cost by another objective; nothing if there is no best.
+std::optional<double> best_figure(Connection& db, const Subject& subject, const Series& series) {
+    const auto best = best_of(db, subject.stored, series);
+    if (!best) {
+        return std::nullopt;
+    }
+    const std::string settings = encode(best->settings);
+    if (subject.stored.is_imported()) {
+        const ImportedPoints points(db, series);
+        return points.find(settings, false)->cost / (points.objective().is_time() ? 1e6 : 1);
+    }
+    double figure = best->time_ns.value_or(0) / 1e6;
+    if (subject.stored.kernel.objective.kind != Objective::Kind::time) {
+        for_each_result(db, subject.stored, series, [&](const ResultRow& row) {
+            figure =
+                row.settings == best->settings && row.objective_value > 0 ? row.cost() : figure;
+        });
+    }
+    return figure;
+}
+
+/// Each platform's settings are an "application", and a lower figure of merit is better.
+std::string p3_table(Connection& db, const Subject& subject) {
+    const MatrixReport matrix = matrix_of(db, subject);
+    std::map<std::string, double> figures;
+    for (const Series& series : subject.series) {
+        figures[series.platform.name] = best_figure(db, subject, series).value_or(0);
+    }
     std::string text = "problem,platform,application,fom\n";
     const auto add = [&](const std::string& source, const std::string& destination,
                          double efficiency) {
         text += fmt::format(
             "{},{},{},{}\n", csv_cell(trim(matrix.kernel + " " + to_text(matrix.problem))),
             csv_cell(destination), csv_cell("tuned on " + source),
-            efficiency > 0
-                ? fmt::format("{}", matrix.best_time_ns.at(destination) / efficiency / 1e6)
-                : "");
+            efficiency > 0 ? fmt::format("{}", figures.at(destination) / efficiency) : "");
     };
     for (const std::string& platform : matrix.platforms) {
         add(platform, platform, 1);
@@ -61,34 +87,15 @@ std::string export_results(Connection& db, const Subject& subject, const std::st
                        " has no results for this problem and these platforms");
     }
     if (format == "p3") {
-        return p3_table(matrix_of(db, subject));
+        return p3_table(db, subject);
     }
     std::string text;
     const auto writer =
         make_result_writer(parse_enum<ExportFormat>(format), parameter_names(db, subject),
                            [&text](std::string_view part) { text += part; });
     for (const Series& series : subject.series) {
-        ResultRow row{.kernel = subject.stored.kernel.name,
-                      .platform = series.platform.name,
-                      .problem = series.problem};
-        if (series.platform.backend != Backend::unknown) {
-            row.backend = series.platform.backend;
-        }
-        Rows rows =
-            db.query("SELECT settings, status, time_ns, samples_ns, message, measured_ms, "
-                     "coalesce(json_extract(c.description, '$.unit'), 'ns') FROM measurements m "
-                     "JOIN contexts c ON c.id = m.context WHERE series = ? ORDER BY m.id",
-                     series.id);
-        while (rows.next()) {
-            row.settings = decode<Settings>(rows.text(0));
-            row.status = parse_enum<Status>(rows.text(1));
-            row.time_ns = rows.real(2);
-            row.samples_ns = unpack_samples(rows.text(3));
-            row.message = rows.text(4);
-            row.measured_at_ms = rows.integer(5);
-            row.unit = rows.text(6);
-            writer->add(row);
-        }
+        for_each_result(db, subject.stored, series,
+                        [&writer](const ResultRow& row) { writer->add(row); });
     }
     writer->finish();
     return text;

@@ -1,5 +1,6 @@
 #include "server/queries/points.hpp"
 
+#include "server/imports/imported_points.hpp"
 #include "tuner/explain/importance.hpp"
 
 #include <algorithm>
@@ -10,30 +11,26 @@
 namespace crosstune {
 namespace {
 
-void merge(MeasuredPoint& point, const MeasuredPoint& later, bool imported) {
-    if (later.status == Status::ok) {
-        const bool replaces = point.time_ns == 0 || (imported ? later.time_ns < point.time_ns
-                                                              : point.status != Status::ok);
-        point.time_ns = replaces ? later.time_ns : point.time_ns;
+void merge(MeasuredPoint& point, const MeasuredPoint& later) {
+    if (later.status == Status::ok && (point.time_ns == 0 || point.status != Status::ok)) {
+        point.time_ns = later.time_ns;
     }
-    if (!imported || later.latest_ms >= point.latest_ms) {
-        point.status = later.status;
-        point.latest = later.latest;
-        point.latest_ms = later.latest_ms;
-    }
+    point.status = later.status;
+    point.latest = later.latest;
+    point.latest_ms = later.latest_ms;
 }
 
 PlatformExplanation explain_platform(const std::string& name,
                                      const std::vector<MeasuredPoint>& points) {
     double fastest_ns = std::numeric_limits<double>::max();
     for (const MeasuredPoint& point : points) {
-        fastest_ns = point.status == Status::ok ? std::min(fastest_ns, point.time_ns) : fastest_ns;
+        fastest_ns = point.status == Status::ok ? std::min(fastest_ns, point.cost()) : fastest_ns;
     }
     std::vector<std::string_view> settings;
     std::vector<double> efficiency;
     for (const MeasuredPoint& point : points) {
         settings.push_back(point.settings);
-        efficiency.push_back(point.status == Status::ok ? fastest_ns / point.time_ns : 0);
+        efficiency.push_back(point.status == Status::ok ? fastest_ns / point.cost() : 0);
     }
     PlatformExplanation answer = explain_points(make_point_table(settings, std::move(efficiency)));
     answer.platform = name;
@@ -44,6 +41,9 @@ PlatformExplanation explain_platform(const std::string& name,
 
 std::vector<MeasuredPoint> load_points(Connection& db, const Subject& subject,
                                        const Series& series) {
+    if (subject.stored.is_imported()) {
+        return ImportedPoints(db, series).all();
+    }
     std::vector<MeasuredPoint> points;
     // The keys look into `points`, which must therefore never move.
     points.reserve(db.integer("SELECT count(*) FROM measurements WHERE series = ?", series.id));
@@ -58,7 +58,7 @@ std::vector<MeasuredPoint> load_points(Connection& db, const Subject& subject,
             rows.text(0), rows.integer(1) != 0 ? Status::ok : parse_enum<Status>(rows.text(2)),
             rows.real(3), rows.integer(4), rows.integer(5)});
         if (const auto [first, is_new] = by_settings.emplace(row.settings, &row); !is_new) {
-            merge(*first->second, row, subject.stored.is_imported());
+            merge(*first->second, row);
             points.pop_back();
         }
     }

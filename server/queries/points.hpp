@@ -7,7 +7,7 @@
 namespace crosstune {
 
 /// Some settings, with their latest status. The time is the first that a sweep measured, so that
-/// finalists are not judged by other samples than the rest, or the lowest that a file states.
+/// finalists are not judged by other samples than the rest, or that of a file's best row.
 struct MeasuredPoint {
     /// As stored.
     std::string settings;
@@ -16,6 +16,11 @@ struct MeasuredPoint {
     /// The measurement that gave the status.
     std::int64_t latest = 0;
     std::int64_t latest_ms = 0;
+    /// Of imported results that have another objective than time. Their time may then be 0.
+    double other_cost = 0;
+
+    /// Lower is better.
+    [[nodiscard]] double cost() const { return other_cost > 0 ? other_cost : time_ns; }
 };
 
 /// In the order in which they were first measured.

@@ -1,5 +1,6 @@
 #include "server/queries/records.hpp"
 
+#include "server/imports/imported_series.hpp"
 #include "server/queries/best.hpp"
 
 #include <algorithm>
@@ -9,13 +10,21 @@ namespace crosstune {
 std::vector<Attempt> attempts_at(Connection& db, const std::string& application,
                                  const Problem& problem, const std::string& device) {
     std::vector<Attempt> attempts;
-    Rows rows = db.query(
-        "SELECT s.id FROM kernels k JOIN series s ON s.kernel = k.id WHERE k.application = ? "
-        "AND s.problem = ? ORDER BY k.name, s.id",
-        application, to_text(problem));
+    Rows rows = db.query("SELECT s.id, k.name, k.version FROM kernels k JOIN series s ON s.kernel "
+                         "= k.id WHERE k.application = ? "
+                         "AND s.problem = ? ORDER BY k.name, s.id",
+                         application, to_text(problem));
     while (rows.next()) {
         const Series series = load_series(db, rows.integer(0));
         if (!device.empty() && device_name(series.platform) != device) {
+            continue;
+        }
+        // Loading an imported kernel reads all its problems, which may be thousands.
+        if (rows.text(2) == imported_version) {
+            if (const auto best = imported_best(db, series.id); best && best->time_ns) {
+                attempts.push_back(
+                    {series.kernel, rows.text(1), rows.text(2), series.platform, *best->time_ns});
+            }
             continue;
         }
         const auto best = best_of(db, latest_of_version(db, series.kernel), series);

@@ -24,7 +24,7 @@ Ranking rank(const std::vector<MeasuredPoint>& points) {
     Ranking ranked;
     std::ranges::transform(points, std::back_inserter(ranked), [](auto& point) { return &point; });
     std::ranges::sort(ranked, {}, [](const MeasuredPoint* point) {
-        return std::tuple(point->status, point->status == Status::ok ? point->time_ns : 0, point);
+        return std::tuple(point->status, point->status == Status::ok ? point->cost() : 0, point);
     });
     return ranked;
 }
@@ -36,7 +36,7 @@ void add_distribution(const Ranking& ranked, PlatformSummary& summary) {
     for (const MeasuredPoint* point : ranked) {
         ++counts[point->status];
         if (point->status == Status::ok) {
-            const double share = ranked.front()->time_ns / point->time_ns;
+            const double share = ranked.front()->cost() / point->cost();
             ++summary.histogram[std::min(static_cast<std::size_t>(share * bins), bins - 1)];
             times_ns.push_back(point->time_ns);
         }
@@ -44,6 +44,7 @@ void add_distribution(const Ranking& ranked, PlatformSummary& summary) {
     for (const auto& [status, count] : counts) {
         summary.counts[to_text(status)] = count;
     }
+    std::erase(times_ns, 0);
     if (!times_ns.empty()) {
         summary.median_time_ns = median(std::move(times_ns));
     }
@@ -54,7 +55,7 @@ std::vector<Improvement> improvements_in(const std::vector<MeasuredPoint>& point
     std::int64_t evaluation = 0;
     for (const MeasuredPoint& point : points) {
         ++evaluation;
-        if (point.status == Status::ok &&
+        if (point.status == Status::ok && point.time_ns > 0 &&
             (improvements.empty() || point.time_ns < improvements.back().time_ns)) {
             improvements.push_back({evaluation, point.time_ns});
         }
@@ -182,7 +183,7 @@ SummaryReport summarise(Connection& db, const Subject& subject) {
         for (const MeasuredPoint* point : sample_of(ranked, sample_size)) {
             sampled.back().push_back(decode<Settings>(point->settings));
             summary.sample.push_back({.status = point->status,
-                                      .time_ns = point->status == Status::ok
+                                      .time_ns = point->status == Status::ok && point->time_ns > 0
                                                      ? std::optional(point->time_ns)
                                                      : std::nullopt});
         }

@@ -1,5 +1,6 @@
 #include "schema/file.hpp"
 #include "schema/wire.hpp"
+#include "server/imports/aliases.hpp"
 #include "server/imports/foreign_database.hpp"
 #include "server/imports/import.hpp"
 #include "server/imports/merge.hpp"
@@ -7,6 +8,7 @@
 #include "server/queries/export.hpp"
 #include "server/routes/look_up.hpp"
 #include "server/store/audit.hpp"
+#include "tuner/exchange/column_choices.hpp"
 
 #include <fmt/core.h>
 
@@ -41,9 +43,10 @@ bool brings_database(const Call& call) {
 
 Response merge_file(Call& call, const ImportOptions& options) {
     if (!(options.kernel + options.platform + options.application + options.device_class).empty() ||
-        !options.problem.empty()) {
-        throw InputError(options.file + ": a database is merged as it is, with no --kernel, "
-                                        "--platform, --problem, --application or --class");
+        !options.problem.empty() || !options.columns.empty()) {
+        throw InputError(options.file +
+                         ": a database is merged as it is, with no --kernel, "
+                         "--platform, --problem, --application, --class or --column");
     }
     if (!call.body_file.empty() && std::filesystem::file_size(call.body_file) > max_bundle_bytes) {
         throw InputError(fmt::format("{}: a database to merge has at most {}", options.file,
@@ -60,13 +63,23 @@ Response merge_file(Call& call, const ImportOptions& options) {
 }
 
 Response import_file(Call& call) {
+    // A misspelt key would have the file read as if nothing had been said of it.
+    const std::vector<std::string> keys{"file",  "kernel",  "platform", "application",
+                                        "class", "problem", "column"};
+    for (const auto& [key, value] : call.query) {
+        if (!contains(keys, key)) {
+            throw InputError(
+                fmt::format(R"(unknown key "{}" ({}))", key, suggest(key, keys, "keys")));
+        }
+    }
     const std::string name = call.optional("file");
     const ImportOptions options{.file = name.empty() ? "upload" : name,
                                 .kernel = call.optional("kernel"),
                                 .platform = call.optional("platform"),
                                 .application = call.optional("application"),
                                 .device_class = call.optional("class"),
-                                .problem = parse_problem(call.optional("problem"))};
+                                .problem = parse_problem(call.optional("problem")),
+                                .columns = parse_column_choices(call.optional("column"))};
     if (brings_database(call)) {
         return merge_file(call, options);
     }
@@ -84,7 +97,9 @@ Response import_file(Call& call) {
         return file.gcount();
     };
     return {.body = encode(call.write([&](Connection& db) {
-                return accounted(db, call, import_results(db, source, options, call.moment.now_ms));
+                return accounted(
+                    db, call,
+                    import_results(db, source, options, call.who.name, call.moment.now_ms));
             }))};
 }
 
@@ -110,12 +125,23 @@ Response alias(Call& call) {
     return {.status = 204};
 }
 
+Response undo_alias(Call& call) {
+    check_unlimited(call.who);
+    const std::string name = call.required("alias");
+    call.database.write([&](Connection& db) {
+        remove_alias(db, name, call.moment.now_ms);
+        record_action(db, call.who, call.moment.now_ms, "undid the alias " + name);
+    });
+    return {.status = 204};
+}
+
 } // namespace
 
 std::vector<Route> exchange_routes() {
     return {{"POST", "/v1/imports", Access::submitter, import_file},
             {"GET", "/v1/export", Access::reader, export_kernel},
-            {"POST", "/v1/aliases", Access::submitter, alias}};
+            {"POST", "/v1/aliases", Access::submitter, alias},
+            {"DELETE", "/v1/aliases", Access::submitter, undo_alias}};
 }
 
 } // namespace crosstune

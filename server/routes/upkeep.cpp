@@ -7,6 +7,7 @@
 #include "server/upkeep/integrity.hpp"
 #include "server/upkeep/prune.hpp"
 #include "server/upkeep/withdraw.hpp"
+#include "server/upkeep/withdraw_import.hpp"
 
 namespace crosstune {
 namespace {
@@ -30,6 +31,14 @@ Response make_withdrawal(Call& call) {
                                     call.moment.now_ms))};
 }
 
+Response make_import_withdrawal(Call& call) {
+    const auto request = decode<ImportWithdrawRequest>(call.body);
+    call.jobs_changed = true;
+    return {.body = encode(call.write([&](Connection& db) {
+                return withdraw_import(db, request, call.who, call.moment.now_ms);
+            }))};
+}
+
 Response withdrawals(Call& call) { return {.body = encode(call.read(list_withdrawals))}; }
 
 Response undo(Call& call) {
@@ -51,6 +60,7 @@ std::vector<Route> upkeep_routes() {
             {"GET", "/v1/integrity", Access::admin, integrity},
             {"POST", "/v1/prunings", Access::admin, make_pruning},
             {"POST", "/v1/withdrawals", Access::admin, make_withdrawal},
+            {"POST", "/v1/import-withdrawals", Access::submitter, make_import_withdrawal},
             {"GET", "/v1/withdrawals", Access::reader, withdrawals},
             {"DELETE", "/v1/withdrawals/{id}", Access::admin, undo}};
 }

@@ -48,7 +48,7 @@ std::vector<History> load_histories(Connection& db, const Series& series) {
         "iif(s.kernel = own.kernel, '', ' (' || substr(k.version, 1, 8) || ')') FROM series own "
         "JOIN kernels k ON k.name = (SELECT name FROM kernels WHERE id = own.kernel) JOIN series s "
         "ON s.kernel = k.id JOIN platforms p ON p.id = s.platform WHERE own.id = ? AND s.id <> "
-        "own.id AND EXISTS (SELECT 1 FROM measurements WHERE series = s.id AND status = 'ok') "
+        "own.id AND EXISTS (SELECT 1 FROM measurements WHERE series = s.id AND time_ns > 0) "
         "ORDER BY (s.kernel <> own.kernel) + (s.problem <> own.problem) + (s.platform <> "
         "own.platform), min(s.visited, 100) DESC, s.id DESC LIMIT ?",
         series.id, max_histories);

@@ -15,10 +15,10 @@ struct Version {
 /// The most recently submitted first.
 std::vector<Version> versions_of(Connection& db, const std::string& name) {
     std::vector<Version> versions;
-    Rows rows =
-        db.query("SELECT k.id, k.version FROM kernels k LEFT JOIN bundles b ON b.kernel = k.id "
-                 "WHERE k.name = ? GROUP BY k.id ORDER BY max(b.recency) DESC",
-                 name);
+    Rows rows = db.query(
+        "SELECT k.id, k.version FROM kernels k LEFT JOIN bundles b ON b.kernel = k.id "
+        "WHERE k.name = ? AND k.version <> 'withdrawn' GROUP BY k.id ORDER BY max(b.recency) DESC",
+        name);
     while (rows.next()) {
         versions.push_back({rows.integer(0), rows.text(1)});
     }
@@ -29,7 +29,9 @@ std::vector<Version> versions_of(Connection& db, const std::string& name) {
 
 std::vector<std::string> kernel_names(Connection& db) {
     std::vector<std::string> names;
-    for (Rows rows = db.query("SELECT DISTINCT name FROM kernels ORDER BY name"); rows.next();) {
+    for (Rows rows = db.query(
+             "SELECT DISTINCT name FROM kernels WHERE version <> 'withdrawn' ORDER BY name");
+         rows.next();) {
         names.push_back(rows.text(0));
     }
     return names;
@@ -44,7 +46,7 @@ std::string application_of(Connection& db, std::int64_t kernel) {
 std::vector<Problem> problems_of(Connection& db, std::int64_t kernel) {
     std::vector<Problem> problems;
     Rows rows = db.query("SELECT problem FROM series WHERE kernel = ? GROUP BY problem "
-                         "ORDER BY count(*) DESC, min(id)",
+                         "ORDER BY problem = '', count(*) DESC, min(id)",
                          kernel);
     while (rows.next()) {
         problems.push_back(parse_problem(rows.text(0)));

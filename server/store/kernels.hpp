@@ -29,7 +29,7 @@ std::int64_t store_imported_kernel(Connection& db, const std::string& name,
 
 std::vector<std::string> kernel_names(Connection& db);
 std::string application_of(Connection& db, std::int64_t kernel);
-/// The problem with most platforms first.
+/// The problem with most platforms first, and one with no sizes last.
 std::vector<Problem> problems_of(Connection& db, std::int64_t kernel);
 
 /// `NAME` or `NAME@HASH`, where the start of a hash is enough. A name alone means imported results

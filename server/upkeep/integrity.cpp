@@ -2,6 +2,7 @@
 
 #include "schema/hash.hpp"
 #include "schema/wire.hpp"
+#include "server/imports/imported_objective.hpp"
 #include "server/store/measurements.hpp"
 #include "server/store/tally.hpp"
 
@@ -42,12 +43,14 @@ void check_sources(Connection& db, Faults& faults) {
     }
 }
 
-/// Empty if there is none. Imported results state their time, and may have no samples.
+/// Empty if there is none. Imported results state their time or their objective, and may have no
+/// samples.
 std::string fault_of(const Rows& row) {
     try {
         decode<Settings>(row.text(1));
-        decode<Metrics>(row.text(5));
-        if (parse_enum<Status>(row.text(2)) != Status::ok) {
+        auto metrics = decode<Metrics>(row.text(5));
+        if (parse_enum<Status>(row.text(2)) != Status::ok ||
+            (row.integer(6) != 0 && row.is_null(3) && is_valid_time(metrics[objective_metric]))) {
             return "";
         }
     } catch (const InputError& error) {

@@ -1,5 +1,6 @@
 #include "server/upkeep/prune.hpp"
 
+#include "server/imports/runs.hpp"
 #include "server/store/audit.hpp"
 #include "server/store/kernels.hpp"
 #include "server/upkeep/instant.hpp"
@@ -45,6 +46,7 @@ void prune_series(Connection& db, std::int64_t series, std::int64_t before_ms, b
         return;
     }
     for (const std::int64_t id : ids) {
+        note_pruned(db, id);
         db.run("DELETE FROM measurements WHERE id = ?", id);
     }
     db.run("INSERT INTO changed_kernels SELECT kernel FROM series WHERE id = ?", series);

@@ -1,6 +1,8 @@
 #include "server/upkeep/withdraw.hpp"
 
 #include "schema/wire.hpp"
+#include "server/imports/import_log.hpp"
+#include "server/imports/inactive_rows.hpp"
 #include "server/queries/records.hpp"
 #include "server/scheduler/cross_application.hpp"
 #include "server/scheduler/rechecks.hpp"
@@ -24,6 +26,9 @@ struct Extent {
     std::optional<std::int64_t> platform;
     std::int64_t since_ms = std::numeric_limits<std::int64_t>::min();
     std::int64_t until_ms = std::numeric_limits<std::int64_t>::max();
+    /// In place of all that: the ids that a merge gave out.
+    std::optional<std::int64_t> first_id;
+    std::optional<std::int64_t> last_id;
 };
 
 /// What leaves one series.
@@ -58,9 +63,10 @@ Selection select_from(Connection& db, std::int64_t series, const Extent& extent)
     Ids touched;
     for (Rows rows = db.query(
              "SELECT m.id, m.round FROM measurements m JOIN contexts c ON c.id = m.context WHERE "
-             "m.series = ? AND json_extract(c.description, '$.node') = ? AND m.measured_ms "
-             "BETWEEN ? AND ?",
-             series, extent.node, extent.since_ms, extent.until_ms);
+             "m.series = ? AND coalesce(m.id BETWEEN ? AND ?, json_extract(c.description, "
+             "'$.node') = ? AND m.measured_ms BETWEEN ? AND ?)",
+             series, extent.first_id, extent.last_id, extent.node, extent.since_ms,
+             extent.until_ms);
          rows.next();) {
         rows.is_null(1) ? selection.measurements.push_back(rows.integer(0))
                         : touched.push_back(rows.integer(1));
@@ -129,6 +135,20 @@ void note_change(Connection& db, std::int64_t id, const std::optional<Settings>&
     }
 }
 
+/// Takes out what another withdrawal had taken of a merge that is withdrawn.
+void withdraw_again(Connection& db, std::int64_t series, const Withdrawal& merge,
+                    std::int64_t now_ms) {
+    const IdRanges ids = ids_of_import(db, *merge.import);
+    for (const auto& [first, last] : ids.runs()) {
+        if (db.integer(
+                "SELECT 1 FROM measurements NOT INDEXED WHERE id BETWEEN ? AND ? AND series = ?",
+                first, last, series) != 0) {
+            move_out(db, merge.id, series,
+                     select_from(db, series, {.first_id = first, .last_id = last}), now_ms);
+        }
+    }
+}
+
 Extent extent_of(Connection& db, const WithdrawRequest& request, std::int64_t now_ms) {
     Extent extent{.node = request.node};
     if (!request.since.empty()) {
@@ -189,7 +209,7 @@ Withdrawal withdraw(Database& database, const WithdrawRequest& request, const Be
                       .withdrawn_by = who.name};
     const auto work = [&](Connection& db) {
         if (!request.dry_run) {
-            report.id = db.integer("INSERT INTO withdrawals VALUES (NULL, ?, ?, ?, ?, ?, ?) "
+            report.id = db.integer("INSERT INTO withdrawals VALUES (NULL, ?, ?, ?, ?, ?, ?, NULL) "
                                    "RETURNING id",
                                    extent.node, extent.platform, since_ms, until_ms, request.reason,
                                    who.name);
@@ -216,16 +236,30 @@ Withdrawal withdraw(Database& database, const WithdrawRequest& request, const Be
 
 void withdraw_latecomers(Connection& db, std::int64_t series, const std::string& node,
                          std::int64_t now_ms) {
-    Rows rows = db.query("SELECT id, since_ms, until_ms FROM withdrawals WHERE node = ?1 AND "
-                         "(platform IS NULL OR platform = (SELECT platform FROM series WHERE id = "
-                         "?2))",
-                         node, series);
+    Rows rows = db.query(
+        "SELECT id, since_ms, until_ms FROM withdrawals WHERE node = ?1 AND import IS NULL AND "
+        "(platform IS NULL OR platform = (SELECT platform FROM series WHERE id = "
+        "?2))",
+        node, series);
     while (rows.next()) {
         Extent extent{.node = node, .until_ms = rows.integer(2)};
         extent.since_ms = rows.is_null(1) ? extent.since_ms : rows.integer(1);
         if (const Selection late = select_from(db, series, extent); !late.measurements.empty()) {
             move_out(db, rows.integer(0), series, late, now_ms);
         }
+    }
+}
+
+void withdraw_merged(Connection& db, std::int64_t first_id, std::int64_t last_id,
+                     Withdrawal& withdrawal, std::int64_t now_ms) {
+    for (const std::int64_t series : ids_of(db.query(
+             "SELECT DISTINCT series FROM measurements NOT INDEXED WHERE id BETWEEN ? AND ?",
+             first_id, last_id))) {
+        const Selection selection =
+            select_from(db, series, {.first_id = first_id, .last_id = last_id});
+        withdrawal.measurements += std::ssize(selection.measurements);
+        note_change(db, series, load_best(db, series), selection.best, withdrawal);
+        move_out(db, withdrawal.id, series, selection, now_ms);
     }
 }
 
@@ -255,11 +289,24 @@ Withdrawal undo_withdrawal(Connection& db, std::int64_t id, std::int64_t now_ms)
     db.run("UPDATE removals SET measurements = measurements - ?",
            db.run("DELETE FROM withdrawn_measurements WHERE withdrawal = ?", id));
     db.run("DELETE FROM withdrawn_rounds WHERE withdrawal = ?", id);
+    if (report.import) {
+        // Some may have gone with a later withdrawal, of another file that has them too.
+        const IdRanges ids = ids_of_import(db, *report.import);
+        for (const auto& [first, last] : ids.runs()) {
+            db.run("UPDATE inactive_measurements SET withdrawal = NULL WHERE id BETWEEN ? AND ?",
+                   first, last);
+        }
+        report.changed_bests = InactiveRows(db).finish(now_ms);
+    }
     db.run("DELETE FROM withdrawals WHERE id = ?", id);
     for (const auto& [series, was] : bests) {
         // Another withdrawal may cover some of the same rows.
         for (const Withdrawal& other : all) {
-            withdraw_latecomers(db, series, other.node, now_ms);
+            if (!other.import) {
+                withdraw_latecomers(db, series, other.node, now_ms);
+            } else if (other.id != id) {
+                withdraw_again(db, series, other, now_ms);
+            }
         }
         refresh(db, series, now_ms);
         note_change(db, series, was, load_best(db, series), report);
@@ -271,14 +318,25 @@ WithdrawalsReport list_withdrawals(Connection& db) {
     WithdrawalsReport report;
     Rows rows = db.query(
         "SELECT w.id, w.node, p.name, w.since_ms, w.until_ms, w.reason, w.withdrawn_by, (SELECT "
-        "count(*) FROM withdrawn_measurements WHERE withdrawal = w.id) FROM withdrawals w LEFT "
+        "count(*) FROM withdrawn_measurements WHERE withdrawal = w.id) + (SELECT count(*) FROM "
+        "inactive_measurements WHERE withdrawal = w.id), w.import, i.file FROM withdrawals w LEFT "
+        "JOIN imports i ON i.id = w.import LEFT "
         "JOIN platforms p ON p.id = w.platform ORDER BY w.id");
     while (rows.next()) {
         report.withdrawals.push_back(
-            {rows.integer(0), rows.text(1), rows.text(2),
+            {rows.integer(0),
+             rows.text(1),
+             rows.text(2),
              rows.is_null(3) ? std::nullopt : std::optional(timestamp_text(rows.integer(3))),
-             timestamp_text(rows.integer(4)), rows.text(5), rows.text(6), rows.integer(7)});
+             timestamp_text(rows.integer(4)),
+             rows.text(5),
+             rows.text(6),
+             rows.integer(7),
+             {},
+             rows.is_null(8) ? std::nullopt : std::optional(rows.integer(8)),
+             rows.optional_text(9)});
     }
+    report.imports = list_imports(db);
     return report;
 }
 

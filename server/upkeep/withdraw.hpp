@@ -16,7 +16,11 @@ Withdrawal withdraw(Database& database, const WithdrawRequest& request, const Be
 void withdraw_latecomers(Connection& db, std::int64_t series, const std::string& node,
                          std::int64_t now_ms);
 
-/// Puts every row back as it was. Throws NotFound.
+/// Adds the swept measurements with these ids, which a merge brought, to the withdrawal.
+void withdraw_merged(Connection& db, std::int64_t first_id, std::int64_t last_id,
+                     Withdrawal& withdrawal, std::int64_t now_ms);
+
+/// Puts every row back as it was, those of an import too. Throws NotFound, and Conflict.
 Withdrawal undo_withdrawal(Connection& db, std::int64_t id, std::int64_t now_ms);
 
 WithdrawalsReport list_withdrawals(Connection& db);

@@ -9,7 +9,7 @@ namespace {
 void add_widening(History& history, const ResultRow& result) {
     std::vector<std::string>& names = history.parameters;
     History::Row row{std::vector<Value>(names.size(), std::string()),
-                     result.status == Status::ok ? result.time_ns : 0};
+                     result.status == Status::ok ? result.cost() : 0};
     for (const auto& [name, value] : result.settings) {
         const std::size_t position = std::ranges::find(names, name) - names.begin();
         if (position == names.size()) {

@@ -1,5 +1,6 @@
 #include "clients/cli/connection.hpp"
 #include "clients/cli/terminal.hpp"
+#include "schema/errors.hpp"
 #include "schema/wire.hpp"
 
 namespace crosstune::cli {
@@ -7,15 +8,21 @@ namespace {
 
 struct AliasOptions {
     Query query;
+    bool undo = false;
     ConnectionOptions connection;
 };
 
 ExitCode run(const AliasOptions& options, const std::stop_token& stop) {
-    options.connection.connect(true)->call({"POST", make_target("/v1/aliases", options.query)},
-                                           stop);
-    print(options.connection.json
-              ? encode(options.query, 2)
-              : options.query.at("alias") + " now means " + options.query.at("platform"));
+    const std::string& alias = options.query.at("alias");
+    const std::string& platform = options.query.at("platform");
+    if (options.undo != platform.empty()) {
+        throw InputError("give an ALIAS with its PLATFORM, or else with --undo");
+    }
+    options.connection.connect(true)->call(
+        {options.undo ? "DELETE" : "POST", make_target("/v1/aliases", options.query)}, stop);
+    print(options.connection.json ? encode(options.query, 2)
+          : options.undo          ? alias + " is no longer an alias"
+                                  : alias + " now means " + platform);
     return ExitCode::done;
 }
 
@@ -23,12 +30,14 @@ ExitCode run(const AliasOptions& options, const std::stop_token& stop) {
 
 Subcommand alias_command() {
     const auto o = std::make_shared<AliasOptions>();
-    return {Topic::data, "alias", "Join two spellings of one platform",
-            o->connection.after(
-                {{"ALIAS", "", "The other spelling; what was imported under it moves over",
-                  &o->query["alias"], true},
-                 {"PLATFORM", "", "The name to keep", &o->query["platform"], true}}),
-            [o](const std::stop_token& stop) { return run(*o, stop); }};
+    return {
+        Topic::data, "alias", "Join two spellings of one platform",
+        o->connection.after(
+            {{"ALIAS", "", "The other spelling; what was imported under it moves over",
+              &o->query["alias"], true},
+             {"PLATFORM", "", "The name to keep", &o->query["platform"]},
+             {"--undo", "", "Make ALIAS a platform of its own again, with its results", &o->undo}}),
+        [o](const std::stop_token& stop) { return run(*o, stop); }};
 }
 
 } // namespace crosstune::cli

@@ -16,6 +16,7 @@ namespace {
 struct ImportOptions {
     std::vector<std::string> files;
     Query query;
+    std::vector<std::string> columns;
     ConnectionOptions connection;
 };
 
@@ -43,17 +44,48 @@ ImportedFile import_one(Transport& server, Query query, const std::string& file,
         {.method = "POST", .target = make_target("/v1/imports", query), .body_file = file}, stop));
 }
 
-void print_file(const ImportedFile& file) {
+std::string label_of(ColumnRole role) {
+    switch (role) {
+    case ColumnRole::time_ns:
+    case ColumnRole::time_us:
+    case ColumnRole::time_ms:
+    case ColumnRole::time_s: return "time, in " + to_text(role).substr(std::size("time"));
+    case ColumnRole::lowest:
+    case ColumnRole::highest: return "objective, best when " + to_text(role);
+    case ColumnRole::parameter: return "parameters";
+    case ColumnRole::ignore: return "left out";
+    default: return to_text(role);
+    }
+}
+
+void print_columns(const std::vector<ColumnUse>& columns) {
+    std::map<ColumnRole, std::vector<std::string>> by_role;
+    for (const ColumnUse& column : columns) {
+        by_role[column.role].push_back(column.name.empty() ? "(no heading)" : column.name);
+    }
+    for (const auto& [role, names] : by_role) {
+        print(fmt::format("  {}: {}", label_of(role), join(names)));
+    }
+}
+
+void print_file(const ImportedFile& file, const ConnectionOptions& connection) {
     print(fmt::format("{} ({}): {} imported{}", file.file, file.format, file.imported,
                       file.known > 0 ? fmt::format(", {} known already", file.known) : ""));
     for (const ImportedSeries& series : file.series) {
         print(fmt::format("  {} on {}", trim(series.kernel + " " + to_text(series.problem)),
                           series.platform));
     }
+    print_columns(file.columns);
+    if (file.id) {
+        print(fmt::format("  to undo it: crosstune withdraw --import {}{}", *file.id,
+                          connection.as_arguments()));
+    }
 }
 
 ExitCode run(const ImportOptions& options, const std::stop_token& stop) {
     const auto server = options.connection.connect(true);
+    Query query = options.query;
+    query["column"] = join(options.columns, ",");
     ImportReport report;
     for (const std::string& path : options.files) {
         if (stop.stop_requested()) {
@@ -61,11 +93,11 @@ ExitCode run(const ImportOptions& options, const std::stop_token& stop) {
         }
         try {
             const ImportedFile& file =
-                report.files.emplace_back(import_one(*server, options.query, path, stop));
+                report.files.emplace_back(import_one(*server, query, path, stop));
             report.imported += file.imported;
             std::ranges::for_each(file.warnings, note);
             if (!options.connection.json) {
-                print_file(file);
+                print_file(file, options.connection);
             }
         } catch (const InputError& error) {
             note(fmt::format("{} (nothing of this file was imported)",
@@ -92,6 +124,10 @@ Subcommand import_command() {
              {"--platform", "NAME", "In place of the file's name for the device",
               &o->query["platform"]},
              {"--problem", "n=1,m=2", "In place of the file's sizes", &o->query["problem"]},
+             {"--column", "HEADING=ROLE",
+              "What a column holds: time_ns, time_us, time_ms, time_s, lowest or highest (the "
+              "objective), parameter, size, kernel, platform, status or ignore",
+              &o->columns},
              {"--application", "NAME", "What the kernel implements (default: its own name)",
               &o->query["application"]},
              {"--class", "cpu|gpu", "The device's class", &o->query["class"]}}),

@@ -1,0 +1,128 @@
+#include "server/imports/imported_names.hpp"
+
+#include "server/store/kernels.hpp"
+#include "server/store/platforms.hpp"
+#include "tuner/exchange/csv_table.hpp"
+#include "tuner/exchange/spelling.hpp"
+
+#include <algorithm>
+
+namespace crosstune {
+namespace {
+
+Problem problem_key(const Problem& problem) {
+    Problem key;
+    for (const auto& [name, size] : problem) {
+        // Sizes such as `N` and `n` in one problem are two.
+        if (!key.emplace(name_key(name), size).second) {
+            return problem;
+        }
+    }
+    for (const char* axis : {"z", "y"}) {
+        if (key.contains("x") && key.contains(axis) && key[axis] == 1 &&
+            key.rbegin()->first == axis) {
+            key.erase(axis);
+        }
+    }
+    return key;
+}
+
+} // namespace
+
+std::string storable_name(const std::string& name, char reserved) {
+    return plain_name(join(split(name, reserved), " "));
+}
+
+std::string kernel_spelt(Connection& db, const std::string& name, bool is_typed) {
+    if (db.integer("SELECT 1 FROM kernels WHERE name = ? AND version = ?", name,
+                   imported_version) != 0) {
+        return name;
+    }
+    std::string found;
+    for (Rows rows =
+             db.query("SELECT name FROM kernels WHERE version = ? ORDER BY id", imported_version);
+         found.empty() && rows.next();) {
+        const std::string stored = rows.text(0);
+        found = (is_typed ? plain_name(stored) == name : name_key(stored) == name_key(name))
+                    ? stored
+                    : "";
+    }
+    if (found.empty()) {
+        return name;
+    }
+    // Nobody can type a name with an invisible character in it.
+    const std::string plain = plain_name(found);
+    db.run("UPDATE OR IGNORE kernels SET name = ?2, application = iif(application = name, ?2, "
+           "application) WHERE name = ?1 AND version = ?3",
+           found, plain, imported_version);
+    return plain;
+}
+
+std::int64_t open_imported_kernel(Connection& db, const std::string& name,
+                                  const std::string& application) {
+    db.run("UPDATE OR IGNORE kernels SET version = ?2, application = name WHERE name = ?1 AND "
+           "version = 'withdrawn'",
+           name, imported_version);
+    return store_imported_kernel(db, name, application);
+}
+
+void close_imported_kernel(Connection& db, std::int64_t kernel) {
+    db.run("UPDATE OR REPLACE kernels SET version = 'withdrawn', application = '' WHERE id = ?",
+           kernel);
+    db.run("INSERT INTO changed_kernels VALUES (?)", kernel);
+}
+
+PlatformSpellings::PlatformSpellings(Connection& db) : db_(db) {
+    for (Rows rows = db.query("SELECT name FROM platforms ORDER BY id"); rows.next();) {
+        names_.emplace(name_key(rows.text(0)), earlier_.emplace_back(rows.text(0)));
+    }
+    for (Rows rows = db.query("SELECT alias FROM platform_aliases ORDER BY alias"); rows.next();) {
+        names_.emplace(name_key(rows.text(0)), rows.text(0));
+    }
+}
+
+std::string PlatformSpellings::spelt(const std::string& name) {
+    if (platform_id(db_, name) != 0) {
+        return name;
+    }
+    const std::string& stored = names_.emplace(name_key(name), name).first->second;
+    // Nobody can type a name with an invisible character in it.
+    if (const std::string plain = plain_name(stored); plain != stored) {
+        db_.run("INSERT OR IGNORE INTO platform_aliases (alias, platform) VALUES (?, ?)", plain,
+                platform_id(db_, stored));
+    }
+    return stored;
+}
+
+std::vector<std::string> PlatformSpellings::similar_to(const std::string& name) const {
+    const std::string key = csv_key(name);
+    std::vector<std::string> similar;
+    std::ranges::copy_if(earlier_, std::back_inserter(similar), [&](const std::string& other) {
+        return key.size() > 2 && csv_key(other).find(key) != std::string::npos;
+    });
+    return similar;
+}
+
+ProblemSpellings::ProblemSpellings(Connection& db, std::int64_t kernel) {
+    for (const Problem& problem : problems_of(db, kernel)) {
+        problems_.emplace(problem_key(problem), problem);
+        for (const auto& [name, size] : problem) {
+            names_.emplace(name_key(name), name);
+        }
+    }
+}
+
+Problem ProblemSpellings::spelt(const Problem& problem) {
+    Problem named;
+    for (const auto& [name, size] : problem) {
+        named.emplace(names_.emplace(name_key(name), plain_name(name)).first->second, size);
+    }
+    return problems_.emplace(problem_key(problem), named.size() == problem.size() ? named : problem)
+        .first->second;
+}
+
+bool ProblemSpellings::has_sizes() const {
+    return !problems_.empty() && !problems_.rbegin()->first.empty();
+}
+
+} // namespace crosstune

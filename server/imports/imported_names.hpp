@@ -1,0 +1,56 @@
+// Finds the kernel, problem and platform that a file means, however it spells them.
+#pragma once
+
+#include "schema/platform.hpp"
+#include "schema/value.hpp"
+#include "server/store/sqlite.hpp"
+
+namespace crosstune {
+
+/// `@` would read as a version, and a comma as a list of platforms.
+std::string storable_name(const std::string& name, char reserved);
+
+/// The stored name of the imported kernel that is spelt so, or else `name`. Letter case counts if
+/// `is_typed`, since the user will ask for it by that name.
+std::string kernel_spelt(Connection& db, const std::string& name, bool is_typed);
+
+/// As `store_imported_kernel`, also for one whose results have all been withdrawn.
+std::int64_t open_imported_kernel(Connection& db, const std::string& name,
+                                  const std::string& application);
+
+/// Takes it off every list. Its row stays for its revision, by which kept answers are dropped.
+void close_imported_kernel(Connection& db, std::int64_t kernel);
+
+/// The names and aliases of platforms, by `name_key`.
+class PlatformSpellings {
+public:
+    explicit PlatformSpellings(Connection& db);
+
+    /// The stored name or alias that is spelt so; else `name`, which counts as stored from now on.
+    std::string spelt(const std::string& name);
+
+    /// Other platforms that a new one may be.
+    [[nodiscard]] std::vector<std::string> similar_to(const std::string& name) const;
+
+private:
+    Connection& db_;
+    std::map<std::string, std::string> names_;
+    std::vector<std::string> earlier_;
+};
+
+/// A kernel's problems. `N=8` is `n=8`, and `x=8,y=1` is `x=8`.
+class ProblemSpellings {
+public:
+    ProblemSpellings(Connection& db, std::int64_t kernel);
+
+    /// The stored problem that is spelt so; else `problem`, which counts as stored from now on.
+    Problem spelt(const Problem& problem);
+
+    [[nodiscard]] bool has_sizes() const;
+
+private:
+    std::map<Problem, Problem> problems_;
+    std::map<std::string, std::string> names_;
+};
+
+} // namespace crosstune

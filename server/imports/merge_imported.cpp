@@ -1,0 +1,69 @@
+#include "server/imports/merge_imported.hpp"
+
+#include "server/imports/import.hpp"
+#include "server/imports/imported_objective.hpp"
+#include "server/imports/stored_results.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace crosstune {
+namespace {
+
+void check_row(const ResultRow& row) {
+    const bool has_figures =
+        row.status != Status::ok ||
+        (is_valid_time(row.cost()) && (row.time_ns == 0 || is_valid_time(row.time_ns)));
+    if (!has_figures || !std::ranges::all_of(row.samples_ns, is_valid_time)) {
+        throw InputError(
+            fmt::format("the imported result of {} for {} has a figure that is not above 0",
+                        to_text(row.settings), row.kernel));
+    }
+}
+
+/// A merge takes no option that could settle it, and must not fail for what the nodes measured.
+bool is_ranked_otherwise(Connection& db, Connection& foreign, const StoredKernel& theirs) {
+    const auto there = imported_objective(foreign, theirs.id);
+    const auto here =
+        imported_objective(db, db.integer("SELECT id FROM kernels WHERE name = ? AND version = ?",
+                                          theirs.kernel.name, imported_version));
+    return there && here && !is_same_objective(*there, *here);
+}
+
+} // namespace
+
+IdRanges merge_imported(Connection& db, Connection& foreign, ImportedFile& report,
+                        std::int64_t now_ms) {
+    IdRanges ids;
+    Rows kernels = foreign.query("SELECT id, iif(application = name, '', application) FROM kernels "
+                                 "WHERE version = ? ORDER BY id",
+                                 imported_version);
+    while (kernels.next()) {
+        const StoredKernel theirs = latest_of_version(foreign, kernels.integer(0));
+        if (is_ranked_otherwise(db, foreign, theirs)) {
+            report.warnings.push_back(fmt::format(
+                "{}@{} is left out, since it has another objective here; export it there, and "
+                "import that with its own --kernel NAME",
+                theirs.kernel.name, imported_version));
+            continue;
+        }
+        Importer importer(db, {.file = report.file, .application = kernels.text(1)});
+        for (Rows rows =
+                 foreign.query("SELECT id FROM series WHERE kernel = ? ORDER BY id", theirs.id);
+             rows.next();) {
+            for_each_result(foreign, theirs, load_series(foreign, rows.integer(0)),
+                            [&importer](const ResultRow& row) {
+                                check_row(row);
+                                importer.add(row);
+                            });
+        }
+        const IdRanges own = importer.finish(report, now_ms);
+        for (const auto& [first, last] : own.runs()) {
+            ids.add(first, last);
+        }
+    }
+    return ids;
+}
+
+} // namespace crosstune

@@ -1,0 +1,63 @@
+#include "server/imports/stored_results.hpp"
+
+#include "schema/wire.hpp"
+#include "server/imports/imported_objective.hpp"
+#include "tuner/objective.hpp"
+
+namespace crosstune {
+namespace {
+
+ResultObjective objective_of(Connection& db, const StoredKernel& stored) {
+    if (stored.is_imported()) {
+        return imported_objective(db, stored.id).value_or(ResultObjective{});
+    }
+    const Objective& objective = stored.kernel.objective;
+    return objective.kind == Objective::Kind::time
+               ? ResultObjective{}
+               : ResultObjective{objective.name, objective.higher_is_better};
+}
+
+} // namespace
+
+void for_each_result(Connection& db, const StoredKernel& stored, const Series& series,
+                     const std::function<void(const ResultRow&)>& visit) {
+    ResultRow row{.kernel = stored.kernel.name,
+                  .platform = series.platform.name,
+                  .problem = series.problem,
+                  .objective = objective_of(db, stored)};
+    if (series.platform.backend != Backend::unknown) {
+        row.backend = series.platform.backend;
+    }
+    const Costs costs =
+        stored.is_imported()
+            ? Costs()
+            : Costs(kernel_on(stored.kernel, series.platform.backend), series.problem);
+    Rows rows =
+        db.query("SELECT settings, status, time_ns, samples_ns, message, measured_ms, "
+                 "coalesce(json_extract(c.description, '$.unit'), 'ns'), metrics FROM measurements "
+                 "m JOIN contexts c ON c.id = m.context WHERE series = ? ORDER BY m.id",
+                 series.id);
+    while (rows.next()) {
+        row.settings = decode<Settings>(rows.text(0));
+        row.status = parse_enum<Status>(rows.text(1));
+        row.time_ns = rows.real(2);
+        row.samples_ns = unpack_samples(rows.text(3));
+        row.message = rows.text(4);
+        row.measured_at_ms = rows.integer(5);
+        row.unit = rows.text(6);
+        row.objective_value = 0;
+        if (row.status == Status::ok && !row.objective.is_time()) {
+            auto metrics = decode<Metrics>(rows.text(7));
+            row.objective_value = stored.is_imported()
+                                      ? metrics[objective_metric]
+                                      : costs
+                                            .value_of({.settings = row.settings,
+                                                       .samples_ns = row.samples_ns,
+                                                       .metrics = metrics})
+                                            .value_or(0);
+        }
+        visit(row);
+    }
+}
+
+} // namespace crosstune

@@ -1,0 +1,77 @@
+#include "server/upkeep/withdraw_import.hpp"
+
+#include "schema/measurement.hpp"
+#include "schema/refusals.hpp"
+#include "server/imports/import_log.hpp"
+#include "server/imports/inactive_rows.hpp"
+#include "server/ownership.hpp"
+#include "server/store/audit.hpp"
+#include "server/upkeep/withdraw.hpp"
+
+#include <fmt/core.h>
+
+namespace crosstune {
+namespace {
+
+void check_owner(const ImportEntry& import, const Bearer& who) {
+    if (!who.is_admin && import.imported_by != who.name) {
+        throw Forbidden(fmt::format("import {} is not yours; an admin can withdraw it", import.id));
+    }
+    for (const std::string& kernel : import.kernels) {
+        check_kernel(who, kernel);
+    }
+}
+
+void take_out(Connection& db, const IdRanges& ids, Withdrawal& report, std::int64_t now_ms) {
+    InactiveRows inactive(db);
+    for (const auto& [first, last] : ids.runs()) {
+        db.run("UPDATE inactive_measurements SET withdrawal = ? WHERE id BETWEEN ? AND ? AND "
+               "withdrawal IS NULL",
+               report.id, first, last);
+        std::vector<std::int64_t> imported;
+        for (Rows rows = db.query("SELECT m.id FROM measurements m CROSS JOIN series s ON s.id = "
+                                  "m.series CROSS JOIN kernels k ON k.id = s.kernel WHERE m.id "
+                                  "BETWEEN ? AND ? AND k.version = ?",
+                                  first, last, imported_version);
+             rows.next();) {
+            imported.push_back(rows.integer(0));
+        }
+        for (const std::int64_t id : imported) {
+            inactive.take_out(id, report.id);
+        }
+        report.measurements += std::ssize(imported);
+        withdraw_merged(db, first, last, report, now_ms);
+    }
+    for (ChangedBest& best : inactive.finish(now_ms)) {
+        report.changed_bests.push_back(std::move(best));
+    }
+}
+
+} // namespace
+
+Withdrawal withdraw_import(Connection& db, const ImportWithdrawRequest& request, const Bearer& who,
+                           std::int64_t now_ms) {
+    const ImportEntry import = find_import(db, request.import);
+    check_owner(import, who);
+    Withdrawal report{.until = timestamp_text(now_ms),
+                      .reason = request.reason,
+                      .withdrawn_by = who.name,
+                      .import = import.id,
+                      .file = import.file};
+    db.run("SAVEPOINT trial");
+    report.id = db.integer("INSERT INTO withdrawals (node, until_ms, reason, withdrawn_by, import) "
+                           "VALUES ('', ?, ?, ?, ?) RETURNING id",
+                           now_ms, request.reason, who.name, import.id);
+    record_action(
+        db, who, now_ms,
+        fmt::format("made withdrawal {} of import {} ({})", report.id, import.id, import.file));
+    take_out(db, ids_only_of_import(db, import.id), report, now_ms);
+    if (request.dry_run) {
+        db.run("ROLLBACK TO trial");
+        report.id = 0;
+    }
+    db.run("RELEASE trial");
+    return report;
+}
+
+} // namespace crosstune

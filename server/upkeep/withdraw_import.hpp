@@ -1,0 +1,15 @@
+// Undoes an import or a merge. Nothing is lost: undoing the withdrawal puts every row back.
+#pragma once
+
+#include "schema/upkeep.hpp"
+#include "server/bearer.hpp"
+#include "server/store/sqlite.hpp"
+
+namespace crosstune {
+
+/// Rows that another import holds too stay. Throws NotFound, InputError, and Forbidden unless the
+/// import is the bearer's own or the bearer is an admin.
+Withdrawal withdraw_import(Connection& db, const ImportWithdrawRequest& request, const Bearer& who,
+                           std::int64_t now_ms);
+
+} // namespace crosstune
