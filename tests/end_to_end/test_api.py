@@ -99,6 +99,8 @@ class Document(ProductTest):
         self.assertTrue(withdrawal["changed_bests"])
         api.call("GET", "/v1/withdrawals")
         api.call("DELETE", f"/v1/withdrawals/{withdrawal['id']}")
+        api.call("POST", "/v1/import-withdrawals", {"import": "1", "dry_run": True})
+        api.call("DELETE", "/v1/aliases?alias=first")
 
     def carry(self, api):
         api.call("POST", "/v1/sweeps", {"kernel": HOSTILE, "node_kinds": ["island"]})

@@ -56,7 +56,7 @@ std::string audience_of(const std::string& route) {
         {"token", "POST /v1/misses"},
         {"submit", "POST /v1/aliases,POST /v1/imports,POST /v1/profiles,POST /v1/rounds,"
                    "POST /v1/sweeps,POST /v1/sweeps/{id}/cancel,POST /v1/node-kinds/{id},"
-                   "GET /v1/job-file"},
+                   "GET /v1/job-file,DELETE /v1/aliases,POST /v1/import-withdrawals"},
         {"agent", "POST /v1/agents,DELETE /v1/agents/{id},POST /v1/agents/{id}/heartbeat,"
                   "POST /v1/agents/{id}/lease,POST /v1/batches,GET /v1/bundles/{id}"}};
     for (const auto& [audience, routes] : audiences) {
