@@ -4,9 +4,11 @@ import itertools
 import json
 import os
 import random
+import resource
 import subprocess
 import tempfile
 import time
+from collections.abc import Callable
 from pathlib import Path
 from statistics import median
 
@@ -20,6 +22,7 @@ IMPORT_COLUMNS = [
     "Over parsing with no tree",
     "Peak memory (MB)",
 ]
+GROWTH_COLUMNS = ["File", "Rows", "Processor time (s)", "With ten times the rows (s)", "Ratio"]
 MATRIX_COLUMNS = [
     "Platforms",
     "Measurements",
@@ -33,7 +36,8 @@ PLATFORMS = 50
 
 def entries(rows: int) -> list[str]:
     """How each entry of a Kernel Tuner cache starts."""
-    points = itertools.islice(itertools.product([1, 2, 4, 8, 16, 32, 64, 128], repeat=6), rows)
+    values = [2**power for power in range(8 if rows <= 8**6 else 11)]
+    points = itertools.islice(itertools.product(values, repeat=6), rows)
     return [
         f'"{",".join(map(str, point))}": {json.dumps(dict(zip(PARAMETERS, point)))[:-1]}'
         for point in points
@@ -101,6 +105,42 @@ def measure_import() -> list[list[str]]:
             table.append(
                 [f"{rows:,}", f"{cache.stat().st_size / 1e6:.0f}", *figures, f"{memory_mb:.0f}"]
             )
+    return table
+
+
+def write_table(path: Path, rows: int, rows_of_a_size: int) -> None:
+    """Four settings, each measured again and again."""
+    draw = random.Random(rows)
+    lines = (f"k,p,n={i // rows_of_a_size},{i % 4},{1 + draw.random()}\n" for i in range(rows))
+    path.write_text("kernel,platform,problem,tile,time_ms\n" + "".join(lines))
+
+
+def import_processor_seconds(file: Path) -> float:
+    def used() -> float:
+        usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+        return usage.ru_utime + usage.ru_stime
+
+    with tempfile.TemporaryDirectory(prefix="crosstune-bench-") as name:
+        before = used()
+        timed(BINARY, "import", file, "--db", Path(name) / "store.db")
+        return used() - before
+
+
+def measure_import_growth() -> list[list[str]]:
+    shapes: list[tuple[str, int, Callable[[Path, int], None]]] = [
+        ("A cache", 100_000, lambda path, rows: write_cache(path, entries(rows), "device", 7)),
+        ("Four settings, repeated", 20_000, lambda path, rows: write_table(path, rows, rows)),
+        ("A problem for every four rows", 2_000, lambda path, rows: write_table(path, rows, 4)),
+    ]
+    table = []
+    for shape, rows, write in shapes:
+        with tempfile.TemporaryDirectory(prefix="crosstune-bench-") as name:
+            files = Path(name) / "small", Path(name) / "large"
+            write(files[0], rows)
+            write(files[1], 10 * rows)
+            runs = [[import_processor_seconds(file) for file in files] for _ in range(3)]
+        small, large = (median(column) for column in zip(*runs))
+        table.append([shape, f"{rows:,}", f"{small:.2f}", f"{large:.2f}", f"{large / small:.1f}"])
     return table
 
 
