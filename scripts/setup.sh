@@ -46,6 +46,7 @@ test_needs=(
     rocm-bitcode=rocm-device-libs
     libclang=libclang-19-dev
     pocl=pocl-opencl-icd
+    opencl-loader=ocl-icd-libopencl1
 )
 oldest_boost=1.81
 
@@ -73,6 +74,7 @@ is_met() {
     libfuzzer) compgen -G '/usr/lib/llvm-19/lib/clang/19/lib/linux/libclang_rt.fuzzer*' >/dev/null ;;
     python-jsonschema) python3 -c 'import jsonschema' 2>/dev/null || have jsonschema ;;
     pocl) [[ -f /etc/OpenCL/vendors/pocl.icd ]] ;;
+    opencl-loader) [[ $("$compiler" -print-file-name=libOpenCL.so.1) == /* ]] ;;
     rocm-bitcode) compgen -G '/usr/lib/*/amdgcn/bitcode/ocml.bc' >/dev/null ;;
     *.h | *.hpp | eigen3/*) holds "$compiler" "__has_include(<$1>)" ;;
     *) have "$1" ;;
