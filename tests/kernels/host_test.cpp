@@ -145,6 +145,13 @@ TEST_CASE("a sum of floats is gathered in the result's type") {
     CHECK(total == 0x1p30 + rows - 1);
 }
 
+TEST_CASE("a sum of ints does not overflow within a row if its result is wider") {
+    long total = 0;
+    const auto large = [](ct::index, ct::index) { return 1 << 30; };
+    ct::host_queue({.threads = 1}).sum(total, ct::range(3, 100), large);
+    CHECK(total == 300L << 30);
+}
+
 TEST_CASE_TEMPLATE("streaming to unaligned rows leaves their neighbours untouched", T,
                    unsigned char, float, double) {
     const Threads threads;

@@ -34,7 +34,7 @@ public:
     template <class T, class Nest, class Body>
     void sum(T& result, const Nest& loops, Body body,
              detail::call_site site = detail::call_site()) const {
-        result = launch<T>(site, loops, detail::sum_row<Body>{body}, nullptr);
+        result = launch<T>(site, loops, detail::sum_row<Body, T>{body}, nullptr);
     }
 
 private:

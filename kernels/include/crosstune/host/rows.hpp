@@ -37,8 +37,9 @@ struct visit_row {
     }
 };
 
-/// A row is summed in the body's own type, so that `float` terms fill whole vectors.
-template <class Body>
+/// A row is summed in the body's own type, so that `float` terms fill whole vectors. Integers could
+/// overflow in it, so they take the result's if that is wider.
+template <class Body, class Result>
 struct sum_row {
     static constexpr bool interleaves = true;
 
@@ -47,7 +48,12 @@ struct sum_row {
     template <int Count, class At>
     CROSSTUNE_INLINE auto column(const At& at, index i) const {
         if constexpr (Count == 1) {
-            return +at(body, 0, i);
+            using term = decltype(+at(body, 0, i));
+            if constexpr (sizeof(term) < sizeof(Result) && term{1} / term{2} == term{0}) {
+                return static_cast<Result>(at(body, 0, i));
+            } else {
+                return +at(body, 0, i);
+            }
         } else {
             const auto before = column<Count - 1>(at, i);
             return before + at(body, Count - 1, i);
