@@ -244,6 +244,9 @@ void Agent::execute(Job job, const Lane& lane, DiskRoom* room, FailureStreak& st
         const auto executor =
             make_executor({package, job.problem, *local, options_.host, job_stop.get_token()});
         job.search.only = known_to(package.kernel, job.search.only);
+        std::erase_if(job.search.only, [&](const auto& held) {
+            return !find_parameter(package.kernel, held.first)->is_used;
+        });
         if (job.kind == JobKind::profile) {
             run_profile_job(job, *executor, sink);
         } else {

@@ -27,9 +27,11 @@ int compile(const std::string& output) {
     try {
         auto request = decode<CompileRequest>(read_file(output + ".request"));
         request.source = read_file(output + ".source");
-        write_device_code(output, request.device.backend == Backend::opencl
-                                      ? compile_for_opencl(request)
-                                      : compile_for_gpu(request));
+        const DeviceCode code = request.device.backend == Backend::opencl
+                                    ? compile_for_opencl(request)
+                                    : compile_for_gpu(request);
+        write_device_code(output, code);
+        fmt::print("{}\n", code.log);
         return 0;
     } catch (const CompileFailure& failure) {
         fmt::print("{}\n", failure.what());

@@ -6,6 +6,9 @@
 
 #include <spdlog/spdlog.h>
 
+#include <algorithm>
+#include <array>
+
 namespace crosstune {
 namespace {
 
@@ -27,6 +30,14 @@ bool has_room(const std::filesystem::path& folder) {
 bool tells_of_shortage(const std::string& text) {
     return text.find("No space left on device") != std::string::npos ||
            text.find("Disk quota exceeded") != std::string::npos;
+}
+
+bool tells_of_node_fault(const std::string& text) {
+    constexpr std::array phrases{"File too large", "File size limit exceeded",
+                                 "Too many open files", "Input/output error", "Stale file handle"};
+    return tells_of_shortage(text) || std::ranges::any_of(phrases, [&](const char* phrase) {
+               return text.find(phrase) != std::string::npos;
+           });
 }
 
 void DiskRoom::excuse(Batch& batch) {

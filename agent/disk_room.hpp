@@ -11,6 +11,10 @@ namespace crosstune {
 /// Compilers, linkers and the user's programs have only words for a full disk.
 bool tells_of_shortage(const std::string& text);
 
+/// Whether it tells of that, of a limit on files such as `ulimit -f`, or of a failing file system.
+/// None of these says anything about a variant.
+bool tells_of_node_fault(const std::string& text);
+
 class DiskRoom {
 public:
     /// Turns a job's failure for want of room into its handing back. If that keeps happening

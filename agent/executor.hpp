@@ -2,6 +2,7 @@
 
 #include "agent/process.hpp"
 #include "schema/measurement.hpp"
+#include "tuner/default_answer.hpp"
 
 namespace crosstune {
 
@@ -28,12 +29,21 @@ public:
                                 const std::vector<std::string>& /*metrics*/) {
         return {.status = Status::unsupported, .message = "this kind of kernel is only timed"};
     }
+    /// How the output of one call differs from the answer. Nothing if it agrees, or fails
+    /// otherwise.
+    virtual std::optional<Difference> compare(const Settings& /*settings*/) { return std::nullopt; }
     virtual void rest() = 0;
+    /// The next call is the first of a new process.
+    virtual void restart() {}
 
     /// Time spent waiting for the device, which counts against no limit.
     [[nodiscard]] virtual Seconds waited() const = 0;
     [[nodiscard]] virtual std::int64_t compiled() const = 0;
     [[nodiscard]] virtual RunContext context() const = 0;
+    /// For the context: the node's files that were built from so far; see schema/dependencies.hpp.
+    /// It builds the default settings if nothing has yet.
+    virtual RunContext node_files() { return {}; }
+    [[nodiscard]] virtual std::vector<std::string> warnings() const { return {}; }
     /// For the context: the node's shared libraries that these compiled variants load.
     virtual RunContext libraries_of(const std::vector<Settings>& /*variants*/) { return {}; }
 };

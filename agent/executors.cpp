@@ -3,6 +3,7 @@
 #include "agent/device/nvml.hpp"
 #include "agent/disturbance/vigil.hpp"
 #include "agent/platform/software.hpp"
+#include "schema/dependencies.hpp"
 #include "schema/wire.hpp"
 #include "tuner/kernel/backends.hpp"
 #include "tuner/kernel/instance.hpp"
@@ -84,7 +85,11 @@ RunContext context_of(const Assignment& assignment) {
     ::uname(&system);
     RunContext context{{"node", assignment.setup.node},
                        {"system", fmt::format("{} {}", system.sysname, system.release)},
-                       {"crosstune", std::string(product_version())}};
+                       {"crosstune", std::string(product_version())},
+                       {rules_key, present_rules}};
+    if (std::string text = verification_of(assignment.package.kernel); !text.empty()) {
+        context[verification_key] = std::move(text);
+    }
     if (local.device) {
         context["device_uuid"] = local.device->id;
     }

@@ -1,13 +1,18 @@
 #include "agent/job_runner.hpp"
 
+#include "agent/build/compiler.hpp"
+#include "agent/job_context.hpp"
 #include "agent/racer.hpp"
-#include "schema/marks.hpp"
+#include "agent/round.hpp"
+#include "agent/verification.hpp"
+#include "schema/dependencies.hpp"
 #include "tuner/race.hpp"
-#include "tuner/random.hpp"
 #include "tuner/search/search.hpp"
 #include "tuner/standing.hpp"
+#include "tuner/translation.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 namespace crosstune {
 namespace {
@@ -18,17 +23,14 @@ constexpr std::int64_t failures_per_status = 8;
 
 class JobRunner {
 public:
-    JobRunner(const Job& job, const Kernel& kernel, const Platform& platform, Executor& executor,
+    JobRunner(Job job, const Kernel& kernel, const Platform& platform, Executor& executor,
               const BatchSink& sink, const std::stop_token& stop)
-        : job_(job), kernel_(kernel), platform_(platform), executor_(executor), sink_(sink),
-          stop_(stop), costs_(kernel, job.problem), racer_(executor, platform, costs_),
-          batch_{.lease = job.lease, .context = executor.context()} {
+        : job_(std::move(job)), kernel_(kernel), platform_(platform), executor_(executor),
+          sink_(sink), stop_(stop), costs_(kernel, job_.problem),
+          racer_(executor, platform, costs_),
+          batch_{.lease = job_.lease, .context = executor.context()} {
         if (!costs_.signature().empty()) {
             batch_.context["objective"] = costs_.signature();
-        }
-        for (const Known& point : job.known) {
-            known_[point.settings] = point;
-            known_[point.settings].settled = point.settled && job.judged_by == costs_.signature();
         }
     }
 
@@ -37,7 +39,7 @@ public:
             if (job_.kind == JobKind::tune) {
                 tune();
             } else {
-                run_round("cross-applying", job_.candidates);
+                cross_apply();
             }
             batch_.end = batch_.shares.empty() ? JobState::done : JobState::queued;
         } catch (const Interrupted&) {
@@ -50,10 +52,44 @@ public:
     }
 
 private:
+    /// Takes what is stored, unless what it rests on has changed.
+    void take_known(bool only_confirms) {
+        if (job_.known.empty() && !job_.best) {
+            return;
+        }
+        update_context();
+        if (outdates(batch_.context, job_.dependencies, only_confirms)) {
+            job_.known.clear();
+            if (const auto earlier = std::exchange(job_.best, std::nullopt)) {
+                earlier_best_ = representative(kernel_, job_.problem, platform_, *earlier);
+            }
+        }
+        for (const Known& point : job_.known) {
+            known_[point.settings] = point;
+            known_[point.settings].settled = point.settled && job_.judged_by == costs_.signature();
+        }
+    }
+
+    void update_context() { batch_.context.merge(context_for(job_, executor_)); }
+
+    void cross_apply() {
+        executor_.compile(job_.candidates);
+        take_known(true);
+        if (job_.is_stale) {
+            check_default();
+        }
+        run_round("cross-applying", job_.candidates);
+    }
+
     void tune() {
         Search search(kernel_, job_.problem, platform_, job_.search, job_.histories, job_.share);
-        batch_.progress.planned = search.planned();
-        batch_.progress.space = search.distinct();
+        take_known(false);
+        const auto usual = known_.find(search.baseline());
+        was_default_in_doubt_ = kernel_.answer == Answer::default_settings &&
+                                usual != known_.end() &&
+                                usual->second.status == Status::wrong_result;
+        batch_.progress.planned = {search.uncapped(search.planned())};
+        batch_.progress.space = {search.uncapped(search.distinct())};
         batch_.progress.learned_from = search.learned_from();
         const std::int64_t known = recall(search);
         begin_phase("searching");
@@ -74,11 +110,75 @@ private:
         while (run_batch(search, size)) {
         }
         batch_.progress.stalled = search.is_stalled() && std::ssize(visited_) < search.planned();
+        if (!job_.share) {
+            choose_best(search);
+        }
+    }
+
+    void choose_best(const Search& search) {
+        if (final_entrants(search).empty() && job_.best &&
+            in_space(kernel_, job_.problem, *job_.best)) {
+            // Not all that a variant depends on can be seen, so each sweep tries the best once.
+            executor_.compile({*job_.best});
+            if (const Measurement result = executor_.verify(*job_.best);
+                result.status != Status::ok) {
+                note_failure(stamped(result, *job_.best));
+            }
+        }
+        if (!measured_.empty() || !final_entrants(search).empty()) {
+            check_default();
+        }
         // A finalist that fails there makes room for the next one.
-        for (auto entrants = final_entrants(search); !job_.share && !entrants.empty();
+        for (auto entrants = final_entrants(search); !entrants.empty();
              entrants = final_entrants(search)) {
             run_round("final round", entrants);
+            if (std::ranges::any_of(entrants, [this](const Settings& settings) {
+                    return known_[settings].status == Status::wrong_result;
+                })) {
+                check_default();
+            }
         }
+    }
+
+    /// Of a point that was taken to be correct.
+    void note_failure(const Measurement& failure) {
+        known_[failure.settings] = known_from(failure);
+        batch_.measurements.push_back(failure);
+        if (failure.settings == job_.best) {
+            for (auto& [settings, point] : known_) {
+                point.settled = false;
+            }
+        }
+    }
+
+    /// Where the default gives the answer and is in doubt, nothing that agrees with it is correct.
+    /// Throws Error then.
+    void check_default() {
+        if (kernel_.answer != Answer::default_settings) {
+            return;
+        }
+        std::vector<Known> points;
+        for (const auto& [settings, point] : known_) {
+            if (in_space(kernel_, job_.problem, settings)) {
+                points.push_back(point);
+            }
+        }
+        const Settings usual = representative(kernel_, job_.problem, platform_,
+                                              default_settings(kernel_, job_.problem));
+        const auto doubt = question_default(executor_, usual, points, [this] { end_slice(); });
+        if (!doubt) {
+            return;
+        }
+        // The round that may be waiting is stored after the measurements of its own batch.
+        send();
+        for (const auto& [settings, point] : std::map(known_)) {
+            if (point.status == Status::ok) {
+                note_failure(stamped({.status = Status::wrong_result,
+                                      .message = "gives the default's output, and " + *doubt},
+                                     settings));
+            }
+        }
+        throw Error("no variant can be called correct: " + *doubt);
     }
 
     /// Returns how many stored points concern this search.
@@ -105,7 +205,14 @@ private:
             racer_.prepare(batch);
         }
         for (std::size_t i = 0; i < batch.size() && !out_of_time(); ++i) {
-            record(racer_.evaluate(batch[i]), search);
+            Measurement result = racer_.evaluate(batch[i]);
+            // A variant that was seen to be wrong is not cleared by a call that happens to pass.
+            if (const auto before = known_.find(batch[i]);
+                result.status == Status::ok && before != known_.end() &&
+                before->second.status == Status::wrong_result && !was_default_in_doubt_) {
+                check_many_calls(result);
+            }
+            record(result, search);
         }
         return goes_on && (search.is_recalling() || !out_of_time());
     }
@@ -123,7 +230,9 @@ private:
             point.limit &&
             point.limit->seconds <
                 (point.limit->compiling ? kernel_.compile_timeout_s : kernel_.timeout_s);
-        return !limit_grew && !job_.search.retry_failed;
+        const bool is_open = point.status == Status::wrong_result ? was_default_in_doubt_
+                                                                  : may_be_transient(point.message);
+        return !limit_grew && !is_open && !job_.search.retry_failed;
     }
 
     [[nodiscard]] Seconds spent() const { return Clock::now() - started_ - executor_.waited(); }
@@ -168,6 +277,10 @@ private:
     }
 
     void record(const Measurement& result, Search& search) {
+        update_context();
+        for (const Measurement& failure : racer_.take_failed_yardsticks()) {
+            note_failure(failure);
+        }
         const Known& point = known_[result.settings] = known_from(result);
         visit(point, search);
         racer_.note(point);
@@ -202,6 +315,11 @@ private:
         if (best_stands) {
             enter(*job_.best);
         }
+        // A search with a small budget may not have come by it again.
+        if (earlier_best_ && is_wanted(*earlier_best_)) {
+            known_.try_emplace(*earlier_best_, Known{.settings = *earlier_best_});
+            enter(*earlier_best_);
+        }
         const bool settled = std::ranges::all_of(
             entrants, [&](const Settings& settings) { return known_[settings].settled; });
         return settled && (best_stands || rounds_ > 0) ? std::vector<Settings>{} : entrants;
@@ -209,28 +327,15 @@ private:
 
     void run_round(const std::string& phase, const std::vector<Settings>& entrants) {
         begin_phase(phase);
-        executor_.compile(entrants);
-        Round round;
-        for (const Settings& settings : entrants) {
-            const bool verified = contains(measured_, settings);
-            round.push_back(
-                stamped(verified ? Measurement{} : executor_.verify(settings), settings));
-            end_slice();
-        }
-        Random random(job_.search.seed);
-        const double pass_s = run_pass(round, random).count();
-        const int passes = passes_for(pass_s * 1e9);
-        for (int pass = 1; pass < passes; ++pass) {
-            round_seconds_left_ = (passes - pass) * pass_s;
-            end_slice();
-            run_pass(round, random);
-        }
-        for (Measurement& entry : round) {
-            racer_.add_energy(entry);
-            if (entry.status == Status::ok) {
-                racer_.verify_again(entry);
-            }
-            if (entry.status != Status::ok) {
+        Round round = time_round(executor_, racer_, entrants, measured_, job_.search.seed,
+                                 [this](std::optional<double> seconds_left) {
+                                     round_seconds_left_ = seconds_left;
+                                     end_slice();
+                                 });
+        update_context();
+        check_winner(round);
+        for (const Measurement& entry : round) {
+            if (entry.status != Status::ok || !known_.contains(entry.settings)) {
                 known_[entry.settings] = known_from(entry);
             }
             known_[entry.settings].settled = true;
@@ -241,46 +346,65 @@ private:
         ++rounds_;
     }
 
-    /// One sample of each entry that still stands, in a new order.
-    Seconds run_pass(Round& round, Random& random) {
-        const Seconds before = spent();
-        std::vector<Measurement*> order;
-        for (Measurement& entry : round) {
-            if (entry.status == Status::ok) {
-                order.push_back(&entry);
-            }
+    void check_many_calls(Measurement& entry) {
+        Measurement result = verify_many_calls(executor_, entry.settings, [this] { end_slice(); });
+        if (result.status == Status::ok) {
+            entry.metrics.merge(result.metrics);
+        } else {
+            entry = stamped(result, entry.settings);
         }
-        random.shuffle(order);
-        for (Measurement* entry : order) {
-            const Measurement result = executor_.sample(entry->settings, 1);
-            if (result.status == Status::ok) {
-                entry->samples_ns.push_back(result.samples_ns.front());
-                add_marks(result.metrics, entry->metrics);
-            } else {
-                *entry = stamped(result, entry->settings);
+    }
+
+    /// The server will pick the same winner. One that fails gives way to the next.
+    void check_winner(Round& round) {
+        for (;;) {
+            const bool all_pass =
+                std::ranges::count(round, Status::ok, &Measurement::status) == std::ssize(round);
+            if (rounds_ == 0 && outdates(batch_.context, job_.dependencies, all_pass)) {
+                job_.best.reset();
             }
+            const auto winner = pick_winner(
+                round, job_.best,
+                [this](const Settings& settings) {
+                    return may_win(kernel_, job_.problem, job_.kind, job_.best, settings);
+                },
+                costs_);
+            const bool is_checked = winner == job_.best && (rounds_ > 0 || !job_.is_stale);
+            if (winner && !is_checked) {
+                Measurement& entry = *std::ranges::find(round, *winner, &Measurement::settings);
+                check_many_calls(entry);
+                if (entry.status != Status::ok) {
+                    continue;
+                }
+            }
+            job_.best = winner;
+            return;
         }
-        return spent() - before;
     }
 
     void update_progress() {
         Progress& progress = batch_.progress;
         progress.counts.clear();
         progress.failures.clear();
+        progress.fastest_ns.reset();
+        progress.warnings = executor_.warnings();
         // The job that a share is part of counts what was known.
         for (const Settings& settings : job_.share ? measured_ : visited_) {
             const Known& point = known_[settings];
+            if (point.status == Status::ok && point.measured_ns > 0 && is_wanted(settings)) {
+                progress.fastest_ns =
+                    std::min(progress.fastest_ns.value_or(HUGE_VAL), point.measured_ns);
+            }
             if (++progress.counts[to_text(point.status)] <= failures_per_status &&
                 point.status != Status::ok) {
                 progress.failures.push_back({settings, point.status, point.message});
             }
         }
         progress.compiled = executor_.compiled();
-        progress.fastest_ns = racer_.fastest_ns();
         progress.seconds_left = round_seconds_left_;
         const auto measured = static_cast<double>(std::ssize(visited_) - progress.reused);
         if (progress.phase == "searching" && measured > 0) {
-            const auto left = static_cast<double>(progress.planned - std::ssize(visited_));
+            const double left = progress.planned.value - static_cast<double>(visited_.size());
             const double allowed = allowed_s().value_or(1e9) - spent().count();
             progress.seconds_left = std::clamp(allowed, 0.0, spent().count() / measured * left);
         }
@@ -314,7 +438,8 @@ private:
         }
     }
 
-    const Job& job_;
+    /// Its best follows this job's rounds.
+    Job job_;
     const Kernel& kernel_;
     const Platform& platform_;
     Executor& executor_;
@@ -328,6 +453,10 @@ private:
     std::vector<Settings> visited_;
     /// Those of them that this job ran.
     std::vector<Settings> measured_;
+    /// From before the stored results were outdated.
+    std::optional<Settings> earlier_best_;
+    /// An earlier sweep found that, so what it rejected is judged again.
+    bool was_default_in_doubt_ = false;
     int rounds_ = 0;
     std::optional<double> round_seconds_left_;
     Clock::time_point started_ = Clock::now();

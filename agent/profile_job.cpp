@@ -1,7 +1,11 @@
 #include "agent/profile_job.hpp"
 
+#include "agent/job_context.hpp"
 #include "agent/racer.hpp"
+#include "schema/dependencies.hpp"
 #include "schema/profile.hpp"
+
+#include <algorithm>
 
 namespace crosstune {
 namespace {
@@ -52,12 +56,21 @@ void add_counts(Executor& executor, const std::vector<std::string>& metrics, Mea
 void run_profile_job(const Job& job, Executor& executor, const BatchSink& sink) {
     Batch batch{.lease = job.lease, .number = 1, .context = executor.context()};
     batch.progress.phase = "profiling";
-    batch.progress.planned = std::ssize(job.candidates);
+    batch.progress.planned = {static_cast<double>(job.candidates.size())};
     sink(batch);
 
     executor.compile(job.candidates);
+    batch.context = context_for(job, executor);
+    const bool known_holds = !outdates(batch.context, job.dependencies, false);
     for (const Settings& settings : job.candidates) {
-        batch.measurements.push_back(stamped(executor.verify(settings), settings));
+        // A call that happens to pass must not clear a variant that was seen to be wrong.
+        const auto known = std::ranges::find(job.known, settings, &Known::settings);
+        const bool is_wrong =
+            known_holds && known != job.known.end() && known->status == Status::wrong_result;
+        batch.measurements.push_back(
+            stamped(is_wrong ? Measurement{.status = known->status, .message = known->message}
+                             : executor.verify(settings),
+                    settings));
     }
     take_samples(executor, batch.measurements);
     for (Measurement& entry : batch.measurements) {

@@ -53,16 +53,21 @@ void Racer::note(const Known& point) {
     if (const Cost cost = costs_.of(point)) {
         leader_ = std::min(leader_.value_or(*cost), *cost);
     }
-    if (!has_run_) {
-        note_time(point.time_ns);
-    }
     if (!yardstick_ || point.time_ns * better_yardstick < yardstick_->time_ns) {
         yardstick_ = point;
     }
 }
 
-void Racer::note_time(double time_ns) {
-    fastest_ns_ = std::min(fastest_ns_.value_or(time_ns), time_ns);
+bool Racer::keep_yardstick_if(const Measurement& result) {
+    if (result.status != Status::ok) {
+        failed_yardsticks_.push_back(stamped(result, yardstick_->settings));
+        yardstick_.reset();
+    }
+    return result.status == Status::ok;
+}
+
+std::vector<Measurement> Racer::take_failed_yardsticks() {
+    return std::exchange(failed_yardsticks_, {});
 }
 
 void Racer::prepare(std::vector<Settings> batch) {
@@ -71,8 +76,8 @@ void Racer::prepare(std::vector<Settings> batch) {
         batch.push_back(yardstick_->settings);
     }
     executor_.compile(batch);
-    if (is_stored && executor_.verify(yardstick_->settings).status != Status::ok) {
-        yardstick_.reset();
+    if (is_stored) {
+        keep_yardstick_if(executor_.verify(yardstick_->settings));
     }
 }
 
@@ -87,11 +92,10 @@ std::vector<double> Racer::sample(const Settings& settings, int count, Metrics* 
 double Racer::slowdown() {
     if (yardstick_) {
         if (const Measurement again = executor_.sample(yardstick_->settings, 1);
-            again.status == Status::ok) {
+            keep_yardstick_if(again)) {
             return std::clamp(again.samples_ns.front() / yardstick_->time_ns, 1 / max_drift,
                               max_drift);
         }
-        yardstick_.reset();
     }
     return 1;
 }
@@ -175,9 +179,6 @@ Measurement Racer::evaluate(const Settings& settings) {
     if (!leader_ || costs_.of(point) < leader_) {
         verify_again(result);
     }
-    if (result.status == Status::ok) {
-        note_time(median(result.samples_ns));
-    }
     return result;
 }
 
@@ -196,7 +197,8 @@ Known known_from(const Measurement& result) {
             .time_ns = slowdown == result.metrics.end() ? time_ns : time_ns / slowdown->second,
             .message = result.message,
             .limit = result.limit,
-            .power_w = power_of(result)};
+            .power_w = power_of(result),
+            .measured_ns = time_ns};
 }
 
 } // namespace crosstune

@@ -19,18 +19,19 @@ public:
     void prepare(std::vector<Settings> batch);
     Measurement evaluate(const Settings& settings);
 
+    /// The failures of variants that were known to be correct, since this was last called.
+    std::vector<Measurement> take_failed_yardsticks();
+
     /// Makes the measurement a failure if the variant is no longer correct.
     void verify_again(Measurement& timed);
     /// Adds the power and the energy to a timed measurement, if the objective needs them.
     void add_energy(Measurement& timed);
 
-    /// As it was measured, if this job measured it.
-    [[nodiscard]] std::optional<double> fastest_ns() const { return fastest_ns_; }
-
 private:
     std::vector<double> sample(const Settings& settings, int count, Metrics* marks = nullptr);
-    void note_time(double time_ns);
     double slowdown();
+    /// Returns whether it ran correctly.
+    bool keep_yardstick_if(const Measurement& result);
     double measure_power(const Settings& settings, int windows);
     void race(Measurement& verified);
 
@@ -39,8 +40,8 @@ private:
     Costs costs_;
     std::unique_ptr<EnergyMeter> meter_;
     Cost leader_;
-    std::optional<double> fastest_ns_;
     std::optional<Known> yardstick_;
+    std::vector<Measurement> failed_yardsticks_;
     bool has_run_ = false;
 };
 

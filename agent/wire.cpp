@@ -24,7 +24,9 @@ CROSSTUNE_FIELDS(CompileRequest, device, flags, entries)
 CROSSTUNE_FIELDS(DeviceEntry, name, symbol, parameter_bytes, resources)
 CROSSTUNE_FIELDS(Order, task, manifest, problem, backend, device, cores, memory_bytes, tools,
                  support, library, settings, flush_denormals, count, metrics)
-CROSSTUNE_FIELDS(Reply, status, message, samples_ns, metrics, spent, error)
+CROSSTUNE_FIELDS(Difference, array, added, other_values, is_incomplete, rtol_needed,
+                 may_be_rounding, sums)
+CROSSTUNE_FIELDS(Reply, status, message, samples_ns, metrics, difference, warnings, spent, error)
 
 CROSSTUNE_FIELDS(CheckedVariant, settings, status, message, resources)
 CROSSTUNE_FIELDS(CheckedPlatform, platform, backend, variants)
@@ -59,7 +61,7 @@ CROSSTUNE_WIRE(DoctorReport)
 
 AgentConfig read_config(const std::filesystem::path& file) {
     try {
-        auto config = detail::read_known_fields<AgentConfig>(parse_json(read_file(file)));
+        auto config = detail::read_known_fields<AgentConfig>(parse_json(read_file(file, 1 << 20)));
         config.origin = file.string();
         for (std::string* path : {&config.token_file, &config.ca_file, &config.state}) {
             if (path->starts_with('~')) {

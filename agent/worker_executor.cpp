@@ -1,5 +1,8 @@
 #include "agent/build/compile_queue.hpp"
+#include "agent/disk_room.hpp"
 #include "agent/platform/software.hpp"
+#include "agent/verification.hpp"
+#include "agent/worker/tolerances.hpp"
 #include "agent/worker/worker.hpp"
 #include "tuner/kernel/instance.hpp"
 #include "tuner/kernel/placeholders.hpp"
@@ -16,6 +19,8 @@ namespace {
 /// Loaded libraries are never unloaded, so a worker is replaced after this many.
 constexpr std::size_t libraries_per_worker = 512;
 constexpr double most_workers = 10;
+/// A fault that another variant has left in a worker shows in every call.
+constexpr int repeats_in_used_worker = 3;
 
 bool asks_for_fast_math(const std::vector<std::string>& flags) {
     return contains(flags, "-Ofast") || contains(flags, "-ffast-math");
@@ -65,6 +70,33 @@ public:
     Measurement profile(const Settings& settings,
                         const std::vector<std::string>& metrics) override {
         return run({.task = Task::profile, .settings = settings, .metrics = metrics});
+    }
+
+    std::optional<Difference> compare(const Settings& settings) override {
+        const bool ran = run({.task = Task::compare, .settings = settings}).status == Status::ok;
+        return ran ? workers_.front().worker->reply().difference : std::nullopt;
+    }
+
+    void restart() override {
+        for (const Prepared& one : workers_) {
+            one.worker->retire();
+        }
+    }
+
+    RunContext node_files() override {
+        if (!of_default_) {
+            compile({default_});
+            of_default_ = compiled_variant(default_).built.node_files;
+            for (const auto& recipe :
+                 {support_recipe(variant(default_)), device_reference(variant(default_))}) {
+                of_default_->merge(recipe ? built(*recipe).node_files : Paths{});
+            }
+        }
+        return queue_.node_files().context(*of_default_);
+    }
+
+    [[nodiscard]] std::vector<std::string> warnings() const override {
+        return {warnings_.begin(), warnings_.end()};
     }
 
     void rest() override {
@@ -197,11 +229,20 @@ private:
             occupancy_.hold_for_timing(job_.stop);
             // A reference is usually serial and untuned.
             const Settings& used = by_default ? default_ : settings;
-            result = worker->run({.task = Task::prepare,
-                                  .library = answer.file,
-                                  .settings = used,
-                                  .flush_denormals = flushes_denormals(used)},
-                                 Seconds(std::max(10 * kernel_.timeout_s, 20.0)), job_.stop);
+            Order order{.task = Task::prepare,
+                        .library = answer.file,
+                        .settings = used,
+                        .flush_denormals = flushes_denormals(used)};
+            const Seconds limit(std::max(10 * kernel_.timeout_s, 20.0));
+            const auto start = Clock::now();
+            result = worker->run(order, limit, job_.stop);
+            warnings_.insert(worker->reply().warnings.begin(), worker->reply().warnings.end());
+            if (result.status == Status::ok && needs_perturbed_run(kernel_)) {
+                // If the reference cannot take those inputs, the tolerances stay as they are.
+                order.task = Task::perturb;
+                worker->run(order, std::min(limit, 3 * Seconds(Clock::now() - start) + Seconds(1)),
+                            job_.stop);
+            }
         }
         // Whatever the reference left in that process must not reach a variant.
         worker->retire();
@@ -244,6 +285,26 @@ private:
                asks_for_fast_math(flags_for(kernel_, job_.problem, settings));
     }
 
+    /// One failure is final, unless it shows to be the worker's: a wrong result must come in every
+    /// call there, and no failure in many calls of a new process.
+    bool was_harmed(Worker& worker, Order order, Status failure) {
+        order.task = Task::verify;
+        const auto gives = [&](Status status, int calls) {
+            for (int call = 0; call < calls; ++call) {
+                if (worker.run(order, Seconds(kernel_.timeout_s), job_.stop).status != status) {
+                    return false;
+                }
+            }
+            return true;
+        };
+        if (failure == Status::wrong_result &&
+            (worker.reply().spent || !gives(failure, repeats_in_used_worker))) {
+            return false;
+        }
+        worker.retire();
+        return gives(Status::ok, least_checked_calls);
+    }
+
     /// The order lacks what depends on the variant's code.
     Measurement run(Order order) {
         const Settings& settings = order.settings;
@@ -264,13 +325,15 @@ private:
         Measurement result = worker.run(order, Seconds(kernel_.timeout_s), job_.stop);
         // The fault may be what an earlier variant left behind. On a GPU that is wrong data at
         // most.
-        if (in_used_worker && (result.status == Status::wrong_result ||
-                               (result.status == Status::crash && !local_.is_discrete()))) {
-            worker.retire();
+        if (in_used_worker &&
+            (result.status == Status::wrong_result ||
+             (result.status == Status::crash && !local_.is_discrete())) &&
+            was_harmed(worker, order, result.status)) {
+            kept_apart_.insert(settings);
             result = worker.run(order, Seconds(kernel_.timeout_s), job_.stop);
-            if (result.status == Status::ok) {
-                kept_apart_.insert(settings);
-            }
+        }
+        if (result.status == Status::crash && tells_of_node_fault(result.message)) {
+            throw Error("the kernel cannot work on this node: " + result.message);
         }
         result.metrics.insert(code.result.metrics.begin(), code.result.metrics.end());
         return result;
@@ -287,6 +350,8 @@ private:
     std::map<Settings, Compiled> variants_;
     /// Variants that others have been seen to harm. Each is timed in a worker of its own.
     std::set<Settings> kept_apart_;
+    std::optional<Paths> of_default_;
+    std::set<std::string> warnings_;
 };
 
 } // namespace

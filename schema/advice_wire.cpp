@@ -18,6 +18,12 @@ CROSSTUNE_FIELDS(PortableReport, platforms, candidates, by_mean, by_worst_case, 
                  cover_is_minimal, CROSSTUNE_HEADING_FIELDS)
 CROSSTUNE_FIELDS(MeasureRequest, kernel, problem, wanted)
 
+/// A misspelt "problem" must not have another one measured.
+template <>
+MeasureRequest Mapping<MeasureRequest>::read(const Json& json) {
+    return detail::read_known_fields<MeasureRequest>(json);
+}
+
 CROSSTUNE_WIRE(AdviceReport)
 CROSSTUNE_WIRE(PortableReport)
 CROSSTUNE_WIRE(MeasureRequest)

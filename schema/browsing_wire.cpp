@@ -12,7 +12,7 @@ CROSSTUNE_FIELDS(ExplanationReport, kernel, version, problem, platforms)
 
 CROSSTUNE_FIELDS(Interval, low, high)
 CROSSTUNE_FIELDS(MeasurementEntry, id, platform, settings, status, time_ns, samples_ns, message,
-                 metrics, round, context, measured_at)
+                 metrics, round, context, measured_at, outdated)
 CROSSTUNE_FIELDS(MeasurementPage, total, next, measurements)
 CROSSTUNE_FIELDS(BestSummary, settings, time_ns, default_time_ns, gain, gain_interval, metrics,
                  default_metrics)

@@ -10,14 +10,14 @@ namespace crosstune {
 
 CROSSTUNE_FIELDS(PlatformSketch, name, backend, device, compiler, compiler_major, cores, labelled,
                  aliases)
-CROSSTUNE_FIELDS(ParameterSketch, name, values, preferred, is_macro, at_launch)
+CROSSTUNE_FIELDS(ParameterSketch, name, values, preferred, is_macro, at_launch, is_used)
 CROSSTUNE_FIELDS(Need, resource, amount, steps)
 CROSSTUNE_FIELDS(KernelForm, backends, parameters, constraints, stated_default, needs)
 CROSSTUNE_FIELDS(Outcome, platform, measured_at, ranked, efficiency)
 CROSSTUNE_FIELDS(ProblemOutcomes, problem, outcomes)
 CROSSTUNE_FIELDS(LossEstimate, mean, worst, trials)
 CROSSTUNE_FIELDS(SettingsFile, crosstune_settings, kernel, version, changed_at, problem, forms,
-                 variants, platforms, settings, problems, losses, trusted)
+                 variants, platforms, settings, problems, wrong, wrong_on, losses, trusted)
 CROSSTUNE_FIELDS(Choice, kernel, version, platform, match, settings, measured_at, variant,
                  CROSSTUNE_PROVENANCE_FIELDS)
 CROSSTUNE_FIELDS(Miss, kernel, problem, platform)

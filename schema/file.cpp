@@ -2,8 +2,10 @@
 
 #include "schema/errors.hpp"
 #include "schema/hash.hpp"
+#include "schema/text.hpp"
 
 #include <fcntl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <array>
@@ -51,7 +53,7 @@ Descriptor open_file(const std::filesystem::path& path, int flags, unsigned mode
     return file;
 }
 
-std::string read_file(const std::filesystem::path& path) {
+std::string read_file(const std::filesystem::path& path, std::size_t most_bytes) {
     const Descriptor file = open_file(path, O_RDONLY);
     std::string bytes;
     std::array<char, 65536> buffer{};
@@ -60,14 +62,51 @@ std::string read_file(const std::filesystem::path& path) {
             throw_system_error("cannot read " + path.string());
         }
         bytes.append(buffer.data(), count < 0 ? 0 : count);
+        if (bytes.size() > most_bytes) {
+            throw InputError(path.string() + ": the file is larger than the limit of " +
+                             bytes_text(static_cast<double>(most_bytes)));
+        }
     }
     return bytes;
+}
+
+void create_private_folders(const std::filesystem::path& path) {
+    std::error_code unreadable;
+    if (path.empty() || std::filesystem::is_directory(path, unreadable)) {
+        return;
+    }
+    if (path.has_relative_path()) {
+        create_private_folders(path.parent_path());
+    }
+    if (::mkdir(path.c_str(), 0700) != 0 && errno != EEXIST) {
+        throw_system_error("cannot create the folder " + path.string());
+    }
+}
+
+void make_private(const std::filesystem::path& path) {
+    struct stat status{};
+    if (::stat(path.c_str(), &status) != 0 || status.st_uid != ::geteuid()) {
+        return;
+    }
+    const bool is_shared = (status.st_mode & (S_IWGRP | S_IWOTH)) == S_IWGRP;
+    const mode_t open_to = status.st_mode & (is_shared ? S_IRWXO : S_IRWXO | S_IRWXG);
+    if (open_to == 0) {
+        return;
+    }
+    std::error_code no_folder;
+    for (const auto& entry : std::filesystem::directory_iterator(path, no_folder)) {
+        if (!entry.is_symlink(no_folder)) {
+            make_private(entry.path());
+        }
+    }
+    // The folder comes last, so that a pass that was cut short is made again.
+    ::chmod(path.c_str(), status.st_mode & ~open_to);
 }
 
 void write_file(const std::filesystem::path& path, std::string_view bytes, Durability durability,
                 unsigned mode) {
     const auto folder = std::filesystem::absolute(path).parent_path();
-    std::filesystem::create_directories(folder);
+    create_private_folders(folder);
     const auto partial = folder / ("." + random_hex(16) + ".partial");
     try {
         const Descriptor file = open_file(partial, O_WRONLY | O_CREAT | O_EXCL, mode);

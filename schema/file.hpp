@@ -1,6 +1,7 @@
 // The few file operations that stored formats rest on.
 #pragma once
 
+#include <cstdint>
 #include <filesystem>
 #include <string>
 #include <string_view>
@@ -32,15 +33,23 @@ private:
 [[noreturn]] void throw_system_error(const std::string& what);
 
 /// Opens with close-on-exec added to `flags`. Throws Error.
-Descriptor open_file(const std::filesystem::path& path, int flags, unsigned mode = 0644);
+Descriptor open_file(const std::filesystem::path& path, int flags, unsigned mode = 0600);
 
-std::string read_file(const std::filesystem::path& path);
+/// Throws InputError, having read no more than the limit, for a file that is larger.
+std::string read_file(const std::filesystem::path& path, std::size_t most_bytes = SIZE_MAX);
+
+/// Each folder that this creates is its owner's alone.
+void create_private_folders(const std::filesystem::path& path);
+
+/// Takes others' access away from a file of this user's, or from a folder and all that it holds.
+/// A group that may write to it was given that on purpose, and keeps its access.
+void make_private(const std::filesystem::path& path);
 
 enum class Durability : unsigned char { cached, on_disk };
 
 /// Readers see the old content or the new, never a part. Creates the folders above it.
 void write_file(const std::filesystem::path& path, std::string_view bytes,
-                Durability durability = Durability::cached, unsigned mode = 0644);
+                Durability durability = Durability::cached, unsigned mode = 0600);
 
 enum class Hold : unsigned char { none, shared, alone };
 

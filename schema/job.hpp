@@ -6,7 +6,7 @@
 
 namespace crosstune {
 
-inline constexpr int protocol_version = 1;
+inline constexpr int protocol_version = 2;
 
 /// The one field of `Hello` and `Welcome` that no protocol may change.
 struct Greeting {
@@ -55,6 +55,8 @@ struct Known {
     /// It ran in the latest final round, or in a round since.
     bool settled = false;
     std::optional<double> power_w;
+    /// `time_ns` as it was measured.
+    double measured_ns = 0;
 };
 
 /// What another platform, problem or version of the kernel has measured.
@@ -115,6 +117,10 @@ struct Job {
 
     /// What a profile counts.
     std::vector<std::string> metrics;
+    /// What `known` and `best` rest on; see schema/dependencies.hpp.
+    RunContext dependencies;
+    /// `best` is to be checked again, as a new one would be.
+    bool is_stale = false;
 };
 
 struct Heartbeat {

@@ -54,6 +54,8 @@ struct LookUpRequest {
     std::optional<Backend> backend;
     std::string device;
     ResourceLimits limits;
+    /// The text of a kernel.json, whose space takes the place of the submitted one.
+    std::string manifest;
 };
 
 struct LookUpBatch {

@@ -1,6 +1,7 @@
 // What an agent notes beside its samples, under names that the server reads too.
 #pragma once
 
+#include "schema/dependencies.hpp"
 #include "schema/measurement.hpp"
 
 namespace crosstune {
@@ -31,12 +32,18 @@ inline std::int64_t disturbed_samples_of(const Measurement& measurement) {
     return static_cast<std::int64_t>(count < all ? count : all);
 }
 
-/// The paths among a context's keys.
+/// The metric of a round's winner: on how many calls in a row it was checked.
+inline constexpr const char* checked_calls_metric = "checked_calls";
+
+/// The files among a context's keys that agents watch: a library as its path, and a file that a
+/// build read as its whole key.
 inline std::vector<std::string> libraries_in(const RunContext& context) {
     std::vector<std::string> paths;
     for (const auto& entry : context) {
         if (entry.first.starts_with(library_key)) {
             paths.push_back(entry.first.substr(library_key.size()));
+        } else if (entry.first.starts_with(file_key)) {
+            paths.push_back(entry.first);
         }
     }
     return paths;

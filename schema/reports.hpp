@@ -6,9 +6,17 @@
 
 namespace crosstune {
 
-enum class Match : std::uint8_t { exact, nearest_problem, similar_platform, portable, by_default };
+/// `runner_up` was measured for this very platform and problem, whose best cannot be used.
+enum class Match : std::uint8_t {
+    exact,
+    runner_up,
+    nearest_problem,
+    similar_platform,
+    portable,
+    by_default
+};
 inline std::vector<std::string> names_of_values(Match /*tag*/) {
-    return {"exact", "nearest_problem", "similar_platform", "portable", "default"};
+    return {"exact", "runner_up", "nearest_problem", "similar_platform", "portable", "default"};
 }
 
 /// A best is measured again when the software under it changes.
@@ -49,6 +57,8 @@ struct BestReport {
     std::optional<Recheck> recheck;
     /// How many of its samples were taken while the device was busy or throttled.
     std::int64_t disturbed_samples = 0;
+    /// Files of the node that it was built from, each with a hash of what it held.
+    std::map<std::string, std::string> node_files;
 };
 
 enum class CellStatus : std::uint8_t { measured, failed, missing };
@@ -116,6 +126,8 @@ struct KernelEntry {
     std::vector<std::string> versions;
     std::vector<Problem> problems;
     std::int64_t measurements = 0;
+    /// Of the version's kernel.json; empty if it was submitted with several.
+    std::string manifest_sha256;
 };
 
 struct KernelsReport {

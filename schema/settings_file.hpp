@@ -29,6 +29,8 @@ struct ParameterSketch {
     bool is_macro = true;
     /// The portable library applies it with no recompile.
     bool at_launch = false;
+    /// If not, settings may leave it out.
+    bool is_used = true;
 };
 
 /// How much of something that devices limit a launch takes.
@@ -87,6 +89,11 @@ struct SettingsFile {
     std::vector<PlatformSketch> platforms;
     std::vector<Settings> settings;
     std::vector<ProblemOutcomes> problems;
+    /// Positions in `settings` of those that no fall-back may give, since some sizes break them:
+    /// those that on some problem were wrong and nowhere right, and by platform, those that were
+    /// wrong or crashed there on any problem.
+    std::vector<std::size_t> wrong;
+    std::map<std::string, std::vector<std::size_t>> wrong_on;
     /// By step; that of a similar platform by kinship.
     std::map<std::string, LossEstimate> losses;
     /// The kinships with which a similar platform did better than the portable settings.

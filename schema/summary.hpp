@@ -18,6 +18,8 @@ struct MeasurementEntry {
     std::optional<std::int64_t> round;
     RunContext context;
     std::optional<std::string> measured_at;
+    /// What it rests on has changed since, and no answer reads it.
+    bool outdated = false;
 };
 
 struct MeasurementPage {

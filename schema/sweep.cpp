@@ -6,6 +6,11 @@
 
 namespace crosstune {
 
+std::string to_text(SettingsCount count) {
+    return count.is_exact() ? fmt::format("{:.0f}", count.value)
+                            : fmt::format("about {:.2g}", count.value);
+}
+
 Budget parse_budget(std::string_view text) {
     if (const auto count = parse_integer(text); count && *count > 0) {
         return {.evaluations = count};

@@ -52,16 +52,28 @@ struct Failure {
     std::string message;
 };
 
+/// A number of settings, which no integer type need hold. JSON has it as an integer where that is
+/// exact.
+struct SettingsCount {
+    double value = 0;
+
+    [[nodiscard]] bool is_exact() const { return value < 0x1p53; }
+};
+
+/// `40`, or `about 1e+30`.
+std::string to_text(SettingsCount count);
+
 /// An agent's account of one job so far.
 struct Progress {
     std::string phase;
     /// Distinct settings that the job means to visit, at most.
-    std::int64_t planned = 0;
+    SettingsCount planned;
     /// Distinct settings in the space on this platform.
-    std::int64_t space = 0;
+    SettingsCount space;
     std::map<std::string, std::int64_t> counts;
     std::int64_t reused = 0;
     std::int64_t compiled = 0;
+    /// The lowest time that was measured in the search, of the settings that are still correct.
     std::optional<double> fastest_ns;
     std::optional<double> seconds_left;
     /// The first few of each status.
@@ -70,6 +82,7 @@ struct Progress {
     std::vector<std::string> learned_from;
     /// It ended before its budget did, for want of progress.
     bool stalled = false;
+    std::vector<std::string> warnings;
 };
 
 enum class JobState : std::uint8_t { queued, leased, done, failed, cancelled };
@@ -77,7 +90,6 @@ inline std::vector<std::string> names_of_values(JobState /*tag*/) {
     return {"queued", "leased", "done", "failed", "cancelled"};
 }
 
-/// One platform and problem of a sweep.
 /// What a best's layouts cost a program whose arrays are row-major.
 struct ConversionCost {
     /// Of converting the inputs, and the outputs back. It is no part of a kernel's time.
@@ -87,6 +99,7 @@ struct ConversionCost {
     std::optional<std::int64_t> pays_after_calls;
 };
 
+/// One platform and problem of a sweep.
 struct SweepResult : Progress {
     std::string platform;
     Problem problem;

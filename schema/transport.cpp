@@ -83,8 +83,13 @@ Query parse_query(std::string_view text) {
     for (const std::string& pair : split(text, '&')) {
         if (!pair.empty()) {
             const std::size_t equals = pair.find('=');
-            query[unescape(pair.substr(0, equals))] =
+            const std::string value =
                 equals == std::string::npos ? "" : unescape(pair.substr(equals + 1));
+            const auto entry = query.emplace(unescape(pair.substr(0, equals)), value).first;
+            if (entry->second != value) {
+                throw InputError(fmt::format(
+                    R"(the query has "{}" twice; a list is one value, with commas)", entry->first));
+            }
         }
     }
     return query;

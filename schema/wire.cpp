@@ -36,14 +36,14 @@ std::string from_base64(std::string text, const std::string& path) {
 
 #define CROSSTUNE_PROGRESS_FIELDS                                                                  \
     counts, reused, compiled, planned, space, failures, phase, fastest_ns, seconds_left,           \
-        learned_from, stalled
+        learned_from, stalled, warnings
 #define CROSSTUNE_PLATFORM_FIELDS                                                                  \
     name, backend, device, compiler, compiler_major, target, flags, cores, label, memory_bytes,    \
         stated_class
 #define CROSSTUNE_BEST_FIELDS                                                                      \
     kernel, version, platform, problem, match, settings, time_ns, time_interval_ns,                \
         default_time_ns, gain, gain_interval, near_ties, verified_by, measured_at, conversion,     \
-        stale, recheck, disturbed_samples
+        stale, recheck, disturbed_samples, node_files
 
 CROSSTUNE_FIELDS(Platform, CROSSTUNE_PLATFORM_FIELDS)
 CROSSTUNE_FIELDS(Limit, seconds, compiling)
@@ -74,12 +74,13 @@ CROSSTUNE_FIELDS(Greeting, protocol)
 CROSSTUNE_FIELDS(Hello, protocol, agent, node, platforms, label, kernels, software)
 CROSSTUNE_FIELDS(Welcome, database, lease_s, protocol, libraries)
 CROSSTUNE_FIELDS(LeaseRequest, platforms, sweep)
-CROSSTUNE_FIELDS(Known, settings, status, time_ns, message, limit, settled, power_w)
+CROSSTUNE_FIELDS(Known, settings, status, time_ns, message, limit, settled, power_w, measured_ns)
 CROSSTUNE_FIELDS(History::Row, values, time_ns, power_w)
 CROSSTUNE_FIELDS(History, name, parameters, rows)
 CROSSTUNE_FIELDS(Share, wave, index, of, budget)
 CROSSTUNE_FIELDS(Job, lease, kind, kernel, bundle, problem, platform, search, known, best,
-                 candidates, histories, judged_by, share, agents, waves, spent_s, metrics)
+                 candidates, histories, judged_by, share, agents, waves, spent_s, metrics,
+                 dependencies, is_stale)
 CROSSTUNE_FIELDS(Heartbeat, leases)
 CROSSTUNE_FIELDS(HeartbeatReply, revoked)
 CROSSTUNE_FIELDS(Batch, lease, number, context, measurements, round, progress, end, error, shares,
@@ -98,7 +99,7 @@ CROSSTUNE_FIELDS(Recheck, kernel, version, problem, platform, changes, noticed_a
                  earlier_time_ns, time_ns, slowdown)
 CROSSTUNE_FIELDS(BestReport, CROSSTUNE_BEST_FIELDS)
 CROSSTUNE_FIELDS(LookUpReport, CROSSTUNE_BEST_FIELDS, CROSSTUNE_PROVENANCE_FIELDS)
-CROSSTUNE_FIELDS(LookUpRequest, kernel, platform, problem, backend, device, limits)
+CROSSTUNE_FIELDS(LookUpRequest, kernel, platform, problem, backend, device, limits, manifest)
 CROSSTUNE_FIELDS(LookUpBatch, questions)
 CROSSTUNE_FIELDS(LookUpResult, best, error)
 CROSSTUNE_FIELDS(LookUpResults, answers)
@@ -112,13 +113,23 @@ CROSSTUNE_FIELDS(KernelScore, score, scored_cells, cells)
 CROSSTUNE_FIELDS(MatrixReport, kernel, version, problem, platforms, without_best, bests,
                  best_time_ns, cells, by_destination, by_source, score, scored_cells, by_kernel)
 CROSSTUNE_FIELDS(KernelEntry, name, application, version, language, submitted_at, versions,
-                 problems, measurements)
+                 problems, measurements, manifest_sha256)
 CROSSTUNE_FIELDS(KernelsReport, kernels, suite)
 CROSSTUNE_FIELDS(PlatformEntry, CROSSTUNE_PLATFORM_FIELDS, agents)
 CROSSTUNE_FIELDS(PlatformsReport, platforms)
 CROSSTUNE_FIELDS(AgentEntry, node, platforms, seen_at, label)
 CROSSTUNE_FIELDS(StatusReport, agents, sweeps, measurements, rechecks)
 CROSSTUNE_FIELDS(ErrorReport, type, title, status, detail)
+
+template <>
+struct Mapping<SettingsCount> {
+    static Json write(SettingsCount count) {
+        return count.is_exact() ? Json(static_cast<std::int64_t>(count.value)) : Json(count.value);
+    }
+    static SettingsCount read(const Json& json) {
+        return {std::max(Mapping<double>::read(json), 0.0)};
+    }
+};
 
 template <>
 struct Mapping<Bundle> {

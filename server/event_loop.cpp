@@ -2,14 +2,15 @@
 #include "server/event_loop.hpp"
 
 #include "schema/errors.hpp"
-
-#include <utility>
+#include "server/socket_owner.hpp"
 
 #include <boost/asio/ip/tcp.hpp>
 #include <boost/asio/post.hpp>
 #include <boost/asio/steady_timer.hpp>
 #include <boost/asio/thread_pool.hpp>
 #include <unistd.h>
+
+#include <utility>
 
 namespace crosstune {
 
@@ -53,10 +54,11 @@ struct Link::State : std::enable_shared_from_this<State> {
 
 Channel& Link::channel() const { return state_->channel; }
 
-bool Link::is_on_loopback() const {
+bool Link::is_from_own_user() const {
     ErrorCode gone;
     const tcp::endpoint peer = state_->socket.remote_endpoint(gone);
-    return !gone && is_loopback(peer.address().to_string());
+    return !gone && is_loopback(peer.address().to_string()) &&
+           owner_of_peer(state_->socket.native_handle()) == ::geteuid();
 }
 
 void Link::allow(Clock::duration time) const {

@@ -19,7 +19,8 @@ public:
     explicit Link(std::shared_ptr<State> state) : state_(std::move(state)) {}
 
     [[nodiscard]] Channel& channel() const;
-    [[nodiscard]] bool is_on_loopback() const;
+    /// Whether it comes over loopback from the user that this process runs as.
+    [[nodiscard]] bool is_from_own_user() const;
 
     /// Sets the deadline for what is awaited from now on.
     void allow(Clock::duration time) const;

@@ -38,8 +38,8 @@ struct Server {
     /// Every read goes through it, so that a connection that waits holds no buffer.
     std::vector<char> scratch = std::vector<char>(64 << 10);
     EventLoop loop;
-    /// Apart, because callers on loopback may read with no token.
-    KeptResponses kept_for_loopback;
+    /// Apart, because the server's own user may read with no token.
+    KeptResponses kept_for_own_user;
     KeptResponses kept_for_others;
 };
 
@@ -49,7 +49,7 @@ public:
     Session(Server& server, Link link)
         : server_(server), limits_(server.options.limits), link_(std::move(link)),
           channel_(link_.channel()), is_surplus_(++server.connections > limits_.connections),
-          caller_{.on_loopback = link_.is_on_loopback()} {}
+          caller_{.is_own_user = link_.is_from_own_user()} {}
     Session(const Session&) = delete;
     Session& operator=(const Session&) = delete;
     ~Session() { --server_.connections; }
@@ -161,7 +161,7 @@ private:
     }
 
     KeptResponses& kept() {
-        return caller_.on_loopback ? server_.kept_for_loopback : server_.kept_for_others;
+        return caller_.is_own_user ? server_.kept_for_own_user : server_.kept_for_others;
     }
 
     void take_request() {

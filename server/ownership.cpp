@@ -2,6 +2,7 @@
 
 #include "schema/refusals.hpp"
 #include "schema/text.hpp"
+#include "server/scheduler/own_code.hpp"
 
 #include <fmt/core.h>
 
@@ -92,7 +93,8 @@ void check_lease(Connection& db, const Bearer& who, const std::string& lease) {
 }
 
 std::string claim_sweep(Connection& db, const Bearer& who, std::int64_t sweep) {
-    db.run("UPDATE sweeps SET submitted_by = ? WHERE id = ?", who.name, sweep);
+    db.run("UPDATE sweeps SET submitted_by = ?, owner = ? WHERE id = ?", who.name, owner_name(who),
+           sweep);
     Rows row = db.query("SELECT k.name FROM sweeps s JOIN bundles b ON b.id = s.bundle "
                         "JOIN kernels k ON k.id = b.kernel WHERE s.id = ?",
                         sweep);

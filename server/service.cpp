@@ -5,7 +5,9 @@
 #include "server/admission.hpp"
 #include "server/http_headers.hpp"
 #include "server/http_limits.hpp"
+#include "server/imports/imported_series.hpp"
 #include "server/routes/look_up.hpp"
+#include "server/routes/query_keys.hpp"
 #include "server/scheduler/leases.hpp"
 #include "server/scheduler/sweeps.hpp"
 #include "server/store/database_lock.hpp"
@@ -104,8 +106,9 @@ struct Service::State {
                    ? nullptr
                    : std::make_unique<DatabaseLock>(options.database,
                                                     options.mode == Mode::serving)),
-          database(options.database, lock ? Connection::Mode::write : Connection::Mode::read,
-                   [this](Connection& db) { memory.revisions.catch_up(db); }),
+          database(
+              options.database, lock ? Connection::Mode::write : Connection::Mode::read,
+              [this](Connection& db) { memory.revisions.catch_up(db); }, replace_dropped_bests),
           keyring(database, options.mode == Mode::serving) {}
 
     [[nodiscard]] Moment moment() const {
@@ -114,7 +117,7 @@ struct Service::State {
 
     Bearer bearer_of(const Caller& caller, const Route& route) {
         return admit(keyring, route.access, caller.token,
-                     options.open_reads || (caller.on_loopback && !options.closed_reads));
+                     options.open_reads || (caller.is_own_user && !options.closed_reads));
     }
 
     Answer run(const Request& request, const Matched& matched, const Bearer& who);
@@ -152,6 +155,7 @@ Service::Answer Service::State::run(const Request& request, const Matched& match
     if (call.read_only && writes(request)) {
         throw Conflict("this server only reads its database; `crosstune serve` takes writes");
     }
+    check_query_keys(*matched.route, call.query);
     Response response = matched.route->handle(call);
     if (call.tokens_changed) {
         keyring.forget();

@@ -25,9 +25,9 @@ struct ServiceOptions {
     std::filesystem::path database;
     Mode mode = Mode::reading;
     std::chrono::milliseconds lease = std::chrono::seconds(20);
-    /// Lets callers off loopback read without a token.
+    /// Lets everyone read without a token.
     bool open_reads = false;
-    /// Makes callers on loopback, too, need a token to read.
+    /// Makes the server's own user, too, need a token to read.
     bool closed_reads = false;
     std::function<std::int64_t()> clock_ms = now_ms;
     /// `index.html` and the files that it loads from `assets/`.
@@ -36,7 +36,8 @@ struct ServiceOptions {
 
 struct Caller {
     std::string token;
-    bool on_loopback = false;
+    /// The user that the server runs as, on loopback.
+    bool is_own_user = false;
 };
 
 /// An RFC 9457 problem document.

@@ -64,7 +64,7 @@ add_subdirectory(algorithms)
 if(TARGET crosstune)
   find_package(Python3 REQUIRED COMPONENTS Interpreter)
   # These judge only answers, never times, so they can share the cores.
-  set(sharing "algorithms|api|check|clients|exchange|fault_run|formats|gpu|look_up|offline|offload|packages|public_data|security|standing|slurm|suite")
+  set(sharing "algorithms|api|check|clients|dependencies|exchange|fault_run|formats|gpu|harm|import|look_up|offline|offload|packages|public_data|security|standing|slurm|suite|verification")
   set(environment CROSSTUNE=$<TARGET_FILE:crosstune> CROSSTUNE_SANITIZE=${CROSSTUNE_SANITIZE}
     PYTHONDONTWRITEBYTECODE=1)
   file(GLOB scripts CONFIGURE_DEPENDS end_to_end/test_*.py)

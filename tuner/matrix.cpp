@@ -84,9 +84,6 @@ MatrixReport make_matrix(const Kernel& kernel, const Problem& problem,
         const Settings& best = *source.best;
         matrix.platforms.push_back(source.platform.name);
         matrix.bests[source.platform.name] = best;
-        if (const auto own = source.pairing(best)) {
-            matrix.best_time_ns[source.platform.name] = median(own->best->samples_ns);
-        }
         const std::vector<Settings> ties = source.near_ties();
         for (const Standing& destination : standings) {
             if (&destination != &source && has_sound_best(kernel, problem, destination)) {

@@ -10,7 +10,7 @@ namespace crosstune {
 /// A best is withdrawn if it has failed since, or a constraint added since forbids it.
 bool has_sound_best(const Kernel& kernel, const Problem& problem, const Standing& standing);
 
-/// Fills all but the kernel's name and version.
+/// Fills all but the kernel's name and version, and the bests' times.
 MatrixReport make_matrix(const Kernel& kernel, const Problem& problem,
                          const std::vector<Standing>& standings);
 

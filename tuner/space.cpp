@@ -34,6 +34,15 @@ std::optional<Point> stumble(const Constraints& constraints, Random& random) {
 }
 
 std::optional<Point> search_without_diagram(const Constraints& constraints) {
+    Point preferred;
+    for (const Parameter& parameter : constraints.parameters()) {
+        const auto& values = parameter.values;
+        preferred.push_back((std::ranges::find(values, parameter.preferred) - values.begin()) %
+                            values.size());
+    }
+    if (constraints.allow(preferred)) {
+        return preferred;
+    }
     Random random(1);
     for (int attempt = 0; attempt < 500; ++attempt) {
         if (auto point = stumble(constraints, random)) {
@@ -77,11 +86,15 @@ std::string why_empty(const Kernel& kernel, const Problem& problem,
     Walk walk(emptying);
     walk.next(short_walk);
     const bool is_certain = walk.has_ended() || Diagram::of(emptying);
-    return fmt::format(
-        R"({}: the space is empty{}{}: no settings meet "{}"{})", constraints[count - 1].place(),
-        problem.empty() ? "" : " for " + to_text(problem),
-        is_certain ? "" : ", as far as a long search can tell", constraints[count - 1].text(),
-        count > 1 ? " and the constraints before it" : "");
+    const std::string where = problem.empty() ? "" : " for " + to_text(problem);
+    const std::string unmet = fmt::format(R"("{}"{})", constraints[count - 1].text(),
+                                          count > 1 ? " and the constraints before it" : "");
+    return constraints[count - 1].place() +
+           (is_certain
+                ? fmt::format(": the space is empty{}: no settings meet {}", where, unmet)
+                : fmt::format(R"(: a long search{} found no settings that meet {}; if there )"
+                              R"(are some, give one as "default", or list fewer values)",
+                              where, unmet));
 }
 
 Space::Space(const Kernel& kernel, const Problem& problem, const Settings& only)
@@ -232,6 +245,10 @@ std::optional<std::string> broken_constraint(const Kernel& kernel, const Problem
     for (const Parameter& parameter : kernel.parameters) {
         const auto found = settings.find(parameter.name);
         names.push_back(found == settings.end() ? parameter.preferred : found->second);
+        if (parameter.ruled_out.contains(names.back())) {
+            return fmt::format("has {}={}, which is no longer listed", parameter.name,
+                               to_text(names.back()));
+        }
     }
     for (const Expression& constraint : kernel.constraints) {
         bool holds = false;
@@ -248,12 +265,14 @@ std::optional<std::string> broken_constraint(const Kernel& kernel, const Problem
 }
 
 bool in_space(const Kernel& kernel, const Problem& problem, const Settings& settings) {
-    const auto is_listed = [&settings](const Parameter& parameter) {
+    std::size_t given = 0;
+    const auto is_listed = [&](const Parameter& parameter) {
         const auto found = settings.find(parameter.name);
-        return found != settings.end() && contains(parameter.values, found->second);
+        given += found == settings.end() ? 0 : 1;
+        return found == settings.end() ? !parameter.is_used
+                                       : contains(parameter.values, found->second);
     };
-    return settings.size() == kernel.parameters.size() &&
-           std::ranges::all_of(kernel.parameters, is_listed) &&
+    return std::ranges::all_of(kernel.parameters, is_listed) && given == settings.size() &&
            !broken_constraint(kernel, problem, settings);
 }
 

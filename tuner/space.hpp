@@ -23,7 +23,9 @@ public:
 
     /// Whether its points are numbered. If not, there are too many: the size is an estimate.
     [[nodiscard]] bool is_listed() const;
-    /// At most 2^62.
+    /// Beyond 2^53 it is rounded.
+    [[nodiscard]] double count() const { return count_; }
+    /// For positions: the count, but at most 2^62.
     [[nodiscard]] std::size_t size() const;
     /// Of a listed space, in the order of the parameters' values.
     [[nodiscard]] Point point(std::size_t position) const;

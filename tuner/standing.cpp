@@ -1,5 +1,7 @@
 #include "tuner/standing.hpp"
 
+#include "tuner/space.hpp"
+
 #include <algorithm>
 #include <set>
 
@@ -49,6 +51,14 @@ std::optional<Settings> pick_winner(const Round& round, const std::optional<Sett
         winner = challenger;
     }
     return winner == nullptr ? std::nullopt : std::optional(winner->settings);
+}
+
+bool may_win(const Kernel& kernel, const Problem& problem, JobKind kind,
+             const std::optional<Settings>& best, const Settings& settings) {
+    // A sweep over fewer values elsewhere is no reason for this platform to lose its best.
+    return kind == JobKind::cross_apply && settings == best
+               ? !broken_constraint(kernel, problem, settings)
+               : in_space(kernel, problem, settings);
 }
 
 std::optional<Pairing> Standing::pairing(const Settings& settings) const {

@@ -21,6 +21,10 @@ std::optional<Settings> pick_winner(const Round& round, const std::optional<Sett
                                     const std::function<bool(const Settings&)>& eligible,
                                     const Costs& costs = {});
 
+/// Whether settings may win a round of this kind, on a platform whose kernel and best these are.
+bool may_win(const Kernel& kernel, const Problem& problem, JobKind kind,
+             const std::optional<Settings>& best, const Settings& settings);
+
 /// Some settings and the best, from one round.
 struct Pairing {
     const Measurement* best = nullptr;

@@ -55,16 +55,30 @@ Settings equivalents(const Kernel& kernel, const Platform& platform, const Setti
     return same;
 }
 
+/// One stays where a constraint needs it to have another value than its preferred one.
+Settings without_unused(const Kernel& kernel, const Problem& problem, Settings settings) {
+    for (const Parameter& parameter : kernel.parameters) {
+        if (parameter.is_used || !settings.contains(parameter.name)) {
+            continue;
+        }
+        auto entry = settings.extract(parameter.name);
+        if (broken_constraint(kernel, problem, settings)) {
+            settings.insert(std::move(entry));
+        }
+    }
+    return settings;
+}
+
 } // namespace
 
 Settings representative(const Kernel& whole, const Problem& problem, const Platform& platform,
                         const Settings& settings) {
     const Kernel& kernel = kernel_on(whole, platform.backend);
+    Settings same = without_unused(kernel, problem, settings);
     if (kernel.language != Language::portable) {
-        return settings;
+        return same;
     }
-    const Settings replacements = equivalents(kernel, platform, settings);
-    Settings same = settings;
+    const Settings replacements = equivalents(kernel, platform, same);
     // One replacement can lift the constraint that stood in the way of another.
     for (Settings before; before != same;) {
         before = same;
@@ -92,7 +106,7 @@ Translation translate(const Kernel& whole, const Problem& problem, const Platfor
         }
     }
     for (const Parameter& parameter : kernel.parameters) {
-        if (carried.emplace(parameter.name, parameter.preferred).second) {
+        if (parameter.is_used && carried.emplace(parameter.name, parameter.preferred).second) {
             translation.defaulted.push_back(parameter.name);
         }
     }
@@ -100,7 +114,9 @@ Translation translate(const Kernel& whole, const Problem& problem, const Platfor
                                ? carried
                                : representative(kernel, problem, destination, carried);
     for (const auto& [name, value] : carried) {
-        if (translation.settings.at(name) != value) {
+        if (!translation.settings.contains(name)) {
+            translation.dropped.push_back(name);
+        } else if (translation.settings.at(name) != value) {
             translation.equivalent.push_back(name);
         }
     }

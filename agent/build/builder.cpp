@@ -33,70 +33,97 @@ Metrics resources_of(const DeviceCode& code) {
 Builder::Builder(const Package& package, const LocalPlatform& local, const Workspace& workspace)
     : site_{package.kernel, local, workspace}, version_(version_of(package)),
       host_(make_host_compiler(site_)),
-      device_(local.device ? make_device_compiler(site_) : nullptr) {}
+      device_(local.device ? make_device_compiler(site_) : nullptr),
+      host_fingerprint_(host_->fingerprint()),
+      device_fingerprint_(device_ ? device_->fingerprint() : ""),
+      node_files_(local.host, workspace.claim().cache()) {}
 
 Compiler& Builder::compiler_for(const Recipe& recipe) const {
     return recipe.is_for_device() ? *device_ : *host_;
 }
 
-fs::path Builder::file_for(const Recipe& recipe) const {
+fs::path Builder::list_for(const Recipe& recipe) const {
     FieldHash hash;
-    hash.add(version_).add(compiler_for(recipe).fingerprint());
+    hash.add(version_).add(recipe.is_for_device() ? device_fingerprint_ : host_fingerprint_);
     hash.add(join(recipe.flags, "\n")).add(join(recipe.entries, "\n"));
     for (const Unit& unit : recipe.units) {
         hash.add(std::to_string(static_cast<int>(unit.kind))).add(unit.preamble).add(unit.body);
         hash.add(unit.file).add(join(unit.flags, "\n"));
     }
-    fs::path file =
+    // A new header in a folder that such a kernel names would be in no list.
+    fs::path list =
         (uses_node_files(site_.kernel) ? site_.workspace.scratch() : site_.workspace.built()) /
-        (hash.hex(32) + (recipe.is_for_device() ? ".code" : ".so"));
+        (hash.hex(32) + ".read");
+    site_.workspace.claim().use(list);
+    return list;
+}
+
+fs::path Builder::code_for(const Recipe& recipe, const fs::path& list, const Paths& read) const {
+    fs::path file = fs::path(list).replace_extension(node_files_.fingerprint(read) +
+                                                     (recipe.is_for_device() ? ".code" : ".so"));
     site_.workspace.claim().use(file);
     return file;
 }
 
-bool Builder::is_done(const fs::path& file) const {
+std::optional<Built> Builder::recall(const Recipe& recipe) const {
+    const fs::path list = list_for(recipe);
     const std::scoped_lock lock(mutex_);
-    return failures_.contains(file) || is_built(file);
+    if (const auto found = done_.find(list); found != done_.end()) {
+        return found->second;
+    }
+    if (!fs::exists(list)) {
+        return std::nullopt;
+    }
+    const std::vector<std::string> lines = split(read_file(list), '\n');
+    Paths read(lines.begin(), lines.end());
+    read.erase("");
+    const fs::path file = code_for(recipe, list, read);
+    if (!is_built(file)) {
+        return std::nullopt;
+    }
+    return done_[list] = {.file = file, .node_files = node_files_.note(read)};
 }
 
-bool Builder::is_done(const Recipe& recipe) const { return is_done(file_for(recipe)); }
+bool Builder::is_done(const Recipe& recipe) const { return recall(recipe).has_value(); }
 
 std::optional<Built> Builder::find(const Recipe& recipe) const {
-    const fs::path file = file_for(recipe);
-    if (is_built(file)) {
-        Built built{.file = file};
-        if (recipe.is_for_device()) {
-            built.result.metrics = resources_of(read_device_code(file));
-        }
-        return built;
+    std::optional<Built> built = recall(recipe);
+    if (built && !built->file.empty() && recipe.is_for_device()) {
+        built->result.metrics = resources_of(read_device_code(built->file));
     }
-    const std::scoped_lock lock(mutex_);
-    const auto failure = failures_.find(file);
-    return failure == failures_.end() ? std::nullopt
-                                      : std::optional(Built{.result = failure->second});
+    return built;
 }
 
 void Builder::build_one(const Recipe& recipe, bool is_last_try, const std::stop_token& stop) {
     const ScratchFolder folder(site_.workspace.scratch());
     const fs::path output = folder.path() / "library.so";
-    const Finished finished = compiler_for(recipe).compile(recipe, output, stop);
+    const Compilation compiled = compiler_for(recipe).compile(recipe, output, stop);
+    const Finished& finished = compiled.finished;
     if (!is_last_try && may_have_lacked_memory(finished)) {
         return;
     }
+    const Paths read = node_files_.outside_own(compiled.read, site_.workspace.kernel_folder());
+    const fs::path list = list_for(recipe);
+    Built built{.node_files = node_files_.note(read)};
     const std::scoped_lock lock(mutex_);
     ++compiled_;
-    if (finished.succeeded()) {
-        fs::rename(output, file_for(recipe));
+    if (!finished.succeeded()) {
+        built.result = build_failure(finished, site_.kernel.compile_timeout_s);
+    } else if (const auto fault = overridden_parameter(site_.kernel, finished.output)) {
+        built.result = *fault;
     } else {
-        failures_[file_for(recipe)] = build_failure(finished, site_.kernel.compile_timeout_s);
+        built.file = code_for(recipe, list, read);
+        fs::rename(output, built.file);
+        write_file(list, join({read.begin(), read.end()}, "\n"));
     }
+    done_[list] = std::move(built);
 }
 
 void Builder::build(const std::vector<Recipe>& recipes, const std::stop_token& stop) {
     std::vector<const Recipe*> missing;
     std::set<fs::path> seen;
     for (const Recipe& recipe : recipes) {
-        if (const fs::path file = file_for(recipe); seen.insert(file).second && !is_done(file)) {
+        if (seen.insert(list_for(recipe)).second && !is_done(recipe)) {
             missing.push_back(&recipe);
         }
     }

@@ -11,6 +11,8 @@ struct Built {
     std::filesystem::path file;
     /// With a file, it has the status `ok` and the resources that the code needs.
     Measurement result;
+    /// What it was built from that results depend on; see NodeFiles.
+    Paths node_files;
 };
 
 /// Builds one kernel's recipes on one platform, through a cache on disk. One thread may `build`
@@ -29,11 +31,18 @@ public:
     void build(const std::vector<Recipe>& recipes, const std::stop_token& stop);
 
     [[nodiscard]] std::int64_t compiled() const;
+    [[nodiscard]] const NodeFiles& node_files() const { return node_files_; }
 
 private:
     [[nodiscard]] Compiler& compiler_for(const Recipe& recipe) const;
-    [[nodiscard]] std::filesystem::path file_for(const Recipe& recipe) const;
-    [[nodiscard]] bool is_done(const std::filesystem::path& file) const;
+    /// The file that lists what the recipe's latest build read. Its name is a hash of all else that
+    /// decides the code.
+    [[nodiscard]] std::filesystem::path list_for(const Recipe& recipe) const;
+    /// The code that is built from those files as they are now.
+    [[nodiscard]] std::filesystem::path
+    code_for(const Recipe& recipe, const std::filesystem::path& list, const Paths& read) const;
+    /// From this job or from the cache, without the resources.
+    [[nodiscard]] std::optional<Built> recall(const Recipe& recipe) const;
     /// Unless it is the last try, a build that may have lacked memory stays missing.
     void build_one(const Recipe& recipe, bool is_last_try, const std::stop_token& stop);
 
@@ -41,8 +50,13 @@ private:
     std::string version_;
     std::unique_ptr<Compiler> host_;
     std::unique_ptr<Compiler> device_;
+    /// Each is asked for once, so that a recipe has one name for the whole job.
+    std::string host_fingerprint_;
+    std::string device_fingerprint_;
+    mutable NodeFiles node_files_;
     mutable std::mutex mutex_;
-    std::map<std::filesystem::path, Measurement> failures_;
+    /// By `list_for`.
+    mutable std::map<std::filesystem::path, Built> done_;
     std::int64_t compiled_ = 0;
 };
 

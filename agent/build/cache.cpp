@@ -21,7 +21,7 @@ constexpr long trimming_byte = entry_bytes;
 
 Descriptor open_lock(const fs::path& cache) {
     fs::create_directories(cache);
-    return open_file(cache / "in-use.lock", O_RDWR | O_CREAT, 0666);
+    return open_file(cache / "in-use.lock", O_RDWR | O_CREAT);
 }
 
 long byte_of(const fs::path& entry) {

@@ -30,6 +30,7 @@ public:
     Built wait_for(const Recipe& recipe);
 
     [[nodiscard]] std::int64_t compiled() const { return builder_.compiled(); }
+    [[nodiscard]] const NodeFiles& node_files() const { return builder_.node_files(); }
     /// How long callers waited while another job had the cores.
     [[nodiscard]] Seconds waited() const { return waited_; }
 

@@ -42,6 +42,39 @@ bool may_have_lacked_memory(const Finished& finished) {
                             "terminated with signal 9 "}));
 }
 
+std::optional<Measurement> overridden_parameter(const Kernel& kernel, const std::string& output) {
+    for (const std::string& line : split(output, '\n')) {
+        for (const Parameter& parameter : kernel.parameters) {
+            // GCC's, Clang's and NVRTC's warnings.
+            const auto says = [&](const char* before, const char* after) {
+                return line.find(before + parameter.name + after) != std::string::npos;
+            };
+            if (parameter.is_macro && parameter.values.size() > 1 &&
+                (says("\"", "\" redefined") || says("'", "' redefined") ||
+                 says("'", "' macro redefined") || says("redefinition of macro \"", "\""))) {
+                return Measurement{
+                    .status = Status::compile_error,
+                    .message = fmt::format("the source defines {0} itself, so the parameter has no "
+                                           "effect; put that under #ifndef {0}\n{1}",
+                                           parameter.name, line)};
+            }
+        }
+    }
+    return std::nullopt;
+}
+
+bool may_be_transient(const std::string& message) {
+    constexpr std::array phrases{
+        "virtual memory exhausted",  "out of memory",           "Cannot allocate memory",
+        "failed to map segment",     "CPU time limit exceeded", "Resource temporarily unavailable",
+        "No such file or directory", "file not found",          "could not open source file",
+        "cannot open source file",   "Cannot open module file", "cannot find -l",
+        "Permission denied"};
+    return tells_of_node_fault(message) || std::ranges::any_of(phrases, [&](const char* phrase) {
+               return message.find(phrase) != std::string::npos;
+           });
+}
+
 Measurement build_failure(const Finished& finished, double limit_s) {
     if (!finished.exit) {
         return {.status = Status::timeout,
@@ -50,9 +83,10 @@ Measurement build_failure(const Finished& finished, double limit_s) {
                 .limit = Limit{limit_s, true}};
     }
     // These say nothing about the variant, and must not be stored as if they did.
-    for (const std::string& line : split(finished.output, '\n')) {
-        if (tells_of_shortage(line) || line.find("cannot run /") != std::string::npos) {
-            throw Error("the compiler cannot work on this node: " + line.substr(0, 2000));
+    for (const std::string& line : split(finished.output + "\n" + finished.exit->text(), '\n')) {
+        if (tells_of_node_fault(line) || line.find("cannot run /") != std::string::npos) {
+            throw Error("the compiler cannot work on this node: " + line.substr(0, 2000) +
+                        (tells_of_shortage(line) ? "" : " (see `ulimit -a`)"));
         }
     }
     const bool too_large =

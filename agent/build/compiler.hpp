@@ -1,5 +1,6 @@
 #pragma once
 
+#include "agent/build/node_files.hpp"
 #include "agent/build/workspace.hpp"
 #include "agent/platform/local_platform.hpp"
 #include "agent/shim/recipes.hpp"
@@ -17,6 +18,12 @@ struct BuildSite {
                                const std::stop_token& stop) const;
 };
 
+struct Compilation {
+    Finished finished;
+    /// What the compiler and the linker read, from the kernel's folder.
+    Paths read;
+};
+
 /// Turns recipes into files, in child processes.
 class Compiler {
 public:
@@ -30,9 +37,9 @@ public:
     /// Several recipes like this one are about to be compiled.
     virtual void expect_many(const Recipe& /*recipe*/, const std::stop_token& /*stop*/) {}
     /// It may use the output's folder as it likes. Throws Error if it cannot work on this node.
-    [[nodiscard]] virtual Finished compile(const Recipe& recipe,
-                                           const std::filesystem::path& output,
-                                           const std::stop_token& stop) const = 0;
+    [[nodiscard]] virtual Compilation compile(const Recipe& recipe,
+                                              const std::filesystem::path& output,
+                                              const std::stop_token& stop) const = 0;
 };
 
 /// Makes shared libraries.
@@ -44,6 +51,13 @@ std::unique_ptr<Compiler> make_device_compiler(const BuildSite& site);
 /// Whether SIGKILL from outside ended a build, as when a node or a control group runs out of
 /// memory.
 bool may_have_lacked_memory(const Finished& finished);
+
+/// The failure of a build in which the sources define a parameter themselves, and so override it.
+std::optional<Measurement> overridden_parameter(const Kernel& kernel, const std::string& output);
+
+/// Whether a stored failure may be the node's doing, and so is worth trying again in each sweep: it
+/// tells of a limit such as `ulimit -v`, or of a header or a library that was not found.
+bool may_be_transient(const std::string& message);
 
 /// The verdict on a build that did not succeed. Throws Error if the node is to blame.
 Measurement build_failure(const Finished& finished, double limit_s);

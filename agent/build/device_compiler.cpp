@@ -1,7 +1,9 @@
 #include "agent/build/compiler.hpp"
+#include "agent/build/included_files.hpp"
 #include "agent/build/stand_in_headers.hpp"
 #include "agent/children.hpp"
 #include "agent/device/device_code.hpp"
+#include "agent/platform/environment.hpp"
 #include "schema/wire.hpp"
 
 #include <fmt/core.h>
@@ -27,13 +29,25 @@ public:
     [[nodiscard]] std::string fingerprint() const override {
         FieldHash hash;
         hash.add(to_text(device_.backend)).add(device_.name).add(device_.architecture);
+        hash.add(variable(site_.local.environment, "CPATH"));
         return hash.add(device_.compiler_version).add(join(flags_)).hex();
     }
 
-    [[nodiscard]] Finished compile(const Recipe& recipe, const fs::path& output,
-                                   const std::stop_token& stop) const override {
+    [[nodiscard]] Compilation compile(const Recipe& recipe, const fs::path& output,
+                                      const std::stop_token& stop) const override {
         CompileRequest request{device_, recipe.units.front().body, recipe.flags, recipe.entries};
         std::ranges::copy(flags_, std::back_inserter(request.flags));
+        std::vector<std::string> searched = request.flags;
+        for (const std::string& folder : split(variable(site_.local.environment, "CPATH"), ':')) {
+            // NVRTC does not look there, and compilers that are built on Clang may.
+            searched.push_back(device_.backend == Backend::cuda || folder.empty() ? ""
+                                                                                  : "-I" + folder);
+        }
+        const fs::path folder = site_.workspace.kernel_folder();
+        Paths read = included_files(request.source, searched, folder);
+        // OpenCL drivers keep caches of their own, which go by the source alone.
+        const NodeFiles files(site_.local.host, site_.workspace.claim().cache());
+        request.source += "\n// " + files.fingerprint(files.outside_own(read, folder)) + "\n";
         // JSON holds only UTF-8, and a source may not be.
         write_file(output.string() + ".source", std::exchange(request.source, {}));
         write_file(output.string() + ".request", encode(request));
@@ -47,7 +61,7 @@ public:
             throw Error(fmt::format("cannot compile for {}: {}; `crosstune doctor` says more",
                                     device_.name, trim(finished.output)));
         }
-        return finished;
+        return {std::move(finished), std::move(read)};
     }
 
 private:

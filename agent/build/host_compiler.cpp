@@ -1,5 +1,6 @@
 #include "agent/build/compiler.hpp"
 #include "agent/platform/environment.hpp"
+#include "agent/shim/fortran.hpp"
 
 #include <fmt/core.h>
 
@@ -30,7 +31,12 @@ public:
     [[nodiscard]] std::string fingerprint() const override {
         FieldHash hash;
         for (const char* name : {"CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH", "LIBRARY_PATH"}) {
-            hash.add(variable(site_.local.environment, name));
+            // A new file there may take the place of one further on.
+            for (const std::string& folder : split(variable(site_.local.environment, name), ':')) {
+                std::error_code absent;
+                const auto changed = fs::last_write_time(folder, absent).time_since_epoch();
+                hash.add(folder).add(std::to_string(changed.count()));
+            }
         }
         hash.add(toolchain_.fingerprint).add(join(flags_for(Kind::cpp, {})));
         return hash.add(join(link_flags())).hex();
@@ -49,33 +55,86 @@ public:
         }
     }
 
-    [[nodiscard]] Finished compile(const Recipe& recipe, const fs::path& output,
-                                   const std::stop_token& stop) const override {
+    [[nodiscard]] Compilation compile(const Recipe& recipe, const fs::path& output,
+                                      const std::stop_token& stop) const override {
+        Compilation compiled{.finished = compile_and_link(recipe, output, stop)};
+        compiled.read = take_traced_files(compiled.finished.output);
+        compiled.read.merge(files_named_in(flags_for(Kind::cpp, recipe.flags)));
+        for (std::size_t i = 0; i < recipe.units.size(); ++i) {
+            compiled.read.merge(read_by(stem_of(output, i)));
+            // A compile does not name what a precompiled header was made from.
+            if (const auto header = precompiled_.find(header_key(recipe.units[i], recipe));
+                header != precompiled_.end()) {
+                compiled.read.merge(read_by(header->second));
+            }
+        }
+        return compiled;
+    }
+
+private:
+    static std::string stem_of(const fs::path& output, std::size_t unit) {
+        return output.parent_path() / fmt::format("crosstune-unit-{}", unit);
+    }
+
+    static Words listing_what_is_read(const std::string& stem) {
+        return {"-MD", "-MF", stem + ".d"};
+    }
+
+    static Paths read_by(const std::string& stem) {
+        return fs::exists(stem + ".d") ? prerequisites_in(read_file(stem + ".d")) : Paths{};
+    }
+
+    /// A Fortran compiler checks a call only against an interface, which these lack.
+    [[nodiscard]] std::optional<std::string> external_misfit(const Unit& unit, Words arguments,
+                                                             const std::stop_token& stop) const {
+        if (unit.external_procedures.empty()) {
+            return std::nullopt;
+        }
+        append(arguments, {"-fsyntax-only", "-w", "-fc-prototypes-external"});
+        const Finished listed = site_.run(arguments, stop);
+        for (const std::string& procedure : unit.external_procedures) {
+            if (auto fault = misfit_in_prototypes(site_.kernel, procedure, listed.output)) {
+                return fault;
+            }
+        }
+        return std::nullopt;
+    }
+
+    /// The output is that of all its steps.
+    [[nodiscard]] Finished compile_and_link(const Recipe& recipe, const fs::path& output,
+                                            const std::stop_token& stop) const {
+        std::string warnings;
         const bool has_fortran = std::ranges::count(recipe.units, Kind::fortran, &Unit::kind) > 0;
         Words link = command_for(has_fortran ? Kind::fortran : Kind::cpp, recipe);
         for (std::size_t i = 0; i < recipe.units.size(); ++i) {
-            const std::string stem = output.parent_path() / fmt::format("crosstune-unit-{}", i);
+            const std::string stem = stem_of(output, i);
             Words arguments = unit_command(recipe.units[i], recipe, stem);
             // A single unit is compiled and linked by one command.
             if (recipe.units.size() == 1) {
                 link = arguments;
                 break;
             }
+            if (const auto fault = external_misfit(recipe.units[i], arguments, stop)) {
+                return {.exit = Exit{.code = 1},
+                        .output = "error: kernel.json: arguments: " + *fault};
+            }
             append(arguments, {"-c", "-o", stem + ".o"});
-            if (Finished finished = site_.run(arguments, stop); !finished.succeeded()) {
+            Finished finished = site_.run(arguments, stop);
+            if (!finished.succeeded()) {
                 return finished;
             }
+            warnings += finished.output;
             link.push_back(stem + ".o");
         }
         append(link, link_flags());
         if (has_fortran && std::ranges::count(recipe.units, Kind::cpp, &Unit::kind) > 0) {
             link.emplace_back("-lstdc++");
         }
-        append(link, {"-o", output});
-        return site_.run(link, stop);
+        append(link, {"-Wl,--trace", "-o", output});
+        Finished finished = site_.run(link, stop);
+        finished.output.insert(0, warnings);
+        return finished;
     }
-
-private:
     [[nodiscard]] Words flags_for(Kind kind, const Words& own) const {
         Words flags{"-fPIC"};
         if (kind == Kind::fortran) {
@@ -129,6 +188,10 @@ private:
                                      const std::string& stem) const {
         Words words = command_for(unit.kind, recipe);
         append(words, unit.flags);
+        // The generated Fortran includes nothing, and is not preprocessed.
+        if (unit.kind != Kind::fortran || !unit.file.empty()) {
+            append(words, listing_what_is_read(stem));
+        }
         if (unit.kind == Kind::fortran) {
             const std::string source = unit.file.empty() ? stem + ".f90" : unit.file;
             if (unit.file.empty()) {
@@ -175,6 +238,7 @@ private:
         const std::string header = site_.workspace.scratch() / (key + ".hpp");
         write_file(header, unit.preamble);
         Words arguments = command_for(Kind::cpp, recipe);
+        append(arguments, listing_what_is_read(header));
         append(arguments, {"-c", "-x", "c++-header", header, "-o", header + ".gch"});
         if (!site_.run(arguments, stop).succeeded()) {
             fs::remove(header + ".gch");

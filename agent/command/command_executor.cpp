@@ -1,15 +1,16 @@
 #include "agent/build/compiler.hpp"
+#include "agent/command/build_folder.hpp"
+#include "agent/command/command_build.hpp"
 #include "agent/command/command_output.hpp"
+#include "agent/command/named_outputs.hpp"
 #include "agent/disk_room.hpp"
 #include "agent/disturbance/gauges.hpp"
 #include "agent/executors.hpp"
 #include "agent/node.hpp"
 #include "agent/occupancy.hpp"
-#include "agent/platform/environment.hpp"
 #include "agent/platform/software.hpp"
 #include "agent/process_usage.hpp"
 #include "tuner/kernel/instance.hpp"
-#include "tuner/kernel/placeholders.hpp"
 #include "tuner/space.hpp"
 
 #include <fmt/core.h>
@@ -22,9 +23,9 @@ namespace {
 namespace fs = std::filesystem;
 
 /// For a program that failed. A full disk says nothing about the variant, and must not be stored.
-void throw_if_disk_was_full(const Finished& finished) {
+void throw_if_node_failed(const Finished& finished) {
     for (const std::string& line : split(finished.output, '\n')) {
-        if (tells_of_shortage(line)) {
+        if (tells_of_node_fault(line)) {
             throw Error("the program cannot work on this node: " + trim(line));
         }
     }
@@ -35,15 +36,16 @@ public:
     explicit CommandExecutor(const Assignment& job)
         : job_(job), kernel_(job.package.kernel), lines_(*kernel_.command),
           occupancy_(job.setup.lock_file, job.local), claim_(job.setup.cache),
-          expected_(lines_.check.expected) {}
+          node_files_(job.local.host, claim_.cache()),
+          variants_(job_, node_files_, claim_.scratch()), expected_(lines_.check.expected) {}
 
     [[nodiscard]] std::size_t batch_size() const override { return 2 * job_.local.cores.size(); }
 
     void compile(const std::vector<Settings>& batch) override {
         std::map<fs::path, const Settings*> missing;
         for (const Settings& settings : batch) {
-            if (!builds_.contains(root_of(settings))) {
-                missing.emplace(root_of(settings), &settings);
+            if (!builds_.contains(variants_.root_of(settings))) {
+                missing.emplace(variants_.root_of(settings), &settings);
             }
         }
         if (missing.empty()) {
@@ -51,13 +53,13 @@ public:
         }
         const std::vector<std::pair<fs::path, const Settings*>> order(missing.begin(),
                                                                       missing.end());
-        std::vector<Measurement> results(order.size());
+        std::vector<Build> results(order.size());
         occupancy_.hold_for_compiling(job_.stop);
         share_among(job_.local.cores, order.size(),
                     [&](std::size_t i) { results[i] = build(*order[i].second); });
         occupancy_.release();
         for (std::size_t i = 0; i < order.size(); ++i) {
-            builds_[order[i].first] = results[i];
+            builds_[order[i].first] = std::move(results[i]);
         }
     }
 
@@ -89,6 +91,25 @@ public:
         return all;
     }
 
+    std::optional<Difference> compare(const Settings& settings) override {
+        const bool is_wrong = sample(settings, 1).status == Status::wrong_result;
+        return is_wrong ? difference_of(lines_.check, numbers_, expected_) : std::nullopt;
+    }
+
+    RunContext node_files() override {
+        if (!of_default_) {
+            // Only a run tells the files that it writes from those that it reads.
+            const Settings usual = default_settings(kernel_, job_.problem);
+            compile({usual});
+            if (!has_run_default_ && !named_by(usual).empty()) {
+                run(usual);
+            }
+            of_default_ = builds_.at(variants_.root_of(usual)).node_files;
+            of_default_->merge(node_files_.note(inputs_of(usual)));
+        }
+        return node_files_.context(*of_default_);
+    }
+
     void rest() override { occupancy_.release(); }
     [[nodiscard]] Seconds waited() const override { return occupancy_.waited(); }
     [[nodiscard]] std::int64_t compiled() const override {
@@ -105,8 +126,8 @@ public:
         std::vector<std::string> programs;
         Command run_line;
         for (const Settings& settings : variants) {
-            if (builds_.at(root_of(settings)).status == Status::ok) {
-                run_line = command_for(lines_.run, settings);
+            if (builds_.at(variants_.root_of(settings)).result.status == Status::ok) {
+                run_line = variants_.command_for(lines_.run, settings);
                 programs.push_back(run_line.arguments.front());
             }
         }
@@ -114,86 +135,62 @@ public:
     }
 
 private:
-    [[nodiscard]] Settings values_of(const Settings& settings) const {
-        Settings values = named_values(kernel_, job_.problem, settings);
-        values.emplace("cxx", job_.local.host.path);
-        values.emplace("flags", join(job_.local.host.flags, " "));
-        values.emplace("cores", std::int64_t{std::ssize(job_.local.cores)});
-        return values;
+    struct Build {
+        Measurement result;
+        Paths node_files;
+        std::optional<BuildFolder> folder;
+    };
+
+    [[nodiscard]] Paths named_by(const Settings& settings) const {
+        Paths named = variants_.named_in(lines_.run, settings);
+        named.merge(variants_.named_in(lines_.check.command, settings));
+        std::erase_if(named,
+                      [this](const std::string& path) { return node_files_.is_installed(path); });
+        return named;
     }
 
-    [[nodiscard]] CommandLine filled(const CommandLine& line, const Settings& settings) const {
-        const Settings values = values_of(settings);
-        CommandLine words;
-        for (const std::string& word : line) {
-            if (word == "{flags}" && !settings.contains("flags")) {
-                std::ranges::copy(job_.local.host.flags, std::back_inserter(words));
-            } else if (std::string text = fill_placeholders(word, values); !text.empty()) {
-                words.push_back(std::move(text));
-            }
-        }
-        return words;
+    [[nodiscard]] Paths inputs_of(const Settings& settings) const {
+        Paths named = named_by(settings);
+        std::erase_if(named, [this](const std::string& path) { return outputs_.is_written(path); });
+        return named;
     }
 
-    /// Variants whose builds would be the same share a folder.
-    [[nodiscard]] fs::path root_of(const Settings& settings) const {
-        FieldHash hash;
-        for (const CommandLine& line : lines_.build) {
-            hash.add(join(filled(line, settings), "\n"));
-            for (const auto& [name, value] : lines_.environment) {
-                hash.add(fill_placeholders(value, values_of(settings)));
-            }
-        }
-        return claim_.scratch() / hash.hex(16);
+    [[nodiscard]] Build build(const Settings& settings) {
+        const CommandBuild built = build_variant(job_, variants_, settings);
+        return {built.result, node_files_.note(node_files_.outside_own(built.read, "/")),
+                BuildFolder(variants_.root_of(settings), rewritten_)};
     }
 
-    [[nodiscard]] Command command_for(const CommandLine& line, const Settings& settings) const {
-        Command command = job_.local.command(filled(line, settings));
-        command.folder = (root_of(settings) / job_.package.bundle.manifest).parent_path();
-        command.environment["OMP_NUM_THREADS"] = std::to_string(job_.local.cores.size());
-        for (const auto& [name, value] : lines_.environment) {
-            command.environment[name] = fill_placeholders(value, values_of(settings));
+    /// With its folder as the build left it.
+    const Build& fresh_build(const Settings& settings) {
+        compile({settings});
+        if (!builds_.at(variants_.root_of(settings)).folder->restore(rewritten_)) {
+            builds_.erase(variants_.root_of(settings));
+            compile({settings});
         }
-        const std::string program = command.arguments.empty() ? "" : command.arguments.front();
-        const bool is_path = contains(program, '/');
-        const auto found = find_program(is_path ? (command.folder / program).string() : program,
-                                        command.environment);
-        if (!found) {
-            throw Error(fmt::format(R"(cannot find the program "{}" {})", program,
-                                    is_path ? "among the kernel's files and what was built"
-                                            : "on the PATH"));
-        }
-        command.arguments.front() = *found;
-        return command;
+        return builds_.at(variants_.root_of(settings));
     }
 
-    [[nodiscard]] Measurement build(const Settings& settings) const {
-        for (const auto& [path, content] : job_.package.bundle.files) {
-            // Files travel without their modes.
-            const bool is_program = content.starts_with("#!") || content.starts_with("\177ELF");
-            write_file(root_of(settings) / path, content, Durability::cached,
-                       is_program ? 0755 : 0644);
+    /// Those that the check names, as it finds them.
+    [[nodiscard]] Paths checked_files(const Settings& settings, const fs::path& folder) const {
+        Paths files = variants_.named_in(lines_.check.command, settings);
+        for (const std::string& word : variants_.filled(lines_.check.command, settings)) {
+            files.insert(folder / word);
         }
-        for (const CommandLine& line : lines_.build) {
-            const Finished finished = run_despite_kills(
-                command_for(line, settings), Seconds(kernel_.compile_timeout_s), job_.stop);
-            if (!finished.succeeded()) {
-                return build_failure(finished, kernel_.compile_timeout_s);
-            }
-        }
-        return {};
+        return files;
     }
 
     void check(const Settings& settings, const std::string& output) {
-        const std::vector<double> numbers = checked_numbers(lines_.check, output);
+        const std::vector<double>& numbers = numbers_ = checked_numbers(lines_.check, output);
         // The default variant runs first, unless the manifest has the numbers.
         expected_ = expected_.empty() ? numbers : expected_;
         compare_numbers(lines_.check, numbers, expected_);
         if (!lines_.check.command.empty()) {
-            const Finished finished = run_despite_kills(command_for(lines_.check.command, settings),
-                                                        Seconds(10 * kernel_.timeout_s), job_.stop);
+            const Finished finished =
+                run_despite_kills(variants_.command_for(lines_.check.command, settings),
+                                  Seconds(10 * kernel_.timeout_s), job_.stop);
             if (!finished.succeeded()) {
-                throw_if_disk_was_full(finished);
+                throw_if_node_failed(finished);
                 throw WrongOutput(fmt::format("the check {}\n{}",
                                               finished.exit ? finished.exit->text() : "did not end",
                                               last_words(finished.output)));
@@ -202,14 +199,18 @@ private:
     }
 
     Measurement run(const Settings& settings) {
-        compile({settings});
-        if (const Measurement& built = builds_.at(root_of(settings)); built.status != Status::ok) {
+        numbers_.clear();
+        if (const Measurement& built = fresh_build(settings).result; built.status != Status::ok) {
             return built;
         }
-        Command command = command_for(lines_.run, settings);
+        Command command = variants_.command_for(lines_.run, settings);
         command.arguments = job_.local.launched(command.arguments).arguments;
         occupancy_.hold_everything(job_.stop);
         const std::vector<int>& cores = job_.local.cores;
+        const Paths checked = checked_files(settings, command.folder);
+        Paths watched = named_by(settings);
+        watched.insert(checked.begin(), checked.end());
+        outputs_.watch(watched);
         const Seconds busy_before = core_times(cores).busy;
         const Finished finished = run_despite_kills(command, Seconds(kernel_.timeout_s), job_.stop);
         Metrics metrics;
@@ -218,22 +219,31 @@ private:
             was_crowded(finished, core_times(cores).busy - busy_before, cores.size())) {
             metrics[crowded_metric] = 1;
         }
+        watched.merge(named_by(settings));
+        const Paths left = outputs_.note_writes(watched);
+        has_run_default_ = has_run_default_ || settings == default_settings(kernel_, job_.problem);
         if (!finished.exit) {
             return call_timeout(Seconds(kernel_.timeout_s));
         }
         if (!finished.succeeded()) {
-            throw_if_disk_was_full(finished);
+            throw_if_node_failed(finished);
             return {.status = Status::crash,
                     .message = trim(finished.exit->text() + "\n" + last_words(finished.output))};
         }
         try {
+            for (const std::string& file : left) {
+                if (checked.contains(file)) {
+                    throw WrongOutput(fmt::format("it did not write {}, which the check reads",
+                                                  fs::path(file).filename().string()));
+                }
+            }
             check(settings, finished.output);
             return {.samples_ns = {lines_.time ? stated_time_ns(*lines_.time, work_of(settings),
                                                                 finished.output)
                                                : finished.took.count() * 1e9},
                     .metrics = metrics};
         } catch (const WrongOutput& wrong) {
-            throw_if_disk_was_full(finished);
+            throw_if_node_failed(finished);
             return {.status = Status::wrong_result, .message = trim(wrong.what())};
         }
     }
@@ -248,8 +258,17 @@ private:
     const CommandLines& lines_;
     Occupancy occupancy_;
     CacheClaim claim_;
-    std::map<fs::path, Measurement> builds_;
+    NodeFiles node_files_;
+    VariantLines variants_;
+    std::optional<Paths> of_default_;
+    bool has_run_default_ = false;
+    std::map<fs::path, Build> builds_;
+    /// Files of a build that runs change.
+    std::set<fs::path> rewritten_;
+    NamedOutputs outputs_;
     std::vector<double> expected_;
+    /// Of the latest run.
+    std::vector<double> numbers_;
 };
 
 } // namespace

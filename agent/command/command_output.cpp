@@ -50,6 +50,25 @@ void compare_numbers(const OutputCheck& check, const std::vector<double>& got,
     }
 }
 
+std::optional<Difference> difference_of(const OutputCheck& check, const std::vector<double>& got,
+                                        const std::vector<double>& expected) {
+    Difference difference{.array = "the output", .is_incomplete = true};
+    for (std::size_t i = 0; i < got.size(); ++i) {
+        const double apart = got[i] - expected[i];
+        const double relative = expected[i] == 0 ? apart : apart / std::abs(expected[i]);
+        difference.sums.push_back(relative);
+        if (std::abs(apart) > check.atol + check.rtol * std::abs(expected[i])) {
+            ++difference.other_values;
+            difference.is_incomplete = difference.is_incomplete && got[i] == 0;
+            difference.rtol_needed =
+                std::max(difference.rtol_needed, expected[i] == 0 ? 1 : std::abs(relative));
+        }
+    }
+    difference.may_be_rounding =
+        check.rtol == OutputCheck{}.rtol && difference.rtol_needed <= rounding_margin * check.rtol;
+    return difference.other_values > 0 ? std::optional(difference) : std::nullopt;
+}
+
 double stated_time_ns(const TimeReading& reading, double work, const std::string& output) {
     const double number = number_in(groups_in(output, reading.pattern).front());
     const double time_ns =

@@ -1,6 +1,7 @@
 // What a `command` kernel's output says.
 #pragma once
 
+#include "tuner/default_answer.hpp"
 #include "tuner/kernel/command_lines.hpp"
 
 namespace crosstune {
@@ -16,6 +17,10 @@ std::vector<double> checked_numbers(const OutputCheck& check, const std::string&
 /// Throws WrongOutput.
 void compare_numbers(const OutputCheck& check, const std::vector<double>& got,
                      const std::vector<double>& expected);
+
+/// Nothing if they agree.
+std::optional<Difference> difference_of(const OutputCheck& check, const std::vector<double>& got,
+                                        const std::vector<double>& expected);
 
 /// `work` is what a rate counts in one call. Throws WrongOutput.
 double stated_time_ns(const TimeReading& reading, double work, const std::string& output);

@@ -29,6 +29,8 @@ struct DeviceCode {
     std::vector<DeviceEntry> entries;
     /// What the driver loads.
     std::string image;
+    /// The compiler's warnings, which the file does not keep.
+    std::string log;
 };
 
 /// The compiler refused the source. The message is its log.

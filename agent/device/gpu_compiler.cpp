@@ -129,7 +129,7 @@ DeviceCode compile_for_gpu(const CompileRequest& request) {
                                          : log);
     }
     const bool is_cuda = request.device.backend == Backend::cuda;
-    DeviceCode code{.image = compiler.output(program, is_cuda ? "CUBIN" : "Code")};
+    DeviceCode code{.image = compiler.output(program, is_cuda ? "CUBIN" : "Code"), .log = log};
     code.entries =
         is_cuda ? nvidia_entries(compiler.output(program, "PTX"), log) : amd_entries(code.image);
     for (const std::string& name : request.entries) {

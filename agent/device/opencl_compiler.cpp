@@ -32,14 +32,15 @@ DeviceCode compile_for_opencl(const CompileRequest& request) {
     const auto program =
         api.make(api.from_source, "clReleaseProgram", context.handle.get(), 1, &source, nullptr);
     const std::string options = join(request.flags, " ");
-    if (const int code =
-            api.build(program.get(), 1, &context.device, options.c_str(), nullptr, nullptr)) {
-        const auto log = OpenClApi::info<std::string>(api.build_info, program.get(), context.device,
-                                                      OpenClApi::program_build_log);
-        throw CompileFailure(trim(log).empty() ? fmt::format("error: {} from the compiler", code)
-                                               : log);
+    const int result =
+        api.build(program.get(), 1, &context.device, options.c_str(), nullptr, nullptr);
+    DeviceCode code{.log =
+                        OpenClApi::info<std::string>(api.build_info, program.get(), context.device,
+                                                     OpenClApi::program_build_log)};
+    if (result != 0) {
+        throw CompileFailure(
+            trim(code.log).empty() ? fmt::format("error: {} from the compiler", result) : code.log);
     }
-    DeviceCode code;
     for (const std::string& name : request.entries) {
         code.entries.push_back(describe(api, program.get(), context.device, name));
     }

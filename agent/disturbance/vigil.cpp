@@ -31,7 +31,13 @@ public:
                         const std::vector<std::string>& metrics) override {
         return inner_->profile(settings, metrics);
     }
+    std::optional<Difference> compare(const Settings& settings) override {
+        return inner_->compare(settings);
+    }
     void rest() override { inner_->rest(); }
+    void restart() override { inner_->restart(); }
+    RunContext node_files() override { return inner_->node_files(); }
+    [[nodiscard]] std::vector<std::string> warnings() const override { return inner_->warnings(); }
     [[nodiscard]] Seconds waited() const override { return inner_->waited(); }
     [[nodiscard]] std::int64_t compiled() const override { return inner_->compiled(); }
     [[nodiscard]] RunContext context() const override { return inner_->context(); }

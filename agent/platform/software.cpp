@@ -1,5 +1,6 @@
 #include "agent/platform/software.hpp"
 
+#include "agent/build/node_files.hpp"
 #include "agent/node.hpp"
 #include "agent/platform/environment.hpp"
 #include "schema/hash.hpp"
@@ -76,8 +77,11 @@ RunContext software_of(const LocalPlatform& local, const std::vector<std::string
             is_nvidia(*local.device) ? "/sys/module/nvidia/version" : "/sys/module/amdgpu/version");
     }
     for (const std::string& path : libraries) {
-        // The server names them, and gets to hear of no other kind of file.
-        if (fs::path(path).filename().string().find(".so") != std::string::npos) {
+        if (path.starts_with(file_key)) {
+            // A node that lacks the file has nothing to say about it.
+            const std::string version = content_version(path.substr(file_key.size()));
+            software[path] = version == absent_file ? "" : version;
+        } else if (fs::path(path).filename().string().find(".so") != std::string::npos) {
             software[std::string(library_key) + path] =
                 version_of_file(in_place_of(path, local.environment));
         }

@@ -1,3 +1,4 @@
+#include "agent/shim/argument_assertions.hpp"
 #include "agent/shim/portable_views.hpp"
 #include "agent/shim/spelling.hpp"
 #include "tuner/kernel/device_program.hpp"
@@ -8,6 +9,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <set>
 
 namespace crosstune {
 namespace {
@@ -141,6 +143,23 @@ std::string with_unroll_factors(std::string code, Macros& macros) {
     return constants + code;
 }
 
+std::string argument_assertions(const Variant& variant, const std::vector<std::string>& sources,
+                                const std::vector<Stage>& stages) {
+    const Kernel& kernel = variant.package.kernel;
+    const std::vector<Passed> all = passed_to_host(kernel, variant.problem, variant.settings);
+    const bool is_c = variant.backend == Backend::opencl;
+    std::string code = call_heading + std::string(is_c ? "" : signature_templates());
+    std::set<std::string> entries;
+    for (const Launch& launch : launches_of(stages, kernel, variant.problem, variant.settings)) {
+        if (entries.insert(launch.entry).second) {
+            code += is_c ? c_assertions(variant.package, sources, launch.entry,
+                                        passed_in(launch, all), true)
+                         : cpp_assertions(launch.entry, passed_in(launch, all), true);
+        }
+    }
+    return code;
+}
+
 Recipe native_recipe(const Variant& variant, const std::vector<std::string>& sources,
                      const std::vector<Stage>& stages) {
     const Package& package = variant.package;
@@ -158,6 +177,7 @@ Recipe native_recipe(const Variant& variant, const std::vector<std::string>& sou
     if (variant.backend != Backend::opencl) {
         code = with_unroll_factors(code, macros);
     }
+    code += argument_assertions(variant, sources, stages);
     return {.units = {Unit{.kind = Unit::Kind::device, .body = definitions(macros) + code}},
             .flags = device_flags(variant, sources),
             .entries = entries_of(stages, variant.settings)};

@@ -1,6 +1,7 @@
 #include "agent/shim/fortran.hpp"
 
 #include "tuner/kernel/instance.hpp"
+#include "tuner/kernel/signature_check.hpp"
 
 #include <fmt/core.h>
 
@@ -48,6 +49,22 @@ std::string module_of(const std::string& procedure, const Package& package,
 }
 
 } // namespace
+
+bool is_external(const std::string& procedure, const Package& package,
+                 const std::vector<std::string>& sources) {
+    return !contains(procedure, ':') && module_of(procedure, package, sources).empty();
+}
+
+std::optional<std::string> misfit_in_prototypes(const Kernel& kernel, const std::string& procedure,
+                                                const std::string& prototypes) {
+    // Everything is passed by its address, as an array is.
+    std::vector<Passed> passed;
+    for (const Argument& argument : kernel.arguments) {
+        passed.push_back({argument.name, argument.type});
+    }
+    const auto found = signatures_in(prototypes, lower_case(procedure) + "_", true);
+    return found.empty() ? std::nullopt : misfit(procedure, found.front(), passed, false);
+}
 
 Unit fortran_file(const std::string& path, const Macros& macros) {
     Unit unit{.kind = Unit::Kind::fortran, .file = path, .flags = {"-cpp"}};

@@ -1,3 +1,4 @@
+#include "agent/shim/argument_assertions.hpp"
 #include "agent/shim/fortran.hpp"
 #include "agent/shim/portable_views.hpp"
 #include "tuner/kernel/device_program.hpp"
@@ -15,25 +16,11 @@ namespace {
 
 using Kind = Unit::Kind;
 
-/// Converts to whatever pointer the user's function takes, unless that is to numbers of another
-/// kind or size, which would be read as garbage.
+/// Converts to whatever pointer the user's function takes.
 constexpr std::string_view array_conversion = R"(
-template <class crosstune_T> struct crosstune_kind { enum { crosstune_value = 0 }; };
-template <class crosstune_T> struct crosstune_kind<const crosstune_T> : crosstune_kind<crosstune_T> {};
-#define CROSSTUNE_KIND(type, sign) \
-    template <> struct crosstune_kind<type> { enum { crosstune_value = sign (int)sizeof(type) }; };
-CROSSTUNE_KIND(float, -) CROSSTUNE_KIND(double, -)
-CROSSTUNE_KIND(signed char, +) CROSSTUNE_KIND(short, +) CROSSTUNE_KIND(int, +)
-CROSSTUNE_KIND(long, +) CROSSTUNE_KIND(long long, +) CROSSTUNE_KIND(unsigned char, +)
-CROSSTUNE_KIND(unsigned short, +) CROSSTUNE_KIND(unsigned, +) CROSSTUNE_KIND(unsigned long, +)
-CROSSTUNE_KIND(unsigned long long, +)
-template <class crosstune_Declared> struct crosstune_array {
+struct crosstune_array {
     void* crosstune_data;
     template <class crosstune_Taken> operator crosstune_Taken*() const {
-        static_assert(crosstune_kind<crosstune_Taken>::crosstune_value == 0 ||
-                      (int)crosstune_kind<crosstune_Taken>::crosstune_value ==
-                          (int)crosstune_kind<crosstune_Declared>::crosstune_value,
-                      "an array's type in kernel.json differs from the function's parameter");
         return static_cast<crosstune_Taken*>(crosstune_data);
     }
 };
@@ -55,6 +42,8 @@ __attribute__((visibility("default"))) int crosstune_on_device(void) {
 /// A variant must neither pay for the profiler's hook nor profile itself.
 constexpr std::string_view no_profile = "#define CROSSTUNE_NO_PROFILE\n";
 
+constexpr std::string_view assertions_place = "/* The arguments fit. */\n";
+
 std::string scalar_at(const Argument& scalar, std::size_t i) {
     return fmt::format("*({}*)crosstune_arguments[{}]", c_name(scalar.type), i);
 }
@@ -73,10 +62,9 @@ std::string plain_call(const Kernel& kernel, const std::string& function, bool i
     for (std::size_t i = 0; i < kernel.arguments.size(); ++i) {
         const Argument& argument = kernel.arguments[i];
         const std::string pointer = fmt::format("*(void**)crosstune_arguments[{}]", i);
-        arguments.push_back(
-            argument.value ? scalar_at(argument, i)
-            : is_c         ? pointer
-                   : fmt::format("crosstune_array<{}>{{{}}}", c_name(argument.type), pointer));
+        arguments.push_back(argument.value ? scalar_at(argument, i)
+                            : is_c         ? pointer
+                                           : fmt::format("crosstune_array{{{}}}", pointer));
     }
     return fmt::format(
         "    __typeof__({0})* volatile crosstune_{0}_call = {0};\n    crosstune_{0}_call({1});\n",
@@ -168,9 +156,12 @@ std::vector<Unit> wrap_sources(const Variant& variant, const std::vector<std::st
         if (language == Language::portable && kind == Kind::cpp) {
             unit.preamble += std::string(no_profile) + "#include <crosstune/portable.hpp>\n";
         }
-        unit.body =
-            fmt::format("{}{}#include \"{}\"\n{}{}{}", no_profile, definitions(macros), source,
-                        removals(macros), call_heading, kind == Kind::c ? "" : array_conversion);
+        unit.body = fmt::format("{}{}#include \"{}\"\n{}", no_profile, definitions(macros), source,
+                                call_heading);
+        // A parameter may be what names a type.
+        unit.body += kind == Kind::c ? std::string(assertions_place) + removals(macros)
+                                     : removals(macros) + std::string(array_conversion) +
+                                           std::string(signature_templates());
         units.push_back(std::move(unit));
     }
     return units;
@@ -190,11 +181,22 @@ void export_call(const Variant& variant, const std::vector<std::string>& sources
                  const char* symbol, const std::string& function, std::vector<Unit>& units) {
     Unit& unit = units[declaring_source(variant.package, sources, function)];
     if (unit.kind == Kind::fortran) {
+        if (is_external(function, variant.package, sources)) {
+            unit.external_procedures.push_back(function);
+        }
         units.push_back(fortran_shim(variant, sources, symbol, function));
-    } else {
-        const bool is_c = unit.kind == Kind::c;
-        unit.body += exported(symbol, is_c, plain_call(variant.package.kernel, function, is_c));
+        return;
     }
+    const Kernel& kernel = variant.package.kernel;
+    const std::vector<Passed> passed = passed_to_host(kernel, variant.problem, variant.settings);
+    const bool is_c = unit.kind == Kind::c;
+    if (is_c) {
+        unit.body.insert(unit.body.rfind(assertions_place),
+                         c_assertions(variant.package, sources, function, passed, false));
+    } else {
+        unit.body += cpp_assertions(function, passed, false);
+    }
+    unit.body += exported(symbol, is_c, plain_call(kernel, function, is_c));
 }
 
 void export_check(const std::string& function, Unit& unit) {

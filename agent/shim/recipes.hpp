@@ -15,6 +15,8 @@ struct Unit {
     std::string file;
     /// For this unit alone, such as a Fortran file's macros.
     std::vector<std::string> flags;
+    /// Those of a Fortran file that are called with no interface, and so with no check.
+    std::vector<std::string> external_procedures;
 };
 
 /// What one library, or one device's code, is built from. Settings that differ only at launch give

@@ -22,7 +22,7 @@ Macros macros_of(const Variant& variant) {
         macros[name] = std::to_string(size);
     }
     for (const Parameter& parameter : kernel.parameters) {
-        if (parameter.is_macro) {
+        if (parameter.is_macro && parameter.is_used) {
             macros[parameter.name] = macro_text(variant.settings.at(parameter.name));
         }
     }

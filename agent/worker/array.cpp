@@ -20,45 +20,6 @@ constexpr std::size_t fence_bytes = std::size_t{64} << 20;
 constexpr std::size_t stagger_bytes = 320;
 constexpr std::int64_t parallel_from = 1 << 18;
 
-/// For floats a signalling NaN, which any arithmetic changes. Each array's guard and poison
-/// differ from all others', so that copying one into another shows too.
-template <class T>
-T marker(std::size_t position, bool guard) {
-    const auto tag = static_cast<std::uint8_t>(0xA5 + 4 * position + (guard ? 2 : 0));
-    if constexpr (std::is_same_v<T, float>) {
-        return std::bit_cast<float>(0x7FA5A500U | tag);
-    } else if constexpr (std::is_same_v<T, double>) {
-        return std::bit_cast<double>(0x7FF5A5A5A5A5A500U | tag);
-    } else {
-        return static_cast<T>(0x0101010101010101U * tag);
-    }
-}
-
-template <class T>
-bool same_bits(T a, T b) {
-    if constexpr (std::is_floating_point_v<T>) {
-        using Bits = std::conditional_t<sizeof(T) == 4, std::uint32_t, std::uint64_t>;
-        return std::bit_cast<Bits>(a) == std::bit_cast<Bits>(b);
-    } else {
-        return a == b;
-    }
-}
-
-template <class T>
-bool agrees(T got, T expected, T poison, double rtol, double atol) {
-    if (got == expected) {
-        return true;
-    }
-    // For integers the poison is also a value that a variant may rightly compute.
-    if (same_bits(expected, poison) || (std::is_floating_point_v<T> && same_bits(got, poison))) {
-        return same_bits(got, expected);
-    }
-    const auto distance = got > expected ? static_cast<long double>(got) - expected
-                                         : static_cast<long double>(expected) - got;
-    return std::isfinite(distance) &&
-           distance <= atol + rtol * std::abs(static_cast<double>(expected));
-}
-
 /// Nearly every element of a correct variant passes this cheaper test.
 template <class T>
 bool clearly_agrees(T got, T expected, double rtol, double atol) {
@@ -247,7 +208,21 @@ std::string Array::element_name(std::int64_t number) const {
     return argument_.name + subscripts;
 }
 
-std::optional<std::string> Array::compare(const std::byte* expected) const {
+bool Array::equals(const std::byte* dense) const {
+    bool equal = true;
+    with_element_type(argument_.type, [&]<class T>(T) {
+        each_run(0, count_, [&](const Run& run) {
+            const T* other = reinterpret_cast<const T*>(dense) + run.first;
+            for (std::int64_t i = 0; equal && i < run.count; ++i) {
+                equal = same_bits(elements<T>()[run.offset + i * run.stride], other[i]);
+            }
+        });
+    });
+    return equal;
+}
+
+std::optional<std::string> Array::compare(const std::byte* expected, Tolerance tolerance,
+                                          bool expects_nan) const {
     std::mutex mutex;
     std::int64_t wrong = 0;
     std::int64_t first_wrong = count_;
@@ -255,14 +230,16 @@ std::optional<std::string> Array::compare(const std::byte* expected) const {
     const auto compare_run = [&]<class T>(T poison, const Run& run) {
         const T* got = elements<T>() + run.offset;
         const T* wanted = reinterpret_cast<const T*>(expected) + run.first;
-        const double rtol = argument_.rtol;
-        const double atol = argument_.atol;
+        if (!expects_nan && run.stride == 1 &&
+            std::memcmp(static_cast<const void*>(got), wanted, run.count * sizeof(T)) == 0) {
+            return;
+        }
         std::int64_t here = 0;
         std::int64_t first = 0;
         for (std::int64_t i = run.count; i-- > 0;) {
             const T value = got[i * run.stride];
-            if (!clearly_agrees(value, wanted[i], rtol, atol) &&
-                !agrees(value, wanted[i], poison, rtol, atol)) {
+            if (!clearly_agrees(value, wanted[i], tolerance.rtol, tolerance.atol) &&
+                !agrees(value, wanted[i], poison, tolerance)) {
                 ++here;
                 first = i;
             }
@@ -285,8 +262,10 @@ std::optional<std::string> Array::compare(const std::byte* expected) const {
     if (wrong == 0) {
         return std::nullopt;
     }
-    return fmt::format("{} {} ({} of {} elements wrong)", element_name(first_wrong), description,
-                       wrong, count_);
+    const std::string fitted = fmt::format("; rtol {:.2g} and atol {:.2g}, as fitted to the data",
+                                           tolerance.rtol, tolerance.atol);
+    return fmt::format("{} {} ({} of {} elements wrong{})", element_name(first_wrong), description,
+                       wrong, count_, argument_.states_rtol && argument_.states_atol ? "" : fitted);
 }
 
 } // namespace crosstune

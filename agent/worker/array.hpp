@@ -1,6 +1,7 @@
 #pragma once
 
 #include "agent/worker/conversion.hpp"
+#include "agent/worker/element.hpp"
 #include "agent/worker/memory_map.hpp"
 #include "tuner/kernel/kernel.hpp"
 #include "tuner/kernel/layout.hpp"
@@ -42,7 +43,12 @@ public:
 
     /// Each returns what is wrong, or nothing.
     [[nodiscard]] std::optional<std::string> check_guards() const;
-    [[nodiscard]] std::optional<std::string> compare(const std::byte* expected) const;
+    /// Unless `expected` has a NaN that was computed, what has its very bits needs no closer look.
+    [[nodiscard]] std::optional<std::string> compare(const std::byte* expected, Tolerance tolerance,
+                                                     bool expects_nan) const;
+
+    /// Whether each element has the bits that it has in `dense`.
+    [[nodiscard]] bool equals(const std::byte* dense) const;
 
     /// Whether any element is no longer poison.
     [[nodiscard]] bool was_written() const;

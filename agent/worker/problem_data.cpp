@@ -13,7 +13,7 @@ namespace crosstune {
 namespace {
 
 std::vector<std::size_t> lay_out(const Kernel& kernel, const Instance& instance) {
-    std::vector<std::size_t> offsets{0};
+    std::vector<std::size_t> offsets{(kernel.arguments.size() * sizeof(Comparison) + 63) / 64 * 64};
     for (std::size_t i = 0; i < kernel.arguments.size(); ++i) {
         const Argument& argument = kernel.arguments[i];
         const std::size_t bytes =
@@ -67,16 +67,24 @@ void read_elements(const std::filesystem::path& file, std::byte* dense) {
 } // namespace
 
 ProblemData::ProblemData(const Kernel& kernel, const Instance& instance, int fd)
-    : kernel_(kernel), instance_(instance), offsets_(lay_out(kernel, instance)),
+    : kernel_(kernel), instance_(instance), offsets_(lay_out(kernel, instance)), fd_(fd),
       memory_(offsets_.back(), PROT_READ, fd) {
     if (::ftruncate(fd, static_cast<off_t>(offsets_.back())) != 0) {
-        throw_system_error("cannot allocate the kernel's data");
+        throw_system_error(errno == EFBIG ? "the kernel's data is larger than `ulimit -f` allows"
+                                          : "cannot allocate the kernel's data");
+    }
+}
+
+void ProblemData::detach() const {
+    if (::mmap(memory_.data(), offsets_.back(), PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_FIXED,
+               fd_, 0) == MAP_FAILED) {
+        throw_system_error("cannot copy the kernel's data");
     }
 }
 
 void ProblemData::fill(const std::filesystem::path& folder, const Problem& problem,
                        const std::vector<int>& cores) {
-    memory_.protect(0, offsets_.back(), PROT_READ | PROT_WRITE);
+    make_writable();
     const auto apply = [&](const Fill& fill, std::size_t position, std::byte* dense) {
         if (!fill.file.empty()) {
             read_elements(folder / fill.file, dense);

@@ -4,6 +4,7 @@
 
 #include "agent/device/device_info.hpp"
 #include "schema/file.hpp"
+#include "tuner/default_answer.hpp"
 
 #include <atomic>
 
@@ -25,9 +26,10 @@ struct CallWatch {
     std::atomic<std::int64_t> started_ns;
 };
 
-enum class Task : std::uint8_t { open, prepare, verify, sample, profile };
+/// `perturb` follows `prepare` in the same process, and is the last that it does.
+enum class Task : std::uint8_t { open, prepare, perturb, verify, compare, sample, profile };
 inline std::vector<std::string> names_of_values(Task /*tag*/) {
-    return {"open", "prepare", "verify", "sample", "profile"};
+    return {"open", "prepare", "perturb", "verify", "compare", "sample", "profile"};
 }
 
 struct Order {
@@ -61,6 +63,10 @@ struct Reply {
     std::string message;
     std::vector<double> samples_ns;
     Metrics metrics;
+    /// To `compare`, unless it agrees.
+    std::optional<Difference> difference;
+    /// To `prepare`.
+    std::vector<std::string> warnings;
     /// The variant wrote out of bounds or broke the device, so nothing more should run here.
     bool spent = false;
     /// The worker could not do its own part, which says nothing about the variant.

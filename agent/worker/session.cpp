@@ -4,6 +4,7 @@
 #include "agent/disturbance/gauges.hpp"
 #include "agent/worker/conversion_cost.hpp"
 #include "agent/worker/profiling.hpp"
+#include "agent/worker/tolerances.hpp"
 
 #include <fmt/core.h>
 
@@ -43,7 +44,7 @@ Session::Session(Order opening, int data_fd, CallWatch& watch)
     : opening_(std::move(opening)), watch_(watch),
       kernel_(
           kernel_on(parse_kernel(read_file(opening_.manifest), "kernel.json"), opening_.backend)),
-      instance_(instantiate(kernel_, opening_.problem, opening_.settings)),
+      instance_(instantiate(kernel_, opening_.problem, opening_.settings)), data_fd_(data_fd),
       data_(kernel_, instance_, data_fd), host_(make_host_runner(kernel_, opening_)),
       operands_(kernel_, opening_, data_) {}
 
@@ -108,29 +109,71 @@ void Session::run_init(const Order& order) {
     operands_.clear();
 }
 
+Session::Bound Session::bind_answer(const Order& order) {
+    return bind(order, kernel_.answer == Answer::reference ? Callee::reference : Callee::variant);
+}
+
 Reply Session::prepare(const Order& order) {
     data_.fill(std::filesystem::path(opening_.manifest).parent_path(), opening_.problem,
                opening_.cores);
     if (!kernel_.init.empty()) {
         run_init(order);
     }
-    if (kernel_.answer == Answer::files) {
-        return {};
+    if (kernel_.answer != Answer::files) {
+        const Bound answer = bind_answer(order);
+        for (const std::size_t i : invoke_checked(answer, order.settings)) {
+            const Argument& argument = kernel_.arguments[i];
+            const Array& array = answer.binding->arrays[i]->host();
+            if (argument.role == Role::out && !array.was_written()) {
+                return {.status = Status::wrong_result,
+                        .message = "wrote nothing to the output " + argument.name};
+            }
+            if (is_output(argument.role)) {
+                array.store(data_.expected(i));
+            }
+        }
     }
-    const Bound answer =
-        bind(order, kernel_.answer == Answer::reference ? Callee::reference : Callee::variant);
+    Reply reply;
+    const Tolerances tolerances(kernel_, instance_, data_);
+    for (std::size_t i = 0; i < kernel_.arguments.size(); ++i) {
+        if (is_output(kernel_.arguments[i].role)) {
+            data_.comparison(i) = tolerances.fitted(i);
+            if (auto warning = tolerances.warning(i)) {
+                reply.warnings.push_back(std::move(*warning));
+            }
+        }
+    }
+    return reply;
+}
+
+void Session::perturb(const Order& order) {
+    operands_.clear();
+    const ProblemData shared(kernel_, instance_, data_fd_);
+    shared.make_writable();
+    data_.detach();
+    Tolerances(kernel_, instance_, data_).perturb_inputs();
+    const Bound answer = bind_answer(order);
     for (const std::size_t i : invoke_checked(answer, order.settings)) {
-        const Argument& argument = kernel_.arguments[i];
-        const Array& array = answer.binding->arrays[i]->host();
-        if (argument.role == Role::out && !array.was_written()) {
-            return {.status = Status::wrong_result,
-                    .message = "wrote nothing to the output " + argument.name};
-        }
-        if (is_output(argument.role)) {
-            array.store(data_.expected(i));
+        if (is_output(kernel_.arguments[i].role) && !kernel_.arguments[i].states_atol) {
+            const Output moved = output_of(i, *answer.binding->arrays[i]);
+            shared.comparison(i).tolerance.atol =
+                Tolerances(kernel_, instance_, shared).atol_for_cancellation(i, moved.got.data());
         }
     }
-    return {};
+}
+
+Output Session::output_of(std::size_t position, const Operand& array) const {
+    const Argument& argument = kernel_.arguments[position];
+    const std::int64_t count = instance_.arguments[position].elements;
+    Output output{argument,
+                  position,
+                  count,
+                  std::vector<std::byte>(count * element_bytes(argument.type)),
+                  data_.expected(position),
+                  data_.input(position),
+                  data_.comparison(position).tolerance};
+    array.host().store(output.got.data());
+    return output;
 }
 
 std::optional<std::string> Session::judge(std::size_t position, const Operand& array) {
@@ -144,18 +187,35 @@ std::optional<std::string> Session::judge(std::size_t position, const Operand& a
             "{} was not written on the device; a region that runs on the host does not count",
             argument.name);
     }
-    if (kernel_.check.empty()) {
-        return array.host().compare(data_.expected(position));
+    if (!kernel_.check.empty()) {
+        int (*check)(const char*, const void*, const void*, long) =
+            SharedLibrary({opening_.support})["crosstune_check"];
+        return judge_by_check(output_of(position, array), kernel_.check,
+                              [&](const void* got, const void* expected, std::int64_t count) {
+                                  const Watched watched(watch_);
+                                  return check(argument.name.c_str(), got, expected, count) != 0;
+                              });
     }
-    const std::int64_t count = instance_.arguments[position].elements;
-    std::vector<std::byte> dense(count * element_bytes(argument.type));
-    array.host().store(dense.data());
-    const Watched watched(watch_);
-    int (*check)(const char*, const void*, const void*, long) =
-        SharedLibrary({opening_.support})["crosstune_check"];
-    return check(argument.name.c_str(), dense.data(), data_.expected(position), count) != 0
-               ? std::nullopt
-               : std::optional(fmt::format("{} refused {}", kernel_.check, argument.name));
+    const Comparison& comparison = data_.comparison(position);
+    auto fault = array.host().compare(data_.expected(position), comparison.tolerance,
+                                      comparison.expects_nan);
+    // A step that is small beside the values would otherwise be passed by doing nothing.
+    if (!fault && comparison.must_change && array.host().equals(data_.input(position))) {
+        return argument.name + " was left as it was, and the answer changes it";
+    }
+    return fault;
+}
+
+Reply Session::compare(const Order& order) {
+    last_sampled_.reset();
+    const Bound variant = bind(order, Callee::variant);
+    Difference difference;
+    for (const std::size_t i : invoke_checked(variant, order.settings)) {
+        if (const Operand& array = *variant.binding->arrays[i]; judge(i, array)) {
+            add_difference(output_of(i, array), difference);
+        }
+    }
+    return {.difference = difference.array.empty() ? std::nullopt : std::optional(difference)};
 }
 
 Reply Session::verify(const Order& order) {

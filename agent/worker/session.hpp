@@ -1,6 +1,7 @@
 #pragma once
 
 #include "agent/worker/operand_pool.hpp"
+#include "agent/worker/output.hpp"
 
 namespace crosstune {
 
@@ -18,7 +19,11 @@ public:
 
     /// Makes the inputs and the answer.
     Reply prepare(const Order& order);
+    /// Makes the answer again for inputs that differ a little, to fit the tolerances. It spoils
+    /// this process's own view of the inputs.
+    void perturb(const Order& order);
     Reply verify(const Order& order);
+    Reply compare(const Order& order);
     Reply sample(const Order& order);
     Reply profile(const Order& order);
 
@@ -36,6 +41,8 @@ private:
     /// that are still to judge.
     std::vector<std::size_t> invoke_checked(const Bound& bound, const Settings& settings);
     [[nodiscard]] std::optional<std::string> judge(std::size_t position, const Operand& array);
+    [[nodiscard]] Output output_of(std::size_t position, const Operand& array) const;
+    Bound bind_answer(const Order& order);
     /// Puts the in-out arrays back, and flushes the caches if the kernel asks for that.
     void restore(const Bound& bound) const;
     double time_one_sample(const Bound& bound, Nanoseconds one_call);
@@ -45,6 +52,7 @@ private:
     CallWatch& watch_;
     Kernel kernel_;
     Instance instance_;
+    int data_fd_;
     ProblemData data_;
     std::unique_ptr<Runner> host_;
     /// Null on the host's own platform. It is opened on first use, which a reference may not be.

@@ -149,6 +149,7 @@ Measurement Worker::run(const Order& order, Seconds call_limit, const std::stop_
 Measurement Worker::exchange(const Order& order, Seconds call_limit, const std::stop_token& stop) {
     auto& call_started_ns = reinterpret_cast<CallWatch*>(watch_.data())->started_ns;
     call_started_ns = 0;
+    reply_ = {};
     send_line(socket_.get(), encode(order));
     auto last_in_call = Clock::now();
     while (!process_->wait(50ms, socket_.get())) {
@@ -174,7 +175,7 @@ Measurement Worker::exchange(const Order& order, Seconds call_limit, const std::
         return report_death();
     }
     process_->take_output();
-    const auto reply = decode<Reply>(*line);
+    const Reply& reply = reply_ = decode<Reply>(*line);
     if (reply.spent || !reply.error.empty()) {
         retire();
     }

@@ -22,6 +22,9 @@ public:
     /// Throws Interrupted, and Error if the worker fails for reasons of its own.
     Measurement run(const Order& order, Seconds call_limit, const std::stop_token& stop);
 
+    /// To the latest order; empty if the worker died of it.
+    [[nodiscard]] const Reply& reply() const { return reply_; }
+
     /// Freezes it until the next order, so that its idle threads stop spinning on the cores.
     void pause();
     /// The next order gets a new process.
@@ -39,6 +42,7 @@ private:
     Measurement report_death();
 
     Order opening_;
+    Reply reply_;
     Descriptor data_;
     Descriptor watch_file_;
     MemoryMap watch_;

@@ -25,7 +25,9 @@ void serve(int socket, const WorkerFiles& files) {
                                                     *reinterpret_cast<CallWatch*>(watch.data()));
                 break;
             case Task::prepare: reply = session->prepare(order); break;
+            case Task::perturb: session->perturb(order); break;
             case Task::verify: reply = session->verify(order); break;
+            case Task::compare: reply = session->compare(order); break;
             case Task::sample: reply = session->sample(order); break;
             case Task::profile: reply = session->profile(order); break;
             }

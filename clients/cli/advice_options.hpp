@@ -23,7 +23,7 @@ struct AdviceOptions {
     /// Asks a route, and with --queue asks again once the missing measurements are in.
     template <class Report>
     Report ask(const char* path, Query query, const std::stop_token& stop) const {
-        query.merge(subject.query());
+        query.merge(subject.query(*connection.connect(), stop));
         query["threshold"] = threshold;
         const auto get = [&] {
             return decode<Report>(

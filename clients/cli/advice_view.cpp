@@ -103,8 +103,10 @@ Document portable_document(const PortableReport& portable) {
         add_choices(document, portable, *portable.by_mean, *portable.by_worst_case);
     }
     std::string cover = fmt::format(
-        "{} that keep each platform at {} or more: {}",
+        "{} that keep {} at {} or more: {}",
         portable.cover_is_minimal ? "fewest settings" : "fewest settings found (fewer may exist)",
+        portable.without_best.empty() ? "each platform"
+                                      : "each platform but " + join(portable.without_best),
         percent(portable.threshold), portable.cover.size());
     for (const CoverEntry& entry : portable.cover) {
         std::vector<std::string> platforms;

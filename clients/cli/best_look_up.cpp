@@ -1,11 +1,17 @@
 #include "clients/cli/best_look_up.hpp"
 
+#include "agent/build/node_files.hpp"
+#include "clients/cli/node_options.hpp"
 #include "clients/cli/terminal.hpp"
 #include "clients/cpp/this_platform.hpp"
 #include "schema/wire.hpp"
 #include "tuner/lookup/look_up.hpp"
+#include "tuner/lookup/nearness.hpp"
+#include "tuner/lookup/sketch.hpp"
 
 #include <fmt/core.h>
+
+#include <algorithm>
 
 namespace crosstune::cli {
 namespace {
@@ -22,7 +28,50 @@ LookUpReport remarked(LookUpReport best) {
     return best;
 }
 
+/// The tuned platform that a sweep here would use, where a program could not tell: an OpenCL
+/// device, or one that the agent's config describes. Empty if there is none.
+std::string platform_as_swept(const Catalogue& catalogue, const PlatformSketch& seen,
+                              std::optional<Backend> backend) {
+    const std::vector<PlatformSketch>& known = catalogue.file().platforms;
+    const std::vector<std::string>& tuned = catalogue.tuned();
+    const PlatformSketch* plain = recognise(seen, known, tuned);
+    const auto may_be_here = [&](const std::string& name) {
+        const PlatformSketch& platform = catalogue.platform(name);
+        return platform.backend != seen.backend || platform.labelled ||
+               platform.backend == Backend::opencl;
+    };
+    if ((plain != nullptr && contains(tuned, plain->name)) ||
+        std::ranges::none_of(tuned, may_be_here)) {
+        return "";
+    }
+    for (const LocalPlatform& local : NodeOptions{}.platforms()) {
+        PlatformSketch here = sketch_of(local.platform);
+        here.name = here.labelled ? here.name : "";
+        const PlatformSketch* found = recognise(here, known, tuned);
+        if (found != nullptr && contains(tuned, found->name) &&
+            backend.value_or(here.backend) == here.backend) {
+            return found->name;
+        }
+    }
+    return "";
+}
+
 } // namespace
+
+void check_node_files(LookUpReport& best) {
+    std::vector<std::string> changes;
+    for (const auto& [path, version] : best.node_files) {
+        if (const std::string here = content_version(path);
+            here != version && here != absent_file) {
+            changes.push_back(fmt::format("file {}: {} to {}", path, version, here));
+        }
+    }
+    if (!changes.empty() && !best.stale) {
+        best.stale = true;
+        best.recheck = Recheck{best.kernel,   best.version, best.problem,
+                               best.platform, changes,      timestamp_text(now_ms())};
+    }
+}
 
 LookUpReport look_up_best(Transport& server, Query query, const std::stop_token& stop) {
     const auto report = decode<PlatformsReport>(server.call({"GET", "/v1/platforms"}, stop));
@@ -54,8 +103,15 @@ LookUpReport look_up_in_file(const std::string& text, const std::string& origin,
             config.set(option, query.at(option));
         }
     }
-    Question question =
-        client::ThisPlatform().question_for(client::likely_backends(*catalogue), config);
+    const auto asked = [&] {
+        return client::ThisPlatform().question_for(client::likely_backends(*catalogue), config);
+    };
+    Question question = asked();
+    if (config.platform.empty() &&
+        !(config.platform = platform_as_swept(*catalogue, question.platform, config.backend))
+             .empty()) {
+        question = asked();
+    }
     const std::string& sizes = query.at("problem");
     question.problem = sizes == "none" && file.forms.empty()
                            ? Problem{}

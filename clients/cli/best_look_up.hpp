@@ -14,4 +14,7 @@ LookUpReport look_up_best(Transport& server, Query query, const std::stop_token&
 LookUpReport look_up_in_file(const std::string& text, const std::string& origin,
                              const Query& query);
 
+/// Marks a best as stale if a file that it was built from holds something else on this machine.
+void check_node_files(LookUpReport& best);
+
 } // namespace crosstune::cli

@@ -45,8 +45,8 @@ std::unique_ptr<Transport> ConnectionOptions::connect(bool writes) const {
     if (const std::string address = url(); !address.empty()) {
         return make_http_transport(
             {.url = address,
-             .token =
-                 trim(token_file.empty() ? environment("CROSSTUNE_TOKEN") : read_file(token_file)),
+             .token = trim(token_file.empty() ? environment("CROSSTUNE_TOKEN")
+                                              : read_file(token_file, 1 << 16)),
              .ca_file = ca_file.empty() ? environment("CROSSTUNE_CA_FILE") : ca_file,
              .plain_http = allows_plain_http(plain_http)});
     }
@@ -84,6 +84,19 @@ Query SubjectOptions::query() const {
     return {{"kernel", kernel_reference(kernel)},
             {"problem", problem},
             {"platforms", join(platforms, ",")}};
+}
+
+Query SubjectOptions::query(Transport& server, const std::stop_token& stop,
+                            std::string* remark) const {
+    KernelQuery asked = kernel_query(kernel, server, stop);
+    asked.query.insert({{"problem", problem}, {"platforms", join(platforms, ",")}});
+    if (!asked.remark.empty()) {
+        note(asked.remark);
+    }
+    if (remark != nullptr) {
+        *remark = asked.remark;
+    }
+    return asked.query;
 }
 
 } // namespace crosstune::cli

@@ -41,6 +41,10 @@ struct SubjectOptions {
     Option problem_option();
     Option platforms_option();
     [[nodiscard]] Query query() const;
+    /// The same for a server, which may have another kernel.json than a folder now does. A remark
+    /// on that goes to standard error, and to `remark`.
+    [[nodiscard]] Query query(Transport& server, const std::stop_token& stop,
+                              std::string* remark = nullptr) const;
 };
 
 } // namespace crosstune::cli

@@ -1,6 +1,7 @@
 // What a KERNEL argument stands for: a folder, a file or a name.
 #pragma once
 
+#include "schema/transport.hpp"
 #include "tuner/kernel/package.hpp"
 
 namespace crosstune::cli {
@@ -17,5 +18,15 @@ std::vector<Package> other_implementations(const std::string& kernel);
 
 /// A name is kept, and a folder or file becomes NAME@HASH of what it holds now.
 std::string kernel_reference(const std::string& kernel);
+
+struct KernelQuery {
+    /// `kernel`, and for a folder whose kernel.json the server may not have, `manifest`.
+    Query query;
+    /// Set if the argument is a name, and a folder here holds that kernel with edits since.
+    std::string remark;
+};
+
+/// What asks the server about this argument.
+KernelQuery kernel_query(const std::string& kernel, Transport& server, const std::stop_token& stop);
 
 } // namespace crosstune::cli

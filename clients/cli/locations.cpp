@@ -1,5 +1,7 @@
 #include "clients/cli/locations.hpp"
 
+#include "schema/file.hpp"
+
 #include <cstdlib>
 
 namespace crosstune::cli {
@@ -14,6 +16,12 @@ std::string environment(const char* name) {
 fs::path user_folder(const char* variable, const char* fallback) {
     const std::string base = environment(variable);
     return (base.empty() ? fs::path(environment("HOME")) / fallback : fs::path(base)) / "crosstune";
+}
+
+void make_user_folders_private() {
+    make_private(user_folder("XDG_DATA_HOME", ".local/share"));
+    make_private(user_folder("XDG_STATE_HOME", ".local/state"));
+    make_private(user_folder("XDG_CACHE_HOME", ".cache"));
 }
 
 fs::path database_file(const std::string& given) {

@@ -1,11 +1,16 @@
 #include "agent/children.hpp"
 #include "clients/cli/command.hpp"
+#include "clients/cli/locations.hpp"
 #include "clients/cli/logging.hpp"
+#include "clients/cli/output_file.hpp"
 #include "clients/cli/signals.hpp"
 #include "schema/errors.hpp"
 
 #include <spdlog/sinks/stdout_sinks.h>
 #include <spdlog/spdlog.h>
+
+#include <csignal>
+#include <tuple>
 
 namespace crosstune::cli {
 namespace {
@@ -18,6 +23,8 @@ ExitCode run(int count, char** arguments) {
         if (const auto* code = std::get_if<ExitCode>(&parsed)) {
             return *code;
         }
+        create_files_privately();
+        make_user_folders_private();
         const std::stop_token stop = stop_on_signals();
         spdlog::set_default_logger(spdlog::stderr_logger_mt("crosstune"));
         spdlog::set_pattern("%Y-%m-%d %H:%M:%S %l: %v");
@@ -41,6 +48,8 @@ ExitCode run(int count, char** arguments) {
 } // namespace crosstune::cli
 
 int main(int count, char** arguments) {
+    // A limit on the size of files is then a write that fails, like one to a full disk.
+    std::ignore = std::signal(SIGXFSZ, SIG_IGN);
     if (const auto status = crosstune::run_as_child({arguments + 1, arguments + count})) {
         return *status;
     }

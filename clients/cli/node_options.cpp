@@ -53,6 +53,11 @@ fs::path NodeOptions::state_folder() const { return state.empty() ? agent_config
 
 HostSetup NodeOptions::host_setup() const {
     const fs::path folder = state_folder();
+    if (!folder.empty()) {
+        for (const char* own : {"cache", "spool", "slurm"}) {
+            make_private(folder / own);
+        }
+    }
     return {.node = inspect_node().name,
             .cache = folder.empty() ? user_folder("XDG_CACHE_HOME", ".cache") : folder / "cache",
             .lock_file = node_lock_file()};

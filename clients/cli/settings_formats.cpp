@@ -71,6 +71,12 @@ std::string settings_text(const LookUpReport& best, SettingsFormat format,
     if (only_macros && !best.library_settings.empty()) {
         note(join(best.library_settings) + " are not macros, and are given only with a --prefix");
     }
+    // A script sees nothing else, and must be able to tell a fall-back from a best.
+    if (const std::string match = to_text(best.match); format != SettingsFormat::defines) {
+        parts.push_back(format == SettingsFormat::env
+                            ? "export CROSSTUNE_MATCH=" + match
+                            : fmt::format(R"(set(CROSSTUNE_MATCH "{}"))", match));
+    }
     return join(parts, format == SettingsFormat::defines ? " " : "\n") + "\n";
 }
 

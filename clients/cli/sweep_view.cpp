@@ -34,7 +34,8 @@ std::string counts_text(const SweepResult& result) {
             counts.push_back(fmt::format("{} {}", result.counts.at(status), status));
         }
     }
-    return fmt::format("{} of {} settings: {}{}", visited(result), result.space, join(counts),
+    return fmt::format("{} of {} settings: {}{}", visited(result), to_text(result.space),
+                       join(counts),
                        result.reused > 0 ? fmt::format(" ({} already known)", result.reused) : "");
 }
 
@@ -97,7 +98,7 @@ void print_result(const SweepResult& result, const std::string& command) {
             print("  convert  " + conversion_text(*result.conversion));
         }
     } else if (result.phase == "profiled") {
-        print("  profiled " + std::to_string(result.planned) + " settings");
+        print("  profiled " + to_text(result.planned) + " settings");
         return;
     } else if (result.error) {
         print("  failed");
@@ -156,7 +157,7 @@ void show_progress(const SweepReport& sweep, ProgressLine& line) {
         return;
     }
     std::string detail = slowest->phase == "searching"
-                             ? fmt::format(" {}/{}", visited(*slowest), slowest->planned)
+                             ? fmt::format(" {}/{}", visited(*slowest), to_text(slowest->planned))
                              : "";
     detail += slowest->fastest_ns ? ", best so far " + time_text(*slowest->fastest_ns) : "";
     detail += slowest->seconds_left ? ", " + duration_text(*slowest->seconds_left) + " left" : "";

@@ -10,7 +10,6 @@
 #include <algorithm>
 #include <cctype>
 #include <cstdio>
-#include <fstream>
 
 namespace crosstune::cli {
 namespace {
@@ -45,17 +44,11 @@ std::size_t width_of(const std::string& text) {
 
 void print(const std::string& text) { write_out(printable(text) + "\n"); }
 
-void deliver(const std::string& content, const std::string& file) {
+void deliver(const std::string& content, const std::string& file, Readers readers) {
     if (file.empty()) {
         write_out(is_terminal(STDOUT_FILENO) ? printable(content) : content);
-    } else if (std::filesystem::exists(file) &&
-               !std::filesystem::is_regular_file(std::filesystem::symlink_status(file))) {
-        // Replacing a link or a device, as write_file would, is not what was asked.
-        if (!(std::ofstream(file, std::ios::binary) << content << std::flush)) {
-            throw_system_error("cannot write " + file);
-        }
     } else {
-        write_file(file, content);
+        write_output(file, content, readers);
     }
 }
 

@@ -2,6 +2,8 @@
 // in them never reach the terminal.
 #pragma once
 
+#include "clients/cli/output_file.hpp"
+
 #include <chrono>
 #include <optional>
 #include <string>
@@ -13,7 +15,8 @@ namespace crosstune::cli {
 void print(const std::string& text = "");
 
 /// A file's content, byte for byte: into `file`, or to standard output if that is empty.
-void deliver(const std::string& content, const std::string& file);
+void deliver(const std::string& content, const std::string& file,
+             Readers readers = Readers::by_umask);
 
 /// A line for the user, to standard error.
 void note(const std::string& text);

@@ -17,7 +17,8 @@ set(borrowed
   tuner/kernel/backends tuner/kernel/instance tuner/kernel/portable_settings
   tuner/lookup/catalogue tuner/lookup/form tuner/lookup/look_up tuner/lookup/nearness
   tuner/lookup/steps
-  tuner/space tuner/space/constraints tuner/space/diagram tuner/space/walk)
+  tuner/space tuner/space/constraints tuner/space/diagram tuner/space/partial_values
+  tuner/space/walk)
 list(TRANSFORM borrowed REPLACE "(.+)" "${PROJECT_SOURCE_DIR}/\\1.cpp")
 add_library(crosstune_client_core OBJECT ${borrowed} ${shared_sources})
 # The linter sees them where they belong.

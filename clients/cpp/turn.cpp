@@ -1,6 +1,7 @@
 #include "clients/cpp/turn.hpp"
 
 #include "clients/cpp/config.hpp"
+#include "schema/errors.hpp"
 #include "schema/file.hpp"
 
 #include <fcntl.h>
@@ -42,8 +43,13 @@ Turn::Turn(const fs::path& folder, std::chrono::seconds period) {
         is_mine_ = false;
         return;
     }
-    fs::create_directories(folder, ignored);
-    const Descriptor file(::open(marker_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0644));
+    try {
+        create_private_folders(folder);
+    } catch (const Error&) {
+        is_mine_ = is_first_rank();
+        return;
+    }
+    const Descriptor file(::open(marker_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600));
     is_marked_ = file.is_open();
     is_mine_ = is_marked_ || (errno != EEXIST && is_first_rank());
     if (is_marked_) {

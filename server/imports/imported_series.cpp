@@ -199,6 +199,16 @@ void complete_imported(Connection& db, std::int64_t kernel) {
     refresh_imported(db, unlisted);
 }
 
+void replace_dropped_bests(Connection& db) {
+    std::vector<std::int64_t> dropped;
+    for (Rows rows = db.query("SELECT DISTINCT series FROM imported_ties EXCEPT SELECT series FROM "
+                              "imported_bests");
+         rows.next();) {
+        dropped.push_back(rows.integer(0));
+    }
+    refresh_imported(db, dropped);
+}
+
 MatrixReport imported_matrix(Connection& db, const std::vector<Series>& series) {
     MatrixReport matrix;
     std::vector<std::int64_t> ids;

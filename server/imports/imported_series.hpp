@@ -23,6 +23,9 @@ void refresh_imported(Connection& db, const std::vector<std::int64_t>& changed);
 /// Lists the values of the kernel's series where that has not been done, and refreshes those.
 void complete_imported(Connection& db, std::int64_t kernel);
 
+/// Refreshes the series whose best a migration has dropped.
+void replace_dropped_bests(Connection& db);
+
 /// For series of one kernel and problem. Fills the platforms, the bests and the cells.
 MatrixReport imported_matrix(Connection& db, const std::vector<Series>& series);
 

@@ -5,6 +5,7 @@
 #include "server/scheduler/agents.hpp"
 #include "server/scheduler/cross_application.hpp"
 #include "server/scheduler/node_kinds.hpp"
+#include "server/scheduler/own_code.hpp"
 #include "server/scheduler/rechecks.hpp"
 #include "server/store/platforms.hpp"
 #include "tuner/kernel/instance.hpp"
@@ -22,13 +23,17 @@ using Names = std::vector<std::string>;
 
 class JobFileWriter {
 public:
-    explicit JobFileWriter(Connection& db) : db_(db) { file.origin = database_identity(db); }
+    /// With an `owner`, only that one's sweeps.
+    JobFileWriter(Connection& db, std::optional<std::string> owner)
+        : db_(db), owner_(std::move(owner)) {
+        written.file.origin = database_identity(db);
+    }
 
     void add_awaited(const std::string& label) {
         Rows rows = db_.query("SELECT s.id, s.bundle, s.search, n.problems, n.wanted FROM "
                               "awaited_node_kinds n JOIN sweeps s ON s.id = n.sweep WHERE n.label "
-                              "= ? ORDER BY s.id",
-                              label);
+                              "= ? AND s.owner = coalesce(?, s.owner) ORDER BY s.id",
+                              label, owner_);
         while (rows.next()) {
             const StoredKernel stored = kernel_of_bundle(db_, rows.integer(1));
             for (const std::string& problem : decode<Names>(rows.text(3))) {
@@ -45,11 +50,13 @@ public:
     void add_queued(const Moment& moment, const Names& platforms) {
         Rows rows = db_.query(
             "SELECT j.kind, j.series, j.requested, s.id, s.bundle, s.search, j.id FROM jobs j LEFT "
-            "JOIN sweep_jobs sj ON sj.job = j.id AND j.kind = 'tune' LEFT JOIN sweeps s ON s.id = "
-            "sj.sweep WHERE (j.state = 'queued' OR j.state = 'leased' AND j.expires_ms <= ?) AND "
-            "j.parent IS NULL AND j.kind IN ('tune', 'cross_apply') ORDER BY j.kind <> 'tune', "
-            "j.id",
-            moment.now_ms);
+            "JOIN sweeps s ON s.id = (SELECT max(w.id) FROM sweep_jobs sj JOIN sweeps w ON w.id = "
+            "sj.sweep WHERE sj.job = j.id AND iif(?2 IS NULL, j.kind = 'tune', w.owner = ?2)) "
+            "WHERE (j.state = 'queued' OR j.state = 'leased' AND j.expires_ms <= ?1) AND j.parent "
+            "IS "
+            "NULL AND j.kind IN ('tune', 'cross_apply') AND (?2 IS NULL OR s.id IS NOT NULL) ORDER "
+            "BY j.kind <> 'tune', j.id",
+            moment.now_ms, owner_);
         while (rows.next()) {
             const Series series = load_series(db_, rows.integer(1));
             if (!contains(platforms, series.platform.name)) {
@@ -60,28 +67,43 @@ public:
             const StoredKernel stored = rows.is_null(4) ? latest_of_version(db_, series.kernel)
                                                         : kernel_of_bundle(db_, rows.integer(4));
             if (kind == JobKind::cross_apply &&
-                cross_round(db_, stored.kernel, series, requested).empty()) {
-                empty_jobs.push_back(rows.integer(6));
+                !has_round(stored, series, requested, rows.integer(3), rows.integer(6))) {
                 continue;
             }
             CarriedJob& job = add(stored, series.problem);
             job.kind = kind;
             job.platform = identity_of(series.platform);
             job.requested = requested;
-            job.sweep = rows.integer(3);
-            job.search = decode<SearchOptions>(rows.optional_text(5).value_or("{}"));
+            if (kind == JobKind::tune) {
+                job.sweep = rows.integer(3);
+                job.search = decode<SearchOptions>(rows.text(5));
+            }
         }
     }
 
-    JobFile file;
-    std::vector<std::int64_t> empty_jobs;
+    WrittenJobs written;
 
 private:
+    /// The node runs only values that the job's own bundle lists.
+    bool has_round(const StoredKernel& stored, const Series& series,
+                   const std::vector<Settings>& requested, std::int64_t sweep, std::int64_t job) {
+        const std::vector<Settings> round = cross_round(db_, stored.kernel, series, requested);
+        const std::vector<Settings> own =
+            own_entrants({stored.kernel}, round, load_best(db_, series.id));
+        if (round.empty()) {
+            written.empty_jobs.push_back(job);
+        } else if (own == round || has_unpaired(db_, stored.kernel, series, own)) {
+            return true;
+        } else if (sweep != 0) {
+            written.foreign_jobs.emplace_back(sweep, job);
+        }
+        return false;
+    }
     CarriedJob& add(const StoredKernel& stored, const Problem& problem) {
         if (subjects_.emplace(stored.id, problem).second) {
-            add_known(latest_of_version(db_, stored.id), problem);
+            add_known(owner_ ? stored : latest_of_version(db_, stored.id), problem);
         }
-        CarriedJob& job = file.jobs.emplace_back();
+        CarriedJob& job = written.file.jobs.emplace_back();
         job.bundle = add_bundle(stored);
         job.version = stored.version;
         job.problem = problem;
@@ -89,15 +111,15 @@ private:
     }
 
     std::string add_bundle(const StoredKernel& stored) {
-        if (!file.bundles.contains(stored.bundle_hash)) {
-            file.bundles[stored.bundle_hash] = load_bundle(db_, stored.bundle_hash);
+        if (!written.file.bundles.contains(stored.bundle_hash)) {
+            written.file.bundles[stored.bundle_hash] = load_bundle(db_, stored.bundle_hash);
         }
         return stored.bundle_hash;
     }
 
     void add_known(const StoredKernel& stored, const Problem& problem) {
         for (const Series& series : series_of(db_, stored.id, problem)) {
-            CarriedSeries& known = file.known.emplace_back();
+            CarriedSeries& known = written.file.known.emplace_back();
             known.bundle = add_bundle(stored);
             known.problem = problem;
             known.platform = series.platform;
@@ -107,6 +129,7 @@ private:
     }
 
     Connection& db_;
+    std::optional<std::string> owner_;
     std::set<std::pair<std::int64_t, Problem>> subjects_;
 };
 
@@ -209,9 +232,10 @@ void for_each_in(const char* list, const std::vector<Item>& items, Work work) {
 
 } // namespace
 
-WrittenJobs write_job_file(Connection& db, const Moment& moment, const std::string& label,
-                           const Names& platforms) {
-    JobFileWriter writer(db);
+WrittenJobs write_job_file(Connection& db, const Moment& moment, const Bearer& who,
+                           const std::string& label, const Names& platforms) {
+    JobFileWriter writer(db, who.is_admin && label.empty() ? std::nullopt
+                                                           : std::optional(owner_name(who)));
     Names chosen;
     if (!label.empty()) {
         chosen = report_node_kind(db, moment, label).platforms;
@@ -225,7 +249,7 @@ WrittenJobs write_job_file(Connection& db, const Moment& moment, const std::stri
         chosen.push_back(choose_platform(name, known).name);
     }
     writer.add_queued(moment, chosen);
-    return {std::move(writer.file), std::move(writer.empty_jobs)};
+    return std::move(writer.written);
 }
 
 void end_empty_jobs(Connection& db, const Moment& moment, const std::vector<std::int64_t>& jobs) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "schema/job_file.hpp"
+#include "server/bearer.hpp"
 #include "server/scheduler/moment.hpp"
 #include "server/store/sqlite.hpp"
 
@@ -11,12 +12,15 @@ struct WrittenJobs {
     JobFile file;
     /// Cross-applications that were left out, since they have nothing to measure.
     std::vector<std::int64_t> empty_jobs;
+    /// Sweeps, each with a cross-application that has only others' values left to measure.
+    std::vector<std::pair<std::int64_t, std::int64_t>> foreign_jobs;
 };
 
 /// The queued jobs of the kind of node `label`, if that is not empty, and of `platforms`. With
-/// neither, those of every platform that has no agent. They stay queued.
-WrittenJobs write_job_file(Connection& db, const Moment& moment, const std::string& label,
-                           const std::vector<std::string>& platforms);
+/// neither, those of every platform that has no agent. They stay queued. Only an admin who names no
+/// label gets other submitters' jobs.
+WrittenJobs write_job_file(Connection& db, const Moment& moment, const Bearer& who,
+                           const std::string& label, const std::vector<std::string>& platforms);
 
 /// Ends those that are still empty, as a lease would. No agent may ever come to do that.
 void end_empty_jobs(Connection& db, const Moment& moment, const std::vector<std::int64_t>& jobs);

@@ -32,11 +32,11 @@ void for_each_result(Connection& db, const StoredKernel& stored, const Series& s
         stored.is_imported()
             ? Costs()
             : Costs(kernel_on(stored.kernel, series.platform.backend), series.problem);
-    Rows rows =
-        db.query("SELECT settings, status, time_ns, samples_ns, message, measured_ms, "
-                 "coalesce(json_extract(c.description, '$.unit'), 'ns'), metrics FROM measurements "
-                 "m JOIN contexts c ON c.id = m.context WHERE series = ? ORDER BY m.id",
-                 series.id);
+    Rows rows = db.query(
+        "SELECT settings, status, time_ns, samples_ns, message, measured_ms, "
+        "coalesce(json_extract(c.description, '$.unit'), 'ns'), metrics FROM "
+        "current_measurements m JOIN contexts c ON c.id = m.context WHERE series = ? ORDER BY m.id",
+        series.id);
     while (rows.next()) {
         row.settings = decode<Settings>(rows.text(0));
         row.status = parse_enum<Status>(rows.text(1));

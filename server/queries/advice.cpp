@@ -11,6 +11,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 
 namespace crosstune {
 namespace {
@@ -34,20 +35,25 @@ void add_swept(Connection& db, const Subject& subject, const Column& column, std
     const Standing standing = load_standing(db, *column.series);
     const std::vector<Known> known = load_known(db, column.series->id);
     const Kernel& kernel = kernel_on(subject.stored.kernel, column.series->platform.backend);
-    // Times from the search are set against the fastest of their own kind.
-    double fastest_ns = column.best.time_ns.value_or(0);
+    const auto is_allowed = [&](const Known& point) {
+        return !broken_constraint(kernel, subject.problem, point.settings);
+    };
+    // Costs from the search are set against the lowest of their own kind.
+    double lowest = HUGE_VAL;
     for (const Known& point : known) {
-        fastest_ns = point.status == Status::ok ? std::min(fastest_ns, point.time_ns) : fastest_ns;
+        lowest = is_allowed(point) ? std::min(lowest, standing.costs.of(point).value_or(lowest))
+                                   : lowest;
     }
     for (const Known& point : known) {
-        if (broken_constraint(kernel, subject.problem, point.settings)) {
+        const Cost cost = standing.costs.of(point);
+        const auto pair = standing.pairing(point.settings);
+        if (!is_allowed(point) || (point.status == Status::ok && !pair && !cost)) {
             continue;
         }
-        const auto pair = standing.pairing(point.settings);
         table.set(position, encode(point.settings),
                   point.status != Status::ok ? Observed{}
                   : pair                     ? Observed{pair->efficiency().value}
-                                             : Observed{fastest_ns / point.time_ns, false});
+                                             : Observed{lowest / *cost, false});
     }
 }
 
@@ -56,11 +62,13 @@ EfficiencyTable::Carry carry_for(Connection& db, const Subject& subject,
                                  const std::vector<Column>& columns) {
     if (!subject.stored.is_imported()) {
         return [&subject, columns](std::size_t platform, const Settings& settings) {
+            // The matrix's own rule, by which a value need not be in the destination's list.
             const Platform& destination = columns[platform].series->platform;
             const Kernel& kernel = kernel_on(subject.stored.kernel, destination.backend);
-            const Settings there =
-                translate(kernel, subject.problem, destination, settings).settings;
-            return in_space(kernel, subject.problem, there) ? std::optional(there) : std::nullopt;
+            Settings there = translate(kernel, subject.problem, destination, settings).settings;
+            const bool is_forbidden = broken_constraint(kernel, subject.problem, there).has_value();
+            return is_forbidden ? EfficiencyTable::Carried{.is_forbidden = true}
+                                : EfficiencyTable::Carried{std::move(there)};
         };
     }
     std::vector<Settings> parameters;
@@ -74,7 +82,7 @@ EfficiencyTable::Carry carry_for(Connection& db, const Subject& subject,
         return {};
     }
     return [parameters](std::size_t platform, const Settings& settings) {
-        return restricted_to(settings, parameters[platform]);
+        return EfficiencyTable::Carried{restricted_to(settings, parameters[platform])};
     };
 }
 

@@ -5,12 +5,15 @@
 #include "server/imports/imported_series.hpp"
 #include "server/queries/conversion.hpp"
 #include "server/queries/rechecks.hpp"
+#include "server/store/dependencies.hpp"
 #include "tuner/matrix.hpp"
 #include "tuner/space.hpp"
 #include "tuner/translation.hpp"
 
 namespace crosstune {
 namespace {
+
+constexpr std::size_t most_listed_files = 200;
 
 BestReport heading(const StoredKernel& stored, const Problem& problem,
                    const std::string& platform) {
@@ -73,6 +76,11 @@ std::optional<BestReport> best_of(Connection& db, const StoredKernel& stored,
             best->conversion = conversion_of(db, series, standing, *best);
             best->recheck = latest_recheck(db, series.id);
             best->stale = best->recheck && !best->recheck->checked_at;
+            for (const auto& [key, version] : load_dependencies(db, series.id)) {
+                if (key.starts_with(file_key) && best->node_files.size() < most_listed_files) {
+                    best->node_files[key.substr(file_key.size())] = version;
+                }
+            }
         }
         return best;
     }

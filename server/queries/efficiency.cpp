@@ -115,8 +115,9 @@ std::vector<Performance> failures_of(Connection& db, const EfficiencyQuestion& q
             continue;
         }
         for (const Series& series : series_of(db, stored.id, problem)) {
-            if (db.integer("SELECT max(status = 'ok') = 0 FROM measurements WHERE series = ?",
-                           series.id) != 0) {
+            if (db.integer(
+                    "SELECT max(status = 'ok') = 0 FROM current_measurements WHERE series = ?",
+                    series.id) != 0) {
                 failures.push_back({name, device_name(series.platform), std::nullopt,
                                     device_class(series.platform)});
             }

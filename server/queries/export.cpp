@@ -65,9 +65,9 @@ std::string p3_table(Connection& db, const Subject& subject) {
 std::vector<std::string> parameter_names(Connection& db, const Subject& subject) {
     std::set<std::string> names;
     for (const Series& series : subject.series) {
-        Rows rows = db.query(
-            "SELECT DISTINCT j.key FROM measurements m, json_each(m.settings) j WHERE m.series = ?",
-            series.id);
+        Rows rows = db.query("SELECT DISTINCT j.key FROM current_measurements m, "
+                             "json_each(m.settings) j WHERE m.series = ?",
+                             series.id);
         while (rows.next()) {
             names.insert(rows.text(0));
         }

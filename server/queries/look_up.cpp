@@ -32,10 +32,10 @@ std::string default_failure(Connection& db, const Subject& subject, const Series
     if (!usual) {
         return "";
     }
-    Rows row =
-        db.query("SELECT status, message FROM measurements WHERE series = ? AND settings = ? "
-                 "ORDER BY id DESC LIMIT 1",
-                 series.id, encode(*usual));
+    Rows row = db.query(
+        "SELECT status, message FROM current_measurements WHERE series = ? AND settings = ? "
+        "ORDER BY id DESC LIMIT 1",
+        series.id, encode(*usual));
     return row.next() && row.text(0) != to_text(Status::ok)
                ? fmt::format(": {}: {}", row.text(0), row.text(1))
                : "";
@@ -44,7 +44,7 @@ std::string default_failure(Connection& db, const Subject& subject, const Series
 } // namespace
 
 LookUpReport look_up_best(Connection& db, Catalogues& catalogues, const LookUpRequest& request) {
-    const Subject subject = find_subject(db, request.kernel, request.problem);
+    const Subject subject = find_subject(db, request.kernel, request.problem, {}, request.manifest);
     if (request.platform.empty()) {
         throw InputError("the query needs platform=");
     }

@@ -1,6 +1,7 @@
 #include "server/queries/matrix.hpp"
 
 #include "server/imports/imported_series.hpp"
+#include "server/queries/best.hpp"
 #include "tuner/matrix.hpp"
 
 #include <algorithm>
@@ -28,13 +29,23 @@ void add_searched(Connection& db, const Subject& subject, MatrixReport& matrix) 
     }
 }
 
+MatrixReport swept_matrix(Connection& db, const Subject& subject) {
+    const std::vector<Standing> standings = load_standings(db, subject.series);
+    MatrixReport matrix = make_matrix(subject.stored.kernel, subject.problem, standings);
+    for (const Standing& standing : standings) {
+        if (const auto best = exact_best(subject.stored, subject.problem, standing)) {
+            matrix.best_time_ns[standing.platform.name] = best->time_ns.value();
+        }
+    }
+    return matrix;
+}
+
 } // namespace
 
 MatrixReport matrix_of(Connection& db, const Subject& subject) {
     const StoredKernel& stored = subject.stored;
-    MatrixReport matrix = stored.is_imported() ? imported_matrix(db, subject.series)
-                                               : make_matrix(stored.kernel, subject.problem,
-                                                             load_standings(db, subject.series));
+    MatrixReport matrix =
+        stored.is_imported() ? imported_matrix(db, subject.series) : swept_matrix(db, subject);
     matrix.kernel = stored.kernel.name;
     matrix.version = stored.version;
     matrix.problem = subject.problem;

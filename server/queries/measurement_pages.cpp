@@ -45,11 +45,13 @@ Rows candidates(Connection& db, std::int64_t series, const PageRequest& request)
 }
 
 MeasurementEntry load_entry(Connection& db, std::int64_t id) {
-    Rows row = db.query("SELECT p.name, m.settings, m.status, m.time_ns, m.samples_ns, m.message, "
-                        "m.metrics, m.round, c.description, m.measured_ms FROM measurements m "
-                        "JOIN series s ON s.id = m.series JOIN platforms p ON p.id = s.platform "
-                        "JOIN contexts c ON c.id = m.context WHERE m.id = ?",
-                        id);
+    Rows row =
+        db.query("SELECT p.name, m.settings, m.status, m.time_ns, m.samples_ns, m.message, "
+                 "m.metrics, m.round, c.description, m.measured_ms, m.id NOT IN (SELECT id FROM "
+                 "current_measurements WHERE id = m.id) FROM measurements m "
+                 "JOIN series s ON s.id = m.series JOIN platforms p ON p.id = s.platform "
+                 "JOIN contexts c ON c.id = m.context WHERE m.id = ?",
+                 id);
     row.next();
     return {.id = id,
             .platform = row.text(0),
@@ -62,7 +64,8 @@ MeasurementEntry load_entry(Connection& db, std::int64_t id) {
             .round = row.is_null(7) ? std::nullopt : std::optional(row.integer(7)),
             .context = decode<RunContext>(row.text(8)),
             .measured_at =
-                row.integer(9) == 0 ? std::nullopt : std::optional(timestamp_text(row.integer(9)))};
+                row.integer(9) == 0 ? std::nullopt : std::optional(timestamp_text(row.integer(9))),
+            .outdated = row.integer(10) != 0};
 }
 
 std::optional<Place> cursor_of(Connection& db, const PageRequest& request) {
@@ -110,9 +113,10 @@ MeasurementPage page_of(Connection& db, const Subject& subject, const PageReques
 
 Metrics metrics_of(Connection& db, const Series& series, const Settings& settings) {
     Metrics metrics;
-    Rows rows = db.query("SELECT metrics FROM measurements WHERE series = ? AND settings = ? AND "
-                         "metrics <> '{}' ORDER BY id DESC",
-                         series.id, encode(settings));
+    Rows rows =
+        db.query("SELECT metrics FROM current_measurements WHERE series = ? AND settings = ? AND "
+                 "metrics <> '{}' ORDER BY id DESC",
+                 series.id, encode(settings));
     while (rows.next()) {
         metrics.merge(decode<Metrics>(rows.text(0)));
     }

@@ -14,6 +14,7 @@ namespace {
 void merge(MeasuredPoint& point, const MeasuredPoint& later) {
     if (later.status == Status::ok && (point.time_ns == 0 || point.status != Status::ok)) {
         point.time_ns = later.time_ns;
+        point.slowdown = later.slowdown;
     }
     point.status = later.status;
     point.latest = later.latest;
@@ -49,14 +50,17 @@ std::vector<MeasuredPoint> load_points(Connection& db, const Subject& subject,
     points.reserve(db.integer("SELECT count(*) FROM measurements WHERE series = ?", series.id));
     std::unordered_map<std::string_view, MeasuredPoint*> by_settings(points.capacity());
     // With the subquery the table is read in its own order, and not all over in that of settings.
-    Rows rows = db.query("SELECT settings, status = 'ok', status, time_ns, id, measured_ms FROM "
-                         "measurements WHERE id IN (SELECT id FROM measurements WHERE series = ?) "
-                         "ORDER BY id",
-                         series.id);
+    Rows rows =
+        db.query("SELECT settings, status = 'ok', status, time_ns, id, measured_ms, "
+                 "iif(metrics = '{}', 1, coalesce(json_extract(metrics, '$.slowdown'), 1)) FROM "
+                 "measurements WHERE id IN (SELECT id FROM measurements WHERE series = ?1) "
+                 "AND context NOT IN (SELECT context FROM outdated WHERE series = ?1) "
+                 "ORDER BY id",
+                 series.id);
     while (rows.next()) {
         MeasuredPoint& row = points.emplace_back(MeasuredPoint{
             rows.text(0), rows.integer(1) != 0 ? Status::ok : parse_enum<Status>(rows.text(2)),
-            rows.real(3), rows.integer(4), rows.integer(5)});
+            rows.real(3), rows.integer(4), rows.integer(5), 0, rows.real(6)});
         if (const auto [first, is_new] = by_settings.emplace(row.settings, &row); !is_new) {
             merge(*first->second, row);
             points.pop_back();

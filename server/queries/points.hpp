@@ -18,9 +18,11 @@ struct MeasuredPoint {
     std::int64_t latest_ms = 0;
     /// Of imported results that have another objective than time. Their time may then be 0.
     double other_cost = 0;
+    /// How many times slower than usual the device was for that time.
+    double slowdown = 1;
 
-    /// Lower is better.
-    [[nodiscard]] double cost() const { return other_cost > 0 ? other_cost : time_ns; }
+    /// As the search and the advice compare it with others. Lower is better.
+    [[nodiscard]] double cost() const { return other_cost > 0 ? other_cost : time_ns / slowdown; }
 };
 
 /// In the order in which they were first measured.

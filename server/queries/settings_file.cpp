@@ -3,6 +3,7 @@
 #include "schema/wire.hpp"
 #include "server/queries/advice.hpp"
 #include "server/queries/best.hpp"
+#include "server/queries/wrong_settings.hpp"
 #include "server/store/platforms.hpp"
 #include "server/store/revisions.hpp"
 #include "tuner/lookup/digest.hpp"
@@ -78,7 +79,8 @@ void add_neighbours(const std::vector<Tuned>& problems, const Series& series,
 
 class FileWriter {
 public:
-    explicit FileWriter(SettingsFile outline) : outline_(outline), file_(std::move(outline)) {}
+    FileWriter(SettingsFile outline, WrongSettings wrong)
+        : outline_(outline), file_(std::move(outline)), wrong_(std::move(wrong)) {}
 
     void add_bests(Connection& db, const Tuned& tuned, const std::vector<Tuned>& problems) {
         const Subject& subject = tuned.subject;
@@ -101,9 +103,9 @@ public:
         if (tuned.bests.empty()) {
             return;
         }
-        const bool is_timed = subject.stored.kernel.objective.kind == Objective::Kind::time;
-        for (const auto& [platform, ranked] :
-             digest_of(efficiency_table_of(db, subject), outline_, wanted, !is_timed).ranked) {
+        const EfficiencyTable table = efficiency_table_of(db, subject);
+        add_safe_leaders(table, wanted);
+        for (const auto& [platform, ranked] : digest_of(table, outline_, wanted).ranked) {
             Outcome& outcome =
                 outcomes.emplace_back(platform, tuned.bests.at(platform).measured_at);
             for (const auto& [settings, efficiency] : ranked) {
@@ -133,11 +135,43 @@ public:
     }
 
     SettingsFile finish() {
+        for (std::size_t i = 0; i < file_.settings.size(); ++i) {
+            const std::string text = encode(file_.settings[i]);
+            if (wrong_.everywhere.contains(text)) {
+                file_.wrong.push_back(i);
+                continue;
+            }
+            for (const PlatformSketch& platform : file_.platforms) {
+                if (wrong_.has(platform.name, text)) {
+                    file_.wrong_on[platform.name].push_back(i);
+                }
+            }
+        }
         run_trials(file_);
         return std::move(file_);
     }
 
 private:
+    /// Each platform's leaders may all be wrong for another problem, and so serve no new one.
+    void add_safe_leaders(const EfficiencyTable& table, std::vector<Settings>& wanted) const {
+        for (std::size_t platform = 0; platform < table.platforms().size(); ++platform) {
+            const std::string& name = table.platforms()[platform];
+            if (!wrong_.has(name, encode(table.best(platform)))) {
+                continue;
+            }
+            const std::vector<std::string> names = keys_of(table.best(platform));
+            std::pair<double, Settings> leader;
+            for (std::size_t point = 0; point < table.points(); ++point) {
+                const double efficiency = table.at(platform, point).value_or(Observed{}).efficiency;
+                if (efficiency > leader.first && !wrong_.has(name, table.text(point)) &&
+                    keys_of(table.settings(point)) == names) {
+                    leader = {efficiency, table.settings(point)};
+                }
+            }
+            wanted.push_back(leader.second);
+        }
+    }
+
     static Settings as_run(const Subject& subject, const Series& series, const Settings& settings) {
         const Kernel& kernel = kernel_on(subject.stored.kernel, series.platform.backend);
         return !subject.stored.is_imported() && in_space(kernel, series.problem, settings)
@@ -155,6 +189,7 @@ private:
 
     Catalogue outline_;
     SettingsFile file_;
+    WrongSettings wrong_;
     std::map<Settings, std::size_t> positions_;
 };
 
@@ -179,7 +214,7 @@ SettingsFile make_file(Connection& db, const StoredKernel& stored, const FileSco
     std::erase_if(outline.platforms, [&](const PlatformSketch& platform) {
         return !scope.platforms.empty() && !contains(scope.platforms, platform.name);
     });
-    FileWriter writer(std::move(outline));
+    FileWriter writer(std::move(outline), wrong_settings(db, stored.id));
     const std::vector<Tuned> problems = tuned_problems(db, stored, scope);
     for (const Tuned& tuned : problems) {
         writer.add_bests(db, tuned, problems);
@@ -209,8 +244,9 @@ std::vector<PlatformSketch> platform_sketches(Connection& db) {
 std::shared_ptr<const Catalogue> Catalogues::of(Connection& db, const StoredKernel& stored,
                                                 const FileScope& scope) {
     const std::string key =
-        fmt::format("{} {} {} {}", stored.id, scope.problem ? "=" + to_text(*scope.problem) : "",
-                    encode(scope.platforms), scope.variants ? encode(*scope.variants) : "");
+        fmt::format("{}{} {} {} {}", stored.id, stored.other_manifest,
+                    scope.problem ? "=" + to_text(*scope.problem) : "", encode(scope.platforms),
+                    scope.variants ? encode(*scope.variants) : "");
     std::shared_ptr<Kept> kept;
     {
         const std::scoped_lock lock(mutex_);

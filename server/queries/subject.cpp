@@ -32,8 +32,11 @@ std::string resolve_platform(Connection& db, const Subject& subject, const std::
 }
 
 Subject find_subject(Connection& db, const std::string& kernel, const Problem& problem,
-                     const std::vector<std::string>& platforms) {
+                     const std::vector<std::string>& platforms, const std::string& manifest) {
     Subject subject{.stored = find_kernel(db, kernel)};
+    if (!manifest.empty()) {
+        subject.stored = with_manifest(db, std::move(subject.stored), manifest);
+    }
     // Imported problems need not share the names of their sizes.
     const bool is_whole = subject.stored.is_imported() && !problem.empty() &&
                           contains(problems_of(db, subject.stored.id), problem);

@@ -146,7 +146,8 @@ void add_rates(Connection& db, const StoredKernel& stored, const Problem& proble
         if (!best || !best->time_ns) {
             continue;
         }
-        const Instance instance = instantiate(stored.kernel, problem);
+        const Instance instance =
+            instantiate(kernel_on(stored.kernel, series.platform.backend), problem, best->settings);
         const std::string device = device_name(series.platform);
         rates.push_back({stored.kernel.name, stored.kernel.application, problem,
                          series.platform.name, device, *best->time_ns, instance.work_bytes,
@@ -170,13 +171,15 @@ SummaryReport summarise(Connection& db, const Subject& subject) {
             continue;
         }
         const std::int64_t space = db.integer("SELECT space FROM series WHERE id = ?", series.id);
-        PlatformSummary& summary = report.platforms.emplace_back(
-            PlatformSummary{.platform = series.platform.name,
-                            .points = std::ssize(points),
-                            .space = space > 0 ? std::optional(space) : std::nullopt,
-                            .best = best_summary(db, subject, series),
-                            .improvements = improvements_in(points),
-                            .failures = failures_in(db, points)});
+        PlatformSummary& summary = report.platforms.emplace_back(PlatformSummary{
+            .platform = series.platform.name,
+            .points = std::ssize(points),
+            .space = space > 0 && SettingsCount{static_cast<double>(space)}.is_exact()
+                         ? std::optional(space)
+                         : std::nullopt,
+            .best = best_summary(db, subject, series),
+            .improvements = improvements_in(points),
+            .failures = failures_in(db, points)});
         const Ranking ranked = rank(points);
         add_distribution(ranked, summary);
         sampled.emplace_back();

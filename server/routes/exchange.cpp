@@ -63,15 +63,6 @@ Response merge_file(Call& call, const ImportOptions& options) {
 }
 
 Response import_file(Call& call) {
-    // A misspelt key would have the file read as if nothing had been said of it.
-    const std::vector<std::string> keys{"file",  "kernel",  "platform", "application",
-                                        "class", "problem", "column"};
-    for (const auto& [key, value] : call.query) {
-        if (!contains(keys, key)) {
-            throw InputError(
-                fmt::format(R"(unknown key "{}" ({}))", key, suggest(key, keys, "keys")));
-        }
-    }
     const std::string name = call.optional("file");
     const ImportOptions options{.file = name.empty() ? "upload" : name,
                                 .kernel = call.optional("kernel"),

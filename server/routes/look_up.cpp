@@ -32,7 +32,8 @@ Response best(Call& call) {
         .problem = asked_problem(call.optional("problem")),
         .backend = parameter(call, "backend", parse_enum<Backend>),
         .device = call.optional("device"),
-        .limits = parameter(call, "limits", parse_problem).value_or(ResourceLimits{})};
+        .limits = parameter(call, "limits", parse_problem).value_or(ResourceLimits{}),
+        .manifest = call.optional("manifest")};
     return {.body = encode(call.read([&](Connection& db) {
                 LookUpReport report = look_up_best(db, call.memory.catalogues, request);
                 call.freshness = call.memory.revisions.freshness(db, report.kernel);

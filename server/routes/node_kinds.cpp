@@ -4,6 +4,7 @@
 #include "server/imports/job_files.hpp"
 #include "server/ownership.hpp"
 #include "server/scheduler/node_kinds.hpp"
+#include "server/scheduler/own_code.hpp"
 #include "server/store/audit.hpp"
 
 #include <fmt/core.h>
@@ -28,11 +29,16 @@ Response note(Call& call) {
 Response carry(Call& call) {
     check_unlimited(call.who);
     const WrittenJobs written = call.read([&](Connection& db) {
-        return write_job_file(db, call.moment, call.optional("label"), call.list("platforms"));
+        return write_job_file(db, call.moment, call.who, call.optional("label"),
+                              call.list("platforms"));
     });
-    if (!written.empty_jobs.empty() && !call.read_only) {
-        call.database.write(
-            [&](Connection& db) { end_empty_jobs(db, call.moment, written.empty_jobs); });
+    if (!(written.empty_jobs.empty() && written.foreign_jobs.empty()) && !call.read_only) {
+        call.database.write([&](Connection& db) {
+            end_empty_jobs(db, call.moment, written.empty_jobs);
+            for (const auto& [sweep, job] : written.foreign_jobs) {
+                leave_to_others(db, sweep, job);
+            }
+        });
         call.jobs_changed = true;
     }
     return {.body = encode(written.file)};

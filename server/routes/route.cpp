@@ -44,7 +44,7 @@ std::optional<std::int64_t> Call::integer(const std::string& name, std::int64_t 
 
 Subject subject_of(Connection& db, const Call& call) {
     return find_subject(db, call.required("kernel"), asked_problem(call.optional("problem")),
-                        call.list("platforms"));
+                        call.list("platforms"), call.optional("manifest"));
 }
 
 double threshold_of(const Call& call) {

@@ -15,7 +15,7 @@ class Traffic;
 
 enum class Access : std::uint8_t {
     anyone,
-    /// Any token. Needs none on loopback, or anywhere if the operator says so.
+    /// Any token. The server's own user needs none on loopback, nor anyone if the operator says so.
     reader,
     /// A token of any role.
     any_token,

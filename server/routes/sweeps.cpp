@@ -4,6 +4,7 @@
 #include "server/queries/fleet.hpp"
 #include "server/routes/route.hpp"
 #include "server/scheduler/node_kinds.hpp"
+#include "server/scheduler/own_code.hpp"
 #include "server/scheduler/profiles.hpp"
 #include "server/scheduler/sweep_report.hpp"
 #include "server/store/audit.hpp"
@@ -29,6 +30,9 @@ Response submit(Call& call, const char* what, const std::function<std::int64_t(C
     const std::int64_t id = call.write([&](Connection& db) {
         const std::int64_t sweep = add(db);
         const std::string kernel = claim_sweep(db, call.who, sweep);
+        if (!node_kinds_of(db, call.moment, sweep).empty()) {
+            check_own_code(db, sweep);
+        }
         record_action(db, call.who, call.moment.now_ms,
                       fmt::format("submitted sweep {}, {} {}", sweep, what, kernel));
         return sweep;

@@ -6,6 +6,7 @@
 #include "server/scheduler/profiles.hpp"
 #include "server/scheduler/rechecks.hpp"
 #include "server/scheduler/shares.hpp"
+#include "server/store/dependencies.hpp"
 #include "server/upkeep/withdraw.hpp"
 #include "tuner/space.hpp"
 
@@ -43,12 +44,10 @@ void store_round(Connection& db, const StoredKernel& stored, const Series& serie
                  const Round& round, const RunContext& context) {
     std::ranges::for_each(round, check_measurement);
     const Kernel& kernel = kernel_on(stored.kernel, series.platform.backend);
+    note_dependencies(db, series.id, round, true, context);
     std::optional<Settings> best = load_best(db, series.id);
     const auto eligible = [&](const Settings& settings) {
-        // A sweep over fewer values elsewhere is no reason for this platform to lose its best.
-        return kind == JobKind::cross_apply && settings == best
-                   ? !broken_constraint(kernel, series.problem, settings)
-                   : in_space(kernel, series.problem, settings);
+        return may_win(kernel, series.problem, kind, best, settings);
     };
     // A round that comes late from a spool cannot unseat a sound best that it never met.
     if (!best || !eligible(*best) || has_failed(db, series.id, *best) ||
@@ -56,6 +55,7 @@ void store_round(Connection& db, const StoredKernel& stored, const Series& serie
         best = pick_winner(round, best, eligible, {kernel, series.problem});
     }
     add_round(db, series.id, kind, round, best, context);
+    mark_if_checked_less(db, series, context);
 }
 
 void store_batch(Connection& db, const Moment& moment, const Batch& batch) {
@@ -67,6 +67,11 @@ void store_batch(Connection& db, const Moment& moment, const Batch& batch) {
         return;
     }
     const Series series = load_series(db, lease.series);
+    // A job that is out has the latest word, whatever its node's clock says.
+    if (const bool is_round = batch.measurements.empty(); lease.current) {
+        note_dependencies(db, series.id, is_round ? batch.round : batch.measurements, is_round,
+                          batch.context, moment.now_ms);
+    }
     add_measurements(db, series.id, batch.measurements, batch.context);
     if (lease.kind == JobKind::profile) {
         note_profiled(db, lease.job, series.id, batch.measurements);
@@ -86,7 +91,8 @@ void store_batch(Connection& db, const Moment& moment, const Batch& batch) {
         db.run("UPDATE series SET space = ?1 WHERE id = ?2 AND ?1 > 0 AND (space = 0 OR "
                "(SELECT json_extract(s.search, '$.only') FROM sweep_jobs sj JOIN sweeps s "
                "ON s.id = sj.sweep WHERE sj.job = ?3) = '{}')",
-               batch.progress.space, series.id, lease.job);
+               static_cast<std::int64_t>(std::min(batch.progress.space.value, 0x1p62)), series.id,
+               lease.job);
     }
     if (lease.current) {
         // A job that is handed back, as at a wall time, must not start its time budget afresh.

@@ -58,4 +58,13 @@ std::vector<Settings> cross_round(Connection& db, const Kernel& kernel, const Se
     return round;
 }
 
+bool has_unpaired(Connection& db, const Kernel& kernel, const Series& series,
+                  const std::vector<Settings>& entrants) {
+    const Standing standing = load_standing(db, series);
+    const auto baseline = measured_default(kernel, series.problem, series.platform);
+    return std::ranges::any_of(entrants, [&](const Settings& settings) {
+        return settings != baseline && !standing.pairing(settings);
+    });
+}
+
 } // namespace crosstune

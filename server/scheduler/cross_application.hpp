@@ -15,4 +15,8 @@ void queue_cross_application(Connection& db, const Series& changed, std::int64_t
 std::vector<Settings> cross_round(Connection& db, const Kernel& kernel, const Series& destination,
                                   const std::vector<Settings>& requested);
 
+/// Whether any of these, beside the default, has yet to meet the series' best.
+bool has_unpaired(Connection& db, const Kernel& kernel, const Series& series,
+                  const std::vector<Settings>& entrants);
+
 } // namespace crosstune

@@ -18,12 +18,12 @@ struct StoredRow {
 /// The fastest come first, and failures last.
 std::vector<StoredRow> ranked_rows(Connection& db, std::int64_t series) {
     std::vector<StoredRow> ranked;
-    Rows rows =
-        db.query("SELECT * FROM (SELECT settings, iif(sum(status <> 'ok') > 0, NULL, time_ns / "
-                 "coalesce(json_extract(metrics, '$.slowdown'), 1)) AS time, json_extract(metrics, "
-                 "'$.power_w'), min(id) FROM measurements WHERE series = ? GROUP BY settings) "
-                 "ORDER BY time NULLS LAST, settings",
-                 series);
+    Rows rows = db.query(
+        "SELECT * FROM (SELECT settings, iif(sum(status <> 'ok') > 0, NULL, time_ns / "
+        "coalesce(json_extract(metrics, '$.slowdown'), 1)) AS time, json_extract(metrics, "
+        "'$.power_w'), min(id) FROM current_measurements WHERE series = ? GROUP BY settings) "
+        "ORDER BY time NULLS LAST, settings",
+        series);
     while (rows.next()) {
         ranked.push_back({rows.text(0), rows.real(1),
                           rows.is_null(2) ? std::nullopt : std::optional(rows.real(2))});

@@ -5,9 +5,11 @@
 #include "server/scheduler/agents.hpp"
 #include "server/scheduler/cross_application.hpp"
 #include "server/scheduler/histories.hpp"
+#include "server/scheduler/own_code.hpp"
 #include "server/scheduler/profiles.hpp"
 #include "server/scheduler/rechecks.hpp"
 #include "server/scheduler/shares.hpp"
+#include "server/store/dependencies.hpp"
 #include "tuner/search/strategy.hpp"
 
 namespace crosstune {
@@ -28,6 +30,8 @@ struct Candidate {
     std::int64_t job;
     JobKind kind;
     std::int64_t series;
+    /// Set if the agent was started for this sweep.
+    std::optional<std::int64_t> own_sweep;
 };
 
 std::optional<Candidate> next_candidate(Connection& db, const std::string& agent,
@@ -54,17 +58,22 @@ std::optional<Candidate> next_candidate(Connection& db, const std::string& agent
     if (!row.next()) {
         return std::nullopt;
     }
-    return Candidate{row.integer(0), parse_enum<JobKind>(row.text(1)), row.integer(2)};
+    return Candidate{row.integer(0), parse_enum<JobKind>(row.text(1)), row.integer(2),
+                     sweep_served(db, agent, request, row.integer(0))};
 }
 
 /// Fills in what the job is to do, and returns its kernel.
 StoredKernel describe_work(Connection& db, const Candidate& candidate, const Series& series,
                            Job& job) {
+    complete_bundles(db, series.kernel);
+    job.dependencies = load_dependencies(db, series.id);
     if (candidate.kind == JobKind::profile) {
+        job.known = load_known(db, series.id);
         return describe_profiling(db, candidate.job, job);
     }
     if (candidate.kind == JobKind::cross_apply) {
-        StoredKernel stored = latest_of_version(db, series.kernel);
+        StoredKernel stored = candidate.own_sweep ? kernel_of_sweep(db, *candidate.own_sweep)
+                                                  : latest_of_version(db, series.kernel);
         Rows row = db.query("SELECT requested FROM jobs WHERE id = ?", candidate.job);
         row.next();
         job.candidates =
@@ -96,13 +105,32 @@ std::optional<StoredKernel> describe_or_fail(Connection& db, const Candidate& ca
     }
 }
 
+/// If the round has others' values, the sweep gets a job of its own for the rest of it.
+void keep_to_own_values(Connection& db, const Kernel& kernel, const Series& series,
+                        Candidate& candidate, Job& job) {
+    if (job.kind != JobKind::cross_apply || !candidate.own_sweep || job.candidates.empty()) {
+        return;
+    }
+    const std::vector<Settings> own =
+        own_entrants(own_kernels(db, *candidate.own_sweep), job.candidates, job.best);
+    if (own == job.candidates) {
+        return;
+    }
+    leave_to_others(db, *candidate.own_sweep, candidate.job);
+    candidate.job = db.integer(
+        "INSERT INTO jobs (kind, series) VALUES ('cross_apply', ?) RETURNING id", series.id);
+    db.run("INSERT INTO sweep_jobs VALUES (?, ?)", *candidate.own_sweep, candidate.job);
+    job.candidates =
+        job.is_stale || has_unpaired(db, kernel, series, own) ? own : std::vector<Settings>{};
+}
+
 } // namespace
 
 std::optional<Job> lease_job(Connection& db, const Moment& moment, const std::string& agent,
                              const LeaseRequest& request) {
     touch_agent(db, moment, agent);
     expire_leases(db, moment);
-    while (const auto candidate = next_candidate(db, agent, request)) {
+    while (auto candidate = next_candidate(db, agent, request)) {
         const Series series = load_series(db, candidate->series);
         Job job;
         job.lease = random_hex(24);
@@ -115,6 +143,7 @@ std::optional<Job> lease_job(Connection& db, const Moment& moment, const std::st
             continue;
         }
         add_recheck(db, stored->kernel, series, job);
+        keep_to_own_values(db, stored->kernel, series, *candidate, job);
         if (job.kind == JobKind::cross_apply && job.candidates.empty()) {
             db.run("UPDATE jobs SET state = 'done' WHERE id = ?", candidate->job);
             continue;

@@ -37,7 +37,7 @@ std::int64_t mark_stale(Connection& db, const Moment& moment, const Change& chan
         "SELECT s.id, json_object(?2, e.value), json_object(?2, ?3), k.id = (SELECT b.kernel FROM "
         "bundles b JOIN kernels o ON o.id = b.kernel WHERE o.name = k.name ORDER BY b.recency DESC "
         "LIMIT 1), ?4, m.time_ns FROM series s JOIN kernels k ON k.id = s.kernel "
-        "JOIN rounds r ON r.id = (SELECT max(id) FROM rounds WHERE series = s.id) "
+        "JOIN rounds r ON r.id = (SELECT max(id) FROM current_rounds WHERE series = s.id) "
         "JOIN measurements m ON m.id = (SELECT max(id) FROM measurements WHERE series = s.id AND "
         "settings = r.winner AND round IS NOT NULL) JOIN contexts c ON c.id = m.context "
         "JOIN json_each(c.description) e ON e.key = ?2 AND e.value <> ?3 "
@@ -89,7 +89,8 @@ void note_libraries(Connection& db, const Series& series, const RunContext& cont
             "INSERT OR IGNORE INTO platform_libraries SELECT platform, ? FROM series WHERE id = ?",
             path, series.id);
         if (node != context.end()) {
-            const std::string name = std::string(library_key) + path;
+            const std::string name =
+                path.starts_with(file_key) ? path : std::string(library_key) + path;
             db.run("INSERT OR IGNORE INTO node_software SELECT platform, ?, ?, ? FROM series WHERE "
                    "id = ?",
                    node->second, name, context.at(name), series.id);
@@ -122,6 +123,18 @@ void note_software(Connection& db, const Moment& moment, std::int64_t platform,
     }
 }
 
+void mark_if_checked_less(Connection& db, const Series& series, const RunContext& context) {
+    if (!context.contains("crosstune") || context.contains(rules_key)) {
+        return;
+    }
+    db.run(
+        "INSERT INTO rechecks (series, earlier, later, wanted, noticed_ms) VALUES (?1, "
+        "json_object(?2, '1'), json_object(?2, ?3), 1, ?4) ON CONFLICT (series) WHERE checked_ms "
+        "IS NULL DO UPDATE SET earlier = json_patch(earlier, excluded.earlier), later = "
+        "json_patch(later, excluded.later), lease = NULL",
+        series.id, rules_key, present_rules, now_ms());
+}
+
 void queue_rechecks(Connection& db) {
     db.run("INSERT INTO jobs (kind, series) SELECT 'cross_apply', series FROM rechecks WHERE "
            "checked_ms IS NULL AND wanted AND NOT EXISTS (SELECT 1 FROM jobs WHERE state IN "
@@ -148,6 +161,7 @@ void add_recheck(Connection& db, const Kernel& kernel, const Series& series, Job
                series.id) == 0) {
         return;
     }
+    job.is_stale = true;
     if (job.kind == JobKind::tune) {
         for (Known& point : job.known) {
             point.settled = false;
@@ -159,6 +173,8 @@ void add_recheck(Connection& db, const Kernel& kernel, const Series& series, Job
         db.run("DELETE FROM rechecks WHERE series = ? AND checked_ms IS NULL", series.id);
         return;
     }
+    // What was rejected may show that the default is no answer.
+    job.known = load_known(db, series.id);
     std::vector<Settings> entrants = standing.near_ties();
     entrants.push_back(*standing.best);
     if (const auto usual = measured_default(kernel, series.problem, series.platform);

@@ -12,6 +12,10 @@ namespace crosstune {
 void note_software(Connection& db, const Moment& moment, std::int64_t platform,
                    const std::string& node, const RunContext& software);
 
+/// Marks the series' best if its latest round comes from an agent that checks less than this
+/// release's do, as through a spool or a merge.
+void mark_if_checked_less(Connection& db, const Series& series, const RunContext& context);
+
 /// Gives each stale best a job, if it has none: one may have failed, or gone with its sweep.
 void queue_rechecks(Connection& db);
 

@@ -18,14 +18,17 @@
 namespace crosstune {
 namespace {
 
-/// A later sweep over more values may have found a best outside this kernel's space.
-Standing standing_within(Connection& db, const Kernel& kernel, const Series& series) {
-    Standing standing = load_standing(db, series);
+/// As the sweep left it. An earlier sweep over more values may have found a best outside this
+/// kernel's space.
+Standing standing_within(Connection& db, const Kernel& kernel, const Series& series,
+                         std::int64_t last) {
+    Standing standing = load_standing(db, series, last);
+    standing.costs = Costs(kernel, series.problem);
     if (!standing.best || in_space(kernel, series.problem, *standing.best)) {
         return standing;
     }
     standing.best.reset();
-    for (const Settings& past : load_past_bests(db, series.id)) {
+    for (const Settings& past : load_past_bests(db, series.id, last)) {
         if (in_space(kernel, series.problem, past)) {
             standing.best = past;
             break;
@@ -34,10 +37,10 @@ Standing standing_within(Connection& db, const Kernel& kernel, const Series& ser
     return standing;
 }
 
-void add_best(Connection& db, const StoredKernel& stored, const Series& series, SweepResult& result,
-              std::vector<std::string>& warnings) {
+void add_best(Connection& db, const StoredKernel& stored, const Series& series, std::int64_t last,
+              SweepResult& result, std::vector<std::string>& warnings) {
     const Kernel& kernel = kernel_on(stored.kernel, series.platform.backend);
-    const Standing standing = standing_within(db, kernel, series);
+    const Standing standing = standing_within(db, kernel, series, last);
     const auto best = exact_best(stored, series.problem, standing);
     if (!best || !best->time_ns) {
         return;
@@ -45,9 +48,9 @@ void add_best(Connection& db, const StoredKernel& stored, const Series& series, 
     // A median stands a few of them.
     if (const auto samples = std::ssize(standing.pairing(best->settings)->best->samples_ns);
         best->disturbed_samples * 4 > samples) {
-        warnings.push_back(fmt::format("the best on {} ({}) is doubtful: {} of its {} samples were "
+        warnings.push_back(fmt::format("the best on {} is doubtful: {} of its {} samples were "
                                        "taken while the device was busy or throttled",
-                                       series.platform.name, to_text(series.problem),
+                                       series.platform.name + (series.problem.empty() ? "" : " (" + to_text(series.problem) + ")"),
                                        best->disturbed_samples, samples));
     }
     const double seconds = *best->time_ns / 1e9;
@@ -55,7 +58,7 @@ void add_best(Connection& db, const StoredKernel& stored, const Series& series, 
     result.time_ns = best->time_ns;
     result.default_time_ns = best->default_time_ns;
     result.gain = best->gain;
-    result.conversion = conversion_of(db, series, standing, *best);
+    result.conversion = conversion_of(db, series, standing, *best, last);
     result.gain_interval = best->gain_interval;
     result.objective_value = standing.costs.value_of(*standing.pairing(best->settings)->best);
     const Instance instance = instantiate(kernel, series.problem, best->settings);
@@ -107,11 +110,11 @@ SweepReport report_sweep(Connection& db, Moment moment, std::int64_t sweep) {
                        .warnings = decode<std::vector<std::string>>(row.text(1))};
     const bool profiles = !row.is_null(5);
     bool active = false;
-    Rows jobs = db.query(
-        "SELECT j.kind, j.series, iif(j.state = 'leased' AND j.expires_ms <= ?, "
-        "'queued', j.state), j.progress, j.error, j.id, j.waves FROM sweep_jobs sj JOIN jobs j "
-        "ON j.id = sj.job WHERE sj.sweep = ? AND j.parent IS NULL ORDER BY j.id",
-        moment.now_ms, sweep);
+    Rows jobs = db.query("SELECT j.kind, j.series, iif(j.state = 'leased' AND j.expires_ms <= ?, "
+                         "'queued', j.state), j.progress, j.error, j.id, j.waves, "
+                         "j.last_measurement FROM sweep_jobs sj JOIN jobs j "
+                         "ON j.id = sj.job WHERE sj.sweep = ? AND j.parent IS NULL ORDER BY j.id",
+                         moment.now_ms, sweep);
     while (jobs.next()) {
         const Series series = load_series(db, jobs.integer(1));
         const std::string& platform = series.platform.name;
@@ -132,7 +135,10 @@ SweepReport report_sweep(Connection& db, Moment moment, std::int64_t sweep) {
                 add_progress_of_shares(db, moment, jobs.integer(5), result);
             }
             if (state == JobState::done && !profiles) {
-                add_best(db, stored, series, result, report.warnings);
+                add_best(db, stored, series, jobs.integer(7), result, report.warnings);
+            }
+            for (const std::string& warning : result.warnings) {
+                add_once(report.warnings, warning);
             }
             report.results.push_back(std::move(result));
         } else if (state == JobState::queued || state == JobState::leased) {

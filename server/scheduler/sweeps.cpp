@@ -28,6 +28,12 @@ StoredKernel runnable(StoredKernel stored) {
 
 Package requested_package(Connection& db, SweepRequest& request) {
     if (request.bundle) {
+        const auto manifest = request.bundle->files.find(request.bundle->manifest);
+        if (manifest != request.bundle->files.end() &&
+            manifest->second.size() > max_manifest_bytes) {
+            throw InputError(fmt::format("{}: the file is larger than the limit of {}",
+                                         manifest->first, bytes_text(max_manifest_bytes)));
+        }
         return open_package(std::move(*request.bundle));
     }
     if (request.kernel.empty()) {
@@ -56,7 +62,8 @@ Package requested_package(Connection& db, SweepRequest& request) {
 } // namespace
 
 SweepPlan plan_sweep(Connection& db, const Moment& moment, SweepRequest request) {
-    SweepPlan plan{.package = requested_package(db, request)};
+    SweepPlan plan{.package = requested_package(db, request),
+                   .brings_code = request.bundle || contains(suite_names(), request.kernel)};
     const Kernel& kernel = plan.package.kernel;
     check_strategy(request.strategy);
     plan.search = {.strategy = request.strategy,
@@ -79,14 +86,13 @@ SweepPlan plan_sweep(Connection& db, const Moment& moment, SweepRequest request)
     std::ranges::for_each(request.node_kinds, check_label);
     plan.node_kinds = request.node_kinds;
     plan.wanted = request.platforms;
-    place_sweep(db, moment, request.platforms, plan);
     for (const Problem& problem : plan.problems) {
         for (std::string& warning : check_problem(plan.package, problem)) {
             plan.warnings.push_back(std::move(warning));
         }
-
         Costs(kernel, problem).check(default_settings(kernel, problem), 1e6);
     }
+    place_sweep(db, moment, request.platforms, plan);
     if (plan.platforms.empty() && plan.node_kinds.empty()) {
         throw Conflict("no agent is connected, so nothing can run this sweep; start one with "
                        "`crosstune agent --server URL`");
@@ -121,6 +127,8 @@ void queue_tuning(Connection& db, std::int64_t sweep, std::int64_t kernel, const
 std::int64_t start_sweep(Connection& db, const Moment& moment, const SweepPlan& plan) {
     const StoredKernel stored = store_kernel(db, plan.package);
     const std::int64_t sweep = add_sweep(db, moment, stored.bundle, plan.search, plan.warnings);
+    db.run("UPDATE sweeps SET brought_code = ? WHERE id = ?",
+           std::int64_t{plan.brings_code ? 1 : 0}, sweep);
     queue_tuning(db, sweep, stored.id, plan);
     for (const std::string& label : plan.node_kinds) {
         await_node_kind(db, sweep, label, plan.problems, plan.wanted);
@@ -142,12 +150,19 @@ std::int64_t start_measuring(Connection& db, const Moment& moment, const Measure
                             kernel.name, wanted.platform));
         }
         const Kernel& there = kernel_on(kernel, series->platform.backend);
-        if (!in_space(there, subject.problem, wanted.settings)) {
+        // As in cross-application, a value that only another back end lists can run there.
+        const auto is_listed = [&](const auto& setting) {
+            return lists_anywhere(kernel, setting.first, setting.second);
+        };
+        const Translation carried =
+            translate(kernel, subject.problem, series->platform, wanted.settings);
+        if (!std::ranges::all_of(wanted.settings, is_listed) || !carried.defaulted.empty() ||
+            known_to(there, wanted.settings) != wanted.settings ||
+            broken_constraint(there, subject.problem, carried.settings)) {
             throw InputError(fmt::format("wanted: {} is not in the space of {}",
                                          to_text(wanted.settings), kernel.name));
         }
-        by_series[series->id].push_back(
-            representative(there, subject.problem, series->platform, wanted.settings));
+        by_series[series->id].push_back(carried.settings);
     }
     const std::int64_t sweep = add_sweep(db, moment, subject.stored.bundle, {}, {});
     for (const auto& [series, settings] : by_series) {

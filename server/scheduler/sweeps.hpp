@@ -12,6 +12,8 @@ namespace crosstune {
 /// A request with everything checked that needs no agent.
 struct SweepPlan {
     Package package;
+    /// The request held it or named one of the suite, as opposed to one that was stored.
+    bool brings_code = false;
     std::vector<Problem> problems;
     std::vector<Platform> platforms;
     SearchOptions search;

@@ -2,6 +2,7 @@
 
 #include "schema/refusals.hpp"
 #include "schema/text.hpp"
+#include "server/store/database_files.hpp"
 #include "server/store/migration.hpp"
 
 #include <spdlog/spdlog.h>
@@ -73,7 +74,8 @@ bool is_network_file_system(std::int64_t type) {
     return contains(shared, static_cast<std::uint32_t>(type));
 }
 
-Database::Database(const std::filesystem::path& file, Connection::Mode mode, Work after_commit)
+Database::Database(const std::filesystem::path& file, Connection::Mode mode, Work after_commit,
+                   const Work& after_migration)
     : file_(std::filesystem::absolute(file)), after_commit_(std::move(after_commit)) {
     if (mode == Connection::Mode::read) {
         std::int64_t format = 0;
@@ -82,14 +84,24 @@ Database::Database(const std::filesystem::path& file, Connection::Mode mode, Wor
             format = stored_format(db);
         }
         absent_ = format == 0;
+        if (!absent_) {
+            make_database_private(file_);
+        }
         if (absent_ || format == current_format()) {
             return;
         }
     }
     writer_ = std::make_unique<Connection>(file_, Connection::Mode::write);
-    stored_format(*writer_);
+    const bool is_older = stored_format(*writer_) < current_format();
+    make_database_private(file_);
+    const std::scoped_lock alone(commit_lock_.emplace(file_));
     choose_journal(*writer_, file_);
     migrate(*writer_);
+    if (is_older && after_migration) {
+        writer_->run("BEGIN IMMEDIATE");
+        after_migration(*writer_);
+        writer_->run("COMMIT");
+    }
     thread_ = std::jthread([this](const std::stop_token& stop) { write_loop(stop); });
 }
 
@@ -208,6 +220,8 @@ void Database::note_outcome(const std::vector<Pending>& group, bool stored,
 
 void Database::commit(std::vector<Pending>& group, std::chrono::milliseconds stalled) {
     Connection& db = *writer_;
+    // SQLite checkpoints within the COMMIT that fills the log.
+    const std::scoped_lock alone(*commit_lock_);
     db.run("BEGIN IMMEDIATE");
     try {
         if (resume_) {

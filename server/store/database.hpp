@@ -1,11 +1,13 @@
 #pragma once
 
+#include "server/store/database_lock.hpp"
 #include "server/store/sqlite.hpp"
 
 #include <condition_variable>
 #include <filesystem>
 #include <functional>
 #include <future>
+#include <optional>
 #include <thread>
 #include <vector>
 
@@ -33,7 +35,9 @@ public:
 
     /// For writing, the file is created and migrated as needed. For reading, a file that does not
     /// exist looks like an empty database. `after_commit` runs before the writers hear of theirs.
-    Database(const std::filesystem::path& file, Connection::Mode mode, Work after_commit = {});
+    /// `after_migration` does what a migration needs and SQL cannot say.
+    Database(const std::filesystem::path& file, Connection::Mode mode, Work after_commit = {},
+             const Work& after_migration = {});
 
     /// Runs `work` on one snapshot.
     void read(const Work& work);
@@ -68,6 +72,7 @@ private:
     Resume resume_;
     WriteRecord record_;
     bool absent_ = false;
+    std::optional<CommitLock> commit_lock_;
     std::unique_ptr<Connection> writer_;
     std::mutex mutex_;
     std::vector<std::unique_ptr<Connection>> readers_;

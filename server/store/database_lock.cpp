@@ -7,12 +7,19 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include <chrono>
+#include <thread>
+
 namespace crosstune {
 namespace {
 
 // Byte 0 is held alone by `serve` and shared by commands. `serve` also holds byte 1.
 constexpr long writers_byte = 0;
 constexpr long server_byte = 1;
+// Beyond every holder's byte. The second is held while waiting for the first, so that a process
+// that commits without a pause cannot keep the others out.
+constexpr long commit_byte = 1L << 30;
+constexpr long next_to_commit_byte = commit_byte + 1;
 
 } // namespace
 
@@ -51,6 +58,27 @@ void DatabaseLock::announce(const std::string& url) const {
         throw_system_error("cannot write the database's lock file");
     }
 }
+
+CommitLock::CommitLock(const std::filesystem::path& database)
+    : database_(database),
+      file_(open_file(std::filesystem::weakly_canonical(database).string() + ".lock",
+                      O_RDWR | O_CREAT)) {}
+
+void CommitLock::lock() {
+    const auto deadline = std::chrono::steady_clock::now() + std::chrono::minutes(1);
+    for (const long byte : {next_to_commit_byte, commit_byte}) {
+        while (!try_hold(file_, Hold::alone, byte)) {
+            if (std::chrono::steady_clock::now() > deadline) {
+                try_hold(file_, Hold::none, next_to_commit_byte);
+                throw Unavailable(database_ + ": another command has been writing for a minute");
+            }
+            std::this_thread::sleep_for(std::chrono::milliseconds(1));
+        }
+    }
+    try_hold(file_, Hold::none, next_to_commit_byte);
+}
+
+void CommitLock::unlock() { try_hold(file_, Hold::none, commit_byte); }
 
 bool is_in_use(const std::filesystem::path& database) {
     const std::string path = database.string() + ".lock";

@@ -26,6 +26,25 @@ private:
     std::int64_t holder_ = 0;
 };
 
+/// Lets one process at a time commit to a database, with the checkpoint that may follow.
+///
+/// SQLite lets one connection checkpoint while another commits. Before 3.51.3, a commit that
+/// restarts the write-ahead log just as a checkpoint begins makes a later checkpoint skip pages,
+/// which corrupts the file: the WAL-reset bug. A checkpoint on closing is safe, since SQLite makes
+/// it only with no other connection left.
+class CommitLock {
+public:
+    explicit CommitLock(const std::filesystem::path& database);
+
+    /// Throws Unavailable if another process keeps it for a minute.
+    void lock();
+    void unlock();
+
+private:
+    std::string database_;
+    Descriptor file_;
+};
+
 /// Whether a server or a command holds the lock of this canonical path.
 bool is_in_use(const std::filesystem::path& database);
 

@@ -1,8 +1,12 @@
 #include "server/store/kernels.hpp"
 
 #include "schema/hash.hpp"
+#include "schema/wire.hpp"
+#include "tuner/kernel/unused_parameters.hpp"
 
 #include <fmt/core.h>
+
+#include <algorithm>
 
 namespace crosstune {
 namespace {
@@ -23,6 +27,24 @@ std::vector<Version> versions_of(Connection& db, const std::string& name) {
         versions.push_back({rows.integer(0), rows.text(1)});
     }
     return versions;
+}
+
+void note_unused(Connection& db, std::int64_t bundle, const Package& package) {
+    db.run("UPDATE bundles SET unused = ? WHERE id = ?", encode(find_unused(package)), bundle);
+}
+
+void rule_out_unlisted(Kernel& kernel, const Kernel& earlier) {
+    for (Parameter& parameter : kernel.parameters) {
+        const Parameter* was = find_parameter(earlier, parameter.name);
+        if (was == nullptr) {
+            throw InputError("manifest: it is not of this version of " + kernel.name);
+        }
+        const std::set<Value> listed(parameter.values.begin(), parameter.values.end());
+        std::ranges::copy_if(was->values,
+                             std::inserter(parameter.ruled_out, parameter.ruled_out.end()),
+                             [&](const Value& value) { return !listed.contains(value); });
+        parameter.is_used = parameter.is_used && was->is_used;
+    }
 }
 
 } // namespace
@@ -75,6 +97,7 @@ StoredKernel store_kernel(Connection& db, const Package& package) {
                    "ON CONFLICT DO UPDATE SET recency = excluded.recency, "
                    "submitted_ms = excluded.submitted_ms RETURNING id",
                    stored.bundle_hash, stored.id, package.bundle.manifest, now_ms());
+    note_unused(db, stored.bundle, package);
     for (const auto& [path, content] : package.bundle.files) {
         const std::string hash = sha256(content);
         db.run("INSERT OR IGNORE INTO contents VALUES (?, ?)", hash, Blob{content});
@@ -84,15 +107,53 @@ StoredKernel store_kernel(Connection& db, const Package& package) {
 }
 
 StoredKernel kernel_of_bundle(Connection& db, std::int64_t bundle) {
-    Rows row = db.query("SELECT k.id, b.hash, k.version, b.manifest, c.bytes FROM bundles b JOIN "
-                        "kernels k ON k.id = b.kernel JOIN bundle_files f ON f.bundle = b.id AND "
-                        "f.path = b.manifest JOIN contents c USING (sha256) WHERE b.id = ?",
-                        bundle);
+    Rows row = db.query(
+        "SELECT k.id, b.hash, k.version, b.manifest, c.bytes, b.unused FROM bundles b JOIN "
+        "kernels k ON k.id = b.kernel JOIN bundle_files f ON f.bundle = b.id AND "
+        "f.path = b.manifest JOIN contents c USING (sha256) WHERE b.id = ?",
+        bundle);
     if (!row.next()) {
         throw Error(fmt::format("{}: bundle {} is missing", db.path(), bundle));
     }
-    return {row.integer(0), bundle, row.text(1), row.text(2),
-            parse_kernel(row.text(4), row.text(3))};
+    StoredKernel stored{row.integer(0), bundle, row.text(1), row.text(2),
+                        parse_kernel(row.text(4), row.text(3))};
+    mark_unused(stored.kernel,
+                decode<std::vector<std::string>>(row.optional_text(5).value_or("[]")));
+    return stored;
+}
+
+void complete_bundles(Connection& db, std::int64_t kernel) {
+    std::map<std::int64_t, std::string> hashes;
+    for (Rows rows =
+             db.query("SELECT id, hash FROM bundles WHERE kernel = ? AND unused IS NULL", kernel);
+         rows.next();) {
+        hashes[rows.integer(0)] = rows.text(1);
+    }
+    for (const auto& [bundle, hash] : hashes) {
+        note_unused(db, bundle, {kernel_of_bundle(db, bundle).kernel, load_bundle(db, hash)});
+    }
+}
+
+StoredKernel with_manifest(Connection& db, StoredKernel stored, const std::string& manifest) {
+    if (stored.is_imported()) {
+        throw InputError("manifest: imported results have no kernel.json");
+    }
+    stored.kernel = parse_kernel(manifest, "manifest");
+    stored.other_manifest = sha256(manifest);
+    for (Rows rows = db.query("SELECT id FROM bundles WHERE kernel = ?", stored.id); rows.next();) {
+        const Kernel earlier = kernel_of_bundle(db, rows.integer(0)).kernel;
+        if (earlier.name != stored.kernel.name ||
+            keys_of(earlier.problem) != keys_of(stored.kernel.problem)) {
+            throw InputError("manifest: it is not of this version of " + earlier.name);
+        }
+        rule_out_unlisted(stored.kernel, earlier);
+        for (auto& [backend, form] : stored.kernel.by_backend) {
+            auto narrowed = std::make_shared<Kernel>(*form);
+            rule_out_unlisted(*narrowed, kernel_on(earlier, backend));
+            form = std::move(narrowed);
+        }
+    }
+    return stored;
 }
 
 StoredKernel latest_of_version(Connection& db, std::int64_t kernel) {
@@ -179,6 +240,14 @@ std::vector<KernelEntry> list_kernels(Connection& db) {
             entry.versions.push_back(version.hash);
         }
         entry.problems = problems_of(db, latest.id);
+        if (Rows row = db.query(
+                "SELECT max(f.sha256) FROM bundles b JOIN bundle_files f ON f.bundle = b.id AND "
+                "f.path = b.manifest WHERE b.kernel = ? GROUP BY b.kernel HAVING "
+                "count(DISTINCT f.sha256) = 1",
+                latest.id);
+            row.next()) {
+            entry.manifest_sha256 = row.text(0);
+        }
         entries.push_back(std::move(entry));
     }
     return entries;

@@ -15,6 +15,8 @@ struct StoredKernel {
     std::string bundle_hash;
     std::string version;
     Kernel kernel;
+    /// A hash of the kernel.json that `kernel` was read from, if that is not the bundle's own.
+    std::string other_manifest;
 
     /// Then it has no bundle, and `kernel` holds only the name and the problem with most platforms.
     [[nodiscard]] bool is_imported() const { return version == imported_version; }
@@ -39,6 +41,13 @@ StoredKernel find_kernel(Connection& db, const std::string& reference);
 StoredKernel kernel_of_bundle(Connection& db, std::int64_t bundle);
 /// A version by its most recent bundle.
 StoredKernel latest_of_version(Connection& db, std::int64_t kernel);
+
+/// Finds the unused parameters of a bundle that was stored without them.
+void complete_bundles(Connection& db, std::int64_t kernel);
+
+/// The version as another kernel.json of it describes it, such as one that was edited since the
+/// sweep. Values that it no longer lists are ruled out. Throws InputError.
+StoredKernel with_manifest(Connection& db, StoredKernel stored, const std::string& manifest);
 
 /// Throws NotFound.
 Bundle load_bundle(Connection& db, const std::string& hash);

@@ -1,6 +1,7 @@
 #include "server/store/measurements.hpp"
 
 #include "schema/wire.hpp"
+#include "server/store/dependencies.hpp"
 #include "server/store/kernels.hpp"
 
 #include <algorithm>
@@ -18,6 +19,7 @@ void insert(Connection& db, std::int64_t series, const std::vector<Measurement>&
     if (measurements.empty()) {
         return;
     }
+    note_dependencies(db, series, measurements, round.has_value(), context);
     const std::int64_t context_id = store_context(db, context);
     for (const Measurement& entry : measurements) {
         const std::vector<double>& samples = entry.samples_ns;
@@ -40,9 +42,9 @@ void insert(Connection& db, std::int64_t series, const std::vector<Measurement>&
 }
 
 bool best_failed_since(Connection& db, std::int64_t series, std::int64_t round) {
-    Rows winners = db.query(
-        "SELECT DISTINCT winner FROM rounds WHERE series = ? AND id >= ? AND winner IS NOT NULL",
-        series, round);
+    Rows winners = db.query("SELECT DISTINCT winner FROM current_rounds WHERE series = ? AND id >= "
+                            "? AND winner IS NOT NULL",
+                            series, round);
     while (winners.next()) {
         if (has_failed(db, series, decode<Settings>(winners.text(0)))) {
             return true;
@@ -85,8 +87,9 @@ std::int64_t store_context(Connection& db, const RunContext& context) {
 }
 
 void count_visited(Connection& db, std::int64_t series) {
-    db.run("UPDATE series SET visited = (SELECT count(DISTINCT settings) FROM measurements "
-           "WHERE series = ?1) WHERE id = ?1",
+    db.run("UPDATE series SET visited = (SELECT count(DISTINCT settings) FROM measurements m "
+           "WHERE series = ?1 AND (NOT EXISTS (SELECT 1 FROM outdated WHERE series = ?1) OR "
+           "context NOT IN (SELECT context FROM outdated WHERE series = ?1))) WHERE id = ?1",
            series);
 }
 
@@ -139,17 +142,19 @@ void add_round(Connection& db, std::int64_t series, JobKind kind, const Round& r
 }
 
 std::optional<Settings> load_best(Connection& db, std::int64_t series) {
-    Rows row =
-        db.query("SELECT winner FROM rounds WHERE series = ? ORDER BY id DESC LIMIT 1", series);
+    Rows row = db.query(
+        "SELECT winner FROM current_rounds WHERE series = ? ORDER BY id DESC LIMIT 1", series);
     return row.next() && !row.is_null(0) ? std::optional(decode<Settings>(row.text(0)))
                                          : std::nullopt;
 }
 
-std::vector<Settings> load_past_bests(Connection& db, std::int64_t series) {
+std::vector<Settings> load_past_bests(Connection& db, std::int64_t series, std::int64_t last) {
     std::vector<Settings> bests;
-    Rows rows = db.query("SELECT winner FROM rounds WHERE series = ? AND winner IS NOT NULL "
-                         "GROUP BY winner ORDER BY max(id) DESC",
-                         series);
+    Rows rows = db.query(
+        "SELECT r.winner FROM rounds r JOIN measurements m ON m.round = r.id WHERE r.series = ?1 "
+        "AND r.winner IS NOT NULL AND m.id <= ?2 AND m.context NOT IN (SELECT context FROM "
+        "outdated WHERE series = ?1 AND since < ?2) GROUP BY r.winner ORDER BY max(r.id) DESC",
+        series, last);
     while (rows.next()) {
         bests.push_back(decode<Settings>(rows.text(0)));
     }
@@ -157,22 +162,24 @@ std::vector<Settings> load_past_bests(Connection& db, std::int64_t series) {
 }
 
 bool has_failed(Connection& db, std::int64_t series, const Settings& settings) {
-    return db.integer("SELECT status <> 'ok' FROM measurements WHERE series = ? AND settings = ? "
-                      "ORDER BY id DESC LIMIT 1",
-                      series, encode(settings)) != 0;
+    return db.integer(
+               "SELECT status <> 'ok' FROM current_measurements WHERE series = ? AND settings = ? "
+               "ORDER BY id DESC LIMIT 1",
+               series, encode(settings)) != 0;
 }
 
-Standing load_standing(Connection& db, const Series& series) {
-    Standing standing{.platform = series.platform,
-                      .best = load_best(db, series.id),
-                      .costs = load_costs(db, series)};
-    Rows entries =
-        db.query("SELECT r.id, m.settings, m.status, m.samples_ns, m.measured_ms, m.metrics "
-                 "FROM rounds r "
-                 "JOIN measurements m ON m.round = r.id WHERE r.series = ? ORDER BY r.id, m.id",
-                 series.id);
+Standing load_standing(Connection& db, const Series& series, std::int64_t last) {
+    Standing standing{.platform = series.platform, .costs = load_costs(db, series)};
+    Rows entries = db.query(
+        "SELECT r.id, m.settings, m.status, m.samples_ns, m.measured_ms, m.metrics, r.winner FROM "
+        "rounds r JOIN measurements m ON m.round = r.id WHERE r.series = ?1 AND m.id <= ?2 AND "
+        "m.context NOT IN (SELECT context FROM outdated WHERE series = ?1 AND since < ?2) ORDER BY "
+        "r.id, m.id",
+        series.id, last);
+    std::optional<std::string> winner;
     for (std::int64_t round = 0; entries.next(); round = entries.integer(0)) {
         if (entries.integer(0) != round) {
+            winner = entries.optional_text(6);
             standing.rounds.emplace_back();
         }
         standing.rounds.back().push_back({.settings = decode<Settings>(entries.text(1)),
@@ -181,11 +188,15 @@ Standing load_standing(Connection& db, const Series& series) {
                                           .measured_at_ms = entries.integer(4),
                                           .metrics = decode<Metrics>(entries.text(5))});
     }
+    if (winner) {
+        standing.best = decode<Settings>(*winner);
+    }
     Rows failures = db.query(
-        "SELECT settings, status, message FROM measurements m WHERE series = ? AND status <> 'ok' "
-        "AND id = (SELECT max(id) FROM measurements WHERE series = m.series AND settings = "
-        "m.settings)",
-        series.id);
+        "SELECT settings, status, message FROM measurements m WHERE series = ?1 AND status <> 'ok' "
+        "AND id = (SELECT id FROM measurements WHERE series = ?1 AND settings = m.settings AND id "
+        "<= ?2 AND context NOT IN (SELECT context FROM outdated WHERE series = ?1 AND since < ?2) "
+        "ORDER BY id DESC LIMIT 1)",
+        series.id, last);
     while (failures.next()) {
         const auto settings = decode<Settings>(failures.text(0));
         standing.failures[settings] = {settings, parse_enum<Status>(failures.text(1)),
@@ -205,14 +216,15 @@ std::vector<Standing> load_standings(Connection& db, const std::vector<Series>& 
 
 std::vector<Known> load_known(Connection& db, std::int64_t series) {
     const std::int64_t final_round =
-        db.integer("SELECT max(id) FROM rounds WHERE series = ? AND kind = 'tune'", series);
+        db.integer("SELECT max(id) FROM current_rounds WHERE series = ? AND kind = 'tune'", series);
     const bool reopened = best_failed_since(db, series, final_round);
     std::vector<Known> known;
     std::unordered_map<std::string, std::size_t> positions;
     Rows rows =
         db.query("SELECT settings, status, time_ns / coalesce(json_extract(metrics, '$.slowdown'), "
                  "1), message, limit_s, "
-                 "limit_compiling, round, json_extract(metrics, '$.power_w') FROM measurements "
+                 "limit_compiling, round, json_extract(metrics, '$.power_w'), time_ns FROM "
+                 "current_measurements "
                  "WHERE series = ? ORDER BY id",
                  series);
     while (rows.next()) {
@@ -223,8 +235,10 @@ std::vector<Known> load_known(Connection& db, std::int64_t series) {
         Known& point = known[position->second];
         point.status = parse_enum<Status>(rows.text(1));
         // The first time stands, so that later rounds do not reshuffle the choice of finalists.
-        point.time_ns =
-            point.time_ns > 0 && point.status == Status::ok ? point.time_ns : rows.real(2);
+        if (point.time_ns == 0 || point.status != Status::ok) {
+            point.time_ns = rows.real(2);
+            point.measured_ns = rows.real(8);
+        }
         if (!point.power_w && !rows.is_null(7)) {
             point.power_w = rows.real(7);
         }
@@ -240,7 +254,8 @@ std::vector<Known> load_known(Connection& db, std::int64_t series) {
 std::string load_judged_by(Connection& db, std::int64_t series) {
     Rows row = db.query(
         "SELECT json_extract(c.description, '$.objective') FROM measurements m JOIN contexts c ON "
-        "c.id = m.context WHERE m.round = (SELECT max(id) FROM rounds WHERE series = ? AND kind = "
+        "c.id = m.context WHERE m.round = (SELECT max(id) FROM current_rounds WHERE series = ? AND "
+        "kind = "
         "'tune') LIMIT 1",
         series);
     return row.next() ? row.optional_text(0).value_or("") : "";

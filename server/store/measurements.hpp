@@ -34,12 +34,18 @@ void add_measurements(Connection& db, std::int64_t series,
 void add_round(Connection& db, std::int64_t series, JobKind kind, const Round& round,
                const std::optional<Settings>& winner, const RunContext& context);
 
+// None of the following reads a measurement that is outdated. With `last`, they answer as they did
+// when that was the last measurement.
+inline constexpr std::int64_t latest_measurement = INT64_MAX;
+
 std::optional<Settings> load_best(Connection& db, std::int64_t series);
 /// All settings that have been the best, the latest first.
-std::vector<Settings> load_past_bests(Connection& db, std::int64_t series);
+std::vector<Settings> load_past_bests(Connection& db, std::int64_t series,
+                                      std::int64_t last = latest_measurement);
 /// Whether the latest measurement of the settings is a failure.
 bool has_failed(Connection& db, std::int64_t series, const Settings& settings);
-Standing load_standing(Connection& db, const Series& series);
+Standing load_standing(Connection& db, const Series& series,
+                       std::int64_t last = latest_measurement);
 std::vector<Standing> load_standings(Connection& db, const std::vector<Series>& series);
 
 /// Each point with its latest status and its first time. None is settled if a best has failed since

@@ -164,7 +164,7 @@ TEST_CASE("a finalist that is wrong the second time is counted so, and makes roo
     CHECK(outcome.last.progress.counts.at("wrong_result") == 1);
 }
 
-TEST_CASE("a job that knows everything runs nothing") {
+TEST_CASE("a job that knows everything only verifies its best") {
     Job job;
     job.best = Settings{{"P", 0L}};
     for (std::int64_t p = 0; p < 20; ++p) {
@@ -174,12 +174,21 @@ TEST_CASE("a job that knows everything runs nothing") {
     }
     ScriptedExecutor executor;
     CHECK(run(executor, job).last.progress.reused == 20);
-    CHECK(executor.verified.empty());
+    CHECK(executor.sampled.empty());
+    CHECK(executor.verified == std::map<std::int64_t, int>{{0, 1}});
 
     job.known[3].settled = false;
     const Outcome outcome = run(executor, job);
     CHECK(outcome.raced.empty());
     CHECK(outcome.rounds.size() == 1);
+}
+
+TEST_CASE("the fastest time so far is one that was measured") {
+    ScriptedExecutor executor;
+    executor.fails = [](std::int64_t, int) -> bool { throw Interrupted(); };
+    const Outcome outcome =
+        run(executor, {.known = {{.settings = {{"P", 19L}}, .time_ns = 500, .measured_ns = 1190}}});
+    CHECK(outcome.last.progress.fastest_ns == 1190);
 }
 
 TEST_CASE("a job that is interrupted or fails hands in what it has measured") {

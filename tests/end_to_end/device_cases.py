@@ -195,5 +195,8 @@ class DeviceCases:
             {"name": "in", "type": "f64", "shape": ["n"]},
             {"name": "n", "type": "i64", "value": "n"},
         ]
-        self.sweep(self.write_native(SCALE, arguments=arguments), code=1)
+        done = self.command("sweep", self.write_native(SCALE, arguments=arguments), code=2)
+        self.assertIn("parameter 3 of scale", done.stderr)
+        source = "typedef int whole;\n" + SCALE.replace("int n", "whole n")
+        self.sweep(self.write_native(source, arguments=arguments), code=1)
         self.assertIn("parameter 3 of scale", self.messages("block_size_x")[64])

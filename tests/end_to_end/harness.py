@@ -21,6 +21,8 @@ CASES = Path(__file__).parents[1] / "cases"
 PATIENCE_S = 240
 
 SCALE_SOURCE = """
+#ifdef P // Where nothing uses a parameter, it is not tuned.
+#endif
 extern "C" void scale(double* out, const double* in, int n) {
     %s
     for (int i = 0; i < n; ++i) out[i] = 2 * in[i];
@@ -141,6 +143,10 @@ class ProductTest(unittest.TestCase):
             (path / name).parent.mkdir(parents=True, exist_ok=True)
             (path / name).write_bytes(content if isinstance(content, bytes) else content.encode())
         return path
+
+    def write_command(self, files, **changes):
+        unused = dict.fromkeys(("entry", "arguments", "sources"))
+        return self.write_kernel(files=files, language="command", **{**unused, **changes})
 
     def copy_case(self, name):
         return shutil.copytree(CASES / name, self.folder / name)

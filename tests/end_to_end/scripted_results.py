@@ -76,6 +76,15 @@ class ScriptedResults:
             for x in range(9)
         )
 
+    def import_without_a_best(self):
+        """Two bests share their `unroll`, and on a third platform everything crashes."""
+        self.import_rows(
+            {"kernel": "partial", "platform": f"device {p}", "tile": tile, "unroll": 7}
+            | ({"status": "crash"} if p == 2 else {"time_ms": 1 + abs(tile - p)})
+            for p in range(3)
+            for tile in range(2)
+        )
+
     def join(self, name):
         platform = {"name": name, "device": name, "cores": 2, "memory_bytes": 1 << 30}
         self.call("POST", "/v1/agents", {"agent": name, "node": "node", "platforms": [platform]})

@@ -336,6 +336,26 @@ class Headers(ClientTest):
         self.assertEqual(later, "P=2 teams=0 library=0\n")
         self.assertIn("P=1 teams=256 library=256\n", self.application("./a.out").stdout)
 
+    def test_a_header_that_lacks_the_best_variant_does_not_claim_the_best(self):
+        self.server = Server(self)
+        self.results = ScriptedResults(self.server)
+        self.results.join("left")
+        self.tune_portable({(1, 0): 400, (2, 0): 200})
+        self.command("export", "scale", "--format=header", "-o", "scale.hpp")
+        (self.folder / "main.cpp").write_text(
+            '#include "scale.hpp"\n#include <cstdio>\nint main() {\n'
+            'const auto answer = crosstune::choose(crosstune_tuned::scale::kernel, {{"n", 1009}});\n'
+            'std::printf("%s %ld %s", answer->match, answer.integer("P", 0), answer->note);\n}\n'
+        )
+        self.application("g++", "-std=c++20", "main.cpp", *installed.flags)
+        alone = {"CROSSTUNE_SERVER": "", "CROSSTUNE_PLATFORM": "left"}
+        self.assertEqual(self.application("./a.out", **alone).stdout, "exact 2 ")
+        time.sleep(1)  # Files are dated to the second.
+        self.tune_portable({(1, 0): 400, (2, 0): 200, (3, 0): 50})
+        self.command("export", "scale", "--format=settings", "-o", "later.json")
+        answer = self.application("./a.out", **alone, CROSSTUNE_SETTINGS="later.json").stdout
+        self.assertRegex(answer, "^runner_up 2 .*export its header again")
+
     def test_two_exports_of_one_kernel_keep_their_own_tables(self):
         self.server = Server(self)
         self.results = ScriptedResults(self.server)
@@ -413,6 +433,7 @@ class Tutorial(ClientTest):
                 script += f"cat >{named[1]} <<'END'\n{block}END\n"
         output = self.application("bash", "-c", script).stdout
         matches = re.findall(r"^n=(\d+): (\w+), .* correct$", output, re.M)
+        self.assertIn(matches.pop(2), [("900", "exact"), ("900", "runner_up")])
         self.assertEqual(matches, [("400", "exact"), ("900", "nearest_problem"), ("900", "exact")])
 
 

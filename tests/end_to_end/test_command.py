@@ -23,10 +23,6 @@ int main(int count, char** words) {
 
 
 class CommandTest(ProductTest):
-    def write_command(self, files, **changes):
-        unused = dict.fromkeys(("entry", "arguments", "sources"))
-        return self.write_kernel(files=files, language="command", **{**unused, **changes})
-
     def test_faulty_variants_through_a_server_and_an_agent(self):
         server = Server(self)
         self.start("agent")

@@ -75,6 +75,7 @@ class Browser(DashboardTest):
     def test_the_views(self):
         results = ScriptedResults(Server(self))
         results.import_stencils()
+        results.import_without_a_best()
         results.import_wide()
         results.sweep_hostile()
         for name in ("matrix", "kernel", "portability", "frame"):

@@ -167,8 +167,8 @@ class NothingWorks(ProductTest):
         self.assertIn('"inout"', result["failures"][0]["message"])
 
     def test_an_array_type_that_differs_from_the_functions_is_refused(self):
-        result = self.sweep(self.write_kernel(scale_source().replace("double", "float")), code=1)
-        self.assertIn("type in kernel.json", result["failures"][0]["message"])
+        kernel = self.write_kernel(scale_source().replace("double", "float"))
+        self.assertIn('"out", of type f64', self.command("sweep", kernel, code=2).stderr)
 
 
 class StuckProcesses(ProductTest):

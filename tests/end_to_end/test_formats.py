@@ -3,6 +3,8 @@
 import gzip
 import json
 import shutil
+import sqlite3
+from contextlib import closing
 
 from harness import ProductTest, Server
 from stored_formats import FORMATS
@@ -29,6 +31,10 @@ class Formats(ProductTest):
             now = self.json(*question.split())
             # The suite belongs to the program, and not to the file.
             answer.pop("suite", None)
+            if now.get("stale") and not answer["stale"]:
+                self.assertRegex(now["recheck"]["changes"][0], "^verification rules")
+                self.rechecked.add(question)
+                answer |= {"stale": True, "recheck": now["recheck"]}
             self.assertEqual(known_part(now, answer), answer, question)
 
     def check_spool(self, expected):
@@ -56,7 +62,10 @@ class Formats(ProductTest):
         fresh_schema = self.query(SCHEMA)
         self.db.write_bytes(gzip.decompress((fixture / "results.db.gz").read_bytes()))
         stored = self.query(MEASUREMENTS)
+        self.rechecked = set()
         self.check_answers(expected)
+        # Only the first set was verified under the first rules.
+        self.assertEqual("best ./kernel --platform one" in self.rechecked, fixture.name == "1")
         self.assertEqual(self.query(MEASUREMENTS), stored)
         # They differ if a released migration has been edited.
         self.assertEqual(self.query(SCHEMA), fresh_schema)
@@ -67,6 +76,17 @@ class Formats(ProductTest):
             self.json("best", "scale", "--platform", "one", "--problem", "n=500")["match"], "exact"
         )
         self.command("integrity")
+
+    def test_an_imported_best_that_was_once_wrong_gives_way_to_the_next(self):
+        self.db.write_bytes(gzip.decompress((FORMATS / "1/results.db.gz").read_bytes()))
+        with closing(sqlite3.connect(self.db)) as db, db:
+            db.execute(
+                "INSERT INTO measurements (series, settings, status, samples_ns, message, context, "
+                "measured_ms, metrics, load, limit_compiling) SELECT series, settings, "
+                "'wrong_result', x'', '', context, 0, metrics, load, 0 FROM measurements WHERE time_ns = 2e6"
+            )
+        self.assertEqual(self.json("best", "imported", "--platform", "a")["settings"], {"x": 2})
+        self.assertEqual(self.json("matrix", "imported")["score"], 1)
 
     def test_every_set_of_files_opens(self):
         fixtures = sorted(FORMATS.glob("[0-9]*"))

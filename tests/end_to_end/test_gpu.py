@@ -160,7 +160,8 @@ class CudaDoubleTest(DoubleCases, ProductTest):
         self.assertEqual(self.sweep(kernel)["counts"], {"ok": 5})
         log = [line[1:] for line in self.driver_log()]
         self.assertIn(["launch", "_Z5scalePdS_i", "8", "64"], log)
-        self.assertEqual(sum(line[0] == "download" and int(line[1]) > 1e5 for line in log), 1)
+        # By the search's worker, and by the new one that checks the winner.
+        self.assertEqual(sum(line[0] == "download" and int(line[1]) > 1e5 for line in log), 2)
 
     def test_a_variant_with_too_many_registers_is_never_launched(self):
         source = SCALE + "#ifdef SIMT\nint fake_most_threads = 256;\n#endif\n"
@@ -171,7 +172,8 @@ class CudaDoubleTest(DoubleCases, ProductTest):
     def test_a_sticky_error_costs_one_worker(self):
         self.sweep(self.write_native(SCALE, parameters={"MODE": [0, 7, 10]}))
         self.assertEqual(self.statuses("MODE"), {0: "ok", 7: "crash", 10: "ok"})
-        self.assertEqual([line[1] for line in self.driver_log()].count("context"), 2)
+        # The third is that in which the winner is checked.
+        self.assertEqual([line[1] for line in self.driver_log()].count("context"), 3)
 
     def test_the_samples_of_a_card_that_is_too_hot_are_marked(self):
         nvml = """

@@ -47,6 +47,15 @@ class Formats(LookUpTest):
         used = self.shell("$BEST cmake >k.cmake; cmake -P use.cmake 2>&1")
         self.assertEqual(used, f"{AWKWARD}|8\n")
 
+    def test_a_script_can_tell_a_fall_back_from_a_best(self):
+        self.put(tile=8)
+        (self.folder / "use.cmake").write_text('include(k.cmake)\nmessage("${CROSSTUNE_MATCH}")\n')
+        for problem, match in (("n=1", "exact\n"), ("n=2", "nearest_problem\n")):
+            script = f'eval "$($BEST env --problem {problem})"; printenv CROSSTUNE_MATCH'
+            self.assertEqual(self.shell(script), match)
+            script = f"$BEST cmake --problem {problem} >k.cmake; cmake -P use.cmake 2>&1"
+            self.assertEqual(self.shell(script), match)
+
     def test_a_name_that_is_none_or_steers_the_script_is_refused(self):
         for name, form in (("a;b", "env"), ("LD_PRELOAD", "env"), ("CMAKE_C_COMPILER", "cmake")):
             self.put(kernel=name, **{name: 1})

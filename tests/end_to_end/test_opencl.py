@@ -58,6 +58,12 @@ class OpenClTest(DeviceCases, ProductTest):
         self.assertEqual(result["counts"]["ok"], 2)
         self.assertGreater(result["time_ns"], 0)
 
+    def test_best_recognises_the_device_that_was_just_tuned(self):
+        kernel = self.write_native(SCALE, parameters={"block_size_x": [16, 64]})
+        result = self.sweep(kernel)
+        best = self.json("best", kernel)
+        self.assertEqual((best["match"], best["platform"]), ("exact", result["platform"]))
+
     def test_inputs_whose_shape_follows_the_settings_get_an_answer_each(self):
         padded = "n + pad"
         kernel = self.write_native(
@@ -87,7 +93,7 @@ class OpenClTest(DeviceCases, ProductTest):
         )
         self.sweep(kernel)
         self.assertEqual(self.statuses("MODE"), {3: "ok", 4: "wrong_result"})
-        self.assertEqual(self.messages("MODE")[4], "close refused out")
+        self.assertRegex(self.messages("MODE")[4], "^out is not written in 1 of")
 
     def test_other_languages_do_not_come_here(self):
         self.assertIn("crosstune doctor", self.command("sweep", "triad", code=1).stderr)

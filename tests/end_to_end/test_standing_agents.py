@@ -154,7 +154,7 @@ class Leaving(AgentTest):
         with http.server.HTTPServer(("127.0.0.1", 0), Later) as later:
             threading.Thread(target=later.handle_request, daemon=True).start()
             done = self.command("agent", f"--server=http://127.0.0.1:{later.server_port}", code=2)
-        self.assertIn("protocol 1 and the server 9", done.stderr)
+        self.assertIn("protocol 2 and the server 9", done.stderr)
 
     def test_systemd_takes_the_units(self):
         if not shutil.which("systemd-analyze"):

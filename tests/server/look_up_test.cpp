@@ -311,7 +311,7 @@ TEST_CASE_FIXTURE(Results, "a response may be kept until its kernel's results ch
     CHECK(outlasts([&] { deliver({job.lease, 1, {}, {measured(3, 70)}}); }));
     CHECK_FALSE(outlasts([&] { deliver({job.lease, 2, {}, {measured(4, 0)}}); }));
     CHECK_FALSE(outlasts([&] { deliver({job.lease, 3, {}, {}, round_of({{2, 50}, {3, 9}})}); }));
-    CHECK_FALSE(outlasts([this] { submit(tiny("[1]", "void tiny() {}\n")); }));
+    CHECK_FALSE(outlasts([this] { submit(tiny("[1]", "void tiny(double*) {}\n")); }));
     restart(ServiceOptions::Mode::embedded);
     CHECK_FALSE(service->answer({"GET", "/v1/best?kernel=tiny&platform=a"}).freshness.holds());
 }
@@ -349,7 +349,7 @@ TEST_CASE_FIXTURE(Results, "misses are merged, ranked, and closed by a sweep") {
     CHECK_FALSE(misses()[1].platform_known);
     sweep_on("a", 16, {{1, 100}});
     CHECK(misses().size() == 2);
-    sweep_on("a", 8, {{1, 100}}, tiny("[1]", "void tiny() {}\n"));
+    sweep_on("a", 8, {{1, 100}}, tiny("[1]", "void tiny(double*) {}\n"));
     std::ignore =
         post("/v1/misses", encode(MissBatch{std::vector(5, Miss{pinned, {{"n", 64}}, {"a"}})}));
     CHECK(misses()[0].superseded);

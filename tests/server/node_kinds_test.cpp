@@ -136,15 +136,19 @@ TEST_CASE("a time budget goes on being spent when a job is handed back") {
 
 TEST_CASE("a name that is used again, by anyone, has the platforms of all its sweeps") {
     Site site;
+    std::string token;
     for (const std::string name : {"a", "b"}) {
-        const auto user = decode<NewToken>(
-            site.post("/v1/tokens", encode(TokenRequest{name, TokenRole::submit, {}})));
+        token = decode<NewToken>(
+                    site.post("/v1/tokens", encode(TokenRequest{name, TokenRole::submit, {}})))
+                    .token;
         const Request request{"POST", "/v1/sweeps", encode(for_kinds({"island"}))};
-        CHECK(site.service->answer(request, {user.token}).response.status == 202);
+        CHECK(site.service->answer(request, {token}).response.status == 202);
         site.join(name, name, "island");
         site.leave(name);
     }
-    CHECK(decode<JobFile>(carry(site)).jobs.size() == 2);
+    const Request request{"GET", "/v1/job-file?label=island"};
+    CHECK(decode<JobFile>(site.service->answer(request, {token}).response.body).jobs.size() == 1);
+    CHECK(decode<NodeKindReport>(site.get("/v1/node-kinds/island")).platforms.size() == 2);
 }
 
 TEST_CASE("an agent that does not run a sweep's kernel is not the one that it waits for") {

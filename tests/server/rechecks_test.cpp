@@ -157,9 +157,9 @@ TEST_CASE("a superseded version is marked, but not run again") {
 
 TEST_CASE("another protocol is refused whatever its hello holds, and so is a malformed hello") {
     Site site;
-    CHECK_REFUSED(site.post("/v1/agents", R"({"protocol": 2, "platforms": 7, "new": []})"),
-                  "the agent speaks protocol 2 and the server 1; install the agent's release");
-    CHECK_REFUSED(site.post("/v1/agents", R"({"protocol": 0})"), "install the server's release");
+    CHECK_REFUSED(site.post("/v1/agents", R"({"protocol": 3, "platforms": 7, "new": []})"),
+                  "the agent speaks protocol 3 and the server 2; install the agent's release");
+    CHECK_REFUSED(site.post("/v1/agents", R"({"protocol": 1})"), "install the server's release");
     Hello hello{.agent = "a", .platforms = {platform_named("a")}, .label = "two\nlines"};
     CHECK_REFUSED(site.post("/v1/agents", encode(hello)), "label");
     hello.label = "";

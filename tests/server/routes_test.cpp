@@ -35,7 +35,7 @@ TEST_CASE_FIXTURE(Tuned, "a look-up is exact only for the platform and problem t
 
 TEST_CASE_FIXTURE(Tuned, "an edited kernel inherits nothing, and NAME@HASH finds the old one") {
     const std::string old = best("a").version;
-    submit(tiny("[1, 2, 3, 4]", "void tiny() {}\n"));
+    submit(tiny("[1, 2, 3, 4]", "void tiny(double*) {}\n"));
     CHECK(take("a").known.empty());
     CHECK(best("a").version != old);
     CHECK(best("a").match == Match::by_default);

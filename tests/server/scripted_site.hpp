@@ -22,7 +22,8 @@ inline std::int64_t x_of(const Settings& settings) {
 inline SweepRequest tiny(const std::string& values = "[1, 2, 3, 4]",
                          const std::string& source = "void tiny();\n", Members members = {}) {
     members.insert({{"parameters", R"({"x": )" + values + "}"}, {"default", R"({"x": 1})"}});
-    return {.bundle = Bundle{.files = {{"kernel.json", manifest(members)}, {"tiny.cpp", source}}}};
+    return {.bundle = Bundle{.files = {{"kernel.json", manifest(members)},
+                                       {"tiny.cpp", source + "int used = x;\n"}}}};
 }
 
 inline SweepRequest on(std::vector<std::string> platforms, SweepRequest request = tiny()) {

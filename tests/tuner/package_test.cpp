@@ -154,7 +154,8 @@ TEST_CASE("a default outside the space is refused, unless another problem put it
     const auto package = [](const std::string& stated) {
         return package_with({{"parameters", R"({"a": [1, 4, 3]})"},
                              {"constraints", R"("n % a == 0")"},
-                             {"default", stated}});
+                             {"default", stated}},
+                            {{"tiny.cpp", "int used = a;\n"}});
     };
     CHECK_REFUSED(
         check_problem(package(R"({"a": 3})"), {{"n", 8}}),

@@ -82,7 +82,8 @@ Verdict by_interpreter(const Expression& constraint, const Settings& point) {
 }
 
 /// Each parameter has the values 0 to 9.
-Kernel digits(int count, const std::string& tail) {
+/// The constraint is on their sum, or with a `separator` on another expression of them all.
+Kernel digits(int count, const std::string& tail, const std::string& separator = " + ") {
     std::vector<std::string> parameters;
     std::vector<std::string> names;
     for (int i = 0; i < count; ++i) {
@@ -90,7 +91,8 @@ Kernel digits(int count, const std::string& tail) {
             fmt::format(R"x("{}": "range(10)")x", names.emplace_back(fmt::format("p{}", i))));
     }
     return kernel_over("{" + join(parameters) + "}",
-                       tail.empty() ? R"("p0 < p1")" : '"' + join(names, " + ") + tail + '"');
+                       tail.empty() ? R"("p0 < p1")"
+                                    : "\"(" + join(names, separator) + ")" + tail + '"');
 }
 
 } // namespace
@@ -169,7 +171,10 @@ TEST_CASE("a space of 10^15 combinations is counted exactly, and sampled uniform
 }
 
 TEST_CASE("a space too tangled or too large to list is still searched") {
-    for (const Kernel& kernel : {digits(15, " <= 67"), digits(15, " == 40"), digits(25, "")}) {
+    // Partial results of these take too many values to be merged.
+    const std::string tangle = " * 0.37 ** 0.5 ** p0 + 1.001 ** ";
+    for (const Kernel& kernel : {digits(15, " * 1e6 % 2 < 1", tangle),
+                                 digits(15, " * 1e6 % 2000 < 1", tangle), digits(25, "")}) {
         const Space space(kernel, kernel.problem);
         CHECK_FALSE(space.is_listed());
         for (const char* name : {"exhaustive", "random", "local", "evolution", "model"}) {

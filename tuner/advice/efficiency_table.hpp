@@ -17,8 +17,14 @@ struct Observed {
 /// How all measured settings of one kernel and problem do on each of some platforms.
 class EfficiencyTable {
 public:
-    /// What settings come to on the platform at a position; nothing if it cannot take them.
-    using Carry = std::function<std::optional<Settings>(std::size_t platform, const Settings&)>;
+    struct Carried {
+        /// Nothing if the platform cannot take them.
+        std::optional<Settings> settings;
+        /// They break a constraint there, which counts as a failure.
+        bool is_forbidden = false;
+    };
+    /// What settings come to on the platform at a position.
+    using Carry = std::function<Carried(std::size_t platform, const Settings&)>;
 
     /// Without `carry`, settings mean the same everywhere.
     explicit EfficiencyTable(Carry carry = {}) : carry_(std::move(carry)) {}
@@ -34,6 +40,8 @@ public:
     [[nodiscard]] const Settings& best(std::size_t platform) const { return bests_[platform]; }
     [[nodiscard]] std::size_t points() const { return texts_.size(); }
     [[nodiscard]] Settings settings(std::size_t point) const;
+    /// As `encode` gives them.
+    [[nodiscard]] const std::string& text(std::size_t point) const { return *texts_[point]; }
     [[nodiscard]] std::optional<Observed> at(std::size_t platform, std::size_t point) const;
 
     [[nodiscard]] std::optional<Settings> carried(std::size_t platform,

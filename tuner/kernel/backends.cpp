@@ -57,6 +57,13 @@ std::vector<const Kernel*> forms_of(const Kernel& kernel) {
     return forms;
 }
 
+bool lists_anywhere(const Kernel& kernel, const std::string& name, const Value& value) {
+    return std::ranges::any_of(forms_of(kernel), [&](const Kernel* form) {
+        const Parameter* parameter = find_parameter(*form, name);
+        return parameter != nullptr && contains(parameter->values, value);
+    });
+}
+
 Settings resolve_only_anywhere(const Kernel& kernel, const Settings& only) {
     Settings resolved;
     for (const auto& held : only) {

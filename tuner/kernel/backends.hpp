@@ -22,6 +22,9 @@ std::vector<const Kernel*> forms_of(const Kernel& kernel);
 /// `only` with each value as the first back end that has it lists it. Throws InputError.
 Settings resolve_only_anywhere(const Kernel& kernel, const Settings& only);
 
+/// Whether the kernel lists this value for the parameter, on any back end.
+bool lists_anywhere(const Kernel& kernel, const std::string& name, const Value& value);
+
 /// Those of the settings that the kernel has a parameter for.
 Settings known_to(const Kernel& kernel, Settings settings);
 

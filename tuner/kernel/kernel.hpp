@@ -7,6 +7,8 @@
 #include "tuner/expression/expression.hpp"
 #include "tuner/kernel/element_type.hpp"
 
+#include <set>
+
 namespace crosstune {
 
 enum class Language : std::uint8_t { portable, cpp, c, fortran, cuda, hip, opencl, command };
@@ -65,6 +67,11 @@ struct Argument {
     std::optional<Fill> expected;
     double rtol = 0;
     double atol = 0;
+    /// A tolerance that is not stated is that for values near 1, and is fitted to the data.
+    bool states_rtol = true;
+    bool states_atol = true;
+    /// A T1 file calls it `WriteOnly` and gives it a fill, so its role is `inout`.
+    bool is_filled_output = false;
 };
 
 struct Parameter {
@@ -75,6 +82,11 @@ struct Parameter {
     Value preferred;
     /// False where the portable library applies the setting itself.
     bool is_macro = true;
+    /// False if nothing in the kernel's files, flags or launches names it. Settings then leave it
+    /// out. See `mark_unused`.
+    bool is_used = true;
+    /// Values that the kernel once listed, and that the asker's kernel.json does not.
+    std::set<Value> ruled_out;
 };
 
 /// What a sweep optimises.
@@ -141,6 +153,9 @@ struct Kernel {
     double timeout_s = 30;
     double compile_timeout_s = 120;
 };
+
+/// For what is submitted. Parsing takes some thirty times its size in memory.
+inline constexpr std::size_t max_manifest_bytes = 1 << 20;
 
 /// Throws InputError, naming `origin` and the key.
 Kernel parse_kernel(std::string_view text, const std::string& origin);

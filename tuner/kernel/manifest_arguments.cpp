@@ -121,6 +121,11 @@ void read_array(const ManifestNode& node, const std::optional<ManifestNode>& ver
         read_tolerances(*verify, array.rtol, array.atol);
     }
     read_tolerances(node, array.rtol, array.atol);
+    const auto states = [&](const char* key) {
+        return !is_floating(array.type) || node.find(key) || (verify && verify->find(key));
+    };
+    array.states_rtol = states("rtol");
+    array.states_atol = states("atol");
 }
 
 Argument read_argument(const ManifestNode& node, const std::optional<ManifestNode>& verify,
@@ -229,6 +234,7 @@ void set_usual_tolerances(Argument& array) {
     if (is_floating(array.type)) {
         array.rtol = array.type == ElementType::f32 ? 1e-5 : 1e-10;
         array.atol = array.type == ElementType::f32 ? 1e-6 : 1e-12;
+        array.states_rtol = array.states_atol = false;
     }
 }
 

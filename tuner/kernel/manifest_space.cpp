@@ -11,6 +11,8 @@
 namespace crosstune {
 namespace {
 
+constexpr std::size_t max_values = 2'000'000;
+
 std::vector<Value> read_values(const ManifestNode& node) {
     std::vector<Value> values;
     if (node.json().is_string()) {
@@ -70,8 +72,12 @@ Parameter read_parameter(const std::string& name, const ManifestNode& values,
 
 void read_space(const ManifestNode& root, Kernel& kernel, Backend backend) {
     if (const auto parameters = root.find("parameters")) {
+        std::size_t values = 0;
         for (const auto& [name, node] : parameters->members()) {
             kernel.parameters.push_back(read_parameter(name, node, kernel));
+            if ((values += kernel.parameters.back().values.size()) > max_values) {
+                node.fail(fmt::format("the parameters have over {} values in all", max_values));
+            }
         }
     }
     if (kernel.language == Language::portable) {

@@ -3,6 +3,7 @@
 #include "schema/file.hpp"
 #include "tuner/kernel/backends.hpp"
 #include "tuner/kernel/gather.hpp"
+#include "tuner/kernel/unused_parameters.hpp"
 
 #include <fmt/core.h>
 
@@ -37,7 +38,7 @@ const std::string& Package::file(const std::string& path) const {
 
 Package load_package(const fs::path& path) {
     const fs::path file = manifest_file(path);
-    return gather_package(read_file(file), file);
+    return gather_package(read_file(file, max_manifest_bytes), file);
 }
 
 Package open_package(Bundle bundle) {
@@ -52,6 +53,7 @@ Package open_package(Bundle bundle) {
             }
         }
     }
+    mark_unused(package.kernel, find_unused(package));
     return package;
 }
 

@@ -33,6 +33,10 @@ std::vector<std::string> check_problem(const Package& package, const Problem& pr
 /// A hash of all that decides behaviour or correctness.
 std::string version_of(const Package& package);
 
+/// What decides verdicts and is no part of the version, such as whether a tolerance is stated or
+/// fitted to the data. Results that were judged with another text are measured again.
+std::string verification_of(const Kernel& kernel);
+
 std::vector<std::string> suite_names();
 std::optional<Package> suite_package(std::string_view name);
 

@@ -2,6 +2,7 @@
 #include "tuner/kernel/instance.hpp"
 #include "tuner/kernel/npy.hpp"
 #include "tuner/kernel/package.hpp"
+#include "tuner/kernel/signature_check.hpp"
 #include "tuner/space.hpp"
 
 #include <fmt/core.h>
@@ -73,6 +74,14 @@ std::vector<std::string> check_problem(const Package& package, const Problem& pr
         }
         warnings.push_back(fmt::format("for {} the default {}, so {} stands in for it",
                                        to_text(problem), cause, to_text(usable)));
+    }
+    std::ranges::copy(check_signatures(package, problem, usable), std::back_inserter(warnings));
+    for (const Parameter& parameter : kernel.parameters) {
+        if (!parameter.is_used) {
+            warnings.push_back(fmt::format(
+                R"({}: parameters: nothing uses "{}", so it is not tuned; is it misspelt?)",
+                kernel.origin, parameter.name));
+        }
     }
     if (kernel.device) {
         launches_of(kernel.device->stages, kernel, problem, usable);

@@ -81,6 +81,29 @@ bool mentions(std::string_view source, std::string_view identifier) {
     return false;
 }
 
+std::vector<std::string> tokens_of(std::string_view source) {
+    const auto in_word = [](unsigned char c) { return std::isalnum(c) != 0 || c == '_'; };
+    std::vector<std::string> tokens;
+    bool in_directive = false;
+    for (const std::string& line : code_lines(source)) {
+        in_directive = in_directive || line.starts_with('#');
+        for (std::string_view rest = line; !rest.empty();) {
+            const std::size_t length = in_word(rest[0])
+                                           ? std::ranges::find_if_not(rest, in_word) - rest.begin()
+                                           : literal_length(rest);
+            if (rest[0] != '\\' && std::isspace(static_cast<unsigned char>(rest[0])) == 0) {
+                tokens.emplace_back(rest.substr(0, length));
+            }
+            rest.remove_prefix(length);
+        }
+        if (in_directive && !line.ends_with('\\')) {
+            tokens.emplace_back("\n");
+            in_directive = false;
+        }
+    }
+    return tokens;
+}
+
 bool is_template_parameter(std::string_view source, std::string_view identifier) {
     constexpr std::string_view word = "template";
     const std::string code = join(code_lines(source), " ");

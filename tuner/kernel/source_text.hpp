@@ -20,6 +20,10 @@ std::vector<Include> includes_of(std::string_view source);
 /// Whether the identifier appears outside comments and `#include` lines.
 bool mentions(std::string_view source, std::string_view identifier);
 
+/// The words, literals and single other characters, without comments. Those of a directive lie
+/// between "#" and "\n".
+std::vector<std::string> tokens_of(std::string_view source);
+
 /// Whether a `template <...>` declares the identifier.
 bool is_template_parameter(std::string_view source, std::string_view identifier);
 

@@ -120,6 +120,17 @@ private:
         return {.low = constant, .high = constant};
     }
 
+    static bool gives_fill(const ManifestNode& node) {
+        const auto kind = given(node, "FillType");
+        if (!kind || kind->json() == "Constant") {
+            const auto value = given(node, "FillValue");
+            return value ? value->json().is_number() : kind.has_value();
+        }
+        return kind->json() == "Random" ||
+               (given(node, "DataSource") &&
+                (kind->json() == "Generator" || kind->json() == "BinaryRaw"));
+    }
+
     static Role read_role(const ManifestNode& node) {
         const auto output = given(node, "Output");
         const bool marked = output && !loosely_equal(output->value(), false);
@@ -173,6 +184,11 @@ private:
         }
         if (is_input(array.role)) {
             array.fill = read_fill(node, array.type);
+        } else if (array.role == Role::out && gives_fill(node)) {
+            // Such kernels often add to it, since other tuners do fill it.
+            array.fill = read_fill(node, array.type);
+            array.role = Role::inout;
+            array.is_filled_output = true;
         }
         set_usual_tolerances(array);
     }
@@ -196,6 +212,8 @@ private:
         array->rtol = array->atol = 0;
         (method == "SideBySideRelativeComparison" ? array->rtol : array->atol) =
             threshold ? threshold->number() : 1e-4;
+        array->states_rtol = true;
+        array->states_atol = threshold || array->atol == 0 || !is_floating(array->type);
     }
 
     void read_geometry() {

@@ -42,16 +42,20 @@ void add_numbers(FieldHash& hash, const std::vector<double>& numbers) {
     }
 }
 
+void add_fill(FieldHash& hash, const Fill& fill) {
+    hash.add(fill.file).add(text_of(fill.formula));
+    add_numbers(hash, {fill.low, fill.high});
+}
+
 void add_argument(FieldHash& hash, const Argument& argument) {
     hash.add(to_text(argument.type)).add(text_of(argument.value));
     add_expressions(hash, argument.shape);
-    hash.add(to_text(argument.role)).add(argument.layout).add(to_text(argument.memory));
+    hash.add(to_text(argument.is_filled_output ? Role::out : argument.role));
+    hash.add(argument.layout).add(to_text(argument.memory));
     hash.add(argument.memory == Memory::constant ? argument.name : "");
     hash.add(argument.expected ? "expected" : "");
-    for (const Fill& fill : {argument.fill, argument.expected.value_or(Fill{})}) {
-        hash.add(fill.file).add(text_of(fill.formula));
-        add_numbers(hash, {fill.low, fill.high});
-    }
+    add_fill(hash, argument.is_filled_output ? Fill{} : argument.fill);
+    add_fill(hash, argument.expected.value_or(Fill{}));
     add_numbers(hash, {argument.rtol, argument.atol});
 }
 
@@ -128,6 +132,33 @@ std::string digest_of(const Kernel& kernel) {
 }
 
 } // namespace
+
+std::string verification_of(const Kernel& kernel) {
+    std::vector<std::string> parts;
+    if (kernel.answer == Answer::default_settings || !kernel.check.empty() || kernel.command) {
+        parts.emplace_back(kernel.command ? "command" : to_text(kernel.answer));
+    }
+    for (std::size_t i = 0; i < kernel.arguments.size(); ++i) {
+        const Argument& array = kernel.arguments[i];
+        for (const auto& [key, stated] :
+             {std::pair{"rtol", array.states_rtol}, {"atol", array.states_atol}}) {
+            if (is_output(array.role) && !stated) {
+                parts.push_back("fitted " + std::string(key) + " " + std::to_string(i));
+            }
+        }
+        if (array.is_filled_output) {
+            FieldHash hash;
+            add_fill(hash, array.fill);
+            parts.push_back("fill " + std::to_string(i) + " " + hash.hex(8));
+        }
+    }
+    for (const Parameter& parameter : kernel.parameters) {
+        if (!parameter.is_used) {
+            parts.push_back("without " + parameter.name);
+        }
+    }
+    return join(parts);
+}
 
 std::string version_of(const Package& package) {
     FieldHash hash;

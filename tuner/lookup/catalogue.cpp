@@ -20,6 +20,13 @@ Catalogue::Catalogue(SettingsFile file) : file_(std::move(file)) {
     for (std::size_t i = 0; i < file_.platforms.size(); ++i) {
         platforms_.emplace(file_.platforms[i].name, i);
     }
+    std::vector<std::size_t> wrong = file_.wrong;
+    for (const auto& [platform, positions] : file_.wrong_on) {
+        wrong.insert(wrong.end(), positions.begin(), positions.end());
+    }
+    if (!wrong.empty() && std::ranges::max(wrong) >= file_.settings.size()) {
+        throw InputError(R"("wrong" or "wrong_on" points beyond "settings")");
+    }
     for (std::size_t i = 0; i < file_.problems.size(); ++i) {
         for (const Outcome& outcome : file_.problems[i].outcomes) {
             adopt(outcome, fmt::format(R"(problems[{}], on "{}")", i, outcome.platform));

@@ -28,14 +28,11 @@ struct Family {
 
 class Selection {
 public:
-    Selection(const EfficiencyTable& table, bool confirmed_only)
-        : table_(table), confirmed_only_(confirmed_only) {}
+    explicit Selection(const EfficiencyTable& table) : table_(table) {}
 
     [[nodiscard]] std::optional<double> figure(std::size_t platform, std::size_t point) const {
         const auto observed = table_.at(platform, point);
-        return observed && (observed->confirmed || !confirmed_only_)
-                   ? std::optional(observed->efficiency)
-                   : std::nullopt;
+        return observed ? std::optional(observed->efficiency) : std::nullopt;
     }
 
     void keep(std::size_t point) { kept_.insert(point); }
@@ -84,7 +81,6 @@ private:
     }
 
     const EfficiencyTable& table_;
-    bool confirmed_only_;
     std::set<std::size_t> kept_;
 };
 
@@ -132,9 +128,9 @@ void select(const Family& family, bool every_variant, Selection& selection) {
     }
 }
 
-/// Four digits keep the file small. What works never becomes 0.
+/// Four digits keep the file small. What works never becomes 0, and only the best is 1.
 double rounded(double efficiency) {
-    return efficiency == 0 ? 0 : std::max(std::round(efficiency * 1e4), 1.0) / 1e4;
+    return efficiency == 0 ? 0 : std::clamp(std::round(efficiency * 1e4), 1.0, 9999.0) / 1e4;
 }
 
 void add_figures(const EfficiencyTable& table, const Family& family, const Selection& selection,
@@ -163,7 +159,7 @@ void add_figures(const EfficiencyTable& table, const Family& family, const Selec
 } // namespace
 
 Digest digest_of(const EfficiencyTable& table, const Catalogue& outline,
-                 const std::vector<Settings>& wanted, bool confirmed_only) {
+                 const std::vector<Settings>& wanted) {
     const bool is_restricted = outline.file().variants.has_value();
     std::set<Settings> always(wanted.begin(), wanted.end());
     for (std::size_t platform = 0; platform < table.platforms().size(); ++platform) {
@@ -174,7 +170,7 @@ Digest digest_of(const EfficiencyTable& table, const Catalogue& outline,
             always.insert(entry.settings);
         }
     }
-    Selection selection(table, confirmed_only);
+    Selection selection(table);
     Digest digest;
     for (const auto& [names, family] : sort_into_families(table, outline, always, selection)) {
         select(family, is_restricted, selection);

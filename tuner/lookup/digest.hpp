@@ -13,8 +13,8 @@ struct Digest {
 };
 
 /// `outline` has the forms, the platforms and the variants. `wanted` are kept whatever their
-/// figures. With `confirmed_only`, the search's own times count for nothing.
+/// figures.
 Digest digest_of(const EfficiencyTable& table, const Catalogue& outline,
-                 const std::vector<Settings>& wanted, bool confirmed_only);
+                 const std::vector<Settings>& wanted);
 
 } // namespace crosstune

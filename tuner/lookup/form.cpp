@@ -23,8 +23,8 @@ Form::Form(const KernelForm& sketch, const SettingsFile& file, const std::string
             throw InputError(fmt::format("{}: the preferred value of {} is not among its values",
                                          place, parameter.name));
         }
-        kernel_.parameters.push_back(
-            {parameter.name, parameter.values, parameter.preferred, parameter.is_macro});
+        kernel_.parameters.push_back({parameter.name, parameter.values, parameter.preferred,
+                                      parameter.is_macro, parameter.is_used});
         if (parameter.at_launch) {
             at_launch_.push_back(parameter.name);
         }
@@ -44,6 +44,11 @@ Form::Form(const KernelForm& sketch, const SettingsFile& file, const std::string
 Settings Form::compiled_part(Settings settings) const {
     for (const std::string& name : at_launch_) {
         settings.erase(name);
+    }
+    for (const Parameter& parameter : kernel_.parameters) {
+        if (!parameter.is_used) {
+            settings.erase(parameter.name);
+        }
     }
     return settings;
 }

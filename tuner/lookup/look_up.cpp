@@ -84,7 +84,7 @@ void account_for(const Pick& pick, const SettingsFile& file, Choice& choice) {
     if (pick.problem != nullptr) {
         choice.from_problem = *pick.problem;
     }
-    if (pick.match == Match::exact) {
+    if (pick.match == Match::exact || pick.match == Match::runner_up) {
         choice.expected_loss = choice.worst_loss = 1 - pick.efficiency;
     } else if (const auto loss = file.losses.find(pick.step()); loss != file.losses.end()) {
         choice.expected_loss = loss->second.mean;
@@ -112,6 +112,9 @@ Choice look_up(const Catalogue& catalogue, Question question) {
     choice.match = pick->match;
     choice.settings = pick->settings;
     account_for(*pick, file, choice);
+    if (pick->match == Match::runner_up) {
+        choice.note = steps.why_not_best(*pick);
+    }
     if (catalogue.forms().empty() && !question.limits.empty()) {
         choice.note = (choice.note ? *choice.note + "; " : "") +
                       "imported results have no launch sizes, so the limits were not checked";

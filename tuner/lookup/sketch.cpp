@@ -51,7 +51,8 @@ KernelForm sketch_form(const Kernel& kernel, Backend backend) {
         form.parameters.push_back({parameter.name, parameter.values, parameter.preferred,
                                    parameter.is_macro,
                                    is_portable_setting(kernel, parameter.name) &&
-                                       contains(applied_at_launch(backend), parameter.name)});
+                                       contains(applied_at_launch(backend), parameter.name),
+                                   parameter.is_used});
     }
     for (const Expression& constraint : kernel.constraints) {
         form.constraints.push_back(constraint.text());

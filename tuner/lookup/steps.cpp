@@ -77,13 +77,23 @@ bool Steps::fails_here(const Settings& settings) const {
     return false;
 }
 
-bool Steps::can_use(const Settings& settings, bool foreign) const {
+bool Steps::is_wrong_somewhere(const Settings& settings) const {
+    const SettingsFile& file = catalogue_.file();
+    const auto is_it = [&](std::size_t position) { return file.settings[position] == settings; };
+    const auto own = file.wrong_on.find(question_.platform.name);
+    return std::ranges::any_of(file.wrong, is_it) ||
+           (own != file.wrong_on.end() && hidden_ != Hidden::every_problem &&
+            std::ranges::any_of(own->second, is_it));
+}
+
+bool Steps::can_use(const Settings& settings, bool foreign, bool verified) const {
     const Problem& problem = question_.problem;
     const bool is_allowed =
         form_ == nullptr || ((foreign ? in_space(form_->kernel(), problem, settings)
                                       : !broken_constraint(form_->kernel(), problem, settings)) &&
                              form_->fits(problem, settings, limits_));
-    return is_allowed && is_compiled(settings) && !fails_here(settings);
+    return is_allowed && is_compiled(settings) && !fails_here(settings) &&
+           (verified || !is_wrong_somewhere(settings));
 }
 
 std::optional<Pick> Steps::best_on(const std::string& platform, double least) const {
@@ -99,8 +109,11 @@ std::optional<Pick> Steps::best_on(const std::string& platform, double least) co
             if (efficiency == 0 || (!is_exact && efficiency < least * top)) {
                 break;
             }
-            if (can_use(settings, foreign)) {
-                return Pick{is_exact ? Match::exact : Match::nearest_problem,
+            if (can_use(settings, foreign, is_exact && !foreign)) {
+                const bool is_best = i == 0 && efficiency == 1;
+                return Pick{!is_exact ? Match::nearest_problem
+                            : is_best ? Match::exact
+                                      : Match::runner_up,
                             settings,
                             {outcome},
                             &problem->problem,
@@ -185,13 +198,24 @@ std::optional<Pick> Steps::by_default() const {
                                                 : std::nullopt;
 }
 
+std::string Steps::why_not_best(const Pick& pick) const {
+    const Outcome& outcome = *pick.from.front();
+    // A file for some variants has no others.
+    return outcome.efficiency.front() < 1 ||
+                   !is_compiled(catalogue_.file().settings[outcome.ranked.front()])
+               ? "the best is of a variant that this program was not compiled with; export its "
+                 "header again"
+               : "the best is beyond the device's limits";
+}
+
 std::string Steps::why_no_default() const {
     const auto settings = default_here();
-    return form_ == nullptr          ? "imported results have no default"
-           : !settings               ? "no settings meet the constraints for this problem"
-           : fails_here(*settings)   ? "its default fails there"
-           : !is_compiled(*settings) ? "its default is not among the compiled variants"
-                                     : "its default is beyond the device's limits";
+    return form_ == nullptr                ? "imported results have no default"
+           : !settings                     ? "no settings meet the constraints for this problem"
+           : fails_here(*settings)         ? "its default fails there"
+           : is_wrong_somewhere(*settings) ? "its default is wrong for another problem"
+           : !is_compiled(*settings)       ? "its default is not among the compiled variants"
+                                           : "its default is beyond the device's limits";
 }
 
 } // namespace crosstune

@@ -39,12 +39,14 @@ class Steps {
 public:
     Steps(const Catalogue& catalogue, const Question& question, Hidden hidden = Hidden::nothing);
 
-    /// The platform's own results: `exact`, or `nearest_problem`.
+    /// The platform's own results: `exact`, `runner_up` or `nearest_problem`.
     [[nodiscard]] std::optional<Pick> own() const;
     [[nodiscard]] std::optional<Pick> similar() const;
     [[nodiscard]] std::optional<Pick> portable() const;
     [[nodiscard]] std::optional<Pick> by_default() const;
 
+    /// Why `own` gives a runner-up.
+    [[nodiscard]] std::string why_not_best(const Pick& pick) const;
     /// Why `by_default` gives nothing.
     [[nodiscard]] std::string why_no_default() const;
 
@@ -56,8 +58,10 @@ private:
     [[nodiscard]] std::optional<Settings> default_here() const;
     [[nodiscard]] bool is_compiled(const Settings& settings) const;
     [[nodiscard]] bool fails_here(const Settings& settings) const;
-    /// Settings from another platform must also have values that this back end lists.
-    [[nodiscard]] bool can_use(const Settings& settings, bool foreign) const;
+    [[nodiscard]] bool is_wrong_somewhere(const Settings& settings) const;
+    /// Settings from another platform must also have values that this back end lists, and those
+    /// that were not `verified` for this very question must be wrong for no problem.
+    [[nodiscard]] bool can_use(const Settings& settings, bool foreign, bool verified = false) const;
 
     const Catalogue& catalogue_;
     const Question& question_;

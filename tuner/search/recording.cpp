@@ -41,11 +41,15 @@ std::vector<Parameter> parameters_of(const History& history) {
 } // namespace
 
 std::vector<History> read_histories(const ByteSource& source, const std::string& name,
-                                    std::vector<std::string>& warnings) {
+                                    std::vector<std::string>& warnings,
+                                    const std::vector<ColumnUse>& columns) {
     std::map<std::tuple<std::string, std::string, Problem>, History> by_series;
-    const ReadSummary summary = read_results(source, name, [&by_series](const ResultRow& row) {
-        add_widening(by_series[{row.kernel, row.platform, row.problem}], row);
-    });
+    const ReadSummary summary = read_results(
+        source, name,
+        [&by_series](const ResultRow& row) {
+            add_widening(by_series[{row.kernel, row.platform, row.problem}], row);
+        },
+        columns);
     std::ranges::copy(summary.warnings, std::back_inserter(warnings));
     if (by_series.empty()) {
         throw InputError(name + ": it holds no results");

@@ -9,7 +9,8 @@ namespace crosstune {
 /// One history for each kernel, platform and problem in a results file, named after them. A row
 /// that lacks a parameter has the empty string for it. Throws InputError.
 std::vector<History> read_histories(const ByteSource& source, const std::string& name,
-                                    std::vector<std::string>& warnings);
+                                    std::vector<std::string>& warnings,
+                                    const std::vector<ColumnUse>& columns = {});
 
 /// A space that consists of the points of a history, and their results.
 class Recording {

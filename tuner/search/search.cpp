@@ -38,8 +38,9 @@ Search::Search(const Kernel& kernel, Problem problem, Platform platform,
       baseline_(representative(kernel, problem_, platform_, default_settings(kernel, problem_))),
       patience_(options.patience) {
     check_strategy(options.strategy);
-    if (kernel.language == Language::portable && space_.is_listed() &&
-        space_.size() <= max_compared) {
+    const bool has_equal_launches = kernel.language == Language::portable ||
+                                    !std::ranges::all_of(kernel.parameters, &Parameter::is_used);
+    if (has_equal_launches && space_.is_listed() && space_.size() <= max_compared) {
         keep_distinct_launches();
     }
     planned_ = distinct_ = static_cast<std::int64_t>(space_.size()) + (point_of(baseline_) ? 0 : 1);
@@ -63,6 +64,12 @@ Search::Search(const Kernel& kernel, Problem problem, Platform platform,
     if (has_no_budget && learns_ && !patience_) {
         patience_ = default_patience;
     }
+}
+
+double Search::uncapped(std::int64_t count) const {
+    return count >= static_cast<std::int64_t>(space_.size()) && !space_.is_listed()
+               ? space_.count()
+               : static_cast<double>(count);
 }
 
 Settings Search::launch_at(const Point& point) const {

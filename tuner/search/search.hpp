@@ -42,6 +42,8 @@ public:
     [[nodiscard]] std::int64_t distinct() const { return distinct_; }
     /// How many points `ask` gives at most.
     [[nodiscard]] std::int64_t planned() const { return planned_; }
+    /// Either of those as it is shown, since the largest spaces pass any integer.
+    [[nodiscard]] double uncapped(std::int64_t count) const;
     [[nodiscard]] bool is_recalling() const { return !recalled_.empty(); }
     /// Whether it has run out of patience.
     [[nodiscard]] bool is_stalled() const { return patience_ && since_progress_ >= *patience_; }

@@ -31,6 +31,10 @@ PointCount count_points(const Constraints& constraints) {
 }
 
 Json count_json(PointCount count) {
+    // A search that found nothing says little about a space that it did not cover.
+    if (count.points == 0 && !count.exact) {
+        return nullptr;
+    }
     return count.points < 0x1p63 ? Json(static_cast<std::int64_t>(count.points))
                                  : Json(count.points);
 }

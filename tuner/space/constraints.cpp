@@ -28,15 +28,31 @@ Constraints::Constraints(std::span<const Expression> constraints, const Problem&
     }
 }
 
-void Constraints::add(const Expression& constraint, const Scope& scope) {
-    const expression::Node root = expression::parse(constraint.text(), scope).root;
+std::vector<std::size_t> Constraints::parameters_in(const expression::Node& node) const {
     std::vector<std::size_t> read;
-    double combinations = 1;
-    for (const std::size_t slot : expression::names_used(root)) {
+    for (const std::size_t slot : expression::names_used(node)) {
         if (slot >= sizes_ && parameters_[slot - sizes_].values.size() > 1) {
             read.push_back(slot - sizes_);
-            combinations *= static_cast<double>(parameters_[read.back()].values.size());
         }
+    }
+    return read;
+}
+
+const double* Constraints::numbers_at(const Point& point,
+                                      const std::vector<std::size_t>& parameters) const {
+    for (const std::size_t i : parameters) {
+        numbers_[sizes_ + i] = numbers_of_[i][point[i]];
+    }
+    return numbers_.data();
+}
+
+void Constraints::add(const Expression& constraint, const Scope& scope) {
+    const expression::Node& root =
+        roots_.emplace_back(expression::parse(constraint.text(), scope).root);
+    std::vector<std::size_t> read = parameters_in(root);
+    double combinations = 1;
+    for (const std::size_t parameter : read) {
+        combinations *= static_cast<double>(parameters_[parameter].values.size());
     }
     const std::size_t depth = read.empty() ? 0 : read.back() + 1;
     for (const std::size_t parameter : read) {
@@ -50,10 +66,8 @@ void Constraints::add(const Expression& constraint, const Scope& scope) {
 }
 
 Verdict Constraints::evaluate(const Compiled& constraint, const Point& point) const {
-    for (const std::size_t i : constraint.parameters) {
-        numbers_[sizes_ + i] = numbers_of_[i][point[i]];
-    }
-    if (const double truth = constraint.numeric(numbers_.data()); !std::isnan(truth)) {
+    if (const double truth = constraint.numeric(numbers_at(point, constraint.parameters));
+        !std::isnan(truth)) {
         return truth != 0 ? Verdict::holds : Verdict::broken;
     }
     for (const std::size_t i : constraint.parameters) {

@@ -28,6 +28,12 @@ public:
     /// The last depth at which a constraint reads the parameter; 0 if none does.
     [[nodiscard]] std::size_t last_use(std::size_t parameter) const { return last_use_[parameter]; }
 
+    [[nodiscard]] const std::vector<expression::Node>& roots() const { return roots_; }
+    /// Those that a part of a constraint reads and that have more than one value, ascending.
+    [[nodiscard]] std::vector<std::size_t> parameters_in(const expression::Node& node) const;
+    /// The names as `NumericForm` takes them, with the point's values for these parameters.
+    const double* numbers_at(const Point& point, const std::vector<std::size_t>& parameters) const;
+
     /// From now on a constraint holds where it cannot be evaluated.
     void overlook_faults() { on_fault_ = Verdict::holds; }
     /// Throws InputError, naming the constraint and the point.
@@ -53,6 +59,7 @@ private:
     Verdict on_fault_ = Verdict::faulty;
     std::vector<std::vector<double>> numbers_of_;
     std::vector<std::vector<Compiled>> at_depth_;
+    std::vector<expression::Node> roots_;
     std::vector<std::size_t> last_use_;
     /// The sizes and then the parameters, as the two evaluators take them.
     mutable std::vector<Value> values_;

@@ -1,6 +1,7 @@
 #include "tuner/space/diagram.hpp"
 
 #include "tuner/space/constraints.hpp"
+#include "tuner/space/partial_values.hpp"
 
 #include <algorithm>
 #include <array>
@@ -14,12 +15,18 @@ constexpr std::size_t max_layer_digits = 8'000'000;
 constexpr std::size_t max_merged_nodes = 500'000;
 constexpr std::uint32_t no_node = UINT32_MAX;
 
+/// What beginnings must have in common to share a node. Digits are much quicker to compare.
+enum class Merge : std::uint8_t { by_digits, by_partial_values };
+
 /// The nodes at one depth. Each is the digits that later constraints read, and then whether a
 /// constraint was faulty on the way there.
 class Frontier {
 public:
     /// Starts afresh as the one after `before`, in the memory that it has.
-    void begin(const Constraints& constraints, std::size_t depth, const Frontier& before) {
+    void begin(const Constraints& constraints, std::size_t depth, const Frontier& before,
+               Merge merge) {
+        partial_ = merge == Merge::by_digits ? nullptr
+                                             : std::make_unique<PartialValues>(constraints, depth);
         live_.clear();
         for (std::size_t parameter = 0; parameter < depth; ++parameter) {
             if (constraints.last_use(parameter) > depth) {
@@ -27,7 +34,7 @@ public:
             }
         }
         // Unless something is forgotten, different nodes have different children.
-        merges_ = !std::ranges::includes(live_, before.live_);
+        merges_ = partial_ || !std::ranges::includes(live_, before.live_);
         size_ = 0;
         digits_.clear();
         nodes_.clear();
@@ -47,8 +54,14 @@ public:
             key_[i] = point[live_[i]];
         }
         key_.back() = faulty ? 1 : 0;
+        if (partial_) {
+            partial_->write_key(point, partial_key_);
+            partial_key_.push_back(key_.back());
+        }
         if (merges_) {
-            if (const auto [known, is_new] = nodes_.try_emplace(key_, size_); !is_new) {
+            if (const auto [known, is_new] =
+                    nodes_.try_emplace(partial_ ? partial_key_ : key_, size_);
+                !is_new) {
                 return known->second;
             }
         }
@@ -72,14 +85,17 @@ private:
     std::vector<std::uint32_t> digits_;
     PointMap<std::uint32_t> nodes_;
     Point key_{0};
+    /// With it, a node's digits are those of the first beginning that came to it.
+    std::unique_ptr<PartialValues> partial_;
+    Point partial_key_;
 };
 
 } // namespace
 
 class Diagram::Builder {
 public:
-    explicit Builder(const Constraints& constraints)
-        : constraints_(constraints), point_(constraints.parameters().size()) {}
+    Builder(const Constraints& constraints, Merge merge)
+        : constraints_(constraints), merge_(merge), point_(constraints.parameters().size()) {}
 
     std::optional<Diagram> build() {
         const Verdict at_root = constraints_.check(0, point_);
@@ -119,7 +135,7 @@ private:
             }
             return (edges_ += layer.edges.size()) <= max_edges;
         }
-        next_.begin(constraints_, depth + 1, frontier_);
+        next_.begin(constraints_, depth + 1, frontier_, merge_);
         for (std::uint32_t node = 0; node < frontier_.size(); ++node) {
             add_edges(depth, node, layer);
             if (next_.is_too_large() || edges_ + layer.edges.size() > max_edges) {
@@ -161,6 +177,7 @@ private:
     }
 
     const Constraints& constraints_;
+    Merge merge_;
     Diagram diagram_;
     Frontier frontier_;
     Frontier next_;
@@ -171,7 +188,10 @@ private:
 };
 
 std::optional<Diagram> Diagram::of(const Constraints& constraints) {
-    return Builder(constraints).build();
+    if (auto diagram = Builder(constraints, Merge::by_digits).build()) {
+        return diagram;
+    }
+    return Builder(constraints, Merge::by_partial_values).build();
 }
 
 Diagram Diagram::of(std::vector<Point> points) {

@@ -30,7 +30,7 @@ std::string match_text(const LookUpReport& best) {
                "finds a best";
     }
     std::string text = to_text(best.match);
-    if (best.match != Match::exact) {
+    if (best.match != Match::exact && best.match != Match::runner_up) {
         text += ", from " + origin_text(best);
     }
     if (const auto age = age_s(best.measured_at.value_or(""))) {
@@ -56,9 +56,9 @@ std::string loss_text(const LookUpReport& best) {
 void print_best(const LookUpReport& best) {
     print(
         fmt::format("{} on {}", title_of(best.kernel, best.version, best.problem), best.platform));
-    print("  settings  " + to_text(best.settings));
+    print("  settings  " + (best.settings.empty() ? "(no parameters)" : to_text(best.settings)));
     print("  match     " + match_text(best));
-    if (best.match != Match::exact || best.expected_loss > 0) {
+    if (best.match != Match::exact) {
         print("  loss      " + loss_text(best));
     }
     if (!best.time_ns) {
@@ -94,27 +94,39 @@ void print_best(const LookUpReport& best) {
     }
 }
 
-LookUpReport find_best(const BestOptions& options, const std::stop_token& stop) {
-    Query query = options.subject.query();
-    query.insert(
-        {{"platform", options.platform}, {"backend", options.backend}, {"limits", options.limits}});
-    if (!options.settings_file.empty()) {
-        return look_up_in_file(read_file(options.settings_file), options.settings_file, query);
+LookUpReport ask_server(Transport& server, Query query, const std::stop_token& stop) {
+    if (!query.at("platform").empty()) {
+        return look_up_best(server, query, stop);
     }
-    const auto server = options.connection.connect();
-    if (!options.platform.empty()) {
-        return look_up_best(*server, query, stop);
-    }
-    const std::string target =
-        make_target("/v1/export", {{"kernel", query["kernel"]}, {"format", "settings"}});
-    LookUpReport best = look_up_in_file(server->call({"GET", target}, stop), "the server", query);
-    if (best.match != Match::exact || best.expected_loss > 0) {
+    const std::string target = make_target(
+        "/v1/export",
+        {{"kernel", query["kernel"]}, {"manifest", query["manifest"]}, {"format", "settings"}});
+    LookUpReport best = look_up_in_file(server.call({"GET", target}, stop), "the server", query);
+    if (best.match != Match::exact) {
         return best;
     }
     query["platform"] = best.platform; // Only the server has the times.
-    const LookUpReport timed = look_up_best(*server, query, stop);
+    const LookUpReport timed = look_up_best(server, query, stop);
     // It does not know this node's limits, which may have ruled its best out.
     return timed.settings == best.settings ? timed : best;
+}
+
+LookUpReport find_best(const BestOptions& options, const std::stop_token& stop) {
+    Query query{
+        {"platform", options.platform}, {"backend", options.backend}, {"limits", options.limits}};
+    if (!options.settings_file.empty()) {
+        query.merge(options.subject.query());
+        return look_up_in_file(read_file(options.settings_file), options.settings_file, query);
+    }
+    const auto server = options.connection.connect();
+    std::string remark;
+    query.merge(options.subject.query(*server, stop, &remark));
+    LookUpReport best = ask_server(*server, query, stop);
+    check_node_files(best);
+    if (!remark.empty()) {
+        best.note = best.note ? *best.note + "; " + remark : remark;
+    }
+    return best;
 }
 
 ExitCode run(const BestOptions& options, const std::stop_token& stop) {

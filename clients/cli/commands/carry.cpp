@@ -36,7 +36,7 @@ ExitCode run(const CarryOptions& options, const std::stop_token& stop) {
         note("no job is pending for those nodes, so nothing was written");
         return ExitCode::failed;
     }
-    deliver(text + "\n", options.output);
+    deliver(text + "\n", options.output, Readers::owner); // It holds sources.
     if (options.output.empty()) {
         return ExitCode::done;
     }

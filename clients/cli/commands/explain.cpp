@@ -70,8 +70,9 @@ Document document_of(const ExplanationReport& report) {
 }
 
 ExitCode run(const ExplainOptions& options, const std::stop_token& stop) {
-    const auto report = decode<ExplanationReport>(options.connection.connect()->call(
-        {"GET", make_target("/v1/explain", options.subject.query())}, stop));
+    const auto server = options.connection.connect();
+    const auto report = decode<ExplanationReport>(server->call(
+        {"GET", make_target("/v1/explain", options.subject.query(*server, stop))}, stop));
     options.connection.json ? print(encode(report, 2)) : print(document_of(report));
     if (report.platforms.empty()) {
         note("nothing was measured for this problem on these platforms; `crosstune kernels` lists "

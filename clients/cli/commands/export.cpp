@@ -13,11 +13,11 @@ struct ExportOptions {
 };
 
 ExitCode run(const ExportOptions& options, const std::stop_token& stop) {
-    Query query = options.subject.query();
+    const auto server = options.connection.connect();
+    Query query = options.subject.query(*server, stop);
     query["format"] = options.format;
     query["threshold"] = options.threshold;
-    deliver(options.connection.connect()->call({"GET", make_target("/v1/export", query)}, stop),
-            options.output);
+    deliver(server->call({"GET", make_target("/v1/export", query)}, stop), options.output);
     return ExitCode::done;
 }
 

@@ -1,4 +1,5 @@
 #include "clients/cli/command.hpp"
+#include "clients/cli/output_file.hpp"
 #include "clients/cli/terminal.hpp"
 #include "schema/bundle.hpp"
 #include "schema/file.hpp"
@@ -48,7 +49,7 @@ ExitCode run(const InitOptions& options) {
     std::string& manifest = files.at(fs::path(options.folder) / "kernel.json");
     manifest.replace(manifest.find(placeholder), placeholder.size(), name_for(options.folder));
     for (const auto& [path, content] : files) {
-        write_file(path, content);
+        write_output(path, content);
         print("wrote " + path.string());
     }
     print(fmt::format("\nIt works as it is: crosstune sweep {}", shell_word(options.folder)));

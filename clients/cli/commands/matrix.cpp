@@ -18,10 +18,10 @@ ExitCode run(const MatrixOptions& options, const std::stop_token& stop) {
         throw InputError(
             "give a KERNEL, or else --suite or --all, which take each kernel's own problem");
     }
-    Query query = options.subject.query();
+    const auto server = options.connection.connect();
+    Query query = options.subject.query(*server, stop);
     query["kernels"] = options.all ? "all" : options.suite ? "suite" : "";
-    const std::string body =
-        options.connection.connect()->call({"GET", make_target("/v1/matrix", query)}, stop);
+    const std::string body = server->call({"GET", make_target("/v1/matrix", query)}, stop);
     // With thousands of cells, decoding and encoding again would take longer than the query.
     if (options.connection.json) {
         print(body);

@@ -2,6 +2,7 @@
 
 #include "clients/cli/command.hpp"
 #include "clients/cli/terminal.hpp"
+#include "tuner/exchange/column_choices.hpp"
 #include "tuner/statistics.hpp"
 
 #include <fmt/core.h>
@@ -17,11 +18,12 @@ struct Options {
     std::string file;
     std::string series;
     std::vector<std::string> learn_from;
+    std::vector<std::string> columns;
     ReplayOptions replay;
     bool json = false;
 };
 
-std::vector<History> read_series(const std::string& file) {
+std::vector<History> read_series(const std::string& file, const Options& options) {
     std::ifstream stream(file, std::ios::binary);
     if (!stream || std::filesystem::is_directory(file)) {
         throw InputError(file + ": no such file, or it cannot be read");
@@ -31,13 +33,14 @@ std::vector<History> read_series(const std::string& file) {
             stream.read(buffer, static_cast<std::streamsize>(size)).gcount());
     };
     std::vector<std::string> warnings;
-    std::vector<History> histories = read_histories(source, file, warnings);
+    std::vector<History> histories =
+        read_histories(source, file, warnings, parse_column_choices(join(options.columns, ",")));
     std::ranges::for_each(warnings, note);
     return histories;
 }
 
 History chosen_series(const Options& options) {
-    std::vector<History> all = read_series(options.file);
+    std::vector<History> all = read_series(options.file, options);
     if (all.size() == 1) {
         return std::move(all.front());
     }
@@ -95,7 +98,7 @@ ExitCode run(const Options& options, const std::stop_token& stop) {
     const History replayed = chosen_series(options);
     std::vector<History> sources;
     for (const std::string& file : options.learn_from) {
-        std::ranges::move(read_series(file), std::back_inserter(sources));
+        std::ranges::move(read_series(file, options), std::back_inserter(sources));
     }
     // A file of several platforms can be both, and then the replayed one is left out.
     if (replayed.name != options.file) {
@@ -137,6 +140,8 @@ Subcommand replay_command() {
             {"--shuffle", "", "Shuffle each source's times, as a control", &r.shuffle},
             {"--series", "NAME", "Which one, if FILE holds several; a part of its name will do",
              &o->series},
+            {"--column", "HEADING=ROLE", "What a column of each file holds, as for `import`",
+             &o->columns},
             {"--json", "", "Print JSON", &o->json},
         },
         [o](const std::stop_token& stop) { return run(*o, stop); }};

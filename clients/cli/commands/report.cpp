@@ -71,6 +71,7 @@ public:
 
 private:
     void add_bests(const MatrixReport& matrix, Query query) {
+        query.erase("platforms");
         std::vector<TableRow> rows{{"platform", "time", "gain over the default", "best settings"}};
         for (const std::string& platform : matrix.platforms) {
             query["platform"] = platform;
@@ -156,7 +157,7 @@ ExitCode run(ReportOptions& options, const std::stop_token& stop) {
     std::vector<std::string> applications;
     for (const std::string& kernel : reported) {
         options.subject.kernel = kernel;
-        const Query query = options.subject.query();
+        const Query query = options.subject.query(*server, stop);
         reporter.add_kernel(query);
         const auto entry =
             std::ranges::find(entries, split(query.at("kernel"), '@').front(), &KernelEntry::name);

@@ -9,7 +9,6 @@
 #include <spdlog/spdlog.h>
 
 #include <cmath>
-#include <csignal>
 
 namespace crosstune::cli {
 namespace {
@@ -33,8 +32,6 @@ ExitCode run(const ServeOptions& options, const std::stop_token& stop) {
         throw InputError("give --open-reads or --closed-reads, not both");
     }
     options.listening.check();
-    // A limit on the size of files is then a write that fails, like one to a full disk.
-    std::ignore = std::signal(SIGXFSZ, SIG_IGN);
 #ifdef M_ARENA_MAX
     // By default there are eight heaps for each core, and each keeps what it once needed.
     ::mallopt(M_ARENA_MAX, 4);
@@ -69,8 +66,10 @@ Subcommand serve_command() {
               &o->database},
              {"--listen", "HOST:PORT", "Default 127.0.0.1:7878; port 0 takes a free one",
               &o->listening.listen},
-             {"--open-reads", "", "Let other machines read without a token", &o->open_reads},
-             {"--closed-reads", "", "Ask for a token to read, on loopback too", &o->closed_reads},
+             {"--open-reads", "", "Let other users and machines read without a token",
+              &o->open_reads},
+             {"--closed-reads", "", "Ask even the server's own user for a token to read",
+              &o->closed_reads},
              {"--until-unused", "",
               "End when no `sweep --slurm` needs it, as one that it starts does", &o->until_unused},
              {"--lease", "SECONDS", "How long a silent agent keeps its job (default: 20)",

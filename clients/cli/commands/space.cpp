@@ -33,14 +33,14 @@ Kernel read_kernel(const std::string& argument) {
         throw InputError(file.string() + ": no such file, and no kernel of the suite");
     }
     std::vector<std::string> warnings;
-    Kernel kernel = parse_space(read_file(file), file.string(), warnings);
+    Kernel kernel = parse_space(read_file(file, max_manifest_bytes), file.string(), warnings);
     std::ranges::for_each(warnings, note);
     return kernel;
 }
 
 std::string count_text(PointCount count) {
     if (!count.exact) {
-        return fmt::format("about {:.2g}", count.points);
+        return count.points == 0 ? "an unknown number" : fmt::format("about {:.2g}", count.points);
     }
     std::string digits = fmt::format("{:.0f}", count.points);
     for (auto at = std::ssize(digits) - 3; at > 0; at -= 3) {

@@ -15,12 +15,12 @@ struct StatusOptions {
 
 std::string remarks_on(const SweepReport& sweep) {
     std::int64_t done = 0;
-    std::int64_t planned = 0;
+    SettingsCount planned;
     for (const SweepResult& result : sweep.results) {
         done += visited(result);
-        planned += result.planned;
+        planned.value += result.planned.value;
     }
-    std::string text = fmt::format("{} of {} settings", done, planned);
+    std::string text = fmt::format("{} of {} settings", done, to_text(planned));
     text += sweep.cross_applying.empty() ? "" : "; to cross-apply on " + join(sweep.cross_applying);
     return text + (sweep.unserved.empty() ? "" : "; no agent for " + join(sweep.unserved));
 }

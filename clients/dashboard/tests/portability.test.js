@@ -56,6 +56,15 @@ browserTests("the portability view", {
     await assertScores(tab, "Architectural efficiency", { application, ...stated });
   },
 
+  async "gives the variants to ship in full, and names a platform that they leave out"(tab) {
+    await tab.open("portability", { kernel: "partial" });
+    const card = tab.card("Fewest variants to ship");
+    assert.equal((await tab.rows(card)).length, 2);
+    const text = await card.textContent();
+    assert.match(text, /In all of them: unroll\W*7/);
+    assert.match(text, /each of 2 platforms \(not device 2, with no best\) reaches/);
+  },
+
   async "places a swept kernel under the measured roofs"(tab) {
     await tab.page.emulateMedia({ colorScheme: "dark" });
     await tab.open("portability", { kernel: hostile, baseline: "roofline" });

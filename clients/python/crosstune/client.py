@@ -24,7 +24,7 @@ class Answer:
     kernel: str = ""
     version: str = ""
     platform: str = ""
-    #: exact, nearest_problem, similar_platform, portable, default, or none.
+    #: exact, runner_up, nearest_problem, similar_platform, portable, default, or none.
     match: str = "none"
     settings: dict[str, Value] = field(default_factory=dict)
     #: Where the settings were measured.

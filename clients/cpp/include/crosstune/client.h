@@ -22,7 +22,7 @@ typedef struct crosstune_answer {
     int found;
     /* The row of a header's table; -1 for any other look-up. */
     int variant;
-    /* exact, nearest_problem, similar_platform, portable, default, or none. */
+    /* exact, runner_up, nearest_problem, similar_platform, portable, default, or none. */
     const char* match;
     const char* version;
     const char* platform;

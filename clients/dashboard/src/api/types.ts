@@ -94,6 +94,7 @@ export interface Measurement {
   message: string;
   metrics: Metrics;
   round: number | null;
+  outdated: boolean;
 }
 
 export interface MeasurementPage {
@@ -189,6 +190,7 @@ export interface PortableChoice {
 export interface Portable {
   threshold: number;
   platforms: string[];
+  without_best: string[];
   candidates: number;
   by_mean: PortableChoice | null;
   by_worst_case: PortableChoice | null;

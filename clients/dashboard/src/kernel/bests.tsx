@@ -25,6 +25,18 @@ export function differing(all: Settings[]): string[] | undefined {
   return names.length > 0 ? names : undefined;
 }
 
+/** What a table leaves out when it shows only the settings that `differ`. */
+export function SharedSettings(props: { settings?: Settings; differ?: string[] }): VNode | null {
+  const { settings = {}, differ } = props;
+  const shared = Object.keys(settings).filter((name) => differ && !differ.includes(name));
+  return shared.length === 0 ? null : (
+    <p>
+      <span class="note">In all of them: </span>
+      <SettingsList settings={settings} only={shared} />
+    </p>
+  );
+}
+
 function csvRow({ platform, best, points, space, median_time_ns }: PlatformSummary): CsvRow {
   return {
     platform,

@@ -50,7 +50,15 @@ function columnsOf(
   );
   return [
     { heading: "Number", cell: ({ id }) => id },
-    { heading: "Status", cell: ({ status }) => <Badge state={status} /> },
+    {
+      heading: "Status",
+      cell: ({ status, outdated }) => (
+        <>
+          <Badge state={status} />
+          {outdated && <span class="note"> outdated</span>}
+        </>
+      ),
+    },
     { heading: "Time", kind: "number", cell: ({ time_ns }) => timeText(time_ns) },
     { heading: "Samples", kind: "number", cell: ({ samples_ns }) => samples_ns.length },
     ...counters.map(counter),

@@ -4,7 +4,7 @@ import { useReport } from "../api/use_report";
 import { seriesColours } from "../colours";
 import type { CsvRow } from "../download";
 import { byName, efficiencyText, own, plural, settingsText } from "../format";
-import { differing } from "../kernel/bests";
+import { SharedSettings, differing } from "../kernel/bests";
 import { Card, Loaded } from "../parts/card";
 import { Select } from "../parts/fields";
 import { type Column, EfficiencyMark, SettingsList, Table } from "../parts/table";
@@ -23,6 +23,13 @@ function choicesOf({ by_mean: mean, by_worst_case: worst }: Portable): Named[] {
     { ...mean, name: "Best mean" },
     { ...worst, name: "Best worst case" },
   ];
+}
+
+/** The platforms that an answer holds for, which are not all that were chosen if one has no best. */
+function scopeOf({ platforms, without_best: leftOut }: Portable): string {
+  return leftOut.length === 0
+    ? "every platform"
+    : `each of ${plural(platforms.length, "platform")} (not ${leftOut.join(", ")}, with no best)`;
 }
 
 function Choices({ portable }: { portable: Portable }): VNode {
@@ -51,7 +58,7 @@ function Choices({ portable }: { portable: Portable }): VNode {
     <Card
       title={title}
       note={
-        `Of the ${plural(portable.candidates, "point")} that ran correctly on every platform.` +
+        `Of the ${plural(portable.candidates, "point")} that ran correctly on ${scopeOf(portable)}.` +
         (rough ? " ≈ marks a figure from the search's few samples, and not from a round." : "")
       }
       csv={() => choices.flatMap(rows)}
@@ -88,7 +95,7 @@ function Cover({ portable }: { portable: Portable }): VNode {
     <Card
       title="Fewest variants to ship"
       note={
-        `With ${plural(cover.length, "variant")}, every platform reaches ${efficiencyText(threshold)}.` +
+        `With ${plural(cover.length, "variant")}, ${scopeOf(portable)} reaches ${efficiencyText(threshold)}.` +
         (portable.cover_is_minimal ? "" : " Fewer might do.")
       }
       controls={
@@ -111,6 +118,7 @@ function Cover({ portable }: { portable: Portable }): VNode {
           },
         ]}
       />
+      <SharedSettings settings={cover[0]?.settings} differ={only} />
     </Card>
   );
 }

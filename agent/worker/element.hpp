@@ -1,0 +1,56 @@
+// One element of an array: the values that mark it, and when it agrees with the answer.
+#pragma once
+
+#include <bit>
+#include <cmath>
+#include <cstdint>
+#include <type_traits>
+
+namespace crosstune {
+
+/// An element passes if it is within `atol + rtol * |expected|`.
+struct Tolerance {
+    double rtol = 0;
+    double atol = 0;
+};
+
+/// For floats a signalling NaN, which any arithmetic changes. Each array's guard and poison
+/// differ from all others', so that copying one into another shows too.
+template <class T>
+T marker(std::size_t position, bool guard) {
+    const auto tag = static_cast<std::uint8_t>(0xA5 + 4 * position + (guard ? 2 : 0));
+    if constexpr (std::is_same_v<T, float>) {
+        return std::bit_cast<float>(0x7FA5A500U | tag);
+    } else if constexpr (std::is_same_v<T, double>) {
+        return std::bit_cast<double>(0x7FF5A5A5A5A5A500U | tag);
+    } else {
+        return static_cast<T>(0x0101010101010101U * tag);
+    }
+}
+
+template <class T>
+bool same_bits(T a, T b) {
+    if constexpr (std::is_floating_point_v<T>) {
+        using Bits = std::conditional_t<sizeof(T) == 4, std::uint32_t, std::uint64_t>;
+        return std::bit_cast<Bits>(a) == std::bit_cast<Bits>(b);
+    } else {
+        return a == b;
+    }
+}
+
+template <class T>
+bool agrees(T got, T expected, T poison, Tolerance tolerance) {
+    if (got == expected) {
+        return true;
+    }
+    // For integers the poison is also a value that a variant may rightly compute.
+    if (same_bits(expected, poison) || (std::is_floating_point_v<T> && same_bits(got, poison))) {
+        return same_bits(got, expected);
+    }
+    const auto distance = got > expected ? static_cast<long double>(got) - expected
+                                         : static_cast<long double>(expected) - got;
+    return std::isfinite(distance) &&
+           distance <= tolerance.atol + tolerance.rtol * std::abs(static_cast<double>(expected));
+}
+
+} // namespace crosstune

@@ -1,0 +1,55 @@
+#include "server/store/dependencies.hpp"
+
+#include "schema/dependencies.hpp"
+#include "schema/wire.hpp"
+#include "server/store/measurements.hpp"
+
+#include <algorithm>
+
+namespace crosstune {
+
+RunContext load_dependencies(Connection& db, std::int64_t series) {
+    Rows row =
+        db.query("SELECT dependencies FROM series WHERE id = ? AND dependencies <> '{}'", series);
+    return row.next() ? decode<RunContext>(row.text(0)) : RunContext{};
+}
+
+void note_dependencies(Connection& db, std::int64_t series,
+                       const std::vector<Measurement>& measurements, bool is_round,
+                       const RunContext& context, std::optional<std::int64_t> at_ms) {
+    if (measurements.empty()) {
+        return;
+    }
+    const RunContext stored = load_dependencies(db, series);
+    RunContext current = dependencies_in(context);
+    const bool only_confirms =
+        is_round && std::ranges::count(measurements, Status::ok, &Measurement::status) ==
+                        std::ssize(measurements);
+    const std::int64_t age_ms = at_ms.value_or(measurements.front().measured_at_ms);
+    if (!outdates(current, stored, only_confirms)) {
+        current.erase(verification_key);
+        current.insert(stored.begin(), stored.end());
+        if (current != stored) {
+            db.run("UPDATE series SET dependencies = ?, dependencies_ms = max(dependencies_ms, ?) "
+                   "WHERE id = ?",
+                   encode(current), age_ms, series);
+        }
+    } else if (db.run("UPDATE series SET dependencies = ?1, dependencies_ms = ?2 WHERE id = ?3 AND "
+                      "dependencies_ms <= ?2",
+                      encode(current), age_ms, series) > 0) {
+        db.run("INSERT OR IGNORE INTO outdated SELECT DISTINCT series, context, (SELECT max(id) "
+               "FROM measurements) FROM measurements WHERE series = ?",
+               series);
+        db.run("INSERT INTO changed_kernels SELECT kernel FROM series WHERE id = ?", series);
+    } else {
+        db.run("INSERT OR IGNORE INTO outdated VALUES (?, ?, 0)", series,
+               store_context(db, context));
+        return;
+    }
+    // A file that was changed back gives the very same context again.
+    db.run("DELETE FROM outdated WHERE series = ? AND context = (SELECT id FROM contexts WHERE "
+           "description = ?)",
+           series, encode(context));
+}
+
+} // namespace crosstune
