@@ -78,7 +78,7 @@ add_dependencies(installable crosstune crosstune_client crosstune_profiler)
 configure_file(cmake/InstallUnits.cmake.in ${staging}/InstallUnits.cmake @ONLY)
 install(SCRIPT ${staging}/InstallUnits.cmake)
 
-install(FILES LICENSE README.md TYPE DOC)
+install(FILES LICENSE README.md CHANGELOG.md TYPE DOC)
 install(DIRECTORY docs examples TYPE DOC)
 # The command has the suite compiled in. These are to read, and to start kernels from.
 install(DIRECTORY kernels/suite DESTINATION ${CMAKE_INSTALL_DATADIR}/crosstune)
