@@ -237,10 +237,13 @@ private:
             const auto start = Clock::now();
             result = worker->run(order, limit, job_.stop);
             warnings_.insert(worker->reply().warnings.begin(), worker->reply().warnings.end());
-            if (result.status == Status::ok && needs_perturbed_run(kernel_)) {
+            if (result.status == Status::ok &&
+                std::ranges::any_of(kernel_.arguments, [this](const Argument& array) {
+                    return needs_probing(kernel_, array);
+                })) {
                 // If the reference cannot take those inputs, the tolerances stay as they are.
                 order.task = Task::perturb;
-                worker->run(order, std::min(limit, 3 * Seconds(Clock::now() - start) + Seconds(1)),
+                worker->run(order, std::min(limit, 8 * Seconds(Clock::now() - start) + Seconds(2)),
                             job_.stop);
             }
         }

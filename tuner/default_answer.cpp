@@ -96,7 +96,7 @@ std::optional<std::string> doubt_about_default(const Settings& usual, std::int64
                            subject, remedy(all));
     }
     const Group close =
-        those_that(dissents, [](const Difference& one) { return one.may_be_rounding; });
+        those_that(dissents, [](const Difference& one) { return one.is_close; });
     if (agreeing == 1 && !close.empty()) {
         return fmt::format("no variant agrees with {}, though {} come{} close; {}", subject,
                            names_of_group(close), close.size() == 1 ? "s" : "", remedy(close));

@@ -20,14 +20,14 @@ struct Difference {
     bool is_incomplete = false;
     /// The least that would pass `other_values`.
     double rtol_needed = 0;
-    /// That is near enough to a default tolerance for rounding to be the cause.
-    bool may_be_rounding = false;
+    /// It is so near that rounding, or a few terms that either lacks, can be the cause.
+    bool is_close = false;
     /// Sums of the differences with random signs, so that two outputs are about as far apart as
     /// their sums are.
     std::vector<double> sums;
 };
 
-/// `may_be_rounding` holds up to this many times the tolerance.
+/// `is_close` holds up to this many times the tolerance.
 inline constexpr double rounding_margin = 100;
 
 /// A variant that was rejected, run twice more.

@@ -64,7 +64,7 @@ std::optional<Difference> difference_of(const OutputCheck& check, const std::vec
                 std::max(difference.rtol_needed, expected[i] == 0 ? 1 : std::abs(relative));
         }
     }
-    difference.may_be_rounding =
+    difference.is_close =
         check.rtol == OutputCheck{}.rtol && difference.rtol_needed <= rounding_margin * check.rtol;
     return difference.other_values > 0 ? std::optional(difference) : std::nullopt;
 }

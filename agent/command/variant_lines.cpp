@@ -11,7 +11,13 @@
 
 namespace crosstune {
 
+namespace {
+
 namespace fs = std::filesystem;
+
+constexpr std::size_t longest_script = 64 << 10;
+
+} // namespace
 
 Settings VariantLines::values_of(const Settings& settings) const {
     Settings values = named_values(job_.package.kernel, job_.problem, settings);
@@ -71,6 +77,14 @@ Paths VariantLines::named_in(const CommandLine& line, const Settings& settings) 
                                  ? std::nullopt
                                  : find_program(words.front(), job_.local.environment)) {
         words.front() = *program;
+    }
+    // A script among the kernel's files may name them too.
+    const Bundle& bundle = job_.package.bundle;
+    for (const std::string& word : CommandLine(words)) {
+        const auto script = bundle.files.find((fs::path(bundle.manifest).parent_path() / word).lexically_normal());
+        if (script != bundle.files.end() && script->second.size() < longest_script) {
+            words.push_back(script->second);
+        }
     }
     for (const auto& [name, value] : lines_.environment) {
         words.push_back(fill_placeholders(value, values_of(settings)));

@@ -22,10 +22,10 @@ constexpr std::int64_t parallel_from = 1 << 18;
 
 /// Nearly every element of a correct variant passes this cheaper test.
 template <class T>
-bool clearly_agrees(T got, T expected, double rtol, double atol) {
+bool clearly_agrees(T got, T expected, const Tolerance& tolerance) {
     if constexpr (std::is_floating_point_v<T>) {
         const double wanted = expected;
-        return std::abs(got - wanted) < atol + rtol * std::abs(wanted);
+        return std::abs(got - wanted) < tolerance.around(wanted);
     } else {
         return false;
     }
@@ -221,12 +221,13 @@ bool Array::equals(const std::byte* dense) const {
     return equal;
 }
 
-std::optional<std::string> Array::compare(const std::byte* expected, Tolerance tolerance,
+std::optional<std::string> Array::compare(const std::byte* expected, const Tolerance& tolerance,
                                           bool expects_nan) const {
     std::mutex mutex;
     std::int64_t wrong = 0;
     std::int64_t first_wrong = count_;
     std::string description;
+    double atol = 0;
     const auto compare_run = [&]<class T>(T poison, const Run& run) {
         const T* got = elements<T>() + run.offset;
         const T* wanted = reinterpret_cast<const T*>(expected) + run.first;
@@ -238,7 +239,7 @@ std::optional<std::string> Array::compare(const std::byte* expected, Tolerance t
         std::int64_t first = 0;
         for (std::int64_t i = run.count; i-- > 0;) {
             const T value = got[i * run.stride];
-            if (!clearly_agrees(value, wanted[i], tolerance.rtol, tolerance.atol) &&
+            if (!clearly_agrees(value, wanted[i], tolerance) &&
                 !agrees(value, wanted[i], poison, tolerance)) {
                 ++here;
                 first = i;
@@ -250,6 +251,7 @@ std::optional<std::string> Array::compare(const std::byte* expected, Tolerance t
             if (run.first + first < first_wrong) {
                 first_wrong = run.first + first;
                 description = describe_mismatch(got[first * run.stride], wanted[first], poison);
+                atol = tolerance.atol_at(static_cast<double>(wanted[first]));
             }
         }
     };
@@ -262,8 +264,8 @@ std::optional<std::string> Array::compare(const std::byte* expected, Tolerance t
     if (wrong == 0) {
         return std::nullopt;
     }
-    const std::string fitted = fmt::format("; rtol {:.2g} and atol {:.2g}, as fitted to the data",
-                                           tolerance.rtol, tolerance.atol);
+    const std::string fitted =
+        fmt::format("; rtol {:.2g} and atol {:.2g}, as fitted to the data", tolerance.rtol, atol);
     return fmt::format("{} {} ({} of {} elements wrong{})", element_name(first_wrong), description,
                        wrong, count_, argument_.states_rtol && argument_.states_atol ? "" : fitted);
 }

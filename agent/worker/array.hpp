@@ -44,8 +44,8 @@ public:
     /// Each returns what is wrong, or nothing.
     [[nodiscard]] std::optional<std::string> check_guards() const;
     /// Unless `expected` has a NaN that was computed, what has its very bits needs no closer look.
-    [[nodiscard]] std::optional<std::string> compare(const std::byte* expected, Tolerance tolerance,
-                                                     bool expects_nan) const;
+    [[nodiscard]] std::optional<std::string>
+    compare(const std::byte* expected, const Tolerance& tolerance, bool expects_nan) const;
 
     /// Whether each element has the bits that it has in `dense`.
     [[nodiscard]] bool equals(const std::byte* dense) const;

@@ -1,6 +1,7 @@
 // One element of an array: the values that mark it, and when it agrees with the answer.
 #pragma once
 
+#include <array>
 #include <bit>
 #include <cmath>
 #include <cstdint>
@@ -8,10 +9,24 @@
 
 namespace crosstune {
 
-/// An element passes if it is within `atol + rtol * |expected|`.
+/// A binade holds the values from one power of 2 to the next. The first holds 0.
+inline constexpr std::size_t binades = 2048;
+using ByBinade = std::array<double, binades>;
+
+inline std::size_t binade_of(double value) {
+    return std::bit_cast<std::uint64_t>(value) >> 52 & (binades - 1);
+}
+
 struct Tolerance {
     double rtol = 0;
-    double atol = 0;
+    /// By the binade of the expected value.
+    ByBinade atol{};
+
+    [[nodiscard]] double atol_at(double expected) const { return atol[binade_of(expected)]; }
+    /// How far from it an element may be.
+    [[nodiscard]] double around(double expected) const {
+        return atol_at(expected) + rtol * std::abs(expected);
+    }
 };
 
 /// For floats a signalling NaN, which any arithmetic changes. Each array's guard and poison
@@ -39,7 +54,7 @@ bool same_bits(T a, T b) {
 }
 
 template <class T>
-bool agrees(T got, T expected, T poison, Tolerance tolerance) {
+bool agrees(T got, T expected, T poison, const Tolerance& tolerance) {
     if (got == expected) {
         return true;
     }
@@ -49,8 +64,7 @@ bool agrees(T got, T expected, T poison, Tolerance tolerance) {
     }
     const auto distance = got > expected ? static_cast<long double>(got) - expected
                                          : static_cast<long double>(expected) - got;
-    return std::isfinite(distance) &&
-           distance <= tolerance.atol + tolerance.rtol * std::abs(static_cast<double>(expected));
+    return std::isfinite(distance) && distance <= tolerance.around(static_cast<double>(expected));
 }
 
 } // namespace crosstune

@@ -59,6 +59,7 @@ Call HostRunner::bind(const Order& order, Callee callee, const Binding& binding)
     // What an earlier variant changed must not carry over to this one.
     reset_floating_point(order.flush_denormals);
     reset_openmp(library, static_cast<int>(opening_.cores.size()));
+    on_each_thread_ = library.find("GOMP_parallel");
 
     const bool portable = is_variant && kernel_.language == Language::portable;
     // A scalar takes the place of the handle's first bytes.
@@ -84,6 +85,15 @@ Call HostRunner::bind(const Order& order, Callee callee, const Binding& binding)
         }
         return Nanoseconds(Steady::now() - start);
     };
+}
+
+bool HostRunner::set_rounding_up(bool up) {
+    int mode = up ? FE_UPWARD : FE_TONEAREST;
+    if (on_each_thread_ != nullptr) {
+        on_each_thread_([](void* wanted) { std::fesetround(*static_cast<int*>(wanted)); }, &mode, 0,
+                        0);
+    }
+    return std::fesetround(mode) == 0;
 }
 
 void HostRunner::flush_caches(const Binding& binding) {

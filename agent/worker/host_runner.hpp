@@ -14,10 +14,16 @@ public:
     }
     Call bind(const Order& order, Callee callee, const Binding& binding) override;
     void flush_caches(const Binding& binding) override;
+    bool set_rounding_up(bool up) override;
 
 protected:
     const Kernel& kernel_;
     const Order& opening_;
+
+private:
+    /// `GOMP_parallel`, which LLVM's OpenMP has too. Null if the code has no OpenMP.
+    void (*on_each_thread_)(void (*work)(void*), void* data, unsigned threads,
+                            unsigned flags) = nullptr;
 };
 
 } // namespace crosstune

@@ -11,6 +11,8 @@ namespace crosstune {
 namespace {
 
 constexpr std::size_t difference_sums = 64;
+/// As a sum or a count is that lacks a few terms.
+constexpr double close_integers = 1e-3;
 
 template <class T>
 class CheckedOutput {
@@ -142,10 +144,13 @@ void add_elements(const Output& output, Difference& difference) {
     const bool is_first = difference.array.empty();
     difference.array = is_first ? output.argument.name : difference.array;
     difference.is_incomplete = difference.is_incomplete || zeros == differing;
-    difference.rtol_needed = std::max(difference.rtol_needed, needed);
-    difference.may_be_rounding = (is_first || difference.may_be_rounding) && needed > 0 &&
-                                 !output.argument.states_rtol &&
-                                 needed <= rounding_margin * output.tolerance.rtol;
+    // Integers do not round, so no tolerance is suggested for them.
+    constexpr bool rounds = std::is_floating_point_v<T>;
+    difference.rtol_needed = std::max(difference.rtol_needed, needed > 0 && !rounds ? 1 : needed);
+    difference.is_close =
+        (is_first || difference.is_close) && needed > 0 &&
+        (rounds ? !output.argument.states_rtol && needed <= rounding_margin * output.tolerance.rtol
+                : needed <= close_integers);
 }
 
 } // namespace

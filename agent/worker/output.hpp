@@ -17,7 +17,7 @@ struct Output {
     const std::byte* expected;
     /// What an in-out array held before the call.
     const std::byte* input;
-    Tolerance tolerance;
+    const Tolerance& tolerance;
 };
 
 /// A kernel's own `check`, for one argument.

@@ -37,6 +37,10 @@ public:
 
     /// While counters run, a call must give the device no work but the variant's own.
     virtual void set_counting(bool /*counting*/) {}
+
+    /// Has the host's operations round up, or to the nearest, in the call that was bound last.
+    /// Returns false if that cannot be set.
+    virtual bool set_rounding_up(bool /*up*/) { return false; }
 };
 
 /// The kernel and the opening order must outlive each.

@@ -147,19 +147,77 @@ Reply Session::prepare(const Order& order) {
 }
 
 void Session::perturb(const Order& order) {
-    operands_.clear();
     const ProblemData shared(kernel_, instance_, data_fd_);
     shared.make_writable();
+    operands_.clear();
     data_.detach();
-    Tolerances(kernel_, instance_, data_).perturb_inputs();
-    const Bound answer = bind_answer(order);
-    for (const std::size_t i : invoke_checked(answer, order.settings)) {
-        if (is_output(kernel_.arguments[i].role) && !kernel_.arguments[i].states_atol) {
-            const Output moved = output_of(i, *answer.binding->arrays[i]);
-            shared.comparison(i).tolerance.atol =
-                Tolerances(kernel_, instance_, shared).atol_for_cancellation(i, moved.got.data());
+    const Tolerances tolerances(kernel_, instance_, shared);
+    std::vector<std::size_t> fitted;
+    for (std::size_t i = 0; i < kernel_.arguments.size(); ++i) {
+        if (needs_probing(kernel_, kernel_.arguments[i])) {
+            fitted.push_back(i);
         }
     }
+    const auto answer_for = [&](int direction) {
+        operands_.clear();
+        tolerances.perturb_inputs(data_, direction);
+        return bind_answer(order);
+    };
+    if (const auto one_way = outputs_of(answer_for(1), order.settings, fitted);
+        std::ranges::any_of(one_way, cancels)) {
+        const auto other_way = outputs_of(answer_for(-1), order.settings, fitted);
+        for (std::size_t i = 0; i < fitted.size(); ++i) {
+            tolerances.allow_for_cancellation(one_way[i], other_way[i]);
+        }
+    }
+    std::erase_if(fitted, [this](std::size_t i) { return kernel_.arguments[i].states_rtol; });
+    if (!fitted.empty()) {
+        for (const Output& upward : upward_outputs_of(answer_for(0), order.settings, fitted)) {
+            tolerances.allow_for_rounding(upward);
+        }
+    }
+}
+
+std::vector<Output> Session::outputs_of(const Bound& bound, const Settings& settings,
+                                        const std::vector<std::size_t>& positions) {
+    invoke_checked(bound, settings);
+    std::vector<Output> outputs;
+    outputs.reserve(positions.size());
+    for (const std::size_t i : positions) {
+        outputs.push_back(output_of(i, *bound.binding->arrays[i]));
+    }
+    return outputs;
+}
+
+std::vector<Output> Session::upward_outputs_of(const Bound& bound, const Settings& settings,
+                                               const std::vector<std::size_t>& positions) {
+    if (&bound.runner != host_.get() || !bound.runner.set_rounding_up(true)) {
+        return {};
+    }
+    const std::shared_ptr<void> at_exit(nullptr,
+                                        [&](void*) { bound.runner.set_rounding_up(false); });
+    return outputs_of(bound, settings, positions);
+}
+
+bool Session::differ_by_rounding(const Bound& variant, const Settings& settings,
+                                 const std::vector<std::size_t>& positions) {
+    if (&variant.runner != host_.get() || !kernel_.check.empty()) {
+        return false;
+    }
+    std::vector<Output> outputs;
+    for (const std::size_t i : positions) {
+        const Operand& array = *variant.binding->arrays[i];
+        if (kernel_.arguments[i].states_rtol || is_left_as_it_was(i, array) ||
+            !may_be_own_rounding(outputs.emplace_back(output_of(i, array)))) {
+            return false;
+        }
+    }
+    return std::ranges::equal(outputs, upward_outputs_of(variant, settings, positions),
+                              is_own_rounding);
+}
+
+bool Session::is_left_as_it_was(std::size_t position, const Operand& array) const {
+    return data_.comparison(position).must_change && array.host().equals(data_.input(position));
 }
 
 Output Session::output_of(std::size_t position, const Operand& array) const {
@@ -200,7 +258,7 @@ std::optional<std::string> Session::judge(std::size_t position, const Operand& a
     auto fault = array.host().compare(data_.expected(position), comparison.tolerance,
                                       comparison.expects_nan);
     // A step that is small beside the values would otherwise be passed by doing nothing.
-    if (!fault && comparison.must_change && array.host().equals(data_.input(position))) {
+    if (!fault && is_left_as_it_was(position, array)) {
         return argument.name + " was left as it was, and the answer changes it";
     }
     return fault;
@@ -221,12 +279,19 @@ Reply Session::compare(const Order& order) {
 Reply Session::verify(const Order& order) {
     last_sampled_.reset();
     const Bound variant = bind(order, Callee::variant);
+    std::vector<std::size_t> failed;
+    std::string first_fault;
     for (const std::size_t i : invoke_checked(variant, order.settings)) {
         Operand& array = *variant.binding->arrays[i];
         if (const auto fault = judge(i, array)) {
-            return {.status = Status::wrong_result, .message = *fault};
+            first_fault = failed.empty() ? *fault : first_fault;
+            failed.push_back(i);
+        } else {
+            array.accept();
         }
-        array.accept();
+    }
+    if (!failed.empty() && !differ_by_rounding(variant, order.settings, failed)) {
+        return {.status = Status::wrong_result, .message = first_fault};
     }
     return {.metrics = conversion_cost(kernel_, *variant.binding)};
 }

@@ -19,8 +19,8 @@ public:
 
     /// Makes the inputs and the answer.
     Reply prepare(const Order& order);
-    /// Makes the answer again for inputs that differ a little, to fit the tolerances. It spoils
-    /// this process's own view of the inputs.
+    /// Makes the answer again with other inputs and other rounding, to fit the tolerances. It
+    /// spoils this process's own view of the inputs.
     void perturb(const Order& order);
     Reply verify(const Order& order);
     Reply compare(const Order& order);
@@ -41,8 +41,18 @@ private:
     /// that are still to judge.
     std::vector<std::size_t> invoke_checked(const Bound& bound, const Settings& settings);
     [[nodiscard]] std::optional<std::string> judge(std::size_t position, const Operand& array);
+    [[nodiscard]] bool is_left_as_it_was(std::size_t position, const Operand& array) const;
     [[nodiscard]] Output output_of(std::size_t position, const Operand& array) const;
     Bound bind_answer(const Order& order);
+    /// Calls, and returns the outputs at these positions.
+    std::vector<Output> outputs_of(const Bound& bound, const Settings& settings,
+                                   const std::vector<std::size_t>& positions);
+    /// The same with every operation rounding up. Empty where that cannot be set.
+    std::vector<Output> upward_outputs_of(const Bound& bound, const Settings& settings,
+                                          const std::vector<std::size_t>& positions);
+    /// Whether these outputs, which failed, are as near as the variant's own rounding allows.
+    bool differ_by_rounding(const Bound& variant, const Settings& settings,
+                            const std::vector<std::size_t>& positions);
     /// Puts the in-out arrays back, and flushes the caches if the kernel asks for that.
     void restore(const Bound& bound) const;
     double time_one_sample(const Bound& bound, Nanoseconds one_call);

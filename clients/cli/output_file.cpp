@@ -3,6 +3,7 @@
 #include "schema/errors.hpp"
 #include "schema/file.hpp"
 #include "server/store/database_files.hpp"
+#include "tuner/kernel/package.hpp"
 
 #include <sys/stat.h>
 
@@ -45,6 +46,23 @@ void write_output(const fs::path& file, const std::string& content, Readers read
         write_file(file, content, Durability::cached, static_cast<unsigned>(old.permissions()));
     } else {
         write_file(file, content, Durability::cached, 0666);
+    }
+}
+
+void check_not_of_kernel(const fs::path& file) {
+    const fs::path whole = fs::weakly_canonical(fs::absolute(file));
+    const fs::path manifest = whole.parent_path() / "kernel.json";
+    if (!fs::is_regular_file(whole) || !fs::is_regular_file(manifest)) {
+        return;
+    }
+    Bundle bundle;
+    try {
+        bundle = load_package(manifest).bundle;
+    } catch (const Error&) {
+        bundle = {}; // What a faulty kernel.json names cannot be told.
+    }
+    if (whole == manifest || bundle.files.contains(fs::path(bundle.manifest).parent_path() / whole.filename())) {
+        throw InputError(file.string() + " is a file of a kernel, and is not overwritten; name another file");
     }
 }
 

@@ -17,4 +17,7 @@ enum class Readers : unsigned char { by_umask, owner };
 void write_output(const std::filesystem::path& file, const std::string& content,
                   Readers readers = Readers::by_umask);
 
+/// Throws InputError for a kernel.json, and for a file that the one in its folder names.
+void check_not_of_kernel(const std::filesystem::path& file);
+
 } // namespace crosstune::cli

@@ -8,6 +8,44 @@
 
 namespace crosstune {
 
+namespace {
+
+/// Unless what it rests on now is newer than `age_ms`. Returns whether it did.
+bool outdate(Connection& db, std::int64_t series, const RunContext& current, std::int64_t age_ms) {
+    if (db.run("UPDATE series SET dependencies = ?1, dependencies_ms = ?2 WHERE id = ?3 AND "
+               "dependencies_ms <= ?2",
+               encode(current), age_ms, series) == 0) {
+        return false;
+    }
+    db.run("INSERT OR IGNORE INTO outdated SELECT DISTINCT series, context, (SELECT max(id) "
+           "FROM measurements) FROM measurements WHERE series = ?",
+           series);
+    db.run("INSERT INTO changed_kernels SELECT kernel FROM series WHERE id = ?", series);
+    return true;
+}
+
+/// The platform's other problems were built from the same files.
+void outdate_other_problems(Connection& db, std::int64_t series, const RunContext& earlier,
+                            const RunContext& current, std::int64_t age_ms) {
+    const auto files_of = [](const RunContext& context) {
+        const auto found = context.find(node_files_key);
+        return found == context.end() ? "" : found->second;
+    };
+    std::vector<std::int64_t> others;
+    for (Rows rows = db.query("SELECT o.id FROM series s JOIN series o USING (kernel, platform) "
+                              "WHERE s.id = ? AND o.id <> s.id", series); rows.next();) {
+        others.push_back(rows.integer(0));
+    }
+    for (const std::int64_t other : others) {
+        if (const RunContext own = load_dependencies(db, other);
+            !files_of(own).empty() && files_of(own) == files_of(earlier) && outdates(current, own, true)) {
+            outdate(db, other, current, age_ms);
+        }
+    }
+}
+
+} // namespace
+
 RunContext load_dependencies(Connection& db, std::int64_t series) {
     Rows row =
         db.query("SELECT dependencies FROM series WHERE id = ? AND dependencies <> '{}'", series);
@@ -34,13 +72,8 @@ void note_dependencies(Connection& db, std::int64_t series,
                    "WHERE id = ?",
                    encode(current), age_ms, series);
         }
-    } else if (db.run("UPDATE series SET dependencies = ?1, dependencies_ms = ?2 WHERE id = ?3 AND "
-                      "dependencies_ms <= ?2",
-                      encode(current), age_ms, series) > 0) {
-        db.run("INSERT OR IGNORE INTO outdated SELECT DISTINCT series, context, (SELECT max(id) "
-               "FROM measurements) FROM measurements WHERE series = ?",
-               series);
-        db.run("INSERT INTO changed_kernels SELECT kernel FROM series WHERE id = ?", series);
+    } else if (outdate(db, series, current, age_ms)) {
+        outdate_other_problems(db, series, stored, current, age_ms);
     } else {
         db.run("INSERT OR IGNORE INTO outdated VALUES (?, ?, 0)", series,
                store_context(db, context));

@@ -54,7 +54,7 @@ std::optional<NumberType> number_of_words(const std::vector<std::string>& words,
 /// `float4` has the elements of `float`.
 std::optional<NumberType> element_of_vector(const std::string& word) {
     const std::size_t digits = word.find_last_not_of("0123456789") + 1;
-    return contains(std::array{"2", "3", "4"}, word.substr(digits))
+    return contains(std::array{"2", "3", "4", "8", "16"}, word.substr(digits))
                ? number_named(word.substr(0, digits))
                : std::nullopt;
 }
@@ -162,7 +162,8 @@ std::vector<Signature> signatures_in(std::string_view source, const std::string&
         Tokens rest = Tokens(tokens).subspan(i + 2);
         const Signature signature = read_list(rest);
         const std::string next = rest.empty() ? "" : rest[0];
-        if (declarations ? next == ";" : next == "{" || next == "noexcept" || next == "#") {
+        const bool returns = i > 0 && tokens[i - 1] == "auto" && next == "-";
+        if (declarations ? next == ";" : next == "{" || next == "noexcept" || next == "#" || returns) {
             signatures.push_back(in_directive || next == "#" ? Signature{.is_whole = false}
                                                              : signature);
         }
@@ -173,8 +174,10 @@ std::vector<Signature> signatures_in(std::string_view source, const std::string&
 bool fits(const Passed& argument, const ParameterType& parameter, bool on_device) {
     const NumberType given = number_type(argument.type);
     if (!argument.value) {
+        // Any array may be taken as bytes.
         return parameter.is_pointer &&
-               (!parameter.number || argument.is_scratch || *parameter.number == given);
+               (!parameter.number || argument.is_scratch || *parameter.number == given ||
+                parameter.number->bytes == 1);
     }
     const auto* integer = std::get_if<std::int64_t>(&*argument.value);
     if (parameter.is_pointer) {

@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <cctype>
 #include <set>
+#include <span>
 
 namespace crosstune {
 namespace {
@@ -19,11 +20,39 @@ bool is_standard_header(const std::string& name) {
         "float",     "inttypes",  "limits",       "math",           "signal",   "stdalign",
         "stdarg",    "stdatomic", "stdbool",      "stddef",         "stdint",   "stdio",
         "stdlib",    "string",    "tgmath",       "time",           "unistd",   "pthread",
-        "omp",       "openacc",   "immintrin",    "x86intrin",      "arm_neon", "cuda",
+        "omp",       "openacc",   "malloc", "alloca", "memory", "strings", "sched", "arm_sve", "arm_neon", "cuda",
         "cuda_fp16", "cuda_bf16", "cuda_runtime", "hip/hip_runtime"};
     return name.find_first_of("./") == std::string::npos || name.starts_with("sys/") ||
-           name.starts_with("crosstune/") ||
+           name.starts_with("crosstune/") || name.ends_with("intrin.h") ||
            (name.ends_with(".h") && contains(c_headers, name.substr(0, name.size() - 2)));
+}
+
+bool starts_with(std::span<const std::string> tokens, std::initializer_list<std::string> start) {
+    return tokens.size() >= start.size() && std::ranges::equal(tokens.first(start.size()), start);
+}
+
+/// The tokens up to the `#else`, `#elif` or `#endif` of the `#if` that they start with.
+std::size_t length_of_branch(std::span<const std::string> tokens) {
+    int depth = 0;
+    for (std::size_t i = 0; i + 1 < tokens.size(); ++i) {
+        const std::string& word = tokens[i] == "#" ? tokens[i + 1] : "";
+        depth += word.starts_with("if") ? 1 : word == "endif" ? -1 : 0;
+        if (depth == 0 || (depth == 1 && word.starts_with("el"))) {
+            return i;
+        }
+    }
+    return tokens.size();
+}
+
+/// How many tokens at the start cannot make a macro's value matter.
+std::size_t length_of_no_use(std::span<const std::string> tokens) {
+    if (starts_with(tokens, {"#", "if", "0", "\n"})) {
+        return length_of_branch(tokens);
+    }
+    if (tokens.size() > 3 && starts_with(tokens, {"#", "ifndef", tokens[2], "\n", "#", "define", tokens[2]})) {
+        return 3;
+    }
+    return starts_with(tokens, {"#", "define"}) || starts_with(tokens, {"#", "undef"}) ? 3 : 0;
 }
 
 class Uses {
@@ -106,8 +135,15 @@ private:
 
     void add_code(const std::string& source) {
         const std::vector<std::string> tokens = tokens_of(source);
+        const bool has_pragma_operator = contains(tokens, "_Pragma");
         for (std::size_t i = 0; i < tokens.size(); ++i) {
-            add_words(tokens[i]); // A literal may be the text of a _Pragma.
+            if (const std::size_t length = tokens[i] == "#" ? length_of_no_use(std::span(tokens).subspan(i)) : 0; length > 0) {
+                i += length - 1;
+                continue;
+            }
+            if (!tokens[i].starts_with('"') || has_pragma_operator) {
+                add_words(tokens[i]);
+            }
             const bool follows_hash = i > 0 && tokens[i - 1] == "#";
             pastes_ = pastes_ || (follows_hash && tokens[i] == "#");
             is_open_ = is_open_ || (follows_hash && tokens[i] == "include" &&
