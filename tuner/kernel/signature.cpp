@@ -163,7 +163,8 @@ std::vector<Signature> signatures_in(std::string_view source, const std::string&
         const Signature signature = read_list(rest);
         const std::string next = rest.empty() ? "" : rest[0];
         const bool returns = i > 0 && tokens[i - 1] == "auto" && next == "-";
-        if (declarations ? next == ";" : next == "{" || next == "noexcept" || next == "#" || returns) {
+        if (declarations ? next == ";"
+                         : next == "{" || next == "noexcept" || next == "#" || returns) {
             signatures.push_back(in_directive || next == "#" ? Signature{.is_whole = false}
                                                              : signature);
         }
@@ -175,9 +176,8 @@ bool fits(const Passed& argument, const ParameterType& parameter, bool on_device
     const NumberType given = number_type(argument.type);
     if (!argument.value) {
         // Any array may be taken as bytes.
-        return parameter.is_pointer &&
-               (!parameter.number || argument.is_scratch || *parameter.number == given ||
-                parameter.number->bytes == 1);
+        return parameter.is_pointer && (!parameter.number || argument.is_scratch ||
+                                        *parameter.number == given || parameter.number->bytes == 1);
     }
     const auto* integer = std::get_if<std::int64_t>(&*argument.value);
     if (parameter.is_pointer) {

@@ -16,12 +16,12 @@ namespace {
 /// These read no macro but reserved ones, NDEBUG, and those with their own prefix.
 bool is_standard_header(const std::string& name) {
     constexpr std::array c_headers{
-        "assert",    "complex",   "ctype",        "errno",          "fcntl",    "fenv",
-        "float",     "inttypes",  "limits",       "math",           "signal",   "stdalign",
-        "stdarg",    "stdatomic", "stdbool",      "stddef",         "stdint",   "stdio",
-        "stdlib",    "string",    "tgmath",       "time",           "unistd",   "pthread",
-        "omp",       "openacc",   "malloc", "alloca", "memory", "strings", "sched", "arm_sve", "arm_neon", "cuda",
-        "cuda_fp16", "cuda_bf16", "cuda_runtime", "hip/hip_runtime"};
+        "assert",    "complex",      "ctype",          "errno",   "fcntl",    "fenv",   "float",
+        "inttypes",  "limits",       "math",           "signal",  "stdalign", "stdarg", "stdatomic",
+        "stdbool",   "stddef",       "stdint",         "stdio",   "stdlib",   "string", "tgmath",
+        "time",      "unistd",       "pthread",        "omp",     "openacc",  "malloc", "alloca",
+        "memory",    "strings",      "sched",          "arm_sve", "arm_neon", "cuda",   "cuda_fp16",
+        "cuda_bf16", "cuda_runtime", "hip/hip_runtime"};
     return name.find_first_of("./") == std::string::npos || name.starts_with("sys/") ||
            name.starts_with("crosstune/") || name.ends_with("intrin.h") ||
            (name.ends_with(".h") && contains(c_headers, name.substr(0, name.size() - 2)));
@@ -49,7 +49,8 @@ std::size_t length_of_no_use(std::span<const std::string> tokens) {
     if (starts_with(tokens, {"#", "if", "0", "\n"})) {
         return length_of_branch(tokens);
     }
-    if (tokens.size() > 3 && starts_with(tokens, {"#", "ifndef", tokens[2], "\n", "#", "define", tokens[2]})) {
+    if (tokens.size() > 3 &&
+        starts_with(tokens, {"#", "ifndef", tokens[2], "\n", "#", "define", tokens[2]})) {
         return 3;
     }
     return starts_with(tokens, {"#", "define"}) || starts_with(tokens, {"#", "undef"}) ? 3 : 0;
@@ -137,7 +138,9 @@ private:
         const std::vector<std::string> tokens = tokens_of(source);
         const bool has_pragma_operator = contains(tokens, "_Pragma");
         for (std::size_t i = 0; i < tokens.size(); ++i) {
-            if (const std::size_t length = tokens[i] == "#" ? length_of_no_use(std::span(tokens).subspan(i)) : 0; length > 0) {
+            if (const std::size_t length =
+                    tokens[i] == "#" ? length_of_no_use(std::span(tokens).subspan(i)) : 0;
+                length > 0) {
                 i += length - 1;
                 continue;
             }
