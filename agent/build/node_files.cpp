@@ -138,7 +138,8 @@ Paths files_named_in(const std::vector<std::string>& words) {
         }
         std::string pieces = word;
         std::ranges::replace_if(
-            pieces, [](char c) { return contains(std::string_view("=,@ <>\t\r\"'();&|"), c); }, '\n');
+            pieces, [](char c) { return contains(std::string_view("=,@ <>\t\r\"'();&|"), c); },
+            '\n');
         for (const std::string& path : split(pieces + "\n" + word, '\n')) {
             if (path.starts_with('/') && !path.starts_with("/proc/") &&
                 !path.starts_with("/sys/") && !path.starts_with("/dev/std") && is_file(path)) {

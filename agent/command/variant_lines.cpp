@@ -81,7 +81,8 @@ Paths VariantLines::named_in(const CommandLine& line, const Settings& settings) 
     // A script among the kernel's files may name them too.
     const Bundle& bundle = job_.package.bundle;
     for (const std::string& word : CommandLine(words)) {
-        const auto script = bundle.files.find((fs::path(bundle.manifest).parent_path() / word).lexically_normal());
+        const auto script =
+            bundle.files.find((fs::path(bundle.manifest).parent_path() / word).lexically_normal());
         if (script != bundle.files.end() && script->second.size() < longest_script) {
             words.push_back(script->second);
         }
