@@ -48,10 +48,12 @@ void add_best(Connection& db, const StoredKernel& stored, const Series& series, 
     // A median stands a few of them.
     if (const auto samples = std::ssize(standing.pairing(best->settings)->best->samples_ns);
         best->disturbed_samples * 4 > samples) {
-        warnings.push_back(fmt::format("the best on {} is doubtful: {} of its {} samples were "
-                                       "taken while the device was busy or throttled",
-                                       series.platform.name + (series.problem.empty() ? "" : " (" + to_text(series.problem) + ")"),
-                                       best->disturbed_samples, samples));
+        warnings.push_back(
+            fmt::format("the best on {} is doubtful: {} of its {} samples were "
+                        "taken while the device was busy or throttled",
+                        series.platform.name +
+                            (series.problem.empty() ? "" : " (" + to_text(series.problem) + ")"),
+                        best->disturbed_samples, samples));
     }
     const double seconds = *best->time_ns / 1e9;
     result.settings = best->settings;

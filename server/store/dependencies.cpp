@@ -1,6 +1,7 @@
 #include "server/store/dependencies.hpp"
 
 #include "schema/dependencies.hpp"
+#include "schema/marks.hpp"
 #include "schema/wire.hpp"
 #include "server/store/measurements.hpp"
 
@@ -24,7 +25,8 @@ bool outdate(Connection& db, std::int64_t series, const RunContext& current, std
     return true;
 }
 
-/// The platform's other problems were built from the same files.
+/// The platform's other problems were built from the same files. One that is stale already keeps
+/// its best, which is about to be checked.
 void outdate_other_problems(Connection& db, std::int64_t series, const RunContext& earlier,
                             const RunContext& current, std::int64_t age_ms) {
     const auto files_of = [](const RunContext& context) {
@@ -33,12 +35,16 @@ void outdate_other_problems(Connection& db, std::int64_t series, const RunContex
     };
     std::vector<std::int64_t> others;
     for (Rows rows = db.query("SELECT o.id FROM series s JOIN series o USING (kernel, platform) "
-                              "WHERE s.id = ? AND o.id <> s.id", series); rows.next();) {
+                              "WHERE s.id = ? AND o.id <> s.id AND NOT EXISTS (SELECT 1 FROM "
+                              "rechecks WHERE series = o.id AND checked_ms IS NULL)",
+                              series);
+         rows.next();) {
         others.push_back(rows.integer(0));
     }
     for (const std::int64_t other : others) {
         if (const RunContext own = load_dependencies(db, other);
-            !files_of(own).empty() && files_of(own) == files_of(earlier) && outdates(current, own, true)) {
+            !libraries_in(own).empty() && files_of(own) == files_of(earlier) &&
+            outdates(current, own, true)) {
             outdate(db, other, current, age_ms);
         }
     }
