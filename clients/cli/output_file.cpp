@@ -61,8 +61,10 @@ void check_not_of_kernel(const fs::path& file) {
     } catch (const Error&) {
         bundle = {}; // What a faulty kernel.json names cannot be told.
     }
-    if (whole == manifest || bundle.files.contains(fs::path(bundle.manifest).parent_path() / whole.filename())) {
-        throw InputError(file.string() + " is a file of a kernel, and is not overwritten; name another file");
+    if (whole == manifest ||
+        bundle.files.contains(fs::path(bundle.manifest).parent_path() / whole.filename())) {
+        throw InputError(file.string() +
+                         " is a file of a kernel, and is not overwritten; name another file");
     }
 }
 

@@ -1,5 +1,7 @@
 #include "clients/cli/connection.hpp"
 #include "clients/cli/terminal.hpp"
+#include "schema/reports.hpp"
+#include "schema/wire.hpp"
 
 namespace crosstune::cli {
 namespace {
@@ -18,6 +20,14 @@ ExitCode run(const ExportOptions& options, const std::stop_token& stop) {
     query["format"] = options.format;
     query["threshold"] = options.threshold;
     deliver(server->call({"GET", make_target("/v1/export", query)}, stop), options.output);
+    const std::string name = split(query["kernel"], '@').front();
+    for (const Recheck& recheck :
+         decode<StatusReport>(server->call({"GET", "/v1/status"}, stop)).rechecks) {
+        if (recheck.kernel == name && !recheck.checked_at) {
+            note("the best for " + trim(name + " " + to_text(recheck.problem)) + " on " +
+                 recheck.platform + " is stale; sweep it, and export again");
+        }
+    }
     return ExitCode::done;
 }
 
