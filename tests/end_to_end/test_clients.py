@@ -344,7 +344,7 @@ class Headers(ClientTest):
         self.command("export", "scale", "--format=header", "-o", "scale.hpp")
         (self.folder / "main.cpp").write_text(
             '#include "scale.hpp"\n#include <cstdio>\nint main() {\n'
-            'const auto answer = crosstune::choose(crosstune_tuned::scale::kernel, {{"n", 1009}});\n'
+            'auto answer = crosstune::choose(crosstune_tuned::scale::kernel, {{"n", 1009}});\n'
             'std::printf("%s %ld %s", answer->match, answer.integer("P", 0), answer->note);\n}\n'
         )
         self.application("g++", "-std=c++20", "main.cpp", *installed.flags)

@@ -3,7 +3,7 @@
 import json
 import subprocess
 
-from harness import CASES, ProductTest, Server, scale_source
+from harness import ProductTest, Server, scale_source
 
 # P=2 is the faster, and right only while factor() is 1.
 BODY = scale_source(
@@ -125,8 +125,21 @@ class NodeFiles(ProductTest):
         self.sweep(kernel, code=1)
         self.header(1)
         self.assertEqual(self.sweep(kernel)["settings"], {"P": 2})
+        self.sweep(kernel, "--problem=n=500")
         (self.folder / "first/factor.h").write_text("static int factor() { return 3; }")
         self.assertEqual(self.sweep(kernel)["settings"], {"P": 1})
+        other = self.json("best", "scale", "--platform=one", "--problem=n=500")
+        self.assertEqual((other["match"], other["settings"]), ("nearest_problem", {"P": 1}))
+
+    def test_an_export_says_which_of_its_bests_are_stale(self):
+        kernel = self.write_kernel(f'#include "{self.node}/factor.h"\n' + BODY)
+        self.header(1)
+        self.sweep(kernel, "--problem=n=500")
+        self.assertEqual(self.command("export", "scale", "--format=settings").stderr, "")
+        self.header(3)
+        self.sweep(kernel)
+        remark = self.command("export", "scale", "--format=settings").stderr
+        self.assertIn("n=500 on one is stale", remark)
 
     def test_a_cause_that_no_build_shows_still_unseats_the_best(self):
         factor = '#include <cstdlib>\nint factor() { return getenv("BROKEN") ? 3 : 1; }\n'

@@ -83,7 +83,8 @@ class Formats(ProductTest):
             db.execute(
                 "INSERT INTO measurements (series, settings, status, samples_ns, message, context, "
                 "measured_ms, metrics, load, limit_compiling) SELECT series, settings, "
-                "'wrong_result', x'', '', context, 0, metrics, load, 0 FROM measurements WHERE time_ns = 2e6"
+                "'wrong_result', x'', '', context, 0, metrics, load, 0 FROM measurements "
+                "WHERE time_ns = 2e6"
             )
         self.assertEqual(self.json("best", "imported", "--platform", "a")["settings"], {"x": 2})
         self.assertEqual(self.json("matrix", "imported")["score"], 1)

@@ -27,6 +27,16 @@ class Outputs(ProductTest):
         self.assertEqual([(self.folder / name).read_bytes() for name in files[2:4]], before)
         self.assertEqual(self.query("SELECT * FROM measurements"), stored)
 
+    def test_no_output_replaces_a_file_of_a_kernel(self):
+        kernel = self.write_kernel()
+        self.sweep(kernel)
+        for name in ("kernel.json", "kernel.cpp"):
+            before = (kernel / name).read_bytes()
+            self.command("export", kernel, "--format=csv", "-o", kernel / name, code=2)
+            self.assertEqual((kernel / name).read_bytes(), before)
+        for _ in range(2):
+            self.command("export", kernel, "--format=csv", "-o", kernel / "results.csv")
+
     def test_an_output_that_exists_keeps_its_mode(self):
         self.sweep(self.write_kernel())
         output = self.folder / "out.csv"

@@ -34,6 +34,7 @@ class VerificationTest(ProductTest):
 
 
 EACH = "for (int i = 0; i < n; ++i)"
+FIRST = {1: OK, 2: WRONG}
 
 
 class Tolerances(VerificationTest):
@@ -54,14 +55,16 @@ class Tolerances(VerificationTest):
         terms = (
             "P == 1 ? (a + c) - 2 * b : P == 2 ? (a - b) * 0.7f / 0.7f + c - b : a + c - 2.01f * b"
         )
-        loop = "for (int i = 1; i < n - 1; ++i) {{ {0} a = x[i - 1], b = x[i], c = x[i + 1]; y[i] = {1}; }}"
+        loop = "for (int i = 1; i < n - 1; ++i) "
+        loop += "{{ {0} a = x[i - 1], b = x[i], c = x[i + 1]; y[i] = {1}; }}"
         for scale in (1e-12, 1.1, 1e9):
             with self.subTest(scale):
                 kernel = self.write(
                     loop.format("float", terms),
                     loop.format("double", "a - 2 * b + c"),
                     (1, 2, 3),
-                    arguments=arrays(fill={"formula": f"{scale} * (1 + (i / 999) ** 2)"}),
+                    n=400,
+                    arguments=arrays(fill={"formula": f"{scale} * (1 + (i / 30) ** 2)"}),
                 )
                 self.assertEqual(self.verdicts(kernel), {1: OK, 2: OK, 3: WRONG})
 
@@ -74,6 +77,56 @@ class Tolerances(VerificationTest):
             arguments=arrays(out=1),
         )
         self.assertEqual(self.verdicts(kernel), {1: OK, 2: WRONG})
+
+    def test_a_marker_or_growing_values_do_not_hide_small_ones(self):
+        for right in (
+            "i % 16 ? 1e9f : 1 + x[i]",
+            "i % 16 ? x[i] : 1e-19f * x[i]",
+            "expf(i % 16 * 5)",
+        ):
+            with self.subTest(right):
+                wrong = f"{EACH} y[i] = P == 2 && i % 16 == 0 ? 0 : {right};"
+                self.assertEqual(self.verdicts(self.write(wrong, f"{EACH} y[i] = {right};")), FIRST)
+
+    def test_zeros_do_not_pass_however_much_cancels(self):
+        loop = "for (int i = 1; i < n - 1; ++i) y[i] = {} * (x[i - 1] - 2 * x[i] + x[i + 1]);"
+        smooth = arrays(fill={"formula": "300.1 + (i / 30) ** 2 / 10"})
+        kernel = self.write(loop.format("(P == 1)"), loop.format(1), n=400, arguments=smooth)
+        self.assertEqual(self.verdicts(kernel), FIRST)
+
+    def test_a_reduction_that_skips_data_has_no_rounding_to_hide_behind(self):
+        loop = "for (int i = 0; i < {}; ++i)"
+        for skipped, body in (
+            ("n - 128", "double s = 0; {} s += x[i]; *y = s;"),
+            ("n - 100", "int count = 0; {} count += x[i] < 0.5f; *y = count;"),
+            ("n / 256", "*y = 0; {} *y = fmaxf(*y, x[i]);"),
+        ):
+            with self.subTest(body):
+                variant = body.format(loop.format(f"(P == 1 ? n : {skipped})"))
+                kernel = self.write(variant, body.format(EACH), n=2_000_000, arguments=arrays(1))
+                self.assertEqual(self.verdicts(kernel), FIRST)
+
+    def test_fused_operations_pass_in_tails_and_with_no_input(self):
+        for body in (
+            "float v = 10 * x[i] - 5; y[i] = v * (1 + tanhf(0.8f * (v + 0.045f * v * v * v)));",
+            "float v = 20 * x[i] - 10; y[i] = expf(0.3f * v - v * v / 0.7f);",
+            "y[i] = 0.7f * sinf(i * 0.001f + 0.3f) + 0.2f * cosf(i * 0.003f);",
+            "y[i] = 0.299f * (i % 251) - 0.587f * (i % 241) + 0.288f * (i % 239);",
+        ):
+            with self.subTest(body):
+                kernel = self.write(
+                    f"{EACH} {{ {body} }}",
+                    values=("off", "fast"),
+                    n=50_000,
+                    flags=["-march=native", "-ffp-contract={P}"],
+                )
+                self.assertEqual(set(self.verdicts(kernel).values()), {OK})
+
+    def test_the_partial_results_of_a_long_sum_may_round_too(self):
+        blocked = f"float s = 0, t = 0; {EACH}"
+        blocked += "{ if (i % P == 0) s += t, t = 0; y[i] = s + (t += x[i]); }"
+        kernel = self.write(blocked, f"float s = 0; {EACH} y[i] = s += x[i];", (1, 1024), 1 << 20)
+        self.assertEqual(self.verdicts(kernel), {1: OK, 1024: OK})
 
     def test_a_small_step_must_be_taken(self):
         step = f"{EACH} y[i] += 1e-6f * (1 + x[i]) * y[i];"
@@ -123,6 +176,7 @@ class Calls(VerificationTest):
         script = '[ $1 = 2 ] || { sleep 0.01; echo 42 > "$2"; }'
         for name, file, check, shipped in (
             ("outside", self.folder / "out", ["grep", "42", self.folder / "out"], {}),
+            ("script", self.folder / "o", ["sh", "c.sh"], {"c.sh": f"grep 42 {self.folder}/o"}),
             ("unnamed", "out", ["sh", "-c", "grep 42 o?t"], {}),
             ("shipped", "out", ["sh", "-c", "grep 42 o?t"], {"out": "0"}),
         ):
@@ -166,6 +220,13 @@ class DefaultAsAnswer(VerificationTest):
         )
         self.assertEqual(set(self.verdicts(kernel).values()), {OK})
 
+    def test_one_integer_sum_against_another_is_no_verdict(self):
+        source = "void f(long* y, const long* x, int n) { *y = 0; for (n -= P; n--;) *y += x[n]; }"
+        kernel = self.write_kernel(
+            source, entry="f", verify=None, arguments=arrays(1, kind="i64"), problem={"n": 99_999}
+        )
+        self.assertNotIn("rtol", self.doubt(kernel))
+
     def test_a_commands_default_is_doubted_too(self):
         kernel = self.write_command(
             {"p.sh": "[ $1 = 1 ] && echo sum 41 || echo sum 42"},
@@ -184,7 +245,7 @@ class DefaultAsAnswer(VerificationTest):
         self.sweep(self.write(body, values=(64, 128)))
 
     def test_variants_that_are_plainly_faulty_cast_no_doubt(self):
-        body = "for (int i = 0; i < (P < 4 && P > 1 ? n / 2 : n); ++i) y[i] = P < 4 ? x[i] : P < 6 ? 0 : P;"
+        body = f"{EACH} if (i < n / 2 || P / 2 != 1) y[i] = P < 4 ? x[i] : P < 6 ? 0 : P;"
         verdicts = self.verdicts(self.write(body, values="range(1, 8)"))
         self.assertEqual(verdicts, {1: OK} | dict.fromkeys(range(2, 8), WRONG))
 
@@ -245,6 +306,15 @@ class Signatures(ProductTest):
                 with self.subTest((command, new)):
                     kernel = self.write_kernel(source, language=language)
                     self.assertIn(words, self.command(command, kernel, code=2).stderr)
+
+    def test_bytes_and_other_functions_of_the_name_are_no_misfit(self):
+        source = "struct other { int scale(int x) { return x; } };\n"
+        source += "auto scale(double* out, unsigned char* in, int n) -> void { *out = *in + P; }"
+        kernel = self.write_kernel(source.replace("unsigned char", "double"), verify=None)
+        self.command("check", kernel)
+        files = {"k.c": "void scale(double* out, unsigned char* in, int n) { *out = *in + P; }"}
+        kernel = self.write_kernel(files=files, sources="k.c", language="c", verify=None)
+        self.command("check", kernel)
 
     def test_a_device_gets_no_conversion(self):
         refusal = self.command("check", REPORTED / "opencl-scalar-type", code=2).stderr
@@ -327,6 +397,17 @@ class Parameters(ProductTest):
         ):
             kernel = self.write_kernel(source + "\n" + scale_source(), **changes)
             self.assertEqual(self.sweep(kernel)["counts"], {OK: 2})
+
+    def test_a_mention_that_has_no_effect_is_no_use(self):
+        for text in (
+            "#ifndef Q\n#define Q 4\n#endif",
+            "#if 0\nint q = Q;\n#endif",
+            'auto q = "Q";',
+        ):
+            with self.subTest(text):
+                source = f"#include <malloc.h>\n{text}\n{scale_source()}"
+                kernel = self.write_kernel(source, parameters={"Q": [1, 2]})
+                self.assertIn('nothing uses "Q"', self.command("check", kernel).stderr)
 
     def test_one_that_the_source_overrides_is_not_taken_to_work(self):
         source = scale_source().replace("#endif", "#endif\n#define P 1\n", 1)
