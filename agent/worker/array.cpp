@@ -19,6 +19,8 @@ constexpr std::size_t fence_bytes = std::size_t{64} << 20;
 /// Arrays start this far apart within a page, so that they do not all share cache sets.
 constexpr std::size_t stagger_bytes = 320;
 constexpr std::int64_t parallel_from = 1 << 18;
+/// After a call, OpenMP's threads spin for some milliseconds, and other threads wait for the cores.
+constexpr std::int64_t parallel_after_call_from = 1 << 22;
 
 /// Nearly every element of a correct variant passes this cheaper test.
 template <class T>
@@ -65,7 +67,8 @@ Array::Array(const Argument& argument, std::size_t position, Shape shape, Placem
             handle_.stride[d] = placement_.strides[d];
         }
     }
-    poison();
+    in_parts(placement_.elements, parallel_from,
+             [this](std::int64_t begin, std::int64_t end) { poison_part(begin, end); });
     with_element_type(argument.type, [&]<class T>(T) {
         const T guard = marker<T>(position, true);
         std::fill(reinterpret_cast<T*>(zone), elements<T>(), guard);
@@ -79,8 +82,8 @@ std::span<std::byte> Array::guarded() const {
             (bytes_ + 7) / 8 * 8 + 2 * guard_bytes};
 }
 
-void Array::in_parts(std::int64_t count, const VisitPart& visit) const {
-    if (count < parallel_from) {
+void Array::in_parts(std::int64_t count, std::int64_t least, const VisitPart& visit) const {
+    if (count < least) {
         visit(0, count);
         return;
     }
@@ -114,12 +117,19 @@ void Array::each_run(std::int64_t begin, std::int64_t end, const VisitRun& visit
     }
 }
 
-void Array::poison() {
+void Array::poison_part(std::int64_t begin, std::int64_t end) {
     with_element_type(argument_.type, [&]<class T>(T) {
-        in_parts(placement_.elements, [&](std::int64_t begin, std::int64_t end) {
-            std::fill(elements<T>() + begin, elements<T>() + end, marker<T>(position_, false));
-        });
+        std::array<T, 4096 / sizeof(T)> page{};
+        page.fill(marker<T>(position_, false));
+        for (std::int64_t at = begin; at < end; at += std::ssize(page)) {
+            std::copy_n(page.data(), std::min(std::ssize(page), end - at), elements<T>() + at);
+        }
     });
+}
+
+void Array::poison() {
+    in_parts(placement_.elements, parallel_after_call_from,
+             [this](std::int64_t begin, std::int64_t end) { poison_part(begin, end); });
 }
 
 void Array::load_run(const Run& run, const std::byte* dense) {
@@ -148,7 +158,7 @@ void Array::load(const std::byte* dense) {
         tiled->from_dense(dense, elements<std::byte>());
         return;
     }
-    in_parts(count_, [&](std::int64_t begin, std::int64_t end) {
+    in_parts(count_, parallel_from, [&](std::int64_t begin, std::int64_t end) {
         each_run(begin, end, [&](const Run& run) { load_run(run, dense); });
     });
 }
@@ -163,7 +173,7 @@ void Array::store(std::byte* dense) const {
         return;
     }
     with_element_type(argument_.type, [&]<class T>(T) {
-        in_parts(count_, [&](std::int64_t begin, std::int64_t end) {
+        in_parts(count_, parallel_from, [&](std::int64_t begin, std::int64_t end) {
             each_run(begin, end, [&](const Run& run) {
                 for (std::int64_t i = 0; i < run.count; ++i) {
                     reinterpret_cast<T*>(dense)[run.first + i] =
@@ -256,7 +266,7 @@ std::optional<std::string> Array::compare(const std::byte* expected, const Toler
         }
     };
     with_element_type(argument_.type, [&]<class T>(T) {
-        in_parts(count_, [&](std::int64_t begin, std::int64_t end) {
+        in_parts(count_, parallel_after_call_from, [&](std::int64_t begin, std::int64_t end) {
             each_run(begin, end,
                      [&](const Run& run) { compare_run(marker<T>(position_, false), run); });
         });

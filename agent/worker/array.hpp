@@ -64,7 +64,8 @@ private:
     using VisitRun = std::function<void(const Run&)>;
     using VisitPart = std::function<void(std::int64_t begin, std::int64_t end)>;
 
-    void in_parts(std::int64_t count, const VisitPart& visit) const;
+    void in_parts(std::int64_t count, std::int64_t least, const VisitPart& visit) const;
+    void poison_part(std::int64_t begin, std::int64_t end);
     void each_run(std::int64_t begin, std::int64_t end, const VisitRun& visit) const;
     void load_run(const Run& run, const std::byte* dense);
     [[nodiscard]] std::string element_name(std::int64_t number) const;
