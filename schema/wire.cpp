@@ -124,7 +124,8 @@ CROSSTUNE_FIELDS(ErrorReport, type, title, status, detail)
 template <>
 struct Mapping<SettingsCount> {
     static Json write(SettingsCount count) {
-        return count.is_exact() ? Json(static_cast<std::int64_t>(count.value)) : Json(count.value);
+        return count.is_exact() ? Json(static_cast<std::int64_t>(count.value))
+                                : Json(std::min(count.value, 1e308));
     }
     static SettingsCount read(const Json& json) {
         return {std::max(Mapping<double>::read(json), 0.0)};

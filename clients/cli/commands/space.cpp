@@ -10,6 +10,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 
 namespace crosstune::cli {
 namespace {
@@ -39,6 +40,9 @@ Kernel read_kernel(const std::string& argument) {
 }
 
 std::string count_text(PointCount count) {
+    if (std::isinf(count.points)) {
+        return "more than 1e+308";
+    }
     if (!count.exact) {
         return count.points == 0 ? "an unknown number" : fmt::format("about {:.2g}", count.points);
     }
