@@ -92,7 +92,7 @@ async def submit(admin: Link, budget: int, sizes: range) -> None:
             "verify": {"reference": "reference"},
         }
         request = {
-            "bundle": bundle_of(manifest, "void kernel(); void reference();\n"),
+            "bundle": bundle_of(manifest, f"int used[] = {{{', '.join(PARAMETERS)}}};\n"),
             "problems": [{"n": n} for n in sizes[number::KERNELS]],
             "budget": budget,
         }

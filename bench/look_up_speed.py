@@ -111,7 +111,8 @@ class Uploader:
             "arguments": [{"name": "out", "type": "f64", "shape": ["nx"], "role": "out"}],
             "parameters": {"a": list(range(BATCH)), "b": list(range(1000))},
         }
-        files = {"kernel.json": json.dumps(manifest), "k.c": "void k(double* out) {}"}
+        source = "void k(double* out) { *out = a + b; }"
+        files = {"kernel.json": json.dumps(manifest), "k.c": source}
         encoded = {name: base64.b64encode(text.encode()).decode() for name, text in files.items()}
         api.call("/v1/sweeps", {"bundle": {"files": encoded}})
         with closing(sqlite3.connect(store)) as db:
