@@ -24,8 +24,7 @@ CROSSTUNE_FIELDS(CompileRequest, device, flags, entries)
 CROSSTUNE_FIELDS(DeviceEntry, name, symbol, parameter_bytes, resources)
 CROSSTUNE_FIELDS(Order, task, manifest, problem, backend, device, cores, memory_bytes, tools,
                  support, library, settings, flush_denormals, count, metrics)
-CROSSTUNE_FIELDS(Difference, array, added, other_values, is_incomplete, rtol_needed,
-                 is_close, sums)
+CROSSTUNE_FIELDS(Difference, array, added, other_values, is_incomplete, rtol_needed, is_close, sums)
 CROSSTUNE_FIELDS(Reply, status, message, samples_ns, metrics, difference, warnings, spent, error)
 
 CROSSTUNE_FIELDS(CheckedVariant, settings, status, message, resources)

@@ -95,8 +95,7 @@ std::optional<std::string> doubt_about_default(const Settings& usual, std::int64
         return fmt::format("{} agree with each other and not with {}; {}", names_of_group(largest),
                            subject, remedy(all));
     }
-    const Group close =
-        those_that(dissents, [](const Difference& one) { return one.is_close; });
+    const Group close = those_that(dissents, [](const Difference& one) { return one.is_close; });
     if (agreeing == 1 && !close.empty()) {
         return fmt::format("no variant agrees with {}, though {} come{} close; {}", subject,
                            names_of_group(close), close.size() == 1 ? "s" : "", remedy(close));

@@ -71,8 +71,8 @@ public:
                 add_code(content);
             }
             for (const Include& include : includes_of(content)) {
-                is_open_ = is_open_ || !(travels(package, include.name) ||
-                                         (!include.quoted && is_standard_header(include.name)));
+                const bool is_standard = !include.quoted && is_standard_header(include.name);
+                is_open_ = is_open_ || (!is_standard && !travels(package, include.name));
             }
         }
     }
