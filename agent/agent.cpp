@@ -6,10 +6,10 @@
 #include "agent/platform/software.hpp"
 #include "agent/profile_job.hpp"
 #include "agent/uplink.hpp"
-#include "schema/hash.hpp"
-#include "schema/marks.hpp"
-#include "schema/protocols.hpp"
-#include "schema/wire.hpp"
+#include "system/hash.hpp"
+#include "schema/metric_names.hpp"
+#include "schema/protocol/protocols.hpp"
+#include "schema/json/wire.hpp"
 #include "tuner/kernel/backends.hpp"
 
 #include <spdlog/spdlog.h>

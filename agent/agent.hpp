@@ -4,7 +4,7 @@
 #include "agent/executors.hpp"
 #include "agent/shift.hpp"
 #include "agent/spool.hpp"
-#include "schema/errors.hpp"
+#include "system/errors.hpp"
 
 namespace crosstune {
 

@@ -2,8 +2,8 @@
 
 #include "agent/device/device.hpp"
 #include "agent/worker/worker_main.hpp"
-#include "schema/file.hpp"
-#include "schema/wire.hpp"
+#include "system/file.hpp"
+#include "schema/json/wire.hpp"
 
 #include <fmt/core.h>
 #include <unistd.h>

@@ -1,6 +1,6 @@
 #include "agent/core_lock.hpp"
 
-#include "schema/errors.hpp"
+#include "system/errors.hpp"
 
 #include <fcntl.h>
 #include <spdlog/spdlog.h>

@@ -1,8 +1,8 @@
 #include "agent/disk_room.hpp"
 
-#include "agent/scratch_folder.hpp"
+#include "system/scratch_folder.hpp"
 #include "agent/waiting.hpp"
-#include "schema/file.hpp"
+#include "system/file.hpp"
 
 #include <spdlog/spdlog.h>
 

@@ -1,7 +1,7 @@
 // A node whose disk is full must not fail every job in the queue, one after another.
 #pragma once
 
-#include "schema/job.hpp"
+#include "schema/protocol/job.hpp"
 
 #include <filesystem>
 #include <stop_token>

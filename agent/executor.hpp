@@ -1,8 +1,8 @@
 #pragma once
 
-#include "agent/process.hpp"
+#include "system/process.hpp"
 #include "schema/measurement.hpp"
-#include "tuner/default_answer.hpp"
+#include "tuner/statistics/default_answer.hpp"
 
 namespace crosstune {
 

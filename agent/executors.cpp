@@ -4,7 +4,7 @@
 #include "agent/disturbance/vigil.hpp"
 #include "agent/platform/software.hpp"
 #include "schema/dependencies.hpp"
-#include "schema/wire.hpp"
+#include "schema/json/wire.hpp"
 #include "tuner/kernel/backends.hpp"
 #include "tuner/kernel/instance.hpp"
 #include "tuner/kernel/portable_settings.hpp"

@@ -2,7 +2,7 @@
 
 #include "agent/executor.hpp"
 #include "agent/platform/local_platform.hpp"
-#include "tuner/kernel/package.hpp"
+#include "tuner/package/package.hpp"
 
 namespace crosstune {
 

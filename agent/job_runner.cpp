@@ -6,10 +6,10 @@
 #include "agent/round.hpp"
 #include "agent/verification.hpp"
 #include "schema/dependencies.hpp"
-#include "tuner/race.hpp"
+#include "tuner/statistics/race.hpp"
 #include "tuner/search/search.hpp"
-#include "tuner/standing.hpp"
-#include "tuner/translation.hpp"
+#include "tuner/statistics/platform_results.hpp"
+#include "tuner/space/translation.hpp"
 
 #include <algorithm>
 #include <cmath>

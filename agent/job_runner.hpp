@@ -1,7 +1,7 @@
 #pragma once
 
 #include "agent/executor.hpp"
-#include "schema/job.hpp"
+#include "schema/protocol/job.hpp"
 #include "tuner/kernel/kernel.hpp"
 
 #include <functional>

@@ -1,9 +1,9 @@
 #include "agent/node.hpp"
 
 #include "agent/platform/allocation.hpp"
-#include "schema/errors.hpp"
-#include "schema/file.hpp"
-#include "schema/text.hpp"
+#include "system/errors.hpp"
+#include "system/file.hpp"
+#include "system/text.hpp"
 
 #include <fmt/core.h>
 #include <sched.h>

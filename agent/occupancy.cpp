@@ -1,6 +1,6 @@
 #include "agent/occupancy.hpp"
 
-#include "schema/hash.hpp"
+#include "system/hash.hpp"
 
 namespace crosstune {
 

@@ -3,7 +3,7 @@
 #include "agent/job_context.hpp"
 #include "agent/racer.hpp"
 #include "schema/dependencies.hpp"
-#include "schema/profile.hpp"
+#include "schema/reports/profile.hpp"
 
 #include <algorithm>
 

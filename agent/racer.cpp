@@ -2,9 +2,9 @@
 
 #include "agent/disturbance/vigil.hpp"
 #include "agent/node.hpp"
-#include "schema/marks.hpp"
-#include "tuner/race.hpp"
-#include "tuner/statistics.hpp"
+#include "schema/metric_names.hpp"
+#include "tuner/statistics/race.hpp"
+#include "tuner/statistics/statistics.hpp"
 
 #include <algorithm>
 #include <cmath>

@@ -2,7 +2,7 @@
 
 #include "agent/energy/meter.hpp"
 #include "agent/executor.hpp"
-#include "tuner/objective.hpp"
+#include "tuner/statistics/objective.hpp"
 
 namespace crosstune {
 

@@ -1,8 +1,8 @@
 #include "agent/round.hpp"
 
-#include "schema/marks.hpp"
-#include "tuner/race.hpp"
-#include "tuner/random.hpp"
+#include "schema/metric_names.hpp"
+#include "tuner/statistics/race.hpp"
+#include "system/random.hpp"
 
 namespace crosstune {
 namespace {

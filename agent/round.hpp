@@ -2,7 +2,7 @@
 #pragma once
 
 #include "agent/racer.hpp"
-#include "tuner/standing.hpp"
+#include "tuner/statistics/platform_results.hpp"
 
 #include <functional>
 

@@ -1,8 +1,8 @@
 #include "agent/spool.hpp"
 
-#include "schema/file.hpp"
-#include "schema/refusals.hpp"
-#include "schema/wire.hpp"
+#include "system/file.hpp"
+#include "system/refusals.hpp"
+#include "schema/json/wire.hpp"
 
 #include <spdlog/spdlog.h>
 

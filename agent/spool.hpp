@@ -1,7 +1,7 @@
 #pragma once
 
-#include "schema/job.hpp"
-#include "schema/transport.hpp"
+#include "schema/protocol/job.hpp"
+#include "schema/protocol/transport.hpp"
 
 #include <deque>
 #include <filesystem>

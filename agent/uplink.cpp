@@ -1,6 +1,6 @@
 #include "agent/uplink.hpp"
 
-#include "schema/wire.hpp"
+#include "schema/json/wire.hpp"
 
 #include <spdlog/spdlog.h>
 

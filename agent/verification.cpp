@@ -1,7 +1,7 @@
 #include "agent/verification.hpp"
 
-#include "schema/marks.hpp"
-#include "tuner/random.hpp"
+#include "schema/metric_names.hpp"
+#include "system/random.hpp"
 
 #include <fmt/core.h>
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "agent/executor.hpp"
-#include "schema/job.hpp"
+#include "schema/protocol/job.hpp"
 
 #include <functional>
 

@@ -1,8 +1,8 @@
 // Pauses that a request to stop cuts short.
 #pragma once
 
-#include "agent/process.hpp"
-#include "schema/transport.hpp"
+#include "system/process.hpp"
+#include "schema/protocol/transport.hpp"
 
 #include <random>
 

@@ -5,8 +5,8 @@
 #include "agent/doctor.hpp"
 #include "agent/spool.hpp"
 #include "agent/worker/protocol.hpp"
-#include "schema/detail/json_mapping.hpp"
-#include "schema/file.hpp"
+#include "schema/json/json_mapping.hpp"
+#include "system/file.hpp"
 
 namespace crosstune {
 

@@ -6,7 +6,7 @@
 #include "agent/worker/worker.hpp"
 #include "tuner/kernel/instance.hpp"
 #include "tuner/kernel/placeholders.hpp"
-#include "tuner/space.hpp"
+#include "tuner/space/space.hpp"
 
 #include <fmt/core.h>
 

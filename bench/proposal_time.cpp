@@ -1,8 +1,8 @@
 // proposal_time SPACE OBSERVATIONS SOURCES: prints the processor seconds that the model takes to
 // set up, and then for each of 41 proposals. The costs are made up; only proposing is measured.
-#include "schema/file.hpp"
+#include "system/file.hpp"
 #include "tuner/search/sources.hpp"
-#include "tuner/space/census.hpp"
+#include "tuner/manifest/space_size.hpp"
 
 #include <algorithm>
 #include <cstdio>

@@ -7,7 +7,7 @@ file(GLOB commands CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/cli/co
   cli/commands/*.cpp)
 list(TRANSFORM commands REPLACE "\\.cpp$" "_command()")
 list(JOIN commands ", " commands)
-file(CONFIGURE OUTPUT all_commands.cpp CONTENT [[#include "clients/cli/command.hpp"
+file(CONFIGURE OUTPUT all_commands.cpp CONTENT [[#include "clients/cli/options/command.hpp"
 namespace crosstune::cli {
 Subcommand @commands@;
 std::vector<Subcommand> all_commands() { return {@commands@}; }

@@ -1,8 +1,8 @@
 #include "schema/bundle.hpp"
 
-#include "schema/errors.hpp"
-#include "schema/hash.hpp"
-#include "schema/text.hpp"
+#include "system/errors.hpp"
+#include "system/hash.hpp"
+#include "system/text.hpp"
 
 #include <climits>
 

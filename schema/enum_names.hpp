@@ -2,8 +2,8 @@
 // lists its names in the order of its values.
 #pragma once
 
-#include "schema/errors.hpp"
-#include "schema/text.hpp"
+#include "system/errors.hpp"
+#include "system/text.hpp"
 
 #include <type_traits>
 

@@ -1,6 +1,6 @@
 #include "schema/platform.hpp"
 
-#include "schema/hash.hpp"
+#include "system/hash.hpp"
 
 #include <fmt/core.h>
 

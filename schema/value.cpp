@@ -1,7 +1,7 @@
 #include "schema/value.hpp"
 
-#include "schema/errors.hpp"
-#include "schema/text.hpp"
+#include "system/errors.hpp"
+#include "system/text.hpp"
 
 #include <fmt/core.h>
 

@@ -1,6 +1,6 @@
 #include "agent/build/cache.hpp"
 
-#include "schema/errors.hpp"
+#include "system/errors.hpp"
 
 #include <fcntl.h>
 #include <spdlog/spdlog.h>

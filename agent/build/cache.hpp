@@ -2,8 +2,8 @@
 // may share it. Each entry has a byte of a lock file, which jobs share and a trim holds alone.
 #pragma once
 
-#include "agent/process.hpp"
-#include "agent/scratch_folder.hpp"
+#include "system/process.hpp"
+#include "system/scratch_folder.hpp"
 
 #include <atomic>
 #include <mutex>

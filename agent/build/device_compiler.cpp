@@ -4,7 +4,7 @@
 #include "agent/children.hpp"
 #include "agent/device/device_code.hpp"
 #include "agent/platform/environment.hpp"
-#include "schema/wire.hpp"
+#include "schema/json/wire.hpp"
 
 #include <fmt/core.h>
 

@@ -1,6 +1,6 @@
 #include "agent/build/included_files.hpp"
 
-#include "schema/text.hpp"
+#include "system/text.hpp"
 #include "tuner/kernel/source_text.hpp"
 
 namespace crosstune {

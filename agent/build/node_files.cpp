@@ -1,9 +1,9 @@
 #include "agent/build/node_files.hpp"
 
 #include "schema/dependencies.hpp"
-#include "schema/errors.hpp"
-#include "schema/hash.hpp"
-#include "schema/text.hpp"
+#include "system/errors.hpp"
+#include "system/hash.hpp"
+#include "system/text.hpp"
 
 #include <fmt/core.h>
 #include <sys/stat.h>

@@ -1,6 +1,6 @@
 #include "agent/build/stand_in_headers.hpp"
 
-#include "schema/text.hpp"
+#include "system/text.hpp"
 
 #include <fmt/core.h>
 

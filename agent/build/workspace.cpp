@@ -1,6 +1,6 @@
 #include "agent/build/workspace.hpp"
 
-#include "schema/file.hpp"
+#include "system/file.hpp"
 
 namespace crosstune {
 

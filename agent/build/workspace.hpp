@@ -1,7 +1,7 @@
 #pragma once
 
 #include "agent/build/cache.hpp"
-#include "tuner/kernel/package.hpp"
+#include "tuner/package/package.hpp"
 
 namespace crosstune {
 

@@ -2,7 +2,7 @@
 
 #include "agent/build/compiler.hpp"
 #include "agent/command/named_outputs.hpp"
-#include "schema/file.hpp"
+#include "system/file.hpp"
 
 #include <fcntl.h>
 #include <fmt/core.h>

@@ -9,9 +9,9 @@
 #include "agent/node.hpp"
 #include "agent/occupancy.hpp"
 #include "agent/platform/software.hpp"
-#include "agent/process_usage.hpp"
+#include "system/process_usage.hpp"
 #include "tuner/kernel/instance.hpp"
-#include "tuner/space.hpp"
+#include "tuner/space/space.hpp"
 
 #include <fmt/core.h>
 

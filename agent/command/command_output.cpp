@@ -1,7 +1,7 @@
 #include "agent/command/command_output.hpp"
 
-#include "agent/process.hpp"
-#include "tuner/statistics.hpp"
+#include "system/process.hpp"
+#include "tuner/statistics/statistics.hpp"
 
 #include <fmt/core.h>
 

@@ -1,7 +1,7 @@
 // What a `command` kernel's output says.
 #pragma once
 
-#include "tuner/default_answer.hpp"
+#include "tuner/statistics/default_answer.hpp"
 #include "tuner/kernel/command_lines.hpp"
 
 namespace crosstune {

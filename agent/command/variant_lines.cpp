@@ -1,7 +1,7 @@
 #include "agent/command/variant_lines.hpp"
 
 #include "agent/platform/environment.hpp"
-#include "schema/hash.hpp"
+#include "system/hash.hpp"
 #include "tuner/kernel/instance.hpp"
 #include "tuner/kernel/placeholders.hpp"
 

@@ -1,5 +1,5 @@
 #include "agent/device/code_reports.hpp"
-#include "schema/detail/json.hpp"
+#include "schema/json/json.hpp"
 
 #include <elf.h>
 

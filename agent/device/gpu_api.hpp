@@ -3,7 +3,7 @@
 #pragma once
 
 #include "agent/device/device_info.hpp"
-#include "agent/device/shared_library.hpp"
+#include "system/shared_library.hpp"
 
 namespace crosstune {
 

@@ -1,6 +1,6 @@
 // NVRTC and hipRTC, whose functions differ only in their prefix.
 #include "agent/device/code_reports.hpp"
-#include "agent/device/shared_library.hpp"
+#include "system/shared_library.hpp"
 
 #include <fmt/core.h>
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "schema/errors.hpp"
+#include "system/errors.hpp"
 
 #include <memory>
 #include <string>

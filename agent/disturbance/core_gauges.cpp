@@ -1,7 +1,7 @@
 #include "agent/disturbance/gauges.hpp"
 #include "agent/node.hpp"
-#include "agent/process_usage.hpp"
-#include "schema/text.hpp"
+#include "system/process_usage.hpp"
+#include "system/text.hpp"
 
 #include <dirent.h>
 #include <fmt/core.h>

@@ -1,7 +1,7 @@
 // Ways to tell that a device was busy with others' work, or was throttled.
 #pragma once
 
-#include "agent/process.hpp"
+#include "system/process.hpp"
 
 #include <functional>
 

@@ -1,7 +1,7 @@
 #include "agent/disturbance/vigil.hpp"
 
 #include "agent/waiting.hpp"
-#include "schema/marks.hpp"
+#include "schema/metric_names.hpp"
 
 namespace crosstune {
 namespace {

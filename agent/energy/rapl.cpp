@@ -1,7 +1,7 @@
 #include "agent/energy/meter.hpp"
-#include "schema/errors.hpp"
-#include "schema/file.hpp"
-#include "schema/text.hpp"
+#include "system/errors.hpp"
+#include "system/file.hpp"
+#include "system/text.hpp"
 
 namespace crosstune {
 namespace {

@@ -1,7 +1,7 @@
 #include "agent/platform/allocation.hpp"
 
 #include "agent/platform/environment.hpp"
-#include "schema/text.hpp"
+#include "system/text.hpp"
 
 #include <fmt/core.h>
 

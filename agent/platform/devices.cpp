@@ -3,7 +3,7 @@
 #include "agent/children.hpp"
 #include "agent/platform/allocation.hpp"
 #include "agent/platform/environment.hpp"
-#include "schema/wire.hpp"
+#include "schema/json/wire.hpp"
 
 #include <algorithm>
 

@@ -1,8 +1,8 @@
 #include "agent/platform/environment.hpp"
 
-#include "agent/scratch_folder.hpp"
-#include "schema/errors.hpp"
-#include "schema/text.hpp"
+#include "system/scratch_folder.hpp"
+#include "system/errors.hpp"
+#include "system/text.hpp"
 
 #include <fmt/core.h>
 #include <unistd.h>

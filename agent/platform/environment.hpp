@@ -1,6 +1,6 @@
 #pragma once
 
-#include "agent/process.hpp"
+#include "system/process.hpp"
 
 namespace crosstune {
 

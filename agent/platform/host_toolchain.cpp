@@ -1,7 +1,7 @@
 #include "agent/platform/host_toolchain.hpp"
 
 #include "agent/platform/environment.hpp"
-#include "agent/scratch_folder.hpp"
+#include "system/scratch_folder.hpp"
 
 #include <fmt/core.h>
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "agent/device/device_info.hpp"
-#include "agent/process.hpp"
+#include "system/process.hpp"
 
 namespace crosstune {
 

@@ -3,9 +3,9 @@
 #include "agent/build/node_files.hpp"
 #include "agent/node.hpp"
 #include "agent/platform/environment.hpp"
-#include "schema/hash.hpp"
-#include "schema/marks.hpp"
-#include "schema/text.hpp"
+#include "system/hash.hpp"
+#include "schema/metric_names.hpp"
+#include "system/text.hpp"
 
 #include <fcntl.h>
 #include <unistd.h>

@@ -21,7 +21,7 @@ endif()
 # The files from elsewhere are built again, as position-independent code.
 file(GLOB application_sources CONFIGURE_DEPENDS application/*.cpp)
 add_library(crosstune_profiler MODULE ${application_sources}
-  ../device/gpu_api.cpp ../device/shared_library.cpp ${PROJECT_SOURCE_DIR}/schema/text.cpp)
+  ../device/gpu_api.cpp ../device/shared_library.cpp ${PROJECT_SOURCE_DIR}/system/text.cpp)
 target_link_libraries(crosstune_profiler PRIVATE crosstune_counters crosstune_portable)
 target_link_options(crosstune_profiler PRIVATE LINKER:--no-undefined)
 set_target_properties(crosstune_profiler PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

@@ -1,7 +1,7 @@
 // What a back end can count, by its own names for the events.
 #pragma once
 
-#include "schema/errors.hpp"
+#include "system/errors.hpp"
 
 #include <cstdint>
 #include <functional>

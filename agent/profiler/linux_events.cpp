@@ -1,6 +1,6 @@
 #include "agent/profiler/linux_events.hpp"
 
-#include "schema/text.hpp"
+#include "system/text.hpp"
 
 #include <fmt/core.h>
 #include <linux/perf_event.h>

@@ -1,6 +1,6 @@
 #include "agent/profiler/metric_names.hpp"
 
-#include "schema/text.hpp"
+#include "system/text.hpp"
 
 #include <algorithm>
 #include <set>

@@ -1,8 +1,8 @@
 #include "agent/profiler/metrics.hpp"
 
 #include "agent/profiler/metric_names.hpp"
-#include "schema/errors.hpp"
-#include "schema/text.hpp"
+#include "system/errors.hpp"
+#include "system/text.hpp"
 
 #include <fmt/core.h>
 

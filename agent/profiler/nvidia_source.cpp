@@ -3,7 +3,7 @@
 
 #ifdef CROSSTUNE_HAS_CUPTI
 
-#include "agent/device/shared_library.hpp"
+#include "system/shared_library.hpp"
 
 #include <cupti_profiler_host.h>
 #include <cupti_range_profiler.h>

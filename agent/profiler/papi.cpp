@@ -2,9 +2,9 @@
 
 #ifdef CROSSTUNE_HAS_PAPI
 
-#include "agent/device/shared_library.hpp"
+#include "system/shared_library.hpp"
 #include "agent/profiler/linux_events.hpp"
-#include "schema/text.hpp"
+#include "system/text.hpp"
 
 #include <fmt/core.h>
 #include <papi.h>

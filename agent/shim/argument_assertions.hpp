@@ -2,7 +2,7 @@
 // compiler can: types behind typedefs, macros and templates. It goes after the user's source.
 #pragma once
 
-#include "tuner/kernel/signature_check.hpp"
+#include "tuner/package/signature_check.hpp"
 
 namespace crosstune {
 

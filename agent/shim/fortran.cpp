@@ -1,7 +1,7 @@
 #include "agent/shim/fortran.hpp"
 
 #include "tuner/kernel/instance.hpp"
-#include "tuner/kernel/signature_check.hpp"
+#include "tuner/package/signature_check.hpp"
 
 #include <fmt/core.h>
 

@@ -1,7 +1,7 @@
 // The translation units that wrap a user's sources: macros before, fixed entry points after.
 #pragma once
 
-#include "tuner/kernel/package.hpp"
+#include "tuner/package/package.hpp"
 
 namespace crosstune {
 

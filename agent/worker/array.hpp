@@ -2,7 +2,7 @@
 
 #include "agent/worker/conversion.hpp"
 #include "agent/worker/element.hpp"
-#include "agent/worker/memory_map.hpp"
+#include "system/memory_map.hpp"
 #include "tuner/kernel/kernel.hpp"
 #include "tuner/kernel/layout.hpp"
 

@@ -1,6 +1,6 @@
 #include "agent/worker/cache_flush.hpp"
 
-#include "schema/errors.hpp"
+#include "system/errors.hpp"
 
 #if defined(__x86_64__)
 #include <cpuid.h>

@@ -1,7 +1,7 @@
 #include "agent/worker/conversion_cost.hpp"
 
-#include "tuner/conversion.hpp"
-#include "tuner/statistics.hpp"
+#include "tuner/analysis/conversion.hpp"
+#include "tuner/statistics/statistics.hpp"
 
 namespace crosstune {
 namespace {

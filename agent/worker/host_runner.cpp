@@ -1,6 +1,6 @@
 #include "agent/worker/host_runner.hpp"
 
-#include "agent/device/shared_library.hpp"
+#include "system/shared_library.hpp"
 #include "agent/worker/cache_flush.hpp"
 #include "tuner/kernel/portable_settings.hpp"
 

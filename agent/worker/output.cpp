@@ -1,6 +1,6 @@
 #include "agent/worker/output.hpp"
 
-#include "tuner/random.hpp"
+#include "system/random.hpp"
 
 #include <fmt/core.h>
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "agent/worker/problem_data.hpp"
-#include "tuner/default_answer.hpp"
+#include "tuner/statistics/default_answer.hpp"
 
 #include <functional>
 

@@ -1,8 +1,8 @@
 #include "agent/worker/problem_data.hpp"
 
 #include "agent/node.hpp"
-#include "tuner/kernel/npy.hpp"
-#include "tuner/random.hpp"
+#include "tuner/package/npy.hpp"
+#include "system/random.hpp"
 
 #include <unistd.h>
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "agent/worker/element.hpp"
-#include "agent/worker/memory_map.hpp"
+#include "system/memory_map.hpp"
 #include "tuner/kernel/instance.hpp"
 
 namespace crosstune {

@@ -2,7 +2,7 @@
 
 #include "agent/device/gpu_api.hpp"
 #include "agent/profiler/metrics.hpp"
-#include "schema/profile.hpp"
+#include "schema/reports/profile.hpp"
 
 namespace crosstune {
 namespace {

@@ -3,8 +3,8 @@
 #pragma once
 
 #include "agent/device/device_info.hpp"
-#include "schema/file.hpp"
-#include "tuner/default_answer.hpp"
+#include "system/file.hpp"
+#include "tuner/statistics/default_answer.hpp"
 
 #include <atomic>
 

@@ -1,6 +1,6 @@
 #include "agent/worker/session.hpp"
 
-#include "agent/device/shared_library.hpp"
+#include "system/shared_library.hpp"
 #include "agent/disturbance/gauges.hpp"
 #include "agent/worker/conversion_cost.hpp"
 #include "agent/worker/profiling.hpp"

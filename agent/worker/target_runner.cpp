@@ -1,6 +1,6 @@
 // OpenMP target. Arrays are on the device and marked as present before a variant is called, so its
 // `map` clauses move nothing. OpenMP has no device events: the host's clock times the regions.
-#include "agent/device/shared_library.hpp"
+#include "system/shared_library.hpp"
 #include "agent/worker/host_runner.hpp"
 
 #include <fmt/core.h>

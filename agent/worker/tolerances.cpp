@@ -1,7 +1,7 @@
 #include "agent/worker/tolerances.hpp"
 
 #include "agent/worker/magnitudes.hpp"
-#include "tuner/random.hpp"
+#include "system/random.hpp"
 
 #include <fmt/core.h>
 

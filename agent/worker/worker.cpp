@@ -1,8 +1,8 @@
 #include "agent/worker/worker.hpp"
 
 #include "agent/children.hpp"
-#include "schema/hash.hpp"
-#include "schema/wire.hpp"
+#include "system/hash.hpp"
+#include "schema/json/wire.hpp"
 
 #include <fmt/core.h>
 #include <sys/socket.h>

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "agent/platform/local_platform.hpp"
-#include "agent/worker/memory_map.hpp"
+#include "system/memory_map.hpp"
 #include "agent/worker/protocol.hpp"
 
 #include <memory>

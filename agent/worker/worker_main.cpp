@@ -1,8 +1,8 @@
 #include "agent/worker/worker_main.hpp"
 
-#include "agent/process.hpp"
+#include "system/process.hpp"
 #include "agent/worker/session.hpp"
-#include "schema/wire.hpp"
+#include "schema/json/wire.hpp"
 
 #include <fmt/core.h>
 #include <sys/prctl.h>

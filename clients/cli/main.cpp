@@ -1,10 +1,10 @@
 #include "agent/children.hpp"
-#include "clients/cli/command.hpp"
-#include "clients/cli/locations.hpp"
-#include "clients/cli/logging.hpp"
-#include "clients/cli/output_file.hpp"
-#include "clients/cli/signals.hpp"
-#include "schema/errors.hpp"
+#include "clients/cli/options/command.hpp"
+#include "clients/node/locations.hpp"
+#include "clients/cli/output/logging.hpp"
+#include "clients/cli/output/output_file.hpp"
+#include "clients/cli/options/signals.hpp"
+#include "system/errors.hpp"
 
 #include <spdlog/sinks/stdout_sinks.h>
 #include <spdlog/spdlog.h>

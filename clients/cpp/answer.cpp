@@ -1,6 +1,6 @@
 #include "clients/cpp/answer.hpp"
 
-#include "schema/wire.hpp"
+#include "schema/json/wire.hpp"
 #include "tuner/kernel/portable_settings.hpp"
 #include "tuner/lookup/look_up.hpp"
 

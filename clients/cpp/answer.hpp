@@ -1,6 +1,6 @@
 #pragma once
 
-#include "schema/look_up.hpp"
+#include "schema/reports/look_up.hpp"
 
 #include <crosstune/client.hpp>
 

@@ -1,5 +1,5 @@
 // All that the library exports. No exception leaves it.
-#include "clients/cpp/recall.hpp"
+#include "clients/cpp/answer_cache.hpp"
 
 #include <algorithm>
 

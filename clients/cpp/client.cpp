@@ -1,6 +1,6 @@
 #include "clients/cpp/client.hpp"
 
-#include "schema/wire.hpp"
+#include "schema/json/wire.hpp"
 
 #include <openssl/crypto.h>
 #include <pthread.h>

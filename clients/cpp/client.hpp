@@ -1,7 +1,7 @@
 #pragma once
 
 #include "clients/cpp/answer.hpp"
-#include "clients/cpp/feed.hpp"
+#include "clients/cpp/settings_sources.hpp"
 
 #include <atomic>
 #include <set>

@@ -1,9 +1,9 @@
 #include "clients/cpp/refresher.hpp"
 
-#include "clients/cpp/miss_spool.hpp"
-#include "clients/cpp/turn.hpp"
+#include "clients/node/miss_spool.hpp"
+#include "clients/cpp/request_claim.hpp"
 #include "clients/http/http_transport.hpp"
-#include "schema/file.hpp"
+#include "system/file.hpp"
 
 #include <unistd.h>
 

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "clients/cpp/config.hpp"
-#include "schema/transport.hpp"
-#include "tuner/lookup/catalogue.hpp"
+#include "clients/node/config.hpp"
+#include "schema/protocol/transport.hpp"
+#include "tuner/lookup/settings_index.hpp"
 
 #include <condition_variable>
 #include <functional>

@@ -2,8 +2,8 @@
 
 #include "clients/http/socket.hpp"
 #include "schema/bundle.hpp"
-#include "schema/errors.hpp"
-#include "schema/text.hpp"
+#include "system/errors.hpp"
+#include "system/text.hpp"
 
 #include <utility>
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "schema/transport.hpp"
+#include "schema/protocol/transport.hpp"
 
 #include <memory>
 

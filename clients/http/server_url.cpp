@@ -1,7 +1,7 @@
 #include "clients/http/server_url.hpp"
 
-#include "schema/errors.hpp"
-#include "schema/text.hpp"
+#include "system/errors.hpp"
+#include "system/text.hpp"
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "schema/address.hpp"
+#include "system/address.hpp"
 
 namespace crosstune {
 

@@ -1,6 +1,6 @@
 #include "clients/http/socket.hpp"
 
-#include "schema/errors.hpp"
+#include "system/errors.hpp"
 
 #include <fmt/core.h>
 #include <netdb.h>

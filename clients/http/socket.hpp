@@ -2,8 +2,8 @@
 #pragma once
 
 #include "clients/http/server_url.hpp"
-#include "schema/channel.hpp"
-#include "schema/file.hpp"
+#include "system/channel.hpp"
+#include "system/file.hpp"
 
 #include <chrono>
 #include <stop_token>

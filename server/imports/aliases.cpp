@@ -1,6 +1,6 @@
 #include "server/imports/aliases.hpp"
 
-#include "schema/imports.hpp"
+#include "schema/reports/imports.hpp"
 #include "server/imports/imported_names.hpp"
 #include "server/imports/inactive_rows.hpp"
 #include "server/store/platforms.hpp"

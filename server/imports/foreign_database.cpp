@@ -1,8 +1,8 @@
 #include "server/imports/foreign_database.hpp"
 
-#include "schema/file.hpp"
-#include "schema/hash.hpp"
-#include "schema/refusals.hpp"
+#include "system/file.hpp"
+#include "system/hash.hpp"
+#include "system/refusals.hpp"
 #include "server/store/migration.hpp"
 
 #include <fmt/core.h>

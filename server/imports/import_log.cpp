@@ -1,7 +1,7 @@
 #include "server/imports/import_log.hpp"
 
 #include "schema/measurement.hpp"
-#include "schema/wire.hpp"
+#include "schema/json/wire.hpp"
 
 #include <fmt/core.h>
 

@@ -1,8 +1,8 @@
 // Which file brought which measurements, so that an import can be withdrawn.
 #pragma once
 
-#include "schema/imports.hpp"
-#include "schema/upkeep.hpp"
+#include "schema/reports/imports.hpp"
+#include "schema/reports/upkeep.hpp"
 #include "server/store/sqlite.hpp"
 
 namespace crosstune {

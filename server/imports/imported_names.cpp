@@ -2,7 +2,7 @@
 
 #include "server/store/kernels.hpp"
 #include "server/store/platforms.hpp"
-#include "tuner/exchange/csv_table.hpp"
+#include "tuner/exchange/csv/csv_table.hpp"
 #include "tuner/exchange/spelling.hpp"
 
 #include <algorithm>

@@ -1,6 +1,6 @@
 #include "server/imports/imported_objective.hpp"
 
-#include "tuner/exchange/csv_table.hpp"
+#include "tuner/exchange/csv/csv_table.hpp"
 
 namespace crosstune {
 

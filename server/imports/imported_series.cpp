@@ -1,6 +1,6 @@
 #include "server/imports/imported_series.hpp"
 
-#include "schema/wire.hpp"
+#include "schema/json/wire.hpp"
 
 #include <algorithm>
 #include <set>

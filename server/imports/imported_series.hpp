@@ -1,7 +1,7 @@
 // The bests and the matrix that follow from imported measurements, kept up to date by each change.
 #pragma once
 
-#include "schema/reports.hpp"
+#include "schema/reports/reports.hpp"
 #include "server/imports/imported_points.hpp"
 #include "server/imports/imported_values.hpp"
 

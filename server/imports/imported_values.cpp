@@ -1,6 +1,6 @@
 #include "server/imports/imported_values.hpp"
 
-#include "schema/wire.hpp"
+#include "schema/json/wire.hpp"
 #include "tuner/exchange/spelling.hpp"
 
 #include <algorithm>

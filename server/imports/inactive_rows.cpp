@@ -1,6 +1,6 @@
 #include "server/imports/inactive_rows.hpp"
 
-#include "schema/wire.hpp"
+#include "schema/json/wire.hpp"
 #include "server/imports/imported_names.hpp"
 #include "server/imports/imported_objective.hpp"
 #include "server/imports/imported_series.hpp"

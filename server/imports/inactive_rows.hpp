@@ -2,7 +2,7 @@
 // keeps its id. A series, kernel or platform that is left with no row goes too.
 #pragma once
 
-#include "schema/upkeep.hpp"
+#include "schema/reports/upkeep.hpp"
 #include "server/store/sqlite.hpp"
 
 #include <set>

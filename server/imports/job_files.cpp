@@ -1,6 +1,6 @@
 #include "server/imports/job_files.hpp"
 
-#include "schema/wire.hpp"
+#include "schema/json/wire.hpp"
 #include "server/imports/runs.hpp"
 #include "server/scheduler/agents.hpp"
 #include "server/scheduler/cross_application.hpp"

@@ -1,8 +1,8 @@
 // The way out to a node with no route to the server. `merge_database` is the way back.
 #pragma once
 
-#include "schema/job_file.hpp"
-#include "server/bearer.hpp"
+#include "schema/protocol/job_file.hpp"
+#include "server/store/bearer.hpp"
 #include "server/scheduler/moment.hpp"
 #include "server/store/sqlite.hpp"
 

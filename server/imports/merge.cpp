@@ -1,16 +1,16 @@
 #include "server/imports/merge.hpp"
 
-#include "schema/wire.hpp"
+#include "schema/json/wire.hpp"
 #include "server/imports/merge_imported.hpp"
 #include "server/imports/runs.hpp"
-#include "server/ownership.hpp"
+#include "server/scheduler/ownership.hpp"
 #include "server/queries/records.hpp"
 #include "server/scheduler/batches.hpp"
 #include "server/scheduler/cross_application.hpp"
 #include "server/scheduler/node_kinds.hpp"
 #include "server/scheduler/rechecks.hpp"
 #include "server/upkeep/withdraw.hpp"
-#include "tuner/space.hpp"
+#include "tuner/space/space.hpp"
 
 #include <fmt/core.h>
 

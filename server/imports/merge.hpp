@@ -1,7 +1,7 @@
 #pragma once
 
-#include "schema/imports.hpp"
-#include "server/bearer.hpp"
+#include "schema/reports/imports.hpp"
+#include "server/store/bearer.hpp"
 #include "server/scheduler/moment.hpp"
 #include "server/store/sqlite.hpp"
 

@@ -1,6 +1,6 @@
 #include "server/imports/row_store.hpp"
 
-#include "schema/wire.hpp"
+#include "schema/json/wire.hpp"
 #include "server/imports/imported_objective.hpp"
 #include "server/store/measurements.hpp"
 

@@ -1,7 +1,7 @@
 #include "server/imports/runs.hpp"
 
-#include "schema/hash.hpp"
-#include "schema/wire.hpp"
+#include "system/hash.hpp"
+#include "schema/json/wire.hpp"
 #include "server/store/platforms.hpp"
 #include "tuner/kernel/instance.hpp"
 

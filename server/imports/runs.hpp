@@ -1,7 +1,7 @@
 // Moving a series' measurements and rounds from one database to another.
 #pragma once
 
-#include "schema/job_file.hpp"
+#include "schema/protocol/job_file.hpp"
 #include "server/store/kernels.hpp"
 #include "server/store/measurements.hpp"
 

@@ -1,8 +1,8 @@
 #include "server/imports/stored_results.hpp"
 
-#include "schema/wire.hpp"
+#include "schema/json/wire.hpp"
 #include "server/imports/imported_objective.hpp"
-#include "tuner/objective.hpp"
+#include "tuner/statistics/objective.hpp"
 
 namespace crosstune {
 namespace {

@@ -1,12 +1,12 @@
 #include "server/queries/advice.hpp"
 
-#include "schema/wire.hpp"
+#include "schema/json/wire.hpp"
 #include "server/imports/imported_series.hpp"
 #include "server/queries/best.hpp"
 #include "server/queries/points.hpp"
-#include "tuner/advice/advice.hpp"
-#include "tuner/space.hpp"
-#include "tuner/translation.hpp"
+#include "tuner/analysis/advice/advice.hpp"
+#include "tuner/space/space.hpp"
+#include "tuner/space/translation.hpp"
 
 #include <fmt/core.h>
 

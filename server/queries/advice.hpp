@@ -1,7 +1,7 @@
 #pragma once
 
-#include "server/queries/subject.hpp"
-#include "tuner/advice/efficiency_table.hpp"
+#include "server/queries/selection.hpp"
+#include "tuner/analysis/advice/efficiency_table.hpp"
 
 namespace crosstune {
 

@@ -1,14 +1,14 @@
 #include "server/queries/best.hpp"
 
-#include "schema/marks.hpp"
-#include "schema/wire.hpp"
+#include "schema/metric_names.hpp"
+#include "schema/json/wire.hpp"
 #include "server/imports/imported_series.hpp"
 #include "server/queries/conversion.hpp"
 #include "server/queries/rechecks.hpp"
 #include "server/store/dependencies.hpp"
-#include "tuner/matrix.hpp"
-#include "tuner/space.hpp"
-#include "tuner/translation.hpp"
+#include "tuner/analysis/matrix.hpp"
+#include "tuner/space/space.hpp"
+#include "tuner/space/translation.hpp"
 
 namespace crosstune {
 namespace {

@@ -1,7 +1,7 @@
 #include "server/queries/conversion.hpp"
 
-#include "schema/wire.hpp"
-#include "tuner/conversion.hpp"
+#include "schema/json/wire.hpp"
+#include "tuner/analysis/conversion.hpp"
 
 namespace crosstune {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "schema/reports.hpp"
+#include "schema/reports/reports.hpp"
 #include "server/store/measurements.hpp"
 
 namespace crosstune {

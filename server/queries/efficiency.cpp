@@ -2,10 +2,10 @@
 
 #include "server/queries/best.hpp"
 #include "server/queries/records.hpp"
-#include "server/queries/subject.hpp"
+#include "server/queries/selection.hpp"
 #include "tuner/kernel/instance.hpp"
-#include "tuner/roofline.hpp"
-#include "tuner/scores/scores.hpp"
+#include "tuner/analysis/roofline.hpp"
+#include "tuner/analysis/scores/scores.hpp"
 
 #include <fmt/core.h>
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "schema/efficiency.hpp"
+#include "schema/reports/efficiency.hpp"
 #include "server/store/sqlite.hpp"
 
 namespace crosstune {

@@ -1,11 +1,11 @@
 #include "server/queries/export.hpp"
 
-#include "schema/wire.hpp"
+#include "schema/json/wire.hpp"
 #include "server/imports/imported_series.hpp"
 #include "server/imports/stored_results.hpp"
 #include "server/queries/best.hpp"
 #include "server/queries/matrix.hpp"
-#include "tuner/exchange/csv_table.hpp"
+#include "tuner/exchange/csv/csv_table.hpp"
 #include "tuner/exchange/exchange.hpp"
 
 #include <fmt/core.h>

@@ -1,7 +1,7 @@
 #include "server/queries/fleet.hpp"
 
-#include "schema/hash.hpp"
-#include "schema/wire.hpp"
+#include "system/hash.hpp"
+#include "schema/json/wire.hpp"
 
 namespace crosstune {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "schema/fleet.hpp"
+#include "schema/reports/fleet.hpp"
 #include "server/scheduler/moment.hpp"
 #include "server/store/sqlite.hpp"
 

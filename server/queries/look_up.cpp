@@ -1,8 +1,8 @@
 #include "server/queries/look_up.hpp"
 
-#include "schema/wire.hpp"
+#include "schema/json/wire.hpp"
 #include "server/queries/best.hpp"
-#include "server/queries/subject.hpp"
+#include "server/queries/selection.hpp"
 #include "server/store/platforms.hpp"
 #include "tuner/lookup/look_up.hpp"
 

@@ -2,7 +2,7 @@
 
 #include "server/imports/imported_series.hpp"
 #include "server/queries/best.hpp"
-#include "tuner/matrix.hpp"
+#include "tuner/analysis/matrix.hpp"
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "server/queries/subject.hpp"
+#include "server/queries/selection.hpp"
 
 namespace crosstune {
 

@@ -1,6 +1,6 @@
 #include "server/queries/measurement_pages.hpp"
 
-#include "schema/wire.hpp"
+#include "schema/json/wire.hpp"
 
 #include <fmt/core.h>
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "schema/summary.hpp"
-#include "server/queries/subject.hpp"
+#include "schema/reports/summary.hpp"
+#include "server/queries/selection.hpp"
 
 namespace crosstune {
 

@@ -1,9 +1,9 @@
 #include "server/queries/misses.hpp"
 
-#include "schema/wire.hpp"
+#include "schema/json/wire.hpp"
 #include "server/queries/best.hpp"
 #include "server/queries/settings_file.hpp"
-#include "server/queries/subject.hpp"
+#include "server/queries/selection.hpp"
 #include "tuner/kernel/backends.hpp"
 #include "tuner/lookup/nearness.hpp"
 

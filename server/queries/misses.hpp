@@ -1,7 +1,7 @@
 // What applications asked for and got no exact answer to.
 #pragma once
 
-#include "schema/look_up.hpp"
+#include "schema/reports/look_up.hpp"
 #include "server/store/sqlite.hpp"
 
 namespace crosstune {

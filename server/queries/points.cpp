@@ -1,7 +1,7 @@
 #include "server/queries/points.hpp"
 
 #include "server/imports/imported_points.hpp"
-#include "tuner/explain/importance.hpp"
+#include "tuner/analysis/importance/importance.hpp"
 
 #include <algorithm>
 #include <future>

@@ -1,8 +1,8 @@
 // A series' distinct settings, and what can be said about them.
 #pragma once
 
-#include "schema/explanation.hpp"
-#include "server/queries/subject.hpp"
+#include "schema/reports/explanation.hpp"
+#include "server/queries/selection.hpp"
 
 namespace crosstune {
 

@@ -1,7 +1,7 @@
 // Which bests are stale, and what checking them has found.
 #pragma once
 
-#include "schema/reports.hpp"
+#include "schema/reports/reports.hpp"
 #include "server/store/sqlite.hpp"
 
 namespace crosstune {

@@ -1,7 +1,7 @@
 // The fastest known implementation of an application on each device, and who held that before.
 #pragma once
 
-#include "schema/efficiency.hpp"
+#include "schema/reports/efficiency.hpp"
 #include "server/store/measurements.hpp"
 
 namespace crosstune {

@@ -1,17 +1,17 @@
 #include "server/queries/settings_file.hpp"
 
-#include "schema/wire.hpp"
+#include "schema/json/wire.hpp"
 #include "server/queries/advice.hpp"
 #include "server/queries/best.hpp"
 #include "server/queries/wrong_settings.hpp"
 #include "server/store/platforms.hpp"
 #include "server/store/revisions.hpp"
-#include "tuner/lookup/digest.hpp"
+#include "tuner/lookup/kept_settings.hpp"
 #include "tuner/lookup/nearness.hpp"
-#include "tuner/lookup/sketch.hpp"
+#include "tuner/lookup/descriptions.hpp"
 #include "tuner/lookup/trials.hpp"
-#include "tuner/space.hpp"
-#include "tuner/translation.hpp"
+#include "tuner/space/space.hpp"
+#include "tuner/space/translation.hpp"
 
 #include <fmt/core.h>
 

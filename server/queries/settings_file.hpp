@@ -2,7 +2,7 @@
 #pragma once
 
 #include "server/store/kernels.hpp"
-#include "tuner/lookup/catalogue.hpp"
+#include "tuner/lookup/settings_index.hpp"
 
 #include <mutex>
 

@@ -1,12 +1,12 @@
 #include "server/queries/summary.hpp"
 
-#include "schema/wire.hpp"
+#include "schema/json/wire.hpp"
 #include "server/queries/best.hpp"
 #include "server/queries/efficiency.hpp"
 #include "server/queries/measurement_pages.hpp"
 #include "server/queries/points.hpp"
 #include "tuner/kernel/instance.hpp"
-#include "tuner/roofline.hpp"
+#include "tuner/analysis/roofline.hpp"
 
 #include <algorithm>
 #include <set>

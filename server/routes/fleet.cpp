@@ -1,5 +1,5 @@
 #include "server/queries/fleet.hpp"
-#include "schema/wire.hpp"
+#include "schema/json/wire.hpp"
 #include "server/routes/route.hpp"
 
 namespace crosstune {

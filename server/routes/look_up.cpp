@@ -1,10 +1,10 @@
 #include "server/routes/look_up.hpp"
 
-#include "schema/wire.hpp"
+#include "schema/json/wire.hpp"
 #include "server/queries/look_up.hpp"
 #include "server/queries/misses.hpp"
-#include "server/queries/subject.hpp"
-#include "server/service.hpp"
+#include "server/queries/selection.hpp"
+#include "server/service/service.hpp"
 #include "tuner/lookup/header.hpp"
 #include "tuner/lookup/variants.hpp"
 

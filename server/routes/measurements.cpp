@@ -1,4 +1,4 @@
-#include "schema/wire.hpp"
+#include "schema/json/wire.hpp"
 #include "server/queries/measurement_pages.hpp"
 #include "server/queries/points.hpp"
 #include "server/queries/summary.hpp"

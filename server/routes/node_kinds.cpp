@@ -1,8 +1,8 @@
 #include "server/routes/node_kinds.hpp"
 
-#include "schema/wire.hpp"
+#include "schema/json/wire.hpp"
 #include "server/imports/job_files.hpp"
-#include "server/ownership.hpp"
+#include "server/scheduler/ownership.hpp"
 #include "server/scheduler/node_kinds.hpp"
 #include "server/scheduler/own_code.hpp"
 #include "server/store/audit.hpp"

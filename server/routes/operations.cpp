@@ -1,4 +1,4 @@
-#include "schema/errors.hpp"
+#include "system/errors.hpp"
 #include "server/routes/route.hpp"
 #include "server/upkeep/metrics.hpp"
 

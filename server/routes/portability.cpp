@@ -1,4 +1,4 @@
-#include "schema/wire.hpp"
+#include "schema/json/wire.hpp"
 #include "server/queries/advice.hpp"
 #include "server/queries/efficiency.hpp"
 #include "server/queries/matrix.hpp"

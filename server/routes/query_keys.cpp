@@ -1,8 +1,8 @@
 #include "server/routes/query_keys.hpp"
 
-#include "schema/detail/json.hpp"
-#include "schema/errors.hpp"
-#include "schema/text.hpp"
+#include "schema/json/json.hpp"
+#include "system/errors.hpp"
+#include "system/text.hpp"
 
 #include <fmt/core.h>
 

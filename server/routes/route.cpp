@@ -1,10 +1,10 @@
 #include "server/routes/route.hpp"
 
-#include "schema/advice.hpp"
-#include "schema/errors.hpp"
-#include "schema/text.hpp"
-#include "server/http_headers.hpp"
-#include "server/queries/subject.hpp"
+#include "schema/reports/advice.hpp"
+#include "system/errors.hpp"
+#include "system/text.hpp"
+#include "server/routes/http_headers.hpp"
+#include "server/queries/selection.hpp"
 #include "server/routes/node_kinds.hpp"
 
 #include <fmt/core.h>

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "schema/bundle.hpp"
-#include "schema/transport.hpp"
-#include "server/bearer.hpp"
+#include "schema/protocol/transport.hpp"
+#include "server/store/bearer.hpp"
 #include "server/scheduler/moment.hpp"
 #include "server/store/database.hpp"
 #include "server/store/revisions.hpp"

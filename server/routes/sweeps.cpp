@@ -1,6 +1,6 @@
 #include "server/scheduler/sweeps.hpp"
-#include "schema/wire.hpp"
-#include "server/ownership.hpp"
+#include "schema/json/wire.hpp"
+#include "server/scheduler/ownership.hpp"
 #include "server/queries/fleet.hpp"
 #include "server/routes/route.hpp"
 #include "server/scheduler/node_kinds.hpp"

@@ -1,6 +1,6 @@
 #include "server/store/tokens.hpp"
-#include "schema/wire.hpp"
-#include "server/ownership.hpp"
+#include "schema/json/wire.hpp"
+#include "server/scheduler/ownership.hpp"
 #include "server/routes/route.hpp"
 #include "server/scheduler/agents.hpp"
 #include "server/store/audit.hpp"

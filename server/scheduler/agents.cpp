@@ -1,6 +1,6 @@
 #include "server/scheduler/agents.hpp"
 
-#include "schema/wire.hpp"
+#include "schema/json/wire.hpp"
 #include "server/scheduler/rechecks.hpp"
 #include "server/store/platforms.hpp"
 

@@ -1,8 +1,8 @@
 // Which agents are there.
 #pragma once
 
-#include "schema/job.hpp"
-#include "schema/reports.hpp"
+#include "schema/protocol/job.hpp"
+#include "schema/reports/reports.hpp"
 #include "server/scheduler/moment.hpp"
 #include "server/store/sqlite.hpp"
 

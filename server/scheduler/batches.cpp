@@ -1,6 +1,6 @@
 #include "server/scheduler/batches.hpp"
 
-#include "schema/wire.hpp"
+#include "schema/json/wire.hpp"
 #include "server/queries/records.hpp"
 #include "server/scheduler/cross_application.hpp"
 #include "server/scheduler/profiles.hpp"
@@ -8,7 +8,7 @@
 #include "server/scheduler/shares.hpp"
 #include "server/store/dependencies.hpp"
 #include "server/upkeep/withdraw.hpp"
-#include "tuner/space.hpp"
+#include "tuner/space/space.hpp"
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "schema/job.hpp"
+#include "schema/protocol/job.hpp"
 #include "server/scheduler/moment.hpp"
 #include "server/store/kernels.hpp"
 #include "server/store/measurements.hpp"

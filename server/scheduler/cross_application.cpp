@@ -1,7 +1,7 @@
 #include "server/scheduler/cross_application.hpp"
 
 #include "server/queries/best.hpp"
-#include "tuner/matrix.hpp"
+#include "tuner/analysis/matrix.hpp"
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 #include "server/scheduler/histories.hpp"
 
-#include "schema/wire.hpp"
+#include "schema/json/wire.hpp"
 #include "tuner/search/history.hpp"
 
 namespace crosstune {

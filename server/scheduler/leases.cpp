@@ -1,7 +1,7 @@
 #include "server/scheduler/leases.hpp"
 
-#include "schema/hash.hpp"
-#include "schema/wire.hpp"
+#include "system/hash.hpp"
+#include "schema/json/wire.hpp"
 #include "server/scheduler/agents.hpp"
 #include "server/scheduler/cross_application.hpp"
 #include "server/scheduler/histories.hpp"

@@ -1,7 +1,7 @@
 // Handing jobs to agents, and taking them back from agents that fall silent.
 #pragma once
 
-#include "schema/job.hpp"
+#include "schema/protocol/job.hpp"
 #include "server/scheduler/moment.hpp"
 #include "server/store/sqlite.hpp"
 

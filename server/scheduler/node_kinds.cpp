@@ -1,8 +1,8 @@
 #include "server/scheduler/node_kinds.hpp"
 
-#include "schema/wire.hpp"
-#include "server/ownership.hpp"
-#include "server/placement.hpp"
+#include "schema/json/wire.hpp"
+#include "server/scheduler/ownership.hpp"
+#include "server/scheduler/placement.hpp"
 #include "server/scheduler/sweep_report.hpp"
 
 #include <fmt/core.h>

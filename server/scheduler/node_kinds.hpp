@@ -1,8 +1,8 @@
 // Sweeps for nodes whose platforms are unknown until an agent of theirs connects.
 #pragma once
 
-#include "schema/node_kinds.hpp"
-#include "server/bearer.hpp"
+#include "schema/protocol/node_kinds.hpp"
+#include "server/store/bearer.hpp"
 #include "server/scheduler/sweeps.hpp"
 
 namespace crosstune {

@@ -1,6 +1,6 @@
 #include "server/scheduler/own_code.hpp"
 
-#include "schema/refusals.hpp"
+#include "system/refusals.hpp"
 #include "tuner/kernel/backends.hpp"
 
 #include <fmt/core.h>

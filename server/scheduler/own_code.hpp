@@ -2,8 +2,8 @@
 // this submitter brought. A parameter's value can be code.
 #pragma once
 
-#include "schema/job.hpp"
-#include "server/bearer.hpp"
+#include "schema/protocol/job.hpp"
+#include "server/store/bearer.hpp"
 #include "server/store/kernels.hpp"
 
 namespace crosstune {

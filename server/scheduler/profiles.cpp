@@ -1,14 +1,14 @@
 #include "server/scheduler/profiles.hpp"
 
-#include "schema/wire.hpp"
+#include "schema/json/wire.hpp"
 #include "server/queries/efficiency.hpp"
 #include "server/store/measurements.hpp"
 #include "server/store/platforms.hpp"
 #include "tuner/kernel/backends.hpp"
 #include "tuner/kernel/instance.hpp"
-#include "tuner/roofline.hpp"
-#include "tuner/space.hpp"
-#include "tuner/translation.hpp"
+#include "tuner/analysis/roofline.hpp"
+#include "tuner/space/space.hpp"
+#include "tuner/space/translation.hpp"
 
 #include <fmt/core.h>
 

@@ -1,8 +1,8 @@
 // Sweeps that search for nothing: each job times some settings, and counts what they do.
 #pragma once
 
-#include "schema/job.hpp"
-#include "schema/profile.hpp"
+#include "schema/protocol/job.hpp"
+#include "schema/reports/profile.hpp"
 #include "server/scheduler/sweeps.hpp"
 
 namespace crosstune {

@@ -1,7 +1,7 @@
 #include "server/scheduler/rechecks.hpp"
 
-#include "schema/marks.hpp"
-#include "schema/wire.hpp"
+#include "schema/metric_names.hpp"
+#include "schema/json/wire.hpp"
 #include "server/queries/best.hpp"
 #include "server/queries/rechecks.hpp"
 

@@ -1,6 +1,6 @@
 #include "server/scheduler/shares.hpp"
 
-#include "schema/wire.hpp"
+#include "schema/json/wire.hpp"
 
 #include <algorithm>
 

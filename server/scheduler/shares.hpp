@@ -1,7 +1,7 @@
 // Identical agents sharing one search. The agent that holds the job decides how it is split.
 #pragma once
 
-#include "schema/job.hpp"
+#include "schema/protocol/job.hpp"
 #include "server/scheduler/moment.hpp"
 #include "server/store/sqlite.hpp"
 

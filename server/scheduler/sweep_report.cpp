@@ -1,6 +1,6 @@
 #include "server/scheduler/sweep_report.hpp"
 
-#include "schema/wire.hpp"
+#include "schema/json/wire.hpp"
 #include "server/queries/best.hpp"
 #include "server/queries/conversion.hpp"
 #include "server/queries/rechecks.hpp"
@@ -9,7 +9,7 @@
 #include "server/scheduler/shares.hpp"
 #include "server/store/tally.hpp"
 #include "tuner/kernel/instance.hpp"
-#include "tuner/space.hpp"
+#include "tuner/space/space.hpp"
 
 #include <fmt/core.h>
 

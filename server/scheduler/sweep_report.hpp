@@ -1,6 +1,6 @@
 #pragma once
 
-#include "schema/reports.hpp"
+#include "schema/reports/reports.hpp"
 #include "server/scheduler/moment.hpp"
 #include "server/store/sqlite.hpp"
 

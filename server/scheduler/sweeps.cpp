@@ -1,8 +1,8 @@
 #include "server/scheduler/sweeps.hpp"
 
-#include "schema/wire.hpp"
-#include "server/placement.hpp"
-#include "server/queries/subject.hpp"
+#include "schema/json/wire.hpp"
+#include "server/scheduler/placement.hpp"
+#include "server/queries/selection.hpp"
 #include "server/scheduler/agents.hpp"
 #include "server/scheduler/node_kinds.hpp"
 #include "server/store/measurements.hpp"
@@ -10,7 +10,7 @@
 #include "tuner/kernel/backends.hpp"
 #include "tuner/kernel/instance.hpp"
 #include "tuner/search/search.hpp"
-#include "tuner/translation.hpp"
+#include "tuner/space/translation.hpp"
 
 #include <fmt/core.h>
 

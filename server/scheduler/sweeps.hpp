@@ -1,7 +1,7 @@
 // Starting and cancelling sweeps.
 #pragma once
 
-#include "schema/advice.hpp"
+#include "schema/reports/advice.hpp"
 #include "server/scheduler/moment.hpp"
 #include "server/store/kernels.hpp"
 

@@ -1,8 +1,8 @@
 // The record of who submitted, cancelled or changed what.
 #pragma once
 
-#include "schema/tokens.hpp"
-#include "server/bearer.hpp"
+#include "schema/reports/tokens.hpp"
+#include "server/store/bearer.hpp"
 #include "server/store/sqlite.hpp"
 
 namespace crosstune {

@@ -1,7 +1,7 @@
 #include "server/store/database.hpp"
 
-#include "schema/refusals.hpp"
-#include "schema/text.hpp"
+#include "system/refusals.hpp"
+#include "system/text.hpp"
 #include "server/store/database_files.hpp"
 #include "server/store/migration.hpp"
 

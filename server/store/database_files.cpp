@@ -1,6 +1,6 @@
 #include "server/store/database_files.hpp"
 
-#include "schema/file.hpp"
+#include "system/file.hpp"
 
 #include <array>
 #include <fstream>

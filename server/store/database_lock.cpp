@@ -1,7 +1,7 @@
 #include "server/store/database_lock.hpp"
 
-#include "schema/errors.hpp"
-#include "schema/hash.hpp"
+#include "system/errors.hpp"
+#include "system/hash.hpp"
 
 #include <fcntl.h>
 #include <fmt/core.h>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "schema/file.hpp"
+#include "system/file.hpp"
 
 #include <cstdint>
 

@@ -1,8 +1,8 @@
 #include "server/store/dependencies.hpp"
 
 #include "schema/dependencies.hpp"
-#include "schema/marks.hpp"
-#include "schema/wire.hpp"
+#include "schema/metric_names.hpp"
+#include "schema/json/wire.hpp"
 #include "server/store/measurements.hpp"
 
 #include <algorithm>

@@ -1,8 +1,8 @@
 #include "server/store/kernels.hpp"
 
-#include "schema/hash.hpp"
-#include "schema/wire.hpp"
-#include "tuner/kernel/unused_parameters.hpp"
+#include "system/hash.hpp"
+#include "schema/json/wire.hpp"
+#include "tuner/package/unused_parameters.hpp"
 
 #include <fmt/core.h>
 

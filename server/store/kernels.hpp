@@ -1,10 +1,10 @@
 // Kernels, their versions and their bundles.
 #pragma once
 
-#include "schema/imports.hpp"
-#include "schema/reports.hpp"
+#include "schema/reports/imports.hpp"
+#include "schema/reports/reports.hpp"
 #include "server/store/sqlite.hpp"
-#include "tuner/kernel/package.hpp"
+#include "tuner/package/package.hpp"
 
 namespace crosstune {
 

@@ -1,6 +1,6 @@
 #include "server/store/measurements.hpp"
 
-#include "schema/wire.hpp"
+#include "schema/json/wire.hpp"
 #include "server/store/dependencies.hpp"
 #include "server/store/kernels.hpp"
 

@@ -1,9 +1,9 @@
 // Measurements and rounds, by series: one kernel version, problem and platform.
 #pragma once
 
-#include "schema/job.hpp"
+#include "schema/protocol/job.hpp"
 #include "server/store/sqlite.hpp"
-#include "tuner/standing.hpp"
+#include "tuner/statistics/platform_results.hpp"
 
 namespace crosstune {
 

@@ -1,7 +1,7 @@
 #include "server/store/migration.hpp"
 
 #include "schema/bundle.hpp"
-#include "schema/errors.hpp"
+#include "system/errors.hpp"
 
 #include <fmt/core.h>
 

@@ -1,6 +1,6 @@
 #include "server/store/platforms.hpp"
 
-#include "schema/wire.hpp"
+#include "schema/json/wire.hpp"
 
 namespace crosstune {
 

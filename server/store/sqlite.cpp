@@ -1,7 +1,7 @@
 #include "server/store/sqlite.hpp"
 
-#include "schema/refusals.hpp"
-#include "schema/text.hpp"
+#include "system/refusals.hpp"
+#include "system/text.hpp"
 #include "server/store/journal_writes.hpp"
 
 #include <sqlite3.h>

@@ -1,9 +1,9 @@
 #include "server/store/tokens.hpp"
 
-#include "schema/file.hpp"
-#include "schema/hash.hpp"
+#include "system/file.hpp"
+#include "system/hash.hpp"
 #include "schema/measurement.hpp"
-#include "schema/wire.hpp"
+#include "schema/json/wire.hpp"
 
 #include <algorithm>
 

@@ -1,7 +1,7 @@
 // Tokens are stored only as hashes. Each is 256 random bits, so a fast hash is enough.
 #pragma once
 
-#include "schema/tokens.hpp"
+#include "schema/reports/tokens.hpp"
 #include "server/store/sqlite.hpp"
 
 #include <filesystem>

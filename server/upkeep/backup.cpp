@@ -1,9 +1,9 @@
 #include "server/upkeep/backup.hpp"
 
-#include "schema/errors.hpp"
-#include "schema/hash.hpp"
+#include "system/errors.hpp"
+#include "system/hash.hpp"
 #include "schema/measurement.hpp"
-#include "schema/text.hpp"
+#include "system/text.hpp"
 #include "server/store/database_lock.hpp"
 #include "server/store/migration.hpp"
 #include "server/upkeep/integrity.hpp"

@@ -1,7 +1,7 @@
 // A backup is a whole database in one file, with no journal beside it.
 #pragma once
 
-#include "schema/upkeep.hpp"
+#include "schema/reports/upkeep.hpp"
 
 #include <filesystem>
 

@@ -1,8 +1,8 @@
 #include "server/upkeep/instant.hpp"
 
-#include "schema/errors.hpp"
+#include "system/errors.hpp"
 #include "schema/measurement.hpp"
-#include "schema/text.hpp"
+#include "system/text.hpp"
 
 #include <fmt/core.h>
 

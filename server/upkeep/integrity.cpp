@@ -1,7 +1,7 @@
 #include "server/upkeep/integrity.hpp"
 
-#include "schema/hash.hpp"
-#include "schema/wire.hpp"
+#include "system/hash.hpp"
+#include "schema/json/wire.hpp"
 #include "server/imports/imported_objective.hpp"
 #include "server/store/measurements.hpp"
 #include "server/store/tally.hpp"

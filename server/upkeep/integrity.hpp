@@ -1,6 +1,6 @@
 #pragma once
 
-#include "schema/upkeep.hpp"
+#include "schema/reports/upkeep.hpp"
 #include "server/store/sqlite.hpp"
 
 namespace crosstune {

@@ -1,6 +1,6 @@
 #include "server/upkeep/metrics.hpp"
 
-#include "schema/wire.hpp"
+#include "schema/json/wire.hpp"
 #include "server/store/tally.hpp"
 
 #include <fmt/core.h>

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "server/store/database.hpp"
-#include "server/traffic.hpp"
+#include "server/upkeep/traffic.hpp"
 
 namespace crosstune {
 

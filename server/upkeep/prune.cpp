@@ -4,7 +4,7 @@
 #include "server/store/audit.hpp"
 #include "server/store/kernels.hpp"
 #include "server/upkeep/instant.hpp"
-#include "tuner/conversion.hpp"
+#include "tuner/analysis/conversion.hpp"
 
 namespace crosstune {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "schema/upkeep.hpp"
-#include "server/bearer.hpp"
+#include "schema/reports/upkeep.hpp"
+#include "server/store/bearer.hpp"
 #include "server/store/database.hpp"
 
 namespace crosstune {

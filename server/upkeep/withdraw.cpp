@@ -1,6 +1,6 @@
 #include "server/upkeep/withdraw.hpp"
 
-#include "schema/wire.hpp"
+#include "schema/json/wire.hpp"
 #include "server/imports/import_log.hpp"
 #include "server/imports/inactive_rows.hpp"
 #include "server/queries/records.hpp"

@@ -1,8 +1,8 @@
 // Sets a faulty node's results aside. Bests and matrices then follow from what is left.
 #pragma once
 
-#include "schema/upkeep.hpp"
-#include "server/bearer.hpp"
+#include "schema/reports/upkeep.hpp"
+#include "server/store/bearer.hpp"
 #include "server/store/database.hpp"
 
 namespace crosstune {

@@ -1,10 +1,10 @@
 #include "server/upkeep/withdraw_import.hpp"
 
 #include "schema/measurement.hpp"
-#include "schema/refusals.hpp"
+#include "system/refusals.hpp"
 #include "server/imports/import_log.hpp"
 #include "server/imports/inactive_rows.hpp"
-#include "server/ownership.hpp"
+#include "server/scheduler/ownership.hpp"
 #include "server/store/audit.hpp"
 #include "server/upkeep/withdraw.hpp"
 

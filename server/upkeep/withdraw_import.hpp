@@ -1,8 +1,8 @@
 // Undoes an import or a merge. Nothing is lost: undoing the withdrawal puts every row back.
 #pragma once
 
-#include "schema/upkeep.hpp"
-#include "server/bearer.hpp"
+#include "schema/reports/upkeep.hpp"
+#include "server/store/bearer.hpp"
 #include "server/store/sqlite.hpp"
 
 namespace crosstune {

@@ -1,6 +1,6 @@
 #include "agent/uplink.hpp"
-#include "schema/refusals.hpp"
-#include "schema/wire.hpp"
+#include "system/refusals.hpp"
+#include "schema/json/wire.hpp"
 #include "tests/schema/temporary_folder.hpp"
 
 #include <doctest/doctest.h>

@@ -1,6 +1,6 @@
 // The input is a file of results in any format. Its rows must be sound, whichever way the bytes
 // arrive, and an export of them must read back the same.
-#include "schema/text.hpp"
+#include "system/text.hpp"
 #include "tests/fuzz/target.hpp"
 #include "tuner/exchange/exchange.hpp"
 

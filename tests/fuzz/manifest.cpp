@@ -2,8 +2,8 @@
 // with it before it queues a sweep.
 #include "tests/fuzz/target.hpp"
 #include "tuner/kernel/backends.hpp"
-#include "tuner/kernel/gather.hpp"
-#include "tuner/space.hpp"
+#include "tuner/package/gather.hpp"
+#include "tuner/space/space.hpp"
 
 namespace crosstune::fuzz {
 namespace {

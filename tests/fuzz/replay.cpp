@@ -1,5 +1,5 @@
 // Takes libFuzzer's place in the ordinary build: gives a target every file under some folders.
-#include "schema/file.hpp"
+#include "system/file.hpp"
 #include "tests/fuzz/target.hpp"
 
 #include <cstdio>

@@ -1,7 +1,7 @@
 // What a fuzz target gives, and what it may use.
 #pragma once
 
-#include "schema/errors.hpp"
+#include "system/errors.hpp"
 
 #include <optional>
 #include <stdexcept>

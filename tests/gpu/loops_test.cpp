@@ -3,7 +3,7 @@
 #define CROSSTUNE_WIDE_LOADS
 #include "tests/gpu/harness/functions.hpp"
 #include "tests/gpu/harness/portable.hpp"
-#include "tuner/random.hpp"
+#include "system/random.hpp"
 
 #include <crosstune/device/shape.hpp>
 #include <crosstune/view.hpp>

@@ -1,4 +1,4 @@
-#include "tuner/random.hpp"
+#include "system/random.hpp"
 
 #include <crosstune/portable.hpp>
 #include <doctest/doctest.h>

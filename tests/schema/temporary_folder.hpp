@@ -1,8 +1,8 @@
 #pragma once
 
 #include "schema/bundle.hpp"
-#include "schema/file.hpp"
-#include "schema/hash.hpp"
+#include "system/file.hpp"
+#include "system/hash.hpp"
 
 namespace crosstune::testing {
 

@@ -1,8 +1,8 @@
-#include "schema/job.hpp"
-#include "schema/refusals.hpp"
-#include "schema/reports.hpp"
-#include "schema/transport.hpp"
-#include "schema/wire.hpp"
+#include "schema/protocol/job.hpp"
+#include "system/refusals.hpp"
+#include "schema/reports/reports.hpp"
+#include "schema/protocol/transport.hpp"
+#include "schema/json/wire.hpp"
 #include "tests/schema/refusal.hpp"
 
 using namespace crosstune;

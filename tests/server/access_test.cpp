@@ -1,7 +1,7 @@
-#include "schema/advice.hpp"
-#include "schema/profile.hpp"
-#include "schema/tokens.hpp"
-#include "server/http_hosts.hpp"
+#include "schema/reports/advice.hpp"
+#include "schema/reports/profile.hpp"
+#include "schema/reports/tokens.hpp"
+#include "server/http/http_hosts.hpp"
 #include "server/routes/route.hpp"
 #include "tests/server/scripted_site.hpp"
 

@@ -1,9 +1,9 @@
 // One database gives one answer, whichever report is asked. The times here are made up.
-#include "schema/advice.hpp"
+#include "schema/reports/advice.hpp"
 #include "tests/server/scripted_site.hpp"
-#include "tuner/random.hpp"
-#include "tuner/space.hpp"
-#include "tuner/translation.hpp"
+#include "system/random.hpp"
+#include "tuner/space/space.hpp"
+#include "tuner/space/translation.hpp"
 
 #include <algorithm>
 #include <numeric>

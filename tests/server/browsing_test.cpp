@@ -1,5 +1,5 @@
-#include "schema/fleet.hpp"
-#include "schema/summary.hpp"
+#include "schema/reports/fleet.hpp"
+#include "schema/reports/summary.hpp"
 #include "tests/server/scripted_site.hpp"
 
 #include <fmt/core.h>

@@ -1,5 +1,5 @@
 #include "tests/server/scripted_site.hpp"
-#include "tuner/random.hpp"
+#include "system/random.hpp"
 
 #include <algorithm>
 

@@ -1,7 +1,7 @@
 // The times here are made up.
 #include "tests/server/scripted_site.hpp"
 #include "tuner/lookup/look_up.hpp"
-#include "tuner/random.hpp"
+#include "system/random.hpp"
 
 #include <fmt/core.h>
 

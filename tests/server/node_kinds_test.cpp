@@ -1,8 +1,8 @@
-#include "schema/file.hpp"
-#include "schema/imports.hpp"
-#include "schema/job_file.hpp"
-#include "schema/node_kinds.hpp"
-#include "schema/tokens.hpp"
+#include "system/file.hpp"
+#include "schema/reports/imports.hpp"
+#include "schema/protocol/job_file.hpp"
+#include "schema/protocol/node_kinds.hpp"
+#include "schema/reports/tokens.hpp"
 #include "server/store/migration.hpp"
 #include "tests/server/scripted_site.hpp"
 

@@ -1,6 +1,6 @@
 // Agents that are started for a sweep, on a server that others submit to as well.
-#include "schema/job_file.hpp"
-#include "schema/tokens.hpp"
+#include "schema/protocol/job_file.hpp"
+#include "schema/reports/tokens.hpp"
 #include "tests/server/scripted_site.hpp"
 
 #include <set>

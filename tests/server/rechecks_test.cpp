@@ -1,4 +1,4 @@
-#include "schema/marks.hpp"
+#include "schema/metric_names.hpp"
 #include "tests/schema/refusal.hpp"
 #include "tests/server/scripted_site.hpp"
 

@@ -1,10 +1,10 @@
 // A service on a real file, with a clock and agents that the test plays.
 #pragma once
 
-#include "schema/job.hpp"
-#include "schema/reports.hpp"
-#include "schema/wire.hpp"
-#include "server/service.hpp"
+#include "schema/protocol/job.hpp"
+#include "schema/reports/reports.hpp"
+#include "schema/json/wire.hpp"
+#include "server/service/service.hpp"
 #include "server/store/sqlite.hpp"
 #include "tests/schema/temporary_folder.hpp"
 #include "tests/tuner/examples.hpp"

@@ -1,9 +1,9 @@
 #include <doctest/doctest.h>
 
-#include "schema/upkeep.hpp"
+#include "schema/reports/upkeep.hpp"
 #include "server/upkeep/instant.hpp"
 #include "tests/server/scripted_site.hpp"
-#include "tuner/random.hpp"
+#include "system/random.hpp"
 
 namespace crosstune::testing {
 namespace {

@@ -1,9 +1,9 @@
-#include "schema/wire.hpp"
+#include "schema/json/wire.hpp"
 #include "tests/tuner/examples.hpp"
-#include "tuner/advice/advice.hpp"
-#include "tuner/matrix.hpp"
-#include "tuner/random.hpp"
-#include "tuner/roofline.hpp"
+#include "tuner/analysis/advice/advice.hpp"
+#include "tuner/analysis/matrix.hpp"
+#include "system/random.hpp"
+#include "tuner/analysis/roofline.hpp"
 
 #include <algorithm>
 #include <bit>

@@ -1,6 +1,6 @@
 #include "tests/tuner/examples.hpp"
-#include "tuner/kernel/npy.hpp"
-#include "tuner/random.hpp"
+#include "tuner/package/npy.hpp"
+#include "system/random.hpp"
 
 #include <set>
 

@@ -1,7 +1,7 @@
-#include "schema/text.hpp"
+#include "system/text.hpp"
 #include "tests/schema/refusal.hpp"
-#include "tuner/exchange/csv_table.hpp"
-#include "tuner/random.hpp"
+#include "tuner/exchange/csv/csv_table.hpp"
+#include "system/random.hpp"
 
 #include <algorithm>
 

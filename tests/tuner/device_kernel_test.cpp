@@ -1,12 +1,12 @@
-#include "schema/file.hpp"
+#include "system/file.hpp"
 #include "tests/tuner/examples.hpp"
 #include "tuner/kernel/backends.hpp"
 #include "tuner/kernel/device_program.hpp"
 #include "tuner/kernel/instance.hpp"
-#include "tuner/kernel/package.hpp"
+#include "tuner/package/package.hpp"
 #include "tuner/kernel/placeholders.hpp"
 #include "tuner/kernel/source_text.hpp"
-#include "tuner/space.hpp"
+#include "tuner/space/space.hpp"
 
 #include <algorithm>
 

@@ -1,4 +1,4 @@
-#include "schema/file.hpp"
+#include "system/file.hpp"
 #include "tests/tuner/exchange_examples.hpp"
 
 #include <zlib.h>

@@ -1,6 +1,6 @@
-#include "schema/wire.hpp"
-#include "tuner/explain/importance.hpp"
-#include "tuner/random.hpp"
+#include "schema/json/wire.hpp"
+#include "tuner/analysis/importance/importance.hpp"
+#include "system/random.hpp"
 
 #include <doctest/doctest.h>
 

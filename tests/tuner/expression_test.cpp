@@ -1,6 +1,6 @@
 #include "tests/schema/refusal.hpp"
 #include "tuner/expression/expression.hpp"
-#include "tuner/random.hpp"
+#include "system/random.hpp"
 
 #include <array>
 #include <cmath>

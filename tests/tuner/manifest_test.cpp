@@ -1,7 +1,7 @@
 #include "tests/tuner/examples.hpp"
 #include "tuner/kernel/instance.hpp"
 #include "tuner/kernel/portable_settings.hpp"
-#include "tuner/space.hpp"
+#include "tuner/space/space.hpp"
 
 using namespace crosstune;
 using namespace crosstune::testing;

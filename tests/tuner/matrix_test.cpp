@@ -1,5 +1,5 @@
 #include "tests/tuner/examples.hpp"
-#include "tuner/matrix.hpp"
+#include "tuner/analysis/matrix.hpp"
 
 #include <cmath>
 

@@ -1,5 +1,5 @@
-#include "tuner/race.hpp"
-#include "tuner/statistics.hpp"
+#include "tuner/statistics/race.hpp"
+#include "tuner/statistics/statistics.hpp"
 
 #include <doctest/doctest.h>
 

@@ -1,10 +1,10 @@
-#include "schema/file.hpp"
-#include "schema/text.hpp"
-#include "schema/wire.hpp"
+#include "system/file.hpp"
+#include "system/text.hpp"
+#include "schema/json/wire.hpp"
 #include "tests/schema/refusal.hpp"
-#include "tuner/random.hpp"
-#include "tuner/scores/scores.hpp"
-#include "tuner/scores/table_scores.hpp"
+#include "system/random.hpp"
+#include "tuner/analysis/scores/scores.hpp"
+#include "tuner/analysis/scores/table_scores.hpp"
 
 #include <algorithm>
 #include <cmath>

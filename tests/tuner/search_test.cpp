@@ -1,7 +1,7 @@
 #include "tests/tuner/examples.hpp"
-#include "tuner/random.hpp"
+#include "system/random.hpp"
 #include "tuner/search/search.hpp"
-#include "tuner/translation.hpp"
+#include "tuner/space/translation.hpp"
 
 #include <algorithm>
 #include <cmath>

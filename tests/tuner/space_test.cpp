@@ -1,8 +1,8 @@
 #include "tests/tuner/examples.hpp"
-#include "tuner/random.hpp"
+#include "system/random.hpp"
 #include "tuner/search/strategy.hpp"
-#include "tuner/space.hpp"
-#include "tuner/space/census.hpp"
+#include "tuner/space/space.hpp"
+#include "tuner/manifest/space_size.hpp"
 #include "tuner/space/walk.hpp"
 
 #include <fmt/core.h>

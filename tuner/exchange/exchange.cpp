@@ -1,10 +1,10 @@
 #include "tuner/exchange/exchange.hpp"
 
-#include "tuner/exchange/csv_results.hpp"
+#include "tuner/exchange/csv/csv_results.hpp"
 #include "tuner/exchange/detail/faults.hpp"
 #include "tuner/exchange/detail/json_format.hpp"
 #include "tuner/exchange/detail/unpacker.hpp"
-#include "tuner/exchange/t4.hpp"
+#include "tuner/exchange/formats/t4.hpp"
 
 namespace crosstune {
 namespace {

@@ -1,6 +1,6 @@
 #include "tuner/exchange/headings.hpp"
 
-#include "tuner/exchange/csv_table.hpp"
+#include "tuner/exchange/csv/csv_table.hpp"
 #include "tuner/exchange/measure.hpp"
 #include "tuner/exchange/spelling.hpp"
 

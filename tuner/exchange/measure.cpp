@@ -1,6 +1,6 @@
 #include "tuner/exchange/measure.hpp"
 
-#include "schema/text.hpp"
+#include "system/text.hpp"
 #include "tuner/exchange/spelling.hpp"
 
 #include <algorithm>

@@ -1,6 +1,6 @@
 #include "tuner/exchange/spelling.hpp"
 
-#include "schema/text.hpp"
+#include "system/text.hpp"
 
 #include <fmt/core.h>
 #include <utf8proc.h>

@@ -1,6 +1,6 @@
 #include "tuner/expression/arithmetic.hpp"
 
-#include "schema/errors.hpp"
+#include "system/errors.hpp"
 
 #include <cmath>
 

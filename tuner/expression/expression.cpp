@@ -1,6 +1,6 @@
 #include "tuner/expression/expression.hpp"
 
-#include "schema/errors.hpp"
+#include "system/errors.hpp"
 #include "tuner/expression/arithmetic.hpp"
 
 #include <fmt/core.h>

@@ -1,5 +1,5 @@
-#include "schema/errors.hpp"
-#include "schema/text.hpp"
+#include "system/errors.hpp"
+#include "system/text.hpp"
 #include "tuner/expression/syntax.hpp"
 #include "tuner/expression/tokens.hpp"
 

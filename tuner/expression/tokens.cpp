@@ -1,7 +1,7 @@
 #include "tuner/expression/tokens.hpp"
 
-#include "schema/errors.hpp"
-#include "schema/text.hpp"
+#include "system/errors.hpp"
+#include "system/text.hpp"
 
 #include <fmt/core.h>
 

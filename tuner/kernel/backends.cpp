@@ -1,6 +1,6 @@
 #include "tuner/kernel/backends.hpp"
 
-#include "tuner/space.hpp"
+#include "tuner/space/space.hpp"
 
 #include <fmt/core.h>
 

@@ -1,7 +1,7 @@
 // A parsed kernel.json. docs/kernel-json.md describes each key.
 #pragma once
 
-#include "schema/efficiency.hpp"
+#include "schema/reports/efficiency.hpp"
 #include "schema/measurement.hpp"
 #include "schema/platform.hpp"
 #include "tuner/expression/expression.hpp"

@@ -1,6 +1,6 @@
 #include "tuner/kernel/layout.hpp"
 
-#include "schema/errors.hpp"
+#include "system/errors.hpp"
 
 #include <crosstune/layouts/layout.hpp>
 #include <fmt/core.h>

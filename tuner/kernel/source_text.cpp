@@ -1,6 +1,6 @@
 #include "tuner/kernel/source_text.hpp"
 
-#include "schema/text.hpp"
+#include "system/text.hpp"
 
 #include <algorithm>
 #include <cctype>

@@ -1,7 +1,7 @@
 #include "tuner/lookup/header.hpp"
 
-#include "schema/hash.hpp"
-#include "schema/wire.hpp"
+#include "system/hash.hpp"
+#include "schema/json/wire.hpp"
 #include "tuner/kernel/layout.hpp"
 #include "tuner/kernel/placeholders.hpp"
 #include "tuner/kernel/portable_settings.hpp"

@@ -1,7 +1,7 @@
 #include "tuner/lookup/steps.hpp"
 
-#include "tuner/lookup/tally.hpp"
-#include "tuner/space.hpp"
+#include "tuner/lookup/efficiency_sum.hpp"
+#include "tuner/space/space.hpp"
 
 #include <algorithm>
 

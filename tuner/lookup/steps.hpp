@@ -1,7 +1,7 @@
 // The steps that a look-up falls back through.
 #pragma once
 
-#include "tuner/lookup/catalogue.hpp"
+#include "tuner/lookup/settings_index.hpp"
 #include "tuner/lookup/nearness.hpp"
 
 namespace crosstune {

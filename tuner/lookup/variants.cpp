@@ -1,6 +1,6 @@
 #include "tuner/lookup/variants.hpp"
 
-#include "tuner/advice/advice.hpp"
+#include "tuner/analysis/advice/advice.hpp"
 #include "tuner/lookup/steps.hpp"
 
 #include <algorithm>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "tuner/lookup/catalogue.hpp"
+#include "tuner/lookup/settings_index.hpp"
 
 namespace crosstune {
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "tuner/search/gaussian_process.hpp"
-#include "tuner/space.hpp"
+#include "tuner/space/space.hpp"
 
 namespace crosstune {
 

@@ -1,7 +1,7 @@
 // Carrying results from elsewhere into the space that is being searched.
 #pragma once
 
-#include "tuner/objective.hpp"
+#include "tuner/statistics/objective.hpp"
 #include "tuner/search/strategy.hpp"
 
 namespace crosstune {

@@ -1,9 +1,9 @@
 #include "tuner/search/replay.hpp"
 
-#include "schema/detail/json_mapping.hpp"
+#include "schema/json/json_mapping.hpp"
 #include "tuner/search/history.hpp"
 #include "tuner/search/sources.hpp"
-#include "tuner/statistics.hpp"
+#include "tuner/statistics/statistics.hpp"
 
 #include <algorithm>
 #include <cmath>

@@ -2,7 +2,7 @@
 
 #include "tuner/search/history.hpp"
 #include "tuner/search/sources.hpp"
-#include "tuner/translation.hpp"
+#include "tuner/space/translation.hpp"
 
 #include <algorithm>
 #include <cmath>

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "tuner/objective.hpp"
-#include "tuner/space.hpp"
+#include "tuner/statistics/objective.hpp"
+#include "tuner/space/space.hpp"
 
 namespace crosstune {
 

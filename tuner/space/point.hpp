@@ -1,6 +1,6 @@
 #pragma once
 
-#include "tuner/random.hpp"
+#include "system/random.hpp"
 
 #include <unordered_map>
 #include <unordered_set>

@@ -1,7 +1,7 @@
 #include "agent/profiler/application/environment.hpp"
 
 #include "agent/profiler/metrics.hpp"
-#include "schema/text.hpp"
+#include "system/text.hpp"
 
 #include <unistd.h>
 

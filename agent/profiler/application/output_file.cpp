@@ -1,8 +1,8 @@
 #include "agent/profiler/application/output_file.hpp"
 
 #include "agent/profiler/application/environment.hpp"
-#include "schema/errors.hpp"
-#include "schema/text.hpp"
+#include "system/errors.hpp"
+#include "system/text.hpp"
 
 #include <fcntl.h>
 #include <sys/stat.h>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "schema/errors.hpp"
+#include "system/errors.hpp"
 
 namespace crosstune::exchange {
 

@@ -1,6 +1,6 @@
 #include "tuner/exchange/detail/json_tree.hpp"
 
-#include "schema/text.hpp"
+#include "system/text.hpp"
 
 #include <charconv>
 #include <cmath>

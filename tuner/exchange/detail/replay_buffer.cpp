@@ -1,6 +1,6 @@
 #include "tuner/exchange/detail/replay_buffer.hpp"
 
-#include "schema/file.hpp"
+#include "system/file.hpp"
 
 #include <utility>
 

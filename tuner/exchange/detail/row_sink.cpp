@@ -4,7 +4,7 @@
 #include "tuner/exchange/detail/limits.hpp"
 #include "tuner/exchange/detail/times.hpp"
 #include "tuner/exchange/spelling.hpp"
-#include "tuner/statistics.hpp"
+#include "tuner/statistics/statistics.hpp"
 
 #include <fmt/core.h>
 

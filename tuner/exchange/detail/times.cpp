@@ -1,6 +1,6 @@
 #include "tuner/exchange/detail/times.hpp"
 
-#include "schema/text.hpp"
+#include "system/text.hpp"
 
 #include <fmt/core.h>
 

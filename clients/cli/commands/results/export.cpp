@@ -1,0 +1,54 @@
+#include "clients/cli/options/connection.hpp"
+#include "clients/cli/output/terminal.hpp"
+#include "schema/reports/reports.hpp"
+#include "schema/json/wire.hpp"
+
+namespace crosstune::cli {
+namespace {
+
+struct ExportOptions {
+    SubjectOptions subject;
+    std::string format;
+    std::string threshold;
+    std::string output;
+    ConnectionOptions connection;
+};
+
+ExitCode run(const ExportOptions& options, const std::stop_token& stop) {
+    const auto server = options.connection.connect();
+    Query query = options.subject.query(*server, stop);
+    query["format"] = options.format;
+    query["threshold"] = options.threshold;
+    deliver(server->call({"GET", make_target("/v1/export", query)}, stop), options.output);
+    const std::string name = split(query["kernel"], '@').front();
+    for (const Recheck& recheck :
+         decode<StatusReport>(server->call({"GET", "/v1/status"}, stop)).rechecks) {
+        if (recheck.kernel == name && !recheck.checked_at) {
+            note("the best for " + trim(name + " " + to_text(recheck.problem)) + " on " +
+                 recheck.platform + " is stale; sweep it, and export again");
+        }
+    }
+    return ExitCode::done;
+}
+
+} // namespace
+
+Subcommand export_command() {
+    const auto o = std::make_shared<ExportOptions>();
+    return {Topic::data, "export", "Write a kernel's results for applications and other tools",
+            o->connection.after(
+                {o->subject.kernel_option(),
+                 {"--format", "settings|header|t4|csv|p3",
+                  "settings or header for an application, t4 or csv for every measurement, p3 for "
+                  "the matrix",
+                  &o->format, true},
+                 {"--threshold", "SHARE",
+                  "The efficiency that a header's variants reach everywhere (default: 0.9)",
+                  &o->threshold},
+                 o->subject.problem_option(),
+                 o->subject.platforms_option(),
+                 {"-o,--output", "FILE", "Default: standard output", &o->output}}),
+            [o](const std::stop_token& stop) { return run(*o, stop); }};
+}
+
+} // namespace crosstune::cli

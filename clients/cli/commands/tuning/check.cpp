@@ -1,0 +1,146 @@
+#include "agent/check.hpp"
+
+#include "clients/cli/options/kernel_argument.hpp"
+#include "clients/cli/options/node_options.hpp"
+#include "clients/cli/output/terminal.hpp"
+#include "schema/json/wire.hpp"
+#include "tuner/kernel/backends.hpp"
+#include "tuner/kernel/instance.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <set>
+
+namespace crosstune::cli {
+namespace {
+
+struct CheckOptions {
+    std::string kernel;
+    std::string problem;
+    std::vector<std::string> architectures;
+    std::int64_t variants = 8;
+    std::int64_t seed = 1;
+    bool json = false;
+    NodeOptions node;
+};
+
+Package named_package(const std::string& kernel) {
+    Package package = local_or_suite_package(kernel);
+    if (package.kernel.command) {
+        throw InputError("a command is built only as it runs; try `crosstune sweep --budget 1`");
+    }
+    return package;
+}
+
+/// With no architecture given, this node's platforms, or else the usual GPU for the language.
+std::vector<LocalPlatform> targets_for(const Kernel& kernel, const CheckOptions& options) {
+    std::vector<LocalPlatform> targets;
+    std::vector<std::string> architectures = options.architectures;
+    if (architectures.empty()) {
+        std::set<std::string> seen;
+        for (const LocalPlatform& local : options.node.platforms()) {
+            if (is_meant_for(kernel, local.platform) &&
+                seen.insert(identity_of(local.platform)).second) {
+                targets.push_back(local);
+            }
+        }
+        if (targets.empty() && !runs_on(kernel.language, Backend::cuda)) {
+            throw Error(fmt::format(
+                "no platform of this node can compile {}; see `crosstune doctor`", kernel.name));
+        }
+        if (targets.empty()) {
+            architectures = {kernel.language == Language::hip ? "gfx90a" : "sm_90"};
+        }
+    }
+    for (const std::string& architecture : architectures) {
+        targets.push_back(platform_for_architecture(inspect_node(), architecture));
+        if (const auto obstacle = obstacle_on(kernel, targets.back().platform)) {
+            throw InputError(fmt::format("--arch {}: {}", architecture, *obstacle));
+        }
+    }
+    return targets;
+}
+
+void print_platform(const CheckedPlatform& checked) {
+    std::set<std::string> resources;
+    for (const CheckedVariant& variant : checked.variants) {
+        std::ranges::copy(keys_of(variant.resources), std::inserter(resources, resources.end()));
+    }
+    std::vector<TableRow> rows{{"status"}};
+    rows.back().insert(rows.back().end(), resources.begin(), resources.end());
+    rows.back().emplace_back("settings on " + checked.platform);
+    for (const CheckedVariant& variant : checked.variants) {
+        TableRow& row = rows.emplace_back(TableRow{to_text(variant.status)});
+        for (const std::string& name : resources) {
+            const auto figure = variant.resources.find(name);
+            row.emplace_back(
+                figure == variant.resources.end() ? "" : fmt::format("{:.0f}", figure->second));
+        }
+        row.emplace_back(to_text(variant.settings));
+    }
+    print_table(rows);
+    std::set<std::string> shown;
+    for (const CheckedVariant& variant : checked.variants) {
+        if (variant.status != Status::ok && shown.insert(variant.message).second) {
+            print(fmt::format("\n{}:\n{}", to_text(variant.settings), variant.message));
+        }
+    }
+}
+
+/// A variant that is only too large for the device is no fault of the source.
+bool passes(const CheckedPlatform& checked) {
+    const auto count = [&](Status status) {
+        return std::ranges::count(checked.variants, status, &CheckedVariant::status);
+    };
+    return count(Status::ok) > 0 &&
+           count(Status::ok) + count(Status::unsupported) == std::ssize(checked.variants);
+}
+
+ExitCode run(const CheckOptions& options, const std::stop_token& stop) {
+    if (options.variants < 1) {
+        throw InputError("--variants: must be at least 1");
+    }
+    const Package whole = named_package(options.kernel);
+    const Problem problem = complete_problem(whole.kernel, parse_problem(options.problem));
+    std::ranges::for_each(check_problem(whole, problem), note);
+    const HostSetup setup = options.node.host_setup();
+    CheckReport report{whole.kernel.name};
+    for (const LocalPlatform& local : targets_for(whole.kernel, options)) {
+        const Package package = package_on(whole, local.platform.backend);
+        report.platforms.push_back(
+            check_variants({package, problem, local, setup, stop}, options.variants, options.seed));
+        if (!options.json) {
+            if (report.platforms.size() > 1) {
+                print();
+            }
+            print_platform(report.platforms.back());
+        }
+    }
+    if (options.json) {
+        print(encode(report, 2));
+    }
+    return std::ranges::all_of(report.platforms, passes) ? ExitCode::done : ExitCode::failed;
+}
+
+} // namespace
+
+Subcommand check_command() {
+    const auto o = std::make_shared<CheckOptions>();
+    return {Topic::kernels,
+            "check",
+            "Compile a sample of a kernel's variants, with no device, and show what they need",
+            {{"KERNEL", "", "A folder, a kernel.json or T1 file, or a name from the suite",
+              &o->kernel, true},
+             {"--arch", "A", "Such as sm_90 or gfx90a; repeatable (default: this node's platforms)",
+              &o->architectures},
+             {"--problem", "n=1,m=2", "Sizes in place of the kernel's own", &o->problem},
+             {"--variants", "N", "How many to compile (default: 8)", &o->variants},
+             {"--seed", "N", "For the sample (default: 1)", &o->seed},
+             {"--json", "", "Print the result as JSON", &o->json},
+             o->node.config_option(),
+             o->node.state_option()},
+            [o](const std::stop_token& stop) { return run(*o, stop); }};
+}
+
+} // namespace crosstune::cli

@@ -1,0 +1,60 @@
+#include "clients/cli/sweeps/probes.hpp"
+#include "clients/cli/sweeps/sweep_session.hpp"
+#include "clients/cli/views/views.hpp"
+#include "schema/json/wire.hpp"
+
+namespace crosstune::cli {
+namespace {
+
+struct RooflineOptions {
+    std::vector<std::string> platforms;
+    bool stored = false;
+    ConnectionOptions connection;
+    NodeOptions node;
+};
+
+/// Returns whether every probe has a best on every platform.
+bool sweep_probes(const RooflineOptions& options, const std::stop_token& stop) {
+    bool complete = true;
+    for (const Package& probe : roofline_probes()) {
+        note("measuring " + to_text(probe.kernel.roof.value_or(Roof::bandwidth)));
+        SweepSession session(options.connection, options.node, stop);
+        SweepRequest request{.platforms = options.platforms};
+        request.bundle = probe.bundle;
+        const SweepReport sweep =
+            session.finish(session.submit({"POST", "/v1/sweeps", encode(request)}));
+        if (sweep.state != SweepState::done) {
+            note("that did not succeed everywhere; see `crosstune status " +
+                 std::to_string(sweep.id) + "`");
+            complete = false;
+        }
+    }
+    return complete;
+}
+
+ExitCode run(const RooflineOptions& options, const std::stop_token& stop) {
+    const bool complete = options.stored || sweep_probes(options, stop);
+    const auto report =
+        decode<RooflineReport>(options.connection.connect()->call({"GET", "/v1/roofline"}, stop));
+    if (report.devices.empty()) {
+        throw NotFound("no roofline has been measured");
+    }
+    options.connection.json ? print(encode(report, 2)) : print(roofline_document(report));
+    return complete ? ExitCode::done : ExitCode::failed;
+}
+
+} // namespace
+
+Subcommand roofline_command() {
+    const auto o = std::make_shared<RooflineOptions>();
+    return {Topic::portability, "roofline", "Have agents measure bandwidth and FP32 and FP64 rates",
+            o->connection.after(
+                {{"--platform", "P", "Measure only here; repeatable (default: all with an agent)",
+                  &o->platforms},
+                 {"--stored", "", "Only show what was measured before", &o->stored},
+                 o->node.config_option(),
+                 o->node.state_option()}),
+            [o](const std::stop_token& stop) { return run(*o, stop); }};
+}
+
+} // namespace crosstune::cli

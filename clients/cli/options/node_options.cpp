@@ -1,0 +1,84 @@
+#include "clients/cli/options/node_options.hpp"
+
+#include "agent/core_lock.hpp"
+#include "clients/node/locations.hpp"
+
+namespace crosstune::cli {
+
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::int64_t default_output_bytes = std::int64_t{1024} << 20;
+
+std::int64_t bytes_or(std::optional<double> mib, std::int64_t usual) {
+    return mib ? static_cast<std::int64_t>(*mib * (1 << 20)) : usual;
+}
+
+} // namespace
+
+Option NodeOptions::config_option() {
+    return {"--config", "FILE",
+            "The node's platforms, limits and so on (CROSSTUNE_CONFIG; default "
+            "~/.config/crosstune/agent.json)",
+            &config};
+}
+
+Option NodeOptions::state_option() {
+    return {"--state", "DIR",
+            "For the spool and the compile cache (default: under ~/.local/state and ~/.cache)",
+            &state};
+}
+
+AgentConfig NodeOptions::agent_config() const {
+    const std::string named = config.empty() ? environment("CROSSTUNE_CONFIG") : config;
+    const fs::path file =
+        named.empty() ? user_folder("XDG_CONFIG_HOME", ".config") / "agent.json" : fs::path(named);
+    return named.empty() && !fs::exists(file) ? AgentConfig{} : read_config(file);
+}
+
+std::vector<LocalPlatform> NodeOptions::platforms() const {
+    const Node node = inspect_node();
+    const AgentConfig settings = agent_config();
+    std::vector<LocalPlatform> found = discover(node, settings, hosts_suffice).platforms;
+    for (LocalPlatform& local : found) {
+        // The rest of the memory is for the agent, and for the time between two looks at a worker.
+        local.limits = {bytes_or(settings.limits.worker_memory_mib, node.memory_bytes / 20 * 19),
+                        bytes_or(settings.limits.worker_output_mib, default_output_bytes)};
+    }
+    return found;
+}
+
+fs::path NodeOptions::state_folder() const { return state.empty() ? agent_config().state : state; }
+
+HostSetup NodeOptions::host_setup() const {
+    const fs::path folder = state_folder();
+    if (!folder.empty()) {
+        for (const char* own : {"cache", "spool", "slurm"}) {
+            make_private(folder / own);
+        }
+    }
+    return {.node = inspect_node().name,
+            .cache = folder.empty() ? user_folder("XDG_CACHE_HOME", ".cache") : folder / "cache",
+            .lock_file = node_lock_file()};
+}
+
+AgentOptions NodeOptions::agent_options() const {
+    const fs::path folder = state_folder();
+    const AgentLimits limits = agent_config().limits;
+    AgentOptions options{
+        .platforms = platforms(),
+        .host = host_setup(),
+        .spool =
+            (folder.empty() ? user_folder("XDG_STATE_HOME", ".local/state") : folder) / "spool",
+        .spool_bytes = bytes_or(limits.spool_mib, default_spool_bytes),
+        .cache_bytes = bytes_or(limits.cache_mib, default_cache_bytes)};
+    if (options.platforms.empty()) {
+        throw Error("this node has no platform: no g++ or clang++ on the PATH builds OpenMP code; "
+                    "install one, load its module, or name it in a config file (`crosstune doctor` "
+                    "says more)");
+    }
+    return options;
+}
+
+} // namespace crosstune::cli

@@ -1,0 +1,28 @@
+// The options of the commands that use this node's platforms.
+#pragma once
+
+#include "agent/agent.hpp"
+#include "agent/platform/discovery.hpp"
+#include "clients/cli/options/command.hpp"
+
+namespace crosstune::cli {
+
+struct NodeOptions {
+    std::string config;
+    std::string state;
+    /// As `discover` takes it.
+    std::optional<std::vector<std::string>> hosts_suffice;
+
+    Option config_option();
+    Option state_option();
+
+    [[nodiscard]] AgentConfig agent_config() const;
+    [[nodiscard]] std::vector<LocalPlatform> platforms() const;
+    /// Empty if neither the option nor the config names one.
+    [[nodiscard]] std::filesystem::path state_folder() const;
+    [[nodiscard]] HostSetup host_setup() const;
+    /// Throws Error if the node has no platform.
+    [[nodiscard]] AgentOptions agent_options() const;
+};
+
+} // namespace crosstune::cli

@@ -1,0 +1,138 @@
+#include "clients/cli/options/translated_kernel.hpp"
+
+#include "clients/cli/output/terminal.hpp"
+#include "clients/cli/options/translator.hpp"
+#include "clients/translator/directive/directive.hpp"
+#include "schema/json/json.hpp"
+#include "tuner/kernel/backends.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace crosstune::cli {
+namespace {
+
+namespace fs = std::filesystem;
+using Ranks = std::map<std::string, std::size_t>;
+
+/// Where its first directive is, or nothing.
+std::optional<std::string> directive_in(const std::string& name, const std::string& text) {
+    if (text.find("transform") == std::string::npos || contains(text, '\0')) {
+        return std::nullopt;
+    }
+    const transform::Source source(name, text);
+    const auto found = std::ranges::find_if(source.lines, transform::is_directive);
+    return found == source.lines.end() ? std::nullopt : std::optional(source.place(found->begin));
+}
+
+void check_headers(const Package& package) {
+    for (const auto& [path, text] : package.bundle.files) {
+        const auto place = directive_in(path, text);
+        if (place && (path.ends_with(".h") || path.ends_with(".hpp"))) {
+            throw InputError(*place + ": a directive in a header is not translated; move it into "
+                                      "one of the kernel's sources");
+        }
+    }
+}
+
+transform::Translation translate_source(const Package& package, const Kernel& kernel,
+                                        const std::string& source) {
+    Settings preferred;
+    for (const Parameter& parameter : kernel.parameters) {
+        preferred[parameter.name] = parameter.preferred;
+    }
+    // The text must not depend on where the folder is, since the kernel's version is its hash.
+    const fs::path folder = fs::path(package.kernel.origin).parent_path();
+    const Settings macros = source_macros(kernel, preferred, kernel.problem);
+    try {
+        return run_translator(
+            {.file = source, .flags = compiler_options(kernel, source, macros, ".")}, folder);
+    } catch (const InputError& refusal) {
+        throw InputError((folder / refusal.what()).string());
+    }
+}
+
+void translate_sources(const Kernel& form, Package& package, Ranks& ranks) {
+    for (const std::string& source : form.sources) {
+        if (directive_in(source, package.file(source))) {
+            transform::Translation translation = translate_source(package, form, source);
+            std::ranges::for_each(translation.warnings, note);
+            ranks.merge(translation.parameters);
+            package.bundle.files[package.bundle_path(source)] = std::move(translation.text);
+        }
+    }
+}
+
+void check_listed_orders(const Kernel& kernel, const Parameter& listed, std::size_t rank) {
+    for (const Value& value : listed.values) {
+        if (transform::order_from_digits(to_text(value), rank).empty()) {
+            throw InputError(fmt::format(
+                "{}: parameters.{}: {} is not an order; give each digit from 1 to {} once",
+                kernel.origin, listed.name, to_text(value), rank));
+        }
+    }
+}
+
+/// A parameter that the manifest lists keeps its values; the others get every order.
+std::string with_parameters(const Package& package, const Ranks& ranks) {
+    Json manifest = parse_json(package.bundle.files.at(package.bundle.manifest));
+    for (const auto& [name, rank] : ranks) {
+        if (const Parameter* listed = find_parameter(package.kernel, name)) {
+            check_listed_orders(package.kernel, *listed, rank);
+            continue;
+        }
+        for (const std::string& order : transform::all_orders(rank)) {
+            manifest["parameters"][name].push_back(std::stol(order));
+        }
+    }
+    return dump_json(manifest, 2);
+}
+
+} // namespace
+
+Package with_layouts_translated(Package package) {
+    const Kernel& kernel = package.kernel;
+    Ranks ranks;
+    for (const Kernel* form : forms_of(kernel)) {
+        if (form->language == Language::c || form->language == Language::cpp) {
+            check_headers(package);
+            translate_sources(*form, package, ranks);
+        }
+    }
+    if (!ranks.empty()) {
+        const std::string manifest = with_parameters(package, ranks);
+        package.bundle.files[package.bundle.manifest] = manifest;
+        package.kernel = parse_kernel(manifest, kernel.origin);
+    }
+    return package;
+}
+
+std::vector<std::string> compiler_options(const Kernel& kernel, const std::string& source,
+                                          const Settings& macros, const fs::path& folder) {
+    const bool is_c =
+        source.ends_with(".c") || (kernel.language == Language::c && !source.ends_with(".cpp"));
+    std::vector<std::string> options{"-x", is_c ? "c" : "c++", "-fopenmp", "-iquote", folder};
+    for (const std::string& path : kernel.include_paths) {
+        options.insert(options.end(), {"-I", folder / path});
+    }
+    for (const auto& [name, value] : macros) {
+        options.push_back("-D" + name + "=" + to_text(value));
+    }
+    options.insert(options.end(), kernel.flags.begin(), kernel.flags.end());
+    return options;
+}
+
+Settings source_macros(const Kernel& kernel, const Settings& settings, const Problem& problem) {
+    Settings macros;
+    if (kernel.problem_macros) {
+        macros.insert(problem.begin(), problem.end());
+    }
+    for (const auto& [name, value] : settings) {
+        const bool* flag = std::get_if<bool>(&value);
+        macros[name] = flag != nullptr ? Value(std::int64_t{*flag ? 1 : 0}) : value;
+    }
+    return macros;
+}
+
+} // namespace crosstune::cli

@@ -1,0 +1,164 @@
+#include "clients/cli/output/document.hpp"
+
+#include "system/text.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <cctype>
+#include <cmath>
+
+namespace crosstune::cli {
+namespace {
+
+constexpr std::string_view style = R"(
+body { font: 15px/1.5 system-ui, sans-serif; max-width: 72rem; margin: 2rem auto; padding: 0 1rem; }
+h2 { border-bottom: 1px solid #8886; margin-top: 2.5rem; }
+p { white-space: pre-wrap; }
+div { overflow-x: auto; }
+table { border-collapse: collapse; font-variant-numeric: tabular-nums; margin: .5rem 0; }
+th, td { border: 1px solid #8886; padding: .25rem .6rem; text-align: left; }
+td[style] { color: #000; text-align: center; }
+.bars th, .bars td { border: 0; padding: .1rem .6rem; white-space: nowrap; }
+svg { vertical-align: middle; margin-right: .5rem; }
+:root { color-scheme: light dark; }
+)";
+
+std::string html_text(const std::string& text) {
+    std::string escaped;
+    for (const char c : text) {
+        const bool markup = contains(std::string_view("<>&\"'"), c);
+        escaped += markup ? fmt::format("&#{};", static_cast<int>(c)) : std::string(1, c);
+    }
+    return escaped;
+}
+
+std::string markdown_text(const std::string& text, std::string_view line_break) {
+    std::string escaped;
+    for (std::size_t i = 0; i < text.size(); ++i) {
+        const auto in_word = [&](std::size_t at) {
+            return at < text.size() && std::isalnum(static_cast<unsigned char>(text[at])) != 0;
+        };
+        const bool markup = contains(std::string_view("\\`*[]<>|&#~!"), text[i]) ||
+                            (text[i] == '_' && !(in_word(i - 1) && in_word(i + 1)));
+        escaped +=
+            text[i] == '\n' ? std::string(line_break) : (markup ? "\\" : "") + text.substr(i, 1);
+    }
+    return escaped;
+}
+
+/// A colour from the 6x6x6 cube of the terminal's palette.
+std::string css_colour(int palette) {
+    constexpr std::array levels{0, 95, 135, 175, 215, 255};
+    const int cube = palette - 16;
+    return fmt::format("#{:02x}{:02x}{:02x}", levels.at(cube / 36), levels.at(cube / 6 % 6),
+                       levels.at(cube % 6));
+}
+
+/// Bars end here, so that one that passes 1 shows it.
+constexpr double longest_bar = 1.25;
+
+std::optional<double> bar_length(const Document::Block& block, const TableRow& row,
+                                 const TableCell& cell) {
+    const bool is_label = &row == &block.table.front() || &cell == &row.front();
+    const auto share = block.has_bars && !is_label ? parse_real(trim(cell.text)) : std::nullopt;
+    return share ? std::optional(std::clamp(*share, 0.0, longest_bar)) : std::nullopt;
+}
+
+/// The grey track behind it ends at 1.
+std::string html_bar(double length) {
+    constexpr double pixels = 160;
+    return fmt::format(R"(<svg width="{}" height="12" aria-hidden="true">)"
+                       R"(<rect width="{}" height="12" fill="#8883"/>)"
+                       R"(<rect width="{:.0f}" height="12" fill="#3d85c6"/></svg>)",
+                       pixels * longest_bar, pixels, pixels * length);
+}
+
+std::string html_table(const Document::Block& block) {
+    const std::vector<TableRow>& rows = block.table;
+    std::string html = block.has_bars ? "<div><table class=\"bars\">\n" : "<div><table>\n";
+    for (const TableRow& row : rows) {
+        html += "<tr>";
+        for (const TableCell& cell : row) {
+            const auto bar = bar_length(block, row, cell);
+            html += fmt::format(
+                "<{0}{1}>{2}{3}</{0}>", &row == &rows.front() ? "th" : "td",
+                cell.colour ? " style=\"background:" + css_colour(*cell.colour) + "\"" : "",
+                bar ? html_bar(*bar) : "", html_text(trim(cell.text)));
+        }
+        html += "</tr>\n";
+    }
+    return html + "</table></div>\n";
+}
+
+std::string markdown_table(const Document::Block& block) {
+    const std::vector<TableRow>& rows = block.table;
+    std::string text;
+    const std::size_t columns = rows.front().size();
+    for (const TableRow& row : rows) {
+        for (std::size_t i = 0; i < columns; ++i) {
+            text += "| " + (i < row.size() ? markdown_text(trim(row[i].text), " ") : "") + " ";
+            if (const auto bar = i < row.size() ? bar_length(block, row, row[i]) : std::nullopt) {
+                text += join(std::vector<std::string>(std::lround(*bar * 10), "\u2588"), "") + " ";
+            }
+        }
+        text += &row == &rows.front()
+                    ? "|\n|" + join(std::vector<std::string>(columns, "---"), "|") + "|\n"
+                    : "|\n";
+    }
+    return text;
+}
+
+} // namespace
+
+void Document::paragraph(const std::string& text) {
+    if (!text.empty()) {
+        blocks.push_back({.text = text});
+    }
+}
+
+void Document::heading(int level, const std::string& text) { blocks.push_back({text, level}); }
+void Document::table(std::vector<TableRow> rows) { blocks.push_back({.table = std::move(rows)}); }
+void Document::bars(std::vector<TableRow> rows) {
+    blocks.push_back({.table = std::move(rows), .has_bars = true});
+}
+void Document::append(const Document& other) {
+    blocks.insert(blocks.end(), other.blocks.begin(), other.blocks.end());
+}
+
+void print(const Document& document) {
+    for (const Document::Block& block : document.blocks) {
+        if (&block != &document.blocks.front()) {
+            print();
+        }
+        block.table.empty() ? print(block.text) : print_table(block.table);
+    }
+}
+
+std::string to_markdown(const Document& document) {
+    std::vector<std::string> parts;
+    parts.reserve(document.blocks.size());
+    for (const Document::Block& block : document.blocks) {
+        parts.push_back(!block.table.empty() ? markdown_table(block)
+                        : block.heading > 0  ? std::string(block.heading, '#') + " " +
+                                                  markdown_text(block.text, " ") + "\n"
+                                            : markdown_text(block.text, "  \n") + "\n");
+    }
+    return join(parts, "\n");
+}
+
+std::string to_html(const Document& document) {
+    std::string html = fmt::format("<!doctype html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n"
+                                   "<meta name=\"viewport\" content=\"width=device-width\">\n"
+                                   "<title>{}</title>\n<style>{}</style>\n",
+                                   html_text(document.blocks.at(0).text), style);
+    for (const Document::Block& block : document.blocks) {
+        const std::string tag = block.heading > 0 ? fmt::format("h{}", block.heading) : "p";
+        html += block.table.empty() ? fmt::format("<{0}>{1}</{0}>\n", tag, html_text(block.text))
+                                    : html_table(block);
+    }
+    return html + "</html>\n";
+}
+
+} // namespace crosstune::cli

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "tuner/package/package.hpp"
+
+namespace crosstune::cli {
+
+/// The kernels that measure a device's roofs.
+std::vector<Package> roofline_probes();
+
+} // namespace crosstune::cli

@@ -1,0 +1,34 @@
+// Reports as text.
+#pragma once
+
+#include "clients/cli/output/document.hpp"
+#include "schema/reports/advice.hpp"
+#include "schema/reports/efficiency.hpp"
+#include "schema/reports/reports.hpp"
+
+namespace crosstune::cli {
+
+/// `blur@1a2b3c4d nx=2000,ny=1500`
+std::string title_of(const std::string& kernel, const std::string& version, const Problem& problem);
+
+/// `1.42x (1.38 to 1.45)`
+std::string gain_text(std::optional<double> gain, std::optional<Interval> interval);
+
+/// Settings visited so far.
+std::int64_t visited(const Progress& progress);
+
+void show_progress(const SweepReport& sweep, ProgressLine& line);
+
+/// `command` starts the command that runs one failed variant again.
+void print_sweep(const SweepReport& sweep, const std::string& command);
+
+/// Two decimals, on a colour that shows how good it is.
+TableCell efficiency_cell(std::optional<double> efficiency);
+
+Document matrix_document(const MatrixReport& matrix);
+Document advice_document(const AdviceReport& advice);
+Document portable_document(const PortableReport& portable);
+Document efficiency_document(const EfficiencyReport& efficiency);
+Document roofline_document(const RooflineReport& roofline);
+
+} // namespace crosstune::cli

@@ -1,0 +1,184 @@
+#include "clients/cpp/settings_sources.hpp"
+
+#include "clients/cpp/client.hpp"
+#include "system/file.hpp"
+#include "schema/json/wire.hpp"
+#include "tuner/lookup/look_up.hpp"
+#include "tuner/space/space.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <set>
+#include <utility>
+
+namespace crosstune::client {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::set<fs::path> files_at(const fs::path& path) {
+    std::set<fs::path> files;
+    std::error_code no_folder;
+    for (const fs::directory_entry& entry : fs::directory_iterator(path, no_folder)) {
+        if (entry.path().string().ends_with(".settings.json")) {
+            files.insert(entry.path());
+        }
+    }
+    return no_folder ? std::set{path} : files;
+}
+
+std::vector<Settings> default_variants(const Catalogue& catalogue) {
+    std::vector<Settings> variants;
+    for (const Form& form : catalogue.forms()) {
+        variants.push_back(form.compiled_part(preferred_settings(form.kernel())));
+    }
+    return variants;
+}
+
+/// Constraints are no part of a version, and an older file's settings may break the later ones.
+bool agrees_with(const SettingsFile& older, const SettingsFile& latest) {
+    return older.version == latest.version &&
+           std::ranges::equal(older.forms, latest.forms, {}, &KernelForm::constraints,
+                              &KernelForm::constraints);
+}
+
+/// From the first source that has measured settings to give, or else the first with any.
+template <class Ask>
+Feed::Found first_answer(const Catalogues& sources, Ask ask) {
+    std::optional<Feed::Found> weaker;
+    for (const auto& source : sources) {
+        Feed::Found found = ask(*source);
+        if (found.choice.match && found.choice.match != Match::by_default) {
+            return found;
+        }
+        if (!weaker || (!weaker->choice.match && found.choice.match)) {
+            weaker = std::move(found);
+        }
+    }
+    return *weaker;
+}
+
+} // namespace
+
+Feed::Feed(std::string reference, const Catalogues& shipped) : reference_(std::move(reference)) {
+    for (const auto& catalogue : shipped) {
+        const SettingsFile& file = catalogue->file();
+        if (catalogue->is_of(reference_)) {
+            local_.push_back(catalogue);
+        } else if (reference_.starts_with(file.kernel + "@")) {
+            fault_ = "the settings file is of version " + file.version;
+        }
+    }
+}
+
+Feed::Feed(const std::shared_ptr<const Catalogue>& compiled, const Catalogues& shipped)
+    : Feed(compiled->file().kernel + "@" + compiled->file().version, shipped) {
+    variants_ = compiled->file().variants;
+    local_.insert(local_.begin(), compiled);
+}
+
+std::string Feed::target() const {
+    return make_target("/v1/export", {{"kernel", reference_},
+                                      {"format", "settings"},
+                                      {"variants", variants_ ? encode(*variants_) : ""}});
+}
+
+bool Feed::take(const Update& update) {
+    if (update.catalogue) {
+        fetched_ = update.catalogue;
+        return true;
+    }
+    return !update.fault.empty() && std::exchange(fault_, update.fault) != update.fault;
+}
+
+Catalogues Feed::sources() const {
+    std::multimap<std::string, std::shared_ptr<const Catalogue>, std::greater<>> by_date;
+    if (fetched_) {
+        by_date.emplace(fetched_->measured_until(), fetched_);
+    }
+    for (const auto& catalogue : local_) {
+        by_date.emplace(catalogue->measured_until(), catalogue);
+    }
+    Catalogues sources;
+    for (const auto& [date, catalogue] : by_date) {
+        if (sources.empty() || agrees_with(catalogue->file(), sources.front()->file())) {
+            sources.push_back(catalogue);
+        }
+    }
+    // What the server's latest results leave out, it has withdrawn.
+    const auto has_results = [](const ProblemOutcomes& one) { return !one.outcomes.empty(); };
+    if (fetched_ && sources.front() == fetched_ &&
+        std::ranges::any_of(fetched_->file().problems, has_results)) {
+        sources.resize(1);
+    }
+    return sources;
+}
+
+Feed::Found Feed::nothing(ThisPlatform& here, const Config& config) const {
+    Found found;
+    found.choice.kernel = split(reference_, '@').front();
+    found.choice.note =
+        fmt::format("there are no settings for {}: {}", reference_,
+                    !fault_.empty() ? fault_
+                    : config.server.empty()
+                        ? "CROSSTUNE_SETTINGS names no file for it, and CROSSTUNE_SERVER is not set"
+                        : "the server has not answered yet");
+    found.platform = here.question_for({Backend::openmp}, config).platform;
+    return found;
+}
+
+Feed::Found Feed::look_up(const Problem& sizes, bool for_launch, ThisPlatform& here,
+                          const Config& config) {
+    const Catalogues current = sources();
+    if (current.empty()) {
+        return nothing(here, config);
+    }
+    std::optional<std::vector<Settings>> variants = variants_;
+    const auto ask = [&](const Catalogue& catalogue) {
+        Question question = here.question_for(likely_backends(catalogue), config);
+        question.problem = catalogue.whole_problem(sizes);
+        question.variants = for_launch && !variants ? default_variants(catalogue) : variants;
+        const bool is_portable = std::ranges::any_of(catalogue.forms(), &Form::has_launch_settings);
+        return Found{crosstune::look_up(catalogue, question), question.platform, is_portable};
+    };
+    if (!variants_) {
+        return first_answer(current, ask);
+    }
+    // The application may have laid its arrays out for the variant that it was given first.
+    choosing_ = choosing_.empty() ? current : choosing_;
+    Found first = first_answer(choosing_, ask);
+    if (first.choice.variant && !contains(given_, variants_->at(*first.choice.variant))) {
+        if (!for_launch) {
+            given_.push_back(variants_->at(*first.choice.variant));
+            ++generation;
+        } else if (!given_.empty()) {
+            // This problem's own variant cannot be the one that is running.
+            variants = given_;
+            return first_answer(current, ask);
+        }
+    }
+    if (choosing_ == current || !first.choice.variant) {
+        return first;
+    }
+    variants = {variants_->at(*first.choice.variant)};
+    Found latest = first_answer(current, ask);
+    latest.choice.variant = first.choice.variant;
+    return latest.choice.match ? latest : first;
+}
+
+Catalogues read_shipped(const Config& config) {
+    Catalogues shipped;
+    for (const std::string& path : config.settings) {
+        for (const fs::path& file : files_at(path)) {
+            try {
+                shipped.push_back(read_catalogue(read_file(file), file));
+            } catch (const Error& error) {
+                warn(error.what());
+            }
+        }
+    }
+    return shipped;
+}
+
+} // namespace crosstune::client

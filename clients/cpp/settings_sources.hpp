@@ -1,0 +1,52 @@
+#pragma once
+
+#include "clients/cpp/refresher.hpp"
+#include "clients/node/this_platform.hpp"
+
+namespace crosstune::client {
+
+using Catalogues = std::vector<std::shared_ptr<const Catalogue>>;
+
+/// All that a process has of one kernel's settings: the server's, shipped files, and a header's.
+class Feed {
+public:
+    /// `reference` is NAME or NAME@HASH. Of `shipped`, it keeps those that are of that kernel.
+    Feed(std::string reference, const Catalogues& shipped);
+    /// For the version and the variants of a header.
+    Feed(const std::shared_ptr<const Catalogue>& compiled, const Catalogues& shipped);
+
+    [[nodiscard]] const std::string& reference() const { return reference_; }
+    /// What to ask the server for.
+    [[nodiscard]] std::string target() const;
+    /// Returns whether a look-up could now give something else.
+    bool take(const Update& update);
+
+    struct Found {
+        Choice choice;
+        PlatformSketch platform;
+        bool is_portable = false;
+    };
+    /// `for_launch`: the caller can apply only launch settings. Without a header, its kernel is
+    /// then taken to be compiled with the defaults.
+    Found look_up(const Problem& sizes, bool for_launch, ThisPlatform& here, const Config& config);
+
+private:
+    /// The one with the latest results first, and of equals the server's. All are of one version.
+    [[nodiscard]] Catalogues sources() const;
+    [[nodiscard]] Found nothing(ThisPlatform& here, const Config& config) const;
+
+    std::string reference_;
+    std::optional<std::vector<Settings>> variants_;
+    std::shared_ptr<const Catalogue> fetched_;
+    Catalogues local_;
+    /// The sources as they were at the first look-up, which go on choosing the variants.
+    Catalogues choosing_;
+    /// The variants that `choose` has given the application.
+    std::vector<Settings> given_;
+    std::string fault_;
+};
+
+/// Remarks on those that cannot be read, and leaves them out.
+Catalogues read_shipped(const Config& config);
+
+} // namespace crosstune::client

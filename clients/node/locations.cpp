@@ -1,0 +1,33 @@
+#include "clients/node/locations.hpp"
+
+#include "system/file.hpp"
+
+#include <cstdlib>
+
+namespace crosstune::cli {
+
+namespace fs = std::filesystem;
+
+std::string environment(const char* name) {
+    const char* value = std::getenv(name);
+    return value == nullptr ? "" : value;
+}
+
+fs::path user_folder(const char* variable, const char* fallback) {
+    const std::string base = environment(variable);
+    return (base.empty() ? fs::path(environment("HOME")) / fallback : fs::path(base)) / "crosstune";
+}
+
+void make_user_folders_private() {
+    make_private(user_folder("XDG_DATA_HOME", ".local/share"));
+    make_private(user_folder("XDG_STATE_HOME", ".local/state"));
+    make_private(user_folder("XDG_CACHE_HOME", ".cache"));
+}
+
+fs::path database_file(const std::string& given) {
+    const std::string chosen = given.empty() ? environment("CROSSTUNE_DB") : given;
+    return chosen.empty() ? user_folder("XDG_DATA_HOME", ".local/share") / "crosstune.db"
+                          : fs::path(chosen);
+}
+
+} // namespace crosstune::cli

@@ -1,0 +1,112 @@
+#include "clients/node/this_platform.hpp"
+
+#include "agent/device/gpu_api.hpp"
+#include "agent/node.hpp"
+#include "tuner/kernel/backends.hpp"
+
+#include <dlfcn.h>
+
+#include <algorithm>
+
+namespace crosstune::client {
+namespace {
+
+/// An OpenMP runtime that binds threads pins the first before `main`, which hides the other cores.
+int cores_granted(const Node& node) {
+    const auto function = [](const char* name) {
+        return reinterpret_cast<int (*)()>(::dlsym(RTLD_DEFAULT, name));
+    };
+    const auto binding = function("omp_get_proc_bind");
+    const auto processors = function("omp_get_num_procs");
+    return binding != nullptr && processors != nullptr && binding() != 0
+               ? processors()
+               : static_cast<int>(node.cores.size());
+}
+
+Question on_host(Backend backend) {
+    const Node node = inspect_node();
+    return {
+        PlatformSketch{.backend = backend, .device = node.processor, .cores = cores_granted(node)}};
+}
+
+/// The first that is visible.
+std::optional<Question> on_gpu(Backend backend) {
+    std::vector<DeviceInfo> devices;
+    try {
+        devices = GpuApi(backend).devices();
+    } catch (const Error&) {
+        return std::nullopt;
+    }
+    if (devices.empty()) {
+        return std::nullopt;
+    }
+    const DeviceInfo& gpu = devices.front();
+    Question question{PlatformSketch{.backend = backend, .device = gpu.name, .cores = gpu.units}};
+    question.limits = {{"threads", gpu.limits.threads}, {"shared_bytes", gpu.limits.shared_bytes}};
+    for (std::size_t d = 0; d < 3; ++d) {
+        question.limits[std::string("block_") + "xyz"[d]] = gpu.limits.block[d];
+        question.limits[std::string("grid_") + "xyz"[d]] = gpu.limits.grid[d];
+    }
+    return question;
+}
+
+} // namespace
+
+std::vector<Backend> likely_backends(const Catalogue& catalogue) {
+    // Imported results rarely say what they ran on.
+    return catalogue.forms().empty() ? std::vector{Backend::cuda, Backend::hip, Backend::openmp}
+                                     : catalogue.forms().front().backends();
+}
+
+bool ThisPlatform::set_compiler(const std::string& family, int major) {
+    if (!compiler_.empty()) {
+        return false;
+    }
+    compiler_ = family;
+    compiler_major_ = major;
+    return true;
+}
+
+const std::optional<Question>& ThisPlatform::seen_on(Backend backend) {
+    if (backend == Backend::openmp_target && !seen_.contains(backend)) {
+        // As for an agent, the device is a processor only where there is no GPU.
+        auto gpu = on_gpu(Backend::cuda);
+        gpu = gpu ? gpu : on_gpu(Backend::hip);
+        if (gpu) {
+            gpu->platform.backend = backend;
+            seen_[backend] = gpu;
+        }
+    }
+    if (!seen_.contains(backend)) {
+        // An OpenCL program picks its device itself, so it has to name the platform.
+        seen_[backend] = is_gpu_backend(backend)      ? on_gpu(backend)
+                         : backend == Backend::opencl ? std::nullopt
+                                                      : std::optional(on_host(backend));
+    }
+    return seen_[backend];
+}
+
+Question ThisPlatform::question_for(std::vector<Backend> backends, const Config& config) {
+    Question question{PlatformSketch{.name = config.platform,
+                                     .backend = config.backend.value_or(Backend::unknown)}};
+    if (config.platform.empty()) {
+        backends = config.backend ? std::vector{*config.backend} : backends;
+        const auto found = std::ranges::find_if(
+            backends, [this](Backend backend) { return seen_on(backend).has_value(); });
+        question =
+            found != backends.end()
+                ? *seen_on(*found)
+                : Question{PlatformSketch{.name = "unseen " + to_text(backends.front()) + " device",
+                                          .backend = backends.front()}};
+        if (found != backends.end() && !is_gpu_backend(*found)) {
+            question.platform.compiler = compiler_;
+            question.platform.compiler_major = compiler_major_;
+        }
+    }
+    for (const auto& [resource, most] : config.limits) {
+        question.limits[resource] = most;
+    }
+    return question;
+}
+
+} // namespace crosstune::client

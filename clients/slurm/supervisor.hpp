@@ -1,0 +1,13 @@
+#pragma once
+
+#include "clients/slurm/run_folder.hpp"
+
+#include <stop_token>
+
+namespace crosstune::cli {
+
+/// Keeps a job in Slurm for each kind of node that has work, until the folder's sweeps have ended,
+/// and then winds up. When stopped, it leaves all as it is for the next supervisor.
+void supervise(const RunFolder& folder, const std::stop_token& stop);
+
+} // namespace crosstune::cli

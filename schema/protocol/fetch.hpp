@@ -1,0 +1,15 @@
+#pragma once
+
+#include "schema/protocol/transport.hpp"
+#include "schema/json/wire.hpp"
+
+namespace crosstune::cli {
+
+/// What a route answers to GET.
+template <class Report>
+Report fetch(Transport& server, const char* path, const Query& query = {},
+             const std::stop_token& stop = {}) {
+    return decode<Report>(server.call({"GET", make_target(path, query)}, stop));
+}
+
+} // namespace crosstune::cli

@@ -1,0 +1,60 @@
+#include "server/auth/admission.hpp"
+
+#include "system/refusals.hpp"
+
+#include <fmt/core.h>
+#include <pwd.h>
+#include <unistd.h>
+
+#include <array>
+
+namespace crosstune {
+namespace {
+
+/// Nothing if any will do.
+std::optional<TokenRole> role_for(Access access) {
+    switch (access) {
+    case Access::anyone:
+    case Access::reader:
+    case Access::any_token: return std::nullopt;
+    case Access::submitter: return TokenRole::submit;
+    case Access::agent: return TokenRole::agent;
+    case Access::admin: break;
+    }
+    return TokenRole::admin;
+}
+
+} // namespace
+
+Bearer admit(Keyring& keyring, Access access, const std::string& token, bool may_read_openly) {
+    if (access == Access::anyone || (access == Access::reader && may_read_openly)) {
+        return {};
+    }
+    std::optional<TokenEntry> entry = token.empty() ? std::nullopt : keyring.find(token);
+    if (!entry) {
+        throw Unauthorized(fmt::format(
+            "{}; set CROSSTUNE_TOKEN to one from `crosstune token create` or the server's "
+            "FILE.token, or send it as Authorization: Bearer",
+            token.empty() ? "this needs a token" : "the token is not valid, or was revoked"));
+    }
+    const TokenRole needed = role_for(access).value_or(entry->role);
+    if (entry->role != needed && entry->role != TokenRole::admin) {
+        throw Forbidden(fmt::format(R"(this needs the role {}, and the token "{}" has the role {})",
+                                    to_text(needed), entry->name, to_text(entry->role)));
+    }
+    return {.name = std::move(entry->name),
+            .is_admin = entry->role == TokenRole::admin,
+            .token = entry->id,
+            .kernels = std::move(entry->kernels)};
+}
+
+Bearer local_user() {
+    passwd entry{};
+    passwd* found = nullptr;
+    std::array<char, 16384> texts{};
+    ::getpwuid_r(::geteuid(), &entry, texts.data(), texts.size(), &found);
+    return {.name = found != nullptr ? found->pw_name : fmt::format("uid {}", ::geteuid()),
+            .is_admin = true};
+}
+
+} // namespace crosstune

@@ -1,0 +1,25 @@
+#include "server/auth/token_cache.hpp"
+
+#include "system/hash.hpp"
+#include "server/store/tokens.hpp"
+
+namespace crosstune {
+
+std::optional<TokenEntry> Keyring::find(std::string_view token) {
+    // The time that the search takes tells of hashes only, which lead to no token.
+    const std::string hash = sha256(token);
+    const std::scoped_lock lock(mutex_);
+    if (!by_hash_ || !is_only_writer_) {
+        database_.read([this](Connection& db) { by_hash_ = tokens_by_hash(db); });
+    }
+    const auto found = by_hash_->find(hash);
+    return found == by_hash_->end() ? std::nullopt : std::optional(found->second);
+}
+
+void Keyring::forget() {
+    const std::scoped_lock lock(mutex_);
+    by_hash_.reset();
+    ++*changes_;
+}
+
+} // namespace crosstune

@@ -1,0 +1,45 @@
+#include "server/http/kept_responses.hpp"
+
+namespace crosstune {
+
+const std::string* KeptResponses::find(std::string_view request) const {
+    const auto found = kept_.find(request);
+    return found != kept_.end() && found->second.freshness.holds() &&
+                   found->second.admission.holds()
+               ? &found->second.response
+               : nullptr;
+}
+
+bool KeptResponses::is_being_renewed(std::string_view request, const std::function<void()>& retry) {
+    if (!kept_.contains(request)) {
+        return false;
+    }
+    const auto [renewal, is_first] = renewals_.try_emplace(std::string(request));
+    if (!is_first) {
+        renewal->second.push_back(retry);
+    }
+    return !is_first;
+}
+
+void KeptResponses::settle(const std::string& request, const std::string& response,
+                           Freshness freshness, Freshness admission) {
+    constexpr std::size_t most_bytes = std::size_t{32} << 20;
+    if (bytes_ > most_bytes) {
+        kept_.clear();
+        bytes_ = 0;
+    }
+    if (const auto old = kept_.extract(request)) {
+        bytes_ -= request.size() + old.mapped().response.size();
+    }
+    if (freshness.latest) {
+        kept_.emplace(request, Kept{response, std::move(freshness), std::move(admission)});
+        bytes_ += request.size() + response.size();
+    }
+    if (const auto renewal = renewals_.extract(request)) {
+        for (const auto& retry : renewal.mapped()) {
+            retry();
+        }
+    }
+}
+
+} // namespace crosstune

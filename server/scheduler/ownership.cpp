@@ -1,0 +1,115 @@
+#include "server/scheduler/ownership.hpp"
+
+#include "system/refusals.hpp"
+#include "system/text.hpp"
+#include "server/scheduler/own_code.hpp"
+
+#include <fmt/core.h>
+
+namespace crosstune {
+namespace {
+
+[[noreturn]] void refuse_kernels(const Bearer& who, const std::string& asked) {
+    throw Forbidden(fmt::format(R"(the token "{}" is limited to {}, and this is about {})",
+                                who.name, join(who.kernels), asked));
+}
+
+} // namespace
+
+void check_kernel(const Bearer& who, const std::string& kernel) {
+    if (!who.kernels.empty() && !contains(who.kernels, kernel)) {
+        refuse_kernels(who, kernel);
+    }
+}
+
+void check_bundle(Connection& db, const Bearer& who, const std::string& hash) {
+    Rows row = db.query(
+        "SELECT k.name FROM bundles b JOIN kernels k ON k.id = b.kernel WHERE b.hash = ?", hash);
+    if (row.next()) {
+        check_kernel(who, row.text(0));
+    }
+}
+
+void check_unlimited(const Bearer& who) {
+    if (!who.kernels.empty()) {
+        refuse_kernels(who, "every kernel");
+    }
+}
+
+std::vector<std::string> kernels_allowed(const Bearer& who, std::vector<std::string> wanted) {
+    if (who.kernels.empty() || wanted.empty()) {
+        return wanted.empty() ? who.kernels : wanted;
+    }
+    const std::string asked = join(wanted);
+    std::erase_if(wanted, [&](const std::string& name) { return !contains(who.kernels, name); });
+    if (wanted.empty()) {
+        refuse_kernels(who, asked);
+    }
+    return wanted;
+}
+
+void claim_agent(Connection& db, const Bearer& who, const std::string& agent) {
+    db.run("UPDATE agents SET token = nullif(?, 0) WHERE id = ?", who.token, agent);
+}
+
+void check_agent(Connection& db, const Bearer& who, const std::string& agent) {
+    if (!who.is_admin &&
+        db.integer("SELECT token IS NOT ? FROM agents WHERE id = ?", who.token, agent) != 0) {
+        throw Forbidden("the agent " + agent + " came with another token");
+    }
+}
+
+std::vector<std::string> agents_of_token(Connection& db, std::int64_t token) {
+    std::vector<std::string> agents;
+    for (Rows rows = db.query("SELECT id FROM agents WHERE token = ?", token); rows.next();) {
+        agents.push_back(rows.text(0));
+    }
+    return agents;
+}
+
+void claim_lease(Connection& db, const Bearer& who, const std::string& lease) {
+    if (who.token != 0) {
+        db.run("UPDATE leases SET taken_by = ? WHERE id = ?", who.name, lease);
+    }
+}
+
+void check_lease(Connection& db, const Bearer& who, const std::string& lease) {
+    if (who.is_admin) {
+        return;
+    }
+    Rows row = db.query("SELECT l.taken_by, k.name FROM leases l JOIN bundles b ON b.id = l.bundle "
+                        "JOIN kernels k ON k.id = b.kernel WHERE l.id = ?",
+                        lease);
+    if (!row.next()) {
+        return;
+    }
+    // What a local sweep left in its spool was leased with no token.
+    if (!row.is_null(0) && row.text(0) != who.name) {
+        throw Forbidden(fmt::format(R"(the job was leased to the token "{}"; only a token of that )"
+                                    "name, or an admin's, may report on it",
+                                    row.text(0)));
+    }
+    check_kernel(who, row.text(1));
+}
+
+std::string claim_sweep(Connection& db, const Bearer& who, std::int64_t sweep) {
+    db.run("UPDATE sweeps SET submitted_by = ?, owner = ? WHERE id = ?", who.name, owner_name(who),
+           sweep);
+    Rows row = db.query("SELECT k.name FROM sweeps s JOIN bundles b ON b.id = s.bundle "
+                        "JOIN kernels k ON k.id = b.kernel WHERE s.id = ?",
+                        sweep);
+    row.next();
+    check_kernel(who, row.text(0));
+    return row.text(0);
+}
+
+void check_sweep(Connection& db, const Bearer& who, std::int64_t sweep) {
+    if (!who.is_admin &&
+        db.integer("SELECT submitted_by <> ? FROM sweeps WHERE id = ?", who.name, sweep) != 0) {
+        throw Forbidden(
+            fmt::format(R"(sweep {} was not submitted by "{}"; ask its submitter or an admin)",
+                        sweep, who.name));
+    }
+}
+
+} // namespace crosstune

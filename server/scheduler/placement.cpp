@@ -1,0 +1,123 @@
+#include "server/scheduler/placement.hpp"
+
+#include "server/scheduler/agents.hpp"
+#include "server/store/platforms.hpp"
+#include "tuner/kernel/backends.hpp"
+#include "tuner/kernel/instance.hpp"
+#include "tuner/space/space.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace crosstune {
+namespace {
+
+std::vector<Platform> requested_platforms(Connection& db, const Moment& moment,
+                                          const std::string& kernel,
+                                          const std::vector<std::string>& wanted) {
+    std::vector<Platform> known;
+    std::vector<Platform> served;
+    for (const Platform& platform : list_platforms(db, moment.now_ms)) {
+        if (platform.cores > 0) { // An imported platform has none, and can never have an agent.
+            known.push_back(platform);
+        }
+        if (is_served(db, moment, platform.name, kernel)) {
+            served.push_back(platform);
+        }
+    }
+    std::vector<Platform> chosen;
+    for (const std::string& name : wanted) {
+        const Platform* live = platform_id(db, name) == 0 ? match_platform(name, served) : nullptr;
+        const Platform& platform = live != nullptr ? *live : choose_platform(name, known);
+        if (!contains(names_of(chosen), platform.name)) {
+            chosen.push_back(platform);
+        }
+    }
+    return wanted.empty() ? served : chosen;
+}
+
+/// Throws InputError.
+void check_fit(const SweepPlan& plan, const Platform& platform) {
+    if (const auto obstacle = obstacle_on(plan.package.kernel, platform)) {
+        throw InputError(fmt::format("{} cannot run {}: {}", platform.name,
+                                     plan.package.kernel.name, *obstacle));
+    }
+    const Kernel& kernel = kernel_on(plan.package.kernel, platform.backend);
+    for (const Problem& problem : plan.problems) {
+        check_memory(kernel, problem, platform.memory_bytes, platform.name);
+        // This finds a space that is empty on this back end, or a constraint that fails in it.
+        static_cast<void>(Space(kernel, problem, known_to(kernel, plan.search.only)));
+    }
+}
+
+/// A platform that does not fit is an error if it was asked for, or if none does.
+void drop_unfit_platforms(SweepPlan& plan, bool asked_for) {
+    std::vector<Platform> fitting;
+    std::string refusal;
+    for (const Platform& platform : plan.platforms) {
+        try {
+            check_fit(plan, platform);
+            fitting.push_back(platform);
+        } catch (const InputError& error) {
+            refusal = refusal.empty() ? error.what() : refusal;
+            plan.warnings.push_back(fmt::format("{} is left out: {}", platform.name, error.what()));
+        }
+    }
+    if (!refusal.empty() && (asked_for || fitting.empty())) {
+        throw InputError(refusal);
+    }
+    plan.platforms = fitting;
+}
+
+void keep_meant_platforms(SweepPlan& plan) {
+    const Kernel& kernel = plan.package.kernel;
+    const std::vector<std::string> served = names_of(plan.platforms);
+    std::erase_if(plan.platforms,
+                  [&](const Platform& platform) { return !is_meant_for(kernel, platform); });
+    if (plan.platforms.empty() && !served.empty()) {
+        throw Conflict(fmt::format(
+            R"(none of {} is for {}, whose language is "{}"; `crosstune doctor` says what a node lacks)",
+            join(served), kernel.name, to_text(kernel.language)));
+    }
+}
+
+} // namespace
+
+void place_sweep(Connection& db, const Moment& moment, const std::vector<std::string>& wanted,
+                 SweepPlan& plan) {
+    if (plan.node_kinds.empty()) {
+        plan.platforms = requested_platforms(db, moment, plan.package.kernel.name, wanted);
+    }
+    if (plan.platforms.empty()) {
+        // A fault in the space says more than that no agent is there.
+        for (const Problem& problem : plan.problems) {
+            static_cast<void>(Space(plan.package.kernel, problem));
+        }
+    }
+    if (wanted.empty()) {
+        keep_meant_platforms(plan);
+    }
+    drop_unfit_platforms(plan, !wanted.empty());
+}
+
+void place_among(const std::vector<Platform>& offered, const std::vector<std::string>& wanted,
+                 SweepPlan& plan) {
+    for (const Platform& platform : offered) {
+        const auto names_it = [&](const std::string& name) {
+            return match_platform(name, offered) == &platform;
+        };
+        if (wanted.empty() || std::ranges::any_of(wanted, names_it)) {
+            plan.platforms.push_back(platform);
+        }
+    }
+    if (wanted.empty()) {
+        keep_meant_platforms(plan);
+    } else if (plan.platforms.empty()) {
+        throw InputError(fmt::format("the sweep is for {}, and these nodes have {}", join(wanted),
+                                     join(names_of(offered))));
+    }
+    drop_unfit_platforms(plan, false);
+}
+
+} // namespace crosstune

@@ -1,0 +1,303 @@
+#include "server/service/service.hpp"
+
+#include "system/refusals.hpp"
+#include "schema/json/wire.hpp"
+#include "server/auth/admission.hpp"
+#include "server/routes/http_headers.hpp"
+#include "server/service/http_limits.hpp"
+#include "server/imports/imported_series.hpp"
+#include "server/routes/look_up.hpp"
+#include "server/routes/query_keys.hpp"
+#include "server/scheduler/leases.hpp"
+#include "server/scheduler/sweeps.hpp"
+#include "server/store/database_lock.hpp"
+#include "server/store/tokens.hpp"
+#include "server/upkeep/traffic.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace crosstune {
+namespace {
+
+using Mode = ServiceOptions::Mode;
+
+struct Matched {
+    const Route* route = nullptr;
+    std::string id;
+    /// The methods that the path has.
+    std::vector<std::string> methods;
+};
+
+Matched match_route(const Request& request) {
+    static const auto patterns = [] {
+        std::vector<std::pair<const Route*, std::vector<std::string>>> all;
+        for (const Route& route : all_routes()) {
+            all.emplace_back(&route, split(route.path, '/'));
+        }
+        return all;
+    }();
+    const std::vector<std::string> parts =
+        split(request.target.substr(0, request.target.find('?')), '/');
+    Matched matched;
+    for (const auto& [route, pattern] : patterns) {
+        std::string id;
+        const auto fits = [&id](const std::string& wanted, const std::string& part) {
+            return wanted == "{id}" ? !(id = part).empty() : wanted == part;
+        };
+        if (std::ranges::equal(pattern, parts, fits)) {
+            matched.methods.emplace_back(route->method);
+            if (request.method == route->method) {
+                return {route, id};
+            }
+        }
+    }
+    return matched;
+}
+
+/// For the metrics, whose labels no caller may choose.
+std::string route_name(const Matched& matched) {
+    return matched.route == nullptr
+               ? "none"
+               : fmt::format("{} {}", matched.route->method, matched.route->path);
+}
+
+Response no_route(const Matched& matched) {
+    return matched.methods.empty()
+               ? problem_response(404, "there is no such route; /v1/openapi.json lists them")
+               : problem_response(405, "this route takes " + join(matched.methods));
+}
+
+} // namespace
+
+Response problem_response(int status, const std::string& detail) {
+    return {status,
+            encode(ErrorReport{.title = status_title(status), .status = status, .detail = detail}),
+            "application/problem+json"};
+}
+
+Response fault_response() {
+    try {
+        throw;
+    } catch (const InputError& error) {
+        return problem_response(400, error.what());
+    } catch (const Forbidden& error) {
+        return problem_response(403, error.what());
+    } catch (const Unauthorized& error) {
+        return problem_response(401, error.what());
+    } catch (const NotFound& error) {
+        return problem_response(404, error.what());
+    } catch (const Conflict& error) {
+        return problem_response(409, error.what());
+    } catch (const StorageFull& error) {
+        return problem_response(507, error.what());
+    } catch (const Unavailable& error) {
+        return problem_response(503, error.what());
+    } catch (const std::exception& error) {
+        return problem_response(500, error.what());
+    }
+}
+
+struct Service::State {
+    explicit State(ServiceOptions given)
+        : options(std::move(given)),
+          lock(options.mode == Mode::reading
+                   ? nullptr
+                   : std::make_unique<DatabaseLock>(options.database,
+                                                    options.mode == Mode::serving)),
+          database(
+              options.database, lock ? Connection::Mode::write : Connection::Mode::read,
+              [this](Connection& db) { memory.revisions.catch_up(db); }, replace_dropped_bests),
+          keyring(database, options.mode == Mode::serving) {}
+
+    [[nodiscard]] Moment moment() const {
+        return {options.clock_ms(), options.lease.count(), lock ? lock->holder() : 0};
+    }
+
+    Bearer bearer_of(const Caller& caller, const Route& route) {
+        return admit(keyring, route.access, caller.token,
+                     options.open_reads || (caller.is_own_user && !options.closed_reads));
+    }
+
+    Answer run(const Request& request, const Matched& matched, const Bearer& who);
+    void wake_agents();
+
+    ServiceOptions options;
+    std::unique_ptr<DatabaseLock> lock;
+    LookUpMemory memory;
+    Database database;
+    Keyring keyring;
+    Traffic traffic;
+    /// Finding a login may ask a directory service, and only writes are recorded.
+    Bearer user = lock ? local_user() : Bearer{.is_admin = true};
+    std::mutex mutex;
+    std::condition_variable_any changed;
+    std::uint64_t changes = 0;
+    std::function<void()> listener;
+};
+
+Service::Answer Service::State::run(const Request& request, const Matched& matched,
+                                    const Bearer& who) {
+    const std::size_t mark = request.target.find('?');
+    Call call{.database = database,
+              .memory = memory,
+              .moment = moment(),
+              .who = who,
+              .id = matched.id,
+              .query = mark == std::string::npos ? Query{}
+                                                 : parse_query(request.target.substr(mark + 1)),
+              .body = request.body,
+              .body_file = request.body_file,
+              .dashboard = options.dashboard,
+              .read_only = !lock,
+              .traffic = &traffic};
+    if (call.read_only && writes(request)) {
+        throw Conflict("this server only reads its database; `crosstune serve` takes writes");
+    }
+    check_query_keys(*matched.route, call.query);
+    Response response = matched.route->handle(call);
+    if (call.tokens_changed) {
+        keyring.forget();
+    }
+    if (call.jobs_changed) {
+        wake_agents();
+    }
+    // In the other modes, other processes write to the file unannounced.
+    return {std::move(response), call.wants_to_wait,
+            options.mode == Mode::serving ? call.freshness : Freshness{}};
+}
+
+void Service::State::wake_agents() {
+    const std::scoped_lock held(mutex);
+    ++changes;
+    changed.notify_all();
+    if (listener) {
+        listener();
+    }
+}
+
+Service::Service(ServiceOptions options) : state_(std::make_unique<State>(std::move(options))) {
+    if (!state_->lock) {
+        return;
+    }
+    const bool serving = state_->options.mode == Mode::serving;
+    if (serving) {
+        // No agent is to blame for a heartbeat that could not be stored.
+        state_->database.on_resume([this](Connection& db, std::chrono::milliseconds stalled) {
+            if (stalled > state_->options.lease / 4) {
+                extend_all_leases(db, state_->moment());
+            }
+        });
+    }
+    try {
+        state_->database.write([&](Connection& db) {
+            reap_dead_holders(
+                db, [this](std::int64_t holder) { return state_->lock->is_alive(holder); });
+            if (serving) {
+                extend_all_leases(db, state_->moment());
+                ensure_admin_token(db, token_file());
+            }
+        });
+    } catch (const StorageFull&) {
+        // A server still has reads to answer.
+        if (!serving) {
+            throw;
+        }
+    }
+}
+
+Service::~Service() = default;
+
+bool Service::writes(const Request& request) {
+    const Route* route = request.method == "GET" ? nullptr : match_route(request).route;
+    return route != nullptr && route->access > Access::reader;
+}
+
+std::uint64_t Service::body_limit(const Request& request) {
+    const Route* route = match_route(request).route;
+    switch (route == nullptr ? Access::anyone : route->access) {
+    case Access::submitter: return max_submission_bytes;
+    case Access::agent: return max_agent_body_bytes;
+    case Access::any_token:
+    case Access::admin: return max_other_body_bytes;
+    default: return max_read_body_bytes;
+    }
+}
+
+std::optional<Response> Service::refusal(const Request& request, const Caller& caller) {
+    const Matched matched = match_route(request);
+    Response response;
+    try {
+        if (matched.route != nullptr) {
+            state_->bearer_of(caller, *matched.route);
+            return std::nullopt;
+        }
+        response = no_route(matched);
+    } catch (...) {
+        response = fault_response();
+    }
+    state_->traffic.add(route_name(matched), response.status, {});
+    return response;
+}
+
+Service::Answer Service::answer(const Request& request, const Caller& caller) {
+    const Matched matched = match_route(request);
+    if (matched.route == nullptr) {
+        return {no_route(matched)};
+    }
+    const auto start = std::chrono::steady_clock::now();
+    Answer result;
+    try {
+        // Taken first, so that it misses no revocation that the check does.
+        Freshness admission = state_->keyring.freshness();
+        result = state_->run(request, matched, state_->bearer_of(caller, *matched.route));
+        result.admission = std::move(admission);
+    } catch (...) {
+        result = {fault_response()};
+    }
+    state_->traffic.add(route_name(matched), result.response.status,
+                        std::chrono::steady_clock::now() - start);
+    return result;
+}
+
+Service::Answer Service::answer(const Request& request) {
+    const Matched matched = match_route(request);
+    try {
+        return matched.route == nullptr ? Answer{no_route(matched)}
+                                        : state_->run(request, matched, state_->user);
+    } catch (...) {
+        return {fault_response()};
+    }
+}
+
+Response Service::send(const Request& request, const std::stop_token& stop) {
+    std::unique_lock lock(state_->mutex);
+    const std::uint64_t seen = state_->changes;
+    lock.unlock();
+    Answer result = answer(request);
+    if (result.wants_to_wait) {
+        // Other commands on the file change jobs without a signal, so the wait is short.
+        lock.lock();
+        state_->changed.wait_for(lock, stop, std::chrono::milliseconds(250),
+                                 [&] { return state_->changes != seen; });
+    }
+    return std::move(result.response);
+}
+
+void Service::on_jobs_changed(std::function<void()> listener) {
+    const std::scoped_lock lock(state_->mutex);
+    state_->listener = std::move(listener);
+}
+
+std::chrono::milliseconds Service::longest_wait() const {
+    return std::min<std::chrono::milliseconds>(state_->options.lease / 4, std::chrono::seconds(20));
+}
+
+void Service::announce(const std::string& url) { state_->lock->announce(url); }
+
+std::filesystem::path Service::token_file() const {
+    return state_->options.database.string() + ".token";
+}
+
+} // namespace crosstune

@@ -1,0 +1,37 @@
+// What each platform loses with another's settings, and what must still run to know it.
+#pragma once
+
+#include "schema/reports/reports.hpp"
+#include "tuner/kernel/kernel.hpp"
+#include "tuner/statistics/platform_results.hpp"
+
+namespace crosstune {
+
+/// A best is withdrawn if it has failed since, or a constraint added since forbids it.
+bool has_sound_best(const Kernel& kernel, const Problem& problem, const Standing& standing);
+
+/// Fills all but the kernel's name and version, and the bests' times.
+MatrixReport make_matrix(const Kernel& kernel, const Problem& problem,
+                         const std::vector<Standing>& standings);
+
+/// Sets the means and the score from the cells. Missing cells are left out, failed ones count
+/// as 0, and fewer than two platforms score 0.
+void score_matrix(MatrixReport& matrix);
+
+/// Each cell is the mean of the kernels that have it, a failure counting as 0. It is `failed` only
+/// if all of them are.
+MatrixReport average_matrices(const std::vector<MatrixReport>& matrices);
+
+/// What a platform asks the others to run: its best and its near-ties.
+struct Offer {
+    const Standing* source = nullptr;
+    Settings settings;
+};
+std::vector<Offer> offers_of(const std::vector<Standing>& standings);
+
+/// The other platforms' offers that have not yet met the destination's best.
+std::vector<Settings> unpaired_settings(const Kernel& kernel, const Problem& problem,
+                                        const std::vector<Offer>& offers,
+                                        const Standing& destination);
+
+} // namespace crosstune

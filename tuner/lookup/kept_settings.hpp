@@ -1,0 +1,20 @@
+// Picks, from all that was measured, the few settings that a look-up or a trial could answer with.
+#pragma once
+
+#include "tuner/analysis/advice/efficiency_table.hpp"
+#include "tuner/lookup/settings_index.hpp"
+
+namespace crosstune {
+
+/// The settings of one problem that are kept, each with a figure for every platform that has one.
+struct Digest {
+    /// By platform, the best first.
+    std::map<std::string, std::vector<std::pair<Settings, double>>> ranked;
+};
+
+/// `outline` has the forms, the platforms and the variants. `wanted` are kept whatever their
+/// figures.
+Digest digest_of(const EfficiencyTable& table, const Catalogue& outline,
+                 const std::vector<Settings>& wanted);
+
+} // namespace crosstune

@@ -1,0 +1,106 @@
+#include "tuner/lookup/settings_index.hpp"
+
+#include "tuner/kernel/instance.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <ctime>
+
+namespace crosstune {
+
+Catalogue::Catalogue(SettingsFile file) : file_(std::move(file)) {
+    if (file_.kernel.empty() || file_.version.empty()) {
+        throw InputError(R"("kernel" and "version" must be given)");
+    }
+    measured_until_ = file_.changed_at;
+    for (const KernelForm& form : file_.forms) {
+        forms_.emplace_back(form, file_, fmt::format("forms[{}]", forms_.size()));
+    }
+    for (std::size_t i = 0; i < file_.platforms.size(); ++i) {
+        platforms_.emplace(file_.platforms[i].name, i);
+    }
+    std::vector<std::size_t> wrong = file_.wrong;
+    for (const auto& [platform, positions] : file_.wrong_on) {
+        wrong.insert(wrong.end(), positions.begin(), positions.end());
+    }
+    if (!wrong.empty() && std::ranges::max(wrong) >= file_.settings.size()) {
+        throw InputError(R"("wrong" or "wrong_on" points beyond "settings")");
+    }
+    for (std::size_t i = 0; i < file_.problems.size(); ++i) {
+        for (const Outcome& outcome : file_.problems[i].outcomes) {
+            adopt(outcome, fmt::format(R"(problems[{}], on "{}")", i, outcome.platform));
+        }
+    }
+}
+
+void Catalogue::adopt(const Outcome& outcome, const std::string& place) {
+    if (!platforms_.contains(outcome.platform)) {
+        throw InputError(place + R"(: "platforms" does not list it)");
+    }
+    const auto is_listed = [this](std::size_t i) { return i < file_.settings.size(); };
+    if (!std::ranges::all_of(outcome.ranked, is_listed)) {
+        throw InputError(place + R"(: "ranked" points beyond "settings")");
+    }
+    const auto is_share = [](double share) { return share >= 0 && share <= 1; };
+    if (outcome.efficiency.size() != outcome.ranked.size() ||
+        !std::ranges::all_of(outcome.efficiency, is_share) ||
+        !std::ranges::is_sorted(outcome.efficiency, std::greater{})) {
+        throw InputError(place +
+                         R"(: "efficiency" needs a share from 1 down to 0 for each of "ranked")");
+    }
+    if (has_best(outcome) && !contains(tuned_, outcome.platform)) {
+        tuned_.push_back(outcome.platform);
+    }
+    measured_until_ = std::max(measured_until_, outcome.measured_at.value_or(""));
+}
+
+const Form* Catalogue::form_on(Backend backend) const {
+    const auto found = std::ranges::find_if(
+        forms_, [backend](const Form& form) { return contains(form.backends(), backend); });
+    return forms_.empty() ? nullptr : found == forms_.end() ? &forms_.front() : &*found;
+}
+
+const PlatformSketch& Catalogue::platform(const std::string& name) const {
+    return file_.platforms[platforms_.at(name)];
+}
+
+bool Catalogue::is_of(const std::string& reference) const {
+    return reference.size() >= file_.kernel.size() &&
+           (file_.kernel + "@" + file_.version).starts_with(reference);
+}
+
+Problem Catalogue::whole_problem(const Problem& given) const {
+    // Imported problems need not share the names of their sizes.
+    if (forms_.empty() && !given.empty() &&
+        std::ranges::count(file_.problems, given, &ProblemOutcomes::problem) > 0) {
+        return given;
+    }
+    Kernel sized;
+    sized.name = file_.kernel;
+    sized.problem = file_.problem;
+    return complete_problem(sized, given);
+}
+
+Settings Catalogue::compiled_part(Backend backend, const Settings& settings) const {
+    const Form* form = form_on(backend);
+    return form == nullptr ? settings : form->compiled_part(settings);
+}
+
+std::shared_ptr<const Catalogue> read_catalogue(std::string_view text, const std::string& origin) {
+    try {
+        return std::make_shared<Catalogue>(parse_settings_file(text));
+    } catch (const InputError& error) {
+        throw InputError(origin + ": " + error.what());
+    }
+}
+
+std::optional<double> age_s(const std::string& measured_at) {
+    std::tm parts{};
+    if (::strptime(measured_at.c_str(), "%Y-%m-%dT%H:%M:%SZ", &parts) == nullptr) {
+        return std::nullopt;
+    }
+    return std::difftime(std::time(nullptr), ::timegm(&parts));
+}
+
+} // namespace crosstune

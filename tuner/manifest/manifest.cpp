@@ -1,0 +1,237 @@
+#include "tuner/kernel/backends.hpp"
+#include "tuner/manifest/manifest_node.hpp"
+#include "tuner/manifest/manifest_parts.hpp"
+#include "tuner/kernel/placeholders.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <set>
+
+namespace crosstune {
+namespace {
+
+void read_build(const ManifestNode& root, Kernel& kernel) {
+    const bool is_command = kernel.language == Language::command;
+    if (!is_command && !is_device_language(kernel.language)) {
+        kernel.entry = read_function(root.at("entry"), kernel);
+    }
+    if (const auto init = root.find("init")) {
+        kernel.init = read_function(*init, kernel);
+    }
+    kernel.sources = root.texts_at("source");
+    if (kernel.sources.empty() && !is_command) {
+        root.at("source").fail("name at least one file");
+    }
+    kernel.extra_files = root.texts_at("files");
+    kernel.include_paths = root.texts_at("include_paths");
+    kernel.library_paths = root.texts_at("library_paths");
+    kernel.libraries = root.texts_at("libraries");
+    kernel.flags = root.texts_at("flags");
+    for (const std::string& flag : kernel.flags) {
+        if (flag.find(" -") != std::string::npos && !flag.starts_with("-D")) {
+            root.at("flags").fail(
+                "\"" + flag + "\" would be one argument; give a list with an item for each flag");
+        }
+    }
+}
+
+void read_problem(const ManifestNode& root, Kernel& kernel) {
+    if (const auto problem = root.find("problem")) {
+        for (const auto& [name, size] : problem->members()) {
+            if (!is_identifier(name)) {
+                size.fail("a size needs a name of letters, digits and _");
+            }
+            kernel.problem[name] = size.expression({}).integer({});
+        }
+    }
+    if (const auto macros = root.find("problem_macros")) {
+        kernel.problem_macros = macros->flag();
+    }
+}
+
+void read_timing(const ManifestNode& root, Kernel& kernel) {
+    if (const auto work = root.find("work")) {
+        work->allow_only({"bytes", "flops"});
+        const Scope scope{keys_of(kernel.problem), names_of(kernel.parameters)};
+        if (const auto bytes = work->find("bytes")) {
+            kernel.work_bytes = bytes->expression(scope);
+        }
+        if (const auto flops = work->find("flops")) {
+            kernel.work_flops = flops->expression(scope);
+        }
+    }
+    if (const auto roof = root.find("roof")) {
+        kernel.roof = roof->choice<Roof>();
+        if (!(kernel.roof == Roof::bandwidth ? kernel.work_bytes : kernel.work_flops)) {
+            roof->fail(R"(needs "work": bytes for the bandwidth, flops for the others)");
+        }
+    }
+    if (const auto cache = root.find("cache")) {
+        kernel.cache = cache->choice<CacheState>();
+    }
+    for (const auto& [key, limit] : {std::pair{"timeout_s", &kernel.timeout_s},
+                                     {"compile_timeout_s", &kernel.compile_timeout_s}}) {
+        if (const auto node = root.find(key)) {
+            *limit = node->number();
+            if (*limit <= 0 || *limit > 1e6) {
+                node->fail("must be more than 0 and at most 1000000 seconds");
+            }
+        }
+    }
+}
+
+void read_objective(const ManifestNode& node, Kernel& kernel) {
+    Objective& objective = kernel.objective;
+    if (!node.json().is_object()) {
+        objective.name = node.text();
+        if (objective.name != "time" && objective.name != "energy") {
+            node.fail(R"(expected "time", "energy", or an object with "name" and "value")");
+        }
+        objective.kind = objective.name == "time" ? Objective::Kind::time : Objective::Kind::energy;
+        return;
+    }
+    node.allow_only({"name", "value", "higher_is_better"});
+    Scope scope{keys_of(kernel.problem), names_of(kernel.parameters)};
+    scope.parameters.emplace_back("time_ns");
+    objective.kind = Objective::Kind::expression;
+    objective.name = node.at("name").text();
+    objective.value = node.at("value").expression(scope);
+    objective.higher_is_better = node.at("higher_is_better").flag();
+}
+
+Json parse_document(std::string_view text, const std::string& origin) {
+    try {
+        return parse_json(text);
+    } catch (const InputError& error) {
+        throw InputError(origin + ": " + error.what());
+    }
+}
+
+std::vector<std::string> keys_for(Language language) {
+    std::vector<std::string> keys{"name",
+                                  "description",
+                                  "application",
+                                  "roof",
+                                  "language",
+                                  "source",
+                                  "files",
+                                  "problem",
+                                  "parameters",
+                                  "constraints",
+                                  "default",
+                                  "backends",
+                                  "verify",
+                                  "work",
+                                  "objective",
+                                  "timeout_s",
+                                  "compile_timeout_s",
+                                  "small_problem",
+                                  "implementations"};
+    if (language == Language::command) {
+        std::ranges::copy(command_keys(), std::back_inserter(keys));
+        return keys;
+    }
+    keys.insert(keys.end(), {"entry", "init", "include_paths", "library_paths", "libraries",
+                             "flags", "problem_macros", "arguments", "loops", "cache"});
+    if (is_device_language(language)) {
+        std::ranges::copy(launch_keys(), std::back_inserter(keys));
+    }
+    return keys;
+}
+
+Kernel read_kernel(const ManifestNode& root, Backend backend) {
+    const auto language = root.at("language").choice<Language>();
+    root.allow_only(keys_for(language));
+    Kernel kernel{
+        .origin = root.place(), .name = read_kernel_name(root.at("name")), .language = language};
+    const auto application = root.find("application");
+    kernel.application = application ? application->text() : kernel.name;
+    read_build(root, kernel);
+    read_problem(root, kernel);
+    if (language != Language::command) {
+        read_arguments(root, kernel);
+    }
+    read_space(root, kernel, backend);
+    read_timing(root, kernel);
+    if (const auto flags = root.find("flags")) {
+        flags->guard([&] { return flags_for(kernel, kernel.problem, {}); });
+    }
+    if (is_device_language(language)) {
+        read_device_program(root, kernel);
+    } else if (language == Language::command) {
+        read_command(root, kernel);
+    }
+    if (const auto objective = root.find("objective")) {
+        read_objective(*objective, kernel);
+    }
+    return kernel;
+}
+
+/// Those that `backends` names, and for a portable kernel all that have settings of their own.
+std::set<Backend> other_backends(const ManifestNode& root, const Kernel& kernel) {
+    std::set<Backend> backends;
+    if (kernel.language == Language::portable) {
+        backends = {Backend::openmp_target, Backend::cuda, Backend::hip};
+    }
+    if (const auto named = root.find("backends")) {
+        for (const auto& member : named->members()) {
+            backends.insert(named->guard([&] { return parse_enum<Backend>(member.first); }));
+        }
+    }
+    return backends;
+}
+
+} // namespace
+
+std::string read_kernel_name(const ManifestNode& node) {
+    std::string name = node.text();
+    if (contains(name, '@') || name.size() > 200) {
+        node.fail("a name has at most 200 bytes, and no @");
+    }
+    return name;
+}
+
+std::string read_function(const ManifestNode& node, const Kernel& kernel) {
+    const std::vector<std::string> parts = split(node.text(), ':');
+    const bool in_module = kernel.language == Language::fortran && parts.size() == 3 &&
+                           is_identifier(parts[0]) && parts[1].empty() && is_identifier(parts[2]);
+    return in_module ? node.text() : node.identifier();
+}
+
+Kernel parse_kernel(std::string_view text, const std::string& origin) {
+    const Json json = parse_document(text, origin);
+    const ManifestNode root(json, origin);
+    if (root.find("ConfigurationSpace")) {
+        return read_t1_kernel(root);
+    }
+    if (!root.find("language")) {
+        // A misspelt key explains more than a missing one.
+        root.allow_only(keys_for(Language::cuda));
+    }
+    const Json on_host = manifest_on(root, Backend::openmp);
+    Kernel kernel = read_kernel({on_host, origin}, Backend::openmp);
+    for (const Backend backend : other_backends(root, kernel)) {
+        const Json manifest = manifest_on(root, backend);
+        const ManifestNode node(manifest, fmt::format("{} (on {})", origin, to_text(backend)));
+        Kernel form = read_kernel(node, backend);
+        if (!runs_on(form.language, backend)) {
+            node.at("language")
+                .fail(fmt::format(R"("{}" does not run there)", to_text(form.language)));
+        }
+        kernel.by_backend[backend] = std::make_shared<Kernel>(std::move(form));
+    }
+    return kernel;
+}
+
+const Kernel& kernel_on(const Kernel& kernel, Backend backend) {
+    const auto found = kernel.by_backend.find(backend);
+    return found == kernel.by_backend.end() ? kernel : *found->second;
+}
+
+const Parameter* find_parameter(const Kernel& kernel, std::string_view name) {
+    const auto found = std::ranges::find(kernel.parameters, name, &Parameter::name);
+    return found == kernel.parameters.end() ? nullptr : &*found;
+}
+
+} // namespace crosstune

@@ -1,0 +1,113 @@
+#include "tuner/manifest/manifest_space.hpp"
+
+#include "tuner/manifest/manifest_node.hpp"
+#include "tuner/kernel/portable_settings.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <set>
+
+namespace crosstune {
+namespace {
+
+constexpr std::size_t max_values = 2'000'000;
+
+std::vector<Value> read_values(const ManifestNode& node) {
+    std::vector<Value> values;
+    if (node.json().is_string()) {
+        values = node.expression({}).list({});
+    } else {
+        for (const ManifestNode& item : node.items()) {
+            values.push_back(item.value());
+        }
+    }
+    if (values.empty()) {
+        node.fail("has no values, so the space is empty");
+    }
+    std::set<std::string> seen;
+    for (const Value& value : values) {
+        const std::string text = to_text(value);
+        if (text.find_first_of(std::string_view("\0\r\n", 3)) != std::string::npos ||
+            text.ends_with('\\')) {
+            node.fail("a value must fit on one line, since it becomes a macro");
+        }
+        if (!seen.insert(text).second) {
+            node.fail(fmt::format("the value {} is listed twice", text));
+        }
+    }
+    return values;
+}
+
+void read_default(const ManifestNode& node, Kernel& kernel) {
+    for (const auto& [name, given] : node.members()) {
+        const auto parameter = std::ranges::find(kernel.parameters, name, &Parameter::name);
+        if (parameter == kernel.parameters.end()) {
+            node.fail(fmt::format(R"(unknown parameter "{}" ({}))", name,
+                                  suggest(name, names_of(kernel.parameters), "parameters")));
+        }
+        const Value value = given.value();
+        parameter->preferred = given.guard([&] { return listed_value(*parameter, value); });
+        kernel.stated_default[name] = parameter->preferred;
+    }
+}
+
+} // namespace
+
+Parameter read_parameter(const std::string& name, const ManifestNode& values,
+                         const Kernel& kernel) {
+    if (!is_identifier(name)) {
+        values.fail("a parameter needs a name of letters, digits and _");
+    }
+    if (kernel.problem.contains(name)) {
+        values.fail("a problem size has the same name");
+    }
+    Parameter parameter{.name = name, .values = read_values(values)};
+    parameter.preferred = parameter.values.front();
+    if (kernel.language == Language::portable) {
+        values.guard([&] { adopt_if_portable(parameter); });
+    }
+    return parameter;
+}
+
+void read_space(const ManifestNode& root, Kernel& kernel, Backend backend) {
+    if (const auto parameters = root.find("parameters")) {
+        std::size_t values = 0;
+        for (const auto& [name, node] : parameters->members()) {
+            kernel.parameters.push_back(read_parameter(name, node, kernel));
+            if ((values += kernel.parameters.back().values.size()) > max_values) {
+                node.fail(fmt::format("the parameters have over {} values in all", max_values));
+            }
+        }
+    }
+    if (kernel.language == Language::portable) {
+        add_portable_parameters(root, backend, kernel);
+    }
+    if (const auto stated = root.find("default")) {
+        read_default(*stated, kernel);
+    }
+    if (const auto constraints = root.find("constraints")) {
+        const Scope scope{keys_of(kernel.problem), names_of(kernel.parameters)};
+        for (const ManifestNode& node : constraints->items()) {
+            kernel.constraints.push_back(node.expression(scope));
+        }
+    }
+}
+
+Value listed_value(const Parameter& parameter, const Value& wanted) {
+    std::vector<std::string> listed;
+    for (const Value& value : parameter.values) {
+        if (listed.emplace_back(to_text(value)) == to_text(wanted)) {
+            return value;
+        }
+    }
+    for (const Value& value : parameter.values) {
+        if (loosely_equal(value, wanted)) {
+            return value;
+        }
+    }
+    throw InputError(fmt::format("{} is not among the values of {}, which are {}", to_text(wanted),
+                                 parameter.name, join(listed)));
+}
+
+} // namespace crosstune

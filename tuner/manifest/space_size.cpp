@@ -1,0 +1,116 @@
+#include "tuner/manifest/space_size.hpp"
+
+#include "tuner/manifest/manifest_node.hpp"
+#include "tuner/manifest/t1_space.hpp"
+#include "tuner/space/diagram.hpp"
+#include "tuner/space/walk.hpp"
+
+#include <cmath>
+#include <ctime>
+
+namespace crosstune {
+namespace {
+
+/// A few seconds' worth.
+constexpr std::uint64_t max_steps = 200'000'000;
+
+PointCount count_points(const Constraints& constraints) {
+    if (const auto diagram = Diagram::of(constraints)) {
+        return {diagram->count(), diagram->count() < 0x1p53};
+    }
+    const double estimate = std::round(estimate_count(constraints));
+    if (estimate > max_steps / 2.0) {
+        return {estimate, false};
+    }
+    Walk walk(constraints);
+    double seen = 0;
+    while (walk.next(max_steps) != nullptr) {
+        ++seen;
+    }
+    return {walk.has_ended() ? seen : std::max(seen, estimate), walk.has_ended()};
+}
+
+Json count_json(PointCount count) {
+    // A search that found nothing says little about a space that it did not cover.
+    if (count.points == 0 && !count.exact) {
+        return nullptr;
+    }
+    return count.points < 0x1p63 ? Json(static_cast<std::int64_t>(count.points))
+                                 : Json(count.points);
+}
+
+} // namespace
+
+PointCount Census::removed(std::size_t constraint) const {
+    const PointCount& before = constraint == 0 ? cartesian : left[constraint - 1];
+    return {std::max(before.points - left[constraint].points, 0.0),
+            before.exact && left[constraint].exact};
+}
+
+std::string census_json(const Kernel& kernel, const Census& census) {
+    Json json;
+    json["cartesian"] = count_json(census.cartesian);
+    json["valid"] = count_json(census.valid);
+    json["exact"] = census.valid.exact;
+    json["build_s"] = census.build_s;
+    json["parameters"] = Json::object();
+    for (const Parameter& parameter : kernel.parameters) {
+        json["parameters"][parameter.name] = parameter.values.size();
+    }
+    json["constraints"] = Json::array();
+    for (std::size_t i = 0; i < census.left.size(); ++i) {
+        Json& entry = json["constraints"].emplace_back();
+        entry["expression"] = kernel.constraints[i].text();
+        entry["removed"] = count_json(census.removed(i));
+        entry["left"] = count_json(census.left[i]);
+    }
+    return dump_json(json, 2);
+}
+
+Census take_census(const Kernel& kernel, const Problem& problem) {
+    Census census;
+    for (const Parameter& parameter : kernel.parameters) {
+        census.cartesian.points *= static_cast<double>(parameter.values.size());
+    }
+    census.cartesian.exact = census.cartesian.points < 0x1p53;
+    const std::clock_t start = std::clock();
+    census.valid = count_points({kernel.constraints, problem, kernel.parameters});
+    census.build_s = static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC;
+    const std::span<const Expression> constraints(kernel.constraints);
+    for (std::size_t count = 1; count < constraints.size(); ++count) {
+        Constraints first(constraints.first(count), problem, kernel.parameters);
+        first.overlook_faults();
+        census.left.push_back(count_points(first));
+    }
+    census.left.resize(constraints.size(), census.valid);
+    return census;
+}
+
+Kernel parse_space(std::string_view text, const std::string& origin,
+                   std::vector<std::string>& warnings) {
+    const Json nothing;
+    const Json json = ManifestNode(nothing, origin).guard([&] { return parse_json(text); });
+    const ManifestNode root(json, origin);
+    Kernel kernel{.origin = origin};
+    if (root.find("ConfigurationSpace")) {
+        warnings = read_t1_space(root, kernel);
+        return kernel;
+    }
+    // The space of a portable kernel also depends on its arguments.
+    if (const auto language = root.find("language"); language && language->json() == "portable") {
+        return parse_kernel(text, origin);
+    }
+    if (!root.find("language") && !root.find("source")) {
+        root.allow_only({"name", "description", "problem", "parameters", "constraints", "default"});
+        static_cast<void>(root.at("parameters"));
+    }
+    if (const auto problem = root.find("problem")) {
+        for (const auto& [name, size] : problem->members()) {
+            kernel.problem[name] = size.expression({}).integer({});
+        }
+    }
+    read_space(root, kernel);
+    return kernel;
+}
+
+} // namespace crosstune

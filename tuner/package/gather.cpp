@@ -1,0 +1,185 @@
+#include "tuner/package/gather.hpp"
+
+#include "system/file.hpp"
+#include "tuner/kernel/backends.hpp"
+#include "tuner/kernel/source_text.hpp"
+
+#include <fmt/core.h>
+
+namespace crosstune {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// Collects files, by absolute path.
+class Gatherer {
+public:
+    Gatherer(fs::path folder, const Files* embedded)
+        : folder_(std::move(folder)), root_(folder_), embedded_(embedded) {}
+
+    void add_files_of(const Kernel& kernel) {
+        kernel_ = &kernel;
+        check_folders("include_paths", kernel.include_paths);
+        check_folders("library_paths", kernel.library_paths);
+        for (const NamedFile& file : named_files(kernel)) {
+            add_named(file);
+        }
+        add_linked_libraries();
+    }
+
+    Bundle finish(const fs::path& manifest, std::string manifest_text) {
+        files_[manifest] = std::move(manifest_text);
+        Bundle bundle{.manifest = manifest.lexically_relative(root_)};
+        for (auto& [path, content] : files_) {
+            bundle.files[path.lexically_relative(root_)] = std::move(content);
+        }
+        return bundle;
+    }
+
+private:
+    void add_named(const NamedFile& file) {
+        if (!add(folder_ / file.path, file.is_code)) {
+            throw InputError(fmt::format(R"({}: {}: cannot find the file "{}" in {})",
+                                         kernel_->origin, file.key, file.path, folder_.string()));
+        }
+    }
+
+    void check_folders(const char* key, const std::vector<std::string>& folders) const {
+        for (const std::string& folder : folders) {
+            if (!folder.starts_with('/') && !fs::is_directory(folder_ / folder)) {
+                throw InputError(fmt::format(R"({}: {}: cannot find the folder "{}" in {})",
+                                             kernel_->origin, key, folder, folder_.string()));
+            }
+        }
+    }
+
+    void add_linked_libraries() {
+        for (const std::string& folder : kernel_->library_paths) {
+            for (const std::string& name : kernel_->libraries) {
+                if (!folder.starts_with('/') &&
+                    !add(folder_ / folder / ("lib" + name + ".so"), false)) {
+                    add(folder_ / folder / ("lib" + name + ".a"), false);
+                }
+            }
+        }
+    }
+
+    /// `../../src/a.h` names the folder `src`, so the bundle must start above that even when it
+    /// holds nothing outside it.
+    void raise_root_over(const fs::path& given) {
+        fs::path reached;
+        for (const fs::path& part : given) {
+            if (part == "..") {
+                reached = reached.parent_path();
+                if (*reached.lexically_relative(root_).begin() == "..") {
+                    root_ = reached;
+                }
+            } else if (part != ".") {
+                reached /= part;
+            }
+        }
+    }
+
+    bool add(const fs::path& given, bool is_code) {
+        const fs::path path = given.lexically_normal();
+        std::error_code ignored;
+        if (embedded_ != nullptr ? !embedded_->contains(path.relative_path())
+                                 : !fs::is_regular_file(path, ignored)) {
+            return false;
+        }
+        raise_root_over(given);
+        if (files_.contains(path)) {
+            return true;
+        }
+        if (embedded_ == nullptr && (bytes_ += fs::file_size(path)) > max_bundle_bytes) {
+            throw InputError(fmt::format(
+                R"({}: with {} the kernel's files pass the limit of {}; make large inputs with "init")",
+                kernel_->origin, path.string(), bytes_text(max_bundle_bytes)));
+        }
+        const std::string& content = files_[path] =
+            embedded_ != nullptr ? embedded_->at(path.relative_path()) : read_file(path);
+        if (is_code) {
+            for (const Include& include : includes_of(content)) {
+                add_header(include, path.parent_path());
+            }
+        }
+        return true;
+    }
+
+    /// A header that is not found is the node's own, or one that no variant reaches.
+    void add_header(const Include& include, const fs::path& including_folder) {
+        if (include.name.starts_with('/') ||
+            (include.quoted && add(including_folder / include.name, true))) {
+            return;
+        }
+        for (const std::string& folder : kernel_->include_paths) {
+            if (!folder.starts_with('/') && add(folder_ / folder / include.name, true)) {
+                return;
+            }
+        }
+    }
+
+    const Kernel* kernel_ = nullptr;
+    fs::path folder_;
+    /// Where the bundle starts: the highest folder that any path passes through.
+    fs::path root_;
+    const Files* embedded_;
+    std::map<fs::path, std::string> files_;
+    std::uintmax_t bytes_ = 0;
+};
+
+} // namespace
+
+std::vector<NamedFile> named_files(const Kernel& kernel) {
+    std::vector<NamedFile> files;
+    for (const std::string& source : kernel.sources) {
+        files.push_back({"source", source, true});
+    }
+    files.push_back({"verify.source", kernel.reference_source, true});
+    files.push_back({"verify.check.source", kernel.check_source, true});
+    for (const std::string& extra : kernel.extra_files) {
+        files.push_back({"files", extra, true});
+    }
+    for (const std::string& library : kernel.libraries) {
+        if (is_library_file(library) && !library.starts_with('/')) {
+            files.push_back({"libraries", library});
+        }
+    }
+    for (std::size_t i = 0; i < kernel.arguments.size(); ++i) {
+        const Argument& array = kernel.arguments[i];
+        files.push_back({fmt::format("arguments[{}].fill", i), array.fill.file});
+        files.push_back({"verify.expected." + array.name, array.expected.value_or(Fill{}).file});
+    }
+    std::erase_if(files, [](const NamedFile& file) { return file.path.empty(); });
+    for (const NamedFile& file : files) {
+        if (file.path.starts_with('/')) {
+            throw InputError(fmt::format(
+                R"({}: {}: "{}" is absolute; give it from the kernel's folder, so that it can travel)",
+                kernel.origin, file.key, file.path));
+        }
+    }
+    return files;
+}
+
+Package gather_package(std::string text, const fs::path& file, const Files* embedded) {
+    Package package{.kernel = parse_kernel(text, file)};
+    const fs::path folder = embedded != nullptr ? "/" / file.parent_path()
+                                                : fs::canonical(fs::absolute(file).parent_path());
+    Gatherer gatherer(folder, embedded);
+    for (const Kernel* form : forms_of(package.kernel)) {
+        gatherer.add_files_of(*form);
+    }
+    package.bundle = gatherer.finish(folder / file.filename(), std::move(text));
+    return package;
+}
+
+fs::path manifest_file(const fs::path& path) {
+    fs::path file = fs::is_directory(path) ? path / "kernel.json" : path;
+    if (!fs::is_regular_file(file)) {
+        throw InputError(file.string() +
+                         ": no such file (`crosstune init` writes one to start from)");
+    }
+    return file;
+}
+
+} // namespace crosstune

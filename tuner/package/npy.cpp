@@ -1,0 +1,110 @@
+#include "tuner/package/npy.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <bit>
+#include <cstring>
+
+namespace crosstune {
+namespace {
+
+[[noreturn]] void refuse_header() { throw InputError("the .npy header is damaged"); }
+
+/// The header is a Python dict. Returns the text from a key's value onwards.
+std::string after_key(const std::string& header, const std::string& key) {
+    const std::size_t colon = header.find(':', header.find("'" + key + "'"));
+    if (colon == std::string::npos) {
+        refuse_header();
+    }
+    return trim(header.substr(colon + 1));
+}
+
+void read_type(const std::string& header, NpyArray& array) {
+    const std::vector<std::string> quoted = split(after_key(header, "descr"), '\'');
+    const std::string code = quoted.size() > 2 && quoted[0].empty() ? quoted[1] : "structured";
+    const auto bytes = code.size() == 3 ? parse_integer(code.substr(2)) : std::nullopt;
+    const std::string name =
+        bytes ? fmt::format("{}{}", code[1] == 'b' ? 'u' : code[1], *bytes * 8) : "";
+    if (!contains(names_of_values(ElementType{}), name)) {
+        throw InputError(fmt::format(R"(its dtype "{}" is none of {})", code,
+                                     join(names_of_values(ElementType{}))));
+    }
+    array.type = parse_enum<ElementType>(name);
+    array.big_endian = code[0] == '>';
+}
+
+Shape read_shape(const std::string& header) {
+    const std::string tuple = after_key(header, "shape");
+    if (!tuple.starts_with('(') || !contains(tuple, ')')) {
+        refuse_header();
+    }
+    Shape shape;
+    for (const std::string& item : split(tuple.substr(1, tuple.find(')') - 1), ',')) {
+        if (const auto extent = parse_integer(item); extent && *extent >= 0) {
+            shape.push_back(*extent);
+        } else if (!trim(item).empty()) {
+            refuse_header();
+        }
+    }
+    return shape.empty() ? Shape{1} : shape;
+}
+
+} // namespace
+
+NpyArray parse_npy(std::string_view bytes) {
+    if (bytes.size() < 12 || !bytes.starts_with("\x93NUMPY") || bytes[6] < 1 || bytes[6] > 3) {
+        throw InputError("not a .npy file (write it with numpy.save)");
+    }
+    const std::size_t header_start = bytes[6] == 1 ? 10 : 12;
+    std::size_t header_size = 0;
+    for (std::size_t i = header_start; i-- > 8;) {
+        header_size = header_size << 8 | static_cast<unsigned char>(bytes[i]);
+    }
+    if (header_size > bytes.size() - header_start) {
+        refuse_header();
+    }
+    std::string header(bytes.substr(header_start, header_size));
+    std::ranges::replace(header, '"', '\'');
+
+    NpyArray array{.shape = read_shape(header),
+                   .fortran_order = after_key(header, "fortran_order").starts_with("True"),
+                   .data = bytes.substr(header_start + header_size)};
+    read_type(header, array);
+    std::size_t needed = element_bytes(array.type);
+    for (const std::int64_t extent : array.shape) {
+        if (__builtin_mul_overflow(needed, extent, &needed)) {
+            refuse_header();
+        }
+    }
+    if (array.data.size() != needed) {
+        throw InputError(fmt::format("its header promises {} bytes of data and it has {}", needed,
+                                     array.data.size()));
+    }
+    return array;
+}
+
+void copy_elements(const NpyArray& array, void* target) {
+    const std::int64_t size = element_bytes(array.type);
+    const bool swapped = array.big_endian != (std::endian::native == std::endian::big);
+    if (!array.fortran_order && !swapped) {
+        std::memcpy(target, array.data.data(), array.data.size());
+        return;
+    }
+    const Layout layout = parse_layout(array.fortran_order ? "column" : "row", array.shape.size());
+    const Placement stored = place(layout, array.shape, size);
+    for (std::int64_t number = 0; number < stored.elements; ++number) {
+        std::int64_t offset = 0;
+        std::int64_t rest = number;
+        for (std::size_t d = array.shape.size(); d-- > 0; rest /= array.shape[d]) {
+            offset += rest % array.shape[d] * stored.strides[d];
+        }
+        char* element = static_cast<char*>(target) + number * size;
+        std::memcpy(element, array.data.data() + offset * size, size);
+        if (swapped) {
+            std::reverse(element, element + size);
+        }
+    }
+}
+
+} // namespace crosstune

@@ -1,0 +1,94 @@
+#include "tuner/kernel/device_program.hpp"
+#include "tuner/kernel/instance.hpp"
+#include "tuner/package/npy.hpp"
+#include "tuner/package/package.hpp"
+#include "tuner/package/signature_check.hpp"
+#include "tuner/space/space.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <numeric>
+
+namespace crosstune {
+namespace {
+
+std::string describe(ElementType type, const Shape& shape) {
+    std::vector<std::string> extents;
+    for (const std::int64_t extent : shape) {
+        extents.push_back(std::to_string(extent));
+    }
+    return fmt::format("{}[{}]", to_text(type), join(extents));
+}
+
+void check_file(const Package& package, const std::string& key, const std::string& path,
+                ElementType type, const Shape& shape) {
+    try {
+        if (!path.ends_with(".npy")) {
+            const auto bytes =
+                std::accumulate(shape.begin(), shape.end(), element_bytes(type), std::multiplies());
+            if (std::ssize(package.file(path)) != bytes) {
+                throw InputError(fmt::format("it has {} bytes, and {} takes {}",
+                                             package.file(path).size(), describe(type, shape),
+                                             bytes));
+            }
+            return;
+        }
+        const NpyArray array = parse_npy(package.file(path));
+        if (array.type != type || array.shape != shape) {
+            throw InputError(fmt::format("it holds {}, and the argument is {}",
+                                         describe(array.type, array.shape), describe(type, shape)));
+        }
+    } catch (const InputError& error) {
+        throw InputError(
+            fmt::format("{}: {}: {}: {}", package.kernel.origin, key, path, error.what()));
+    }
+}
+
+} // namespace
+
+std::vector<std::string> check_problem(const Package& package, const Problem& problem) {
+    const Kernel& kernel = package.kernel;
+    const Instance instance = instantiate(kernel, problem);
+    for (std::size_t i = 0; i < kernel.arguments.size(); ++i) {
+        const Argument& array = kernel.arguments[i];
+        const Shape& shape = instance.arguments[i].shape;
+        if (!array.fill.file.empty()) {
+            check_file(package, fmt::format("arguments[{}].fill", i), array.fill.file, array.type,
+                       shape);
+        }
+        if (array.expected && !array.expected->file.empty()) {
+            check_file(package, "verify.expected." + array.name, array.expected->file, array.type,
+                       shape);
+        }
+    }
+
+    std::vector<std::string> warnings;
+    const Settings usable = default_settings(kernel, problem);
+    if (!std::ranges::includes(usable, kernel.stated_default)) {
+        const std::string cause =
+            broken_constraint(kernel, problem, preferred_settings(kernel)).value_or("");
+        if (problem == kernel.problem) {
+            throw InputError(fmt::format("{}: default: {} is outside the space: it {}",
+                                         kernel.origin, to_text(kernel.stated_default), cause));
+        }
+        warnings.push_back(fmt::format("for {} the default {}, so {} stands in for it",
+                                       to_text(problem), cause, to_text(usable)));
+    }
+    std::ranges::copy(check_signatures(package, problem, usable), std::back_inserter(warnings));
+    for (const Parameter& parameter : kernel.parameters) {
+        if (!parameter.is_used) {
+            warnings.push_back(fmt::format(
+                R"({}: parameters: nothing uses "{}", so it is not tuned; is it misspelt?)",
+                kernel.origin, parameter.name));
+        }
+    }
+    if (kernel.device) {
+        launches_of(kernel.device->stages, kernel, problem, usable);
+        launches_of(kernel.device->reference, kernel, problem, usable);
+        std::ranges::copy(kernel.device->warnings, std::back_inserter(warnings));
+    }
+    return warnings;
+}
+
+} // namespace crosstune

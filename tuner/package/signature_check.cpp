@@ -1,0 +1,150 @@
+#include "tuner/package/signature_check.hpp"
+
+#include "tuner/kernel/instance.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <set>
+
+namespace crosstune {
+namespace {
+
+class Checker {
+public:
+    explicit Checker(const Package& package) : package_(package) {}
+
+    void check(const Kernel& kernel, const std::string& function,
+               const std::vector<Passed>& arguments, bool on_device,
+               const std::vector<std::string>& sources = {}) {
+        if (function.empty() || !checked_.emplace(function, names_of(arguments)).second) {
+            return;
+        }
+        // Other definitions may be for other back ends, or under an #if that does not hold.
+        std::optional<std::string> fault;
+        for (const Signature& signature : signatures_of(package_, sources, function)) {
+            const auto own = misfit(function, signature, arguments, on_device);
+            if (!own) {
+                compare_names(kernel, function, signature, arguments);
+                return;
+            }
+            fault = fault ? fault : own;
+        }
+        if (fault) {
+            throw InputError(kernel.origin + ": arguments: " + *fault);
+        }
+    }
+
+    std::vector<std::string> warnings;
+
+private:
+    void compare_names(const Kernel& kernel, const std::string& function,
+                       const Signature& signature, const std::vector<Passed>& arguments) {
+        const std::vector<std::string> taken = names_of(signature.parameters);
+        const std::vector<std::string> given = names_of(arguments);
+        if (taken != given && std::ranges::is_permutation(taken, given)) {
+            warnings.push_back(fmt::format("{}: arguments: they are passed as {}, and {} calls "
+                                           "them {}; is their order right?",
+                                           kernel.origin, join(given), function, join(taken)));
+        }
+    }
+
+    const Package& package_;
+    std::set<std::pair<std::string, std::vector<std::string>>> checked_;
+};
+
+} // namespace
+
+std::vector<Passed> passed_to_host(const Kernel& kernel, const Problem& problem,
+                                   const Settings& settings) {
+    const Instance instance = instantiate(kernel, problem, settings);
+    std::vector<Passed> all;
+    for (std::size_t i = 0; i < kernel.arguments.size(); ++i) {
+        const Argument& argument = kernel.arguments[i];
+        all.push_back({argument.name, argument.type,
+                       argument.value ? std::optional(instance.arguments[i].scalar) : std::nullopt,
+                       argument.role == Role::scratch});
+    }
+    return all;
+}
+
+std::vector<Passed> passed_in(const Launch& launch, const std::vector<Passed>& all) {
+    std::vector<Passed> passed;
+    for (const auto& [position, type, scalar] : launch.arguments) {
+        passed.push_back(scalar
+                             ? Passed{fmt::format("argument {}", passed.size() + 1), type, scalar}
+                             : all[position]);
+    }
+    return passed;
+}
+
+std::vector<Signature> signatures_of(const Package& package,
+                                     const std::vector<std::string>& sources,
+                                     const std::string& function) {
+    const std::string name = trim(split(function.substr(0, function.find('<')), ':').back());
+    std::vector<Signature> signatures;
+    for (const std::string& source : sources) {
+        std::ranges::copy(signatures_in(package.file(source), name),
+                          std::back_inserter(signatures));
+    }
+    if (!signatures.empty()) {
+        return signatures;
+    }
+    for (const auto& [path, content] : package.bundle.files) {
+        if (path != package.bundle.manifest && !contains(content, '\0') &&
+            content.find(name) != std::string::npos) {
+            std::ranges::copy(signatures_in(content, name), std::back_inserter(signatures));
+        }
+    }
+    return signatures;
+}
+
+std::optional<std::string> misfit(const std::string& function, const Signature& signature,
+                                  const std::vector<Passed>& arguments, bool on_device) {
+    const std::vector<DeclaredParameter>& parameters = signature.parameters;
+    const std::size_t common = std::min(parameters.size(), arguments.size());
+    for (std::size_t i = 0; i < common; ++i) {
+        const DeclaredParameter& parameter = parameters[i];
+        if (parameter.type && (!fits(arguments[i], *parameter.type, on_device) ||
+                               (parameter.is_pointer_to_pointer && !arguments[i].value &&
+                                !arguments[i].is_scratch))) {
+            return fmt::format(R"({}, does not fit parameter {} of {}, "{}")",
+                               describe(arguments[i]), i + 1, function, parameter.text);
+        }
+    }
+    if (parameters.size() > common || (signature.is_whole && arguments.size() > common)) {
+        return fmt::format("{} has {}{} parameters, and is given {} arguments: {}", function,
+                           signature.is_whole ? "" : "at least ", parameters.size(),
+                           arguments.size(),
+                           parameters.size() > common
+                               ? fmt::format(R"(none is for "{}")", parameters[common].text)
+                               : fmt::format(R"(no parameter takes "{}")", arguments[common].name));
+    }
+    return std::nullopt;
+}
+
+std::vector<std::string> check_signatures(const Package& package, const Problem& problem,
+                                          const Settings& settings) {
+    Checker checker(package);
+    const Kernel& kernel = package.kernel;
+    if (kernel.command || kernel.language == Language::fortran) {
+        return {};
+    }
+    const std::vector<Passed> all = passed_to_host(kernel, problem, settings);
+    if (kernel.device) {
+        for (const auto* stages : {&kernel.device->stages, &kernel.device->reference}) {
+            for (const Launch& launch : launches_of(*stages, kernel, problem, settings)) {
+                checker.check(kernel, launch.entry, passed_in(launch, all), true,
+                              stages == &kernel.device->stages ? kernel.sources
+                                                               : std::vector<std::string>{});
+            }
+        }
+    } else if (kernel.language != Language::portable) {
+        checker.check(kernel, kernel.entry, all, false);
+    }
+    checker.check(kernel, kernel.init, all, false);
+    checker.check(kernel, kernel.reference, all, false);
+    return checker.warnings;
+}
+
+} // namespace crosstune

@@ -1,0 +1,42 @@
+// How many samples a variant gets, and which variants reach the final round.
+#pragma once
+
+#include "schema/protocol/job.hpp"
+#include "tuner/statistics/objective.hpp"
+
+#include <functional>
+
+namespace crosstune {
+
+/// The metric that says how many times slower than usual the device was during a race.
+inline constexpr const char* slowdown_metric = "slowdown";
+
+struct Race {
+    /// Times the variant so many more times.
+    std::function<std::vector<double>(int count)> sample;
+    /// The lowest cost so far, if there is one.
+    std::optional<double> leader;
+    /// How many times slower than usual the device is right now, by a variant already timed.
+    /// Unset if there is none.
+    std::function<double()> slowdown;
+    /// What the variant costs if it takes so long.
+    std::function<double(double time_ns)> cost = std::identity{};
+};
+
+struct RaceResult {
+    std::vector<double> samples_ns;
+    /// The median sample over this is the time that compares with other races'.
+    double slowdown = 1;
+};
+
+/// A clearly slow variant gets 1 to 4 samples, a close one 9. The device is checked after every few
+/// samples, and they are judged against that check, so that its drift favours nobody.
+RaceResult run_race(const Race& race);
+
+/// The best few of the correct variants, the best first.
+std::vector<Known> choose_finalists(std::vector<Known> known, const Costs& costs = {});
+
+/// How many interleaved passes a round gets, when one pass takes so long.
+int passes_for(double pass_ns);
+
+} // namespace crosstune
