@@ -15,7 +15,7 @@ inline constexpr const char* retaken_metric = "retaken_samples";
 /// With a path after it, the key in a context of a shared library that the variants were linked to.
 inline constexpr std::string_view library_key = "library ";
 
-inline void add_marks(const Metrics& from, Metrics& to) {
+inline void add_disturbance_counts(const Metrics& from, Metrics& to) {
     for (const char* name : {busy_metric, throttled_metric, retaken_metric}) {
         if (const auto found = from.find(name); found != from.end()) {
             to[name] += found->second;

@@ -10,7 +10,7 @@ namespace crosstune {
 inline constexpr int settings_format = 1;
 
 /// A platform as far as it is known. What is not known is empty or 0.
-struct PlatformSketch {
+struct PlatformDescription {
     std::string name;
     Backend backend = Backend::unknown;
     std::string device;
@@ -22,7 +22,7 @@ struct PlatformSketch {
     std::vector<std::string> aliases;
 };
 
-struct ParameterSketch {
+struct ParameterDescription {
     std::string name;
     std::vector<Value> values;
     Value preferred;
@@ -43,9 +43,9 @@ struct Need {
 };
 
 /// The kernel's space on some back ends.
-struct KernelForm {
+struct SpaceDescription {
     std::vector<Backend> backends;
-    std::vector<ParameterSketch> parameters;
+    std::vector<ParameterDescription> parameters;
     std::vector<std::string> constraints;
     Settings stated_default;
     std::vector<Need> needs;
@@ -83,10 +83,10 @@ struct SettingsFile {
     /// The default one.
     Problem problem;
     /// None for imported results.
-    std::vector<KernelForm> forms;
+    std::vector<SpaceDescription> forms;
     /// If set, the file has only settings whose compile-time part is one of these.
     std::optional<std::vector<Settings>> variants;
-    std::vector<PlatformSketch> platforms;
+    std::vector<PlatformDescription> platforms;
     std::vector<Settings> settings;
     std::vector<ProblemOutcomes> problems;
     /// Positions in `settings` of those that no fall-back may give, since some sizes break them:

@@ -1,8 +1,8 @@
 #include "system/process.hpp"
 
-#include "agent/node.hpp"
+#include "agent/platform/node.hpp"
 #include "system/process_usage.hpp"
-#include "agent/waiting.hpp"
+#include "agent/daemon/retry.hpp"
 #include "system/errors.hpp"
 #include "system/text.hpp"
 

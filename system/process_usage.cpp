@@ -1,6 +1,6 @@
 #include "system/process_usage.hpp"
 
-#include "agent/node.hpp"
+#include "agent/platform/node.hpp"
 #include "system/text.hpp"
 
 #include <dirent.h>

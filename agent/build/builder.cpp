@@ -1,7 +1,7 @@
 #include "agent/build/builder.hpp"
 
-#include "agent/device/device_code.hpp"
-#include "agent/node.hpp"
+#include "agent/backends/device_code.hpp"
+#include "agent/platform/node.hpp"
 
 #include <algorithm>
 #include <set>
@@ -65,7 +65,7 @@ fs::path Builder::code_for(const Recipe& recipe, const fs::path& list, const Pat
     return file;
 }
 
-std::optional<Built> Builder::recall(const Recipe& recipe) const {
+std::optional<Built> Builder::find_cached(const Recipe& recipe) const {
     const fs::path list = list_for(recipe);
     const std::scoped_lock lock(mutex_);
     if (const auto found = done_.find(list); found != done_.end()) {
@@ -84,10 +84,10 @@ std::optional<Built> Builder::recall(const Recipe& recipe) const {
     return done_[list] = {.file = file, .node_files = node_files_.note(read)};
 }
 
-bool Builder::is_done(const Recipe& recipe) const { return recall(recipe).has_value(); }
+bool Builder::is_done(const Recipe& recipe) const { return find_cached(recipe).has_value(); }
 
 std::optional<Built> Builder::find(const Recipe& recipe) const {
-    std::optional<Built> built = recall(recipe);
+    std::optional<Built> built = find_cached(recipe);
     if (built && !built->file.empty() && recipe.is_for_device()) {
         built->result.metrics = resources_of(read_device_code(built->file));
     }

@@ -42,7 +42,7 @@ private:
     [[nodiscard]] std::filesystem::path
     code_for(const Recipe& recipe, const std::filesystem::path& list, const Paths& read) const;
     /// From this job or from the cache, without the resources.
-    [[nodiscard]] std::optional<Built> recall(const Recipe& recipe) const;
+    [[nodiscard]] std::optional<Built> find_cached(const Recipe& recipe) const;
     /// Unless it is the last try, a build that may have lacked memory stays missing.
     void build_one(const Recipe& recipe, bool is_last_try, const std::stop_token& stop);
 

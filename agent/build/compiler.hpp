@@ -1,9 +1,9 @@
 #pragma once
 
-#include "agent/build/node_files.hpp"
+#include "agent/platform/node_files.hpp"
 #include "agent/build/workspace.hpp"
 #include "agent/platform/local_platform.hpp"
-#include "agent/shim/recipes.hpp"
+#include "agent/languages/recipes.hpp"
 
 namespace crosstune {
 

@@ -1,9 +1,9 @@
 #include "agent/build/compiler.hpp"
 #include "agent/build/included_files.hpp"
-#include "agent/build/stand_in_headers.hpp"
-#include "agent/children.hpp"
-#include "agent/device/device_code.hpp"
-#include "agent/platform/environment.hpp"
+#include "agent/backends/cuda_hip/stand_in_headers.hpp"
+#include "agent/daemon/children.hpp"
+#include "agent/backends/device_code.hpp"
+#include "system/environment.hpp"
 #include "schema/json/wire.hpp"
 
 #include <fmt/core.h>

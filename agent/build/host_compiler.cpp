@@ -1,6 +1,6 @@
 #include "agent/build/compiler.hpp"
-#include "agent/platform/environment.hpp"
-#include "agent/shim/fortran.hpp"
+#include "system/environment.hpp"
+#include "agent/languages/fortran/fortran.hpp"
 
 #include <fmt/core.h>
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "agent/build/node_files.hpp"
+#include "agent/platform/node_files.hpp"
 
 namespace crosstune {
 

@@ -1,6 +1,6 @@
 #include "agent/platform/allocation.hpp"
 
-#include "agent/platform/environment.hpp"
+#include "system/environment.hpp"
 #include "system/text.hpp"
 
 #include <fmt/core.h>

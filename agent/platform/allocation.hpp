@@ -2,7 +2,7 @@
 // Outside an allocation, none of these changes anything.
 #pragma once
 
-#include "agent/node.hpp"
+#include "agent/platform/node.hpp"
 #include "agent/platform/local_platform.hpp"
 
 namespace crosstune {

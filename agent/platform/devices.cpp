@@ -1,8 +1,8 @@
 #include "agent/platform/devices.hpp"
 
-#include "agent/children.hpp"
+#include "agent/daemon/children.hpp"
 #include "agent/platform/allocation.hpp"
-#include "agent/platform/environment.hpp"
+#include "system/environment.hpp"
 #include "schema/json/wire.hpp"
 
 #include <algorithm>

@@ -1,7 +1,7 @@
 // Finds out what a host compiler is, and whether it can offload.
 #pragma once
 
-#include "agent/config.hpp"
+#include "agent/platform/config.hpp"
 #include "agent/platform/local_platform.hpp"
 
 namespace crosstune {

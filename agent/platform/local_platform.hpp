@@ -1,6 +1,6 @@
 #pragma once
 
-#include "agent/device/device_info.hpp"
+#include "agent/platform/device_info.hpp"
 #include "system/process.hpp"
 
 namespace crosstune {

@@ -1,8 +1,8 @@
 #include "agent/platform/software.hpp"
 
-#include "agent/build/node_files.hpp"
-#include "agent/node.hpp"
-#include "agent/platform/environment.hpp"
+#include "agent/platform/node_files.hpp"
+#include "agent/platform/node.hpp"
+#include "system/environment.hpp"
 #include "system/hash.hpp"
 #include "schema/metric_names.hpp"
 #include "system/text.hpp"

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "agent/worker/runner.hpp"
+#include "agent/backends/runner.hpp"
 
 namespace crosstune {
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "agent/worker/problem_data.hpp"
-#include "agent/worker/runner.hpp"
+#include "agent/backends/runner.hpp"
 
 namespace crosstune {
 

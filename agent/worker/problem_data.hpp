@@ -1,6 +1,6 @@
 #pragma once
 
-#include "agent/worker/element.hpp"
+#include "agent/arrays/element.hpp"
 #include "system/memory_map.hpp"
 #include "tuner/kernel/instance.hpp"
 

@@ -2,7 +2,7 @@
 // the variant's own output never reaches.
 #pragma once
 
-#include "agent/device/device_info.hpp"
+#include "agent/platform/device_info.hpp"
 #include "system/file.hpp"
 #include "tuner/statistics/default_answer.hpp"
 

@@ -1,7 +1,7 @@
 #include "agent/worker/session.hpp"
 
 #include "system/shared_library.hpp"
-#include "agent/disturbance/gauges.hpp"
+#include "agent/monitor/gauges.hpp"
 #include "agent/worker/conversion_cost.hpp"
 #include "agent/worker/profiling.hpp"
 #include "agent/worker/tolerances.hpp"

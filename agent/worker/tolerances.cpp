@@ -1,6 +1,6 @@
 #include "agent/worker/tolerances.hpp"
 
-#include "agent/worker/magnitudes.hpp"
+#include "agent/arrays/magnitudes.hpp"
 #include "system/random.hpp"
 
 #include <fmt/core.h>

@@ -1,6 +1,6 @@
 #include "agent/worker/worker.hpp"
 
-#include "agent/children.hpp"
+#include "agent/daemon/children.hpp"
 #include "system/hash.hpp"
 #include "schema/json/wire.hpp"
 

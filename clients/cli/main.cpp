@@ -1,4 +1,4 @@
-#include "agent/children.hpp"
+#include "agent/daemon/children.hpp"
 #include "clients/cli/options/command.hpp"
 #include "clients/node/locations.hpp"
 #include "clients/cli/output/logging.hpp"

@@ -105,7 +105,7 @@ thread_local Memory* memory = nullptr;
 
 } // namespace
 
-const Answer* recall(const Call& call) {
+const Answer* cached_answer(const Call& call) {
     if (Memory* const own = memory; own != nullptr) {
         const Remembered* known = own->slot_of(call).get();
         if (known != nullptr &&

@@ -39,7 +39,7 @@ answer_to(Call call, const crosstune_size* sizes, int count) noexcept {
         std::ranges::count(call.sizes, nullptr, &crosstune_size::name) > 0) {
         return &refused;
     }
-    return guarded<const crosstune_answer*>(&refused, [&] { return recall(call); });
+    return guarded<const crosstune_answer*>(&refused, [&] { return cached_answer(call); });
 }
 
 /// Null unless it has settings.

@@ -112,17 +112,17 @@ void Client::set_compiler(const std::string& family, int major) {
     }
 }
 
-const std::shared_ptr<Feed>& Client::feed_for(const Call& call) {
+const std::shared_ptr<SettingsSources>& Client::sources_for(const Call& call) {
     if (!shipped_) {
         shipped_ = read_shipped(config());
     }
     if (call.kind == Call::Kind::among_variants) {
         if (!by_header_.contains(call.settings_file)) {
-            auto feed = std::make_shared<Feed>(
-                read_catalogue(call.settings_file, std::string("the header of ") + call.kernel),
+            auto sources = std::make_shared<SettingsSources>(
+                read_settings_index(call.settings_file, std::string("the header of ") + call.kernel),
                 *shipped_);
-            header_by_name_.emplace(call.kernel, feed);
-            by_header_[call.settings_file] = std::move(feed);
+            header_by_name_.emplace(call.kernel, sources);
+            by_header_[call.settings_file] = std::move(sources);
             ++generation;
         }
         return by_header_[call.settings_file];
@@ -132,18 +132,18 @@ const std::shared_ptr<Feed>& Client::feed_for(const Call& call) {
     }
     if (!by_reference_.contains(call.kernel)) {
         by_reference_.emplace(call.kernel,
-                              std::make_shared<Feed>(std::string(call.kernel), *shipped_));
+                              std::make_shared<SettingsSources>(std::string(call.kernel), *shipped_));
     }
     return by_reference_[call.kernel];
 }
 
-void Client::keep_fresh(const std::shared_ptr<Feed>& feed) {
-    if (config().server.empty() || !watched_.insert(feed.get()).second) {
+void Client::keep_fresh(const std::shared_ptr<SettingsSources>& sources) {
+    if (config().server.empty() || !watched_.insert(sources.get()).second) {
         return;
     }
-    feed->take({refresher().watch(feed->target(), [this, feed](const Update& update) {
+    sources->take({refresher().watch(sources->target(), [this, sources](const Update& update) {
         const std::scoped_lock lock(mutex_);
-        if (feed->take(update)) {
+        if (sources->take(update)) {
             ++generation;
         }
     })});
@@ -151,17 +151,17 @@ void Client::keep_fresh(const std::shared_ptr<Feed>& feed) {
 
 void Client::prepare(const Call& call) {
     const std::scoped_lock lock(mutex_);
-    keep_fresh(feed_for(call));
+    keep_fresh(sources_for(call));
 }
 
-void Client::note_miss(const Feed& feed, const Problem& sizes, const Feed::Found& found) {
+void Client::note_miss(const SettingsSources& sources, const Problem& sizes, const SettingsSources::Found& found) {
     if (!config().report_misses || found.choice.match == Match::exact ||
         missed_.size() >= most_misses) {
         return;
     }
     const bool is_named = found.choice.platform_known && !found.choice.platform.empty();
-    Miss miss{feed.reference(), sizes,
-              is_named ? PlatformSketch{found.choice.platform} : found.platform};
+    Miss miss{sources.reference(), sizes,
+              is_named ? PlatformDescription{found.choice.platform} : found.platform};
     if (missed_.insert(encode(miss)).second) {
         refresher().report(std::move(miss));
     }
@@ -178,14 +178,14 @@ const Answer* Client::intern(const Choice& choice, bool is_portable) {
 Reply Client::reply(const Call& call) {
     const std::scoped_lock lock(mutex_);
     try {
-        const std::shared_ptr<Feed>& feed = feed_for(call);
-        keep_fresh(feed);
+        const std::shared_ptr<SettingsSources>& sources = sources_for(call);
+        keep_fresh(sources);
         Config asked = config();
         asked.platform = *call.platform == '\0' ? asked.platform : call.platform;
         const Problem sizes = problem_from(call.sizes);
-        const Feed::Found found =
-            feed->look_up(sizes, call.kind == Call::Kind::for_launch, here_, asked);
-        note_miss(*feed, sizes, found);
+        const SettingsSources::Found found =
+            sources->look_up(sizes, call.kind == Call::Kind::for_launch, here_, asked);
+        note_miss(*sources, sizes, found);
         return {intern(found.choice, found.is_portable), generation};
     } catch (const std::exception& error) {
         Choice refusal;

@@ -48,25 +48,25 @@ private:
     Client();
     const Config& config();
     Refresher& refresher();
-    const std::shared_ptr<Feed>& feed_for(const Call& call);
-    void keep_fresh(const std::shared_ptr<Feed>& feed);
-    void note_miss(const Feed& feed, const Problem& sizes, const Feed::Found& found);
+    const std::shared_ptr<SettingsSources>& sources_for(const Call& call);
+    void keep_fresh(const std::shared_ptr<SettingsSources>& sources);
+    void note_miss(const SettingsSources& sources, const Problem& sizes, const SettingsSources::Found& found);
     const Answer* intern(const Choice& choice, bool is_portable);
     void finish();
     void after_fork();
 
     std::mutex mutex_;
     std::optional<Config> config_;
-    std::optional<Catalogues> shipped_;
+    std::optional<SettingsIndexes> shipped_;
     ThisPlatform here_;
-    std::map<std::string, std::shared_ptr<Feed>> by_reference_;
-    std::map<const char*, std::shared_ptr<Feed>> by_header_;
+    std::map<std::string, std::shared_ptr<SettingsSources>> by_reference_;
+    std::map<const char*, std::shared_ptr<SettingsSources>> by_header_;
     /// The first header that was used for each kernel.
-    std::map<std::string, std::shared_ptr<Feed>> header_by_name_;
+    std::map<std::string, std::shared_ptr<SettingsSources>> header_by_name_;
     std::shared_ptr<Refresher> refresher_;
     /// Closed, but perhaps not yet ended.
     std::vector<std::shared_ptr<Refresher>> retired_;
-    std::set<const Feed*> watched_;
+    std::set<const SettingsSources*> watched_;
     std::set<std::string> missed_;
     /// By their JSON. They do not name the problem asked, so any number of problems share a few.
     std::map<std::string, std::unique_ptr<Answer>> answers_;

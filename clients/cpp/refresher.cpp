@@ -60,13 +60,13 @@ std::shared_ptr<Refresher> Refresher::start(const Config& config) {
     return refresher;
 }
 
-std::shared_ptr<const Catalogue> Refresher::watch(const std::string& target, Listener listener) {
+std::shared_ptr<const SettingsIndex> Refresher::watch(const std::string& target, Listener listener) {
     auto watched =
         std::make_shared<Watched>(Watched{target, config_.folder_for(target), std::move(listener)});
-    std::shared_ptr<const Catalogue> cached;
+    std::shared_ptr<const SettingsIndex> cached;
     if_possible([&] {
         std::string text = cached_text(watched->folder);
-        cached = read_catalogue(text, "the cache");
+        cached = read_settings_index(text, "the cache");
         watched->text = std::move(text);
     });
     const std::scoped_lock lock(mutex_);
@@ -158,28 +158,28 @@ void Refresher::work(const std::vector<std::shared_ptr<Watched>>& watched,
 }
 
 void Refresher::refresh(Watched& watched) {
-    const Turn turn(watched.folder, config_.refresh);
-    for (auto time = 20ms; turn.is_under_way() && pause(time);) {
+    const RequestClaim claim(watched.folder, config_.refresh);
+    for (auto time = 20ms; claim.is_under_way() && pause(time);) {
         time = std::min(time * 2, 1000ms);
     }
-    std::string text = turn.is_mine() ? server().call({"GET", watched.target}, stop_.get_token())
+    std::string text = claim.is_mine() ? server().call({"GET", watched.target}, stop_.get_token())
                                       : cached_text(watched.folder);
     if (text.empty()) {
         throw Unavailable("the latest request to " + config_.server + " brought nothing");
     }
     // Only what can be read replaces the cache.
-    const auto catalogue = text == watched.text ? nullptr : read_catalogue(text, config_.server);
-    if (turn.is_mine() && text != cached_text(watched.folder)) {
+    const auto index = text == watched.text ? nullptr : read_settings_index(text, config_.server);
+    if (claim.is_mine() && text != cached_text(watched.folder)) {
         if_possible([&] { write_file(watched.folder / cached_name, text); });
     }
-    if (catalogue) {
+    if (index) {
         watched.text = std::move(text);
-        watched.listener({catalogue});
+        watched.listener({index});
     }
 }
 
 void Refresher::send_misses() {
-    if (const Turn turn(miss_folder(config_), config_.refresh); turn.is_mine()) {
+    if (const RequestClaim claim(miss_folder(config_), config_.refresh); claim.is_mine()) {
         owes_misses_ = false;
         deliver_misses(miss_folder(config_), server(), stop_.get_token());
     }

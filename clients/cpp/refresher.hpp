@@ -13,7 +13,7 @@ namespace crosstune::client {
 
 /// What a refresh brought: new settings, or else the reason why there are none.
 struct Update {
-    std::shared_ptr<const Catalogue> catalogue;
+    std::shared_ptr<const SettingsIndex> index;
     std::string fault;
 };
 
@@ -31,7 +31,7 @@ public:
 
     /// Keeps the cache of a request fresh. Returns what it holds now, if anything; `listener`
     /// hears of changes, on the other thread.
-    std::shared_ptr<const Catalogue> watch(const std::string& target, Listener listener);
+    std::shared_ptr<const SettingsIndex> watch(const std::string& target, Listener listener);
     void report(Miss miss);
 
     /// Whether all that was asked for has been tried by then.

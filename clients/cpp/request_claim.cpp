@@ -15,7 +15,7 @@ namespace fs = std::filesystem;
 
 constexpr std::string_view marker_prefix = "turn-";
 /// After this, whoever has the turn is taken to have been killed.
-constexpr std::chrono::seconds longest_turn(30);
+constexpr std::chrono::seconds longest_claim(30);
 
 /// The one before stays, for a node whose clock is behind.
 void remove_old_markers(const fs::path& folder, std::int64_t before_s) {
@@ -31,7 +31,7 @@ void remove_old_markers(const fs::path& folder, std::int64_t before_s) {
 
 } // namespace
 
-Turn::Turn(const fs::path& folder, std::chrono::seconds period) {
+RequestClaim::RequestClaim(const fs::path& folder, std::chrono::seconds period) {
     if (period.count() == 0) {
         return;
     }
@@ -57,16 +57,16 @@ Turn::Turn(const fs::path& folder, std::chrono::seconds period) {
     }
 }
 
-Turn::~Turn() {
+RequestClaim::~RequestClaim() {
     if (std::error_code ignored; is_marked_) {
         fs::resize_file(marker_, 1, ignored);
     }
 }
 
-bool Turn::is_under_way() const {
+bool RequestClaim::is_under_way() const {
     std::error_code absent;
     return !is_mine_ && fs::file_size(marker_, absent) == 0 &&
-           fs::last_write_time(marker_, absent) + longest_turn > fs::file_time_type::clock::now();
+           fs::last_write_time(marker_, absent) + longest_claim > fs::file_time_type::clock::now();
 }
 
 } // namespace crosstune::client

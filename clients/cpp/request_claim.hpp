@@ -7,15 +7,15 @@ namespace crosstune::client {
 
 /// Of all the processes that share a folder, one in each period gets to make a request. It takes
 /// only the exclusive creation of a file, since cluster file systems may have no locks.
-class Turn {
+class RequestClaim {
 public:
     /// With a period of 0 every process has the turn. If the folder cannot be written, the first
     /// rank has it.
-    Turn(const std::filesystem::path& folder, std::chrono::seconds period);
-    Turn(const Turn&) = delete;
-    Turn& operator=(const Turn&) = delete;
+    RequestClaim(const std::filesystem::path& folder, std::chrono::seconds period);
+    RequestClaim(const RequestClaim&) = delete;
+    RequestClaim& operator=(const RequestClaim&) = delete;
     /// Tells the others that the request has ended, however it did.
-    ~Turn();
+    ~RequestClaim();
 
     [[nodiscard]] bool is_mine() const { return is_mine_; }
     /// Whether another process is still at it.

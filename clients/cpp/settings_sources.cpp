@@ -28,10 +28,10 @@ std::set<fs::path> files_at(const fs::path& path) {
     return no_folder ? std::set{path} : files;
 }
 
-std::vector<Settings> default_variants(const Catalogue& catalogue) {
+std::vector<Settings> default_variants(const SettingsIndex& index) {
     std::vector<Settings> variants;
-    for (const Form& form : catalogue.forms()) {
-        variants.push_back(form.compiled_part(preferred_settings(form.kernel())));
+    for (const BackendSpace& space : index.spaces()) {
+        variants.push_back(space.compiled_part(preferred_settings(space.kernel())));
     }
     return variants;
 }
@@ -39,16 +39,16 @@ std::vector<Settings> default_variants(const Catalogue& catalogue) {
 /// Constraints are no part of a version, and an older file's settings may break the later ones.
 bool agrees_with(const SettingsFile& older, const SettingsFile& latest) {
     return older.version == latest.version &&
-           std::ranges::equal(older.forms, latest.forms, {}, &KernelForm::constraints,
-                              &KernelForm::constraints);
+           std::ranges::equal(older.forms, latest.forms, {}, &SpaceDescription::constraints,
+                              &SpaceDescription::constraints);
 }
 
 /// From the first source that has measured settings to give, or else the first with any.
 template <class Ask>
-Feed::Found first_answer(const Catalogues& sources, Ask ask) {
-    std::optional<Feed::Found> weaker;
+SettingsSources::Found first_answer(const SettingsIndexes& sources, Ask ask) {
+    std::optional<SettingsSources::Found> weaker;
     for (const auto& source : sources) {
-        Feed::Found found = ask(*source);
+        SettingsSources::Found found = ask(*source);
         if (found.choice.match && found.choice.match != Match::by_default) {
             return found;
         }
@@ -61,49 +61,49 @@ Feed::Found first_answer(const Catalogues& sources, Ask ask) {
 
 } // namespace
 
-Feed::Feed(std::string reference, const Catalogues& shipped) : reference_(std::move(reference)) {
-    for (const auto& catalogue : shipped) {
-        const SettingsFile& file = catalogue->file();
-        if (catalogue->is_of(reference_)) {
-            local_.push_back(catalogue);
+SettingsSources::SettingsSources(std::string reference, const SettingsIndexes& shipped) : reference_(std::move(reference)) {
+    for (const auto& index : shipped) {
+        const SettingsFile& file = index->file();
+        if (index->is_of(reference_)) {
+            local_.push_back(index);
         } else if (reference_.starts_with(file.kernel + "@")) {
             fault_ = "the settings file is of version " + file.version;
         }
     }
 }
 
-Feed::Feed(const std::shared_ptr<const Catalogue>& compiled, const Catalogues& shipped)
-    : Feed(compiled->file().kernel + "@" + compiled->file().version, shipped) {
+SettingsSources::SettingsSources(const std::shared_ptr<const SettingsIndex>& compiled, const SettingsIndexes& shipped)
+    : SettingsSources(compiled->file().kernel + "@" + compiled->file().version, shipped) {
     variants_ = compiled->file().variants;
     local_.insert(local_.begin(), compiled);
 }
 
-std::string Feed::target() const {
+std::string SettingsSources::target() const {
     return make_target("/v1/export", {{"kernel", reference_},
                                       {"format", "settings"},
                                       {"variants", variants_ ? encode(*variants_) : ""}});
 }
 
-bool Feed::take(const Update& update) {
-    if (update.catalogue) {
-        fetched_ = update.catalogue;
+bool SettingsSources::take(const Update& update) {
+    if (update.index) {
+        fetched_ = update.index;
         return true;
     }
     return !update.fault.empty() && std::exchange(fault_, update.fault) != update.fault;
 }
 
-Catalogues Feed::sources() const {
-    std::multimap<std::string, std::shared_ptr<const Catalogue>, std::greater<>> by_date;
+SettingsIndexes SettingsSources::sources() const {
+    std::multimap<std::string, std::shared_ptr<const SettingsIndex>, std::greater<>> by_date;
     if (fetched_) {
         by_date.emplace(fetched_->measured_until(), fetched_);
     }
-    for (const auto& catalogue : local_) {
-        by_date.emplace(catalogue->measured_until(), catalogue);
+    for (const auto& index : local_) {
+        by_date.emplace(index->measured_until(), index);
     }
-    Catalogues sources;
-    for (const auto& [date, catalogue] : by_date) {
-        if (sources.empty() || agrees_with(catalogue->file(), sources.front()->file())) {
-            sources.push_back(catalogue);
+    SettingsIndexes sources;
+    for (const auto& [date, index] : by_date) {
+        if (sources.empty() || agrees_with(index->file(), sources.front()->file())) {
+            sources.push_back(index);
         }
     }
     // What the server's latest results leave out, it has withdrawn.
@@ -115,7 +115,7 @@ Catalogues Feed::sources() const {
     return sources;
 }
 
-Feed::Found Feed::nothing(ThisPlatform& here, const Config& config) const {
+SettingsSources::Found SettingsSources::nothing(ThisPlatform& here, const Config& config) const {
     Found found;
     found.choice.kernel = split(reference_, '@').front();
     found.choice.note =
@@ -128,19 +128,19 @@ Feed::Found Feed::nothing(ThisPlatform& here, const Config& config) const {
     return found;
 }
 
-Feed::Found Feed::look_up(const Problem& sizes, bool for_launch, ThisPlatform& here,
+SettingsSources::Found SettingsSources::look_up(const Problem& sizes, bool for_launch, ThisPlatform& here,
                           const Config& config) {
-    const Catalogues current = sources();
+    const SettingsIndexes current = sources();
     if (current.empty()) {
         return nothing(here, config);
     }
     std::optional<std::vector<Settings>> variants = variants_;
-    const auto ask = [&](const Catalogue& catalogue) {
-        Question question = here.question_for(likely_backends(catalogue), config);
-        question.problem = catalogue.whole_problem(sizes);
-        question.variants = for_launch && !variants ? default_variants(catalogue) : variants;
-        const bool is_portable = std::ranges::any_of(catalogue.forms(), &Form::has_launch_settings);
-        return Found{crosstune::look_up(catalogue, question), question.platform, is_portable};
+    const auto ask = [&](const SettingsIndex& index) {
+        Question question = here.question_for(likely_backends(index), config);
+        question.problem = index.whole_problem(sizes);
+        question.variants = for_launch && !variants ? default_variants(index) : variants;
+        const bool is_portable = std::ranges::any_of(index.spaces(), &BackendSpace::has_launch_settings);
+        return Found{crosstune::look_up(index, question), question.platform, is_portable};
     };
     if (!variants_) {
         return first_answer(current, ask);
@@ -167,12 +167,12 @@ Feed::Found Feed::look_up(const Problem& sizes, bool for_launch, ThisPlatform& h
     return latest.choice.match ? latest : first;
 }
 
-Catalogues read_shipped(const Config& config) {
-    Catalogues shipped;
+SettingsIndexes read_shipped(const Config& config) {
+    SettingsIndexes shipped;
     for (const std::string& path : config.settings) {
         for (const fs::path& file : files_at(path)) {
             try {
-                shipped.push_back(read_catalogue(read_file(file), file));
+                shipped.push_back(read_settings_index(read_file(file), file));
             } catch (const Error& error) {
                 warn(error.what());
             }

@@ -5,15 +5,15 @@
 
 namespace crosstune::client {
 
-using Catalogues = std::vector<std::shared_ptr<const Catalogue>>;
+using SettingsIndexes = std::vector<std::shared_ptr<const SettingsIndex>>;
 
 /// All that a process has of one kernel's settings: the server's, shipped files, and a header's.
-class Feed {
+class SettingsSources {
 public:
     /// `reference` is NAME or NAME@HASH. Of `shipped`, it keeps those that are of that kernel.
-    Feed(std::string reference, const Catalogues& shipped);
+    SettingsSources(std::string reference, const SettingsIndexes& shipped);
     /// For the version and the variants of a header.
-    Feed(const std::shared_ptr<const Catalogue>& compiled, const Catalogues& shipped);
+    SettingsSources(const std::shared_ptr<const SettingsIndex>& compiled, const SettingsIndexes& shipped);
 
     [[nodiscard]] const std::string& reference() const { return reference_; }
     /// What to ask the server for.
@@ -23,7 +23,7 @@ public:
 
     struct Found {
         Choice choice;
-        PlatformSketch platform;
+        PlatformDescription platform;
         bool is_portable = false;
     };
     /// `for_launch`: the caller can apply only launch settings. Without a header, its kernel is
@@ -32,21 +32,21 @@ public:
 
 private:
     /// The one with the latest results first, and of equals the server's. All are of one version.
-    [[nodiscard]] Catalogues sources() const;
+    [[nodiscard]] SettingsIndexes sources() const;
     [[nodiscard]] Found nothing(ThisPlatform& here, const Config& config) const;
 
     std::string reference_;
     std::optional<std::vector<Settings>> variants_;
-    std::shared_ptr<const Catalogue> fetched_;
-    Catalogues local_;
+    std::shared_ptr<const SettingsIndex> fetched_;
+    SettingsIndexes local_;
     /// The sources as they were at the first look-up, which go on choosing the variants.
-    Catalogues choosing_;
+    SettingsIndexes choosing_;
     /// The variants that `choose` has given the application.
     std::vector<Settings> given_;
     std::string fault_;
 };
 
 /// Remarks on those that cannot be read, and leaves them out.
-Catalogues read_shipped(const Config& config);
+SettingsIndexes read_shipped(const Config& config);
 
 } // namespace crosstune::client

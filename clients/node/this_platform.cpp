@@ -1,7 +1,7 @@
 #include "clients/node/this_platform.hpp"
 
-#include "agent/device/gpu_api.hpp"
-#include "agent/node.hpp"
+#include "agent/backends/cuda_hip/gpu_api.hpp"
+#include "agent/platform/node.hpp"
 #include "tuner/kernel/backends.hpp"
 
 #include <dlfcn.h>
@@ -26,7 +26,7 @@ int cores_granted(const Node& node) {
 Question on_host(Backend backend) {
     const Node node = inspect_node();
     return {
-        PlatformSketch{.backend = backend, .device = node.processor, .cores = cores_granted(node)}};
+        PlatformDescription{.backend = backend, .device = node.processor, .cores = cores_granted(node)}};
 }
 
 /// The first that is visible.
@@ -41,7 +41,7 @@ std::optional<Question> on_gpu(Backend backend) {
         return std::nullopt;
     }
     const DeviceInfo& gpu = devices.front();
-    Question question{PlatformSketch{.backend = backend, .device = gpu.name, .cores = gpu.units}};
+    Question question{PlatformDescription{.backend = backend, .device = gpu.name, .cores = gpu.units}};
     question.limits = {{"threads", gpu.limits.threads}, {"shared_bytes", gpu.limits.shared_bytes}};
     for (std::size_t d = 0; d < 3; ++d) {
         question.limits[std::string("block_") + "xyz"[d]] = gpu.limits.block[d];
@@ -52,10 +52,10 @@ std::optional<Question> on_gpu(Backend backend) {
 
 } // namespace
 
-std::vector<Backend> likely_backends(const Catalogue& catalogue) {
+std::vector<Backend> likely_backends(const SettingsIndex& index) {
     // Imported results rarely say what they ran on.
-    return catalogue.forms().empty() ? std::vector{Backend::cuda, Backend::hip, Backend::openmp}
-                                     : catalogue.forms().front().backends();
+    return index.spaces().empty() ? std::vector{Backend::cuda, Backend::hip, Backend::openmp}
+                                     : index.spaces().front().backends();
 }
 
 bool ThisPlatform::set_compiler(const std::string& family, int major) {
@@ -87,7 +87,7 @@ const std::optional<Question>& ThisPlatform::seen_on(Backend backend) {
 }
 
 Question ThisPlatform::question_for(std::vector<Backend> backends, const Config& config) {
-    Question question{PlatformSketch{.name = config.platform,
+    Question question{PlatformDescription{.name = config.platform,
                                      .backend = config.backend.value_or(Backend::unknown)}};
     if (config.platform.empty()) {
         backends = config.backend ? std::vector{*config.backend} : backends;
@@ -96,7 +96,7 @@ Question ThisPlatform::question_for(std::vector<Backend> backends, const Config&
         question =
             found != backends.end()
                 ? *seen_on(*found)
-                : Question{PlatformSketch{.name = "unseen " + to_text(backends.front()) + " device",
+                : Question{PlatformDescription{.name = "unseen " + to_text(backends.front()) + " device",
                                           .backend = backends.front()}};
         if (found != backends.end() && !is_gpu_backend(*found)) {
             question.platform.compiler = compiler_;

@@ -7,7 +7,7 @@
 namespace crosstune::client {
 
 /// Where an application would run the kernel, in the order in which to look.
-std::vector<Backend> likely_backends(const Catalogue& catalogue);
+std::vector<Backend> likely_backends(const SettingsIndex& index);
 
 /// It looks at each device once, and only if a kernel could run there.
 class ThisPlatform {

@@ -1,7 +1,7 @@
 #include "clients/slurm/detached.hpp"
 
-#include "agent/children.hpp"
-#include "agent/waiting.hpp"
+#include "agent/daemon/children.hpp"
+#include "agent/daemon/retry.hpp"
 
 #include <fcntl.h>
 #include <spawn.h>

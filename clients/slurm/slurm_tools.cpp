@@ -1,6 +1,6 @@
 #include "clients/slurm/slurm_tools.hpp"
 
-#include "agent/platform/environment.hpp"
+#include "system/environment.hpp"
 #include "system/process.hpp"
 
 #include <fmt/core.h>

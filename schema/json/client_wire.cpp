@@ -8,11 +8,11 @@
 
 namespace crosstune {
 
-CROSSTUNE_FIELDS(PlatformSketch, name, backend, device, compiler, compiler_major, cores, labelled,
+CROSSTUNE_FIELDS(PlatformDescription, name, backend, device, compiler, compiler_major, cores, labelled,
                  aliases)
-CROSSTUNE_FIELDS(ParameterSketch, name, values, preferred, is_macro, at_launch, is_used)
+CROSSTUNE_FIELDS(ParameterDescription, name, values, preferred, is_macro, at_launch, is_used)
 CROSSTUNE_FIELDS(Need, resource, amount, steps)
-CROSSTUNE_FIELDS(KernelForm, backends, parameters, constraints, stated_default, needs)
+CROSSTUNE_FIELDS(SpaceDescription, backends, parameters, constraints, stated_default, needs)
 CROSSTUNE_FIELDS(Outcome, platform, measured_at, ranked, efficiency)
 CROSSTUNE_FIELDS(ProblemOutcomes, problem, outcomes)
 CROSSTUNE_FIELDS(LossEstimate, mean, worst, trials)
@@ -24,7 +24,7 @@ CROSSTUNE_FIELDS(Miss, kernel, problem, platform)
 CROSSTUNE_FIELDS(MissBatch, misses)
 
 CROSSTUNE_WIRE(std::vector<Settings>)
-CROSSTUNE_WIRE(PlatformSketch)
+CROSSTUNE_WIRE(PlatformDescription)
 CROSSTUNE_WIRE(SettingsFile)
 CROSSTUNE_WIRE(Choice)
 CROSSTUNE_WIRE(Miss)

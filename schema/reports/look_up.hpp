@@ -76,7 +76,7 @@ struct Miss {
     /// `NAME` or `NAME@HASH`.
     std::string kernel;
     Problem problem;
-    PlatformSketch platform;
+    PlatformDescription platform;
 };
 
 /// Throws InputError.

@@ -26,11 +26,11 @@ std::optional<TokenRole> role_for(Access access) {
 
 } // namespace
 
-Bearer admit(Keyring& keyring, Access access, const std::string& token, bool may_read_openly) {
+Bearer admit(TokenCache& token_cache, Access access, const std::string& token, bool may_read_openly) {
     if (access == Access::anyone || (access == Access::reader && may_read_openly)) {
         return {};
     }
-    std::optional<TokenEntry> entry = token.empty() ? std::nullopt : keyring.find(token);
+    std::optional<TokenEntry> entry = token.empty() ? std::nullopt : token_cache.find(token);
     if (!entry) {
         throw Unauthorized(fmt::format(
             "{}; set CROSSTUNE_TOKEN to one from `crosstune token create` or the server's "

@@ -5,7 +5,7 @@
 
 namespace crosstune {
 
-std::optional<TokenEntry> Keyring::find(std::string_view token) {
+std::optional<TokenEntry> TokenCache::find(std::string_view token) {
     // The time that the search takes tells of hashes only, which lead to no token.
     const std::string hash = sha256(token);
     const std::scoped_lock lock(mutex_);
@@ -16,7 +16,7 @@ std::optional<TokenEntry> Keyring::find(std::string_view token) {
     return found == by_hash_->end() ? std::nullopt : std::optional(found->second);
 }
 
-void Keyring::forget() {
+void TokenCache::forget() {
     const std::scoped_lock lock(mutex_);
     by_hash_.reset();
     ++*changes_;

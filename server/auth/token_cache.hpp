@@ -7,10 +7,10 @@
 namespace crosstune {
 
 /// The valid tokens in memory, so that checking one costs a hash and no query. For any thread.
-class Keyring {
+class TokenCache {
 public:
     /// Unless this process makes every write, the tokens are read again each time.
-    Keyring(Database& database, bool is_only_writer)
+    TokenCache(Database& database, bool is_only_writer)
         : database_(database), is_only_writer_(is_only_writer) {}
 
     std::optional<TokenEntry> find(std::string_view token);

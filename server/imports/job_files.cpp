@@ -100,7 +100,7 @@ private:
         return false;
     }
     CarriedJob& add(const StoredKernel& stored, const Problem& problem) {
-        if (subjects_.emplace(stored.id, problem).second) {
+        if (selections_.emplace(stored.id, problem).second) {
             add_known(owner_ ? stored : latest_of_version(db_, stored.id), problem);
         }
         CarriedJob& job = written.file.jobs.emplace_back();
@@ -130,7 +130,7 @@ private:
 
     Connection& db_;
     std::optional<std::string> owner_;
-    std::set<std::pair<std::int64_t, Problem>> subjects_;
+    std::set<std::pair<std::int64_t, Problem>> selections_;
 };
 
 std::vector<Platform> platforms_served(Connection& db, const Moment& moment, bool served) {

@@ -117,7 +117,7 @@ public:
             // Their best cannot unseat one that it never met, so the two are to meet.
             if (their_best && their_best != load_best(db_, series.id) &&
                 in_space(kernel_on(kernel, series.platform.backend), series.problem, *their_best) &&
-                !load_standing(db_, series).pairing(*their_best)) {
+                !load_results(db_, series).pairing(*their_best)) {
                 db_.run("INSERT INTO jobs (kind, series, requested) VALUES ('cross_apply', ?, ?)",
                         series.id, encode(std::vector{*their_best}));
             }

@@ -41,22 +41,22 @@ std::optional<Settings> measured_default(const Kernel& kernel, const Problem& pr
 }
 
 std::optional<BestReport> exact_best(const StoredKernel& stored, const Problem& problem,
-                                     const Standing& standing) {
-    if (!standing.best || !has_sound_best(stored.kernel, problem, standing)) {
+                                     const PlatformResults& results) {
+    if (!results.best || !has_sound_best(stored.kernel, problem, results)) {
         return std::nullopt;
     }
-    const auto baseline = measured_default(stored.kernel, problem, standing.platform);
-    const auto with_default = baseline ? standing.pairing(*baseline) : std::nullopt;
-    const auto pair = with_default ? with_default : standing.pairing(*standing.best);
+    const auto baseline = measured_default(stored.kernel, problem, results.platform);
+    const auto with_default = baseline ? results.pairing(*baseline) : std::nullopt;
+    const auto pair = with_default ? with_default : results.pairing(*results.best);
     if (!pair) {
         return std::nullopt;
     }
-    BestReport report = heading(stored, problem, standing.platform.name);
+    BestReport report = heading(stored, problem, results.platform.name);
     report.match = Match::exact;
     report.settings = pair->best->settings;
     report.time_ns = median(pair->best->samples_ns);
     report.time_interval_ns = median_interval(pair->best->samples_ns);
-    report.near_ties = standing.near_ties();
+    report.near_ties = results.near_ties();
     report.measured_at = timestamp_text(pair->best->measured_at_ms);
     report.disturbed_samples = disturbed_samples_of(*pair->best);
     if (with_default) {
@@ -70,10 +70,10 @@ std::optional<BestReport> exact_best(const StoredKernel& stored, const Problem& 
 std::optional<BestReport> best_of(Connection& db, const StoredKernel& stored,
                                   const Series& series) {
     if (!stored.is_imported()) {
-        const Standing standing = load_standing(db, series);
-        auto best = exact_best(stored, series.problem, standing);
+        const PlatformResults results = load_results(db, series);
+        auto best = exact_best(stored, series.problem, results);
         if (best) {
-            best->conversion = conversion_of(db, series, standing, *best);
+            best->conversion = conversion_of(db, series, results, *best);
             best->recheck = latest_recheck(db, series.id);
             best->stale = best->recheck && !best->recheck->checked_at;
             for (const auto& [key, version] : load_dependencies(db, series.id)) {

@@ -15,7 +15,7 @@ std::optional<Settings> measured_default(const Kernel& kernel, const Problem& pr
 
 /// The platform's best, with its figures; nothing if it has none.
 std::optional<BestReport> exact_best(const StoredKernel& stored, const Problem& problem,
-                                     const Standing& standing);
+                                     const PlatformResults& results);
 
 /// As `exact_best`, for swept and imported results alike.
 std::optional<BestReport> best_of(Connection& db, const StoredKernel& stored, const Series& series);

@@ -9,7 +9,7 @@ namespace {
 /// Of the fastest variant that converts nothing. The default would be an unfair rival, since the
 /// best's other settings gain on it too.
 std::optional<double> row_major_time_ns(Connection& db, const Series& series,
-                                        const Standing& standing, double best_ns,
+                                        const PlatformResults& results, double best_ns,
                                         std::int64_t last) {
     Rows rows =
         db.query("SELECT settings, time_ns / coalesce(json_extract(metrics, '$.slowdown'), "
@@ -18,10 +18,10 @@ std::optional<double> row_major_time_ns(Connection& db, const Series& series,
                  series.id, std::string(conversion_metric), last);
     while (rows.next()) {
         const auto settings = decode<Settings>(rows.text(0));
-        if (const auto pair = standing.pairing(settings)) {
+        if (const auto pair = results.pairing(settings)) {
             return best_ns * paired_ratio(pair->other->samples_ns, pair->best->samples_ns).value;
         }
-        if (!standing.failures.contains(settings)) {
+        if (!results.failures.contains(settings)) {
             return rows.real(1);
         }
     }
@@ -31,7 +31,7 @@ std::optional<double> row_major_time_ns(Connection& db, const Series& series,
 } // namespace
 
 std::optional<ConversionCost> conversion_of(Connection& db, const Series& series,
-                                            const Standing& standing, const BestReport& best,
+                                            const PlatformResults& results, const BestReport& best,
                                             std::int64_t last) {
     Rows rows =
         db.query("SELECT json_extract(metrics, '$.' || ?) AS cost FROM measurements WHERE "
@@ -41,7 +41,7 @@ std::optional<ConversionCost> conversion_of(Connection& db, const Series& series
         return std::nullopt;
     }
     ConversionCost cost{.time_ns = rows.real(0)};
-    cost.row_major_time_ns = row_major_time_ns(db, series, standing, *best.time_ns, last);
+    cost.row_major_time_ns = row_major_time_ns(db, series, results, *best.time_ns, last);
     if (cost.row_major_time_ns) {
         cost.pays_after_calls =
             calls_to_repay(cost.time_ns, *best.time_ns, *cost.row_major_time_ns);

@@ -194,7 +194,7 @@ EfficiencyReport efficiency_of(Connection& db, const EfficiencyQuestion& questio
         first = question.application;
     }
     check_names(question.implementations, implementations, "");
-    report.problem = find_subject(db, first, question.problem).problem;
+    report.problem = find_selection(db, first, question.problem).problem;
     static_cast<ScoreReport&>(report) = score(db, question, report, implementations);
     report.records = list_records(db, report.application, report.problem);
     return report;

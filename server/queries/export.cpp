@@ -16,19 +16,19 @@ namespace crosstune {
 namespace {
 
 /// A time in milliseconds, or the cost by another objective; nothing if there is no best.
-std::optional<double> best_figure(Connection& db, const Subject& subject, const Series& series) {
-    const auto best = best_of(db, subject.stored, series);
+std::optional<double> best_figure(Connection& db, const Selection& selection, const Series& series) {
+    const auto best = best_of(db, selection.stored, series);
     if (!best) {
         return std::nullopt;
     }
     const std::string settings = encode(best->settings);
-    if (subject.stored.is_imported()) {
+    if (selection.stored.is_imported()) {
         const ImportedPoints points(db, series);
         return points.find(settings, false)->cost / (points.objective().is_time() ? 1e6 : 1);
     }
     double figure = best->time_ns.value_or(0) / 1e6;
-    if (subject.stored.kernel.objective.kind != Objective::Kind::time) {
-        for_each_result(db, subject.stored, series, [&](const ResultRow& row) {
+    if (selection.stored.kernel.objective.kind != Objective::Kind::time) {
+        for_each_result(db, selection.stored, series, [&](const ResultRow& row) {
             figure =
                 row.settings == best->settings && row.objective_value > 0 ? row.cost() : figure;
         });
@@ -37,11 +37,11 @@ std::optional<double> best_figure(Connection& db, const Subject& subject, const 
 }
 
 /// Each platform's settings are an "application", and a lower figure of merit is better.
-std::string p3_table(Connection& db, const Subject& subject) {
-    const MatrixReport matrix = matrix_of(db, subject);
+std::string p3_table(Connection& db, const Selection& selection) {
+    const MatrixReport matrix = matrix_of(db, selection);
     std::map<std::string, double> figures;
-    for (const Series& series : subject.series) {
-        figures[series.platform.name] = best_figure(db, subject, series).value_or(0);
+    for (const Series& series : selection.series) {
+        figures[series.platform.name] = best_figure(db, selection, series).value_or(0);
     }
     std::string text = "problem,platform,application,fom\n";
     const auto add = [&](const std::string& source, const std::string& destination,
@@ -62,9 +62,9 @@ std::string p3_table(Connection& db, const Subject& subject) {
     return text;
 }
 
-std::vector<std::string> parameter_names(Connection& db, const Subject& subject) {
+std::vector<std::string> parameter_names(Connection& db, const Selection& selection) {
     std::set<std::string> names;
-    for (const Series& series : subject.series) {
+    for (const Series& series : selection.series) {
         Rows rows = db.query("SELECT DISTINCT j.key FROM current_measurements m, "
                              "json_each(m.settings) j WHERE m.series = ?",
                              series.id);
@@ -77,24 +77,24 @@ std::vector<std::string> parameter_names(Connection& db, const Subject& subject)
 
 } // namespace
 
-std::string export_results(Connection& db, const Subject& subject, const std::string& format) {
+std::string export_results(Connection& db, const Selection& selection, const std::string& format) {
     if (!contains(std::vector<std::string>{"t4", "csv", "p3"}, format)) {
         throw InputError(fmt::format(
             R"(unknown format "{}" (formats are settings, header, t4, csv, p3))", format));
     }
-    if (subject.series.empty()) {
-        throw NotFound(subject.stored.kernel.name +
+    if (selection.series.empty()) {
+        throw NotFound(selection.stored.kernel.name +
                        " has no results for this problem and these platforms");
     }
     if (format == "p3") {
-        return p3_table(db, subject);
+        return p3_table(db, selection);
     }
     std::string text;
     const auto writer =
-        make_result_writer(parse_enum<ExportFormat>(format), parameter_names(db, subject),
+        make_result_writer(parse_enum<ExportFormat>(format), parameter_names(db, selection),
                            [&text](std::string_view part) { text += part; });
-    for (const Series& series : subject.series) {
-        for_each_result(db, subject.stored, series,
+    for (const Series& series : selection.series) {
+        for_each_result(db, selection.stored, series,
                         [&writer](const ResultRow& row) { writer->add(row); });
     }
     writer->finish();

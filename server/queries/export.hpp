@@ -5,6 +5,6 @@
 namespace crosstune {
 
 /// `t4` and `csv` hold every measurement of the subject; `p3` holds its matrix.
-std::string export_results(Connection& db, const Subject& subject, const std::string& format);
+std::string export_results(Connection& db, const Selection& selection, const std::string& format);
 
 } // namespace crosstune

@@ -13,22 +13,22 @@
 namespace crosstune {
 namespace {
 
-LookUpReport exact_report(BestReport best, const Subject& subject, const Series& series) {
+LookUpReport exact_report(BestReport best, const Selection& selection, const Series& series) {
     Provenance provenance{.from_platforms = {best.platform},
                           .from_problem = best.problem,
                           .expected_loss = 0,
                           .worst_loss = 0,
                           .library_settings = library_settings_of(
-                              kernel_on(subject.stored.kernel, series.platform.backend))};
+                              kernel_on(selection.stored.kernel, series.platform.backend))};
     return {std::move(best), std::move(provenance)};
 }
 
 /// Settings files hold no messages, so the reason is added here. Empty if it has not failed.
-std::string default_failure(Connection& db, const Subject& subject, const Series& series) {
+std::string default_failure(Connection& db, const Selection& selection, const Series& series) {
     const auto usual =
-        subject.stored.is_imported()
+        selection.stored.is_imported()
             ? std::nullopt
-            : measured_default(subject.stored.kernel, series.problem, series.platform);
+            : measured_default(selection.stored.kernel, series.problem, series.platform);
     if (!usual) {
         return "";
     }
@@ -43,34 +43,34 @@ std::string default_failure(Connection& db, const Subject& subject, const Series
 
 } // namespace
 
-LookUpReport look_up_best(Connection& db, Catalogues& catalogues, const LookUpRequest& request) {
-    const Subject subject = find_subject(db, request.kernel, request.problem, {}, request.manifest);
+LookUpReport look_up_best(Connection& db, SettingsIndexes& indexes, const LookUpRequest& request) {
+    const Selection selection = find_selection(db, request.kernel, request.problem, {}, request.manifest);
     if (request.platform.empty()) {
         throw InputError("the query needs platform=");
     }
     const std::string name = platform_name(db, request.platform);
-    const auto series = std::ranges::find(subject.series, name,
+    const auto series = std::ranges::find(selection.series, name,
                                           [](const Series& one) { return one.platform.name; });
-    const bool was_tried = series != subject.series.end();
+    const bool was_tried = series != selection.series.end();
     // A platform's own best needs none of the other results.
-    std::optional<BestReport> own = was_tried ? best_of(db, subject.stored, *series) : std::nullopt;
+    std::optional<BestReport> own = was_tried ? best_of(db, selection.stored, *series) : std::nullopt;
     if (own && request.limits.empty()) {
-        return exact_report(std::move(*own), subject, *series);
+        return exact_report(std::move(*own), selection, *series);
     }
 
-    const PlatformSketch platform{.name = name.empty() ? request.platform : name,
+    const PlatformDescription platform{.name = name.empty() ? request.platform : name,
                                   .backend = request.backend.value_or(Backend::unknown),
                                   .device = request.device};
     const Choice choice =
-        look_up(*catalogues.of(db, subject.stored), {platform, subject.problem, request.limits});
+        look_up(*indexes.of(db, selection.stored), {platform, selection.problem, request.limits});
     if (!choice.match) {
-        throw NotFound(*choice.note + (was_tried ? default_failure(db, subject, *series) : ""));
+        throw NotFound(*choice.note + (was_tried ? default_failure(db, selection, *series) : ""));
     }
     if (own && own->settings == choice.settings) {
-        return exact_report(std::move(*own), subject, *series);
+        return exact_report(std::move(*own), selection, *series);
     }
-    LookUpReport report = report_of(choice, subject.problem);
-    report.verified_by = verified_by(subject.stored);
+    LookUpReport report = report_of(choice, selection.problem);
+    report.verified_by = verified_by(selection.stored);
     return report;
 }
 

@@ -5,6 +5,6 @@
 namespace crosstune {
 
 /// Throws NotFound for an unknown kernel, and where no settings can be given.
-LookUpReport look_up_best(Connection& db, Catalogues& catalogues, const LookUpRequest& request);
+LookUpReport look_up_best(Connection& db, SettingsIndexes& indexes, const LookUpRequest& request);
 
 } // namespace crosstune

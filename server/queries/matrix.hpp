@@ -4,7 +4,7 @@
 
 namespace crosstune {
 
-MatrixReport matrix_of(Connection& db, const Subject& subject);
+MatrixReport matrix_of(Connection& db, const Selection& selection);
 
 /// Each cell is the mean over kernels, on their default problems. `group` is `suite` or `all`.
 MatrixReport matrix_of_group(Connection& db, const std::string& group,

@@ -82,7 +82,7 @@ std::optional<Place> cursor_of(Connection& db, const PageRequest& request) {
 
 } // namespace
 
-MeasurementPage page_of(Connection& db, const Subject& subject, const PageRequest& request) {
+MeasurementPage page_of(Connection& db, const Selection& selection, const PageRequest& request) {
     const std::optional<Place> cursor = cursor_of(db, request);
     std::vector<std::string> statuses;
     for (const Status status : request.statuses) {
@@ -90,7 +90,7 @@ MeasurementPage page_of(Connection& db, const Subject& subject, const PageReques
     }
     MeasurementPage page;
     std::vector<Place> places;
-    for (const Series& series : subject.series) {
+    for (const Series& series : selection.series) {
         for (Rows rows = candidates(db, series.id, request); rows.next();) {
             if (statuses.empty() || contains(statuses, rows.text(2))) {
                 ++page.total;

@@ -24,7 +24,7 @@ struct PageRequest {
 };
 
 /// Throws InputError if there is no measurement `after`.
-MeasurementPage page_of(Connection& db, const Subject& subject, const PageRequest& request);
+MeasurementPage page_of(Connection& db, const Selection& selection, const PageRequest& request);
 
 /// From the latest measurement of the settings that has each metric.
 Metrics metrics_of(Connection& db, const Series& series, const Settings& settings);

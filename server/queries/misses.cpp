@@ -16,27 +16,27 @@ namespace {
 constexpr std::int64_t most_stored = 10'000;
 
 /// Fills in what the database knows. Returns false if a sweep has nothing to add, or cannot.
-bool resolve(Connection& db, const PlatformSketch& wanted,
-             const std::vector<PlatformSketch>& platforms, OpenMiss& miss) {
+bool resolve(Connection& db, const PlatformDescription& wanted,
+             const std::vector<PlatformDescription>& platforms, OpenMiss& miss) {
     std::vector<std::string> tuned;
     try {
-        const Subject subject = find_subject(db, miss.kernel, miss.problem);
-        if (subject.stored.is_imported()) {
+        const Selection selection = find_selection(db, miss.kernel, miss.problem);
+        if (selection.stored.is_imported()) {
             return false;
         }
         // A client that has no file yet takes any kernel to run on its host.
         if (wanted.backend != Backend::unknown &&
-            !runs_on(kernel_on(subject.stored.kernel, wanted.backend).language, wanted.backend)) {
+            !runs_on(kernel_on(selection.stored.kernel, wanted.backend).language, wanted.backend)) {
             return false;
         }
-        miss.kernel = subject.stored.kernel.name;
-        miss.version = subject.stored.version;
-        miss.superseded = find_kernel(db, miss.kernel).id != subject.stored.id;
-        miss.problem = subject.problem;
-        for (const Series& series : subject.series) {
-            const PlatformSketch* meant = recognise(wanted, platforms, {series.platform.name});
+        miss.kernel = selection.stored.kernel.name;
+        miss.version = selection.stored.version;
+        miss.superseded = find_kernel(db, miss.kernel).id != selection.stored.id;
+        miss.problem = selection.problem;
+        for (const Series& series : selection.series) {
+            const PlatformDescription* meant = recognise(wanted, platforms, {series.platform.name});
             if (meant != nullptr && meant->name == series.platform.name &&
-                best_of(db, subject.stored, series)) {
+                best_of(db, selection.stored, series)) {
                 tuned.push_back(series.platform.name);
             }
         }
@@ -45,7 +45,7 @@ bool resolve(Connection& db, const PlatformSketch& wanted,
     } catch (const InputError&) {
         return false; // It names a size that the kernel lacks.
     }
-    const PlatformSketch* known = recognise(wanted, platforms, tuned);
+    const PlatformDescription* known = recognise(wanted, platforms, tuned);
     miss.platform = title_of(known == nullptr ? wanted : *known);
     miss.platform_known = known != nullptr;
     return known == nullptr || !contains(tuned, known->name);
@@ -74,7 +74,7 @@ void store_misses(Connection& db, const MissBatch& batch, std::int64_t now_ms) {
 }
 
 OpenMisses open_misses(Connection& db) {
-    const std::vector<PlatformSketch> platforms = platform_sketches(db);
+    const std::vector<PlatformDescription> platforms = platform_descriptions(db);
     // Reports that spell one question differently are one miss.
     std::map<std::tuple<std::string, std::string, Problem, std::string>, OpenMiss> merged;
     Rows rows = db.query(
@@ -84,7 +84,7 @@ OpenMisses open_misses(Connection& db) {
                       .problem = parse_problem(rows.text(1)),
                       .reports = rows.integer(3),
                       .reported_at = timestamp_text(rows.integer(4))};
-        if (resolve(db, decode<PlatformSketch>(rows.text(2)), platforms, miss)) {
+        if (resolve(db, decode<PlatformDescription>(rows.text(2)), platforms, miss)) {
             OpenMiss& all = merged[{miss.kernel, miss.version, miss.problem, miss.platform}];
             miss.reports += all.reports;
             all = std::move(miss);

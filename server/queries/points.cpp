@@ -40,9 +40,9 @@ PlatformExplanation explain_platform(const std::string& name,
 
 } // namespace
 
-std::vector<MeasuredPoint> load_points(Connection& db, const Subject& subject,
+std::vector<MeasuredPoint> load_points(Connection& db, const Selection& selection,
                                        const Series& series) {
-    if (subject.stored.is_imported()) {
+    if (selection.stored.is_imported()) {
         return ImportedPoints(db, series).all();
     }
     std::vector<MeasuredPoint> points;
@@ -69,13 +69,13 @@ std::vector<MeasuredPoint> load_points(Connection& db, const Subject& subject,
     return points;
 }
 
-ExplanationReport explain_subject(Connection& db, const Subject& subject) {
-    ExplanationReport report{subject.stored.kernel.name, subject.stored.version, subject.problem};
+ExplanationReport explain_selection(Connection& db, const Selection& selection) {
+    ExplanationReport report{selection.stored.kernel.name, selection.stored.version, selection.problem};
     // Only this thread may read the database, but others can fit the models meanwhile.
     constexpr std::size_t most_at_once = 4;
     std::vector<std::future<PlatformExplanation>> answers;
-    for (const Series& series : subject.series) {
-        std::vector<MeasuredPoint> points = load_points(db, subject, series);
+    for (const Series& series : selection.series) {
+        std::vector<MeasuredPoint> points = load_points(db, selection, series);
         if (points.empty()) {
             continue;
         }

@@ -26,9 +26,9 @@ struct MeasuredPoint {
 };
 
 /// In the order in which they were first measured.
-std::vector<MeasuredPoint> load_points(Connection& db, const Subject& subject,
+std::vector<MeasuredPoint> load_points(Connection& db, const Selection& selection,
                                        const Series& series);
 
-ExplanationReport explain_subject(Connection& db, const Subject& subject);
+ExplanationReport explain_selection(Connection& db, const Selection& selection);
 
 } // namespace crosstune

@@ -6,7 +6,7 @@
 
 namespace crosstune {
 
-struct Subject {
+struct Selection {
     StoredKernel stored;
     Problem problem;
     /// One for each platform that has anything.
@@ -21,11 +21,11 @@ Problem asked_problem(const std::string& text);
 
 /// No `platforms` means all. Throws NotFound for an unknown kernel, and InputError for an unknown
 /// size or platform. For `manifest`, see `with_manifest`.
-Subject find_subject(Connection& db, const std::string& kernel, const Problem& problem,
+Selection find_selection(Connection& db, const std::string& kernel, const Problem& problem,
                      const std::vector<std::string>& platforms = {},
                      const std::string& manifest = "");
 
 /// The full name for a name, an alias, or a part that only one of the subject's platforms has.
-std::string resolve_platform(Connection& db, const Subject& subject, const std::string& wanted);
+std::string resolve_platform(Connection& db, const Selection& selection, const std::string& wanted);
 
 } // namespace crosstune

@@ -24,7 +24,7 @@ constexpr std::size_t most_kept_files = 256;
 
 /// One problem, with the bests by platform.
 struct Tuned {
-    Subject subject;
+    Selection selection;
     std::map<std::string, BestReport> bests;
 };
 
@@ -33,11 +33,11 @@ std::vector<Tuned> tuned_problems(Connection& db, const StoredKernel& stored,
     std::vector<Tuned> problems;
     for (const Problem& problem :
          scope.problem ? std::vector{*scope.problem} : problems_of(db, stored.id)) {
-        Tuned tuned{Subject{stored, problem, series_of(db, stored.id, problem)}};
-        std::erase_if(tuned.subject.series, [&](const Series& series) {
+        Tuned tuned{Selection{stored, problem, series_of(db, stored.id, problem)}};
+        std::erase_if(tuned.selection.series, [&](const Series& series) {
             return !scope.platforms.empty() && !contains(scope.platforms, series.platform.name);
         });
-        for (const Series& series : tuned.subject.series) {
+        for (const Series& series : tuned.selection.series) {
             if (auto best = best_of(db, stored, series)) {
                 tuned.bests[series.platform.name] = std::move(*best);
             }
@@ -64,9 +64,9 @@ void add_neighbours(const std::vector<Tuned>& problems, const Series& series,
                     std::vector<Settings>& wanted) {
     std::map<double, std::vector<const Settings*>> by_distance;
     for (const Tuned& other : problems) {
-        const auto distance = problem_distance(other.subject.problem, series.problem);
+        const auto distance = problem_distance(other.selection.problem, series.problem);
         const auto best = other.bests.find(series.platform.name);
-        if (distance && best != other.bests.end() && other.subject.problem != series.problem) {
+        if (distance && best != other.bests.end() && other.selection.problem != series.problem) {
             by_distance[*distance].push_back(&best->second.settings);
         }
     }
@@ -83,11 +83,11 @@ public:
         : outline_(outline), file_(std::move(outline)), wrong_(std::move(wrong)) {}
 
     void add_bests(Connection& db, const Tuned& tuned, const std::vector<Tuned>& problems) {
-        const Subject& subject = tuned.subject;
-        std::vector<Outcome>& outcomes = file_.problems.emplace_back(subject.problem).outcomes;
+        const Selection& selection = tuned.selection;
+        std::vector<Outcome>& outcomes = file_.problems.emplace_back(selection.problem).outcomes;
         // What the trials will answer with must be in the file, for them to be judged.
         std::vector<Settings> wanted;
-        for (const Series& series : subject.series) {
+        for (const Series& series : selection.series) {
             add_neighbours(problems, series, wanted);
             // A client may still have a best that has since failed, and must learn of that.
             for (const Settings& past : load_past_bests(db, series.id)) {
@@ -95,7 +95,7 @@ public:
                     position_of(past);
                 }
             }
-            if (const auto usual = default_of(subject.stored, series)) {
+            if (const auto usual = default_of(selection.stored, series)) {
                 wanted.push_back(*usual);
                 position_of(*usual);
             }
@@ -103,9 +103,9 @@ public:
         if (tuned.bests.empty()) {
             return;
         }
-        const EfficiencyTable table = efficiency_table_of(db, subject);
+        const EfficiencyTable table = efficiency_table_of(db, selection);
         add_safe_leaders(table, wanted);
-        for (const auto& [platform, ranked] : digest_of(table, outline_, wanted).ranked) {
+        for (const auto& [platform, ranked] : settings_to_keep(table, outline_, wanted).ranked) {
             Outcome& outcome =
                 outcomes.emplace_back(platform, tuned.bests.at(platform).measured_at);
             for (const auto& [settings, efficiency] : ranked) {
@@ -117,13 +117,13 @@ public:
 
     /// Where a platform has no best, a fall-back must still avoid what failed there.
     void add_failures(Connection& db, const Tuned& tuned, std::size_t position) {
-        for (const Series& series : tuned.subject.series) {
+        for (const Series& series : tuned.selection.series) {
             if (tuned.bests.contains(series.platform.name)) {
                 continue;
             }
             Outcome outcome{series.platform.name};
             for (std::size_t i = 0; i < file_.settings.size(); ++i) {
-                if (has_failed(db, series.id, as_run(tuned.subject, series, file_.settings[i]))) {
+                if (has_failed(db, series.id, as_run(tuned.selection, series, file_.settings[i]))) {
                     outcome.ranked.push_back(i);
                     outcome.efficiency.push_back(0);
                 }
@@ -141,7 +141,7 @@ public:
                 file_.wrong.push_back(i);
                 continue;
             }
-            for (const PlatformSketch& platform : file_.platforms) {
+            for (const PlatformDescription& platform : file_.platforms) {
                 if (wrong_.has(platform.name, text)) {
                     file_.wrong_on[platform.name].push_back(i);
                 }
@@ -172,9 +172,9 @@ private:
         }
     }
 
-    static Settings as_run(const Subject& subject, const Series& series, const Settings& settings) {
-        const Kernel& kernel = kernel_on(subject.stored.kernel, series.platform.backend);
-        return !subject.stored.is_imported() && in_space(kernel, series.problem, settings)
+    static Settings as_run(const Selection& selection, const Series& series, const Settings& settings) {
+        const Kernel& kernel = kernel_on(selection.stored.kernel, series.platform.backend);
+        return !selection.stored.is_imported() && in_space(kernel, series.problem, settings)
                    ? representative(kernel, series.problem, series.platform, settings)
                    : settings;
     }
@@ -187,7 +187,7 @@ private:
         return position->second;
     }
 
-    Catalogue outline_;
+    SettingsIndex outline_;
     SettingsFile file_;
     WrongSettings wrong_;
     std::map<Settings, std::size_t> positions_;
@@ -207,11 +207,11 @@ SettingsFile make_file(Connection& db, const StoredKernel& stored, const FileSco
                          .changed_at = last_change(db, stored),
                          .problem = stored.kernel.problem,
                          .variants = scope.variants,
-                         .platforms = platform_sketches(db)};
+                         .platforms = platform_descriptions(db)};
     if (!stored.is_imported()) {
-        outline.forms = sketch_forms(stored.kernel);
+        outline.forms = describe_spaces(stored.kernel);
     }
-    std::erase_if(outline.platforms, [&](const PlatformSketch& platform) {
+    std::erase_if(outline.platforms, [&](const PlatformDescription& platform) {
         return !scope.platforms.empty() && !contains(scope.platforms, platform.name);
     });
     FileWriter writer(std::move(outline), wrong_settings(db, stored.id));
@@ -227,21 +227,21 @@ SettingsFile make_file(Connection& db, const StoredKernel& stored, const FileSco
 
 } // namespace
 
-std::vector<PlatformSketch> platform_sketches(Connection& db) {
-    std::vector<PlatformSketch> sketches;
+std::vector<PlatformDescription> platform_descriptions(Connection& db) {
+    std::vector<PlatformDescription> descriptions;
     for (const Platform& platform : list_platforms(db, 0)) {
-        PlatformSketch& sketch = sketches.emplace_back(sketch_of(platform));
+        PlatformDescription& description = descriptions.emplace_back(description_of(platform));
         for (Rows rows = db.query("SELECT alias FROM platform_aliases a JOIN platforms p ON p.id = "
                                   "a.platform WHERE p.name = ? ORDER BY alias",
                                   platform.name);
              rows.next();) {
-            sketch.aliases.push_back(rows.text(0));
+            description.aliases.push_back(rows.text(0));
         }
     }
-    return sketches;
+    return descriptions;
 }
 
-std::shared_ptr<const Catalogue> Catalogues::of(Connection& db, const StoredKernel& stored,
+std::shared_ptr<const SettingsIndex> SettingsIndexes::of(Connection& db, const StoredKernel& stored,
                                                 const FileScope& scope) {
     const std::string key =
         fmt::format("{}{} {} {} {}", stored.id, stored.other_manifest,
@@ -258,11 +258,11 @@ std::shared_ptr<const Catalogue> Catalogues::of(Connection& db, const StoredKern
     const std::int64_t revision = revision_of(db, stored.kernel.name);
     const std::scoped_lock lock(kept->mutex);
     // One that was made from a later snapshot than the caller's serves too.
-    if (!kept->catalogue || kept->revision < revision) {
-        kept->catalogue = std::make_shared<Catalogue>(make_file(db, stored, scope));
+    if (!kept->index || kept->revision < revision) {
+        kept->index = std::make_shared<SettingsIndex>(make_file(db, stored, scope));
         kept->revision = revision;
     }
-    return kept->catalogue;
+    return kept->index;
 }
 
 } // namespace crosstune

@@ -17,13 +17,13 @@ struct FileScope {
 };
 
 /// With their aliases.
-std::vector<PlatformSketch> platform_sketches(Connection& db);
+std::vector<PlatformDescription> platform_descriptions(Connection& db);
 
 /// Making a file reads all of a kernel's measurements, so it is kept until its revision rises.
 /// Safe to use from any number of threads.
-class Catalogues {
+class SettingsIndexes {
 public:
-    std::shared_ptr<const Catalogue> of(Connection& db, const StoredKernel& stored,
+    std::shared_ptr<const SettingsIndex> of(Connection& db, const StoredKernel& stored,
                                         const FileScope& scope = {});
 
 private:
@@ -31,7 +31,7 @@ private:
         /// Held while it is made, so that those who ask together wait for one.
         std::mutex mutex;
         std::int64_t revision = 0;
-        std::shared_ptr<const Catalogue> catalogue;
+        std::shared_ptr<const SettingsIndex> index;
     };
 
     std::mutex mutex_;

@@ -100,16 +100,16 @@ Ranking sample_of(const Ranking& ranked, std::size_t wanted) {
     return sample;
 }
 
-std::optional<BestSummary> best_summary(Connection& db, const Subject& subject,
+std::optional<BestSummary> best_summary(Connection& db, const Selection& selection,
                                         const Series& series) {
-    const auto best = best_of(db, subject.stored, series);
+    const auto best = best_of(db, selection.stored, series);
     if (!best) {
         return std::nullopt;
     }
     const auto baseline =
-        subject.stored.is_imported()
+        selection.stored.is_imported()
             ? std::nullopt
-            : measured_default(subject.stored.kernel, series.problem, series.platform);
+            : measured_default(selection.stored.kernel, series.problem, series.platform);
     BestSummary summary{best->settings,        best->time_ns,
                         best->default_time_ns, best->gain,
                         best->gain_interval,   metrics_of(db, series, best->settings)};
@@ -160,13 +160,13 @@ void add_rates(Connection& db, const StoredKernel& stored, const Problem& proble
 
 } // namespace
 
-SummaryReport summarise(Connection& db, const Subject& subject) {
-    SummaryReport report{subject.stored.kernel.name, subject.stored.version, subject.problem};
+SummaryReport summarise(Connection& db, const Selection& selection) {
+    SummaryReport report{selection.stored.kernel.name, selection.stored.version, selection.problem};
     const std::size_t sample_size =
-        std::clamp<std::size_t>(4000 / (subject.series.size() + 1), 100, 500);
+        std::clamp<std::size_t>(4000 / (selection.series.size() + 1), 100, 500);
     std::vector<std::vector<Settings>> sampled;
-    for (const Series& series : subject.series) {
-        const std::vector<MeasuredPoint> points = load_points(db, subject, series);
+    for (const Series& series : selection.series) {
+        const std::vector<MeasuredPoint> points = load_points(db, selection, series);
         if (points.empty()) {
             continue;
         }
@@ -177,7 +177,7 @@ SummaryReport summarise(Connection& db, const Subject& subject) {
             .space = space > 0 && SettingsCount{static_cast<double>(space)}.is_exact()
                          ? std::optional(space)
                          : std::nullopt,
-            .best = best_summary(db, subject, series),
+            .best = best_summary(db, selection, series),
             .improvements = improvements_in(points),
             .failures = failures_in(db, points)});
         const Ranking ranked = rank(points);

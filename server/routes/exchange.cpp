@@ -100,7 +100,7 @@ Response export_kernel(Call& call) {
         return export_settings(call, format);
     }
     return {.body = call.read(
-                [&](Connection& db) { return export_results(db, subject_of(db, call), format); }),
+                [&](Connection& db) { return export_results(db, selection_of(db, call), format); }),
             .content_type = format == "t4" ? "application/json" : "text/csv; charset=utf-8"};
 }
 

@@ -35,7 +35,7 @@ Response best(Call& call) {
         .limits = parameter(call, "limits", parse_problem).value_or(ResourceLimits{}),
         .manifest = call.optional("manifest")};
     return {.body = encode(call.read([&](Connection& db) {
-                LookUpReport report = look_up_best(db, call.memory.catalogues, request);
+                LookUpReport report = look_up_best(db, call.memory.indexes, request);
                 call.freshness = call.memory.revisions.freshness(db, report.kernel);
                 return report;
             }))};
@@ -51,7 +51,7 @@ Response batch(Call& call) {
         for (const LookUpRequest& request : questions) {
             LookUpResult& result = results.answers.emplace_back();
             try {
-                result.best = look_up_best(db, call.memory.catalogues, request);
+                result.best = look_up_best(db, call.memory.indexes, request);
             } catch (const Error&) {
                 result.error = decode<ErrorReport>(fault_response().body);
             }
@@ -69,28 +69,28 @@ Response report_misses(Call& call) {
 Response list_misses(Call& call) { return {.body = encode(call.read(open_misses))}; }
 
 std::string settings_text(Connection& db, Call& call, bool as_header) {
-    const Subject subject = subject_of(db, call);
-    FileScope scope{.platforms = subject.absent,
+    const Selection selection = selection_of(db, call);
+    FileScope scope{.platforms = selection.absent,
                     .variants = parameter(call, "variants", decode<std::vector<Settings>>)};
     if (!call.optional("problem").empty()) {
-        scope.problem = subject.problem;
+        scope.problem = selection.problem;
     }
     for (const Series& series :
-         call.list("platforms").empty() ? std::vector<Series>{} : subject.series) {
+         call.list("platforms").empty() ? std::vector<Series>{} : selection.series) {
         scope.platforms.push_back(series.platform.name);
     }
-    Catalogues& catalogues = call.memory.catalogues;
+    SettingsIndexes& indexes = call.memory.indexes;
     if (as_header && !scope.variants) {
         scope.variants =
-            covering_variants(*catalogues.of(db, subject.stored, scope), threshold_of(call));
+            covering_variants(*indexes.of(db, selection.stored, scope), threshold_of(call));
     }
     if (as_header && scope.variants->empty()) {
-        throw NotFound(subject.stored.kernel.name + " has no settings that are known to work");
+        throw NotFound(selection.stored.kernel.name + " has no settings that are known to work");
     }
-    call.freshness = call.memory.revisions.freshness(db, subject.stored.kernel.name);
-    const auto catalogue = catalogues.of(db, subject.stored, scope);
-    return as_header ? header_text(catalogue->file(), subject.stored.kernel)
-                     : encode(catalogue->file()) + "\n";
+    call.freshness = call.memory.revisions.freshness(db, selection.stored.kernel.name);
+    const auto index = indexes.of(db, selection.stored, scope);
+    return as_header ? header_text(index->file(), selection.stored.kernel)
+                     : encode(index->file()) + "\n";
 }
 
 } // namespace

@@ -7,7 +7,7 @@ namespace crosstune {
 
 /// What a service remembers between look-ups.
 struct LookUpMemory {
-    Catalogues catalogues;
+    SettingsIndexes indexes;
     Revisions revisions;
 };
 

@@ -43,17 +43,17 @@ PageRequest page_request(const Call& call) {
 Response measurements(Call& call) {
     const PageRequest request = page_request(call);
     return {.body = encode(call.read(
-                [&](Connection& db) { return page_of(db, subject_of(db, call), request); }))};
+                [&](Connection& db) { return page_of(db, selection_of(db, call), request); }))};
 }
 
 Response summary(Call& call) {
     return {.body = encode(
-                call.read([&](Connection& db) { return summarise(db, subject_of(db, call)); }))};
+                call.read([&](Connection& db) { return summarise(db, selection_of(db, call)); }))};
 }
 
 Response explain(Call& call) {
     return {.body = encode(call.read(
-                [&](Connection& db) { return explain_subject(db, subject_of(db, call)); }))};
+                [&](Connection& db) { return explain_selection(db, selection_of(db, call)); }))};
 }
 
 Response rates(Call& call) { return {.body = encode(call.read(list_rates))}; }

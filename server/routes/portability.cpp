@@ -10,21 +10,21 @@ namespace {
 Response matrix(Call& call) {
     return {.body = encode(call.read([&](Connection& db) {
                 const std::string group = call.optional("kernels");
-                return group.empty() ? matrix_of(db, subject_of(db, call))
+                return group.empty() ? matrix_of(db, selection_of(db, call))
                                      : matrix_of_group(db, group, call.list("platforms"));
             }))};
 }
 
 Response advice(Call& call) {
     return {.body = encode(call.read([&](Connection& db) {
-                return advice_for(db, subject_of(db, call), call.required("from"), call.list("to"),
+                return advice_for(db, selection_of(db, call), call.required("from"), call.list("to"),
                                   threshold_of(call));
             }))};
 }
 
 Response portable(Call& call) {
     return {.body = encode(call.read([&](Connection& db) {
-                return portable_for(db, subject_of(db, call), threshold_of(call));
+                return portable_for(db, selection_of(db, call), threshold_of(call));
             }))};
 }
 

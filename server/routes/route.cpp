@@ -42,8 +42,8 @@ std::optional<std::int64_t> Call::integer(const std::string& name, std::int64_t 
     return value;
 }
 
-Subject subject_of(Connection& db, const Call& call) {
-    return find_subject(db, call.required("kernel"), asked_problem(call.optional("problem")),
+Selection selection_of(Connection& db, const Call& call) {
+    return find_selection(db, call.required("kernel"), asked_problem(call.optional("problem")),
                         call.list("platforms"), call.optional("manifest"));
 }
 

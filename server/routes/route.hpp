@@ -10,7 +10,7 @@
 namespace crosstune {
 
 struct LookUpMemory;
-struct Subject;
+struct Selection;
 class Traffic;
 
 enum class Access : std::uint8_t {
@@ -77,7 +77,7 @@ struct Call {
 };
 
 /// By the query's `kernel`, `problem` and `platforms`.
-Subject subject_of(Connection& db, const Call& call);
+Selection selection_of(Connection& db, const Call& call);
 
 /// The query's `threshold`, or the usual one. Throws InputError.
 double threshold_of(const Call& call);

@@ -168,17 +168,17 @@ void add_recheck(Connection& db, const Kernel& kernel, const Series& series, Job
         }
         return;
     }
-    const Standing standing = load_standing(db, series);
-    if (!standing.best) {
+    const PlatformResults results = load_results(db, series);
+    if (!results.best) {
         db.run("DELETE FROM rechecks WHERE series = ? AND checked_ms IS NULL", series.id);
         return;
     }
     // What was rejected may show that the default is no answer.
     job.known = load_known(db, series.id);
-    std::vector<Settings> entrants = standing.near_ties();
-    entrants.push_back(*standing.best);
+    std::vector<Settings> entrants = results.near_ties();
+    entrants.push_back(*results.best);
     if (const auto usual = measured_default(kernel, series.problem, series.platform);
-        usual && !standing.failures.contains(*usual)) {
+        usual && !results.failures.contains(*usual)) {
         entrants.push_back(*usual);
     }
     for (const Settings& settings : entrants) {

@@ -20,33 +20,33 @@ namespace {
 
 /// As the sweep left it. An earlier sweep over more values may have found a best outside this
 /// kernel's space.
-Standing standing_within(Connection& db, const Kernel& kernel, const Series& series,
+PlatformResults results_within(Connection& db, const Kernel& kernel, const Series& series,
                          std::int64_t last) {
-    Standing standing = load_standing(db, series, last);
-    standing.costs = Costs(kernel, series.problem);
-    if (!standing.best || in_space(kernel, series.problem, *standing.best)) {
-        return standing;
+    PlatformResults results = load_results(db, series, last);
+    results.costs = Costs(kernel, series.problem);
+    if (!results.best || in_space(kernel, series.problem, *results.best)) {
+        return results;
     }
-    standing.best.reset();
+    results.best.reset();
     for (const Settings& past : load_past_bests(db, series.id, last)) {
         if (in_space(kernel, series.problem, past)) {
-            standing.best = past;
+            results.best = past;
             break;
         }
     }
-    return standing;
+    return results;
 }
 
 void add_best(Connection& db, const StoredKernel& stored, const Series& series, std::int64_t last,
               SweepResult& result, std::vector<std::string>& warnings) {
     const Kernel& kernel = kernel_on(stored.kernel, series.platform.backend);
-    const Standing standing = standing_within(db, kernel, series, last);
-    const auto best = exact_best(stored, series.problem, standing);
+    const PlatformResults results = results_within(db, kernel, series, last);
+    const auto best = exact_best(stored, series.problem, results);
     if (!best || !best->time_ns) {
         return;
     }
     // A median stands a few of them.
-    if (const auto samples = std::ssize(standing.pairing(best->settings)->best->samples_ns);
+    if (const auto samples = std::ssize(results.pairing(best->settings)->best->samples_ns);
         best->disturbed_samples * 4 > samples) {
         warnings.push_back(
             fmt::format("the best on {} is doubtful: {} of its {} samples were "
@@ -60,9 +60,9 @@ void add_best(Connection& db, const StoredKernel& stored, const Series& series, 
     result.time_ns = best->time_ns;
     result.default_time_ns = best->default_time_ns;
     result.gain = best->gain;
-    result.conversion = conversion_of(db, series, standing, *best, last);
+    result.conversion = conversion_of(db, series, results, *best, last);
     result.gain_interval = best->gain_interval;
-    result.objective_value = standing.costs.value_of(*standing.pairing(best->settings)->best);
+    result.objective_value = results.costs.value_of(*results.pairing(best->settings)->best);
     const Instance instance = instantiate(kernel, series.problem, best->settings);
     if (instance.work_bytes) {
         result.bytes_per_second = *instance.work_bytes / seconds;

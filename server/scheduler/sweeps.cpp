@@ -138,13 +138,13 @@ std::int64_t start_sweep(Connection& db, const Moment& moment, const SweepPlan& 
 }
 
 std::int64_t start_measuring(Connection& db, const Moment& moment, const MeasureRequest& request) {
-    const Subject subject = find_subject(db, request.kernel, request.problem);
-    const Kernel kernel = runnable(subject.stored).kernel;
+    const Selection selection = find_selection(db, request.kernel, request.problem);
+    const Kernel kernel = runnable(selection.stored).kernel;
     std::map<std::int64_t, std::vector<Settings>> by_series;
     for (const Wanted& wanted : request.wanted) {
-        const auto series = std::ranges::find(subject.series, wanted.platform,
+        const auto series = std::ranges::find(selection.series, wanted.platform,
                                               [](const Series& one) { return one.platform.name; });
-        if (series == subject.series.end() || !load_best(db, series->id)) {
+        if (series == selection.series.end() || !load_best(db, series->id)) {
             throw InputError(
                 fmt::format("wanted: {} has no best on {} to compare with; sweep it there first",
                             kernel.name, wanted.platform));
@@ -155,16 +155,16 @@ std::int64_t start_measuring(Connection& db, const Moment& moment, const Measure
             return lists_anywhere(kernel, setting.first, setting.second);
         };
         const Translation carried =
-            translate(kernel, subject.problem, series->platform, wanted.settings);
+            translate(kernel, selection.problem, series->platform, wanted.settings);
         if (!std::ranges::all_of(wanted.settings, is_listed) || !carried.defaulted.empty() ||
             known_to(there, wanted.settings) != wanted.settings ||
-            broken_constraint(there, subject.problem, carried.settings)) {
+            broken_constraint(there, selection.problem, carried.settings)) {
             throw InputError(fmt::format("wanted: {} is not in the space of {}",
                                          to_text(wanted.settings), kernel.name));
         }
         by_series[series->id].push_back(carried.settings);
     }
-    const std::int64_t sweep = add_sweep(db, moment, subject.stored.bundle, {}, {});
+    const std::int64_t sweep = add_sweep(db, moment, selection.stored.bundle, {}, {});
     for (const auto& [series, settings] : by_series) {
         const std::int64_t job = db.integer(
             "INSERT INTO jobs (kind, series, requested) VALUES ('cross_apply', ?, ?) RETURNING id",

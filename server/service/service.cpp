@@ -109,14 +109,14 @@ struct Service::State {
           database(
               options.database, lock ? Connection::Mode::write : Connection::Mode::read,
               [this](Connection& db) { memory.revisions.catch_up(db); }, replace_dropped_bests),
-          keyring(database, options.mode == Mode::serving) {}
+          token_cache(database, options.mode == Mode::serving) {}
 
     [[nodiscard]] Moment moment() const {
         return {options.clock_ms(), options.lease.count(), lock ? lock->holder() : 0};
     }
 
     Bearer bearer_of(const Caller& caller, const Route& route) {
-        return admit(keyring, route.access, caller.token,
+        return admit(token_cache, route.access, caller.token,
                      options.open_reads || (caller.is_own_user && !options.closed_reads));
     }
 
@@ -127,7 +127,7 @@ struct Service::State {
     std::unique_ptr<DatabaseLock> lock;
     LookUpMemory memory;
     Database database;
-    Keyring keyring;
+    TokenCache token_cache;
     Traffic traffic;
     /// Finding a login may ask a directory service, and only writes are recorded.
     Bearer user = lock ? local_user() : Bearer{.is_admin = true};
@@ -158,7 +158,7 @@ Service::Answer Service::State::run(const Request& request, const Matched& match
     check_query_keys(*matched.route, call.query);
     Response response = matched.route->handle(call);
     if (call.tokens_changed) {
-        keyring.forget();
+        token_cache.forget();
     }
     if (call.jobs_changed) {
         wake_agents();
@@ -250,7 +250,7 @@ Service::Answer Service::answer(const Request& request, const Caller& caller) {
     Answer result;
     try {
         // Taken first, so that it misses no revocation that the check does.
-        Freshness admission = state_->keyring.freshness();
+        Freshness admission = state_->token_cache.freshness();
         result = state_->run(request, matched, state_->bearer_of(caller, *matched.route));
         result.admission = std::move(admission);
     } catch (...) {

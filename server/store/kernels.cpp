@@ -147,10 +147,10 @@ StoredKernel with_manifest(Connection& db, StoredKernel stored, const std::strin
             throw InputError("manifest: it is not of this version of " + earlier.name);
         }
         rule_out_unlisted(stored.kernel, earlier);
-        for (auto& [backend, form] : stored.kernel.by_backend) {
-            auto narrowed = std::make_shared<Kernel>(*form);
+        for (auto& [backend, on_backend] : stored.kernel.by_backend) {
+            auto narrowed = std::make_shared<Kernel>(*on_backend);
             rule_out_unlisted(*narrowed, kernel_on(earlier, backend));
-            form = std::move(narrowed);
+            on_backend = std::move(narrowed);
         }
     }
     return stored;

@@ -168,8 +168,8 @@ bool has_failed(Connection& db, std::int64_t series, const Settings& settings) {
                series, encode(settings)) != 0;
 }
 
-Standing load_standing(Connection& db, const Series& series, std::int64_t last) {
-    Standing standing{.platform = series.platform, .costs = load_costs(db, series)};
+PlatformResults load_results(Connection& db, const Series& series, std::int64_t last) {
+    PlatformResults results{.platform = series.platform, .costs = load_costs(db, series)};
     Rows entries = db.query(
         "SELECT r.id, m.settings, m.status, m.samples_ns, m.measured_ms, m.metrics, r.winner FROM "
         "rounds r JOIN measurements m ON m.round = r.id WHERE r.series = ?1 AND m.id <= ?2 AND "
@@ -180,16 +180,16 @@ Standing load_standing(Connection& db, const Series& series, std::int64_t last) 
     for (std::int64_t round = 0; entries.next(); round = entries.integer(0)) {
         if (entries.integer(0) != round) {
             winner = entries.optional_text(6);
-            standing.rounds.emplace_back();
+            results.rounds.emplace_back();
         }
-        standing.rounds.back().push_back({.settings = decode<Settings>(entries.text(1)),
+        results.rounds.back().push_back({.settings = decode<Settings>(entries.text(1)),
                                           .status = parse_enum<Status>(entries.text(2)),
                                           .samples_ns = unpack_samples(entries.text(3)),
                                           .measured_at_ms = entries.integer(4),
                                           .metrics = decode<Metrics>(entries.text(5))});
     }
     if (winner) {
-        standing.best = decode<Settings>(*winner);
+        results.best = decode<Settings>(*winner);
     }
     Rows failures = db.query(
         "SELECT settings, status, message FROM measurements m WHERE series = ?1 AND status <> 'ok' "
@@ -199,19 +199,19 @@ Standing load_standing(Connection& db, const Series& series, std::int64_t last) 
         series.id, last);
     while (failures.next()) {
         const auto settings = decode<Settings>(failures.text(0));
-        standing.failures[settings] = {settings, parse_enum<Status>(failures.text(1)),
+        results.failures[settings] = {settings, parse_enum<Status>(failures.text(1)),
                                        failures.text(2)};
     }
-    return standing;
+    return results;
 }
 
-std::vector<Standing> load_standings(Connection& db, const std::vector<Series>& series) {
-    std::vector<Standing> standings;
-    standings.reserve(series.size());
+std::vector<PlatformResults> load_all_results(Connection& db, const std::vector<Series>& series) {
+    std::vector<PlatformResults> all_results;
+    all_results.reserve(series.size());
     for (const Series& one : series) {
-        standings.push_back(load_standing(db, one));
+        all_results.push_back(load_results(db, one));
     }
-    return standings;
+    return all_results;
 }
 
 std::vector<Known> load_known(Connection& db, std::int64_t series) {

@@ -44,9 +44,9 @@ std::vector<Settings> load_past_bests(Connection& db, std::int64_t series,
                                       std::int64_t last = latest_measurement);
 /// Whether the latest measurement of the settings is a failure.
 bool has_failed(Connection& db, std::int64_t series, const Settings& settings);
-Standing load_standing(Connection& db, const Series& series,
+PlatformResults load_results(Connection& db, const Series& series,
                        std::int64_t last = latest_measurement);
-std::vector<Standing> load_standings(Connection& db, const std::vector<Series>& series);
+std::vector<PlatformResults> load_all_results(Connection& db, const std::vector<Series>& series);
 
 /// Each point with its latest status and its first time. None is settled if a best has failed since
 /// the latest final round, because its successor need not have met the other finalists.

@@ -32,7 +32,7 @@ struct Extent {
 };
 
 /// What leaves one series.
-struct Selection {
+struct Affected {
     Ids rounds;
     Ids measurements;
     /// The winner of the latest round that stays.
@@ -58,8 +58,8 @@ Ids series_in(Connection& db, const Extent& extent, std::int64_t after) {
 
 /// A round goes whole, since it is one comparison. So does one that came too late to meet the
 /// best, and only handed on a winner that is going.
-Selection select_from(Connection& db, std::int64_t series, const Extent& extent) {
-    Selection selection;
+Affected select_from(Connection& db, std::int64_t series, const Extent& extent) {
+    Affected affected;
     Ids touched;
     for (Rows rows = db.query(
              "SELECT m.id, m.round FROM measurements m JOIN contexts c ON c.id = m.context WHERE "
@@ -68,7 +68,7 @@ Selection select_from(Connection& db, std::int64_t series, const Extent& extent)
              series, extent.first_id, extent.last_id, extent.node, extent.since_ms,
              extent.until_ms);
          rows.next();) {
-        rows.is_null(1) ? selection.measurements.push_back(rows.integer(0))
+        rows.is_null(1) ? affected.measurements.push_back(rows.integer(0))
                         : touched.push_back(rows.integer(1));
     }
     for (Rows rounds = db.query(
@@ -79,17 +79,17 @@ Selection select_from(Connection& db, std::int64_t series, const Extent& extent)
         const auto winner =
             rounds.is_null(1) ? std::nullopt : std::optional(decode<Settings>(rounds.text(1)));
         if (!contains(touched, rounds.integer(0)) &&
-            (rounds.integer(2) != 0 || winner == selection.best)) {
-            selection.best = winner;
+            (rounds.integer(2) != 0 || winner == affected.best)) {
+            affected.best = winner;
             continue;
         }
-        selection.rounds.push_back(rounds.integer(0));
+        affected.rounds.push_back(rounds.integer(0));
         for (const std::int64_t id :
              ids_of(db.query("SELECT id FROM measurements WHERE round = ?", rounds.integer(0)))) {
-            selection.measurements.push_back(id);
+            affected.measurements.push_back(id);
         }
     }
-    return selection;
+    return affected;
 }
 
 void refresh(Connection& db, std::int64_t id, std::int64_t now_ms) {
@@ -100,14 +100,14 @@ void refresh(Connection& db, std::int64_t id, std::int64_t now_ms) {
 }
 
 void move_out(Connection& db, std::int64_t withdrawal, std::int64_t series,
-              const Selection& selection, std::int64_t now_ms) {
-    for (const std::int64_t id : selection.measurements) {
+              const Affected& affected, std::int64_t now_ms) {
+    for (const std::int64_t id : affected.measurements) {
         db.run("INSERT INTO withdrawn_measurements SELECT ?, * FROM measurements WHERE id = ?",
                withdrawal, id);
         db.run("UPDATE profiles SET withdrawn = ?1, measurement = NULL WHERE measurement = ?1", id);
         db.run("DELETE FROM measurements WHERE id = ?", id);
     }
-    for (const std::int64_t id : selection.rounds) {
+    for (const std::int64_t id : affected.rounds) {
         db.run("INSERT INTO withdrawn_rounds SELECT ?, * FROM rounds WHERE id = ?", withdrawal, id);
         db.run("DELETE FROM rounds WHERE id = ?", id);
     }
@@ -222,11 +222,11 @@ Withdrawal withdraw(Database& database, const WithdrawRequest& request, const Be
             }
         }
         for (const std::int64_t series : affected) {
-            const Selection selection = select_from(db, series, extent);
-            report.measurements += std::ssize(selection.measurements);
-            note_change(db, series, load_best(db, series), selection.best, report);
+            const Affected affected = select_from(db, series, extent);
+            report.measurements += std::ssize(affected.measurements);
+            note_change(db, series, load_best(db, series), affected.best, report);
             if (!request.dry_run) {
-                move_out(db, report.id, series, selection, now_ms);
+                move_out(db, report.id, series, affected, now_ms);
             }
         }
     };
@@ -244,7 +244,7 @@ void withdraw_latecomers(Connection& db, std::int64_t series, const std::string&
     while (rows.next()) {
         Extent extent{.node = node, .until_ms = rows.integer(2)};
         extent.since_ms = rows.is_null(1) ? extent.since_ms : rows.integer(1);
-        if (const Selection late = select_from(db, series, extent); !late.measurements.empty()) {
+        if (const Affected late = select_from(db, series, extent); !late.measurements.empty()) {
             move_out(db, rows.integer(0), series, late, now_ms);
         }
     }
@@ -255,11 +255,11 @@ void withdraw_merged(Connection& db, std::int64_t first_id, std::int64_t last_id
     for (const std::int64_t series : ids_of(db.query(
              "SELECT DISTINCT series FROM measurements NOT INDEXED WHERE id BETWEEN ? AND ?",
              first_id, last_id))) {
-        const Selection selection =
+        const Affected affected =
             select_from(db, series, {.first_id = first_id, .last_id = last_id});
-        withdrawal.measurements += std::ssize(selection.measurements);
-        note_change(db, series, load_best(db, series), selection.best, withdrawal);
-        move_out(db, withdrawal.id, series, selection, now_ms);
+        withdrawal.measurements += std::ssize(affected.measurements);
+        note_change(db, series, load_best(db, series), affected.best, withdrawal);
+        move_out(db, withdrawal.id, series, affected, now_ms);
     }
 }
 

@@ -1,6 +1,6 @@
 // The gauges against files and a library that these tests make. The times here are made up.
-#include "agent/disturbance/vigil.hpp"
-#include "agent/waiting.hpp"
+#include "agent/jobs/resampling.hpp"
+#include "agent/daemon/retry.hpp"
 #include "schema/metric_names.hpp"
 #include "tests/agent/shared_library.hpp"
 #include "tests/schema/temporary_folder.hpp"
@@ -46,7 +46,7 @@ struct Watched {
     explicit Watched(Gauge gauge = [] { return Disturbance::none; }) {
         auto counting = std::make_unique<CountingExecutor>();
         inner = counting.get();
-        executor = under_vigil(std::move(counting), std::move(gauge), {});
+        executor = with_resampling(std::move(counting), std::move(gauge), {});
     }
     /// Earns the right to retakes, by one long and quiet call.
     void earn() const {
@@ -78,9 +78,9 @@ TEST_CASE("calls that pass the vigil by are not taken again") {
     const Watched watched;
     watched.earn();
     watched.inner->crowded_calls = 100;
-    unwatched(*watched.executor).sample({}, 1);
+    without_resampling(*watched.executor).sample({}, 1);
     CHECK(watched.inner->calls == 1);
-    CHECK(&unwatched(*watched.inner) == watched.inner);
+    CHECK(&without_resampling(*watched.inner) == watched.inner);
 }
 
 TEST_CASE("on a device that stays busy, retakes add a tenth to the time") {

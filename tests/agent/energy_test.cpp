@@ -1,5 +1,5 @@
 // The meters against a folder and a library that these tests make. No real counter is read.
-#include "agent/energy/meter.hpp"
+#include "agent/monitor/energy_meter.hpp"
 #include "tests/agent/shared_library.hpp"
 #include "tests/schema/refusal.hpp"
 #include "tests/schema/temporary_folder.hpp"

@@ -1,4 +1,4 @@
-#include "agent/failure_streak.hpp"
+#include "agent/daemon/failure_streak.hpp"
 
 #include <doctest/doctest.h>
 

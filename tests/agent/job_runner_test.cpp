@@ -1,6 +1,6 @@
 // The job runner against a scripted back end. The times here are made up.
-#include "agent/job_runner.hpp"
-#include "agent/racer.hpp"
+#include "agent/jobs/job_runner.hpp"
+#include "agent/jobs/racer.hpp"
 #include "tests/tuner/examples.hpp"
 
 #include <algorithm>
@@ -102,7 +102,7 @@ TEST_CASE("finalists are the fastest, though the device drifts by far more than 
     }
 }
 
-TEST_CASE("a yardstick that stalls does not make the others look absurdly fast") {
+TEST_CASE("a baseline that stalls does not make the others look absurdly fast") {
     ScriptedExecutor executor;
     executor.drift = [&executor](double calls) {
         return calls > 1 && executor.sampled.back() == 19 ? 300 : 1;

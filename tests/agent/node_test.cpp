@@ -1,5 +1,5 @@
-#include "agent/core_lock.hpp"
-#include "agent/platform/discovery.hpp"
+#include "agent/platform/core_lock.hpp"
+#include "agent/backends/discovery.hpp"
 #include "tests/schema/refusal.hpp"
 #include "tests/schema/temporary_folder.hpp"
 

@@ -1,4 +1,4 @@
-#include "agent/uplink.hpp"
+#include "agent/daemon/uploader.hpp"
 #include "system/refusals.hpp"
 #include "schema/json/wire.hpp"
 #include "tests/schema/temporary_folder.hpp"
@@ -127,10 +127,10 @@ TEST_CASE("a full spool holds up the job, while heartbeats go on past a stalled 
     const TemporaryFolder folder;
     ScriptedServer server;
     server.stalls = true;
-    Uplink uplink(server, "/v1/agents/a", folder.path(), 10, Seconds(0.05));
+    Uploader uploader(server, "/v1/agents/a", folder.path(), 10, Seconds(0.05));
     const std::stop_source job;
-    uplink.hold("lease", job);
-    auto submitted = std::async(std::launch::async, [&] { uplink.submit(batch_numbered(1), {}); });
+    uploader.hold("lease", job);
+    auto submitted = std::async(std::launch::async, [&] { uploader.submit(batch_numbered(1), {}); });
     while (server.heartbeats < 5) {
         sleep_for(Seconds(0.005), {});
     }
@@ -140,8 +140,8 @@ TEST_CASE("a full spool holds up the job, while heartbeats go on past a stalled 
     CHECK(server.received == Numbers{1});
 
     server.status = 401;
-    uplink.submit(batch_numbered(2), {});
-    CHECK_THROWS_AS(uplink.catch_up({}), Unauthorized);
+    uploader.submit(batch_numbered(2), {});
+    CHECK_THROWS_AS(uploader.catch_up({}), Unauthorized);
     CHECK(job.stop_requested());
     CHECK(files_in(folder) == 1);
 }

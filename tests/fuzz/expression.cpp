@@ -18,7 +18,7 @@ const std::vector<std::vector<Value>> points{
     {std::numeric_limits<Integer>::max(), std::numeric_limits<Integer>::min(), 1e308, Integer{-1}},
 };
 
-void evaluate(const Expression& plain, expression::NumericForm& fast,
+void evaluate(const Expression& plain, expression::NumericExpression& fast,
               const std::vector<Value>& point) {
     std::vector<double> numbers;
     for (const Value& value : point) {
@@ -39,7 +39,7 @@ void try_expression(const std::string& text) {
     if (!plain) {
         return;
     }
-    expression::NumericForm fast(expression::parse(text, scope).root);
+    expression::NumericExpression fast(expression::parse(text, scope).root);
     for (const auto& point : points) {
         evaluate(*plain, fast, point);
     }

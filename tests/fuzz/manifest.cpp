@@ -21,8 +21,8 @@ bool has_small_space(const Kernel& kernel) {
 
 Package with_empty_files(const Kernel& kernel, std::string_view manifest) {
     Package package{.kernel = kernel};
-    for (const Kernel* form : forms_of(kernel)) {
-        for (const NamedFile& file : named_files(*form)) {
+    for (const Kernel* on_backend : kernels_by_backend(kernel)) {
+        for (const NamedFile& file : named_files(*on_backend)) {
             package.bundle.files[package.bundle_path(file.path)] = "";
         }
     }

@@ -38,13 +38,13 @@ dim3 as_dim3(const ct::index* sizes) {
 }
 
 /// Plans once to learn how much room is needed, again with that room, and replays.
-template <class Form, class Entry>
+template <class Mapping, class Entry>
 ct::index run(const ct::launch_settings& settings, Entry entry) {
     ct::plan plan{};
-    entry(ct::planning_queue<Form>(&plan));
+    entry(ct::planning_queue<Mapping>(&plan));
     std::vector<ct::planned_launch> launches(plan.count);
     plan = {launches.data(), plan.count, 0};
-    entry(ct::planning_queue<Form>(&plan));
+    entry(ct::planning_queue<Mapping>(&plan));
     for (ct::planned_launch& launch : launches) {
         // So low that blocks have to stride along y and z.
         constexpr std::array<ct::index, 3> most_blocks{1000, 3, 2};
@@ -118,11 +118,11 @@ struct Case {
     }
 };
 
-template <class Form, class T, int Rank, bool Triangle = false>
-void check_form() {
+template <class Mapping, class T, int Rank, bool Triangle = false>
+void check_mapping() {
     ct::Random random(Rank);
     for (int trial = 0; trial < 12; ++trial) {
-        INFO("rank ", Rank, ", collapse ", Form::collapse, ", trial ", trial);
+        INFO("rank ", Rank, ", collapse ", Mapping::collapse, ", trial ", trial);
         Case<T, Rank> data(random);
         const auto nest = [&] {
             if constexpr (Triangle) {
@@ -138,7 +138,7 @@ void check_form() {
         using Total = std::conditional_t<std::is_floating_point_v<T>, double, long>;
         Total total = -1;
         // A point that is visited twice, or not at all, shows in each of the three.
-        run<Form>(random_launch(random), [&](const auto& queue) {
+        run<Mapping>(random_launch(random), [&](const auto& queue) {
             queue.assign(out, nest, [=](auto... at) { return out(at...) + 3 * in(at...); });
             queue.for_each(nest, [=](auto... at) { out(at...) -= 2 * in(at...); });
             queue.sum(total, nest, [=](auto... at) { return in(at...); });
@@ -151,30 +151,30 @@ void check_form() {
 } // namespace
 
 TEST_CASE("every point of a plain launch is visited once") {
-    check_form<ct::device_form<>, double, 1>();
-    check_form<ct::device_form<>, int, 3>();
-    check_form<ct::device_form<>, float, 4>();
+    check_mapping<ct::grid_mapping<>, double, 1>();
+    check_mapping<ct::grid_mapping<>, int, 3>();
+    check_mapping<ct::grid_mapping<>, float, 4>();
 }
 
 TEST_CASE("loops that are not mapped to the grid run within a thread") {
-    check_form<ct::device_form<1, 2, true>, double, 3>();
-    check_form<ct::device_form<2, 3>, float, 4, true>();
+    check_mapping<ct::grid_mapping<1, 2, true>, double, 3>();
+    check_mapping<ct::grid_mapping<2, 3>, float, 4, true>();
 }
 
 TEST_CASE("items and wide loads cover ranges that start and end anywhere") {
-    check_form<ct::device_form<1, 4, true>, float, 1>();
-    check_form<ct::device_form<2, 3, true>, double, 2, true>();
-    check_form<ct::device_form<3, 2, true>, int, 3>();
+    check_mapping<ct::grid_mapping<1, 4, true>, float, 1>();
+    check_mapping<ct::grid_mapping<2, 3, true>, double, 2, true>();
+    check_mapping<ct::grid_mapping<3, 2, true>, int, 3>();
 }
 
 TEST_CASE("a loop too long to count in 32 bits takes several launches") {
-    check_form<ct::device_form<4, 2, true, 5>, double, 4>();
+    check_mapping<ct::grid_mapping<4, 2, true, 5>, double, 4>();
     ct::index visits = 0;
     const auto count_visits = [counter = &visits](const auto& queue) {
         queue.for_each(ct::range(ct::span{1L << 40, (1L << 40) + 11}),
                        [=](ct::index i) { *counter += i >> 40; });
     };
-    CHECK(run<ct::device_form<1, 1, false, 4>>({.threads = 2}, count_visits) == 3);
+    CHECK(run<ct::grid_mapping<1, 1, false, 4>>({.threads = 2}, count_visits) == 3);
     CHECK(visits == 11);
 }
 
@@ -183,7 +183,7 @@ TEST_CASE("the largest block adds up, and an empty sum is 0") {
         for (const ct::index points : {0, 2500}) {
             warpSize = lanes;
             unsigned total = 7;
-            run<ct::device_form<>>({.threads = 1024}, [&](const auto& queue) {
+            run<ct::grid_mapping<>>({.threads = 1024}, [&](const auto& queue) {
                 queue.sum(total, ct::range(points), [](ct::index) { return 1U; });
             });
             CHECK(total == points);

@@ -1,6 +1,6 @@
 // Linked into `crosstune` under a sanitizer. A kernel that crashes is a result and no finding, so
 // in a worker the signals mean what they mean in an ordinary build.
-#include "agent/children.hpp"
+#include "agent/daemon/children.hpp"
 
 #include <csignal>
 #include <string_view>

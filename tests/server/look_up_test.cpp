@@ -174,12 +174,12 @@ TEST_CASE_FIXTURE(Results, "a file answers as the server does, and always with s
             sweep_on(platform, n, times, dividing("[1, 2, 3, 4, 5, 6, 7, 8]"));
         }
     }
-    const auto catalogue = read_catalogue(exported("tiny"), "file");
+    const auto index = read_settings_index(exported("tiny"), "file");
     std::set<Match> matches;
     for (const char* platform : {"cpu 1", "cpu 2", "cpu 3", "other", "new"}) {
         for (std::int64_t n = 1; n <= 70; ++n) {
             const LookUpReport served = ask("tiny", platform, fmt::format("n={}", n));
-            const Choice choice = look_up(*catalogue, {PlatformSketch{platform}, {{"n", n}}});
+            const Choice choice = look_up(*index, {PlatformDescription{platform}, {{"n", n}}});
             CHECK(choice.settings == served.settings);
             CHECK(choice.match == served.match);
             CHECK(choice.expected_loss == served.expected_loss);
@@ -213,8 +213,8 @@ TEST_CASE_FIXTURE(Results, "compiled variants get the best launch that was measu
     const std::vector<Settings> variants{{{"interleave", 1L}, {"streaming", true}, {"x", 1L}},
                                          {{"interleave", 1L}, {"streaming", false}, {"x", 2L}}};
     for (const Query& scope : {Query{}, Query{{"variants", encode(variants)}}}) {
-        const Choice choice = look_up(*read_catalogue(exported("tiny", scope), "file"),
-                                      {PlatformSketch{"a"}, {{"n", 8}}, {}, variants});
+        const Choice choice = look_up(*read_settings_index(exported("tiny", scope), "file"),
+                                      {PlatformDescription{"a"}, {{"n", 8}}, {}, variants});
         CHECK(choice.settings == with(2, 16, 1).settings);
         CHECK(choice.variant == 1);
         CHECK(choice.expected_loss == 0.5);
@@ -249,7 +249,7 @@ TEST_CASE_FIXTURE(Results, "a settings file that is newer, damaged or something 
     sweep_on("a", 12, {{1, 100}, {2, 50}}, dividing());
     const std::string text = exported("tiny");
     const auto changed = [&text](const char* from, const char* to) {
-        return read_catalogue(replaced(text, from, to), "f.json");
+        return read_settings_index(replaced(text, from, to), "f.json");
     };
     CHECK(changed(R"("kernel")", R"("added_later":[],"kernel")")->file().kernel == "tiny");
     CHECK_REFUSED(changed(R"("crosstune_settings":1)", R"("crosstune_settings":2,"forms2":0)"),
@@ -261,13 +261,13 @@ TEST_CASE_FIXTURE(Results, "a settings file that is newer, damaged or something 
     CHECK_REFUSED(changed(R"("preferred":1)", R"("preferred":9)"), "forms[0]");
     CHECK_REFUSED(changed("n % x", "n % y"), R"(unknown name "y")");
     for (std::size_t size = 0; size + 1 < text.size(); size += 37) {
-        CHECK_THROWS_AS(read_catalogue(text.substr(0, size), "f.json"), InputError);
+        CHECK_THROWS_AS(read_settings_index(text.substr(0, size), "f.json"), InputError);
     }
 }
 
 TEST_CASE("a settings file of format 1 keeps its meaning") {
-    const auto catalogue =
-        read_catalogue(R"({"crosstune_settings": 1, "kernel": "k", "version": "ab",
+    const auto index =
+        read_settings_index(R"({"crosstune_settings": 1, "kernel": "k", "version": "ab",
         "problem": {"n": 8},
         "forms": [{"backends": ["openmp"], "constraints": ["n % x == 0"], "parameters":
             [{"name": "x", "values": [1, 2, 3], "preferred": 1, "is_macro": true, "at_launch": false}]}],
@@ -279,10 +279,10 @@ TEST_CASE("a settings file of format 1 keeps its meaning") {
             {"platform": "a-gcc", "measured_at": "2025-01-01T00:00:00Z", "ranked": [0, 1], "efficiency": [1, 0.5]}]}],
         "losses": {"portable": {"mean": 0.3, "worst": 0.5, "trials": 2}}, "trusted": []})",
                        "file");
-    const auto as = [&catalogue](int cores, const char* compiler, int major) {
+    const auto as = [&index](int cores, const char* compiler, int major) {
         return look_up(
-            *catalogue,
-            {PlatformSketch{"", Backend::openmp, "A", compiler, major, cores}, {{"n", 8}}});
+            *index,
+            {PlatformDescription{"", Backend::openmp, "A", compiler, major, cores}, {{"n", 8}}});
     };
     CHECK(as(2, "clang", 14).settings == point(1));
     CHECK(as(2, "", 0).platform == "a-gcc");
@@ -335,7 +335,7 @@ TEST_CASE_FIXTURE(Results,
 TEST_CASE_FIXTURE(Results, "misses are merged, ranked, and closed by a sweep") {
     sweep_on("a", 8, {{1, 100}, {2, 50}});
     const std::string pinned = "tiny@" + best("a").version;
-    const PlatformSketch described{.backend = Backend::openmp, .device = "a", .cores = 4};
+    const PlatformDescription described{.backend = Backend::openmp, .device = "a", .cores = 4};
     const MissBatch batch{{{"tiny", {{"n", 32}}, {"a"}},
                            {"tiny", {{"n", 16}}, {"a"}},
                            {pinned, {{"n", 16}}, described},

@@ -15,7 +15,7 @@ Measurement steady(std::int64_t a, double time_ns) {
     return {.settings = point(a), .samples_ns = std::vector(7, time_ns)};
 }
 
-Standing standing(const std::string& name, std::int64_t best, const Round& round) {
+PlatformResults results(const std::string& name, std::int64_t best, const Round& round) {
     return {.platform = {.name = name}, .best = point(best), .rounds = {round}};
 }
 
@@ -23,8 +23,8 @@ bool any_settings(const Settings& /*settings*/) { return true; }
 
 Kernel example_kernel() { return kernel_over(R"x({"a": "range(10)"})x", R"("a != 9")"); }
 
-MatrixReport matrix_of(const std::vector<Standing>& standings) {
-    return make_matrix(example_kernel(), {{"n", 8}}, standings);
+MatrixReport matrix_of(const std::vector<PlatformResults>& all_results) {
+    return make_matrix(example_kernel(), {{"n", 8}}, all_results);
 }
 
 } // namespace
@@ -60,13 +60,13 @@ TEST_CASE("a time that is absent, zero, negative or NaN is never a best or an ef
         const Round round{broken, steady(1, 100)};
         CHECK(pick_winner(round, {}, any_settings) == point(1));
         CHECK(pick_winner(round, point(2), any_settings) == point(1));
-        const MatrixReport matrix = matrix_of({standing("x", 2, {}), standing("y", 1, round)});
+        const MatrixReport matrix = matrix_of({results("x", 2, {}), results("y", 1, round)});
         CHECK(matrix.cells.at(0).status == CellStatus::missing);
     }
 }
 
 TEST_CASE("a pairing comes from the latest round that holds both") {
-    Standing history = standing("x", 1, {steady(1, 10), steady(2, 40)});
+    PlatformResults history = results("x", 1, {steady(1, 10), steady(2, 40)});
     history.rounds.push_back({steady(1, 30), steady(2, 60)});
     history.rounds.push_back({steady(2, 1), steady(3, 1)});
     CHECK(history.pairing(point(2))->efficiency().value == 0.5);
@@ -75,7 +75,7 @@ TEST_CASE("a pairing comes from the latest round that holds both") {
 }
 
 TEST_CASE("near-ties are the closest four within 2%") {
-    Standing close = standing("x", 0,
+    PlatformResults close = results("x", 0,
                               {steady(0, 1000), steady(1, 1030), steady(2, 1015), steady(3, 1005),
                                steady(4, 1010), steady(5, 1001), steady(6, 1018)});
     CHECK(close.near_ties() == std::vector{point(5), point(3), point(4), point(2)});
@@ -90,8 +90,8 @@ TEST_CASE("the matrix gives the published portability efficiencies") {
         return Round{steady(1, 1 / first), steady(2, 1 / second), steady(3, 1 / third)};
     };
     const MatrixReport matrix =
-        matrix_of({standing("A100", 1, row(100, 88, 80)), standing("P100", 2, row(60, 80, 60)),
-                   standing("MI250", 3, row(36, 42, 60))});
+        matrix_of({results("A100", 1, row(100, 88, 80)), results("P100", 2, row(60, 80, 60)),
+                   results("MI250", 3, row(36, 42, 60))});
     CHECK(*matrix.score == Approx(0.7467).epsilon(1e-4));
     CHECK(*matrix.by_destination.at("A100") == Approx(0.84));
     CHECK(*matrix.by_destination.at("P100") == Approx(0.75));
@@ -101,11 +101,11 @@ TEST_CASE("the matrix gives the published portability efficiencies") {
 }
 
 TEST_CASE("a failed cell scores 0 and a missing one is left out") {
-    std::vector standings{standing("x", 1, {steady(1, 10), steady(2, 20)}),
-                          standing("y", 2, {steady(2, 10)}), standing("z", 3, {steady(3, 10)}),
-                          Standing{.platform = {.name = "none"}}};
-    standings[1].failures[point(1)] = {point(1), Status::crash, "SIGSEGV"};
-    const MatrixReport matrix = matrix_of(standings);
+    std::vector all_results{results("x", 1, {steady(1, 10), steady(2, 20)}),
+                          results("y", 2, {steady(2, 10)}), results("z", 3, {steady(3, 10)}),
+                          PlatformResults{.platform = {.name = "none"}}};
+    all_results[1].failures[point(1)] = {point(1), Status::crash, "SIGSEGV"};
+    const MatrixReport matrix = matrix_of(all_results);
     REQUIRE(matrix.cells.size() == 6);
     CHECK(matrix.cells[0].status == CellStatus::failed);
     CHECK(matrix.cells[0].efficiency == 0);
@@ -119,15 +119,15 @@ TEST_CASE("a failed cell scores 0 and a missing one is left out") {
 }
 
 TEST_CASE("a best that a constraint now forbids is withdrawn from the matrix") {
-    const MatrixReport matrix = matrix_of({standing("x", 9, {}), standing("y", 1, {})});
+    const MatrixReport matrix = matrix_of({results("x", 9, {}), results("y", 1, {})});
     CHECK(matrix.platforms == std::vector<std::string>{"y"});
     CHECK(matrix.without_best == std::vector<std::string>{"x"});
 }
 
 TEST_CASE("a tie above 1 shows as 1, with the range over the source's near-ties") {
     const Cell cell =
-        matrix_of({standing("x", 1, {steady(1, 100), steady(3, 101)}),
-                   standing("y", 2, {steady(2, 101), steady(1, 100), steady(3, 404)})})
+        matrix_of({results("x", 1, {steady(1, 100), steady(3, 101)}),
+                   results("y", 2, {steady(2, 101), steady(1, 100), steady(3, 404)})})
             .cells.at(0);
     CHECK(cell.efficiency == 1);
     CHECK(cell.raw_efficiency == 1.01);
@@ -136,17 +136,17 @@ TEST_CASE("a tie above 1 shows as 1, with the range over the source's near-ties"
 }
 
 TEST_CASE("one platform scores 0, and unmeasured pairs have no score") {
-    CHECK(matrix_of({standing("x", 1, {})}).score == 0);
-    CHECK_FALSE(matrix_of({standing("x", 1, {}), standing("y", 2, {})}).score);
+    CHECK(matrix_of({results("x", 1, {})}).score == 0);
+    CHECK_FALSE(matrix_of({results("x", 1, {}), results("y", 2, {})}).score);
 }
 
 TEST_CASE("cross-application runs each pair once") {
     const Kernel kernel = example_kernel();
-    std::vector standings{standing("x", 1, {steady(1, 100), steady(4, 101)}), standing("y", 1, {}),
-                          standing("z", 2, {}), standing("to", 2, {steady(2, 10)})};
-    Standing& destination = standings.back();
+    std::vector all_results{results("x", 1, {steady(1, 100), steady(4, 101)}), results("y", 1, {}),
+                          results("z", 2, {}), results("to", 2, {steady(2, 10)})};
+    PlatformResults& destination = all_results.back();
     const auto unpaired = [&] {
-        return unpaired_settings(kernel, kernel.problem, offers_of(standings), destination);
+        return unpaired_settings(kernel, kernel.problem, offers_of(all_results), destination);
     };
     CHECK(unpaired() == std::vector{point(1), point(4)});
     destination.rounds.push_back({steady(2, 10), steady(1, 20)});

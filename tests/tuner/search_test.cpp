@@ -78,7 +78,7 @@ TEST_CASE("a search stops for want of progress, and stays stopped when it is res
     std::vector<Settings> known;
     for (int sweep = 0; sweep < 2; ++sweep) {
         Search search(kernel, kernel.problem, host_with(2), {.seed = sweep, .patience = 10});
-        search.recall(known);
+        search.add_known(known);
         std::vector<Settings> asked;
         while (const auto settings = search.ask()) {
             asked.push_back(*settings);

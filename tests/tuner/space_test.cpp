@@ -133,7 +133,7 @@ TEST_CASE("walks, recorded spaces and neighbours match brute force") {
             points.push_back(*point);
         }
         REQUIRE(points.size() == expected.size());
-        CHECK(take_census(kernel, kernel.problem).valid.points == expected.size());
+        CHECK(count_space(kernel, kernel.problem).valid.points == expected.size());
         if (points.empty()) {
             continue;
         }

@@ -20,7 +20,7 @@ Kernel t1(const std::string& condition, std::vector<std::string>& warnings,
 double valid(const std::string& condition, const std::string& sizes = "[48, 6]") {
     std::vector<std::string> warnings;
     const Kernel kernel = t1(condition, warnings, sizes);
-    return take_census(kernel, kernel.problem).valid.points;
+    return count_space(kernel, kernel.problem).valid.points;
 }
 
 } // namespace

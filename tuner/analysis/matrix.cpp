@@ -11,7 +11,7 @@ namespace {
 
 /// A cell for any settings, with no source named yet.
 Cell apply_settings(const Kernel& anywhere, const Problem& problem, const Settings& settings,
-                    const Standing& destination) {
+                    const PlatformResults& destination) {
     const Kernel& kernel = kernel_on(anywhere, destination.platform.backend);
     const Translation carried = translate(kernel, problem, destination.platform, settings);
     Cell cell{.destination = destination.platform.name,
@@ -38,7 +38,7 @@ Cell apply_settings(const Kernel& anywhere, const Problem& problem, const Settin
 }
 
 void add_near_tie_range(const Kernel& kernel, const Problem& problem,
-                        const std::vector<Settings>& ties, const Standing& destination,
+                        const std::vector<Settings>& ties, const PlatformResults& destination,
                         Cell& cell) {
     if (!cell.efficiency) {
         return;
@@ -67,16 +67,16 @@ std::optional<double> mean_efficiency(const std::vector<Cell>& cells, Filter wan
 
 } // namespace
 
-bool has_sound_best(const Kernel& kernel, const Problem& problem, const Standing& standing) {
-    return standing.best && !standing.failures.contains(*standing.best) &&
-           !broken_constraint(kernel_on(kernel, standing.platform.backend), problem,
-                              *standing.best);
+bool has_sound_best(const Kernel& kernel, const Problem& problem, const PlatformResults& results) {
+    return results.best && !results.failures.contains(*results.best) &&
+           !broken_constraint(kernel_on(kernel, results.platform.backend), problem,
+                              *results.best);
 }
 
 MatrixReport make_matrix(const Kernel& kernel, const Problem& problem,
-                         const std::vector<Standing>& standings) {
+                         const std::vector<PlatformResults>& all_results) {
     MatrixReport matrix{.problem = problem};
-    for (const Standing& source : standings) {
+    for (const PlatformResults& source : all_results) {
         if (!source.best || !has_sound_best(kernel, problem, source)) {
             matrix.without_best.push_back(source.platform.name);
             continue;
@@ -85,7 +85,7 @@ MatrixReport make_matrix(const Kernel& kernel, const Problem& problem,
         matrix.platforms.push_back(source.platform.name);
         matrix.bests[source.platform.name] = best;
         const std::vector<Settings> ties = source.near_ties();
-        for (const Standing& destination : standings) {
+        for (const PlatformResults& destination : all_results) {
             if (&destination != &source && has_sound_best(kernel, problem, destination)) {
                 Cell& cell =
                     matrix.cells.emplace_back(apply_settings(kernel, problem, best, destination));
@@ -149,9 +149,9 @@ MatrixReport average_matrices(const std::vector<MatrixReport>& matrices) {
     return mean;
 }
 
-std::vector<Offer> offers_of(const std::vector<Standing>& standings) {
+std::vector<Offer> offers_of(const std::vector<PlatformResults>& all_results) {
     std::vector<Offer> offers;
-    for (const Standing& source : standings) {
+    for (const PlatformResults& source : all_results) {
         if (source.best) {
             offers.push_back({&source, *source.best});
             for (Settings& tie : source.near_ties()) {
@@ -164,7 +164,7 @@ std::vector<Offer> offers_of(const std::vector<Standing>& standings) {
 
 std::vector<Settings> unpaired_settings(const Kernel& kernel, const Problem& problem,
                                         const std::vector<Offer>& offers,
-                                        const Standing& destination) {
+                                        const PlatformResults& destination) {
     std::vector<Settings> unpaired;
     for (const auto& [source, settings] : offers) {
         if (source == &destination || !destination.best) {

@@ -8,11 +8,11 @@
 namespace crosstune {
 
 /// A best is withdrawn if it has failed since, or a constraint added since forbids it.
-bool has_sound_best(const Kernel& kernel, const Problem& problem, const Standing& standing);
+bool has_sound_best(const Kernel& kernel, const Problem& problem, const PlatformResults& results);
 
 /// Fills all but the kernel's name and version, and the bests' times.
 MatrixReport make_matrix(const Kernel& kernel, const Problem& problem,
-                         const std::vector<Standing>& standings);
+                         const std::vector<PlatformResults>& all_results);
 
 /// Sets the means and the score from the cells. Missing cells are left out, failed ones count
 /// as 0, and fewer than two platforms score 0.
@@ -24,14 +24,14 @@ MatrixReport average_matrices(const std::vector<MatrixReport>& matrices);
 
 /// What a platform asks the others to run: its best and its near-ties.
 struct Offer {
-    const Standing* source = nullptr;
+    const PlatformResults* source = nullptr;
     Settings settings;
 };
-std::vector<Offer> offers_of(const std::vector<Standing>& standings);
+std::vector<Offer> offers_of(const std::vector<PlatformResults>& all_results);
 
 /// The other platforms' offers that have not yet met the destination's best.
 std::vector<Settings> unpaired_settings(const Kernel& kernel, const Problem& problem,
                                         const std::vector<Offer>& offers,
-                                        const Standing& destination);
+                                        const PlatformResults& destination);
 
 } // namespace crosstune

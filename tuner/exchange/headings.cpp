@@ -135,13 +135,13 @@ std::optional<TimeHeading> time_heading(std::string_view heading) {
             names_time = true;
         } else if (is_one_of(word, clock_words)) {
             names_time = found.may_be_clock = true;
-            found.subject += word;
+            found.selection += word;
         } else if (is_one_of(word, "total wall clock real cpu host")) {
             found.may_be_clock = true;
-            found.subject += word;
+            found.selection += word;
         } else if (is_one_of(word,
                              "kernel gpu device execution exec exe run computation compute")) {
-            found.subject += word;
+            found.selection += word;
         } else if (!is_one_of(word, "t in per call iteration measured")) {
             return std::nullopt;
         }

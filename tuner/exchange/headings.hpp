@@ -10,7 +10,7 @@ namespace crosstune::exchange {
 struct TimeHeading {
     std::optional<TimeUnit> unit;
     /// Its words without the unit and the statistic. Equal for two statistics of one time.
-    std::string subject;
+    std::string selection;
     /// The order of preference: none stated, the median, the mean, the minimum.
     int statistic = 0;
     /// `elapsed`, `total` and the like may count the whole trial, or the whole search.

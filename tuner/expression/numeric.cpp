@@ -81,7 +81,7 @@ double numeric_value(const Value& value) {
     return std::holds_alternative<std::string>(value) ? no_answer : if_exact(as_real(value));
 }
 
-NumericForm::NumericForm(const Node& root) {
+NumericExpression::NumericExpression(const Node& root) {
     add_cell(0, 0);
     for (const std::size_t slot : names_used(root)) {
         inputs_.push_back({slot, add_cell(no_answer, slot + 1)});
@@ -96,18 +96,18 @@ NumericForm::NumericForm(const Node& root) {
     run_from(0);
 }
 
-std::uint32_t NumericForm::add_cell(double value, std::size_t level) {
+std::uint32_t NumericExpression::add_cell(double value, std::size_t level) {
     cells_.push_back(value);
     levels_.push_back(level);
     return cells_.size() - 1;
 }
 
-std::uint32_t NumericForm::add_step(Op op, std::uint32_t a, std::uint32_t b, std::uint32_t c) {
+std::uint32_t NumericExpression::add_step(Op op, std::uint32_t a, std::uint32_t b, std::uint32_t c) {
     const std::size_t level = std::max({levels_[a], levels_[b], levels_[c]});
     return steps_.emplace_back(Step{level, add_cell(no_answer, level), op, {a, b, c}}).result;
 }
 
-std::uint32_t NumericForm::compile(const Node& node) {
+std::uint32_t NumericExpression::compile(const Node& node) {
     if (node.op == Op::name) {
         return std::ranges::find(inputs_, node.slot, &Input::slot)->cell;
     }
@@ -128,7 +128,7 @@ std::uint32_t NumericForm::compile(const Node& node) {
     return node.operands.size() == 1 ? add_step(node.op, result, result) : result;
 }
 
-std::uint32_t NumericForm::compile_chain(const Node& node) {
+std::uint32_t NumericExpression::compile_chain(const Node& node) {
     std::uint32_t left = compile(node.operands[0]);
     std::uint32_t result = 0;
     for (std::size_t i = 0; i < node.links.size(); ++i) {
@@ -140,7 +140,7 @@ std::uint32_t NumericForm::compile_chain(const Node& node) {
     return result;
 }
 
-void NumericForm::run_from(std::size_t first_step) {
+void NumericExpression::run_from(std::size_t first_step) {
     double* const cells = cells_.data();
     for (const Step& step : std::span(steps_).subspan(first_step)) {
         const auto [a, b, c] = step.operands;
@@ -148,7 +148,7 @@ void NumericForm::run_from(std::size_t first_step) {
     }
 }
 
-double NumericForm::operator()(const double* names) {
+double NumericExpression::operator()(const double* names) {
     std::size_t first_step = steps_.size();
     for (const Input& input : inputs_) {
         if (cells_[input.cell] != names[input.slot]) {

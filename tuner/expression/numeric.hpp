@@ -7,14 +7,14 @@
 
 namespace crosstune::expression {
 
-/// A value as `NumericForm` takes it: NaN unless a double holds it exactly.
+/// A value as `NumericExpression` takes it: NaN unless a double holds it exactly.
 double numeric_value(const Value& value);
 
 /// An expression over doubles alone. It agrees with `Expression` wherever it answers, and gives NaN
 /// for all else: strings, lists, faults and integers beyond 2^53.
-class NumericForm {
+class NumericExpression {
 public:
-    explicit NumericForm(const Node& root);
+    explicit NumericExpression(const Node& root);
 
     /// It recomputes only what depends on the first name that has changed, or on a later one.
     double operator()(const double* names);

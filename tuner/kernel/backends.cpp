@@ -49,17 +49,17 @@ bool is_meant_for(const Kernel& kernel, const Platform& platform) {
     return is_device_language(here.language) || platform.backend == Backend::openmp;
 }
 
-std::vector<const Kernel*> forms_of(const Kernel& kernel) {
-    std::vector<const Kernel*> forms{&kernel};
-    for (const auto& [backend, form] : kernel.by_backend) {
-        forms.push_back(form.get());
+std::vector<const Kernel*> kernels_by_backend(const Kernel& kernel) {
+    std::vector<const Kernel*> kernels{&kernel};
+    for (const auto& [backend, on_backend] : kernel.by_backend) {
+        kernels.push_back(on_backend.get());
     }
-    return forms;
+    return kernels;
 }
 
 bool lists_anywhere(const Kernel& kernel, const std::string& name, const Value& value) {
-    return std::ranges::any_of(forms_of(kernel), [&](const Kernel* form) {
-        const Parameter* parameter = find_parameter(*form, name);
+    return std::ranges::any_of(kernels_by_backend(kernel), [&](const Kernel* on_backend) {
+        const Parameter* parameter = find_parameter(*on_backend, name);
         return parameter != nullptr && contains(parameter->values, value);
     });
 }
@@ -68,15 +68,15 @@ Settings resolve_only_anywhere(const Kernel& kernel, const Settings& only) {
     Settings resolved;
     for (const auto& held : only) {
         const Kernel* best_placed = &kernel;
-        for (const Kernel* form : forms_of(kernel)) {
-            const Parameter* parameter = find_parameter(*form, held.first);
+        for (const Kernel* on_backend : kernels_by_backend(kernel)) {
+            const Parameter* parameter = find_parameter(*on_backend, held.first);
             if (parameter != nullptr && find_parameter(*best_placed, held.first) == nullptr) {
-                best_placed = form;
+                best_placed = on_backend;
             }
             if (parameter != nullptr &&
                 std::ranges::count(parameter->values, to_text(held.second),
                                    [](const Value& value) { return to_text(value); }) > 0) {
-                best_placed = form;
+                best_placed = on_backend;
                 break;
             }
         }

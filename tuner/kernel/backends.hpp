@@ -17,7 +17,7 @@ std::optional<std::string> obstacle_on(const Kernel& kernel, const Platform& pla
 bool is_meant_for(const Kernel& kernel, const Platform& platform);
 
 /// The kernel itself, and what it is on each other back end.
-std::vector<const Kernel*> forms_of(const Kernel& kernel);
+std::vector<const Kernel*> kernels_by_backend(const Kernel& kernel);
 
 /// `only` with each value as the first back end that has it lists it. Throws InputError.
 Settings resolve_only_anywhere(const Kernel& kernel, const Settings& only);

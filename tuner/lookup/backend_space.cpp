@@ -10,15 +10,15 @@
 
 namespace crosstune {
 
-Form::Form(const KernelForm& sketch, const SettingsFile& file, const std::string& place)
-    : backends_(sketch.backends) {
+BackendSpace::BackendSpace(const SpaceDescription& description, const SettingsFile& file, const std::string& place)
+    : backends_(description.backends) {
     if (backends_.empty()) {
         throw InputError(place + ": backends: name at least one");
     }
     kernel_.name = file.kernel;
     kernel_.problem = file.problem;
-    kernel_.stated_default = sketch.stated_default;
-    for (const ParameterSketch& parameter : sketch.parameters) {
+    kernel_.stated_default = description.stated_default;
+    for (const ParameterDescription& parameter : description.parameters) {
         if (!contains(parameter.values, parameter.preferred)) {
             throw InputError(fmt::format("{}: the preferred value of {} is not among its values",
                                          place, parameter.name));
@@ -30,18 +30,18 @@ Form::Form(const KernelForm& sketch, const SettingsFile& file, const std::string
         }
     }
     const Scope scope{keys_of(file.problem), names_of(kernel_.parameters)};
-    for (const std::string& text : sketch.constraints) {
+    for (const std::string& text : description.constraints) {
         kernel_.constraints.emplace_back(text, scope, place + ": constraints");
     }
     Scope with_step = scope;
     with_step.parameters.emplace_back("step");
-    for (const Need& need : sketch.needs) {
+    for (const Need& need : description.needs) {
         needs_.push_back({need.resource, Expression(need.amount, with_step, place + ": needs"),
                           Expression(need.steps, with_step, place + ": needs")});
     }
 }
 
-Settings Form::compiled_part(Settings settings) const {
+Settings BackendSpace::compiled_part(Settings settings) const {
     for (const std::string& name : at_launch_) {
         settings.erase(name);
     }
@@ -53,7 +53,7 @@ Settings Form::compiled_part(Settings settings) const {
     return settings;
 }
 
-bool Form::fits(const Problem& problem, const Settings& settings,
+bool BackendSpace::fits(const Problem& problem, const Settings& settings,
                 const ResourceLimits& limits) const {
     std::vector<Value> values = scope_values(kernel_, problem, settings);
     values.emplace_back(std::int64_t{0});

@@ -5,11 +5,11 @@
 
 namespace crosstune {
 
-/// A `KernelForm`, ready to judge settings.
-class Form {
+/// A `SpaceDescription`, ready to judge settings.
+class BackendSpace {
 public:
     /// `place` starts each message. Throws InputError.
-    Form(const KernelForm& sketch, const SettingsFile& file, const std::string& place);
+    BackendSpace(const SpaceDescription& description, const SettingsFile& file, const std::string& place);
 
     [[nodiscard]] const std::vector<Backend>& backends() const { return backends_; }
     /// It has only what spaces need: the name, the problem, parameters and constraints.

@@ -45,34 +45,34 @@ void add_needs(const LaunchRule& launch, const std::string& steps, std::vector<N
     }
 }
 
-KernelForm sketch_form(const Kernel& kernel, Backend backend) {
-    KernelForm form{.stated_default = kernel.stated_default};
+SpaceDescription describe_space(const Kernel& kernel, Backend backend) {
+    SpaceDescription space{.stated_default = kernel.stated_default};
     for (const Parameter& parameter : kernel.parameters) {
-        form.parameters.push_back({parameter.name, parameter.values, parameter.preferred,
+        space.parameters.push_back({parameter.name, parameter.values, parameter.preferred,
                                    parameter.is_macro,
                                    is_portable_setting(kernel, parameter.name) &&
                                        contains(applied_at_launch(backend), parameter.name),
                                    parameter.is_used});
     }
     for (const Expression& constraint : kernel.constraints) {
-        form.constraints.push_back(constraint.text());
+        space.constraints.push_back(constraint.text());
     }
     if (kernel.device) {
         for (const Stage& stage : kernel.device->stages) {
             for (const LaunchRule& launch : stage.launches) {
-                add_needs(launch, stage.repeat ? stage.repeat->text() : "1", form.needs);
+                add_needs(launch, stage.repeat ? stage.repeat->text() : "1", space.needs);
             }
         }
     } else if (kernel.language == Language::portable && is_gpu_backend(backend)) {
-        form.needs.push_back({"threads", "threads"});
+        space.needs.push_back({"threads", "threads"});
     }
-    return form;
+    return space;
 }
 
 } // namespace
 
-std::vector<KernelForm> sketch_forms(const Kernel& whole) {
-    std::vector<KernelForm> forms;
+std::vector<SpaceDescription> describe_spaces(const Kernel& whole) {
+    std::vector<SpaceDescription> spaces;
     std::map<const Kernel*, std::size_t> positions;
     for (const Backend backend :
          {Backend::openmp, Backend::cuda, Backend::hip, Backend::opencl, Backend::openmp_target}) {
@@ -80,16 +80,16 @@ std::vector<KernelForm> sketch_forms(const Kernel& whole) {
         if (!runs_on(kernel.language, backend)) {
             continue;
         }
-        const auto [position, is_new] = positions.emplace(&kernel, forms.size());
+        const auto [position, is_new] = positions.emplace(&kernel, spaces.size());
         if (is_new) {
-            forms.push_back(sketch_form(kernel, backend));
+            spaces.push_back(describe_space(kernel, backend));
         }
-        forms[position->second].backends.push_back(backend);
+        spaces[position->second].backends.push_back(backend);
     }
-    return forms;
+    return spaces;
 }
 
-PlatformSketch sketch_of(const Platform& platform) {
+PlatformDescription description_of(const Platform& platform) {
     return {.name = platform.name,
             .backend = platform.backend,
             .device = platform.device,

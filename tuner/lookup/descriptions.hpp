@@ -7,8 +7,8 @@
 namespace crosstune {
 
 /// Nothing of its sources, paths or flags. The first form is that of the host, if it runs there.
-std::vector<KernelForm> sketch_forms(const Kernel& whole);
+std::vector<SpaceDescription> describe_spaces(const Kernel& whole);
 
-PlatformSketch sketch_of(const Platform& platform);
+PlatformDescription description_of(const Platform& platform);
 
 } // namespace crosstune

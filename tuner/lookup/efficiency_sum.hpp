@@ -5,7 +5,7 @@
 namespace crosstune {
 
 /// How some settings do over the platforms where they were measured.
-struct Tally {
+struct EfficiencySum {
     int failures = 0;
     double sum = 0;
 
@@ -14,7 +14,7 @@ struct Tally {
         sum += efficiency;
     }
 
-    [[nodiscard]] Tally without(double efficiency) const {
+    [[nodiscard]] EfficiencySum without(double efficiency) const {
         return {failures - (efficiency == 0 ? 1 : 0), sum - efficiency};
     }
 

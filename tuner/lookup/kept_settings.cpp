@@ -41,7 +41,7 @@ public:
     /// Each platform's best, the most portable, and the most portable without each platform.
     void keep_leaders(const Points& points, const std::vector<std::size_t>& platforms,
                       std::size_t of_each, std::size_t portable) {
-        std::vector<Tally> tallies(points.size());
+        std::vector<EfficiencySum> tallies(points.size());
         std::vector<double> figures(points.size());
         for (const std::size_t platform : platforms) {
             for (std::size_t i = 0; i < points.size(); ++i) {
@@ -86,7 +86,7 @@ private:
 
 using Families = std::map<std::vector<std::string>, Family>;
 
-Families sort_into_families(const EfficiencyTable& table, const Catalogue& outline,
+Families sort_into_families(const EfficiencyTable& table, const SettingsIndex& outline,
                             const std::set<Settings>& wanted, Selection& selection) {
     Families families;
     for (std::size_t platform = 0; platform < table.platforms().size(); ++platform) {
@@ -134,7 +134,7 @@ double rounded(double efficiency) {
 }
 
 void add_figures(const EfficiencyTable& table, const Family& family, const Selection& selection,
-                 Digest& digest) {
+                 KeptSettings& kept_settings) {
     std::vector<std::pair<std::size_t, Settings>> kept;
     for (const std::size_t point : family.points) {
         if (selection.is_kept(point)) {
@@ -142,7 +142,7 @@ void add_figures(const EfficiencyTable& table, const Family& family, const Selec
         }
     }
     for (const std::size_t platform : family.platforms) {
-        auto& ranked = digest.ranked[table.platforms()[platform]];
+        auto& ranked = kept_settings.ranked[table.platforms()[platform]];
         const Settings& best = table.best(platform);
         for (const auto& [point, settings] : kept) {
             if (const auto figure = selection.figure(platform, point)) {
@@ -158,7 +158,7 @@ void add_figures(const EfficiencyTable& table, const Family& family, const Selec
 
 } // namespace
 
-Digest digest_of(const EfficiencyTable& table, const Catalogue& outline,
+KeptSettings settings_to_keep(const EfficiencyTable& table, const SettingsIndex& outline,
                  const std::vector<Settings>& wanted) {
     const bool is_restricted = outline.file().variants.has_value();
     std::set<Settings> always(wanted.begin(), wanted.end());
@@ -171,12 +171,12 @@ Digest digest_of(const EfficiencyTable& table, const Catalogue& outline,
         }
     }
     Selection selection(table);
-    Digest digest;
+    KeptSettings kept_settings;
     for (const auto& [names, family] : sort_into_families(table, outline, always, selection)) {
         select(family, is_restricted, selection);
-        add_figures(table, family, selection, digest);
+        add_figures(table, family, selection, kept_settings);
     }
-    return digest;
+    return kept_settings;
 }
 
 } // namespace crosstune

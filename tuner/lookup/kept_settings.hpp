@@ -7,14 +7,14 @@
 namespace crosstune {
 
 /// The settings of one problem that are kept, each with a figure for every platform that has one.
-struct Digest {
+struct KeptSettings {
     /// By platform, the best first.
     std::map<std::string, std::vector<std::pair<Settings, double>>> ranked;
 };
 
 /// `outline` has the forms, the platforms and the variants. `wanted` are kept whatever their
 /// figures.
-Digest digest_of(const EfficiencyTable& table, const Catalogue& outline,
+KeptSettings settings_to_keep(const EfficiencyTable& table, const SettingsIndex& outline,
                  const std::vector<Settings>& wanted);
 
 } // namespace crosstune

@@ -20,7 +20,7 @@ double doublings(std::int64_t size) {
 
 /// `RTX_A4000` has the words `rtx` and `a`, and the model number 4000.
 struct DeviceName {
-    explicit DeviceName(const PlatformSketch& platform) {
+    explicit DeviceName(const PlatformDescription& platform) {
         const std::string text =
             lower_case(platform.device.empty() ? platform.name : platform.device);
         const auto kind = [](unsigned char c) {
@@ -45,7 +45,7 @@ struct DeviceName {
     std::int64_t number = 0;
 };
 
-bool is_described_by(const PlatformSketch& known, const PlatformSketch& wanted) {
+bool is_described_by(const PlatformDescription& known, const PlatformDescription& wanted) {
     // An imported platform has no cores or compiler, and often no back end.
     const auto agree = [](const auto& a, const auto& b, const auto& unknown) {
         return a == unknown || b == unknown || a == b;
@@ -72,7 +72,7 @@ std::optional<double> problem_distance(const Problem& a, const Problem& b) {
     return std::sqrt(squares);
 }
 
-std::optional<Likeness> likeness_of(const PlatformSketch& a, const PlatformSketch& b) {
+std::optional<Likeness> likeness_of(const PlatformDescription& a, const PlatformDescription& b) {
     const bool same_backend = a.backend == b.backend;
     if (!same_backend && a.backend != Backend::unknown && b.backend != Backend::unknown) {
         return std::nullopt;
@@ -94,16 +94,16 @@ std::optional<Likeness> likeness_of(const PlatformSketch& a, const PlatformSketc
                      -std::abs(static_cast<double>(a.compiler_major) - b.compiler_major)}};
 }
 
-const PlatformSketch* recognise(const PlatformSketch& wanted,
-                                const std::vector<PlatformSketch>& platforms,
+const PlatformDescription* recognise(const PlatformDescription& wanted,
+                                const std::vector<PlatformDescription>& platforms,
                                 const std::vector<std::string>& preferred) {
     // Where no compiler is stated, the program most likely has the system's.
-    const auto rank = [&](const PlatformSketch& platform) {
+    const auto rank = [&](const PlatformDescription& platform) {
         return std::tuple(contains(preferred, platform.name), !platform.labelled,
                           platform.compiler == "gcc", platform.compiler_major);
     };
-    const PlatformSketch* found = nullptr;
-    for (const PlatformSketch& platform : platforms) {
+    const PlatformDescription* found = nullptr;
+    for (const PlatformDescription& platform : platforms) {
         const bool fits = wanted.name.empty() ? is_described_by(platform, wanted)
                                               : platform.name == wanted.name ||
                                                     contains(platform.aliases, wanted.name);
@@ -114,7 +114,7 @@ const PlatformSketch* recognise(const PlatformSketch& wanted,
     return found;
 }
 
-std::string title_of(const PlatformSketch& platform) {
+std::string title_of(const PlatformDescription& platform) {
     if (!platform.name.empty()) {
         return platform.name;
     }

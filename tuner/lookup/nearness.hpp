@@ -26,15 +26,15 @@ struct Likeness {
 };
 
 /// Nothing if they are unrelated.
-std::optional<Likeness> likeness_of(const PlatformSketch& a, const PlatformSketch& b);
+std::optional<Likeness> likeness_of(const PlatformDescription& a, const PlatformDescription& b);
 
 /// The platform that has the name or alias. If no name is given: one that agrees with all that is.
 /// Null if there is none. Of several, it prefers those that `preferred` names.
-const PlatformSketch* recognise(const PlatformSketch& wanted,
-                                const std::vector<PlatformSketch>& platforms,
+const PlatformDescription* recognise(const PlatformDescription& wanted,
+                                const std::vector<PlatformDescription>& platforms,
                                 const std::vector<std::string>& preferred = {});
 
 /// Its name, or else its description.
-std::string title_of(const PlatformSketch& platform);
+std::string title_of(const PlatformDescription& platform);
 
 } // namespace crosstune

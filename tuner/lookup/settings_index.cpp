@@ -9,13 +9,13 @@
 
 namespace crosstune {
 
-Catalogue::Catalogue(SettingsFile file) : file_(std::move(file)) {
+SettingsIndex::SettingsIndex(SettingsFile file) : file_(std::move(file)) {
     if (file_.kernel.empty() || file_.version.empty()) {
         throw InputError(R"("kernel" and "version" must be given)");
     }
     measured_until_ = file_.changed_at;
-    for (const KernelForm& form : file_.forms) {
-        forms_.emplace_back(form, file_, fmt::format("forms[{}]", forms_.size()));
+    for (const SpaceDescription& space : file_.forms) {
+        spaces_.emplace_back(space, file_, fmt::format("forms[{}]", spaces_.size()));
     }
     for (std::size_t i = 0; i < file_.platforms.size(); ++i) {
         platforms_.emplace(file_.platforms[i].name, i);
@@ -34,7 +34,7 @@ Catalogue::Catalogue(SettingsFile file) : file_(std::move(file)) {
     }
 }
 
-void Catalogue::adopt(const Outcome& outcome, const std::string& place) {
+void SettingsIndex::adopt(const Outcome& outcome, const std::string& place) {
     if (!platforms_.contains(outcome.platform)) {
         throw InputError(place + R"(: "platforms" does not list it)");
     }
@@ -55,24 +55,24 @@ void Catalogue::adopt(const Outcome& outcome, const std::string& place) {
     measured_until_ = std::max(measured_until_, outcome.measured_at.value_or(""));
 }
 
-const Form* Catalogue::form_on(Backend backend) const {
+const BackendSpace* SettingsIndex::space_on(Backend backend) const {
     const auto found = std::ranges::find_if(
-        forms_, [backend](const Form& form) { return contains(form.backends(), backend); });
-    return forms_.empty() ? nullptr : found == forms_.end() ? &forms_.front() : &*found;
+        spaces_, [backend](const BackendSpace& space) { return contains(space.backends(), backend); });
+    return spaces_.empty() ? nullptr : found == spaces_.end() ? &spaces_.front() : &*found;
 }
 
-const PlatformSketch& Catalogue::platform(const std::string& name) const {
+const PlatformDescription& SettingsIndex::platform(const std::string& name) const {
     return file_.platforms[platforms_.at(name)];
 }
 
-bool Catalogue::is_of(const std::string& reference) const {
+bool SettingsIndex::is_of(const std::string& reference) const {
     return reference.size() >= file_.kernel.size() &&
            (file_.kernel + "@" + file_.version).starts_with(reference);
 }
 
-Problem Catalogue::whole_problem(const Problem& given) const {
+Problem SettingsIndex::whole_problem(const Problem& given) const {
     // Imported problems need not share the names of their sizes.
-    if (forms_.empty() && !given.empty() &&
+    if (spaces_.empty() && !given.empty() &&
         std::ranges::count(file_.problems, given, &ProblemOutcomes::problem) > 0) {
         return given;
     }
@@ -82,14 +82,14 @@ Problem Catalogue::whole_problem(const Problem& given) const {
     return complete_problem(sized, given);
 }
 
-Settings Catalogue::compiled_part(Backend backend, const Settings& settings) const {
-    const Form* form = form_on(backend);
-    return form == nullptr ? settings : form->compiled_part(settings);
+Settings SettingsIndex::compiled_part(Backend backend, const Settings& settings) const {
+    const BackendSpace* space = space_on(backend);
+    return space == nullptr ? settings : space->compiled_part(settings);
 }
 
-std::shared_ptr<const Catalogue> read_catalogue(std::string_view text, const std::string& origin) {
+std::shared_ptr<const SettingsIndex> read_settings_index(std::string_view text, const std::string& origin) {
     try {
-        return std::make_shared<Catalogue>(parse_settings_file(text));
+        return std::make_shared<SettingsIndex>(parse_settings_file(text));
     } catch (const InputError& error) {
         throw InputError(origin + ": " + error.what());
     }

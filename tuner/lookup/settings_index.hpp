@@ -5,17 +5,17 @@
 namespace crosstune {
 
 /// A settings file that has been checked, and can be asked. Safe to share between threads.
-class Catalogue {
+class SettingsIndex {
 public:
     /// Throws InputError, naming the key.
-    explicit Catalogue(SettingsFile file);
+    explicit SettingsIndex(SettingsFile file);
 
     [[nodiscard]] const SettingsFile& file() const { return file_; }
-    [[nodiscard]] const std::vector<Form>& forms() const { return forms_; }
+    [[nodiscard]] const std::vector<BackendSpace>& spaces() const { return spaces_; }
     /// The first form where the kernel has none for the back end; null for imported results.
-    [[nodiscard]] const Form* form_on(Backend backend) const;
+    [[nodiscard]] const BackendSpace* space_on(Backend backend) const;
     /// By the name that an outcome has.
-    [[nodiscard]] const PlatformSketch& platform(const std::string& name) const;
+    [[nodiscard]] const PlatformDescription& platform(const std::string& name) const;
     /// The names of the platforms that have a best for some problem.
     [[nodiscard]] const std::vector<std::string>& tuned() const { return tuned_; }
     /// Of the latest change or result; empty if none has a date.
@@ -32,14 +32,14 @@ private:
     void adopt(const Outcome& outcome, const std::string& place);
 
     SettingsFile file_;
-    std::vector<Form> forms_;
+    std::vector<BackendSpace> spaces_;
     std::map<std::string, std::size_t> platforms_;
     std::vector<std::string> tuned_;
     std::string measured_until_;
 };
 
 /// `origin` starts each message. Throws InputError.
-std::shared_ptr<const Catalogue> read_catalogue(std::string_view text, const std::string& origin);
+std::shared_ptr<const SettingsIndex> read_settings_index(std::string_view text, const std::string& origin);
 
 /// Whether some settings work there.
 inline bool has_best(const Outcome& outcome) {

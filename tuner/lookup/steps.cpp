@@ -42,11 +42,11 @@ std::optional<double> efficiency_in(const SettingsFile& file, const Outcome& out
     return std::nullopt;
 }
 
-Steps::Steps(const Catalogue& catalogue, const Question& question, Hidden hidden)
-    : catalogue_(catalogue), question_(question), hidden_(hidden),
-      form_(catalogue.form_on(question.platform.backend)),
+Steps::Steps(const SettingsIndex& index, const Question& question, Hidden hidden)
+    : index_(index), question_(question), hidden_(hidden),
+      space_(index.space_on(question.platform.backend)),
       limits_(limits_on(question.platform.backend, question.limits)),
-      problems_(by_distance(catalogue.file(), question.problem)) {}
+      problems_(by_distance(index.file(), question.problem)) {}
 
 const Outcome* Steps::outcome_of(const std::string& platform,
                                  const ProblemOutcomes& problem) const {
@@ -62,7 +62,7 @@ const Outcome* Steps::outcome_of(const std::string& platform,
 bool Steps::is_compiled(const Settings& settings) const {
     return !question_.variants ||
            contains(*question_.variants,
-                    catalogue_.compiled_part(question_.platform.backend, settings));
+                    index_.compiled_part(question_.platform.backend, settings));
 }
 
 bool Steps::fails_here(const Settings& settings) const {
@@ -70,7 +70,7 @@ bool Steps::fails_here(const Settings& settings) const {
         const Outcome* outcome = outcome_of(question_.platform.name, *problem);
         if (const auto efficiency = outcome == nullptr
                                         ? std::nullopt
-                                        : efficiency_in(catalogue_.file(), *outcome, settings)) {
+                                        : efficiency_in(index_.file(), *outcome, settings)) {
             return *efficiency == 0;
         }
     }
@@ -78,7 +78,7 @@ bool Steps::fails_here(const Settings& settings) const {
 }
 
 bool Steps::is_wrong_somewhere(const Settings& settings) const {
-    const SettingsFile& file = catalogue_.file();
+    const SettingsFile& file = index_.file();
     const auto is_it = [&](std::size_t position) { return file.settings[position] == settings; };
     const auto own = file.wrong_on.find(question_.platform.name);
     return std::ranges::any_of(file.wrong, is_it) ||
@@ -89,9 +89,9 @@ bool Steps::is_wrong_somewhere(const Settings& settings) const {
 bool Steps::can_use(const Settings& settings, bool foreign, bool verified) const {
     const Problem& problem = question_.problem;
     const bool is_allowed =
-        form_ == nullptr || ((foreign ? in_space(form_->kernel(), problem, settings)
-                                      : !broken_constraint(form_->kernel(), problem, settings)) &&
-                             form_->fits(problem, settings, limits_));
+        space_ == nullptr || ((foreign ? in_space(space_->kernel(), problem, settings)
+                                      : !broken_constraint(space_->kernel(), problem, settings)) &&
+                             space_->fits(problem, settings, limits_));
     return is_allowed && is_compiled(settings) && !fails_here(settings) &&
            (verified || !is_wrong_somewhere(settings));
 }
@@ -103,7 +103,7 @@ std::optional<Pick> Steps::best_on(const std::string& platform, double least) co
         const bool is_exact = problem->problem == question_.problem;
         double top = 0;
         for (std::size_t i = 0; outcome != nullptr && i < outcome->ranked.size(); ++i) {
-            const Settings& settings = catalogue_.file().settings[outcome->ranked[i]];
+            const Settings& settings = index_.file().settings[outcome->ranked[i]];
             const double efficiency = outcome->efficiency[i];
             top = top == 0 && is_compiled(settings) ? efficiency : top;
             if (efficiency == 0 || (!is_exact && efficiency < least * top)) {
@@ -133,8 +133,8 @@ std::optional<Pick> Steps::own() const { return best_on(question_.platform.name)
 
 std::optional<Pick> Steps::similar() const {
     std::vector<std::pair<Likeness, std::string>> kin;
-    for (const std::string& name : catalogue_.tuned()) {
-        const auto likeness = likeness_of(question_.platform, catalogue_.platform(name));
+    for (const std::string& name : index_.tuned()) {
+        const auto likeness = likeness_of(question_.platform, index_.platform(name));
         if (likeness && name != question_.platform.name) {
             kin.emplace_back(*likeness, name);
         }
@@ -154,7 +154,7 @@ std::optional<Pick> Steps::similar() const {
 
 std::optional<Pick> Steps::portable() const {
     for (const ProblemOutcomes* problem : problems_) {
-        std::map<std::size_t, Tally> tallies;
+        std::map<std::size_t, EfficiencySum> tallies;
         std::map<std::size_t, std::vector<const Outcome*>> runs_on;
         for (const Outcome& outcome : problem->outcomes) {
             if (outcome.platform == question_.platform.name) {
@@ -167,13 +167,13 @@ std::optional<Pick> Steps::portable() const {
                 }
             }
         }
-        std::vector<std::pair<std::size_t, Tally>> ranked(tallies.begin(), tallies.end());
+        std::vector<std::pair<std::size_t, EfficiencySum>> ranked(tallies.begin(), tallies.end());
         std::ranges::sort(ranked, [](const auto& a, const auto& b) {
             return std::pair(b.second.portability(), a.first) <
                    std::pair(a.second.portability(), b.first);
         });
         for (const auto& [position, tally] : ranked) {
-            const Settings& settings = catalogue_.file().settings[position];
+            const Settings& settings = index_.file().settings[position];
             if (tally.sum > 0 && can_use(settings, true)) {
                 return Pick{Match::portable, settings, runs_on[position], &problem->problem};
             }
@@ -184,9 +184,9 @@ std::optional<Pick> Steps::portable() const {
 
 std::optional<Settings> Steps::default_here() const {
     try {
-        return form_ == nullptr
+        return space_ == nullptr
                    ? std::nullopt
-                   : std::optional(default_settings(form_->kernel(), question_.problem));
+                   : std::optional(default_settings(space_->kernel(), question_.problem));
     } catch (const InputError&) {
         return std::nullopt;
     }
@@ -202,7 +202,7 @@ std::string Steps::why_not_best(const Pick& pick) const {
     const Outcome& outcome = *pick.from.front();
     // A file for some variants has no others.
     return outcome.efficiency.front() < 1 ||
-                   !is_compiled(catalogue_.file().settings[outcome.ranked.front()])
+                   !is_compiled(index_.file().settings[outcome.ranked.front()])
                ? "the best is of a variant that this program was not compiled with; export its "
                  "header again"
                : "the best is beyond the device's limits";
@@ -210,7 +210,7 @@ std::string Steps::why_not_best(const Pick& pick) const {
 
 std::string Steps::why_no_default() const {
     const auto settings = default_here();
-    return form_ == nullptr                ? "imported results have no default"
+    return space_ == nullptr                ? "imported results have no default"
            : !settings                     ? "no settings meet the constraints for this problem"
            : fails_here(*settings)         ? "its default fails there"
            : is_wrong_somewhere(*settings) ? "its default is wrong for another problem"

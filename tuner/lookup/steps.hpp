@@ -7,7 +7,7 @@
 namespace crosstune {
 
 struct Question {
-    PlatformSketch platform;
+    PlatformDescription platform;
     /// With every size.
     Problem problem;
     ResourceLimits limits;
@@ -37,7 +37,7 @@ enum class Hidden : std::uint8_t { nothing, this_problem, every_problem };
 /// not known to fail on the platform. Both arguments must outlive it.
 class Steps {
 public:
-    Steps(const Catalogue& catalogue, const Question& question, Hidden hidden = Hidden::nothing);
+    Steps(const SettingsIndex& index, const Question& question, Hidden hidden = Hidden::nothing);
 
     /// The platform's own results: `exact`, `runner_up` or `nearest_problem`.
     [[nodiscard]] std::optional<Pick> own() const;
@@ -63,10 +63,10 @@ private:
     /// that were not `verified` for this very question must be wrong for no problem.
     [[nodiscard]] bool can_use(const Settings& settings, bool foreign, bool verified = false) const;
 
-    const Catalogue& catalogue_;
+    const SettingsIndex& index_;
     const Question& question_;
     Hidden hidden_;
-    const Form* form_;
+    const BackendSpace* space_;
     ResourceLimits limits_;
     /// Those that can be compared with the question's, the nearest first.
     std::vector<const ProblemOutcomes*> problems_;

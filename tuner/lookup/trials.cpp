@@ -37,20 +37,20 @@ struct Trials {
     std::map<std::string, Efficiencies> by_step;
     std::map<std::string, std::vector<double>> gains_by_kinship;
 
-    void leave_out(const Catalogue& catalogue, const Problem& problem, const Outcome& outcome) {
+    void leave_out(const SettingsIndex& index, const Problem& problem, const Outcome& outcome) {
         const auto judge = [&](const std::optional<Pick>& pick) {
             const auto efficiency =
-                pick ? efficiency_in(catalogue.file(), outcome, pick->settings) : std::nullopt;
+                pick ? efficiency_in(index.file(), outcome, pick->settings) : std::nullopt;
             if (efficiency) {
                 by_step[pick->step()].push_back(*efficiency);
             }
             return efficiency;
         };
-        const Question question{.platform = catalogue.platform(outcome.platform),
+        const Question question{.platform = index.platform(outcome.platform),
                                 .problem = problem,
-                                .variants = catalogue.file().variants};
-        judge(Steps(catalogue, question, Hidden::this_problem).own());
-        const Steps as_stranger(catalogue, question, Hidden::every_problem);
+                                .variants = index.file().variants};
+        judge(Steps(index, question, Hidden::this_problem).own());
+        const Steps as_stranger(index, question, Hidden::every_problem);
         judge(as_stranger.by_default());
         const std::optional<Pick> relative = as_stranger.similar();
         const auto similar = judge(relative);
@@ -63,12 +63,12 @@ struct Trials {
 } // namespace
 
 void run_trials(SettingsFile& file) {
-    const Catalogue catalogue(file);
+    const SettingsIndex index(file);
     Trials trials;
-    for (const ProblemOutcomes& problem : catalogue.file().problems) {
+    for (const ProblemOutcomes& problem : index.file().problems) {
         for (const Outcome& outcome : problem.outcomes) {
             if (has_best(outcome)) {
-                trials.leave_out(catalogue, problem.problem, outcome);
+                trials.leave_out(index, problem.problem, outcome);
             }
         }
     }

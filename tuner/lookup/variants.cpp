@@ -11,9 +11,9 @@ namespace crosstune {
 namespace {
 
 /// For each variant, its highest efficiency in each outcome.
-std::map<Settings, std::vector<double>> efficiencies_by_variant(const Catalogue& catalogue) {
+std::map<Settings, std::vector<double>> efficiencies_by_variant(const SettingsIndex& index) {
     std::vector<const Outcome*> outcomes;
-    for (const ProblemOutcomes& problem : catalogue.file().problems) {
+    for (const ProblemOutcomes& problem : index.file().problems) {
         for (const Outcome& outcome : problem.outcomes) {
             outcomes.push_back(&outcome);
         }
@@ -21,10 +21,10 @@ std::map<Settings, std::vector<double>> efficiencies_by_variant(const Catalogue&
     std::map<Settings, std::vector<double>> by_variant;
     for (std::size_t at = 0; at < outcomes.size(); ++at) {
         const Outcome& outcome = *outcomes[at];
-        const Backend backend = catalogue.platform(outcome.platform).backend;
+        const Backend backend = index.platform(outcome.platform).backend;
         for (std::size_t i = 0; i < outcome.ranked.size(); ++i) {
-            std::vector<double>& row = by_variant[catalogue.compiled_part(
-                backend, catalogue.file().settings[outcome.ranked[i]])];
+            std::vector<double>& row = by_variant[index.compiled_part(
+                backend, index.file().settings[outcome.ranked[i]])];
             row.resize(outcomes.size());
             row[at] = std::max(row[at], outcome.efficiency[i]);
         }
@@ -32,8 +32,8 @@ std::map<Settings, std::vector<double>> efficiencies_by_variant(const Catalogue&
     return by_variant;
 }
 
-std::vector<Settings> smallest_cover_of(const Catalogue& catalogue, double threshold) {
-    const auto by_variant = efficiencies_by_variant(catalogue);
+std::vector<Settings> smallest_cover_of(const SettingsIndex& index, double threshold) {
+    const auto by_variant = efficiencies_by_variant(index);
     // Of variants that cover the same, the cover takes the first, so the best go first.
     std::multimap<double, const Settings*> ranked;
     for (const auto& [variant, row] : by_variant) {
@@ -57,21 +57,21 @@ std::vector<Settings> smallest_cover_of(const Catalogue& catalogue, double thres
 
 } // namespace
 
-std::vector<Settings> covering_variants(const Catalogue& catalogue, double threshold) {
-    std::vector<Settings> variants = smallest_cover_of(catalogue, threshold);
+std::vector<Settings> covering_variants(const SettingsIndex& index, double threshold) {
+    std::vector<Settings> variants = smallest_cover_of(index, threshold);
     std::set<Backend> backends;
-    for (const std::string& name : catalogue.tuned()) {
-        backends.insert(catalogue.platform(name).backend);
+    for (const std::string& name : index.tuned()) {
+        backends.insert(index.platform(name).backend);
     }
-    if (backends.empty() && !catalogue.forms().empty()) {
-        backends.insert(catalogue.forms().front().backends().front());
+    if (backends.empty() && !index.spaces().empty()) {
+        backends.insert(index.spaces().front().backends().front());
     }
     for (const Backend backend : backends) {
-        const Question question{PlatformSketch{.backend = backend}, catalogue.file().problem};
-        const Steps as_stranger(catalogue, question);
+        const Question question{PlatformDescription{.backend = backend}, index.file().problem};
+        const Steps as_stranger(index, question);
         for (const auto& pick : {as_stranger.portable(), as_stranger.by_default()}) {
-            if (pick && !contains(variants, catalogue.compiled_part(backend, pick->settings))) {
-                variants.push_back(catalogue.compiled_part(backend, pick->settings));
+            if (pick && !contains(variants, index.compiled_part(backend, pick->settings))) {
+                variants.push_back(index.compiled_part(backend, pick->settings));
             }
         }
     }

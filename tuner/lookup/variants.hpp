@@ -6,6 +6,6 @@ namespace crosstune {
 
 /// The few compile-time parts that an application should have: the fewest that bring each known
 /// platform and problem to the threshold, that of the portable settings, and that of the default.
-std::vector<Settings> covering_variants(const Catalogue& catalogue, double threshold);
+std::vector<Settings> covering_variants(const SettingsIndex& index, double threshold);
 
 } // namespace crosstune

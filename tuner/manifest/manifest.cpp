@@ -214,12 +214,12 @@ Kernel parse_kernel(std::string_view text, const std::string& origin) {
     for (const Backend backend : other_backends(root, kernel)) {
         const Json manifest = manifest_on(root, backend);
         const ManifestNode node(manifest, fmt::format("{} (on {})", origin, to_text(backend)));
-        Kernel form = read_kernel(node, backend);
-        if (!runs_on(form.language, backend)) {
+        Kernel on_backend = read_kernel(node, backend);
+        if (!runs_on(on_backend.language, backend)) {
             node.at("language")
-                .fail(fmt::format(R"("{}" does not run there)", to_text(form.language)));
+                .fail(fmt::format(R"("{}" does not run there)", to_text(on_backend.language)));
         }
-        kernel.by_backend[backend] = std::make_shared<Kernel>(std::move(form));
+        kernel.by_backend[backend] = std::make_shared<Kernel>(std::move(on_backend));
     }
     return kernel;
 }

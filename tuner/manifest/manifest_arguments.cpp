@@ -21,7 +21,7 @@ Scope scope_of(const ManifestNode& root, const Kernel& kernel) {
     return scope;
 }
 
-Fill read_fill_form(const ManifestNode& node, ElementType type, const Kernel& kernel) {
+Fill read_fill_kind(const ManifestNode& node, ElementType type, const Kernel& kernel) {
     if (node.json().is_number()) {
         return {.low = node.number(), .high = node.number()};
     }
@@ -52,7 +52,7 @@ Fill read_fill_form(const ManifestNode& node, ElementType type, const Kernel& ke
 }
 
 Fill read_fill(const ManifestNode& node, ElementType type, const Kernel& kernel) {
-    const Fill fill = read_fill_form(node, type, kernel);
+    const Fill fill = read_fill_kind(node, type, kernel);
     const bool fits = with_element_type(type, [&fill]<class T>(T) {
         const auto lowest = static_cast<double>(std::numeric_limits<T>::lowest());
         const double beyond = static_cast<double>(std::numeric_limits<T>::max()) + 1;

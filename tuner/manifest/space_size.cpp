@@ -41,49 +41,49 @@ Json count_json(PointCount count) {
 
 } // namespace
 
-PointCount Census::removed(std::size_t constraint) const {
+PointCount SpaceSize::removed(std::size_t constraint) const {
     const PointCount& before = constraint == 0 ? cartesian : left[constraint - 1];
     return {std::max(before.points - left[constraint].points, 0.0),
             before.exact && left[constraint].exact};
 }
 
-std::string census_json(const Kernel& kernel, const Census& census) {
+std::string space_size_json(const Kernel& kernel, const SpaceSize& size) {
     Json json;
-    json["cartesian"] = count_json(census.cartesian);
-    json["valid"] = count_json(census.valid);
-    json["exact"] = census.valid.exact;
-    json["build_s"] = census.build_s;
+    json["cartesian"] = count_json(size.cartesian);
+    json["valid"] = count_json(size.valid);
+    json["exact"] = size.valid.exact;
+    json["build_s"] = size.build_s;
     json["parameters"] = Json::object();
     for (const Parameter& parameter : kernel.parameters) {
         json["parameters"][parameter.name] = parameter.values.size();
     }
     json["constraints"] = Json::array();
-    for (std::size_t i = 0; i < census.left.size(); ++i) {
+    for (std::size_t i = 0; i < size.left.size(); ++i) {
         Json& entry = json["constraints"].emplace_back();
         entry["expression"] = kernel.constraints[i].text();
-        entry["removed"] = count_json(census.removed(i));
-        entry["left"] = count_json(census.left[i]);
+        entry["removed"] = count_json(size.removed(i));
+        entry["left"] = count_json(size.left[i]);
     }
     return dump_json(json, 2);
 }
 
-Census take_census(const Kernel& kernel, const Problem& problem) {
-    Census census;
+SpaceSize count_space(const Kernel& kernel, const Problem& problem) {
+    SpaceSize size;
     for (const Parameter& parameter : kernel.parameters) {
-        census.cartesian.points *= static_cast<double>(parameter.values.size());
+        size.cartesian.points *= static_cast<double>(parameter.values.size());
     }
-    census.cartesian.exact = census.cartesian.points < 0x1p53;
+    size.cartesian.exact = size.cartesian.points < 0x1p53;
     const std::clock_t start = std::clock();
-    census.valid = count_points({kernel.constraints, problem, kernel.parameters});
-    census.build_s = static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC;
+    size.valid = count_points({kernel.constraints, problem, kernel.parameters});
+    size.build_s = static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC;
     const std::span<const Expression> constraints(kernel.constraints);
     for (std::size_t count = 1; count < constraints.size(); ++count) {
         Constraints first(constraints.first(count), problem, kernel.parameters);
         first.overlook_faults();
-        census.left.push_back(count_points(first));
+        size.left.push_back(count_points(first));
     }
-    census.left.resize(constraints.size(), census.valid);
-    return census;
+    size.left.resize(constraints.size(), size.valid);
+    return size;
 }
 
 Kernel parse_space(std::string_view text, const std::string& origin,

@@ -11,7 +11,7 @@ struct PointCount {
     bool exact = true;
 };
 
-struct Census {
+struct SpaceSize {
     PointCount cartesian{1};
     PointCount valid;
     /// After each constraint and those before it.
@@ -24,9 +24,9 @@ struct Census {
 };
 
 /// An empty space is a result. Throws InputError where a constraint cannot be evaluated.
-Census take_census(const Kernel& kernel, const Problem& problem);
+SpaceSize count_space(const Kernel& kernel, const Problem& problem);
 
-std::string census_json(const Kernel& kernel, const Census& census);
+std::string space_size_json(const Kernel& kernel, const SpaceSize& size);
 
 /// A kernel.json, of which `parameters` and `constraints` are enough, or a T1 file. Only what
 /// decides the space is read. Throws InputError, naming `origin`.

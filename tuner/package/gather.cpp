@@ -166,8 +166,8 @@ Package gather_package(std::string text, const fs::path& file, const Files* embe
     const fs::path folder = embedded != nullptr ? "/" / file.parent_path()
                                                 : fs::canonical(fs::absolute(file).parent_path());
     Gatherer gatherer(folder, embedded);
-    for (const Kernel* form : forms_of(package.kernel)) {
-        gatherer.add_files_of(*form);
+    for (const Kernel* on_backend : kernels_by_backend(package.kernel)) {
+        gatherer.add_files_of(*on_backend);
     }
     package.bundle = gatherer.finish(folder / file.filename(), std::move(text));
     return package;

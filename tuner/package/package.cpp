@@ -45,10 +45,10 @@ Package open_package(Bundle bundle) {
     check_paths(bundle);
     Package package{.kernel = parse_kernel(bundle.files.at(bundle.manifest), bundle.manifest)};
     package.bundle = std::move(bundle);
-    for (const Kernel* form : forms_of(package.kernel)) {
-        for (const NamedFile& file : named_files(*form)) {
+    for (const Kernel* on_backend : kernels_by_backend(package.kernel)) {
+        for (const NamedFile& file : named_files(*on_backend)) {
             if (!package.bundle.files.contains(package.bundle_path(file.path))) {
-                throw InputError(fmt::format(R"({}: {}: the bundle has no file "{}")", form->origin,
+                throw InputError(fmt::format(R"({}: {}: the bundle has no file "{}")", on_backend->origin,
                                              file.key, file.path));
             }
         }

@@ -205,20 +205,20 @@ private:
 } // namespace
 
 std::vector<std::string> find_unused(const Package& package) {
-    const std::vector<const Kernel*> forms = forms_of(package.kernel);
+    const std::vector<const Kernel*> kernels = kernels_by_backend(package.kernel);
     Uses uses;
-    if (std::ranges::any_of(forms, [](const Kernel* form) { return !form->command; })) {
+    if (std::ranges::any_of(kernels, [](const Kernel* on_backend) { return !on_backend->command; })) {
         uses.add_files(package);
     }
-    for (const Kernel* form : forms) {
-        uses.add_manifest(*form);
-        for (const Parameter& parameter : form->parameters) {
+    for (const Kernel* on_backend : kernels) {
+        uses.add_manifest(*on_backend);
+        for (const Parameter& parameter : on_backend->parameters) {
             uses.add_values(parameter);
         }
     }
     std::set<std::string> unused;
-    for (const Kernel* form : forms) {
-        for (const Parameter& parameter : form->parameters) {
+    for (const Kernel* on_backend : kernels) {
+        for (const Parameter& parameter : on_backend->parameters) {
             if (parameter.is_macro && parameter.values.size() > 1 &&
                 !uses.may_use(parameter.name)) {
                 unused.insert(parameter.name);
@@ -235,10 +235,10 @@ void mark_unused(Kernel& kernel, const std::vector<std::string>& names) {
     for (Parameter& parameter : kernel.parameters) {
         parameter.is_used = !parameter.is_macro || !contains(names, parameter.name);
     }
-    for (auto& [backend, form] : kernel.by_backend) {
-        auto marked = std::make_shared<Kernel>(*form);
+    for (auto& [backend, on_backend] : kernel.by_backend) {
+        auto marked = std::make_shared<Kernel>(*on_backend);
         mark_unused(*marked, names);
-        form = std::move(marked);
+        on_backend = std::move(marked);
     }
 }
 

@@ -165,8 +165,8 @@ std::string version_of(const Package& package) {
     const std::string digest = digest_of(package.kernel);
     hash.add(digest);
     // A back end with only its own values changes nothing, as a wider list does not.
-    for (const auto& [backend, form] : package.kernel.by_backend) {
-        if (const std::string own = digest_of(*form); own != digest) {
+    for (const auto& [backend, on_backend] : package.kernel.by_backend) {
+        if (const std::string own = digest_of(*on_backend); own != digest) {
             hash.add(to_text(backend)).add(own);
         }
     }

@@ -112,9 +112,9 @@ std::shared_ptr<Sources> Search::learn(const std::vector<History>& histories) {
     return sources;
 }
 
-void Search::recall(const std::vector<Settings>& known) {
+void Search::add_known(const std::vector<Settings>& known) {
     if (learns_) {
-        recalled_.assign(known.begin(), known.end());
+        known_pending_.assign(known.begin(), known.end());
     }
 }
 
@@ -129,7 +129,7 @@ bool Search::admit(const Settings& launch) {
 
 bool Search::has_budget() const {
     if (share_ && share_->budget.evaluations) {
-        return is_recalling() || asked_in_share_ < *share_->budget.evaluations;
+        return has_known_pending() || asked_in_share_ < *share_->budget.evaluations;
     }
     return std::ssize(asked_) < planned_;
 }
@@ -138,14 +138,14 @@ std::optional<Settings> Search::ask() {
     if (admit(baseline_)) {
         return baseline_;
     }
-    while (is_recalling() && has_budget()) {
-        Settings known = std::move(recalled_.front());
-        recalled_.pop_front();
+    while (has_known_pending() && has_budget()) {
+        Settings known = std::move(known_pending_.front());
+        known_pending_.pop_front();
         if (admit(known)) {
             return known;
         }
     }
-    recalled_.clear();
+    known_pending_.clear();
     for (int repeats = 0; repeats < max_repeats && has_budget() && !is_stalled(); ++repeats) {
         const std::optional<Point> proposed = strategy_->ask();
         if (!proposed) {

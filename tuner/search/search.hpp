@@ -22,7 +22,7 @@ public:
 
     /// A strategy that learns asks for these first, so it goes on from all that is stored. The
     /// others keep their own order.
-    void recall(const std::vector<Settings>& known);
+    void add_known(const std::vector<Settings>& known);
 
     std::optional<Settings> ask();
     void tell(const Settings& settings, Cost cost);
@@ -44,7 +44,7 @@ public:
     [[nodiscard]] std::int64_t planned() const { return planned_; }
     /// Either of those as it is shown, since the largest spaces pass any integer.
     [[nodiscard]] double uncapped(std::int64_t count) const;
-    [[nodiscard]] bool is_recalling() const { return !recalled_.empty(); }
+    [[nodiscard]] bool has_known_pending() const { return !known_pending_.empty(); }
     /// Whether it has run out of patience.
     [[nodiscard]] bool is_stalled() const { return patience_ && since_progress_ >= *patience_; }
     /// The names of the histories that it uses.
@@ -74,7 +74,7 @@ private:
     std::unique_ptr<Strategy> strategy_;
     bool learns_ = false;
 
-    std::deque<Settings> recalled_;
+    std::deque<Settings> known_pending_;
     std::set<Settings> asked_;
     /// Launches that a point with other settings stands for.
     std::map<Settings, Point> stand_ins_;

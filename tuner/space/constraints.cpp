@@ -60,7 +60,7 @@ void Constraints::add(const Expression& constraint, const Scope& scope) {
     }
     std::vector<Verdict> verdicts(
         combinations <= max_remembered ? static_cast<std::size_t>(combinations) : 0);
-    expression::NumericForm numeric(root);
+    expression::NumericExpression numeric(root);
     at_depth_[depth].push_back(
         Compiled{constraint, std::move(numeric), std::move(read), std::move(verdicts)});
 }
@@ -88,7 +88,7 @@ std::size_t Constraints::combination(const Compiled& constraint, const Point& po
     return number;
 }
 
-Verdict Constraints::recall(const Compiled& constraint, const Point& point) const {
+Verdict Constraints::cached_verdict(const Compiled& constraint, const Point& point) const {
     if (constraint.verdicts.empty()) {
         return evaluate(constraint, point);
     }
@@ -102,7 +102,7 @@ Verdict Constraints::recall(const Compiled& constraint, const Point& point) cons
 Verdict Constraints::check(std::size_t depth, const Point& point) const {
     Verdict worst = Verdict::holds;
     for (const Compiled& constraint : at_depth_[depth]) {
-        worst = std::max(worst, recall(constraint, point));
+        worst = std::max(worst, cached_verdict(constraint, point));
         if (worst == Verdict::broken) {
             break;
         }
@@ -125,7 +125,7 @@ void Constraints::check_each(std::size_t depth, Point& point,
             Verdict verdict = known == nullptr ? Verdict::unknown : known[digit];
             if (verdict == Verdict::unknown && worst[digit] != Verdict::broken) {
                 point[depth - 1] = digit;
-                verdict = recall(constraint, point);
+                verdict = cached_verdict(constraint, point);
             }
             worst[digit] = std::max(worst[digit], verdict);
         }

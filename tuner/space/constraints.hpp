@@ -31,7 +31,7 @@ public:
     [[nodiscard]] const std::vector<expression::Node>& roots() const { return roots_; }
     /// Those that a part of a constraint reads and that have more than one value, ascending.
     [[nodiscard]] std::vector<std::size_t> parameters_in(const expression::Node& node) const;
-    /// The names as `NumericForm` takes them, with the point's values for these parameters.
+    /// The names as `NumericExpression` takes them, with the point's values for these parameters.
     const double* numbers_at(const Point& point, const std::vector<std::size_t>& parameters) const;
 
     /// From now on a constraint holds where it cannot be evaluated.
@@ -42,7 +42,7 @@ public:
 private:
     struct Compiled {
         Expression expression;
-        mutable expression::NumericForm numeric;
+        mutable expression::NumericExpression numeric;
         /// Those that it reads and that have more than one value.
         std::vector<std::size_t> parameters;
         /// For each combination of their values; empty if there are too many.
@@ -51,7 +51,7 @@ private:
 
     void add(const Expression& constraint, const Scope& scope);
     [[nodiscard]] std::size_t combination(const Compiled& constraint, const Point& point) const;
-    Verdict recall(const Compiled& constraint, const Point& point) const;
+    Verdict cached_verdict(const Compiled& constraint, const Point& point) const;
     Verdict evaluate(const Compiled& constraint, const Point& point) const;
 
     std::vector<Parameter> parameters_;

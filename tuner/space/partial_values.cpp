@@ -30,7 +30,7 @@ void PartialValues::collect(const Node& node) {
         return;
     }
     if (read.back() < depth_) {
-        parts_.push_back({expression::NumericForm(node), std::move(read)});
+        parts_.push_back({expression::NumericExpression(node), std::move(read)});
         return;
     }
     const Op op = node.op == Op::subtract ? Op::add : node.op;
@@ -62,7 +62,7 @@ void PartialValues::collect_terms(const Node& node, Op op, bool negated, Node& s
 void PartialValues::write_key(const Point& point, Point& key) {
     key.clear();
     for (Part& part : parts_) {
-        const double value = part.form(constraints_.numbers_at(point, part.parameters));
+        const double value = part.expression(constraints_.numbers_at(point, part.parameters));
         // Fractions round by their order, and what is no number has no value here.
         const bool is_whole = value == std::floor(value);
         const auto bits = std::bit_cast<std::uint64_t>(is_whole ? value : 0.5);

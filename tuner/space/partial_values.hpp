@@ -19,7 +19,7 @@ public:
 
 private:
     struct Part {
-        expression::NumericForm form;
+        expression::NumericExpression expression;
         std::vector<std::size_t> parameters;
     };
 

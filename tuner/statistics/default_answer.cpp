@@ -71,13 +71,13 @@ std::optional<std::string> doubt_about_default(const Settings& usual, std::int64
     std::erase_if(dissents, [](const Dissent& one) {
         return one.first.is_incomplete || !are_alike(one.first, one.second);
     });
-    const std::string subject = fmt::format("the default ({})", to_text(usual));
+    const std::string selection = fmt::format("the default ({})", to_text(usual));
     if (const Group fuller = those_that(
             dissents, [](const Difference& one) { return one.added > 0 && one.other_values == 0; });
         !fuller.empty()) {
         const Difference& first = fuller.front()->first;
         return fmt::format(R"({} leaves {} element{} unwritten that {} write{}, in "{}"; {})",
-                           subject, first.added, first.added == 1 ? "" : "s",
+                           selection, first.added, first.added == 1 ? "" : "s",
                            names_of_group(fuller), fuller.size() == 1 ? "s" : "", first.array,
                            remedy({}));
     }
@@ -93,11 +93,11 @@ std::optional<std::string> doubt_about_default(const Settings& usual, std::int64
     if (largest.size() >= 2 &&
         2 * weight * static_cast<double>(largest.size()) >= static_cast<double>(agreeing)) {
         return fmt::format("{} agree with each other and not with {}; {}", names_of_group(largest),
-                           subject, remedy(all));
+                           selection, remedy(all));
     }
     const Group close = those_that(dissents, [](const Difference& one) { return one.is_close; });
     if (agreeing == 1 && !close.empty()) {
-        return fmt::format("no variant agrees with {}, though {} come{} close; {}", subject,
+        return fmt::format("no variant agrees with {}, though {} come{} close; {}", selection,
                            names_of_group(close), close.size() == 1 ? "s" : "", remedy(close));
     }
     return std::nullopt;

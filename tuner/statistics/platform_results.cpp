@@ -61,7 +61,7 @@ bool may_win(const Kernel& kernel, const Problem& problem, JobKind kind,
                : in_space(kernel, problem, settings);
 }
 
-std::optional<Pairing> Standing::pairing(const Settings& settings) const {
+std::optional<Pairing> PlatformResults::pairing(const Settings& settings) const {
     for (auto round = rounds.rbegin(); best && round != rounds.rend(); ++round) {
         Pairing pair{correct_entry(*round, *best, costs), correct_entry(*round, settings, costs),
                      costs};
@@ -72,7 +72,7 @@ std::optional<Pairing> Standing::pairing(const Settings& settings) const {
     return std::nullopt;
 }
 
-std::vector<Settings> Standing::near_ties() const {
+std::vector<Settings> PlatformResults::near_ties() const {
     std::set<std::pair<double, Settings>> ranked;
     for (const Round& round : rounds) {
         for (const Measurement& entry : round) {

@@ -39,7 +39,7 @@ struct Pairing {
 };
 
 /// What one platform has shown for one kernel version and problem.
-struct Standing {
+struct PlatformResults {
     Platform platform;
     std::optional<Settings> best;
     /// Oldest first.

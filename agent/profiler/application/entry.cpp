@@ -2,7 +2,7 @@
 #include "agent/profiler/application/environment.hpp"
 #include "agent/profiler/application/output_file.hpp"
 #include "agent/profiler/application/replay.hpp"
-#include "agent/profiler/application/turns.hpp"
+#include "agent/profiler/application/multiplexer.hpp"
 
 #include <unistd.h>
 
@@ -24,9 +24,9 @@ private:
     Flag& flag_;
 };
 
-const Venue* venue_if_any(const profiled_launch& launch) {
+const LaunchDevice* device_if_any(const profiled_launch& launch) {
     try {
-        return &venue_of(launch);
+        return &device_of(launch);
     } catch (const Error& error) {
         warn(std::string("a launch in ") + launch.function + " is not profiled: " + error.what());
         return nullptr;
@@ -48,17 +48,17 @@ void explain_gaps(LaunchRecord& record) {
 
 /// The wanted metrics, on one venue.
 struct Counters {
-    Counters(const Venue& venue, const std::vector<std::string>& names)
-        : all(venue.make_source(), names), turns(all) {}
+    Counters(const LaunchDevice& device, const std::vector<std::string>& names)
+        : all(device.make_source(), names), multiplexer(all) {}
 
     MetricSet all;
-    Turns turns;
+    Multiplexer multiplexer;
 };
 
 class Application {
 public:
-    void profile(const Venue& venue, const profiled_launch& launch) {
-        LaunchRecord record = names_.empty() ? time_launch(venue, launch) : count(venue, launch);
+    void profile(const LaunchDevice& device, const profiled_launch& launch) {
+        LaunchRecord record = names_.empty() ? time_launch(device, launch) : count(device, launch);
         explain_gaps(record);
         journal_.add(launch, std::move(record));
     }
@@ -79,10 +79,10 @@ public:
     }
 
 private:
-    LaunchRecord count(const Venue& venue, const profiled_launch& launch) {
+    LaunchRecord count(const LaunchDevice& device, const profiled_launch& launch) {
         // Waiting would hang a launch that another thread makes inside this one's body.
         if (counting_.exchange(true)) {
-            LaunchRecord record = time_launch(venue, launch);
+            LaunchRecord record = time_launch(device, launch);
             for (const std::string& name : names_) {
                 record.readings.push_back(
                     {name, std::nullopt, "another launch was being counted at the same time"});
@@ -90,12 +90,12 @@ private:
             return record;
         }
         const Raised raised(counting_);
-        Counters& counters = counters_.try_emplace(&venue, venue, names_).first->second;
+        Counters& counters = counters_.try_emplace(&device, device, names_).first->second;
         // A body is any code, and nothing shows that a declaration names all that it changes.
-        if (const auto put_back = replays_ ? shadow_for(venue, counters.all, launch) : nullptr) {
-            return count_launch(venue, counters.all, launch, put_back);
+        if (const auto put_back = replays_ ? shadow_for(device, counters.all, launch) : nullptr) {
+            return count_launch(device, counters.all, launch, put_back);
         }
-        return counters.turns.count(venue, launch);
+        return counters.multiplexer.count(device, launch);
     }
 
     int process_ = ::getpid();
@@ -105,7 +105,7 @@ private:
     bool replays_ = replay_is_allowed();
     /// Whoever sets it has `counters_` to itself.
     std::atomic<bool> counting_ = false;
-    std::map<const Venue*, Counters> counters_;
+    std::map<const LaunchDevice*, Counters> counters_;
     Journal journal_;
 };
 
@@ -127,14 +127,14 @@ profile_launch(const profiled_launch* launch) __asm__(CROSSTUNE_PROFILER_ENTRY);
 void profile_launch(const profiled_launch* launch) {
     static Application* const application = started = new Application;
     thread_local bool in_launch = false;
-    const Venue* venue = in_launch ? nullptr : venue_if_any(*launch);
-    if (venue == nullptr) {
+    const LaunchDevice* device = in_launch ? nullptr : device_if_any(*launch);
+    if (device == nullptr) {
         launch->run(launch->work);
         return;
     }
     in_launch = true;
     const Raised raised(in_launch);
-    application->profile(*venue, *launch);
+    application->profile(*device, *launch);
 }
 
 } // namespace crosstune

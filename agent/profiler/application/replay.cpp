@@ -25,30 +25,30 @@ std::vector<int> team_of(const launch_place& place) {
 
 } // namespace
 
-std::function<void()> shadow_for(const Venue& venue, MetricSet& metrics,
+std::function<void()> shadow_for(const LaunchDevice& device, MetricSet& metrics,
                                  const profiled_launch& launch) {
     if (launch.writes == nullptr || !metrics.counts_any() ||
-        !(venue.slowed_by_counting() || metrics.needs_replay())) {
+        !(device.slowed_by_counting() || metrics.needs_replay())) {
         return {};
     }
     try {
-        return venue.shadow({launch.writes, static_cast<std::size_t>(launch.write_count)});
+        return device.shadow({launch.writes, static_cast<std::size_t>(launch.write_count)});
     } catch (const CountingFailed& error) {
         warn(std::string("no copy can be made of what a launch writes: ") + error.what());
         return {};
     }
 }
 
-LaunchRecord time_launch(const Venue& venue, const profiled_launch& launch) {
+LaunchRecord time_launch(const LaunchDevice& device, const profiled_launch& launch) {
     thread_local const int thread = calling_thread();
-    return {.start_ns = now_ns(), .duration_ns = venue.run(launch), .thread = thread};
+    return {.start_ns = now_ns(), .duration_ns = device.run(launch), .thread = thread};
 }
 
-LaunchRecord count_launch(const Venue& venue, MetricSet& metrics, const profiled_launch& launch,
+LaunchRecord count_launch(const LaunchDevice& device, MetricSet& metrics, const profiled_launch& launch,
                           const std::function<void()>& put_back) {
     // Set while memory holds the effect of a run.
     std::optional<LaunchRecord> record;
-    Counted work{.run = [&] { record = time_launch(venue, launch); },
+    Counted work{.run = [&] { record = time_launch(device, launch); },
                  .threads = team_of(launch.place)};
     if (put_back) {
         work.restore = [&] {

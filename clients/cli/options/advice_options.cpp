@@ -5,7 +5,7 @@
 namespace crosstune::cli {
 
 std::vector<Option> AdviceOptions::after(std::vector<Option> own) {
-    own.insert(own.begin(), {subject.kernel_option(), subject.problem_option()});
+    own.insert(own.begin(), {selection.kernel_option(), selection.problem_option()});
     own.push_back(
         {"--threshold", "0.9", "The share of a platform's best that counts as enough", &threshold});
     own.push_back(

@@ -8,7 +8,7 @@
 namespace crosstune::cli {
 
 struct AdviceOptions {
-    SubjectOptions subject;
+    SelectionOptions selection;
     std::string threshold;
     bool queue = false;
     ConnectionOptions connection;
@@ -23,7 +23,7 @@ struct AdviceOptions {
     /// Asks a route, and with --queue asks again once the missing measurements are in.
     template <class Report>
     Report ask(const char* path, Query query, const std::stop_token& stop) const {
-        query.merge(subject.query(*connection.connect(), stop));
+        query.merge(selection.query(*connection.connect(), stop));
         query["threshold"] = threshold;
         const auto get = [&] {
             return decode<Report>(

@@ -1,6 +1,6 @@
 #include "clients/cli/options/best_look_up.hpp"
 
-#include "agent/build/node_files.hpp"
+#include "agent/platform/node_files.hpp"
 #include "clients/cli/options/node_options.hpp"
 #include "clients/cli/output/terminal.hpp"
 #include "clients/node/this_platform.hpp"
@@ -30,13 +30,13 @@ LookUpReport remarked(LookUpReport best) {
 
 /// The tuned platform that a sweep here would use, where a program could not tell: an OpenCL
 /// device, or one that the agent's config describes. Empty if there is none.
-std::string platform_as_swept(const Catalogue& catalogue, const PlatformSketch& seen,
+std::string platform_as_swept(const SettingsIndex& index, const PlatformDescription& seen,
                               std::optional<Backend> backend) {
-    const std::vector<PlatformSketch>& known = catalogue.file().platforms;
-    const std::vector<std::string>& tuned = catalogue.tuned();
-    const PlatformSketch* plain = recognise(seen, known, tuned);
+    const std::vector<PlatformDescription>& known = index.file().platforms;
+    const std::vector<std::string>& tuned = index.tuned();
+    const PlatformDescription* plain = recognise(seen, known, tuned);
     const auto may_be_here = [&](const std::string& name) {
-        const PlatformSketch& platform = catalogue.platform(name);
+        const PlatformDescription& platform = index.platform(name);
         return platform.backend != seen.backend || platform.labelled ||
                platform.backend == Backend::opencl;
     };
@@ -45,9 +45,9 @@ std::string platform_as_swept(const Catalogue& catalogue, const PlatformSketch& 
         return "";
     }
     for (const LocalPlatform& local : NodeOptions{}.platforms()) {
-        PlatformSketch here = sketch_of(local.platform);
+        PlatformDescription here = description_of(local.platform);
         here.name = here.labelled ? here.name : "";
-        const PlatformSketch* found = recognise(here, known, tuned);
+        const PlatformDescription* found = recognise(here, known, tuned);
         if (found != nullptr && contains(tuned, found->name) &&
             backend.value_or(here.backend) == here.backend) {
             return found->name;
@@ -83,16 +83,16 @@ LookUpReport look_up_best(Transport& server, Query query, const std::stop_token&
 
 LookUpReport look_up_in_file(const std::string& text, const std::string& origin,
                              const Query& query) {
-    const auto catalogue = read_catalogue(text, origin);
-    const SettingsFile& file = catalogue->file();
-    if (!catalogue->is_of(query.at("kernel"))) {
+    const auto index = read_settings_index(text, origin);
+    const SettingsFile& file = index->file();
+    if (!index->is_of(query.at("kernel"))) {
         throw NotFound(fmt::format("{} has the settings of {}@{}, and not of {}", origin,
                                    file.kernel, file.version, query.at("kernel")));
     }
     client::Config config = client::config_from_environment();
     if (const std::string& wanted = query.at("platform"); !wanted.empty()) {
         std::vector<Platform> platforms;
-        for (const PlatformSketch& known : file.platforms) {
+        for (const PlatformDescription& known : file.platforms) {
             platforms.push_back(
                 {.name = known.name, .backend = known.backend, .compiler = known.compiler});
         }
@@ -104,19 +104,19 @@ LookUpReport look_up_in_file(const std::string& text, const std::string& origin,
         }
     }
     const auto asked = [&] {
-        return client::ThisPlatform().question_for(client::likely_backends(*catalogue), config);
+        return client::ThisPlatform().question_for(client::likely_backends(*index), config);
     };
     Question question = asked();
     if (config.platform.empty() &&
-        !(config.platform = platform_as_swept(*catalogue, question.platform, config.backend))
+        !(config.platform = platform_as_swept(*index, question.platform, config.backend))
              .empty()) {
         question = asked();
     }
     const std::string& sizes = query.at("problem");
     question.problem = sizes == "none" && file.forms.empty()
                            ? Problem{}
-                           : catalogue->whole_problem(parse_problem(sizes));
-    const Choice choice = look_up(*catalogue, question);
+                           : index->whole_problem(parse_problem(sizes));
+    const Choice choice = look_up(*index, question);
     if (!choice.match) {
         throw NotFound(*choice.note);
     }

@@ -68,25 +68,25 @@ std::string ConnectionOptions::as_arguments() const {
     return text + (plain_http ? " --plain-http" : "");
 }
 
-Option SubjectOptions::kernel_option(bool required) {
+Option SelectionOptions::kernel_option(bool required) {
     return {"KERNEL", "", "NAME, NAME@HASH, or a kernel's folder", &kernel, required};
 }
 
-Option SubjectOptions::problem_option() {
+Option SelectionOptions::problem_option() {
     return {"--problem", "n=1,m=2", "Sizes in place of the kernel's own", &problem};
 }
 
-Option SubjectOptions::platforms_option() {
+Option SelectionOptions::platforms_option() {
     return {"--platform", "P", "Only this platform; repeatable (default: all)", &platforms};
 }
 
-Query SubjectOptions::query() const {
+Query SelectionOptions::query() const {
     return {{"kernel", kernel_reference(kernel)},
             {"problem", problem},
             {"platforms", join(platforms, ",")}};
 }
 
-Query SubjectOptions::query(Transport& server, const std::stop_token& stop,
+Query SelectionOptions::query(Transport& server, const std::stop_token& stop,
                             std::string* remark) const {
     KernelQuery asked = kernel_query(kernel, server, stop);
     asked.query.insert({{"problem", problem}, {"platforms", join(platforms, ",")}});

@@ -32,7 +32,7 @@ struct ConnectionOptions {
 };
 
 /// What a question is about.
-struct SubjectOptions {
+struct SelectionOptions {
     std::string kernel;
     std::string problem;
     std::vector<std::string> platforms;

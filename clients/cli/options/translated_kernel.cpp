@@ -53,10 +53,10 @@ transform::Translation translate_source(const Package& package, const Kernel& ke
     }
 }
 
-void translate_sources(const Kernel& form, Package& package, Ranks& ranks) {
-    for (const std::string& source : form.sources) {
+void translate_sources(const Kernel& on_backend, Package& package, Ranks& ranks) {
+    for (const std::string& source : on_backend.sources) {
         if (directive_in(source, package.file(source))) {
-            transform::Translation translation = translate_source(package, form, source);
+            transform::Translation translation = translate_source(package, on_backend, source);
             std::ranges::for_each(translation.warnings, note);
             ranks.merge(translation.parameters);
             package.bundle.files[package.bundle_path(source)] = std::move(translation.text);
@@ -94,10 +94,10 @@ std::string with_parameters(const Package& package, const Ranks& ranks) {
 Package with_layouts_translated(Package package) {
     const Kernel& kernel = package.kernel;
     Ranks ranks;
-    for (const Kernel* form : forms_of(kernel)) {
-        if (form->language == Language::c || form->language == Language::cpp) {
+    for (const Kernel* on_backend : kernels_by_backend(kernel)) {
+        if (on_backend->language == Language::c || on_backend->language == Language::cpp) {
             check_headers(package);
-            translate_sources(*form, package, ranks);
+            translate_sources(*on_backend, package, ranks);
         }
     }
     if (!ranks.empty()) {

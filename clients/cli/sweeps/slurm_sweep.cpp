@@ -1,6 +1,6 @@
 #include "clients/cli/sweeps/slurm_sweep.hpp"
 
-#include "agent/waiting.hpp"
+#include "agent/daemon/retry.hpp"
 #include "schema/protocol/fetch.hpp"
 #include "clients/node/locations.hpp"
 #include "clients/cli/options/signals.hpp"

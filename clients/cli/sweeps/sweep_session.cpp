@@ -1,6 +1,6 @@
 #include "clients/cli/sweeps/sweep_session.hpp"
 
-#include "agent/uplink.hpp"
+#include "agent/daemon/uploader.hpp"
 #include "clients/cli/views/views.hpp"
 #include "schema/json/wire.hpp"
 

@@ -13,7 +13,7 @@ import { TokenForm } from "./parts/token_form";
 import { type View, change, linkTo, usePlace, views } from "./place";
 import { PortabilityView } from "./portability/view";
 import { storedText, useStore } from "./store";
-import { subjectOf } from "./subject";
+import { selectionOf } from "./selection";
 import { Welcome } from "./welcome";
 
 const titles: Record<View, string> = {
@@ -44,7 +44,7 @@ function ThemeSelect(): VNode {
 
 function Masthead(): VNode {
   const { view, options } = usePlace();
-  const subject = Object.fromEntries(
+  const selection = Object.fromEntries(
     ["kernel", "problem", "platform"].map((name) => [name, options.getAll(name)]),
   );
   return (
@@ -58,7 +58,7 @@ function Masthead(): VNode {
       </a>
       <nav aria-label="Views">
         {views.map((name) => (
-          <a key={name} href={linkTo(name, subject)} aria-current={name === view && "page"}>
+          <a key={name} href={linkTo(name, selection)} aria-current={name === view && "page"}>
             {titles[name]}
           </a>
         ))}
@@ -70,16 +70,16 @@ function Masthead(): VNode {
 
 function Content({ kernels }: { kernels: Kernels }): VNode {
   const { view, options } = usePlace();
-  const subject = subjectOf(options, kernels);
+  const selection = selectionOf(options, kernels);
   const unnamed = view !== "fleet" && !options.has("kernel") && !options.has("group");
   // Or the view would turn to another kernel when a sweep makes that one the largest.
   useLayoutEffect(() => {
-    if (unnamed && subject.kernel) change({ kernel: subject.kernel }, true);
-  }, [unnamed, subject.kernel]);
+    if (unnamed && selection.kernel) change({ kernel: selection.kernel }, true);
+  }, [unnamed, selection.kernel]);
   if (view === "fleet") return <FleetView kernels={kernels} />;
   if (kernels.kernels.length === 0) return <Welcome />;
   const Component = components[view];
-  return <Component kernels={kernels} subject={subject} />;
+  return <Component kernels={kernels} selection={selection} />;
 }
 
 function Guarded(): VNode {

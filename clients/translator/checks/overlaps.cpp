@@ -234,7 +234,7 @@ private:
     void check_unparsed(const Range& code, const Node* call) {
         for (const Token& token : file_.source.code_in(code)) {
             const bool skipped = file_.syntax.is_skipped(token.begin);
-            if (skipped ? file_.is_dead(token.begin) : file_.macros.has_one_form(token.text)) {
+            if (skipped ? file_.is_dead(token.begin) : file_.macros.has_one_definition(token.text)) {
                 continue;
             }
             std::vector<Token> words = file_.macros.reach(token.text);

@@ -36,7 +36,7 @@ bool Definitions::is_certain(const Node& earlier, const Node& later) const {
             return false;
         }
     }
-    return file_.macros.has_one_form(file_.source.code_from(earlier.begin)[0].text);
+    return file_.macros.has_one_definition(file_.source.code_from(earlier.begin)[0].text);
 }
 
 const Node* Definitions::jumps_into(const Node& statement, const Node& code) {

@@ -165,7 +165,7 @@ bool varies_with_options(const File& file, const Node& node) {
     }
     const std::size_t end = node.written_begin() + (lies_in_macro(file, node) ? 1 : 0);
     return std::ranges::any_of(file.source.code_in({node.begin, end}), [&](const Token& token) {
-        return !file.macros.has_one_form(token.text);
+        return !file.macros.has_one_definition(token.text);
     });
 }
 

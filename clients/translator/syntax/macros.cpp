@@ -121,7 +121,7 @@ bool Macros::has_several_definitions(const std::string& name) const {
     return defines(name) && definitions_.at(name).size() > 1;
 }
 
-bool Macros::has_one_form(const std::string& word) const {
+bool Macros::has_one_definition(const std::string& word) const {
     const auto is_number = [](const Definition& definition) {
         const Tokens body = definition.body;
         const Tokens inner = is_enclosed(body) ? body.subspan(1, body.size() - 2) : body;

@@ -18,7 +18,7 @@ public:
     [[nodiscard]] bool has_several_definitions(const std::string& name) const;
 
     /// Whether options can change no more of what the word expands to than the values of numbers.
-    [[nodiscard]] bool has_one_form(const std::string& word) const;
+    [[nodiscard]] bool has_one_definition(const std::string& word) const;
     /// Whether no operator beside the word can bind to a part of what it expands to.
     [[nodiscard]] bool is_one_operand(const std::string& word) const;
 

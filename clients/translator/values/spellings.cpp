@@ -100,7 +100,7 @@ bool Values::can_name_macro(const std::string& macro) const {
 std::optional<Polynomial> Values::as_written(Site expression) {
     const Node& node = *expression.node;
     const Tokens written = written_tokens(file_, node);
-    const auto is_fixed = [&](const Token& token) { return file_.macros.has_one_form(token.text); };
+    const auto is_fixed = [&](const Token& token) { return file_.macros.has_one_definition(token.text); };
     if (!is_written_out(file_, node) ||
         !std::ranges::all_of(file_.source.code_in({node.begin, node.written_begin()}), is_fixed)) {
         return std::nullopt;

@@ -38,7 +38,7 @@ Candidates times_of(CsvColumns& columns) {
         const TimeHeading own = time_in(column);
         return std::ranges::none_of(all, [&](const CsvColumn* other) {
             const TimeHeading theirs = time_in(other);
-            const bool is_same = theirs.subject == own.subject || theirs.subject.empty();
+            const bool is_same = theirs.selection == own.selection || theirs.selection.empty();
             return is_same && (theirs.unit || !own.unit) &&
                    (theirs.statistic < own.statistic ||
                     (theirs.statistic == own.statistic && theirs.unit && !own.unit));

@@ -19,7 +19,7 @@ constexpr std::size_t max_neighbours = 64;
 constexpr std::size_t random_candidates = 100;
 constexpr std::size_t leaders_searched = 3;
 constexpr std::size_t mutants_each = 20;
-constexpr std::size_t favourites_recalled = 60;
+constexpr std::size_t favourites_reused = 60;
 constexpr std::size_t shortlist_size = 60;
 constexpr std::size_t climbers = 2;
 constexpr int climbs = 3;
@@ -148,7 +148,7 @@ private:
         for (std::size_t i = 0; i < random_candidates / (space().is_listed() ? 1 : 5); ++i) {
             offer(space().sample(random()), candidates);
         }
-        for (std::size_t i = 0; !favourites_.empty() && i < favourites_recalled; ++i) {
+        for (std::size_t i = 0; !favourites_.empty() && i < favourites_reused; ++i) {
             offer(favourites_[random().below(favourites_.size())], candidates);
         }
         for (const std::size_t leader : best) {

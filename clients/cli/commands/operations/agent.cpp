@@ -1,4 +1,4 @@
-#include "agent/waiting.hpp"
+#include "agent/daemon/retry.hpp"
 #include "clients/cli/options/connection.hpp"
 #include "clients/node/locations.hpp"
 #include "clients/cli/output/logging.hpp"
@@ -95,11 +95,11 @@ public:
           found_(find_platforms(options, config)) {}
 
     /// Returns whether it ever reached the server.
-    bool serve(Shift& shift) {
-        for (; !shift.closing().stop_requested(); sleep_for(back_off_.next(), shift.closing())) {
+    bool serve(Lifetime& lifetime) {
+        for (; !lifetime.closing().stop_requested(); sleep_for(back_off_.next(), lifetime.closing())) {
             try {
                 if (found_ || find_platforms_anew()) {
-                    connect_and_run(shift);
+                    connect_and_run(lifetime);
                 }
             } catch (const Interrupted&) {
                 break;
@@ -118,15 +118,15 @@ public:
     }
 
 private:
-    void connect_and_run(Shift& shift) {
-        Agent agent(*server_, *found_, shift.closing());
+    void connect_and_run(Lifetime& lifetime) {
+        Agent agent(*server_, *found_, lifetime.closing());
         for (const LocalPlatform& local : found_->platforms) {
             spdlog::info("offering {} to {}", local.platform.name, connection_.server);
         }
         has_connected_ = true;
         warning_.clear();
         back_off_.reset();
-        agent.run(shift);
+        agent.run(lifetime);
     }
 
     /// In the middle of an upgrade a compiler may not work, which is no reason to leave.
@@ -177,14 +177,14 @@ ExitCode run(const AgentCommandOptions& options, const std::stop_token& stop) {
     const std::stop_token stop_now = stop_on_second_signal();
     start_log(options.log_format);
     const AgentConfig config = options.node.agent_config();
-    const ShiftOptions times{
+    const LifetimeOptions times{
         .drain = seconds_of(options.drain, "--drain", config.drain_s, config.origin + ": drain_s"),
         .idle_exit = seconds_of(options.idle_exit, "--idle-exit", config.idle_exit_s,
                                 config.origin + ": idle_exit_s")};
     try {
         StandingAgent agent(options, config);
-        Shift shift(times, stop, stop_now);
-        if (!agent.serve(shift) && !stop.stop_requested()) {
+        Lifetime lifetime(times, stop, stop_now);
+        if (!agent.serve(lifetime) && !stop.stop_requested()) {
             throw Error("the agent never reached its server");
         }
     } catch (const Error&) {

@@ -1,4 +1,4 @@
-#include "agent/doctor.hpp"
+#include "agent/backends/doctor.hpp"
 
 #include "clients/cli/options/node_options.hpp"
 #include "clients/cli/output/terminal.hpp"

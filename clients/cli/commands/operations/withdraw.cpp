@@ -18,7 +18,7 @@ struct WithdrawOptions {
     ConnectionOptions connection;
 };
 
-std::string subject_of(const Withdrawal& withdrawal) {
+std::string selection_of(const Withdrawal& withdrawal) {
     return withdrawal.import
                ? fmt::format("import {} ({})", *withdrawal.import, withdrawal.file.value_or(""))
                : withdrawal.node;
@@ -39,7 +39,7 @@ void print_list(const WithdrawalsReport& report) {
     std::vector<TableRow> rows{
         {"id", "node", "platform", "since", "until", "measurements", "by", "reason"}};
     for (const Withdrawal& one : report.withdrawals) {
-        rows.push_back({std::to_string(one.id), subject_of(one), one.platform,
+        rows.push_back({std::to_string(one.id), selection_of(one), one.platform,
                         one.since.value_or(""), one.until, std::to_string(one.measurements),
                         one.withdrawn_by, one.reason});
     }
@@ -56,7 +56,7 @@ void print_outcome(const Withdrawal& report, const WithdrawOptions& options) {
                       undone                    ? "put back"
                       : options.request.dry_run ? "would withdraw"
                                                 : "withdrew",
-                      report.measurements, subject_of(report)));
+                      report.measurements, selection_of(report)));
     std::vector<TableRow> rows{{"kernel", "problem", "platform", "best before", "best after"}};
     for (const ChangedBest& best : report.changed_bests) {
         rows.push_back({best.kernel + "@" + best.version.substr(0, 8), to_text(best.problem),

@@ -12,7 +12,7 @@ namespace crosstune::cli {
 namespace {
 
 struct ExplainOptions {
-    SubjectOptions subject;
+    SelectionOptions selection;
     ConnectionOptions connection;
 };
 
@@ -72,7 +72,7 @@ Document document_of(const ExplanationReport& report) {
 ExitCode run(const ExplainOptions& options, const std::stop_token& stop) {
     const auto server = options.connection.connect();
     const auto report = decode<ExplanationReport>(server->call(
-        {"GET", make_target("/v1/explain", options.subject.query(*server, stop))}, stop));
+        {"GET", make_target("/v1/explain", options.selection.query(*server, stop))}, stop));
     options.connection.json ? print(encode(report, 2)) : print(document_of(report));
     if (report.platforms.empty()) {
         note("nothing was measured for this problem on these platforms; `crosstune kernels` lists "
@@ -87,8 +87,8 @@ ExitCode run(const ExplainOptions& options, const std::stop_token& stop) {
 Subcommand explain_command() {
     const auto o = std::make_shared<ExplainOptions>();
     return {Topic::tuning, "explain", "Show which parameters matter on each platform",
-            o->connection.after({o->subject.kernel_option(), o->subject.problem_option(),
-                                 o->subject.platforms_option()}),
+            o->connection.after({o->selection.kernel_option(), o->selection.problem_option(),
+                                 o->selection.platforms_option()}),
             [o](const std::stop_token& stop) { return run(*o, stop); }};
 }
 

@@ -7,7 +7,7 @@ namespace crosstune::cli {
 namespace {
 
 struct ExportOptions {
-    SubjectOptions subject;
+    SelectionOptions selection;
     std::string format;
     std::string threshold;
     std::string output;
@@ -16,7 +16,7 @@ struct ExportOptions {
 
 ExitCode run(const ExportOptions& options, const std::stop_token& stop) {
     const auto server = options.connection.connect();
-    Query query = options.subject.query(*server, stop);
+    Query query = options.selection.query(*server, stop);
     query["format"] = options.format;
     query["threshold"] = options.threshold;
     deliver(server->call({"GET", make_target("/v1/export", query)}, stop), options.output);
@@ -37,7 +37,7 @@ Subcommand export_command() {
     const auto o = std::make_shared<ExportOptions>();
     return {Topic::data, "export", "Write a kernel's results for applications and other tools",
             o->connection.after(
-                {o->subject.kernel_option(),
+                {o->selection.kernel_option(),
                  {"--format", "settings|header|t4|csv|p3",
                   "settings or header for an application, t4 or csv for every measurement, p3 for "
                   "the matrix",
@@ -45,8 +45,8 @@ Subcommand export_command() {
                  {"--threshold", "SHARE",
                   "The efficiency that a header's variants reach everywhere (default: 0.9)",
                   &o->threshold},
-                 o->subject.problem_option(),
-                 o->subject.platforms_option(),
+                 o->selection.problem_option(),
+                 o->selection.platforms_option(),
                  {"-o,--output", "FILE", "Default: standard output", &o->output}}),
             [o](const std::stop_token& stop) { return run(*o, stop); }};
 }

@@ -15,7 +15,7 @@ Subcommand portable_command() {
     const auto o = std::make_shared<AdviceOptions>();
     return {Topic::portability, "portable",
             "Find settings that do well on several platforms at once",
-            o->after({o->subject.platforms_option()}),
+            o->after({o->selection.platforms_option()}),
             [o](const std::stop_token& stop) { return run(*o, stop); }};
 }
 

@@ -16,7 +16,7 @@ constexpr std::size_t most_platforms_advised = 12;
 
 struct ReportOptions {
     std::vector<std::string> kernels;
-    SubjectOptions subject;
+    SelectionOptions selection;
     std::string format;
     std::string output;
     ConnectionOptions connection;
@@ -132,7 +132,7 @@ ExitCode run(ReportOptions& options, const std::stop_token& stop) {
     if (entries.empty()) {
         throw NotFound("there is nothing to report: sweep a kernel, or import results");
     }
-    if (whole && !options.subject.problem.empty()) {
+    if (whole && !options.selection.problem.empty()) {
         throw InputError("--problem needs a KERNEL");
     }
     Document& document = reporter.document;
@@ -144,7 +144,7 @@ ExitCode run(ReportOptions& options, const std::stop_token& stop) {
     if (whole) {
         const auto overall = reporter.get<MatrixReport>(
             "/v1/matrix",
-            {{"kernels", "all"}, {"platforms", join(options.subject.platforms, ",")}});
+            {{"kernels", "all"}, {"platforms", join(options.selection.platforms, ",")}});
         reported = keys_of(overall.by_kernel);
         if (reported.size() > 1 && overall.scored_cells > 0) {
             document.heading(2, "All kernels");
@@ -152,12 +152,12 @@ ExitCode run(ReportOptions& options, const std::stop_token& stop) {
         }
     }
     if (whole) {
-        document.append(report_pictures(*server, entries, options.subject.platforms, stop));
+        document.append(report_pictures(*server, entries, options.selection.platforms, stop));
     }
     std::vector<std::string> applications;
     for (const std::string& kernel : reported) {
-        options.subject.kernel = kernel;
-        const Query query = options.subject.query(*server, stop);
+        options.selection.kernel = kernel;
+        const Query query = options.selection.query(*server, stop);
         reporter.add_kernel(query);
         const auto entry =
             std::ranges::find(entries, split(query.at("kernel"), '@').front(), &KernelEntry::name);
@@ -176,7 +176,7 @@ ExitCode run(ReportOptions& options, const std::stop_token& stop) {
     }
     for (const std::string& application : applications) {
         Query query{{"application", application},
-                    {"problem", options.subject.problem},
+                    {"problem", options.selection.problem},
                     {"baseline", "known"}};
         reporter.add_efficiency("Application efficiency: " + application, query, 2);
         query["baseline"] = "roofline";
@@ -203,8 +203,8 @@ Subcommand report_command() {
             "Write bests, matrices, advice and scores as one HTML or Markdown file",
             o->connection.after(
                 {{"KERNEL", "", "Default: all in the database", &o->kernels},
-                 o->subject.problem_option(),
-                 o->subject.platforms_option(),
+                 o->selection.problem_option(),
+                 o->selection.platforms_option(),
                  {"--format", "F",
                   "html or markdown (default: html, unless the output ends in .md)", &o->format},
                  {"-o,--output", "FILE", "Default: standard output", &o->output}}),

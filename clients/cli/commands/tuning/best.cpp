@@ -14,7 +14,7 @@ namespace crosstune::cli {
 namespace {
 
 struct BestOptions {
-    SubjectOptions subject;
+    SelectionOptions selection;
     std::string platform;
     std::string backend;
     std::string limits;
@@ -115,12 +115,12 @@ LookUpReport find_best(const BestOptions& options, const std::stop_token& stop) 
     Query query{
         {"platform", options.platform}, {"backend", options.backend}, {"limits", options.limits}};
     if (!options.settings_file.empty()) {
-        query.merge(options.subject.query());
+        query.merge(options.selection.query());
         return look_up_in_file(read_file(options.settings_file), options.settings_file, query);
     }
     const auto server = options.connection.connect();
     std::string remark;
-    query.merge(options.subject.query(*server, stop, &remark));
+    query.merge(options.selection.query(*server, stop, &remark));
     LookUpReport best = ask_server(*server, query, stop);
     check_node_files(best);
     if (!remark.empty()) {
@@ -156,10 +156,10 @@ Subcommand best_command() {
     const auto o = std::make_shared<BestOptions>();
     return {Topic::tuning, "best", "Show a kernel's best settings on a platform",
             o->connection.after(
-                {o->subject.kernel_option(),
+                {o->selection.kernel_option(),
                  {"--platform", "P", "A name, part of one, or a compiler (default: this node)",
                   &o->platform},
-                 o->subject.problem_option(),
+                 o->selection.problem_option(),
                  {"--format", "env|defines|cmake",
                   "Only the settings, for a job script, a compiler or CMake", &o->format},
                  {"--prefix", "TEXT", "With --format, goes before each name", &o->prefix},

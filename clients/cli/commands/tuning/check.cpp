@@ -1,4 +1,4 @@
-#include "agent/check.hpp"
+#include "agent/jobs/check.hpp"
 
 #include "clients/cli/options/kernel_argument.hpp"
 #include "clients/cli/options/node_options.hpp"

@@ -6,7 +6,7 @@ namespace crosstune::cli {
 namespace {
 
 struct MatrixOptions {
-    SubjectOptions subject;
+    SelectionOptions selection;
     bool suite = false;
     bool all = false;
     ConnectionOptions connection;
@@ -14,12 +14,12 @@ struct MatrixOptions {
 
 ExitCode run(const MatrixOptions& options, const std::stop_token& stop) {
     const bool group = options.suite || options.all;
-    if (group == !options.subject.kernel.empty() || (group && !options.subject.problem.empty())) {
+    if (group == !options.selection.kernel.empty() || (group && !options.selection.problem.empty())) {
         throw InputError(
             "give a KERNEL, or else --suite or --all, which take each kernel's own problem");
     }
     const auto server = options.connection.connect();
-    Query query = options.subject.query(*server, stop);
+    Query query = options.selection.query(*server, stop);
     query["kernels"] = options.all ? "all" : options.suite ? "suite" : "";
     const std::string body = server->call({"GET", make_target("/v1/matrix", query)}, stop);
     // With thousands of cells, decoding and encoding again would take longer than the query.
@@ -42,9 +42,9 @@ Subcommand matrix_command() {
     const auto o = std::make_shared<MatrixOptions>();
     return {
         Topic::portability, "matrix", "Show what each platform loses with another's best settings",
-        o->connection.after({o->subject.kernel_option(false),
-                             o->subject.problem_option(),
-                             o->subject.platforms_option(),
+        o->connection.after({o->selection.kernel_option(false),
+                             o->selection.problem_option(),
+                             o->selection.platforms_option(),
                              {"--suite", "", "The mean over the suite's kernels", &o->suite},
                              {"--all", "", "The mean over all kernels in the database", &o->all}}),
         [o](const std::stop_token& stop) { return run(*o, stop); }};

@@ -53,16 +53,16 @@ std::string count_text(PointCount count) {
     return digits;
 }
 
-void print_census(const Kernel& kernel, const Census& census) {
-    print(fmt::format("{} of {} combinations of {} parameters are valid", count_text(census.valid),
-                      count_text(census.cartesian), kernel.parameters.size()));
+void print_space_size(const Kernel& kernel, const SpaceSize& size) {
+    print(fmt::format("{} of {} combinations of {} parameters are valid", count_text(size.valid),
+                      count_text(size.cartesian), kernel.parameters.size()));
     std::vector<TableRow> rows{{"constraint", "removes", "share", "leaves"}};
-    for (std::size_t i = 0; i < census.left.size(); ++i) {
-        const PointCount removed = census.removed(i);
-        const double before = removed.points + census.left[i].points;
+    for (std::size_t i = 0; i < size.left.size(); ++i) {
+        const PointCount removed = size.removed(i);
+        const double before = removed.points + size.left[i].points;
         rows.push_back({kernel.constraints[i].text(), count_text(removed),
                         before > 0 ? fmt::format("{:.1f}%", 100 * removed.points / before) : "",
-                        count_text(census.left[i])});
+                        count_text(size.left[i])});
     }
     if (rows.size() > 1) {
         print();
@@ -74,13 +74,13 @@ ExitCode run(const Options& options) {
     const Kernel anywhere = read_kernel(options.file);
     const Kernel& kernel = kernel_on(anywhere, parse_enum<Backend>(options.backend));
     const Problem problem = complete_problem(kernel, parse_problem(options.problem));
-    const Census census = take_census(kernel, problem);
+    const SpaceSize size = count_space(kernel, problem);
     if (options.json) {
-        print(census_json(kernel, census));
+        print(space_size_json(kernel, size));
     } else {
-        print_census(kernel, census);
+        print_space_size(kernel, size);
     }
-    if (census.valid.points == 0 && census.valid.exact) {
+    if (size.valid.points == 0 && size.valid.exact) {
         note(why_empty(kernel, problem, kernel.parameters));
         return ExitCode::failed;
     }

@@ -18,14 +18,14 @@ struct TransformOptions {
     std::vector<std::string> definitions;
     std::vector<std::string> settings;
     std::string platform;
-    SubjectOptions subject;
+    SelectionOptions selection;
     ConnectionOptions connection;
 };
 
 fs::path kernel_folder(const TransformOptions& options) {
     const fs::path beside = fs::path(options.request.file).parent_path();
-    if (!options.subject.kernel.empty()) {
-        return options.subject.kernel;
+    if (!options.selection.kernel.empty()) {
+        return options.selection.kernel;
     }
     if (!fs::exists(beside / "kernel.json")) {
         throw InputError("--platform needs the kernel that was tuned, and there is no kernel.json "
@@ -53,7 +53,7 @@ void apply_best(TransformOptions& options, const std::stop_token& stop) {
     }
     const BestReport best = look_up_best(*options.connection.connect(),
                                          {{"kernel", kernel.name + "@" + version_of(package)},
-                                          {"problem", options.subject.problem},
+                                          {"problem", options.selection.problem},
                                           {"platform", options.platform}},
                                          stop);
     if (best.match == Match::by_default) {
@@ -80,7 +80,7 @@ void complete_request(TransformOptions& options) {
     if (std::error_code absent; fs::equivalent(request.file, options.output, absent)) {
         throw InputError("-o names the input file, whose directives would be lost");
     }
-    if (options.platform.empty() && !(options.subject.kernel + options.subject.problem).empty()) {
+    if (options.platform.empty() && !(options.selection.kernel + options.selection.problem).empty()) {
         throw InputError("--kernel and --problem choose a best, and so need --platform");
     }
     for (const std::string& path : options.include_paths) {
@@ -139,8 +139,8 @@ Subcommand transform_command() {
          &o->settings},
         {"--platform", "P", "Use this platform's best for every auto rule", &o->platform},
         {"--kernel", "FOLDER", "The kernel that was tuned (default: the folder of FILE)",
-         &o->subject.kernel},
-        o->subject.problem_option(),
+         &o->selection.kernel},
+        o->selection.problem_option(),
     });
     std::erase_if(options, [](const Option& option) { return option.name == "--json"; });
     return {Topic::kernels, "transform", "Change the layout of arrays in OpenACC or OpenMP code",

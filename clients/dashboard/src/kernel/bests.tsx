@@ -7,7 +7,7 @@ import { Card } from "../parts/card";
 import { CopyLine } from "../parts/fields";
 import { type Column, SettingsList, Table } from "../parts/table";
 import { linkWith } from "../place";
-import type { Subject } from "../subject";
+import type { Selection } from "../selection";
 
 export interface FocusProps {
   focus: PlatformSummary;
@@ -102,8 +102,8 @@ export function Bests({ platforms, focus }: PlatformsProps): VNode {
   );
 }
 
-export function Fetch({ subject, focus }: FocusProps & { subject: Subject }): VNode {
-  const { kernel, problem } = subject;
+export function Fetch({ selection, focus }: FocusProps & { selection: Selection }): VNode {
+  const { kernel, problem } = selection;
   const words = ["crosstune", "best", kernel, "--platform", focus.platform];
   words.push(...(problem ? ["--problem", problem] : []), "--server", serverUrl, "--json");
   const url = serverUrl + target("best", { kernel, platform: focus.platform, problem });

@@ -9,7 +9,7 @@ import { Card, Fault, Loaded } from "../parts/card";
 import { type Choice, Select } from "../parts/fields";
 import { Badge, type Column, SettingsList, Table } from "../parts/table";
 import { change, usePlace } from "../place";
-import { type Subject, queryOf } from "../subject";
+import { type Selection, queryOf } from "../selection";
 import type { FocusProps } from "./bests";
 import { gist } from "./failures";
 import { axesOf } from "./parallel";
@@ -73,11 +73,11 @@ async function saveAll(query: Query): Promise<void> {
 }
 
 interface MeasurementsProps extends FocusProps {
-  subject: Subject;
+  selection: Selection;
   parameters: string[];
 }
 
-export function Measurements({ subject, focus, parameters }: MeasurementsProps): VNode {
+export function Measurements({ selection, focus, parameters }: MeasurementsProps): VNode {
   const { options } = usePlace();
   const status = options.get("status") ?? "";
   const order = options.get("order") ?? "time";
@@ -85,7 +85,7 @@ export function Measurements({ subject, focus, parameters }: MeasurementsProps):
   /** The `after` of each page up to this one. */
   const [trail, setTrail] = useState<number[]>([]);
   const [fault, setFault] = useState("");
-  const query = { ...queryOf(subject), platforms: focus.platform };
+  const query = { ...queryOf(selection), platforms: focus.platform };
   const report = useReport("measurements", {
     ...query,
     status,

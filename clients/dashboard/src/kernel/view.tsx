@@ -4,9 +4,9 @@ import { type Report, useReport } from "../api/use_report";
 import { byName, countText, gainText, percentText, plural, sum, timeText } from "../format";
 import { Card, type Figure, Figures, Loaded } from "../parts/card";
 import { Select } from "../parts/fields";
-import { SubjectBar, type ViewProps } from "../parts/subject_bar";
+import { SelectionBar, type ViewProps } from "../parts/selection_bar";
 import { change, linkTo, usePlace } from "../place";
-import { type Subject, queryOf } from "../subject";
+import { type Selection, queryOf } from "../selection";
 import { Bests, Counters, Fetch } from "./bests";
 import { Failures, failedCount } from "./failures";
 import { Importances } from "./importance";
@@ -43,12 +43,12 @@ function figuresOf({ platforms, version }: Summary): Figure[] {
 }
 
 interface BodyProps {
-  subject: Subject;
+  selection: Selection;
   summary: Summary;
   explanation: Report<Explanation>;
 }
 
-function Body({ subject, summary, explanation }: BodyProps): VNode {
+function Body({ selection, summary, explanation }: BodyProps): VNode {
   const { options } = usePlace();
   const platforms = [...summary.platforms].sort((a, b) => byName(a.platform, b.platform));
   const focus = platforms.find(({ platform }) => platform === options.get("focus")) ?? platforms[0];
@@ -80,7 +80,7 @@ function Body({ subject, summary, explanation }: BodyProps): VNode {
           </p>
         )}
       </div>
-      {focus.best && <Fetch subject={subject} focus={focus} />}
+      {focus.best && <Fetch selection={selection} focus={focus} />}
       <div class="columns">
         <Distribution focus={focus} />
         <BestSoFar platforms={platforms} focus={focus} />
@@ -94,8 +94,8 @@ function Body({ subject, summary, explanation }: BodyProps): VNode {
         <Counters focus={focus} />
       </div>
       <Measurements
-        key={JSON.stringify([queryOf(subject), focus.platform])}
-        subject={subject}
+        key={JSON.stringify([queryOf(selection), focus.platform])}
+        selection={selection}
         parameters={summary.parameters}
         focus={focus}
       />
@@ -103,14 +103,14 @@ function Body({ subject, summary, explanation }: BodyProps): VNode {
   );
 }
 
-export function KernelView({ kernels, subject }: ViewProps): VNode {
-  const report = useReport("summary", queryOf(subject));
-  const explanation = useReport("explain", queryOf(subject));
+export function KernelView({ kernels, selection }: ViewProps): VNode {
+  const report = useReport("summary", queryOf(selection));
+  const explanation = useReport("explain", queryOf(selection));
   return (
     <>
-      <SubjectBar {...{ kernels, subject }} />
+      <SelectionBar {...{ kernels, selection }} />
       <Loaded report={report}>
-        {(summary) => <Body {...{ subject, summary, explanation }} />}
+        {(summary) => <Body {...{ selection, summary, explanation }} />}
       </Loaded>
     </>
   );

@@ -6,12 +6,12 @@ import { efficiencyText, intervalText, own, percentText, plural, valueText } fro
 import { Card, Loaded } from "../parts/card";
 import { Badge, EfficiencyMark, SettingsList, Table } from "../parts/table";
 import { change, linkTo } from "../place";
-import { type Subject, queryOf } from "../subject";
+import { type Selection, queryOf } from "../selection";
 import { Samples } from "./samples";
 
 interface PanelProps {
   matrix: Matrix;
-  subject: Subject;
+  selection: Selection;
   group: string;
   cell: Cell;
 }
@@ -114,8 +114,8 @@ function Comparison({ matrix, cell, move }: PanelProps & { move: Move | undefine
 }
 
 function OneKernel(props: PanelProps): VNode {
-  const { subject, cell } = props;
-  const question = { ...queryOf(subject), platforms: "", from: cell.source, to: cell.destination };
+  const { selection, cell } = props;
+  const question = { ...queryOf(selection), platforms: "", from: cell.source, to: cell.destination };
   const advice = useReport("advice", question);
   return (
     <>
@@ -165,7 +165,7 @@ function close(): void {
 }
 
 export function CellPanel(props: PanelProps): VNode {
-  const { matrix, subject, group, cell } = props;
+  const { matrix, selection, group, cell } = props;
   const title = `${cell.source} → ${cell.destination}`;
   const panel = useRef<HTMLDivElement>(null);
   useEffect(() => {
@@ -188,7 +188,7 @@ export function CellPanel(props: PanelProps): VNode {
       <Card title={title} controls={closer}>
         {group ? <SeveralKernels {...props} /> : <OneKernel {...props} />}
       </Card>
-      {!group && cell.status === "measured" && <Samples {...{ matrix, subject, cell }} />}
+      {!group && cell.status === "measured" && <Samples {...{ matrix, selection, cell }} />}
     </div>
   );
 }

@@ -7,11 +7,11 @@ import { accent, contrast } from "../colours";
 import { own, timeText, timeUnit } from "../format";
 import { Loaded } from "../parts/card";
 import { Chart, type Drawing, countScale } from "../parts/chart";
-import { type Subject, queryOf } from "../subject";
+import { type Selection, queryOf } from "../selection";
 
 interface SamplesProps {
   matrix: Matrix;
-  subject: Subject;
+  selection: Selection;
   cell: Cell;
 }
 
@@ -67,9 +67,9 @@ function SamplesChart({ cell, pair }: { cell: Cell; pair: Measurement[] }): VNod
   );
 }
 
-export function Samples({ matrix, subject, cell }: SamplesProps): VNode {
+export function Samples({ matrix, selection, cell }: SamplesProps): VNode {
   const question = (settings: Settings | undefined): Query => ({
-    ...queryOf(subject),
+    ...queryOf(selection),
     platforms: cell.destination,
     settings: JSON.stringify(settings),
     status: "ok",

@@ -4,10 +4,10 @@ import { useReport } from "../api/use_report";
 import { efficiencyText, percentText, plural, shellWord } from "../format";
 import { Card, type Figure, Figures, Loaded } from "../parts/card";
 import { CopyLine } from "../parts/fields";
-import { SubjectBar, type ViewProps } from "../parts/subject_bar";
+import { SelectionBar, type ViewProps } from "../parts/selection_bar";
 import { Badge, EfficiencyMark, Table } from "../parts/table";
 import { linkTo, linkWith, usePlace } from "../place";
-import { type Subject, queryOf } from "../subject";
+import { type Selection, queryOf } from "../selection";
 import { useCommand } from "../welcome";
 import { CellPanel } from "./cell_panel";
 import { Grid, Key } from "./grid";
@@ -69,9 +69,9 @@ function Losses({ matrix }: { matrix: Matrix }): VNode {
   );
 }
 
-function ByKernel({ matrix, subject }: { matrix: Matrix; subject: Subject }): VNode {
+function ByKernel({ matrix, selection }: { matrix: Matrix; selection: Selection }): VNode {
   const link = (kernel: string): string =>
-    linkTo("matrix", { kernel, platform: subject.platforms });
+    linkTo("matrix", { kernel, platform: selection.platforms });
   return (
     <Card title="Score by kernel" note="Each on its default problem.">
       <Table
@@ -88,13 +88,13 @@ function ByKernel({ matrix, subject }: { matrix: Matrix; subject: Subject }): VN
 
 interface BodyProps {
   matrix: Matrix;
-  subject: Subject;
+  selection: Selection;
   group: string;
 }
 
-function TooFew({ matrix, subject, group }: BodyProps): VNode {
+function TooFew({ matrix, selection, group }: BodyProps): VNode {
   const command = useCommand();
-  const kernel = group ? "himeno" : shellWord(subject.kernel);
+  const kernel = group ? "himeno" : shellWord(selection.kernel);
   const words =
     matrix.version === "imported" ? `import FILE --kernel ${kernel}` : `sweep ${kernel}`;
   return (
@@ -102,12 +102,12 @@ function TooFew({ matrix, subject, group }: BodyProps): VNode {
       <p>
         {plural(matrix.platforms.length, "platform")} here{" "}
         {matrix.platforms.length === 1 ? "has" : "have"} a best.{" "}
-        {subject.platforms.length > 0 ? "Choose more platforms, or add one:" : "To add one:"}
+        {selection.platforms.length > 0 ? "Choose more platforms, or add one:" : "To add one:"}
       </p>
       <CopyLine text={command(words)} />
       {!group && (
         <p>
-          <a href={linkTo("kernel", { kernel: subject.kernel, problem: subject.problem })}>
+          <a href={linkTo("kernel", { kernel: selection.kernel, problem: selection.problem })}>
             See what has been measured
           </a>
         </p>
@@ -116,9 +116,9 @@ function TooFew({ matrix, subject, group }: BodyProps): VNode {
   );
 }
 
-function Body({ matrix, subject, group }: BodyProps): VNode {
+function Body({ matrix, selection, group }: BodyProps): VNode {
   const { options } = usePlace();
-  if (matrix.platforms.length < 2) return <TooFew {...{ matrix, subject, group }} />;
+  if (matrix.platforms.length < 2) return <TooFew {...{ matrix, selection, group }} />;
   const open = matrix.cells.find(
     (cell) =>
       cell.source === options.get("source") && cell.destination === options.get("destination"),
@@ -142,28 +142,28 @@ function Body({ matrix, subject, group }: BodyProps): VNode {
         </Card>
         <div class="matrix-side">
           {open ? (
-            <CellPanel {...{ matrix, subject, group }} cell={open} />
+            <CellPanel {...{ matrix, selection, group }} cell={open} />
           ) : (
             <Losses matrix={matrix} />
           )}
-          {group && !open && <ByKernel matrix={matrix} subject={subject} />}
+          {group && !open && <ByKernel matrix={matrix} selection={selection} />}
         </div>
       </div>
     </>
   );
 }
 
-export function MatrixView({ kernels, subject }: ViewProps): VNode {
+export function MatrixView({ kernels, selection }: ViewProps): VNode {
   const group = usePlace().options.get("group") ?? "";
-  const query = queryOf(subject);
+  const query = queryOf(selection);
   const report = useReport(
     "matrix",
     group ? { kernels: group, platforms: query.platforms } : query,
   );
   return (
     <>
-      <SubjectBar {...{ kernels, subject, group }} />
-      <Loaded report={report}>{(matrix) => <Body {...{ matrix, subject, group }} />}</Loaded>
+      <SelectionBar {...{ kernels, selection, group }} />
+      <Loaded report={report}>{(matrix) => <Body {...{ matrix, selection, group }} />}</Loaded>
     </>
   );
 }

@@ -8,7 +8,7 @@ import { Card, Loaded } from "../parts/card";
 import { type Choice, Select, TextField } from "../parts/fields";
 import { type Column, EfficiencyMark, Table } from "../parts/table";
 import { change, usePlace } from "../place";
-import type { Subject } from "../subject";
+import type { Selection } from "../selection";
 import { Cascade } from "./cascade";
 
 const baselines: Choice[] = [
@@ -73,13 +73,13 @@ function ImplementationCascade({ report }: { report: Efficiency }): VNode {
   );
 }
 
-export function Efficiencies({ subject }: { subject: Subject }): VNode {
+export function Efficiencies({ selection }: { selection: Selection }): VNode {
   const { options } = usePlace();
   const baseline = options.get("baseline") ?? "best";
   const architectural = baseline === "roofline" || baseline === "peak";
   const work = (architectural && options.get("work")) || "";
   const peaks = (baseline === "peak" && options.get("peaks")) || "";
-  const about = { application: subject.entry?.name ?? subject.kernel, problem: subject.problem };
+  const about = { application: selection.entry?.name ?? selection.kernel, problem: selection.problem };
   const plain = useReport("efficiency", about);
   const asked = baseline !== "best" && (baseline !== "peak" || peaks !== "");
   const chosen = useReport("efficiency", asked ? { ...about, baseline, work, peaks } : null);

@@ -9,7 +9,7 @@ import { Card, Loaded } from "../parts/card";
 import { Select } from "../parts/fields";
 import { type Column, EfficiencyMark, SettingsList, Table } from "../parts/table";
 import { change, usePlace } from "../place";
-import { type Subject, queryOf } from "../subject";
+import { type Selection, queryOf } from "../selection";
 import { Cascade, type Series } from "./cascade";
 
 type Named = PortableChoice & { name: string };
@@ -148,11 +148,11 @@ function seriesOf(matrix: Matrix, portable: Portable): Series[] {
   ];
 }
 
-export function PortableSettings({ subject }: { subject: Subject }): VNode {
+export function PortableSettings({ selection }: { selection: Selection }): VNode {
   const threshold = usePlace().options.get("threshold") ?? undefined;
-  const matrix = useReport("matrix", queryOf(subject));
+  const matrix = useReport("matrix", queryOf(selection));
   const several = (matrix.data?.platforms.length ?? 0) > 1;
-  const report = useReport("portable", several ? { ...queryOf(subject), threshold } : null);
+  const report = useReport("portable", several ? { ...queryOf(selection), threshold } : null);
   const body = (cells: Matrix, portable: Portable): VNode => (
     <>
       <Choices portable={portable} />

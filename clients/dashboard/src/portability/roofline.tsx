@@ -9,7 +9,7 @@ import { Chart, type Drawing, logScale } from "../parts/chart";
 import { CopyLine, Select } from "../parts/fields";
 import { Table } from "../parts/table";
 import { change, usePlace } from "../place";
-import type { Subject } from "../subject";
+import type { Selection } from "../selection";
 import { useCommand } from "../welcome";
 
 /** Work per nanosecond is gigabytes or GFLOP per second. */
@@ -177,13 +177,13 @@ function Body({ devices, rates, kernel }: BodyProps): VNode {
   );
 }
 
-export function Roofline({ subject }: { subject: Subject }): VNode {
+export function Roofline({ selection }: { selection: Selection }): VNode {
   const roofs = useReport("roofline");
   const rates = useReport("rates");
   const data = roofs.data && rates.data && { ...roofs.data, ...rates.data };
   return (
     <Loaded report={{ data, error: roofs.error ?? rates.error }}>
-      {(both) => <Body {...both} kernel={subject.entry?.name} />}
+      {(both) => <Body {...both} kernel={selection.entry?.name} />}
     </Loaded>
   );
 }

@@ -1,16 +1,16 @@
 import type { VNode } from "preact";
-import { SubjectBar, type ViewProps } from "../parts/subject_bar";
+import { SelectionBar, type ViewProps } from "../parts/selection_bar";
 import { Efficiencies } from "./efficiency";
 import { PortableSettings } from "./portable";
 import { Roofline } from "./roofline";
 
-export function PortabilityView({ kernels, subject }: ViewProps): VNode {
+export function PortabilityView({ kernels, selection }: ViewProps): VNode {
   return (
     <>
-      <SubjectBar {...{ kernels, subject }} />
-      <PortableSettings subject={subject} />
-      <Efficiencies subject={subject} />
-      <Roofline subject={subject} />
+      <SelectionBar {...{ kernels, selection }} />
+      <PortableSettings selection={selection} />
+      <Efficiencies selection={selection} />
+      <Roofline selection={selection} />
     </>
   );
 }

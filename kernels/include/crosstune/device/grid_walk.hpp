@@ -8,7 +8,7 @@ namespace crosstune {
 /// The settings that are compiled in.
 template <int Collapse = max_rank, int Items = 1, bool WideLoads = false,
           index LongestLoop = (1L << 30)>
-struct device_form {
+struct grid_mapping {
     /// How many loops, from the outermost, are mapped to the grid.
     static constexpr int collapse = Collapse;
     static constexpr int items = Items;
@@ -23,11 +23,11 @@ namespace detail {
 /// takes `items` times `lanes` points. Lanes are neighbours along the innermost loop, from a
 /// multiple of their number on. Items are neighbours along the outermost loop, where a stencil
 /// reuses what it loaded; if that loop is x they lie a block apart, so that loads coalesce.
-template <class Form, class Nest, int Lanes>
+template <class Mapping, class Nest, int Lanes>
 class grid_walk {
 public:
     static constexpr int rank = Nest::rank;
-    static constexpr int mapped = Form::collapse < rank ? Form::collapse : rank;
+    static constexpr int mapped = Mapping::collapse < rank ? Mapping::collapse : rank;
     static constexpr int axes = mapped < 3 ? mapped : 3;
 
     CROSSTUNE_INLINE explicit grid_walk(const Nest& loops) : loops_(loops) {
@@ -64,7 +64,7 @@ public:
     }
 
 private:
-    static constexpr int items = Form::items;
+    static constexpr int items = Mapping::items;
     static constexpr int lanes = mapped == rank ? Lanes : 1;
     static constexpr int last = rank - 1;
 

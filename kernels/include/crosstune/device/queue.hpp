@@ -22,8 +22,8 @@ namespace detail {
 template <class Work>
 __device__ char site_marker;
 
-template <class Form, class T>
-inline constexpr int lanes_for = Form::wide_loads ? wide_lanes<T> : 1;
+template <class Mapping, class T>
+inline constexpr int lanes_for = Mapping::wide_loads ? wide_lanes<T> : 1;
 
 template <class Walk, class Body>
 struct visit_work {
@@ -127,27 +127,27 @@ struct emitted {
 } // namespace detail
 
 /// Has the operations of `host_queue`, and records them.
-template <class Form = device_form<>>
+template <class Mapping = grid_mapping<>>
 class planning_queue {
 public:
     CROSSTUNE_INLINE explicit planning_queue(plan* target) : plan_(target) {}
 
     template <class Nest, class Body>
     CROSSTUNE_INLINE void for_each(const Nest& loops, Body body) const {
-        using walk = detail::grid_walk<Form, Nest, 1>;
+        using walk = detail::grid_walk<Mapping, Nest, 1>;
         record<walk, detail::visit_work<walk, Body>>(loops, body);
     }
 
     template <class View, class Nest, class Body>
     CROSSTUNE_INLINE void assign(View out, const Nest& loops, Body body) const {
-        using walk = detail::grid_walk<Form, Nest, detail::lanes_for<Form, typename View::element>>;
+        using walk = detail::grid_walk<Mapping, Nest, detail::lanes_for<Mapping, typename View::element>>;
         record<walk, detail::assign_work<walk, View, Body>>(loops, out, body);
     }
 
     template <class T, class Nest, class Body>
     CROSSTUNE_INLINE void sum(T& result, const Nest& loops, Body body) const {
         using term = decltype(detail::call_at<Nest::rank>(body, nullptr));
-        using walk = detail::grid_walk<Form, Nest, detail::lanes_for<Form, term>>;
+        using walk = detail::grid_walk<Mapping, Nest, detail::lanes_for<Mapping, term>>;
         T* target = &result;
         for_each(range(1), [=](index) { *target = T{}; });
         record<walk, detail::sum_work<walk, T, Body>>(loops, target, body);
@@ -161,7 +161,7 @@ private:
             append(Work{Walk(loops), rest...});
         } else {
             const span whole = loops.loop[D];
-            index length = Form::longest_loop;
+            index length = Mapping::longest_loop;
             if constexpr (D == 0 && Walk::mapped == 4) {
                 length /= loops.loop[1].size(); // The two share z.
             }

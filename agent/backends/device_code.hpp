@@ -1,0 +1,52 @@
+// What a device compiler is given, and what it makes.
+#pragma once
+
+#include "agent/platform/device_info.hpp"
+
+#include <filesystem>
+
+namespace crosstune {
+
+struct CompileRequest {
+    DeviceInfo device;
+    std::string source;
+    std::vector<std::string> flags;
+    /// The functions that will be asked for by name, as the source spells them.
+    std::vector<std::string> entries;
+};
+
+struct DeviceEntry {
+    /// As the request spelled it; empty for a launch of the portable library.
+    std::string name;
+    std::string symbol;
+    /// 0 where the compiler does not say.
+    std::vector<std::int64_t> parameter_bytes;
+    /// `registers`, `shared_bytes`, `spill_bytes` and so on, as far as the compiler says.
+    Metrics resources;
+};
+
+struct DeviceCode {
+    std::vector<DeviceEntry> entries;
+    /// What the driver loads.
+    std::string image;
+    /// The compiler's warnings, which the file does not keep.
+    std::string log;
+};
+
+/// The compiler refused the source. The message is its log.
+struct CompileFailure : Error {
+    using Error::Error;
+};
+
+/// These two load a compiler into the process, which may crash or hang it: see children.hpp.
+/// They throw CompileFailure, and Error if there is no compiler.
+DeviceCode compile_for_gpu(const CompileRequest& request);
+DeviceCode compile_for_opencl(const CompileRequest& request);
+
+/// Fills in the compiler's version. `newest` is the highest major version that will do, or 0.
+void describe_gpu_compiler(DeviceInfo& device, int newest);
+
+void write_device_code(const std::filesystem::path& file, const DeviceCode& code);
+DeviceCode read_device_code(const std::filesystem::path& file);
+
+} // namespace crosstune

@@ -1,0 +1,219 @@
+// CUDA, HIP and OpenCL: turns a variant into the list of its launches.
+#include "agent/backends/runner.hpp"
+#include "tuner/kernel/portable_settings.hpp"
+
+#include <crosstune/device/shape.hpp>
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace crosstune {
+namespace {
+
+struct LoadedCode {
+    Module module;
+    std::vector<DeviceFunction> functions;
+    /// A portable kernel's launches, by the address that each reports.
+    std::map<const void*, const DeviceFunction*> by_site;
+
+    [[nodiscard]] const DeviceFunction& named(const std::string& name) const {
+        return *std::ranges::find(functions, name,
+                                  [](const DeviceFunction& one) { return one.entry.name; });
+    }
+};
+
+/// A mismatch would be read as garbage, or crash the driver.
+void check_parameters(const DeviceLaunch& launch) {
+    const DeviceEntry& entry = launch.function->entry;
+    if (entry.parameter_bytes.size() != launch.values.size()) {
+        throw VariantFault(Status::compile_error,
+                           fmt::format("{} has {} parameters, and is given {} arguments",
+                                       entry.name, entry.parameter_bytes.size(),
+                                       launch.values.size()));
+    }
+    for (std::size_t i = 0; i < launch.values.size(); ++i) {
+        const std::int64_t given = std::ssize(launch.values[i].bytes);
+        if (entry.parameter_bytes[i] != 0 && entry.parameter_bytes[i] != given) {
+            throw VariantFault(Status::compile_error,
+                               fmt::format("parameter {} of {} has {} bytes, and its argument {}",
+                                           i + 1, entry.name, entry.parameter_bytes[i], given));
+        }
+    }
+}
+
+void check_resources(const DeviceLaunch& launch, DeviceLimits limits) {
+    Geometry needs = launch.geometry;
+    needs.shared_bytes += launch.function->static_shared_bytes;
+    for (const LaunchValue& value : launch.values) {
+        needs.shared_bytes += value.local_bytes;
+    }
+    limits.threads = std::min(limits.threads, launch.function->most_threads);
+    if (const auto excess = beyond_limits(needs, limits)) {
+        throw VariantFault(Status::unsupported, "as it was compiled, it " + *excess);
+    }
+}
+
+class DeviceRunner : public Runner {
+public:
+    DeviceRunner(const Kernel& kernel, const Order& opening)
+        : kernel_(kernel), problem_(opening.problem),
+          device_(opening.backend == Backend::opencl ? open_opencl_device(*opening.device)
+                                                     : open_gpu(*opening.device)) {
+        device_->load_tools(read_device_code(opening.tools));
+    }
+
+    DeviceMemory* memory_for(const Argument& /*array*/, const Shape& /*shape*/) override {
+        return device_.get();
+    }
+
+    Call bind(const Order& order, Callee callee, const Binding& binding) override {
+        LoadedCode& code = load(order.library);
+        auto launches = kernel_.device ? native_launches(code, order.settings, callee, binding)
+                                       : planned_launches(code, order.settings, binding);
+        for (const DeviceLaunch& launch : launches) {
+            check_parameters(launch);
+            check_resources(launch, device_->info().limits);
+        }
+        return [this, launches = std::move(launches)](int times) {
+            return device_->run(launches, times);
+        };
+    }
+
+    void flush_caches(const Binding& /*binding*/) override {
+        device_->flush_cache(device_->info());
+    }
+
+    void set_counting(bool counting) override { device_->set_counting(counting); }
+
+private:
+    LoadedCode& load(const std::string& file) {
+        if (!loaded_.contains(file)) {
+            const DeviceCode code = read_device_code(file);
+            LoadedCode loaded{.module = device_->load(code.image)};
+            for (const DeviceEntry& entry : code.entries) {
+                loaded.functions.push_back(device_->function(loaded.module, entry));
+            }
+            loaded_[file] = std::move(loaded);
+        }
+        return loaded_[file];
+    }
+
+    [[nodiscard]] LaunchValue value_of(std::size_t position, const Binding& binding) const {
+        const Argument& argument = kernel_.arguments[position];
+        const BoundArgument& bound = binding.instance.arguments[position];
+        if (argument.value) {
+            return {scalar_bytes(argument.type, bound.scalar)};
+        }
+        if (argument.memory == Memory::local) {
+            return {.local_bytes = bound.elements * element_bytes(argument.type)};
+        }
+        const array_handle handle = binding.arrays[position]->handle();
+        return kernel_.device ? launch_value(handle.data) : launch_value(handle);
+    }
+
+    std::vector<DeviceLaunch> native_launches(const LoadedCode& code, const Settings& settings,
+                                              Callee callee, const Binding& binding) {
+        for (std::size_t i = 0; i < kernel_.arguments.size(); ++i) {
+            if (kernel_.arguments[i].memory == Memory::constant) {
+                device_->set_constant(code.module, kernel_.arguments[i].name,
+                                      binding.arrays[i]->host_bytes());
+            }
+        }
+        const DeviceProgram& program = *kernel_.device;
+        std::vector<DeviceLaunch> launches;
+        for (const Launch& launch :
+             launches_of(callee == Callee::variant ? program.stages : program.reference, kernel_,
+                         problem_, settings)) {
+            DeviceLaunch& added = launches.emplace_back();
+            added = {&code.named(launch.entry), launch.geometry};
+            for (const auto& [position, type, scalar] : launch.arguments) {
+                added.values.push_back(scalar ? LaunchValue{scalar_bytes(type, *scalar)}
+                                              : value_of(position, binding));
+            }
+        }
+        return launches;
+    }
+
+    static DeviceLaunch work_launch(const DeviceFunction& function, const planned_launch& planned,
+                                    const void* site) {
+        const std::string work(reinterpret_cast<const char*>(planned.work),
+                               function.entry.parameter_bytes.at(0));
+        return {&function, {}, {LaunchValue{work}, launch_value(site)}};
+    }
+
+    void identify_launches(LoadedCode& code) {
+        const Buffer answer = device_->allocate(sizeof(void*));
+        for (const DeviceFunction& function : code.functions) {
+            if (function.entry.name.empty()) {
+                device_->run({work_launch(function, {}, answer.get())}, 1);
+                const void* site = nullptr;
+                device_->download(std::as_writable_bytes(std::span(&site, 1)), answer);
+                code.by_site[site] = &function;
+            }
+        }
+    }
+
+    /// Runs the kernel's entry on one thread, and again if the plan needed more room.
+    std::vector<planned_launch> make_plan(const LoadedCode& code, const Binding& binding) {
+        const Buffer header = device_->allocate(sizeof(plan));
+        DeviceLaunch planning{&code.named("crosstune_plan"), {}, {launch_value(header.get())}};
+        for (std::size_t i = 0; i < kernel_.arguments.size(); ++i) {
+            planning.values.push_back(value_of(i, binding));
+        }
+        check_parameters(planning);
+        for (;;) {
+            const Buffer list = device_->allocate(plan_room_ * sizeof(planned_launch));
+            plan state{static_cast<planned_launch*>(list.get()), plan_room_, 0};
+            device_->upload(header, std::as_bytes(std::span(&state, 1)));
+            device_->run({planning}, 1);
+            device_->download(std::as_writable_bytes(std::span(&state, 1)), header);
+            if (state.count > max_launches) {
+                throw VariantFault(Status::unsupported,
+                                   fmt::format("one call makes {} launches, and the limit is {}",
+                                               state.count, max_launches));
+            }
+            if (state.count <= plan_room_) {
+                std::vector<planned_launch> launches(state.count);
+                device_->download(std::as_writable_bytes(std::span(launches)), list);
+                return launches;
+            }
+            plan_room_ = state.count;
+        }
+    }
+
+    std::vector<DeviceLaunch> planned_launches(LoadedCode& code, const Settings& settings,
+                                               const Binding& binding) {
+        if (code.by_site.empty()) {
+            identify_launches(code);
+        }
+        const launch_settings launch = launch_of(settings);
+        std::vector<DeviceLaunch> launches;
+        for (const planned_launch& planned : make_plan(code, binding)) {
+            const auto function = code.by_site.find(planned.site);
+            if (function == code.by_site.end()) {
+                throw Error("the plan has a launch that the compiled code lacks");
+            }
+            const launch_shape shape =
+                shape_of(planned, launch, device_->info().limits.grid.data());
+            Geometry& geometry =
+                launches.emplace_back(work_launch(*function->second, planned, nullptr)).geometry;
+            std::ranges::copy(shape.grid, geometry.grid.begin());
+            std::ranges::copy(shape.block, geometry.block.begin());
+        }
+        return launches;
+    }
+
+    const Kernel& kernel_;
+    const Problem& problem_;
+    std::unique_ptr<Device> device_;
+    std::map<std::string, LoadedCode> loaded_;
+    std::int64_t plan_room_ = 16;
+};
+
+} // namespace
+
+std::unique_ptr<Runner> make_device_runner(const Kernel& kernel, const Order& opening) {
+    return std::make_unique<DeviceRunner>(kernel, opening);
+}
+
+} // namespace crosstune

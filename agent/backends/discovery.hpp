@@ -1,0 +1,29 @@
+// Finds the platforms of this node.
+#pragma once
+
+#include "agent/platform/config.hpp"
+#include "agent/platform/node.hpp"
+#include "agent/platform/local_platform.hpp"
+
+namespace crosstune {
+
+struct Discovery {
+    std::vector<LocalPlatform> platforms;
+    /// Why a compiler or a back end that was tried gave no platform.
+    std::map<Backend, std::vector<std::string>> obstacles;
+};
+
+/// Each configured platform, and those that the compilers on the PATH and the devices give. Throws
+/// InputError if a configured one cannot be used.
+/// Looking for devices takes a second or more. With `hosts_suffice` it is done only if one of those
+/// names is no platform of the host.
+Discovery discover(const Node& node, const AgentConfig& config,
+                   const std::optional<std::vector<std::string>>& hosts_suffice = {});
+
+/// What compiles for a GPU's architecture where there is no such device. Throws InputError.
+LocalPlatform platform_for_architecture(const Node& node, const std::string& architecture);
+
+/// `AMD EPYC 7763 64-Core Processor` gives `epyc-7763`.
+std::string short_processor_name(std::string_view processor);
+
+} // namespace crosstune

@@ -1,0 +1,54 @@
+// Inside a worker: how one back end calls a compiled variant.
+#pragma once
+
+#include "agent/backends/device.hpp"
+#include "agent/arrays/operand.hpp"
+#include "agent/worker/protocol.hpp"
+#include "tuner/kernel/instance.hpp"
+
+namespace crosstune {
+
+/// The arguments of one call.
+struct Binding {
+    Instance instance;
+    /// Null for scalars and for OpenCL's local arrays.
+    std::vector<std::shared_ptr<Operand>> arrays;
+};
+
+/// Calls a function this many times, and returns how long that took. Throws VariantFault.
+using Call = std::function<Nanoseconds(int times)>;
+
+enum class Callee : std::uint8_t { variant, reference, init };
+
+class Runner {
+public:
+    Runner() = default;
+    Runner(const Runner&) = delete;
+    Runner& operator=(const Runner&) = delete;
+    virtual ~Runner() = default;
+
+    /// Where the array must be for `bind`; null for the host.
+    virtual DeviceMemory* memory_for(const Argument& array, const Shape& shape) = 0;
+
+    /// The binding must outlive the call. Throws VariantFault.
+    virtual Call bind(const Order& order, Callee callee, const Binding& binding) = 0;
+
+    virtual void flush_caches(const Binding& binding) = 0;
+
+    /// While counters run, a call must give the device no work but the variant's own.
+    virtual void set_counting(bool /*counting*/) {}
+
+    /// Has the host's operations round up, or to the nearest, in the call that was bound last.
+    /// Returns false if that cannot be set.
+    virtual bool set_rounding_up(bool /*up*/) { return false; }
+};
+
+/// The kernel and the opening order must outlive each.
+std::unique_ptr<Runner> make_host_runner(const Kernel& kernel, const Order& opening);
+std::unique_ptr<Runner> make_target_runner(const Kernel& kernel, const Order& opening);
+std::unique_ptr<Runner> make_device_runner(const Kernel& kernel, const Order& opening);
+
+/// A scalar's bytes, as the function's parameter has them.
+std::string scalar_bytes(ElementType type, const Value& value);
+
+} // namespace crosstune

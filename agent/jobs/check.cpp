@@ -1,0 +1,38 @@
+#include "agent/jobs/check.hpp"
+
+#include "agent/jobs/compile_queue.hpp"
+#include "tuner/search/search.hpp"
+
+namespace crosstune {
+
+CheckedPlatform check_variants(const Assignment& assignment, std::int64_t count,
+                               std::int64_t seed) {
+    const Kernel& kernel = assignment.package.kernel;
+    const Platform& platform = assignment.local.platform;
+    CheckedPlatform checked{platform.name, platform.backend};
+    Search search(kernel, assignment.problem, platform,
+                  {.strategy = "random", .budget = Budget{.evaluations = count}, .seed = seed});
+    std::vector<Recipe> recipes;
+    while (const auto settings = search.ask()) {
+        const auto refusal = refusal_of(kernel, assignment.problem, assignment.local, *settings);
+        const Measurement result = refusal.value_or(Measurement{});
+        checked.variants.push_back({*settings, result.status, result.message});
+        if (!refusal) {
+            recipes.push_back(variant_recipe(
+                {assignment.package, platform.backend, assignment.problem, *settings}));
+        }
+    }
+    const Workspace workspace(assignment.package, assignment.setup.cache);
+    CompileQueue queue(assignment, workspace);
+    queue.start(recipes);
+    auto recipe = recipes.begin();
+    for (CheckedVariant& variant : checked.variants) {
+        if (variant.status == Status::ok) {
+            const Measurement result = queue.wait_for(*recipe++).result;
+            variant = {variant.settings, result.status, result.message, result.metrics};
+        }
+    }
+    return checked;
+}
+
+} // namespace crosstune

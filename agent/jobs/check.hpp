@@ -1,0 +1,29 @@
+// Compiles variants without running them, which needs no device.
+#pragma once
+
+#include "agent/jobs/executors.hpp"
+
+namespace crosstune {
+
+struct CheckedVariant {
+    Settings settings;
+    Status status = Status::ok;
+    std::string message;
+    Metrics resources;
+};
+
+struct CheckedPlatform {
+    std::string platform;
+    Backend backend = Backend::openmp;
+    std::vector<CheckedVariant> variants;
+};
+
+struct CheckReport {
+    std::string kernel;
+    std::vector<CheckedPlatform> platforms;
+};
+
+/// The default, and then others drawn from the space, `count` in all if it has that many.
+CheckedPlatform check_variants(const Assignment& assignment, std::int64_t count, std::int64_t seed);
+
+} // namespace crosstune

@@ -1,0 +1,204 @@
+#include "agent/jobs/racer.hpp"
+
+#include "agent/jobs/resampling.hpp"
+#include "agent/platform/node.hpp"
+#include "schema/metric_names.hpp"
+#include "tuner/statistics/race.hpp"
+#include "tuner/statistics/statistics.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+namespace crosstune {
+namespace {
+
+/// Each change of baseline hands its error on to all later times, so only a variant this much
+/// faster, which saves time and drifts more like the leaders, takes over.
+constexpr double better_baseline = 1.5;
+/// More is not drift, but trouble of the baseline's own: on a crowded node, threads that wait for
+/// each other run hundreds of times slower while a single one is hardly touched.
+constexpr double max_drift = 4;
+
+/// NVML's counter moves about ten times a second.
+constexpr Seconds power_window{0.5};
+constexpr int power_windows_in_round = 3;
+constexpr double shortest_sample_ns = 200e3;
+
+/// Ends a race from inside its sampler.
+struct VariantFailed : std::exception {
+    explicit VariantFailed(Measurement failed) : result(std::move(failed)) {}
+    Measurement result;
+};
+
+Measurement sample_or_throw(Executor& executor, const Settings& settings, int count) {
+    Measurement result = executor.sample(settings, count);
+    if (result.status != Status::ok) {
+        throw VariantFailed(std::move(result));
+    }
+    return result;
+}
+
+void set_energy(Measurement& timed, double power_w) {
+    timed.metrics[power_metric] = power_w;
+    timed.metrics[energy_metric] = power_w * median(timed.samples_ns) / 1e9;
+}
+
+} // namespace
+
+void Racer::note(const Known& point) {
+    if (point.status != Status::ok || !is_valid_time(point.time_ns)) {
+        return;
+    }
+    if (const Cost cost = costs_.of(point)) {
+        leader_ = std::min(leader_.value_or(*cost), *cost);
+    }
+    if (!baseline_ || point.time_ns * better_baseline < baseline_->time_ns) {
+        baseline_ = point;
+    }
+}
+
+bool Racer::keep_baseline_if(const Measurement& result) {
+    if (result.status != Status::ok) {
+        failed_baselines_.push_back(stamped(result, baseline_->settings));
+        baseline_.reset();
+    }
+    return result.status == Status::ok;
+}
+
+std::vector<Measurement> Racer::take_failed_baselines() {
+    return std::exchange(failed_baselines_, {});
+}
+
+void Racer::prepare(std::vector<Settings> batch) {
+    const bool is_stored = !std::exchange(has_run_, true) && baseline_;
+    if (is_stored && !contains(batch, baseline_->settings)) {
+        batch.push_back(baseline_->settings);
+    }
+    executor_.compile(batch);
+    if (is_stored) {
+        keep_baseline_if(executor_.verify(baseline_->settings));
+    }
+}
+
+std::vector<double> Racer::sample(const Settings& settings, int count, Metrics* disturbances) {
+    const Measurement result = sample_or_throw(executor_, settings, count);
+    if (disturbances != nullptr) {
+        add_disturbance_counts(result.metrics, *disturbances);
+    }
+    return result.samples_ns;
+}
+
+double Racer::slowdown() {
+    if (baseline_) {
+        if (const Measurement again = executor_.sample(baseline_->settings, 1);
+            keep_baseline_if(again)) {
+            return std::clamp(again.samples_ns.front() / baseline_->time_ns, 1 / max_drift,
+                              max_drift);
+        }
+    }
+    return 1;
+}
+
+double Racer::measure_power(const Settings& settings, int windows) {
+    if (!meter_) {
+        meter_ = open_meter(platform_, executor_.context());
+    }
+    // This also takes the device, so that no wait falls within a window.
+    const double time_ns = std::max(sample(settings, 1).front(), shortest_sample_ns);
+    const int count = std::max(static_cast<int>(power_window.count() * 1e9 / 5 / time_ns), 1);
+    std::vector<double> powers;
+    while (std::ssize(powers) < windows) {
+        const double before = meter_->joules();
+        const auto start = Clock::now();
+        while (Clock::now() - start < power_window) {
+            // The device idles in the pause before a retake, which would lower the mean.
+            sample_or_throw(without_resampling(executor_), settings, count);
+        }
+        powers.push_back((meter_->joules() - before) / Seconds(Clock::now() - start).count());
+    }
+    if (median(powers) <= 0) {
+        throw Error("the energy counter of " + platform_.name + " does not move");
+    }
+    return median(powers);
+}
+
+void Racer::add_energy(Measurement& timed) {
+    try {
+        if (costs_.needs_power() && timed.status == Status::ok) {
+            set_energy(timed, measure_power(timed.settings, power_windows_in_round));
+        }
+    } catch (const VariantFailed& failed) {
+        timed = stamped(failed.result, timed.settings);
+    }
+}
+
+void Racer::verify_again(Measurement& timed) {
+    if (const Measurement result = executor_.verify(timed.settings); result.status != Status::ok) {
+        timed = stamped(result, timed.settings);
+        timed.message = "after repeated calls: " + result.message;
+    }
+}
+
+void Racer::race(Measurement& verified) {
+    const Settings settings = verified.settings;
+    const auto power_w =
+        costs_.needs_power() ? std::optional(measure_power(settings, 1)) : std::nullopt;
+    Race race{.sample = [&](int count) { return sample(settings, count, &verified.metrics); },
+              .leader = leader_,
+              .cost =
+                  [&](double time_ns) {
+                      return costs_.of(settings, time_ns, power_w).value_or(HUGE_VAL);
+                  }};
+    if (baseline_) {
+        race.slowdown = [this] { return slowdown(); };
+    }
+    RaceResult result = run_race(race);
+    verified.samples_ns = std::move(result.samples_ns);
+    if (race.slowdown) {
+        verified.metrics[slowdown_metric] = result.slowdown;
+    }
+    if (power_w) {
+        set_energy(verified, *power_w);
+    }
+}
+
+Measurement Racer::evaluate(const Settings& settings) {
+    Measurement result = stamped(executor_.verify(settings), settings);
+    if (result.status != Status::ok) {
+        return result;
+    }
+    try {
+        race(result);
+    } catch (const VariantFailed& failed) {
+        return stamped(failed.result, settings);
+    }
+    const Known point = known_from(result);
+    costs_.check(settings, point.time_ns);
+    // A variant that stops working after its first call would otherwise lead the race.
+    if (!leader_ || costs_.of(point) < leader_) {
+        verify_again(result);
+    }
+    return result;
+}
+
+Measurement stamped(Measurement result, const Settings& settings) {
+    result.settings = settings;
+    result.load = load_average();
+    result.measured_at_ms = now_ms();
+    return result;
+}
+
+Known known_from(const Measurement& result) {
+    const auto slowdown = result.metrics.find(slowdown_metric);
+    const double time_ns = result.samples_ns.empty() ? 0 : median(result.samples_ns);
+    return {.settings = result.settings,
+            .status = result.status,
+            .time_ns = slowdown == result.metrics.end() ? time_ns : time_ns / slowdown->second,
+            .message = result.message,
+            .limit = result.limit,
+            .power_w = power_of(result),
+            .measured_ns = time_ns};
+}
+
+} // namespace crosstune

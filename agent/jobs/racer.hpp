@@ -1,0 +1,53 @@
+#pragma once
+
+#include "agent/monitor/energy_meter.hpp"
+#include "agent/jobs/executor.hpp"
+#include "tuner/statistics/objective.hpp"
+
+namespace crosstune {
+
+/// Verifies and races one variant after another. Each is timed beside the same baseline, a variant
+/// that is already known, so that times from different minutes, days and nodes compare.
+class Racer {
+public:
+    Racer(Executor& executor, const Platform& platform, Costs costs)
+        : executor_(executor), platform_(platform), costs_(std::move(costs)) {}
+
+    /// Takes a stored or a new result into account, as the leader or the baseline.
+    void note(const Known& point);
+    /// Compiles the batch, and a baseline that this job has not run yet.
+    void prepare(std::vector<Settings> batch);
+    Measurement evaluate(const Settings& settings);
+
+    /// The failures of variants that were known to be correct, since this was last called.
+    std::vector<Measurement> take_failed_baselines();
+
+    /// Makes the measurement a failure if the variant is no longer correct.
+    void verify_again(Measurement& timed);
+    /// Adds the power and the energy to a timed measurement, if the objective needs them.
+    void add_energy(Measurement& timed);
+
+private:
+    std::vector<double> sample(const Settings& settings, int count, Metrics* disturbances = nullptr);
+    double slowdown();
+    /// Returns whether it ran correctly.
+    bool keep_baseline_if(const Measurement& result);
+    double measure_power(const Settings& settings, int windows);
+    void race(Measurement& verified);
+
+    Executor& executor_;
+    const Platform& platform_;
+    Costs costs_;
+    std::unique_ptr<EnergyMeter> meter_;
+    Cost leader_;
+    std::optional<Known> baseline_;
+    std::vector<Measurement> failed_baselines_;
+    bool has_run_ = false;
+};
+
+/// With the settings, the node's load and the moment.
+Measurement stamped(Measurement result, const Settings& settings);
+
+Known known_from(const Measurement& result);
+
+} // namespace crosstune

@@ -1,0 +1,121 @@
+#include "agent/languages/fortran/fortran.hpp"
+
+#include "tuner/kernel/instance.hpp"
+#include "tuner/package/signature_check.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <cctype>
+
+namespace crosstune {
+namespace {
+
+const char* fortran_name(ElementType type) {
+    constexpr std::array names{"real(c_float)",      "real(c_double)",     "integer(c_int8_t)",
+                               "integer(c_int16_t)", "integer(c_int32_t)", "integer(c_int64_t)"};
+    return names.at(static_cast<std::size_t>(type));
+}
+
+std::vector<std::string> words_of(const std::string& line) {
+    std::string code = lower_case(line.substr(0, line.find('!')));
+    std::ranges::replace_if(
+        code, [](unsigned char c) { return std::isalnum(c) == 0 && c != '_'; }, ' ');
+    std::vector<std::string> words = split(code, ' ');
+    std::erase(words, "");
+    return words;
+}
+
+/// Empty for a procedure outside any.
+std::string module_of(const std::string& procedure, const Package& package,
+                      const std::vector<std::string>& sources) {
+    const std::vector<std::string> heading{"subroutine", lower_case(procedure)};
+    for (const std::string& source : sources) {
+        std::string module;
+        for (const std::string& line : split(package.file(source), '\n')) {
+            const std::vector<std::string> words = words_of(line);
+            if (words.size() == 2 && words[0] == "module") {
+                module = words[1];
+            } else if (join(words, "").starts_with("endmodule")) {
+                module.clear();
+            } else if (std::search(words.begin(), words.end(), heading.begin(), heading.end()) !=
+                       words.end()) {
+                return module;
+            }
+        }
+    }
+    return "";
+}
+
+} // namespace
+
+bool is_external(const std::string& procedure, const Package& package,
+                 const std::vector<std::string>& sources) {
+    return !contains(procedure, ':') && module_of(procedure, package, sources).empty();
+}
+
+std::optional<std::string> misfit_in_prototypes(const Kernel& kernel, const std::string& procedure,
+                                                const std::string& prototypes) {
+    // Everything is passed by its address, as an array is.
+    std::vector<Passed> passed;
+    for (const Argument& argument : kernel.arguments) {
+        passed.push_back({argument.name, argument.type});
+    }
+    const auto found = signatures_in(prototypes, lower_case(procedure) + "_", true);
+    return found.empty() ? std::nullopt : misfit(procedure, found.front(), passed, false);
+}
+
+Unit fortran_file(const std::string& path, const Macros& macros) {
+    Unit unit{.kind = Unit::Kind::fortran, .file = path, .flags = {"-cpp"}};
+    for (const auto& [name, value] : macros) {
+        unit.flags.push_back(fmt::format("-D{}={}", name, value));
+    }
+    return unit;
+}
+
+Unit fortran_shim(const Variant& variant, const std::vector<std::string>& sources,
+                  const std::string& symbol, const std::string& procedure) {
+    const Kernel& kernel = variant.package.kernel;
+    const Instance instance = instantiate(kernel, variant.problem, variant.settings);
+    std::string declarations;
+    std::string bindings;
+    std::vector<std::string> passed;
+    for (std::size_t i = 0; i < kernel.arguments.size(); ++i) {
+        const Argument& argument = kernel.arguments[i];
+        const std::string& name = passed.emplace_back(fmt::format("crosstune_{}", i + 1));
+        if (argument.value) {
+            declarations += fmt::format("{}, pointer :: {}\n", fortran_name(argument.type), name);
+            bindings += fmt::format("call c_f_pointer(crosstune_arguments({}), {})\n", i + 1, name);
+            continue;
+        }
+        std::vector<std::string> extents;
+        for (const std::int64_t extent : instance.arguments[i].shape) {
+            extents.push_back(fmt::format("{}_c_int64_t", extent));
+        }
+        declarations +=
+            fmt::format("{}, pointer, contiguous :: {}({})\n", fortran_name(argument.type), name,
+                        join(std::vector<std::string>(extents.size(), ":"), ","));
+        bindings += fmt::format("call c_f_pointer(crosstune_arguments({}), crosstune_data)\n"
+                                "call c_f_pointer(crosstune_data, {}, [{}])\n",
+                                i + 1, name, join(extents));
+    }
+    const std::vector<std::string> parts = split(procedure, ':');
+    const std::string module =
+        parts.size() > 1 ? parts.front() : module_of(procedure, variant.package, sources);
+    return {.kind = Unit::Kind::fortran,
+            .body = fmt::format(
+                R"(subroutine {0}(crosstune_arguments) bind(C, name="{0}")
+use, intrinsic :: iso_c_binding
+{1}
+implicit none
+type(c_ptr), intent(in) :: crosstune_arguments(*)
+type(c_ptr), pointer :: crosstune_data
+{2}{3}call {4}({5})
+end subroutine
+)",
+                symbol, module.empty() ? "" : fmt::format("use {}, only: {}", module, parts.back()),
+                declarations, bindings, parts.back(), join(passed))};
+}
+
+} // namespace crosstune

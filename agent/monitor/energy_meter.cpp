@@ -1,0 +1,27 @@
+#include "agent/monitor/energy_meter.hpp"
+
+#include "agent/platform/nvml.hpp"
+
+#include <cstdlib>
+
+namespace crosstune {
+
+std::unique_ptr<EnergyMeter> open_meter(const Platform& platform, const RunContext& context) {
+    try {
+        if (const auto uuid = context.find("device_uuid"); uuid != context.end() &&
+                                                           uuid->second.starts_with("GPU-") &&
+                                                           platform.backend != Backend::hip) {
+            return open_nvml(nvml_library, uuid->second);
+        }
+        if (device_class(platform) == "gpu") {
+            throw Error("only NVIDIA cards and processors with RAPL have a meter");
+        }
+        const char* powercap = std::getenv("CROSSTUNE_POWERCAP");
+        return open_rapl(powercap != nullptr ? powercap : "/sys/class/powercap");
+    } catch (const Error& error) {
+        throw Error("the objective is energy, which cannot be measured on " + platform.name + ": " +
+                    error.what());
+    }
+}
+
+} // namespace crosstune
