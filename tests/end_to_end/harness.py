@@ -129,6 +129,10 @@ class ProductTest(unittest.TestCase):
         if self.command("platforms", code=None).returncode != 0:
             self.skipTest(self.command("platforms", code=2).stderr)
 
+    def need(self, program):
+        if not shutil.which(program):
+            self.skipTest(f"{program} is not installed")
+
     def write_kernel(self, source=None, files=None, folder="kernel", **changes):
         """`source` is the text of kernel.cpp, and `sources` the manifest's key."""
         path = self.folder / folder

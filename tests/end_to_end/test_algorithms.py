@@ -132,12 +132,16 @@ class AlgorithmsTest(unittest.TestCase):
         self.assertEqual(done.returncode, 0, done.stdout + done.stderr)
         return done
 
+    def pass_all_cases(self, program, **variables):
+        """doctest succeeds with no case too."""
+        self.assertRegex(self.succeed(program, **variables).stdout, r"assertions: +[1-9]")
+
 
 class OffloadTest(AlgorithmsTest):
     """On Clang's x86-64 device, which has memory of its own."""
 
     def test_the_algorithms_give_right_answers(self):
-        self.succeed(self.program("openmp_target"), OMP_TARGET_OFFLOAD="MANDATORY")
+        self.pass_all_cases(self.program("openmp_target"), OMP_TARGET_OFFLOAD="MANDATORY")
 
     def test_the_runtime_copies_only_a_chains_input_count_and_result(self):
         self.program("openmp_target")
@@ -159,14 +163,16 @@ class GpuCompilerTest(AlgorithmsTest):
         code = b"".join(code for flags, code in device_code(program, machine) if is_wanted(flags))
         for body in (b"over_grid", b"total_of_part", b"pack_part", b"place_part"):
             self.assertTrue(re.search(rb"run_parts\w+" + body, code), body)
-        done = run(program, "--test-case=a reduction starts*")
-        if done.returncode != 0:
-            self.assertRegex(done.stdout, rf"crosstune: {backend} could not allocate \d+ bytes: \w")
+        # With the devices hidden, every node must give the same refusal. RealGpuTest runs the code.
+        hidden = {f"{runtime}_VISIBLE_DEVICES": "-1" for runtime in ("CUDA", "HIP")}
+        done = run(program, "--test-case=a reduction starts*", **hidden)
+        self.assertEqual(done.returncode, 1, done.stdout + done.stderr)
+        self.assertRegex(done.stdout, rf"crosstune: {backend} could not allocate \d+ bytes: \w")
 
-    def test_nvcc_gives_sm_90_code_that_runs_or_says_why_not(self):
+    def test_nvcc_gives_sm_90_code_that_says_so_when_there_is_no_device(self):
         self.check("cuda", 190, lambda flags: 90 in (flags & 0xFF, flags >> 8 & 0xFF))
 
-    def test_hipcc_gives_gfx90a_code_that_runs_or_says_why_not(self):
+    def test_hipcc_gives_gfx90a_code_that_says_so_when_there_is_no_device(self):
         self.check("hip", 224, lambda flags: flags & 0xFF == 0x3F)
 
     @unittest.skipUnless(shutil.which("nvcc"), "needs nvcc")
@@ -262,7 +268,7 @@ class RealGpuTest(AlgorithmsTest):
     def test_the_algorithms_give_right_answers(self):
         program = path_of(os.environ["REAL_GPU"])
         self.assertTrue(program.exists(), "run gpu-check --pack where nvcc or hipcc is installed")
-        self.succeed(program)
+        self.pass_all_cases(program)
 
 
 if __name__ == "__main__":

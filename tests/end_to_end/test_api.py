@@ -150,18 +150,19 @@ class Document(ProductTest):
         api.call("GET", "/v1/audit?who=admin&limit=100&before=1000")
         api.call("GET", "/healthz")
         api.call("GET", "/metrics")
-        if "assets/main.js" in api.call("GET", "/"):
-            api.call("GET", "/assets/main.js")
-        else:
-            api.succeeded.add(("get", "/assets/{id}"))
+        api.call("GET", "/assets/absent.js", status=404)
 
     def test_real_responses_meet_the_openapi_document(self):
         api = Recorder(Server(self))
         self.use_every_route(api)
         paths = api.document["paths"]
-        self.assertEqual(
-            api.succeeded, {(method, path) for path in paths for method in paths[path]}
-        )
+        routes = {(method, path) for path in paths for method in paths[path]}
+        with self.subTest("a file of the dashboard"):
+            if "assets/main.js" not in api.call("GET", "/"):
+                routes.remove(("get", "/assets/{id}"))
+                self.skipTest("the build has no dashboard")
+            self.assertTrue(api.call("GET", "/assets/main.js"))
+        self.assertEqual(api.succeeded, routes)
         if not shutil.which("jsonschema"):
             self.skipTest("every route answered; checking the bodies needs python3-jsonschema")
         names = [f"{number} {name}" for number, (name, _, _) in enumerate(api.bodies)]

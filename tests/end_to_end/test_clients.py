@@ -109,10 +109,10 @@ class FourLanguages(ClientTest):
             self.assertEqual(answer[:4], [match, platform, "2", "a b"])
         self.assertEqual(answer[4], 'unknown platform "lefty" (did you mean "left"?)')
 
-    def test_fortran_is_among_them(self):
-        if not shutil.which("gfortran"):
-            self.skipTest("gfortran is not installed")
-        self.assertEqual(set(installed.programs), {"ask_c", "ask_cpp", "ask_fortran", "python"})
+    def test_each_has_its_program(self):
+        self.assertEqual(set(installed.programs) - {"ask_fortran"}, {"ask_c", "ask_cpp", "python"})
+        self.need("gfortran")
+        self.assertIn("ask_fortran", installed.programs)
 
     def test_they_agree_with_the_server_up_hanging_and_down(self):
         self.serve_scale()

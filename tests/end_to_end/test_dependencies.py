@@ -61,6 +61,7 @@ class NodeFiles(ProductTest):
         self.check_edit(kernel, self.archive)
 
     def test_a_fortran_include(self):
+        self.need("gfortran")
         source = """subroutine scale(out, in, n)
             include "factor.inc"
             integer :: n

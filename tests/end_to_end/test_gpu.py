@@ -187,7 +187,9 @@ class CudaDoubleTest(DoubleCases, ProductTest):
         self.env["LD_LIBRARY_PATH"] += f":{self.folder}"
         report = self.json("sweep", self.write_native(SCALE, parameters={"block_size_x": [64]}))
         self.assertIn("busy or throttled", report["warnings"][-1])
-        for (metrics,) in self.query("SELECT metrics FROM measurements"):
+        stored = self.query("SELECT metrics FROM measurements")
+        self.assertTrue(stored)
+        for (metrics,) in stored:
             self.assertGreater(json.loads(metrics)["throttled_samples"], 0)
 
     def profile_jacobi(self, *metrics):

@@ -181,9 +181,9 @@ sys.stdin.read()
             holder.stdout.readline()
             waiting = self.start("token", "create", "late", "--role=read")
             # It takes the next byte while it waits for its turn.
-            self.wait_for(
-                lambda: f" {(1 << 30) + 1} " in open_locks() or waiting.poll() is not None
-            )
+            turn = f":{os.stat(lock).st_ino} {(1 << 30) + 1} "
+            self.wait_for(lambda: turn in open_locks() or waiting.poll() is not None)
+            self.assertIsNone(waiting.poll(), waiting.log())
             self.assertEqual(self.query("SELECT * FROM tokens"), [])
         self.finish(waiting)
         self.assertEqual(self.query("SELECT name FROM tokens"), [("late",)])

@@ -2,7 +2,6 @@
 
 import http.client
 import json
-import shutil
 import socket
 import subprocess
 import unittest
@@ -100,8 +99,14 @@ class Formats(LookUpTest):
         self.assertEqual(completed("best", "--format", "''"), ["env", "defines", "cmake"])
         self.assertEqual(completed("completion", "z"), ["zsh"])
         self.assertEqual(completed("sweep", "folder/"), [])
-        for shell in filter(shutil.which, ("zsh", "fish")):
-            self.shell(f"{BINARY} completion {shell} | {shell} -n")
+
+    def test_completion_for_other_shells_is_in_their_syntax(self):
+        for shell in ("zsh", "fish"):
+            with self.subTest(shell):
+                script = self.command("completion", shell).stdout
+                self.assertIn("crosstune", script)
+                self.need(shell)
+                subprocess.run([shell, "-n"], input=script, text=True, check=True)
 
 
 class KeptResponses(LookUpTest):

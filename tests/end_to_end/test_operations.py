@@ -5,6 +5,7 @@ import re
 import resource
 import signal
 import threading
+from concurrent.futures import ThreadPoolExecutor
 
 from harness import ProductTest, Server
 from scripted_results import ScriptedResults, exchange
@@ -27,14 +28,18 @@ class Backups(ProductTest):
                 if done.is_set():
                     return
 
-        writer = threading.Thread(target=keep_importing)
-        writer.start()
-        try:
-            made = [self.json("backup", f"b{n}.db", "--db", self.db) for n in range(3)]
-            made.append(self.json("backup"))
-        finally:
-            done.set()
-            writer.join()
+        with ThreadPoolExecutor() as pool:
+            writer = pool.submit(keep_importing)
+            try:
+                self.wait_for(
+                    lambda: writer.done() or server.get("/v1/status")["measurements"] > before
+                )
+                made = [self.json("backup", f"b{n}.db", "--db", self.db) for n in range(3)]
+                made.append(self.json("backup"))
+            finally:
+                done.set()
+        writer.result()
+        self.assertGreater(made[0]["measurements"], before)
         self.assertEqual({(one["measurements"] - before) % 100 for one in made}, {0})
         self.assertEqual((self.folder / "b0.db").stat().st_mode & 0o777, 0o600)
         self.assertIn("exists", self.command("backup", "b0.db", "--db", self.db, code=2).stderr)

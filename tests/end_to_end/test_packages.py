@@ -18,10 +18,6 @@ from portability import is_old_enough, obstacles_in  # noqa: E402
 
 
 class PackageTest(ProductTest):
-    def need(self, program):
-        if not shutil.which(program):
-            self.skipTest(f"{program} is not installed")
-
     def output(self, *command, **options):
         options = {"env": self.env, "cwd": self.folder, "timeout": PATIENCE_S, **options}
         return subprocess.check_output(command, text=True, **options).strip()
@@ -46,7 +42,9 @@ class Deb(PackageTest):
             "share/doc/crosstune/docs/install.md",
         ):
             self.assertTrue((self.folder / "usr" / path).is_file(), path)
-        for template in ROOT.glob("packaging/systemd/*.in"):
+        templates = list(ROOT.glob("packaging/systemd/*.in"))
+        self.assertEqual(len(templates), 2)
+        for template in templates:
             unit = (self.folder / "usr/share/crosstune/systemd" / template.stem).read_text()
             self.assertIn('ExecStart="/usr/bin/crosstune" ', unit)
             self.assertTrue((self.folder / re.search(r"file:/(.*)", unit)[1]).is_file(), unit)

@@ -157,7 +157,8 @@ print("found k" if answer.settings == {{"x": 2}} else answer.note)
         self.assertEqual(python.returncode, 0, python.stderr)
         done = self.command("kernels", "--json", code=None)
         self.assertIn(done.returncode, (0, 2), done.stderr)
-        return [done.stderr or "found k", *python.stdout.splitlines()]
+        found = done.returncode == 0 and "found " + json.loads(done.stdout)["kernels"][0]["name"]
+        return [found or done.stderr, *python.stdout.splitlines()]
 
     def assert_everyone(self, words, url, **variables):
         said = self.everyone(url, **variables)

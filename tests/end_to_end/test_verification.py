@@ -162,7 +162,7 @@ class Calls(VerificationTest):
         once = f'if (P == 2 && mkdir("{self.folder}/once", 0700) == 0) out[7] = 0;'
         kernel = self.write_kernel("#include <sys/stat.h>\n" + scale_source(self.SLOW, once))
         self.assertEqual(self.verdicts(kernel), {1: OK, 2: WRONG})
-        self.command("profile", kernel, "--settings", "P=2", code=None)
+        self.command("profile", kernel, "--settings", "P=2", code=1)
         self.assertEqual(self.statuses("P")[2], WRONG)
 
     def test_a_winner_cannot_lean_on_what_another_variant_set_up(self):
@@ -328,7 +328,7 @@ class Signatures(ProductTest):
                 files={file: source}, sources=file, language=language, verify=None, **changes
             )
             done = self.command("check", kernel, code=None)
-            if "cannot compile" in done.stderr or "libnvrtc" in done.stderr:
+            if language == "cuda" and "was not found; `crosstune doctor`" in done.stderr:
                 self.skipTest(done.stderr)
             self.assertEqual(done.returncode, code, done.stdout + done.stderr)
             self.assertEqual("argument in, of type f64" in done.stdout, code == 1, done.stdout)
@@ -347,6 +347,7 @@ class Signatures(ProductTest):
         self.hidden("opencl", "k.cl", head, grid=1, block=1)
 
     def test_a_fortran_procedure_outside_a_module_is_checked(self):
+        self.need("gfortran")
         source = """subroutine scale(out, in, n)
             integer :: n
             real(8) :: out(n)
@@ -374,8 +375,8 @@ class Parameters(ProductTest):
         kernel = self.write_kernel(parameters={"P": [1, 2], "TIEL": [1, 2, 4]})
         report = self.json("sweep", kernel)
         self.assertIn('nothing uses "TIEL"', report["warnings"][0])
-        for result in report["results"]:
-            self.assertEqual((result["counts"], list(result["settings"])), ({OK: 2}, ["P"]))
+        tuned = [(result["counts"], list(result["settings"])) for result in report["results"]]
+        self.assertEqual(tuned, [({OK: 2}, ["P"])] * 2)
         self.assertEqual(self.json("matrix", "scale")["scored_cells"], 2)
         for question in ([], ["--problem=n=7"], ["--platform=new"]):
             best = self.json("best", "scale", *question)
