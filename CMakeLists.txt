@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.22)
 project(crosstune VERSION 0.1.0 LANGUAGES C CXX)
 
 option(CROSSTUNE_TESTS "Build the tests" ON)
+option(CROSSTUNE_UNITY "Compile each folder as one unit; editors' tools prefer OFF" ON)
 option(CROSSTUNE_WERROR "Treat warnings as errors" $ENV{CROSSTUNE_WERROR})
 option(CROSSTUNE_SELF_CONTAINED "Build for the tarball; `scripts/package tarball` does" OFF)
 set(CROSSTUNE_SANITIZE "" CACHE STRING "Sanitizers, as given to -fsanitize=")
@@ -27,13 +28,13 @@ if(CROSSTUNE_SELF_CONTAINED)
   crosstune_use_node_certificates()
 endif()
 
+add_subdirectory(system)
 add_subdirectory(schema)
 add_subdirectory(kernels)
 add_subdirectory(tuner)
 add_subdirectory(server)
 add_subdirectory(agent)
 add_subdirectory(clients)
-add_subdirectory(clients/dashboard)
 
 include(cmake/Install.cmake)
 

@@ -1,12 +1,13 @@
+set(json_and_log nlohmann_json::nlohmann_json spdlog::spdlog)
+crosstune_library(platform USES kernel PRIVATE ${json_and_log})
+crosstune_library(arrays USES platform)
+crosstune_library(languages USES package)
+crosstune_library(backends USES arrays languages PRIVATE ${json_and_log})
 add_subdirectory(profiler)
+crosstune_library(monitor USES platform PRIVATE spdlog::spdlog)
+crosstune_library(build USES backends PRIVATE spdlog::spdlog)
+crosstune_library(worker USES analysis monitor profiler PRIVATE ${json_and_log})
+crosstune_library(jobs USES build search worker PRIVATE ${json_and_log})
+crosstune_library(daemon USES jobs PRIVATE ${json_and_log})
 
-crosstune_library(crosstune_agent)
-get_target_property(sources crosstune_agent SOURCES)
-list(FILTER sources EXCLUDE REGEX "/agent/profiler/")
-set_target_properties(crosstune_agent PROPERTIES SOURCES "${sources}")
-crosstune_embed(crosstune_agent portable_headers ${PROJECT_SOURCE_DIR}/kernels/include)
-target_link_libraries(crosstune_agent
-  PUBLIC crosstune_tuner Threads::Threads
-  PRIVATE crosstune_counters nlohmann_json::nlohmann_json spdlog::spdlog ${CMAKE_DL_LIBS})
-# Whoever builds the command gets the library for applications beside it.
-add_dependencies(crosstune_agent crosstune_profiler)
+crosstune_embed(crosstune_build portable_headers ${PROJECT_SOURCE_DIR}/kernels/include)

@@ -14,7 +14,11 @@ if(NOT CMAKE_SCRIPT_MODE_FILE)
               -P ${CMAKE_CURRENT_FUNCTION_LIST_FILE}
       DEPENDS ${files} ${CMAKE_CURRENT_FUNCTION_LIST_FILE}
       VERBATIM)
-    target_sources(${target} PRIVATE ${output})
+    # A target of its own, since a generated source waits for all that its target links.
+    add_library(crosstune_${function} STATIC ${output})
+    target_link_libraries(crosstune_${function} PRIVATE crosstune_options)
+    set_target_properties(crosstune_${function} PROPERTIES POSITION_INDEPENDENT_CODE ON)
+    target_link_libraries(${target} PRIVATE crosstune_${function})
   endfunction()
   return()
 endif()

@@ -73,7 +73,7 @@ if(NOT CMAKE_CROSSCOMPILING)
 endif()
 # All that the install rules need, without the tests.
 add_custom_target(installable ALL DEPENDS ${scripts})
-add_dependencies(installable crosstune crosstune_client crosstune_profiler)
+add_dependencies(installable crosstune crosstune_client)
 
 configure_file(cmake/InstallUnits.cmake.in ${staging}/InstallUnits.cmake @ONLY)
 install(SCRIPT ${staging}/InstallUnits.cmake)

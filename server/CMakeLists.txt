@@ -1,6 +1,12 @@
-crosstune_library(crosstune_server)
-crosstune_embed(crosstune_server migration_files ${CMAKE_CURRENT_SOURCE_DIR}/store/migrations)
-crosstune_embed(crosstune_server asset_files ${CMAKE_CURRENT_SOURCE_DIR}/assets)
-target_link_libraries(crosstune_server
-  PUBLIC crosstune_tuner Threads::Threads
-  PRIVATE Boost::headers nlohmann_json::nlohmann_json OpenSSL::SSL SQLite::SQLite3 spdlog::spdlog ZLIB::ZLIB)
+crosstune_library(store USES package statistics PRIVATE SQLite::SQLite3 spdlog::spdlog)
+crosstune_library(queries USES store lookup)
+crosstune_library(scheduler USES queries search PRIVATE spdlog::spdlog)
+crosstune_library(imports USES scheduler)
+crosstune_library(upkeep USES imports)
+crosstune_library(routes USES upkeep PRIVATE nlohmann_json::nlohmann_json ZLIB::ZLIB)
+crosstune_library(auth USES routes)
+crosstune_library(service USES auth PRIVATE spdlog::spdlog)
+crosstune_library(http USES service PRIVATE Boost::headers OpenSSL::SSL spdlog::spdlog)
+
+crosstune_embed(crosstune_store migration_files ${CMAKE_CURRENT_SOURCE_DIR}/store/migrations)
+crosstune_embed(crosstune_routes asset_files ${CMAKE_CURRENT_SOURCE_DIR}/assets)

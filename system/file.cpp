@@ -141,4 +141,12 @@ bool is_held(const Descriptor& file, long byte) {
     return ::fcntl(file.get(), F_OFD_GETLK, &range) == 0 && range.l_type != F_UNLCK;
 }
 
+std::string read_if_present(const std::filesystem::path& path) {
+    try {
+        return trim(read_file(path));
+    } catch (const Error&) {
+        return {};
+    }
+}
+
 } // namespace crosstune

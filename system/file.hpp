@@ -60,4 +60,7 @@ bool try_hold(const Descriptor& file, Hold hold, long first, long count = 1);
 /// Whether another descriptor holds the byte.
 bool is_held(const Descriptor& file, long byte);
 
+/// For files of /proc and /sys. Trimmed, and empty if it cannot be read.
+std::string read_if_present(const std::filesystem::path& path);
+
 } // namespace crosstune

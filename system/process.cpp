@@ -1,8 +1,7 @@
 #include "system/process.hpp"
 
-#include "agent/platform/node.hpp"
+#include "system/cores.hpp"
 #include "system/process_usage.hpp"
-#include "agent/daemon/retry.hpp"
 #include "system/errors.hpp"
 #include "system/text.hpp"
 
@@ -120,12 +119,6 @@ void die_with_pipe(int fd, int owner) {
 
 std::string last_words(const std::string& output) {
     return trim(output.substr(output.size() - std::min<std::size_t>(output.size(), 1500)));
-}
-
-Measurement call_timeout(Seconds limit) {
-    return {.status = Status::timeout,
-            .message = fmt::format("a call did not return within {} s (timeout_s)", limit.count()),
-            .limit = Limit{.seconds = limit.count()}};
 }
 
 bool Exit::from_outside() const {
@@ -295,5 +288,7 @@ Finished run_despite_kills(const Command& command, Seconds limit, const std::sto
         }
     }
 }
+
+std::string own_program() { return fmt::format("/proc/{}/exe", ::getpid()); }
 
 } // namespace crosstune

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "system/file.hpp"
-#include "schema/measurement.hpp"
+#include "system/clock.hpp"
 
 #include <chrono>
 #include <map>
@@ -11,9 +11,6 @@
 #include <vector>
 
 namespace crosstune {
-
-using Clock = std::chrono::steady_clock;
-using Seconds = std::chrono::duration<double>;
 
 using Environment = std::map<std::string, std::string>;
 
@@ -122,9 +119,6 @@ Finished run_despite_kills(const Command& command, Seconds limit, const std::sto
 /// The end of a process's output, for a message.
 std::string last_words(const std::string& output);
 
-/// The verdict on a call into the user's code that ran past its limit.
-Measurement call_timeout(Seconds limit);
-
 struct Pipe {
     Descriptor read;
     Descriptor write;
@@ -135,5 +129,8 @@ Pipe make_pipe();
 /// Has Linux send SIGKILL to a process, or with a negative number to a group, when the pipe's other
 /// end closes. Unlike the parent-death signal, that reaches grandchildren.
 void die_with_pipe(int fd, int owner);
+
+/// A path by which other processes can start this program, even once its file has been replaced.
+std::string own_program();
 
 } // namespace crosstune

@@ -1,6 +1,6 @@
 #include "system/process_usage.hpp"
 
-#include "agent/platform/node.hpp"
+#include "system/file.hpp"
 #include "system/text.hpp"
 
 #include <dirent.h>
@@ -9,6 +9,7 @@
 
 #include <algorithm>
 #include <memory>
+#include "system/errors.hpp"
 
 namespace crosstune {
 namespace {

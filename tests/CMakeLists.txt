@@ -36,19 +36,18 @@ function(crosstune_tests folder)
   endif()
   string(REPLACE "/" "_" name ${folder})
   add_executable(${name}_tests ${sources})
+  crosstune_unity(${name}_tests)
   target_link_libraries(${name}_tests PRIVATE crosstune_test_main ${ARGN})
   crosstune_test(${name} 900 ${name}_tests)
 endfunction()
 
 crosstune_tests(schema crosstune_schema)
-crosstune_tests(tuner crosstune_tuner ZLIB::ZLIB)
-set_source_files_properties(tuner/scores_test.cpp
-  PROPERTIES COMPILE_DEFINITIONS CROSSTUNE_CASES="${CMAKE_CURRENT_SOURCE_DIR}/cases")
-set_source_files_properties(tuner/exchange_json_test.cpp tuner/device_kernel_test.cpp PROPERTIES
-  COMPILE_DEFINITIONS CROSSTUNE_PUBLIC_DATA="${PROJECT_SOURCE_DIR}/../shared/data")
-crosstune_tests(server crosstune_server)
-
-crosstune_tests(agent crosstune_agent)
+crosstune_tests(tuner crosstune_lookup crosstune_package crosstune_search ZLIB::ZLIB)
+target_compile_definitions(tuner_tests PRIVATE CROSSTUNE_CASES="${CMAKE_CURRENT_SOURCE_DIR}/cases"
+  CROSSTUNE_PUBLIC_DATA="${PROJECT_SOURCE_DIR}/../shared/data")
+crosstune_tests(server crosstune_http)
+crosstune_tests(agent crosstune_daemon)
+crosstune_tests(clients crosstune_cli)
 
 crosstune_tests(kernels crosstune_portable OpenMP::OpenMP_CXX)
 # The library's loops are only ever used vectorised, so they are tested that way.

@@ -1,6 +1,6 @@
 #include "agent/arrays/array.hpp"
 
-#include "agent/platform/node.hpp"
+#include "agent/platform/node/node.hpp"
 
 #include <fmt/core.h>
 

@@ -1,6 +1,6 @@
 #include "agent/arrays/conversion.hpp"
 
-#include "agent/platform/node.hpp"
+#include "agent/platform/node/node.hpp"
 
 #include <crosstune/host/convert.hpp>
 
@@ -10,7 +10,7 @@ namespace crosstune {
 namespace {
 
 /// Below this, starting threads takes longer than converting.
-constexpr std::int64_t parallel_from = 1 << 18;
+constexpr std::int64_t parallel_conversion_from = 1 << 18;
 
 mapping mapping_of(const Shape& shape, const Placement& placement) {
     mapping map{static_cast<int>(shape.size()),
@@ -35,7 +35,7 @@ void copy(const Conversion& how, const std::byte* from, const Placement& from_pl
                                                         : convert_part<1>;
     const mapping from_map = mapping_of(how.shape, from_placement);
     const mapping to_map = mapping_of(how.shape, to_placement);
-    if (to_map.elements < parallel_from) {
+    if (to_map.elements < parallel_conversion_from) {
         convert_share(from, from_map, to, to_map, 0, 1);
         return;
     }

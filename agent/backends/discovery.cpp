@@ -1,6 +1,6 @@
 #include "agent/backends/discovery.hpp"
 
-#include "agent/platform/allocation.hpp"
+#include "agent/platform/node/allocation.hpp"
 #include "agent/platform/devices.hpp"
 #include "system/environment.hpp"
 #include "agent/platform/host_toolchain.hpp"

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "agent/platform/config.hpp"
-#include "agent/platform/node.hpp"
+#include "agent/platform/node/node.hpp"
 #include "agent/platform/local_platform.hpp"
 
 namespace crosstune {

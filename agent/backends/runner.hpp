@@ -3,7 +3,7 @@
 
 #include "agent/backends/device.hpp"
 #include "agent/arrays/operand.hpp"
-#include "agent/worker/protocol.hpp"
+#include "agent/backends/order.hpp"
 #include "tuner/kernel/instance.hpp"
 
 namespace crosstune {

@@ -1,7 +1,7 @@
 #include "agent/build/builder.hpp"
 
 #include "agent/backends/device_code.hpp"
-#include "agent/platform/node.hpp"
+#include "agent/platform/node/node.hpp"
 
 #include <algorithm>
 #include <set>

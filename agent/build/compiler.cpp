@@ -1,6 +1,6 @@
 #include "agent/build/compiler.hpp"
 
-#include "agent/jobs/disk_room.hpp"
+#include "agent/build/disk_room.hpp"
 
 #include <fmt/core.h>
 

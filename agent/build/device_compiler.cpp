@@ -1,7 +1,7 @@
 #include "agent/build/compiler.hpp"
 #include "agent/build/included_files.hpp"
 #include "agent/backends/cuda_hip/stand_in_headers.hpp"
-#include "agent/daemon/children.hpp"
+#include "agent/platform/child_arguments.hpp"
 #include "agent/backends/device_code.hpp"
 #include "system/environment.hpp"
 #include "schema/json/wire.hpp"

@@ -1,6 +1,6 @@
 #include "agent/daemon/agent.hpp"
 
-#include "agent/jobs/disk_room.hpp"
+#include "agent/build/disk_room.hpp"
 #include "agent/daemon/failure_streak.hpp"
 #include "agent/jobs/job_runner.hpp"
 #include "agent/platform/software.hpp"

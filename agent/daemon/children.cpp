@@ -6,7 +6,7 @@
 #include "schema/json/wire.hpp"
 
 #include <fmt/core.h>
-#include <unistd.h>
+#include "agent/platform/child_arguments.hpp"
 
 namespace crosstune {
 namespace {
@@ -57,7 +57,5 @@ std::optional<int> run_as_child(const std::vector<std::string>& arguments) {
     }
     return std::nullopt;
 }
-
-std::string own_program() { return fmt::format("/proc/{}/exe", ::getpid()); }
 
 } // namespace crosstune

@@ -1,5 +1,4 @@
-// The binary is its own child process. Users' code, drivers and device compilers run only there,
-// since each can crash or hang, and a driver must not be started before a fork.
+// What this program does as its own child process.
 #pragma once
 
 #include <optional>
@@ -8,20 +7,7 @@
 
 namespace crosstune {
 
-/// Then the name of the agent's socket.
-inline constexpr const char* worker_argument = "--worker";
-/// Then a back end. Prints a `DeviceList` as the last line.
-inline constexpr const char* devices_argument = "--list-devices";
-/// Then the FILE to write, from FILE.request and FILE.source. Prints the log of a failure.
-inline constexpr const char* compile_argument = "--compile";
-
-/// The compile could not be tried, which says nothing about the variant.
-inline constexpr int no_compiler_status = 3;
-
 /// The exit status, if the arguments ask for one of these.
 std::optional<int> run_as_child(const std::vector<std::string>& arguments);
-
-/// A path by which other processes can start this program, even once its file has been replaced.
-std::string own_program();
 
 } // namespace crosstune

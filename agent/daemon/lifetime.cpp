@@ -1,6 +1,6 @@
 #include "agent/daemon/lifetime.hpp"
 
-#include "agent/daemon/retry.hpp"
+#include "system/clock.hpp"
 
 #include <spdlog/spdlog.h>
 

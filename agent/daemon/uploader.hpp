@@ -1,7 +1,7 @@
 #pragma once
 
 #include "agent/daemon/spool.hpp"
-#include "agent/daemon/retry.hpp"
+#include "agent/daemon/timed_call.hpp"
 
 #include <condition_variable>
 #include <functional>

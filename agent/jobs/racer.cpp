@@ -1,7 +1,7 @@
 #include "agent/jobs/racer.hpp"
 
 #include "agent/jobs/resampling.hpp"
-#include "agent/platform/node.hpp"
+#include "agent/platform/node/node.hpp"
 #include "schema/metric_names.hpp"
 #include "tuner/statistics/race.hpp"
 #include "tuner/statistics/statistics.hpp"

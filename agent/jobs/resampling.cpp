@@ -1,6 +1,6 @@
 #include "agent/jobs/resampling.hpp"
 
-#include "agent/daemon/retry.hpp"
+#include "system/clock.hpp"
 #include "schema/metric_names.hpp"
 
 namespace crosstune {

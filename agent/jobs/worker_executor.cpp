@@ -1,5 +1,5 @@
 #include "agent/jobs/compile_queue.hpp"
-#include "agent/jobs/disk_room.hpp"
+#include "agent/build/disk_room.hpp"
 #include "agent/platform/software.hpp"
 #include "agent/jobs/verification.hpp"
 #include "agent/worker/tolerances.hpp"

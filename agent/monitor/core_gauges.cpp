@@ -1,5 +1,5 @@
 #include "agent/monitor/gauges.hpp"
-#include "agent/platform/node.hpp"
+#include "agent/platform/node/node.hpp"
 #include "system/process_usage.hpp"
 #include "system/text.hpp"
 

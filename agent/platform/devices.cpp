@@ -1,7 +1,7 @@
 #include "agent/platform/devices.hpp"
 
-#include "agent/daemon/children.hpp"
-#include "agent/platform/allocation.hpp"
+#include "agent/platform/child_arguments.hpp"
+#include "agent/platform/node/allocation.hpp"
 #include "system/environment.hpp"
 #include "schema/json/wire.hpp"
 
@@ -11,11 +11,11 @@ namespace crosstune {
 namespace {
 
 /// A launcher may have to queue, and a driver to wake its cards.
-constexpr Seconds probe_limit{180};
+constexpr Seconds listing_limit{180};
 
 DeviceList list_in_child(Backend backend, const LocalPlatform& local) {
     const Finished finished = run_command(
-        local.launched({own_program(), devices_argument, to_text(backend)}), probe_limit);
+        local.launched({own_program(), devices_argument, to_text(backend)}), listing_limit);
     const std::size_t start = finished.output.rfind("\n{\"devices\"");
     if (!finished.succeeded() || start == std::string::npos) {
         return {.obstacle = trim("listing the devices " +
@@ -32,7 +32,7 @@ std::vector<std::string> mig_slices(const LocalPlatform& local) {
     std::string text = variable(local.environment, "CUDA_VISIBLE_DEVICES");
     if (const auto program = find_program("nvidia-smi", local.environment);
         program && text.empty()) {
-        text = run_command(local.launched({*program, "-L"}), probe_limit).output;
+        text = run_command(local.launched({*program, "-L"}), listing_limit).output;
     }
     std::ranges::replace_if(text, [](char c) { return c == ',' || c == ')' || c == '\n'; }, ' ');
     std::vector<std::string> words = split(text, ' ');

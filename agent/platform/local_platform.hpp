@@ -2,6 +2,7 @@
 
 #include "agent/platform/device_info.hpp"
 #include "system/process.hpp"
+#include "schema/measurement.hpp"
 
 namespace crosstune {
 

@@ -1,7 +1,7 @@
 #include "agent/platform/software.hpp"
 
 #include "agent/platform/node_files.hpp"
-#include "agent/platform/node.hpp"
+#include "agent/platform/node/node.hpp"
 #include "system/environment.hpp"
 #include "system/hash.hpp"
 #include "schema/metric_names.hpp"

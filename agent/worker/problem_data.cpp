@@ -1,6 +1,6 @@
 #include "agent/worker/problem_data.hpp"
 
-#include "agent/platform/node.hpp"
+#include "agent/platform/node/node.hpp"
 #include "tuner/package/npy.hpp"
 #include "system/random.hpp"
 

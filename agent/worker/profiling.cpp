@@ -1,6 +1,6 @@
 #include "agent/worker/profiling.hpp"
 
-#include "agent/backends/cuda_hip/gpu_api.hpp"
+#include "agent/backends/cuda_hip/driver/gpu_api.hpp"
 #include "agent/profiler/metrics.hpp"
 #include "schema/reports/profile.hpp"
 

@@ -9,6 +9,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include "tuner/manifest/manifest.hpp"
 
 namespace crosstune {
 namespace {

@@ -1,6 +1,6 @@
 #include "agent/worker/worker.hpp"
 
-#include "agent/daemon/children.hpp"
+#include "agent/platform/child_arguments.hpp"
 #include "system/hash.hpp"
 #include "schema/json/wire.hpp"
 
@@ -219,6 +219,12 @@ void Worker::retire() {
     launched_pid_ = 0;
     libraries_.clear();
     paused_ = false;
+}
+
+Measurement call_timeout(Seconds limit) {
+    return {.status = Status::timeout,
+            .message = fmt::format("a call did not return within {} s (timeout_s)", limit.count()),
+            .limit = Limit{.seconds = limit.count()}};
 }
 
 } // namespace crosstune

@@ -59,4 +59,7 @@ private:
     bool deserves_retry_ = false;
 };
 
+/// The verdict on a call into the user's code that ran past its limit.
+Measurement call_timeout(Seconds limit);
+
 } // namespace crosstune

@@ -2,7 +2,7 @@
 
 #include "clients/node/miss_spool.hpp"
 #include "clients/cpp/request_claim.hpp"
-#include "clients/http/http_transport.hpp"
+#include "clients/transport/http_transport.hpp"
 #include "system/file.hpp"
 
 #include <unistd.h>

@@ -9,13 +9,9 @@ foreach(candidate IN LISTS candidates)
   endif()
 endforeach()
 
-add_library(crosstune_dashboard STATIC)
-target_link_libraries(crosstune_dashboard PUBLIC crosstune_options)
-target_link_libraries(crosstune PRIVATE crosstune_dashboard)
-
 if(NOT esbuild)
   message(NOTICE "crosstune: building without the dashboard; docs/dashboard.md says how to add it")
-  crosstune_embed(crosstune_dashboard dashboard_files ${CMAKE_CURRENT_BINARY_DIR}/none)
+  crosstune_embed(crosstune_cli dashboard_files ${CMAKE_CURRENT_BINARY_DIR}/none)
   return()
 endif()
 
@@ -32,4 +28,4 @@ add_custom_command(
   WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}
   COMMENT "Bundling the dashboard"
   VERBATIM)
-crosstune_embed(crosstune_dashboard dashboard_files ${bundle} ${outputs})
+crosstune_embed(crosstune_cli dashboard_files ${bundle} ${outputs})

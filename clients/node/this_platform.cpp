@@ -1,7 +1,7 @@
 #include "clients/node/this_platform.hpp"
 
-#include "agent/backends/cuda_hip/gpu_api.hpp"
-#include "agent/platform/node.hpp"
+#include "agent/backends/cuda_hip/driver/gpu_api.hpp"
+#include "agent/platform/node/node.hpp"
 #include "tuner/kernel/backends.hpp"
 
 #include <dlfcn.h>

@@ -1,7 +1,6 @@
 #include "clients/slurm/detached.hpp"
 
-#include "agent/daemon/children.hpp"
-#include "agent/daemon/retry.hpp"
+#include "system/clock.hpp"
 
 #include <fcntl.h>
 #include <spawn.h>
@@ -9,6 +8,9 @@
 #include <unistd.h>
 
 #include <csignal>
+#include "system/process.hpp"
+#include "system/text.hpp"
+#include "system/errors.hpp"
 
 namespace crosstune::cli {
 namespace {

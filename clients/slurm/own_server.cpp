@@ -1,6 +1,6 @@
 #include "clients/slurm/own_server.hpp"
 
-#include "agent/daemon/retry.hpp"
+#include "system/clock.hpp"
 #include "clients/node/locations.hpp"
 #include "clients/slurm/detached.hpp"
 #include "server/store/database_lock.hpp"

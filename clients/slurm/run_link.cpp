@@ -1,7 +1,7 @@
 #include "clients/slurm/run_link.hpp"
 
 #include "agent/daemon/spool.hpp"
-#include "agent/daemon/retry.hpp"
+#include "system/clock.hpp"
 #include "schema/protocol/fetch.hpp"
 #include "clients/slurm/slurm_tools.hpp"
 

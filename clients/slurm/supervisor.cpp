@@ -1,6 +1,6 @@
 #include "clients/slurm/supervisor.hpp"
 
-#include "agent/daemon/retry.hpp"
+#include "system/clock.hpp"
 #include "clients/slurm/run_link.hpp"
 #include "clients/slurm/slurm_tools.hpp"
 #include "schema/json/wire.hpp"

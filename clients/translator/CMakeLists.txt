@@ -1,7 +1,5 @@
 # Enough for `crosstune` to tell whether a file has the directive.
-add_library(crosstune_directive STATIC source.cpp directive.cpp)
-target_link_libraries(crosstune_directive PUBLIC crosstune_schema)
-target_link_libraries(crosstune PRIVATE crosstune_directive)
+crosstune_library(directive USES schema)
 
 # The layout translator is a program of its own, so that nothing else needs libclang.
 if(CROSSTUNE_SELF_CONTAINED)
@@ -22,12 +20,12 @@ if(NOT LIBCLANG_LIBRARY OR NOT minor GREATER_EQUAL 62)
   return()
 endif()
 
-file(GLOB sources CONFIGURE_DEPENDS *.cpp)
-list(FILTER sources EXCLUDE REGEX "/(source|directive).cpp$")
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+list(FILTER sources EXCLUDE REGEX /translator/directive/)
 add_executable(crosstune-transform ${sources})
+crosstune_unity(crosstune-transform)
 target_include_directories(crosstune-transform SYSTEM PRIVATE ${LIBCLANG_INCLUDE_DIR})
 target_link_libraries(crosstune-transform PRIVATE crosstune_directive ${LIBCLANG_LIBRARY})
 # Nearly all of its time is libclang's, and optimising would double the time to build it.
 target_compile_options(crosstune-transform PRIVATE -O0)
 set_target_properties(crosstune-transform PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
-add_dependencies(crosstune crosstune-transform)

@@ -94,7 +94,7 @@ private:
         for (const auto& [name, rank] : result_.parameters) {
             text += declare_parameter(name, rank);
         }
-        return fmt::format("{}{}#line 1 {}\n", text, functions_, quoted(file_.source.name));
+        return fmt::format("{}{}#line 1 {}\n", text, functions_, in_quotes(file_.source.name));
     }
 
     void settle_parameter(Clause& clause) {

@@ -2,6 +2,7 @@
 #include "schema/reports/explanation.hpp"
 #include "schema/reports/fleet.hpp"
 #include "schema/reports/summary.hpp"
+#include "schema/json/interval_fields.hpp"
 
 namespace crosstune {
 
@@ -10,7 +11,6 @@ CROSSTUNE_FIELDS(ParameterEffect, name, importance, distinct_values, values)
 CROSSTUNE_FIELDS(PlatformExplanation, platform, points, failed, exact, fit, reason, parameters)
 CROSSTUNE_FIELDS(ExplanationReport, kernel, version, problem, platforms)
 
-CROSSTUNE_FIELDS(Interval, low, high)
 CROSSTUNE_FIELDS(MeasurementEntry, id, platform, settings, status, time_ns, samples_ns, message,
                  metrics, round, context, measured_at, outdated)
 CROSSTUNE_FIELDS(MeasurementPage, total, next, measurements)

@@ -5,6 +5,7 @@
 #include "schema/reports/profile.hpp"
 
 #include <openssl/evp.h>
+#include "schema/json/interval_fields.hpp"
 
 namespace crosstune {
 namespace {
@@ -47,7 +48,6 @@ std::string from_base64(std::string text, const std::string& path) {
 
 CROSSTUNE_FIELDS(Platform, CROSSTUNE_PLATFORM_FIELDS)
 CROSSTUNE_FIELDS(Limit, seconds, compiling)
-CROSSTUNE_FIELDS(Interval, low, high)
 CROSSTUNE_FIELDS(Measurement, settings, status, samples_ns, message, limit, load, measured_at_ms,
                  metrics)
 CROSSTUNE_FIELDS(Bundle, manifest, files)

@@ -6,10 +6,10 @@
 #include "server/queries/wrong_settings.hpp"
 #include "server/store/platforms.hpp"
 #include "server/store/revisions.hpp"
-#include "tuner/lookup/kept_settings.hpp"
+#include "tuner/lookup/writing/kept_settings.hpp"
 #include "tuner/lookup/nearness.hpp"
-#include "tuner/lookup/descriptions.hpp"
-#include "tuner/lookup/trials.hpp"
+#include "tuner/lookup/writing/descriptions.hpp"
+#include "tuner/lookup/writing/trials.hpp"
 #include "tuner/space/space.hpp"
 #include "tuner/space/translation.hpp"
 

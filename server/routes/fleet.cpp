@@ -14,7 +14,7 @@ Response queue(Call& call) {
     return {.body = encode(call.read([&](Connection& db) { return open_jobs(db, call.moment); }))};
 }
 
-Response events(Call& call) {
+Response fleet_events(Call& call) {
     Revision revision = call.read([&](Connection& db) { return revision_of(db, call.moment); });
     revision.read_only = call.read_only;
     call.wants_to_wait = true;
@@ -26,7 +26,7 @@ Response events(Call& call) {
 std::vector<Route> fleet_routes() {
     return {{"GET", "/v1/agents", Access::reader, agents},
             {"GET", "/v1/queue", Access::reader, queue},
-            {"GET", "/v1/events", Access::reader, events}};
+            {"GET", "/v1/events", Access::reader, fleet_events}};
 }
 
 } // namespace crosstune

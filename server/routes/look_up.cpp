@@ -5,8 +5,8 @@
 #include "server/queries/misses.hpp"
 #include "server/queries/selection.hpp"
 #include "server/service/service.hpp"
-#include "tuner/lookup/header.hpp"
-#include "tuner/lookup/variants.hpp"
+#include "tuner/lookup/writing/header.hpp"
+#include "tuner/lookup/writing/variants.hpp"
 
 #include <fmt/core.h>
 
@@ -41,7 +41,7 @@ Response best(Call& call) {
             }))};
 }
 
-Response batch(Call& call) {
+Response best_of_many(Call& call) {
     const auto questions = decode<LookUpBatch>(call.body).questions;
     if (questions.size() > max_batch_items) {
         throw InputError(fmt::format("questions: ask at most {} at a time", max_batch_items));
@@ -103,7 +103,7 @@ Response export_settings(Call& call, const std::string& format) {
 
 std::vector<Route> look_up_routes() {
     return {{"GET", "/v1/best", Access::reader, best},
-            {"POST", "/v1/look-ups", Access::reader, batch},
+            {"POST", "/v1/look-ups", Access::reader, best_of_many},
             {"GET", "/v1/misses", Access::reader, list_misses},
             {"POST", "/v1/misses", Access::any_token, report_misses}};
 }

@@ -12,7 +12,7 @@
 namespace crosstune {
 namespace {
 
-Response show(Call& call) {
+Response show_node_kinds(Call& call) {
     return {.body = encode(call.read(
                 [&](Connection& db) { return report_node_kind(db, call.moment, call.id); }))};
 }
@@ -23,7 +23,7 @@ Response note(Call& call) {
         check_node_kind(db, call.who, call.id);
         note_node_kind(db, call.moment, call.id, word);
     });
-    return show(call);
+    return show_node_kinds(call);
 }
 
 Response carry(Call& call) {
@@ -63,7 +63,7 @@ Response take(Call& call) {
 } // namespace
 
 std::vector<Route> node_kind_routes() {
-    return {{"GET", "/v1/node-kinds/{id}", Access::reader, show},
+    return {{"GET", "/v1/node-kinds/{id}", Access::reader, show_node_kinds},
             {"POST", "/v1/node-kinds/{id}", Access::submitter, note},
             {"GET", "/v1/job-file", Access::submitter, carry},
             {"POST", "/v1/job-file", Access::admin, take}};

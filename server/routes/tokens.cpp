@@ -27,7 +27,7 @@ Response create(Call& call) {
     return {.status = 201, .body = encode(made)};
 }
 
-Response list(Call& call) { return {.body = encode(TokensReport{call.read(list_tokens)})}; }
+Response token_list(Call& call) { return {.body = encode(TokensReport{call.read(list_tokens)})}; }
 
 Response revoke(Call& call) {
     const auto id = parse_integer(call.id);
@@ -59,7 +59,7 @@ Response audit(Call& call) {
 
 std::vector<Route> token_routes() {
     return {{"POST", "/v1/tokens", Access::admin, create},
-            {"GET", "/v1/tokens", Access::admin, list},
+            {"GET", "/v1/tokens", Access::admin, token_list},
             {"DELETE", "/v1/tokens/{id}", Access::admin, revoke},
             {"GET", "/v1/audit", Access::admin, audit}};
 }

@@ -15,6 +15,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include "tuner/manifest/manifest.hpp"
 
 namespace crosstune {
 namespace {

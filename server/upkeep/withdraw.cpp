@@ -222,11 +222,11 @@ Withdrawal withdraw(Database& database, const WithdrawRequest& request, const Be
             }
         }
         for (const std::int64_t series : affected) {
-            const Affected affected = select_from(db, series, extent);
-            report.measurements += std::ssize(affected.measurements);
-            note_change(db, series, load_best(db, series), affected.best, report);
+            const Affected rows = select_from(db, series, extent);
+            report.measurements += std::ssize(rows.measurements);
+            note_change(db, series, load_best(db, series), rows.best, report);
             if (!request.dry_run) {
-                move_out(db, report.id, series, affected, now_ms);
+                move_out(db, report.id, series, rows, now_ms);
             }
         }
     };

@@ -1,6 +1,6 @@
 // The gauges against files and a library that these tests make. The times here are made up.
 #include "agent/jobs/resampling.hpp"
-#include "agent/daemon/retry.hpp"
+#include "system/clock.hpp"
 #include "schema/metric_names.hpp"
 #include "tests/agent/shared_library.hpp"
 #include "tests/schema/temporary_folder.hpp"

@@ -7,7 +7,7 @@ target_link_options(crosstune_fuzz_entry INTERFACE -fsanitize=fuzzer)
 
 foreach(name directive expression import manifest)
   add_executable(fuzz_${name} ${name}.cpp)
-  target_link_libraries(fuzz_${name} PRIVATE crosstune_tuner crosstune_directive)
+  target_link_libraries(fuzz_${name} PRIVATE crosstune_exchange crosstune_package crosstune_directive)
   if(CROSSTUNE_SANITIZE MATCHES fuzzer)
     target_link_libraries(fuzz_${name} PRIVATE crosstune_fuzz_entry)
   else()

@@ -4,6 +4,7 @@
 #include "tuner/kernel/backends.hpp"
 #include "tuner/package/gather.hpp"
 #include "tuner/space/space.hpp"
+#include "tuner/manifest/manifest.hpp"
 
 namespace crosstune::fuzz {
 namespace {

@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <numeric>
 #include <set>
+#include "tuner/manifest/manifest.hpp"
 
 namespace crosstune::testing {
 namespace {

@@ -9,6 +9,7 @@
 #include "tuner/space/space.hpp"
 
 #include <algorithm>
+#include "tuner/manifest/manifest.hpp"
 
 using namespace crosstune;
 using namespace crosstune::testing;

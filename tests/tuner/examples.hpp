@@ -4,6 +4,7 @@
 #include "schema/platform.hpp"
 #include "tests/schema/refusal.hpp"
 #include "tuner/kernel/kernel.hpp"
+#include "tuner/manifest/manifest.hpp"
 
 namespace crosstune::testing {
 

@@ -14,24 +14,24 @@ using namespace crosstune;
 namespace {
 
 /// Three numbers from 0 to 7, and a `word` that is one of eight strings.
-struct Point {
+struct Sample {
     std::array<std::int64_t, 4> at{};
-    auto operator<=>(const Point&) const = default;
+    auto operator<=>(const Sample&) const = default;
 };
 enum Position : std::uint8_t { a, b, c, word };
-using Surface = std::function<double(const Point&)>;
+using Surface = std::function<double(const Sample&)>;
 
-Point draw(Random& random) {
-    Point point;
+Sample draw(Random& random) {
+    Sample point;
     for (std::int64_t& value : point.at) {
         value = static_cast<std::int64_t>(random.below(8));
     }
     return point;
 }
 
-std::set<Point> sparse(std::size_t count, std::uint64_t seed) {
+std::set<Sample> sparse(std::size_t count, std::uint64_t seed) {
     Random random(seed);
-    std::set<Point> points;
+    std::set<Sample> points;
     while (points.size() < count) {
         points.insert(draw(random));
     }
@@ -47,12 +47,12 @@ PointTable table_of(const std::vector<Settings>& points, std::vector<double> eff
 }
 
 /// `noise` is the width of a uniform error.
-PlatformExplanation explain(const std::set<Point>& points, const Surface& surface,
+PlatformExplanation explain(const std::set<Sample>& points, const Surface& surface,
                             double noise = 0) {
     Random random(points.begin()->at[c] + points.size());
     std::vector<Settings> settings;
     std::vector<double> efficiency;
-    for (const Point& point : points) {
+    for (const Sample& point : points) {
         settings.push_back({{"a", point.at[a]},
                             {"b", point.at[b]},
                             {"c", point.at[c]},
@@ -77,20 +77,20 @@ double share(const PlatformExplanation& answer, const std::string& name) {
 double step(bool is_up) { return is_up ? 1 : 0; }
 
 /// The variances of its two terms are as 4 to 1.
-double two_steps(const Point& point) {
+double two_steps(const Sample& point) {
     return 0.2 + 0.4 * step(point.at[a] >= 4) + 0.2 * step(point.at[b] >= 4);
 }
 
 } // namespace
 
 TEST_CASE("a whole grid gives the exact shares, with interactions counted for both sides") {
-    const std::set<Point> grid = sparse(4096, 1);
+    const std::set<Sample> grid = sparse(4096, 1);
     const PlatformExplanation additive = explain(grid, two_steps);
     CHECK(additive.exact);
     CHECK(additive.parameters.front().name == "a");
     CHECK(share(additive, "a") == doctest::Approx(0.8));
     CHECK(share(additive, "b") == doctest::Approx(0.2));
-    const PlatformExplanation either = explain(grid, [](const Point& point) {
+    const PlatformExplanation either = explain(grid, [](const Sample& point) {
         return 0.5 + 0.5 * step((point.at[c] >= 4) != (point.at[word] % 2 == 0));
     });
     CHECK(share(either, "c") == doctest::Approx(0.5));
@@ -110,9 +110,9 @@ TEST_CASE("a few noisy points find the shares, and give next to none to idle par
 TEST_CASE("where a search chose to look changes no share") {
     for (std::uint64_t seed = 0; seed < 10; ++seed) {
         // Nine points in ten have a good `a`, and with it the `c` that the search began with.
-        std::set<Point> points = sparse(30, seed);
+        std::set<Sample> points = sparse(30, seed);
         for (Random random(seed + 100); points.size() < 280;) {
-            Point point = draw(random);
+            Sample point = draw(random);
             point.at[a] = 4 + point.at[a] % 4;
             point.at[c] = 7;
             points.insert(point);
@@ -125,7 +125,7 @@ TEST_CASE("where a search chose to look changes no share") {
 
 TEST_CASE("values without an order count in full, and so do failures") {
     for (std::uint64_t seed = 0; seed < 10; ++seed) {
-        const PlatformExplanation answer = explain(sparse(100, seed), [](const Point& point) {
+        const PlatformExplanation answer = explain(sparse(100, seed), [](const Sample& point) {
             return point.at[word] % 2 == 1 ? 0 : 0.9 + 0.1 * step(point.at[a] >= 4);
         });
         CHECK(share(answer, "word") > 0.95);
@@ -144,7 +144,7 @@ TEST_CASE("noise alone, a handful of points and a flat table explain nothing, an
         CHECK(std::ranges::none_of(answer.parameters, [](auto& one) { return !!one.importance; }));
         return doctest::String(answer.reason.value_or("").c_str());
     };
-    const auto flat = [](double level) { return [level](const Point&) { return level; }; };
+    const auto flat = [](double level) { return [level](const Sample&) { return level; }; };
     for (std::uint64_t seed = 0; seed < 10; ++seed) {
         CHECK(reason(explain(sparse(100, seed), flat(0.5), 0.5)) == doctest::Contains("noise"));
     }

@@ -11,10 +11,10 @@ using namespace std::string_literals;
 namespace {
 
 const Scope scope{.sizes = {"n"}, .parameters = {"t", "u", "kind"}};
-const std::vector<Value> names{1000L, 64L, 0L, "unsigned int"s};
+const std::vector<Value> known_names{1000L, 64L, 0L, "unsigned int"s};
 
 Expression parse(const std::string& text) { return {text, scope, "k.json: key"}; }
-std::string evaluate(const std::string& text) { return to_text(parse(text).value(names)); }
+std::string evaluate(const std::string& text) { return to_text(parse(text).value(known_names)); }
 
 void check_all(const std::vector<std::pair<std::string, std::string>>& cases) {
     for (const auto& example : cases) {
@@ -23,7 +23,7 @@ void check_all(const std::vector<std::pair<std::string, std::string>>& cases) {
     }
 }
 
-std::string repeated(const std::string& text, int count) {
+std::string n_times(const std::string& text, int count) {
     std::string all;
     for (int i = 0; i < count; ++i) {
         all += text;
@@ -131,21 +131,21 @@ TEST_CASE("functions and lists follow Python") {
                {"([1] + list(range(5)))[-1]", "4"},
                {"max(t * t for t in range(t // 16))", "9"},
                {"[[i - j for j in [1]][0] for i in [5]][0]", "4"}});
-    CHECK(parse("[2 ** i for i in range(4) if i != 1]").list(names) ==
+    CHECK(parse("[2 ** i for i in range(4) if i != 1]").list(known_names) ==
           std::vector<Value>{1L, 4L, 8L});
 }
 
 TEST_CASE("brackets around a constraint change nothing") {
     for (const std::string condition : {"t < n", "t > n"}) {
-        CHECK(parse("(" + condition + ")").holds(names) == parse(condition).holds(names));
-        CHECK(parse("[" + condition + "]").holds(names) == parse(condition).holds(names));
+        CHECK(parse("(" + condition + ")").holds(known_names) == parse(condition).holds(known_names));
+        CHECK(parse("[" + condition + "]").holds(known_names) == parse(condition).holds(known_names));
     }
-    CHECK_REFUSED(parse("[t < n, t > n]").holds(names), "not a list");
+    CHECK_REFUSED(parse("[t < n, t > n]").holds(known_names), "not a list");
 }
 
 TEST_CASE("an integer may be a whole float") {
-    CHECK(parse("n / 2").integer(names) == 500);
-    CHECK_REFUSED(parse("n / 16").integer(names), "expected an integer, not 62.5");
+    CHECK(parse("n / 2").integer(known_names) == 500);
+    CHECK_REFUSED(parse("n / 16").integer(known_names), "expected an integer, not 62.5");
 }
 
 TEST_CASE("integers have 64 bits, and overflow is an error") {
@@ -198,11 +198,11 @@ TEST_CASE("an error gives the place and the cause") {
 }
 
 TEST_CASE("depth and size are limited") {
-    CHECK(evaluate(repeated("(", 150) + "1" + repeated(")", 150)) == "1");
-    CHECK(evaluate(repeated("u or ", 5000) + "1") == "1");
+    CHECK(evaluate(n_times("(", 150) + "1" + n_times(")", 150)) == "1");
+    CHECK(evaluate(n_times("u or ", 5000) + "1") == "1");
     for (const char* opening :
          {"(", "[", "-", "not ", "1 + ", "1 ** ", "abs(", "1 if 1 else ", "t["}) {
-        CHECK_REFUSED(parse(repeated(opening, 20'000) + "1"), "nested more than 200 levels");
+        CHECK_REFUSED(parse(n_times(opening, 20'000) + "1"), "nested more than 200 levels");
     }
     CHECK_REFUSED(evaluate("len(range(10 ** 18))"), "more than 1000000 items");
     CHECK_REFUSED(evaluate("len([range(10 ** 4) for i in range(10 ** 4)])"),
@@ -220,6 +220,6 @@ TEST_CASE("random expressions have the value that they were built for") {
     for (int trial = 0; trial < 3000; ++trial) {
         const Term term = random_term(random, 4);
         INFO(term.text);
-        REQUIRE(parse(term.text).integer(names) == term.value);
+        REQUIRE(parse(term.text).integer(known_names) == term.value);
     }
 }

@@ -2,6 +2,7 @@
 #include "tuner/kernel/instance.hpp"
 #include "tuner/kernel/portable_settings.hpp"
 #include "tuner/space/space.hpp"
+#include "tuner/manifest/manifest.hpp"
 
 using namespace crosstune;
 using namespace crosstune::testing;

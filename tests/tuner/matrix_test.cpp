@@ -9,14 +9,14 @@ using doctest::Approx;
 
 namespace {
 
-Settings point(std::int64_t a) { return {{"a", a}}; }
+Settings settings_with(std::int64_t a) { return {{"a", a}}; }
 
 Measurement steady(std::int64_t a, double time_ns) {
-    return {.settings = point(a), .samples_ns = std::vector(7, time_ns)};
+    return {.settings = settings_with(a), .samples_ns = std::vector(7, time_ns)};
 }
 
 PlatformResults results(const std::string& name, std::int64_t best, const Round& round) {
-    return {.platform = {.name = name}, .best = point(best), .rounds = {round}};
+    return {.platform = {.name = name}, .best = settings_with(best), .rounds = {round}};
 }
 
 bool any_settings(const Settings& /*settings*/) { return true; }
@@ -32,34 +32,34 @@ MatrixReport matrix_of(const std::vector<PlatformResults>& all_results) {
 TEST_CASE("the fastest correct and eligible entry wins") {
     Round round{steady(1, 30), steady(2, 20), steady(3, 10)};
     round[2].status = Status::wrong_result;
-    CHECK(pick_winner(round, {}, any_settings) == point(2));
-    CHECK(pick_winner(round, point(3), any_settings) == point(2));
-    CHECK(pick_winner(round, point(2),
-                      [](const Settings& settings) { return settings != point(2); }) == point(1));
-    CHECK_FALSE(pick_winner({round[2]}, point(3), any_settings));
+    CHECK(pick_winner(round, {}, any_settings) == settings_with(2));
+    CHECK(pick_winner(round, settings_with(3), any_settings) == settings_with(2));
+    CHECK(pick_winner(round, settings_with(2),
+                      [](const Settings& settings) { return settings != settings_with(2); }) == settings_with(1));
+    CHECK_FALSE(pick_winner({round[2]}, settings_with(3), any_settings));
 }
 
 TEST_CASE("a challenger wins only when its interval excludes a tie") {
     Round round{steady(1, 100), steady(2, 99)};
-    CHECK(pick_winner(round, point(1), any_settings) == point(2));
+    CHECK(pick_winner(round, settings_with(1), any_settings) == settings_with(2));
     round[1].samples_ns[3] = 101;
-    CHECK(pick_winner(round, point(1), any_settings) == point(1));
-    CHECK(pick_winner(round, {}, any_settings) == point(2));
+    CHECK(pick_winner(round, settings_with(1), any_settings) == settings_with(1));
+    CHECK(pick_winner(round, {}, any_settings) == settings_with(2));
 }
 
 TEST_CASE("the lowest median does not win if it loses nearly every pass") {
     const Round round{
-        {.settings = point(1), .samples_ns = {51, 51, 51, 51, 60, 101, 101, 101, 101}},
-        {.settings = point(2), .samples_ns = {50, 50, 50, 50, 90, 100, 100, 100, 100}}};
-    CHECK(pick_winner(round, {}, any_settings) == point(2));
+        {.settings = settings_with(1), .samples_ns = {51, 51, 51, 51, 60, 101, 101, 101, 101}},
+        {.settings = settings_with(2), .samples_ns = {50, 50, 50, 50, 90, 100, 100, 100, 100}}};
+    CHECK(pick_winner(round, {}, any_settings) == settings_with(2));
 }
 
 TEST_CASE("a time that is absent, zero, negative or NaN is never a best or an efficiency") {
-    for (const Measurement& broken : {Measurement{point(2)}, steady(2, 0), steady(2, -1),
+    for (const Measurement& broken : {Measurement{settings_with(2)}, steady(2, 0), steady(2, -1),
                                       steady(2, NAN), steady(2, INFINITY)}) {
         const Round round{broken, steady(1, 100)};
-        CHECK(pick_winner(round, {}, any_settings) == point(1));
-        CHECK(pick_winner(round, point(2), any_settings) == point(1));
+        CHECK(pick_winner(round, {}, any_settings) == settings_with(1));
+        CHECK(pick_winner(round, settings_with(2), any_settings) == settings_with(1));
         const MatrixReport matrix = matrix_of({results("x", 2, {}), results("y", 1, round)});
         CHECK(matrix.cells.at(0).status == CellStatus::missing);
     }
@@ -69,19 +69,19 @@ TEST_CASE("a pairing comes from the latest round that holds both") {
     PlatformResults history = results("x", 1, {steady(1, 10), steady(2, 40)});
     history.rounds.push_back({steady(1, 30), steady(2, 60)});
     history.rounds.push_back({steady(2, 1), steady(3, 1)});
-    CHECK(history.pairing(point(2))->efficiency().value == 0.5);
-    CHECK(history.pairing(point(2))->gain().value == 2);
-    CHECK_FALSE(history.pairing(point(3)));
+    CHECK(history.pairing(settings_with(2))->efficiency().value == 0.5);
+    CHECK(history.pairing(settings_with(2))->gain().value == 2);
+    CHECK_FALSE(history.pairing(settings_with(3)));
 }
 
 TEST_CASE("near-ties are the closest four within 2%") {
     PlatformResults close = results("x", 0,
                               {steady(0, 1000), steady(1, 1030), steady(2, 1015), steady(3, 1005),
                                steady(4, 1010), steady(5, 1001), steady(6, 1018)});
-    CHECK(close.near_ties() == std::vector{point(5), point(3), point(4), point(2)});
-    close.failures[point(5)] = {};
+    CHECK(close.near_ties() == std::vector{settings_with(5), settings_with(3), settings_with(4), settings_with(2)});
+    close.failures[settings_with(5)] = {};
     close.rounds.push_back({steady(0, 1000), steady(3, 2000)});
-    CHECK(close.near_ties() == std::vector{point(4), point(2), point(6)});
+    CHECK(close.near_ties() == std::vector{settings_with(4), settings_with(2), settings_with(6)});
 }
 
 TEST_CASE("the matrix gives the published portability efficiencies") {
@@ -104,7 +104,7 @@ TEST_CASE("a failed cell scores 0 and a missing one is left out") {
     std::vector all_results{results("x", 1, {steady(1, 10), steady(2, 20)}),
                           results("y", 2, {steady(2, 10)}), results("z", 3, {steady(3, 10)}),
                           PlatformResults{.platform = {.name = "none"}}};
-    all_results[1].failures[point(1)] = {point(1), Status::crash, "SIGSEGV"};
+    all_results[1].failures[settings_with(1)] = {settings_with(1), Status::crash, "SIGSEGV"};
     const MatrixReport matrix = matrix_of(all_results);
     REQUIRE(matrix.cells.size() == 6);
     CHECK(matrix.cells[0].status == CellStatus::failed);
@@ -148,8 +148,8 @@ TEST_CASE("cross-application runs each pair once") {
     const auto unpaired = [&] {
         return unpaired_settings(kernel, kernel.problem, offers_of(all_results), destination);
     };
-    CHECK(unpaired() == std::vector{point(1), point(4)});
+    CHECK(unpaired() == std::vector{settings_with(1), settings_with(4)});
     destination.rounds.push_back({steady(2, 10), steady(1, 20)});
-    destination.failures[point(4)] = {};
+    destination.failures[settings_with(4)] = {};
     CHECK(unpaired().empty());
 }

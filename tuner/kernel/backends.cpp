@@ -1,7 +1,5 @@
 #include "tuner/kernel/backends.hpp"
 
-#include "tuner/space/space.hpp"
-
 #include <fmt/core.h>
 
 #include <algorithm>

@@ -154,12 +154,6 @@ struct Kernel {
     double compile_timeout_s = 120;
 };
 
-/// For what is submitted. Parsing takes some thirty times its size in memory.
-inline constexpr std::size_t max_manifest_bytes = 1 << 20;
-
-/// Throws InputError, naming `origin` and the key.
-Kernel parse_kernel(std::string_view text, const std::string& origin);
-
 /// The kernel with the source, flags and space that it has on a back end.
 const Kernel& kernel_on(const Kernel& kernel, Backend backend);
 
@@ -168,5 +162,8 @@ const Parameter* find_parameter(const Kernel& kernel, std::string_view name);
 
 /// The value in the list that `wanted` spells. Throws InputError if there is none.
 Value listed_value(const Parameter& parameter, const Value& wanted);
+
+/// `only` with each value as the kernel lists it. Throws InputError.
+Settings resolve_only(const Kernel& kernel, const Settings& only);
 
 } // namespace crosstune

@@ -7,36 +7,36 @@
 namespace crosstune {
 namespace {
 
-const PlatformDescription* most_similar(const SettingsIndex& index, const PlatformDescription& platform) {
+const PlatformDescription* most_similar(const SettingsIndex& settings_index, const PlatformDescription& platform) {
     const PlatformDescription* found = nullptr;
     std::optional<Likeness> highest;
-    for (const std::string& name : index.tuned()) {
-        if (const auto likeness = likeness_of(platform, index.platform(name));
+    for (const std::string& name : settings_index.tuned()) {
+        if (const auto likeness = likeness_of(platform, settings_index.platform(name));
             likeness > highest) {
             highest = likeness;
-            found = &index.platform(name);
+            found = &settings_index.platform(name);
         }
     }
     return found;
 }
 
 /// For a platform of which only the name is known.
-Backend likely_backend(const SettingsIndex& index, const PlatformDescription* similar) {
+Backend likely_backend(const SettingsIndex& settings_index, const PlatformDescription* similar) {
     if (similar != nullptr) {
         return similar->backend;
     }
     std::optional<Backend> lowest; // The host's, if the kernel was tuned there.
-    for (const std::string& name : index.tuned()) {
-        lowest = std::min(lowest.value_or(Backend::unknown), index.platform(name).backend);
+    for (const std::string& name : settings_index.tuned()) {
+        lowest = std::min(lowest.value_or(Backend::unknown), settings_index.platform(name).backend);
     }
-    return lowest.value_or(index.spaces().empty() ? Backend::unknown
-                                                     : index.spaces()[0].backends()[0]);
+    return lowest.value_or(settings_index.spaces().empty() ? Backend::unknown
+                                                     : settings_index.spaces()[0].backends()[0]);
 }
 
-std::string remark_on_unknown(const SettingsIndex& index, const PlatformDescription& platform,
+std::string remark_on_unknown(const SettingsIndex& settings_index, const PlatformDescription& platform,
                               const PlatformDescription* similar) {
     std::string hint =
-        suggest(title_of(platform), names_of(index.file().platforms), "platforms");
+        suggest(title_of(platform), names_of(settings_index.file().platforms), "platforms");
     if (!hint.ends_with('?') && similar != nullptr) {
         hint = fmt::format(R"(the most similar is "{}")", similar->name);
     }
@@ -44,20 +44,20 @@ std::string remark_on_unknown(const SettingsIndex& index, const PlatformDescript
 }
 
 /// Replaces the question's platform with all that is known of it.
-void identify(const SettingsIndex& index, Question& question, Choice& choice) {
+void identify(const SettingsIndex& settings_index, Question& question, Choice& choice) {
     PlatformDescription& platform = question.platform;
     if (const PlatformDescription* known =
-            recognise(platform, index.file().platforms, index.tuned())) {
+            recognise(platform, settings_index.file().platforms, settings_index.tuned())) {
         const Backend stated = platform.backend;
         platform = *known;
         platform.backend = known->backend == Backend::unknown ? stated : known->backend;
     } else {
         choice.platform_known = false;
-        choice.note = remark_on_unknown(index, platform, most_similar(index, platform));
+        choice.note = remark_on_unknown(settings_index, platform, most_similar(settings_index, platform));
     }
     choice.platform = title_of(platform);
-    if (platform.backend == Backend::unknown && !index.spaces().empty()) {
-        platform.backend = likely_backend(index, most_similar(index, platform));
+    if (platform.backend == Backend::unknown && !settings_index.spaces().empty()) {
+        platform.backend = likely_backend(settings_index, most_similar(settings_index, platform));
     }
 }
 
@@ -95,14 +95,14 @@ void account_for(const Pick& pick, const SettingsFile& file, Choice& choice) {
 
 } // namespace
 
-Choice look_up(const SettingsIndex& index, Question question) {
-    const SettingsFile& file = index.file();
+Choice look_up(const SettingsIndex& settings_index, Question question) {
+    const SettingsFile& file = settings_index.file();
     Choice choice;
     choice.kernel = file.kernel;
     choice.version = file.version;
-    identify(index, question, choice);
+    identify(settings_index, question, choice);
 
-    const Steps steps(index, question);
+    const Steps steps(settings_index, question);
     const std::optional<Pick> pick = first_step(steps, file.trusted);
     if (!pick) {
         choice.note = fmt::format("{} has no best on {}, and {}", file.kernel, choice.platform,
@@ -115,17 +115,17 @@ Choice look_up(const SettingsIndex& index, Question question) {
     if (pick->match == Match::runner_up) {
         choice.note = steps.why_not_best(*pick);
     }
-    if (index.spaces().empty() && !question.limits.empty()) {
+    if (settings_index.spaces().empty() && !question.limits.empty()) {
         choice.note = (choice.note ? *choice.note + "; " : "") +
                       "imported results have no launch sizes, so the limits were not checked";
     }
     const Backend backend = question.platform.backend;
-    if (const BackendSpace* space = index.space_on(backend)) {
+    if (const BackendSpace* space = settings_index.space_on(backend)) {
         choice.library_settings = library_settings_of(space->kernel());
     }
     if (const auto& variants = question.variants) {
         choice.variant =
-            std::ranges::find(*variants, index.compiled_part(backend, pick->settings)) -
+            std::ranges::find(*variants, settings_index.compiled_part(backend, pick->settings)) -
             variants->begin();
     }
     return choice;

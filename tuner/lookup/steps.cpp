@@ -42,11 +42,11 @@ std::optional<double> efficiency_in(const SettingsFile& file, const Outcome& out
     return std::nullopt;
 }
 
-Steps::Steps(const SettingsIndex& index, const Question& question, Hidden hidden)
-    : index_(index), question_(question), hidden_(hidden),
-      space_(index.space_on(question.platform.backend)),
+Steps::Steps(const SettingsIndex& settings_index, const Question& question, Hidden hidden)
+    : index_(settings_index), question_(question), hidden_(hidden),
+      space_(settings_index.space_on(question.platform.backend)),
       limits_(limits_on(question.platform.backend, question.limits)),
-      problems_(by_distance(index.file(), question.problem)) {}
+      problems_(by_distance(settings_index.file(), question.problem)) {}
 
 const Outcome* Steps::outcome_of(const std::string& platform,
                                  const ProblemOutcomes& problem) const {

@@ -37,7 +37,7 @@ enum class Hidden : std::uint8_t { nothing, this_problem, every_problem };
 /// not known to fail on the platform. Both arguments must outlive it.
 class Steps {
 public:
-    Steps(const SettingsIndex& index, const Question& question, Hidden hidden = Hidden::nothing);
+    Steps(const SettingsIndex& settings_index, const Question& question, Hidden hidden = Hidden::nothing);
 
     /// The platform's own results: `exact`, `runner_up` or `nearest_problem`.
     [[nodiscard]] std::optional<Pick> own() const;

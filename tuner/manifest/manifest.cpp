@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <set>
+#include "tuner/manifest/manifest.hpp"
 
 namespace crosstune {
 namespace {
@@ -222,16 +223,6 @@ Kernel parse_kernel(std::string_view text, const std::string& origin) {
         kernel.by_backend[backend] = std::make_shared<Kernel>(std::move(on_backend));
     }
     return kernel;
-}
-
-const Kernel& kernel_on(const Kernel& kernel, Backend backend) {
-    const auto found = kernel.by_backend.find(backend);
-    return found == kernel.by_backend.end() ? kernel : *found->second;
-}
-
-const Parameter* find_parameter(const Kernel& kernel, std::string_view name) {
-    const auto found = std::ranges::find(kernel.parameters, name, &Parameter::name);
-    return found == kernel.parameters.end() ? nullptr : &*found;
 }
 
 } // namespace crosstune

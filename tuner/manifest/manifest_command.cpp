@@ -85,7 +85,7 @@ TimeReading read_rate(const ManifestNode& node, const Kernel& kernel) {
     return reading;
 }
 
-OutputCheck read_check(const ManifestNode& node, Kernel& kernel) {
+OutputCheck read_output_check(const ManifestNode& node, Kernel& kernel) {
     node.allow_only({"pattern", "expected", "rtol", "atol", "command"});
     OutputCheck check;
     const auto pattern = node.find("pattern");
@@ -118,7 +118,7 @@ std::vector<std::string> command_keys() { return {"build", "run", "environment",
 
 void read_command(const ManifestNode& root, Kernel& kernel) {
     CommandLines lines{.run = read_line(root.at("run"), kernel),
-                       .check = read_check(root.at("verify"), kernel)};
+                       .check = read_output_check(root.at("verify"), kernel)};
     if (const auto build = root.find("build")) {
         const bool several = std::ranges::any_of(
             build->items(), [](const ManifestNode& item) { return item.json().is_array(); });

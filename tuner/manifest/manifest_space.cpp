@@ -94,20 +94,4 @@ void read_space(const ManifestNode& root, Kernel& kernel, Backend backend) {
     }
 }
 
-Value listed_value(const Parameter& parameter, const Value& wanted) {
-    std::vector<std::string> listed;
-    for (const Value& value : parameter.values) {
-        if (listed.emplace_back(to_text(value)) == to_text(wanted)) {
-            return value;
-        }
-    }
-    for (const Value& value : parameter.values) {
-        if (loosely_equal(value, wanted)) {
-            return value;
-        }
-    }
-    throw InputError(fmt::format("{} is not among the values of {}, which are {}", to_text(wanted),
-                                 parameter.name, join(listed)));
-}
-
 } // namespace crosstune

@@ -7,6 +7,7 @@
 
 #include <cmath>
 #include <ctime>
+#include "tuner/manifest/manifest.hpp"
 
 namespace crosstune {
 namespace {

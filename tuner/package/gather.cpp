@@ -5,6 +5,7 @@
 #include "tuner/kernel/source_text.hpp"
 
 #include <fmt/core.h>
+#include "tuner/manifest/manifest.hpp"
 
 namespace crosstune {
 namespace {

@@ -9,6 +9,7 @@
 
 #include <algorithm>
 #include <array>
+#include "tuner/manifest/manifest.hpp"
 
 namespace crosstune {
 

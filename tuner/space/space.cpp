@@ -199,19 +199,6 @@ std::vector<Point> Space::neighbours(const Point& point) const {
     return found;
 }
 
-Settings resolve_only(const Kernel& kernel, const Settings& only) {
-    Settings resolved;
-    for (const auto& [name, value] : only) {
-        const Parameter* parameter = find_parameter(kernel, name);
-        if (parameter == nullptr) {
-            throw InputError(fmt::format(R"(only: unknown parameter "{}" ({}))", name,
-                                         suggest(name, names_of(kernel.parameters), "parameters")));
-        }
-        resolved[name] = listed_value(*parameter, value);
-    }
-    return resolved;
-}
-
 Settings preferred_settings(const Kernel& kernel) {
     Settings settings;
     for (const Parameter& parameter : kernel.parameters) {

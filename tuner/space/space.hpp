@@ -57,9 +57,6 @@ private:
 std::string why_empty(const Kernel& kernel, const Problem& problem,
                       const std::vector<Parameter>& parameters);
 
-/// `only` with each value as the kernel lists it. Throws InputError.
-Settings resolve_only(const Kernel& kernel, const Settings& only);
-
 /// Each parameter's preferred value, whether or not they meet the constraints together.
 Settings preferred_settings(const Kernel& kernel);
 

@@ -1,6 +1,6 @@
 // A CUDA or HIP device. All work goes to the default stream, which keeps it in order.
 #include "agent/backends/device.hpp"
-#include "agent/backends/cuda_hip/gpu_api.hpp"
+#include "agent/backends/cuda_hip/driver/gpu_api.hpp"
 
 #include <fmt/core.h>
 

@@ -1,6 +1,6 @@
 #include "agent/backends/opencl/opencl_api.hpp"
 
-#include "agent/backends/cuda_hip/gpu_api.hpp"
+#include "agent/backends/cuda_hip/driver/gpu_api.hpp"
 
 #include <fmt/core.h>
 

@@ -110,11 +110,11 @@ private:
 };
 
 /// It is never destroyed, so that the program's own destructors can still launch.
-std::atomic<Application*> started = nullptr;
+std::atomic<Application*> running_application = nullptr;
 
 /// This runs after the program's exit handlers.
 __attribute__((destructor)) void finish() {
-    if (Application* application = started) {
+    if (Application* application = running_application) {
         application->finish();
     }
 }
@@ -125,7 +125,7 @@ __attribute__((visibility("default"))) void
 profile_launch(const profiled_launch* launch) __asm__(CROSSTUNE_PROFILER_ENTRY);
 
 void profile_launch(const profiled_launch* launch) {
-    static Application* const application = started = new Application;
+    static Application* const application = running_application = new Application;
     thread_local bool in_launch = false;
     const LaunchDevice* device = in_launch ? nullptr : device_if_any(*launch);
     if (device == nullptr) {

@@ -1,4 +1,4 @@
-#include "agent/backends/cuda_hip/gpu_api.hpp"
+#include "agent/backends/cuda_hip/driver/gpu_api.hpp"
 #include "agent/profiler/application/launch_device.hpp"
 
 #include <mutex>

@@ -1,6 +1,6 @@
 #include "agent/profiler/application/launch_device.hpp"
 
-#include "agent/backends/cuda_hip/gpu_api.hpp"
+#include "agent/backends/cuda_hip/driver/gpu_api.hpp"
 #include "agent/profiler/application/environment.hpp"
 
 #include <dlfcn.h>

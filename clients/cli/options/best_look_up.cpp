@@ -7,7 +7,7 @@
 #include "schema/json/wire.hpp"
 #include "tuner/lookup/look_up.hpp"
 #include "tuner/lookup/nearness.hpp"
-#include "tuner/lookup/descriptions.hpp"
+#include "tuner/lookup/writing/descriptions.hpp"
 
 #include <fmt/core.h>
 

@@ -4,7 +4,7 @@
 #include "clients/cli/options/listening.hpp"
 #include "clients/node/locations.hpp"
 #include "clients/cli/output/terminal.hpp"
-#include "clients/http/http_transport.hpp"
+#include "clients/transport/http_transport.hpp"
 #include "system/file.hpp"
 #include "server/service/service.hpp"
 

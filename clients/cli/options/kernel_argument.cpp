@@ -13,6 +13,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include "tuner/manifest/manifest.hpp"
 
 namespace crosstune::cli {
 namespace {

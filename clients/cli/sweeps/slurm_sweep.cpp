@@ -1,6 +1,6 @@
 #include "clients/cli/sweeps/slurm_sweep.hpp"
 
-#include "agent/daemon/retry.hpp"
+#include "agent/daemon/timed_call.hpp"
 #include "schema/protocol/fetch.hpp"
 #include "clients/node/locations.hpp"
 #include "clients/cli/options/signals.hpp"
@@ -20,7 +20,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr Seconds poll_interval{0.5};
+constexpr Seconds slurm_poll_interval{0.5};
 /// For the supervisor to clear the queue. It goes on by itself if that takes longer.
 constexpr Seconds parting_limit{60};
 
@@ -266,7 +266,7 @@ void SlurmSweep::watch() {
     Narrator narrator;
     // Of a series, one sweep is asked about at a time: the one that runs, or else each in turn.
     std::size_t shown = 0;
-    for (bool away = false; !stop_.stop_requested(); sleep_for(poll_interval, stop_)) {
+    for (bool away = false; !stop_.stop_requested(); sleep_for(slurm_poll_interval, stop_)) {
         // Looked at first, since a supervisor also leaves when the sweeps have ended.
         const bool supervised = folder_.is_taken(RunFolder::Duty::supervising);
         try {

@@ -1,4 +1,4 @@
-#include "agent/backends/cuda_hip/gpu_api.hpp"
+#include "agent/backends/cuda_hip/driver/gpu_api.hpp"
 #include "agent/profiler/metric_names.hpp"
 #include "agent/profiler/report.hpp"
 #include "clients/cli/views/profile_view.hpp"

@@ -1,5 +1,5 @@
 ! Tuned settings inside a Fortran program. Compile this file with the program's own compiler, and
-! link libcrosstune. docs/clients.md is the manual.
+! link libcrosstune. docs/look-up.md is the manual.
 module crosstune
   use, intrinsic :: iso_c_binding
   use, intrinsic :: iso_fortran_env, only: compiler_version, int32, int64

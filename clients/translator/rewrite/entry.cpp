@@ -101,9 +101,9 @@ std::string test_requirements(const File& file, const std::vector<Array>& arrays
                 can_fall_back
                     ? fmt::format("    if ({0}) if (__builtin_expect(!({1}), 0))\n        {0} = "
                                   "crosstune_decline(&{0}_said, {2}_size != 0, {3});\n",
-                                  fits, each.condition.text, array.copy, quoted(message))
+                                  fits, each.condition.text, array.copy, in_quotes(message))
                     : fmt::format("    crosstune_require({},\n        {});\n", each.condition.text,
-                                  quoted(message));
+                                  in_quotes(message));
             code += each.after;
         }
     }

@@ -219,7 +219,7 @@ void rewrite_accesses(const File& file, const Array& array, bool check_bounds, E
         const std::string stop =
             fmt::format("{}:{}: a subscript of {} leaves its section\n", file.source.name,
                         file.source.line_of(access.name->begin), array.name());
-        rewrite_access(array, access, check_bounds ? quoted(stop) : "", edits);
+        rewrite_access(array, access, check_bounds ? in_quotes(stop) : "", edits);
     }
 }
 

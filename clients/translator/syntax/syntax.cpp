@@ -295,7 +295,7 @@ std::string Syntax::presumed_line(std::size_t offset) const {
     unsigned line = 0;
     clang_getPresumedLocation(clang_getLocationForOffset(unit_.get(), file_, offset), &file, &line,
                               nullptr);
-    return fmt::format("{} {}", line, quoted(take_string(file)));
+    return fmt::format("{} {}", line, in_quotes(take_string(file)));
 }
 
 std::string take_string(CXString text) {
@@ -317,7 +317,7 @@ std::vector<CXCursor> children_of(CXCursor cursor) {
     return children;
 }
 
-std::string quoted(std::string_view text) {
+std::string in_quotes(std::string_view text) {
     std::string literal = "\"";
     for (const char c : text) {
         literal += c == '\n' ? "\\n" : (c == '"' || c == '\\' ? "\\" : "") + std::string(1, c);

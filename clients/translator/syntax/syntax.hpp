@@ -135,6 +135,6 @@ std::string take_string(CXString text);
 std::vector<CXCursor> children_of(CXCursor cursor);
 
 /// A C string literal.
-std::string quoted(std::string_view text);
+std::string in_quotes(std::string_view text);
 
 } // namespace crosstune::transform

@@ -1,4 +1,4 @@
-// The one header that a portable kernel includes. docs/portable.md describes the library.
+// The one header that a portable kernel includes. docs/portable-kernels.md describes the library.
 #pragma once
 
 #include <crosstune/math.hpp>

@@ -1,4 +1,4 @@
-// Which parameters matter. docs/explain.md gives the method.
+// Which parameters matter. docs/portability.md gives the method.
 #pragma once
 
 #include "schema/reports/explanation.hpp"

@@ -49,9 +49,9 @@ Json result_of(const ResultRow& row) {
     for (const auto& [name, value] : row.settings) {
         configuration[name] = std::visit([](const auto& held) { return Json(held); }, value);
     }
-    Json& runtimes = result["times"]["runtimes"] = Json::array();
+    Json& samples = result["times"]["runtimes"] = Json::array();
     for (const double sample_ns : row.samples_ns) {
-        runtimes.push_back(sample_ns / milliseconds.ns);
+        samples.push_back(sample_ns / milliseconds.ns);
     }
     result["invalidity"] = t4_invalidities.at(static_cast<std::size_t>(row.status));
     result["correctness"] = ok ? 1 : 0;

@@ -1,4 +1,4 @@
-#include "agent/daemon/retry.hpp"
+#include "system/clock.hpp"
 #include "clients/cli/options/connection.hpp"
 #include "clients/node/locations.hpp"
 #include "clients/cli/output/logging.hpp"
@@ -78,7 +78,7 @@ AgentOptions find_platforms(const AgentCommandOptions& options, const AgentConfi
     return found;
 }
 
-std::vector<std::string> names_of(const AgentOptions& found) {
+std::vector<std::string> platform_names(const AgentOptions& found) {
     std::vector<std::string> names;
     for (const LocalPlatform& local : found.platforms) {
         names.push_back(local.platform.name);
@@ -105,7 +105,7 @@ public:
                 break;
             } catch (const SoftwareChanged& error) {
                 spdlog::info("{}; connecting anew", error.what());
-                earlier_ = names_of(*found_);
+                earlier_ = platform_names(*found_);
                 awaited_until_ = Clock::now() + upgrade_limit;
                 found_.reset();
             } catch (const NotFound& error) {
@@ -133,7 +133,7 @@ private:
     bool find_platforms_anew() {
         try {
             AgentOptions found = find_platforms(options_, config_);
-            await_missing(names_of(found));
+            await_missing(platform_names(found));
             found_ = std::move(found);
         } catch (const Error& error) {
             warn_once(error);

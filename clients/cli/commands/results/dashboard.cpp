@@ -3,7 +3,7 @@
 #include "clients/node/locations.hpp"
 #include "clients/cli/output/terminal.hpp"
 #include "clients/dashboard/files.hpp"
-#include "clients/http/server_url.hpp"
+#include "clients/transport/server_url.hpp"
 #include "server/service/service.hpp"
 
 #include <fcntl.h>

@@ -14,7 +14,7 @@
 namespace crosstune::cli {
 namespace {
 
-struct Options {
+struct ReplayCommandOptions {
     std::string file;
     std::string series;
     std::vector<std::string> learn_from;
@@ -23,7 +23,7 @@ struct Options {
     bool json = false;
 };
 
-std::vector<History> read_series(const std::string& file, const Options& options) {
+std::vector<History> read_series(const std::string& file, const ReplayCommandOptions& options) {
     std::ifstream stream(file, std::ios::binary);
     if (!stream || std::filesystem::is_directory(file)) {
         throw InputError(file + ": no such file, or it cannot be read");
@@ -39,7 +39,7 @@ std::vector<History> read_series(const std::string& file, const Options& options
     return histories;
 }
 
-History chosen_series(const Options& options) {
+History chosen_series(const ReplayCommandOptions& options) {
     std::vector<History> all = read_series(options.file, options);
     if (all.size() == 1) {
         return std::move(all.front());
@@ -94,7 +94,7 @@ void print_report(const std::string& name, const ReplayReport& report) {
                           : ""));
 }
 
-ExitCode run(const Options& options, const std::stop_token& stop) {
+ExitCode run(const ReplayCommandOptions& options, const std::stop_token& stop) {
     const History replayed = chosen_series(options);
     std::vector<History> sources;
     for (const std::string& file : options.learn_from) {
@@ -119,7 +119,7 @@ ExitCode run(const Options& options, const std::stop_token& stop) {
 } // namespace
 
 Subcommand replay_command() {
-    const auto o = std::make_shared<Options>();
+    const auto o = std::make_shared<ReplayCommandOptions>();
     ReplayOptions& r = o->replay;
     return {
         Topic::tuning,

@@ -11,11 +11,12 @@
 
 #include <algorithm>
 #include <cmath>
+#include "tuner/manifest/manifest.hpp"
 
 namespace crosstune::cli {
 namespace {
 
-struct Options {
+struct SpaceCommandOptions {
     std::string file;
     std::string problem;
     std::string backend = "openmp";
@@ -70,7 +71,7 @@ void print_space_size(const Kernel& kernel, const SpaceSize& size) {
     }
 }
 
-ExitCode run(const Options& options) {
+ExitCode run(const SpaceCommandOptions& options) {
     const Kernel anywhere = read_kernel(options.file);
     const Kernel& kernel = kernel_on(anywhere, parse_enum<Backend>(options.backend));
     const Problem problem = complete_problem(kernel, parse_problem(options.problem));
@@ -90,7 +91,7 @@ ExitCode run(const Options& options) {
 } // namespace
 
 Subcommand space_command() {
-    const auto o = std::make_shared<Options>();
+    const auto o = std::make_shared<SpaceCommandOptions>();
     return {Topic::kernels,
             "space",
             "Count a kernel's settings, and what each constraint removes",

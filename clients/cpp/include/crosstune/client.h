@@ -1,4 +1,4 @@
-/* Tuned settings inside an application. docs/clients.md is the manual.
+/* Tuned settings inside an application. docs/look-up.md is the manual.
  *
  * Every function is safe on any thread. Only crosstune_wait waits for the network. */
 #ifndef CROSSTUNE_CLIENT_H

@@ -2,7 +2,7 @@
 //
 // The kernel's entry runs once, on one device thread, with a `planning_queue`, which runs nothing:
 // it writes each launch into a `plan` and causes a `run_launch` to be compiled for it. The host
-// reads the plan back and replays it as often as it likes. docs/portable.md has the protocol.
+// reads the plan back and replays it as often as it likes. docs/portable-kernels.md has the protocol.
 #pragma once
 
 #include <crosstune/addressing.hpp>

@@ -1,0 +1,11 @@
+// The JSON of this folder's types.
+#include "agent/daemon/spool.hpp"
+#include "schema/json/json_mapping.hpp"
+
+namespace crosstune {
+
+CROSSTUNE_FIELDS(SpoolMark, crosstune_spool)
+
+CROSSTUNE_WIRE(SpoolMark)
+
+} // namespace crosstune

@@ -1,0 +1,165 @@
+#include "tuner/lookup/writing/header.hpp"
+
+#include "system/hash.hpp"
+#include "schema/json/wire.hpp"
+#include "tuner/kernel/layout.hpp"
+#include "tuner/kernel/placeholders.hpp"
+#include "tuner/kernel/portable_settings.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cctype>
+#include <set>
+
+namespace crosstune {
+namespace {
+
+/// Those that a kernel or a parameter might be called.
+constexpr std::string_view keywords =
+    " and auto bool break case catch char class concept const continue default delete do double "
+    "else enum export extern false float for goto if inline int long new not operator or private "
+    "public register return short signed static struct switch template this throw true try "
+    "typename union unsigned using variant virtual void volatile while xor ";
+
+/// Names of imported results can be any text.
+std::string identifier_for(std::string name) {
+    std::ranges::replace_if(name, [](unsigned char c) { return std::isalnum(c) == 0; }, '_');
+    if (!is_identifier(name)) {
+        name.insert(0, "n");
+    }
+    return keywords.find(" " + name + " ") == std::string_view::npos ? name : name + "_";
+}
+
+std::string literal(std::string_view text) {
+    std::string quoted = "\"";
+    for (const unsigned char c : text) {
+        quoted += c == '"' || c == '\\' || c == '?' ? fmt::format("\\{}", static_cast<char>(c))
+                  : c < ' ' || c > '~'              ? fmt::format("\\{:03o}", c)
+                                                    : std::string(1, static_cast<char>(c));
+    }
+    return quoted + '"';
+}
+
+/// A member of the table's rows.
+struct Column {
+    std::string type;
+    std::string name;
+    /// An initialiser for each variant.
+    std::vector<std::string> cells;
+};
+
+/// Of the narrowest type that holds every value. Another back end's variant has `{}`.
+Column column_for(const std::string& parameter, const std::vector<Settings>& variants) {
+    constexpr std::array types{"bool", "long", "double", "const char*"};
+    std::size_t widest = 0;
+    for (const Settings& variant : variants) {
+        widest = std::max(widest, variant.contains(parameter) ? variant.at(parameter).index() : 0);
+    }
+    Column column{types.at(widest), parameter};
+    for (const Settings& variant : variants) {
+        const auto found = variant.find(parameter);
+        const std::string text = found == variant.end() ? ""
+                                 : widest == 0          ? to_text(found->second)
+                                                        : macro_text(found->second);
+        column.cells.push_back(widest == 3 ? literal(text) : text.empty() ? "{}" : text);
+    }
+    return column;
+}
+
+Column layout_column(const Argument& array, const std::vector<Settings>& variants) {
+    Column column{"::crosstune::layout", array.name + "_layout"};
+    for (const Settings& variant : variants) {
+        const Layout layout = parse_layout(
+            variant.contains(array.layout) ? layout_of(array, variant) : "row", array.shape.size());
+        std::vector<std::string> order;
+        for (const std::size_t dimension : layout.order) {
+            order.push_back(std::to_string(dimension));
+        }
+        column.cells.push_back(fmt::format("{{{}, {{{}}}, {}, {}}}", order.size(), join(order),
+                                           layout.lanes, layout.padded));
+    }
+    return column;
+}
+
+std::vector<Column> columns_for(const std::vector<Settings>& variants, const Kernel& whole) {
+    std::set<std::string> parameters;
+    for (const Settings& variant : variants) {
+        std::ranges::copy(keys_of(variant), std::inserter(parameters, parameters.end()));
+    }
+    std::vector<Column> columns;
+    for (const std::string& parameter : parameters) {
+        columns.push_back(column_for(parameter, variants));
+    }
+    for (const Argument& array : whole.arguments) {
+        if (whole.language == Language::portable && parameters.contains(array.layout)) {
+            columns.push_back(layout_column(array, variants));
+        }
+    }
+    std::set<std::string> taken;
+    for (Column& column : columns) {
+        column.name = identifier_for(column.name);
+        while (!taken.insert(column.name).second) {
+            column.name += '_';
+        }
+    }
+    return columns;
+}
+
+std::string table_text(const std::vector<Column>& columns, std::size_t variants) {
+    std::string text = "struct variant {\n";
+    for (const Column& column : columns) {
+        text += fmt::format("    {} {};\n", column.type, column.name);
+    }
+    text += fmt::format("}};\n\ninline constexpr int variant_count = {};\n"
+                        "inline constexpr variant variants[] = {{\n",
+                        variants);
+    for (std::size_t i = 0; i < variants; ++i) {
+        std::vector<std::string> cells;
+        for (const Column& column : columns) {
+            cells.push_back(column.cells[i]);
+        }
+        text += "    {" + join(cells) + "},\n";
+    }
+    return text + "};\n";
+}
+
+std::string wrapped_literal(std::string_view text) {
+    constexpr std::size_t line_bytes = 80;
+    std::string lines;
+    for (std::size_t at = 0; at < text.size(); at += line_bytes) {
+        lines += "\n    " + literal(text.substr(at, line_bytes));
+    }
+    return lines;
+}
+
+} // namespace
+
+std::string header_text(const SettingsFile& file, const Kernel& whole) {
+    const std::vector<Settings>& variants = file.variants.value();
+    return fmt::format(
+        R"(// Written by `crosstune export --format header`. Export it again rather than editing it.
+#pragma once
+
+#include <crosstune/client.hpp>
+{0}
+namespace crosstune_tuned::{1} {{
+// A library and its application may hold different exports, which the linker must keep apart.
+inline namespace export_{6} {{
+
+{2}
+inline constexpr const char* version = {3};
+
+/// For crosstune::choose, which falls back on these results if it has no newer ones.
+inline constexpr ::crosstune::compiled_kernel kernel{{{4},{5}}};
+
+}} // namespace export_{6}
+}} // namespace crosstune_tuned::{1}
+)",
+        whole.language == Language::portable ? "#include <crosstune/layouts.hpp>\n" : "",
+        identifier_for(file.kernel), table_text(columns_for(variants, whole), variants.size()),
+        literal(file.version), literal(file.kernel), wrapped_literal(encode(file)),
+        sha256(encode(file)).substr(0, 16));
+}
+
+} // namespace crosstune
