@@ -114,8 +114,11 @@ class ProductTest(unittest.TestCase):
         self.env.update(
             HOME=str(self.folder),
             CROSSTUNE_DB=str(self.db),
+            # With the node's own lock, tests that run side by side would wait for each other.
             CROSSTUNE_LOCK_DIR=str(self.folder),
             CROSSTUNE_CONFIG=str(self.folder / "agent.json"),
+            # A thread that spins holds the core that the thread it waits for may need.
+            OMP_WAIT_POLICY="passive",
         )
         self.configure({"name": "one"})
 
@@ -152,6 +155,13 @@ class ProductTest(unittest.TestCase):
         unused = dict.fromkeys(("entry", "arguments", "sources"))
         return self.write_kernel(files=files, language="command", **{**unused, **changes})
 
+    def write_program(self, name, text):
+        path = self.folder / name
+        path.parent.mkdir(exist_ok=True)
+        path.write_text(text)
+        path.chmod(0o755)
+        return str(path)
+
     def copy_case(self, name):
         return shutil.copytree(CASES / name, self.folder / name)
 
@@ -177,18 +187,25 @@ class ProductTest(unittest.TestCase):
         (result,) = self.json("sweep", *arguments, **options)["results"]
         return result
 
-    def sweep_suite(self, variants):
-        """Checks random variants of every suite kernel, and its implementations, where they run."""
-        swept = set()
-        for seed, name in enumerate(self.json("kernels")["suite"]):
+    def sweep_suite(self, variants, *implementations):
+        """Checks random variants of every suite kernel, and the implementations with those endings.
+        An agent does the work, so that the platform is probed once."""
+        server = Server(self)
+        self.start("agent")
+        server.wait_for_agents(1)
+        names = self.json("kernels")["suite"]
+        self.assertTrue(names)
+        for seed, name in enumerate(names):
             options = ["--small", "--budget", variants, "--strategy", "random", "--seed", seed]
             with self.subTest(name):
-                for sweep in self.json("sweep", name, "--implementations", *options)["sweeps"]:
-                    expected = {"ok": variants if sweep["kernel"] == name else 1}
-                    for result in sweep["results"]:
-                        self.assertEqual(result["counts"], expected, result["failures"])
-                    swept.add(sweep["kernel"].removeprefix(name))
-        return swept
+                sweeps = self.json("sweep", name, "--implementations", *options)["sweeps"]
+                results = {s["kernel"]: result for s in sweeps for result in s["results"]}
+                self.assertEqual(
+                    {kernel: result["counts"] for kernel, result in results.items()},
+                    {name: {"ok": variants}} | {name + end: {"ok": 1} for end in implementations},
+                    [result["failures"] for result in results.values()],
+                )
+        return names
 
     def start(self, *arguments):
         """A process in the background, with `log()` and `output()`."""

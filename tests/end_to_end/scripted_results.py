@@ -85,8 +85,8 @@ class ScriptedResults:
             for tile in range(2)
         )
 
-    def join(self, name):
-        platform = {"name": name, "device": name, "cores": 2, "memory_bytes": 1 << 30}
+    def join(self, name, memory_bytes=1 << 30):
+        platform = {"name": name, "device": name, "cores": 2, "memory_bytes": memory_bytes}
         self.call("POST", "/v1/agents", {"agent": name, "node": "node", "platforms": [platform]})
 
     def submit(self, platforms, **manifest):

@@ -1,16 +1,33 @@
 """Advice and efficiency from real sweeps."""
 
-from harness import ProductTest, scale_source
+import json
+import shutil
+from pathlib import Path
+
+from harness import ProductTest, Server
+from scripted_results import ScriptedResults
+
+PROBES = Path(__file__).parents[2] / "kernels/probes"
+ROOFS = {"bandwidth": "bytes_per_second", "fp32": "flops_per_second", "fp64": "flops_per_second"}
 
 
 class Moves(ProductTest):
+    """The program states its times, since a busy node would blur such small differences."""
+
     def setUp(self):
         super().setUp()
-        self.configure({"name": "a", "flags": ["-DHOME=1"]}, {"name": "b", "flags": ["-DHOME=2"]})
-        # P decides most. P=3 is second best on both, and Q=HOME gains a little.
-        sleep = "usleep((P == HOME ? 4000 : P == 3 ? 6000 : 24000) + (Q == HOME ? 0 : 2000));"
-        self.kernel = self.write_kernel(
-            "#include <unistd.h>\n" + scale_source(sleep), parameters={"P": [1, 2, 3], "Q": [1, 2]}
+        self.configure(
+            {"name": "a", "setup": "export HERE=1"}, {"name": "b", "setup": "export HERE=2"}
+        )
+        # P decides most. P=3 is second best on both, and Q=HERE gains a little.
+        script = "echo took $((($1 == HERE ? 4 : $1 == 3 ? 6 : 24) + ($2 == HERE ? 0 : 2)))"
+        self.kernel = self.write_command(
+            {"run.sh": script},
+            sources="run.sh",
+            parameters={"P": [1, 2, 3], "Q": [1, 2]},
+            run=["sh", "run.sh", "{P}", "{Q}"],
+            time={"pattern": r"took (\d+)", "unit": "ms"},
+            verify={"pattern": "took"},
         )
 
     def test_queueing_finds_the_cause_of_a_loss(self):
@@ -50,14 +67,47 @@ class Moves(ProductTest):
 
 
 class Roofs(ProductTest):
+    """At their own sizes the probes take a minute, so a scripted agent answers for those, and
+    they really run on less data."""
+
+    def test_the_command_has_every_probe_swept_and_gives_its_rate(self):
+        server = Server(self)
+        results = ScriptedResults(server)
+        results.join("scripted", memory_bytes=1 << 36)
+        roofline = self.start("roofline", "--json")
+        for roof, seconds in zip(ROOFS, (1, 2, 4)):
+            job = self.wait_for(lambda: results.lease("scripted") or roofline.poll() is not None)
+            self.assertIsNone(roofline.poll(), roofline.log())
+            usual = server.get(f"/v1/best?kernel=roofline_{roof}&platform=scripted")["settings"]
+            timed = {"settings": usual, "samples_ns": [seconds * 1e9] * 7}
+            batch = {"lease": job["lease"], "number": 1, "round": [timed], "end": "done"}
+            results.call("POST", "/v1/batches", batch)
+        flops = 2 * (3 << 17) * 2048
+        roofs = {"bandwidth": 24 << 26, "fp32": flops / 2, "fp64": flops / 4}
+        devices = json.loads(self.finish(roofline))["devices"]
+        self.assertEqual(devices, {"scripted (2 cores)": roofs})
+        self.assertEqual(self.json("roofline", "--stored")["devices"], devices)
+
     def test_against_stated_peaks_and_a_measured_roofline(self):
         self.command("sweep", "triad", "--problem=n=1000000", "--budget=2")
         question = ("efficiency", "triad", "--problem=n=1000000")
         self.assertIn(
             "crosstune roofline", self.command(*question, "--baseline=roofline", code=1).stderr
         )
-        ((device, roofs),) = self.json("roofline")["devices"].items()
-        self.assertEqual(set(roofs), {"bandwidth", "fp32", "fp64"})
+        probes = shutil.copytree(PROBES, self.folder / "probes")
+        rates = {}
+        for roof, rate in ROOFS.items():
+            file = probes / f"{roof}.json"
+            manifest = json.loads(file.read_text())
+            manifest["problem"]["n"] = 3072
+            file.write_text(json.dumps(manifest))
+            result = self.sweep(file)
+            self.assertEqual(list(result["counts"]), ["ok"], result["failures"])
+            rates[roof] = result[rate]
+        ((device, roofs),) = self.json("roofline", "--stored")["devices"].items()
+        for roof, rate in rates.items():
+            self.assertAlmostEqual(roofs[roof] / rate, 1)
+
         time_ns = self.json("best", "triad", "--platform=one", "--problem=n=1000000")["time_ns"]
         for option, bytes_per_ns in (
             ("--baseline=roofline", roofs["bandwidth"] / 1e9),
@@ -66,4 +116,3 @@ class Roofs(ProductTest):
             (triad,) = self.json(*question, option)["implementations"]
             self.assertAlmostEqual(triad["score"], 24e6 / bytes_per_ns / time_ns)
             self.assertEqual(list(triad["by_class"]), ["cpu"])
-        self.assertEqual(self.json("roofline", "--stored")["devices"], {device: roofs})

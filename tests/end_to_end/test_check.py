@@ -33,15 +33,18 @@ class CheckTest(ProductTest):
         return platform["variants"]
 
     def check_suite(self, architecture, machine):
-        for seed, name in enumerate(self.json("kernels")["suite"]):
-            variants = self.variants(name, "--variants", 2, "--seed", seed, "--arch", architecture)
-            self.assertEqual([variant["status"] for variant in variants], ["ok"] * 2, variants)
-            self.assertTrue(all(variant["resources"]["registers"] > 0 for variant in variants))
+        """test_cuda.py and test_hip.py put other variants through the same compilers."""
+        for name in self.json("kernels")["suite"]:
+            (default,) = self.variants(name, "--variants", 1, "--arch", architecture)
+            self.assertEqual(default["status"], "ok", default)
+            self.assertGreater(default["resources"]["registers"], 0, name)
             # The default keeps everything in registers.
-            self.assertEqual(variants[0]["resources"]["stack_bytes"], 0, name)
-        for file in self.folder.glob(".cache/crosstune/libraries/*.code"):
-            image = file.read_bytes().split(b"\n", 1)[1]
-            self.assertEqual((image[:4], image[18]), (b"\x7fELF", machine))
+            self.assertEqual(default["resources"]["stack_bytes"], 0, name)
+        sample = self.variants("triad", "--variants", 2, "--arch", architecture)
+        self.assertEqual([variant["status"] for variant in sample], ["ok"] * 2, sample)
+        files = self.folder.glob(".cache/crosstune/libraries/*.code")
+        images = [file.read_bytes().split(b"\n", 1)[1] for file in files]
+        self.assertEqual({(image[:4], image[18]) for image in images}, {(b"\x7fELF", machine)})
 
     def test_the_suite_compiles_for_nvidia(self):
         self.check_suite("sm_90", 190)

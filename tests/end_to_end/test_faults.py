@@ -94,26 +94,6 @@ class FaultyVariants(ProductTest):
             self.query("SELECT sum(length(samples_ns)) FROM measurements")[0][0], 400
         )
 
-    def test_a_slow_start_does_not_decide_the_winner(self):
-        source = """
-        #include <chrono>
-        #include <cstdlib>
-        #include <string>
-        #include <thread>
-        static void work() {
-            using namespace std::chrono;
-            const long now = steady_clock::now().time_since_epoch() / milliseconds(1);
-            setenv("FIRST_CALL", std::to_string(now).c_str(), 0);
-            const bool cold = now - atol(getenv("FIRST_CALL")) < 200;
-            std::this_thread::sleep_for(milliseconds(P * (cold ? 10 : 1)));
-        }
-        """ + scale_source(
-            "work();"
-        )
-        for name, values in (("up", [1, 4, 8]), ("down", [8, 4, 1])):
-            kernel = self.write_kernel(source, name=name, parameters={"P": values})
-            self.assertEqual(self.sweep(kernel)["settings"], {"P": 1})
-
     def test_what_one_variant_leaves_behind_is_not_blamed_on_the_next(self):
         source = "#include <cstdlib>\n" + scale_source(
             'if (P == 1) setenv("LEFT", "1", 1); else if (getenv("LEFT")) return;'

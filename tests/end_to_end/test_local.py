@@ -12,12 +12,17 @@ SLOW = "#include <unistd.h>\n" + scale_source("usleep(15000);")
 
 class Resuming(ProductTest):
     def interrupt_and_resume(self, how, code):
-        kernel = self.write_kernel(SLOW, parameters={"P": "range(100)"})
+        # Only the sweep that is interrupted needs to last.
+        slow = self.folder / "slow"
+        slow.touch()
+        source = scale_source(f'if (access("{slow}", F_OK) == 0) usleep(15000);')
+        kernel = self.write_kernel("#include <unistd.h>\n" + source, parameters={"P": "range(100)"})
         arguments = (kernel, "--budget", 30, "--seed", 5)
         sweep = self.start("sweep", *arguments)
         self.wait_for(self.raced)
         self.assertEqual(self.stop(sweep, how), code)
         self.wait_for(lambda: not self.descendants())
+        slow.unlink()
         kept = self.raced()
         result = self.sweep(*arguments)
         self.assertEqual(result["counts"], {"ok": 30})

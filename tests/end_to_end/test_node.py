@@ -19,19 +19,12 @@ NEEDS = "#include <cstdlib>\n#include <unistd.h>\n" + scale_source(
 
 
 class NodeTest(ProductTest):
-    def write_program(self, name, text):
-        path = self.folder / "tools" / name
-        path.parent.mkdir(exist_ok=True)
-        path.write_text(text)
-        path.chmod(0o755)
-        return path
-
     def test_it_starts_and_tunes_with_no_gpu_library(self):
         linked = subprocess.check_output(["ldd", BINARY], text=True)
         self.assertNotRegex(linked, "(?i)cuda|nvrtc|hip|hsa|opencl|omptarget")
         # The loader stops at a broken file, so these hide whatever is installed.
         for name in ("libcuda.so.1", "libOpenCL.so.1", *(f"libamdhip64.so.{n}" for n in "567")):
-            self.write_program(name, "")
+            self.write_program(f"tools/{name}", "")
         self.env.update(LD_LIBRARY_PATH=str(self.folder / "tools"), ROCM_PATH=str(self.folder))
         self.configure(discover=True)
         health = {entry["backend"]: entry for entry in self.json("doctor")["backends"]}
@@ -51,7 +44,7 @@ class NodeTest(ProductTest):
         self.assertIn("install g++", self.command("doctor", code=1).stdout)
 
     def test_a_setup_script_gives_the_compiler_and_the_variants_their_environment(self):
-        self.write_program("site-c++", f'#!/bin/sh\nexec {shutil.which("g++")} "$@"\n')
+        self.write_program("tools/site-c++", f'#!/bin/sh\nexec {shutil.which("g++")} "$@"\n')
         setup = f"export PATH={self.folder}/tools:$PATH LOADED=1\nunset STALE; echo chatter"
         self.env["STALE"] = "1"
         self.configure({"name": "one", "compiler": "site-c++", "setup": setup})
@@ -65,7 +58,7 @@ class NodeTest(ProductTest):
 
     def test_a_launcher_starts_the_worker_and_it_still_dies_with_the_agent(self):
         launcher = self.write_program("launch", LAUNCHER)
-        self.configure({"name": "one", "launcher": [str(launcher), "launcher"]})
+        self.configure({"name": "one", "launcher": [launcher, "launcher"]})
         kernel = self.write_kernel(NEEDS % "VIA", parameters={"P": [1, 3, 2]}, timeout_s=2)
         self.sweep(kernel)
         self.assertEqual(self.statuses("P"), {1: "ok", 3: "timeout", 2: "ok"})

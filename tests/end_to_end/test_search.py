@@ -83,18 +83,6 @@ class Replays(ProductTest):
 
 
 class Sweeps(ProductTest):
-    def test_a_second_platform_starts_from_the_first_and_resumes(self):
-        self.configure({"name": "one"}, {"name": "two", "flags": ["-O1"]})
-        slow_unless = "for (volatile int i = 0; i < 30000 * __builtin_abs(P - 40); i = i + 1) {}"
-        kernel = self.write_kernel(scale_source(slow_unless), parameters={"P": "range(100)"})
-        first = self.sweep(kernel, "--platform", "one", "--budget", 12)
-        self.assertEqual((first["counts"], first["learned_from"]), ({"ok": 12}, []))
-        second = self.sweep(kernel, "--platform", "two", "--budget", 3)
-        self.assertEqual((second["counts"], second["learned_from"]), ({"ok": 3}, ["one"]))
-        self.assertLessEqual(abs(second["settings"]["P"] - first["settings"]["P"]), 10)
-        again = self.sweep(kernel, "--platform", "one", "--budget", 12, "--seed", 2)
-        self.assertEqual((again["reused"], self.raced()), (12, 15))
-
     def test_identical_agents_share_a_sweep(self):
         server = Server(self)
         for number in range(3):

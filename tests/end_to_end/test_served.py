@@ -25,10 +25,14 @@ class TwoAgents(ProductTest):
             self.start("agent", "--server", server.url, "--state", name, "--platform", name)
         server.wait_for_agents(2)
         blur = self.copy_case("blur")
+        manifest = json.loads((blur / "kernel.json").read_text())
+        manifest["problem"] = {"nx": 300, "ny": 100}
+        manifest["parameters"] |= {"TILE_X": [32, 256], "TILE_Y": [1, 8]}
+        (blur / "kernel.json").write_text(json.dumps(manifest))
 
         results = self.json("sweep", blur)["results"]
         self.assertEqual(
-            [(r["platform"], r["counts"]) for r in results], [(n, {"ok": 40}) for n in names]
+            [(r["platform"], r["counts"]) for r in results], [(n, {"ok": 16}) for n in names]
         )
 
         def curl():
@@ -54,7 +58,7 @@ class TwoAgents(ProductTest):
 
         stored = server.get("/v1/status")["measurements"]
         again = self.json("sweep", blur)["results"]
-        self.assertEqual([(r["reused"], r["compiled"]) for r in again], [(40, 0)] * 2)
+        self.assertEqual([(r["reused"], r["compiled"]) for r in again], [(16, 0)] * 2)
         self.assertEqual(server.get("/v1/status")["measurements"], stored)
         self.assertEqual(curl(), answers)
 

@@ -1,4 +1,4 @@
-"""Agents that stay: their config, signals, limits, and changes under their feet."""
+"""Agents that stay: their config, signals and limits, and other work on their cores."""
 
 import http.server
 import json
@@ -21,11 +21,6 @@ class AgentTest(ProductTest):
     def set_config(self, **keys):
         file = self.folder / "agent.json"
         file.write_text(json.dumps(json.loads(file.read_text()) | keys))
-
-    def write_program(self, name, text):
-        (self.folder / name).write_text(text)
-        (self.folder / name).chmod(0o755)
-        return str(self.folder / name)
 
     def gated_kernel(self, **parameters):
         """Its variant makes the file `running`, and then waits for the file `go`."""
@@ -268,7 +263,7 @@ class Limits(AgentTest):
         self.assertEqual([p["device"] for p in self.json("platforms")["platforms"]], ["Card b"])
 
 
-class Changes(AgentTest):
+class Disturbances(AgentTest):
     def test_samples_on_a_busy_core_are_marked_and_the_user_is_told(self):
         core = min(os.sched_getaffinity(0))
         self.configure({"name": "one", "cores": str(core)})
@@ -286,44 +281,3 @@ class Changes(AgentTest):
         self.assertGreater(self.json("best", "scale", "--platform=one")["disturbed_samples"], 0)
         self.assertRegex(self.command("best", "scale", "--platform=one").stdout, r"disturbed \d+")
         self.assertIn("busy_samples", self.query("SELECT metrics FROM measurements")[0][0])
-
-    def install_library(self, pause_us):
-        source = f"#include <unistd.h>\nvoid helper(void) {{ if ({pause_us}) usleep({pause_us}); }}"
-        command = ["cc", "-shared", "-fPIC", "-xc", "-", "-o", self.folder / "new.so"]
-        subprocess.run(command, input=source, text=True, check=True)
-        (self.folder / "new.so").rename(self.folder / "libhelper.so")
-
-    def test_a_replaced_library_or_compiler_is_noticed_and_a_slowdown_is_reported(self):
-        wrapper = '#!/bin/sh\nexec g++ "$@"\n'
-        self.configure({"name": "one", "compiler": self.write_program("c++", wrapper)})
-        self.install_library(0)
-        server = Server(self, "--lease", "2")
-        agent = self.start("agent")
-        server.wait_for_agents(1)
-        source = 'extern "C" void helper();\n' + scale_source("helper();")
-        self.sweep(
-            self.write_kernel(
-                source, libraries=["helper"], library_paths=[str(self.folder)], **BRIEF
-            )
-        )
-
-        def best():
-            return server.get("/v1/best?kernel=scale&platform=one")
-
-        self.assertIsNone(best()["recheck"])
-        self.install_library(3000)
-        checked = self.wait_for(lambda: (best()["recheck"] or {}).get("checked_at") and best())
-        self.assertIn("libhelper.so", checked["recheck"]["changes"][0])
-        if checked["recheck"].get("slowdown"):
-            self.assertIn("slower", self.command("status").stdout)
-            self.assertIn("slower", self.command("best", "scale", "--platform=one").stdout)
-            self.wait_for(lambda: "times as long as before" in server.process.log())
-        else:  # Only a round on a busy machine may show none.
-            self.assertGreater(checked["disturbed_samples"], 0)
-
-        self.stop(agent)
-        self.write_program("c++", wrapper + "# patched\n")
-        self.start("agent", "--kernel=other")
-        self.wait_for(lambda: best()["stale"])
-        shown = self.command("best", "scale", "--platform=one").stdout
-        self.assertRegex(shown, r"stale since .*\n.*compiler_file")

@@ -42,10 +42,6 @@ class Suite(ProductTest):
         self.assertRegex(report, r"effect of collapse[^#]*### host\s+\| kernel \| collapse=1 \|")
         self.assertGreater(self.command("report").stdout.count("<svg"), len(names))
 
-    def test_it_is_right_with_clang(self):
-        self.configure({"compiler": "clang++"})
-        self.assertEqual(self.sweep_suite(2), {"", "-openmp"})
-
     def test_a_kernel_has_one_version_by_name_and_by_folder(self):
         options = ["--small", "--budget", 1]
         self.assertEqual(

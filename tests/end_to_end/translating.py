@@ -41,7 +41,7 @@ class TranslatorTest(ProductTest):
     def execute(self, *arguments):
         return subprocess.run(
             [self.folder / "program", *arguments],
-            env=self.env | {"OMP_NUM_THREADS": "2", "OMP_WAIT_POLICY": "passive"},
+            env=self.env | {"OMP_NUM_THREADS": "2"},
             capture_output=True,
             text=True,
             timeout=PATIENCE_S,
