@@ -1,7 +1,8 @@
-"""The direction of dependencies between the top-level folders, read from #include lines."""
+"""The direction of dependencies between folders, read from #include lines."""
 
 import re
 import unittest
+from collections import Counter
 from functools import cache
 from pathlib import Path
 
@@ -10,20 +11,33 @@ PORTABLE = ROOT / "kernels" / "include"
 INCLUDE = re.compile(r'^\s*#\s*include\s*[<"]([^>"]+)[>"]', re.MULTILINE)
 
 MAY_USE = {
-    "schema": set(),
+    "system": set(),
+    "schema": {"system"},
     "kernels": set(),
-    "tuner": {"schema", "kernels"},
-    "server": {"schema", "kernels", "tuner"},
-    "agent": {"schema", "kernels", "tuner"},
-    "clients": {"schema", "kernels", "tuner", "server", "agent"},
+    "tuner": {"system", "schema", "kernels"},
+    "server": {"system", "schema", "kernels", "tuner"},
+    "agent": {"system", "schema", "kernels", "tuner"},
+    "clients": {"system", "schema", "kernels", "tuner", "server", "agent"},
 }
+PRODUCT = [folder for folder in MAY_USE if folder != "kernels"]
+
+# The folders within a folder. Each may include those after it.
+LAYERS = {
+    "tuner": "lookup analysis search exchange package manifest statistics space kernel expression",
+    "server": "http service auth routes upkeep imports scheduler queries store",
+    "agent": "daemon jobs worker build monitor profiler languages backends arrays platform",
+    "clients": "cli slurm cpp node transport translator dashboard templates",
+}
+MOST_FILES = 20
 
 # These take seconds to parse, so few sources may see them.
 HEAVY = ("boost/", "nlohmann/")
 MAY_BE_HEAVY = {
-    "schema/detail/json.hpp",
-    "schema/detail/json_mapping.hpp",
-    "tuner/kernel/manifest_node.hpp",
+    "agent/platform/device_fields.hpp",
+    "schema/json/interval_fields.hpp",
+    "schema/json/json.hpp",
+    "schema/json/json_mapping.hpp",
+    "tuner/manifest/manifest_node.hpp",
 }
 
 SOCKETS = ("sys/socket.h", "sys/un.h", "netinet/", "arpa/", "netdb.h", "boost/asio", "boost/beast")
@@ -76,7 +90,7 @@ class ArchitectureTest(unittest.TestCase):
     maxDiff = None
 
     def test_the_scan_follows_project_headers(self) -> None:
-        self.assertIn("nlohmann/json.hpp", outside_headers(ROOT / "tuner/kernel/kernel.cpp"))
+        self.assertIn("nlohmann/json.hpp", outside_headers(ROOT / "tuner/manifest/manifest.cpp"))
         self.assertIn("omp.h", outside_headers(PORTABLE / "crosstune/portable.hpp"))
 
     def test_includes_follow_the_arrows(self) -> None:
@@ -88,6 +102,60 @@ class ArchitectureTest(unittest.TestCase):
             if header.relative_to(ROOT).parts[0] not in allowed | {folder}
         ]
         self.assertEqual(backwards, [])
+
+    def test_includes_follow_the_arrows_within_each_folder(self) -> None:
+        backwards = []
+        for top, layers in LAYERS.items():
+            order = layers.split()
+            for file in code_in(top):
+                layer = file.relative_to(ROOT / top).parts[0]
+                self.assertIn(layer, order, f"{name_of(file)} is in no layer")
+                above = tuple(f"{top}/{name}/" for name in order[: order.index(layer)])
+                backwards += [
+                    f"{name_of(file)} includes {name_of(header)}"
+                    for header in sorted(includes_of(file)[0])
+                    if name_of(header).startswith(above)
+                ]
+        self.assertEqual(backwards, [])
+
+    def test_the_schema_does_no_input_or_output(self) -> None:
+        used = {name_of(header) for file in code_in("schema") for header in includes_of(file)[0]}
+        self.assertEqual(
+            {name for name in used if name.startswith("system/")},
+            {"system/errors.hpp", "system/hash.hpp", "system/text.hpp"},
+        )
+
+    def test_no_folder_has_too_many_files(self) -> None:
+        counts = Counter(name_of(file.parent) for top in MAY_USE for file in code_in(top))
+        self.assertEqual({name: n for name, n in counts.items() if n > MOST_FILES}, {})
+
+    def test_each_library_has_its_own_namespace(self) -> None:
+        opening = re.compile(r"^namespace crosstune::(?:inline )?(\w+)", re.MULTILINE)
+        for top in PRODUCT:
+            for file in code_in(top):
+                parts = file.relative_to(ROOT).parts
+                if "include" not in parts and "templates" not in parts:
+                    library = parts[1] if top in LAYERS else top
+                    found = set(opening.findall(file.read_text()))
+                    self.assertEqual(found, {{"cpp": "client"}.get(library, library)}, file)
+
+    def test_only_the_back_ends_name_a_back_end(self) -> None:
+        naming = re.compile(r"\bBackend::(?!unknown)")
+        files = [file for top in PRODUCT for file in code_in(top)]
+        outside = {name_of(file) for file in files if naming.search(file.read_text())}
+        self.assertEqual(
+            {name for name in outside if not re.match(r"agent/backends/\w+/", name)},
+            {
+                # The two tables.
+                "schema/backend.hpp",
+                "tuner/kernel/language.hpp",
+                # These are about one vendor's tools or files.
+                "agent/profiler/application/gpu_launch_device.cpp",
+                "agent/profiler/application/launch_device.cpp",
+                "clients/cli/views/counters_view.cpp",
+                "tuner/exchange/formats/clblast.cpp",
+            },
+        )
 
     def test_the_portable_library_includes_only_openmp(self) -> None:
         for file in code_in("kernels/include"):
@@ -103,11 +171,7 @@ class ArchitectureTest(unittest.TestCase):
     def test_nested_aggregates_name_their_type(self) -> None:
         # With `{.a = {.b = x}, .c = f()}`, GCC 12 destroys `a` twice if f() throws.
         nested = re.compile(r"[{,]\s*\.\w+ = \{\s*\.")
-        files = [
-            file
-            for part in ("schema", "tuner", "server", "agent", "clients")
-            for file in code_in(part)
-        ]
+        files = [file for top in PRODUCT for file in code_in(top)]
         self.assertEqual([name_of(file) for file in files if nested.search(file.read_text())], [])
 
     def test_headers_keep_boost_and_json_to_themselves(self) -> None:
