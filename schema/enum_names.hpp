@@ -28,4 +28,15 @@ Enum parse_enum(std::string_view name) {
                      suggest(name, names, "the choices") + ")");
 }
 
+/// Whether a table has one row for each value of an enumeration, in order.
+template <class Table, class Row, class Enum>
+consteval bool has_row_for_each(const Table& table, Enum Row::* key, Enum last) {
+    for (std::size_t i = 0; i < table.size(); ++i) {
+        if (table[i].*key != static_cast<Enum>(i)) {
+            return false;
+        }
+    }
+    return table.back().*key == last;
+}
+
 } // namespace crosstune

@@ -26,11 +26,7 @@ std::string device_name(const Platform& platform) {
 }
 
 std::string device_class(const Platform& platform) {
-    if (!platform.stated_class.empty()) {
-        return platform.stated_class;
-    }
-    const bool gpu = platform.backend == Backend::cuda || platform.backend == Backend::hip;
-    return gpu ? "gpu" : platform.backend == Backend::openmp ? "cpu" : "";
+    return platform.stated_class.empty() ? std::string(traits_of(platform.backend).device_class) : platform.stated_class;
 }
 
 std::string distinct_name(const Platform& platform) {
@@ -55,9 +51,9 @@ const Platform* match_platform(std::string_view wanted, const std::vector<Platfo
     }
     std::vector<const Platform*> found = by_compiler.empty() ? by_text : by_compiler;
     // A compiler's name means the host, unless it only offloads.
-    if (std::ranges::count(found, Backend::openmp, &Platform::backend) > 0) {
+    if (std::ranges::count(found, host_backend, &Platform::backend) > 0) {
         std::erase_if(found, [](const Platform* platform) {
-            return platform->backend == Backend::openmp_target;
+            return offloads(platform->backend);
         });
     }
     if (wanted.empty() || found.empty()) {

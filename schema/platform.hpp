@@ -1,18 +1,12 @@
 #pragma once
 
-#include "schema/enum_names.hpp"
+#include "schema/backend.hpp"
 
 namespace crosstune {
 
-/// `unknown` is for imported results whose file does not say.
-enum class Backend : std::uint8_t { openmp, openmp_target, cuda, hip, opencl, unknown };
-inline std::vector<std::string> names_of_values(Backend /*tag*/) {
-    return {"openmp", "openmp_target", "cuda", "hip", "opencl", "unknown"};
-}
-
 struct Platform {
     std::string name;
-    Backend backend = Backend::openmp;
+    Backend backend = host_backend;
     std::string device;
     std::string compiler;
     int compiler_major = 0;

@@ -42,7 +42,10 @@ def flags_by_source(build: Path) -> dict[Path, list[str]]:
         words = shlex.split(entry["command"])
         # CMake ends each command with -o OBJECT -c SOURCE.
         kept = words[1 : words.index("-o")]
-        flags[Path(entry["file"]).resolve()] = [word for word in kept if word != "-Werror"]
+        file = Path(entry["file"])
+        # Each source of a unity build is checked alone, which shows that it has its own includes.
+        for source in included_names(file) if file.parent.name == "Unity" else [entry["file"]]:
+            flags[Path(source).resolve()] = [word for word in kept if word != "-Werror"]
     return flags
 
 

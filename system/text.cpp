@@ -68,6 +68,12 @@ std::string lower_case(std::string_view text) {
     return lower;
 }
 
+std::string upper_case(std::string_view text) {
+    std::string upper(text);
+    std::ranges::transform(upper, upper.begin(), [](unsigned char c) { return std::toupper(c); });
+    return upper;
+}
+
 std::optional<std::int64_t> parse_integer(std::string_view text) {
     return parse_number<std::int64_t>(text);
 }

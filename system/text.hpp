@@ -13,6 +13,7 @@ std::string join(const std::vector<std::string>& parts, std::string_view separat
 std::vector<std::string> split(std::string_view text, char separator);
 std::string trim(std::string_view text);
 std::string lower_case(std::string_view text);
+std::string upper_case(std::string_view text);
 
 /// The whole text, spaces aside, must be the number.
 std::optional<std::int64_t> parse_integer(std::string_view text);

@@ -60,20 +60,4 @@ set_source_files_properties(gpu/loops_test.cpp PROPERTIES COMPILE_OPTIONS -Wno-u
 
 add_subdirectory(algorithms)
 
-if(TARGET crosstune)
-  find_package(Python3 REQUIRED COMPONENTS Interpreter)
-  # These judge only answers, never times, so they can share the cores.
-  set(sharing "algorithms|api|check|clients|dependencies|exchange|fault_run|formats|gpu|harm|import|look_up|offline|offload|packages|public_data|security|standing|slurm|suite|verification")
-  set(environment CROSSTUNE=$<TARGET_FILE:crosstune> CROSSTUNE_SANITIZE=${CROSSTUNE_SANITIZE}
-    PYTHONDONTWRITEBYTECODE=1)
-  file(GLOB scripts CONFIGURE_DEPENDS end_to_end/test_*.py)
-  foreach(script IN LISTS scripts)
-    cmake_path(GET script STEM name)
-    crosstune_test(end_to_end.${name} 1500 Python3::Interpreter -m unittest -v ${name})
-    set_tests_properties(end_to_end.${name} PROPERTIES
-      WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/end_to_end ENVIRONMENT "${environment}")
-    if(NOT name MATCHES "^test_(${sharing})")
-      set_tests_properties(end_to_end.${name} PROPERTIES RUN_SERIAL ON)
-    endif()
-  endforeach()
-endif()
+add_subdirectory(end_to_end)

@@ -7,8 +7,8 @@ namespace crosstune {
 
 /// It reads, since the lines that writing leaves would be written back while the kernel is timed.
 void DeviceMemory::flush_cache(const DeviceInfo& device) {
-    // HIP does not report the cache behind the L2, of up to 256 MiB, nor OpenCL always the L2.
-    const bool unreported = device.backend != Backend::cuda && !device.is_cpu;
+    // AMD's cache behind the L2 has up to 256 MiB.
+    const bool unreported = !device.reports_last_cache && !device.is_cpu;
     const std::int64_t least =
         unreported ? std::min<std::int64_t>(256 << 20, device.memory_bytes / 128) : 1 << 20;
     const std::size_t bytes = std::max(device.cache_bytes, least) / 8 * 16;

@@ -79,10 +79,4 @@ private:
     Buffer hashes_on_device_;
 };
 
-/// The visible devices. These load the vendor's libraries: see children.hpp. They throw Error.
-std::vector<DeviceInfo> list_gpus(Backend backend);
-std::vector<DeviceInfo> list_opencl_devices();
-std::unique_ptr<Device> open_gpu(const DeviceInfo& info);
-std::unique_ptr<Device> open_opencl_device(const DeviceInfo& info);
-
 } // namespace crosstune

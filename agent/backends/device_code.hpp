@@ -38,14 +38,6 @@ struct CompileFailure : Error {
     using Error::Error;
 };
 
-/// These two load a compiler into the process, which may crash or hang it: see children.hpp.
-/// They throw CompileFailure, and Error if there is no compiler.
-DeviceCode compile_for_gpu(const CompileRequest& request);
-DeviceCode compile_for_opencl(const CompileRequest& request);
-
-/// Fills in the compiler's version. `newest` is the highest major version that will do, or 0.
-void describe_gpu_compiler(DeviceInfo& device, int newest);
-
 void write_device_code(const std::filesystem::path& file, const DeviceCode& code);
 DeviceCode read_device_code(const std::filesystem::path& file);
 

@@ -1,5 +1,5 @@
 // CUDA, HIP and OpenCL: turns a variant into the list of its launches.
-#include "agent/backends/runner.hpp"
+#include "agent/backends/runtime.hpp"
 #include "tuner/kernel/portable_settings.hpp"
 
 #include <crosstune/device/shape.hpp>
@@ -55,10 +55,8 @@ void check_resources(const DeviceLaunch& launch, DeviceLimits limits) {
 
 class DeviceRunner : public Runner {
 public:
-    DeviceRunner(const Kernel& kernel, const Order& opening)
-        : kernel_(kernel), problem_(opening.problem),
-          device_(opening.backend == Backend::opencl ? open_opencl_device(*opening.device)
-                                                     : open_gpu(*opening.device)) {
+    DeviceRunner(const Kernel& kernel, const Order& opening, std::unique_ptr<Device> device)
+        : kernel_(kernel), problem_(opening.problem), device_(std::move(device)) {
         device_->load_tools(read_device_code(opening.tools));
     }
 
@@ -212,8 +210,8 @@ private:
 
 } // namespace
 
-std::unique_ptr<Runner> make_device_runner(const Kernel& kernel, const Order& opening) {
-    return std::make_unique<DeviceRunner>(kernel, opening);
+std::unique_ptr<Runner> DeviceRuntime::make_runner(const Kernel& kernel, const Order& opening) const {
+    return std::make_unique<DeviceRunner>(kernel, opening, open(*opening.device));
 }
 
 } // namespace crosstune

@@ -20,10 +20,4 @@ struct Discovery {
 Discovery discover(const Node& node, const AgentConfig& config,
                    const std::optional<std::vector<std::string>>& hosts_suffice = {});
 
-/// What compiles for a GPU's architecture where there is no such device. Throws InputError.
-LocalPlatform platform_for_architecture(const Node& node, const std::string& architecture);
-
-/// `AMD EPYC 7763 64-Core Processor` gives `epyc-7763`.
-std::string short_processor_name(std::string_view processor);
-
 } // namespace crosstune

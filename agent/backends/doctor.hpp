@@ -6,7 +6,7 @@
 namespace crosstune {
 
 struct BackendHealth {
-    Backend backend = Backend::openmp;
+    Backend backend = host_backend;
     bool usable = false;
     /// One for each device.
     std::vector<std::string> platforms;

@@ -61,7 +61,7 @@ Call HostRunner::bind(const Order& order, Callee callee, const Binding& binding)
     reset_openmp(library, static_cast<int>(opening_.cores.size()));
     on_each_thread_ = library.find("GOMP_parallel");
 
-    const bool portable = is_variant && kernel_.language == Language::portable;
+    const bool portable = is_variant && is_portable(kernel_);
     // A scalar takes the place of the handle's first bytes.
     auto slots = std::make_shared<std::vector<array_handle>>(binding.arrays.size());
     std::vector<void*> arguments;

@@ -18,11 +18,11 @@ struct Order {
     // open
     std::string manifest;
     Problem problem;
-    Backend backend = Backend::openmp;
+    Backend backend = host_backend;
     std::optional<DeviceInfo> device;
     std::vector<int> cores;
     std::int64_t memory_bytes = 0;
-    /// The files that `tools_recipe` and `support_recipe` gave.
+    /// The files that `Runtime::tools` and `support_recipe` gave.
     std::string tools;
     std::string support;
 

@@ -43,10 +43,8 @@ public:
     virtual bool set_rounding_up(bool /*up*/) { return false; }
 };
 
-/// The kernel and the opening order must outlive each.
+/// The kernel and the opening order must outlive it.
 std::unique_ptr<Runner> make_host_runner(const Kernel& kernel, const Order& opening);
-std::unique_ptr<Runner> make_target_runner(const Kernel& kernel, const Order& opening);
-std::unique_ptr<Runner> make_device_runner(const Kernel& kernel, const Order& opening);
 
 /// A scalar's bytes, as the function's parameter has them.
 std::string scalar_bytes(ElementType type, const Value& value);

@@ -1,6 +1,6 @@
 #include "agent/build/compiler.hpp"
 #include "agent/build/included_files.hpp"
-#include "agent/backends/cuda_hip/stand_in_headers.hpp"
+#include "agent/backends/runtime.hpp"
 #include "agent/platform/child_arguments.hpp"
 #include "agent/backends/device_code.hpp"
 #include "system/environment.hpp"
@@ -18,11 +18,11 @@ namespace fs = std::filesystem;
 class DeviceCompiler : public Compiler {
 public:
     explicit DeviceCompiler(const BuildSite& site)
-        : site_(site), device_(site.local.device.value()), flags_(site.local.platform.flags) {
-        if (device_.backend != Backend::opencl) {
+        : site_(site), device_(site.local.device.value()), traits_(device_runtime_of(device_.backend).compiler()), flags_(site.local.platform.flags) {
+        if (!traits_.headers.empty()) {
             flags_.push_back("-I" + site.workspace.headers().string());
             flags_.push_back(
-                "-I" + site.workspace.unpack("include", {.files = stand_in_headers()}).string());
+                "-I" + site.workspace.unpack("include", {.files = traits_.headers}).string());
         }
     }
 
@@ -39,9 +39,7 @@ public:
         std::ranges::copy(flags_, std::back_inserter(request.flags));
         std::vector<std::string> searched = request.flags;
         for (const std::string& folder : split(variable(site_.local.environment, "CPATH"), ':')) {
-            // NVRTC does not look there, and compilers that are built on Clang may.
-            searched.push_back(device_.backend == Backend::cuda || folder.empty() ? ""
-                                                                                  : "-I" + folder);
+            searched.push_back(traits_.reads_cpath && !folder.empty() ? "-I" + folder : "");
         }
         const fs::path folder = site_.workspace.kernel_folder();
         Paths read = included_files(request.source, searched, folder);
@@ -52,8 +50,7 @@ public:
         write_file(output.string() + ".source", std::exchange(request.source, {}));
         write_file(output.string() + ".request", encode(request));
         std::vector<std::string> arguments{own_program(), compile_argument, output};
-        // OpenCL compiles only where it sees the device.
-        if (device_.backend == Backend::opencl) {
+        if (traits_.needs_device) {
             arguments = site_.local.launched(arguments).arguments;
         }
         Finished finished = site_.run(arguments, stop);
@@ -67,6 +64,7 @@ public:
 private:
     BuildSite site_;
     const DeviceInfo& device_;
+    DeviceCompilerTraits traits_;
     std::vector<std::string> flags_;
 };
 

@@ -10,18 +10,17 @@ namespace crosstune {
 namespace {
 
 namespace fs = std::filesystem;
-using Kind = Unit::Kind;
 using Words = std::vector<std::string>;
 
 void append(Words& to, const Words& more) { to.insert(to.end(), more.begin(), more.end()); }
 
 /// The language that a `-std=` flag is for.
-Kind kind_of_standard(const std::string& flag) {
+SourceKind kind_of_standard(const std::string& flag) {
     if (flag.find("++") != std::string::npos) {
-        return Kind::cpp;
+        return SourceKind::cpp;
     }
-    return flag.starts_with("-std=f") || flag == "-std=legacy" || flag == "-std=gnu" ? Kind::fortran
-                                                                                     : Kind::c;
+    return flag.starts_with("-std=f") || flag == "-std=legacy" || flag == "-std=gnu" ? SourceKind::fortran
+                                                                                     : SourceKind::c;
 }
 
 class HostCompiler : public Compiler {
@@ -38,17 +37,17 @@ public:
                 hash.add(folder).add(std::to_string(changed.count()));
             }
         }
-        hash.add(toolchain_.fingerprint).add(join(flags_for(Kind::cpp, {})));
+        hash.add(toolchain_.fingerprint).add(join(flags_for(SourceKind::cpp, {})));
         return hash.add(join(link_flags())).hex();
     }
 
     void expect_many(const Recipe& recipe, const std::stop_token& stop) override {
-        if (site_.kernel.language != Language::cpp ||
-            site_.local.platform.backend != Backend::openmp) {
+        if (is_portable(site_.kernel) || traits_of(site_.kernel.language).source != SourceKind::cpp ||
+            site_.local.platform.backend != host_backend) {
             return;
         }
         for (const Unit& unit : recipe.units) {
-            if (unit.kind == Kind::cpp && !unit.preamble.empty() &&
+            if (unit.kind == SourceKind::cpp && !unit.preamble.empty() &&
                 !precompiled_.contains(header_key(unit, recipe))) {
                 precompile(unit, recipe, stop);
             }
@@ -59,7 +58,7 @@ public:
                                       const std::stop_token& stop) const override {
         Compilation compiled{.finished = compile_and_link(recipe, output, stop)};
         compiled.read = take_traced_files(compiled.finished.output);
-        compiled.read.merge(files_named_in(flags_for(Kind::cpp, recipe.flags)));
+        compiled.read.merge(files_named_in(flags_for(SourceKind::cpp, recipe.flags)));
         for (std::size_t i = 0; i < recipe.units.size(); ++i) {
             compiled.read.merge(read_by(stem_of(output, i)));
             // A compile does not name what a precompiled header was made from.
@@ -104,8 +103,8 @@ private:
     [[nodiscard]] Finished compile_and_link(const Recipe& recipe, const fs::path& output,
                                             const std::stop_token& stop) const {
         std::string warnings;
-        const bool has_fortran = std::ranges::count(recipe.units, Kind::fortran, &Unit::kind) > 0;
-        Words link = command_for(has_fortran ? Kind::fortran : Kind::cpp, recipe);
+        const bool has_fortran = std::ranges::count(recipe.units, SourceKind::fortran, &Unit::kind) > 0;
+        Words link = command_for(has_fortran ? SourceKind::fortran : SourceKind::cpp, recipe);
         for (std::size_t i = 0; i < recipe.units.size(); ++i) {
             const std::string stem = stem_of(output, i);
             Words arguments = unit_command(recipe.units[i], recipe, stem);
@@ -127,7 +126,7 @@ private:
             link.push_back(stem + ".o");
         }
         append(link, link_flags());
-        if (has_fortran && std::ranges::count(recipe.units, Kind::cpp, &Unit::kind) > 0) {
+        if (has_fortran && std::ranges::count(recipe.units, SourceKind::cpp, &Unit::kind) > 0) {
             link.emplace_back("-lstdc++");
         }
         append(link, {"-Wl,--trace", "-o", output});
@@ -135,20 +134,20 @@ private:
         finished.output.insert(0, warnings);
         return finished;
     }
-    [[nodiscard]] Words flags_for(Kind kind, const Words& own) const {
+    [[nodiscard]] Words flags_for(SourceKind kind, const Words& own) const {
         Words flags{"-fPIC"};
-        if (kind == Kind::fortran) {
+        if (kind == SourceKind::fortran) {
             // Macros lengthen lines.
             append(flags, {"-ffree-line-length-none", "-I", "."});
         } else {
             // Hidden symbols keep variants that one worker has loaded from sharing static data.
-            append(flags, {kind == Kind::c ? "-std=gnu17" : "-std=c++20", "-fvisibility=hidden",
+            append(flags, {kind == SourceKind::c ? "-std=gnu17" : "-std=c++20", "-fvisibility=hidden",
                            "-iquote", ".", "-I", site_.workspace.headers()});
         }
-        if (kind == Kind::c) {
+        if (kind == SourceKind::c) {
             flags.emplace_back("-Werror=implicit-function-declaration");
         }
-        if (kind != Kind::fortran && toolchain_.family != "gcc") {
+        if (kind != SourceKind::fortran && toolchain_.family != "gcc") {
             flags.emplace_back("-Wno-pass-failed");
         }
         append(flags, toolchain_.flags);
@@ -160,22 +159,22 @@ private:
                 flags.push_back(flag);
             }
         }
-        if (site_.local.platform.backend == Backend::openmp_target &&
+        if (offloads(site_.local.platform.backend) &&
             device_class(site_.local.platform) == "cpu") {
             flags.emplace_back("-DCROSSTUNE_CPU_DEVICE");
         }
         // A GCC that can offload would, and a GPU's time would be stored as the host's.
-        if (toolchain_.family == "gcc" && site_.local.platform.backend != Backend::openmp_target) {
+        if (toolchain_.family == "gcc" && !offloads(site_.local.platform.backend)) {
             flags.emplace_back("-foffload=disable");
         }
         return flags;
     }
 
-    [[nodiscard]] Words command_for(Kind kind, const Recipe& recipe) const {
-        Words words{kind == Kind::fortran ? toolchain_.fortran_path : toolchain_.path};
+    [[nodiscard]] Words command_for(SourceKind kind, const Recipe& recipe) const {
+        Words words{kind == SourceKind::fortran ? toolchain_.fortran_path : toolchain_.path};
         if (words.front().empty()) {
             throw Error(
-                kind == Kind::fortran
+                kind == SourceKind::fortran
                     ? R"(this platform has no Fortran compiler; install gfortran, or name one as "fortran" in the agent's config)"
                     : "the reference, init or check needs a C++ compiler with OpenMP, and this "
                       "node has none on the PATH");
@@ -189,10 +188,10 @@ private:
         Words words = command_for(unit.kind, recipe);
         append(words, unit.flags);
         // The generated Fortran includes nothing, and is not preprocessed.
-        if (unit.kind != Kind::fortran || !unit.file.empty()) {
+        if (unit.kind != SourceKind::fortran || !unit.file.empty()) {
             append(words, listing_what_is_read(stem));
         }
-        if (unit.kind == Kind::fortran) {
+        if (unit.kind == SourceKind::fortran) {
             const std::string source = unit.file.empty() ? stem + ".f90" : unit.file;
             if (unit.file.empty()) {
                 write_file(source, unit.body);
@@ -202,12 +201,12 @@ private:
             return words;
         }
         const auto header = precompiled_.find(header_key(unit, recipe));
-        const bool is_precompiled = unit.kind == Kind::cpp && header != precompiled_.end();
+        const bool is_precompiled = unit.kind == SourceKind::cpp && header != precompiled_.end();
         if (is_precompiled) {
             append(words, {"-include", header->second});
         }
         write_file(stem, (is_precompiled ? "" : unit.preamble) + unit.body);
-        append(words, {"-x", unit.kind == Kind::c ? "c" : "c++", stem, "-x", "none"});
+        append(words, {"-x", unit.kind == SourceKind::c ? "c" : "c++", stem, "-x", "none"});
         return words;
     }
 
@@ -237,7 +236,7 @@ private:
         const std::string key = header_key(unit, recipe);
         const std::string header = site_.workspace.scratch() / (key + ".hpp");
         write_file(header, unit.preamble);
-        Words arguments = command_for(Kind::cpp, recipe);
+        Words arguments = command_for(SourceKind::cpp, recipe);
         append(arguments, listing_what_is_read(header));
         append(arguments, {"-c", "-x", "c++-header", header, "-o", header + ".gch"});
         if (!site_.run(arguments, stop).succeeded()) {

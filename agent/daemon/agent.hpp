@@ -43,7 +43,7 @@ public:
     /// Hands in what is left, as far as the server answers, and signs off.
     ~Agent();
 
-    /// Returns when the shift is over, having handed its jobs back. It outlasts a server that is
+    /// Returns when its lifetime is over, having handed its jobs back. It outlasts a server that is
     /// away, and throws Unauthorized, SoftwareChanged, or NotFound if the server has forgotten it.
     void run(Lifetime& lifetime);
 
@@ -57,7 +57,7 @@ private:
         Lifetime& lifetime;
         std::optional<std::int64_t> sweep;
         bool minds_software = false;
-        /// As the shift's, and also when a lane has failed.
+        /// As the lifetime's, and also when a lane has failed.
         std::stop_source closing;
         std::stop_source over;
     };

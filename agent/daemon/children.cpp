@@ -1,6 +1,6 @@
 #include "agent/daemon/children.hpp"
 
-#include "agent/backends/device.hpp"
+#include "agent/backends/runtime.hpp"
 #include "agent/worker/worker_main.hpp"
 #include "system/file.hpp"
 #include "schema/json/wire.hpp"
@@ -11,10 +11,10 @@
 namespace crosstune {
 namespace {
 
-int list_devices(Backend backend) {
+int list_devices(const std::string& backend) {
     DeviceList list;
     try {
-        list.devices = backend == Backend::opencl ? list_opencl_devices() : list_gpus(backend);
+        list.devices = device_runtime_of(parse_enum<Backend>(backend)).list_devices();
         list.obstacle = list.devices.empty() ? "no device is visible" : "";
     } catch (const Error& error) {
         list.obstacle = error.what();
@@ -27,9 +27,7 @@ int compile(const std::string& output) {
     try {
         auto request = decode<CompileRequest>(read_file(output + ".request"));
         request.source = read_file(output + ".source");
-        const DeviceCode code = request.device.backend == Backend::opencl
-                                    ? compile_for_opencl(request)
-                                    : compile_for_gpu(request);
+        const DeviceCode code = device_runtime_of(request.device.backend).compile(request);
         write_device_code(output, code);
         fmt::print("{}\n", code.log);
         return 0;
@@ -48,9 +46,8 @@ std::optional<int> run_as_child(const std::vector<std::string>& arguments) {
     if (arguments.size() == 2 && arguments[0] == worker_argument) {
         return worker_main(arguments[1]);
     }
-    if (arguments.size() == 2 && arguments[0] == devices_argument &&
-        contains(std::array{"cuda", "hip", "opencl"}, arguments[1])) {
-        return list_devices(parse_enum<Backend>(arguments[1]));
+    if (arguments.size() == 2 && arguments[0] == devices_argument) {
+        return list_devices(arguments[1]);
     }
     if (arguments.size() == 2 && arguments[0] == compile_argument) {
         return compile(arguments[1]);

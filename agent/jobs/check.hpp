@@ -14,7 +14,7 @@ struct CheckedVariant {
 
 struct CheckedPlatform {
     std::string platform;
-    Backend backend = Backend::openmp;
+    Backend backend = host_backend;
     std::vector<CheckedVariant> variants;
 };
 

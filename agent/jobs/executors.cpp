@@ -34,7 +34,7 @@ std::vector<Geometry> geometries_of(const Kernel& kernel, const Problem& problem
         for (const Launch& launch : launches_of(kernel.device->stages, kernel, problem, settings)) {
             geometries.push_back(launch.geometry);
         }
-    } else if (kernel.language == Language::portable && is_gpu_backend(backend)) {
+    } else if (is_portable(kernel) && runs_cuda(backend)) {
         const launch_settings launch = launch_of(settings);
         if (launch.threads % launch.block_y != 0) {
             throw InputError("block_y does not divide threads");
@@ -64,7 +64,7 @@ std::unique_ptr<Executor> bare_executor(const Assignment& assignment) {
     if (kernel.command) {
         return make_command_executor(assignment);
     }
-    if (platform.backend == Backend::openmp_target && kernel.language != Language::portable &&
+    if (offloads(platform.backend) && !is_portable(kernel) &&
         !has_offload_directive(assignment.package)) {
         throw Error(
             "the kernel has no OpenMP target or OpenACC directive, so it would run on the host");
@@ -94,7 +94,7 @@ RunContext context_of(const Assignment& assignment) {
         context["device_uuid"] = local.device->id;
     }
     context.merge(software_of(local));
-    if (assignment.package.kernel.language != Language::fortran) {
+    if (!is_fortran(assignment.package.kernel)) {
         context.erase(fortran_key);
     }
     if (!local.launcher.empty()) {

@@ -12,7 +12,7 @@ namespace crosstune {
 std::unique_ptr<Executor> with_resampling(std::unique_ptr<Executor> executor, Gauge gauge,
                                       std::stop_token stop);
 
-/// What is under the vigil, for calls that no pause may come between. Any other executor is its
+/// The executor inside, for calls that no pause may come between. Any other executor is its
 /// own.
 Executor& without_resampling(Executor& executor);
 

@@ -7,6 +7,7 @@
 #include "tuner/kernel/instance.hpp"
 #include "tuner/kernel/placeholders.hpp"
 #include "tuner/space/space.hpp"
+#include "agent/backends/runtime.hpp"
 
 #include <fmt/core.h>
 
@@ -39,7 +40,7 @@ public:
         std::vector<Recipe> recipes;
         if (workers_.empty()) {
             for (const auto& recipe :
-                 {tools_recipe(local_.platform.backend), support_recipe(variant(default_)),
+                 {runtime_of(local_.platform.backend).tools(), support_recipe(variant(default_)),
                   device_reference(variant(default_))}) {
                 if (recipe) {
                     recipes.push_back(*recipe);
@@ -113,7 +114,7 @@ public:
         RunContext context = context_of(job_);
         context["libraries"] = join(kernel_.libraries, " ");
         context["cache"] = to_text(kernel_.cache);
-        context.merge(thread_binding(local_));
+        context.merge(runtime_of(local_.platform.backend).worker_environment(local_));
         return context;
     }
 
@@ -217,7 +218,7 @@ private:
                   .cores = local_.cores,
                   .memory_bytes = local_.platform.memory_bytes,
                   .tools =
-                      needed_file(tools_recipe(local_.platform.backend), "the worker's own code"),
+                      needed_file(runtime_of(local_.platform.backend).tools(), "the worker's own code"),
                   .support = needed_file(support_recipe(variant(settings)),
                                          "the reference or init function"),
                   .settings = settings});

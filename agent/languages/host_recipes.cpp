@@ -1,20 +1,18 @@
+#include "agent/languages/host_recipes.hpp"
+
+#include "agent/backends/runtime.hpp"
 #include "agent/languages/argument_assertions.hpp"
 #include "agent/languages/fortran/fortran.hpp"
-#include "agent/languages/portable/portable_views.hpp"
 #include "tuner/kernel/device_program.hpp"
 #include "tuner/kernel/placeholders.hpp"
-#include "tuner/kernel/portable_settings.hpp"
 #include "tuner/kernel/source_text.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cctype>
 
 namespace crosstune {
 namespace {
-
-using Kind = Unit::Kind;
 
 /// Converts to whatever pointer the user's function takes.
 constexpr std::string_view array_conversion = R"(
@@ -26,34 +24,10 @@ struct crosstune_array {
 };
 )";
 
-/// It is built as the variant's own regions are, and so falls back to the host when they do.
-constexpr const char* device_test = R"(#include <omp.h>
-#ifdef __cplusplus
-extern "C"
-#endif
-__attribute__((visibility("default"))) int crosstune_on_device(void) {
-    int crosstune_on_host = 1;
-#pragma omp target map(from : crosstune_on_host)
-    crosstune_on_host = omp_is_initial_device();
-    return !crosstune_on_host;
-}
-)";
-
 /// A variant must neither pay for the profiler's hook nor profile itself.
 constexpr std::string_view no_profile = "#define CROSSTUNE_NO_PROFILE\n";
 
 constexpr std::string_view assertions_place = "/* The arguments fit. */\n";
-
-std::string scalar_at(const Argument& scalar, std::size_t i) {
-    return fmt::format("*({}*)crosstune_arguments[{}]", c_name(scalar.type), i);
-}
-
-std::string exported(std::string_view symbol, bool is_c, std::string_view body) {
-    return fmt::format("{}__attribute__((visibility(\"default\")))\n"
-                       "void {}(void** crosstune_arguments, const void* crosstune_launch) {{\n"
-                       "    (void)crosstune_launch;\n{}}}\n",
-                       is_c ? "" : "extern \"C\" ", symbol, body);
-}
 
 /// The call goes through a volatile pointer so that the function is compiled as it stands, not
 /// inlined.
@@ -69,38 +43,6 @@ std::string plain_call(const Kernel& kernel, const std::string& function, bool i
     return fmt::format(
         "    __typeof__({0})* volatile crosstune_{0}_call = {0};\n    crosstune_{0}_call({1});\n",
         function, join(arguments));
-}
-
-std::string portable_call(const Variant& variant) {
-    const Kernel& kernel = variant.package.kernel;
-    const std::vector<std::string> views = view_types(variant);
-    std::vector<std::string> arguments{"crosstune_queue"};
-    for (std::size_t i = 0; i < views.size(); ++i) {
-        arguments.push_back(
-            views[i].empty() ? scalar_at(kernel.arguments[i], i)
-                             : fmt::format("{}(*(crosstune::array_handle*)crosstune_arguments[{}])",
-                                           views[i], i));
-    }
-    const std::string queue =
-        variant.backend == Backend::openmp_target
-            ? fmt::format("target_queue<{}>", portable_number(variant.settings, "collapse"))
-            : fmt::format("host_queue<{}, {}>", portable_flag(variant.settings, "streaming"),
-                          portable_number(variant.settings, "interleave"));
-    return fmt::format(
-        "    crosstune::{} crosstune_queue(*(const crosstune::launch_settings*)crosstune_launch);\n"
-        "    {}({});\n",
-        queue, kernel.entry, join(arguments));
-}
-
-/// Those of crosstune/target/directives.hpp.
-Macros directive_macros(const Settings& settings) {
-    std::string form = to_text(portable_setting(settings, "form"));
-    std::ranges::transform(form, form.begin(), [](unsigned char c) { return std::toupper(c); });
-    const std::string schedule = to_text(portable_setting(settings, "schedule"));
-    return {
-        {"CROSSTUNE_TARGET_FORM", "CROSSTUNE_FORM_" + form},
-        {"CROSSTUNE_TARGET_SCHEDULE", schedule == "cyclic" ? "static, CROSSTUNE_ONE" : schedule},
-        {"CROSSTUNE_TARGET_SIMD", portable_flag(settings, "simd") ? "1" : "0"}};
 }
 
 bool is_standard_header(const Include& include, const Package& package) {
@@ -134,53 +76,11 @@ std::string preamble_of(const Package& package, const std::string& source, const
     return preamble;
 }
 
-Kind kind_of(const std::string& source, Language language) {
-    const std::string ending = std::filesystem::path(source).extension();
-    if (lower_case(ending).starts_with(".f")) {
-        return Kind::fortran;
-    }
-    return ending == ".c" || (language == Language::c && ending != ".cpp") ? Kind::c : Kind::cpp;
-}
-
-std::vector<Unit> wrap_sources(const Variant& variant, const std::vector<std::string>& sources) {
-    const Language language = variant.package.kernel.language;
-    const Macros macros = macros_of(variant);
-    std::vector<Unit> units;
-    for (const std::string& source : sources) {
-        const Kind kind = kind_of(source, language);
-        if (kind == Kind::fortran) {
-            units.push_back(fortran_file(source, macros));
-            continue;
-        }
-        Unit unit{.kind = kind, .preamble = preamble_of(variant.package, source, macros)};
-        if (language == Language::portable && kind == Kind::cpp) {
-            unit.preamble += std::string(no_profile) + "#include <crosstune/portable.hpp>\n";
-        }
-        unit.body = fmt::format("{}{}#include \"{}\"\n{}", no_profile, definitions(macros), source,
-                                call_heading);
-        // A parameter may be what names a type.
-        unit.body += kind == Kind::c ? std::string(assertions_place) + removals(macros)
-                                     : removals(macros) + std::string(array_conversion) +
-                                           std::string(signature_templates());
-        units.push_back(std::move(unit));
-    }
-    return units;
-}
-
-/// The position of the first source that declares the function, going by its text.
-std::size_t declaring_source(const Package& package, const std::vector<std::string>& sources,
-                             const std::string& function) {
-    const auto found = std::ranges::find_if(sources, [&](const std::string& source) {
-        return mentions(package.file(source), function);
-    });
-    return found == sources.end() ? 0 : found - sources.begin();
-}
-
 /// Adds `symbol`, which passes the arguments to a function of the user's.
 void export_call(const Variant& variant, const std::vector<std::string>& sources,
                  const char* symbol, const std::string& function, std::vector<Unit>& units) {
     Unit& unit = units[declaring_source(variant.package, sources, function)];
-    if (unit.kind == Kind::fortran) {
+    if (unit.kind == SourceKind::fortran) {
         if (is_external(function, variant.package, sources)) {
             unit.external_procedures.push_back(function);
         }
@@ -189,7 +89,7 @@ void export_call(const Variant& variant, const std::vector<std::string>& sources
     }
     const Kernel& kernel = variant.package.kernel;
     const std::vector<Passed> passed = passed_to_host(kernel, variant.problem, variant.settings);
-    const bool is_c = unit.kind == Kind::c;
+    const bool is_c = unit.kind == SourceKind::c;
     if (is_c) {
         unit.body.insert(unit.body.rfind(assertions_place),
                          c_assertions(variant.package, sources, function, passed, false));
@@ -200,41 +100,73 @@ void export_call(const Variant& variant, const std::vector<std::string>& sources
 }
 
 void export_check(const std::string& function, Unit& unit) {
-    if (unit.kind == Kind::fortran) {
+    if (unit.kind == SourceKind::fortran) {
         throw InputError("verify.check: the function must be in C or C++");
     }
     unit.body += fmt::format("{}__attribute__((visibility(\"default\")))\n"
                              "int crosstune_check(const char* name, const void* got, const void* "
                              "expected, long count) {{\n"
                              "    return {}(name, got, expected, count) != 0;\n}}\n",
-                             unit.kind == Kind::c ? "" : "extern \"C\" ", function);
+                             unit.kind == SourceKind::c ? "" : "extern \"C\" ", function);
 }
 
 } // namespace
 
-Recipe host_variant(const Variant& variant) {
+std::string scalar_at(const Argument& scalar, std::size_t i) {
+    return fmt::format("*({}*)crosstune_arguments[{}]", c_name(scalar.type), i);
+}
+
+std::string exported(std::string_view symbol, bool is_c, std::string_view body) {
+    return fmt::format("{}__attribute__((visibility(\"default\")))\n"
+                       "void {}(void** crosstune_arguments, const void* crosstune_launch) {{\n"
+                       "    (void)crosstune_launch;\n{}}}\n",
+                       is_c ? "" : "extern \"C\" ", symbol, body);
+}
+
+std::vector<Unit> wrap_sources(const Variant& variant, const std::vector<std::string>& sources) {
     const Kernel& kernel = variant.package.kernel;
-    Recipe recipe{wrap_sources(variant, kernel.sources),
-                  flags_for(kernel, variant.problem, variant.settings)};
-    const std::size_t calling = declaring_source(variant.package, kernel.sources, kernel.entry);
-    if (kernel.language == Language::portable) {
-        recipe.units[calling].body += exported("crosstune_entry", false, portable_call(variant));
-        // No device sets errno or traps, and both keep square roots and choices from vectorising.
-        recipe.units[calling].flags = {"-fno-math-errno", "-fno-trapping-math"};
-    } else {
-        export_call(variant, kernel.sources, "crosstune_entry", kernel.entry, recipe.units);
-    }
-    if (variant.backend != Backend::openmp_target) {
-        return recipe;
-    }
-    for (Unit& unit : recipe.units) {
-        if (kernel.language == Language::portable) {
-            unit.preamble.insert(0, definitions(directive_macros(variant.settings)));
+    const Macros macros = macros_of(variant);
+    std::vector<Unit> units;
+    for (const std::string& source : sources) {
+        const SourceKind kind = host_source_kind(source, kernel.language);
+        if (kind == SourceKind::fortran) {
+            units.push_back(fortran_file(source, macros));
+            continue;
         }
+        Unit unit{.kind = kind, .preamble = preamble_of(variant.package, source, macros)};
+        if (is_portable(kernel) && kind == SourceKind::cpp) {
+            unit.preamble += std::string(no_profile) + "#include <crosstune/portable.hpp>\n";
+        }
+        unit.body = fmt::format("{}{}#include \"{}\"\n{}", no_profile, definitions(macros), source,
+                                call_heading);
+        // A parameter may be what names a type.
+        unit.body += kind == SourceKind::c ? std::string(assertions_place) + removals(macros)
+                                     : removals(macros) + std::string(array_conversion) +
+                                           std::string(signature_templates());
+        units.push_back(std::move(unit));
     }
-    (recipe.units[calling].kind == Kind::fortran ? recipe.units.emplace_back()
-                                                 : recipe.units[calling])
-        .body += device_test;
+    return units;
+}
+
+std::size_t declaring_source(const Package& package, const std::vector<std::string>& sources,
+                             const std::string& function) {
+    const auto found = std::ranges::find_if(sources, [&](const std::string& source) {
+        return mentions(package.file(source), function);
+    });
+    return found == sources.end() ? 0 : found - sources.begin();
+}
+
+void add_variant_support(Backend backend, std::size_t calling, std::vector<Unit>& units) {
+    if (const std::string code = runtime_of(backend).variant_support(); !code.empty()) {
+        (units[calling].kind == SourceKind::fortran ? units.emplace_back() : units[calling]).body += code;
+    }
+}
+
+Recipe function_recipe(const Variant& variant, const Program& program) {
+    const Kernel& kernel = variant.package.kernel;
+    Recipe recipe{wrap_sources(variant, program.sources), flags_for(kernel, variant.problem, variant.settings)};
+    export_call(variant, program.sources, "crosstune_entry", kernel.entry, recipe.units);
+    add_variant_support(variant.backend, declaring_source(variant.package, program.sources, kernel.entry), recipe.units);
     return recipe;
 }
 
@@ -248,7 +180,7 @@ std::optional<Recipe> support_recipe(const Variant& variant) {
         if (!extra.empty() && !contains(sources, extra) &&
             (!kernel.device || is_host_source(kernel, extra))) {
             // A Fortran file comes after the modules that it uses.
-            sources.insert(kernel.language == Language::fortran ? sources.end() : sources.begin(),
+            sources.insert(is_fortran(kernel) ? sources.end() : sources.begin(),
                            extra);
         }
     }

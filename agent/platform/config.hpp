@@ -12,7 +12,7 @@ namespace crosstune {
 
 struct PlatformConfig {
     std::string name;
-    Backend backend = Backend::openmp;
+    Backend backend = host_backend;
     /// For the host. On `cuda`, `hip` and `opencl` it builds only references and checks.
     std::string compiler = "g++";
     std::vector<std::string> flags{"-O3", "-march=native"};

@@ -15,7 +15,7 @@ struct DeviceLimits {
 
 /// A CUDA, HIP or OpenCL device.
 struct DeviceInfo {
-    Backend backend = Backend::cuda;
+    Backend backend = Backend::unknown;
     /// Tells it from the node's other devices, whichever of them are visible.
     std::string id;
     std::string name;
@@ -30,6 +30,8 @@ struct DeviceInfo {
     int units = 0;
     std::int64_t memory_bytes = 0;
     std::int64_t cache_bytes = 0;
+    /// HIP does not report the cache behind the L2, nor OpenCL always the L2.
+    bool reports_last_cache = false;
     DeviceLimits limits;
 };
 

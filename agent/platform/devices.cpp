@@ -40,29 +40,6 @@ std::vector<std::string> mig_slices(const LocalPlatform& local) {
     return words;
 }
 
-/// What the variable calls the device at this place, if the variable is set.
-std::string through(const Environment& environment, const char* name, const std::string& place) {
-    const std::vector<std::string> listed = split(variable(environment, name), ',');
-    const std::int64_t index = parse_integer(place).value_or(INT64_MAX);
-    return environment.contains(name) && index < std::ssize(listed) ? listed[index] : place;
-}
-
-/// HIP's own variables choose among the devices that ROCR_VISIBLE_DEVICES leaves.
-void hide_other_amd_devices(Environment& environment, std::size_t ordinal) {
-    constexpr std::array own{"HIP_VISIBLE_DEVICES", "CUDA_VISIBLE_DEVICES", "GPU_DEVICE_ORDINAL"};
-    std::string place = std::to_string(ordinal);
-    if (const auto* const used = std::ranges::find_if(
-            own, [&](const char* name) { return !variable(environment, name).empty(); });
-        used != own.end()) {
-        place = through(environment, *used, place);
-    }
-    place = through(environment, "ROCR_VISIBLE_DEVICES", place);
-    environment["ROCR_VISIBLE_DEVICES"] = place;
-    for (const char* name : own) {
-        environment.erase(name);
-    }
-}
-
 } // namespace
 
 DeviceList find_devices(Backend backend, const LocalPlatform& local) {
@@ -82,16 +59,6 @@ DeviceList find_devices(Backend backend, const LocalPlatform& local) {
         }
     }
     return list;
-}
-
-void assign_device(LocalPlatform& local, const DeviceList& list, std::size_t ordinal) {
-    const DeviceInfo& device = local.device.emplace(list.devices.at(ordinal));
-    if (device.backend == Backend::cuda) {
-        local.environment["CUDA_VISIBLE_DEVICES"] = device.id;
-    } else if (device.backend == Backend::hip && local.launcher.empty()) {
-        // Places in the list mean nothing outside a launcher that sets these variables itself.
-        hide_other_amd_devices(local.environment, ordinal);
-    }
 }
 
 } // namespace crosstune

@@ -8,7 +8,4 @@ namespace crosstune {
 /// Those that the platform's environment and launcher leave visible. Each MIG slice is a device.
 DeviceList find_devices(Backend backend, const LocalPlatform& local);
 
-/// Gives the platform the device at this place in the list, and hides the others from it.
-void assign_device(LocalPlatform& local, const DeviceList& list, std::size_t ordinal);
-
 } // namespace crosstune

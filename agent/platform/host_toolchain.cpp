@@ -13,32 +13,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr Seconds probe_limit{120};
-
-constexpr const char* offload_probe = R"(#include <omp.h>
-int main() {
-    int on_host = 1;
-#pragma omp target map(from : on_host)
-    on_host = omp_is_initial_device();
-    return on_host != 0 || omp_get_num_devices() == 0;
-}
-)";
-
-std::string run_probe(const LocalPlatform& local, const HostToolchain& toolchain,
-                      const ScratchFolder& folder, const std::vector<std::string>& arguments) {
-    Command command = local.command({toolchain.path});
-    command.folder = folder.path();
-    std::ranges::copy(toolchain.flags, std::back_inserter(command.arguments));
-    std::ranges::copy(arguments, std::back_inserter(command.arguments));
-    const Finished finished = run_command(command, probe_limit);
-    if (!finished.succeeded()) {
-        throw InputError(fmt::format("{} cannot build OpenMP code with the flags {}: {}",
-                                     toolchain.path, join(toolchain.flags, " "),
-                                     trim(split(finished.output, '\n').front().substr(0, 600))));
-    }
-    return finished.output;
-}
-
 /// The processor that the driver passed on to the compiler proper.
 std::string target_in(std::string log) {
     std::ranges::replace(log, '\n', ' ');
@@ -91,18 +65,6 @@ void add_program(FieldHash& hash, const std::string& path) {
         hash.add(program.string())
             .add(std::to_string(fs::last_write_time(program).time_since_epoch().count()));
     }
-}
-
-std::vector<std::string> gcc_offload_flags(const DeviceInfo& gpu, const std::string& architecture) {
-    if (gpu.backend == Backend::hip) {
-        return {"-foffload=amdgcn-amdhsa", "-foffload-options=amdgcn-amdhsa=-march=" + architecture,
-                "-foffload-options=-lm"};
-    }
-    // It makes PTX, which the driver compiles for the card, and knows few versions of that.
-    const bool recent = parse_integer(architecture.substr(3)).value_or(0) >= 80;
-    return {"-foffload=nvptx-none",
-            fmt::format("-foffload-options=nvptx-none=-misa=sm_{}", recent ? 80 : 70),
-            "-foffload-options=-lm"};
 }
 
 } // namespace
@@ -158,39 +120,19 @@ HostToolchain probe_toolchain(const PlatformConfig& config, const LocalPlatform&
     return toolchain;
 }
 
-std::vector<std::string> offload_flags(const LocalPlatform& local) {
-    const HostToolchain& host = local.host;
-    if (!local.device) {
-#ifdef __x86_64__
-        if (host.family == "clang") {
-            return {"-fopenmp-targets=x86_64-pc-linux-gnu"};
-        }
-#endif
-        return {};
-    }
-    // AMD's name goes on with features, as in gfx90a:xnack-.
-    const std::string architecture = split(local.device->architecture, ':').front();
-    if (host.family == "gcc") {
-        return gcc_offload_flags(*local.device, architecture);
-    }
-    if (host.major >= 15) {
-        return {"--offload-arch=" + architecture};
-    }
-    const std::string triple =
-        local.device->backend == Backend::hip ? "amdgcn-amd-amdhsa" : "nvptx64-nvidia-cuda";
-    return {"-fopenmp-targets=" + triple, "-Xopenmp-target=" + triple, "-march=" + architecture};
-}
-
-void probe_offload(const LocalPlatform& local) {
-    const ScratchFolder folder(fs::temp_directory_path());
-    write_file(folder.path() / "probe.cpp", offload_probe);
-    run_probe(local, local.host, folder, {"probe.cpp", "-o", "probe"});
-    const Finished finished = run_command(local.launched({folder.path() / "probe"}), probe_limit);
+std::string run_probe(const LocalPlatform& local, const HostToolchain& toolchain,
+                      const ScratchFolder& folder, const std::vector<std::string>& arguments) {
+    Command command = local.command({toolchain.path});
+    command.folder = folder.path();
+    std::ranges::copy(toolchain.flags, std::back_inserter(command.arguments));
+    std::ranges::copy(arguments, std::back_inserter(command.arguments));
+    const Finished finished = run_command(command, probe_limit);
     if (!finished.succeeded()) {
-        throw InputError(trim(fmt::format(
-            "with the flags {}, a target region from {} does not run on a device\n{}",
-            join(local.host.flags, " "), local.host.path, last_words(finished.output))));
+        throw InputError(fmt::format("{} cannot build OpenMP code with the flags {}: {}",
+                                     toolchain.path, join(toolchain.flags, " "),
+                                     trim(split(finished.output, '\n').front().substr(0, 600))));
     }
+    return finished.output;
 }
 
 } // namespace crosstune

@@ -3,6 +3,7 @@
 
 #include "agent/platform/config.hpp"
 #include "agent/platform/local_platform.hpp"
+#include "system/scratch_folder.hpp"
 
 namespace crosstune {
 
@@ -12,11 +13,10 @@ std::vector<std::string> compilers_on_path(const Environment& environment);
 /// Throws InputError unless it builds OpenMP code.
 HostToolchain probe_toolchain(const PlatformConfig& config, const LocalPlatform& local);
 
-/// What makes the compiler offload to the platform's GPU or, with none, to the host as a device
-/// with its own memory. Empty if it has no way to.
-std::vector<std::string> offload_flags(const LocalPlatform& local);
+inline constexpr Seconds probe_limit{120};
 
-/// Builds and runs a target region. Throws InputError unless it ran on a device.
-void probe_offload(const LocalPlatform& local);
+/// Runs the compiler in the folder, and returns its output. Throws InputError if it fails.
+std::string run_probe(const LocalPlatform& local, const HostToolchain& toolchain,
+                      const ScratchFolder& folder, const std::vector<std::string>& arguments);
 
 } // namespace crosstune

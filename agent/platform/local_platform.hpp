@@ -39,7 +39,7 @@ struct LocalPlatform {
 
     /// Whether its timing is unharmed by work on the cores. OpenMP's is by the host's clock.
     [[nodiscard]] bool times_itself() const {
-        return is_discrete() && platform.backend != Backend::openmp_target;
+        return is_discrete() && !offloads(platform.backend);
     }
 
     /// On the platform's cores, in its environment.

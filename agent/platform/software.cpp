@@ -62,7 +62,7 @@ RunContext without_unknowns(RunContext software) {
 
 RunContext software_of(const LocalPlatform& local, const std::vector<std::string>& libraries) {
     RunContext software;
-    if (local.device && local.platform.backend != Backend::openmp_target) {
+    if (local.device && !offloads(local.platform.backend)) {
         software["compiler"] = local.device->compiler_version;
     } else {
         software["compiler"] = local.host.version;

@@ -41,7 +41,7 @@ Times time_conversion(const Conversion& conversion) {
 } // namespace
 
 Metrics conversion_cost(const Kernel& kernel, const Binding& binding) {
-    if (kernel.language != Language::portable) {
+    if (!is_portable(kernel)) {
         return {};
     }
     static std::map<Conversion, Times> known;

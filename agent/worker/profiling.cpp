@@ -1,6 +1,6 @@
 #include "agent/worker/profiling.hpp"
 
-#include "agent/backends/cuda_hip/driver/gpu_api.hpp"
+#include "agent/backends/runtime.hpp"
 #include "agent/profiler/metrics.hpp"
 #include "schema/reports/profile.hpp"
 
@@ -11,9 +11,7 @@ std::unique_ptr<CounterSource> source_for(const Order& opening) {
     if (!opening.device || opening.device->is_cpu) {
         return make_cpu_source();
     }
-    // OpenMP's runtimes reach an NVIDIA GPU through a CUDA context of their own.
-    if (opening.backend == Backend::cuda ||
-        (opening.backend == Backend::openmp_target && loaded_driver(Backend::cuda))) {
+    if (runtime_of(opening.backend).has_cuda_context()) {
         return make_nvidia_source();
     }
     return make_absent_source(Hardware::other, "on this device, " + to_text(opening.backend) +

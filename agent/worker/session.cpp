@@ -10,6 +10,7 @@
 
 #include <algorithm>
 #include "tuner/manifest/manifest.hpp"
+#include "agent/backends/runtime.hpp"
 
 namespace crosstune {
 namespace {
@@ -51,11 +52,9 @@ Session::Session(Order opening, int data_fd, CallWatch& watch)
 
 Session::Bound Session::bind(const Order& order, Callee callee) {
     const bool on_host =
-        opening_.backend == Backend::openmp || order.library.empty() || callee == Callee::init;
+        opening_.backend == host_backend || order.library.empty() || callee == Callee::init;
     if (!on_host && !device_) {
-        device_ = opening_.backend == Backend::openmp_target
-                      ? make_target_runner(kernel_, opening_)
-                      : make_device_runner(kernel_, opening_);
+        device_ = runtime_of(opening_.backend).make_runner(kernel_, opening_);
     }
     Runner& runner = on_host ? *host_ : *device_;
     auto binding = std::make_unique<Binding>(operands_.bind(runner, callee, order.settings));
@@ -240,7 +239,7 @@ std::optional<std::string> Session::judge(std::size_t position, const Operand& a
     if (!is_output(argument.role) || (kernel_.answer == Answer::files && !argument.expected)) {
         return std::nullopt;
     }
-    if (opening_.backend == Backend::openmp_target && array.is_on_device() &&
+    if (offloads(opening_.backend) && array.is_on_device() &&
         argument.role == Role::out && !array.host().was_written()) {
         return fmt::format(
             "{} was not written on the device; a region that runs on the host does not count",

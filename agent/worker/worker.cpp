@@ -3,6 +3,7 @@
 #include "agent/platform/child_arguments.hpp"
 #include "system/hash.hpp"
 #include "schema/json/wire.hpp"
+#include "agent/backends/runtime.hpp"
 
 #include <fmt/core.h>
 #include <sys/socket.h>
@@ -28,29 +29,6 @@ Descriptor shared_memory(const char* name, std::size_t bytes) {
 
 } // namespace
 
-Environment thread_binding(const LocalPlatform& local) {
-    const Backend backend = local.platform.backend;
-    if (backend != Backend::openmp && backend != Backend::openmp_target) {
-        return {};
-    }
-    if (local.is_discrete()) {
-        return {{"OMP_TARGET_OFFLOAD", "MANDATORY"}};
-    }
-    std::vector<std::string> places;
-    places.reserve(local.cores.size());
-    for (const int core : local.cores) {
-        places.push_back(fmt::format("{{{}}}", core));
-    }
-    // A host that plays a device has only its cores to give to a team.
-    const std::size_t limit =
-        std::max<std::size_t>(places.size(), backend == Backend::openmp ? 4096 : 1);
-    return {{"OMP_NUM_THREADS", std::to_string(places.size())},
-            {"OMP_THREAD_LIMIT", std::to_string(limit)},
-            {"OMP_DYNAMIC", "false"},
-            {"OMP_PLACES", join(places, ",")},
-            {"OMP_PROC_BIND", "spread"}};
-}
-
 Worker::Worker(const LocalPlatform& local, const std::filesystem::path& folder, Order opening)
     : opening_(std::move(opening)), data_(shared_memory("crosstune-data", 0)),
       watch_file_(shared_memory("crosstune-watch", sizeof(CallWatch))),
@@ -58,7 +36,7 @@ Worker::Worker(const LocalPlatform& local, const std::filesystem::path& folder, 
       command_(local.launched({own_program(), worker_argument, ""})),
       has_launcher_(!local.launcher.empty()) {
     command_.folder = folder;
-    for (const auto& [name, value] : thread_binding(local)) {
+    for (const auto& [name, value] : runtime_of(local.platform.backend).worker_environment(local)) {
         command_.environment[name] = value;
     }
 }

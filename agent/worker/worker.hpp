@@ -9,9 +9,6 @@
 
 namespace crosstune {
 
-/// The OpenMP variables that a worker runs with.
-Environment thread_binding(const LocalPlatform& local);
-
 /// The agent's side of a worker process, which it starts on demand and replaces when it dies.
 class Worker {
 public:

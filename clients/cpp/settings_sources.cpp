@@ -124,7 +124,7 @@ SettingsSources::Found SettingsSources::nothing(ThisPlatform& here, const Config
                     : config.server.empty()
                         ? "CROSSTUNE_SETTINGS names no file for it, and CROSSTUNE_SERVER is not set"
                         : "the server has not answered yet");
-    found.platform = here.question_for({Backend::openmp}, config).platform;
+    found.platform = here.question_for({host_backend}, config).platform;
     return found;
 }
 

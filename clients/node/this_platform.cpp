@@ -53,10 +53,16 @@ std::optional<Question> on_gpu(Backend backend) {
 } // namespace
 
 std::vector<Backend> likely_backends(const SettingsIndex& index) {
+    if (!index.spaces().empty()) {
+        return index.spaces().front().backends();
+    }
     // Imported results rarely say what they ran on.
-    return index.spaces().empty() ? std::vector{Backend::cuda, Backend::hip, Backend::openmp}
-                                     : index.spaces().front().backends();
+    std::vector<Backend> backends = all_backends(runs_cuda);
+    backends.push_back(host_backend);
+    return backends;
 }
+
+bool chooses_own_device(Backend backend) { return launches_kernels(backend) && !runs_cuda(backend); }
 
 bool ThisPlatform::set_compiler(const std::string& family, int major) {
     if (!compiler_.empty()) {
@@ -68,19 +74,21 @@ bool ThisPlatform::set_compiler(const std::string& family, int major) {
 }
 
 const std::optional<Question>& ThisPlatform::seen_on(Backend backend) {
-    if (backend == Backend::openmp_target && !seen_.contains(backend)) {
+    if (offloads(backend) && !seen_.contains(backend)) {
         // As for an agent, the device is a processor only where there is no GPU.
-        auto gpu = on_gpu(Backend::cuda);
-        gpu = gpu ? gpu : on_gpu(Backend::hip);
+        std::optional<Question> gpu;
+        for (const Backend vendor : all_backends(runs_cuda)) {
+            gpu = gpu ? gpu : on_gpu(vendor);
+        }
         if (gpu) {
             gpu->platform.backend = backend;
             seen_[backend] = gpu;
         }
     }
     if (!seen_.contains(backend)) {
-        // An OpenCL program picks its device itself, so it has to name the platform.
-        seen_[backend] = is_gpu_backend(backend)      ? on_gpu(backend)
-                         : backend == Backend::opencl ? std::nullopt
+        
+        seen_[backend] = runs_cuda(backend)      ? on_gpu(backend)
+                         : chooses_own_device(backend) ? std::nullopt
                                                       : std::optional(on_host(backend));
     }
     return seen_[backend];
@@ -98,7 +106,7 @@ Question ThisPlatform::question_for(std::vector<Backend> backends, const Config&
                 ? *seen_on(*found)
                 : Question{PlatformDescription{.name = "unseen " + to_text(backends.front()) + " device",
                                           .backend = backends.front()}};
-        if (found != backends.end() && !is_gpu_backend(*found)) {
+        if (found != backends.end() && !runs_cuda(*found)) {
             question.platform.compiler = compiler_;
             question.platform.compiler_major = compiler_major_;
         }

@@ -27,4 +27,7 @@ private:
     std::map<Backend, std::optional<Question>> seen_;
 };
 
+/// Whether a program picks its device itself, as with OpenCL, and so has to name its platform.
+bool chooses_own_device(Backend backend);
+
 } // namespace crosstune::client

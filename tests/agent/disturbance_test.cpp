@@ -74,7 +74,7 @@ TEST_CASE("disturbed samples are taken again twice at most, and then marked") {
           Metrics{{busy_metric, 2}, {retaken_metric, 4}});
 }
 
-TEST_CASE("calls that pass the vigil by are not taken again") {
+TEST_CASE("calls that bypass the resampling are not taken again") {
     const Watched watched;
     watched.earn();
     watched.inner->crowded_calls = 100;

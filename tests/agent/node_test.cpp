@@ -2,6 +2,7 @@
 #include "agent/backends/discovery.hpp"
 #include "tests/schema/refusal.hpp"
 #include "tests/schema/temporary_folder.hpp"
+#include "agent/backends/description.hpp"
 
 using namespace crosstune;
 using testing::TemporaryFolder;

@@ -5,10 +5,6 @@
 
 namespace crosstune {
 
-bool is_gpu_backend(Backend backend);
-
-bool runs_on(Language language, Backend backend);
-
 /// Why the platform cannot run the kernel, or nothing if it can.
 std::optional<std::string> obstacle_on(const Kernel& kernel, const Platform& platform);
 

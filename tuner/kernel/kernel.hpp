@@ -8,16 +8,9 @@
 #include "tuner/kernel/element_type.hpp"
 
 #include <set>
+#include "tuner/kernel/language.hpp"
 
 namespace crosstune {
-
-enum class Language : std::uint8_t { portable, cpp, c, fortran, cuda, hip, opencl, command };
-inline std::vector<std::string> names_of_values(Language /*tag*/) {
-    return {"portable", "cpp", "c", "fortran", "cuda", "hip", "opencl", "command"};
-}
-inline bool is_device_language(Language language) {
-    return language == Language::cuda || language == Language::hip || language == Language::opencl;
-}
 
 enum class Role : std::uint8_t { in, out, inout, scratch };
 inline std::vector<std::string> names_of_values(Role /*tag*/) {
@@ -153,6 +146,17 @@ struct Kernel {
     double timeout_s = 30;
     double compile_timeout_s = 120;
 };
+
+inline bool is_portable(const Kernel& kernel) {
+    return traits_of(kernel.language).entry == EntryKind::queue_function;
+}
+inline bool is_fortran(const Kernel& kernel) {
+    return traits_of(kernel.language).source == SourceKind::fortran;
+}
+/// OpenCL takes local and constant memory as arguments, where CUDA declares them in the source.
+inline bool has_memory_arguments(const Kernel& kernel) {
+    return traits_of(kernel.language).dialect == Dialect::opencl;
+}
 
 /// The kernel with the source, flags and space that it has on a back end.
 const Kernel& kernel_on(const Kernel& kernel, Backend backend);

@@ -1,69 +1,43 @@
 #include "tuner/kernel/portable_settings.hpp"
-
-#include "tuner/kernel/backends.hpp"
-
+#include "tuner/kernel/portable_table.hpp"
 #include <fmt/core.h>
-
 #include <algorithm>
 
 namespace crosstune {
+
 namespace {
 
-using namespace std::string_literals;
-
-/// In the order of `schedule_kind`.
-const std::vector<Value> schedules{"static"s, "dynamic"s, "guided"s, "cyclic"s};
-const std::vector<Value> forms{"combined"s, "split"s, "teams_simd"s, "parallel"s};
-
-enum Places : std::uint8_t { host = 1, target = 2, gpu = 4, everywhere = 7 };
-
-struct Word {
-    Value usual;
-    int places = everywhere;
-    std::int64_t least = 0;
-    std::int64_t most = INT32_MAX;
-};
-
-/// On the host, the usual values give the launch of a plain `omp parallel for`.
-const std::map<std::string, Word> vocabulary{
-    {"teams", {0L}},
-    {"threads", {256L, everywhere, 1}},
-    {"collapse", {1L, everywhere, 1, max_rank}},
-    {"layout", {"row"s}},
-    {"schedule", {"static"s, host | target}},
-    {"tile_x", {0L, host}},
-    {"tile_y", {0L, host}},
-    {"tile_z", {0L, host}},
-    {"streaming", {false, host}},
-    {"interleave", {1L, host, 1, 16}},
-    {"prefetch", {0L, host, 0, 1 << 20}},
-    {"form", {"combined"s, target}},
-    {"simd", {false, target}},
-    {"block_y", {1L, gpu, 1}},
-    {"items_per_thread", {1L, gpu, 1, 64}},
-    {"wide_loads", {false, gpu}},
-    {"min_blocks", {0L, gpu, 0, 32}},
-};
-
-std::string one_of(const std::vector<Value>& values) {
-    std::vector<std::string> words;
-    for (const Value& value : values) {
-        words.push_back(to_text(value));
-    }
-    return "one of " + join(words);
+const PortableSetting* find_setting(std::string_view name) {
+    const auto found = std::ranges::find(portable_table(), name, &PortableSetting::name);
+    return found == portable_table().end() ? nullptr : &*found;
 }
 
-void check_value(const std::string& name, const Word& word, const Value& value) {
+/// Calls `visit` with each setting of the back end's queue, and with what it is there.
+template <class Visit>
+void for_each_setting(Backend backend, Visit visit) {
+    for (const PortableSetting& setting : portable_table()) {
+        for (const SettingOnQueue& there : setting.queues) {
+            if (there.queue == traits_of(backend).queue) {
+                visit(setting, there);
+            }
+        }
+    }
+}
+
+void check_value(const PortableSetting& setting, const Value& value) {
     std::string wanted;
-    if (name == "schedule" || name == "form") {
-        const std::vector<Value>& choices = name == "form" ? forms : schedules;
-        wanted = contains(choices, value) ? "" : one_of(choices);
-    } else if (std::holds_alternative<bool>(word.usual)) {
+    if (!setting.choices.empty() && !contains(setting.choices, value)) {
+        std::vector<std::string> words;
+        for (const Value& choice : setting.choices) {
+            words.push_back(to_text(choice));
+        }
+        wanted = "one of " + join(words);
+    } else if (std::holds_alternative<bool>(setting.usual)) {
         wanted = loosely_equal(value, true) || loosely_equal(value, false) ? "" : "true or false";
-    } else if (name != "layout") {
+    } else if (std::holds_alternative<std::int64_t>(setting.usual)) {
         const auto* number = std::get_if<std::int64_t>(&value);
-        if (number == nullptr || *number < word.least || *number > word.most) {
-            wanted = fmt::format("an integer from {} to {}", word.least, word.most);
+        if (number == nullptr || *number < setting.least || *number > setting.most) {
+            wanted = fmt::format("an integer from {} to {}", setting.least, setting.most);
         }
     }
     if (!wanted.empty()) {
@@ -71,86 +45,98 @@ void check_value(const std::string& name, const Word& word, const Value& value) 
     }
 }
 
-using ValueLists = std::vector<std::pair<std::string, std::vector<Value>>>;
-
-ValueLists host_values(const std::vector<Value>& depths) {
-    ValueLists lists{{"teams", {0L, 16L, 256L}},
-                     {"threads", {1L, 2L, 4L, 8L, 16L, 32L, 64L, 128L, 256L, 512L}},
-                     {"schedule", {"static"s, "dynamic"s, "guided"s}},
-                     {"streaming", {false, true}},
-                     {"interleave", {1L, 2L, 4L}},
-                     {"collapse", depths}};
-    if (depths.size() == 1) {
-        lists.push_back({"tile_x", {0L, 2048L, 262144L}});
-    } else if (depths.size() == 2) {
-        lists.push_back({"tile_x", {0L, 64L, 1024L}});
-        lists.push_back({"tile_y", {0L, 32L}});
-    } else {
-        lists.push_back({"tile_y", {0L, 8L, 32L}});
-        lists.push_back({"tile_z", {0L, 32L}});
+/// As C++ and its preprocessor both take it.
+std::string in_code(const PortableSetting& setting, const Settings& settings) {
+    if (std::holds_alternative<bool>(setting.usual)) {
+        return portable_flag(settings, setting.name) ? "true" : "false";
     }
-    return lists;
-}
-
-ValueLists target_values(const std::vector<Value>& depths) {
-    return {{"teams", {0L, 16L, 256L, 4096L}},
-            {"threads", {32L, 64L, 128L, 256L, 512L}},
-            {"collapse", depths},
-            {"form", forms},
-            {"schedule", {"static"s, "cyclic"s, "dynamic"s}},
-            {"simd", {false, true}}};
-}
-
-ValueLists gpu_values(const std::vector<Value>& depths) {
-    return {{"teams", {0L, 1024L, 4096L, 16384L}},
-            {"threads", {32L, 64L, 128L, 256L, 512L, 1024L}},
-            {"collapse", depths},
-            {"block_y",
-             depths.size() > 1 ? std::vector<Value>{1L, 2L, 4L, 8L} : std::vector<Value>{1L}},
-            {"items_per_thread", {1L, 2L, 4L, 8L}},
-            {"wide_loads", {false, true}},
-            {"min_blocks", {0L, 2L, 4L}}};
+    return to_text(portable_setting(settings, setting.name));
 }
 
 } // namespace
 
 std::vector<Parameter> standard_parameters(Backend backend, int loop_depth, bool has_layout) {
-    std::vector<Value> depths;
-    for (std::int64_t depth = 1; depth <= loop_depth; ++depth) {
-        depths.emplace_back(depth);
-    }
-    ValueLists lists = is_gpu_backend(backend)             ? gpu_values(depths)
-                       : backend == Backend::openmp_target ? target_values(depths)
-                                                           : host_values(depths);
-    if (has_layout) {
-        lists.push_back({"layout", {"row"s, "row+pad"s}});
-    }
     std::vector<Parameter> parameters;
-    for (const auto& [name, values] : lists) {
-        parameters.push_back({name, values, vocabulary.at(name).usual, false});
-    }
+    for_each_setting(backend, [&](const PortableSetting& setting, const SettingOnQueue& there) {
+        const auto& values = there.values[std::min<std::size_t>(loop_depth, there.values.size()) - 1];
+        if (!values.empty() && (has_layout || setting.name != "layout")) {
+            parameters.push_back({setting.name, values, setting.usual, false});
+        }
+    });
     return parameters;
 }
 
 std::vector<std::string> standard_constraints(Backend backend) {
-    if (!is_gpu_backend(backend)) {
-        return {};
-    }
-    return {"threads % block_y == 0", "min_blocks * threads <= 2048"};
+    std::vector<std::string> constraints;
+    for_each_setting(backend, [&](const PortableSetting&, const SettingOnQueue& there) {
+        if (there.constraint != nullptr) {
+            constraints.emplace_back(there.constraint);
+        }
+    });
+    return constraints;
+}
+
+std::vector<std::string> portable_setting_names() { return names_of(portable_table()); }
+
+std::vector<std::string> portable_setting_names(Backend backend) {
+    std::vector<std::string> names;
+    for_each_setting(backend, [&](const PortableSetting& setting, const SettingOnQueue&) {
+        names.push_back(setting.name);
+    });
+    return names;
+}
+
+bool is_applied_at_launch(const std::string& name, Backend backend) {
+    bool found = false;
+    for_each_setting(backend, [&](const PortableSetting& setting, const SettingOnQueue& there) {
+        found = found || (setting.name == name && there.applied == Applied::at_launch);
+    });
+    return found;
+}
+
+std::vector<std::string> settings_without_effect(const Platform& platform, const Settings& settings) {
+    std::vector<std::string> names;
+    for_each_setting(platform.backend, [&](const PortableSetting& setting, const SettingOnQueue& there) {
+        if (there.has_no_effect != nullptr && there.has_no_effect(settings, platform.cores)) {
+            names.push_back(setting.name);
+        }
+    });
+    return names;
+}
+
+std::string queue_arguments(Backend backend, const Settings& settings) {
+    std::vector<std::string> arguments;
+    for_each_setting(backend, [&](const PortableSetting& setting, const SettingOnQueue& there) {
+        if (there.applied == Applied::queue_argument) {
+            arguments.push_back(in_code(setting, settings));
+        }
+    });
+    return join(arguments);
+}
+
+std::map<std::string, std::string> queue_macros(Backend backend, const Settings& settings) {
+    std::map<std::string, std::string> macros;
+    for_each_setting(backend, [&](const PortableSetting& setting, const SettingOnQueue& there) {
+        if (there.applied == Applied::macro) {
+            const std::string value = in_code(setting, settings);
+            macros[upper_case("crosstune_" + to_text(there.queue) + "_" + setting.name)] =
+                there.spell != nullptr ? there.spell(value) : value;
+        }
+    });
+    return macros;
 }
 
 void adopt_if_portable(Parameter& parameter) {
-    const auto standard = vocabulary.find(parameter.name);
-    if (standard == vocabulary.end()) {
+    const PortableSetting* setting = find_setting(parameter.name);
+    if (setting == nullptr) {
         return;
     }
     parameter.is_macro = false;
     for (const Value& value : parameter.values) {
-        check_value(parameter.name, standard->second, value);
+        check_value(*setting, value);
     }
-    const auto usual = std::ranges::find_if(parameter.values, [&](const Value& value) {
-        return loosely_equal(value, standard->second.usual);
-    });
+    const auto usual = std::ranges::find_if(
+        parameter.values, [&](const Value& value) { return loosely_equal(value, setting->usual); });
     if (usual != parameter.values.end()) {
         parameter.preferred = *usual;
     } else if (parameter.name == "threads") {
@@ -158,22 +144,13 @@ void adopt_if_portable(Parameter& parameter) {
     }
 }
 
-std::vector<std::string> portable_setting_names() { return keys_of(vocabulary); }
-
-bool has_meaning(const std::string& name, Backend backend) {
-    const int place = is_gpu_backend(backend)             ? gpu
-                      : backend == Backend::openmp_target ? target
-                                                          : host;
-    return (vocabulary.at(name).places & place) != 0;
-}
-
 bool is_portable_setting(const Kernel& kernel, std::string_view name) {
-    return kernel.language == Language::portable && vocabulary.contains(std::string(name));
+    return is_portable(kernel) && find_setting(name) != nullptr;
 }
 
 const Value& portable_setting(const Settings& settings, const std::string& name) {
     const auto found = settings.find(name);
-    return found == settings.end() ? vocabulary.at(name).usual : found->second;
+    return found == settings.end() ? find_setting(name)->usual : found->second;
 }
 
 std::int64_t portable_number(const Settings& settings, const std::string& name) {
@@ -186,6 +163,7 @@ bool portable_flag(const Settings& settings, const std::string& name) {
 
 launch_settings launch_of(const Settings& settings) {
     const auto number = [&settings](const char* name) { return portable_number(settings, name); };
+    const std::vector<Value>& schedules = find_setting("schedule")->choices;
     const auto schedule = std::ranges::find(schedules, portable_setting(settings, "schedule"));
     return {.teams = number("teams"),
             .threads = static_cast<int>(number("threads")),

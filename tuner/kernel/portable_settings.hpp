@@ -12,7 +12,18 @@ std::vector<Parameter> standard_parameters(Backend backend, int loop_depth, bool
 std::vector<std::string> standard_constraints(Backend backend);
 
 std::vector<std::string> portable_setting_names();
-bool has_meaning(const std::string& name, Backend backend);
+/// Those that mean something there.
+std::vector<std::string> portable_setting_names(Backend backend);
+
+/// Whether a change of it needs no recompile.
+bool is_applied_at_launch(const std::string& name, Backend backend);
+
+/// Those whose every value gives the same launch, while the others stay as they are.
+std::vector<std::string> settings_without_effect(const Platform& platform, const Settings& settings);
+
+/// The template arguments of the back end's queue, and the macros that go before its header.
+std::string queue_arguments(Backend backend, const Settings& settings);
+std::map<std::string, std::string> queue_macros(Backend backend, const Settings& settings);
 
 /// If the name is in the vocabulary, checks the values and prefers the library's default.
 /// Throws InputError.

@@ -90,7 +90,7 @@ ResourceLimits limits_on(Backend backend, ResourceLimits stated) {
                                          suggest(resource, keys_of(of_every_gpu), "resources")));
         }
     }
-    if (is_gpu_backend(backend)) {
+    if (runs_cuda(backend)) {
         stated.insert(of_every_gpu.begin(), of_every_gpu.end());
     }
     return stated;

@@ -82,7 +82,7 @@ std::optional<Likeness> likeness_of(const PlatformDescription& a, const Platform
     const auto shared = static_cast<double>(std::ranges::count_if(
         first.words, [&](const std::string& word) { return second.words.contains(word); }));
     const bool same_device = !a.device.empty() && a.device == b.device;
-    if (!same_device && shared == 0 && !(same_backend && is_gpu_backend(a.backend))) {
+    if (!same_device && shared == 0 && !(same_backend && traits_of(a.backend).device_class == "gpu")) {
         return std::nullopt;
     }
     const auto words = static_cast<double>(first.words.size() + second.words.size());

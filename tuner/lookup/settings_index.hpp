@@ -12,7 +12,7 @@ public:
 
     [[nodiscard]] const SettingsFile& file() const { return file_; }
     [[nodiscard]] const std::vector<BackendSpace>& spaces() const { return spaces_; }
-    /// The first form where the kernel has none for the back end; null for imported results.
+    /// The first space where the kernel has none for the back end; null for imported results.
     [[nodiscard]] const BackendSpace* space_on(Backend backend) const;
     /// By the name that an outcome has.
     [[nodiscard]] const PlatformDescription& platform(const std::string& name) const;

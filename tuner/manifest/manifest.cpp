@@ -172,8 +172,12 @@ Kernel read_kernel(const ManifestNode& root, Backend backend) {
 /// Those that `backends` names, and for a portable kernel all that have settings of their own.
 std::set<Backend> other_backends(const ManifestNode& root, const Kernel& kernel) {
     std::set<Backend> backends;
-    if (kernel.language == Language::portable) {
-        backends = {Backend::openmp_target, Backend::cuda, Backend::hip};
+    if (is_portable(kernel)) {
+        for (const Backend backend : all_backends()) {
+            if (backend != host_backend && runs_on(kernel.language, backend)) {
+                backends.insert(backend);
+            }
+        }
     }
     if (const auto named = root.find("backends")) {
         for (const auto& member : named->members()) {
@@ -195,7 +199,7 @@ std::string read_kernel_name(const ManifestNode& node) {
 
 std::string read_function(const ManifestNode& node, const Kernel& kernel) {
     const std::vector<std::string> parts = split(node.text(), ':');
-    const bool in_module = kernel.language == Language::fortran && parts.size() == 3 &&
+    const bool in_module = is_fortran(kernel) && parts.size() == 3 &&
                            is_identifier(parts[0]) && parts[1].empty() && is_identifier(parts[2]);
     return in_module ? node.text() : node.identifier();
 }
@@ -210,17 +214,16 @@ Kernel parse_kernel(std::string_view text, const std::string& origin) {
         // A misspelt key explains more than a missing one.
         root.allow_only(keys_for(Language::cuda));
     }
-    const Json on_host = manifest_on(root, Backend::openmp);
-    Kernel kernel = read_kernel({on_host, origin}, Backend::openmp);
+    const Json on_host = manifest_on(root, host_backend);
+    Kernel kernel = read_kernel({on_host, origin}, host_backend);
     for (const Backend backend : other_backends(root, kernel)) {
         const Json manifest = manifest_on(root, backend);
         const ManifestNode node(manifest, fmt::format("{} (on {})", origin, to_text(backend)));
-        Kernel on_backend = read_kernel(node, backend);
-        if (!runs_on(on_backend.language, backend)) {
-            node.at("language")
-                .fail(fmt::format(R"("{}" does not run there)", to_text(on_backend.language)));
+        const ManifestNode language = node.at("language");
+        if (!runs_on(language.choice<Language>(), backend)) {
+            language.fail(fmt::format(R"("{}" does not run there)", language.text()));
         }
-        kernel.by_backend[backend] = std::make_shared<Kernel>(std::move(on_backend));
+        kernel.by_backend[backend] = std::make_shared<Kernel>(read_kernel(node, backend));
     }
     return kernel;
 }

@@ -68,7 +68,7 @@ Fill read_fill(const ManifestNode& node, ElementType type, const Kernel& kernel)
 
 void read_memory(const ManifestNode& node, const Kernel& kernel, Argument& array) {
     array.memory = node.choice<Memory>();
-    if (array.memory == Memory::local && kernel.language != Language::opencl) {
+    if (array.memory == Memory::local && !has_memory_arguments(kernel)) {
         node.fail(R"(only OpenCL has such arguments; CUDA and HIP take "shared_bytes")");
     }
     if (array.memory == Memory::constant &&
@@ -86,7 +86,7 @@ void read_array(const ManifestNode& node, const std::optional<ManifestNode>& ver
     for (const ManifestNode& extent : shape.items()) {
         array.shape.push_back(extent.expression(scope));
     }
-    const bool portable = kernel.language == Language::portable;
+    const bool portable = is_portable(kernel);
     if (array.shape.empty() || (portable && array.shape.size() > max_rank)) {
         shape.fail(portable ? "a view has 1 to 4 dimensions" : "needs at least one extent");
     }
@@ -112,7 +112,7 @@ void read_array(const ManifestNode& node, const std::optional<ManifestNode>& ver
         array.layout = to_text(layout->value());
     } else if (portable && array.shape.size() > 1) {
         array.layout = "layout";
-    } else if (kernel.language == Language::fortran) {
+    } else if (is_fortran(kernel)) {
         array.layout = "column";
     }
     // Integers are exact unless the array itself says otherwise.
@@ -137,7 +137,7 @@ Argument read_argument(const ManifestNode& node, const std::optional<ManifestNod
     if (contains(names_of(kernel.arguments), argument.name)) {
         node.at("name").fail(fmt::format(R"(another argument is called "{}")", argument.name));
     }
-    if (kernel.language == Language::fortran && argument.type >= ElementType::u8) {
+    if (is_fortran(kernel) && argument.type >= ElementType::u8) {
         node.at("type").fail("Fortran has no unsigned types");
     }
     const auto value = node.find("value");

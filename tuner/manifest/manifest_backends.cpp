@@ -59,13 +59,16 @@ void drop_setting(Json& manifest, const std::string& name) {
 
 /// The standard values differ by back end, so a default among the host's stays with the host.
 void fit_portable_settings(Json& manifest, Backend backend) {
+    // A back end with no queue has a source of its own, which inherits the host's parameters.
+    const std::vector<std::string> kept =
+        portable_setting_names(runs_on(Language::portable, backend) ? backend : host_backend);
     for (const std::string& name : portable_setting_names()) {
         const bool listed =
             manifest.contains("parameters") && manifest["parameters"].contains(name);
         const bool is_a_size = manifest.contains("problem") && manifest["problem"].contains(name);
-        if (!has_meaning(name, backend) && !is_a_size) {
+        if (!contains(kept, name) && !is_a_size) {
             drop_setting(manifest, name);
-        } else if (!listed && backend != Backend::openmp) {
+        } else if (!listed && backend != host_backend) {
             drop_member(manifest, "default", name);
         }
     }

@@ -36,7 +36,7 @@ public:
         read_block(node.find("block") || node.find("block_size_names") ? node : root_, rule);
         read_grid(node.find("grid") || node.find("problem_size") ? node : root_, node, rule);
         if (const auto bytes = (node.find("shared_bytes") ? node : root_).find("shared_bytes")) {
-            if (kernel_.language == Language::opencl) {
+            if (has_memory_arguments(kernel_)) {
                 bytes->fail(R"(OpenCL has none; give an argument with "memory": "local")");
             }
             rule.shared_bytes = bytes->expression(scope_);

@@ -77,7 +77,7 @@ void read_tolerances(const ManifestNode& node, double& rtol, double& atol);
 void read_arguments(const ManifestNode& root, Kernel& kernel);
 
 /// Reads `parameters`, `default` and `constraints`, after the arguments.
-void read_space(const ManifestNode& root, Kernel& kernel, Backend backend = Backend::openmp);
+void read_space(const ManifestNode& root, Kernel& kernel, Backend backend = host_backend);
 
 /// Adds the back end's settings that the manifest does not list.
 void add_portable_parameters(const ManifestNode& root, Backend backend, Kernel& kernel);

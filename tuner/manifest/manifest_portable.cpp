@@ -53,7 +53,7 @@ void add_portable_parameters(const ManifestNode& root, Backend backend, Kernel& 
             kernel.parameters.push_back(std::move(standard));
         }
     }
-    if (backend != Backend::openmp) {
+    if (backend != host_backend) {
         // A device needs every iteration to fill it.
         Parameter& collapse = *std::ranges::find(kernel.parameters, "collapse", &Parameter::name);
         collapse.preferred = std::ranges::max(collapse.values);

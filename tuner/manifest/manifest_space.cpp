@@ -64,7 +64,7 @@ Parameter read_parameter(const std::string& name, const ManifestNode& values,
     }
     Parameter parameter{.name = name, .values = read_values(values)};
     parameter.preferred = parameter.values.front();
-    if (kernel.language == Language::portable) {
+    if (is_portable(kernel)) {
         values.guard([&] { adopt_if_portable(parameter); });
     }
     return parameter;
@@ -80,7 +80,7 @@ void read_space(const ManifestNode& root, Kernel& kernel, Backend backend) {
             }
         }
     }
-    if (kernel.language == Language::portable) {
+    if (is_portable(kernel)) {
         add_portable_parameters(root, backend, kernel);
     }
     if (const auto stated = root.find("default")) {

@@ -163,7 +163,7 @@ private:
             }
             read_array(node, memory, argument);
         }
-        if (memory == "Local" && kernel_.language != Language::opencl) {
+        if (memory == "Local" && !has_memory_arguments(kernel_)) {
             node.at("MemoryType").fail("only OpenCL has such arguments; use SharedMemory");
         }
         if (memory != "Symbol") {
@@ -237,7 +237,7 @@ private:
             }
         }
         if (const auto bytes = given(spec_, "SharedMemory");
-            bytes && kernel_.language != Language::opencl) {
+            bytes && !has_memory_arguments(kernel_)) {
             rule_.shared_bytes = expression(*bytes);
         }
     }

@@ -127,7 +127,7 @@ std::vector<std::string> check_signatures(const Package& package, const Problem&
                                           const Settings& settings) {
     Checker checker(package);
     const Kernel& kernel = package.kernel;
-    if (kernel.command || kernel.language == Language::fortran) {
+    if (kernel.command || is_fortran(kernel)) {
         return {};
     }
     const std::vector<Passed> all = passed_to_host(kernel, problem, settings);
@@ -139,7 +139,7 @@ std::vector<std::string> check_signatures(const Package& package, const Problem&
                                                                : std::vector<std::string>{});
             }
         }
-    } else if (kernel.language != Language::portable) {
+    } else if (!is_portable(kernel)) {
         checker.check(kernel, kernel.entry, all, false);
     }
     checker.check(kernel, kernel.init, all, false);

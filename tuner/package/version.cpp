@@ -99,7 +99,7 @@ void add_command(FieldHash& hash, const CommandLines& command) {
 std::string digest_of(const Kernel& kernel) {
     FieldHash hash;
     hash.add(to_text(kernel.language)).add(kernel.entry).add(kernel.init);
-    hash.add(kernel.language == Language::portable ? std::to_string(portable_revision) : "");
+    hash.add(is_portable(kernel) ? std::to_string(portable_revision) : "");
     for (const auto* list : {&kernel.sources, &kernel.include_paths, &kernel.library_paths,
                              &kernel.libraries, &kernel.flags}) {
         add_list(hash, *list);

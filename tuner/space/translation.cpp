@@ -24,33 +24,12 @@ Value limit_for_all_cores(const Parameter& threads, std::int64_t cores, std::int
 /// The settings that could be changed to these values, with the same launch as a result.
 Settings equivalents(const Kernel& kernel, const Platform& platform, const Settings& settings) {
     Settings same;
-    const auto any_value_of = [&](const char* name) {
+    for (const std::string& name : settings_without_effect(platform, settings)) {
         same[name] = find_parameter(kernel, name)->preferred;
-    };
-    const launch_settings launch = launch_of(settings);
-    if (platform.backend == Backend::openmp) {
-        if (launch.threads >= platform.cores) {
-            same["threads"] = limit_for_all_cores(*find_parameter(kernel, "threads"),
-                                                  platform.cores, launch.threads);
-        }
-        if (!portable_flag(settings, "streaming") && settings.contains("prefetch")) {
-            any_value_of("prefetch");
-        }
-        // One thread takes the tiles in order, however they are grouped and handed out.
-        if (launch.threads == 1 || platform.cores == 1) {
-            any_value_of("teams");
-            any_value_of("schedule");
-        }
-    } else if (platform.backend == Backend::openmp_target) {
-        const std::string form = to_text(portable_setting(settings, "form"));
-        if (form == "parallel") {
-            any_value_of("teams");
-        } else if (form == "teams_simd") {
-            any_value_of("schedule");
-            any_value_of("simd");
-        }
-    } else if (is_gpu_backend(platform.backend) && launch.collapse == 1) {
-        any_value_of("block_y");
+    }
+    const std::int64_t threads = portable_number(settings, "threads");
+    if (traits_of(platform.backend).queue == PortableQueue::host && threads >= platform.cores) {
+        same["threads"] = limit_for_all_cores(*find_parameter(kernel, "threads"), platform.cores, threads);
     }
     return same;
 }
@@ -75,7 +54,7 @@ Settings representative(const Kernel& whole, const Problem& problem, const Platf
                         const Settings& settings) {
     const Kernel& kernel = kernel_on(whole, platform.backend);
     Settings same = without_unused(kernel, problem, settings);
-    if (kernel.language != Language::portable) {
+    if (!is_portable(kernel)) {
         return same;
     }
     const Settings replacements = equivalents(kernel, platform, same);

@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <memory>
+#include "agent/backends/cuda_hip/gpu.hpp"
 
 namespace crosstune {
 namespace {

@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include "agent/backends/cuda_hip/gpu.hpp"
 
 namespace crosstune {
 namespace {

@@ -1,4 +1,4 @@
-#include "agent/backends/cuda_hip/stand_in_headers.hpp"
+#include "agent/backends/cuda_hip/gpu.hpp"
 
 #include "system/text.hpp"
 

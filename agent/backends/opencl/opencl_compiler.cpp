@@ -1,4 +1,4 @@
-#include "agent/backends/device_code.hpp"
+#include "agent/backends/opencl/opencl.hpp"
 #include "agent/backends/opencl/opencl_api.hpp"
 
 #include <fmt/core.h>

@@ -4,6 +4,7 @@
 #include "agent/backends/host_runner.hpp"
 
 #include <fmt/core.h>
+#include "agent/backends/openmp_target/target.hpp"
 
 namespace crosstune {
 namespace {
@@ -81,7 +82,7 @@ public:
     /// A function stores the result of a reduction from the host, after its region.
     DeviceMemory* memory_for(const Argument& array, const Shape& shape) override {
         const bool is_one_result = is_output(array.role) && shape == Shape{1};
-        return is_one_result && kernel_.language != Language::portable ? nullptr : &memory_;
+        return is_one_result && !is_portable(kernel_) ? nullptr : &memory_;
     }
 
     Call bind(const Order& order, Callee callee, const Binding& binding) override {

@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <array>
 #include <cctype>
+#include "agent/languages/host_recipes.hpp"
 
 namespace crosstune {
 namespace {
@@ -67,7 +68,7 @@ std::optional<std::string> misfit_in_prototypes(const Kernel& kernel, const std:
 }
 
 Unit fortran_file(const std::string& path, const Macros& macros) {
-    Unit unit{.kind = Unit::Kind::fortran, .file = path, .flags = {"-cpp"}};
+    Unit unit{.kind = SourceKind::fortran, .file = path, .flags = {"-cpp"}};
     for (const auto& [name, value] : macros) {
         unit.flags.push_back(fmt::format("-D{}={}", name, value));
     }
@@ -103,7 +104,7 @@ Unit fortran_shim(const Variant& variant, const std::vector<std::string>& source
     const std::vector<std::string> parts = split(procedure, ':');
     const std::string module =
         parts.size() > 1 ? parts.front() : module_of(procedure, variant.package, sources);
-    return {.kind = Unit::Kind::fortran,
+    return {.kind = SourceKind::fortran,
             .body = fmt::format(
                 R"(subroutine {0}(crosstune_arguments) bind(C, name="{0}")
 use, intrinsic :: iso_c_binding
@@ -116,6 +117,11 @@ end subroutine
 )",
                 symbol, module.empty() ? "" : fmt::format("use {}, only: {}", module, parts.back()),
                 declarations, bindings, parts.back(), join(passed))};
+}
+
+template <>
+Recipe recipe_in<Language::fortran>(const Variant& variant, const Program& program) {
+return function_recipe(variant, program);
 }
 
 } // namespace crosstune

@@ -46,7 +46,7 @@ void explain_gaps(LaunchRecord& record) {
     }
 }
 
-/// The wanted metrics, on one venue.
+/// The wanted metrics, on one device.
 struct Counters {
     Counters(const LaunchDevice& device, const std::vector<std::string>& names)
         : all(device.make_source(), names), multiplexer(all) {}

@@ -38,7 +38,7 @@ std::string platform_as_swept(const SettingsIndex& index, const PlatformDescript
     const auto may_be_here = [&](const std::string& name) {
         const PlatformDescription& platform = index.platform(name);
         return platform.backend != seen.backend || platform.labelled ||
-               platform.backend == Backend::opencl;
+               client::chooses_own_device(platform.backend);
     };
     if ((plain != nullptr && contains(tuned, plain->name)) ||
         std::ranges::none_of(tuned, may_be_here)) {

@@ -96,7 +96,7 @@ Package with_layouts_translated(Package package) {
     const Kernel& kernel = package.kernel;
     Ranks ranks;
     for (const Kernel* on_backend : kernels_by_backend(kernel)) {
-        if (on_backend->language == Language::c || on_backend->language == Language::cpp) {
+        if (traits_of(on_backend->language).entry == EntryKind::function && !is_fortran(*on_backend)) {
             check_headers(package);
             translate_sources(*on_backend, package, ranks);
         }
@@ -112,7 +112,7 @@ Package with_layouts_translated(Package package) {
 std::vector<std::string> compiler_options(const Kernel& kernel, const std::string& source,
                                           const Settings& macros, const fs::path& folder) {
     const bool is_c =
-        source.ends_with(".c") || (kernel.language == Language::c && !source.ends_with(".cpp"));
+        host_source_kind(source, kernel.language) == SourceKind::c;
     std::vector<std::string> options{"-x", is_c ? "c" : "c++", "-fopenmp", "-iquote", folder};
     for (const std::string& path : kernel.include_paths) {
         options.insert(options.end(), {"-I", folder / path});

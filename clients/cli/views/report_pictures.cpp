@@ -136,7 +136,7 @@ Document report_pictures(Transport& server, const std::vector<KernelEntry>& kern
     for (const KernelEntry& entry : kernels) {
         // Under the same name, other code may do other work.
         const auto package = suite_package(entry.name);
-        if (!package || package->kernel.language != Language::portable || entry.problems.empty() ||
+        if (!package || !is_portable(package->kernel) || entry.problems.empty() ||
             version_of(*package) != entry.version) {
             continue;
         }

@@ -5,20 +5,10 @@
 #include "tuner/kernel/portable_settings.hpp"
 
 #include <algorithm>
+#include <functional>
 
 namespace crosstune {
 namespace {
-
-/// On a GPU, `threads` can be compiled in as a launch bound.
-std::vector<std::string> applied_at_launch(Backend backend) {
-    switch (backend) {
-    case Backend::openmp:
-        return {"teams",  "threads", "collapse", "schedule",
-                "tile_x", "tile_y",  "tile_z",   "prefetch"};
-    case Backend::openmp_target: return {"teams", "threads"};
-    default: return {"teams", "block_y"};
-    }
-}
 
 std::string bracketed(const Expression& expression) { return "(" + expression.text() + ")"; }
 
@@ -51,7 +41,7 @@ SpaceDescription describe_space(const Kernel& kernel, Backend backend) {
         space.parameters.push_back({parameter.name, parameter.values, parameter.preferred,
                                    parameter.is_macro,
                                    is_portable_setting(kernel, parameter.name) &&
-                                       contains(applied_at_launch(backend), parameter.name),
+                                       is_applied_at_launch(parameter.name, backend),
                                    parameter.is_used});
     }
     for (const Expression& constraint : kernel.constraints) {
@@ -63,7 +53,7 @@ SpaceDescription describe_space(const Kernel& kernel, Backend backend) {
                 add_needs(launch, stage.repeat ? stage.repeat->text() : "1", space.needs);
             }
         }
-    } else if (kernel.language == Language::portable && is_gpu_backend(backend)) {
+    } else if (is_portable(kernel) && runs_cuda(backend)) {
         space.needs.push_back({"threads", "threads"});
     }
     return space;
@@ -74,8 +64,10 @@ SpaceDescription describe_space(const Kernel& kernel, Backend backend) {
 std::vector<SpaceDescription> describe_spaces(const Kernel& whole) {
     std::vector<SpaceDescription> spaces;
     std::map<const Kernel*, std::size_t> positions;
-    for (const Backend backend :
-         {Backend::openmp, Backend::cuda, Backend::hip, Backend::opencl, Backend::openmp_target}) {
+    // A look-up that names no back end takes the first, which should rather not be one that offloads.
+    std::vector<Backend> backends = all_backends();
+    std::ranges::stable_partition(backends, std::not_fn(offloads));
+    for (const Backend backend : backends) {
         const Kernel& kernel = kernel_on(whole, backend);
         if (!runs_on(kernel.language, backend)) {
             continue;

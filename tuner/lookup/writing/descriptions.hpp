@@ -6,7 +6,7 @@
 
 namespace crosstune {
 
-/// Nothing of its sources, paths or flags. The first form is that of the host, if it runs there.
+/// Nothing of its sources, paths or flags. The first space is that of the host, if it runs there.
 std::vector<SpaceDescription> describe_spaces(const Kernel& whole);
 
 PlatformDescription description_of(const Platform& platform);

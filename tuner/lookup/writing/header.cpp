@@ -92,7 +92,7 @@ std::vector<Column> columns_for(const std::vector<Settings>& variants, const Ker
         columns.push_back(column_for(parameter, variants));
     }
     for (const Argument& array : whole.arguments) {
-        if (whole.language == Language::portable && parameters.contains(array.layout)) {
+        if (is_portable(whole) && parameters.contains(array.layout)) {
             columns.push_back(layout_column(array, variants));
         }
     }
@@ -156,7 +156,7 @@ inline constexpr ::crosstune::compiled_kernel kernel{{{4},{5}}};
 }} // namespace export_{6}
 }} // namespace crosstune_tuned::{1}
 )",
-        whole.language == Language::portable ? "#include <crosstune/layouts.hpp>\n" : "",
+        is_portable(whole) ? "#include <crosstune/layouts.hpp>\n" : "",
         identifier_for(file.kernel), table_text(columns_for(variants, whole), variants.size()),
         literal(file.version), literal(file.kernel), wrapped_literal(encode(file)),
         sha256(encode(file)).substr(0, 16));

@@ -12,7 +12,7 @@ struct KeptSettings {
     std::map<std::string, std::vector<std::pair<Settings, double>>> ranked;
 };
 
-/// `outline` has the forms, the platforms and the variants. `wanted` are kept whatever their
+/// `outline` has the spaces, the platforms and the variants. `wanted` are kept whatever their
 /// figures.
 KeptSettings settings_to_keep(const EfficiencyTable& table, const SettingsIndex& outline,
                  const std::vector<Settings>& wanted);

@@ -97,6 +97,7 @@ void GpuApi::identify_nvidia(int device, DeviceInfo& info) const {
     require("cuDeviceGetUuid_v2", "", uuid.data(), device);
     info.id = (info.name.find(" MIG ") == std::string::npos ? "GPU-" : "MIG-") + uuid_text(uuid);
     info.architecture = fmt::format("sm_{}{}", attribute(device, 75, 0), attribute(device, 76, 0));
+    info.reports_last_cache = true;
     info.driver = fmt::format("CUDA {}.{}", driver_major(), driver_version() % 1000 / 10);
 }
 

@@ -6,6 +6,7 @@
 #include "schema/json/wire.hpp"
 #include "tuner/kernel/backends.hpp"
 #include "tuner/kernel/instance.hpp"
+#include "agent/backends/cuda_hip/gpu.hpp"
 
 #include <fmt/core.h>
 
@@ -45,12 +46,13 @@ std::vector<LocalPlatform> targets_for(const Kernel& kernel, const CheckOptions&
                 targets.push_back(local);
             }
         }
-        if (targets.empty() && !runs_on(kernel.language, Backend::cuda)) {
+        const auto usual = usual_architecture(kernel.language);
+        if (targets.empty() && !usual) {
             throw Error(fmt::format(
                 "no platform of this node can compile {}; see `crosstune doctor`", kernel.name));
         }
         if (targets.empty()) {
-            architectures = {kernel.language == Language::hip ? "gfx90a" : "sm_90"};
+            architectures = {*usual};
         }
     }
     for (const std::string& architecture : architectures) {

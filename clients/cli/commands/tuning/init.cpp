@@ -40,6 +40,9 @@ ExitCode run(const InitOptions& options) {
             files[fs::path(options.folder) / path.substr(prefix.size())] = content;
         }
     }
+    if (files.empty()) {
+        throw InputError(fmt::format(R"(--language: there is no template for "{}"; choose cpp, c or portable)", options.language));
+    }
     for (const auto& [path, content] : files) {
         if (fs::exists(path)) {
             throw InputError(path.string() + " exists already, and init overwrites nothing");

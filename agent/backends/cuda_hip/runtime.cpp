@@ -1,0 +1,173 @@
+// CUDA through the driver API and NVRTC, and HIP through the module API and hipRTC.
+#include "agent/backends/cuda_hip/gpu.hpp"
+#include "agent/backends/description.hpp"
+#include "agent/backends/tools.hpp"
+#include "system/environment.hpp"
+#include <fmt/core.h>
+#include <algorithm>
+
+namespace crosstune {
+
+namespace {
+
+constexpr const char* gpu_dialect = R"(
+#define DEVICE __device__ inline
+#define KERNEL extern "C" __global__
+#define GLOBAL
+#define BLOCK blockIdx.x
+#define BLOCKS gridDim.x
+#define THREAD threadIdx.x
+#define THREADS blockDim.x
+KERNEL void crosstune_delay(long cycles) {
+    // The count ends it on cards whose clock cannot be relied on.
+    const long start = clock64();
+    for (long turns = 0; turns < cycles && clock64() - start < cycles; ++turns) {
+    }
+}
+)";
+
+/// What the variable calls the device at this place, if the variable is set.
+std::string through(const Environment& environment, const char* name, const std::string& place) {
+    const std::vector<std::string> listed = split(variable(environment, name), ',');
+    const std::int64_t index = parse_integer(place).value_or(INT64_MAX);
+    return environment.contains(name) && index < std::ssize(listed) ? listed[index] : place;
+}
+
+/// HIP's own variables choose among the devices that ROCR_VISIBLE_DEVICES leaves.
+void hide_other_amd_devices(Environment& environment, std::size_t ordinal) {
+    constexpr std::array own{"HIP_VISIBLE_DEVICES", "CUDA_VISIBLE_DEVICES", "GPU_DEVICE_ORDINAL"};
+    std::string place = std::to_string(ordinal);
+    if (const auto* const used = std::ranges::find_if(
+            own, [&](const char* name) { return !variable(environment, name).empty(); });
+        used != own.end()) {
+        place = through(environment, *used, place);
+    }
+    place = through(environment, "ROCR_VISIBLE_DEVICES", place);
+    environment["ROCR_VISIBLE_DEVICES"] = place;
+    for (const char* name : own) {
+        environment.erase(name);
+    }
+}
+
+class GpuRuntime : public DeviceRuntime {
+public:
+    [[nodiscard]] DeviceCode compile(const CompileRequest& request) const override {
+return compile_for_gpu(request);
+}
+    [[nodiscard]] std::unique_ptr<Device> open(const DeviceInfo& device) const override {
+return open_gpu(device);
+}
+    [[nodiscard]] std::optional<Recipe> tools() const override {
+return device_tools(gpu_dialect, {"crosstune_delay"});
+}
+};
+
+class Cuda : public GpuRuntime {
+public:
+    [[nodiscard]] std::vector<DeviceInfo> list_devices() const override {
+return list_gpus(Backend::cuda);
+}
+
+    [[nodiscard]] std::string remedy(const std::string& reasons) const override {
+if (reasons.find("libnvrtc") != std::string::npos) {
+return "install the CUDA Toolkit, 12 or later and no newer than the driver, and load its module or set CUDA_HOME";
+}
+return reasons.find("libcuda.so") != std::string::npos ? "use a node with an NVIDIA GPU and its driver" : "check nvidia-smi, CUDA_VISIBLE_DEVICES, and that the allocation grants a GPU";
+}
+
+    [[nodiscard]] DeviceCompilerTraits compiler() const override {
+return {.name = "nvrtc", .needs_device = false, .reads_cpath = false, .headers = stand_in_headers()};
+}
+
+    /// NVRTC always optimises, and knows no flag for it.
+    [[nodiscard]] std::optional<std::string> compiler_flag(const std::string& flag) const override {
+return flag == "-O3" || flag == "-O2" ? std::nullopt : std::optional(flag);
+}
+
+void hide_other_devices(LocalPlatform& local, std::size_t /*ordinal*/) const override {
+local.environment["CUDA_VISIBLE_DEVICES"] = local.device->id;
+}
+
+    [[nodiscard]] bool has_cuda_context() const override {
+return true;
+}
+};
+
+class Hip : public GpuRuntime {
+public:
+    [[nodiscard]] std::vector<DeviceInfo> list_devices() const override {
+return list_gpus(Backend::hip);
+}
+
+    [[nodiscard]] std::string remedy(const std::string& reasons) const override {
+return reasons.find("lib") != std::string::npos ? "install ROCm 5 or later (libamdhip64), and load its module or set ROCM_PATH" : "use a node with an AMD GPU; there, check rocminfo, ROCR_VISIBLE_DEVICES, HIP_VISIBLE_DEVICES, and that you may open /dev/kfd";
+}
+
+    [[nodiscard]] DeviceCompilerTraits compiler() const override {
+return {.name = "hiprtc", .needs_device = false, .reads_cpath = true, .headers = stand_in_headers()};
+}
+
+    [[nodiscard]] std::optional<std::string> compiler_flag(const std::string& flag) const override {
+return flag.ends_with("-use_fast_math") ? "-ffast-math" : flag;
+}
+
+void hide_other_devices(LocalPlatform& local, std::size_t ordinal) const override {
+// Places in the list mean nothing outside a launcher that sets these variables itself.
+if (local.launcher.empty()) {
+hide_other_amd_devices(local.environment, ordinal);
+}
+}
+
+    [[nodiscard]] bool has_cuda_context() const override {
+return false;
+}
+};
+
+} // namespace
+
+template <>
+std::unique_ptr<DeviceRuntime> make_runtime<Backend::cuda>() {
+ return std::make_unique<Cuda>();
+}
+
+template <>
+std::unique_ptr<DeviceRuntime> make_runtime<Backend::hip>() {
+ return std::make_unique<Hip>();
+}
+
+LocalPlatform platform_for_architecture(const Node& node, const std::string& architecture) {
+    if (!architecture.starts_with("sm_") && !architecture.starts_with("gfx")) {
+        throw InputError(fmt::format(
+            R"(the architecture "{}" is neither NVIDIA's, as sm_90 is, nor AMD's, as gfx90a is)",
+            architecture));
+    }
+    const PlatformConfig config{.name = architecture,
+                                .backend = architecture[0] == 's' ? Backend::cuda : Backend::hip};
+    LocalPlatform local = surroundings_of(node, config);
+    local.device = DeviceInfo{.backend = config.backend,
+                              .name = architecture,
+                              .architecture = architecture,
+                              .memory_bytes = node.memory_bytes};
+    return described(local, node, config);
+}
+
+std::optional<std::string> usual_architecture(Language language) {
+    if (!runs_on(language, Backend::cuda)) {
+        return std::nullopt;
+    }
+    return traits_of(language).usual_backend == Backend::hip ? "gfx90a" : "sm_90";
+}
+
+std::string as_device_code(Backend backend, const std::string& code) {
+    return backend != Backend::hip ? code
+                                   : "#pragma clang force_cuda_host_device begin\n" + code +
+                                         "\n#pragma clang force_cuda_host_device end\n";
+}
+
+std::string launch_bounds(Backend backend, std::int64_t threads, std::int64_t blocks) {
+    // HIP counts the wavefronts on each of a compute unit's four parts, where CUDA counts blocks.
+    const std::int64_t wavefronts = (blocks * ((threads + 63) / 64) + 3) / 4;
+    return fmt::format("__launch_bounds__({}, {})", threads, backend == Backend::hip ? wavefronts : blocks);
+}
+
+} // namespace crosstune

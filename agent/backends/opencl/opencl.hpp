@@ -1,0 +1,12 @@
+// The parts of the OpenCL back end, for its `DeviceRuntime`.
+#pragma once
+
+#include "agent/backends/device.hpp"
+
+namespace crosstune {
+
+std::vector<DeviceInfo> list_opencl_devices();
+DeviceCode compile_for_opencl(const CompileRequest& request);
+std::unique_ptr<Device> open_opencl_device(const DeviceInfo& info);
+
+} // namespace crosstune

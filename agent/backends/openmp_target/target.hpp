@@ -1,0 +1,13 @@
+// The parts of the OpenMP target back end.
+#pragma once
+
+#include "agent/backends/runtime.hpp"
+
+namespace crosstune {
+
+/// One for each GPU. Where there is none, the host plays the device. Throws InputError.
+std::vector<LocalPlatform> target_platforms(const PlatformSearch& search);
+
+std::unique_ptr<Runner> make_target_runner(const Kernel& kernel, const Order& opening);
+
+} // namespace crosstune

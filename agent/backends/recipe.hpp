@@ -1,0 +1,32 @@
+// What a compiler is given: the user's sources, with macros before and fixed entry points after.
+#pragma once
+
+#include "tuner/kernel/language.hpp"
+
+namespace crosstune {
+
+struct Unit {
+    SourceKind kind = SourceKind::cpp;
+    /// Headers that no setting can affect, and that can therefore be precompiled.
+    std::string preamble;
+    std::string body;
+    /// In place of the two, a Fortran file of the kernel's.
+    std::string file;
+    /// For this unit alone, such as a Fortran file's macros.
+    std::vector<std::string> flags;
+    /// Those of a Fortran file that are called with no interface, and so with no check.
+    std::vector<std::string> external_procedures;
+};
+
+/// What one library, or one device's code, is built from. Settings that differ only at launch give
+/// equal recipes.
+struct Recipe {
+    std::vector<Unit> units;
+    std::vector<std::string> flags;
+    /// For a device: the functions that are asked for by name.
+    std::vector<std::string> entries;
+
+    [[nodiscard]] bool is_for_device() const { return units.front().kind == SourceKind::device; }
+};
+
+} // namespace crosstune

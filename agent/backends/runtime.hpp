@@ -1,0 +1,91 @@
+// What the agent asks of a back end. Each has a folder here, which defines its `make_runtime`.
+#pragma once
+
+#include "agent/backends/recipe.hpp"
+#include "agent/backends/runner.hpp"
+#include "agent/platform/config.hpp"
+#include "agent/platform/local_platform.hpp"
+#include "agent/platform/node/node.hpp"
+#include "schema/bundle.hpp"
+
+namespace crosstune {
+
+/// Where to look for a back end's platforms.
+struct PlatformSearch {
+    Node node;
+    PlatformConfig config;
+    /// With its cores, environment, launcher and host compiler.
+    LocalPlatform local;
+    /// The visible devices of a back end that launches kernels. It may wait for a child process.
+    std::function<DeviceList(Backend)> devices;
+};
+
+class Runtime {
+public:
+    Runtime() = default;
+    Runtime(const Runtime&) = delete;
+    Runtime& operator=(const Runtime&) = delete;
+    virtual ~Runtime() = default;
+
+    /// Sets the variables that every process of the platform needs.
+    virtual void prepare(LocalPlatform& /*local*/) const {}
+    /// Throws InputError, with the reason, if there are none.
+    [[nodiscard]] virtual std::vector<LocalPlatform> platforms(const PlatformSearch& search) const = 0;
+    /// What `crosstune doctor` advises where those were the reasons.
+    [[nodiscard]] virtual std::string remedy(const std::string& reasons) const = 0;
+
+    /// The worker's own code on the device.
+    [[nodiscard]] virtual std::optional<Recipe> tools() const = 0;
+    /// C that the runner needs in each variant that a host compiler builds.
+    [[nodiscard]] virtual std::string variant_support() const { return {}; }
+    /// The variables that a worker runs with, beside the platform's. Measurements record them.
+    [[nodiscard]] virtual Environment worker_environment(const LocalPlatform& local) const = 0;
+    /// In the worker. The kernel and the opening order must outlive it.
+    [[nodiscard]] virtual std::unique_ptr<Runner> make_runner(const Kernel& kernel, const Order& opening) const = 0;
+    /// In the worker, once a variant has run on a discrete device: whether CUPTI can count there.
+    [[nodiscard]] virtual bool has_cuda_context() const = 0;
+};
+
+/// How a back end's own compiler is run.
+struct DeviceCompilerTraits {
+    /// As platforms name it.
+    std::string name;
+    /// It runs through the platform's launcher, where it sees the device.
+    bool needs_device;
+    bool reads_cpath;
+    /// Standard headers that it lacks. With none, it does not get the portable library's either.
+    Files headers;
+};
+
+/// A back end that compiles and launches kernels itself. The three functions that load a vendor's
+/// library run in child processes (see child_arguments.hpp), and throw Error.
+class DeviceRuntime : public Runtime {
+public:
+    [[nodiscard]] virtual std::vector<DeviceInfo> list_devices() const = 0;
+    /// Also throws CompileFailure.
+    [[nodiscard]] virtual DeviceCode compile(const CompileRequest& request) const = 0;
+    [[nodiscard]] virtual std::unique_ptr<Device> open(const DeviceInfo& device) const = 0;
+
+    [[nodiscard]] virtual DeviceCompilerTraits compiler() const = 0;
+    /// One of a kernel's flags as this compiler takes it, or nothing to leave it out.
+    [[nodiscard]] virtual std::optional<std::string> compiler_flag(const std::string& flag) const = 0;
+    /// Hides the other devices from the platform, whose own is at this place in the list.
+    virtual void hide_other_devices(LocalPlatform& local, std::size_t ordinal) const = 0;
+
+    [[nodiscard]] std::vector<LocalPlatform> platforms(const PlatformSearch& search) const final;
+    [[nodiscard]] Environment worker_environment(const LocalPlatform& /*local*/) const final { return {}; }
+    [[nodiscard]] std::unique_ptr<Runner> make_runner(const Kernel& kernel, const Order& opening) const final;
+};
+
+template <Backend Which>
+using RuntimeFor = std::conditional_t<launches_kernels(Which), DeviceRuntime, Runtime>;
+
+/// The program does not link unless each back end defines this.
+template <Backend Which>
+std::unique_ptr<RuntimeFor<Which>> make_runtime();
+
+/// Both throw InputError for a back end that has none.
+const Runtime& runtime_of(Backend backend);
+const DeviceRuntime& device_runtime_of(Backend backend);
+
+} // namespace crosstune

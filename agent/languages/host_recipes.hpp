@@ -1,0 +1,26 @@
+// What the languages that a host compiler builds have in common.
+#pragma once
+
+#include "agent/languages/recipes.hpp"
+
+namespace crosstune {
+
+/// For an entry that takes pointers and scalars. Each source is compiled as its name says.
+Recipe function_recipe(const Variant& variant, const Program& program);
+
+/// A unit for each source, with the settings as macros.
+std::vector<Unit> wrap_sources(const Variant& variant, const std::vector<std::string>& sources);
+
+/// The position of the first source that declares the function, going by its text.
+std::size_t declaring_source(const Package& package, const std::vector<std::string>& sources, const std::string& function);
+
+/// A function that the worker calls, whose body has `crosstune_arguments` and `crosstune_launch`.
+std::string exported(std::string_view symbol, bool is_c, std::string_view body);
+
+/// In such a body, the argument at this position.
+std::string scalar_at(const Argument& scalar, std::size_t i);
+
+/// Adds what the back end's runner needs, if it can to the unit that calls the entry.
+void add_variant_support(Backend backend, std::size_t calling, std::vector<Unit>& units);
+
+} // namespace crosstune

@@ -1,0 +1,89 @@
+// A portable kernel's entry, called with the back end's queue.
+#include "agent/backends/cuda_hip/gpu.hpp"
+#include "agent/languages/device_recipes.hpp"
+#include "agent/languages/host_recipes.hpp"
+#include "agent/languages/portable/portable_views.hpp"
+#include "tuner/kernel/placeholders.hpp"
+#include "tuner/kernel/portable_settings.hpp"
+#include <fmt/core.h>
+#include <algorithm>
+
+namespace crosstune {
+
+namespace {
+
+std::string queue_call(const Variant& variant) {
+    const Kernel& kernel = variant.package.kernel;
+    const std::vector<std::string> views = view_types(variant);
+    std::vector<std::string> arguments{"crosstune_queue"};
+    for (std::size_t i = 0; i < views.size(); ++i) {
+        arguments.push_back(
+            views[i].empty() ? scalar_at(kernel.arguments[i], i)
+                             : fmt::format("{}(*(crosstune::array_handle*)crosstune_arguments[{}])",
+                                           views[i], i));
+    }
+    return fmt::format(
+        "    crosstune::{}_queue<{}> crosstune_queue(*(const crosstune::launch_settings*)crosstune_launch);\n"
+        "    {}({});\n",
+        to_text(traits_of(variant.backend).queue), queue_arguments(variant.backend, variant.settings), kernel.entry, join(arguments));
+}
+
+Recipe portable_on_host(const Variant& variant, const std::vector<std::string>& sources) {
+    const Kernel& kernel = variant.package.kernel;
+    Recipe recipe{wrap_sources(variant, sources), flags_for(kernel, variant.problem, variant.settings)};
+    for (Unit& unit : recipe.units) {
+        unit.preamble.insert(0, definitions(queue_macros(variant.backend, variant.settings)));
+    }
+    const std::size_t calling = declaring_source(variant.package, sources, kernel.entry);
+    recipe.units[calling].body += exported("crosstune_entry", false, queue_call(variant));
+    // No device sets errno or traps, and both keep square roots and choices from vectorising.
+    recipe.units[calling].flags = {"-fno-math-errno", "-fno-trapping-math"};
+    add_variant_support(variant.backend, calling, recipe.units);
+    return recipe;
+}
+
+std::string planning_entry(const Variant& variant) {
+    const Kernel& kernel = variant.package.kernel;
+    const std::vector<std::string> views = view_types(variant);
+    std::string parameters;
+    std::string arguments;
+    for (std::size_t i = 0; i < views.size(); ++i) {
+        const char* type =
+            views[i].empty() ? c_name(kernel.arguments[i].type) : "crosstune::array_handle";
+        parameters += fmt::format(", {} crosstune_{}", type, i);
+        arguments += fmt::format(", {}(crosstune_{})", views[i], i);
+    }
+    return fmt::format(
+        "extern \"C\" __global__ void crosstune_plan(crosstune::plan* crosstune_target{}) {{\n"
+        "    crosstune::planning_queue<crosstune::grid_mapping<{}>> "
+        "crosstune_queue(crosstune_target);\n    {}(crosstune_queue{});\n}}\n",
+        parameters, queue_arguments(variant.backend, variant.settings), kernel.entry, arguments);
+}
+
+Recipe portable_on_gpu(const Variant& variant, const std::vector<std::string>& sources) {
+    Macros of_library = queue_macros(variant.backend, variant.settings);
+    if (const std::int64_t blocks = portable_number(variant.settings, "min_blocks"); blocks != 0) {
+        of_library["CROSSTUNE_LAUNCH_BOUNDS"] = launch_bounds(variant.backend, portable_number(variant.settings, "threads"), blocks);
+    }
+    const Macros macros = macros_of(variant);
+    std::string includes;
+    for (const std::string& source : sources) {
+        includes += fmt::format("#include \"{}\"\n", source);
+    }
+    Recipe recipe{.flags = device_flags(variant, {"kernel.json"}, "c++20"), .entries = {"crosstune_plan"}};
+    std::ranges::copy(addressing_flags(variant), std::back_inserter(recipe.flags));
+    recipe.units = {Unit{.kind = SourceKind::device,
+                         .body = definitions(of_library) + "#include <crosstune/portable.hpp>\n" +
+                                 definitions(macros) + as_device_code(variant.backend, includes) +
+                                 removals(macros) + call_heading + planning_entry(variant)}};
+    return recipe;
+}
+
+} // namespace
+
+template <>
+Recipe recipe_in<Language::portable>(const Variant& variant, const Program& program) {
+return launches_kernels(variant.backend) ? portable_on_gpu(variant, program.sources) : portable_on_host(variant, program.sources);
+}
+
+} // namespace crosstune
