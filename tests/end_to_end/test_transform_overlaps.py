@@ -18,7 +18,7 @@ void f(int n, double (*a)[5], double *b, struct holder *h);
 CALLER = """
 double pool[200], *global, **rows;
 int order[20];
-int main(void) {
+int main(int count, char **arguments) {
     double *starts[4];
     struct holder h = {20, global = pool + AT};
     for (int i = 0; i < 20; ++i) order[i] = i * 7 % 20, starts[i / 5] = pool + AT + i / 5 * 5;
@@ -43,18 +43,17 @@ void f(int n, double (*a)[5], double *b, struct holder *h) {{
 
 
 class OverlapsTest(TranslatorTest):
-    def outcome_at(self, start, source, name="a.c", **options):
+    def outcome_at(self, start, source, flags=()):
         """The caller is in another file, so the translator cannot see what it passes."""
-        caller = self.write("caller" + name[1:], SHARED + CALLER)
-        flags = [f"-DAT={start}", caller, *options.pop("flags", [])]
-        return self.outcome(source, name=name, flags=flags, **options)
+        caller = self.write("caller.c", SHARED + CALLER)
+        return self.outcome(source, flags=[f"-DAT={start}", caller, *flags])
 
     def check(self, apart, overlapping, *cases, name="a.c"):
+        flags = ["-DAT=atoi(arguments[1])", self.write("caller" + name[1:], SHARED + CALLER)]
         for block, *parts in cases:
             with self.subTest(block):
-                source = function(block, *parts)
-                self.assertEqual(self.outcome_at(20, source, name, sanitized=False), apart)
-                self.assertEqual(self.outcome_at(30, source, name), overlapping)
+                outcomes = self.outcomes(function(block, *parts), [["20"], ["30"]], name, flags)
+                self.assertEqual(outcomes, [apart, overlapping])
 
     def test_a_pointer_that_starts_before_the_array_and_runs_into_it(self):
         add = "static void add(double *p, int n) { for (int k = 0; k < n; ++k) p[k] += 1; }"

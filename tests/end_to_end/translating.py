@@ -47,12 +47,15 @@ class TranslatorTest(ProductTest):
             timeout=PATIENCE_S,
         )
 
-    def output_of(self, name, *flags, compiler=None):
-        self.compile(name, *flags, compiler=compiler)
-        done = self.execute()
+    def output(self, *arguments):
+        done = self.execute(*arguments)
         self.assertEqual(done.returncode, 0, done.stderr)
         self.assertTrue(done.stdout)
         return done.stdout
+
+    def output_of(self, name, *flags, compiler=None):
+        self.compile(name, *flags, compiler=compiler)
+        return self.output()
 
     def assert_same_results(self, name, *options, flags=()):
         translated = self.translate(name, *options)
@@ -63,9 +66,14 @@ class TranslatorTest(ProductTest):
                 self.assertEqual(got.splitlines(), expected.splitlines())
         return translated
 
-    def outcome(self, source, name="a.c", flags=(), sanitized=True, may_refuse=False):
+    def outcome(self, source, **options):
         """Asserts that the translation prints what the original does, and tells how it ran: on the
         copy, `direct` or with `checked` uses; or in the `original` layout."""
+        (how,) = self.outcomes(source, [()], **options)
+        return how
+
+    def outcomes(self, source, runs, name="a.c", flags=(), sanitized=True, may_refuse=False):
+        """The same for each run's arguments, from one translation and one set of builds."""
         translated = f"translated{Path(name).suffix}"
         command = [BINARY, "transform", self.write(name, source), "-o", translated]
         done = subprocess.run(
@@ -73,16 +81,18 @@ class TranslatorTest(ProductTest):
         )
         if may_refuse and done.returncode == 2:
             self.assertRegex(done.stderr, rf"{name}:\d+:\d+: a escapes")
-            return "refused"
+            return ["refused"] * len(runs)
         self.assertEqual(done.returncode, 0, done.stderr)
         flags = [*flags, "-w", *(["-std=c++20"] if name.endswith(".cpp") else [])]
-        expected = self.output_of(name, *flags)
+        self.compile(name, *flags)
+        expected = [self.output(*run) for run in runs]
         for options in ([*MODELS[0], "-O2"], [*MODELS[1], *SANITIZED])[: 1 + sanitized]:
-            self.assertEqual(self.output_of(translated, *options, *flags), expected)
-        if "runs in the original layout" in self.execute().stderr:
-            return "original"
+            self.compile(translated, *options, *flags)
+            self.assertEqual([self.output(*run) for run in runs], expected)
         checks = re.search(r"_ct\d+_(element|redirect)\(", (self.folder / translated).read_text())
-        return "checked" if checks else "direct"
+        on_copy = "checked" if checks else "direct"
+        said = [self.execute(*run).stderr for run in runs]
+        return ["original" if "runs in the original layout" in text else on_copy for text in said]
 
     def require_device(self):
         probe = "int main() { int x = 0;\n#pragma omp target map(to: x)\nx = 1; return x; }"
