@@ -149,7 +149,7 @@ class Serving(ProductTest):
         server = Server(self, "--log-format", "json")
         self.env["CROSSTUNE_LOG_FORMAT"] = "json"
         agent = self.start("agent")
-        server.wait_for_agents(1)
+        self.wait_for(lambda: "offering" in agent.log())
         self.stop(agent)
         refused = self.command("serve", "--db", self.db, code=2).stderr
         for log in (server.process.log(), agent.log(), refused):

@@ -68,6 +68,8 @@ class Slurm(TwoKindsTest):
         command = ["sweep", kernel, "--strategy", "exhaustive", "--idle-exit", 0.5, *OWN_SERVER]
         command += ["--slurm", f"partition=main cpus-per-task=1 config={self.config_of('left')}"]
         command += ["--slurm", f"exclusive time=10 config={self.config_of('right')}", "--json"]
+        # Under nohup, the command would inherit that this signal is ignored.
+        self.addCleanup(signal.signal, signal.SIGHUP, signal.signal(signal.SIGHUP, signal.SIG_DFL))
         first = self.start(*command)
         self.wait_for(lambda: reached.exists() or first.poll() is not None)
         self.assertEqual(self.stop(first, signal.SIGHUP), 130, first.log())
