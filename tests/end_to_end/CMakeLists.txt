@@ -5,8 +5,11 @@ find_package(Python3 REQUIRED COMPONENTS Interpreter)
 
 # Scripts share the cores, so a test must pass on a busy machine unless it is in one of these.
 set(needing_idle_cores test_timing)
-# They start first and in this order, so that none is left to finish on its own.
-set(longest test_hip test_cuda test_offload test_suite_clang test_suite test_verification)
+# These start first, so that none is left to finish on its own. In this order, those that mostly
+# wait run beside those that mostly compile.
+set(longest test_hip test_served test_cuda test_standing_agents test_offload test_slurm
+  test_suite_clang test_local test_suite test_faults test_verification test_dashboard
+  test_transform_sections test_clients test_opencl test_transform_overlaps)
 
 set(environment CROSSTUNE=$<TARGET_FILE:crosstune> CROSSTUNE_SANITIZE=${CROSSTUNE_SANITIZE}
   PYTHONDONTWRITEBYTECODE=1)
