@@ -1,12 +1,10 @@
 #include "server/upkeep/instant.hpp"
 
+#include "system/dates.hpp"
 #include "system/errors.hpp"
-#include "schema/measurement.hpp"
 #include "system/text.hpp"
 
 #include <fmt/core.h>
-
-#include <ctime>
 
 namespace crosstune {
 namespace {
@@ -25,21 +23,12 @@ std::optional<std::int64_t> age_ms(std::string_view text) {
 }
 
 std::optional<std::int64_t> date_ms(std::string text) {
-    constexpr std::string_view midnight = "0000-00-00T00:00:00Z";
     if (text.ends_with('Z')) {
         text.pop_back();
     }
-    if (text.size() != 10 && text.size() != 16 && text.size() != 19) {
-        return std::nullopt;
-    }
-    text += midnight.substr(text.size());
-    std::tm parts{};
-    if (::strptime(text.c_str(), "%Y-%m-%dT%H:%M:%SZ", &parts) == nullptr) {
-        return std::nullopt;
-    }
-    // The 31st of February would come back as a day in March.
-    const std::int64_t time_ms = std::int64_t{::timegm(&parts)} * 1000;
-    return timestamp_text(time_ms) == text ? std::optional(time_ms) : std::nullopt;
+    // Only the start of a timestamp as it is printed: no other zone, and no fraction.
+    const auto time_ms = parse_timestamp(text);
+    return time_ms && timestamp_text(*time_ms).starts_with(text) ? time_ms : std::nullopt;
 }
 
 } // namespace

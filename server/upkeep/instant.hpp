@@ -1,3 +1,4 @@
+// The points in time that `prune` and `withdraw` are given.
 #pragma once
 
 #include <cstdint>

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "schema/columns.hpp"
-#include "tuner/exchange/detail/times.hpp"
+#include "tuner/exchange/detail/time_units.hpp"
 
 namespace crosstune::exchange {
 

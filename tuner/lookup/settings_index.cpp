@@ -1,11 +1,11 @@
 #include "tuner/lookup/settings_index.hpp"
 
+#include "system/dates.hpp"
 #include "tuner/kernel/instance.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <ctime>
 
 namespace crosstune {
 
@@ -56,8 +56,9 @@ void SettingsIndex::adopt(const Outcome& outcome, const std::string& place) {
 }
 
 const BackendSpace* SettingsIndex::space_on(Backend backend) const {
-    const auto found = std::ranges::find_if(
-        spaces_, [backend](const BackendSpace& space) { return contains(space.backends(), backend); });
+    const auto found = std::ranges::find_if(spaces_, [backend](const BackendSpace& space) {
+        return contains(space.backends(), backend);
+    });
     return spaces_.empty() ? nullptr : found == spaces_.end() ? &spaces_.front() : &*found;
 }
 
@@ -87,7 +88,8 @@ Settings SettingsIndex::compiled_part(Backend backend, const Settings& settings)
     return space == nullptr ? settings : space->compiled_part(settings);
 }
 
-std::shared_ptr<const SettingsIndex> read_settings_index(std::string_view text, const std::string& origin) {
+std::shared_ptr<const SettingsIndex> read_settings_index(std::string_view text,
+                                                         const std::string& origin) {
     try {
         return std::make_shared<SettingsIndex>(parse_settings_file(text));
     } catch (const InputError& error) {
@@ -96,11 +98,8 @@ std::shared_ptr<const SettingsIndex> read_settings_index(std::string_view text, 
 }
 
 std::optional<double> age_s(const std::string& measured_at) {
-    std::tm parts{};
-    if (::strptime(measured_at.c_str(), "%Y-%m-%dT%H:%M:%SZ", &parts) == nullptr) {
-        return std::nullopt;
-    }
-    return std::difftime(std::time(nullptr), ::timegm(&parts));
+    const auto measured_ms = parse_timestamp(measured_at);
+    return measured_ms ? std::optional<double>((now_ms() - *measured_ms) / 1000) : std::nullopt;
 }
 
 } // namespace crosstune

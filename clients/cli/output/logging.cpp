@@ -1,10 +1,10 @@
 #include "clients/cli/output/logging.hpp"
 
-#include "clients/node/locations.hpp"
 #include "clients/cli/output/terminal.hpp"
-#include "system/errors.hpp"
-#include "schema/measurement.hpp"
+#include "clients/node/locations.hpp"
 #include "schema/json/wire.hpp"
+#include "system/dates.hpp"
+#include "system/errors.hpp"
 
 #include <spdlog/formatter.h>
 #include <spdlog/spdlog.h>
@@ -20,11 +20,9 @@ public:
         const std::int64_t time_ms =
             std::chrono::duration_cast<std::chrono::milliseconds>(entry.time.time_since_epoch())
                 .count();
-        std::string time = timestamp_text(time_ms);
-        time.insert(time.size() - 1, fmt::format(".{:03}", time_ms % 1000));
         const auto level = spdlog::level::to_string_view(entry.level);
         const std::map<std::string, std::string> fields{
-            {"time", time},
+            {"time", exact_timestamp_text(time_ms, "Z")},
             {"level", std::string(level.begin(), level.end())},
             {"message", std::string(entry.payload.begin(), entry.payload.end())}};
         const std::string line = encode(fields) + "\n";

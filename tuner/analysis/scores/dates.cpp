@@ -1,7 +1,7 @@
 #include "tuner/analysis/scores/dates.hpp"
 
+#include "system/dates.hpp"
 #include "system/text.hpp"
-#include "tuner/exchange/detail/times.hpp"
 
 #include <algorithm>
 
@@ -9,15 +9,16 @@ namespace crosstune {
 namespace {
 
 /// Year, month, day, hour, minute, second.
-using Moment = std::vector<std::int64_t>;
+using DateParts = std::vector<std::int64_t>;
 
-std::optional<Moment> read_date(std::string_view text, bool day_first) {
+/// Only the order matters, so any groups of digits will do: `24:00` and `0930` are times too.
+std::optional<DateParts> date_parts(std::string_view text, bool day_first) {
     if (text.find_first_not_of("0123456789-/.:+ TZ") != std::string_view::npos) {
         return std::nullopt;
     }
     std::string spaced(text);
     std::ranges::replace_if(spaced, [](char c) { return c < '0' || c > '9'; }, ' ');
-    Moment parts;
+    DateParts parts;
     for (const std::string& digits : split(spaced, ' ')) {
         if (const auto number = parse_integer(digits)) {
             parts.push_back(*number);
@@ -39,15 +40,15 @@ std::optional<Moment> read_date(std::string_view text, bool day_first) {
 } // namespace
 
 std::optional<std::strong_ordering> compare_dates(std::string_view a, std::string_view b) {
-    const auto exact_a = exchange::parse_timestamp(a);
-    const auto exact_b = exchange::parse_timestamp(b);
+    const auto exact_a = parse_timestamp(a);
+    const auto exact_b = parse_timestamp(b);
     if (exact_a && exact_b) {
         return *exact_a <=> *exact_b;
     }
     std::optional<std::strong_ordering> order;
     for (const bool day_first : {true, false}) {
-        const std::optional<Moment> first = read_date(a, day_first);
-        const std::optional<Moment> second = read_date(b, day_first);
+        const std::optional<DateParts> first = date_parts(a, day_first);
+        const std::optional<DateParts> second = date_parts(b, day_first);
         if (first && second) {
             if (order && *order != (*first <=> *second)) {
                 return std::nullopt;

@@ -1,4 +1,5 @@
 // Finds the columns that say where and how a row ran: its kernel, platform, sizes and status.
+#include "system/dates.hpp"
 #include "tuner/exchange/csv/csv_columns.hpp"
 #include "tuner/exchange/csv/csv_outcome.hpp"
 #include "tuner/exchange/measure.hpp"

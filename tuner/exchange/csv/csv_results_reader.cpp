@@ -1,3 +1,4 @@
+#include "system/dates.hpp"
 #include "tuner/exchange/csv/csv_columns.hpp"
 #include "tuner/exchange/csv/csv_outcome.hpp"
 #include "tuner/exchange/csv/csv_results.hpp"

@@ -1,6 +1,7 @@
+#include "system/dates.hpp"
 #include "tuner/exchange/csv/csv_results.hpp"
 #include "tuner/exchange/csv/csv_table.hpp"
-#include "tuner/exchange/detail/times.hpp"
+#include "tuner/exchange/detail/time_units.hpp"
 #include "tuner/exchange/headings.hpp"
 
 #include <fmt/core.h>

@@ -3,7 +3,7 @@
 
 #include "tuner/exchange/detail/json_stream.hpp"
 #include "tuner/exchange/detail/row_sink.hpp"
-#include "tuner/exchange/detail/times.hpp"
+#include "tuner/exchange/detail/time_units.hpp"
 
 namespace crosstune::exchange {
 

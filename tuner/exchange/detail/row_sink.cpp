@@ -2,7 +2,7 @@
 
 #include "tuner/exchange/detail/faults.hpp"
 #include "tuner/exchange/detail/limits.hpp"
-#include "tuner/exchange/detail/times.hpp"
+#include "tuner/exchange/detail/time_units.hpp"
 #include "tuner/exchange/spelling.hpp"
 #include "tuner/statistics/statistics.hpp"
 

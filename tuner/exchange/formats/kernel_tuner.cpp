@@ -1,4 +1,5 @@
 // Kernel Tuner's cache files.
+#include "system/dates.hpp"
 #include "tuner/exchange/detail/json_format.hpp"
 #include "tuner/exchange/detail/ranking.hpp"
 

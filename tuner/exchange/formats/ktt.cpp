@@ -1,4 +1,5 @@
 // The JSON output of the Kernel Tuning Toolkit.
+#include "system/dates.hpp"
 #include "tuner/exchange/detail/faults.hpp"
 #include "tuner/exchange/detail/json_format.hpp"
 #include "tuner/exchange/detail/ranking.hpp"

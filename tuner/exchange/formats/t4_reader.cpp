@@ -1,10 +1,11 @@
+#include "system/dates.hpp"
 #include "tuner/exchange/detail/faults.hpp"
 #include "tuner/exchange/detail/json_format.hpp"
 #include "tuner/exchange/detail/ranking.hpp"
+#include "tuner/exchange/formats/t4.hpp"
 #include "tuner/exchange/headings.hpp"
 #include "tuner/exchange/measure.hpp"
 #include "tuner/exchange/spelling.hpp"
-#include "tuner/exchange/formats/t4.hpp"
 #include "tuner/statistics/statistics.hpp"
 
 #include <fmt/core.h>

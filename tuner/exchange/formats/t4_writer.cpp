@@ -1,5 +1,6 @@
 #include "schema/json/json.hpp"
-#include "tuner/exchange/detail/times.hpp"
+#include "system/dates.hpp"
+#include "tuner/exchange/detail/time_units.hpp"
 #include "tuner/exchange/formats/t4.hpp"
 
 namespace crosstune::exchange {

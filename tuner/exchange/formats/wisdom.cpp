@@ -1,4 +1,5 @@
 // Kernel Launcher's wisdom files: a header line, then one record a line.
+#include "system/dates.hpp"
 #include "tuner/exchange/detail/faults.hpp"
 #include "tuner/exchange/detail/json_format.hpp"
 #include "tuner/exchange/detail/ranking.hpp"
