@@ -4,6 +4,7 @@
 #include "tuner/exchange/detail/limits.hpp"
 
 #include <fmt/core.h>
+#include <utf8proc.h>
 
 #include <algorithm>
 #include <array>
@@ -27,15 +28,6 @@ bool is_plain_in_string(char c) {
 
 JsonTree::Span span_from(std::size_t offset, const std::string& text) {
     return {static_cast<std::uint32_t>(offset), static_cast<std::uint32_t>(text.size() - offset)};
-}
-
-void append_utf8(unsigned code, std::string& text) {
-    constexpr std::array<unsigned, 4> leads{0x00, 0xC0, 0xE0, 0xF0};
-    const int trailing = code < 0x80 ? 0 : code < 0x800 ? 1 : code < 0x10000 ? 2 : 3;
-    text += static_cast<char>(leads.at(trailing) | code >> (6 * trailing));
-    for (int i = trailing - 1; i >= 0; --i) {
-        text += static_cast<char>(0x80 | (code >> (6 * i) & 0x3F));
-    }
 }
 
 } // namespace
@@ -207,7 +199,9 @@ void JsonStream::read_escape(std::string& text) {
         }
         code = 0x10000 + ((code - 0xD800) << 10) + (low - 0xDC00);
     }
-    append_utf8(code, text);
+    std::array<utf8proc_uint8_t, 4> bytes{};
+    const auto size = utf8proc_encode_char(static_cast<utf8proc_int32_t>(code), bytes.data());
+    text.append(bytes.begin(), bytes.begin() + size);
 }
 
 void JsonStream::read_word(JsonTree::Node& node, std::string& text) {
