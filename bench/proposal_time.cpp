@@ -1,8 +1,8 @@
 // proposal_time SPACE OBSERVATIONS SOURCES: prints the processor seconds that the model takes to
 // set up, and then for each of 41 proposals. The costs are made up; only proposing is measured.
 #include "system/file.hpp"
-#include "tuner/search/sources.hpp"
 #include "tuner/manifest/space_size.hpp"
+#include "tuner/search/sources.hpp"
 
 #include <algorithm>
 #include <cstdio>
@@ -22,7 +22,7 @@ Cost made_up_cost(const Point& point) {
 }
 
 std::vector<Observation> random_results(const Space& space, std::size_t count, std::uint64_t seed) {
-    const auto strategy = make_random({space, seed, nullptr, nullptr});
+    const auto strategy = strategy_named("random").make({space, seed, nullptr, nullptr});
     std::vector<Observation> results;
     while (results.size() < count) {
         const Point point = strategy->ask().value();
@@ -51,7 +51,7 @@ void run(const std::string& file, std::size_t observations, std::size_t sources)
             std::ranges::sort(history, is_better);
             setup.sources->add(history);
         }
-        model = make_model(setup);
+        model = strategy_named("model").make(setup);
         for (const Observation& result : random_results(space, observations, 1)) {
             model->tell(result.point, result.cost);
         }

@@ -43,6 +43,15 @@ std::string join(const std::vector<std::string>& parts, std::string_view separat
     return joined;
 }
 
+std::string join_last(std::vector<std::string> parts, std::string_view conjunction) {
+    if (parts.size() < 2) {
+        return join(parts);
+    }
+    const std::string last = std::move(parts.back());
+    parts.pop_back();
+    return fmt::format("{} {} {}", join(parts), conjunction, last);
+}
+
 std::vector<std::string> split(std::string_view text, char separator) {
     std::vector<std::string> parts;
     for (std::size_t begin = 0; begin <= text.size();) {

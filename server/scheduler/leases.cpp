@@ -1,6 +1,5 @@
 #include "server/scheduler/leases.hpp"
 
-#include "system/hash.hpp"
 #include "schema/json/wire.hpp"
 #include "server/scheduler/agents.hpp"
 #include "server/scheduler/cross_application.hpp"
@@ -10,6 +9,7 @@
 #include "server/scheduler/rechecks.hpp"
 #include "server/scheduler/shares.hpp"
 #include "server/store/dependencies.hpp"
+#include "system/hash.hpp"
 #include "tuner/search/strategy.hpp"
 
 namespace crosstune {
@@ -164,7 +164,8 @@ std::optional<Job> lease_job(Connection& db, const Moment& moment, const std::st
 }
 
 void add_histories(Connection& db, Job& job) {
-    if (job.kind == JobKind::tune && !job.search.cold && uses_sources(job.search.strategy)) {
+    if (job.kind == JobKind::tune && !job.search.cold &&
+        strategy_named(job.search.strategy).uses_sources) {
         const std::int64_t series = db.integer(
             "SELECT j.series FROM leases l JOIN jobs j ON j.id = l.job WHERE l.id = ?", job.lease);
         job.histories = load_histories(db, load_series(db, series));

@@ -1,5 +1,5 @@
-#include "tests/tuner/examples.hpp"
 #include "system/random.hpp"
+#include "tests/tuner/examples.hpp"
 #include "tuner/search/search.hpp"
 #include "tuner/space/translation.hpp"
 
@@ -12,8 +12,7 @@ using namespace std::string_literals;
 
 namespace {
 
-const std::vector<std::string> strategies{"auto",  "exhaustive", "random",
-                                          "local", "evolution",  "model"};
+const std::vector<std::string> strategies = names_of(strategy_table());
 
 /// Also checks what holds for every search: the default first, no repeats, and the planned count.
 std::vector<Settings> run_search(const Kernel& kernel, const SearchOptions& options,
@@ -105,7 +104,7 @@ TEST_CASE("random search favours no point") {
     const Space space(kernel_over(R"({"a": [1, 2, 3, 4]})"), {{"n", 8}});
     std::map<Settings, int> times_second;
     for (std::uint64_t seed = 0; seed < 4000; ++seed) {
-        const auto strategy = make_random({space, seed});
+        const auto strategy = strategy_named("random").make({space, seed});
         strategy->ask();
         ++times_second[space.settings(strategy->ask().value())];
     }

@@ -1,8 +1,8 @@
-#include "tests/tuner/examples.hpp"
 #include "system/random.hpp"
+#include "tests/tuner/examples.hpp"
+#include "tuner/manifest/space_size.hpp"
 #include "tuner/search/strategy.hpp"
 #include "tuner/space/space.hpp"
-#include "tuner/manifest/space_size.hpp"
 #include "tuner/space/walk.hpp"
 
 #include <fmt/core.h>
@@ -177,8 +177,8 @@ TEST_CASE("a space too tangled or too large to list is still searched") {
                                  digits(15, " * 1e6 % 2000 < 1", tangle), digits(25, "")}) {
         const Space space(kernel, kernel.problem);
         CHECK_FALSE(space.is_listed());
-        for (const char* name : {"exhaustive", "random", "local", "evolution", "model"}) {
-            const auto strategy = make_strategy(name, false, {space});
+        for (const std::string& name : names_of(strategy_table())) {
+            const auto strategy = strategy_named(name).make({space});
             for (int i = 0; i < 14; ++i) {
                 const Point point = strategy->ask().value();
                 REQUIRE(in_space(kernel, kernel.problem, space.settings(point)));

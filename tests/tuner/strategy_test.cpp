@@ -48,10 +48,10 @@ TEST_CASE("every strategy proposes each point once, in batches of any size, what
     const Kernel kernel = kernel_over(
         R"x({"a": "range(7)", "b": ["x", "y", "z"], "c": [0.5, -1]})x", R"("a % 3 != 1 or c > 0")");
     const Space space(kernel, kernel.problem);
-    for (const char* name : {"exhaustive", "random", "local", "evolution", "model"}) {
+    for (const std::string& name : names_of(strategy_table())) {
         for (const std::size_t failing : {1, 2, 100}) {
             CAPTURE(name);
-            const auto strategy = make_strategy(name, false, {space, failing});
+            const auto strategy = strategy_named(name).make({space, failing});
             PointSet seen;
             std::vector<Point> batch;
             while (const auto point = strategy->ask()) {
@@ -78,7 +78,7 @@ TEST_CASE("strategies that learn far outdo random search, in batches too") {
 
 TEST_CASE("the model learns to avoid a failing region") {
     const Space space = landscape();
-    const auto model = make_model({space});
+    const auto model = strategy_named("model").make({space});
     int late_failures = 0;
     for (int i = 0; i < 80; ++i) {
         const Point p = model->ask().value();
@@ -110,7 +110,7 @@ TEST_CASE("a source of one point, or of equal times, has that point tried first"
          {std::vector<Observation>{{known, 5.0}}, {{known, 5.0}, {{2, 9, 5, 2}, 5.0}}}) {
         const auto sources = std::make_shared<Sources>(space);
         REQUIRE(sources->add(history));
-        const Point first = make_model({space, 1, sources})->ask().value();
+        const Point first = strategy_named("model").make({space, 1, sources})->ask().value();
         CHECK(std::ranges::count(history, first, &Observation::point) == 1);
     }
     CHECK_FALSE(Sources(space).add({{known, std::nullopt}}));

@@ -105,16 +105,16 @@ ReplayReport replay(const Recording& recording, const std::vector<History>& hist
     ReplayReport report{options.strategy, static_cast<std::int64_t>(space.size()),
                         recording.optimum_ns(), options.target};
     const bool covers = options.budget >= report.points;
+    const StrategyKind& kind = strategy_named(options.strategy, covers);
     StrategySetup setup{.space = space};
     while (std::ssize(report.runs) < options.seeds) {
         setup.seed = static_cast<std::uint64_t>(options.first_seed) + report.runs.size();
         ReplayRun run{.seed = static_cast<std::int64_t>(setup.seed)};
-        if (uses_sources(options.strategy, covers) &&
-            (!setup.sources || options.sample > 0 || options.shuffle)) {
+        if (kind.uses_sources && (!setup.sources || options.sample > 0 || options.shuffle)) {
             setup.sources = sources_for(space, tables, options, run.seed);
         }
         run.sources = setup.sources ? static_cast<std::int64_t>(setup.sources->size()) : 0;
-        const auto strategy = make_strategy(options.strategy, covers, setup);
+        const auto strategy = kind.make(setup);
         while (run_batch(recording, options, *strategy, run)) {
             if (stop.stop_requested()) {
                 throw Interrupted();

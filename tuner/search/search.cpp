@@ -37,7 +37,7 @@ Search::Search(const Kernel& kernel, Problem problem, Platform platform,
       seconds_(options.budget.seconds), space_(kernel, problem_, options.only),
       baseline_(representative(kernel, problem_, platform_, default_settings(kernel, problem_))),
       patience_(options.patience) {
-    check_strategy(options.strategy);
+    const bool is_unbounded = strategy_named(options.strategy).is_unbounded;
     const bool has_equal_launches = kernel.language == Language::portable ||
                                     !std::ranges::all_of(kernel.parameters, &Parameter::is_used);
     if (has_equal_launches && space_.is_listed() && space_.size() <= max_compared) {
@@ -45,22 +45,23 @@ Search::Search(const Kernel& kernel, Problem problem, Platform platform,
     }
     planned_ = distinct_ = static_cast<std::int64_t>(space_.size()) + (point_of(baseline_) ? 0 : 1);
     const bool has_no_budget = !options.budget.evaluations && !seconds_;
-    if (options.budget.evaluations || (has_no_budget && options.strategy != "exhaustive")) {
+    if (options.budget.evaluations || (has_no_budget && !is_unbounded)) {
         planned_ = std::min(planned_, options.budget.evaluations.value_or(default_evaluations));
     }
     const bool covers = planned_ == distinct_ && !seconds_ && !patience_;
     StrategySetup setup{.space = space_, .seed = static_cast<std::uint64_t>(options.seed)};
-    if (uses_sources(options.strategy, covers)) {
+    const StrategyKind& kind = strategy_named(options.strategy, covers);
+    if (kind.uses_sources) {
         setup.sources = learn(histories);
     }
-    learns_ = learns(options.strategy, covers);
+    learns_ = kind.learns;
     if (share_ && learns_) {
         setup.seed = random_at(setup.seed, share_->wave * max_shares + share_->index);
         setup.may_propose = [part = *share_](const Point& point) {
             return owner(point, part) == part.index;
         };
     }
-    strategy_ = make_strategy(options.strategy, covers, setup);
+    strategy_ = kind.make(setup);
     if (has_no_budget && learns_ && !patience_) {
         patience_ = default_patience;
     }

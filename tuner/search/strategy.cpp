@@ -1,25 +1,8 @@
 #include "tuner/search/strategy.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 
 namespace crosstune {
-namespace {
-
-using Maker = std::unique_ptr<Strategy> (*)(const StrategySetup&);
-
-const std::map<std::string, Maker, std::less<>> makers{
-    {"auto", make_model},  {"evolution", make_evolution}, {"exhaustive", make_exhaustive},
-    {"local", make_local}, {"model", make_model},         {"random", make_random},
-};
-
-Maker maker_of(std::string_view name, bool covers) {
-    check_strategy(name);
-    return name == "auto" && covers ? make_exhaustive : makers.find(name)->second;
-}
-
-} // namespace
 
 bool is_better(const Observation& a, const Observation& b) {
     return a.cost == b.cost ? a.point < b.point : a.cost && (!b.cost || *a.cost < *b.cost);
@@ -90,27 +73,6 @@ Point Strategy::mutated(Point point, int changes) {
         }
     }
     return point;
-}
-
-void check_strategy(std::string_view name) {
-    if (!makers.contains(name)) {
-        throw InputError(fmt::format(R"(unknown strategy "{}" ({}))", name,
-                                     suggest(name, keys_of(makers), "strategies")));
-    }
-}
-
-std::unique_ptr<Strategy> make_strategy(std::string_view name, bool covers,
-                                        const StrategySetup& setup) {
-    return maker_of(name, covers)(setup);
-}
-
-bool learns(std::string_view name, bool covers) {
-    const Maker maker = maker_of(name, covers);
-    return maker != make_exhaustive && maker != make_random;
-}
-
-bool uses_sources(std::string_view name, bool covers) {
-    return maker_of(name, covers) == make_model;
 }
 
 } // namespace crosstune

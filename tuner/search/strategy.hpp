@@ -1,12 +1,14 @@
+// What every search strategy implements, and the table that lists them.
 #pragma once
 
-#include "tuner/statistics/objective.hpp"
 #include "tuner/space/space.hpp"
+#include "tuner/statistics/objective.hpp"
 
 namespace crosstune {
 
 class Sources;
 
+/// A point that has been evaluated. It has no cost if it failed.
 struct Observation {
     Point point;
     Cost cost;
@@ -15,6 +17,7 @@ struct Observation {
 /// The lower cost first, failures last, and ties in the order of the points.
 bool is_better(const Observation& a, const Observation& b);
 
+/// What a strategy is made from.
 struct StrategySetup {
     /// It must outlive the strategy.
     const Space& space;
@@ -70,20 +73,28 @@ private:
     std::function<std::optional<Point>()> in_order_;
 };
 
-std::unique_ptr<Strategy> make_exhaustive(const StrategySetup& setup);
-std::unique_ptr<Strategy> make_random(const StrategySetup& setup);
-std::unique_ptr<Strategy> make_local(const StrategySetup& setup);
-std::unique_ptr<Strategy> make_evolution(const StrategySetup& setup);
-std::unique_ptr<Strategy> make_model(const StrategySetup& setup);
+/// A row of the table of strategies, from which the help, completion and validation derive.
+struct StrategyKind {
+    std::string_view name;
+    std::unique_ptr<Strategy> (*make)(const StrategySetup& setup);
+    /// Whether results change what it proposes.
+    bool learns = false;
+    /// Whether it also learns from other platforms, problems and versions.
+    bool uses_sources = false;
+    /// Whether it goes through the whole space when no budget is given.
+    bool is_unbounded = false;
+    /// If set, the strategy that runs in its place when the budget covers the whole space.
+    std::string_view when_covered;
+};
+
+/// In the order of the help.
+const std::vector<StrategyKind>& strategy_table();
+
+/// The strategy that runs under this name, given whether the budget `covers` the space.
+/// Throws InputError if there is none.
+const StrategyKind& strategy_named(std::string_view name, bool covers = false);
 
 /// Throws InputError unless `name` is a strategy.
 void check_strategy(std::string_view name);
-
-/// `auto` is exhaustive if the budget `covers` the space, and the model otherwise.
-std::unique_ptr<Strategy> make_strategy(std::string_view name, bool covers,
-                                        const StrategySetup& setup);
-/// Whether results change what it proposes.
-bool learns(std::string_view name, bool covers);
-bool uses_sources(std::string_view name, bool covers = false);
 
 } // namespace crosstune

@@ -20,6 +20,8 @@ struct Option {
     std::string help;
     std::variant<bool*, std::string*, std::int64_t*, double*, std::vector<std::string>*> target;
     bool required = false;
+    /// What a shell completes the value to, unless `value_name` spells that as `a|b|c`.
+    std::vector<std::string> choices;
 };
 
 /// The heading that a command stands under in the help.

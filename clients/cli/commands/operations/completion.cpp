@@ -16,9 +16,10 @@ std::vector<std::string> flags_of(const Option& option) {
     return option.name.starts_with('-') ? split(option.name, ',') : std::vector<std::string>{};
 }
 
-/// The words of a value that the help spells `a|b|c`, with spaces between.
+/// The values that an option takes, with spaces between.
 std::string choices_of(const Option& option) {
-    const std::vector<std::string> words = split(option.value_name, '|');
+    const std::vector<std::string> words =
+        option.choices.empty() ? split(option.value_name, '|') : option.choices;
     return words.size() > 1 && std::ranges::all_of(words, is_identifier) ? join(words, " ") : "";
 }
 

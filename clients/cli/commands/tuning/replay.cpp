@@ -1,6 +1,7 @@
 #include "tuner/search/replay.hpp"
 
 #include "clients/cli/options/command.hpp"
+#include "clients/cli/options/strategy_option.hpp"
 #include "clients/cli/output/terminal.hpp"
 #include "tuner/exchange/column_choices.hpp"
 #include "tuner/statistics/statistics.hpp"
@@ -104,8 +105,11 @@ ExitCode run(const ReplayCommandOptions& options, const std::stop_token& stop) {
     if (replayed.name != options.file) {
         std::erase_if(sources, [&](const History& source) { return source.name == replayed.name; });
     }
-    if (!sources.empty() && !uses_sources(options.replay.strategy)) {
-        note(options.replay.strategy + " does not learn from other results; auto and model do");
+    if (!sources.empty() && !strategy_named(options.replay.strategy).uses_sources) {
+        std::vector<StrategyKind> learners = strategy_table();
+        std::erase_if(learners, [](const StrategyKind& kind) { return !kind.uses_sources; });
+        note(fmt::format("{} does not learn from other results; {} do", options.replay.strategy,
+                         join_last(names_of(learners), "and")));
     }
     const ReplayReport report = replay(Recording(replayed), sources, options.replay, stop);
     if (options.json) {
@@ -128,7 +132,7 @@ Subcommand replay_command() {
         {
             {"FILE", "", "Results in any format that `import` reads", &o->file, true},
             {"--learn-from", "FILE", "Results from elsewhere; repeatable", &o->learn_from},
-            {"--strategy", "S", "auto, exhaustive, random, local, evolution or model", &r.strategy},
+            strategy_option(r.strategy),
             {"--budget", "N", "Evaluations in each run (default: 200)", &r.budget},
             {"--seeds", "N", "How many runs (default: 20)", &r.seeds},
             {"--seed", "N", "The first run's seed (default: 1)", &r.first_seed},

@@ -1,4 +1,5 @@
 #include "clients/cli/options/kernel_argument.hpp"
+#include "clients/cli/options/strategy_option.hpp"
 #include "clients/cli/sweeps/missing_sweeps.hpp"
 #include "clients/cli/sweeps/slurm_sweep.hpp"
 #include "clients/cli/sweeps/sweep_series.hpp"
@@ -322,8 +323,7 @@ Subcommand sweep_command() {
             {"--platform", "P",
              "A name, part of one, or a compiler; repeatable (default: all with an agent)",
              &o->request.platforms},
-            {"--strategy", "S", "auto, exhaustive, random, local, evolution or model",
-             &o->request.strategy},
+            strategy_option(o->request.strategy),
             {"--budget", "200|30s",
              "Evaluations, or time to search, on each platform (default: 200)", &o->budget},
             {"--patience", "N",
