@@ -16,7 +16,8 @@ namespace crosstune {
 namespace {
 
 /// A time in milliseconds, or the cost by another objective; nothing if there is no best.
-std::optional<double> best_figure(Connection& db, const Selection& selection, const Series& series) {
+std::optional<double> best_figure(Connection& db, const Selection& selection,
+                                  const Series& series) {
     const auto best = best_of(db, selection.stored, series);
     if (!best) {
         return std::nullopt;
@@ -78,9 +79,10 @@ std::vector<std::string> parameter_names(Connection& db, const Selection& select
 } // namespace
 
 std::string export_results(Connection& db, const Selection& selection, const std::string& format) {
-    if (!contains(std::vector<std::string>{"t4", "csv", "p3"}, format)) {
+    const std::vector<std::string> names = names_of(export_formats());
+    if (format != "p3" && !contains(names, format)) {
         throw InputError(fmt::format(
-            R"(unknown format "{}" (formats are settings, header, t4, csv, p3))", format));
+            R"(unknown format "{}" (formats are settings, header, {}, p3))", format, join(names)));
     }
     if (selection.series.empty()) {
         throw NotFound(selection.stored.kernel.name +
@@ -90,9 +92,8 @@ std::string export_results(Connection& db, const Selection& selection, const std
         return p3_table(db, selection);
     }
     std::string text;
-    const auto writer =
-        make_result_writer(parse_enum<ExportFormat>(format), parameter_names(db, selection),
-                           [&text](std::string_view part) { text += part; });
+    const auto writer = export_format(format).make_writer(
+        parameter_names(db, selection), [&text](std::string_view part) { text += part; });
     for (const Series& series : selection.series) {
         for_each_result(db, selection.stored, series,
                         [&writer](const ResultRow& row) { writer->add(row); });

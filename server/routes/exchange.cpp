@@ -1,13 +1,14 @@
-#include "system/file.hpp"
+#include "tuner/exchange/exchange.hpp"
 #include "schema/json/wire.hpp"
 #include "server/imports/aliases.hpp"
 #include "server/imports/foreign_database.hpp"
 #include "server/imports/import.hpp"
 #include "server/imports/merge.hpp"
-#include "server/scheduler/ownership.hpp"
 #include "server/queries/export.hpp"
 #include "server/routes/look_up.hpp"
+#include "server/scheduler/ownership.hpp"
 #include "server/store/audit.hpp"
+#include "system/file.hpp"
 #include "tuner/exchange/column_choices.hpp"
 
 #include <fmt/core.h>
@@ -101,7 +102,8 @@ Response export_kernel(Call& call) {
     }
     return {.body = call.read(
                 [&](Connection& db) { return export_results(db, selection_of(db, call), format); }),
-            .content_type = format == "t4" ? "application/json" : "text/csv; charset=utf-8"};
+            .content_type =
+                std::string(export_format(format == "p3" ? "csv" : format).content_type)};
 }
 
 Response alias(Call& call) {

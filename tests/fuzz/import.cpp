@@ -41,14 +41,14 @@ bool same_results(const Rows& some, const Rows& others) {
     });
 }
 
-std::string exported(const Rows& rows, ExportFormat format) {
+std::string exported(const Rows& rows, std::string_view format) {
     std::set<std::string> names;
     for (const ResultRow& row : rows) {
         std::ranges::copy(keys_of(row.settings), std::inserter(names, names.end()));
     }
     std::string text;
-    const auto writer = make_result_writer(format, {names.begin(), names.end()},
-                                           [&](std::string_view part) { text += part; });
+    const auto writer = export_format(format).make_writer(
+        {names.begin(), names.end()}, [&](std::string_view part) { text += part; });
     for (const ResultRow& row : rows) {
         writer->add(row);
     }
@@ -65,10 +65,10 @@ void try_input(std::string_view input) {
     }
     const auto trickled = read(input, 7);
     require(trickled && same_results(*rows, *trickled), "pieces read as the whole does");
-    const auto from_t4 = read(exported(*rows, ExportFormat::t4), SIZE_MAX);
+    const auto from_t4 = read(exported(*rows, "t4"), SIZE_MAX);
     require(from_t4 && same_results(*rows, *from_t4), "a T4 export reads back");
     // CSV is for people too, and does not promise to keep every name.
-    read(exported(*rows, ExportFormat::csv), SIZE_MAX);
+    read(exported(*rows, "csv"), SIZE_MAX);
 }
 
 } // namespace crosstune::fuzz

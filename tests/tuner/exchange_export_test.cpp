@@ -8,7 +8,7 @@ using namespace crosstune::testing;
 
 namespace {
 
-std::string exported(ExportFormat format, const std::vector<ResultRow>& rows) {
+std::string exported(std::string_view format, const std::vector<ResultRow>& rows) {
     std::set<std::string> names;
     for (const ResultRow& row : rows) {
         for (const auto& setting : row.settings) {
@@ -16,8 +16,8 @@ std::string exported(ExportFormat format, const std::vector<ResultRow>& rows) {
         }
     }
     std::string text;
-    const auto writer = make_result_writer(format, {names.begin(), names.end()},
-                                           [&](std::string_view part) { text += part; });
+    const auto writer = export_format(format).make_writer(
+        {names.begin(), names.end()}, [&](std::string_view part) { text += part; });
     for (const ResultRow& row : rows) {
         writer->add(row);
     }
@@ -59,7 +59,7 @@ std::vector<ResultRow> awkward_rows() {
 
 TEST_CASE("an export reads back unchanged") {
     const std::vector<ResultRow> rows = awkward_rows();
-    for (const ExportFormat format : {ExportFormat::t4, ExportFormat::csv}) {
+    for (const std::string& format : names_of(export_formats())) {
         const Imported file = import_text(exported(format, rows));
         CAPTURE(file.format);
         CHECK(file.format == to_text(format));
@@ -85,7 +85,7 @@ TEST_CASE("an export reads back unchanged") {
 }
 
 TEST_CASE("other tools find milliseconds in exported T4") {
-    std::string text = exported(ExportFormat::t4, {{.time_ns = 1.5e6, .samples_ns = {2e6}}});
+    std::string text = exported("t4", {{.time_ns = 1.5e6, .samples_ns = {2e6}}});
     text.replace(text.find("crosstune"), 1, "_");
     const ResultRow row = import_text(text).all.at(0);
     CHECK(row.unit == "ms");
@@ -94,12 +94,12 @@ TEST_CASE("other tools find milliseconds in exported T4") {
 }
 
 TEST_CASE("no exported CSV cell is a formula") {
-    const std::string text = exported(ExportFormat::csv, {{.kernel = "=k",
-                                                           .platform = "@p",
-                                                           .problem = {{"=n", 1}},
-                                                           .settings = {{"=a", "+b"}},
-                                                           .status = Status::crash,
-                                                           .message = "-m"}});
+    const std::string text = exported("csv", {{.kernel = "=k",
+                                               .platform = "@p",
+                                               .problem = {{"=n", 1}},
+                                               .settings = {{"=a", "+b"}},
+                                               .status = Status::crash,
+                                               .message = "-m"}});
     for (const std::string& line : split(text, '\n')) {
         for (const std::string& cell : split(line, ',')) {
             CHECK(cell.find_first_of("=+-@") != 0);

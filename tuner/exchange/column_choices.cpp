@@ -1,5 +1,6 @@
 #include "tuner/exchange/column_choices.hpp"
 
+#include "system/join_last.hpp"
 #include "tuner/exchange/spelling.hpp"
 
 #include <fmt/core.h>
@@ -72,12 +73,11 @@ std::string column_option(const std::string& heading, std::string_view role) {
 }
 
 std::string quoted_choices(const std::vector<std::string>& headings) {
-    std::string text;
-    for (std::size_t i = 0; i < headings.size(); ++i) {
-        const char* joint = i == 0 ? "" : i + 1 == headings.size() ? " or " : ", ";
-        text += fmt::format(R"({}"{:.60}")", joint, headings[i]);
+    std::vector<std::string> quoted;
+    for (const std::string& heading : headings) {
+        quoted.push_back(fmt::format(R"("{:.60}")", heading));
     }
-    return text;
+    return join_last(quoted, "or");
 }
 
 std::string unit_question(const std::string& heading) {

@@ -1,17 +1,17 @@
 #include "tuner/exchange/exchange.hpp"
 
-#include "tuner/exchange/csv/csv_results.hpp"
 #include "tuner/exchange/detail/faults.hpp"
-#include "tuner/exchange/detail/json_format.hpp"
+#include "tuner/exchange/detail/result_format.hpp"
 #include "tuner/exchange/detail/unpacker.hpp"
-#include "tuner/exchange/formats/t4.hpp"
+
+#include <fmt/core.h>
 
 namespace crosstune {
 namespace {
 
 using namespace exchange;
 
-std::string_view read_any_format(Unpacker& file, const std::string& name, RowSink& sink) {
+const ResultFormat& read_any_format(Unpacker& file, const std::string& name, RowSink& sink) {
     std::string_view start = file.start();
     if (contains(start, '\0')) {
         throw BadFile("this is not UTF-8 text; save it as UTF-8");
@@ -20,20 +20,21 @@ std::string_view read_any_format(Unpacker& file, const std::string& name, RowSin
         start.remove_prefix(file.read(mark.data(), mark.size()));
     }
     const std::string text = trim(start);
-    if (text.starts_with('<')) {
-        throw BadFile("this is XML or HTML, which is not read; have KTT write OutputFormat::JSON");
-    }
     const ByteSource source = [&file](char* buffer, std::size_t size) {
         return file.read(buffer, size);
     };
     if (text.starts_with('{') || text.starts_with('[')) {
         return read_json_results(source, sink);
     }
-    if (text.find("\n{") != std::string::npos && contains(std::string_view("#/`"), text[0])) {
-        throw BadFile("line 1: JSON has no comments or fences; remove what comes before the '{'");
+    for (const ResultFormat& format : format_table()) {
+        if (format.text.is_recognised != nullptr && format.text.is_recognised(text)) {
+            format.text.read(source, name, sink);
+            return format;
+        }
     }
-    read_csv_results(source, name, sink);
-    return "csv";
+    throw BadFile(text.starts_with('<')
+                      ? "this is XML or HTML, which is not read; have KTT write OutputFormat::JSON"
+                      : "line 1: JSON has no comments or fences; remove what comes before the '{'");
 }
 
 } // namespace
@@ -44,24 +45,44 @@ ReadSummary read_results(const ByteSource& source, const std::string& name,
     try {
         Unpacker file(source);
         RowSink rows(name, sink, choices);
-        const std::string_view format = read_any_format(file, name, rows);
+        const ResultFormat& format = read_any_format(file, name, rows);
         if (file.was_cut()) {
-            if (format != kernel_tuner_format.name) {
+            if (!format.may_be_cut_off) {
                 throw BadFile("the gzip data is cut off; copy or pack it again");
             }
             rows.warn("the gzip data is cut off");
         }
-        return rows.finish(format);
+        return rows.finish(format.name);
     } catch (const BadFile& fault) {
         throw InputError(name + ": " + fault.what());
     }
 }
 
-std::unique_ptr<ResultWriter> make_result_writer(ExportFormat format,
-                                                 std::vector<std::string> parameter_names,
-                                                 std::function<void(std::string_view)> out) {
-    return format == ExportFormat::t4 ? make_t4_writer(std::move(out))
-                                      : make_csv_writer(std::move(parameter_names), std::move(out));
+std::vector<std::string> imported_tools() {
+    std::vector<std::string> tools;
+    for (const ResultFormat& format : format_table()) {
+        tools.emplace_back(format.tool);
+    }
+    return tools;
+}
+
+std::vector<ExportFormat> export_formats() {
+    std::vector<ExportFormat> formats;
+    for (const ResultFormat& format : format_table()) {
+        if (format.make_writer != nullptr) {
+            formats.push_back({format.name, format.content_type, format.make_writer});
+        }
+    }
+    return formats;
+}
+
+ExportFormat export_format(std::string_view name) {
+    for (const ExportFormat& format : export_formats()) {
+        if (format.name == name) {
+            return format;
+        }
+    }
+    throw InputError(fmt::format(R"(results cannot be written as "{}")", name));
 }
 
 } // namespace crosstune

@@ -55,8 +55,9 @@ struct ResultRow {
     [[nodiscard]] double cost() const { return objective.cost(time_ns, objective_value); }
 };
 
+/// What is known of a file once all its rows are read.
 struct ReadSummary {
-    /// "t4", "kernel_tuner", "ktt", "clblast", "wisdom" or "csv".
+    /// Its name in the table of formats, such as "t4" or "csv".
     std::string format;
     std::int64_t rows = 0;
     /// Each starts with the file's name.
@@ -75,9 +76,10 @@ ReadSummary read_results(const ByteSource& source, const std::string& name,
                          const std::function<void(const ResultRow&)>& sink,
                          const std::vector<ColumnUse>& choices = {});
 
-enum class ExportFormat : std::uint8_t { t4, csv };
-inline std::vector<std::string> names_of_values(ExportFormat /*tag*/) { return {"t4", "csv"}; }
+/// The tools whose files are read, for the help.
+std::vector<std::string> imported_tools();
 
+/// Writes rows in one format, as they come.
 class ResultWriter {
 public:
     ResultWriter() = default;
@@ -90,10 +92,22 @@ public:
     virtual void finish() = 0;
 };
 
-/// `parameter_names` must hold every name in any row's settings; a row may lack some. All rows
-/// must have the same objective.
-std::unique_ptr<ResultWriter> make_result_writer(ExportFormat format,
-                                                 std::vector<std::string> parameter_names,
-                                                 std::function<void(std::string_view)> out);
+/// Takes the text of a file, part by part.
+using ByteSink = std::function<void(std::string_view)>;
+
+/// A format in which results can be written.
+struct ExportFormat {
+    std::string_view name;
+    std::string_view content_type;
+    /// `parameter_names` must hold every name in any row's settings; a row may lack some. All
+    /// rows must have the same objective.
+    std::unique_ptr<ResultWriter> (*make_writer)(const std::vector<std::string>& parameter_names,
+                                                 ByteSink out);
+};
+
+std::vector<ExportFormat> export_formats();
+
+/// Throws InputError if there is none of that name.
+ExportFormat export_format(std::string_view name);
 
 } // namespace crosstune

@@ -10,7 +10,7 @@ bool reads_as_string(std::string_view text);
 
 void read_csv_results(const ByteSource& source, const std::string& name, RowSink& sink);
 
-std::unique_ptr<ResultWriter> make_csv_writer(std::vector<std::string> parameter_names,
-                                              std::function<void(std::string_view)> out);
+std::unique_ptr<ResultWriter> make_csv_writer(const std::vector<std::string>& parameter_names,
+                                              ByteSink out);
 
 } // namespace crosstune::exchange

@@ -37,8 +37,8 @@ std::string samples_cell(const std::vector<double>& samples_ns) {
 
 class CsvWriter final : public ResultWriter {
 public:
-    CsvWriter(std::vector<std::string> parameter_names, std::function<void(std::string_view)> out)
-        : names_(std::move(parameter_names)), out_(std::move(out)) {}
+    CsvWriter(std::vector<std::string> parameter_names, ByteSink out)
+        : names_(parameter_names), out_(std::move(out)) {}
 
     void add(const ResultRow& row) override {
         write_header_once(row.objective);
@@ -99,15 +99,15 @@ private:
     }
 
     std::vector<std::string> names_;
-    std::function<void(std::string_view)> out_;
+    ByteSink out_;
     bool started_ = false;
     bool has_objective_ = false;
 };
 
 } // namespace
 
-std::unique_ptr<ResultWriter> make_csv_writer(std::vector<std::string> parameter_names,
-                                              std::function<void(std::string_view)> out) {
+std::unique_ptr<ResultWriter> make_csv_writer(const std::vector<std::string>& parameter_names,
+                                              ByteSink out) {
     return std::make_unique<CsvWriter>(std::move(parameter_names), std::move(out));
 }
 

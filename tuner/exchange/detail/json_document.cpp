@@ -1,15 +1,34 @@
 // Walks the outer object of a JSON results file, and finds out which format it is.
+#include "system/join_last.hpp"
 #include "tuner/exchange/detail/faults.hpp"
-#include "tuner/exchange/detail/json_format.hpp"
+#include "tuner/exchange/detail/result_format.hpp"
 
 #include <fmt/core.h>
 
 namespace crosstune::exchange {
 namespace {
 
-constexpr std::string_view formats_read =
-    "results are read from T4, Kernel Tuner caches, KTT JSON, CLBlast tuner JSON, "
-    "Kernel Launcher wisdom and CSV";
+std::string formats_read() {
+    std::vector<std::string> titles;
+    for (const ResultFormat& format : format_table()) {
+        titles.emplace_back(format.title);
+    }
+    return "results are read from " + join_last(titles, "and");
+}
+
+/// The members that hold rows in some format, of those whose value starts with one of `openings`.
+std::vector<std::string> rows_keys(std::string_view openings) {
+    std::vector<std::string> keys;
+    for (const char opening : openings) {
+        for (const ResultFormat& format : format_table()) {
+            const std::string_view key = format.json.rows_key;
+            if (format.json.rows_opening == opening && !key.empty() && !contains(keys, key)) {
+                keys.emplace_back(key);
+            }
+        }
+    }
+    return keys;
+}
 
 void read_rows(JsonStream& stream, RowSink& sink, const EntryReader& reader) {
     JsonTree entry;
@@ -24,24 +43,26 @@ void read_rows(JsonStream& stream, RowSink& sink, const EntryReader& reader) {
     }
 }
 
-class Document {
+class JsonResultsFile {
 public:
-    Document(const ByteSource& source, RowSink& sink) : stream_(source, 1), sink_(sink) {}
+    JsonResultsFile(const ByteSource& source, RowSink& sink) : stream_(source, 1), sink_(sink) {}
 
-    std::string_view read() {
+    const ResultFormat& read() {
         if (stream_.peek() != '{') {
-            throw BadFile(fmt::format("this is a JSON list, not a results file; {}", formats_read));
+            throw BadFile(
+                fmt::format("this is a JSON list, not a results file; {}", formats_read()));
         }
         try {
             read_members();
         } catch (const CutOff& cut) {
-            if (!is_cache()) {
+            const ResultFormat* format = format_so_far();
+            if (format == nullptr || !format->may_be_cut_off) {
                 throw BadFile(fmt::format("{}; copy or write it again", cut.what()));
             }
             read_held_rows();
             sink_.warn(fmt::format("{}, as an interrupted run leaves it; its whole rows are read",
                                    cut.what()));
-            return kernel_tuner_format.name;
+            return *format;
         }
         if (rows_key_.empty()) {
             return read_without_rows();
@@ -50,31 +71,33 @@ public:
             stream_.refuse_next("the end of the file");
         }
         read_held_rows();
-        return format().name;
+        return *format_so_far();
     }
 
 private:
-    [[nodiscard]] bool is_cache() const {
-        return rows_key_.empty()
-                   ? header_["device_name"].exists() || header_["tune_params_keys"].exists()
-                   : rows_key_ == "cache";
+    [[nodiscard]] bool is_recognised(const ResultFormat& format) const {
+        return format.json.is_recognised != nullptr && format.json.is_recognised(header_);
     }
 
-    [[nodiscard]] const JsonFormat& format() const {
-        if (rows_key_ != "results") {
-            return is_cache() ? kernel_tuner_format : ktt_format;
+    /// Never null once the rows have begun.
+    [[nodiscard]] const ResultFormat* format_so_far() const {
+        const ResultFormat* first_with_key = nullptr;
+        for (const ResultFormat& format : format_table()) {
+            const bool has_key = !rows_key_.empty() && format.json.rows_key == rows_key_;
+            if ((has_key || rows_key_.empty()) && is_recognised(format)) {
+                return &format;
+            }
+            if (has_key && first_with_key == nullptr) {
+                first_with_key = &format;
+            }
         }
-        return header_["kernel_family"].exists() ? clblast_format : t4_format;
+        return first_with_key;
     }
 
     void read_members() {
         std::string key;
         for (auto members = stream_.open(); stream_.next(members, key);) {
-            const bool holds_rows =
-                stream_.peek() == '{'
-                    ? key == "cache"
-                    : stream_.peek() == '[' && (key == "results" || key == "Results");
-            if (!holds_rows) {
+            if (!contains(rows_keys(std::string(1, stream_.peek())), key)) {
                 header_.read_member(key, stream_);
             } else if (rows_key_.empty()) {
                 rows_key_ = key;
@@ -87,8 +110,9 @@ private:
     }
 
     void read_or_hold_rows() {
-        if (format().is_complete(header_)) {
-            read_rows(stream_, sink_, format().make_reader(header_, sink_));
+        const JsonReading& json = format_so_far()->json;
+        if (json.is_complete != nullptr && json.is_complete(header_)) {
+            read_rows(stream_, sink_, json.make_reader(header_, sink_));
             return;
         }
         held_from_line_ = stream_.line();
@@ -105,24 +129,26 @@ private:
             [this](char* buffer, std::size_t size) { return held_.read(buffer, size); },
             *held_from_line_);
         try {
-            read_rows(again, sink_, format().make_reader(header_, sink_));
+            read_rows(again, sink_, format_so_far()->json.make_reader(header_, sink_));
         } catch (const CutOff&) {
             // The first pass met the same cut, and reports it.
             return;
         }
     }
 
-    std::string_view read_without_rows() {
-        if (header_["tunable_parameters"].is(JsonKind::array)) {
-            read_wisdom(header_, stream_, sink_);
-            return "wisdom";
+    const ResultFormat& read_without_rows() {
+        for (const ResultFormat& format : format_table()) {
+            if (format.json.read_lines != nullptr && is_recognised(format)) {
+                format.json.read_lines(header_, stream_, sink_);
+                return format;
+            }
         }
         const bool is_t1 =
             header_["ConfigurationSpace"].exists() || header_["KernelSpecification"].exists();
         throw BadFile(fmt::format("{}; {}",
                                   is_t1 ? "this is a T1 tuning problem, which holds no results"
-                                        : R"(this JSON has no "results", "Results" or "cache")",
-                                  formats_read));
+                                        : "this JSON has no " + quoted_choices(rows_keys("[{")),
+                                  formats_read()));
     }
 
     JsonStream stream_;
@@ -136,8 +162,8 @@ private:
 
 } // namespace
 
-std::string_view read_json_results(const ByteSource& source, RowSink& sink) {
-    return Document(source, sink).read();
+const ResultFormat& read_json_results(const ByteSource& source, RowSink& sink) {
+    return JsonResultsFile(source, sink).read();
 }
 
 } // namespace crosstune::exchange

@@ -24,24 +24,6 @@ private:
 /// `key` is the row's name where the rows are an object's members.
 using EntryReader = std::function<void(std::string_view key, JsonValue entry)>;
 
-struct JsonFormat {
-    std::string_view name;
-    /// Whether nothing that follows these members could change the meaning of a row.
-    bool (*is_complete)(const JsonHeader& header);
-    EntryReader (*make_reader)(const JsonHeader& header, RowSink& sink);
-};
-
-extern const JsonFormat t4_format;
-extern const JsonFormat kernel_tuner_format;
-extern const JsonFormat ktt_format;
-extern const JsonFormat clblast_format;
-
-/// Reads the lines that follow a wisdom file's header.
-void read_wisdom(const JsonHeader& header, JsonStream& stream, RowSink& sink);
-
-/// Reads any of these formats, and returns its name.
-std::string_view read_json_results(const ByteSource& source, RowSink& sink);
-
 /// An element that is no number becomes 0, for RowSink to drop and report.
 void read_samples(JsonValue list, TimeUnit unit, std::vector<double>& samples_ns);
 

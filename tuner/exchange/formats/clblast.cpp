@@ -1,6 +1,6 @@
 // The output of CLBlast's tuners.
-#include "tuner/exchange/detail/json_format.hpp"
 #include "tuner/exchange/detail/ranking.hpp"
+#include "tuner/exchange/detail/result_format.hpp"
 
 namespace crosstune::exchange {
 namespace {
@@ -68,9 +68,17 @@ private:
 } // namespace
 
 // Which sizes a header has depends on the kernel, so another may always follow.
-const JsonFormat clblast_format{"clblast", [](const JsonHeader& /*header*/) { return false; },
-                                [](const JsonHeader& header, RowSink& sink) {
-                                    return EntryReader(ClblastReader(header, sink));
-                                }};
+ResultFormat clblast_format() {
+    return {.name = "clblast",
+            .tool = "CLBlast",
+            .title = "CLBlast tuner JSON",
+            .json = {.rows_key = "results",
+                     .is_recognised =
+                         [](const JsonHeader& header) { return header["kernel_family"].exists(); },
+                     .make_reader =
+                         [](const JsonHeader& header, RowSink& sink) {
+                             return EntryReader(ClblastReader(header, sink));
+                         }}};
+}
 
 } // namespace crosstune::exchange

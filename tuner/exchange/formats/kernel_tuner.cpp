@@ -1,7 +1,7 @@
 // Kernel Tuner's cache files.
 #include "system/dates.hpp"
-#include "tuner/exchange/detail/json_format.hpp"
 #include "tuner/exchange/detail/ranking.hpp"
+#include "tuner/exchange/detail/result_format.hpp"
 
 #include <fmt/core.h>
 
@@ -119,15 +119,30 @@ private:
     ResultRow row_;
 };
 
+bool is_cache_header(const JsonHeader& header) {
+    return header["device_name"].exists() || header["tune_params_keys"].exists();
+}
+
+bool is_whole_cache_header(const JsonHeader& header) {
+    return header["device_name"].exists() && header["kernel_name"].exists() &&
+           header["problem_size"].exists() && header["tune_params_keys"].exists() &&
+           header["objective"].exists();
+}
+
 } // namespace
 
-const JsonFormat kernel_tuner_format{
-    "kernel_tuner",
-    [](const JsonHeader& header) {
-        return header["device_name"].exists() && header["kernel_name"].exists() &&
-               header["problem_size"].exists() && header["tune_params_keys"].exists() &&
-               header["objective"].exists();
-    },
-    [](const JsonHeader& header, RowSink& sink) { return EntryReader(CacheReader(header, sink)); }};
+ResultFormat kernel_tuner_format() {
+    return {.name = "kernel_tuner",
+            .tool = "Kernel Tuner",
+            .title = "Kernel Tuner caches",
+            .may_be_cut_off = true,
+            .json = {.rows_key = "cache",
+                     .rows_opening = '{',
+                     .is_recognised = is_cache_header,
+                     .is_complete = is_whole_cache_header,
+                     .make_reader = [](const JsonHeader& header, RowSink& sink) {
+                         return EntryReader(CacheReader(header, sink));
+                     }}};
+}
 
 } // namespace crosstune::exchange

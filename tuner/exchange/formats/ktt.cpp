@@ -1,8 +1,8 @@
 // The JSON output of the Kernel Tuning Toolkit.
 #include "system/dates.hpp"
 #include "tuner/exchange/detail/faults.hpp"
-#include "tuner/exchange/detail/json_format.hpp"
 #include "tuner/exchange/detail/ranking.hpp"
+#include "tuner/exchange/detail/result_format.hpp"
 
 #include <fmt/core.h>
 
@@ -87,10 +87,17 @@ private:
 
 } // namespace
 
-const JsonFormat ktt_format{"ktt",
-                            [](const JsonHeader& header) { return header["Metadata"].exists(); },
-                            [](const JsonHeader& header, RowSink& sink) {
-                                return EntryReader(KttReader(header["Metadata"], sink));
-                            }};
+ResultFormat ktt_format() {
+    return {.name = "ktt",
+            .tool = "KTT",
+            .title = "KTT JSON",
+            .json = {
+                .rows_key = "Results",
+                .is_complete = [](const JsonHeader& header) { return header["Metadata"].exists(); },
+                .make_reader =
+                    [](const JsonHeader& header, RowSink& sink) {
+                        return EntryReader(KttReader(header["Metadata"], sink));
+                    }}};
+}
 
 } // namespace crosstune::exchange

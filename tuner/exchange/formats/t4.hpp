@@ -14,6 +14,7 @@ constexpr std::array<std::string_view, 6> t4_invalidities{"correct", "compile", 
 /// The key, in each result, for what T4 has no place for or would round.
 constexpr std::string_view t4_extension = "crosstune";
 
-std::unique_ptr<ResultWriter> make_t4_writer(std::function<void(std::string_view)> out);
+std::unique_ptr<ResultWriter> make_t4_writer(const std::vector<std::string>& parameter_names,
+                                             ByteSink out);
 
 } // namespace crosstune::exchange

@@ -1,7 +1,7 @@
 #include "system/dates.hpp"
 #include "tuner/exchange/detail/faults.hpp"
-#include "tuner/exchange/detail/json_format.hpp"
 #include "tuner/exchange/detail/ranking.hpp"
+#include "tuner/exchange/detail/result_format.hpp"
 #include "tuner/exchange/formats/t4.hpp"
 #include "tuner/exchange/headings.hpp"
 #include "tuner/exchange/measure.hpp"
@@ -262,10 +262,19 @@ private:
 
 } // namespace
 
-const JsonFormat t4_format{"t4",
-                           [](const JsonHeader& header) { return header["metadata"].exists(); },
-                           [](const JsonHeader& header, RowSink& sink) {
-                               return EntryReader(T4Reader(header["metadata"], sink));
-                           }};
+ResultFormat t4_format() {
+    return {.name = "t4",
+            .tool = "T4",
+            .title = "T4",
+            .json = {
+                .rows_key = "results",
+                .is_complete = [](const JsonHeader& header) { return header["metadata"].exists(); },
+                .make_reader =
+                    [](const JsonHeader& header, RowSink& sink) {
+                        return EntryReader(T4Reader(header["metadata"], sink));
+                    }},
+            .content_type = "application/json",
+            .make_writer = make_t4_writer};
+}
 
 } // namespace crosstune::exchange

@@ -76,7 +76,7 @@ Json result_of(const ResultRow& row) {
 
 class T4Writer final : public ResultWriter {
 public:
-    explicit T4Writer(std::function<void(std::string_view)> out) : out_(std::move(out)) {}
+    explicit T4Writer(ByteSink out) : out_(std::move(out)) {}
 
     void add(const ResultRow& row) override {
         out_(std::string(started_ ? "," : opening) + '\n' + dump_json(result_of(row)));
@@ -89,13 +89,14 @@ private:
     static constexpr std::string_view opening =
         R"({"schema_version":"1.0.0","metadata":{"timeunit":"milliseconds"},"results":[)";
 
-    std::function<void(std::string_view)> out_;
+    ByteSink out_;
     bool started_ = false;
 };
 
 } // namespace
 
-std::unique_ptr<ResultWriter> make_t4_writer(std::function<void(std::string_view)> out) {
+std::unique_ptr<ResultWriter> make_t4_writer(const std::vector<std::string>& /*parameter_names*/,
+                                             ByteSink out) {
     return std::make_unique<T4Writer>(std::move(out));
 }
 

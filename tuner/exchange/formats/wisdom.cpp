@@ -1,8 +1,8 @@
 // Kernel Launcher's wisdom files: a header line, then one record a line.
 #include "system/dates.hpp"
 #include "tuner/exchange/detail/faults.hpp"
-#include "tuner/exchange/detail/json_format.hpp"
 #include "tuner/exchange/detail/ranking.hpp"
+#include "tuner/exchange/detail/result_format.hpp"
 
 #include <fmt/core.h>
 
@@ -30,8 +30,6 @@ bool read_config(JsonValue config, const std::vector<std::string>& names, Settin
     }
     return config.is(JsonKind::array) && count == names.size();
 }
-
-} // namespace
 
 void read_wisdom(const JsonHeader& header, JsonStream& stream, RowSink& sink) {
     std::vector<std::string> names;
@@ -67,6 +65,19 @@ void read_wisdom(const JsonHeader& header, JsonStream& stream, RowSink& sink) {
             sink.add(row);
         }
     }
+}
+
+bool is_wisdom_header(const JsonHeader& header) {
+    return header["tunable_parameters"].is(JsonKind::array);
+}
+
+} // namespace
+
+ResultFormat wisdom_format() {
+    return {.name = "wisdom",
+            .tool = "Kernel Launcher",
+            .title = "Kernel Launcher wisdom",
+            .json = {.is_recognised = is_wisdom_header, .read_lines = read_wisdom}};
 }
 
 } // namespace crosstune::exchange

@@ -1,7 +1,9 @@
 #include "clients/cli/options/connection.hpp"
 #include "clients/cli/output/terminal.hpp"
-#include "schema/reports/reports.hpp"
 #include "schema/json/wire.hpp"
+#include "schema/reports/reports.hpp"
+#include "system/join_last.hpp"
+#include "tuner/exchange/exchange.hpp"
 
 namespace crosstune::cli {
 namespace {
@@ -35,12 +37,13 @@ ExitCode run(const ExportOptions& options, const std::stop_token& stop) {
 
 Subcommand export_command() {
     const auto o = std::make_shared<ExportOptions>();
+    const std::vector<std::string> formats = names_of(export_formats());
     return {Topic::data, "export", "Write a kernel's results for applications and other tools",
             o->connection.after(
                 {o->selection.kernel_option(),
-                 {"--format", "settings|header|t4|csv|p3",
-                  "settings or header for an application, t4 or csv for every measurement, p3 for "
-                  "the matrix",
+                 {"--format", "settings|header|" + join(formats, "|") + "|p3",
+                  "settings or header for an application, " + join_last(formats, "or") +
+                      " for every measurement, p3 for the matrix",
                   &o->format, true},
                  {"--threshold", "SHARE",
                   "The efficiency that a header's variants reach everywhere (default: 0.9)",

@@ -1,9 +1,11 @@
 #include "clients/cli/options/connection.hpp"
 #include "clients/cli/output/terminal.hpp"
-#include "system/errors.hpp"
-#include "schema/reports/imports.hpp"
-#include "system/text.hpp"
 #include "schema/json/wire.hpp"
+#include "schema/reports/imports.hpp"
+#include "system/errors.hpp"
+#include "system/join_last.hpp"
+#include "system/text.hpp"
+#include "tuner/exchange/exchange.hpp"
 
 #include <fmt/core.h>
 
@@ -116,8 +118,8 @@ Subcommand import_command() {
     const auto o = std::make_shared<ImportOptions>();
     return {
         Topic::data, "import",
-        "Add results from Kernel Tuner, T4, KTT, CLBlast, Kernel Launcher or CSV files, or merge a "
-        "crosstune database",
+        "Add results from " + join_last(imported_tools(), "or") +
+            " files, or merge a crosstune database",
         o->connection.after(
             {{"FILE", "", "Plain or gzipped; each goes in whole or not at all", &o->files, true},
              {"--kernel", "NAME", "In place of the file's name for it", &o->query["kernel"]},
