@@ -1,4 +1,4 @@
-#include "clients/cli/options/advice_options.hpp"
+#include "clients/cli/sweeps/advice_options.hpp"
 
 #include <fmt/core.h>
 
