@@ -36,10 +36,6 @@ public:
 
 } // namespace
 
-Option log_format_option(std::string& format) {
-    return {"--log-format", "text|json", "For standard error (CROSSTUNE_LOG_FORMAT)", &format};
-}
-
 void start_log(const std::string& format) {
     const std::string chosen = format.empty() ? environment("CROSSTUNE_LOG_FORMAT") : format;
     if (!chosen.empty() && chosen != "text" && chosen != "json") {

@@ -1,11 +1,9 @@
 // The log of a command that runs unattended, on standard error.
 #pragma once
 
-#include "clients/cli/options/command.hpp"
+#include <string>
 
 namespace crosstune::cli {
-
-Option log_format_option(std::string& format);
 
 /// Shows the log from the level `info` up. `format` is `text` or `json`; if it is empty,
 /// CROSSTUNE_LOG_FORMAT decides. Throws InputError.

@@ -1,9 +1,10 @@
 #include "system/clock.hpp"
 #include "clients/cli/options/connection.hpp"
-#include "clients/node/locations.hpp"
-#include "clients/cli/output/logging.hpp"
 #include "clients/cli/options/node_options.hpp"
+#include "clients/cli/options/shared_options.hpp"
 #include "clients/cli/options/signals.hpp"
+#include "clients/cli/output/logging.hpp"
+#include "clients/node/locations.hpp"
 #include "system/text.hpp"
 
 #include <spdlog/spdlog.h>
@@ -96,7 +97,8 @@ public:
 
     /// Returns whether it ever reached the server.
     bool serve(Lifetime& lifetime) {
-        for (; !lifetime.closing().stop_requested(); sleep_for(back_off_.next(), lifetime.closing())) {
+        for (; !lifetime.closing().stop_requested();
+             sleep_for(back_off_.next(), lifetime.closing())) {
             try {
                 if (found_ || find_platforms_anew()) {
                     connect_and_run(lifetime);

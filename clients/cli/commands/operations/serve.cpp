@@ -1,8 +1,9 @@
 #include "clients/cli/options/listening.hpp"
-#include "clients/node/locations.hpp"
+#include "clients/cli/options/shared_options.hpp"
 #include "clients/cli/output/logging.hpp"
-#include "clients/slurm/own_server.hpp"
 #include "clients/dashboard/files.hpp"
+#include "clients/node/locations.hpp"
+#include "clients/slurm/own_server.hpp"
 #include "server/service/service.hpp"
 
 #include <malloc.h>

@@ -1,7 +1,7 @@
 #include "tuner/search/replay.hpp"
 
 #include "clients/cli/options/command.hpp"
-#include "clients/cli/options/strategy_option.hpp"
+#include "clients/cli/options/shared_options.hpp"
 #include "clients/cli/output/terminal.hpp"
 #include "tuner/exchange/column_choices.hpp"
 #include "tuner/statistics/statistics.hpp"

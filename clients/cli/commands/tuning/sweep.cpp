@@ -1,5 +1,5 @@
 #include "clients/cli/options/kernel_argument.hpp"
-#include "clients/cli/options/strategy_option.hpp"
+#include "clients/cli/options/shared_options.hpp"
 #include "clients/cli/sweeps/missing_sweeps.hpp"
 #include "clients/cli/sweeps/slurm_sweep.hpp"
 #include "clients/cli/sweeps/sweep_series.hpp"

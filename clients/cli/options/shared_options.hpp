@@ -1,4 +1,4 @@
-// The `--strategy` of `sweep` and `replay`.
+// Single options that several commands have.
 #pragma once
 
 #include "clients/cli/options/command.hpp"
@@ -10,6 +10,10 @@ namespace crosstune::cli {
 inline Option strategy_option(std::string& strategy) {
     const std::vector<std::string> names = names_of(strategy_table());
     return {"--strategy", "S", join_last(names, "or"), &strategy, false, names};
+}
+
+inline Option log_format_option(std::string& format) {
+    return {"--log-format", "text|json", "For standard error (CROSSTUNE_LOG_FORMAT)", &format};
 }
 
 } // namespace crosstune::cli
