@@ -110,6 +110,34 @@ std::string markdown_table(const Document::Block& block) {
     return text;
 }
 
+/// Counts characters, not UTF-8's continuation bytes.
+std::size_t width_of(const std::string& text) {
+    return std::ranges::count_if(text, [](unsigned char c) { return (c & 0xC0) != 0x80; });
+}
+
+std::string terminal_table(const std::vector<TableRow>& rows, bool coloured) {
+    std::vector<std::size_t> widths(rows.front().size());
+    for (const TableRow& row : rows) {
+        for (std::size_t i = 0; i < row.size(); ++i) {
+            widths.at(i) = std::max(widths.at(i), width_of(row[i].text));
+        }
+    }
+    std::string lines;
+    for (const TableRow& row : rows) {
+        std::string line;
+        for (std::size_t i = 0; i < row.size(); ++i) {
+            const std::string text =
+                printable(row[i].text) + std::string(widths[i] - width_of(row[i].text), ' ');
+            const std::optional<int> colour = coloured ? row[i].colour : std::nullopt;
+            line += (colour ? fmt::format("\x1b[38;5;16;48;5;{}m{}\x1b[0m", *colour, text) : text) +
+                    "  ";
+        }
+        line.erase(line.find_last_not_of(' ') + 1);
+        lines += coloured && &row == &rows.front() ? "\x1b[1m" + line + "\x1b[0m\n" : line + "\n";
+    }
+    return lines;
+}
+
 } // namespace
 
 void Document::paragraph(const std::string& text) {
@@ -127,13 +155,17 @@ void Document::append(const Document& other) {
     blocks.insert(blocks.end(), other.blocks.begin(), other.blocks.end());
 }
 
-void print(const Document& document) {
+Document table_document(std::vector<TableRow> rows) { return {{{.table = std::move(rows)}}}; }
+
+void print(const Document& document) { write_out(to_terminal(document, shows_colour())); }
+
+std::string to_terminal(const Document& document, bool coloured) {
+    std::vector<std::string> parts;
     for (const Document::Block& block : document.blocks) {
-        if (&block != &document.blocks.front()) {
-            print();
-        }
-        block.table.empty() ? print(block.text) : print_table(block.table);
+        parts.push_back(block.table.empty() ? printable(block.text) + "\n"
+                                            : terminal_table(block.table, coloured));
     }
+    return join(parts, "\n");
 }
 
 std::string to_markdown(const Document& document) {

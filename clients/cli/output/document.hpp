@@ -3,8 +3,25 @@
 
 #include "clients/cli/output/terminal.hpp"
 
+#include <optional>
+#include <vector>
+
 namespace crosstune::cli {
 
+/// Text, and perhaps a background colour.
+struct TableCell {
+    TableCell(std::string content,
+              std::optional<int> background = std::nullopt) // NOLINT(*-explicit-*)
+        : text(std::move(content)), colour(background) {}
+    TableCell(const char* content) : text(content) {} // NOLINT(*-explicit-*)
+
+    std::string text;
+    /// From the 256-colour palette; used only on a terminal, and unless NO_COLOR is set.
+    std::optional<int> colour;
+};
+using TableRow = std::vector<TableCell>;
+
+/// Headings, paragraphs and tables, in order. Every table that a command prints is in one.
 struct Document {
     struct Block {
         std::string text;
@@ -26,7 +43,14 @@ struct Document {
     std::vector<Block> blocks;
 };
 
+/// The first row is the table's heading.
+Document table_document(std::vector<TableRow> rows);
+
+/// To standard output.
 void print(const Document& document);
+
+/// With aligned columns, and without the control characters that the text may hold.
+std::string to_terminal(const Document& document, bool coloured);
 std::string to_markdown(const Document& document);
 /// One page, with no script, that loads nothing.
 std::string to_html(const Document& document);

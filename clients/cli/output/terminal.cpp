@@ -14,6 +14,15 @@
 namespace crosstune::cli {
 namespace {
 
+void write_error(const std::string& text) { std::ignore = std::fputs(text.c_str(), stderr); }
+
+bool is_terminal(int fd) {
+    const char* kind = std::getenv("TERM");
+    return ::isatty(fd) != 0 && (kind == nullptr || std::string_view(kind) != "dumb");
+}
+
+} // namespace
+
 std::string printable(std::string text) {
     std::ranges::replace_if(
         text, [](unsigned char c) { return (c < ' ' || c == 0x7F) && c != '\n' && c != '\t'; },
@@ -28,19 +37,7 @@ void write_out(const std::string& text) {
     }
 }
 
-void write_error(const std::string& text) { std::ignore = std::fputs(text.c_str(), stderr); }
-
-bool is_terminal(int fd) {
-    const char* kind = std::getenv("TERM");
-    return ::isatty(fd) != 0 && (kind == nullptr || std::string_view(kind) != "dumb");
-}
-
-/// Counts characters, not UTF-8's continuation bytes.
-std::size_t width_of(const std::string& text) {
-    return std::ranges::count_if(text, [](unsigned char c) { return (c & 0xC0) != 0x80; });
-}
-
-} // namespace
+bool shows_colour() { return is_terminal(STDOUT_FILENO) && std::getenv("NO_COLOR") == nullptr; }
 
 void print(const std::string& text) { write_out(printable(text) + "\n"); }
 
@@ -54,28 +51,6 @@ void deliver(const std::string& content, const std::string& file, Readers reader
 }
 
 void note(const std::string& text) { write_error("crosstune: " + printable(text) + "\n"); }
-
-void print_table(const std::vector<TableRow>& rows) {
-    const bool coloured = is_terminal(STDOUT_FILENO) && std::getenv("NO_COLOR") == nullptr;
-    std::vector<std::size_t> widths(rows.front().size());
-    for (const TableRow& row : rows) {
-        for (std::size_t i = 0; i < row.size(); ++i) {
-            widths.at(i) = std::max(widths.at(i), width_of(row[i].text));
-        }
-    }
-    for (const TableRow& row : rows) {
-        std::string line;
-        for (std::size_t i = 0; i < row.size(); ++i) {
-            const std::string text =
-                printable(row[i].text) + std::string(widths[i] - width_of(row[i].text), ' ');
-            const std::optional<int> colour = coloured ? row[i].colour : std::nullopt;
-            line += (colour ? fmt::format("\x1b[38;5;16;48;5;{}m{}\x1b[0m", *colour, text) : text) +
-                    "  ";
-        }
-        line.erase(line.find_last_not_of(' ') + 1);
-        write_out(coloured && &row == &rows.front() ? "\x1b[1m" + line + "\x1b[0m\n" : line + "\n");
-    }
-}
 
 void ProgressLine::show(const std::string& topic, const std::string& detail) {
     const std::string text = printable(topic + detail);

@@ -5,11 +5,18 @@
 #include "clients/cli/output/output_file.hpp"
 
 #include <chrono>
-#include <optional>
 #include <string>
-#include <vector>
 
 namespace crosstune::cli {
+
+/// With `?` for each control character but the newline and the tab.
+std::string printable(std::string text);
+
+/// Whether standard output is a terminal, and NO_COLOR is not set.
+bool shows_colour();
+
+/// To standard output as it is, escape sequences included.
+void write_out(const std::string& text);
 
 /// A line of results, to standard output.
 void print(const std::string& text = "");
@@ -20,21 +27,6 @@ void deliver(const std::string& content, const std::string& file,
 
 /// A line for the user, to standard error.
 void note(const std::string& text);
-
-struct TableCell {
-    TableCell(std::string content,
-              std::optional<int> background = std::nullopt) // NOLINT(*-explicit-*)
-        : text(std::move(content)), colour(background) {}
-    TableCell(const char* content) : text(content) {} // NOLINT(*-explicit-*)
-
-    std::string text;
-    /// From the 256-colour palette; used only on a terminal, and unless NO_COLOR is set.
-    std::optional<int> colour;
-};
-using TableRow = std::vector<TableCell>;
-
-/// The first row is the heading.
-void print_table(const std::vector<TableRow>& rows);
 
 /// On a terminal, one line of standard error that is rewritten in place. Elsewhere, a new line
 /// when the topic changes, and every ten seconds.

@@ -1,9 +1,9 @@
 #include "clients/cli/sweeps/sweep_series.hpp"
 
-#include "schema/protocol/fetch.hpp"
 #include "clients/cli/sweeps/probes.hpp"
 #include "clients/cli/views/views.hpp"
 #include "schema/json/wire.hpp"
+#include "schema/protocol/fetch.hpp"
 #include "tuner/kernel/backends.hpp"
 #include "tuner/package/implementations.hpp"
 
@@ -220,7 +220,7 @@ void print_series(const SeriesOutcome& outcome, const SweepSeries& series, bool 
                             others_text(outcome, application, result)});
         }
     }
-    print_table(rows);
+    print(table_document(rows));
 }
 
 } // namespace crosstune::cli

@@ -1,9 +1,10 @@
 #include "agent/backends/cuda_hip/driver/gpu_api.hpp"
 #include "agent/profiler/metric_names.hpp"
 #include "agent/profiler/report.hpp"
+#include "clients/cli/output/document.hpp"
 #include "clients/cli/views/profile_view.hpp"
-#include "system/text.hpp"
 #include "schema/json/wire.hpp"
+#include "system/text.hpp"
 
 #include <fmt/core.h>
 
@@ -73,7 +74,7 @@ void print_countable(const Countable& countable) {
             rows.push_back({metric.name, formula_text(metric.formula)});
         }
     }
-    print_table(rows);
+    print(table_document(rows));
     for (const auto& [reason, names] : by_reason) {
         print(fmt::format("\nunavailable: {}\n  {}", join(names), reason));
     }

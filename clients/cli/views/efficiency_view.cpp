@@ -30,9 +30,7 @@ Document roofline_document(const RooflineReport& roofline) {
                                                   : "-");
         }
     }
-    Document document;
-    document.table(rows);
-    return document;
+    return table_document(rows);
 }
 
 } // namespace crosstune::cli

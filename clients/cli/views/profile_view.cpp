@@ -1,8 +1,8 @@
 #include "clients/cli/views/profile_view.hpp"
 
 #include "agent/profiler/report.hpp"
-#include "system/text.hpp"
 #include "schema/json/wire.hpp"
+#include "system/text.hpp"
 
 #include <fmt/core.h>
 
@@ -153,8 +153,7 @@ Document side_by_side(const ProfileReport& report) {
             rows.back().emplace_back(ratio ? fmt::format("{:.2f}", *ratio) : "-");
         }
     }
-    Document document;
-    document.table(rows);
+    Document document = table_document(rows);
     const auto unplaced = std::ranges::find_if(report.profiles, [](const Profile& one) {
         return one.status == Status::ok && !one.roofline_time_ns;
     });
@@ -183,9 +182,7 @@ Document curves(const ProfileReport& report) {
                 {cell(figure, profile), std::string(std::lround(bar_width * share), '#')});
         }
     }
-    Document document;
-    document.table(rows);
-    return document;
+    return table_document(rows);
 }
 
 } // namespace crosstune::cli

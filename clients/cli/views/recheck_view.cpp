@@ -27,7 +27,7 @@ void print_rechecks(const std::vector<Recheck>& rechecks) {
                          recheck.platform, outcome_text(recheck), join(recheck.changes, "; ")});
     }
     print();
-    print_table(table);
+    print(table_document(table));
 }
 
 } // namespace crosstune::cli

@@ -88,7 +88,7 @@ void print_cells(const std::string& title, const MatrixReport& matrix) {
     }
     rows.front().emplace_back("mean");
     rows.push_back(means);
-    print_table(rows);
+    print(table_document(rows));
     for (const Cell& beating : matrix.cells) {
         if (beating.raw_efficiency > 1.0) {
             print(fmt::format("the settings from {} beat {}'s own", beating.source,
@@ -128,7 +128,7 @@ void print_portability_scores(const PortabilityReport& report) {
             {title_of(score), share_text(score.matrix.score), share_text(score.harmonic),
              fmt::format("{} of {}", score.matrix.scored_cells, score.matrix.cells.size())});
     }
-    print_table(rows);
+    print(table_document(rows));
     for (const PortabilityScore& score : report.implementations) {
         print_cells(title_of(score), score.matrix);
     }

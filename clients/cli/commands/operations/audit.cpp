@@ -1,6 +1,6 @@
 #include "clients/cli/options/connection.hpp"
+#include "clients/cli/output/document.hpp"
 #include "schema/protocol/fetch.hpp"
-#include "clients/cli/output/terminal.hpp"
 #include "schema/reports/tokens.hpp"
 
 namespace crosstune::cli {
@@ -19,7 +19,7 @@ ExitCode run(const AuditOptions& options, const std::stop_token& stop) {
         rows.push_back({std::to_string(entry.id), entry.at, entry.who,
                         entry.token ? std::to_string(*entry.token) : "local", entry.action});
     }
-    options.connection.json ? print(encode(report, 2)) : print_table(rows);
+    options.connection.json ? print(encode(report, 2)) : print(table_document(rows));
     return ExitCode::done;
 }
 

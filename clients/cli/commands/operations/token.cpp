@@ -1,6 +1,6 @@
 #include "clients/cli/options/connection.hpp"
+#include "clients/cli/output/document.hpp"
 #include "schema/protocol/fetch.hpp"
-#include "clients/cli/output/terminal.hpp"
 #include "schema/reports/tokens.hpp"
 
 #include <fmt/core.h>
@@ -41,7 +41,7 @@ void list(const TokenOptions& options, const std::stop_token& stop) {
         rows.push_back({std::to_string(token.id), token.name, to_text(token.role),
                         token.kernels.empty() ? "all" : join(token.kernels), token.created_at});
     }
-    options.connection.json ? print(encode(report, 2)) : print_table(rows);
+    options.connection.json ? print(encode(report, 2)) : print(table_document(rows));
 }
 
 std::string id_of(Transport& server, const std::string& name, const std::stop_token& stop) {

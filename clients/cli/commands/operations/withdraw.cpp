@@ -1,9 +1,9 @@
 #include "clients/cli/options/connection.hpp"
+#include "clients/cli/output/document.hpp"
 #include "schema/protocol/fetch.hpp"
-#include "clients/cli/output/terminal.hpp"
+#include "schema/reports/upkeep.hpp"
 #include "system/errors.hpp"
 #include "system/text.hpp"
-#include "schema/reports/upkeep.hpp"
 
 #include <fmt/core.h>
 
@@ -32,7 +32,7 @@ void print_imports(const std::vector<ImportEntry>& imports) {
                         std::to_string(one.measurements), one.imported_at.value_or(""),
                         one.imported_by});
     }
-    print_table(rows);
+    print(table_document(rows));
 }
 
 void print_list(const WithdrawalsReport& report) {
@@ -43,7 +43,7 @@ void print_list(const WithdrawalsReport& report) {
                         one.since.value_or(""), one.until, std::to_string(one.measurements),
                         one.withdrawn_by, one.reason});
     }
-    print_table(rows);
+    print(table_document(rows));
     if (!report.imports.empty()) {
         print();
         print_imports(report.imports);
@@ -66,7 +66,7 @@ void print_outcome(const Withdrawal& report, const WithdrawOptions& options) {
                                         : "none; sweep it again"});
     }
     if (rows.size() > 1) {
-        print_table(rows);
+        print(table_document(rows));
     }
     if (!undone && report.id != 0) {
         print(fmt::format("to put them back: crosstune withdraw --undo {}{}", report.id,

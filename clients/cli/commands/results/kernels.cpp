@@ -1,7 +1,7 @@
 #include "clients/cli/options/connection.hpp"
-#include "clients/cli/output/terminal.hpp"
-#include "schema/reports/reports.hpp"
+#include "clients/cli/output/document.hpp"
 #include "schema/json/wire.hpp"
+#include "schema/reports/reports.hpp"
 
 namespace crosstune::cli {
 namespace {
@@ -36,7 +36,7 @@ ExitCode run(const ConnectionOptions& connection, const std::stop_token& stop) {
     if (report.kernels.empty()) {
         print("Nothing has been swept yet.");
     } else {
-        print_table(rows);
+        print(table_document(rows));
     }
     print("\nThe suite, for `crosstune sweep NAME`: " + join(report.suite));
     return ExitCode::done;

@@ -1,8 +1,8 @@
 #include "clients/cli/options/connection.hpp"
 #include "clients/cli/options/node_options.hpp"
-#include "clients/cli/output/terminal.hpp"
-#include "schema/reports/reports.hpp"
+#include "clients/cli/output/document.hpp"
 #include "schema/json/wire.hpp"
+#include "schema/reports/reports.hpp"
 
 #include <fmt/core.h>
 
@@ -65,7 +65,7 @@ ExitCode run(const PlatformsOptions& options, const std::stop_token& stop) {
              fmt::format("{} {} ({})", entry.compiler, entry.compiler_major, entry.target),
              join(entry.flags, " "), local ? present : std::to_string(entry.agents)});
     }
-    print_table(rows);
+    print(table_document(rows));
     return ExitCode::done;
 }
 

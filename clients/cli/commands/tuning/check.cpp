@@ -2,7 +2,7 @@
 
 #include "clients/cli/options/kernel_argument.hpp"
 #include "clients/cli/options/node_options.hpp"
-#include "clients/cli/output/terminal.hpp"
+#include "clients/cli/output/document.hpp"
 #include "schema/json/wire.hpp"
 #include "tuner/kernel/backends.hpp"
 #include "tuner/kernel/instance.hpp"
@@ -79,7 +79,7 @@ void print_platform(const CheckedPlatform& checked) {
         }
         row.emplace_back(to_text(variant.settings));
     }
-    print_table(rows);
+    print(table_document(rows));
     std::set<std::string> shown;
     for (const CheckedVariant& variant : checked.variants) {
         if (variant.status != Status::ok && shown.insert(variant.message).second) {

@@ -2,7 +2,7 @@
 
 #include "clients/cli/options/command.hpp"
 #include "clients/cli/options/shared_options.hpp"
-#include "clients/cli/output/terminal.hpp"
+#include "clients/cli/output/document.hpp"
 #include "tuner/exchange/column_choices.hpp"
 #include "tuner/statistics/statistics.hpp"
 
@@ -87,7 +87,7 @@ void print_report(const std::string& name, const ReplayReport& report) {
         rows.push_back(row_after(report, evaluations));
     }
     rows.push_back(row_after(report, longest));
-    print_table(rows);
+    print(table_document(rows));
     print(fmt::format("\n{} of {} runs reached {:g}% of the optimum{}", reached, report.runs.size(),
                       100 * report.target,
                       report.median_reached

@@ -1,11 +1,11 @@
 #include "tuner/space/space.hpp"
 
 #include "clients/cli/options/command.hpp"
-#include "clients/cli/output/terminal.hpp"
+#include "clients/cli/output/document.hpp"
 #include "system/file.hpp"
 #include "tuner/kernel/instance.hpp"
-#include "tuner/package/package.hpp"
 #include "tuner/manifest/space_size.hpp"
+#include "tuner/package/package.hpp"
 
 #include <fmt/core.h>
 
@@ -67,7 +67,7 @@ void print_space_size(const Kernel& kernel, const SpaceSize& size) {
     }
     if (rows.size() > 1) {
         print();
-        print_table(rows);
+        print(table_document(rows));
     }
 }
 

@@ -69,7 +69,7 @@ void print_status(const StatusReport& status) {
     for (const auto& table : {agents, sweeps}) {
         if (table.size() > 1) {
             print();
-            print_table(table);
+            print(table_document(table));
         }
     }
     print_node_kinds(status.sweeps);
