@@ -1,10 +1,9 @@
-#include "clients/cli/sweeps/missing_sweeps.hpp"
-
-#include "schema/protocol/fetch.hpp"
 #include "clients/cli/options/kernel_argument.hpp"
+#include "clients/cli/sweeps/workload.hpp"
 #include "clients/cli/views/views.hpp"
 #include "clients/node/miss_spool.hpp"
 #include "schema/json/wire.hpp"
+#include "schema/protocol/fetch.hpp"
 
 #include <fmt/core.h>
 
@@ -18,8 +17,8 @@ std::string reference_of(const OpenMiss& miss) {
 }
 
 /// Why it is not swept now, or nothing.
-std::optional<std::string> obstacle_to(const OpenMiss& miss, const std::string& named,
-                                       const std::vector<PlatformEntry>& platforms) {
+std::optional<std::string> reason_to_skip(const OpenMiss& miss, const std::string& named,
+                                          const std::vector<PlatformEntry>& platforms) {
     const auto platform = std::ranges::find(platforms, miss.platform, &Platform::name);
     if (!miss.platform_known || platform == platforms.end() || platform->agents == 0) {
         return "no agent offers that platform";
@@ -35,7 +34,7 @@ std::optional<std::string> obstacle_to(const OpenMiss& miss, const std::string& 
 }
 
 /// The open misses that the options ask for and an agent can serve, the most reported first.
-std::vector<OpenMiss> misses_to_sweep(const MissingSweeps& options, Transport& server,
+std::vector<OpenMiss> misses_to_sweep(const SweepOptions& options, Transport& server,
                                       const std::stop_token& stop) {
     // Those of applications that had no server, or no token for it.
     client::Config config = client::config_from_environment();
@@ -58,17 +57,17 @@ std::vector<OpenMiss> misses_to_sweep(const MissingSweeps& options, Transport& s
         if (!is_named || (!chosen.empty() && !contains(chosen, miss.platform))) {
             return true;
         }
-        const auto obstacle = obstacle_to(miss, named, known);
-        if (obstacle) {
+        const auto reason = reason_to_skip(miss, named, known);
+        if (reason) {
             note(fmt::format("{} {} on {} stays open: {}", miss.kernel, to_text(miss.problem),
-                             miss.platform, *obstacle));
+                             miss.platform, *reason));
         }
-        return obstacle.has_value();
+        return reason.has_value();
     });
     return misses;
 }
 
-SweepReport sweep_one(SweepSession& session, const MissingSweeps& options, const OpenMiss& miss) {
+SweepReport sweep_one(SweepSession& session, const SweepOptions& options, const OpenMiss& miss) {
     SweepRequest request = options.request;
     request.kernel = reference_of(miss);
     request.problems = {miss.problem};
@@ -77,40 +76,57 @@ SweepReport sweep_one(SweepSession& session, const MissingSweeps& options, const
     return options.detach ? started : session.finish(started);
 }
 
-} // namespace
+class MissingSweeps : public Workload {
+public:
+    explicit MissingSweeps(std::stop_token stop) : stop_(std::move(stop)) {}
 
-ExitCode sweep_missing(SweepSession& session, const MissingSweeps& options,
-                       const std::stop_token& stop) {
-    const std::vector<OpenMiss> misses = misses_to_sweep(options, session.server(), stop);
-    if (misses.empty()) {
-        note("there is nothing to tune; applications report misses with CROSSTUNE_REPORT_MISSES=1");
-    }
-    std::vector<SweepReport> reports;
-    bool all_done = true;
-    for (const OpenMiss& miss : misses) {
-        try {
-            const SweepReport sweep = sweep_one(session, options, miss);
-            all_done = all_done && (options.detach || sweep.state == SweepState::done);
-            if (options.connection.json) {
-                reports.push_back(sweep);
-            } else if (options.detach) {
-                print(fmt::format("sweep {} is queued: {} on {}", sweep.id,
-                                  title_of(sweep.kernel, sweep.version, miss.problem),
-                                  miss.platform));
-            } else {
-                print_sweep(sweep, "crosstune sweep " + shell_word(reference_of(miss)) +
-                                       options.connection.as_arguments());
+    /// Text is printed as each sweep ends, since there may be many.
+    SweepOutcome run(SweepSession& session, const SweepOptions& options) const override {
+        const std::vector<OpenMiss> misses = misses_to_sweep(options, session.server(), stop_);
+        if (misses.empty()) {
+            note("there is nothing to tune; applications report misses with "
+                 "CROSSTUNE_REPORT_MISSES=1");
+        }
+        SweepOutcome outcome;
+        for (const OpenMiss& miss : misses) {
+            try {
+                const SweepReport sweep = sweep_one(session, options, miss);
+                outcome.complete =
+                    outcome.complete && (options.detach || sweep.state == SweepState::done);
+                if (options.connection.json) {
+                    outcome.sweeps.push_back(sweep);
+                } else if (options.detach) {
+                    print(fmt::format("sweep {} is queued: {} on {}", sweep.id,
+                                      title_of(sweep.kernel, sweep.version, miss.problem),
+                                      miss.platform));
+                } else {
+                    print_sweep(sweep, "crosstune sweep " + shell_word(reference_of(miss)) +
+                                           options.connection.as_arguments());
+                }
+            } catch (const InputError& error) {
+                // One problem that is too large, say, should not hold up the rest.
+                note(fmt::format("{} {}: {}", miss.kernel, to_text(miss.problem), error.what()));
+                outcome.complete = false;
             }
-        } catch (const InputError& error) {
-            // One problem that is too large, say, should not hold up the rest.
-            note(fmt::format("{} {}: {}", miss.kernel, to_text(miss.problem), error.what()));
-            all_done = false;
+        }
+        return outcome;
+    }
+
+    void show(const SweepOutcome& outcome, Transport& /*server*/,
+              const SweepOptions& options) const override {
+        if (options.connection.json) {
+            print(sweeps_json(outcome.sweeps));
         }
     }
-    if (options.connection.json) {
-        print(sweeps_json(reports));
-    }
-    return all_done ? ExitCode::done : ExitCode::failed;
+
+private:
+    std::stop_token stop_;
+};
+
+} // namespace
+
+std::unique_ptr<Workload> missing_sweeps(const std::stop_token& stop) {
+    return std::make_unique<MissingSweeps>(stop);
 }
 
 } // namespace crosstune::cli

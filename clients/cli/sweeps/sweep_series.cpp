@@ -1,6 +1,6 @@
-#include "clients/cli/sweeps/sweep_series.hpp"
-
+#include "clients/cli/options/kernel_argument.hpp"
 #include "clients/cli/sweeps/probes.hpp"
+#include "clients/cli/sweeps/workload.hpp"
 #include "clients/cli/views/views.hpp"
 #include "schema/json/wire.hpp"
 #include "schema/protocol/fetch.hpp"
@@ -13,6 +13,13 @@
 
 namespace crosstune::cli {
 namespace {
+
+/// A kernel of the series.
+struct Application {
+    Package kernel;
+    /// Each runs on those of the kernel's platforms that it is meant for.
+    std::vector<Package> others;
+};
 
 /// Shares a time out among kernels. What each needs beyond its searches, for its final rounds and
 /// its other implementations, is learned from those before it.
@@ -48,8 +55,8 @@ private:
 
 class SeriesRun {
 public:
-    SeriesRun(SweepSession& session, const SweepSeries& series)
-        : session_(session), series_(series) {}
+    SeriesRun(SweepSession& session, const SweepOptions& options)
+        : session_(session), options_(options) {}
 
     /// Returns no results if the kernel was refused.
     std::vector<SweepResult> sweep(const Package& package, SweepRequest request) {
@@ -66,7 +73,7 @@ public:
             outcome.complete = false;
             return {};
         }
-        if (!series_.detach) {
+        if (!options_.detach) {
             report = session_.finish(report);
             outcome.complete = outcome.complete && report.state == SweepState::done;
         }
@@ -88,9 +95,9 @@ public:
     void sweep_where_meant(const Package& package, SweepRequest request,
                            const std::vector<Platform>& platforms) {
         // Kinds of node are sorted out by the server, as each comes.
-        if (!series_.request.node_kinds.empty()) {
-            request.node_kinds = series_.request.node_kinds;
-            request.platforms = series_.request.platforms;
+        if (!options_.request.node_kinds.empty()) {
+            request.node_kinds = options_.request.node_kinds;
+            request.platforms = options_.request.platforms;
             sweep(package, std::move(request));
             return;
         }
@@ -116,19 +123,19 @@ public:
         }
     }
 
-    SeriesOutcome outcome;
+    SweepOutcome outcome;
 
 private:
     SweepSession& session_;
-    const SweepSeries& series_;
+    const SweepOptions& options_;
 };
 
-const SweepReport* sweep_of(const SeriesOutcome& outcome, const Package& package) {
+const SweepReport* sweep_of(const SweepOutcome& outcome, const Package& package) {
     const auto found = std::ranges::find(outcome.sweeps, package.kernel.name, &SweepReport::kernel);
     return found == outcome.sweeps.end() ? nullptr : &*found;
 }
 
-std::string others_text(const SeriesOutcome& outcome, const Application& application,
+std::string others_text(const SweepOutcome& outcome, const Application& application,
                         const SweepResult& own) {
     std::vector<std::string> parts;
     for (const Package& other : application.others) {
@@ -144,83 +151,116 @@ std::string others_text(const SeriesOutcome& outcome, const Application& applica
     return join(parts);
 }
 
+class KernelSeries : public Workload {
+public:
+    explicit KernelSeries(const SweepOptions& options) {
+        for (const std::string& name :
+             options.suite ? suite_names() : std::vector{options.kernel}) {
+            Application& added = applications_.emplace_back();
+            // A folder here may have a suite kernel's name.
+            added.kernel =
+                options.suite ? suite_package(name).value() : local_or_suite_package(name);
+            added.others =
+                options.suite ? suite_implementations(name) : other_implementations(name);
+        }
+        if (applications_.front().others.empty()) {
+            throw InputError(options.kernel + R"( lists no "implementations")");
+        }
+    }
+
+    SweepOutcome run(SweepSession& session, const SweepOptions& options) const override {
+        const std::size_t count = applications_.size();
+        const auto& budget = options.request.budget;
+        const auto seconds = budget ? parse_budget(to_text(*budget)).seconds : std::nullopt;
+        TimeShares shares(Seconds(seconds.value_or(0)), count);
+        SeriesRun series(session, options);
+        for (std::size_t i = 0; i < count; ++i) {
+            const Application& application = applications_[i];
+            note(fmt::format("{} ({} of {})", application.kernel.kernel.name, i + 1, count));
+            SweepRequest request = options.request;
+            // Queued sweeps cannot be watched, so they get equal parts, for their searches alone.
+            const Seconds share = options.detach || count == 1
+                                      ? Seconds(seconds.value_or(0) / static_cast<double>(count))
+                                      : shares.next();
+            if (seconds) {
+                request.budget = fmt::format("{:.6f}s", share.count());
+            }
+            if (options.small) {
+                request.problems = {small_problem_of(application.kernel)};
+            }
+            auto start = Clock::now();
+            const std::vector<Platform> platforms =
+                series.platforms_of(series.sweep(application.kernel, request));
+            request.only.clear();
+            for (const Package& other : application.others) {
+                series.sweep_where_meant(other, request, platforms);
+            }
+            shares.finish(Clock::now() - start, share, session.is_local() ? platforms.size() : 1);
+            if (i == 0 && options.suite && !options.small) {
+                start = Clock::now();
+                series.measure_roofs(platforms);
+                shares.spend(Clock::now() - start);
+            }
+        }
+        return series.outcome;
+    }
+
+    [[nodiscard]] SweepOutcome outcome_of(std::vector<SweepReport> sweeps) const override {
+        // An implementation that is meant for none of the nodes has not failed.
+        std::erase_if(sweeps, [](const SweepReport& sweep) { return sweep.results.empty(); });
+        SweepOutcome outcome{std::move(sweeps)};
+        outcome.complete = std::ranges::count(outcome.sweeps, SweepState::done,
+                                              &SweepReport::state) == std::ssize(outcome.sweeps) &&
+                           std::ranges::all_of(applications_, [&](const Application& application) {
+                               return sweep_of(outcome, application.kernel) != nullptr;
+                           });
+        return outcome;
+    }
+
+    void show(const SweepOutcome& outcome, Transport& /*server*/,
+              const SweepOptions& options) const override {
+        if (options.connection.json) {
+            print(sweeps_json(outcome.sweeps));
+            return;
+        }
+        if (options.detach) {
+            print(fmt::format("{} sweeps are queued; follow them with `crosstune status`",
+                              outcome.sweeps.size()));
+            return;
+        }
+        std::vector<TableRow> rows{
+            {"kernel", "platform", "time", "gain over the default", "other implementations"}};
+        for (const Application& application : applications_) {
+            const SweepReport* sweep = sweep_of(outcome, application.kernel);
+            for (std::size_t i = 0; sweep != nullptr && i < sweep->results.size(); ++i) {
+                const SweepResult& result = sweep->results[i];
+                rows.push_back({sweep->kernel, result.platform,
+                                result.time_ns
+                                    ? time_text(*result.time_ns)
+                                    : fmt::format("none; see `crosstune status {}`", sweep->id),
+                                gain_text(result.gain, result.gain_interval),
+                                others_text(outcome, application, result)});
+            }
+        }
+        print(table_document(rows));
+    }
+
+    [[nodiscard]] std::string identity() const override {
+        std::string hashes;
+        for (const Application& application : applications_) {
+            hashes += hash_of(application.kernel.bundle);
+        }
+        return hashes;
+    }
+
+private:
+    std::vector<Application> applications_;
+};
+
 } // namespace
 
-SeriesOutcome sweep_series(SweepSession& session, const SweepSeries& series) {
-    const std::size_t count = series.applications.size();
-    const auto& budget = series.request.budget;
-    const auto seconds = budget ? parse_budget(to_text(*budget)).seconds : std::nullopt;
-    TimeShares shares(Seconds(seconds.value_or(0)), count);
-    SeriesRun run(session, series);
-    for (std::size_t i = 0; i < count; ++i) {
-        const Application& application = series.applications[i];
-        note(fmt::format("{} ({} of {})", application.kernel.kernel.name, i + 1, count));
-        SweepRequest request = series.request;
-        // Queued sweeps cannot be watched, so they get equal parts, for their searches alone.
-        const Seconds share = series.detach || count == 1
-                                  ? Seconds(seconds.value_or(0) / static_cast<double>(count))
-                                  : shares.next();
-        if (seconds) {
-            request.budget = fmt::format("{:.6f}s", share.count());
-        }
-        if (series.small) {
-            request.problems = {small_problem_of(application.kernel)};
-        }
-        auto start = Clock::now();
-        const std::vector<Platform> platforms =
-            run.platforms_of(run.sweep(application.kernel, request));
-        request.only.clear();
-        for (const Package& other : application.others) {
-            run.sweep_where_meant(other, request, platforms);
-        }
-        shares.finish(Clock::now() - start, share, session.is_local() ? platforms.size() : 1);
-        if (i == 0 && series.with_roofs) {
-            start = Clock::now();
-            run.measure_roofs(platforms);
-            shares.spend(Clock::now() - start);
-        }
-    }
-    return run.outcome;
-}
-
-SeriesOutcome outcome_of(const SweepSeries& series, std::vector<SweepReport> sweeps) {
-    // An implementation that is meant for none of the nodes has not failed.
-    std::erase_if(sweeps, [](const SweepReport& sweep) { return sweep.results.empty(); });
-    SeriesOutcome outcome{std::move(sweeps)};
-    outcome.complete =
-        std::ranges::count(outcome.sweeps, SweepState::done, &SweepReport::state) ==
-            std::ssize(outcome.sweeps) &&
-        std::ranges::all_of(series.applications, [&](const Application& application) {
-            return sweep_of(outcome, application.kernel) != nullptr;
-        });
-    return outcome;
-}
-
-void print_series(const SeriesOutcome& outcome, const SweepSeries& series, bool as_json) {
-    if (as_json) {
-        print(sweeps_json(outcome.sweeps));
-        return;
-    }
-    if (series.detach) {
-        print(fmt::format("{} sweeps are queued; follow them with `crosstune status`",
-                          outcome.sweeps.size()));
-        return;
-    }
-    std::vector<TableRow> rows{
-        {"kernel", "platform", "time", "gain over the default", "other implementations"}};
-    for (const Application& application : series.applications) {
-        const SweepReport* sweep = sweep_of(outcome, application.kernel);
-        for (std::size_t i = 0; sweep != nullptr && i < sweep->results.size(); ++i) {
-            const SweepResult& result = sweep->results[i];
-            rows.push_back({sweep->kernel, result.platform,
-                            result.time_ns
-                                ? time_text(*result.time_ns)
-                                : fmt::format("none; see `crosstune status {}`", sweep->id),
-                            gain_text(result.gain, result.gain_interval),
-                            others_text(outcome, application, result)});
-        }
-    }
-    print(table_document(rows));
+std::unique_ptr<Workload> kernel_series(const SweepOptions& options) {
+    return std::make_unique<KernelSeries>(options);
 }
 
 } // namespace crosstune::cli

@@ -1,37 +1,26 @@
-#include "clients/cli/options/kernel_argument.hpp"
 #include "clients/cli/options/shared_options.hpp"
-#include "clients/cli/sweeps/missing_sweeps.hpp"
+#include "clients/cli/output/terminal.hpp"
 #include "clients/cli/sweeps/slurm_sweep.hpp"
-#include "clients/cli/sweeps/sweep_series.hpp"
-#include "clients/cli/views/views.hpp"
+#include "clients/cli/sweeps/workload.hpp"
 #include "schema/json/wire.hpp"
-#include "tuner/package/implementations.hpp"
 
 #include <fmt/core.h>
 
 namespace crosstune::cli {
 namespace {
 
-struct SweepOptions {
-    std::string kernel;
+struct SweepCommandOptions : SweepOptions {
     std::vector<std::string> problems;
-    std::vector<std::string> only;
     std::string budget;
     std::string patience;
-    SweepRequest request;
-    bool suite = false;
     bool implementations = false;
-    bool small = false;
     bool missing = false;
-    bool detach = false;
     double wait_s = 10;
-    ConnectionOptions connection;
-    NodeOptions node;
     SlurmOptions slurm;
     std::vector<std::string> offline;
 };
 
-void check_node_kinds(const SweepOptions& options) {
+void check_node_kinds(const SweepCommandOptions& options) {
     const bool slurm = !options.slurm.requests.empty();
     if (slurm && !options.offline.empty()) {
         throw InputError("give --slurm or --offline; two sweeps of a kernel still make one matrix");
@@ -46,7 +35,7 @@ void check_node_kinds(const SweepOptions& options) {
     }
 }
 
-void check_options(const SweepOptions& options) {
+void check_options(const SweepCommandOptions& options) {
     if (options.missing &&
         (options.suite || options.implementations || options.small || !options.problems.empty())) {
         throw InputError("--missing tunes what applications asked for, so it takes no --problem, "
@@ -65,7 +54,7 @@ void check_options(const SweepOptions& options) {
     }
 }
 
-void read_search(SweepOptions& options) {
+void read_search(SweepCommandOptions& options) {
     SweepRequest& request = options.request;
     for (const std::string& problem : options.problems) {
         request.problems.push_back(parse_problem(problem));
@@ -85,226 +74,60 @@ void read_search(SweepOptions& options) {
     }
 }
 
-/// Returns what messages should call the manifest, if the kernel is a local one.
-std::string add_kernel(SweepOptions& options) {
-    SweepRequest& request = options.request;
-    if (options.small) {
-        request.problems = {small_problem_of(local_or_suite_package(options.kernel))};
-    }
-    auto package = local_package(options.kernel);
-    if (!package) {
-        request.kernel = options.kernel;
-        return "";
-    }
-    if (!package->kernel.device && package->kernel.by_backend.empty()) {
-        options.node.hosts_suffice = request.platforms;
-    }
-    request.bundle = std::move(package->bundle);
-    return package->kernel.origin;
-}
-
-void print_outcome(Transport& server, const SweepReport& sweep, const SweepOptions& options) {
-    if (options.connection.json) {
-        print(encode(sweep, 2));
-        for (const SweepResult& result : sweep.results) {
-            if (result.error || (!result.settings && !result.failures.empty())) {
-                note(fmt::format("no best on {}: {}", result.platform,
-                                 result.error ? *result.error : result.failures.front().message));
-            }
-        }
-        return;
-    }
-    print_sweep(
-        sweep,
-        "crosstune sweep " + shell_word(options.kernel) + options.connection.as_arguments() +
-            (options.node.config.empty() ? "" : " --config " + shell_word(options.node.config)));
-    for (const SweepResult& result : sweep.results) {
-        if (!options.only.empty() && result.fastest_ns) {
-            print(fmt::format("\nfastest with {} on {}, in the search: {}", join(options.only, " "),
-                              result.platform, time_text(*result.fastest_ns)));
-        }
-    }
-    std::vector<Problem> shown;
-    for (const SweepResult& result : sweep.results) {
-        if (result.settings && !contains(shown, result.problem)) {
-            shown.push_back(result.problem);
-            const Query query{{"kernel", sweep.kernel + "@" + sweep.version},
-                              {"problem", to_text(result.problem)}};
-            const auto matrix =
-                decode<MatrixReport>(server.call({"GET", make_target("/v1/matrix", query)}));
-            if (matrix.platforms.size() > 1) {
-                print();
-                print(matrix_document(matrix));
-            }
-        }
-    }
-}
-
-SweepReport submit(SweepSession& session, const SweepRequest& request, const std::string& origin) {
-    try {
-        return session.submit({"POST", "/v1/sweeps", encode(request)});
-    } catch (const InputError& error) {
-        // The server knows the manifest only by its path within the bundle.
-        const std::string message = error.what();
-        if (request.bundle && message.starts_with(request.bundle->manifest + ": ")) {
-            throw InputError(origin + message.substr(request.bundle->manifest.size()));
-        }
-        throw;
-    }
-}
-
-void print_queued(const SweepReport& sweep, const SweepOptions& options) {
-    print(options.connection.json
-              ? encode(sweep, 2)
-              : fmt::format("sweep {0} is queued; follow it with `crosstune status {0}{1}`",
-                            sweep.id, options.connection.as_arguments()));
-}
-
-SweepSeries series_of(const SweepOptions& options) {
-    SweepSeries series{.request = options.request,
-                       .small = options.small,
-                       .with_roofs = options.suite && !options.small,
-                       .detach = options.detach};
-    for (const std::string& name : options.suite ? suite_names() : std::vector{options.kernel}) {
-        Application& added = series.applications.emplace_back();
-        // A folder here may have a suite kernel's name.
-        added.kernel = options.suite ? suite_package(name).value() : local_or_suite_package(name);
-        added.others = options.suite ? suite_implementations(name) : other_implementations(name);
-    }
-    if (series.applications.front().others.empty()) {
-        throw InputError(options.kernel + R"( lists no "implementations")");
-    }
-    return series;
-}
-
-/// One kernel or a series, for nodes whose platforms are not known yet.
-class LaterSweeps {
-public:
-    explicit LaterSweeps(SweepOptions& options) : options_(options) {
-        if (options.suite || options.implementations) {
-            series_ = series_of(options);
-        } else {
-            origin_ = add_kernel(options);
-        }
-    }
-
-    /// Equal for commands that ask for the same.
-    [[nodiscard]] std::string identity() const {
-        std::string text = encode(options_.request) + (options_.small ? "small" : "");
-        for (const Application& application : series_.applications) {
-            text += hash_of(application.kernel.bundle);
-        }
-        return text;
-    }
-
-    std::vector<SweepReport> queue(const ConnectionOptions& connection,
-                                   const std::vector<std::string>& labels,
-                                   const std::stop_token& stop) const {
+/// Queues the workload for the nodes that Slurm will give, and waits for it unless told not to.
+SweepOutcome run_on_slurm(SlurmSweep& slurm, const Workload& workload, const SweepOptions& options,
+                          const std::stop_token& stop) {
+    slurm.start([&](const ConnectionOptions& connection, const std::vector<std::string>& labels) {
+        SweepOptions queued = options;
+        queued.request.node_kinds = labels;
+        queued.detach = true;
         SweepSession session(connection.connect(true), stop);
-        if (series_.applications.empty()) {
-            SweepRequest request = options_.request;
-            request.node_kinds = labels;
-            return {submit(session, request, origin_)};
-        }
-        SweepSeries series = series_;
-        series.request.node_kinds = labels;
-        series.detach = true;
-        return sweep_series(session, series).sweeps;
+        workload.run(session, queued);
+    });
+    if (options.detach) {
+        return {slurm.sweeps()};
+    }
+    slurm.follow();
+    return workload.outcome_of(slurm.sweeps());
+}
+
+ExitCode run(SweepCommandOptions& options, const std::stop_token& stop) {
+    check_options(options);
+    read_search(options);
+    const bool is_offline = !options.offline.empty();
+    options.request.node_kinds = options.offline;
+    options.detach = options.detach || is_offline;
+
+    const std::unique_ptr<Workload> workload = options.missing ? missing_sweeps(stop)
+                                               : options.suite || options.implementations
+                                                   ? kernel_series(options)
+                                                   : one_kernel(options);
+    std::optional<SlurmSweep> slurm;
+    std::optional<SweepSession> session;
+    if (!options.slurm.requests.empty()) {
+        const std::string identity =
+            encode(options.request) + (options.small ? "small" : "") + workload->identity();
+        slurm.emplace(options.slurm, options.connection, options.node, identity, stop);
+    } else if (is_offline) {
+        session.emplace(options.connection.connect(true), stop);
+    } else {
+        session.emplace(options.connection, options.node, stop, Seconds(options.wait_s));
     }
 
-    void show_queued(const std::vector<SweepReport>& sweeps) const {
-        if (series_.applications.empty()) {
-            print_queued(sweeps.at(0), options_);
-        } else {
-            print_series({sweeps}, {.detach = true}, options_.connection.json);
-        }
-    }
-
-    /// Returns whether they are all done.
-    bool show_ended(Transport& server, std::vector<SweepReport> sweeps) const {
-        if (series_.applications.empty()) {
-            print_outcome(server, sweeps.at(0), options_);
-            return sweeps.front().state == SweepState::done;
-        }
-        const SeriesOutcome outcome = outcome_of(series_, std::move(sweeps));
-        print_series(outcome, series_, options_.connection.json);
-        return outcome.complete;
-    }
-
-private:
-    const SweepOptions& options_;
-    SweepSeries series_;
-    std::string origin_;
-};
-
-ExitCode run_offline(SweepOptions& options, const std::stop_token& stop) {
-    const LaterSweeps later(options);
-    later.show_queued(later.queue(options.connection, options.offline, stop));
+    const SweepOutcome outcome =
+        slurm ? run_on_slurm(*slurm, *workload, options, stop) : workload->run(*session, options);
+    workload->show(outcome, slurm ? slurm->server() : session->server(), options);
     for (const std::string& nodes : options.offline) {
         note(fmt::format("`crosstune carry {0} -o {0}.json{1}` writes the jobs to take there",
                          nodes, options.connection.as_arguments()));
     }
-    return ExitCode::done;
-}
-
-ExitCode run_on_slurm(SweepOptions& options, const std::stop_token& stop) {
-    const LaterSweeps later(options);
-    SlurmSweep slurm(options.slurm, options.connection, options.node, later.identity(), stop);
-    slurm.start([&](const ConnectionOptions& connection, const std::vector<std::string>& labels) {
-        later.queue(connection, labels, stop);
-    });
-    if (options.detach) {
-        later.show_queued(slurm.sweeps());
-        return ExitCode::done;
-    }
-    slurm.follow();
-    return later.show_ended(slurm.server(), slurm.sweeps()) ? ExitCode::done : ExitCode::failed;
-}
-
-ExitCode run_series(const SweepOptions& options, const std::stop_token& stop) {
-    const SweepSeries series = series_of(options);
-    SweepSession session(options.connection, options.node, stop, Seconds(options.wait_s));
-    const SeriesOutcome outcome = sweep_series(session, series);
-    print_series(outcome, series, options.connection.json);
-    return outcome.complete ? ExitCode::done : ExitCode::failed;
-}
-
-ExitCode run(SweepOptions& options, const std::stop_token& stop) {
-    check_options(options);
-    read_search(options);
-    if (!options.slurm.requests.empty()) {
-        return run_on_slurm(options, stop);
-    }
-    if (!options.offline.empty()) {
-        return run_offline(options, stop);
-    }
-    if (options.missing) {
-        SweepSession session(options.connection, options.node, stop, Seconds(options.wait_s));
-        return sweep_missing(
-            session, {options.connection, options.kernel, options.request, options.detach}, stop);
-    }
-    if (options.suite || options.implementations) {
-        return run_series(options, stop);
-    }
-    const std::string origin = add_kernel(options);
-    SweepSession session(options.connection, options.node, stop, Seconds(options.wait_s));
-    const SweepReport started = submit(session, options.request, origin);
-    if (options.detach) {
-        if (!started.unserved.empty()) {
-            note("no agent is connected for " + join(started.unserved) + "; the work stays queued");
-        }
-        print_queued(started, options);
-        return ExitCode::done;
-    }
-    const SweepReport sweep = session.finish(started);
-    print_outcome(session.server(), sweep, options);
-    return sweep.state == SweepState::done ? ExitCode::done : ExitCode::failed;
+    return outcome.complete || is_offline ? ExitCode::done : ExitCode::failed;
 }
 
 } // namespace
 
 Subcommand sweep_command() {
-    const auto o = std::make_shared<SweepOptions>();
+    const auto o = std::make_shared<SweepCommandOptions>();
     return {
         Topic::tuning, "sweep", "Tune a kernel, and run each platform's best on the others",
         o->connection.after({
