@@ -1,3 +1,4 @@
+// Running this program in the background, so that it outlasts a log-out.
 #pragma once
 
 #include <filesystem>

@@ -18,7 +18,7 @@ constexpr long users_byte = 0;
 constexpr long server_byte = 1;
 /// Held by whoever is starting the server.
 constexpr long starting_byte = 2;
-constexpr Seconds parting_limit{10};
+constexpr Seconds shutdown_limit{10};
 
 fs::path lock_path(const fs::path& database) {
     return fs::weakly_canonical(fs::absolute(database)).string() + ".slurm";
@@ -52,7 +52,7 @@ ServerUse::~ServerUse() {
     try_hold(lock_, Hold::none, users_byte);
     // A newcomer keeps the server from ending, which the limit allows for.
     const auto start = Clock::now();
-    while (is_held(lock_, server_byte) && Clock::now() - start < parting_limit) {
+    while (is_held(lock_, server_byte) && Clock::now() - start < shutdown_limit) {
         sleep_for(Seconds(0.05), {});
     }
 }

@@ -1,7 +1,7 @@
 #include "clients/slurm/run_folder.hpp"
 
-#include "system/text.hpp"
 #include "schema/json/wire.hpp"
+#include "system/text.hpp"
 
 #include <fcntl.h>
 #include <fmt/core.h>
@@ -80,12 +80,12 @@ void RunFolder::clear(const RunRecord& record) const {
     }
 }
 
-bool RunFolder::try_take(Duty duty) const {
-    return try_hold(lock_, Hold::alone, static_cast<long>(duty));
+bool RunFolder::try_lock(Role role) const {
+    return try_hold(lock_, Hold::alone, static_cast<long>(role));
 }
 
-void RunFolder::let_go(Duty duty) const { try_hold(lock_, Hold::none, static_cast<long>(duty)); }
+void RunFolder::unlock(Role role) const { try_hold(lock_, Hold::none, static_cast<long>(role)); }
 
-bool RunFolder::is_taken(Duty duty) const { return is_held(lock_, static_cast<long>(duty)); }
+bool RunFolder::is_locked(Role role) const { return is_held(lock_, static_cast<long>(role)); }
 
 } // namespace crosstune::cli

@@ -29,6 +29,7 @@ struct RunRecord {
     [[nodiscard]] std::vector<std::string> labels() const;
 };
 
+/// One sweep's folder: its record, tokens, job scripts and logs, and the locks on it.
 class RunFolder {
 public:
     /// Makes it, for the user alone, if it is not there.
@@ -52,11 +53,11 @@ public:
     /// Removes all but the logs, and results that the server refused.
     void clear(const RunRecord& record) const;
 
-    /// The process that holds a duty keeps it until it lets go or ends.
-    enum class Duty : std::uint8_t { preparing, supervising };
-    [[nodiscard]] bool try_take(Duty duty) const;
-    void let_go(Duty duty) const;
-    [[nodiscard]] bool is_taken(Duty duty) const;
+    /// The process that locks a role keeps it until it unlocks it or ends.
+    enum class Role : std::uint8_t { preparing, supervising };
+    [[nodiscard]] bool try_lock(Role role) const;
+    void unlock(Role role) const;
+    [[nodiscard]] bool is_locked(Role role) const;
 
 private:
     std::filesystem::path path_;

@@ -1,9 +1,9 @@
 #include "clients/slurm/run_link.hpp"
 
 #include "agent/daemon/spool.hpp"
-#include "system/clock.hpp"
-#include "schema/protocol/fetch.hpp"
 #include "clients/slurm/slurm_tools.hpp"
+#include "schema/protocol/fetch.hpp"
+#include "system/clock.hpp"
 
 #include <spdlog/spdlog.h>
 
@@ -76,7 +76,7 @@ void RunLink::deliver_spools(const std::stop_token& stop) const {
     }
 }
 
-void RunLink::wind_up(const RunRecord& record, const std::stop_token& stop) {
+void RunLink::clean_up(const RunRecord& record, const std::stop_token& stop) {
     if (record.submitted) {
         end_jobs(record.labels(), stop);
     }

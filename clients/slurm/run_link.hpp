@@ -22,7 +22,7 @@ public:
 
     /// Cancels the jobs that are left in Slurm, hands in what they left in the spool, revokes their
     /// token and clears the folder. After a fault, it can be called again.
-    void wind_up(const RunRecord& record, const std::stop_token& stop);
+    void clean_up(const RunRecord& record, const std::stop_token& stop);
 
 private:
     void deliver_spools(const std::stop_token& stop) const;

@@ -9,6 +9,7 @@
 
 namespace crosstune::cli {
 
+/// A line of squeue.
 struct SlurmJob {
     std::int64_t id = 0;
     std::string name;

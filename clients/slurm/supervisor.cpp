@@ -70,7 +70,7 @@ public:
         }
         spdlog::info("the sweep has ended");
         outlasting_outages([this] {
-            link_.wind_up(record_, stop_);
+            link_.clean_up(record_, stop_);
             return true;
         });
     }
@@ -232,9 +232,9 @@ void supervise(const RunFolder& folder, const std::stop_token& stop) {
     if (!record || !record->submitted || record->requests.empty()) {
         throw InputError(folder.path().string() + " holds no sweep that is under way");
     }
-    // It holds the server before it takes the duty, which lets the command that started it go.
+    // It holds the server before it takes the role, which lets the command that started it go.
     Supervisor supervisor(folder, *record, stop);
-    if (!folder.try_take(RunFolder::Duty::supervising)) {
+    if (!folder.try_lock(RunFolder::Role::supervising)) {
         throw InputError(folder.path().string() + " has a supervisor already");
     }
     supervisor.run();

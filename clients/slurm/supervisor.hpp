@@ -1,3 +1,4 @@
+// The background process that keeps a sweep's jobs in Slurm's queue.
 #pragma once
 
 #include "clients/slurm/run_folder.hpp"
@@ -7,7 +8,7 @@
 namespace crosstune::cli {
 
 /// Keeps a job in Slurm for each kind of node that has work, until the folder's sweeps have ended,
-/// and then winds up. When stopped, it leaves all as it is for the next supervisor.
+/// and then cleans up. When stopped, it leaves all as it is for the next supervisor.
 void supervise(const RunFolder& folder, const std::stop_token& stop);
 
 } // namespace crosstune::cli

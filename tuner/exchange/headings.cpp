@@ -71,22 +71,23 @@ constexpr std::array listed{
            "size,maximum work group size",
            Suggestion::measured, ignore}};
 
-struct Marked {
-    std::string_view mark;
+struct HeadingPrefix {
+    std::string_view text;
     Suggestion suggestion;
     ColumnRole role;
     bool is_from_tuner;
 };
 
 /// Ours; then those of Optuna, DeepHyper, Ray Tune and GPTune.
-constexpr std::array marks{Marked{parameter_mark, Suggestion::certain, parameter, false},
-                           Marked{lowest_mark, Suggestion::certain, lowest, false},
-                           Marked{highest_mark, Suggestion::certain, highest, false},
-                           Marked{"params_", Suggestion::certain, parameter, true},
-                           Marked{"p:", Suggestion::certain, parameter, true},
-                           Marked{"config/", Suggestion::certain, parameter, true},
-                           Marked{"tuning_parameter.", Suggestion::certain, parameter, true},
-                           Marked{"task_parameter.", Suggestion::possible, size, true}};
+constexpr std::array heading_prefixes{
+    HeadingPrefix{parameter_mark, Suggestion::certain, parameter, false},
+    HeadingPrefix{lowest_mark, Suggestion::certain, lowest, false},
+    HeadingPrefix{highest_mark, Suggestion::certain, highest, false},
+    HeadingPrefix{"params_", Suggestion::certain, parameter, true},
+    HeadingPrefix{"p:", Suggestion::certain, parameter, true},
+    HeadingPrefix{"config/", Suggestion::certain, parameter, true},
+    HeadingPrefix{"tuning_parameter.", Suggestion::certain, parameter, true},
+    HeadingPrefix{"task_parameter.", Suggestion::possible, size, true}};
 
 /// These come before names that are read as any other.
 constexpr std::array<std::string_view, 4> prefixes{"user_attrs_", "m:", "evaluation_result.",
@@ -152,10 +153,10 @@ std::optional<TimeHeading> time_heading(std::string_view heading) {
 }
 
 Heading read_heading(std::string_view text) {
-    for (const Marked& marked : marks) {
-        if (text.starts_with(marked.mark)) {
-            return {marked.suggestion, marked.role, plain_name(text.substr(marked.mark.size())),
-                    marked.is_from_tuner};
+    for (const HeadingPrefix& prefix : heading_prefixes) {
+        if (text.starts_with(prefix.text)) {
+            return {prefix.suggestion, prefix.role, plain_name(text.substr(prefix.text.size())),
+                    prefix.is_from_tuner};
         }
     }
     const bool is_result = text.starts_with("evaluation_result.");

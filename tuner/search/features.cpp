@@ -79,7 +79,7 @@ Features::Features(const std::vector<Parameter>& parameters) {
     add_products(parameters);
     const auto varying = static_cast<double>(std::ranges::count_if(
         parameters, [](const Parameter& parameter) { return parameter.values.size() > 1; }));
-    for (Belief& weight : weights_) {
+    for (Prior& weight : weights_) {
         weight.mean += std::log(total_weight / varying);
     }
 }

@@ -14,7 +14,7 @@ public:
     explicit Features(const std::vector<Parameter>& parameters);
 
     /// How much each coordinate is expected to matter.
-    [[nodiscard]] const std::vector<Belief>& weights() const { return weights_; }
+    [[nodiscard]] const std::vector<Prior>& weights() const { return weights_; }
     void append(const Point& point, Sites& sites) const;
     /// How many of its sizes are not powers of two, where they could be.
     [[nodiscard]] float oddness(const Point& point) const;
@@ -31,7 +31,7 @@ private:
     void add_products(const std::vector<Parameter>& parameters);
 
     std::vector<std::vector<Term>> coordinates_;
-    std::vector<Belief> weights_;
+    std::vector<Prior> weights_;
     std::vector<Term> odd_;
 };
 

@@ -23,15 +23,15 @@ constexpr double stride = 0.3;
 
 class GaussianProcess::State {
 public:
-    explicit State(const Beliefs& beliefs)
-        : coordinates_(std::ssize(beliefs.weights)), trends_(std::ssize(beliefs.trends)),
-          width_(coordinates_ + trends_ + 1), beliefs_(beliefs.weights), logs_(width_ + 1),
+    explicit State(const Priors& priors)
+        : coordinates_(std::ssize(priors.weights)), trends_(std::ssize(priors.trends)),
+          width_(coordinates_ + trends_ + 1), priors_(priors.weights), logs_(width_ + 1),
           pace_(ArrayXd::Constant(width_ + 1, -1)) {
-        beliefs_.insert(beliefs_.end(), beliefs.trends.begin(), beliefs.trends.end());
-        beliefs_.push_back(beliefs.signal);
-        beliefs_.push_back(beliefs.noise);
+        priors_.insert(priors_.end(), priors.trends.begin(), priors.trends.end());
+        priors_.push_back(priors.signal);
+        priors_.push_back(priors.noise);
         for (Index i = 0; i < logs_.size(); ++i) {
-            logs_[i] = beliefs_[i].mean;
+            logs_[i] = priors_[i].mean;
         }
     }
 
@@ -54,16 +54,16 @@ public:
         lower_ = factor_.matrixLLT().cast<float>();
     }
 
-    [[nodiscard]] std::vector<Forecast> forecast(const Sites& sites, bool with_deviations) const {
+    [[nodiscard]] std::vector<Prediction> predict(const Sites& sites, bool with_deviations) const {
         const auto asked = as_columns(sites);
-        std::vector<Forecast> forecasts(asked.cols());
+        std::vector<Prediction> predictions(asked.cols());
         MatrixXf cross(sites_.rows(), asked.cols());
         for (Index j = 0; j < asked.cols(); ++j) {
             local_covariance(asked.col(j), cross.col(j));
             for (Index t = coordinates_; t < coordinates_ + trends_; ++t) {
                 cross.col(j) += sites_.col(t) * (scales_[t] * asked(t, j));
             }
-            forecasts[j].mean = cross.col(j).dot(coefficients_);
+            predictions[j].mean = cross.col(j).dot(coefficients_);
         }
         if (with_deviations && asked.cols() > 0) {
             lower_.triangularView<Eigen::Lower>().solveInPlace(cross);
@@ -72,11 +72,11 @@ public:
                                         .tail(trends_ + 1)
                                         .cwiseAbs2()
                                         .dot(scales_.segment(coordinates_, trends_ + 1));
-                forecasts[j].deviation =
+                predictions[j].deviation =
                     std::sqrt(std::max(prior - cross.col(j).squaredNorm(), 1e-8F));
             }
         }
-        return forecasts;
+        return predictions;
     }
 
     [[nodiscard]] std::vector<double> left_out_errors() const {
@@ -164,9 +164,9 @@ private:
     /// Each step is scaled by the recent size of its slope, as in RMSProp.
     void climb(const ArrayXd& slopes) {
         for (Index i = 0; i < logs_.size(); ++i) {
-            const Belief& belief = beliefs_[i];
-            const double stiffness = 1 / (belief.spread * belief.spread);
-            const double slope = slopes[i] - (logs_[i] - belief.mean) * stiffness;
+            const Prior& prior = priors_[i];
+            const double stiffness = 1 / (prior.spread * prior.spread);
+            const double slope = slopes[i] - (logs_[i] - prior.mean) * stiffness;
             pace_[i] = pace_[i] < 0 ? slope * slope : 0.7 * pace_[i] + 0.3 * slope * slope;
             logs_[i] += stride * slope / (std::sqrt(pace_[i]) + stride * stiffness);
         }
@@ -176,7 +176,7 @@ private:
     Index trends_;
     Index width_;
     /// These four hold the weights, the trends, the signal and the noise, in that order.
-    std::vector<Belief> beliefs_;
+    std::vector<Prior> priors_;
     ArrayXd logs_;
     ArrayXd pace_;
     VectorXf scales_;
@@ -190,8 +190,7 @@ private:
     VectorXf coefficients_;
 };
 
-GaussianProcess::GaussianProcess(const Beliefs& beliefs)
-    : state_(std::make_unique<State>(beliefs)) {}
+GaussianProcess::GaussianProcess(const Priors& priors) : state_(std::make_unique<State>(priors)) {}
 GaussianProcess::GaussianProcess(GaussianProcess&&) noexcept = default;
 GaussianProcess& GaussianProcess::operator=(GaussianProcess&&) noexcept = default;
 GaussianProcess::~GaussianProcess() = default;
@@ -200,14 +199,14 @@ void GaussianProcess::fit(const Sites& sites, const std::vector<double>& values,
     state_->fit(sites, values, steps);
 }
 
-std::vector<Forecast> GaussianProcess::forecast(const Sites& sites) const {
-    return state_->forecast(sites, true);
+std::vector<Prediction> GaussianProcess::predict(const Sites& sites) const {
+    return state_->predict(sites, true);
 }
 
 std::vector<float> GaussianProcess::means(const Sites& sites) const {
     std::vector<float> means;
-    for (const Forecast& forecast : state_->forecast(sites, false)) {
-        means.push_back(forecast.mean);
+    for (const Prediction& prediction : state_->predict(sites, false)) {
+        means.push_back(prediction.mean);
     }
     return means;
 }

@@ -1,3 +1,4 @@
+// The regression behind the `model` strategy.
 #pragma once
 
 #include <cmath>
@@ -7,29 +8,30 @@
 namespace crosstune {
 
 /// A normal prior on the logarithm of a hyperparameter.
-struct Belief {
+struct Prior {
     double mean = 0;
     double spread = 1;
 };
 
 /// Within a factor of three or so.
-inline Belief about(double value) { return {std::log(value), 1}; }
+inline Prior about(double value) { return {std::log(value), 1}; }
 
 /// The covariance of two sites a and b is
 ///     signal * a.amplitude * b.amplitude * exp(-sum(weight * min(|a.x - b.x|, 1)))
 ///     + sum(trend * a.t * b.t),
 /// with a weight for each coordinate x and a variance for each trend t, and noise on the diagonal.
-struct Beliefs {
-    std::vector<Belief> weights;
-    std::vector<Belief> trends;
-    Belief signal;
-    Belief noise;
+struct Priors {
+    std::vector<Prior> weights;
+    std::vector<Prior> trends;
+    Prior signal;
+    Prior noise;
 };
 
 /// Sites one after another, each as its coordinates, its trends and its amplitude.
 using Sites = std::vector<float>;
 
-struct Forecast {
+/// What the process expects at one site, and its standard deviation.
+struct Prediction {
     float mean = 0;
     float deviation = 0;
 };
@@ -37,7 +39,7 @@ struct Forecast {
 /// Regression with a mean of zero, whose hyperparameters are learned from the data.
 class GaussianProcess {
 public:
-    explicit GaussianProcess(const Beliefs& beliefs);
+    explicit GaussianProcess(const Priors& priors);
     GaussianProcess(GaussianProcess&&) noexcept;
     GaussianProcess& operator=(GaussianProcess&&) noexcept;
     ~GaussianProcess();
@@ -46,8 +48,8 @@ public:
     /// Sites beyond the last value are about to be measured: they lower deviations only.
     void fit(const Sites& sites, const std::vector<double>& values, int steps);
 
-    [[nodiscard]] std::vector<Forecast> forecast(const Sites& sites) const;
-    /// Far cheaper than a forecast.
+    [[nodiscard]] std::vector<Prediction> predict(const Sites& sites) const;
+    /// Far cheaper than a prediction.
     [[nodiscard]] std::vector<float> means(const Sites& sites) const;
     /// For each fitted value, its difference from what the others predict.
     [[nodiscard]] std::vector<double> left_out_errors() const;

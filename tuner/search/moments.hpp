@@ -4,6 +4,7 @@
 
 namespace crosstune {
 
+/// The mean and the population variance of some values.
 struct Moments {
     double mean = 0;
     double variance = 0;

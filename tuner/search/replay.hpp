@@ -7,6 +7,7 @@
 
 namespace crosstune {
 
+/// The options of the `replay` command.
 struct ReplayOptions {
     std::string strategy = "auto";
     std::int64_t budget = 200;
@@ -23,6 +24,7 @@ struct ReplayOptions {
     bool shuffle = false;
 };
 
+/// One search of the recording, from one seed.
 struct ReplayRun {
     std::int64_t seed = 0;
     /// The best so far as a fraction of the optimum, after each evaluation, failed ones included.
@@ -33,6 +35,7 @@ struct ReplayRun {
     std::int64_t sources = 0;
 };
 
+/// All the runs, as `replay --json` prints them.
 struct ReplayReport {
     std::string strategy;
     std::int64_t points = 0;

@@ -78,8 +78,8 @@ Settings Search::launch_at(const Point& point) const {
 }
 
 std::optional<Point> Search::point_of(const Settings& launch) const {
-    const auto found = stand_ins_.find(launch);
-    return found != stand_ins_.end() ? found->second : space_.digits_of(launch);
+    const auto found = representatives_.find(launch);
+    return found != representatives_.end() ? found->second : space_.digits_of(launch);
 }
 
 void Search::keep_distinct_launches() {
@@ -89,7 +89,7 @@ void Search::keep_distinct_launches() {
         const Settings launch = launch_at(point);
         const std::optional<Point> same = point_of(launch);
         // A held parameter can leave the space without the settings that are measured.
-        kept.insert(same ? *same : stand_ins_[launch] = point);
+        kept.insert(same ? *same : representatives_[launch] = point);
     }
     space_ = Space(space_.parameters(), {kept.begin(), kept.end()});
 }
@@ -162,7 +162,7 @@ std::optional<Settings> Search::ask() {
         }
         if (is_own && is_new) {
             if (!point_of(launch)) {
-                stand_ins_[launch] = point;
+                representatives_[launch] = point;
             }
             return launch;
         }
@@ -173,8 +173,8 @@ std::optional<Settings> Search::ask() {
 void Search::tell(const Settings& settings, Cost cost) {
     ++told_;
     ++since_progress_;
-    if (cost && (!mark_ || *cost < progress * *mark_)) {
-        mark_ = cost;
+    if (cost && (!progress_cost_ || *cost < progress * *progress_cost_)) {
+        progress_cost_ = cost;
         since_progress_ = 0;
     }
     if (const auto point = point_of(settings)) {

@@ -32,7 +32,8 @@ public:
     [[nodiscard]] std::size_t batch_size(std::size_t wanted) const;
 
     /// What is left to do, or the next wave of it, split among up to `agents`. Empty if it is not
-    /// worth splitting. `known` points are in the store, and all that are recalled have been told.
+    /// worth splitting. `known` points are in the store, and all those given to `add_known` have
+    /// been told.
     [[nodiscard]] std::vector<Share> next_wave(std::int64_t agents, std::int64_t wave,
                                                std::int64_t known, double spent_s) const;
 
@@ -77,11 +78,11 @@ private:
     std::deque<Settings> known_pending_;
     std::set<Settings> asked_;
     /// Launches that a point with other settings stands for.
-    std::map<Settings, Point> stand_ins_;
+    std::map<Settings, Point> representatives_;
     std::int64_t asked_in_share_ = 0;
     std::int64_t told_ = 0;
     /// The cost at the latest progress.
-    Cost mark_;
+    Cost progress_cost_;
     std::int64_t since_progress_ = 0;
 };
 

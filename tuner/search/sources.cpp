@@ -10,7 +10,7 @@ namespace {
 
 constexpr std::size_t max_fitted = 160;
 constexpr int fitting_steps = 15;
-constexpr std::size_t favourites_each = 100;
+constexpr std::size_t best_points_each = 100;
 constexpr std::size_t max_remembered = 100'000;
 
 /// A source's model must explain this share of the variance of results that it is not shown.
@@ -55,9 +55,9 @@ bool Sources::add(const std::vector<Observation>& history) {
     if (history.empty() || !history.front().cost) {
         return false;
     }
-    const Beliefs beliefs{
-        features_.weights(), {Belief{0, 0.1}, about(0.05)}, about(1), Belief{-4, 1.5}};
-    Source source{.model = GaussianProcess(beliefs)};
+    const Priors priors{
+        features_.weights(), {Prior{0, 0.1}, about(0.05)}, about(1), Prior{-4, 1.5}};
+    Source source{.model = GaussianProcess(priors)};
     // Failures come last, and count as the worst result.
     double performance = 1;
     for (const Observation& result : history) {
@@ -67,18 +67,18 @@ bool Sources::add(const std::vector<Observation>& history) {
     if (fit(source, history) < least_explained && history.size() >= least_judged) {
         return false;
     }
-    for (std::size_t i = 0; i < std::min(history.size(), favourites_each); ++i) {
+    for (std::size_t i = 0; i < std::min(history.size(), best_points_each); ++i) {
         if (history[i].cost && space_.contains(history[i].point)) {
-            favourites_.push_back(history[i].point);
+            best_points_.push_back(history[i].point);
         }
     }
     sources_.push_back(std::move(source));
-    remembered_.clear();
+    cached_.clear();
     return true;
 }
 
-std::vector<Belief> Sources::weights() const {
-    std::vector<Belief> weights = features_.weights();
+std::vector<Prior> Sources::weights() const {
+    std::vector<Prior> weights = features_.weights();
     for (const Source& source : sources_) {
         const std::vector<double> learned = source.model.log_weights();
         for (std::size_t i = 0; i < learned.size(); ++i) {
@@ -89,22 +89,22 @@ std::vector<Belief> Sources::weights() const {
     return weights;
 }
 
-const std::vector<float>& Sources::opinions(const Point& point) {
-    if (remembered_.size() > max_remembered) {
-        remembered_.clear();
+const std::vector<float>& Sources::estimates(const Point& point) {
+    if (cached_.size() > max_remembered) {
+        cached_.clear();
     }
-    const auto [entry, is_new] = remembered_.try_emplace(point);
+    const auto [entry, is_new] = cached_.try_emplace(point);
     if (is_new) {
         Sites site;
         append_site(point, site);
         for (const Source& source : sources_) {
-            entry->second.push_back(opinion(source, point, site));
+            entry->second.push_back(estimate(source, point, site));
         }
     }
     return entry->second;
 }
 
-float Sources::opinion(const Source& source, const Point& point, const Sites& site) {
+float Sources::estimate(const Source& source, const Point& point, const Sites& site) {
     if (const auto found = source.measured.find(point); found != source.measured.end()) {
         return found->second;
     }

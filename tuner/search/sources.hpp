@@ -5,8 +5,8 @@
 
 namespace crosstune {
 
-/// What other platforms, problems and versions have measured, as opinions on every point of a
-/// space. A source's opinion is its performance there over its best: measured where it has the
+/// What other platforms, problems and versions have measured, as estimates for every point of a
+/// space. A source's estimate is its performance there over its best: measured where it has the
 /// point, and otherwise predicted by a model of its own. For one thread at a time.
 class Sources {
 public:
@@ -19,11 +19,11 @@ public:
 
     [[nodiscard]] std::size_t size() const { return sources_.size(); }
     /// One for each source. Valid until the next call.
-    const std::vector<float>& opinions(const Point& point);
-    /// Valid points that the sources like, where a search should look first.
-    [[nodiscard]] const std::vector<Point>& favourites() const { return favourites_; }
+    const std::vector<float>& estimates(const Point& point);
+    /// Valid points that do well on the sources, where a search should look first.
+    [[nodiscard]] const std::vector<Point>& best_points() const { return best_points_; }
     /// How much each coordinate mattered to the sources.
-    [[nodiscard]] std::vector<Belief> weights() const;
+    [[nodiscard]] std::vector<Prior> weights() const;
 
 private:
     struct Source {
@@ -34,14 +34,14 @@ private:
     };
 
     double fit(Source& source, const std::vector<Observation>& history) const;
-    static float opinion(const Source& source, const Point& point, const Sites& site);
+    static float estimate(const Source& source, const Point& point, const Sites& site);
     void append_site(const Point& point, Sites& sites) const;
 
     const Space& space_;
     Features features_;
     std::vector<Source> sources_;
-    std::vector<Point> favourites_;
-    PointMap<std::vector<float>> remembered_;
+    std::vector<Point> best_points_;
+    PointMap<std::vector<float>> cached_;
 };
 
 } // namespace crosstune

@@ -17,7 +17,7 @@ constexpr double cold_power = 2;
 /// Sizes that are powers of two fit warps, vectors and cache lines more often than others do.
 constexpr double cost_of_oddness = 0.25;
 /// From a point that all sources find worthless to one that is the best for them all.
-constexpr double value_of_opinion = 5;
+constexpr double value_of_estimate = 5;
 /// The sources' picks are much alike, so their spread alone would understate that of the space.
 /// This much spread in performance counts as so many further results.
 constexpr double usual_spread = 0.2;
@@ -26,7 +26,7 @@ constexpr double usual_spread_weight = 4;
 /// Times the worst correct result.
 constexpr double failure_cost = 1.1;
 /// A process that is fitted to the points it chose itself is too sure of the others.
-constexpr double boldness = 1.25;
+constexpr double exploration = 1.25;
 
 /// How many steps the hyperparameters may take in one fit, times the square of the results' number.
 constexpr std::size_t fitting_effort = 20'000;
@@ -40,22 +40,23 @@ double expected_improvement(double lead, double deviation) {
 } // namespace
 
 Surrogate::Surrogate(const Features& features, Sources* sources)
-    : features_(features), sources_(sources), process_(beliefs()) {}
+    : features_(features), sources_(sources), process_(priors()) {}
 
-/// The trends are a constant, the oddness, the mean opinion, and each opinion's departure from it.
-Beliefs Surrogate::beliefs() const {
-    Beliefs beliefs{.weights = features_.weights(),
-                    .trends = {Belief{0, 0.1}, about(0.05)},
-                    .signal = about(1),
-                    .noise = Belief{-4.5, 1.5}};
+/// The trends are a constant, the oddness, the mean estimate, and each estimate's departure from
+/// it.
+Priors Surrogate::priors() const {
+    Priors priors{.weights = features_.weights(),
+                  .trends = {Prior{0, 0.1}, about(0.05)},
+                  .signal = about(1),
+                  .noise = Prior{-4.5, 1.5}};
     if (sources_ != nullptr) {
-        beliefs.weights = sources_->weights();
-        beliefs.signal = about(0.2);
-        beliefs.trends.push_back(about(4));
-        beliefs.trends.resize(beliefs.trends.size() + sources_->size(),
-                              about(6 / static_cast<double>(sources_->size())));
+        priors.weights = sources_->weights();
+        priors.signal = about(0.2);
+        priors.trends.push_back(about(4));
+        priors.trends.resize(priors.trends.size() + sources_->size(),
+                             about(6 / static_cast<double>(sources_->size())));
     }
-    return beliefs;
+    return priors;
 }
 
 double Surrogate::append_site(const Point& point, Sites& sites) const {
@@ -66,16 +67,16 @@ double Surrogate::append_site(const Point& point, Sites& sites) const {
         sites.push_back(1);
         return -cost_of_oddness * oddness;
     }
-    const std::vector<float>& opinions = sources_->opinions(point);
+    const std::vector<float>& estimates = sources_->estimates(point);
     const float shared =
-        std::reduce(opinions.begin(), opinions.end()) / static_cast<float>(opinions.size());
+        std::reduce(estimates.begin(), estimates.end()) / static_cast<float>(estimates.size());
     sites.push_back(shared - 0.5F);
-    for (const float opinion : opinions) {
-        sites.push_back(opinion - shared);
+    for (const float estimate : estimates) {
+        sites.push_back(estimate - shared);
     }
     // Platforms differ by ratios, so they differ most where performance is high.
     sites.push_back(0.5F + 0.65F * shared);
-    return value_of_opinion * shared - cost_of_oddness * oddness;
+    return value_of_estimate * shared - cost_of_oddness * oddness;
 }
 
 /// Standardised performance. A failure counts as just below the worst result, which steers the
@@ -134,23 +135,23 @@ void Surrogate::fit(const std::vector<const Observation*>& results,
     }
 }
 
-std::vector<double> Surrogate::promise(const std::vector<Point>& points) const {
+std::vector<double> Surrogate::expected_improvement(const std::vector<Point>& points) const {
     Sites sites;
-    std::vector<double> promises;
+    std::vector<double> scores;
     for (const Point& point : points) {
-        promises.push_back(append_site(point, sites));
+        scores.push_back(append_site(point, sites));
     }
     if (!is_fitted_) {
-        return promises;
+        return scores;
     }
-    const std::vector<Forecast> forecasts = process_.forecast(sites);
+    const std::vector<Prediction> predictions = process_.predict(sites);
     for (std::size_t i = 0; i < points.size(); ++i) {
-        const double mean = promises[i] + forecasts[i].mean;
-        const double deviation = forecasts[i].deviation * boldness;
-        promises[i] =
+        const double mean = scores[i] + predictions[i].mean;
+        const double deviation = predictions[i].deviation * exploration;
+        scores[i] =
             best_value_ ? expected_improvement(mean - *best_value_, deviation) : mean + deviation;
     }
-    return promises;
+    return scores;
 }
 
 } // namespace crosstune

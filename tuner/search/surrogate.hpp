@@ -5,7 +5,7 @@
 namespace crosstune {
 
 /// A model of performance over the whole space: a Gaussian process, and with sources also a
-/// weighted sum of their opinions. The weights start out equal and are inferred from the results,
+/// weighted sum of their estimates. The weights start out equal and are inferred from the results,
 /// so a source counts for as much as it has predicted them.
 class Surrogate {
 public:
@@ -17,10 +17,10 @@ public:
              std::size_t told);
 
     /// The higher, the more worth measuring: the expected improvement on the best result.
-    [[nodiscard]] std::vector<double> promise(const std::vector<Point>& points) const;
+    [[nodiscard]] std::vector<double> expected_improvement(const std::vector<Point>& points) const;
 
 private:
-    [[nodiscard]] Beliefs beliefs() const;
+    [[nodiscard]] Priors priors() const;
     /// Returns the value that is expected there before any result.
     double append_site(const Point& point, Sites& sites) const;
     [[nodiscard]] std::vector<double>

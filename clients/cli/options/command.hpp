@@ -12,6 +12,7 @@ namespace crosstune::cli {
 
 enum class ExitCode : std::uint8_t { done = 0, failed = 1, refused = 2, interrupted = 130 };
 
+/// An option or a positional argument, and the variable that takes its value.
 struct Option {
     /// `--flag`, or a positional argument's name.
     std::string name;
@@ -27,6 +28,7 @@ struct Option {
 /// The heading that a command stands under in the help.
 enum class Topic : std::uint8_t { kernels, tuning, portability, data, service };
 
+/// One command, as the parser, the help and the completion see it.
 struct Subcommand {
     Topic topic = Topic::tuning;
     std::string name;

@@ -1,3 +1,4 @@
+// The built-in kernels that `roofline` and `sweep --suite` run.
 #pragma once
 
 #include "tuner/package/package.hpp"

@@ -1,15 +1,15 @@
 #include "clients/cli/sweeps/slurm_sweep.hpp"
 
 #include "agent/daemon/timed_call.hpp"
-#include "schema/protocol/fetch.hpp"
-#include "clients/node/locations.hpp"
 #include "clients/cli/options/signals.hpp"
+#include "clients/cli/views/views.hpp"
+#include "clients/node/locations.hpp"
 #include "clients/slurm/detached.hpp"
 #include "clients/slurm/slurm_tools.hpp"
-#include "clients/cli/views/views.hpp"
+#include "schema/protocol/fetch.hpp"
+#include "schema/reports/tokens.hpp"
 #include "system/hash.hpp"
 #include "system/refusals.hpp"
-#include "schema/reports/tokens.hpp"
 
 #include <fmt/core.h>
 
@@ -22,7 +22,7 @@ namespace fs = std::filesystem;
 
 constexpr Seconds slurm_poll_interval{0.5};
 /// For the supervisor to clear the queue. It goes on by itself if that takes longer.
-constexpr Seconds parting_limit{60};
+constexpr Seconds shutdown_limit{60};
 
 std::string absolute_or_empty(const std::string& path) {
     return path.empty() ? "" : fs::absolute(path).string();
@@ -79,7 +79,7 @@ SweepReport fetch_sweep(Transport& server, std::int64_t id, const std::stop_toke
 }
 
 /// Tells each thing once: what Slurm says of each kind of node, and the sweeps' warnings.
-class Narrator {
+class SlurmProgress {
 public:
     void tell(const SweepReport& sweep) {
         for (const NodeKind& kind : sweep.node_kinds) {
@@ -122,15 +122,15 @@ SlurmSweep::SlurmSweep(SlurmOptions options, ConnectionOptions connection, NodeO
       folder_(folder_for(record_, node_, identity)) {}
 
 void SlurmSweep::start(const Submit& submit) {
-    wait_until([this] { return folder_.try_take(RunFolder::Duty::preparing); }, stop_);
+    wait_until([this] { return folder_.try_lock(RunFolder::Role::preparing); }, stop_);
     if (!resume()) {
         begin(submit);
     }
-    const auto is_supervised = [this] { return folder_.is_taken(RunFolder::Duty::supervising); };
+    const auto is_supervised = [this] { return folder_.is_locked(RunFolder::Role::supervising); };
     if (!is_supervised()) {
         start_detached({"supervise", folder_.path()}, folder_.log(), is_supervised, stop_);
     }
-    folder_.let_go(RunFolder::Duty::preparing);
+    folder_.unlock(RunFolder::Role::preparing);
     note("the sweep goes on if you log out; its logs are in " + folder_.path().string());
 }
 
@@ -159,10 +159,10 @@ bool SlurmSweep::resume() {
         record_ = *earlier;
         return true;
     }
-    wait_until([this] { return !folder_.is_taken(RunFolder::Duty::supervising); }, stop_);
+    wait_until([this] { return !folder_.is_locked(RunFolder::Role::supervising); }, stop_);
     if (folder_.read()) {
         cancel_sweeps(*earlier, stop_);
-        link_->wind_up(*earlier, stop_);
+        link_->clean_up(*earlier, stop_);
     }
     return false;
 }
@@ -184,7 +184,7 @@ void SlurmSweep::begin(const Submit& submit) {
         submit(link_->connection(), record_.labels());
     } catch (...) {
         cancel_sweeps(record_, {});
-        link_->wind_up(record_, {});
+        link_->clean_up(record_, {});
         throw;
     }
     record_.submitted = true;
@@ -263,12 +263,12 @@ void SlurmSweep::follow() {
 }
 
 void SlurmSweep::watch() {
-    Narrator narrator;
+    SlurmProgress progress;
     // Of a series, one sweep is asked about at a time: the one that runs, or else each in turn.
     std::size_t shown = 0;
     for (bool away = false; !stop_.stop_requested(); sleep_for(slurm_poll_interval, stop_)) {
         // Looked at first, since a supervisor also leaves when the sweeps have ended.
-        const bool supervised = folder_.is_taken(RunFolder::Duty::supervising);
+        const bool supervised = folder_.is_locked(RunFolder::Role::supervising);
         try {
             if (away) {
                 link_->reconnect(stop_);
@@ -276,18 +276,18 @@ void SlurmSweep::watch() {
             const NodeKindReport work = link_->report_on(record_.labels().front(), stop_);
             if (!work.open) {
                 for (const SweepReport& sweep : sweeps()) {
-                    narrator.tell(sweep);
+                    progress.tell(sweep);
                 }
                 return;
             }
             const SweepReport sweep =
                 fetch_sweep(server(), work.sweeps.at(shown % work.sweeps.size()), stop_);
-            narrator.tell(sweep);
+            progress.tell(sweep);
             shown += sweep.state == SweepState::running ? 0 : 1;
             away = false;
         } catch (const Unavailable& error) {
             if (!std::exchange(away, true)) {
-                narrator.say(fmt::format("{}; trying again", error.what()));
+                progress.say(fmt::format("{}; trying again", error.what()));
             }
         }
         if (!supervised) {
@@ -302,8 +302,8 @@ void SlurmSweep::await_supervisor(const std::stop_token& stop) const {
     const auto start = Clock::now();
     wait_until(
         [&] {
-            return !folder_.is_taken(RunFolder::Duty::supervising) ||
-                   Clock::now() - start > parting_limit;
+            return !folder_.is_locked(RunFolder::Role::supervising) ||
+                   Clock::now() - start > shutdown_limit;
         },
         stop);
 }

@@ -1,3 +1,4 @@
+// Sweeps whose agents are jobs in Slurm.
 #pragma once
 
 #include "clients/cli/options/node_options.hpp"
@@ -5,6 +6,7 @@
 
 namespace crosstune::cli {
 
+/// `--slurm`, and the options that go with it.
 struct SlurmOptions {
     /// One for each kind of node.
     std::vector<std::string> requests;
@@ -39,7 +41,7 @@ public:
 
 private:
     void connect();
-    /// Returns false if there is nothing to go on with, having wound up what was left.
+    /// Returns false if there is nothing to go on with, having cleaned up what was left.
     bool resume();
     void begin(const Submit& submit);
     void provide_token();

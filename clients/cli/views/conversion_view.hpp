@@ -1,3 +1,4 @@
+// The cost of converting arrays between layouts, as text.
 #pragma once
 
 #include "schema/sweep.hpp"

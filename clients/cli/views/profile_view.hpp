@@ -1,3 +1,4 @@
+// Hardware counters of profiled runs, as text and tables.
 #pragma once
 
 #include "clients/cli/output/document.hpp"

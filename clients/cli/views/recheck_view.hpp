@@ -1,3 +1,4 @@
+// Bests that are measured again because something changed, as text.
 #pragma once
 
 #include "schema/reports/reports.hpp"

@@ -10,7 +10,7 @@
 namespace crosstune::cli {
 namespace {
 
-bool steers_reader(const std::string& name, SettingsFormat format) {
+bool is_special_variable(const std::string& name, SettingsFormat format) {
     if (format == SettingsFormat::cmake) {
         return name.starts_with("CMAKE_");
     }
@@ -36,7 +36,7 @@ std::string assignment(const std::string& name, const std::string& value, Settin
     if (!is_identifier(name)) {
         throw InputError(fmt::format(R"("{}" cannot be a variable's name; use --json)", name));
     }
-    if (steers_reader(name, format)) {
+    if (is_special_variable(name, format)) {
         throw InputError(fmt::format("setting {} would change how the rest of the script runs; "
                                      "rename it with --prefix",
                                      name));

@@ -2,8 +2,8 @@
 
 #include "system/errors.hpp"
 #include "system/text.hpp"
-#include "tuner/exchange/spelling.hpp"
 #include "tuner/analysis/scores/dates.hpp"
+#include "tuner/exchange/spelling.hpp"
 
 #include <fmt/core.h>
 
@@ -20,9 +20,9 @@ constexpr double least_value = 1e-100;
 constexpr double greatest_value = 1e100;
 
 bool is_unsupported(const std::string& cell) {
-    constexpr std::array marks{"",       "x",      "n/a",  "na",          "#n/a",  "-",
-                               "\u2013", "\u2014", "null", "unsupported", "failed"};
-    return contains(marks, lower_case(trim(csv_text(cell))));
+    constexpr std::array gaps{"",       "x",      "n/a",  "na",          "#n/a",  "-",
+                              "\u2013", "\u2014", "null", "unsupported", "failed"};
+    return contains(gaps, lower_case(trim(csv_text(cell))));
 }
 
 bool is_peak_row(const std::string& implementation) {

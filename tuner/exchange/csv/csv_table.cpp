@@ -303,9 +303,11 @@ std::optional<std::size_t> CsvTable::column(const std::vector<std::string>& name
     return std::nullopt;
 }
 
-void CsvTable::Marks::add(char decimal_mark) { (decimal_mark == '.' ? point : comma) = true; }
+void CsvTable::DecimalMarks::add(char decimal_mark) {
+    (decimal_mark == '.' ? point : comma) = true;
+}
 
-char CsvTable::Marks::only() const { return point == comma ? '\0' : point ? '.' : ','; }
+char CsvTable::DecimalMarks::only() const { return point == comma ? '\0' : point ? '.' : ','; }
 
 void CsvTable::note_marks(const CsvRow& row) {
     for (std::size_t i = 0; i < std::min(row.cells.size(), column_marks_.size()); ++i) {
@@ -322,7 +324,7 @@ void CsvTable::note_marks(const CsvRow& row) {
 
 /// For a number whose one mark, `mark`, could be of either kind; 0 if nothing settles it.
 char CsvTable::decimal_mark_for(std::size_t column, char mark) const {
-    if (const Marks& own = column_marks_.at(column); own.point || own.comma) {
+    if (const DecimalMarks& own = column_marks_.at(column); own.point || own.comma) {
         return own.only();
     }
     // Other columns may hold versions or lists, so they can confirm a decimal mark but cannot

@@ -68,7 +68,7 @@ public:
 
 private:
     /// What the numbers that can be read in only one way have shown.
-    struct Marks {
+    struct DecimalMarks {
         bool point = false;
         bool comma = false;
 
@@ -92,8 +92,8 @@ private:
     char separator_ = 0;
     CsvRow header_;
     std::vector<Cells> first_rows_;
-    std::vector<Marks> column_marks_;
-    Marks file_marks_;
+    std::vector<DecimalMarks> column_marks_;
+    DecimalMarks file_marks_;
 };
 
 /// A heading as `name_key` gives it, with single spaces for any run of spaces, `_` and `-`.

@@ -10,6 +10,7 @@ struct BadFile : Error {
     using Error::Error;
 };
 
+/// The text is not valid JSON.
 struct BadSyntax : BadFile {
     using BadFile::BadFile;
 };

@@ -6,6 +6,7 @@
 
 namespace crosstune::exchange {
 
+/// A unit's symbol, and its length.
 struct TimeUnit {
     std::string_view symbol;
     double ns = 1;

@@ -4,7 +4,7 @@ namespace crosstune {
 namespace {
 
 constexpr std::size_t random_starts = 8;
-constexpr int kick_changes = 3;
+constexpr int perturbed_parameters = 3;
 
 /// Moves to the first neighbour that is better. Where none is, it climbs again from a point a few
 /// changes away from the best so far.
@@ -25,14 +25,15 @@ private:
                 return next;
             }
         }
-        return kick();
+        return perturb_best();
     }
 
     void follow_results() {
         bool moved = false;
         for (; followed_ < observations().size(); ++followed_) {
             const Observation& result = observations()[followed_];
-            if (result.cost && (!here_ || *result.cost < *here_->cost || result.point == kicked_)) {
+            if (result.cost &&
+                (!here_ || *result.cost < *here_->cost || result.point == restart_)) {
                 here_ = result;
                 moved = true;
             }
@@ -43,20 +44,20 @@ private:
         }
     }
 
-    std::optional<Point> kick() {
+    std::optional<Point> perturb_best() {
         const Point& best = observations()[leaders(1).front()].point;
         for (int attempt = 0; attempt < 100; ++attempt) {
-            if (Point point = mutated(best, kick_changes);
+            if (Point point = mutated(best, perturbed_parameters);
                 is_free(point) && space().contains(point)) {
-                return kicked_ = point;
+                return restart_ = point;
             }
         }
-        return kicked_ = random_free();
+        return restart_ = random_free();
     }
 
     std::optional<Observation> here_;
     std::vector<Point> untried_;
-    std::optional<Point> kicked_;
+    std::optional<Point> restart_;
     std::size_t followed_ = 0;
 };
 

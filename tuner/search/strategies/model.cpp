@@ -6,8 +6,8 @@ namespace crosstune {
 namespace {
 
 /// A cold search begins with so many points, each the least odd of a few random ones.
-constexpr std::size_t opening_points = 4;
-constexpr int opening_draws = 3;
+constexpr std::size_t initial_points = 4;
+constexpr int initial_draws = 3;
 
 /// After so many results without a new best, every other proposal ignores the sources.
 constexpr std::size_t trust_without_gain = 6;
@@ -19,7 +19,7 @@ constexpr std::size_t max_neighbours = 64;
 constexpr std::size_t random_candidates = 100;
 constexpr std::size_t leaders_searched = 3;
 constexpr std::size_t mutants_each = 20;
-constexpr std::size_t favourites_reused = 60;
+constexpr std::size_t source_bests_reused = 60;
 constexpr std::size_t shortlist_size = 60;
 constexpr std::size_t climbers = 2;
 constexpr int climbs = 3;
@@ -40,9 +40,9 @@ public:
 
     /// The most promising so far, in order.
     const std::vector<Rated>& rate(const Surrogate& surrogate) {
-        const std::vector<double> promises = surrogate.promise(offered_);
+        const std::vector<double> scores = surrogate.expected_improvement(offered_);
         for (std::size_t i = 0; i < offered_.size(); ++i) {
-            rated_.push_back({promises[i], std::move(offered_[i])});
+            rated_.push_back({scores[i], std::move(offered_[i])});
         }
         offered_.clear();
         const auto kept = std::min<std::ptrdiff_t>(std::ssize(rated_), shortlist_size);
@@ -58,22 +58,22 @@ private:
 };
 
 /// Bayesian optimisation. The most promising point is looked for by climbing, from the best
-/// results, the sources' favourites, random points and the last proposal's runners-up.
+/// results, the sources' best points, random points and the last proposal's runners-up.
 class Model : public Strategy {
 public:
     explicit Model(const StrategySetup& setup)
         : Strategy(setup), features_(space().parameters()), cold_(features_, nullptr) {
         if (setup.sources && setup.sources->size() > 0) {
             warm_.emplace(features_, setup.sources.get());
-            shortlist_ = favourites_ = setup.sources->favourites();
+            shortlist_ = source_bests_ = setup.sources->best_points();
         }
     }
 
 private:
     std::optional<Point> propose() override {
         const std::size_t asked = observations().size() + pending().size();
-        if (!warm_ && (asked < opening_points || observations().empty())) {
-            return opening_point();
+        if (!warm_ && (asked < initial_points || observations().empty())) {
+            return initial_point();
         }
         const std::vector<std::size_t> best = leaders(leaders_searched);
         const std::size_t since_gain = observations().size() - (best.empty() ? 0 : best[0] + 1);
@@ -92,9 +92,9 @@ private:
         return shortlist_.empty() ? random_free() : shortlist_.front();
     }
 
-    std::optional<Point> opening_point() {
+    std::optional<Point> initial_point() {
         std::optional<Point> chosen = random_free();
-        for (int draw = 1; draw < opening_draws && chosen; ++draw) {
+        for (int draw = 1; draw < initial_draws && chosen; ++draw) {
             if (Point other = space().sample(random());
                 is_free(other) && features_.oddness(other) < features_.oddness(*chosen)) {
                 chosen = std::move(other);
@@ -148,8 +148,8 @@ private:
         for (std::size_t i = 0; i < random_candidates / (space().is_listed() ? 1 : 5); ++i) {
             offer(space().sample(random()), candidates);
         }
-        for (std::size_t i = 0; !favourites_.empty() && i < favourites_reused; ++i) {
-            offer(favourites_[random().below(favourites_.size())], candidates);
+        for (std::size_t i = 0; !source_bests_.empty() && i < source_bests_reused; ++i) {
+            offer(source_bests_[random().below(source_bests_.size())], candidates);
         }
         for (const std::size_t leader : best) {
             const Point& point = observations()[leader].point;
@@ -179,7 +179,7 @@ private:
     Features features_;
     Surrogate cold_;
     std::optional<Surrogate> warm_;
-    std::vector<Point> favourites_;
+    std::vector<Point> source_bests_;
     std::vector<Point> shortlist_;
 };
 

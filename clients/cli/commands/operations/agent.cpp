@@ -87,10 +87,10 @@ std::vector<std::string> platform_names(const AgentOptions& found) {
     return names;
 }
 
-/// An agent that connects again and again, until its shift closes.
-class StandingAgent {
+/// An agent that connects again and again, until it is due to exit.
+class ReconnectingAgent {
 public:
-    StandingAgent(const AgentCommandOptions& options, const AgentConfig& config)
+    ReconnectingAgent(const AgentCommandOptions& options, const AgentConfig& config)
         : options_(options), config_(config),
           connection_(connection_for(options.connection, config)), server_(connection_.connect()),
           found_(find_platforms(options, config)) {}
@@ -184,7 +184,7 @@ ExitCode run(const AgentCommandOptions& options, const std::stop_token& stop) {
         .idle_exit = seconds_of(options.idle_exit, "--idle-exit", config.idle_exit_s,
                                 config.origin + ": idle_exit_s")};
     try {
-        StandingAgent agent(options, config);
+        ReconnectingAgent agent(options, config);
         Lifetime lifetime(times, stop, stop_now);
         if (!agent.serve(lifetime) && !stop.stop_requested()) {
             throw Error("the agent never reached its server");
