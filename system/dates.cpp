@@ -41,12 +41,16 @@ std::optional<std::int64_t> parse_timestamp(std::string_view text) {
         }
     }
     // timegm would turn 31 February into a day in March.
-    const auto date = std::chrono::year(parts.tm_year + 1900) / (parts.tm_mon + 1) / parts.tm_mday;
-    if (rest != terminated.c_str() + terminated.size() || !date.ok()) {
+    namespace chrono = std::chrono;
+    const auto date = chrono::year(parts.tm_year + 1900) / (parts.tm_mon + 1) / parts.tm_mday;
+    const chrono::seconds zone(parts.tm_gmtoff);
+    if (rest != terminated.c_str() + terminated.size() || !date.ok() ||
+        chrono::abs(zone) >= chrono::days(1)) {
         return std::nullopt;
     }
-    const std::int64_t zone_s = parts.tm_gmtoff;
-    return (::timegm(&parts) - zone_s) * 1000 + fraction_ms;
+    const auto time = chrono::sys_days(date) + chrono::hours(parts.tm_hour) +
+                      chrono::minutes(parts.tm_min) + chrono::seconds(parts.tm_sec) - zone;
+    return time.time_since_epoch().count() * 1000 + fraction_ms;
 }
 
 std::string timestamp_text(std::int64_t time_ms) {

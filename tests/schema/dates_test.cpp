@@ -15,9 +15,10 @@ TEST_CASE("a timestamp may have a time, a fraction and a zone") {
 }
 
 TEST_CASE("what is no timestamp, or names a day that does not exist, is not read") {
-    for (const char* text : {"", "2026-02-31", "2100-02-29", "2026-13-01", "1-2-3", "01-02-24",
-                             "2026-1-1", "2026-01-01T", "2026-01-01T24:00", "2026-01-01T10",
-                             "2026-01-01T10:00:7", "2026-01-01T10:00+1", "2026-01-01 10:00 CET"}) {
+    for (const char* text :
+         {"", "2026-02-31", "2100-02-29", "2026-13-01", "1-2-3", "01-02-24", "2026-1-1",
+          "2026-01-01T", "2026-01-01T24:00", "2026-01-01T10", "2026-01-01T10:00:7",
+          "2026-01-01T10:00+1", "2026-01-01T10:00+24", "2026-01-01 10:00 CET"}) {
         CAPTURE(text);
         CHECK_FALSE(parse_timestamp(text));
     }

@@ -11,7 +11,7 @@ namespace {
 constexpr std::size_t max_fitted = 160;
 constexpr int fitting_steps = 15;
 constexpr std::size_t best_points_each = 100;
-constexpr std::size_t max_remembered = 100'000;
+constexpr std::size_t max_cached = 100'000;
 
 /// A source's model must explain this share of the variance of results that it is not shown.
 /// With fewer results than these there is no telling, and the source is given its chance.
@@ -90,7 +90,7 @@ std::vector<Prior> Sources::weights() const {
 }
 
 const std::vector<float>& Sources::estimates(const Point& point) {
-    if (cached_.size() > max_remembered) {
+    if (cached_.size() > max_cached) {
         cached_.clear();
     }
     const auto [entry, is_new] = cached_.try_emplace(point);
