@@ -42,8 +42,7 @@ double expected_improvement(double lead, double deviation) {
 Surrogate::Surrogate(const Features& features, Sources* sources)
     : features_(features), sources_(sources), process_(priors()) {}
 
-/// The trends are a constant, the oddness, the mean estimate, and each estimate's departure from
-/// it.
+/// The trends are a constant, the oddness, the mean estimate, and each one's departure from it.
 Priors Surrogate::priors() const {
     Priors priors{.weights = features_.weights(),
                   .trends = {Prior{0, 0.1}, about(0.05)},

@@ -1,11 +1,11 @@
 #include "clients/cli/options/kernel_argument.hpp"
 
 #include "clients/cli/options/translated_kernel.hpp"
+#include "schema/protocol/fetch.hpp"
+#include "schema/reports/reports.hpp"
 #include "system/file.hpp"
 #include "system/hash.hpp"
-#include "schema/reports/reports.hpp"
 #include "system/text.hpp"
-#include "schema/json/wire.hpp"
 #include "tuner/package/gather.hpp"
 #include "tuner/package/implementations.hpp"
 #include "tuner/package/unused_parameters.hpp"
@@ -55,7 +55,7 @@ std::optional<std::pair<std::string, Package>> folder_beside(const std::string& 
 }
 
 KernelEntry entry_of(const std::string& name, Transport& server, const std::stop_token& stop) {
-    const auto entries = decode<KernelsReport>(server.call({"GET", "/v1/kernels"}, stop)).kernels;
+    const auto entries = fetch<KernelsReport>(server, "/v1/kernels", {}, stop).kernels;
     const auto found = std::ranges::find(entries, name, &KernelEntry::name);
     return found == entries.end() ? KernelEntry{} : *found;
 }

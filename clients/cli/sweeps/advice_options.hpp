@@ -3,7 +3,7 @@
 
 #include "clients/cli/sweeps/sweep_session.hpp"
 #include "clients/cli/views/views.hpp"
-#include "schema/json/wire.hpp"
+#include "schema/protocol/fetch.hpp"
 
 namespace crosstune::cli {
 
@@ -25,10 +25,7 @@ struct AdviceOptions {
     Report ask(const char* path, Query query, const std::stop_token& stop) const {
         query.merge(selection.query(*connection.connect(), stop));
         query["threshold"] = threshold;
-        const auto get = [&] {
-            return decode<Report>(
-                connection.connect()->call({"GET", make_target(path, query)}, stop));
-        };
+        const auto get = [&] { return fetch<Report>(*connection.connect(), path, query, stop); };
         Report report = get();
         return queue && measure(report, stop) ? get() : report;
     }

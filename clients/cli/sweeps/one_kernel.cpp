@@ -2,6 +2,7 @@
 #include "clients/cli/sweeps/workload.hpp"
 #include "clients/cli/views/views.hpp"
 #include "schema/json/wire.hpp"
+#include "schema/protocol/fetch.hpp"
 #include "tuner/package/implementations.hpp"
 
 #include <fmt/core.h>
@@ -36,8 +37,7 @@ void print_ended_sweep(Transport& server, const SweepReport& sweep, const SweepO
             shown.push_back(result.problem);
             const Query query{{"kernel", sweep.kernel + "@" + sweep.version},
                               {"problem", to_text(result.problem)}};
-            const auto matrix =
-                decode<MatrixReport>(server.call({"GET", make_target("/v1/matrix", query)}));
+            const auto matrix = fetch<MatrixReport>(server, "/v1/matrix", query);
             if (matrix.platforms.size() > 1) {
                 print();
                 print(matrix_document(matrix));

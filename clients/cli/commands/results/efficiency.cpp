@@ -1,6 +1,7 @@
 #include "clients/cli/options/connection.hpp"
 #include "clients/cli/views/views.hpp"
 #include "schema/json/wire.hpp"
+#include "schema/protocol/fetch.hpp"
 
 namespace crosstune::cli {
 namespace {
@@ -22,8 +23,8 @@ ExitCode run(const EfficiencyOptions& options, const std::stop_token& stop) {
                       {"work", options.work},
                       {"implementations", join(options.implementations, ",")},
                       {"peaks", join(options.peaks, ";")}};
-    const auto report = decode<EfficiencyReport>(
-        options.connection.connect()->call({"GET", make_target("/v1/efficiency", query)}, stop));
+    const auto report =
+        fetch<EfficiencyReport>(*options.connection.connect(), "/v1/efficiency", query, stop);
     options.connection.json ? print(encode(report, 2)) : print(efficiency_document(report));
     return ExitCode::done;
 }

@@ -1,7 +1,8 @@
 #include "clients/cli/options/connection.hpp"
 #include "clients/cli/views/views.hpp"
-#include "schema/reports/explanation.hpp"
 #include "schema/json/wire.hpp"
+#include "schema/protocol/fetch.hpp"
+#include "schema/reports/explanation.hpp"
 
 #include <fmt/core.h>
 
@@ -71,8 +72,8 @@ Document document_of(const ExplanationReport& report) {
 
 ExitCode run(const ExplainOptions& options, const std::stop_token& stop) {
     const auto server = options.connection.connect();
-    const auto report = decode<ExplanationReport>(server->call(
-        {"GET", make_target("/v1/explain", options.selection.query(*server, stop))}, stop));
+    const auto report = fetch<ExplanationReport>(*server, "/v1/explain",
+                                                 options.selection.query(*server, stop), stop);
     options.connection.json ? print(encode(report, 2)) : print(document_of(report));
     if (report.platforms.empty()) {
         note("nothing was measured for this problem on these platforms; `crosstune kernels` lists "

@@ -1,6 +1,6 @@
 #include "clients/cli/options/connection.hpp"
 #include "clients/cli/output/terminal.hpp"
-#include "schema/json/wire.hpp"
+#include "schema/protocol/fetch.hpp"
 #include "schema/reports/reports.hpp"
 #include "system/join_last.hpp"
 #include "tuner/exchange/exchange.hpp"
@@ -23,8 +23,7 @@ ExitCode run(const ExportOptions& options, const std::stop_token& stop) {
     query["threshold"] = options.threshold;
     deliver(server->call({"GET", make_target("/v1/export", query)}, stop), options.output);
     const std::string name = split(query["kernel"], '@').front();
-    for (const Recheck& recheck :
-         decode<StatusReport>(server->call({"GET", "/v1/status"}, stop)).rechecks) {
+    for (const Recheck& recheck : fetch<StatusReport>(*server, "/v1/status", {}, stop).rechecks) {
         if (recheck.kernel == name && !recheck.checked_at) {
             note("the best for " + trim(name + " " + to_text(recheck.problem)) + " on " +
                  recheck.platform + " is stale; sweep it, and export again");

@@ -1,6 +1,7 @@
 #include "clients/cli/options/connection.hpp"
 #include "clients/cli/output/document.hpp"
 #include "schema/json/wire.hpp"
+#include "schema/protocol/fetch.hpp"
 #include "schema/reports/reports.hpp"
 
 namespace crosstune::cli {
@@ -22,8 +23,7 @@ TableRow row_of(const KernelEntry& kernel) {
 }
 
 ExitCode run(const ConnectionOptions& connection, const std::stop_token& stop) {
-    const auto report =
-        decode<KernelsReport>(connection.connect()->call({"GET", "/v1/kernels"}, stop));
+    const auto report = fetch<KernelsReport>(*connection.connect(), "/v1/kernels", {}, stop);
     if (connection.json) {
         print(encode(report, 2));
         return ExitCode::done;

@@ -2,6 +2,7 @@
 #include "clients/cli/options/node_options.hpp"
 #include "clients/cli/output/document.hpp"
 #include "schema/json/wire.hpp"
+#include "schema/protocol/fetch.hpp"
 #include "schema/reports/reports.hpp"
 
 #include <fmt/core.h>
@@ -38,8 +39,7 @@ std::vector<std::string> add_local(PlatformsReport& report,
 }
 
 ExitCode run(const PlatformsOptions& options, const std::stop_token& stop) {
-    auto report =
-        decode<PlatformsReport>(options.connection.connect()->call({"GET", "/v1/platforms"}, stop));
+    auto report = fetch<PlatformsReport>(*options.connection.connect(), "/v1/platforms", {}, stop);
     const bool local = options.connection.url().empty();
     const auto here =
         add_local(report, local ? options.node.platforms() : std::vector<LocalPlatform>{});

@@ -2,6 +2,7 @@
 #include "clients/cli/sweeps/sweep_session.hpp"
 #include "clients/cli/views/views.hpp"
 #include "schema/json/wire.hpp"
+#include "schema/protocol/fetch.hpp"
 
 namespace crosstune::cli {
 namespace {
@@ -35,7 +36,7 @@ bool sweep_probes(const RooflineOptions& options, const std::stop_token& stop) {
 ExitCode run(const RooflineOptions& options, const std::stop_token& stop) {
     const bool complete = options.stored || sweep_probes(options, stop);
     const auto report =
-        decode<RooflineReport>(options.connection.connect()->call({"GET", "/v1/roofline"}, stop));
+        fetch<RooflineReport>(*options.connection.connect(), "/v1/roofline", {}, stop);
     if (report.devices.empty()) {
         throw NotFound("no roofline has been measured");
     }

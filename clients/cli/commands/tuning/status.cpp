@@ -2,6 +2,7 @@
 #include "clients/cli/views/recheck_view.hpp"
 #include "clients/cli/views/views.hpp"
 #include "schema/json/wire.hpp"
+#include "schema/protocol/fetch.hpp"
 
 #include <fmt/core.h>
 
@@ -79,7 +80,7 @@ void print_status(const StatusReport& status) {
 ExitCode run(const StatusOptions& options, const std::stop_token& stop) {
     const auto server = options.connection.connect();
     if (options.sweep == 0) {
-        const auto status = decode<StatusReport>(server->call({"GET", "/v1/status"}, stop));
+        const auto status = fetch<StatusReport>(*server, "/v1/status", {}, stop);
         options.connection.json ? print(encode(status, 2)) : print_status(status);
         return ExitCode::done;
     }
