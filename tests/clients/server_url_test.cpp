@@ -1,4 +1,4 @@
-#include "clients/http/server_url.hpp"
+#include "clients/transport/server_url.hpp"
 #include "tests/schema/refusal.hpp"
 
 using namespace crosstune;
