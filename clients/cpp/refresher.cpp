@@ -1,7 +1,7 @@
 #include "clients/cpp/refresher.hpp"
 
 #include "clients/node/miss_spool.hpp"
-#include "clients/cpp/request_claim.hpp"
+#include "clients/node/request_claim.hpp"
 #include "clients/transport/http_transport.hpp"
 #include "system/file.hpp"
 

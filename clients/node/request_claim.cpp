@@ -1,4 +1,4 @@
-#include "clients/cpp/request_claim.hpp"
+#include "clients/node/request_claim.hpp"
 
 #include "clients/node/config.hpp"
 #include "system/errors.hpp"
