@@ -1,7 +1,7 @@
 add_subdirectory(translator)
 crosstune_library(transport USES schema PRIVATE Boost::headers OpenSSL::SSL)
-crosstune_library(node USES backends lookup)
-crosstune_library(slurm USES node store transport PRIVATE spdlog::spdlog)
+crosstune_library(node USES backends lookup transport)
+crosstune_library(slurm USES daemon node store PRIVATE spdlog::spdlog)
 add_subdirectory(cpp)
 
 crosstune_library(cli USES daemon directive http slurm EXCEPT /main.cpp

@@ -1,9 +1,9 @@
 #include "clients/slurm/own_server.hpp"
 
-#include "system/clock.hpp"
-#include "clients/node/locations.hpp"
 #include "clients/slurm/detached.hpp"
 #include "server/store/database_lock.hpp"
+#include "system/clock.hpp"
+#include "system/errors.hpp"
 
 #include <fcntl.h>
 #include <unistd.h>
@@ -57,7 +57,7 @@ ServerUse::~ServerUse() {
     }
 }
 
-ConnectionOptions ServerUse::reach(const std::stop_token& stop) {
+ServerAccess ServerUse::reach(const std::stop_token& stop) {
     const Descriptor starting = open_lock(database_);
     wait_until([&] { return try_hold(starting, Hold::alone, starting_byte); }, stop);
     if (!listen_.empty() && own_url(database_, lock_).empty()) {
@@ -96,10 +96,8 @@ void ServerUse::start(const std::stop_token& stop) {
     serve_at(listen_);
 }
 
-std::unique_ptr<ServerUse> use_own_server(const ConnectionOptions& connection,
-                                          const std::stop_token& stop) {
-    const fs::path database = database_file(connection.database);
-    if (!connection.url().empty() || !fs::exists(lock_path(database))) {
+std::unique_ptr<ServerUse> use_own_server(const fs::path& database, const std::stop_token& stop) {
+    if (!fs::exists(lock_path(database))) {
         return nullptr;
     }
     auto use = std::make_unique<ServerUse>(database, "", stop);

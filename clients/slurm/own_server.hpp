@@ -2,7 +2,7 @@
 // sweeps on the file share it, and it ends after the last. `FILE.slurm` is their lock.
 #pragma once
 
-#include "clients/cli/options/connection.hpp"
+#include "clients/node/server_access.hpp"
 #include "system/file.hpp"
 
 #include <thread>
@@ -21,7 +21,7 @@ public:
     ~ServerUse();
 
     /// Starts the server unless it runs. Throws Error.
-    ConnectionOptions reach(const std::stop_token& stop);
+    ServerAccess reach(const std::stop_token& stop);
 
 private:
     void start(const std::stop_token& stop);
@@ -31,8 +31,8 @@ private:
     Descriptor lock_;
 };
 
-/// Null unless the connection is to a local database that such a server holds.
-std::unique_ptr<ServerUse> use_own_server(const ConnectionOptions& connection,
+/// Null unless such a server holds the database.
+std::unique_ptr<ServerUse> use_own_server(const std::filesystem::path& database,
                                           const std::stop_token& stop);
 
 /// The server's side: its token is stopped once no ServerUse is left, or when `stop` is.

@@ -25,10 +25,10 @@ void end_jobs(const std::vector<std::string>& names, const std::stop_token& stop
 } // namespace
 
 RunLink::RunLink(const RunFolder& folder, const RunRecord& record, const std::stop_token& stop)
-    : folder_(folder), connection_{.server = record.server,
-                                   .token_file = folder.user_token(),
-                                   .ca_file = record.ca_file,
-                                   .plain_http = record.plain_http} {
+    : folder_(folder), access_{.server = record.server,
+                               .token_file = folder.user_token(),
+                               .ca_file = record.ca_file,
+                               .plain_http = record.plain_http} {
     if (record.server.empty()) {
         own_.emplace(record.database, record.listen, stop);
     }
@@ -39,12 +39,12 @@ void RunLink::reconnect(const std::stop_token& stop) {
     const bool was_linked = server_ != nullptr;
     try {
         if (own_) {
-            connection_ = own_->reach(stop);
+            access_ = own_->reach(stop);
         }
         if (own_ || !server_) {
-            server_ = connection_.connect();
+            server_ = connect_to(access_);
         }
-        write_file(folder_.url_file(), connection_.server, Durability::on_disk);
+        write_file(folder_.url_file(), access_.server, Durability::on_disk);
     } catch (const Interrupted&) {
         throw;
     } catch (const Error& error) {
@@ -65,13 +65,13 @@ NodeKindReport RunLink::report_on(const std::string& label, const std::stop_toke
 }
 
 void RunLink::deliver_spools(const std::stop_token& stop) const {
-    ConnectionOptions as_agent = connection_;
+    ServerAccess as_agent = access_;
     as_agent.token_file = folder_.agent_token();
     std::error_code absent;
     for (const auto& entry : fs::directory_iterator(folder_.agent_state() / "spool", absent)) {
         if (Spool spool(entry.path()); !spool.empty()) {
             spdlog::info("handing in the results that are left in {}", entry.path().string());
-            spool.deliver(*as_agent.connect(), stop);
+            spool.deliver(*connect_to(as_agent), stop);
         }
     }
 }

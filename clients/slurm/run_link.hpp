@@ -12,7 +12,7 @@ public:
     RunLink(const RunFolder& folder, const RunRecord& record, const std::stop_token& stop);
 
     [[nodiscard]] Transport& server() { return *server_; }
-    [[nodiscard]] const ConnectionOptions& connection() const { return connection_; }
+    [[nodiscard]] const ServerAccess& access() const { return access_; }
 
     /// Starts the sweep's own server again if it has gone, and tells the nodes where it is.
     void reconnect(const std::stop_token& stop);
@@ -29,7 +29,7 @@ private:
 
     const RunFolder& folder_;
     std::optional<ServerUse> own_;
-    ConnectionOptions connection_;
+    ServerAccess access_;
     std::unique_ptr<Transport> server_;
 };
 

@@ -1,11 +1,8 @@
 #include "clients/cli/options/connection.hpp"
 
 #include "clients/cli/options/kernel_argument.hpp"
-#include "clients/cli/options/listening.hpp"
-#include "clients/node/locations.hpp"
 #include "clients/cli/output/terminal.hpp"
-#include "clients/transport/http_transport.hpp"
-#include "system/file.hpp"
+#include "clients/node/locations.hpp"
 #include "server/service/service.hpp"
 
 namespace crosstune::cli {
@@ -42,19 +39,12 @@ std::string ConnectionOptions::url() const {
 }
 
 std::unique_ptr<Transport> ConnectionOptions::connect(bool writes) const {
-    if (const std::string address = url(); !address.empty()) {
-        return make_http_transport(
-            {.url = address,
-             .token = trim(token_file.empty() ? environment("CROSSTUNE_TOKEN")
-                                              : read_file(token_file, 1 << 16)),
-             .ca_file = ca_file.empty() ? environment("CROSSTUNE_CA_FILE") : ca_file,
-             .plain_http = allows_plain_http(plain_http)});
+    if (!url().empty()) {
+        return connect_to(*this);
     }
-    const std::filesystem::path file = database_file(database);
-
     using Mode = ServiceOptions::Mode;
-    return std::make_unique<Service>(
-        ServiceOptions{.database = file, .mode = writes ? Mode::embedded : Mode::reading});
+    return std::make_unique<Service>(ServiceOptions{
+        .database = database_file(database), .mode = writes ? Mode::embedded : Mode::reading});
 }
 
 std::string ConnectionOptions::as_arguments() const {
@@ -87,7 +77,7 @@ Query SelectionOptions::query() const {
 }
 
 Query SelectionOptions::query(Transport& server, const std::stop_token& stop,
-                            std::string* remark) const {
+                              std::string* remark) const {
     KernelQuery asked = kernel_query(kernel, server, stop);
     asked.query.insert({{"problem", problem}, {"platforms", join(platforms, ",")}});
     if (!asked.remark.empty()) {

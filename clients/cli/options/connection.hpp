@@ -2,18 +2,13 @@
 #pragma once
 
 #include "clients/cli/options/command.hpp"
-#include "schema/protocol/transport.hpp"
-
-#include <memory>
+#include "clients/node/server_access.hpp"
 
 namespace crosstune::cli {
 
-struct ConnectionOptions {
+/// A server or a local database, and the form of the output.
+struct ConnectionOptions : ServerAccess {
     std::string database;
-    std::string server;
-    std::string token_file;
-    std::string ca_file;
-    bool plain_http = false;
     bool json = false;
 
     /// `own`, and then --db, --server, --token-file, the two below, and --json.

@@ -1,8 +1,9 @@
 #include "clients/cli/options/listening.hpp"
 
 #include "clients/node/locations.hpp"
-#include "system/errors.hpp"
+#include "clients/node/server_access.hpp"
 #include "server/http/http_server.hpp"
+#include "system/errors.hpp"
 
 #include <spdlog/spdlog.h>
 #include <sys/resource.h>
@@ -65,8 +66,6 @@ std::int64_t make_room_for(std::int64_t connections) {
 }
 
 } // namespace
-
-bool allows_plain_http(bool flag) { return flag || environment("CROSSTUNE_PLAIN_HTTP") == "1"; }
 
 ListenOptions::ListenOptions(std::string usual)
     : listen(std::move(usual)), max_connections(HttpLimits{}.connections),

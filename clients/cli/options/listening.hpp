@@ -11,9 +11,6 @@ class Service;
 
 namespace crosstune::cli {
 
-/// By the flag, or else by CROSSTUNE_PLAIN_HTTP.
-bool allows_plain_http(bool flag);
-
 struct ListenOptions {
     /// `usual` stands unless --listen is given.
     explicit ListenOptions(std::string usual);

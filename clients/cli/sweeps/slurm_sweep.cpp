@@ -48,7 +48,7 @@ RunRecord new_record(const SlurmOptions& options, const ConnectionOptions& conne
         record.listen = options.listen.empty() ? "0.0.0.0:0" : options.listen;
     } else if (options.listen.empty()) {
         record.ca_file = absolute_or_empty(given_or(connection.ca_file, "CROSSTUNE_CA_FILE"));
-        record.plain_http = connection.plain_http || environment("CROSSTUNE_PLAIN_HTTP") == "1";
+        record.plain_http = allows_plain_http(connection.plain_http);
     } else {
         throw InputError("--listen is for the server that --slurm starts when none is given");
     }
@@ -181,7 +181,7 @@ void SlurmSweep::begin(const Submit& submit) {
     }
     folder_.write(record_);
     try {
-        submit(link_->connection(), record_.labels());
+        submit(link_->access(), record_.labels());
     } catch (...) {
         cancel_sweeps(record_, {});
         link_->clean_up(record_, {});

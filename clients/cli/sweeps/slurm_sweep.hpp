@@ -1,6 +1,7 @@
 // Sweeps whose agents are jobs in Slurm.
 #pragma once
 
+#include "clients/cli/options/connection.hpp"
 #include "clients/cli/options/node_options.hpp"
 #include "clients/slurm/run_link.hpp"
 
@@ -26,7 +27,7 @@ public:
     [[nodiscard]] Transport& server() { return link_->server(); }
 
     /// Queues sweeps on a server for the kinds of node with these labels.
-    using Submit = std::function<void(const ConnectionOptions&, const std::vector<std::string>&)>;
+    using Submit = std::function<void(const ServerAccess&, const std::vector<std::string>&)>;
 
     /// Calls `submit` unless an earlier command has, and leaves a supervisor running.
     /// What sbatch refuses is an InputError.

@@ -1,7 +1,9 @@
-#include "clients/cli/sweeps/slurm_sweep.hpp"
+#include "clients/cli/options/connection.hpp"
 #include "clients/cli/output/terminal.hpp"
-#include "schema/sweep.hpp"
+#include "clients/cli/sweeps/slurm_sweep.hpp"
+#include "clients/node/locations.hpp"
 #include "schema/json/wire.hpp"
+#include "schema/sweep.hpp"
 
 #include <fmt/core.h>
 
@@ -15,8 +17,11 @@ struct CancelOptions {
 
 ExitCode run(const CancelOptions& options, const std::stop_token& stop) {
     const Request request{"POST", fmt::format("/v1/sweeps/{}/cancel", options.sweep)};
-    const std::unique_ptr<ServerUse> own = use_own_server(options.connection, stop);
-    const auto server = (own ? own->reach(stop) : options.connection).connect(true);
+    const std::unique_ptr<ServerUse> own =
+        options.connection.url().empty()
+            ? use_own_server(database_file(options.connection.database), stop)
+            : nullptr;
+    const auto server = own ? connect_to(own->reach(stop)) : options.connection.connect(true);
     const auto sweep = decode<SweepReport>(server->call(request, stop));
     cancel_slurm_jobs(*server, sweep, stop);
     if (options.connection.json) {

@@ -1,0 +1,21 @@
+#include "clients/node/server_access.hpp"
+
+#include "clients/node/locations.hpp"
+#include "clients/transport/http_transport.hpp"
+#include "system/file.hpp"
+#include "system/text.hpp"
+
+namespace crosstune::cli {
+
+std::unique_ptr<Transport> connect_to(const ServerAccess& access) {
+    return make_http_transport(
+        {.url = access.server.empty() ? environment("CROSSTUNE_SERVER") : access.server,
+         .token = trim(access.token_file.empty() ? environment("CROSSTUNE_TOKEN")
+                                                 : read_file(access.token_file, 1 << 16)),
+         .ca_file = access.ca_file.empty() ? environment("CROSSTUNE_CA_FILE") : access.ca_file,
+         .plain_http = allows_plain_http(access.plain_http)});
+}
+
+bool allows_plain_http(bool flag) { return flag || environment("CROSSTUNE_PLAIN_HTTP") == "1"; }
+
+} // namespace crosstune::cli
