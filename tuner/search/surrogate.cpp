@@ -134,7 +134,7 @@ void Surrogate::fit(const std::vector<const Observation*>& results,
     }
 }
 
-std::vector<double> Surrogate::expected_improvement(const std::vector<Point>& points) const {
+std::vector<double> Surrogate::acquisition(const std::vector<Point>& points) const {
     Sites sites;
     std::vector<double> scores;
     for (const Point& point : points) {

@@ -17,7 +17,7 @@ public:
              std::size_t told);
 
     /// The higher, the more worth measuring: the expected improvement on the best result.
-    [[nodiscard]] std::vector<double> expected_improvement(const std::vector<Point>& points) const;
+    [[nodiscard]] std::vector<double> acquisition(const std::vector<Point>& points) const;
 
 private:
     [[nodiscard]] Priors priors() const;

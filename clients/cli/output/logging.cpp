@@ -9,6 +9,8 @@
 #include <spdlog/formatter.h>
 #include <spdlog/spdlog.h>
 
+#include <map>
+
 namespace crosstune::cli {
 namespace {
 

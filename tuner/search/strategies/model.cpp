@@ -40,7 +40,7 @@ public:
 
     /// The most promising so far, in order.
     const std::vector<Rated>& rate(const Surrogate& surrogate) {
-        const std::vector<double> scores = surrogate.expected_improvement(offered_);
+        const std::vector<double> scores = surrogate.acquisition(offered_);
         for (std::size_t i = 0; i < offered_.size(); ++i) {
             rated_.push_back({scores[i], std::move(offered_[i])});
         }
