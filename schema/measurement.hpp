@@ -2,6 +2,7 @@
 
 #include "schema/enum_names.hpp"
 #include "schema/value.hpp"
+#include "system/dates.hpp"
 
 namespace crosstune {
 
@@ -41,11 +42,5 @@ struct Interval {
     double low = 0;
     double high = 0;
 };
-
-/// Milliseconds since the Unix epoch.
-std::int64_t now_ms();
-
-/// RFC 3339, in UTC.
-std::string timestamp_text(std::int64_t time_ms);
 
 } // namespace crosstune

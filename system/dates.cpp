@@ -40,8 +40,8 @@ std::optional<std::int64_t> parse_timestamp(std::string_view text) {
             take("%z", std::strlen(rest));
         }
     }
-    // timegm would turn 31 February into a day in March.
     namespace chrono = std::chrono;
+    // Unlike timegm, this refuses 31 February.
     const auto date = chrono::year(parts.tm_year + 1900) / (parts.tm_mon + 1) / parts.tm_mday;
     const chrono::seconds zone(parts.tm_gmtoff);
     if (rest != terminated.c_str() + terminated.size() || !date.ok() ||

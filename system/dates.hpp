@@ -1,4 +1,4 @@
-// The time of day, as milliseconds since the Unix epoch and as ISO 8601 text.
+// Points in time, as milliseconds since the Unix epoch and as ISO 8601 text.
 #pragma once
 
 #include <cstdint>

@@ -10,6 +10,8 @@
 namespace crosstune {
 
 std::string join(const std::vector<std::string>& parts, std::string_view separator = ", ");
+/// `a, b or c`, with the conjunction `or`.
+std::string join_last(std::vector<std::string> parts, std::string_view conjunction);
 std::vector<std::string> split(std::string_view text, char separator);
 std::string trim(std::string_view text);
 std::string lower_case(std::string_view text);

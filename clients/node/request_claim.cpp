@@ -14,7 +14,7 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::string_view marker_prefix = "turn-";
-/// After this, whoever has the turn is taken to have been killed.
+/// After this, whoever has the claim is taken to have been killed.
 constexpr std::chrono::seconds longest_claim(30);
 
 /// The one before stays, for a node whose clock is behind.

@@ -9,7 +9,7 @@ namespace crosstune::client {
 /// only the exclusive creation of a file, since cluster file systems may have no locks.
 class RequestClaim {
 public:
-    /// With a period of 0 every process has the turn. If the folder cannot be written, the first
+    /// With a period of 0 every process has the claim. If the folder cannot be written, the first
     /// rank has it.
     RequestClaim(const std::filesystem::path& folder, std::chrono::seconds period);
     RequestClaim(const RequestClaim&) = delete;

@@ -8,6 +8,7 @@
 
 namespace crosstune {
 
+/// An HTTP request, whether or not it crosses a socket.
 struct Request {
     std::string method;
     /// The path and the query.
@@ -17,6 +18,7 @@ struct Request {
     std::string body_file;
 };
 
+/// A route's answer.
 struct Response {
     int status = 200;
     std::string body;
@@ -38,6 +40,7 @@ public:
     std::string call(const Request& request, const std::stop_token& stop = {});
 };
 
+/// A target's parameters, by name and unescaped.
 using Query = std::map<std::string, std::string>;
 
 /// Leaves out empty values.

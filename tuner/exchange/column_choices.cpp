@@ -1,6 +1,6 @@
 #include "tuner/exchange/column_choices.hpp"
 
-#include "system/join_last.hpp"
+#include "system/text.hpp"
 #include "tuner/exchange/spelling.hpp"
 
 #include <fmt/core.h>

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "clients/cli/options/command.hpp"
-#include "system/join_last.hpp"
+#include "system/text.hpp"
 #include "tuner/search/strategy.hpp"
 
 namespace crosstune::cli {

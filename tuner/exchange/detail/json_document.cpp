@@ -1,5 +1,5 @@
 // Walks the outer object of a JSON results file, and finds out which format it is.
-#include "system/join_last.hpp"
+#include "system/text.hpp"
 #include "tuner/exchange/detail/faults.hpp"
 #include "tuner/exchange/detail/result_format.hpp"
 

@@ -2,7 +2,7 @@
 #include "clients/cli/output/terminal.hpp"
 #include "schema/protocol/fetch.hpp"
 #include "schema/reports/reports.hpp"
-#include "system/join_last.hpp"
+#include "system/text.hpp"
 #include "tuner/exchange/exchange.hpp"
 
 namespace crosstune::cli {

@@ -3,7 +3,6 @@
 #include "schema/json/wire.hpp"
 #include "schema/reports/imports.hpp"
 #include "system/errors.hpp"
-#include "system/join_last.hpp"
 #include "system/text.hpp"
 #include "tuner/exchange/exchange.hpp"
 
