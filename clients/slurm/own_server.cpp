@@ -1,9 +1,9 @@
 #include "clients/slurm/own_server.hpp"
 
-#include "system/clock.hpp"
-#include "clients/node/locations.hpp"
 #include "clients/slurm/detached.hpp"
 #include "server/store/database_lock.hpp"
+#include "system/clock.hpp"
+#include "system/errors.hpp"
 
 #include <fcntl.h>
 #include <unistd.h>
@@ -18,7 +18,7 @@ constexpr long users_byte = 0;
 constexpr long server_byte = 1;
 /// Held by whoever is starting the server.
 constexpr long starting_byte = 2;
-constexpr Seconds parting_limit{10};
+constexpr Seconds shutdown_limit{10};
 
 fs::path lock_path(const fs::path& database) {
     return fs::weakly_canonical(fs::absolute(database)).string() + ".slurm";
@@ -52,12 +52,12 @@ ServerUse::~ServerUse() {
     try_hold(lock_, Hold::none, users_byte);
     // A newcomer keeps the server from ending, which the limit allows for.
     const auto start = Clock::now();
-    while (is_held(lock_, server_byte) && Clock::now() - start < parting_limit) {
+    while (is_held(lock_, server_byte) && Clock::now() - start < shutdown_limit) {
         sleep_for(Seconds(0.05), {});
     }
 }
 
-ConnectionOptions ServerUse::reach(const std::stop_token& stop) {
+ServerAccess ServerUse::reach(const std::stop_token& stop) {
     const Descriptor starting = open_lock(database_);
     wait_until([&] { return try_hold(starting, Hold::alone, starting_byte); }, stop);
     if (!listen_.empty() && own_url(database_, lock_).empty()) {
@@ -96,10 +96,8 @@ void ServerUse::start(const std::stop_token& stop) {
     serve_at(listen_);
 }
 
-std::unique_ptr<ServerUse> use_own_server(const ConnectionOptions& connection,
-                                          const std::stop_token& stop) {
-    const fs::path database = database_file(connection.database);
-    if (!connection.url().empty() || !fs::exists(lock_path(database))) {
+std::unique_ptr<ServerUse> use_own_server(const fs::path& database, const std::stop_token& stop) {
+    if (!fs::exists(lock_path(database))) {
         return nullptr;
     }
     auto use = std::make_unique<ServerUse>(database, "", stop);

@@ -12,7 +12,7 @@ public:
     RunLink(const RunFolder& folder, const RunRecord& record, const std::stop_token& stop);
 
     [[nodiscard]] Transport& server() { return *server_; }
-    [[nodiscard]] const ConnectionOptions& connection() const { return connection_; }
+    [[nodiscard]] const ServerAccess& access() const { return access_; }
 
     /// Starts the sweep's own server again if it has gone, and tells the nodes where it is.
     void reconnect(const std::stop_token& stop);
@@ -22,14 +22,14 @@ public:
 
     /// Cancels the jobs that are left in Slurm, hands in what they left in the spool, revokes their
     /// token and clears the folder. After a fault, it can be called again.
-    void wind_up(const RunRecord& record, const std::stop_token& stop);
+    void clean_up(const RunRecord& record, const std::stop_token& stop);
 
 private:
     void deliver_spools(const std::stop_token& stop) const;
 
     const RunFolder& folder_;
     std::optional<ServerUse> own_;
-    ConnectionOptions connection_;
+    ServerAccess access_;
     std::unique_ptr<Transport> server_;
 };
 

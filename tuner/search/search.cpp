@@ -37,7 +37,7 @@ Search::Search(const Kernel& kernel, Problem problem, Platform platform,
       seconds_(options.budget.seconds), space_(kernel, problem_, options.only),
       baseline_(representative(kernel, problem_, platform_, default_settings(kernel, problem_))),
       patience_(options.patience) {
-    check_strategy(options.strategy);
+    const bool is_unbounded = strategy_named(options.strategy).is_unbounded;
     const bool has_equal_launches = is_portable(kernel) ||
                                     !std::ranges::all_of(kernel.parameters, &Parameter::is_used);
     if (has_equal_launches && space_.is_listed() && space_.size() <= max_compared) {
@@ -45,22 +45,23 @@ Search::Search(const Kernel& kernel, Problem problem, Platform platform,
     }
     planned_ = distinct_ = static_cast<std::int64_t>(space_.size()) + (point_of(baseline_) ? 0 : 1);
     const bool has_no_budget = !options.budget.evaluations && !seconds_;
-    if (options.budget.evaluations || (has_no_budget && options.strategy != "exhaustive")) {
+    if (options.budget.evaluations || (has_no_budget && !is_unbounded)) {
         planned_ = std::min(planned_, options.budget.evaluations.value_or(default_evaluations));
     }
     const bool covers = planned_ == distinct_ && !seconds_ && !patience_;
     StrategySetup setup{.space = space_, .seed = static_cast<std::uint64_t>(options.seed)};
-    if (uses_sources(options.strategy, covers)) {
+    const StrategyKind& kind = strategy_named(options.strategy, covers);
+    if (kind.uses_sources) {
         setup.sources = learn(histories);
     }
-    learns_ = learns(options.strategy, covers);
+    learns_ = kind.learns;
     if (share_ && learns_) {
         setup.seed = random_at(setup.seed, share_->wave * max_shares + share_->index);
         setup.may_propose = [part = *share_](const Point& point) {
             return owner(point, part) == part.index;
         };
     }
-    strategy_ = make_strategy(options.strategy, covers, setup);
+    strategy_ = kind.make(setup);
     if (has_no_budget && learns_ && !patience_) {
         patience_ = default_patience;
     }
@@ -77,8 +78,8 @@ Settings Search::launch_at(const Point& point) const {
 }
 
 std::optional<Point> Search::point_of(const Settings& launch) const {
-    const auto found = stand_ins_.find(launch);
-    return found != stand_ins_.end() ? found->second : space_.digits_of(launch);
+    const auto found = representatives_.find(launch);
+    return found != representatives_.end() ? found->second : space_.digits_of(launch);
 }
 
 void Search::keep_distinct_launches() {
@@ -88,7 +89,7 @@ void Search::keep_distinct_launches() {
         const Settings launch = launch_at(point);
         const std::optional<Point> same = point_of(launch);
         // A held parameter can leave the space without the settings that are measured.
-        kept.insert(same ? *same : stand_ins_[launch] = point);
+        kept.insert(same ? *same : representatives_[launch] = point);
     }
     space_ = Space(space_.parameters(), {kept.begin(), kept.end()});
 }
@@ -161,7 +162,7 @@ std::optional<Settings> Search::ask() {
         }
         if (is_own && is_new) {
             if (!point_of(launch)) {
-                stand_ins_[launch] = point;
+                representatives_[launch] = point;
             }
             return launch;
         }
@@ -172,8 +173,8 @@ std::optional<Settings> Search::ask() {
 void Search::tell(const Settings& settings, Cost cost) {
     ++told_;
     ++since_progress_;
-    if (cost && (!mark_ || *cost < progress * *mark_)) {
-        mark_ = cost;
+    if (cost && (!progress_cost_ || *cost < progress * *progress_cost_)) {
+        progress_cost_ = cost;
         since_progress_ = 0;
     }
     if (const auto point = point_of(settings)) {

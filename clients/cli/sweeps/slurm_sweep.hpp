@@ -1,10 +1,13 @@
+// Sweeps whose agents are jobs in Slurm.
 #pragma once
 
+#include "clients/cli/options/connection.hpp"
 #include "clients/cli/options/node_options.hpp"
 #include "clients/slurm/run_link.hpp"
 
 namespace crosstune::cli {
 
+/// `--slurm`, and the options that go with it.
 struct SlurmOptions {
     /// One for each kind of node.
     std::vector<std::string> requests;
@@ -24,7 +27,7 @@ public:
     [[nodiscard]] Transport& server() { return link_->server(); }
 
     /// Queues sweeps on a server for the kinds of node with these labels.
-    using Submit = std::function<void(const ConnectionOptions&, const std::vector<std::string>&)>;
+    using Submit = std::function<void(const ServerAccess&, const std::vector<std::string>&)>;
 
     /// Calls `submit` unless an earlier command has, and leaves a supervisor running.
     /// What sbatch refuses is an InputError.
@@ -39,7 +42,7 @@ public:
 
 private:
     void connect();
-    /// Returns false if there is nothing to go on with, having wound up what was left.
+    /// Returns false if there is nothing to go on with, having cleaned up what was left.
     bool resume();
     void begin(const Submit& submit);
     void provide_token();

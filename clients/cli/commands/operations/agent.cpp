@@ -1,9 +1,10 @@
 #include "system/clock.hpp"
 #include "clients/cli/options/connection.hpp"
-#include "clients/node/locations.hpp"
-#include "clients/cli/output/logging.hpp"
 #include "clients/cli/options/node_options.hpp"
+#include "clients/cli/options/shared_options.hpp"
 #include "clients/cli/options/signals.hpp"
+#include "clients/cli/output/logging.hpp"
+#include "clients/node/locations.hpp"
 #include "system/text.hpp"
 
 #include <spdlog/spdlog.h>
@@ -86,17 +87,18 @@ std::vector<std::string> platform_names(const AgentOptions& found) {
     return names;
 }
 
-/// An agent that connects again and again, until its shift closes.
-class StandingAgent {
+/// An agent that connects again and again, until it is due to exit.
+class ReconnectingAgent {
 public:
-    StandingAgent(const AgentCommandOptions& options, const AgentConfig& config)
+    ReconnectingAgent(const AgentCommandOptions& options, const AgentConfig& config)
         : options_(options), config_(config),
           connection_(connection_for(options.connection, config)), server_(connection_.connect()),
           found_(find_platforms(options, config)) {}
 
     /// Returns whether it ever reached the server.
     bool serve(Lifetime& lifetime) {
-        for (; !lifetime.closing().stop_requested(); sleep_for(back_off_.next(), lifetime.closing())) {
+        for (; !lifetime.closing().stop_requested();
+             sleep_for(back_off_.next(), lifetime.closing())) {
             try {
                 if (found_ || find_platforms_anew()) {
                     connect_and_run(lifetime);
@@ -182,7 +184,7 @@ ExitCode run(const AgentCommandOptions& options, const std::stop_token& stop) {
         .idle_exit = seconds_of(options.idle_exit, "--idle-exit", config.idle_exit_s,
                                 config.origin + ": idle_exit_s")};
     try {
-        StandingAgent agent(options, config);
+        ReconnectingAgent agent(options, config);
         Lifetime lifetime(times, stop, stop_now);
         if (!agent.serve(lifetime) && !stop.stop_requested()) {
             throw Error("the agent never reached its server");

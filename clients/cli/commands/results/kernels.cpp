@@ -1,7 +1,8 @@
 #include "clients/cli/options/connection.hpp"
-#include "clients/cli/output/terminal.hpp"
-#include "schema/reports/reports.hpp"
+#include "clients/cli/output/document.hpp"
 #include "schema/json/wire.hpp"
+#include "schema/protocol/fetch.hpp"
+#include "schema/reports/reports.hpp"
 
 namespace crosstune::cli {
 namespace {
@@ -22,8 +23,7 @@ TableRow row_of(const KernelEntry& kernel) {
 }
 
 ExitCode run(const ConnectionOptions& connection, const std::stop_token& stop) {
-    const auto report =
-        decode<KernelsReport>(connection.connect()->call({"GET", "/v1/kernels"}, stop));
+    const auto report = fetch<KernelsReport>(*connection.connect(), "/v1/kernels", {}, stop);
     if (connection.json) {
         print(encode(report, 2));
         return ExitCode::done;
@@ -36,7 +36,7 @@ ExitCode run(const ConnectionOptions& connection, const std::stop_token& stop) {
     if (report.kernels.empty()) {
         print("Nothing has been swept yet.");
     } else {
-        print_table(rows);
+        print(table_document(rows));
     }
     print("\nThe suite, for `crosstune sweep NAME`: " + join(report.suite));
     return ExitCode::done;
