@@ -3,6 +3,7 @@
 #include "server/imports/imported_objective.hpp"
 #include "server/imports/imported_series.hpp"
 #include "server/queries/records.hpp"
+#include "server/queries/results/imported_results.hpp"
 #include "server/store/kernels.hpp"
 #include "server/store/platforms.hpp"
 #include "tuner/exchange/spelling.hpp"

@@ -1,8 +1,11 @@
 #include "server/imports/imported_series.hpp"
 
 #include "schema/json/wire.hpp"
+#include "server/imports/imported_objective.hpp"
+#include "server/imports/imported_values.hpp"
+#include "server/queries/results/imported_results.hpp"
+#include "server/queries/results/series_results.hpp"
 
-#include <algorithm>
 #include <set>
 
 namespace crosstune {
@@ -14,17 +17,17 @@ constexpr std::size_t listed_near_ties = 32;
 void refresh_best(Connection& db, const Series& series) {
     db.run("DELETE FROM imported_bests WHERE series = ?", series.id);
     db.run("DELETE FROM imported_ties WHERE series = ?", series.id);
-    const ImportedPoints points(db, series);
+    const auto objective = imported_objective(db, series.kernel).value_or(ResultObjective{});
     std::vector<Settings> ranked;
-    ImportedPoint best;
+    MeasuredPoint best;
     std::set<std::string> failed;
     // With its ids sorted, the table is read in its own order and not all over in that of settings.
     Rows rows = db.query("SELECT id, iif(?2, time_ns, iif(?3, 1.0 / json_extract(metrics, "
                          "'$.objective'), json_extract(metrics, '$.objective'))) AS cost FROM "
                          "(SELECT id FROM measurements WHERE series = ?1 ORDER BY +id LIMIT -1) "
                          "CROSS JOIN measurements USING (id) WHERE status = 'ok' ORDER BY cost, id",
-                         series.id, std::int64_t{points.objective().is_time() ? 1 : 0},
-                         std::int64_t{points.objective().higher_is_better ? 1 : 0});
+                         series.id, std::int64_t{objective.is_time() ? 1 : 0},
+                         std::int64_t{objective.higher_is_better ? 1 : 0});
     while (rows.next() && (ranked.empty() || best.cost / rows.real(1) >= near_tie_efficiency)) {
         Rows own = db.query("SELECT settings, EXISTS (SELECT 1 FROM imported_ties WHERE series = "
                             "m.series AND settings = m.settings) FROM measurements m WHERE id = ?",
@@ -34,7 +37,8 @@ void refresh_best(Connection& db, const Series& series) {
         if (own.integer(1) != 0 || failed.contains(settings)) {
             continue;
         }
-        const ImportedPoint point = *points.find(settings, false);
+        const MeasuredPoint point =
+            *load_point(db, series.id, objective, keep_lowest_cost, settings);
         if (point.status != Status::ok) {
             failed.insert(settings);
             continue;
@@ -51,117 +55,36 @@ void refresh_best(Connection& db, const Series& series) {
     }
 }
 
-struct Side {
-    std::int64_t series;
-    ImportedPoints points;
-    Settings best;
-    ImportedPoint at_best;
-    /// A value for each parameter that any of its rows has.
-    Settings parameters;
-};
-
-std::vector<Side> sides_of(Connection& db, std::int64_t kernel, const Problem& problem) {
-    std::vector<Side> sides;
-    for (const Series& series : series_of(db, kernel, problem)) {
-        if (const auto best = imported_best(db, series.id)) {
-            const ImportedPoints points(db, series);
-            sides.push_back({series.id, points, best->settings,
-                             *points.find(encode(best->settings)),
-                             imported_parameters(db, series.id, best->settings)});
-        }
-    }
-    return sides;
-}
-
-void store_cell(Connection& db, const Side& source, const Side& destination) {
-    const ImportedPoint& own = destination.at_best;
-    const auto efficiency_of = [&](const ImportedPoint& point) {
-        return point.status == Status::ok ? own.cost / point.cost : 0;
+void store_cell(Connection& db, std::int64_t source, std::int64_t destination,
+                const Transfer& transfer) {
+    const auto end = [](const std::optional<Interval>& interval, double Interval::* which) {
+        return interval ? std::optional(*interval.*which) : std::nullopt;
     };
-    const Settings moved = restricted_to(source.best, destination.parameters);
-    const auto point = destination.points.find(encode(moved));
-    if (!point) {
-        db.run("INSERT INTO imported_cells (source, destination) VALUES (?, ?)", source.series,
-               destination.series);
-        return;
-    }
-    const double efficiency = efficiency_of(*point);
-    // The two were timed apart, so each end takes the worst of both intervals.
-    std::optional<double> low;
-    std::optional<double> high;
-    if (moved == destination.best) {
-        low = high = 1;
-    } else if (point->spread && own.spread && destination.points.objective().is_time()) {
-        low = efficiency * own.spread->low / point->spread->high;
-        high = efficiency * own.spread->high / point->spread->low;
-    }
-    Interval range{efficiency, efficiency};
-    const bool same_names = keys_of(source.parameters) == keys_of(destination.parameters);
-    for (Rows ties = db.query("SELECT settings FROM imported_ties WHERE series = ?", source.series);
-         ties.next();) {
-        const std::string tie =
-            same_names
-                ? ties.text(0)
-                : encode(restricted_to(decode<Settings>(ties.text(0)), destination.parameters));
-        if (const auto found = destination.points.find(tie, false)) {
-            range = {std::min(range.low, efficiency_of(*found)),
-                     std::max(range.high, efficiency_of(*found))};
-        }
-    }
-    db.run("INSERT INTO imported_cells VALUES (?, ?, ?, ?, ?, ?, ?, ?)", source.series,
-           destination.series, efficiency, low, high, range.low, range.high,
-           point->status == Status::ok
-               ? std::nullopt
-               : std::optional(to_text(point->status) + ": " + point->message));
+    const auto& [best, range] = transfer;
+    db.run("INSERT INTO imported_cells VALUES (?, ?, ?, ?, ?, ?, ?, ?)", source, destination,
+           best.ratio, end(best.interval, &Interval::low), end(best.interval, &Interval::high),
+           end(range, &Interval::low), end(range, &Interval::high), best.reason);
 }
 
-std::vector<std::string> names_lacking(const Settings& settings, const Settings& other) {
-    std::vector<std::string> names;
-    for (const auto& [name, value] : settings) {
-        if (!other.contains(name)) {
-            names.push_back(name);
+/// The rows and columns of the series in `changed`, which are among `all`.
+void refresh_cells(Connection& db, const std::vector<Series>& all,
+                   const std::set<std::int64_t>& changed) {
+    std::map<std::int64_t, std::unique_ptr<SeriesResults>> with_best;
+    for (const Series& series : all) {
+        if (auto results = imported_results(db, series); results->best) {
+            with_best[series.id] = std::move(results);
         }
     }
-    return names;
-}
-
-void read_cell(const Rows& row, const Settings& from, const Settings& own,
-               const Settings& parameters, Cell& cell) {
-    cell.settings = restricted_to(from, parameters);
-    cell.dropped = names_lacking(from, parameters);
-    cell.reason = row.optional_text(6);
-    if (row.is_null(1)) {
-        if (const auto lacking = names_lacking(own, from); !lacking.empty()) {
-            cell.reason = "the source has no value for " + join(lacking) +
-                          ", and imported results have no default";
+    for (const auto& [from, source] : with_best) {
+        for (const auto& [to, destination] : with_best) {
+            if (from != to && (changed.contains(from) || changed.contains(to))) {
+                store_cell(db, from, to, compute_transfer(*source, *destination));
+            }
         }
-        return;
     }
-    cell.status = cell.reason ? CellStatus::failed : CellStatus::measured;
-    cell.efficiency = row.real(1);
-    cell.raw_efficiency = cell.reason ? std::nullopt : cell.efficiency;
-    cell.interval =
-        row.is_null(2) ? std::nullopt : std::optional(Interval{row.real(2), row.real(3)});
-    cell.near_tie_range = Interval{row.real(4), row.real(5)};
 }
 
 } // namespace
-
-Settings restricted_to(Settings settings, const Settings& like) {
-    std::erase_if(settings, [&like](const auto& entry) { return !like.contains(entry.first); });
-    return settings;
-}
-
-std::optional<ImportedBest> imported_best(Connection& db, std::int64_t series) {
-    Rows row = db.query("SELECT settings, time_ns FROM imported_bests WHERE series = ?", series);
-    if (!row.next()) {
-        return std::nullopt;
-    }
-    const auto ranked = decode<std::vector<Settings>>(row.text(0));
-    return ImportedBest{ranked.front(),
-                        row.real(1) > 0 ? std::optional(row.real(1)) : std::nullopt,
-                        {ranked.begin() + 1, ranked.end()}};
-}
 
 void refresh_imported(Connection& db, const std::vector<std::int64_t>& changed) {
     std::map<std::pair<std::int64_t, Problem>, std::set<std::int64_t>> by_matrix;
@@ -173,15 +96,7 @@ void refresh_imported(Connection& db, const std::vector<std::int64_t>& changed) 
         by_matrix[{series.kernel, series.problem}].insert(id);
     }
     for (const auto& [matrix, ids] : by_matrix) {
-        const std::vector<Side> sides = sides_of(db, matrix.first, matrix.second);
-        for (const Side& source : sides) {
-            for (const Side& destination : sides) {
-                if (&source != &destination &&
-                    (ids.contains(source.series) || ids.contains(destination.series))) {
-                    store_cell(db, source, destination);
-                }
-            }
-        }
+        refresh_cells(db, series_of(db, matrix.first, matrix.second), ids);
     }
 }
 
@@ -207,44 +122,6 @@ void replace_dropped_bests(Connection& db) {
         dropped.push_back(rows.integer(0));
     }
     refresh_imported(db, dropped);
-}
-
-MatrixReport imported_matrix(Connection& db, const std::vector<Series>& series) {
-    MatrixReport matrix;
-    std::vector<std::int64_t> ids;
-    std::vector<Settings> parameters;
-    for (const Series& one : series) {
-        Rows best = db.query(
-            "SELECT json_extract(settings, '$[0]'), time_ns FROM imported_bests WHERE series = ?",
-            one.id);
-        if (!best.next()) {
-            matrix.without_best.push_back(one.platform.name);
-            continue;
-        }
-        ids.push_back(one.id);
-        matrix.platforms.push_back(one.platform.name);
-        matrix.bests[one.platform.name] = decode<Settings>(best.text(0));
-        parameters.push_back(imported_parameters(db, one.id, matrix.bests[one.platform.name]));
-        if (best.real(1) > 0) {
-            matrix.best_time_ns[one.platform.name] = best.real(1);
-        }
-    }
-    matrix.cells.reserve(ids.size() * ids.size());
-    for (std::size_t from = 0; from < ids.size(); ++from) {
-        for (std::size_t to = 0; to < ids.size(); ++to) {
-            Rows row =
-                db.query("SELECT destination, efficiency, low, high, tie_low, tie_high, reason "
-                         "FROM imported_cells WHERE source = ? AND destination = ?",
-                         ids[from], ids[to]);
-            if (row.next()) {
-                Cell& cell = matrix.cells.emplace_back(
-                    Cell{.source = matrix.platforms[from], .destination = matrix.platforms[to]});
-                read_cell(row, matrix.bests[cell.source], matrix.bests[cell.destination],
-                          parameters[to], cell);
-            }
-        }
-    }
-    return matrix;
 }
 
 } // namespace crosstune

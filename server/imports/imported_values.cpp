@@ -30,18 +30,6 @@ void list_values(Connection& db, std::int64_t series) {
     }
 }
 
-Settings imported_parameters(Connection& db, std::int64_t series, Settings known) {
-    for (Rows rows = db.query("SELECT name, min(setting) FROM imported_values WHERE series = ? "
-                              "GROUP BY name",
-                              series);
-         rows.next();) {
-        if (!known.contains(rows.text(0))) {
-            known.merge(decode<Settings>(rows.text(1)));
-        }
-    }
-    return known;
-}
-
 ValueSpellings::ValueSpellings(Connection& db, std::int64_t kernel) : db_(db) {
     Rows rows = db.query("SELECT v.series, v.setting FROM series s JOIN imported_values v ON "
                          "v.series = s.id WHERE s.kernel = ? ORDER BY s.id",

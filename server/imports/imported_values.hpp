@@ -10,9 +10,6 @@ namespace crosstune {
 /// Lists the series' values anew from its measurements.
 void list_values(Connection& db, std::int64_t series);
 
-/// `known`, with some value for each other parameter that any row of the series has.
-Settings imported_parameters(Connection& db, std::int64_t series, Settings known = {});
-
 /// Of one kernel, whose series' values must be listed. New values are listed as they come.
 class ValueSpellings {
 public:

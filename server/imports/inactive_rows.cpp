@@ -4,7 +4,9 @@
 #include "server/imports/imported_names.hpp"
 #include "server/imports/imported_objective.hpp"
 #include "server/imports/imported_series.hpp"
+#include "server/imports/imported_values.hpp"
 #include "server/queries/records.hpp"
+#include "server/queries/results/imported_results.hpp"
 #include "server/store/platforms.hpp"
 
 #include <fmt/core.h>

@@ -5,33 +5,21 @@
 #include "tuner/statistics/objective.hpp"
 
 namespace crosstune {
-namespace {
-
-ResultObjective objective_of(Connection& db, const StoredKernel& stored) {
-    if (stored.is_imported()) {
-        return imported_objective(db, stored.id).value_or(ResultObjective{});
-    }
-    const Objective& objective = stored.kernel.objective;
-    return objective.kind == Objective::Kind::time
-               ? ResultObjective{}
-               : ResultObjective{objective.name, objective.higher_is_better};
-}
-
-} // namespace
 
 void for_each_result(Connection& db, const StoredKernel& stored, const Series& series,
                      const std::function<void(const ResultRow&)>& visit) {
-    ResultRow row{.kernel = stored.kernel.name,
-                  .platform = series.platform.name,
-                  .problem = series.problem,
-                  .objective = objective_of(db, stored)};
+    const bool imported = stored.is_imported();
+    ResultRow row{
+        .kernel = stored.kernel.name, .platform = series.platform.name, .problem = series.problem};
+    if (imported) {
+        row.objective = imported_objective(db, stored.id).value_or(ResultObjective{});
+    } else if (const Objective& own = stored.kernel.objective; own.kind != Objective::Kind::time) {
+        row.objective = {own.name, own.higher_is_better};
+    }
     if (series.platform.backend != Backend::unknown) {
         row.backend = series.platform.backend;
     }
-    const Costs costs =
-        stored.is_imported()
-            ? Costs()
-            : Costs(kernel_on(stored.kernel, series.platform.backend), series.problem);
+    const Costs costs(kernel_on(stored.kernel, series.platform.backend), series.problem);
     Rows rows = db.query(
         "SELECT settings, status, time_ns, samples_ns, message, measured_ms, "
         "coalesce(json_extract(c.description, '$.unit'), 'ns'), metrics FROM "
@@ -47,14 +35,11 @@ void for_each_result(Connection& db, const StoredKernel& stored, const Series& s
         row.unit = rows.text(6);
         row.objective_value = 0;
         if (row.status == Status::ok && !row.objective.is_time()) {
-            auto metrics = decode<Metrics>(rows.text(7));
-            row.objective_value = stored.is_imported()
-                                      ? metrics[objective_metric]
-                                      : costs
-                                            .value_of({.settings = row.settings,
-                                                       .samples_ns = row.samples_ns,
-                                                       .metrics = metrics})
-                                            .value_or(0);
+            Measurement entry{.settings = row.settings,
+                              .samples_ns = row.samples_ns,
+                              .metrics = decode<Metrics>(rows.text(7))};
+            row.objective_value =
+                imported ? entry.metrics[objective_metric] : costs.value_of(entry).value_or(0);
         }
         visit(row);
     }

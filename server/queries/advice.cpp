@@ -1,94 +1,33 @@
 #include "server/queries/advice.hpp"
 
-#include "schema/json/wire.hpp"
-#include "server/imports/imported_series.hpp"
-#include "server/queries/best.hpp"
-#include "server/queries/points.hpp"
+#include "server/queries/results/series_results.hpp"
 #include "tuner/analysis/advice/advice.hpp"
-#include "tuner/space/space.hpp"
-#include "tuner/space/translation.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cmath>
 
 namespace crosstune {
 namespace {
 
-struct Column {
-    const Series* series;
-    BestReport best;
-};
+using Columns = std::vector<std::shared_ptr<const SeriesResults>>;
 
-void add_imported(Connection& db, const Selection& selection, const Column& column,
-                  std::size_t position, EfficiencyTable& table) {
-    const double best = ImportedPoints(db, *column.series).find(encode(column.best.settings))->cost;
-    for (const MeasuredPoint& point : load_points(db, selection, *column.series)) {
-        const bool ok = point.status == Status::ok;
-        table.set(position, point.settings, {ok ? best / point.cost() : 0});
-    }
-}
-
-void add_swept(Connection& db, const Selection& selection, const Column& column, std::size_t position,
-               EfficiencyTable& table) {
-    const PlatformResults results = load_results(db, *column.series);
-    const std::vector<Known> known = load_known(db, column.series->id);
-    const Kernel& kernel = kernel_on(selection.stored.kernel, column.series->platform.backend);
-    const auto is_allowed = [&](const Known& point) {
-        return !broken_constraint(kernel, selection.problem, point.settings);
-    };
-    // Costs from the search are set against the lowest of their own kind.
-    double lowest = HUGE_VAL;
-    for (const Known& point : known) {
-        lowest = is_allowed(point) ? std::min(lowest, results.costs.of(point).value_or(lowest))
-                                   : lowest;
-    }
-    for (const Known& point : known) {
-        const Cost cost = results.costs.of(point);
-        const auto pair = results.pairing(point.settings);
-        if (!is_allowed(point) || (point.status == Status::ok && !pair && !cost)) {
-            continue;
-        }
-        table.set(position, encode(point.settings),
-                  point.status != Status::ok ? Observed{}
-                  : pair                     ? Observed{pair->efficiency().value}
-                                             : Observed{lowest / *cost, false});
-    }
-}
-
-/// Nothing where imported settings mean the same on every platform.
-EfficiencyTable::Carry carry_for(Connection& db, const Selection& selection,
-                                 const std::vector<Column>& columns) {
-    if (!selection.stored.is_imported()) {
-        return [&selection, columns](std::size_t platform, const Settings& settings) {
-            // The matrix's own rule, by which a value need not be in the destination's list.
-            const Platform& destination = columns[platform].series->platform;
-            const Kernel& kernel = kernel_on(selection.stored.kernel, destination.backend);
-            Settings there = translate(kernel, selection.problem, destination, settings).settings;
-            const bool is_forbidden = broken_constraint(kernel, selection.problem, there).has_value();
-            return is_forbidden ? EfficiencyTable::Carried{.is_forbidden = true}
-                                : EfficiencyTable::Carried{std::move(there)};
-        };
-    }
-    std::vector<Settings> parameters;
-    for (const Column& column : columns) {
-        parameters.push_back(imported_parameters(db, column.series->id, column.best.settings));
-    }
-    const auto differs = [&](const Settings& own) {
-        return keys_of(own) != keys_of(parameters.front());
-    };
-    if (std::ranges::none_of(parameters, differs)) {
+/// Nothing where settings mean the same on every platform.
+EfficiencyTable::Carry carry_for(const Columns& columns) {
+    if (std::ranges::all_of(columns,
+                            [&](const auto& one) { return one->keeps_all_of(*columns[0]); })) {
         return {};
     }
-    return [parameters](std::size_t platform, const Settings& settings) {
-        return EfficiencyTable::Carried{restricted_to(settings, parameters[platform])};
+    return [columns](std::size_t platform, const Settings& settings) {
+        Settings there = columns[platform]->carry(settings).settings;
+        return columns[platform]->forbids(there) ? std::nullopt : std::optional(std::move(there));
     };
 }
 
 [[noreturn]] void refuse_without_best(const Selection& selection, const std::string& platform) {
-    throw NotFound(fmt::format("{} has no best on {}{}", selection.stored.kernel.name, platform,
-                               selection.problem.empty() ? "" : " for " + to_text(selection.problem)));
+    throw NotFound(
+        fmt::format("{} has no best on {}{}", selection.stored.kernel.name, platform,
+                    selection.problem.empty() ? "" : " for " + to_text(selection.problem)));
 }
 
 void add_heading(const Selection& selection, const EfficiencyTable& table, AdviceHeading& heading) {
@@ -106,23 +45,18 @@ void add_heading(const Selection& selection, const EfficiencyTable& table, Advic
 } // namespace
 
 EfficiencyTable efficiency_table_of(Connection& db, const Selection& selection) {
-    std::vector<Column> columns;
+    Columns columns;
     for (const Series& series : selection.series) {
-        if (auto best = best_of(db, selection.stored, series)) {
-            columns.push_back({&series, std::move(*best)});
+        if (auto results = results_of(db, selection.stored, series); results->best_figures()) {
+            columns.push_back(std::move(results));
         }
     }
     if (columns.empty()) {
         refuse_without_best(selection, "any platform");
     }
-    EfficiencyTable table(carry_for(db, selection, columns));
-    for (const Column& column : columns) {
-        const std::size_t position = table.add_platform(column.best.platform, column.best.settings);
-        if (selection.stored.is_imported()) {
-            add_imported(db, selection, column, position, table);
-        } else {
-            add_swept(db, selection, column, position, table);
-        }
+    EfficiencyTable table(carry_for(columns));
+    for (const auto& column : columns) {
+        column->fill(table, table.add_platform(column->platform, *column->best));
     }
     table.fill_equivalents();
     return table;

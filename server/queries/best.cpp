@@ -1,33 +1,32 @@
 #include "server/queries/best.hpp"
 
 #include "schema/metric_names.hpp"
-#include "schema/json/wire.hpp"
-#include "server/imports/imported_series.hpp"
-#include "server/queries/conversion.hpp"
-#include "server/queries/rechecks.hpp"
-#include "server/store/dependencies.hpp"
+#include "server/queries/results/series_results.hpp"
 #include "tuner/analysis/matrix.hpp"
 #include "tuner/space/space.hpp"
 #include "tuner/space/translation.hpp"
 
 namespace crosstune {
-namespace {
-
-constexpr std::size_t most_listed_files = 200;
-
-BestReport heading(const StoredKernel& stored, const Problem& problem,
-                   const std::string& platform) {
-    return {.kernel = stored.kernel.name,
-            .version = stored.version,
-            .platform = platform,
-            .problem = problem,
-            .verified_by = verified_by(stored)};
-}
-
-} // namespace
 
 std::string verified_by(const StoredKernel& stored) {
     return stored.is_imported() ? "unknown" : to_text(stored.kernel.answer);
+}
+
+std::optional<Settings> default_of(const StoredKernel& stored, const Series& series) {
+    try {
+        const Kernel& there = kernel_on(stored.kernel, series.platform.backend);
+        return stored.is_imported() ? std::nullopt
+                                    : std::optional(default_settings(there, series.problem));
+    } catch (const InputError&) {
+        return std::nullopt;
+    }
+}
+
+std::optional<Settings> measured_default(const StoredKernel& stored, const Series& series) {
+    const auto usual = default_of(stored, series);
+    return usual ? std::optional(
+                       representative(stored.kernel, series.problem, series.platform, *usual))
+                 : std::nullopt;
 }
 
 std::optional<Settings> measured_default(const Kernel& kernel, const Problem& problem,
@@ -42,7 +41,7 @@ std::optional<Settings> measured_default(const Kernel& kernel, const Problem& pr
 
 std::optional<BestReport> exact_best(const StoredKernel& stored, const Problem& problem,
                                      const PlatformResults& results) {
-    if (!results.best || !has_sound_best(stored.kernel, problem, results)) {
+    if (!has_sound_best(stored.kernel, problem, results)) {
         return std::nullopt;
     }
     const auto baseline = measured_default(stored.kernel, problem, results.platform);
@@ -51,8 +50,7 @@ std::optional<BestReport> exact_best(const StoredKernel& stored, const Problem& 
     if (!pair) {
         return std::nullopt;
     }
-    BestReport report = heading(stored, problem, results.platform.name);
-    report.match = Match::exact;
+    BestReport report;
     report.settings = pair->best->settings;
     report.time_ns = median(pair->best->samples_ns);
     report.time_interval_ns = median_interval(pair->best->samples_ns);
@@ -69,38 +67,14 @@ std::optional<BestReport> exact_best(const StoredKernel& stored, const Problem& 
 
 std::optional<BestReport> best_of(Connection& db, const StoredKernel& stored,
                                   const Series& series) {
-    if (!stored.is_imported()) {
-        const PlatformResults results = load_results(db, series);
-        auto best = exact_best(stored, series.problem, results);
-        if (best) {
-            best->conversion = conversion_of(db, series, results, *best);
-            best->recheck = latest_recheck(db, series.id);
-            best->stale = best->recheck && !best->recheck->checked_at;
-            for (const auto& [key, version] : load_dependencies(db, series.id)) {
-                if (key.starts_with(file_key) && best->node_files.size() < most_listed_files) {
-                    best->node_files[key.substr(file_key.size())] = version;
-                }
-            }
-        }
-        return best;
-    }
-    const auto best = imported_best(db, series.id);
-    const auto point =
-        best ? ImportedPoints(db, series).find(encode(best->settings)) : std::nullopt;
-    if (!best || !point) {
-        return std::nullopt;
-    }
-    BestReport report = heading(stored, series.problem, series.platform.name);
-    report.match = Match::exact;
-    report.settings = best->settings;
-    report.time_ns = best->time_ns;
-    report.near_ties = best->near_ties;
-    if (point->spread) {
-        report.time_interval_ns =
-            Interval{point->time_ns * point->spread->low, point->time_ns * point->spread->high};
-    }
-    if (point->measured_at_ms != 0) {
-        report.measured_at = timestamp_text(point->measured_at_ms);
+    std::optional<BestReport> report = results_of(db, stored, series)->best_figures();
+    if (report) {
+        report->kernel = stored.kernel.name;
+        report->version = stored.version;
+        report->platform = series.platform.name;
+        report->problem = series.problem;
+        report->match = Match::exact;
+        report->verified_by = verified_by(stored);
     }
     return report;
 }

@@ -9,15 +9,19 @@ namespace crosstune {
 /// What its results were checked against.
 std::string verified_by(const StoredKernel& stored);
 
-/// The default settings as the platform measures them; nothing if the problem has no valid point.
+/// Nothing for imported results, and where the problem has no valid settings.
+std::optional<Settings> default_of(const StoredKernel& stored, const Series& series);
+
+/// The default settings as the platform measures them.
+std::optional<Settings> measured_default(const StoredKernel& stored, const Series& series);
 std::optional<Settings> measured_default(const Kernel& kernel, const Problem& problem,
                                          const Platform& platform);
 
-/// The platform's best, with its figures; nothing if it has none.
+/// The settings and figures of the best that a platform's rounds give; nothing if it has none.
 std::optional<BestReport> exact_best(const StoredKernel& stored, const Problem& problem,
                                      const PlatformResults& results);
 
-/// As `exact_best`, for swept and imported results alike.
+/// A series' best with all that is known of it, for swept and imported results alike.
 std::optional<BestReport> best_of(Connection& db, const StoredKernel& stored, const Series& series);
 
 } // namespace crosstune

@@ -1,10 +1,8 @@
 #include "server/queries/export.hpp"
 
-#include "schema/json/wire.hpp"
-#include "server/imports/imported_series.hpp"
 #include "server/imports/stored_results.hpp"
-#include "server/queries/best.hpp"
 #include "server/queries/matrix.hpp"
+#include "server/queries/results/series_results.hpp"
 #include "tuner/exchange/csv/csv_table.hpp"
 #include "tuner/exchange/exchange.hpp"
 
@@ -15,33 +13,15 @@
 namespace crosstune {
 namespace {
 
-/// A time in milliseconds, or the cost by another objective; nothing if there is no best.
-std::optional<double> best_figure(Connection& db, const Selection& selection, const Series& series) {
-    const auto best = best_of(db, selection.stored, series);
-    if (!best) {
-        return std::nullopt;
-    }
-    const std::string settings = encode(best->settings);
-    if (selection.stored.is_imported()) {
-        const ImportedPoints points(db, series);
-        return points.find(settings, false)->cost / (points.objective().is_time() ? 1e6 : 1);
-    }
-    double figure = best->time_ns.value_or(0) / 1e6;
-    if (selection.stored.kernel.objective.kind != Objective::Kind::time) {
-        for_each_result(db, selection.stored, series, [&](const ResultRow& row) {
-            figure =
-                row.settings == best->settings && row.objective_value > 0 ? row.cost() : figure;
-        });
-    }
-    return figure;
-}
-
 /// Each platform's settings are an "application", and a lower figure of merit is better.
 std::string p3_table(Connection& db, const Selection& selection) {
     const MatrixReport matrix = matrix_of(db, selection);
+    // Of each best: a time in milliseconds, or the cost by another objective.
     std::map<std::string, double> figures;
     for (const Series& series : selection.series) {
-        figures[series.platform.name] = best_figure(db, selection, series).value_or(0);
+        const auto results = results_of(db, selection.stored, series);
+        const auto cost = results->best_figures() ? results->best_objective_cost() : std::nullopt;
+        figures[series.platform.name] = cost.value_or(results->best_time_ns.value_or(0) / 1e6);
     }
     std::string text = "problem,platform,application,fom\n";
     const auto add = [&](const std::string& source, const std::string& destination,

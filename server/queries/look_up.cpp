@@ -25,10 +25,7 @@ LookUpReport exact_report(BestReport best, const Selection& selection, const Ser
 
 /// Settings files hold no messages, so the reason is added here. Empty if it has not failed.
 std::string default_failure(Connection& db, const Selection& selection, const Series& series) {
-    const auto usual =
-        selection.stored.is_imported()
-            ? std::nullopt
-            : measured_default(selection.stored.kernel, series.problem, series.platform);
+    const auto usual = measured_default(selection.stored, series);
     if (!usual) {
         return "";
     }
@@ -44,7 +41,8 @@ std::string default_failure(Connection& db, const Selection& selection, const Se
 } // namespace
 
 LookUpReport look_up_best(Connection& db, SettingsIndexes& indexes, const LookUpRequest& request) {
-    const Selection selection = find_selection(db, request.kernel, request.problem, {}, request.manifest);
+    const Selection selection =
+        find_selection(db, request.kernel, request.problem, {}, request.manifest);
     if (request.platform.empty()) {
         throw InputError("the query needs platform=");
     }
@@ -53,14 +51,15 @@ LookUpReport look_up_best(Connection& db, SettingsIndexes& indexes, const LookUp
                                           [](const Series& one) { return one.platform.name; });
     const bool was_tried = series != selection.series.end();
     // A platform's own best needs none of the other results.
-    std::optional<BestReport> own = was_tried ? best_of(db, selection.stored, *series) : std::nullopt;
+    std::optional<BestReport> own =
+        was_tried ? best_of(db, selection.stored, *series) : std::nullopt;
     if (own && request.limits.empty()) {
         return exact_report(std::move(*own), selection, *series);
     }
 
     const PlatformDescription platform{.name = name.empty() ? request.platform : name,
-                                  .backend = request.backend.value_or(Backend::unknown),
-                                  .device = request.device};
+                                       .backend = request.backend.value_or(Backend::unknown),
+                                       .device = request.device};
     const Choice choice =
         look_up(*indexes.of(db, selection.stored), {platform, selection.problem, request.limits});
     if (!choice.match) {

@@ -1,66 +1,47 @@
 #include "server/queries/points.hpp"
 
-#include "server/imports/imported_points.hpp"
-#include "tuner/analysis/importance/importance.hpp"
+#include "server/imports/imported_objective.hpp"
 
-#include <algorithm>
-#include <future>
-#include <limits>
 #include <unordered_map>
 
 namespace crosstune {
 namespace {
 
-void merge(MeasuredPoint& point, const MeasuredPoint& later) {
-    if (later.status == Status::ok && (point.time_ns == 0 || point.status != Status::ok)) {
-        point.time_ns = later.time_ns;
-        point.slowdown = later.slowdown;
-    }
-    point.status = later.status;
-    point.latest = later.latest;
-    point.latest_ms = later.latest_ms;
+/// What a cost is worked out from, besides the time: how many times slower than usual the device
+/// was, or the objective itself.
+std::string_view cost_metric(const ResultObjective& objective) {
+    return objective.is_time() ? "slowdown" : objective_metric;
 }
 
-PlatformExplanation explain_platform(const std::string& name,
-                                     const std::vector<MeasuredPoint>& points) {
-    double fastest_ns = std::numeric_limits<double>::max();
-    for (const MeasuredPoint& point : points) {
-        fastest_ns = point.status == Status::ok ? std::min(fastest_ns, point.cost()) : fastest_ns;
-    }
-    std::vector<std::string_view> settings;
-    std::vector<double> efficiency;
-    for (const MeasuredPoint& point : points) {
-        settings.push_back(point.settings);
-        efficiency.push_back(point.status == Status::ok ? fastest_ns / point.cost() : 0);
-    }
-    PlatformExplanation answer = explain_points(make_point_table(settings, std::move(efficiency)));
-    answer.platform = name;
-    return answer;
+MeasuredPoint point_in(const Rows& row, const ResultObjective& objective) {
+    const bool ok = row.integer(1) != 0;
+    const double metric = row.is_null(6) ? 1 : row.real(6);
+    return {.settings = row.text(0),
+            .status = ok ? Status::ok : parse_enum<Status>(row.text(2)),
+            .time_ns = row.real(3),
+            .cost = ok ? objective.cost(row.real(3) / metric, metric) : 0,
+            .costed_by = row.integer(4),
+            .latest = row.integer(4),
+            .latest_ms = row.integer(5)};
 }
 
 } // namespace
 
-std::vector<MeasuredPoint> load_points(Connection& db, const Selection& selection,
-                                       const Series& series) {
-    if (selection.stored.is_imported()) {
-        return ImportedPoints(db, series).all();
-    }
+std::vector<MeasuredPoint> load_points(Connection& db, std::int64_t series,
+                                       const ResultObjective& objective, Merge merge) {
     std::vector<MeasuredPoint> points;
     // The keys look into `points`, which must therefore never move.
-    points.reserve(db.integer("SELECT count(*) FROM measurements WHERE series = ?", series.id));
+    points.reserve(db.integer("SELECT count(*) FROM measurements WHERE series = ?", series));
     std::unordered_map<std::string_view, MeasuredPoint*> by_settings(points.capacity());
     // With the subquery the table is read in its own order, and not all over in that of settings.
-    Rows rows =
-        db.query("SELECT settings, status = 'ok', status, time_ns, id, measured_ms, "
-                 "iif(metrics = '{}', 1, coalesce(json_extract(metrics, '$.slowdown'), 1)) FROM "
-                 "measurements WHERE id IN (SELECT id FROM measurements WHERE series = ?1) "
-                 "AND context NOT IN (SELECT context FROM outdated WHERE series = ?1) "
-                 "ORDER BY id",
-                 series.id);
+    Rows rows = db.query(R"(
+        SELECT settings, status = 'ok', status, time_ns, id, measured_ms,
+            iif(metrics = '{}', NULL, json_extract(metrics, '$.' || ?2))
+        FROM measurements WHERE id IN (SELECT id FROM measurements WHERE series = ?1)
+        AND context NOT IN (SELECT context FROM outdated WHERE series = ?1) ORDER BY id)",
+                         series, cost_metric(objective));
     while (rows.next()) {
-        MeasuredPoint& row = points.emplace_back(MeasuredPoint{
-            rows.text(0), rows.integer(1) != 0 ? Status::ok : parse_enum<Status>(rows.text(2)),
-            rows.real(3), rows.integer(4), rows.integer(5), 0, rows.real(6)});
+        MeasuredPoint& row = points.emplace_back(point_in(rows, objective));
         if (const auto [first, is_new] = by_settings.emplace(row.settings, &row); !is_new) {
             merge(*first->second, row);
             points.pop_back();
@@ -69,26 +50,28 @@ std::vector<MeasuredPoint> load_points(Connection& db, const Selection& selectio
     return points;
 }
 
-ExplanationReport explain_selection(Connection& db, const Selection& selection) {
-    ExplanationReport report{selection.stored.kernel.name, selection.stored.version, selection.problem};
-    // Only this thread may read the database, but others can fit the models meanwhile.
-    constexpr std::size_t most_at_once = 4;
-    std::vector<std::future<PlatformExplanation>> answers;
-    for (const Series& series : selection.series) {
-        std::vector<MeasuredPoint> points = load_points(db, selection, series);
-        if (points.empty()) {
-            continue;
-        }
-        if (answers.size() >= most_at_once) {
-            answers[answers.size() - most_at_once].wait();
-        }
-        answers.push_back(std::async(std::launch::async, explain_platform, series.platform.name,
-                                     std::move(points)));
+std::optional<MeasuredPoint> load_point(Connection& db, std::int64_t series,
+                                        const ResultObjective& objective, Merge merge,
+                                        const std::string& settings) {
+    Rows rows = db.query(R"(
+        SELECT '', status = 'ok', status, time_ns, id, measured_ms,
+            iif(metrics = '{}', NULL, json_extract(metrics, '$.' || ?))
+        FROM measurements WHERE series = ? AND settings = ? ORDER BY id)",
+                         cost_metric(objective), series, settings);
+    if (!rows.next()) {
+        return std::nullopt;
     }
-    for (std::future<PlatformExplanation>& answer : answers) {
-        report.platforms.push_back(answer.get());
+    MeasuredPoint point = point_in(rows, objective);
+    while (rows.next()) {
+        merge(point, point_in(rows, objective));
     }
-    return report;
+    return point;
+}
+
+std::string message_of(Connection& db, const MeasuredPoint& point) {
+    Rows row = db.query("SELECT message FROM measurements WHERE id = ?", point.latest);
+    row.next();
+    return row.text(0);
 }
 
 } // namespace crosstune

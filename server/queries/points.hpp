@@ -1,34 +1,38 @@
-// A series' distinct settings, and what can be said about them.
+// A series' distinct settings, each with all its measurements merged into one status and cost.
 #pragma once
 
-#include "schema/reports/explanation.hpp"
-#include "server/queries/selection.hpp"
+#include "server/store/sqlite.hpp"
+#include "tuner/exchange/exchange.hpp"
 
 namespace crosstune {
 
-/// Some settings, with their latest status. The time is the first that a sweep measured, so that
-/// finalists are not judged by other samples than the rest, or that of a file's best row.
 struct MeasuredPoint {
     /// As stored.
     std::string settings;
     Status status = Status::ok;
+    /// May be 0 where the objective is not the time.
     double time_ns = 0;
-    /// The measurement that gave the status.
+    /// What it is ranked by, if it is `ok`. Lower is better.
+    double cost = 0;
+    /// The measurements that gave the cost and the status.
+    std::int64_t costed_by = 0;
     std::int64_t latest = 0;
     std::int64_t latest_ms = 0;
-    /// Of imported results that have another objective than time. Their time may then be 0.
-    double other_cost = 0;
-    /// How many times slower than usual the device was for that time.
-    double slowdown = 1;
-
-    /// As the search and the advice compare it with others. Lower is better.
-    [[nodiscard]] double cost() const { return other_cost > 0 ? other_cost : time_ns / slowdown; }
 };
 
-/// In the order in which they were first measured.
-std::vector<MeasuredPoint> load_points(Connection& db, const Selection& selection,
-                                       const Series& series);
+/// Takes a later measurement of the same settings into a point.
+using Merge = void (*)(MeasuredPoint& point, const MeasuredPoint& later);
 
-ExplanationReport explain_selection(Connection& db, const Selection& selection);
+/// In the order in which they were first measured.
+std::vector<MeasuredPoint> load_points(Connection& db, std::int64_t series,
+                                       const ResultObjective& objective, Merge merge);
+
+/// Leaves the point's own `settings` empty, and reads outdated measurements too.
+std::optional<MeasuredPoint> load_point(Connection& db, std::int64_t series,
+                                        const ResultObjective& objective, Merge merge,
+                                        const std::string& settings);
+
+/// Why it failed.
+std::string message_of(Connection& db, const MeasuredPoint& point);
 
 } // namespace crosstune

@@ -1,7 +1,7 @@
 #include "server/queries/records.hpp"
 
-#include "server/imports/imported_series.hpp"
 #include "server/queries/best.hpp"
+#include "server/queries/results/imported_results.hpp"
 
 #include <algorithm>
 

@@ -18,7 +18,8 @@ Problem asked_problem(const std::string& text) {
     return text == "none" ? without_sizes : parse_problem(text);
 }
 
-std::string resolve_platform(Connection& db, const Selection& selection, const std::string& wanted) {
+std::string resolve_platform(Connection& db, const Selection& selection,
+                             const std::string& wanted) {
     if (const std::string name = platform_name(db, wanted); !name.empty()) {
         return name;
     }
@@ -32,19 +33,16 @@ std::string resolve_platform(Connection& db, const Selection& selection, const s
 }
 
 Selection find_selection(Connection& db, const std::string& kernel, const Problem& problem,
-                     const std::vector<std::string>& platforms, const std::string& manifest) {
+                         const std::vector<std::string>& platforms, const std::string& manifest) {
     Selection selection{.stored = find_kernel(db, kernel)};
     if (!manifest.empty()) {
         selection.stored = with_manifest(db, std::move(selection.stored), manifest);
     }
-    // Imported problems need not share the names of their sizes.
+    const Problem sizes = problem == without_sizes ? Problem{} : problem;
+    // Imported problems need not share the names of their sizes, or have any.
     const bool is_whole = selection.stored.is_imported() && !problem.empty() &&
-                          contains(problems_of(db, selection.stored.id), problem);
-    if (problem != without_sizes) {
-        selection.problem = is_whole ? problem : complete_problem(selection.stored.kernel, problem);
-    } else if (!selection.stored.is_imported()) {
-        selection.problem = selection.stored.kernel.problem;
-    }
+                          (sizes.empty() || contains(problems_of(db, selection.stored.id), sizes));
+    selection.problem = is_whole ? sizes : complete_problem(selection.stored.kernel, sizes);
     selection.series = series_of(db, selection.stored.id, selection.problem);
     if (platforms.empty()) {
         return selection;

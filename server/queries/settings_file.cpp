@@ -6,9 +6,9 @@
 #include "server/queries/wrong_settings.hpp"
 #include "server/store/platforms.hpp"
 #include "server/store/revisions.hpp"
-#include "tuner/lookup/writing/kept_settings.hpp"
 #include "tuner/lookup/nearness.hpp"
 #include "tuner/lookup/writing/descriptions.hpp"
+#include "tuner/lookup/writing/kept_settings.hpp"
 #include "tuner/lookup/writing/trials.hpp"
 #include "tuner/space/space.hpp"
 #include "tuner/space/translation.hpp"
@@ -45,18 +45,6 @@ std::vector<Tuned> tuned_problems(Connection& db, const StoredKernel& stored,
         problems.push_back(std::move(tuned));
     }
     return problems;
-}
-
-/// Nothing for imported results, and where the problem has no valid settings.
-std::optional<Settings> default_of(const StoredKernel& stored, const Series& series) {
-    try {
-        return stored.is_imported()
-                   ? std::nullopt
-                   : std::optional(default_settings(
-                         kernel_on(stored.kernel, series.platform.backend), series.problem));
-    } catch (const InputError&) {
-        return std::nullopt;
-    }
 }
 
 /// The bests of the platform's other problems that are nearest.
@@ -172,9 +160,10 @@ private:
         }
     }
 
-    static Settings as_run(const Selection& selection, const Series& series, const Settings& settings) {
+    static Settings as_run(const Selection& selection, const Series& series,
+                           const Settings& settings) {
         const Kernel& kernel = kernel_on(selection.stored.kernel, series.platform.backend);
-        return !selection.stored.is_imported() && in_space(kernel, series.problem, settings)
+        return in_space(kernel, series.problem, settings)
                    ? representative(kernel, series.problem, series.platform, settings)
                    : settings;
     }
@@ -242,7 +231,7 @@ std::vector<PlatformDescription> platform_descriptions(Connection& db) {
 }
 
 std::shared_ptr<const SettingsIndex> SettingsIndexes::of(Connection& db, const StoredKernel& stored,
-                                                const FileScope& scope) {
+                                                         const FileScope& scope) {
     const std::string key =
         fmt::format("{}{} {} {} {}", stored.id, stored.other_manifest,
                     scope.problem ? "=" + to_text(*scope.problem) : "", encode(scope.platforms),

@@ -4,11 +4,14 @@
 #include "server/queries/best.hpp"
 #include "server/queries/efficiency.hpp"
 #include "server/queries/measurement_pages.hpp"
-#include "server/queries/points.hpp"
-#include "tuner/kernel/instance.hpp"
+#include "server/queries/results/series_results.hpp"
+#include "tuner/analysis/importance/importance.hpp"
 #include "tuner/analysis/roofline.hpp"
+#include "tuner/kernel/instance.hpp"
 
 #include <algorithm>
+#include <future>
+#include <limits>
 #include <set>
 
 namespace crosstune {
@@ -24,7 +27,7 @@ Ranking rank(const std::vector<MeasuredPoint>& points) {
     Ranking ranked;
     std::ranges::transform(points, std::back_inserter(ranked), [](auto& point) { return &point; });
     std::ranges::sort(ranked, {}, [](const MeasuredPoint* point) {
-        return std::tuple(point->status, point->status == Status::ok ? point->cost() : 0, point);
+        return std::tuple(point->status, point->status == Status::ok ? point->cost : 0, point);
     });
     return ranked;
 }
@@ -36,7 +39,7 @@ void add_distribution(const Ranking& ranked, PlatformSummary& summary) {
     for (const MeasuredPoint* point : ranked) {
         ++counts[point->status];
         if (point->status == Status::ok) {
-            const double share = ranked.front()->cost() / point->cost();
+            const double share = ranked.front()->cost / point->cost;
             ++summary.histogram[std::min(static_cast<std::size_t>(share * bins), bins - 1)];
             times_ns.push_back(point->time_ns);
         }
@@ -70,11 +73,10 @@ std::vector<FailureGroup> failures_in(Connection& db, const std::vector<Measured
         if (point.status == Status::ok) {
             continue;
         }
-        Rows row = db.query("SELECT message FROM measurements WHERE id = ?", point.latest);
-        row.next();
-        const auto [found, is_new] = positions.insert({{point.status, row.text(0)}, groups.size()});
+        const std::string message = message_of(db, point);
+        const auto [found, is_new] = positions.insert({{point.status, message}, groups.size()});
         if (is_new) {
-            groups.push_back({point.status, row.text(0), 0, decode<Settings>(point.settings)});
+            groups.push_back({point.status, message, 0, decode<Settings>(point.settings)});
         }
         ++groups[found->second].points;
     }
@@ -106,14 +108,10 @@ std::optional<BestSummary> best_summary(Connection& db, const Selection& selecti
     if (!best) {
         return std::nullopt;
     }
-    const auto baseline =
-        selection.stored.is_imported()
-            ? std::nullopt
-            : measured_default(selection.stored.kernel, series.problem, series.platform);
     BestSummary summary{best->settings,        best->time_ns,
                         best->default_time_ns, best->gain,
                         best->gain_interval,   metrics_of(db, series, best->settings)};
-    if (baseline) {
+    if (const auto baseline = measured_default(selection.stored, series)) {
         summary.default_metrics = metrics_of(db, series, *baseline);
     }
     return summary;
@@ -158,6 +156,23 @@ void add_rates(Connection& db, const StoredKernel& stored, const Problem& proble
     }
 }
 
+PlatformExplanation explain_platform(const std::string& name,
+                                     const std::vector<MeasuredPoint>& points) {
+    double fastest_ns = std::numeric_limits<double>::max();
+    for (const MeasuredPoint& point : points) {
+        fastest_ns = point.status == Status::ok ? std::min(fastest_ns, point.cost) : fastest_ns;
+    }
+    std::vector<std::string_view> settings;
+    std::vector<double> efficiency;
+    for (const MeasuredPoint& point : points) {
+        settings.push_back(point.settings);
+        efficiency.push_back(point.status == Status::ok ? fastest_ns / point.cost : 0);
+    }
+    PlatformExplanation answer = explain_points(make_point_table(settings, std::move(efficiency)));
+    answer.platform = name;
+    return answer;
+}
+
 } // namespace
 
 SummaryReport summarise(Connection& db, const Selection& selection) {
@@ -166,7 +181,8 @@ SummaryReport summarise(Connection& db, const Selection& selection) {
         std::clamp<std::size_t>(4000 / (selection.series.size() + 1), 100, 500);
     std::vector<std::vector<Settings>> sampled;
     for (const Series& series : selection.series) {
-        const std::vector<MeasuredPoint> points = load_points(db, selection, series);
+        const std::vector<MeasuredPoint> points =
+            results_of(db, selection.stored, series)->points();
         if (points.empty()) {
             continue;
         }
@@ -192,6 +208,29 @@ SummaryReport summarise(Connection& db, const Selection& selection) {
         }
     }
     add_values(sampled, report);
+    return report;
+}
+
+ExplanationReport explain_selection(Connection& db, const Selection& selection) {
+    ExplanationReport report{selection.stored.kernel.name, selection.stored.version,
+                             selection.problem};
+    // Only this thread may read the database, but others can fit the models meanwhile.
+    constexpr std::size_t most_at_once = 4;
+    std::vector<std::future<PlatformExplanation>> answers;
+    for (const Series& series : selection.series) {
+        std::vector<MeasuredPoint> points = results_of(db, selection.stored, series)->points();
+        if (points.empty()) {
+            continue;
+        }
+        if (answers.size() >= most_at_once) {
+            answers[answers.size() - most_at_once].wait();
+        }
+        answers.push_back(std::async(std::launch::async, explain_platform, series.platform.name,
+                                     std::move(points)));
+    }
+    for (std::future<PlatformExplanation>& answer : answers) {
+        report.platforms.push_back(answer.get());
+    }
     return report;
 }
 

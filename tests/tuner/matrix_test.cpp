@@ -1,7 +1,9 @@
+#include "schema/json/wire.hpp"
 #include "tests/tuner/examples.hpp"
 #include "tuner/analysis/matrix.hpp"
 
 #include <cmath>
+#include <list>
 
 using namespace crosstune;
 using namespace crosstune::testing;
@@ -23,8 +25,34 @@ bool any_settings(const Settings& /*settings*/) { return true; }
 
 Kernel example_kernel() { return kernel_over(R"x({"a": "range(10)"})x", R"("a != 9")"); }
 
+struct PairedRule : ComparisonRule {
+    explicit PairedRule(const PlatformResults& given) : results(given) {
+        platform = results.platform.name;
+        best = has_sound_best(kernel, kernel.problem, results) ? results.best : std::nullopt;
+    }
+    Translation carry(const Settings& settings) const override {
+        return translate(kernel, kernel.problem, results.platform, settings);
+    }
+    Comparison compare(const std::string& settings, bool /*details*/) const override {
+        return compare_paired(kernel, kernel.problem, results, decode<Settings>(settings));
+    }
+    void for_each_near_tie(const std::function<void(const std::string&)>& visit) const override {
+        for (const Settings& tie : results.near_ties()) {
+            visit(encode(tie));
+        }
+    }
+
+    Kernel kernel = example_kernel();
+    const PlatformResults& results;
+};
+
 MatrixReport matrix_of(const std::vector<PlatformResults>& all_results) {
-    return make_matrix(example_kernel(), {{"n", 8}}, all_results);
+    std::list<PairedRule> rules;
+    std::vector<const ComparisonRule*> platforms;
+    for (const PlatformResults& one : all_results) {
+        platforms.push_back(&rules.emplace_back(one));
+    }
+    return make_matrix(platforms);
 }
 
 } // namespace
@@ -34,8 +62,9 @@ TEST_CASE("the fastest correct and eligible entry wins") {
     round[2].status = Status::wrong_result;
     CHECK(pick_winner(round, {}, any_settings) == settings_with(2));
     CHECK(pick_winner(round, settings_with(3), any_settings) == settings_with(2));
-    CHECK(pick_winner(round, settings_with(2),
-                      [](const Settings& settings) { return settings != settings_with(2); }) == settings_with(1));
+    CHECK(pick_winner(round, settings_with(2), [](const Settings& settings) {
+              return settings != settings_with(2);
+          }) == settings_with(1));
     CHECK_FALSE(pick_winner({round[2]}, settings_with(3), any_settings));
 }
 
@@ -75,10 +104,12 @@ TEST_CASE("a pairing comes from the latest round that holds both") {
 }
 
 TEST_CASE("near-ties are the closest four within 2%") {
-    PlatformResults close = results("x", 0,
-                              {steady(0, 1000), steady(1, 1030), steady(2, 1015), steady(3, 1005),
-                               steady(4, 1010), steady(5, 1001), steady(6, 1018)});
-    CHECK(close.near_ties() == std::vector{settings_with(5), settings_with(3), settings_with(4), settings_with(2)});
+    PlatformResults close =
+        results("x", 0,
+                {steady(0, 1000), steady(1, 1030), steady(2, 1015), steady(3, 1005),
+                 steady(4, 1010), steady(5, 1001), steady(6, 1018)});
+    CHECK(close.near_ties() ==
+          std::vector{settings_with(5), settings_with(3), settings_with(4), settings_with(2)});
     close.failures[settings_with(5)] = {};
     close.rounds.push_back({steady(0, 1000), steady(3, 2000)});
     CHECK(close.near_ties() == std::vector{settings_with(4), settings_with(2), settings_with(6)});
@@ -102,8 +133,8 @@ TEST_CASE("the matrix gives the published portability efficiencies") {
 
 TEST_CASE("a failed cell scores 0 and a missing one is left out") {
     std::vector all_results{results("x", 1, {steady(1, 10), steady(2, 20)}),
-                          results("y", 2, {steady(2, 10)}), results("z", 3, {steady(3, 10)}),
-                          PlatformResults{.platform = {.name = "none"}}};
+                            results("y", 2, {steady(2, 10)}), results("z", 3, {steady(3, 10)}),
+                            PlatformResults{.platform = {.name = "none"}}};
     all_results[1].failures[settings_with(1)] = {settings_with(1), Status::crash, "SIGSEGV"};
     const MatrixReport matrix = matrix_of(all_results);
     REQUIRE(matrix.cells.size() == 6);
@@ -125,10 +156,9 @@ TEST_CASE("a best that a constraint now forbids is withdrawn from the matrix") {
 }
 
 TEST_CASE("a tie above 1 shows as 1, with the range over the source's near-ties") {
-    const Cell cell =
-        matrix_of({results("x", 1, {steady(1, 100), steady(3, 101)}),
-                   results("y", 2, {steady(2, 101), steady(1, 100), steady(3, 404)})})
-            .cells.at(0);
+    const Cell cell = matrix_of({results("x", 1, {steady(1, 100), steady(3, 101)}),
+                                 results("y", 2, {steady(2, 101), steady(1, 100), steady(3, 404)})})
+                          .cells.at(0);
     CHECK(cell.efficiency == 1);
     CHECK(cell.raw_efficiency == 1.01);
     CHECK(cell.near_tie_range->low == 0.25);
@@ -143,7 +173,7 @@ TEST_CASE("one platform scores 0, and unmeasured pairs have no score") {
 TEST_CASE("cross-application runs each pair once") {
     const Kernel kernel = example_kernel();
     std::vector all_results{results("x", 1, {steady(1, 100), steady(4, 101)}), results("y", 1, {}),
-                          results("z", 2, {}), results("to", 2, {steady(2, 10)})};
+                            results("z", 2, {}), results("to", 2, {steady(2, 10)})};
     PlatformResults& destination = all_results.back();
     const auto unpaired = [&] {
         return unpaired_settings(kernel, kernel.problem, offers_of(all_results), destination);

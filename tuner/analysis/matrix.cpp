@@ -1,7 +1,7 @@
 #include "tuner/analysis/matrix.hpp"
 
+#include "schema/json/wire.hpp"
 #include "tuner/space/space.hpp"
-#include "tuner/space/translation.hpp"
 
 #include <algorithm>
 #include <set>
@@ -9,47 +9,26 @@
 namespace crosstune {
 namespace {
 
-/// A cell for any settings, with no source named yet.
-Cell apply_settings(const Kernel& anywhere, const Problem& problem, const Settings& settings,
-                    const PlatformResults& destination) {
-    const Kernel& kernel = kernel_on(anywhere, destination.platform.backend);
-    const Translation carried = translate(kernel, problem, destination.platform, settings);
-    Cell cell{.destination = destination.platform.name,
-              .settings = carried.settings,
-              .dropped = carried.dropped,
-              .defaulted = carried.defaulted,
-              .equivalent = carried.equivalent,
-              .reason = broken_constraint(kernel, problem, carried.settings)};
-    if (const auto failure = destination.failures.find(cell.settings);
-        failure != destination.failures.end()) {
-        cell.reason = to_text(failure->second.status) + ": " + failure->second.message;
-    }
-    if (cell.reason) {
-        cell.status = CellStatus::failed;
-        cell.efficiency = 0;
-    } else if (const auto pair = destination.pairing(cell.settings)) {
-        const Ratio ratio = pair->efficiency();
-        cell.status = CellStatus::measured;
-        cell.efficiency = std::min(ratio.value, 1.0);
-        cell.raw_efficiency = ratio.value;
-        cell.interval = ratio.interval;
-    }
-    return cell;
-}
+/// A tie that lands above 1 shows as 1.
+double shown_efficiency(double ratio) { return std::min(ratio, 1.0); }
 
-void add_near_tie_range(const Kernel& kernel, const Problem& problem,
-                        const std::vector<Settings>& ties, const PlatformResults& destination,
-                        Cell& cell) {
-    if (!cell.efficiency) {
-        return;
-    }
-    Interval range{*cell.efficiency, *cell.efficiency};
-    for (const Settings& tie : ties) {
-        if (const auto efficiency = apply_settings(kernel, problem, tie, destination).efficiency) {
-            range = {std::min(range.low, *efficiency), std::max(range.high, *efficiency)};
-        }
-    }
-    cell.near_tie_range = range;
+Cell make_cell(const ComparisonRule& source, const ComparisonRule& destination) {
+    Translation carried = destination.carry(*source.best);
+    const auto [best, near_tie_range] = destination.transfer_from(source);
+    return {.source = source.platform,
+            .destination = destination.platform,
+            .status = !best.ratio   ? CellStatus::missing
+                      : best.reason ? CellStatus::failed
+                                    : CellStatus::measured,
+            .efficiency = best.ratio ? std::optional(shown_efficiency(*best.ratio)) : std::nullopt,
+            .raw_efficiency = best.reason ? std::nullopt : best.ratio,
+            .interval = best.interval,
+            .near_tie_range = near_tie_range,
+            .settings = std::move(carried.settings),
+            .dropped = std::move(carried.dropped),
+            .defaulted = std::move(carried.defaulted),
+            .equivalent = std::move(carried.equivalent),
+            .reason = best.reason};
 }
 
 template <class Filter>
@@ -69,28 +48,61 @@ std::optional<double> mean_efficiency(const std::vector<Cell>& cells, Filter wan
 
 bool has_sound_best(const Kernel& kernel, const Problem& problem, const PlatformResults& results) {
     return results.best && !results.failures.contains(*results.best) &&
-           !broken_constraint(kernel_on(kernel, results.platform.backend), problem,
-                              *results.best);
+           !broken_constraint(kernel_on(kernel, results.platform.backend), problem, *results.best);
 }
 
-MatrixReport make_matrix(const Kernel& kernel, const Problem& problem,
-                         const std::vector<PlatformResults>& all_results) {
-    MatrixReport matrix{.problem = problem};
-    for (const PlatformResults& source : all_results) {
-        if (!source.best || !has_sound_best(kernel, problem, source)) {
-            matrix.without_best.push_back(source.platform.name);
+Comparison compare_paired(const Kernel& kernel, const Problem& problem,
+                          const PlatformResults& results, const Settings& settings) {
+    if (const auto failure = results.failures.find(settings); failure != results.failures.end()) {
+        return failed_comparison(failure->second.status, failure->second.message);
+    }
+    if (const auto broken = broken_constraint(kernel, problem, settings)) {
+        return {.ratio = 0, .reason = broken};
+    }
+    if (const auto pair = results.pairing(settings)) {
+        const Ratio ratio = pair->efficiency();
+        return {ratio.value, ratio.interval};
+    }
+    return {};
+}
+
+Transfer compute_transfer(const ComparisonRule& source, const ComparisonRule& destination) {
+    const Comparison of_best =
+        destination.compare(encode(destination.carry(*source.best).settings), true);
+    if (!of_best.ratio) {
+        return {of_best};
+    }
+    Interval range{shown_efficiency(*of_best.ratio), shown_efficiency(*of_best.ratio)};
+    const bool is_kept = destination.keeps_all_of(source);
+    source.for_each_near_tie([&](const std::string& tie) {
+        const std::string carried =
+            is_kept ? tie : encode(destination.carry(decode<Settings>(tie)).settings);
+        if (const auto ratio = destination.compare(carried, false).ratio) {
+            range = {std::min(range.low, *ratio), std::max(range.high, shown_efficiency(*ratio))};
+        }
+    });
+    return {of_best, range};
+}
+
+Transfer ComparisonRule::transfer_from(const ComparisonRule& source) const {
+    return compute_transfer(source, *this);
+}
+
+MatrixReport make_matrix(const std::vector<const ComparisonRule*>& platforms) {
+    MatrixReport matrix;
+    for (const ComparisonRule* source : platforms) {
+        if (!source->best) {
+            matrix.without_best.push_back(source->platform);
             continue;
         }
-        const Settings& best = *source.best;
-        matrix.platforms.push_back(source.platform.name);
-        matrix.bests[source.platform.name] = best;
-        const std::vector<Settings> ties = source.near_ties();
-        for (const PlatformResults& destination : all_results) {
-            if (&destination != &source && has_sound_best(kernel, problem, destination)) {
-                Cell& cell =
-                    matrix.cells.emplace_back(apply_settings(kernel, problem, best, destination));
-                cell.source = source.platform.name;
-                add_near_tie_range(kernel, problem, ties, destination, cell);
+        matrix.platforms.push_back(source->platform);
+        matrix.bests[source->platform] = *source->best;
+        if (source->best_time_ns) {
+            matrix.best_time_ns[source->platform] = *source->best_time_ns;
+        }
+        for (const ComparisonRule* destination : platforms) {
+            if (destination != source && destination->best) {
+                matrix.cells.push_back(make_cell(*source, *destination));
             }
         }
     }
@@ -165,14 +177,16 @@ std::vector<Offer> offers_of(const std::vector<PlatformResults>& all_results) {
 std::vector<Settings> unpaired_settings(const Kernel& kernel, const Problem& problem,
                                         const std::vector<Offer>& offers,
                                         const PlatformResults& destination) {
+    const Kernel& there = kernel_on(kernel, destination.platform.backend);
     std::vector<Settings> unpaired;
     for (const auto& [source, settings] : offers) {
         if (source == &destination || !destination.best) {
             continue;
         }
-        const Cell cell = apply_settings(kernel, problem, settings, destination);
-        if (cell.status == CellStatus::missing && !contains(unpaired, cell.settings)) {
-            unpaired.push_back(cell.settings);
+        Settings carried = translate(there, problem, destination.platform, settings).settings;
+        if (!compare_paired(there, problem, destination, carried).ratio &&
+            !contains(unpaired, carried)) {
+            unpaired.push_back(std::move(carried));
         }
     }
     return unpaired;

@@ -1,8 +1,7 @@
 // What each platform loses with another's settings, and what must still run to know it.
 #pragma once
 
-#include "schema/reports/reports.hpp"
-#include "tuner/kernel/kernel.hpp"
+#include "tuner/analysis/comparison.hpp"
 #include "tuner/statistics/platform_results.hpp"
 
 namespace crosstune {
@@ -10,9 +9,13 @@ namespace crosstune {
 /// A best is withdrawn if it has failed since, or a constraint added since forbids it.
 bool has_sound_best(const Kernel& kernel, const Problem& problem, const PlatformResults& results);
 
-/// Fills all but the kernel's name and version, and the bests' times.
-MatrixReport make_matrix(const Kernel& kernel, const Problem& problem,
-                         const std::vector<PlatformResults>& all_results);
+/// The rule for swept results: by the samples of the latest round that ran the settings beside the
+/// best. `kernel` is as the platform's back end has it.
+Comparison compare_paired(const Kernel& kernel, const Problem& problem,
+                          const PlatformResults& results, const Settings& settings);
+
+/// Fills all but the kernel, the problem, and the shares that were searched.
+MatrixReport make_matrix(const std::vector<const ComparisonRule*>& platforms);
 
 /// Sets the means and the score from the cells. Missing cells are left out, failed ones count
 /// as 0, and fewer than two platforms score 0.

@@ -50,16 +50,16 @@ std::optional<Observed> EfficiencyTable::at(std::size_t platform, std::size_t po
 
 std::optional<Settings> EfficiencyTable::carried(std::size_t platform,
                                                  const Settings& settings) const {
-    return carry_ ? carry_(platform, settings).settings : settings;
+    return carry_ ? carry_(platform, settings) : settings;
 }
 
 std::optional<Observed> EfficiencyTable::find(std::size_t platform,
                                               const Settings& settings) const {
-    const auto [there, is_forbidden] = carry_ ? carry_(platform, settings) : Carried{settings};
-    if (is_forbidden) {
+    const auto there = carried(platform, settings);
+    if (!there) {
         return Observed{};
     }
-    const auto found = there ? positions_.find(encode(*there)) : positions_.end();
+    const auto found = positions_.find(encode(*there));
     return found == positions_.end() ? std::nullopt : at(platform, found->second);
 }
 

@@ -17,14 +17,9 @@ struct Observed {
 /// How all measured settings of one kernel and problem do on each of some platforms.
 class EfficiencyTable {
 public:
-    struct Carried {
-        /// Nothing if the platform cannot take them.
-        std::optional<Settings> settings;
-        /// They break a constraint there, which counts as a failure.
-        bool is_forbidden = false;
-    };
-    /// What settings come to on the platform at a position.
-    using Carry = std::function<Carried(std::size_t platform, const Settings&)>;
+    /// What settings come to on the platform at a position. Nothing if they break a constraint
+    /// there, which counts as a failure.
+    using Carry = std::function<std::optional<Settings>(std::size_t platform, const Settings&)>;
 
     /// Without `carry`, settings mean the same everywhere.
     explicit EfficiencyTable(Carry carry = {}) : carry_(std::move(carry)) {}

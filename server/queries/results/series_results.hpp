@@ -1,0 +1,38 @@
+// What the reports need of a series. Swept results are compared by the paired samples of a round,
+// and imported ones by their plain costs; `results_of` is where that is chosen.
+#pragma once
+
+#include "server/queries/points.hpp"
+#include "server/store/kernels.hpp"
+#include "server/store/measurements.hpp"
+#include "tuner/analysis/advice/efficiency_table.hpp"
+#include "tuner/analysis/comparison.hpp"
+
+namespace crosstune {
+
+class SeriesResults : public ComparisonRule {
+public:
+    /// The best and its figures, without what names the kernel and the platform.
+    [[nodiscard]] virtual std::optional<BestReport> best_figures() const = 0;
+    /// By an objective other than time, if the results have one. There must be a best.
+    [[nodiscard]] virtual std::optional<double> best_objective_cost() const = 0;
+    /// In the order in which they were first measured.
+    [[nodiscard]] virtual std::vector<MeasuredPoint> points() const = 0;
+    /// Fills a column with all that was measured. There must be a best.
+    virtual void fill(EfficiencyTable& table, std::size_t column) const = 0;
+    [[nodiscard]] virtual bool forbids(const Settings& /*settings*/) const { return false; }
+    /// How many settings there are; 0 if that is not known.
+    [[nodiscard]] virtual std::int64_t space_size() const = 0;
+};
+
+std::unique_ptr<SeriesResults> swept_results(Connection& db, const StoredKernel& stored,
+                                             const Series& series);
+std::unique_ptr<SeriesResults> imported_results(Connection& db, const Series& series);
+
+/// The arguments must outlive what it returns.
+inline std::unique_ptr<SeriesResults> results_of(Connection& db, const StoredKernel& stored,
+                                                 const Series& series) {
+    return stored.is_imported() ? imported_results(db, series) : swept_results(db, stored, series);
+}
+
+} // namespace crosstune

@@ -1,0 +1,130 @@
+#include "schema/json/wire.hpp"
+#include "server/imports/stored_results.hpp"
+#include "server/queries/best.hpp"
+#include "server/queries/conversion.hpp"
+#include "server/queries/rechecks.hpp"
+#include "server/queries/results/series_results.hpp"
+#include "server/store/dependencies.hpp"
+#include "tuner/analysis/matrix.hpp"
+#include "tuner/space/space.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace crosstune {
+namespace {
+
+constexpr std::size_t most_listed_files = 200;
+
+/// A point has its latest status and its first time, so that finalists are not judged by other
+/// samples than the rest.
+void keep_first_time(MeasuredPoint& point, const MeasuredPoint& later) {
+    if (later.status == Status::ok && (point.time_ns == 0 || point.status != Status::ok)) {
+        point.time_ns = later.time_ns;
+        point.cost = later.cost;
+        point.costed_by = later.costed_by;
+    }
+    point.status = later.status;
+    point.latest = later.latest;
+    point.latest_ms = later.latest_ms;
+}
+
+class SweptResults final : public SeriesResults {
+public:
+    SweptResults(Connection& db, const StoredKernel& stored, const Series& series)
+        : db_(db), stored_(stored), series_(series),
+          kernel_(kernel_on(stored.kernel, series.platform.backend)),
+          results_(load_results(db, series)),
+          figures_(exact_best(stored, series.problem, results_)) {
+        platform = series.platform.name;
+        best = has_sound_best(kernel_, series.problem, results_) ? results_.best : std::nullopt;
+        best_time_ns = figures_ ? figures_->time_ns : std::nullopt;
+    }
+
+    Translation carry(const Settings& settings) const override {
+        return translate(kernel_, series_.problem, series_.platform, settings);
+    }
+
+    Comparison compare(const std::string& settings, bool /*details*/) const override {
+        return compare_paired(kernel_, series_.problem, results_, decode<Settings>(settings));
+    }
+
+    void for_each_near_tie(const std::function<void(const std::string&)>& visit) const override {
+        for (std::size_t i = 0; figures_ && i < figures_->near_ties.size(); ++i) {
+            visit(encode(figures_->near_ties[i]));
+        }
+    }
+
+    std::optional<BestReport> best_figures() const override {
+        std::optional<BestReport> report = figures_;
+        if (report) {
+            report->conversion = conversion_of(db_, series_, results_, *report);
+            report->recheck = latest_recheck(db_, series_.id);
+            report->stale = report->recheck && !report->recheck->checked_at;
+            for (const auto& [key, version] : load_dependencies(db_, series_.id)) {
+                if (key.starts_with(file_key) && report->node_files.size() < most_listed_files) {
+                    report->node_files[key.substr(file_key.size())] = version;
+                }
+            }
+        }
+        return report;
+    }
+
+    std::optional<double> best_objective_cost() const override {
+        std::optional<double> cost;
+        if (stored_.kernel.objective.kind != Objective::Kind::time) {
+            for_each_result(db_, stored_, series_, [&](const ResultRow& row) {
+                cost = row.settings == best && row.objective_value > 0 ? row.cost() : cost;
+            });
+        }
+        return cost;
+    }
+
+    std::vector<MeasuredPoint> points() const override {
+        return load_points(db_, series_.id, {}, keep_first_time);
+    }
+
+    void fill(EfficiencyTable& table, std::size_t column) const override {
+        std::vector<Known> known = load_known(db_, series_.id);
+        std::erase_if(known, [this](const Known& point) { return forbids(point.settings); });
+        // Costs from the search are set against the lowest of their own kind.
+        double lowest = HUGE_VAL;
+        for (const Known& point : known) {
+            lowest = std::min(lowest, results_.costs.of(point).value_or(lowest));
+        }
+        for (const Known& point : known) {
+            if (point.status != Status::ok) {
+                table.set(column, encode(point.settings), {});
+            } else if (const auto pair = results_.pairing(point.settings)) {
+                table.set(column, encode(point.settings), {pair->efficiency().value});
+            } else if (const Cost cost = results_.costs.of(point)) {
+                table.set(column, encode(point.settings), {lowest / *cost, false});
+            }
+        }
+    }
+
+    bool forbids(const Settings& settings) const override {
+        return broken_constraint(kernel_, series_.problem, settings).has_value();
+    }
+
+    std::int64_t space_size() const override {
+        return db_.integer("SELECT space FROM series WHERE id = ?", series_.id);
+    }
+
+private:
+    Connection& db_;
+    const StoredKernel& stored_;
+    const Series& series_;
+    const Kernel& kernel_;
+    PlatformResults results_;
+    std::optional<BestReport> figures_;
+};
+
+} // namespace
+
+std::unique_ptr<SeriesResults> swept_results(Connection& db, const StoredKernel& stored,
+                                             const Series& series) {
+    return std::make_unique<SweptResults>(db, stored, series);
+}
+
+} // namespace crosstune
