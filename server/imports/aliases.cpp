@@ -49,12 +49,14 @@ void add_alias(Connection& db, const std::string& alias, const std::string& plat
         }
         return;
     }
-    db.run("INSERT INTO platform_aliases VALUES (?, ?, (SELECT description FROM platforms WHERE id "
-           "= ?))",
+    db.run(R"(
+        INSERT INTO platform_aliases
+        VALUES (?, ?, (SELECT description FROM platforms WHERE id = ?)))",
            name, kept, joined);
     InactiveRows rows(db);
-    take_out_all(db.query("SELECT m.id FROM series s JOIN measurements m ON m.series = s.id WHERE "
-                          "s.platform = ? ORDER BY m.id",
+    take_out_all(db.query(R"(
+        SELECT m.id FROM series s JOIN measurements m ON m.series = s.id WHERE s.platform = ?
+        ORDER BY m.id)",
                           joined),
                  rows);
     db.run("UPDATE platform_aliases SET platform = ? WHERE platform = ?", kept, joined);
@@ -74,13 +76,15 @@ void remove_alias(Connection& db, const std::string& alias, std::int64_t now_ms)
         throw NotFound(fmt::format(R"("{}" is not an alias)", alias));
     }
     InactiveRows rows(db);
-    take_out_all(
-        db.query("SELECT m.id FROM series s JOIN kernels k ON k.id = s.kernel JOIN measurements m "
-                 "ON m.series = s.id WHERE s.platform = ? AND k.version = ? AND m.context IN "
-                 "(SELECT id FROM contexts WHERE coalesce(json_extract(description, "
-                 "'$.imported_as'), json_extract(description, '$.device')) = ?) ORDER BY m.id",
-                 platform, imported_version, name),
-        rows);
+    take_out_all(db.query(R"(
+        SELECT m.id FROM series s JOIN kernels k ON k.id = s.kernel
+        JOIN measurements m ON m.series = s.id
+        WHERE s.platform = ? AND k.version = ? AND m.context IN (
+            SELECT id FROM contexts WHERE coalesce(json_extract(description, '$.imported_as'),
+                                                   json_extract(description, '$.device')) = ?)
+        ORDER BY m.id)",
+                          platform, imported_version, name),
+                 rows);
     db.run("DELETE FROM platform_aliases WHERE alias = ?", name);
     db.run("INSERT INTO changed_kernels VALUES (NULL)");
     rows.finish(now_ms);

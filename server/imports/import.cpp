@@ -142,10 +142,10 @@ std::int64_t Importer::open_platform(const ResultRow& row, std::string& name) {
     const std::int64_t id = store_imported_platform(db_, name, row.backend, options_.device_class);
     if (row.backend) {
         // Or it would take the results of any other back end too.
-        db_.run(
-            "UPDATE platforms SET description = json_set(description, '$.backend', ?2) WHERE id "
-            "= ?1 AND json_extract(description, '$.backend') = 'unknown'",
-            id, to_text(*row.backend));
+        db_.run(R"(
+            UPDATE platforms SET description = json_set(description, '$.backend', ?2)
+            WHERE id = ?1 AND json_extract(description, '$.backend') = 'unknown')",
+                id, to_text(*row.backend));
     }
     return id;
 }

@@ -1,7 +1,7 @@
 #include "server/imports/import_log.hpp"
 
-#include "schema/measurement.hpp"
 #include "schema/json/wire.hpp"
+#include "schema/measurement.hpp"
 
 #include <fmt/core.h>
 
@@ -62,11 +62,12 @@ void log_import(Connection& db, ImportedFile& file, const IdRanges& ids, const s
 
 std::vector<ImportEntry> list_imports(Connection& db) {
     std::vector<ImportEntry> imports;
-    Rows rows =
-        db.query("SELECT id, file, kernels, platforms, (SELECT sum(last_id - first_id + 1) "
-                 "FROM import_ranges WHERE import = i.id), imported_ms, imported_by FROM "
-                 "imports i WHERE id NOT IN (SELECT import FROM withdrawals WHERE import IS "
-                 "NOT NULL) ORDER BY id");
+    Rows rows = db.query(R"(
+        SELECT id, file, kernels, platforms,
+            (SELECT sum(last_id - first_id + 1) FROM import_ranges WHERE import = i.id),
+            imported_ms, imported_by
+        FROM imports i WHERE id NOT IN (SELECT import FROM withdrawals WHERE import IS NOT NULL)
+        ORDER BY id)");
     while (rows.next()) {
         imports.push_back(
             {rows.integer(0), rows.text(1), decode<std::vector<std::string>>(rows.text(2)),
@@ -119,10 +120,10 @@ IdRanges ids_of_import(Connection& db, std::int64_t import) {
 
 IdRanges ids_only_of_import(Connection& db, std::int64_t import) {
     IdRanges ids = ids_of_import(db, import);
-    for (Rows rows =
-             db.query("SELECT first_id, last_id FROM import_ranges WHERE import <> ? AND "
-                      "import NOT IN (SELECT import FROM withdrawals WHERE import IS NOT NULL)",
-                      import);
+    for (Rows rows = db.query(R"(
+        SELECT first_id, last_id FROM import_ranges WHERE import <> ?
+        AND import NOT IN (SELECT import FROM withdrawals WHERE import IS NOT NULL))",
+                              import);
          rows.next();) {
         ids.remove(rows.integer(0), rows.integer(1));
     }

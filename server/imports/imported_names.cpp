@@ -52,16 +52,19 @@ std::string kernel_spelt(Connection& db, const std::string& name, bool is_typed)
     }
     // Nobody can type a name with an invisible character in it.
     const std::string plain = plain_name(found);
-    db.run("UPDATE OR IGNORE kernels SET name = ?2, application = iif(application = name, ?2, "
-           "application) WHERE name = ?1 AND version = ?3",
+    db.run(R"(
+        UPDATE OR IGNORE kernels
+        SET name = ?2, application = iif(application = name, ?2, application)
+        WHERE name = ?1 AND version = ?3)",
            found, plain, imported_version);
     return plain;
 }
 
 std::int64_t open_imported_kernel(Connection& db, const std::string& name,
                                   const std::string& application) {
-    db.run("UPDATE OR IGNORE kernels SET version = ?2, application = name WHERE name = ?1 AND "
-           "version = 'withdrawn'",
+    db.run(R"(
+        UPDATE OR IGNORE kernels SET version = ?2, application = name
+        WHERE name = ?1 AND version = 'withdrawn')",
            name, imported_version);
     return store_imported_kernel(db, name, application);
 }

@@ -22,11 +22,11 @@ bool is_same_objective(const ResultObjective& a, const ResultObjective& b) {
 }
 
 std::optional<ResultObjective> imported_objective(Connection& db, std::int64_t kernel) {
-    Rows row =
-        db.query("SELECT json_extract(c.description, '$.objective') FROM series s CROSS JOIN "
-                 "measurements m ON m.series = s.id CROSS JOIN contexts c ON c.id = "
-                 "m.context WHERE s.kernel = ? AND m.status = 'ok' LIMIT 1",
-                 kernel);
+    Rows row = db.query(R"(
+        SELECT json_extract(c.description, '$.objective') FROM series s
+        CROSS JOIN measurements m ON m.series = s.id CROSS JOIN contexts c ON c.id = m.context
+        WHERE s.kernel = ? AND m.status = 'ok' LIMIT 1)",
+                        kernel);
     return row.next() ? std::optional(parse_objective(row.text(0))) : std::nullopt;
 }
 

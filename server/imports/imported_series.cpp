@@ -22,15 +22,18 @@ void refresh_best(Connection& db, const Series& series) {
     MeasuredPoint best;
     std::set<std::string> failed;
     // With its ids sorted, the table is read in its own order and not all over in that of settings.
-    Rows rows = db.query("SELECT id, iif(?2, time_ns, iif(?3, 1.0 / json_extract(metrics, "
-                         "'$.objective'), json_extract(metrics, '$.objective'))) AS cost FROM "
-                         "(SELECT id FROM measurements WHERE series = ?1 ORDER BY +id LIMIT -1) "
-                         "CROSS JOIN measurements USING (id) WHERE status = 'ok' ORDER BY cost, id",
+    Rows rows = db.query(R"(
+        SELECT id, iif(?2, time_ns, iif(?3, 1.0 / json_extract(metrics, '$.objective'),
+                                            json_extract(metrics, '$.objective'))) AS cost
+        FROM (SELECT id FROM measurements WHERE series = ?1 ORDER BY +id LIMIT -1)
+        CROSS JOIN measurements USING (id) WHERE status = 'ok' ORDER BY cost, id)",
                          series.id, std::int64_t{objective.is_time() ? 1 : 0},
                          std::int64_t{objective.higher_is_better ? 1 : 0});
     while (rows.next() && (ranked.empty() || best.cost / rows.real(1) >= near_tie_efficiency)) {
-        Rows own = db.query("SELECT settings, EXISTS (SELECT 1 FROM imported_ties WHERE series = "
-                            "m.series AND settings = m.settings) FROM measurements m WHERE id = ?",
+        Rows own = db.query(R"(
+            SELECT settings, EXISTS (
+                SELECT 1 FROM imported_ties WHERE series = m.series AND settings = m.settings)
+            FROM measurements m WHERE id = ?)",
                             rows.integer(0));
         own.next();
         const std::string settings = own.text(0);
@@ -102,8 +105,9 @@ void refresh_imported(Connection& db, const std::vector<std::int64_t>& changed) 
 
 void complete_imported(Connection& db, std::int64_t kernel) {
     std::vector<std::int64_t> unlisted;
-    for (Rows rows = db.query("SELECT id FROM series s WHERE kernel = ? AND NOT EXISTS (SELECT 1 "
-                              "FROM imported_values WHERE series = s.id)",
+    for (Rows rows = db.query(R"(
+        SELECT id FROM series s
+        WHERE kernel = ? AND NOT EXISTS (SELECT 1 FROM imported_values WHERE series = s.id))",
                               kernel);
          rows.next();) {
         unlisted.push_back(rows.integer(0));
@@ -116,8 +120,8 @@ void complete_imported(Connection& db, std::int64_t kernel) {
 
 void replace_dropped_bests(Connection& db) {
     std::vector<std::int64_t> dropped;
-    for (Rows rows = db.query("SELECT DISTINCT series FROM imported_ties EXCEPT SELECT series FROM "
-                              "imported_bests");
+    for (Rows rows = db.query(
+             "SELECT DISTINCT series FROM imported_ties EXCEPT SELECT series FROM imported_bests");
          rows.next();) {
         dropped.push_back(rows.integer(0));
     }

@@ -31,8 +31,9 @@ void list_values(Connection& db, std::int64_t series) {
 }
 
 ValueSpellings::ValueSpellings(Connection& db, std::int64_t kernel) : db_(db) {
-    Rows rows = db.query("SELECT v.series, v.setting FROM series s JOIN imported_values v ON "
-                         "v.series = s.id WHERE s.kernel = ? ORDER BY s.id",
+    Rows rows = db.query(R"(
+        SELECT v.series, v.setting FROM series s JOIN imported_values v ON v.series = s.id
+        WHERE s.kernel = ? ORDER BY s.id)",
                          kernel);
     while (rows.next()) {
         for (const auto& [name, value] : decode<Settings>(rows.text(1))) {

@@ -15,8 +15,9 @@ namespace crosstune {
 namespace {
 
 std::tuple<std::string, Problem, std::string> names_of_series(Connection& db, std::int64_t series) {
-    Rows row = db.query("SELECT k.name, s.problem, p.name FROM series s JOIN kernels k ON k.id = "
-                        "s.kernel JOIN platforms p ON p.id = s.platform WHERE s.id = ?",
+    Rows row = db.query(R"(
+        SELECT k.name, s.problem, p.name FROM series s JOIN kernels k ON k.id = s.kernel
+        JOIN platforms p ON p.id = s.platform WHERE s.id = ?)",
                         series);
     row.next();
     return {row.text(0), parse_problem(row.text(1)), row.text(2)};
@@ -34,19 +35,20 @@ void renew_record(Connection& db, std::int64_t series, std::int64_t now_ms) {
         // One that it still holds keeps its date.
         note_record(db, load_series(db, series), now_ms);
     }
-    db.run("DELETE FROM records WHERE kernel = ? AND version = ? AND problem = ? AND platform = ? "
-           "AND time_ns < coalesce((SELECT time_ns FROM imported_bests WHERE series = ?), 9e999)",
+    db.run(R"(
+        DELETE FROM records WHERE kernel = ? AND version = ? AND problem = ? AND platform = ?
+        AND time_ns < coalesce((SELECT time_ns FROM imported_bests WHERE series = ?), 9e999))",
            kernel, imported_version, to_text(problem), platform, series);
     note_record(db, load_series(db, series), now_ms);
 }
 
 void check_objective(Connection& db, std::int64_t inactive_series, std::int64_t kernel,
                      const std::string& name) {
-    Rows row =
-        db.query("SELECT json_extract(c.description, '$.objective') FROM "
-                 "inactive_measurements m JOIN contexts c ON c.id = m.context WHERE m.series "
-                 "= ? AND m.withdrawal IS NULL AND m.status = 'ok' LIMIT 1",
-                 inactive_series);
+    Rows row = db.query(R"(
+        SELECT json_extract(c.description, '$.objective') FROM inactive_measurements m
+        JOIN contexts c ON c.id = m.context
+        WHERE m.series = ? AND m.withdrawal IS NULL AND m.status = 'ok' LIMIT 1)",
+                        inactive_series);
     const std::optional<ResultObjective> present = imported_objective(db, kernel);
     if (row.next() && present && !is_same_objective(*present, parse_objective(row.text(0)))) {
         throw Conflict(fmt::format("these results are ranked by {}, and those that {} has now by "
@@ -75,17 +77,21 @@ void InactiveRows::take_out(std::int64_t measurement, std::optional<std::int64_t
     std::int64_t& series = inactive_series_[origin];
     if (series == 0) {
         touch(origin.first);
-        series = db_.integer(
-            "INSERT INTO inactive_series SELECT NULL, k.name, k.application, s.problem, "
-            "coalesce(a.alias, p.name), iif(a.alias IS NULL, p.description, a.description) FROM "
-            "series s JOIN kernels k ON k.id = s.kernel JOIN platforms p ON p.id = s.platform JOIN "
-            "contexts c ON c.id = ?2 LEFT JOIN platform_aliases a ON a.platform = p.id AND a.alias "
-            "= coalesce(json_extract(c.description, '$.imported_as'), json_extract(c.description, "
-            "'$.device')) WHERE s.id = ?1 RETURNING id",
-            origin.first, origin.second);
+        series = db_.integer(R"(
+            INSERT INTO inactive_series
+            SELECT NULL, k.name, k.application, s.problem, coalesce(a.alias, p.name),
+                iif(a.alias IS NULL, p.description, a.description)
+            FROM series s JOIN kernels k ON k.id = s.kernel JOIN platforms p ON p.id = s.platform
+            JOIN contexts c ON c.id = ?2
+            LEFT JOIN platform_aliases a ON a.platform = p.id AND a.alias = coalesce(
+                json_extract(c.description, '$.imported_as'), json_extract(c.description, '$.device'))
+            WHERE s.id = ?1 RETURNING id)",
+                             origin.first, origin.second);
     }
-    db_.run("INSERT INTO inactive_measurements SELECT id, ?, ?, settings, status, time_ns, "
-            "samples_ns, message, context, measured_ms, metrics FROM measurements WHERE id = ?",
+    db_.run(R"(
+        INSERT INTO inactive_measurements SELECT
+            id, ?, ?, settings, status, time_ns, samples_ns, message, context, measured_ms, metrics
+        FROM measurements WHERE id = ?)",
             series, withdrawal, measurement);
     db_.run("DELETE FROM measurements WHERE id = ?", measurement);
 }
@@ -104,11 +110,11 @@ void InactiveRows::remove_empty_series(std::int64_t now_ms) {
         if (db_.integer("SELECT 1 FROM series WHERE kernel = ?", series.kernel) == 0) {
             close_imported_kernel(db_, series.kernel);
         }
-        const bool is_gone =
-            db_.run("DELETE FROM platforms WHERE name = ? AND identity LIKE 'imported:%' AND NOT "
-                    "EXISTS (SELECT 1 FROM series WHERE platform = platforms.id) AND NOT EXISTS "
-                    "(SELECT 1 FROM platform_aliases WHERE platform = platforms.id)",
-                    series.platform.name) != 0;
+        const bool is_gone = db_.run(R"(
+            DELETE FROM platforms WHERE name = ? AND identity LIKE 'imported:%'
+            AND NOT EXISTS (SELECT 1 FROM series WHERE platform = platforms.id)
+            AND NOT EXISTS (SELECT 1 FROM platform_aliases WHERE platform = platforms.id))",
+                                     series.platform.name) != 0;
         db_.run("INSERT INTO changed_kernels VALUES (?)",
                 is_gone ? std::nullopt : std::optional(series.kernel));
     }
@@ -125,8 +131,9 @@ std::int64_t InactiveRows::platform_for(const std::string& name,
 }
 
 void InactiveRows::put_back(std::int64_t inactive_series) {
-    Rows names = db_.query("SELECT kernel, application, problem, platform, description FROM "
-                           "inactive_series WHERE id = ?",
+    Rows names = db_.query(R"(
+        SELECT kernel, application, problem, platform, description
+        FROM inactive_series WHERE id = ?)",
                            inactive_series);
     names.next();
     const std::string spelling = names.text(3);
@@ -139,12 +146,14 @@ void InactiveRows::put_back(std::int64_t inactive_series) {
                                               platform_for(spelling, names.optional_text(4)));
     const bool is_alias = platform_name(db_, spelling) != spelling;
     std::vector<std::int64_t> ids;
-    for (Rows rows = db_.query(
-             "SELECT id FROM inactive_measurements i WHERE series = ?1 AND withdrawal IS NULL AND "
-             "NOT (?3 AND EXISTS (SELECT 1 FROM measurements WHERE series = ?2 AND settings = "
-             "i.settings AND status = i.status AND time_ns IS i.time_ns AND measured_ms = "
-             "i.measured_ms AND metrics = i.metrics)) ORDER BY id",
-             inactive_series, series, std::int64_t{is_alias ? 1 : 0});
+    for (Rows rows = db_.query(R"(
+        SELECT id FROM inactive_measurements i
+        WHERE series = ?1 AND withdrawal IS NULL AND NOT (?3 AND EXISTS (
+            SELECT 1 FROM measurements WHERE series = ?2 AND settings = i.settings
+            AND status = i.status AND time_ns IS i.time_ns AND measured_ms = i.measured_ms
+            AND metrics = i.metrics))
+        ORDER BY id)",
+                               inactive_series, series, std::int64_t{is_alias ? 1 : 0});
          rows.next();) {
         ids.push_back(rows.integer(0));
     }
@@ -154,8 +163,9 @@ void InactiveRows::put_back(std::int64_t inactive_series) {
     touch(series);
     // The rows have one context. It must name the alias, for that to be undone.
     RunContext context;
-    if (Rows row = db_.query("SELECT c.description FROM inactive_measurements m JOIN contexts c ON "
-                             "c.id = m.context WHERE m.id = ?",
+    if (Rows row = db_.query(R"(
+        SELECT c.description FROM inactive_measurements m JOIN contexts c ON c.id = m.context
+        WHERE m.id = ?)",
                              ids.front());
         row.next()) {
         context = decode<RunContext>(row.text(0));
@@ -165,12 +175,13 @@ void InactiveRows::put_back(std::int64_t inactive_series) {
     }
     const std::int64_t context_id = store_context(db_, context);
     for (const std::int64_t id : ids) {
-        db_.run(
-            "INSERT INTO measurements (id, series, settings, status, time_ns, samples_ns, "
-            "message, context, measured_ms, metrics, limit_compiling, load) SELECT id, ?, "
-            "settings, status, time_ns, samples_ns, message, ?, measured_ms, metrics, 0, 0 FROM "
-            "inactive_measurements WHERE id = ?",
-            series, context_id, id);
+        db_.run(R"(
+            INSERT INTO measurements (id, series, settings, status, time_ns, samples_ns, message,
+                context, measured_ms, metrics, limit_compiling, load)
+            SELECT id, ?, settings, status, time_ns, samples_ns, message,
+                ?, measured_ms, metrics, 0, 0
+            FROM inactive_measurements WHERE id = ?)",
+                series, context_id, id);
         db_.run("DELETE FROM inactive_measurements WHERE id = ?", id);
     }
     db_.run("UPDATE removals SET measurements = measurements - ?", std::int64_t{std::ssize(ids)});
@@ -179,18 +190,19 @@ void InactiveRows::put_back(std::int64_t inactive_series) {
 std::vector<ChangedBest> InactiveRows::finish(std::int64_t now_ms) {
     std::vector<std::int64_t> waiting;
     // A platform's own rows come first, so that it is those of an alias that are the repeats.
-    for (Rows rows = db_.query(
-             "SELECT id FROM inactive_series s WHERE EXISTS (SELECT 1 FROM inactive_measurements "
-             "WHERE series = s.id AND withdrawal IS NULL) ORDER BY platform IN (SELECT alias FROM "
-             "platform_aliases), id");
+    for (Rows rows = db_.query(R"(
+        SELECT id FROM inactive_series s WHERE EXISTS (
+            SELECT 1 FROM inactive_measurements WHERE series = s.id AND withdrawal IS NULL)
+        ORDER BY platform IN (SELECT alias FROM platform_aliases), id)");
          rows.next();) {
         waiting.push_back(rows.integer(0));
     }
     for (const std::int64_t series : waiting) {
         put_back(series);
     }
-    db_.run("DELETE FROM inactive_series WHERE NOT EXISTS (SELECT 1 FROM inactive_measurements "
-            "WHERE series = inactive_series.id)");
+    db_.run(R"(
+        DELETE FROM inactive_series
+        WHERE NOT EXISTS (SELECT 1 FROM inactive_measurements WHERE series = inactive_series.id))");
     remove_empty_series(now_ms);
     for (const std::int64_t series : touched_) {
         list_values(db_, series);

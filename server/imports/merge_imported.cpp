@@ -36,8 +36,9 @@ bool is_ranked_otherwise(Connection& db, Connection& foreign, const StoredKernel
 IdRanges merge_imported(Connection& db, Connection& foreign, ImportedFile& report,
                         std::int64_t now_ms) {
     IdRanges ids;
-    Rows kernels = foreign.query("SELECT id, iif(application = name, '', application) FROM kernels "
-                                 "WHERE version = ? ORDER BY id",
+    Rows kernels = foreign.query(R"(
+        SELECT id, iif(application = name, '', application) FROM kernels WHERE version = ?
+        ORDER BY id)",
                                  imported_version);
     while (kernels.next()) {
         const StoredKernel theirs = latest_of_version(foreign, kernels.integer(0));

@@ -44,10 +44,11 @@ RowStore::RowStore(Connection& db)
 }
 
 void RowStore::note_stored(std::int64_t series) {
-    Rows rows = db_.query(
-        "SELECT id, series, settings, status, time_ns, measured_ms, metrics FROM (SELECT id FROM "
-        "measurements WHERE series = ? ORDER BY +id LIMIT -1) CROSS JOIN measurements USING (id)",
-        series);
+    Rows rows = db_.query(R"(
+        SELECT id, series, settings, status, time_ns, measured_ms, metrics
+        FROM (SELECT id FROM measurements WHERE series = ? ORDER BY +id LIMIT -1)
+        CROSS JOIN measurements USING (id))",
+                          series);
     while (rows.next()) {
         db_.run("INSERT OR IGNORE INTO row_hashes VALUES (?, ?)", identity_in(rows).hash(),
                 rows.integer(0));
@@ -71,17 +72,19 @@ bool RowStore::add(std::int64_t series, const Settings& settings, const ResultRo
                            : "{}"};
     const std::int64_t hash = own.hash();
     if (db_.run("INSERT OR IGNORE INTO row_hashes VALUES (?, ?)", hash, last_id_ + 1) == 0) {
-        Rows same = db_.query("SELECT id, series, settings, status, time_ns, measured_ms, metrics "
-                              "FROM row_hashes JOIN measurements USING (id) WHERE hash = ?",
+        Rows same = db_.query(R"(
+            SELECT id, series, settings, status, time_ns, measured_ms, metrics FROM row_hashes
+            JOIN measurements USING (id) WHERE hash = ?)",
                               hash);
         if (same.next() && identity_in(same) == own) {
             known_.add(same.integer(0), same.integer(0));
             return false;
         }
     }
-    db_.run("INSERT INTO measurements (id, series, settings, status, time_ns, measured_ms, "
-            "metrics, samples_ns, message, context, limit_compiling, load) VALUES (?, ?, ?, ?, "
-            "nullif(?, 0), ?, ?, ?, ?, ?, 0, 0)",
+    db_.run(R"(
+        INSERT INTO measurements (id, series, settings, status, time_ns, measured_ms, metrics,
+            samples_ns, message, context, limit_compiling, load)
+        VALUES (?, ?, ?, ?, nullif(?, 0), ?, ?, ?, ?, ?, 0, 0))",
             ++last_id_, series, own.settings, own.status, own.time_ns, own.measured_ms, own.metrics,
             pack_samples(row.samples_ns), row.message, context);
     ++added_in_a_row_;

@@ -20,11 +20,12 @@ void for_each_result(Connection& db, const StoredKernel& stored, const Series& s
         row.backend = series.platform.backend;
     }
     const Costs costs(kernel_on(stored.kernel, series.platform.backend), series.problem);
-    Rows rows = db.query(
-        "SELECT settings, status, time_ns, samples_ns, message, measured_ms, "
-        "coalesce(json_extract(c.description, '$.unit'), 'ns'), metrics FROM "
-        "current_measurements m JOIN contexts c ON c.id = m.context WHERE series = ? ORDER BY m.id",
-        series.id);
+    Rows rows = db.query(R"(
+        SELECT settings, status, time_ns, samples_ns, message, measured_ms,
+            coalesce(json_extract(c.description, '$.unit'), 'ns'), metrics
+        FROM current_measurements m JOIN contexts c ON c.id = m.context WHERE series = ?
+        ORDER BY m.id)",
+                         series.id);
     while (rows.next()) {
         row.settings = decode<Settings>(rows.text(0));
         row.status = parse_enum<Status>(rows.text(1));

@@ -11,11 +11,11 @@ namespace {
 std::optional<double> row_major_time_ns(Connection& db, const Series& series,
                                         const PlatformResults& results, double best_ns,
                                         std::int64_t last) {
-    Rows rows =
-        db.query("SELECT settings, time_ns / coalesce(json_extract(metrics, '$.slowdown'), "
-                 "1) AS time FROM current_measurements WHERE series = ? AND status = 'ok' AND "
-                 "json_extract(metrics, '$.' || ?) = 0 AND id <= ? ORDER BY time",
-                 series.id, std::string(conversion_metric), last);
+    Rows rows = db.query(R"(
+        SELECT settings, time_ns / coalesce(json_extract(metrics, '$.slowdown'), 1) AS time
+        FROM current_measurements WHERE series = ? AND status = 'ok'
+        AND json_extract(metrics, '$.' || ?) = 0 AND id <= ? ORDER BY time)",
+                         series.id, std::string(conversion_metric), last);
     while (rows.next()) {
         const auto settings = decode<Settings>(rows.text(0));
         if (const auto pair = results.pairing(settings)) {
@@ -33,10 +33,10 @@ std::optional<double> row_major_time_ns(Connection& db, const Series& series,
 std::optional<ConversionCost> conversion_of(Connection& db, const Series& series,
                                             const PlatformResults& results, const BestReport& best,
                                             std::int64_t last) {
-    Rows rows =
-        db.query("SELECT json_extract(metrics, '$.' || ?) AS cost FROM measurements WHERE "
-                 "series = ? AND settings = ? AND cost > 0 AND id <= ? ORDER BY id DESC LIMIT 1",
-                 std::string(conversion_metric), series.id, encode(best.settings), last);
+    Rows rows = db.query(R"(
+        SELECT json_extract(metrics, '$.' || ?) AS cost FROM measurements
+        WHERE series = ? AND settings = ? AND cost > 0 AND id <= ? ORDER BY id DESC LIMIT 1)",
+                         std::string(conversion_metric), series.id, encode(best.settings), last);
     if (!best.time_ns || !rows.next()) {
         return std::nullopt;
     }

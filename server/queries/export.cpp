@@ -45,8 +45,9 @@ std::string p3_table(Connection& db, const Selection& selection) {
 std::vector<std::string> parameter_names(Connection& db, const Selection& selection) {
     std::set<std::string> names;
     for (const Series& series : selection.series) {
-        Rows rows = db.query("SELECT DISTINCT j.key FROM current_measurements m, "
-                             "json_each(m.settings) j WHERE m.series = ?",
+        Rows rows = db.query(R"(
+            SELECT DISTINCT j.key FROM current_measurements m, json_each(m.settings) j
+            WHERE m.series = ?)",
                              series.id);
         while (rows.next()) {
             names.insert(rows.text(0));

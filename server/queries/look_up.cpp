@@ -29,10 +29,10 @@ std::string default_failure(Connection& db, const Selection& selection, const Se
     if (!usual) {
         return "";
     }
-    Rows row = db.query(
-        "SELECT status, message FROM current_measurements WHERE series = ? AND settings = ? "
-        "ORDER BY id DESC LIMIT 1",
-        series.id, encode(*usual));
+    Rows row = db.query(R"(
+        SELECT status, message FROM current_measurements WHERE series = ? AND settings = ?
+        ORDER BY id DESC LIMIT 1)",
+                        series.id, encode(*usual));
     return row.next() && row.text(0) != to_text(Status::ok)
                ? fmt::format(": {}: {}", row.text(0), row.text(1))
                : "";

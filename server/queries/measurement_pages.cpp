@@ -26,8 +26,9 @@ Rows candidates(Connection& db, std::int64_t series, const PageRequest& request)
     if (request.settings.empty()) {
         return request.statuses.empty() && request.order != MeasurementOrder::time
                    ? db.query("SELECT id, NULL, NULL FROM measurements WHERE series = ?", series)
-                   : db.query("SELECT id, time_ns, status FROM measurements WHERE id IN "
-                              "(SELECT id FROM measurements WHERE series = ?)",
+                   : db.query(R"(
+            SELECT id, time_ns, status FROM measurements
+            WHERE id IN (SELECT id FROM measurements WHERE series = ?))",
                               series);
     }
     const std::string settings = encode(request.settings);
@@ -37,21 +38,22 @@ Rows candidates(Connection& db, std::int64_t series, const PageRequest& request)
             "SELECT id, time_ns, status FROM measurements WHERE series = ? AND settings = ?",
             series, settings);
     }
-    return db.query("SELECT id, time_ns, status FROM measurements m WHERE series = ? AND NOT "
-                    "EXISTS (SELECT 1 FROM json_each(?) wanted WHERE NOT EXISTS (SELECT 1 FROM "
-                    "json_each(m.settings) own WHERE own.key = wanted.key AND own.value = "
-                    "wanted.value))",
+    return db.query(R"(
+        SELECT id, time_ns, status FROM measurements m WHERE series = ? AND NOT EXISTS (
+            SELECT 1 FROM json_each(?) wanted WHERE NOT EXISTS (
+                SELECT 1 FROM json_each(m.settings) own
+                WHERE own.key = wanted.key AND own.value = wanted.value)))",
                     series, settings);
 }
 
 MeasurementEntry load_entry(Connection& db, std::int64_t id) {
-    Rows row =
-        db.query("SELECT p.name, m.settings, m.status, m.time_ns, m.samples_ns, m.message, "
-                 "m.metrics, m.round, c.description, m.measured_ms, m.id NOT IN (SELECT id FROM "
-                 "current_measurements WHERE id = m.id) FROM measurements m "
-                 "JOIN series s ON s.id = m.series JOIN platforms p ON p.id = s.platform "
-                 "JOIN contexts c ON c.id = m.context WHERE m.id = ?",
-                 id);
+    Rows row = db.query(R"(
+        SELECT p.name, m.settings, m.status, m.time_ns, m.samples_ns, m.message, m.metrics,
+            m.round, c.description, m.measured_ms,
+            m.id NOT IN (SELECT id FROM current_measurements WHERE id = m.id)
+        FROM measurements m JOIN series s ON s.id = m.series
+        JOIN platforms p ON p.id = s.platform JOIN contexts c ON c.id = m.context WHERE m.id = ?)",
+                        id);
     row.next();
     return {.id = id,
             .platform = row.text(0),
@@ -113,10 +115,10 @@ MeasurementPage page_of(Connection& db, const Selection& selection, const PageRe
 
 Metrics metrics_of(Connection& db, const Series& series, const Settings& settings) {
     Metrics metrics;
-    Rows rows =
-        db.query("SELECT metrics FROM current_measurements WHERE series = ? AND settings = ? AND "
-                 "metrics <> '{}' ORDER BY id DESC",
-                 series.id, encode(settings));
+    Rows rows = db.query(R"(
+        SELECT metrics FROM current_measurements
+        WHERE series = ? AND settings = ? AND metrics <> '{}' ORDER BY id DESC)",
+                         series.id, encode(settings));
     while (rows.next()) {
         metrics.merge(decode<Metrics>(rows.text(0)));
     }

@@ -2,8 +2,8 @@
 
 #include "schema/json/wire.hpp"
 #include "server/queries/best.hpp"
-#include "server/queries/settings_file.hpp"
 #include "server/queries/selection.hpp"
+#include "server/queries/settings_file.hpp"
 #include "tuner/kernel/backends.hpp"
 #include "tuner/lookup/nearness.hpp"
 
@@ -64,12 +64,15 @@ void store_misses(Connection& db, const MissBatch& batch, std::int64_t now_ms) {
         } catch (const InputError& error) {
             throw InputError(fmt::format("misses[{}]: {}", i, error.what()));
         }
-        db.run("INSERT INTO misses VALUES (?, ?, ?, 1, ?) ON CONFLICT DO UPDATE "
-               "SET reports = reports + 1, reported_ms = excluded.reported_ms",
+        db.run(R"(
+            INSERT INTO misses VALUES (?, ?, ?, 1, ?)
+            ON CONFLICT DO UPDATE SET reports = reports + 1, reported_ms = excluded.reported_ms)",
                miss.kernel, to_text(miss.problem), encode(miss.platform), now_ms);
     }
-    db.run("DELETE FROM misses WHERE (kernel, problem, platform) IN (SELECT kernel, problem, "
-           "platform FROM misses ORDER BY reported_ms DESC LIMIT -1 OFFSET ?)",
+    db.run(R"(
+        DELETE FROM misses WHERE (kernel, problem, platform) IN (
+            SELECT kernel, problem, platform FROM misses
+            ORDER BY reported_ms DESC LIMIT -1 OFFSET ?))",
            most_stored);
 }
 

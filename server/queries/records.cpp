@@ -10,9 +10,9 @@ namespace crosstune {
 std::vector<Attempt> attempts_at(Connection& db, const std::string& application,
                                  const Problem& problem, const std::string& device) {
     std::vector<Attempt> attempts;
-    Rows rows = db.query("SELECT s.id, k.name, k.version FROM kernels k JOIN series s ON s.kernel "
-                         "= k.id WHERE k.application = ? "
-                         "AND s.problem = ? ORDER BY k.name, s.id",
+    Rows rows = db.query(R"(
+        SELECT s.id, k.name, k.version FROM kernels k JOIN series s ON s.kernel = k.id
+        WHERE k.application = ? AND s.problem = ? ORDER BY k.name, s.id)",
                          application, to_text(problem));
     while (rows.next()) {
         const Series series = load_series(db, rows.integer(0));
@@ -44,22 +44,26 @@ void note_record(Connection& db, const Series& changed, std::int64_t now_ms) {
         return;
     }
     const Attempt& fastest = *std::ranges::min_element(attempts, {}, &Attempt::time_ns);
-    db.run("INSERT INTO records (application, problem, device, kernel, version, platform, time_ns, "
-           "since_ms) SELECT ?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8 WHERE NOT coalesce((SELECT (kernel, "
-           "version, platform) = (?4, ?5, ?6) FROM records WHERE application = ?1 AND problem = ?2 "
-           "AND device = ?3 ORDER BY id DESC LIMIT 1), 0)",
+    db.run(R"(
+        INSERT INTO records (
+            application, problem, device, kernel, version, platform, time_ns, since_ms)
+        SELECT ?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8 WHERE NOT coalesce((
+            SELECT (kernel, version, platform) = (?4, ?5, ?6) FROM records
+            WHERE application = ?1 AND problem = ?2 AND device = ?3 ORDER BY id DESC LIMIT 1), 0))",
            application, to_text(changed.problem), device, fastest.kernel, fastest.version,
            fastest.platform.name, fastest.time_ns, now_ms);
-    db.run("UPDATE records SET time_ns = ? WHERE id = (SELECT max(id) FROM records "
-           "WHERE application = ? AND problem = ? AND device = ?)",
+    db.run(R"(
+        UPDATE records SET time_ns = ? WHERE id = (
+            SELECT max(id) FROM records WHERE application = ? AND problem = ? AND device = ?))",
            fastest.time_ns, application, to_text(changed.problem), device);
 }
 
 std::vector<RecordEntry> list_records(Connection& db, const std::string& application,
                                       const Problem& problem) {
     std::vector<RecordEntry> records;
-    Rows rows = db.query("SELECT device, kernel, version, platform, time_ns, since_ms FROM records "
-                         "WHERE application = ? AND problem = ? ORDER BY id",
+    Rows rows = db.query(R"(
+        SELECT device, kernel, version, platform, time_ns, since_ms FROM records
+        WHERE application = ? AND problem = ? ORDER BY id)",
                          application, to_text(problem));
     while (rows.next()) {
         records.push_back({rows.text(0), rows.text(1), rows.text(2), rows.text(3), rows.real(4),

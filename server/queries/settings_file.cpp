@@ -183,11 +183,12 @@ private:
 };
 
 std::string last_change(Connection& db, const StoredKernel& stored) {
-    return timestamp_text(
-        db.integer("SELECT max((SELECT coalesce(max(m.measured_ms), 0) FROM measurements m "
-                   "JOIN series s ON s.id = m.series WHERE s.kernel = ?1), "
-                   "(SELECT coalesce(max(submitted_ms), 0) FROM bundles WHERE kernel = ?1))",
-                   stored.id));
+    return timestamp_text(db.integer(R"(
+        SELECT max(
+            (SELECT coalesce(max(m.measured_ms), 0) FROM measurements m
+             JOIN series s ON s.id = m.series WHERE s.kernel = ?1),
+            (SELECT coalesce(max(submitted_ms), 0) FROM bundles WHERE kernel = ?1)))",
+                                     stored.id));
 }
 
 SettingsFile make_file(Connection& db, const StoredKernel& stored, const FileScope& scope) {
@@ -220,8 +221,9 @@ std::vector<PlatformDescription> platform_descriptions(Connection& db) {
     std::vector<PlatformDescription> descriptions;
     for (const Platform& platform : list_platforms(db, 0)) {
         PlatformDescription& description = descriptions.emplace_back(description_of(platform));
-        for (Rows rows = db.query("SELECT alias FROM platform_aliases a JOIN platforms p ON p.id = "
-                                  "a.platform WHERE p.name = ? ORDER BY alias",
+        for (Rows rows = db.query(R"(
+            SELECT alias FROM platform_aliases a JOIN platforms p ON p.id = a.platform
+            WHERE p.name = ? ORDER BY alias)",
                                   platform.name);
              rows.next();) {
             description.aliases.push_back(rows.text(0));
