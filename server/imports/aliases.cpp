@@ -1,6 +1,7 @@
 #include "server/imports/aliases.hpp"
 
 #include "schema/reports/imports.hpp"
+#include "server/imports/import_log.hpp"
 #include "server/imports/imported_names.hpp"
 #include "server/imports/inactive_rows.hpp"
 #include "server/store/platforms.hpp"
@@ -11,11 +12,7 @@ namespace crosstune {
 namespace {
 
 void take_out_all(Rows found, InactiveRows& rows) {
-    std::vector<std::int64_t> ids;
-    while (found.next()) {
-        ids.push_back(found.integer(0));
-    }
-    for (const std::int64_t id : ids) {
+    for (const std::int64_t id : ids_in(std::move(found))) {
         rows.take_out(id, std::nullopt);
     }
 }

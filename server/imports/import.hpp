@@ -1,7 +1,7 @@
+// Stores the rows of another tuner's file as measurements.
 #pragma once
 
 #include "server/imports/imported_names.hpp"
-#include "server/imports/imported_values.hpp"
 #include "server/imports/row_store.hpp"
 
 namespace crosstune {

@@ -36,6 +36,14 @@ void IdRanges::remove(std::int64_t first, std::int64_t last) {
     }
 }
 
+std::vector<std::int64_t> ids_in(Rows rows) {
+    std::vector<std::int64_t> ids;
+    while (rows.next()) {
+        ids.push_back(rows.integer(0));
+    }
+    return ids;
+}
+
 std::int64_t last_measurement_id(Connection& db) {
     return db.integer("SELECT t.measurements + r.measurements FROM tally t, removals r");
 }

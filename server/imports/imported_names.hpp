@@ -1,4 +1,5 @@
-// Finds the kernel, problem and platform that a file means, however it spells them.
+// Finds the kernel, problem, platform, parameters and values that a file means, however it spells
+// them. Settings are compared as stored text, so they take the spelling that their kernel has.
 #pragma once
 
 #include "schema/platform.hpp"
@@ -51,6 +52,30 @@ public:
 private:
     std::map<Problem, Problem> problems_;
     std::map<std::string, std::string> names_;
+};
+
+/// Lists the series' values anew from its measurements.
+void list_values(Connection& db, std::int64_t series);
+
+/// Of one kernel, whose series' values must be listed. New values are listed as they come.
+class ValueSpellings {
+public:
+    ValueSpellings(Connection& db, std::int64_t kernel);
+
+    /// As the series has each name and value; else as another series has; else as they are.
+    Settings spelt(std::int64_t series, const Settings& settings);
+
+private:
+    /// By parameter, and then by `value_key`.
+    using Values = std::map<std::string, std::map<Value, Value>>;
+
+    const std::string& name_for(const std::string& name, const Settings& row);
+
+    Connection& db_;
+    Values of_kernel_;
+    std::map<std::int64_t, Values> of_series_;
+    /// By `name_key`.
+    std::multimap<std::string, std::string> names_;
 };
 
 } // namespace crosstune

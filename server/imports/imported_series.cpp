@@ -1,8 +1,9 @@
 #include "server/imports/imported_series.hpp"
 
 #include "schema/json/wire.hpp"
+#include "server/imports/import_log.hpp"
+#include "server/imports/imported_names.hpp"
 #include "server/imports/imported_objective.hpp"
-#include "server/imports/imported_values.hpp"
 #include "server/queries/results/imported_results.hpp"
 #include "server/queries/results/series_results.hpp"
 
@@ -104,14 +105,10 @@ void refresh_imported(Connection& db, const std::vector<std::int64_t>& changed) 
 }
 
 void complete_imported(Connection& db, std::int64_t kernel) {
-    std::vector<std::int64_t> unlisted;
-    for (Rows rows = db.query(R"(
+    const auto unlisted = ids_in(db.query(R"(
         SELECT id FROM series s
         WHERE kernel = ? AND NOT EXISTS (SELECT 1 FROM imported_values WHERE series = s.id))",
-                              kernel);
-         rows.next();) {
-        unlisted.push_back(rows.integer(0));
-    }
+                                          kernel));
     for (const std::int64_t series : unlisted) {
         list_values(db, series);
     }
@@ -119,12 +116,8 @@ void complete_imported(Connection& db, std::int64_t kernel) {
 }
 
 void replace_dropped_bests(Connection& db) {
-    std::vector<std::int64_t> dropped;
-    for (Rows rows = db.query(
-             "SELECT DISTINCT series FROM imported_ties EXCEPT SELECT series FROM imported_bests");
-         rows.next();) {
-        dropped.push_back(rows.integer(0));
-    }
+    const auto dropped = ids_in(db.query(
+        "SELECT DISTINCT series FROM imported_ties EXCEPT SELECT series FROM imported_bests"));
     refresh_imported(db, dropped);
 }
 

@@ -1,12 +1,12 @@
 #include "server/imports/inactive_rows.hpp"
 
 #include "schema/json/wire.hpp"
+#include "server/imports/import_log.hpp"
 #include "server/imports/imported_names.hpp"
 #include "server/imports/imported_objective.hpp"
 #include "server/imports/imported_series.hpp"
-#include "server/imports/imported_values.hpp"
 #include "server/queries/records.hpp"
-#include "server/queries/results/imported_results.hpp"
+#include "server/queries/results/series_results.hpp"
 #include "server/store/platforms.hpp"
 
 #include <fmt/core.h>
@@ -24,14 +24,13 @@ std::tuple<std::string, Problem, std::string> names_of_series(Connection& db, st
 }
 
 std::optional<Settings> best_settings(Connection& db, std::int64_t series) {
-    const auto best = imported_best(db, series);
-    return best ? std::optional(best->settings) : std::nullopt;
+    return imported_results(db, load_series(db, series))->best;
 }
 
 /// The records that it set rested on rows that may be gone.
 void renew_record(Connection& db, std::int64_t series, std::int64_t now_ms) {
     const auto [kernel, problem, platform] = names_of_series(db, series);
-    if (imported_best(db, series)) {
+    if (best_settings(db, series)) {
         // One that it still holds keeps its date.
         note_record(db, load_series(db, series), now_ms);
     }
@@ -145,18 +144,14 @@ void InactiveRows::put_back(std::int64_t inactive_series) {
     const std::int64_t series = ensure_series(db_, kernel, parse_problem(names.text(2)),
                                               platform_for(spelling, names.optional_text(4)));
     const bool is_alias = platform_name(db_, spelling) != spelling;
-    std::vector<std::int64_t> ids;
-    for (Rows rows = db_.query(R"(
+    const auto ids = ids_in(db_.query(R"(
         SELECT id FROM inactive_measurements i
         WHERE series = ?1 AND withdrawal IS NULL AND NOT (?3 AND EXISTS (
             SELECT 1 FROM measurements WHERE series = ?2 AND settings = i.settings
             AND status = i.status AND time_ns IS i.time_ns AND measured_ms = i.measured_ms
             AND metrics = i.metrics))
         ORDER BY id)",
-                               inactive_series, series, std::int64_t{is_alias ? 1 : 0});
-         rows.next();) {
-        ids.push_back(rows.integer(0));
-    }
+                                      inactive_series, series, std::int64_t{is_alias ? 1 : 0}));
     if (ids.empty()) {
         return;
     }
@@ -188,15 +183,11 @@ void InactiveRows::put_back(std::int64_t inactive_series) {
 }
 
 std::vector<ChangedBest> InactiveRows::finish(std::int64_t now_ms) {
-    std::vector<std::int64_t> waiting;
     // A platform's own rows come first, so that it is those of an alias that are the repeats.
-    for (Rows rows = db_.query(R"(
+    const auto waiting = ids_in(db_.query(R"(
         SELECT id FROM inactive_series s WHERE EXISTS (
             SELECT 1 FROM inactive_measurements WHERE series = s.id AND withdrawal IS NULL)
-        ORDER BY platform IN (SELECT alias FROM platform_aliases), id)");
-         rows.next();) {
-        waiting.push_back(rows.integer(0));
-    }
+        ORDER BY platform IN (SELECT alias FROM platform_aliases), id)"));
     for (const std::int64_t series : waiting) {
         put_back(series);
     }

@@ -1,3 +1,4 @@
+// Advice on a move between platforms, and settings for several at once, from stored results.
 #pragma once
 
 #include "server/queries/selection.hpp"
@@ -5,7 +6,7 @@
 
 namespace crosstune {
 
-/// Over the subject's platforms that have a best; throws NotFound if none has. The subject must
+/// Over the selected platforms that have a best; throws NotFound if none has. The selection must
 /// outlive it.
 EfficiencyTable efficiency_table_of(Connection& db, const Selection& selection);
 

@@ -24,4 +24,9 @@ std::optional<BestReport> exact_best(const StoredKernel& stored, const Problem& 
 /// A series' best with all that is known of it, for swept and imported results alike.
 std::optional<BestReport> best_of(Connection& db, const StoredKernel& stored, const Series& series);
 
+/// What converting to the best's layouts costs, and when that pays. Nothing if it needs none.
+std::optional<ConversionCost> conversion_of(Connection& db, const Series& series,
+                                            const PlatformResults& results, const BestReport& best,
+                                            std::int64_t last = latest_measurement);
+
 } // namespace crosstune

@@ -1,3 +1,4 @@
+// Scores an application's implementations against each other, or against the hardware.
 #pragma once
 
 #include "schema/reports/efficiency.hpp"

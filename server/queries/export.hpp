@@ -1,10 +1,11 @@
+// Stored results in the formats of other tools.
 #pragma once
 
 #include "server/queries/selection.hpp"
 
 namespace crosstune {
 
-/// `t4` and `csv` hold every measurement of the subject; `p3` holds its matrix.
+/// `t4` and `csv` hold every selected measurement; `p3` holds its matrix.
 std::string export_results(Connection& db, const Selection& selection, const std::string& format);
 
 } // namespace crosstune

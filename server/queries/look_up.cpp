@@ -2,11 +2,10 @@
 
 #include "schema/json/wire.hpp"
 #include "server/queries/best.hpp"
+#include "server/queries/results/series_results.hpp"
 #include "server/queries/selection.hpp"
 #include "server/store/platforms.hpp"
 #include "tuner/lookup/look_up.hpp"
-
-#include <fmt/core.h>
 
 #include <algorithm>
 
@@ -26,16 +25,10 @@ LookUpReport exact_report(BestReport best, const Selection& selection, const Ser
 /// Settings files hold no messages, so the reason is added here. Empty if it has not failed.
 std::string default_failure(Connection& db, const Selection& selection, const Series& series) {
     const auto usual = measured_default(selection.stored, series);
-    if (!usual) {
-        return "";
-    }
-    Rows row = db.query(R"(
-        SELECT status, message FROM current_measurements WHERE series = ? AND settings = ?
-        ORDER BY id DESC LIMIT 1)",
-                        series.id, encode(*usual));
-    return row.next() && row.text(0) != to_text(Status::ok)
-               ? fmt::format(": {}: {}", row.text(0), row.text(1))
-               : "";
+    const auto reason =
+        usual ? results_of(db, selection.stored, series)->compare(encode(*usual), true).reason
+              : std::nullopt;
+    return reason ? ": " + *reason : "";
 }
 
 } // namespace

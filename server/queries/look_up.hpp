@@ -1,3 +1,4 @@
+// The settings for a kernel, problem and platform: its own best, or else a fall-back.
 #pragma once
 
 #include "server/queries/settings_file.hpp"

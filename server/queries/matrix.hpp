@@ -1,3 +1,4 @@
+// The matrix of stored results, for one kernel or a group.
 #pragma once
 
 #include "server/queries/selection.hpp"

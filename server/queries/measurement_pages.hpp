@@ -1,3 +1,4 @@
+// Single measurements, filtered and sorted, a page at a time.
 #pragma once
 
 #include "schema/reports/summary.hpp"

@@ -28,7 +28,7 @@ MeasuredPoint point_in(const Rows& row, const ResultObjective& objective) {
 } // namespace
 
 std::vector<MeasuredPoint> load_points(Connection& db, std::int64_t series,
-                                       const ResultObjective& objective, Merge merge) {
+                                       const ResultObjective& objective, MergeRule merge) {
     std::vector<MeasuredPoint> points;
     // The keys look into `points`, which must therefore never move.
     points.reserve(db.integer("SELECT count(*) FROM measurements WHERE series = ?", series));
@@ -51,7 +51,7 @@ std::vector<MeasuredPoint> load_points(Connection& db, std::int64_t series,
 }
 
 std::optional<MeasuredPoint> load_point(Connection& db, std::int64_t series,
-                                        const ResultObjective& objective, Merge merge,
+                                        const ResultObjective& objective, MergeRule merge,
                                         const std::string& settings) {
     Rows rows = db.query(R"(
         SELECT '', status = 'ok', status, time_ns, id, measured_ms,

@@ -21,15 +21,15 @@ struct MeasuredPoint {
 };
 
 /// Takes a later measurement of the same settings into a point.
-using Merge = void (*)(MeasuredPoint& point, const MeasuredPoint& later);
+using MergeRule = void (*)(MeasuredPoint& point, const MeasuredPoint& later);
 
 /// In the order in which they were first measured.
 std::vector<MeasuredPoint> load_points(Connection& db, std::int64_t series,
-                                       const ResultObjective& objective, Merge merge);
+                                       const ResultObjective& objective, MergeRule merge);
 
 /// Leaves the point's own `settings` empty, and reads outdated measurements too.
 std::optional<MeasuredPoint> load_point(Connection& db, std::int64_t series,
-                                        const ResultObjective& objective, Merge merge,
+                                        const ResultObjective& objective, MergeRule merge,
                                         const std::string& settings);
 
 /// Why it failed.

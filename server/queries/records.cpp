@@ -1,7 +1,5 @@
 #include "server/queries/records.hpp"
-
-#include "server/queries/best.hpp"
-#include "server/queries/results/imported_results.hpp"
+#include "server/queries/results/series_results.hpp"
 
 #include <algorithm>
 
@@ -20,17 +18,12 @@ std::vector<Attempt> attempts_at(Connection& db, const std::string& application,
             continue;
         }
         // Loading an imported kernel reads all its problems, which may be thousands.
-        if (rows.text(2) == imported_version) {
-            if (const auto best = imported_best(db, series.id); best && best->time_ns) {
-                attempts.push_back(
-                    {series.kernel, rows.text(1), rows.text(2), series.platform, *best->time_ns});
-            }
-            continue;
-        }
-        const auto best = best_of(db, latest_of_version(db, series.kernel), series);
-        if (best && best->time_ns) {
+        const StoredKernel stored = rows.text(2) == imported_version
+                                        ? StoredKernel{.version = rows.text(2)}
+                                        : latest_of_version(db, series.kernel);
+        if (const auto time_ns = results_of(db, stored, series)->best_time_ns) {
             attempts.push_back(
-                {series.kernel, best->kernel, best->version, series.platform, *best->time_ns});
+                {series.kernel, rows.text(1), rows.text(2), series.platform, *time_ns});
         }
     }
     return attempts;

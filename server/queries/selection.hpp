@@ -22,10 +22,10 @@ Problem asked_problem(const std::string& text);
 /// No `platforms` means all. Throws NotFound for an unknown kernel, and InputError for an unknown
 /// size or platform. For `manifest`, see `with_manifest`.
 Selection find_selection(Connection& db, const std::string& kernel, const Problem& problem,
-                     const std::vector<std::string>& platforms = {},
-                     const std::string& manifest = "");
+                         const std::vector<std::string>& platforms = {},
+                         const std::string& manifest = "");
 
-/// The full name for a name, an alias, or a part that only one of the subject's platforms has.
+/// The full name for a name, an alias, or a part that only one of the selected platforms has.
 std::string resolve_platform(Connection& db, const Selection& selection, const std::string& wanted);
 
 } // namespace crosstune

@@ -2,7 +2,6 @@
 
 #include "schema/json/wire.hpp"
 #include "server/queries/best.hpp"
-#include "server/queries/conversion.hpp"
 #include "server/queries/rechecks.hpp"
 #include "server/scheduler/agents.hpp"
 #include "server/scheduler/node_kinds.hpp"
@@ -21,7 +20,7 @@ namespace {
 /// As the sweep left it. An earlier sweep over more values may have found a best outside this
 /// kernel's space.
 PlatformResults results_within(Connection& db, const Kernel& kernel, const Series& series,
-                         std::int64_t last) {
+                               std::int64_t last) {
     PlatformResults results = load_results(db, series, last);
     results.costs = Costs(kernel, series.problem);
     if (!results.best || in_space(kernel, series.problem, *results.best)) {

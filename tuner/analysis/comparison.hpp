@@ -48,6 +48,7 @@ public:
 
     std::string platform;
     std::optional<Settings> best;
+    /// Nothing for a best that has another objective and no time.
     std::optional<double> best_time_ns;
 };
 

@@ -43,7 +43,7 @@ std::optional<Settings> pick_winner(const Round& round, const std::optional<Sett
     const Measurement* winner =
         incumbent && eligible(*incumbent) ? correct_entry(round, *incumbent, costs) : nullptr;
     // Under drift, the lowest median can belong to an entry that loses pass after pass.
-    for (std::size_t turn = 0; turn < round.size(); ++turn) {
+    for (std::size_t step = 0; step < round.size(); ++step) {
         const Measurement* challenger = cheapest_beating(winner);
         if (challenger == nullptr) {
             break;

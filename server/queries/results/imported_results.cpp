@@ -32,9 +32,12 @@ class ImportedResults final : public SeriesResults {
 public:
     ImportedResults(Connection& db, const Series& series) : db_(db), series_(series) {
         platform = series.platform.name;
-        if (const auto stored = imported_best(db, series.id)) {
-            best = stored->settings;
-            best_time_ns = stored->time_ns;
+        Rows row = db.query(
+            "SELECT json_extract(settings, '$[0]'), time_ns FROM imported_bests WHERE series = ?",
+            series.id);
+        if (row.next()) {
+            best = decode<Settings>(row.text(0));
+            best_time_ns = row.real(1) > 0 ? std::optional(row.real(1)) : std::nullopt;
         }
     }
 
@@ -173,17 +176,6 @@ private:
 
 std::unique_ptr<SeriesResults> imported_results(Connection& db, const Series& series) {
     return std::make_unique<ImportedResults>(db, series);
-}
-
-std::optional<ImportedBest> imported_best(Connection& db, std::int64_t series) {
-    Rows row = db.query(
-        "SELECT json_extract(settings, '$[0]'), time_ns FROM imported_bests WHERE series = ?",
-        series);
-    if (!row.next()) {
-        return std::nullopt;
-    }
-    return ImportedBest{decode<Settings>(row.text(0)),
-                        row.real(1) > 0 ? std::optional(row.real(1)) : std::nullopt};
 }
 
 Settings imported_parameters(Connection& db, std::int64_t series, Settings known) {

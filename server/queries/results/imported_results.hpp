@@ -6,18 +6,10 @@
 
 namespace crosstune {
 
-struct ImportedBest {
-    Settings settings;
-    /// Nothing if the results have another objective and no time.
-    std::optional<double> time_ns;
-};
-
-std::optional<ImportedBest> imported_best(Connection& db, std::int64_t series);
-
 /// `known`, with some value for each other parameter that any row of the series has.
 Settings imported_parameters(Connection& db, std::int64_t series, Settings known = {});
 
-/// The `Merge` of imported results.
+/// The `MergeRule` of imported results.
 void keep_lowest_cost(MeasuredPoint& point, const MeasuredPoint& later);
 
 } // namespace crosstune

@@ -1,7 +1,6 @@
 #include "schema/json/wire.hpp"
 #include "server/imports/stored_results.hpp"
 #include "server/queries/best.hpp"
-#include "server/queries/conversion.hpp"
 #include "server/queries/rechecks.hpp"
 #include "server/queries/results/series_results.hpp"
 #include "server/store/dependencies.hpp"

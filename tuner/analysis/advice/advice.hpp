@@ -1,3 +1,4 @@
+// Whether to keep, switch or retune settings on a move, and which settings suit all platforms.
 #pragma once
 
 #include "tuner/analysis/advice/efficiency_table.hpp"
