@@ -2,8 +2,8 @@
 
 #include "schema/reports/imports.hpp"
 #include "server/imports/import_log.hpp"
-#include "server/imports/imported_names.hpp"
 #include "server/imports/inactive_rows.hpp"
+#include "server/imports/spellings.hpp"
 #include "server/store/platforms.hpp"
 
 #include <fmt/core.h>

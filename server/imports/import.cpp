@@ -1,8 +1,8 @@
 #include "server/imports/import.hpp"
 
-#include "server/imports/imported_objective.hpp"
-#include "server/imports/imported_series.hpp"
-#include "server/queries/records.hpp"
+#include "server/imports/summaries.hpp"
+#include "server/queries/portability/records.hpp"
+#include "server/queries/results/imported_objective.hpp"
 #include "server/queries/results/imported_results.hpp"
 #include "server/store/kernels.hpp"
 #include "server/store/platforms.hpp"

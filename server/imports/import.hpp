@@ -1,8 +1,8 @@
 // Stores the rows of another tuner's file as measurements.
 #pragma once
 
-#include "server/imports/imported_names.hpp"
 #include "server/imports/row_store.hpp"
+#include "server/imports/spellings.hpp"
 
 namespace crosstune {
 

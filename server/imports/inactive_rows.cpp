@@ -2,10 +2,10 @@
 
 #include "schema/json/wire.hpp"
 #include "server/imports/import_log.hpp"
-#include "server/imports/imported_names.hpp"
-#include "server/imports/imported_objective.hpp"
-#include "server/imports/imported_series.hpp"
-#include "server/queries/records.hpp"
+#include "server/imports/spellings.hpp"
+#include "server/imports/summaries.hpp"
+#include "server/queries/portability/records.hpp"
+#include "server/queries/results/imported_objective.hpp"
 #include "server/queries/results/series_results.hpp"
 #include "server/store/platforms.hpp"
 

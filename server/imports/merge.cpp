@@ -4,7 +4,7 @@
 #include "server/imports/merge_imported.hpp"
 #include "server/imports/runs.hpp"
 #include "server/scheduler/ownership.hpp"
-#include "server/queries/records.hpp"
+#include "server/queries/portability/records.hpp"
 #include "server/scheduler/batches.hpp"
 #include "server/scheduler/cross_application.hpp"
 #include "server/scheduler/node_kinds.hpp"

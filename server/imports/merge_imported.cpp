@@ -1,8 +1,8 @@
 #include "server/imports/merge_imported.hpp"
 
 #include "server/imports/import.hpp"
-#include "server/imports/imported_objective.hpp"
-#include "server/imports/stored_results.hpp"
+#include "server/queries/results/imported_objective.hpp"
+#include "server/queries/results/result_rows.hpp"
 
 #include <fmt/core.h>
 

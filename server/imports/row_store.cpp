@@ -1,7 +1,7 @@
 #include "server/imports/row_store.hpp"
 
 #include "schema/json/wire.hpp"
-#include "server/imports/imported_objective.hpp"
+#include "server/queries/results/imported_objective.hpp"
 #include "server/store/measurements.hpp"
 
 #include <fmt/core.h>

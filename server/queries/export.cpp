@@ -1,7 +1,7 @@
 #include "server/queries/export.hpp"
 
-#include "server/imports/stored_results.hpp"
-#include "server/queries/matrix.hpp"
+#include "server/queries/portability/matrix.hpp"
+#include "server/queries/results/result_rows.hpp"
 #include "server/queries/results/series_results.hpp"
 #include "tuner/exchange/csv/csv_table.hpp"
 #include "tuner/exchange/exchange.hpp"

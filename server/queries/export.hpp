@@ -1,7 +1,7 @@
 // Stored results in the formats of other tools.
 #pragma once
 
-#include "server/queries/selection.hpp"
+#include "server/queries/results/selection.hpp"
 
 namespace crosstune {
 

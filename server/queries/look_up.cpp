@@ -1,9 +1,9 @@
 #include "server/queries/look_up.hpp"
 
 #include "schema/json/wire.hpp"
-#include "server/queries/best.hpp"
+#include "server/queries/results/best.hpp"
+#include "server/queries/results/selection.hpp"
 #include "server/queries/results/series_results.hpp"
-#include "server/queries/selection.hpp"
 #include "server/store/platforms.hpp"
 #include "tuner/lookup/look_up.hpp"
 

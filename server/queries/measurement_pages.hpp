@@ -2,7 +2,7 @@
 #pragma once
 
 #include "schema/reports/summary.hpp"
-#include "server/queries/selection.hpp"
+#include "server/queries/results/selection.hpp"
 
 namespace crosstune {
 

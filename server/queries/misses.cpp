@@ -1,8 +1,8 @@
 #include "server/queries/misses.hpp"
 
 #include "schema/json/wire.hpp"
-#include "server/queries/best.hpp"
-#include "server/queries/selection.hpp"
+#include "server/queries/results/best.hpp"
+#include "server/queries/results/selection.hpp"
 #include "server/queries/settings_file.hpp"
 #include "tuner/kernel/backends.hpp"
 #include "tuner/lookup/nearness.hpp"

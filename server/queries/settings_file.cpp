@@ -1,8 +1,8 @@
 #include "server/queries/settings_file.hpp"
 
 #include "schema/json/wire.hpp"
-#include "server/queries/advice.hpp"
-#include "server/queries/best.hpp"
+#include "server/queries/portability/advice.hpp"
+#include "server/queries/results/best.hpp"
 #include "server/store/platforms.hpp"
 #include "server/store/revisions.hpp"
 #include "tuner/lookup/nearness.hpp"

@@ -1,9 +1,9 @@
 #include "server/queries/summary.hpp"
 
 #include "schema/json/wire.hpp"
-#include "server/queries/best.hpp"
-#include "server/queries/efficiency.hpp"
 #include "server/queries/measurement_pages.hpp"
+#include "server/queries/portability/efficiency.hpp"
+#include "server/queries/results/best.hpp"
 #include "server/queries/results/series_results.hpp"
 #include "tuner/analysis/importance/importance.hpp"
 #include "tuner/analysis/roofline.hpp"

@@ -3,7 +3,7 @@
 
 #include "schema/reports/explanation.hpp"
 #include "schema/reports/summary.hpp"
-#include "server/queries/selection.hpp"
+#include "server/queries/results/selection.hpp"
 
 namespace crosstune {
 

@@ -3,7 +3,7 @@
 #include "schema/json/wire.hpp"
 #include "server/queries/look_up.hpp"
 #include "server/queries/misses.hpp"
-#include "server/queries/selection.hpp"
+#include "server/queries/results/selection.hpp"
 #include "server/service/service.hpp"
 #include "tuner/lookup/writing/header.hpp"
 #include "tuner/lookup/writing/variants.hpp"

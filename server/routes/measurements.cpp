@@ -1,6 +1,6 @@
 #include "schema/json/wire.hpp"
 #include "server/queries/measurement_pages.hpp"
-#include "server/queries/points.hpp"
+#include "server/queries/results/points.hpp"
 #include "server/queries/summary.hpp"
 #include "server/routes/route.hpp"
 

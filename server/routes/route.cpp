@@ -4,7 +4,7 @@
 #include "system/errors.hpp"
 #include "system/text.hpp"
 #include "server/routes/http_headers.hpp"
-#include "server/queries/selection.hpp"
+#include "server/queries/results/selection.hpp"
 #include "server/routes/node_kinds.hpp"
 
 #include <fmt/core.h>

@@ -1,7 +1,7 @@
 #include "server/scheduler/profiles.hpp"
 
 #include "schema/json/wire.hpp"
-#include "server/queries/efficiency.hpp"
+#include "server/queries/portability/efficiency.hpp"
 #include "server/store/measurements.hpp"
 #include "server/store/platforms.hpp"
 #include "tuner/kernel/backends.hpp"

@@ -2,8 +2,8 @@
 
 #include "schema/metric_names.hpp"
 #include "schema/json/wire.hpp"
-#include "server/queries/best.hpp"
-#include "server/queries/rechecks.hpp"
+#include "server/queries/results/best.hpp"
+#include "server/queries/results/rechecks.hpp"
 
 #include <spdlog/spdlog.h>
 

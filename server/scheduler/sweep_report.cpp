@@ -1,8 +1,8 @@
 #include "server/scheduler/sweep_report.hpp"
 
 #include "schema/json/wire.hpp"
-#include "server/queries/best.hpp"
-#include "server/queries/rechecks.hpp"
+#include "server/queries/results/best.hpp"
+#include "server/queries/results/rechecks.hpp"
 #include "server/scheduler/agents.hpp"
 #include "server/scheduler/node_kinds.hpp"
 #include "server/scheduler/shares.hpp"

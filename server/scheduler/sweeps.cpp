@@ -2,7 +2,7 @@
 
 #include "schema/json/wire.hpp"
 #include "server/scheduler/placement.hpp"
-#include "server/queries/selection.hpp"
+#include "server/queries/results/selection.hpp"
 #include "server/scheduler/agents.hpp"
 #include "server/scheduler/node_kinds.hpp"
 #include "server/store/measurements.hpp"

@@ -5,7 +5,7 @@
 #include "server/auth/admission.hpp"
 #include "server/routes/http_headers.hpp"
 #include "server/service/http_limits.hpp"
-#include "server/imports/imported_series.hpp"
+#include "server/imports/summaries.hpp"
 #include "server/routes/look_up.hpp"
 #include "server/routes/query_keys.hpp"
 #include "server/scheduler/leases.hpp"

@@ -2,7 +2,7 @@
 
 #include "system/hash.hpp"
 #include "schema/json/wire.hpp"
-#include "server/imports/imported_objective.hpp"
+#include "server/queries/results/imported_objective.hpp"
 #include "server/store/measurements.hpp"
 #include "server/store/tally.hpp"
 

@@ -3,7 +3,7 @@
 #include "schema/json/wire.hpp"
 #include "server/imports/import_log.hpp"
 #include "server/imports/inactive_rows.hpp"
-#include "server/queries/records.hpp"
+#include "server/queries/portability/records.hpp"
 #include "server/scheduler/cross_application.hpp"
 #include "server/scheduler/rechecks.hpp"
 #include "server/store/audit.hpp"

@@ -1,7 +1,7 @@
 #include "server/queries/results/imported_results.hpp"
 
 #include "schema/json/wire.hpp"
-#include "server/imports/imported_objective.hpp"
+#include "server/queries/results/imported_objective.hpp"
 #include "server/queries/results/series_results.hpp"
 
 namespace crosstune {

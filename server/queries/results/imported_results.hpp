@@ -2,7 +2,7 @@
 // measurement failed or any gave a wrong result. Bests and matrix cells are stored by each import.
 #pragma once
 
-#include "server/queries/points.hpp"
+#include "server/queries/results/points.hpp"
 
 namespace crosstune {
 

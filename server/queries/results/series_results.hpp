@@ -2,7 +2,7 @@
 // and imported ones by their plain costs; `results_of` is where that is chosen.
 #pragma once
 
-#include "server/queries/points.hpp"
+#include "server/queries/results/points.hpp"
 #include "server/store/kernels.hpp"
 #include "server/store/measurements.hpp"
 #include "tuner/analysis/advice/efficiency_table.hpp"

@@ -1,6 +1,6 @@
-#include "server/queries/points.hpp"
+#include "server/queries/results/points.hpp"
 
-#include "server/imports/imported_objective.hpp"
+#include "server/queries/results/imported_objective.hpp"
 
 #include <unordered_map>
 

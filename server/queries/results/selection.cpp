@@ -1,4 +1,4 @@
-#include "server/queries/selection.hpp"
+#include "server/queries/results/selection.hpp"
 
 #include "server/store/platforms.hpp"
 #include "tuner/kernel/instance.hpp"

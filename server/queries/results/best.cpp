@@ -1,4 +1,4 @@
-#include "server/queries/best.hpp"
+#include "server/queries/results/best.hpp"
 
 #include "schema/json/wire.hpp"
 #include "schema/metric_names.hpp"

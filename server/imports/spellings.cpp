@@ -1,4 +1,4 @@
-#include "server/imports/imported_names.hpp"
+#include "server/imports/spellings.hpp"
 
 #include "schema/json/wire.hpp"
 #include "server/store/kernels.hpp"

@@ -1,4 +1,4 @@
-#include "server/queries/records.hpp"
+#include "server/queries/portability/records.hpp"
 #include "server/queries/results/series_results.hpp"
 
 #include <algorithm>

@@ -1,11 +1,11 @@
-#include "server/queries/efficiency.hpp"
+#include "server/queries/portability/efficiency.hpp"
 
-#include "server/queries/best.hpp"
-#include "server/queries/records.hpp"
-#include "server/queries/selection.hpp"
-#include "tuner/kernel/instance.hpp"
+#include "server/queries/portability/records.hpp"
+#include "server/queries/results/best.hpp"
+#include "server/queries/results/selection.hpp"
 #include "tuner/analysis/roofline.hpp"
 #include "tuner/analysis/scores/scores.hpp"
+#include "tuner/kernel/instance.hpp"
 
 #include <fmt/core.h>
 

@@ -1,7 +1,7 @@
 // The matrix of stored results, for one kernel or a group.
 #pragma once
 
-#include "server/queries/selection.hpp"
+#include "server/queries/results/selection.hpp"
 
 namespace crosstune {
 

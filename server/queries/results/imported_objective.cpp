@@ -1,4 +1,4 @@
-#include "server/imports/imported_objective.hpp"
+#include "server/queries/results/imported_objective.hpp"
 
 #include "tuner/exchange/csv/csv_table.hpp"
 

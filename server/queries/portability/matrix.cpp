@@ -1,4 +1,4 @@
-#include "server/queries/matrix.hpp"
+#include "server/queries/portability/matrix.hpp"
 
 #include "server/queries/results/series_results.hpp"
 #include "tuner/analysis/matrix.hpp"

@@ -1,4 +1,4 @@
-#include "server/queries/advice.hpp"
+#include "server/queries/portability/advice.hpp"
 
 #include "server/queries/results/series_results.hpp"
 #include "tuner/analysis/advice/advice.hpp"

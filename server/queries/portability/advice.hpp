@@ -1,7 +1,7 @@
 // Advice on a move between platforms, and settings for several at once, from stored results.
 #pragma once
 
-#include "server/queries/selection.hpp"
+#include "server/queries/results/selection.hpp"
 #include "tuner/analysis/advice/efficiency_table.hpp"
 
 namespace crosstune {

@@ -1,4 +1,4 @@
-#include "server/queries/rechecks.hpp"
+#include "server/queries/results/rechecks.hpp"
 
 #include "schema/json/wire.hpp"
 

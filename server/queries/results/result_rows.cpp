@@ -1,7 +1,7 @@
-#include "server/imports/stored_results.hpp"
+#include "server/queries/results/result_rows.hpp"
 
 #include "schema/json/wire.hpp"
-#include "server/imports/imported_objective.hpp"
+#include "server/queries/results/imported_objective.hpp"
 #include "tuner/statistics/objective.hpp"
 
 namespace crosstune {

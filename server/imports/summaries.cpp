@@ -1,9 +1,9 @@
-#include "server/imports/imported_series.hpp"
+#include "server/imports/summaries.hpp"
 
 #include "schema/json/wire.hpp"
 #include "server/imports/import_log.hpp"
-#include "server/imports/imported_names.hpp"
-#include "server/imports/imported_objective.hpp"
+#include "server/imports/spellings.hpp"
+#include "server/queries/results/imported_objective.hpp"
 #include "server/queries/results/imported_results.hpp"
 #include "server/queries/results/series_results.hpp"
 
