@@ -1,12 +1,11 @@
 #include "server/queries/look_up.hpp"
 
 #include "schema/json/wire.hpp"
-#include "server/queries/best.hpp"
-#include "server/queries/selection.hpp"
+#include "server/queries/results/best.hpp"
+#include "server/queries/results/selection.hpp"
+#include "server/queries/results/series_results.hpp"
 #include "server/store/platforms.hpp"
 #include "tuner/lookup/look_up.hpp"
-
-#include <fmt/core.h>
 
 #include <algorithm>
 
@@ -25,26 +24,18 @@ LookUpReport exact_report(BestReport best, const Selection& selection, const Ser
 
 /// Settings files hold no messages, so the reason is added here. Empty if it has not failed.
 std::string default_failure(Connection& db, const Selection& selection, const Series& series) {
-    const auto usual =
-        selection.stored.is_imported()
-            ? std::nullopt
-            : measured_default(selection.stored.kernel, series.problem, series.platform);
-    if (!usual) {
-        return "";
-    }
-    Rows row = db.query(
-        "SELECT status, message FROM current_measurements WHERE series = ? AND settings = ? "
-        "ORDER BY id DESC LIMIT 1",
-        series.id, encode(*usual));
-    return row.next() && row.text(0) != to_text(Status::ok)
-               ? fmt::format(": {}: {}", row.text(0), row.text(1))
-               : "";
+    const auto usual = measured_default(selection.stored, series);
+    const auto reason =
+        usual ? results_of(db, selection.stored, series)->compare(encode(*usual), true).reason
+              : std::nullopt;
+    return reason ? ": " + *reason : "";
 }
 
 } // namespace
 
 LookUpReport look_up_best(Connection& db, SettingsIndexes& indexes, const LookUpRequest& request) {
-    const Selection selection = find_selection(db, request.kernel, request.problem, {}, request.manifest);
+    const Selection selection =
+        find_selection(db, request.kernel, request.problem, {}, request.manifest);
     if (request.platform.empty()) {
         throw InputError("the query needs platform=");
     }
@@ -53,14 +44,15 @@ LookUpReport look_up_best(Connection& db, SettingsIndexes& indexes, const LookUp
                                           [](const Series& one) { return one.platform.name; });
     const bool was_tried = series != selection.series.end();
     // A platform's own best needs none of the other results.
-    std::optional<BestReport> own = was_tried ? best_of(db, selection.stored, *series) : std::nullopt;
+    std::optional<BestReport> own =
+        was_tried ? best_of(db, selection.stored, *series) : std::nullopt;
     if (own && request.limits.empty()) {
         return exact_report(std::move(*own), selection, *series);
     }
 
     const PlatformDescription platform{.name = name.empty() ? request.platform : name,
-                                  .backend = request.backend.value_or(Backend::unknown),
-                                  .device = request.device};
+                                       .backend = request.backend.value_or(Backend::unknown),
+                                       .device = request.device};
     const Choice choice =
         look_up(*indexes.of(db, selection.stored), {platform, selection.problem, request.limits});
     if (!choice.match) {

@@ -1,7 +1,8 @@
+// Single measurements, filtered and sorted, a page at a time.
 #pragma once
 
 #include "schema/reports/summary.hpp"
-#include "server/queries/selection.hpp"
+#include "server/queries/results/selection.hpp"
 
 namespace crosstune {
 

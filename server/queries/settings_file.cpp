@@ -1,14 +1,13 @@
 #include "server/queries/settings_file.hpp"
 
 #include "schema/json/wire.hpp"
-#include "server/queries/advice.hpp"
-#include "server/queries/best.hpp"
-#include "server/queries/wrong_settings.hpp"
+#include "server/queries/portability/advice.hpp"
+#include "server/queries/results/best.hpp"
 #include "server/store/platforms.hpp"
 #include "server/store/revisions.hpp"
-#include "tuner/lookup/writing/kept_settings.hpp"
 #include "tuner/lookup/nearness.hpp"
 #include "tuner/lookup/writing/descriptions.hpp"
+#include "tuner/lookup/writing/kept_settings.hpp"
 #include "tuner/lookup/writing/trials.hpp"
 #include "tuner/space/space.hpp"
 #include "tuner/space/translation.hpp"
@@ -16,6 +15,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <set>
 
 namespace crosstune {
 namespace {
@@ -47,18 +47,6 @@ std::vector<Tuned> tuned_problems(Connection& db, const StoredKernel& stored,
     return problems;
 }
 
-/// Nothing for imported results, and where the problem has no valid settings.
-std::optional<Settings> default_of(const StoredKernel& stored, const Series& series) {
-    try {
-        return stored.is_imported()
-                   ? std::nullopt
-                   : std::optional(default_settings(
-                         kernel_on(stored.kernel, series.platform.backend), series.problem));
-    } catch (const InputError&) {
-        return std::nullopt;
-    }
-}
-
 /// The bests of the platform's other problems that are nearest.
 void add_neighbours(const std::vector<Tuned>& problems, const Series& series,
                     std::vector<Settings>& wanted) {
@@ -75,6 +63,45 @@ void add_neighbours(const std::vector<Tuned>& problems, const Series& series,
             wanted.push_back(*settings);
         }
     }
+}
+
+/// Settings that some problem breaks, as `encode` gives them. They are not to be offered for a
+/// problem that they never ran on; see `SettingsFile::wrong`.
+struct WrongSettings {
+    std::set<std::string> everywhere;
+    std::map<std::string, std::set<std::string>> by_platform;
+
+    [[nodiscard]] bool has(const std::string& platform, const std::string& settings) const {
+        const auto own = by_platform.find(platform);
+        return everywhere.contains(settings) ||
+               (own != by_platform.end() && own->second.contains(settings));
+    }
+};
+
+/// Over all the problems and platforms of a kernel's version.
+WrongSettings wrong_settings(Connection& db, std::int64_t kernel) {
+    // Where every variant crashes, as for want of memory, that says nothing about any of them.
+    Rows rows = db.query(R"(
+        SELECT p.name, m.settings, m.status = 'wrong_result' AND NOT EXISTS (
+            SELECT 1 FROM series other
+            WHERE other.kernel = s.kernel AND other.problem = s.problem AND 'ok' = (
+                SELECT status FROM current_measurements
+                WHERE series = other.id AND settings = m.settings ORDER BY id DESC LIMIT 1))
+        FROM series s CROSS JOIN platforms p ON p.id = s.platform
+        CROSS JOIN measurements m INDEXED BY measurements_that_failed ON m.series = s.id
+        WHERE s.kernel = ? AND m.status <> 'ok'
+        AND (m.status = 'wrong_result' OR m.status = 'crash' AND EXISTS (
+            SELECT 1 FROM current_rounds WHERE series = s.id AND winner IS NOT NULL))
+        AND m.id = (
+            SELECT id FROM current_measurements
+            WHERE series = s.id AND settings = m.settings ORDER BY id DESC LIMIT 1))",
+                         kernel);
+    WrongSettings wrong;
+    while (rows.next()) {
+        (rows.integer(2) != 0 ? wrong.everywhere : wrong.by_platform[rows.text(0)])
+            .insert(rows.text(1));
+    }
+    return wrong;
 }
 
 class FileWriter {
@@ -172,9 +199,10 @@ private:
         }
     }
 
-    static Settings as_run(const Selection& selection, const Series& series, const Settings& settings) {
+    static Settings as_run(const Selection& selection, const Series& series,
+                           const Settings& settings) {
         const Kernel& kernel = kernel_on(selection.stored.kernel, series.platform.backend);
-        return !selection.stored.is_imported() && in_space(kernel, series.problem, settings)
+        return in_space(kernel, series.problem, settings)
                    ? representative(kernel, series.problem, series.platform, settings)
                    : settings;
     }
@@ -194,11 +222,12 @@ private:
 };
 
 std::string last_change(Connection& db, const StoredKernel& stored) {
-    return timestamp_text(
-        db.integer("SELECT max((SELECT coalesce(max(m.measured_ms), 0) FROM measurements m "
-                   "JOIN series s ON s.id = m.series WHERE s.kernel = ?1), "
-                   "(SELECT coalesce(max(submitted_ms), 0) FROM bundles WHERE kernel = ?1))",
-                   stored.id));
+    return timestamp_text(db.integer(R"(
+        SELECT max(
+            (SELECT coalesce(max(m.measured_ms), 0) FROM measurements m
+             JOIN series s ON s.id = m.series WHERE s.kernel = ?1),
+            (SELECT coalesce(max(submitted_ms), 0) FROM bundles WHERE kernel = ?1)))",
+                                     stored.id));
 }
 
 SettingsFile make_file(Connection& db, const StoredKernel& stored, const FileScope& scope) {
@@ -231,8 +260,9 @@ std::vector<PlatformDescription> platform_descriptions(Connection& db) {
     std::vector<PlatformDescription> descriptions;
     for (const Platform& platform : list_platforms(db, 0)) {
         PlatformDescription& description = descriptions.emplace_back(description_of(platform));
-        for (Rows rows = db.query("SELECT alias FROM platform_aliases a JOIN platforms p ON p.id = "
-                                  "a.platform WHERE p.name = ? ORDER BY alias",
+        for (Rows rows = db.query(R"(
+            SELECT alias FROM platform_aliases a JOIN platforms p ON p.id = a.platform
+            WHERE p.name = ? ORDER BY alias)",
                                   platform.name);
              rows.next();) {
             description.aliases.push_back(rows.text(0));
@@ -242,7 +272,7 @@ std::vector<PlatformDescription> platform_descriptions(Connection& db) {
 }
 
 std::shared_ptr<const SettingsIndex> SettingsIndexes::of(Connection& db, const StoredKernel& stored,
-                                                const FileScope& scope) {
+                                                         const FileScope& scope) {
     const std::string key =
         fmt::format("{}{} {} {} {}", stored.id, stored.other_manifest,
                     scope.problem ? "=" + to_text(*scope.problem) : "", encode(scope.platforms),

@@ -1,0 +1,20 @@
+// The bests, near-ties and matrix cells of imported results. Each change stores them, so that no
+// question has to read all measurements.
+#pragma once
+
+#include "server/store/sqlite.hpp"
+
+#include <vector>
+
+namespace crosstune {
+
+/// Works out the bests of these series, and their rows and columns of the matrices, anew.
+void refresh_imported(Connection& db, const std::vector<std::int64_t>& changed);
+
+/// Lists the values of the kernel's series where that has not been done, and refreshes those.
+void complete_imported(Connection& db, std::int64_t kernel);
+
+/// Refreshes the series whose best a migration has dropped.
+void replace_dropped_bests(Connection& db);
+
+} // namespace crosstune
