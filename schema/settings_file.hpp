@@ -82,7 +82,7 @@ struct SettingsFile {
     std::string changed_at;
     /// The default one.
     Problem problem;
-    /// None for imported results.
+    /// The spaces, under the key that stored files have for them. None for imported results.
     std::vector<SpaceDescription> forms;
     /// If set, the file has only settings whose compile-time part is one of these.
     std::optional<std::vector<Settings>> variants;

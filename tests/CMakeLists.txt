@@ -41,7 +41,7 @@ function(crosstune_tests folder)
   crosstune_test(${name} 900 ${name}_tests)
 endfunction()
 
-crosstune_tests(schema crosstune_schema)
+crosstune_tests(schema crosstune_schema nlohmann_json::nlohmann_json)
 crosstune_tests(tuner crosstune_lookup crosstune_package crosstune_search ZLIB::ZLIB)
 target_compile_definitions(tuner_tests PRIVATE CROSSTUNE_CASES="${CMAKE_CURRENT_SOURCE_DIR}/cases"
   CROSSTUNE_PUBLIC_DATA="${PROJECT_SOURCE_DIR}/../shared/data")

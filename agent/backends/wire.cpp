@@ -6,7 +6,8 @@
 
 namespace crosstune {
 
-CROSSTUNE_FIELDS(CompileRequest, device, flags, entries)
+// `source` travels in a file.
+CROSSTUNE_FIELD_LIST(CompileRequest, /*is_strict=*/false, /*unlisted=*/1, device, flags, entries)
 CROSSTUNE_FIELDS(DeviceEntry, name, symbol, parameter_bytes, resources)
 CROSSTUNE_FIELDS(Order, task, manifest, problem, backend, device, cores, memory_bytes, tools,
                  support, library, settings, flush_denormals, count, metrics)

@@ -9,31 +9,33 @@ CROSSTUNE_FIELDS(DeviceList, devices, obstacle)
 
 CROSSTUNE_WIRE(DeviceList)
 
-CROSSTUNE_FIELDS(PlatformConfig, name, backend, compiler, flags, cores, fortran, device,
-                 device_flags, setup, launcher)
-CROSSTUNE_FIELDS(AgentLimits, spool_mib, cache_mib, worker_memory_mib, worker_output_mib)
-CROSSTUNE_FIELDS(AgentConfig, discover, platforms, server, token_file, ca_file, plain_http, state,
-                 label, kernels, idle_exit_s, drain_s, limits)
+CROSSTUNE_STRICT_FIELDS(PlatformConfig, name, backend, compiler, flags, cores, fortran, device,
+                        device_flags, setup, launcher)
+CROSSTUNE_STRICT_FIELDS(AgentLimits, spool_mib, cache_mib, worker_memory_mib, worker_output_mib)
 
-template <>
-PlatformConfig Mapping<PlatformConfig>::read(const Json& json) {
-    return detail::read_known_fields<PlatformConfig>(json);
-}
-
-template <>
-AgentLimits Mapping<AgentLimits>::read(const Json& json) {
-    auto limits = detail::read_known_fields<AgentLimits>(json);
-    visit_fields(&limits, limits, [](const std::string& name, std::optional<double> mib) {
-        if (mib && (*mib < 0.001 || *mib > 1e9)) {
-            throw InputError(name + ": give a size in MiB, from 0.001 to 1e9");
+constexpr Mapping customised(Tag<AgentLimits> /*tag*/, Mapping usual) {
+    usual.read = [](const Mapping& mapping, const Json& json, void* limits) {
+        read_fields(mapping, json, limits);
+        for (const Field& field : mapping.fields) {
+            std::optional<double> mib;
+            read_member(mapping_of<decltype(mib)>, json, field.name, &mib);
+            if (mib && (*mib < 0.001 || *mib > 1e9)) {
+                throw InputError(std::string(field.name) +
+                                 ": give a size in MiB, from 0.001 to 1e9");
+            }
         }
-    });
-    return limits;
+    };
+    return usual;
 }
+
+// `origin` is the file's own name.
+CROSSTUNE_FIELD_LIST(AgentConfig, /*is_strict=*/true, /*unlisted=*/1, discover, platforms, server,
+                     token_file, ca_file, plain_http, state, label, kernels, idle_exit_s, drain_s,
+                     limits)
 
 AgentConfig read_config(const std::filesystem::path& file) {
     try {
-        auto config = detail::read_known_fields<AgentConfig>(parse_json(read_file(file, 1 << 20)));
+        auto config = decode<AgentConfig>(read_file(file, 1 << 20));
         config.origin = file.string();
         for (std::string* path : {&config.token_file, &config.ca_file, &config.state}) {
             if (path->starts_with('~')) {

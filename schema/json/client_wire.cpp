@@ -1,27 +1,12 @@
 // The JSON that the client library needs, which links none of the rest.
-#include "schema/json/json_mapping.hpp"
-#include "schema/reports/look_up.hpp"
+#include "schema/json/client_fields.hpp"
+#include "schema/json/json.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 
 namespace crosstune {
-
-CROSSTUNE_FIELDS(PlatformDescription, name, backend, device, compiler, compiler_major, cores, labelled,
-                 aliases)
-CROSSTUNE_FIELDS(ParameterDescription, name, values, preferred, is_macro, at_launch, is_used)
-CROSSTUNE_FIELDS(Need, resource, amount, steps)
-CROSSTUNE_FIELDS(SpaceDescription, backends, parameters, constraints, stated_default, needs)
-CROSSTUNE_FIELDS(Outcome, platform, measured_at, ranked, efficiency)
-CROSSTUNE_FIELDS(ProblemOutcomes, problem, outcomes)
-CROSSTUNE_FIELDS(LossEstimate, mean, worst, trials)
-CROSSTUNE_FIELDS(SettingsFile, crosstune_settings, kernel, version, changed_at, problem, forms,
-                 variants, platforms, settings, problems, wrong, wrong_on, losses, trusted)
-CROSSTUNE_FIELDS(Choice, kernel, version, platform, match, settings, measured_at, variant,
-                 CROSSTUNE_PROVENANCE_FIELDS)
-CROSSTUNE_FIELDS(Miss, kernel, problem, platform)
-CROSSTUNE_FIELDS(MissBatch, misses)
 
 CROSSTUNE_WIRE(std::vector<Settings>)
 CROSSTUNE_WIRE(PlatformDescription)
@@ -69,14 +54,15 @@ void check_miss(const Miss& miss) {
 }
 
 std::string detail_of_error(std::string_view problem_document) {
-    const Json json = parse_json(problem_document);
-    return json.contains("detail") ? Mapping<std::string>::read(json["detail"]) : "";
+    std::string text;
+    read_member(mapping_of<std::string>, parse_json(problem_document), "detail", &text);
+    return text;
 }
 
 SettingsFile parse_settings_file(std::string_view text) {
     Json json = parse_json(text);
-    constexpr const char* key = "crosstune_settings";
-    const int format = json.contains(key) ? detail::read_at<int>(json[key], key) : 0;
+    int format = 0;
+    read_member(mapping_of<int>, json, "crosstune_settings", &format);
     if (format < 1) {
         throw InputError("not a settings file; `crosstune export --format settings` writes one");
     }
@@ -86,7 +72,9 @@ SettingsFile parse_settings_file(std::string_view text) {
                                      format, settings_format));
     }
     forget_new_backends(json);
-    return Mapping<SettingsFile>::read(json);
+    SettingsFile file;
+    read_fields(mapping_of<SettingsFile>, json, &file);
+    return file;
 }
 
 } // namespace crosstune

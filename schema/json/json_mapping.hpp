@@ -1,19 +1,38 @@
-// Maps structs to and from JSON, given a list of their fields. For source files only.
+// Maps C++ types to JSON. A struct's field list becomes a constant table, which one encoder, one
+// decoder and the OpenAPI document all read, so a new type adds data and almost no code.
+// For source files only.
 #pragma once
 
-#include "schema/json/json.hpp"
 #include "schema/enum_names.hpp"
 #include "schema/json/wire.hpp"
+#include "schema/value.hpp"
 
+#include <nlohmann/json_fwd.hpp>
+
+#include <array>
+#include <cstddef>
+#include <optional>
+#include <span>
+#include <stdexcept>
 #include <utility>
 
-#define CROSSTUNE_VISIT_FIELD(field) visit(#field, value.field);
+// GCC and Clang support offsetof in any struct that has no virtual base.
+#pragma GCC diagnostic ignored "-Winvalid-offsetof"
 
-/// Lists a struct's fields. Their names are the JSON keys.
-#define CROSSTUNE_FIELDS(Type, ...)                                                                \
-    template <class Self, class Visit>                                                             \
-    void visit_fields(const Type* /*tag*/, Self& value, Visit visit) {                             \
-        NLOHMANN_JSON_EXPAND(NLOHMANN_JSON_PASTE(CROSSTUNE_VISIT_FIELD, __VA_ARGS__))              \
+/// Lists all of a struct's fields, inherited ones too, after the lists of the structs that it
+/// holds. Their names are the JSON keys, in this order. A field that is left out fails to compile.
+#define CROSSTUNE_FIELDS(Type, ...) CROSSTUNE_FIELD_LIST(Type, false, 0, __VA_ARGS__)
+
+/// For what people write, where an unknown key is more likely a typo than a newer release, and is
+/// refused. A misspelt "dry_run" must not start the real run.
+#define CROSSTUNE_STRICT_FIELDS(Type, ...) CROSSTUNE_FIELD_LIST(Type, true, 0, __VA_ARGS__)
+
+/// `unlisted` is the number of fields that are kept out of the JSON on purpose.
+#define CROSSTUNE_FIELD_LIST(Type, is_strict, unlisted, ...)                                       \
+    constexpr auto fields_of(Tag<Type> /*tag*/) {                                                  \
+        using Struct = Type;                                                                       \
+        return field_list<Struct, is_strict, unlisted>(                                            \
+            {CROSSTUNE_RESCAN(CROSSTUNE_EACH_FIELD(__VA_ARGS__))});                                \
     }
 
 /// Makes `encode` and `decode` available for a type.
@@ -21,176 +40,242 @@
     template std::string encode<__VA_ARGS__>(const __VA_ARGS__&, int);                             \
     template __VA_ARGS__ decode<__VA_ARGS__>(std::string_view);
 
+// A macro cannot call itself, so each scan of the text expands one more field, up to 40.
+#define CROSSTUNE_EACH_FIELD(name, ...)                                                            \
+    Field{#name, offsetof(Struct, name), &mapping_of<decltype(Struct::name)>},                     \
+        __VA_OPT__(CROSSTUNE_NEXT_FIELD CROSSTUNE_PARENTHESES(__VA_ARGS__))
+#define CROSSTUNE_NEXT_FIELD() CROSSTUNE_EACH_FIELD
+#define CROSSTUNE_PARENTHESES ()
+#define CROSSTUNE_RESCAN(...) CROSSTUNE_SCAN_3(CROSSTUNE_SCAN_3(CROSSTUNE_SCAN_3(__VA_ARGS__)))
+#define CROSSTUNE_SCAN_3(...) CROSSTUNE_SCAN_2(CROSSTUNE_SCAN_2(CROSSTUNE_SCAN_2(__VA_ARGS__)))
+#define CROSSTUNE_SCAN_2(...) CROSSTUNE_SCAN_1(CROSSTUNE_SCAN_1(CROSSTUNE_SCAN_1(__VA_ARGS__)))
+#define CROSSTUNE_SCAN_1(...) __VA_ARGS__
+
 namespace crosstune {
 
-/// Specialise it for a type whose JSON is not just its fields.
-template <class T>
-struct Mapping {
-    static Json write(const T& value);
-    static T read(const Json& json);
+using Json = nlohmann::ordered_json;
+
+struct Mapping;
+
+struct Field {
+    std::string_view name;
+    std::size_t offset;
+    const Mapping* mapping;
 };
+
+/// What one C++ type is in JSON. The `void*` of its functions points to a value of that type.
+struct Mapping {
+    enum class Kind : std::uint8_t {
+        boolean,
+        integer,
+        number,
+        string,
+        value,
+        enumeration,
+        optional,
+        list,
+        map,
+        object
+    };
+
+    Kind kind;
+    void (*write)(const Mapping&, const void*, Json&);
+    /// Throws InputError.
+    void (*read)(const Mapping&, const Json&, void*);
+    /// What an optional, a list or a map holds.
+    const Mapping* item = nullptr;
+    /// Of an enumeration.
+    std::vector<std::string> (*names)() = nullptr;
+    /// Of an object.
+    std::span<const Field> fields;
+    bool is_strict = false;
+};
+
+/// Selects the overloads of `fields_of` and `customised` for a type.
+template <class T>
+struct Tag {};
+
+/// Overload it, right after the field list, for a struct whose JSON is not just its fields.
+template <class T>
+constexpr Mapping customised(Tag<T> /*tag*/, Mapping usual) {
+    return usual;
+}
+
+void write_fields(const Mapping& mapping, const void* object, Json& json);
+/// Absent keys keep their defaults.
+void read_fields(const Mapping& mapping, const Json& json, void* object);
+/// Reads the member `key`, if there is one, and names it in an error.
+void read_member(const Mapping& mapping, const Json& json, std::string_view key, void* value);
+
+std::string encode_as(const Mapping& mapping, const void* value, int indent);
+void decode_as(const Mapping& mapping, std::string_view text, void* value);
 
 namespace detail {
 
-[[noreturn]] inline void expected(const char* what, const Json& json) {
-    throw InputError(std::string("expected ") + what + ", not " + json.type_name());
+template <class T>
+struct Scalar {
+    static void write(const Mapping& mapping, const void* value, Json& json);
+    static void read(const Mapping& mapping, const Json& json, void* value);
+};
+
+void write_string(std::string text, Json& json);
+const std::string& read_string(const Json& json);
+bool is_null(const Json& json);
+void write_list(const Mapping& item, const void* first, std::size_t count, std::size_t item_bytes,
+                Json& json);
+std::size_t list_size(const Json& json);
+void read_list(const Mapping& item, const Json& json, void* first, std::size_t item_bytes);
+void start_object(std::size_t members, Json& json);
+void write_member(const Mapping& mapping, std::string_view key, const void* value, Json& json);
+void read_map(const Mapping& item, const Json& json, void* map,
+              void* (*add)(void* map, const std::string& key));
+
+/// Initialises any field of `T`. It converts to no base of `T`, so their fields count one by one.
+template <class T>
+struct AnyField {
+    template <class To>
+        requires(!std::is_base_of_v<To, T>)
+    operator To() const;
+};
+
+template <class T, std::size_t... index>
+constexpr bool has_as_many_fields(std::index_sequence<index...> /*indices*/) {
+    return requires { T{(static_cast<void>(index), AnyField<T>{})...}; };
 }
 
 template <class T>
-T read_at(const Json& json, const std::string& place) {
-    try {
-        return Mapping<T>::read(json);
-    } catch (const InputError& error) {
-        throw InputError(place + ": " + error.what());
-    }
-}
+constexpr Mapping mapping_for(Tag<T> tag);
+template <class T>
+constexpr Mapping mapping_for(Tag<std::optional<T>> tag);
+template <class T>
+constexpr Mapping mapping_for(Tag<std::vector<T>> tag);
+template <class T>
+constexpr Mapping mapping_for(Tag<std::map<std::string, T>> tag);
+
+} // namespace detail
 
 template <class T>
-T read_fields(const Json& json) {
-    if (!json.is_object()) {
-        expected("an object", json);
-    }
-    T value;
-    visit_fields(&value, value, [&json]<class Field>(const char* name, Field& field) {
-        if (const auto found = json.find(name); found != json.end()) {
-            field = read_at<Field>(*found, name);
+inline constexpr Mapping mapping_of = customised(Tag<T>{}, detail::mapping_for(Tag<T>{}));
+
+template <std::size_t count>
+struct FieldList {
+    std::array<Field, count> fields;
+    bool is_strict;
+};
+
+template <class T, bool is_strict, std::size_t unlisted, std::size_t count>
+// NOLINTNEXTLINE(modernize-avoid-c-arrays): only an array's size is deduced from braces
+constexpr FieldList<count> field_list(const Field (&fields)[count]) {
+    static_assert(
+        detail::has_as_many_fields<T>(std::make_index_sequence<count + unlisted>()) &&
+            !detail::has_as_many_fields<T>(std::make_index_sequence<count + unlisted + 1>()),
+        "the field list must name each of the struct's fields once");
+    for (std::size_t i = 0; i < count; ++i) {
+        for (std::size_t j = 0; j < i; ++j) {
+            if (fields[i].offset == fields[j].offset) {
+                throw std::logic_error("the field list names a field twice");
+            }
         }
-    });
-    return value;
-}
-
-/// For what people write, where an unknown key is more likely a typo than a newer release.
-template <class T>
-T read_known_fields(const Json& json) {
-    T value = read_fields<T>(json);
-    std::vector<std::string> names;
-    visit_fields(&value, value,
-                 [&names](const char* name, const auto&) { names.emplace_back(name); });
-    for (auto item = json.begin(); item != json.end(); ++item) {
-        if (!contains(names, item.key())) {
-            throw InputError("unknown key \"" + item.key() + "\" (" +
-                             suggest(item.key(), names, "keys") + ")");
-        }
     }
-    return value;
+    return {std::to_array(fields), is_strict};
 }
 
-/// An ordered object copies all that it holds, deeply, each time that it grows.
-inline Json object_for(std::size_t members) {
-    Json json = Json::object();
-    json.get_ref<Json::object_t&>().reserve(members);
-    return json;
+namespace detail {
+
+template <class T>
+inline constexpr auto listed_fields = fields_of(Tag<T>{});
+
+template <class T>
+constexpr Mapping mapping_for(Tag<T> /*tag*/) {
+    using enum Mapping::Kind;
+    if constexpr (std::is_enum_v<T>) {
+        return {
+            .kind = enumeration,
+            .write = [](const Mapping&, const void* from,
+                        Json& json) { write_string(to_text(*static_cast<const T*>(from)), json); },
+            .read = [](const Mapping&, const Json& json,
+                       void* to) { *static_cast<T*>(to) = parse_enum<T>(read_string(json)); },
+            .names = []() -> std::vector<std::string> { return names_of_values(T{}); }};
+    } else if constexpr (std::is_aggregate_v<T>) {
+        return {.kind = object,
+                .write = write_fields,
+                .read = read_fields,
+                .fields = listed_fields<T>.fields,
+                .is_strict = listed_fields<T>.is_strict};
+    } else {
+        static_assert(std::is_arithmetic_v<T> || std::is_same_v<T, std::string> ||
+                      std::is_same_v<T, Value>);
+        return {std::is_same_v<T, bool>       ? boolean
+                : std::is_integral_v<T>       ? integer
+                : std::is_floating_point_v<T> ? number
+                : std::is_same_v<T, Value>    ? value
+                                              : string,
+                Scalar<T>::write, Scalar<T>::read};
+    }
 }
 
 template <class T>
-Json write_fields(const T& value) {
-    std::size_t fields = 0;
-    visit_fields(&value, value, [&fields](const char*, const auto&) { ++fields; });
-    Json json = object_for(fields);
-    visit_fields(&value, value, [&json]<class Field>(const char* name, const Field& field) {
-        json.get_ref<Json::object_t&>().emplace_back(name, Mapping<Field>::write(field));
-    });
-    return json;
+constexpr Mapping mapping_for(Tag<std::optional<T>> /*tag*/) {
+    const auto write = [](const Mapping& mapping, const void* from, Json& json) {
+        if (const auto& held = *static_cast<const std::optional<T>*>(from)) {
+            mapping.item->write(*mapping.item, &*held, json);
+        }
+    };
+    const auto read = [](const Mapping& mapping, const Json& json, void* to) {
+        auto& held = *static_cast<std::optional<T>*>(to);
+        held.reset();
+        if (!is_null(json)) {
+            mapping.item->read(*mapping.item, json, &held.emplace());
+        }
+    };
+    return {Mapping::Kind::optional, write, read, &mapping_of<T>};
+}
+
+template <class T>
+constexpr Mapping mapping_for(Tag<std::vector<T>> /*tag*/) {
+    const auto write = [](const Mapping& mapping, const void* from, Json& json) {
+        const auto& items = *static_cast<const std::vector<T>*>(from);
+        write_list(*mapping.item, items.data(), items.size(), sizeof(T), json);
+    };
+    const auto read = [](const Mapping& mapping, const Json& json, void* to) {
+        std::vector<T> items(list_size(json));
+        read_list(*mapping.item, json, items.data(), sizeof(T));
+        static_cast<std::vector<T>*>(to)->swap(items);
+    };
+    return {Mapping::Kind::list, write, read, &mapping_of<T>};
+}
+
+template <class T>
+constexpr Mapping mapping_for(Tag<std::map<std::string, T>> /*tag*/) {
+    using Map = std::map<std::string, T>;
+    const auto write = [](const Mapping& mapping, const void* from, Json& json) {
+        const Map& items = *static_cast<const Map*>(from);
+        start_object(items.size(), json);
+        for (const auto& [key, item] : items) {
+            write_member(*mapping.item, key, &item, json);
+        }
+    };
+    const auto read = [](const Mapping& mapping, const Json& json, void* to) {
+        static_cast<Map*>(to)->clear();
+        read_map(*mapping.item, json, to, [](void* map, const std::string& key) -> void* {
+            return &(*static_cast<Map*>(map))[key];
+        });
+    };
+    return {Mapping::Kind::map, write, read, &mapping_of<T>};
 }
 
 } // namespace detail
 
 template <class T>
-Json Mapping<T>::write(const T& value) {
-    if constexpr (std::is_enum_v<T>) {
-        return to_text(value);
-    } else if constexpr (std::is_arithmetic_v<T> || std::is_same_v<T, std::string>) {
-        return value;
-    } else if constexpr (std::is_same_v<T, Value>) {
-        return std::visit([](const auto& held) { return Json(held); }, value);
-    } else {
-        return detail::write_fields(value);
-    }
-}
-
-template <class T>
-T Mapping<T>::read(const Json& json) {
-    if constexpr (std::is_enum_v<T>) {
-        return parse_enum<T>(Mapping<std::string>::read(json));
-    } else if constexpr (std::is_same_v<T, bool>) {
-        return json.is_boolean() ? json.get<bool>() : (detail::expected("a boolean", json), false);
-    } else if constexpr (std::is_integral_v<T>) {
-        if (!json.is_number_integer() ||
-            !std::in_range<T>(std::get<std::int64_t>(to_value(json)))) {
-            detail::expected("an integer in range", json);
-        }
-        return json.get<T>();
-    } else if constexpr (std::is_floating_point_v<T>) {
-        return json.is_number() ? json.get<T>() : (detail::expected("a number", json), T{});
-    } else if constexpr (std::is_same_v<T, std::string>) {
-        return json.is_string() ? json.get<T>() : (detail::expected("a string", json), T{});
-    } else if constexpr (std::is_same_v<T, Value>) {
-        return to_value(json);
-    } else {
-        return detail::read_fields<T>(json);
-    }
-}
-
-template <class T>
-struct Mapping<std::optional<T>> {
-    static Json write(const std::optional<T>& value) {
-        return value ? Mapping<T>::write(*value) : Json();
-    }
-    static std::optional<T> read(const Json& json) {
-        return json.is_null() ? std::nullopt : std::optional<T>(Mapping<T>::read(json));
-    }
-};
-
-template <class T>
-struct Mapping<std::vector<T>> {
-    static Json write(const std::vector<T>& items) {
-        Json json = Json::array();
-        for (const T& item : items) {
-            json.push_back(Mapping<T>::write(item));
-        }
-        return json;
-    }
-    static std::vector<T> read(const Json& json) {
-        if (!json.is_array()) {
-            detail::expected("a list", json);
-        }
-        std::vector<T> items;
-        for (const Json& item : json) {
-            items.push_back(detail::read_at<T>(item, "[" + std::to_string(items.size()) + "]"));
-        }
-        return items;
-    }
-};
-
-template <class T>
-struct Mapping<std::map<std::string, T>> {
-    static Json write(const std::map<std::string, T>& items) {
-        Json json = detail::object_for(items.size());
-        for (const auto& [key, item] : items) {
-            json.get_ref<Json::object_t&>().emplace_back(key, Mapping<T>::write(item));
-        }
-        return json;
-    }
-    static std::map<std::string, T> read(const Json& json) {
-        if (!json.is_object()) {
-            detail::expected("an object", json);
-        }
-        std::map<std::string, T> items;
-        for (auto item = json.begin(); item != json.end(); ++item) {
-            items.emplace(item.key(), detail::read_at<T>(item.value(), item.key()));
-        }
-        return items;
-    }
-};
-
-template <class T>
 std::string encode(const T& value, int indent) {
-    return dump_json(Mapping<T>::write(value), indent);
+    return encode_as(mapping_of<T>, &value, indent);
 }
 
 template <class T>
 T decode(std::string_view text) {
-    return Mapping<T>::read(parse_json(text));
+    T value;
+    decode_as(mapping_of<T>, text, &value);
+    return value;
 }
 
 } // namespace crosstune

@@ -43,6 +43,11 @@ struct QueueReport {
     std::vector<OpenJob> jobs;
 };
 
+struct HealthReport {
+    /// `ok` or `disk_full`.
+    std::string status;
+};
+
 /// Each text changes when what it stands for does, and means nothing else.
 struct Revision {
     /// Kernels, platforms and measurements.

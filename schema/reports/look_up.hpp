@@ -24,10 +24,6 @@ struct Provenance {
     std::optional<std::string> note;
 };
 
-#define CROSSTUNE_PROVENANCE_FIELDS                                                                \
-    from_platforms, from_problem, expected_loss, worst_loss, trials, platform_known,               \
-        library_settings, note
-
 /// What a settings file answers.
 struct Choice : Provenance {
     std::string kernel;

@@ -150,6 +150,10 @@ struct AgentEntry {
     std::string label;
 };
 
+struct SweepsReport {
+    std::vector<SweepReport> sweeps;
+};
+
 struct StatusReport {
     std::vector<AgentEntry> agents;
     /// Every open sweep and the latest others, newest first.

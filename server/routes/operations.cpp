@@ -1,6 +1,11 @@
-#include "system/errors.hpp"
+#include "schema/json/openapi.hpp"
+#include "schema/json/wire.hpp"
+#include "schema/reports/fleet.hpp"
 #include "server/routes/route.hpp"
 #include "server/upkeep/metrics.hpp"
+#include "system/errors.hpp"
+
+#include <algorithm>
 
 namespace crosstune {
 
@@ -28,12 +33,22 @@ Response asset(Call& call) {
     return {.body = file->second, .content_type = type->second};
 }
 
-Response openapi(Call& /*call*/) { return {.body = asset_files().at("openapi.json")}; }
+bool always_needs_token(std::string_view name) {
+    return std::ranges::any_of(all_routes(), [&](const Route& route) {
+        return route.access > Access::reader &&
+               std::string(route.method) + " " + route.path == name;
+    });
+}
+
+Response openapi(Call& /*call*/) {
+    static const std::string document = openapi_document(always_needs_token);
+    return {.body = document};
+}
 
 Response health(Call& call) {
     call.read([](Connection& db) { return db.integer("SELECT count(*) FROM identity"); });
-    return {.body = call.database.write_record().disk_full ? R"({"status":"disk_full"})"
-                                                           : R"({"status":"ok"})"};
+    return {.body =
+                encode(HealthReport{call.database.write_record().disk_full ? "disk_full" : "ok"})};
 }
 
 Response metrics(Call& call) {

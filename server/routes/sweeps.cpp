@@ -78,13 +78,13 @@ Response show(Call& call) { return {.body = report(call, sweep_id(call))}; }
 
 Response list(Call& call) {
     const std::int64_t limit = call.integer("limit", 1, 1000).value_or(10);
-    std::vector<std::string> sweeps;
+    SweepsReport listed;
     call.database.read([&](Connection& db) {
         for (const std::int64_t id : listed_sweeps(db, limit)) {
-            sweeps.push_back(encode(report_sweep(db, call.moment, id)));
+            listed.sweeps.push_back(report_sweep(db, call.moment, id));
         }
     });
-    return {.body = R"({"sweeps":[)" + join(sweeps, ",") + "]}"};
+    return {.body = encode(listed)};
 }
 
 Response events(Call& call) {

@@ -2,7 +2,7 @@ import type { VNode } from "preact";
 import { useErrorBoundary, useLayoutEffect } from "preact/hooks";
 import { locked, token } from "./api/client";
 import { connected } from "./api/events";
-import type { Kernels } from "./api/types";
+import type { KernelsReport } from "./api/types";
 import { useReport } from "./api/use_report";
 import { FleetView } from "./fleet/view";
 import { KernelView } from "./kernel/view";
@@ -10,7 +10,7 @@ import { MatrixView } from "./matrix/view";
 import { Card, Fault, Loaded } from "./parts/card";
 import { CopyLine } from "./parts/fields";
 import { TokenForm } from "./parts/token_form";
-import { type View, change, linkTo, usePlace, views } from "./place";
+import { type View, change, linkTo, useAddress, views } from "./address";
 import { PortabilityView } from "./portability/view";
 import { storedText, useStore } from "./store";
 import { selectionOf } from "./selection";
@@ -42,9 +42,9 @@ function ThemeSelect(): VNode {
   );
 }
 
-function Masthead(): VNode {
-  const { view, options } = usePlace();
-  const selection = Object.fromEntries(
+function PageHeader(): VNode {
+  const { view, options } = useAddress();
+  const kept = Object.fromEntries(
     ["kernel", "problem", "platform"].map((name) => [name, options.getAll(name)]),
   );
   return (
@@ -58,7 +58,7 @@ function Masthead(): VNode {
       </a>
       <nav aria-label="Views">
         {views.map((name) => (
-          <a key={name} href={linkTo(name, selection)} aria-current={name === view && "page"}>
+          <a key={name} href={linkTo(name, kept)} aria-current={name === view && "page"}>
             {titles[name]}
           </a>
         ))}
@@ -68,11 +68,11 @@ function Masthead(): VNode {
   );
 }
 
-function Content({ kernels }: { kernels: Kernels }): VNode {
-  const { view, options } = usePlace();
+function Content({ kernels }: { kernels: KernelsReport }): VNode {
+  const { view, options } = useAddress();
   const selection = selectionOf(options, kernels);
   const unnamed = view !== "fleet" && !options.has("kernel") && !options.has("group");
-  // Or the view would turn to another kernel when a sweep makes that one the largest.
+  // Or the view would switch to another kernel when a sweep makes that one the largest.
   useLayoutEffect(() => {
     if (unnamed && selection.kernel) change({ kernel: selection.kernel }, true);
   }, [unnamed, selection.kernel]);
@@ -82,17 +82,17 @@ function Content({ kernels }: { kernels: Kernels }): VNode {
   return <Component kernels={kernels} selection={selection} />;
 }
 
-function Guarded(): VNode {
-  const place = usePlace();
+function ErrorBoundary(): VNode {
+  const address = useAddress();
   const kernels = useReport("kernels");
   const [fault, reset] = useErrorBoundary((error) => console.error(error)) as [unknown, () => void];
   // eslint-disable-next-line react-hooks/exhaustive-deps -- `reset` is new at every render
-  useLayoutEffect(reset, [place]);
+  useLayoutEffect(reset, [address]);
   if (fault instanceof Error) return <Fault text={`This view cannot be drawn: ${fault.message}`} />;
   return <Loaded report={kernels}>{(data) => <Content kernels={data} />}</Loaded>;
 }
 
-function Gate(): VNode {
+function TokenPrompt(): VNode {
   return (
     <Card title="This server needs a token" note="It lets only its own machine read without one.">
       <Fault text={token.value && "The server refused this token."} />
@@ -104,7 +104,7 @@ function Gate(): VNode {
 }
 
 export function App(): VNode {
-  const { view, options } = usePlace();
+  const { view, options } = useAddress();
   const isConnected = useStore(connected);
   const isLocked = useStore(locked);
   const about = view === "fleet" ? null : (options.get("group") ?? options.get("kernel"));
@@ -114,7 +114,7 @@ export function App(): VNode {
   }, [title]);
   return (
     <>
-      <Masthead />
+      <PageHeader />
       <div role="status" class="connection">
         {!isConnected && (
           <p>The connection to the server is lost. This may be out of date. Trying again…</p>
@@ -122,7 +122,7 @@ export function App(): VNode {
       </div>
       <main tabIndex={-1}>
         <h1 class="unseen">{title}</h1>
-        {isLocked ? <Gate /> : <Guarded />}
+        {isLocked ? <TokenPrompt /> : <ErrorBoundary />}
       </main>
       <footer>
         <a href="v1/openapi.json">API</a>

@@ -34,7 +34,7 @@ function element(name: string, attributes: Record<string, string | number>, text
   return made;
 }
 
-/** The file stands alone: it has the title, the legend and the colours that the page lent it. */
+/** The file stands alone: it has the title, the legend and the page's colours. */
 export function saveSvg(title: string, chart: Element, legend: LegendEntry[]): void {
   const { color, backgroundColor } = getComputedStyle(document.body);
   const width = Number(chart.getAttribute("width")) + 32;

@@ -1,13 +1,13 @@
 // What a view is about: a kernel, a problem and some platforms.
 import type { Query } from "./api/client";
-import type { KernelEntry, Kernels } from "./api/types";
+import type { Kernel, KernelsReport } from "./api/types";
 import { problemText } from "./format";
-import type { Options } from "./place";
+import type { Options } from "./address";
 
 export interface Selection {
   /** NAME or NAME@HASH. */
   kernel: string;
-  entry: KernelEntry | undefined;
+  entry: Kernel | undefined;
   /** Empty for the kernel's default. */
   problem: string;
   /** The problems to choose from. */
@@ -16,7 +16,7 @@ export interface Selection {
   platforms: string[];
 }
 
-export function selectionOf(options: URLSearchParams, { kernels }: Kernels): Selection {
+export function selectionOf(options: URLSearchParams, { kernels }: KernelsReport): Selection {
   const [largest] = [...kernels].sort((a, b) => b.measurements - a.measurements);
   const kernel = options.get("kernel") ?? largest?.name ?? "";
   const [name, version = ""] = kernel.split("@");

@@ -2,7 +2,7 @@ import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import { post, token } from "../api/client";
 import { readOnly } from "../api/events";
-import type { Kernels, Platform, Problem } from "../api/types";
+import type { KernelsReport, Platform, Problem } from "../api/types";
 import { Card, Fault } from "../parts/card";
 import { CopyLine, Select, TextField } from "../parts/fields";
 import { PlatformPicker } from "../parts/platform_picker";
@@ -10,7 +10,7 @@ import { TokenForm } from "../parts/token_form";
 import { useStore } from "../store";
 
 interface StartProps {
-  kernels: Kernels;
+  kernels: KernelsReport;
   platforms: Platform[] | undefined;
 }
 

@@ -6,7 +6,7 @@ import type { Sweep, SweepResult } from "../api/types";
 import { absent, countText, dateText, gainText, problemText, sum, timeText } from "../format";
 import { Card, Fault } from "../parts/card";
 import { Badge, type Column, Table } from "../parts/table";
-import { linkTo } from "../place";
+import { linkTo } from "../address";
 import { useStore } from "../store";
 
 export function isOpen({ state }: Sweep): boolean {

@@ -1,5 +1,5 @@
 import type { VNode } from "preact";
-import type { Agent, Job, Kernels, Platform, Reports } from "../api/types";
+import type { Agent, Job, KernelsReport, Platform, Reports } from "../api/types";
 import { useReport } from "../api/use_report";
 import { absent, byName, countText, dateText, plural, problemText } from "../format";
 import { Card, Figures, Loaded } from "../parts/card";
@@ -101,7 +101,7 @@ function Platforms({ platforms }: { platforms: Platform[] }): VNode {
   );
 }
 
-export function FleetView({ kernels }: { kernels: Kernels }): VNode {
+export function FleetView({ kernels }: { kernels: KernelsReport }): VNode {
   const agents = useReport("agents", {}, "work");
   const queue = useReport("queue", {}, "work");
   const sweeps = useReport("sweeps", {}, "work");

@@ -6,7 +6,7 @@ import * as format from "../format";
 import { Card } from "../parts/card";
 import { CopyLine } from "../parts/fields";
 import { type Column, SettingsList, Table } from "../parts/table";
-import { linkWith } from "../place";
+import { linkWith } from "../address";
 import type { Selection } from "../selection";
 
 export interface FocusProps {

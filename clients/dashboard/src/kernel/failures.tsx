@@ -10,7 +10,7 @@ export function failedCount({ points, counts }: PlatformSummary): number {
 }
 
 /** A compiler's first line often only says where it was. */
-export function gist(message: string): string {
+export function errorLine(message: string): string {
   const lines = message.split("\n");
   return lines.find((line) => /\berror\b/i.test(line)) ?? lines[0] ?? "";
 }
@@ -32,7 +32,7 @@ export function Failures({ focus }: FocusProps): VNode {
         {failures.map(({ status, message, points, settings }) => (
           <details class="failure" key={status + message}>
             <summary>
-              <Badge state={status} /> <b>{countText(points)}×</b> <code>{gist(message)}</code>
+              <Badge state={status} /> <b>{countText(points)}×</b> <code>{errorLine(message)}</code>
             </summary>
             <p>
               {points > 1 && "For example: "}

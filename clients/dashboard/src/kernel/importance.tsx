@@ -1,12 +1,12 @@
 import * as Plot from "@observablehq/plot";
 import type { VNode } from "preact";
-import type { Explanation, ParameterEffect, PlatformExplanation } from "../api/types";
+import type { ExplainReport, ParameterEffect, PlatformExplanation } from "../api/types";
 import { accent, failure, importanceFill } from "../colours";
 import { byName, efficiencyText, percentText, plural, shortened, sum, valueText } from "../format";
 import { Card } from "../parts/card";
 import { Chart, type Drawing, letterWidth, nameAxis } from "../parts/chart";
 import { Select } from "../parts/fields";
-import { change, usePlace } from "../place";
+import { change, useAddress } from "../address";
 
 function Shares({ explained }: { explained: PlatformExplanation }): VNode {
   const { platform, parameters, reason, exact, fit } = explained;
@@ -47,7 +47,7 @@ function Shares({ explained }: { explained: PlatformExplanation }): VNode {
 
 function ByValue({ explained }: { explained: PlatformExplanation }): VNode | undefined {
   const { parameters, platform } = explained;
-  const wanted = usePlace().options.get("parameter");
+  const wanted = useAddress().options.get("parameter");
   const parameter = parameters.find(({ name }) => name === wanted) ?? parameters[0];
   if (!parameter) return undefined;
   const { values } = parameter;
@@ -108,7 +108,7 @@ function ByValue({ explained }: { explained: PlatformExplanation }): VNode | und
   );
 }
 
-function AcrossPlatforms({ platforms }: Explanation): VNode {
+function AcrossPlatforms({ platforms }: ExplainReport): VNode {
   const cells = platforms.flatMap(({ platform, parameters }) =>
     parameters.map(({ name, importance }) => ({ platform, parameter: name, importance })),
   );
@@ -158,7 +158,7 @@ export function Importances({
   explanation,
   focus,
 }: {
-  explanation: Explanation;
+  explanation: ExplainReport;
   focus: string;
 }): VNode {
   const explained = explanation.platforms.find(({ platform }) => platform === focus);

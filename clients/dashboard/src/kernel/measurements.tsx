@@ -1,17 +1,17 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import { type Query, send, target } from "../api/client";
-import type { Measurement, MeasurementPage } from "../api/types";
+import type { Measurement, MeasurementsReport } from "../api/types";
 import { useReport } from "../api/use_report";
 import { save } from "../download";
 import { absent, countText, own, settingsText, statusText, timeText } from "../format";
 import { Card, Fault, Loaded } from "../parts/card";
 import { type Choice, Select } from "../parts/fields";
 import { Badge, type Column, SettingsList, Table } from "../parts/table";
-import { change, usePlace } from "../place";
+import { change, useAddress } from "../address";
 import { type Selection, queryOf } from "../selection";
 import type { FocusProps } from "./bests";
-import { gist } from "./failures";
+import { errorLine } from "./failures";
 import { axesOf } from "./parallel";
 
 const pageSize = 15;
@@ -23,7 +23,7 @@ const orders: Choice[] = [
 ];
 
 function columnsOf(
-  { measurements }: MeasurementPage,
+  { measurements }: MeasurementsReport,
   only: string[] | undefined,
 ): Column<Measurement>[] {
   const counters = [...new Set(measurements.flatMap(({ metrics }) => Object.keys(metrics)))].sort();
@@ -41,7 +41,7 @@ function columnsOf(
       {message && (
         <details class="failure">
           <summary>
-            <code>{gist(message)}</code>
+            <code>{errorLine(message)}</code>
           </summary>
           <pre tabIndex={0}>{message}</pre>
         </details>
@@ -78,7 +78,7 @@ interface MeasurementsProps extends FocusProps {
 }
 
 export function Measurements({ selection, focus, parameters }: MeasurementsProps): VNode {
-  const { options } = usePlace();
+  const { options } = useAddress();
   const status = options.get("status") ?? "";
   const order = options.get("order") ?? "time";
   const varied = axesOf(parameters, focus.sample).map(({ name }) => name);

@@ -15,7 +15,7 @@ import {
 import { Card } from "../parts/card";
 import { Chart, type Drawing, letterWidth } from "../parts/chart";
 import { Select } from "../parts/fields";
-import { change, usePlace } from "../place";
+import { change, useAddress } from "../address";
 import type { FocusProps } from "./bests";
 import { fastestNs } from "./search";
 
@@ -98,11 +98,11 @@ function describe(axes: Axis[], { point }: Line): string {
   );
 }
 
-function drawing(axes: Axis[], lines: Line[], isLit: (line: Line) => boolean): Drawing {
+function drawing(axes: Axis[], lines: Line[], isHighlighted: (line: Line) => boolean): Drawing {
   const names = [...axes.map(({ name }) => name), "speed"];
   const colour = ({ speed }: Line): string => (speed ? lineColour(speed) : failure);
   const firstLabels = ticksOf(axes.slice(0, 1)).map(({ text }) => text.length);
-  const lit = lines.filter(isLit);
+  const lit = lines.filter(isHighlighted);
   const halo = { fill: "currentColor", stroke: "var(--plot-background, none)", strokeWidth: 4 };
   return (room) => {
     const width = Math.max(room, 84 * names.length);
@@ -120,7 +120,7 @@ function drawing(axes: Axis[], lines: Line[], isLit: (line: Line) => boolean): D
       marks: [
         lineMark(
           axes,
-          lines.filter((line) => !isLit(line)),
+          lines.filter((line) => !isHighlighted(line)),
           () => neutral,
           0.08,
           1,
@@ -175,12 +175,12 @@ export function ParallelCoordinates({
   parameters,
   focus,
 }: FocusProps & { parameters: string[] }): VNode {
-  const chosen = usePlace().options.get("highlight") ?? "";
+  const chosen = useAddress().options.get("highlight") ?? "";
   const title = "Parallel coordinates";
   const axes = axesOf(parameters, focus.sample);
   if (axes.length === 0) return <Card title={title} note="No parameter has two values yet." />;
   const lines = linesOf(focus);
-  const isLit = (Object.hasOwn(highlights, chosen) && highlights[chosen]?.[1]) || (() => true);
+  const isHighlighted = (Object.hasOwn(highlights, chosen) && highlights[chosen]?.[1]) || (() => true);
   const drawn =
     lines.length < focus.points
       ? `${lines.length} of the ${countText(focus.points)} points on ${focus.platform}: the fastest, and the rest evenly by rank`
@@ -203,7 +203,7 @@ export function ParallelCoordinates({
         { label: "slow", colour: lineColour(0) },
         { label: "failed", colour: failure },
       ]}
-      draw={drawing(axes, lines, isLit)}
+      draw={drawing(axes, lines, isHighlighted)}
       csv={() =>
         focus.sample.map(({ values, status, time_ns }) => ({
           ...Object.fromEntries(parameters.map((name, i) => [`param:${name}`, values[i]])),

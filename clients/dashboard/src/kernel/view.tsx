@@ -1,11 +1,11 @@
 import type { VNode } from "preact";
-import type { Explanation, PlatformSummary, Summary } from "../api/types";
+import type { ExplainReport, PlatformSummary, SummaryReport } from "../api/types";
 import { type Report, useReport } from "../api/use_report";
 import { byName, countText, gainText, percentText, plural, sum, timeText } from "../format";
 import { Card, type Figure, Figures, Loaded } from "../parts/card";
 import { Select } from "../parts/fields";
 import { SelectionBar, type ViewProps } from "../parts/selection_bar";
-import { change, linkTo, usePlace } from "../place";
+import { change, linkTo, useAddress } from "../address";
 import { type Selection, queryOf } from "../selection";
 import { Bests, Counters, Fetch } from "./bests";
 import { Failures, failedCount } from "./failures";
@@ -14,7 +14,7 @@ import { Measurements } from "./measurements";
 import { ParallelCoordinates } from "./parallel";
 import { BestSoFar, Distribution } from "./search";
 
-function figuresOf({ platforms, version }: Summary): Figure[] {
+function figuresOf({ platforms, version }: SummaryReport): Figure[] {
   const first = (key: (platform: PlatformSummary) => number): PlatformSummary | undefined =>
     platforms.filter(({ best }) => best).sort((a, b) => key(a) - key(b))[0];
   const fastest = first(({ best }) => best?.time_ns ?? Infinity);
@@ -44,12 +44,12 @@ function figuresOf({ platforms, version }: Summary): Figure[] {
 
 interface BodyProps {
   selection: Selection;
-  summary: Summary;
-  explanation: Report<Explanation>;
+  summary: SummaryReport;
+  explanation: Report<ExplainReport>;
 }
 
 function Body({ selection, summary, explanation }: BodyProps): VNode {
-  const { options } = usePlace();
+  const { options } = useAddress();
   const platforms = [...summary.platforms].sort((a, b) => byName(a.platform, b.platform));
   const focus = platforms.find(({ platform }) => platform === options.get("focus")) ?? platforms[0];
   if (!focus) {

@@ -5,7 +5,7 @@ import { useReport } from "../api/use_report";
 import { efficiencyText, intervalText, own, percentText, plural, valueText } from "../format";
 import { Card, Loaded } from "../parts/card";
 import { Badge, EfficiencyMark, SettingsList, Table } from "../parts/table";
-import { change, linkTo } from "../place";
+import { change, linkTo } from "../address";
 import { type Selection, queryOf } from "../selection";
 import { Samples } from "./samples";
 

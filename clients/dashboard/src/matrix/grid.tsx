@@ -4,7 +4,7 @@ import { useLayoutEffect, useMemo, useRef } from "preact/hooks";
 import type { Cell, Matrix } from "../api/types";
 import { efficiencyFill, efficiencyGradient } from "../colours";
 import { absent, byName, efficiencyText, own, shortened, timeText } from "../format";
-import { change } from "../place";
+import { change } from "../address";
 
 type Density = "roomy" | "close" | "dense";
 
@@ -141,7 +141,7 @@ function makeTabStop(frame: Element, cell: HTMLElement | null | undefined): void
   cell.tabIndex = 0;
 }
 
-/** Lights the headings of a cell, which in a large grid are far from it. */
+/** Highlights the headings of a cell, which in a large grid are far from it. */
 function markHeadings(frame: Element, cell: HTMLTableCellElement | null): void {
   for (const heading of frame.querySelectorAll(".lit")) heading.classList.remove("lit");
   cell?.parentElement?.firstElementChild?.classList.add("lit");
@@ -150,7 +150,7 @@ function markHeadings(frame: Element, cell: HTMLTableCellElement | null): void {
 
 export function Grid({ matrix, open }: { matrix: Matrix; open: Cell | undefined }): VNode {
   const frame = useRef<HTMLDivElement>(null);
-  // Thousands of cells are drawn once for each answer. Selection and focus are set on them after.
+  // Thousands of cells are drawn once for each answer. The open cell and the focus are set after.
   const table = useMemo(() => tableOf(matrix), [matrix]);
   useLayoutEffect(() => {
     if (!frame.current) return;

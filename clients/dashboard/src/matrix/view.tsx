@@ -6,7 +6,7 @@ import { Card, type Figure, Figures, Loaded } from "../parts/card";
 import { CopyLine } from "../parts/fields";
 import { SelectionBar, type ViewProps } from "../parts/selection_bar";
 import { Badge, EfficiencyMark, Table } from "../parts/table";
-import { linkTo, linkWith, usePlace } from "../place";
+import { linkTo, linkWith, useAddress } from "../address";
 import { type Selection, queryOf } from "../selection";
 import { useCommand } from "../welcome";
 import { CellPanel } from "./cell_panel";
@@ -117,7 +117,7 @@ function TooFew({ matrix, selection, group }: BodyProps): VNode {
 }
 
 function Body({ matrix, selection, group }: BodyProps): VNode {
-  const { options } = usePlace();
+  const { options } = useAddress();
   if (matrix.platforms.length < 2) return <TooFew {...{ matrix, selection, group }} />;
   const open = matrix.cells.find(
     (cell) =>
@@ -154,7 +154,7 @@ function Body({ matrix, selection, group }: BodyProps): VNode {
 }
 
 export function MatrixView({ kernels, selection }: ViewProps): VNode {
-  const group = usePlace().options.get("group") ?? "";
+  const group = useAddress().options.get("group") ?? "";
   const query = queryOf(selection);
   const report = useReport(
     "matrix",

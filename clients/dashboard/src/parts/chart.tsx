@@ -21,7 +21,7 @@ export function nameAxis(names: string[], room: number): { margin: number; scale
   };
 }
 
-/** With ticks at 1, 3, 10, 30 and so on, where Plot would draw a thicket of them. */
+/** With ticks at 1, 3, 10, 30 and so on, where Plot would draw too many. */
 export function logScale(label: string, low: number, high: number): ScaleOptions {
   const ticks = Array.from({ length: 40 }, (_, i) =>
     Number(`${i % 2 ? 3 : 1}e${(i >> 1) - 6}`),

@@ -1,14 +1,14 @@
 import type { ComponentChildren, VNode } from "preact";
 import { useState } from "preact/hooks";
-import type { KernelEntry, Kernels } from "../api/types";
+import type { Kernel, KernelsReport } from "../api/types";
 import { useReport } from "../api/use_report";
-import { change, linkTo, usePlace } from "../place";
+import { change, linkTo, useAddress } from "../address";
 import type { Selection } from "../selection";
 import { type Choice, Select } from "./fields";
 import { PlatformPicker } from "./platform_picker";
 
 export interface ViewProps {
-  kernels: Kernels;
+  kernels: KernelsReport;
   selection: Selection;
 }
 
@@ -18,7 +18,7 @@ interface BarProps extends ViewProps {
   children?: ComponentChildren;
 }
 
-function versionsOf({ name, versions }: KernelEntry): Choice[] {
+function versionsOf({ name, versions }: Kernel): Choice[] {
   return [name, ...versions.slice(1).map((version) => `${name}@${version.slice(0, 8)}`)];
 }
 
@@ -29,7 +29,7 @@ const groups: Choice[] = [
 ];
 
 export function SelectionBar({ kernels, selection, group, children }: BarProps): VNode {
-  const { view } = usePlace();
+  const { view } = useAddress();
   const [opened, setOpened] = useState(false);
   const whole = group ? { kernels: group } : { kernel: selection.kernel, problem: selection.problem };
   const matrix = useReport("matrix", opened ? whole : null).data;

@@ -7,7 +7,7 @@ import { byName, efficiencyText, own } from "../format";
 import { Card, Loaded } from "../parts/card";
 import { type Choice, Select, TextField } from "../parts/fields";
 import { type Column, EfficiencyMark, Table } from "../parts/table";
-import { change, usePlace } from "../place";
+import { change, useAddress } from "../address";
 import type { Selection } from "../selection";
 import { Cascade } from "./cascade";
 
@@ -74,7 +74,7 @@ function ImplementationCascade({ report }: { report: Efficiency }): VNode {
 }
 
 export function Efficiencies({ selection }: { selection: Selection }): VNode {
-  const { options } = usePlace();
+  const { options } = useAddress();
   const baseline = options.get("baseline") ?? "best";
   const architectural = baseline === "roofline" || baseline === "peak";
   const work = (architectural && options.get("work")) || "";

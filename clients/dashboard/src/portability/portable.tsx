@@ -8,7 +8,7 @@ import { SharedSettings, differing } from "../kernel/bests";
 import { Card, Loaded } from "../parts/card";
 import { Select } from "../parts/fields";
 import { type Column, EfficiencyMark, SettingsList, Table } from "../parts/table";
-import { change, usePlace } from "../place";
+import { change, useAddress } from "../address";
 import { type Selection, queryOf } from "../selection";
 import { Cascade, type Series } from "./cascade";
 
@@ -149,7 +149,7 @@ function seriesOf(matrix: Matrix, portable: Portable): Series[] {
 }
 
 export function PortableSettings({ selection }: { selection: Selection }): VNode {
-  const threshold = usePlace().options.get("threshold") ?? undefined;
+  const threshold = useAddress().options.get("threshold") ?? undefined;
   const matrix = useReport("matrix", queryOf(selection));
   const several = (matrix.data?.platforms.length ?? 0) > 1;
   const report = useReport("portable", several ? { ...queryOf(selection), threshold } : null);

@@ -1,6 +1,6 @@
 import * as Plot from "@observablehq/plot";
 import type { VNode } from "preact";
-import type { Rate, Roofs } from "../api/types";
+import type { Rate, RooflineReport } from "../api/types";
 import { useReport } from "../api/use_report";
 import { neutral, seriesColours } from "../colours";
 import { absent, byName, own, percentText, problemText, threeDigits } from "../format";
@@ -8,7 +8,7 @@ import { Card, Loaded } from "../parts/card";
 import { Chart, type Drawing, logScale } from "../parts/chart";
 import { CopyLine, Select } from "../parts/fields";
 import { Table } from "../parts/table";
-import { change, usePlace } from "../place";
+import { change, useAddress } from "../address";
 import type { Selection } from "../selection";
 import { useCommand } from "../welcome";
 
@@ -36,7 +36,7 @@ function pointOf({
 type Point = Record<"kernel" | "problem" | "platform", string> &
   Record<"flops_per_byte" | "gb_per_second" | "gflop_per_second" | "share_of_roof", number | null>;
 
-function drawing(roofs: Roofs, points: Point[], colour: (kernel: string) => string): Drawing {
+function drawing(roofs: Record<string, number>, points: Point[], colour: (kernel: string) => string): Drawing {
   const bandwidth = (roofs.bandwidth ?? NaN) / 1e9;
   const ceilings = (["fp32", "fp64"] as const).flatMap((name) => {
     const rate = roofs[name];
@@ -126,14 +126,14 @@ function Rates({ points, kernel }: { points: Point[]; kernel: string | undefined
 }
 
 interface BodyProps {
-  devices: Record<string, Roofs>;
+  devices: RooflineReport["devices"];
   rates: Rate[];
   kernel: string | undefined;
 }
 
 function Body({ devices, rates, kernel }: BodyProps): VNode {
   const command = useCommand();
-  const wanted = usePlace().options.get("device");
+  const wanted = useAddress().options.get("device");
   const names = Object.keys(devices).sort(byName);
   const device =
     names.find((name) => name === wanted) ??

@@ -4,7 +4,7 @@ import { Store, useStore } from "./store";
 export const views = ["matrix", "kernel", "portability", "fleet"] as const;
 export type View = (typeof views)[number];
 
-export interface Place {
+export interface Address {
   view: View;
   options: URLSearchParams;
 }
@@ -12,7 +12,7 @@ export interface Place {
 /** An option that is undefined or empty is left out. */
 export type Options = Record<string, string | string[] | undefined>;
 
-function parse(): Place {
+function parse(): Address {
   const [, name, query] = /^#?\/?([^?]*)\??(.*)$/s.exec(location.hash) ?? [];
   return {
     view: views.find((view) => view === name) ?? "matrix",
@@ -20,11 +20,11 @@ function parse(): Place {
   };
 }
 
-const place = new Store(parse());
-addEventListener("hashchange", () => place.set(parse()));
+const address = new Store(parse());
+addEventListener("hashchange", () => address.set(parse()));
 
-export function usePlace(): Place {
-  return useStore(place);
+export function useAddress(): Address {
+  return useStore(address);
 }
 
 export function linkTo(view: View, changes: Options, kept?: URLSearchParams): string {
@@ -39,11 +39,11 @@ export function linkTo(view: View, changes: Options, kept?: URLSearchParams): st
 
 /** This view, with some options changed. */
 export function linkWith(changes: Options): string {
-  return linkTo(place.value.view, changes, place.value.options);
+  return linkTo(address.value.view, changes, address.value.options);
 }
 
 /** With `replace`, the Back button skips the change. */
 export function change(changes: Options, replace = false): void {
   history[replace ? "replaceState" : "pushState"](null, "", linkWith(changes));
-  place.set(parse());
+  address.set(parse());
 }

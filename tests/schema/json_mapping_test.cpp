@@ -1,0 +1,49 @@
+#include "schema/json/json_mapping.hpp"
+#include "schema/json/openapi.hpp"
+#include "schema/reports/scores.hpp"
+#include "tests/schema/refusal.hpp"
+
+using namespace crosstune;
+
+namespace {
+
+struct MappedBase {
+    std::optional<Value> inherited;
+};
+
+struct MappedExample : MappedBase {
+    std::vector<std::string> flags{"-O3"};
+    std::map<std::string, int> sizes{{"n", 1}};
+    std::optional<double> limit = 2;
+};
+
+CROSSTUNE_STRICT_FIELDS(MappedExample, limit, inherited, flags, sizes)
+
+} // namespace
+
+TEST_CASE("a field list is held to its struct's fields, inherited ones too") {
+    CHECK(detail::has_as_many_fields<MappedExample>(std::make_index_sequence<4>()));
+    CHECK_FALSE(detail::has_as_many_fields<MappedExample>(std::make_index_sequence<5>()));
+}
+
+TEST_CASE("keys come in the list's order, and a given value replaces the default whole") {
+    CHECK(encode(decode<MappedExample>("{}")) ==
+          R"({"limit":2.0,"inherited":null,"flags":["-O3"],"sizes":{"n":1}})");
+    const std::string given = R"({"limit":null,"inherited":"a","flags":[],"sizes":{"m":2}})";
+    CHECK(encode(decode<MappedExample>(given)) == given);
+    CHECK_REFUSED(decode<MappedExample>(R"({"flag": []})"), R"(did you mean "flags"?)");
+}
+
+TEST_CASE("a portability score has its matrix's keys at the top level") {
+    PortabilityScore score{.name = "a", .problem = "small"};
+    score.matrix.score = 0.5;
+    const std::string text = encode(PortabilityReport{.implementations = {score}});
+    CHECK(text.find(R"("problem":"small","harmonic":0.0,"platforms":[])") != std::string::npos);
+    CHECK(decode<PortabilityReport>(text).implementations.at(0).matrix.score == 0.5);
+}
+
+TEST_CASE("a route's query keys are those of its entry") {
+    CHECK(documented_query_keys("POST /v1/aliases") ==
+          std::vector<std::string>{"alias", "platform"});
+    CHECK(documented_query_keys("GET /v1/sweeps/{id}").empty());
+}
