@@ -3,10 +3,19 @@
 import { execFileSync } from "node:child_process";
 import { writeFileSync } from "node:fs";
 
-const scalars = { integer: "number", number: "number", string: "string", boolean: "boolean", null: "null" };
+const scalars = {
+  integer: "number",
+  number: "number",
+  string: "string",
+  boolean: "boolean",
+  null: "null",
+};
 
 function members(entries) {
-  return `{\n${entries.map((entry) => `${entry};`).join("\n").replace(/^/gm, "  ")}\n}`;
+  return `{\n${entries
+    .map((entry) => `${entry};`)
+    .join("\n")
+    .replace(/^/gm, "  ")}\n}`;
 }
 
 function typeOf(schema) {
@@ -14,7 +23,8 @@ function typeOf(schema) {
   if (schema.enum) return schema.enum.map((name) => JSON.stringify(name)).join(" | ");
   if (schema.anyOf) return schema.anyOf.map(typeOf).join(" | ");
   if (schema.items) return `Array<${typeOf(schema.items)}>`;
-  if (schema.additionalProperties) return `{ [key: string]: ${typeOf(schema.additionalProperties)} }`;
+  if (schema.additionalProperties)
+    return `{ [key: string]: ${typeOf(schema.additionalProperties)} }`;
   if (schema.properties) {
     return members(
       Object.entries(schema.properties).map(
@@ -22,7 +32,10 @@ function typeOf(schema) {
       ),
     );
   }
-  return [schema.type].flat().map((type) => scalars[type] ?? "unknown").join(" | ");
+  return [schema.type]
+    .flat()
+    .map((type) => scalars[type] ?? "unknown")
+    .join(" | ");
 }
 
 const [program, file] = process.argv.slice(2);

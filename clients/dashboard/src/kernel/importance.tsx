@@ -108,7 +108,7 @@ function ByValue({ explained }: { explained: PlatformExplanation }): VNode | und
   );
 }
 
-function AcrossPlatforms({ platforms }: ExplainReport): VNode {
+function AcrossPlatforms({ platforms }: Pick<ExplainReport, "platforms">): VNode {
   const cells = platforms.flatMap(({ platform, parameters }) =>
     parameters.map(({ name, importance }) => ({ platform, parameter: name, importance })),
   );

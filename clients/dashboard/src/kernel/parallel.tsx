@@ -180,7 +180,8 @@ export function ParallelCoordinates({
   const axes = axesOf(parameters, focus.sample);
   if (axes.length === 0) return <Card title={title} note="No parameter has two values yet." />;
   const lines = linesOf(focus);
-  const isHighlighted = (Object.hasOwn(highlights, chosen) && highlights[chosen]?.[1]) || (() => true);
+  const isHighlighted =
+    (Object.hasOwn(highlights, chosen) && highlights[chosen]?.[1]) || (() => true);
   const drawn =
     lines.length < focus.points
       ? `${lines.length} of the ${countText(focus.points)} points on ${focus.platform}: the fastest, and the rest evenly by rank`

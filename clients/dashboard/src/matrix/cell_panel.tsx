@@ -115,7 +115,12 @@ function Comparison({ matrix, cell, move }: PanelProps & { move: Move | undefine
 
 function OneKernel(props: PanelProps): VNode {
   const { selection, cell } = props;
-  const question = { ...queryOf(selection), platforms: "", from: cell.source, to: cell.destination };
+  const question = {
+    ...queryOf(selection),
+    platforms: "",
+    from: cell.source,
+    to: cell.destination,
+  };
   const advice = useReport("advice", question);
   return (
     <>

@@ -31,7 +31,9 @@ const groups: Choice[] = [
 export function SelectionBar({ kernels, selection, group, children }: BarProps): VNode {
   const { view } = useAddress();
   const [opened, setOpened] = useState(false);
-  const whole = group ? { kernels: group } : { kernel: selection.kernel, problem: selection.problem };
+  const whole = group
+    ? { kernels: group }
+    : { kernel: selection.kernel, problem: selection.problem };
   const matrix = useReport("matrix", opened ? whole : null).data;
   const chooseKernel = (value: string): void => {
     location.hash = linkTo(

@@ -79,7 +79,10 @@ export function Efficiencies({ selection }: { selection: Selection }): VNode {
   const architectural = baseline === "roofline" || baseline === "peak";
   const work = (architectural && options.get("work")) || "";
   const peaks = (baseline === "peak" && options.get("peaks")) || "";
-  const about = { application: selection.entry?.name ?? selection.kernel, problem: selection.problem };
+  const about = {
+    application: selection.entry?.name ?? selection.kernel,
+    problem: selection.problem,
+  };
   const plain = useReport("efficiency", about);
   const asked = baseline !== "best" && (baseline !== "peak" || peaks !== "");
   const chosen = useReport("efficiency", asked ? { ...about, baseline, work, peaks } : null);

@@ -36,7 +36,11 @@ function pointOf({
 type Point = Record<"kernel" | "problem" | "platform", string> &
   Record<"flops_per_byte" | "gb_per_second" | "gflop_per_second" | "share_of_roof", number | null>;
 
-function drawing(roofs: Record<string, number>, points: Point[], colour: (kernel: string) => string): Drawing {
+function drawing(
+  roofs: Record<string, number>,
+  points: Point[],
+  colour: (kernel: string) => string,
+): Drawing {
   const bandwidth = (roofs.bandwidth ?? NaN) / 1e9;
   const ceilings = (["fp32", "fp64"] as const).flatMap((name) => {
     const rate = roofs[name];
