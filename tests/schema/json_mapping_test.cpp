@@ -1,6 +1,5 @@
 #include "schema/json/json_mapping.hpp"
 #include "schema/json/openapi.hpp"
-#include "schema/reports/scores.hpp"
 #include "tests/schema/refusal.hpp"
 
 using namespace crosstune;
@@ -32,14 +31,6 @@ TEST_CASE("keys come in the list's order, and a given value replaces the default
     const std::string given = R"({"limit":null,"inherited":"a","flags":[],"sizes":{"m":2}})";
     CHECK(encode(decode<MappedExample>(given)) == given);
     CHECK_REFUSED(decode<MappedExample>(R"({"flag": []})"), R"(did you mean "flags"?)");
-}
-
-TEST_CASE("a portability score has its matrix's keys at the top level") {
-    PortabilityScore score{.name = "a", .problem = "small"};
-    score.matrix.score = 0.5;
-    const std::string text = encode(PortabilityReport{.implementations = {score}});
-    CHECK(text.find(R"("problem":"small","harmonic":0.0,"platforms":[])") != std::string::npos);
-    CHECK(decode<PortabilityReport>(text).implementations.at(0).matrix.score == 0.5);
 }
 
 TEST_CASE("a route's query keys are those of its entry") {

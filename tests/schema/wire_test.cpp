@@ -1,8 +1,8 @@
-#include "schema/protocol/job.hpp"
-#include "system/refusals.hpp"
-#include "schema/reports/reports.hpp"
-#include "schema/protocol/transport.hpp"
 #include "schema/json/wire.hpp"
+#include "schema/protocol/job.hpp"
+#include "schema/protocol/transport.hpp"
+#include "schema/reports/scores.hpp"
+#include "system/refusals.hpp"
 #include "tests/schema/refusal.hpp"
 
 using namespace crosstune;
@@ -96,6 +96,14 @@ TEST_CASE("reports use the documented names") {
         {"platform": "a", "time_ns": 1, "default_time_ns": 2, "counts": {"ok": 4}, "reused": 3}]})"));
     CHECK(sweep.results.at(0).default_time_ns == 2);
     CHECK(sweep.results.at(0).reused == 3);
+}
+
+TEST_CASE("a portability score has its matrix's keys at the top level") {
+    PortabilityScore score{.name = "a", .problem = "small"};
+    score.matrix.score = 0.5;
+    const std::string text = encode(PortabilityReport{.implementations = {score}});
+    CHECK(text.find(R"("problem":"small","harmonic":0.0,"platforms":[])") != std::string::npos);
+    CHECK(decode<PortabilityReport>(text).implementations.at(0).matrix.score == 0.5);
 }
 
 TEST_CASE("a bundle carries any bytes") {
