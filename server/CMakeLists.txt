@@ -8,5 +8,5 @@ crosstune_library(auth USES routes)
 crosstune_library(service USES auth PRIVATE spdlog::spdlog)
 crosstune_library(http USES service PRIVATE Boost::headers OpenSSL::SSL spdlog::spdlog)
 
-crosstune_embed(crosstune_store migration_files ${CMAKE_CURRENT_SOURCE_DIR}/store/migrations)
+crosstune_embed(crosstune_store schema_files ${CMAKE_CURRENT_SOURCE_DIR}/store/schema)
 crosstune_embed(crosstune_routes asset_files ${CMAKE_CURRENT_SOURCE_DIR}/assets)

@@ -1,9 +1,9 @@
 #include "server/imports/foreign_database.hpp"
 
+#include "server/store/migration.hpp"
 #include "system/file.hpp"
 #include "system/hash.hpp"
 #include "system/refusals.hpp"
-#include "server/store/migration.hpp"
 
 #include <fmt/core.h>
 
@@ -12,14 +12,31 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// By name, without what versions of SQLite spell differently.
+/// By format: a hash of the definitions that an earlier release gave its databases.
+const std::map<std::int64_t, std::string> released_definitions{
+    {11, "94fd3d1b5bb90f7bd0e9708a1263b338eda8619baa7b4b83923ec54f3c827b97"}};
+
+/// Without comments and spaces, in which a new database differs from a migrated one.
+std::string bare_sql(const std::string& sql) {
+    std::string bare;
+    bool in_string = false;
+    for (std::size_t i = 0; i < sql.size(); ++i) {
+        in_string = in_string != (sql[i] == '\'');
+        if (!in_string && sql.compare(i, 2, "--") == 0) {
+            i = std::min(sql.find('\n', i), sql.size());
+        } else if (in_string || (sql[i] != ' ' && sql[i] != '\n')) {
+            bare += sql[i];
+        }
+    }
+    return bare;
+}
+
 std::map<std::string, std::string> definitions_in(Connection& db) {
     std::map<std::string, std::string> definitions;
     Rows rows = db.query("SELECT type || ' ' || name, sql FROM sqlite_schema WHERE sql IS NOT NULL "
                          "AND NOT (type = 'table' AND name IN ('sqlite_stat1', 'sqlite_stat4'))");
     while (rows.next()) {
-        std::string& sql = definitions[rows.text(0)] += rows.text(1);
-        std::erase_if(sql, [](unsigned char c) { return c == ' ' || c == '"'; });
+        definitions[rows.text(0)] += bare_sql(rows.text(1));
     }
     return definitions;
 }
@@ -27,15 +44,22 @@ std::map<std::string, std::string> definitions_in(Connection& db) {
 /// A view or a trigger of the file's own making would run when it is read or migrated.
 void check_definitions(Connection& db, std::int64_t format) {
     Connection model(":memory:", Connection::Mode::write);
-    migrate(model, format);
+    migrate(model);
     auto expected = definitions_in(model);
+    const bool is_current = format == current_format();
+    std::string all;
     for (const auto& [name, sql] : definitions_in(db)) {
         const auto own = expected.extract(name);
-        if (!own || own.mapped() != sql) {
+        if (!own || (is_current && own.mapped() != sql)) {
             throw InputError(fmt::format("{}: its {} is not crosstune's", db.path(), name));
         }
+        all += sql + "\n";
     }
-    if (!expected.empty()) {
+    if (!is_current && sha256(all) != released_definitions.at(format)) {
+        throw InputError(
+            fmt::format("{}: its schema is not crosstune's of format {}", db.path(), format));
+    }
+    if (is_current && !expected.empty()) {
         throw InputError(fmt::format("{}: it lacks the {}", db.path(), expected.begin()->first));
     }
 }
@@ -71,7 +95,7 @@ ForeignDatabase::ForeignDatabase(const std::string& name, std::string_view bytes
         Connection& db = connection_.emplace(copy, Connection::Mode::write);
         db.script("PRAGMA cell_size_check = ON; PRAGMA synchronous = OFF");
         const std::int64_t format = stored_format(db);
-        if (format < 1) {
+        if (format == 0) {
             throw InputError(copy + " is an SQLite file, but not a crosstune database");
         }
         check_definitions(db, format);

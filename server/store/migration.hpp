@@ -1,3 +1,4 @@
+// The format of a database is its `user_version`. store/schema has the SQL.
 #pragma once
 
 #include "server/store/sqlite.hpp"
@@ -8,10 +9,10 @@ namespace crosstune {
 std::int64_t current_format();
 
 /// 0 for an empty file. Throws InputError, having changed nothing, if the file is not a crosstune
-/// database or comes from a newer release.
+/// database or has a format that this release does not read.
 std::int64_t stored_format(Connection& db);
 
-/// Applies the migrations that the file lacks for the format, all or none.
-void migrate(Connection& db, std::int64_t format = current_format());
+/// Gives an empty file the schema, and an older one the migrations that it lacks, all or none.
+void migrate(Connection& db);
 
 } // namespace crosstune

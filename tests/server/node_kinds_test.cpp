@@ -1,9 +1,8 @@
-#include "system/file.hpp"
-#include "schema/reports/imports.hpp"
 #include "schema/protocol/job_file.hpp"
 #include "schema/protocol/node_kinds.hpp"
+#include "schema/reports/imports.hpp"
 #include "schema/reports/tokens.hpp"
-#include "server/store/migration.hpp"
+#include "system/file.hpp"
 #include "tests/server/scripted_site.hpp"
 
 namespace crosstune::testing {
@@ -220,19 +219,6 @@ TEST_CASE("a merged best must meet the one that stands before it replaces it") {
     CHECK(contains(round.candidates, point(3)));
     site.deliver(ending(round, {{1, 302}, {2, 201}, {3, 101}}));
     CHECK(x_of(site.best("a").settings) == 3);
-}
-
-TEST_CASE("a database of every earlier format is merged from a copy") {
-    const Site site;
-    const TemporaryFolder folder;
-    for (std::int64_t format = 1; format <= current_format(); ++format) {
-        const std::string file = folder.path() / std::to_string(format);
-        Connection old(file, Connection::Mode::write);
-        migrate(old, format);
-        const Request request{.method = "POST", .target = "/v1/imports", .body_file = file};
-        CHECK(decode<ImportedFile>(site.service->call(request)).format == "crosstune");
-        CHECK(stored_format(old) == format);
-    }
 }
 
 } // namespace crosstune::testing

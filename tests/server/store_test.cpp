@@ -136,6 +136,11 @@ TEST_CASE("a file that this release cannot use is refused untouched") {
         fs::copy_file(live.string() + "-wal", file.string() + "-wal");
         check_refused_untouched(file, "newer crosstune");
     }
+    SUBCASE("from before the first release") {
+        static_cast<void>(Database(file, Connection::Mode::write));
+        Connection(file, Connection::Mode::write).script("PRAGMA user_version = 10");
+        check_refused_untouched(file, "format 10, from before the first release");
+    }
     SUBCASE("another program's") {
         Connection(file, Connection::Mode::write).script("CREATE TABLE recipes (name)");
         check_refused_untouched(file, "not a crosstune database");

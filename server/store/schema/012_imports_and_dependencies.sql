@@ -1,14 +1,14 @@
--- One file that added results.
+-- From format 11, that of the first release. Where it creates something, schema.sql explains it.
+
 CREATE TABLE imports (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
     file TEXT NOT NULL,
-    kernels TEXT NOT NULL, -- a JSON list of names
-    platforms TEXT NOT NULL, -- likewise
-    imported_ms INTEGER, -- null if it is not known
+    kernels TEXT NOT NULL,
+    platforms TEXT NOT NULL,
+    imported_ms INTEGER,
     imported_by TEXT NOT NULL
 ) STRICT;
 
--- The ids of the measurements that the file holds, also those that were stored before it.
 CREATE TABLE import_ranges (
     import INTEGER NOT NULL REFERENCES imports,
     first_id INTEGER NOT NULL,
@@ -41,24 +41,21 @@ SELECT id, first_id, last_id FROM earlier_ranges JOIN earlier_imports USING (fil
 DROP TABLE earlier_ranges;
 DROP TABLE earlier_imports;
 
--- A withdrawal of an import has no node.
 ALTER TABLE withdrawals ADD COLUMN import INTEGER REFERENCES imports;
 
--- Imported rows that do not count: they were withdrawn, or an alias made them a repeat of another
--- row. They keep their series by name, so that a kernel, problem or platform can go with its rows.
 CREATE TABLE inactive_series (
     id INTEGER PRIMARY KEY,
     kernel TEXT NOT NULL,
     application TEXT NOT NULL,
     problem TEXT NOT NULL,
-    platform TEXT NOT NULL, -- the name or alias that the rows came under
-    description TEXT -- JSON, of that platform
+    platform TEXT NOT NULL,
+    description TEXT
 ) STRICT;
 
 CREATE TABLE inactive_measurements (
     id INTEGER PRIMARY KEY,
     series INTEGER NOT NULL REFERENCES inactive_series,
-    withdrawal INTEGER REFERENCES withdrawals, -- null for a repeat
+    withdrawal INTEGER REFERENCES withdrawals,
     settings TEXT NOT NULL,
     status TEXT NOT NULL,
     time_ns REAL,
@@ -71,11 +68,8 @@ CREATE TABLE inactive_measurements (
 CREATE INDEX inactive_by_series ON inactive_measurements (series, withdrawal);
 CREATE INDEX inactive_by_withdrawal ON inactive_measurements (withdrawal);
 
--- JSON: the platform that had this name, which comes back if the alias is undone.
 ALTER TABLE platform_aliases ADD COLUMN description TEXT;
 
--- Each value that each parameter has in a series of imported results, as JSON settings with one
--- member. It follows from the measurements, and is filled when its kernel next gets an import.
 CREATE TABLE imported_values (
     series INTEGER NOT NULL REFERENCES series ON DELETE CASCADE,
     name TEXT NOT NULL,
@@ -89,10 +83,70 @@ DELETE FROM imported_bests WHERE EXISTS (
     SELECT 1 FROM measurements WHERE series = imported_bests.series AND status = 'wrong_result'
     AND settings = json_extract(imported_bests.settings, '$[0]'));
 
--- Enough of each pruned measurement to know it when a merge offers it again.
 CREATE TABLE pruned_measurements (
     series INTEGER NOT NULL REFERENCES series ON DELETE CASCADE,
     digest INTEGER NOT NULL,
     PRIMARY KEY (series, digest)
 ) STRICT, WITHOUT ROWID;
 CREATE INDEX withdrawn_by_settings ON withdrawn_measurements (series, settings);
+
+ALTER TABLE series ADD COLUMN dependencies TEXT NOT NULL DEFAULT '{}';
+ALTER TABLE series ADD COLUMN dependencies_ms INTEGER NOT NULL DEFAULT 0;
+
+CREATE TABLE outdated (
+    series INTEGER NOT NULL REFERENCES series ON DELETE CASCADE,
+    context INTEGER NOT NULL REFERENCES contexts,
+    since INTEGER NOT NULL,
+    PRIMARY KEY (series, context)
+) STRICT, WITHOUT ROWID;
+
+CREATE VIEW current_measurements AS SELECT * FROM measurements m
+WHERE NOT EXISTS (SELECT 1 FROM outdated o WHERE o.series = m.series AND o.context = m.context);
+
+CREATE VIEW current_rounds AS SELECT * FROM rounds r
+WHERE NOT EXISTS (
+    SELECT 1 FROM outdated o WHERE o.series = r.series
+    AND o.context = (SELECT context FROM measurements WHERE round = r.id LIMIT 1));
+
+-- Every best so far was checked on a few calls, and perhaps with a tolerance that passed anything.
+INSERT INTO rechecks (series, earlier, later, wanted, noticed_ms)
+SELECT s.id, '{"verification rules":"1"}', '{"verification rules":"2"}',
+    k.id = (SELECT b.kernel FROM bundles b JOIN kernels o ON o.id = b.kernel
+            WHERE o.name = k.name ORDER BY b.recency DESC LIMIT 1),
+    1000 * CAST(strftime('%s') AS INTEGER)
+FROM series s JOIN kernels k ON k.id = s.kernel
+WHERE (SELECT winner FROM rounds WHERE series = s.id ORDER BY id DESC LIMIT 1) IS NOT NULL
+ON CONFLICT (series) WHERE checked_ms IS NULL DO UPDATE
+SET earlier = json_patch(earlier, excluded.earlier), later = json_patch(later, excluded.later),
+    lease = NULL;
+
+ALTER TABLE bundles ADD COLUMN unused TEXT;
+
+ALTER TABLE jobs ADD COLUMN last_measurement INTEGER;
+
+CREATE TRIGGER job_done AFTER UPDATE OF state ON jobs WHEN new.state = 'done' AND new.parent IS NULL
+BEGIN
+    UPDATE jobs SET last_measurement = (SELECT coalesce(max(id), 0) FROM measurements)
+    WHERE id = iif(new.kind = 'tune', new.id, (
+        SELECT max(id) FROM jobs
+        WHERE state = 'done' AND series = new.series AND kind = 'tune' AND parent IS NULL))
+    AND EXISTS (
+        SELECT 1 FROM sweep_jobs own JOIN sweep_jobs ended ON ended.sweep = own.sweep
+        WHERE own.job = jobs.id AND ended.job = new.id);
+END;
+
+-- Earlier jobs go by what was measured before the next sweep with a job for their series.
+UPDATE jobs SET last_measurement = (
+    SELECT coalesce(max(m.id), 0) FROM measurements m
+    WHERE m.series = jobs.series AND m.measured_ms < coalesce((
+        SELECT min(s.submitted_ms) FROM jobs later
+        JOIN sweep_jobs sj ON sj.job = later.id JOIN sweeps s ON s.id = sj.sweep
+        WHERE later.state = 'done' AND later.series = jobs.series AND later.id > jobs.id
+        AND s.id > (SELECT max(sweep) FROM sweep_jobs WHERE job = jobs.id)), 1 << 62))
+WHERE state = 'done' AND kind = 'tune' AND parent IS NULL;
+
+ALTER TABLE sweeps ADD COLUMN owner TEXT NOT NULL DEFAULT '';
+ALTER TABLE sweeps ADD COLUMN brought_code INTEGER NOT NULL DEFAULT 0;
+CREATE INDEX sweeps_by_bundle ON sweeps (bundle);
+UPDATE sweeps SET owner = iif(holder <> 0, 'admin', submitted_by),
+    brought_code = id = (SELECT min(id) FROM sweeps first WHERE first.bundle = sweeps.bundle);

@@ -1,2 +1,0 @@
--- JSON: numbers by name.
-ALTER TABLE measurements ADD COLUMN metrics TEXT NOT NULL DEFAULT '{}';
