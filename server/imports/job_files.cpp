@@ -4,9 +4,9 @@
 #include "server/imports/runs.hpp"
 #include "server/scheduler/agents.hpp"
 #include "server/scheduler/cross_application.hpp"
+#include "server/scheduler/jobs.hpp"
 #include "server/scheduler/node_kinds.hpp"
 #include "server/scheduler/own_code.hpp"
-#include "server/scheduler/rechecks.hpp"
 #include "server/store/platforms.hpp"
 #include "tuner/kernel/instance.hpp"
 #include "tuner/search/strategy.hpp"
@@ -196,24 +196,21 @@ std::optional<std::int64_t> start_job(Connection& db, const Moment& moment, cons
         await_node_kind(db, sweep, job.label, {job.problem}, job.wanted);
         admit_node_kind(db, sweep, job.label, here);
     } else {
-        const std::int64_t id =
-            db.integer("INSERT INTO jobs (kind, series, requested) VALUES (?, ?, ?) RETURNING id",
-                       to_text(job.kind), adopt_series(db, stored, job.problem, *platform).id,
-                       encode(job.requested));
-        db.run("INSERT INTO sweep_jobs VALUES (?, ?)", sweep, id);
+        queue_job(db, job.kind, adopt_series(db, stored, job.problem, *platform).id, sweep,
+                  job.requested);
     }
-    // Of a search that was finished here before, only its cross-application can be left to do.
-    db.run("UPDATE jobs SET kind = 'cross_apply' WHERE id IN (SELECT job FROM sweep_jobs WHERE "
-           "sweep = ?) AND series IN (SELECT j.series FROM carried_sweeps c JOIN sweep_jobs sj ON "
-           "sj.sweep = c.sweep JOIN jobs j ON j.id = sj.job WHERE c.origin = ? AND c.origin_sweep "
-           "= ? AND j.kind = 'tune' AND j.state = 'done')",
-           sweep, file.origin, job.sweep);
-    // A search that was interrupted here must not start its time budget afresh.
-    db.run("UPDATE jobs SET spent_s = (SELECT coalesce(max(j.spent_s), 0) FROM carried_sweeps c "
-           "JOIN sweep_jobs sj ON sj.sweep = c.sweep JOIN jobs j ON j.id = sj.job WHERE c.origin = "
-           "?2 AND c.origin_sweep = ?3 AND j.series = jobs.series) WHERE kind = 'tune' AND id IN "
-           "(SELECT job FROM sweep_jobs WHERE sweep = ?1)",
-           sweep, file.origin, job.sweep);
+    // An earlier job file may have brought the same search.
+    Rows earlier = db.query(R"(
+        SELECT own.id, max(j.kind = 'tune' AND j.state = 'done'), max(j.spent_s)
+        FROM carried_sweeps c JOIN sweep_jobs sj ON sj.sweep = c.sweep
+        JOIN jobs j ON j.id = sj.job JOIN jobs own ON own.series = j.series
+        WHERE c.origin = ? AND c.origin_sweep = ? AND own.kind = 'tune'
+          AND own.id IN (SELECT job FROM sweep_jobs WHERE sweep = ?)
+        GROUP BY own.id)",
+                            file.origin, job.sweep, sweep);
+    while (earlier.next()) {
+        resume_job(db, earlier.integer(0), earlier.integer(1) != 0, earlier.real(2));
+    }
     db.run("INSERT INTO carried_sweeps VALUES (?, ?, ?)", sweep, file.origin, job.sweep);
     return sweep;
 }
@@ -269,7 +266,7 @@ void end_empty_jobs(Connection& db, const Moment& moment, const std::vector<std:
         const auto requested = decode<std::vector<Settings>>(row.text(1));
         if (cross_round(db, latest_of_version(db, series.kernel).kernel, series, requested)
                 .empty()) {
-            db.run("UPDATE jobs SET state = 'done' WHERE id = ?", job);
+            finish_job(db, job);
         }
     }
     // A sweep's job may also have been for a stale best, which then gets one that nobody waits for.

@@ -3,12 +3,12 @@
 #include "schema/json/wire.hpp"
 #include "server/imports/merge_imported.hpp"
 #include "server/imports/runs.hpp"
-#include "server/scheduler/ownership.hpp"
 #include "server/queries/records.hpp"
 #include "server/scheduler/batches.hpp"
 #include "server/scheduler/cross_application.hpp"
+#include "server/scheduler/jobs.hpp"
 #include "server/scheduler/node_kinds.hpp"
-#include "server/scheduler/rechecks.hpp"
+#include "server/scheduler/ownership.hpp"
 #include "server/upkeep/withdraw.hpp"
 #include "tuner/space/space.hpp"
 
@@ -111,15 +111,15 @@ public:
             for (const auto& [job, requested] : queued_cross_applications(series)) {
                 queue_cross_application(db_, series, job);
                 if (cross_round(db_, kernel, series, requested).empty()) {
-                    db_.run("UPDATE jobs SET state = 'done' WHERE id = ?", job);
+                    finish_job(db_, job);
                 }
             }
             // Their best cannot unseat one that it never met, so the two are to meet.
             if (their_best && their_best != load_best(db_, series.id) &&
                 in_space(kernel_on(kernel, series.platform.backend), series.problem, *their_best) &&
                 !load_results(db_, series).pairing(*their_best)) {
-                db_.run("INSERT INTO jobs (kind, series, requested) VALUES ('cross_apply', ?, ?)",
-                        series.id, encode(std::vector{*their_best}));
+                queue_job(db_, JobKind::cross_apply, series.id, std::nullopt,
+                          std::vector{*their_best});
             }
         }
         // One of the jobs that were ended may also have been for a stale best.
@@ -142,23 +142,28 @@ public:
         while (failed.next()) {
             check_kernel(who_, failed.text(4));
             const Series series = load_series(foreign_, failed.integer(1));
-            // Their job stands as the lease, so that merging again does not fail a later one.
-            db_.run(
-                "UPDATE jobs SET state = 'failed', lease = ?1, error = ?2 WHERE kind = "
-                "'cross_apply' "
-                "AND (state = 'queued' OR state = 'leased' AND expires_ms <= ?3) AND requested = "
-                "?4 "
-                "AND series IN (SELECT s.id FROM series s JOIN kernels k ON k.id = s.kernel JOIN "
-                "platforms p ON p.id = s.platform WHERE k.name = ?5 AND k.version = ?6 AND "
-                "s.problem = ?7 AND p.identity = ?8) AND NOT EXISTS (SELECT 1 FROM jobs o WHERE "
-                "o.state = 'failed' AND o.series = jobs.series AND o.lease = ?1) AND (?9 OR "
-                "(SELECT "
-                "coalesce(max(w.submitted_by = ?10), 1) FROM sweep_jobs sj JOIN sweeps w ON w.id = "
-                "sj.sweep WHERE sj.job = jobs.id))",
-                fmt::format("{}/{}", database_identity(foreign_), failed.integer(0)),
-                failed.text(3), moment_.now_ms, failed.text(2), failed.text(4), failed.text(5),
-                to_text(series.problem), identity_of(series.platform),
-                std::int64_t{who_.is_admin ? 1 : 0}, who_.name);
+            const std::string their_job =
+                fmt::format("{}/{}", database_identity(foreign_), failed.integer(0));
+            const std::vector<std::int64_t> jobs =
+                db_.integers(R"(
+                SELECT id FROM jobs WHERE kind = 'cross_apply'
+                  AND (state = 'queued' OR state = 'leased' AND expires_ms <= ?) AND requested = ?
+                  AND series IN (
+                      SELECT s.id FROM series s JOIN kernels k ON k.id = s.kernel
+                      JOIN platforms p ON p.id = s.platform
+                      WHERE k.name = ? AND k.version = ? AND s.problem = ? AND p.identity = ?)
+                  -- Merging the same failure again does not fail a later job.
+                  AND NOT EXISTS (SELECT 1 FROM jobs o WHERE o.state = 'failed'
+                                  AND o.series = jobs.series AND o.lease = ?)
+                  -- Only an admin fails a job that only others' sweeps wait for.
+                  AND (? OR (SELECT coalesce(max(w.submitted_by = ?), 1) FROM sweep_jobs sj
+                             JOIN sweeps w ON w.id = sj.sweep WHERE sj.job = jobs.id)))",
+                             moment_.now_ms, failed.text(2), failed.text(4), failed.text(5),
+                             to_text(series.problem), identity_of(series.platform), their_job,
+                             std::int64_t{who_.is_admin ? 1 : 0}, who_.name);
+            for (const std::int64_t job : jobs) {
+                fail_carried_job(db_, job, their_job, failed.text(3));
+            }
         }
     }
 
@@ -240,11 +245,8 @@ private:
             }
             const std::int64_t job = own.integer(0);
             const Series here = load_series(db_, own.integer(1));
-            db_.run("UPDATE jobs SET state = ?, progress = ?, error = ?, waves = 0 WHERE id = ?",
-                    ended.text(1), encode(decode<Progress>(ended.text(2))), ended.optional_text(3),
-                    job);
-            db_.run("UPDATE jobs SET state = 'cancelled' WHERE parent = ? AND state = 'queued'",
-                    job);
+            end_carried_job(db_, job, parse_enum<JobState>(ended.text(1)),
+                            decode<Progress>(ended.text(2)), ended.optional_text(3));
             queue_cross_application(db_, here, job);
         }
     }

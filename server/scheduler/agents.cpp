@@ -1,6 +1,7 @@
 #include "server/scheduler/agents.hpp"
 
 #include "schema/json/wire.hpp"
+#include "server/scheduler/jobs.hpp"
 #include "server/scheduler/rechecks.hpp"
 #include "server/store/platforms.hpp"
 
@@ -76,8 +77,7 @@ void touch_agent(Connection& db, const Moment& moment, const std::string& agent)
 }
 
 void remove_agent(Connection& db, const std::string& agent) {
-    db.run("UPDATE jobs SET state = 'queued', lease = NULL WHERE state = 'leased' AND agent = ?",
-           agent);
+    hand_back_jobs(db, agent);
     db.run("DELETE FROM agents WHERE id = ?", agent);
 }
 

@@ -3,9 +3,9 @@
 #include "schema/json/wire.hpp"
 #include "server/queries/records.hpp"
 #include "server/scheduler/cross_application.hpp"
+#include "server/scheduler/jobs.hpp"
 #include "server/scheduler/profiles.hpp"
 #include "server/scheduler/rechecks.hpp"
-#include "server/scheduler/shares.hpp"
 #include "server/store/dependencies.hpp"
 #include "server/upkeep/withdraw.hpp"
 #include "tuner/space/space.hpp"
@@ -95,18 +95,13 @@ void store_batch(Connection& db, const Moment& moment, const Batch& batch) {
                lease.job);
     }
     if (lease.current) {
-        // A job that is handed back, as at a wall time, must not start its time budget afresh.
-        db.run("UPDATE jobs SET progress = ?1, leases_lost = iif(?2 > 0, 0, leases_lost), measured "
-               "= measured + ?2, spent_s = max(spent_s, ?3) WHERE id = ?4",
-               encode(batch.progress), std::int64_t{std::ssize(batch.measurements)},
-               lease.is_share ? 0.0 : batch.spent_s, lease.job);
-        // Setting the state, even to what it is, rewrites several indexes.
+        record_progress(db, lease.job, batch.progress, std::ssize(batch.measurements),
+                        lease.is_share ? 0.0 : batch.spent_s);
         if (batch.end) {
-            db.run("UPDATE jobs SET state = ?, error = ? WHERE id = ?", to_text(*batch.end),
-                   batch.error, lease.job);
+            end_lease(db, lease.job, *batch.end, batch.error);
         }
         if (batch.end == JobState::queued && lease.kind == JobKind::tune && !lease.is_share) {
-            queue_shares(db, lease.job, batch.shares);
+            split_job(db, lease.job, batch.shares);
         }
     }
     // A sweep that measured nothing new may still owe rounds that an interrupted one left.

@@ -1,6 +1,7 @@
 #include "server/scheduler/cross_application.hpp"
 
 #include "server/queries/best.hpp"
+#include "server/scheduler/jobs.hpp"
 #include "tuner/analysis/matrix.hpp"
 
 #include <algorithm>
@@ -22,9 +23,7 @@ void queue_cross_application(Connection& db, const Series& changed, std::int64_t
                        "AND kind = 'cross_apply' AND (state = 'queued' OR id <> ?)",
                        series[i].id, ended_job);
         if (job == 0) {
-            job =
-                db.integer("INSERT INTO jobs (kind, series) VALUES ('cross_apply', ?) RETURNING id",
-                           series[i].id);
+            job = queue_job(db, JobKind::cross_apply, series[i].id);
         }
         db.run("INSERT OR IGNORE INTO sweep_jobs SELECT sweep, ? FROM sweep_jobs WHERE job = ?",
                job, ended_job);

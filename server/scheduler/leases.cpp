@@ -1,30 +1,50 @@
 #include "server/scheduler/leases.hpp"
 
-#include "system/hash.hpp"
 #include "schema/json/wire.hpp"
 #include "server/scheduler/agents.hpp"
 #include "server/scheduler/cross_application.hpp"
 #include "server/scheduler/histories.hpp"
+#include "server/scheduler/jobs.hpp"
 #include "server/scheduler/own_code.hpp"
 #include "server/scheduler/profiles.hpp"
 #include "server/scheduler/rechecks.hpp"
 #include "server/scheduler/shares.hpp"
 #include "server/store/dependencies.hpp"
+#include "system/hash.hpp"
 #include "tuner/search/strategy.hpp"
 
 namespace crosstune {
 namespace {
 
-/// A job that loses this many agents in a row, with nothing measured, is taken to be the cause.
-constexpr std::int64_t max_leases_lost = 20;
-
-void expire_leases(Connection& db, const Moment& moment) {
-    db.run("UPDATE jobs INDEXED BY jobs_by_expiry SET lease = NULL, leases_lost = leases_lost + 1, "
-           "state = iif(leases_lost + "
-           "1 < ?1, 'queued', 'failed'), error = iif(leases_lost + 1 < ?1, NULL, ?1 || ' agents in "
-           "a row fell silent while running this job') WHERE state = 'leased' AND expires_ms <= ?2",
-           max_leases_lost, moment.now_ms);
-}
+/// The scheduling policy: the job that the agent ?1 gets next. ?2 has the identities of the
+/// platforms that it has free, and ?3 the sweep of the command that it runs in, if it does.
+constexpr const char* next_job_sql = R"(
+    SELECT f.id, f.kind, f.series
+    FROM agent_platforms ap JOIN platforms p ON p.id = ap.platform
+    -- The first job in each platform's queue that the agent may take:
+    JOIN jobs f ON f.id = (
+        SELECT j.id FROM jobs j INDEXED BY jobs_in_turn
+        WHERE j.state = 'queued' AND j.platform = p.id
+          -- The agent runs this kernel.
+          AND EXISTS (SELECT 1 FROM series s JOIN agent_kernels ak ON ak.kernel = s.kernel
+                      WHERE s.id = j.series AND ak.agent = ?1)
+          -- A dedicated agent works only for the sweeps that name its label,
+          AND NOT EXISTS (SELECT 1 FROM dedicated_agents d WHERE d.id = ?1 AND d.label NOT IN (
+              SELECT n.label FROM sweep_jobs sj JOIN node_kinds n USING (sweep)
+              WHERE sj.job = j.id))
+          -- and an embedded one only for its command's sweep.
+          AND (?3 IS NULL OR EXISTS (SELECT 1 FROM sweep_jobs WHERE sweep = ?3 AND job = j.id))
+          -- No other job of the series is out, unless both are shares of one search.
+          AND NOT EXISTS (SELECT 1 FROM jobs WHERE state = 'leased' AND series = j.series
+                          AND coalesce(parent, id) IS NOT j.parent)
+          -- A job that was split waits for its shares.
+          AND NOT EXISTS (SELECT 1 FROM jobs WHERE state = 'queued' AND series = j.series
+                          AND parent = j.id)
+        -- Cross-application last; otherwise the oldest first, a share being as old as its parent.
+        ORDER BY j.kind = 'cross_apply', coalesce(j.parent, j.id), j.id LIMIT 1)
+    WHERE ap.agent = ?1 AND instr(?2, p.identity) > 0
+    -- The first of those, in the same order.
+    ORDER BY f.kind = 'cross_apply', coalesce(f.parent, f.id), f.id LIMIT 1)";
 
 struct Candidate {
     std::int64_t job;
@@ -36,25 +56,7 @@ struct Candidate {
 
 std::optional<Candidate> next_candidate(Connection& db, const std::string& agent,
                                         const LeaseRequest& request) {
-    // The first in turn of each platform, and then the first of those.
-    Rows row = db.query(
-        "SELECT f.id, f.kind, f.series FROM agent_platforms ap JOIN platforms p ON p.id = "
-        "ap.platform JOIN jobs f ON f.id = ("
-        "SELECT j.id FROM jobs j INDEXED BY jobs_in_turn WHERE j.state = 'queued' AND j.platform = "
-        "p.id "
-        "AND EXISTS (SELECT 1 FROM series s JOIN agent_kernels ak ON ak.kernel = s.kernel WHERE "
-        "s.id = j.series AND ak.agent = ?1) "
-        "AND NOT EXISTS (SELECT 1 FROM dedicated_agents d WHERE d.id = ?1 AND d.label NOT IN "
-        "(SELECT n.label FROM sweep_jobs sj JOIN node_kinds n USING (sweep) WHERE sj.job = j.id)) "
-        "AND (?3 IS NULL OR EXISTS (SELECT 1 FROM sweep_jobs WHERE sweep = ?3 AND job = j.id)) "
-        "AND NOT EXISTS (SELECT 1 FROM jobs WHERE state = 'leased' AND series = j.series AND "
-        "coalesce(parent, id) IS NOT j.parent) "
-        "AND NOT EXISTS (SELECT 1 FROM jobs WHERE state = 'queued' AND series = j.series AND "
-        "parent = j.id) "
-        "ORDER BY j.kind = 'cross_apply', coalesce(j.parent, j.id), j.id LIMIT 1) "
-        "WHERE ap.agent = ?1 AND instr(?2, p.identity) > 0 "
-        "ORDER BY f.kind = 'cross_apply', coalesce(f.parent, f.id), f.id LIMIT 1",
-        agent, join(request.platforms), request.sweep);
+    Rows row = db.query(next_job_sql, agent, join(request.platforms), request.sweep);
     if (!row.next()) {
         return std::nullopt;
     }
@@ -99,8 +101,7 @@ std::optional<StoredKernel> describe_or_fail(Connection& db, const Candidate& ca
     } catch (const Unavailable&) {
         throw;
     } catch (const Error& error) {
-        db.run("UPDATE jobs SET state = 'failed', error = ? WHERE id = ?", error.what(),
-               candidate.job);
+        fail_job(db, candidate.job, error.what());
         return std::nullopt;
     }
 }
@@ -117,9 +118,7 @@ void keep_to_own_values(Connection& db, const Kernel& kernel, const Series& seri
         return;
     }
     leave_to_others(db, *candidate.own_sweep, candidate.job);
-    candidate.job = db.integer(
-        "INSERT INTO jobs (kind, series) VALUES ('cross_apply', ?) RETURNING id", series.id);
-    db.run("INSERT INTO sweep_jobs VALUES (?, ?)", *candidate.own_sweep, candidate.job);
+    candidate.job = queue_job(db, JobKind::cross_apply, series.id, candidate.own_sweep);
     job.candidates =
         job.is_stale || has_unpaired(db, kernel, series, own) ? own : std::vector<Settings>{};
 }
@@ -145,7 +144,7 @@ std::optional<Job> lease_job(Connection& db, const Moment& moment, const std::st
         add_recheck(db, stored->kernel, series, job);
         keep_to_own_values(db, stored->kernel, series, *candidate, job);
         if (job.kind == JobKind::cross_apply && job.candidates.empty()) {
-            db.run("UPDATE jobs SET state = 'done' WHERE id = ?", candidate->job);
+            finish_job(db, candidate->job);
             continue;
         }
         if (job.kind == JobKind::tune) {
@@ -153,11 +152,7 @@ std::optional<Job> lease_job(Connection& db, const Moment& moment, const std::st
         }
         job.kernel = stored->kernel.name;
         job.bundle = stored->bundle_hash;
-        db.run("INSERT INTO leases (id, job, bundle) VALUES (?, ?, ?)", job.lease, candidate->job,
-               stored->bundle);
-        db.run(
-            "UPDATE jobs SET state = 'leased', lease = ?, agent = ?, expires_ms = ? WHERE id = ?",
-            job.lease, agent, moment.now_ms + moment.lease_ms, candidate->job);
+        grant_lease(db, moment, candidate->job, stored->bundle, job.lease, agent);
         return job;
     }
     return std::nullopt;
@@ -176,18 +171,11 @@ HeartbeatReply renew_leases(Connection& db, const Moment& moment, const std::str
     touch_agent(db, moment, agent);
     HeartbeatReply reply;
     for (const std::string& lease : heartbeat.leases) {
-        if (db.run("UPDATE jobs INDEXED BY jobs_by_agent SET expires_ms = max(expires_ms, ?) WHERE "
-                   "state = 'leased' AND lease = ? AND agent = ?",
-                   moment.now_ms + moment.lease_ms, lease, agent) == 0) {
+        if (!renew_lease(db, moment, lease, agent)) {
             reply.revoked.push_back(lease);
         }
     }
     return reply;
-}
-
-void extend_all_leases(Connection& db, const Moment& moment) {
-    db.run("UPDATE jobs SET expires_ms = ? WHERE state = 'leased'",
-           moment.now_ms + moment.lease_ms);
 }
 
 } // namespace crosstune

@@ -18,7 +18,4 @@ void add_histories(Connection& db, Job& job);
 HeartbeatReply renew_leases(Connection& db, const Moment& moment, const std::string& agent,
                             const Heartbeat& heartbeat);
 
-/// After a restart: agents could not renew their leases while the server was away.
-void extend_all_leases(Connection& db, const Moment& moment);
-
 } // namespace crosstune

@@ -1,6 +1,7 @@
 #include "server/scheduler/node_kinds.hpp"
 
 #include "schema/json/wire.hpp"
+#include "server/scheduler/jobs.hpp"
 #include "server/scheduler/ownership.hpp"
 #include "server/scheduler/placement.hpp"
 #include "server/scheduler/sweep_report.hpp"
@@ -37,12 +38,16 @@ void give_up(Connection& db, const Moment& moment, std::int64_t sweep, const std
              const std::string& error) {
     db.run("UPDATE node_kinds SET error = ? WHERE sweep = ? AND label = ? AND error IS NULL", error,
            sweep, label);
-    db.run("UPDATE jobs SET state = 'failed', error = 'no more agents will come for it' WHERE kind "
-           "= 'tune' AND (state = 'queued' OR state = 'leased' AND expires_ms <= ?2) AND id IN "
-           "(SELECT job FROM sweep_jobs WHERE sweep = ?1) AND (SELECT p.name FROM series s JOIN "
-           "platforms p ON p.id = s.platform WHERE s.id = jobs.series) NOT IN (SELECT e.value FROM "
-           "node_kinds n, json_each(n.platforms) e WHERE n.sweep = ?1 AND n.error IS NULL)",
-           sweep, moment.now_ms);
+    const std::vector<std::int64_t> jobs = db.integers(R"(
+        SELECT id FROM jobs WHERE id IN (SELECT job FROM sweep_jobs WHERE sweep = ?1)
+          AND kind = 'tune' AND (state = 'queued' OR state = 'leased' AND expires_ms <= ?2)
+          AND (SELECT name FROM platforms WHERE id = jobs.platform) NOT IN (
+              SELECT e.value FROM node_kinds n, json_each(n.platforms) e
+              WHERE n.sweep = ?1 AND n.error IS NULL))",
+                                                       sweep, moment.now_ms);
+    for (const std::int64_t job : jobs) {
+        fail_job(db, job, "no more agents will come for it");
+    }
 }
 
 /// The platforms of the latest connected agent that has the label and runs the sweep's kernel.

@@ -2,11 +2,12 @@
 
 #include "schema/json/wire.hpp"
 #include "server/queries/efficiency.hpp"
+#include "server/scheduler/jobs.hpp"
 #include "server/store/measurements.hpp"
 #include "server/store/platforms.hpp"
+#include "tuner/analysis/roofline.hpp"
 #include "tuner/kernel/backends.hpp"
 #include "tuner/kernel/instance.hpp"
-#include "tuner/analysis/roofline.hpp"
 #include "tuner/space/space.hpp"
 #include "tuner/space/translation.hpp"
 
@@ -126,17 +127,6 @@ std::vector<Labelled> wanted_on(Connection& db, const Kernel& whole, const Serie
     return wanted;
 }
 
-void queue_job(Connection& db, std::int64_t sweep, const Series& series,
-               const std::vector<Labelled>& wanted) {
-    const std::int64_t job =
-        db.integer("INSERT INTO jobs (kind, series) VALUES ('profile', ?) RETURNING id", series.id);
-    db.run("INSERT INTO sweep_jobs VALUES (?, ?)", sweep, job);
-    for (const Labelled& one : wanted) {
-        db.run("INSERT INTO profiles (job, label, settings) VALUES (?, ?, ?)", job, one.label,
-               encode(one.settings));
-    }
-}
-
 void add_measurement(Connection& db, std::int64_t id, const std::vector<std::string>& metrics,
                      Profile& profile) {
     Rows row =
@@ -190,7 +180,11 @@ std::int64_t start_profiling(Connection& db, const Moment& moment, const SweepPl
     for (const Platform& platform : plan.platforms) {
         const Series series = load_series(db, ensure_series(db, stored.id, plan.problems.front(),
                                                             platform_id(db, platform.name)));
-        queue_job(db, sweep, series, wanted_on(db, plan.package.kernel, series, request));
+        const std::int64_t job = queue_job(db, JobKind::profile, series.id, sweep);
+        for (const Labelled& one : wanted_on(db, plan.package.kernel, series, request)) {
+            db.run("INSERT INTO profiles (job, label, settings) VALUES (?, ?, ?)", job, one.label,
+                   encode(one.settings));
+        }
     }
     return sweep;
 }

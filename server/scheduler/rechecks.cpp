@@ -1,9 +1,10 @@
 #include "server/scheduler/rechecks.hpp"
 
-#include "schema/metric_names.hpp"
 #include "schema/json/wire.hpp"
+#include "schema/metric_names.hpp"
 #include "server/queries/best.hpp"
 #include "server/queries/rechecks.hpp"
+#include "server/scheduler/jobs.hpp"
 
 #include <spdlog/spdlog.h>
 
@@ -70,9 +71,7 @@ std::int64_t recheck_served_by(Connection& db, const Series& series, const Batch
         return 0;
     }
     // A sweep's final round may have done the work of the job that was queued for it.
-    db.run("UPDATE jobs SET state = 'done' WHERE state = 'queued' AND series = ? AND kind = "
-           "'cross_apply' AND NOT EXISTS (SELECT 1 FROM sweep_jobs WHERE job = jobs.id)",
-           series.id);
+    finish_recheck_jobs(db, series.id);
     const bool withdrawn =
         db.run("DELETE FROM rechecks WHERE id = ?1 AND NOT EXISTS (SELECT 1 FROM json_each("
                "rechecks.earlier) e LEFT JOIN json_each(?2) c ON c.key = e.key WHERE c.value IS "
@@ -133,14 +132,6 @@ void mark_if_checked_less(Connection& db, const Series& series, const RunContext
         "IS NULL DO UPDATE SET earlier = json_patch(earlier, excluded.earlier), later = "
         "json_patch(later, excluded.later), lease = NULL",
         series.id, rules_key, present_rules, now_ms());
-}
-
-void queue_rechecks(Connection& db) {
-    db.run("INSERT INTO jobs (kind, series) SELECT 'cross_apply', series FROM rechecks WHERE "
-           "checked_ms IS NULL AND wanted AND NOT EXISTS (SELECT 1 FROM jobs WHERE state IN "
-           "('queued', 'leased') AND series = rechecks.series AND kind = 'cross_apply' AND "
-           "(state = 'queued' OR lease = rechecks.lease)) AND NOT EXISTS (SELECT 1 FROM leases "
-           "l JOIN jobs j ON j.id = l.job WHERE l.id = rechecks.lease AND j.state = 'failed')");
 }
 
 std::vector<std::string> libraries_for(Connection& db, const std::string& agent) {

@@ -16,9 +16,6 @@ void note_software(Connection& db, const Moment& moment, std::int64_t platform,
 /// release's do, as through a spool or a merge.
 void mark_if_checked_less(Connection& db, const Series& series, const RunContext& context);
 
-/// Gives each stale best a job, if it has none: one may have failed, or gone with its sweep.
-void queue_rechecks(Connection& db);
-
 /// The libraries that an agent is to report on.
 std::vector<std::string> libraries_for(Connection& db, const std::string& agent);
 

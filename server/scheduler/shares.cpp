@@ -48,24 +48,6 @@ void describe_sharing(Connection& db, const Moment& moment, std::int64_t id,
     job.agents = row.integer(3) != 0 ? 1 : 1 + free_agents(db, moment, id, agent);
 }
 
-void queue_shares(Connection& db, std::int64_t parent, const std::vector<Share>& shares) {
-    if (shares.empty()) {
-        return;
-    }
-    for (const Share& share : shares) {
-        if (share.index < 0 || share.index >= share.of) {
-            throw InputError("shares: an index runs from 0 to one below \"of\"");
-        }
-        const std::int64_t job =
-            db.integer("INSERT INTO jobs (kind, series, parent, share) SELECT kind, series, id, ? "
-                       "FROM jobs WHERE id = ? RETURNING id",
-                       encode(share), parent);
-        db.run("INSERT INTO sweep_jobs SELECT sweep, ? FROM sweep_jobs WHERE job = ?", job, parent);
-    }
-    db.run("UPDATE jobs SET waves = waves + 1, spent_s = spent_s + ? WHERE id = ?",
-           shares.front().budget.seconds.value_or(0), parent);
-}
-
 void add_progress_of_shares(Connection& db, const Moment& moment, std::int64_t parent,
                             SweepResult& result) {
     const bool awaits_shares = result.state == JobState::queued;

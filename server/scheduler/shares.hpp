@@ -11,9 +11,6 @@ namespace crosstune {
 void describe_sharing(Connection& db, const Moment& moment, std::int64_t id,
                       const std::string& agent, Job& job);
 
-/// Queues a job for each share, as one wave. Throws InputError.
-void queue_shares(Connection& db, std::int64_t parent, const std::vector<Share>& shares);
-
 /// Makes a job's result tell of its shares' work as its own.
 void add_progress_of_shares(Connection& db, const Moment& moment, std::int64_t parent,
                             SweepResult& result);

@@ -1,10 +1,11 @@
 #include "server/scheduler/sweeps.hpp"
 
 #include "schema/json/wire.hpp"
-#include "server/scheduler/placement.hpp"
 #include "server/queries/selection.hpp"
 #include "server/scheduler/agents.hpp"
+#include "server/scheduler/jobs.hpp"
 #include "server/scheduler/node_kinds.hpp"
+#include "server/scheduler/placement.hpp"
 #include "server/store/measurements.hpp"
 #include "server/store/platforms.hpp"
 #include "tuner/kernel/backends.hpp"
@@ -113,13 +114,10 @@ void queue_tuning(Connection& db, std::int64_t sweep, std::int64_t kernel, const
         for (const Platform& platform : plan.platforms) {
             const std::int64_t series =
                 ensure_series(db, kernel, problem, platform_id(db, platform.name));
-            const std::int64_t job = db.integer(
-                "INSERT INTO jobs (kind, series) SELECT 'tune', ?1 WHERE NOT EXISTS (SELECT 1 FROM "
-                "sweep_jobs sj JOIN jobs j ON j.id = sj.job WHERE sj.sweep = ?2 AND j.series = ?1 "
-                "AND j.kind = 'tune') RETURNING id",
-                series, sweep);
-            if (job != 0) {
-                db.run("INSERT INTO sweep_jobs VALUES (?, ?)", sweep, job);
+            if (db.integer("SELECT 1 FROM sweep_jobs sj JOIN jobs j ON j.id = sj.job "
+                           "WHERE sj.sweep = ? AND j.series = ? AND j.kind = 'tune'",
+                           sweep, series) == 0) {
+                queue_job(db, JobKind::tune, series, sweep);
             }
         }
     }
@@ -167,10 +165,7 @@ std::int64_t start_measuring(Connection& db, const Moment& moment, const Measure
     }
     const std::int64_t sweep = add_sweep(db, moment, selection.stored.bundle, {}, {});
     for (const auto& [series, settings] : by_series) {
-        const std::int64_t job = db.integer(
-            "INSERT INTO jobs (kind, series, requested) VALUES ('cross_apply', ?, ?) RETURNING id",
-            series, encode(settings));
-        db.run("INSERT INTO sweep_jobs VALUES (?, ?)", sweep, job);
+        queue_job(db, JobKind::cross_apply, series, sweep, settings);
     }
     return sweep;
 }
@@ -180,10 +175,7 @@ void cancel_sweep(Connection& db, std::int64_t sweep) {
            "JOIN jobs j ON j.id = sj.job WHERE sj.sweep = ?1 AND j.state IN ('queued', 'leased')) "
            "OR id IN (SELECT sweep FROM awaited_node_kinds))",
            sweep);
-    db.run("UPDATE jobs SET state = 'cancelled' WHERE state IN ('queued', 'leased') AND id IN "
-           "(SELECT job FROM sweep_jobs WHERE sweep = ?) AND NOT EXISTS (SELECT 1 FROM sweep_jobs "
-           "sj JOIN sweeps s ON s.id = sj.sweep WHERE sj.job = jobs.id AND NOT s.cancelled)",
-           sweep);
+    cancel_jobs(db, sweep);
 }
 
 void reap_dead_holders(Connection& db, const std::function<bool(std::int64_t holder)>& is_alive) {

@@ -1,18 +1,18 @@
 #include "server/service/service.hpp"
 
-#include "system/refusals.hpp"
 #include "schema/json/wire.hpp"
 #include "server/auth/admission.hpp"
-#include "server/routes/http_headers.hpp"
-#include "server/service/http_limits.hpp"
 #include "server/imports/imported_series.hpp"
+#include "server/routes/http_headers.hpp"
 #include "server/routes/look_up.hpp"
 #include "server/routes/query_keys.hpp"
-#include "server/scheduler/leases.hpp"
+#include "server/scheduler/jobs.hpp"
 #include "server/scheduler/sweeps.hpp"
+#include "server/service/http_limits.hpp"
 #include "server/store/database_lock.hpp"
 #include "server/store/tokens.hpp"
 #include "server/upkeep/traffic.hpp"
+#include "system/refusals.hpp"
 
 #include <fmt/core.h>
 

@@ -1,8 +1,8 @@
 #include "server/store/sqlite.hpp"
 
+#include "server/store/journal_writes.hpp"
 #include "system/refusals.hpp"
 #include "system/text.hpp"
-#include "server/store/journal_writes.hpp"
 
 #include <sqlite3.h>
 
@@ -73,6 +73,12 @@ std::string Rows::text(int column) const {
                             : std::string(bytes, sqlite3_column_bytes(statement_.get(), column));
 }
 
+std::optional<std::int64_t> Rows::optional_integer(int column) const {
+    return is_null(column) ? std::nullopt : std::optional(integer(column));
+}
+std::optional<double> Rows::optional_real(int column) const {
+    return is_null(column) ? std::nullopt : std::optional(real(column));
+}
 std::optional<std::string> Rows::optional_text(int column) const {
     return is_null(column) ? std::nullopt : std::optional(text(column));
 }

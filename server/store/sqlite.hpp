@@ -7,12 +7,14 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 struct sqlite3;
 struct sqlite3_stmt;
 
 namespace crosstune {
 
+/// Bytes to bind as a blob, and not as text.
 struct Blob {
     std::string_view bytes;
 };
@@ -35,6 +37,8 @@ public:
     [[nodiscard]] double real(int column) const;
     /// Also reads a blob.
     [[nodiscard]] std::string text(int column) const;
+    [[nodiscard]] std::optional<std::int64_t> optional_integer(int column) const;
+    [[nodiscard]] std::optional<double> optional_real(int column) const;
     [[nodiscard]] std::optional<std::string> optional_text(int column) const;
 
     void bind(int position, std::int64_t value);
@@ -91,6 +95,23 @@ public:
         return rows.next() ? rows.integer(0) : 0;
     }
 
+    /// The first column of the first row, unless there is none or it is null.
+    template <class... Values>
+    std::optional<std::string> text(const char* sql, const Values&... values) {
+        Rows rows = query(sql, values...);
+        return rows.next() ? rows.optional_text(0) : std::nullopt;
+    }
+
+    /// The first column of every row.
+    template <class... Values>
+    std::vector<std::int64_t> integers(const char* sql, const Values&... values) {
+        return first_column(query(sql, values...), &Rows::integer);
+    }
+    template <class... Values>
+    std::vector<std::string> texts(const char* sql, const Values&... values) {
+        return first_column(query(sql, values...), &Rows::text);
+    }
+
     /// Several statements, with no parameters.
     void script(const std::string& sql);
     /// Closing will not move into the file what another program left in its write-ahead log.
@@ -103,6 +124,15 @@ private:
     struct Close {
         void operator()(sqlite3* handle) const;
     };
+
+    template <class T>
+    static std::vector<T> first_column(Rows rows, T (Rows::*read)(int) const) {
+        std::vector<T> column;
+        while (rows.next()) {
+            column.push_back((rows.*read)(0));
+        }
+        return column;
+    }
 
     void check(int code) const;
     [[nodiscard]] std::int64_t changes() const;

@@ -5,7 +5,7 @@
 #include "server/imports/inactive_rows.hpp"
 #include "server/queries/records.hpp"
 #include "server/scheduler/cross_application.hpp"
-#include "server/scheduler/rechecks.hpp"
+#include "server/scheduler/jobs.hpp"
 #include "server/store/audit.hpp"
 #include "server/store/kernels.hpp"
 #include "server/store/platforms.hpp"

@@ -100,6 +100,13 @@ class ArchitectureTest(unittest.TestCase):
     def test_the_tuner_has_no_sockets_sql_or_processes(self) -> None:
         self.assertEqual(uses(code_in("tuner"), SOCKETS + SQL + PROCESSES), [])
 
+    def test_one_module_writes_to_the_table_of_jobs(self) -> None:
+        # A statement may go on in the next string literal.
+        write = re.compile(r'\b(INTO|UPDATE([\s"]+OR[\s"]+\w+)?|DELETE[\s"]+FROM)[\s"]+jobs\b')
+        files = code_in("server") + code_in("clients")
+        writers = [name_of(file) for file in files if write.search(file.read_text())]
+        self.assertEqual(writers, ["server/scheduler/jobs.cpp"])
+
     def test_nested_aggregates_name_their_type(self) -> None:
         # With `{.a = {.b = x}, .c = f()}`, GCC 12 destroys `a` twice if f() throws.
         nested = re.compile(r"[{,]\s*\.\w+ = \{\s*\.")
