@@ -9,7 +9,7 @@
 #include "server/scheduler/jobs.hpp"
 #include "server/scheduler/node_kinds.hpp"
 #include "server/scheduler/ownership.hpp"
-#include "server/upkeep/withdraw.hpp"
+#include "server/scheduler/withdrawn_rows.hpp"
 #include "tuner/space/space.hpp"
 
 #include <fmt/core.h>
@@ -199,7 +199,7 @@ private:
             return;
         }
         for (const std::string& node : nodes) {
-            withdraw_latecomers(db_, series.id, node, moment_.now_ms);
+            withdraw_late_results(db_, series.id, node, moment_.now_ms);
         }
         count_visited(db_, series.id);
         db_.run("UPDATE series SET space = max(space, ?) WHERE id = ?", space, series.id);

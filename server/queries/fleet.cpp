@@ -1,18 +1,10 @@
 #include "server/queries/fleet.hpp"
 
-#include "system/hash.hpp"
 #include "schema/json/wire.hpp"
+#include "system/hash.hpp"
 
 namespace crosstune {
 namespace {
-
-std::vector<std::int64_t> integers(Rows rows) {
-    std::vector<std::int64_t> values;
-    while (rows.next()) {
-        values.push_back(rows.integer(0));
-    }
-    return values;
-}
 
 void add_rows(Rows rows, FieldHash& hash) {
     while (rows.next()) {
@@ -22,32 +14,28 @@ void add_rows(Rows rows, FieldHash& hash) {
 
 } // namespace
 
-AgentsReport live_agents(Connection& db, const Moment& moment) {
+AgentsReport live_agents(Connection& db, std::int64_t now_ms) {
     AgentsReport report;
     Rows rows = db.query("SELECT id, node, seen_ms, label, kernels FROM agents WHERE expires_ms > "
                          "? ORDER BY node, id",
-                         moment.now_ms);
+                         now_ms);
     while (rows.next()) {
-        LiveAgent& agent = report.agents.emplace_back(
-            LiveAgent{.node = rows.text(1),
-                      .seen_at = timestamp_text(rows.integer(2)),
-                      .jobs = integers(db.query("SELECT id FROM jobs WHERE state = 'leased' AND "
-                                                "agent = ? AND expires_ms > ? ORDER BY id",
-                                                rows.text(0), moment.now_ms)),
-                      .label = rows.text(3),
-                      .kernels = decode<std::vector<std::string>>(rows.text(4))});
-        Rows platforms =
-            db.query("SELECT p.name FROM agent_platforms ap JOIN platforms p ON p.id = "
-                     "ap.platform WHERE ap.agent = ? ORDER BY p.name",
-                     rows.text(0));
-        while (platforms.next()) {
-            agent.platforms.push_back(platforms.text(0));
-        }
+        LiveAgent& agent = report.agents.emplace_back();
+        agent.node = rows.text(1);
+        agent.seen_at = timestamp_text(rows.integer(2));
+        agent.label = rows.text(3);
+        agent.kernels = decode<std::vector<std::string>>(rows.text(4));
+        agent.jobs = db.integers("SELECT id FROM jobs WHERE state = 'leased' AND agent = ? AND "
+                                 "expires_ms > ? ORDER BY id",
+                                 rows.text(0), now_ms);
+        agent.platforms = db.texts("SELECT p.name FROM agent_platforms ap JOIN platforms p ON p.id "
+                                   "= ap.platform WHERE ap.agent = ? ORDER BY p.name",
+                                   rows.text(0));
     }
     return report;
 }
 
-QueueReport open_jobs(Connection& db, const Moment& moment) {
+QueueReport open_jobs(Connection& db, std::int64_t now_ms) {
     QueueReport report{
         .total = db.integer("SELECT count(*) FROM jobs WHERE state IN ('queued', 'leased')")};
     Rows rows = db.query(
@@ -58,7 +46,7 @@ QueueReport open_jobs(Connection& db, const Moment& moment) {
         "a.expires_ms > ?1) FROM jobs j JOIN series s ON s.id = j.series JOIN kernels k ON k.id = "
         "s.kernel JOIN platforms p ON p.id = s.platform WHERE j.state IN ('queued', 'leased') "
         "ORDER BY held DESC, j.id LIMIT 500",
-        moment.now_ms);
+        now_ms);
     while (rows.next()) {
         const bool held = rows.integer(2) != 0;
         report.jobs.push_back(
@@ -69,8 +57,8 @@ QueueReport open_jobs(Connection& db, const Moment& moment) {
              .version = rows.text(4),
              .problem = parse_problem(rows.text(5)),
              .platform = rows.text(6),
-             .sweeps = integers(db.query("SELECT sweep FROM sweep_jobs WHERE job = ? ORDER BY 1",
-                                         rows.integer(0))),
+             .sweeps = db.integers("SELECT sweep FROM sweep_jobs WHERE job = ? ORDER BY 1",
+                                   rows.integer(0)),
              .node = held ? rows.optional_text(7) : std::nullopt,
              .served = rows.integer(8) != 0});
     }
@@ -78,15 +66,14 @@ QueueReport open_jobs(Connection& db, const Moment& moment) {
 }
 
 std::vector<std::int64_t> listed_sweeps(Connection& db, std::int64_t limit) {
-    return integers(
-        db.query("SELECT id FROM (SELECT id FROM sweeps ORDER BY id DESC LIMIT ?) UNION "
-                 "SELECT sweep FROM awaited_node_kinds UNION "
-                 "SELECT sweep FROM sweep_jobs WHERE job IN (SELECT id FROM jobs WHERE "
-                 "state IN ('queued', 'leased')) ORDER BY id DESC",
-                 limit));
+    return db.integers("SELECT id FROM (SELECT id FROM sweeps ORDER BY id DESC LIMIT ?) UNION "
+                       "SELECT sweep FROM awaited_node_kinds UNION "
+                       "SELECT sweep FROM sweep_jobs WHERE job IN (SELECT id FROM jobs WHERE "
+                       "state IN ('queued', 'leased')) ORDER BY id DESC",
+                       limit);
 }
 
-Revision revision_of(Connection& db, const Moment& moment) {
+Revision revision_of(Connection& db, std::int64_t now_ms) {
     FieldHash results;
     add_rows(db.query("SELECT json_array((SELECT max(id) FROM measurements), (SELECT measurements "
                       "FROM tally), (SELECT count(*) FROM "
@@ -100,10 +87,10 @@ Revision revision_of(Connection& db, const Moment& moment) {
     add_rows(
         db.query("SELECT json_array(id, state, expires_ms > ?, progress) FROM jobs WHERE state "
                  "IN ('queued', 'leased') ORDER BY id",
-                 moment.now_ms),
+                 now_ms),
         work);
     add_rows(db.query("SELECT json_array(id, seen_ms) FROM agents WHERE expires_ms > ? ORDER BY id",
-                      moment.now_ms),
+                      now_ms),
              work);
     return {results.hex(16), work.hex(16)};
 }

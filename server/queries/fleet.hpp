@@ -1,18 +1,18 @@
+// The agents, the queue and the sweeps as they are now.
 #pragma once
 
 #include "schema/reports/fleet.hpp"
-#include "server/scheduler/moment.hpp"
 #include "server/store/sqlite.hpp"
 
 namespace crosstune {
 
-AgentsReport live_agents(Connection& db, const Moment& moment);
-QueueReport open_jobs(Connection& db, const Moment& moment);
+AgentsReport live_agents(Connection& db, std::int64_t now_ms);
+QueueReport open_jobs(Connection& db, std::int64_t now_ms);
 
 /// Newest first: the latest `limit` sweeps, and all older ones that have open jobs.
 std::vector<std::int64_t> listed_sweeps(Connection& db, std::int64_t limit);
 
 /// Cheap at any size of store, since every open page asks for it all the time.
-Revision revision_of(Connection& db, const Moment& moment);
+Revision revision_of(Connection& db, std::int64_t now_ms);
 
 } // namespace crosstune

@@ -6,16 +6,18 @@ namespace crosstune {
 namespace {
 
 Response agents(Call& call) {
-    return {.body =
-                encode(call.read([&](Connection& db) { return live_agents(db, call.moment); }))};
+    return {.body = encode(
+                call.read([&](Connection& db) { return live_agents(db, call.moment.now_ms); }))};
 }
 
 Response queue(Call& call) {
-    return {.body = encode(call.read([&](Connection& db) { return open_jobs(db, call.moment); }))};
+    return {.body = encode(
+                call.read([&](Connection& db) { return open_jobs(db, call.moment.now_ms); }))};
 }
 
 Response fleet_events(Call& call) {
-    Revision revision = call.read([&](Connection& db) { return revision_of(db, call.moment); });
+    Revision revision =
+        call.read([&](Connection& db) { return revision_of(db, call.moment.now_ms); });
     revision.read_only = call.read_only;
     call.wants_to_wait = true;
     return event_response("revision", encode(revision));

@@ -1,6 +1,9 @@
 #include "server/routes/http_headers.hpp"
 
+#include "schema/json/wire.hpp"
+#include "schema/reports/reports.hpp"
 #include "system/hash.hpp"
+#include "system/refusals.hpp"
 #include "system/text.hpp"
 
 #include <fmt/core.h>
@@ -139,6 +142,34 @@ std::string status_title(int status) {
                                                    {507, "Insufficient Storage"}};
     const auto found = titles.find(status);
     return found == titles.end() ? "" : found->second;
+}
+
+Response problem_response(int status, const std::string& detail) {
+    return {status,
+            encode(ErrorReport{.title = status_title(status), .status = status, .detail = detail}),
+            "application/problem+json"};
+}
+
+Response fault_response() {
+    try {
+        throw;
+    } catch (const InputError& error) {
+        return problem_response(400, error.what());
+    } catch (const Forbidden& error) {
+        return problem_response(403, error.what());
+    } catch (const Unauthorized& error) {
+        return problem_response(401, error.what());
+    } catch (const NotFound& error) {
+        return problem_response(404, error.what());
+    } catch (const Conflict& error) {
+        return problem_response(409, error.what());
+    } catch (const StorageFull& error) {
+        return problem_response(507, error.what());
+    } catch (const Unavailable& error) {
+        return problem_response(503, error.what());
+    } catch (const std::exception& error) {
+        return problem_response(500, error.what());
+    }
 }
 
 std::string response_text(const Response& response, const Headers& headers, bool keep_alive) {

@@ -25,6 +25,12 @@ Headers prepare_response(const Request& request, const Preferences& preferences,
 /// `Not Found`
 std::string status_title(int status);
 
+/// An RFC 9457 problem document.
+Response problem_response(int status, const std::string& detail);
+
+/// The one place where a fault becomes an HTTP status. Call it while handling one.
+Response fault_response();
+
 /// As it goes on the wire.
 std::string response_text(const Response& response, const Headers& headers, bool keep_alive);
 

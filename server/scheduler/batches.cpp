@@ -6,8 +6,8 @@
 #include "server/scheduler/jobs.hpp"
 #include "server/scheduler/profiles.hpp"
 #include "server/scheduler/rechecks.hpp"
+#include "server/scheduler/withdrawn_rows.hpp"
 #include "server/store/dependencies.hpp"
-#include "server/upkeep/withdraw.hpp"
 #include "tuner/space/space.hpp"
 
 #include <algorithm>
@@ -83,7 +83,7 @@ void store_batch(Connection& db, const Moment& moment, const Batch& batch) {
         note_record(db, series, moment.now_ms);
     }
     if (const auto node = batch.context.find("node"); node != batch.context.end()) {
-        withdraw_latecomers(db, series.id, node->second, moment.now_ms);
+        withdraw_late_results(db, series.id, node->second, moment.now_ms);
     }
     if (batch.end) {
         count_visited(db, series.id);

@@ -1,6 +1,5 @@
 #include "server/service/service.hpp"
 
-#include "schema/json/wire.hpp"
 #include "server/auth/admission.hpp"
 #include "server/imports/imported_series.hpp"
 #include "server/routes/http_headers.hpp"
@@ -70,34 +69,6 @@ Response no_route(const Matched& matched) {
 }
 
 } // namespace
-
-Response problem_response(int status, const std::string& detail) {
-    return {status,
-            encode(ErrorReport{.title = status_title(status), .status = status, .detail = detail}),
-            "application/problem+json"};
-}
-
-Response fault_response() {
-    try {
-        throw;
-    } catch (const InputError& error) {
-        return problem_response(400, error.what());
-    } catch (const Forbidden& error) {
-        return problem_response(403, error.what());
-    } catch (const Unauthorized& error) {
-        return problem_response(401, error.what());
-    } catch (const NotFound& error) {
-        return problem_response(404, error.what());
-    } catch (const Conflict& error) {
-        return problem_response(409, error.what());
-    } catch (const StorageFull& error) {
-        return problem_response(507, error.what());
-    } catch (const Unavailable& error) {
-        return problem_response(503, error.what());
-    } catch (const std::exception& error) {
-        return problem_response(500, error.what());
-    }
-}
 
 struct Service::State {
     explicit State(ServiceOptions given)

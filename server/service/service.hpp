@@ -40,12 +40,6 @@ struct Caller {
     bool is_own_user = false;
 };
 
-/// An RFC 9457 problem document.
-Response problem_response(int status, const std::string& detail);
-
-/// The one place where a fault becomes an HTTP status. Call it while handling one.
-Response fault_response();
-
 /// All the routes, on one database. As a Transport it serves its own process, which needs no token.
 class Service : public Transport {
 public:

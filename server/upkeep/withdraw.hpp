@@ -11,11 +11,6 @@ namespace crosstune {
 Withdrawal withdraw(Database& database, const WithdrawRequest& request, const Bearer& who,
                     std::int64_t now_ms);
 
-/// Call it when results of `node` have been added to the series: they may have waited in a spool
-/// while their time was withdrawn.
-void withdraw_latecomers(Connection& db, std::int64_t series, const std::string& node,
-                         std::int64_t now_ms);
-
 /// Adds the swept measurements with these ids, which a merge brought, to the withdrawal.
 void withdraw_merged(Connection& db, std::int64_t first_id, std::int64_t last_id,
                      Withdrawal& withdrawal, std::int64_t now_ms);
