@@ -19,6 +19,7 @@ struct CertificateFiles {
 /// names and addresses.
 void ensure_certificate(const CertificateFiles& files, const std::vector<std::string>& hosts);
 
+/// A loaded chain with its key, which every connection is served with.
 class Certificate {
 public:
     /// Throws InputError.

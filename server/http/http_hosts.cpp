@@ -48,8 +48,8 @@ std::vector<std::string> names_of_listener(const std::string& host) {
     return names;
 }
 
-std::optional<std::string> KnownHosts::objection(const std::string& host,
-                                                 const std::string& origin) const {
+std::optional<std::string> KnownHosts::refusal(const std::string& host,
+                                               const std::string& origin) const {
     // A site can point its own name at this server, but cannot change what an address means. The
     // port is not looked at, since a tunnel has its own.
     const std::optional<Address> asked = parse_address(host);

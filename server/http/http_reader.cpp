@@ -1,9 +1,8 @@
 // The server's only use of Beast, which is slow to compile.
 #include "server/http/http_reader.hpp"
 
-#include "system/text.hpp"
 #include "server/service/http_limits.hpp"
-#include "server/service/service.hpp"
+#include "system/text.hpp"
 
 #include <utility>
 

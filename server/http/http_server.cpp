@@ -1,9 +1,9 @@
 #include "server/http/http_server.hpp"
 
-#include "system/errors.hpp"
 #include "server/http/event_loop.hpp"
 #include "server/http/http_reader.hpp"
 #include "server/http/kept_responses.hpp"
+#include "system/errors.hpp"
 
 #include <spdlog/spdlog.h>
 
@@ -39,8 +39,8 @@ struct Server {
     std::vector<char> scratch = std::vector<char>(64 << 10);
     EventLoop loop;
     /// Apart, because the server's own user may read with no token.
-    KeptResponses kept_for_own_user;
-    KeptResponses kept_for_others;
+    ResponseCache kept_for_own_user;
+    ResponseCache kept_for_others;
 };
 
 /// One connection. It lives for as long as a step of it is awaited, and only one is at a time.
@@ -160,7 +160,7 @@ private:
         }
     }
 
-    KeptResponses& kept() {
+    ResponseCache& kept() {
         return caller_.is_own_user ? server_.kept_for_own_user : server_.kept_for_others;
     }
 
@@ -220,8 +220,8 @@ private:
     }
 
     std::optional<Response> refusal_of_head() {
-        if (const auto objection = server_.options.hosts.objection(head_.host, head_.origin)) {
-            return problem_response(403, *objection);
+        if (const auto refusal = server_.options.hosts.refusal(head_.host, head_.origin)) {
+            return problem_response(403, *refusal);
         }
         std::optional<Response> refusal = server_.service.refusal(request_, caller_);
         if (refusal || reader_->is_done()) {

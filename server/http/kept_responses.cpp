@@ -2,7 +2,7 @@
 
 namespace crosstune {
 
-const std::string* KeptResponses::find(std::string_view request) const {
+const std::string* ResponseCache::find(std::string_view request) const {
     const auto found = kept_.find(request);
     return found != kept_.end() && found->second.freshness.holds() &&
                    found->second.admission.holds()
@@ -10,7 +10,7 @@ const std::string* KeptResponses::find(std::string_view request) const {
                : nullptr;
 }
 
-bool KeptResponses::is_being_renewed(std::string_view request, const std::function<void()>& retry) {
+bool ResponseCache::is_being_renewed(std::string_view request, const std::function<void()>& retry) {
     if (!kept_.contains(request)) {
         return false;
     }
@@ -21,7 +21,7 @@ bool KeptResponses::is_being_renewed(std::string_view request, const std::functi
     return !is_first;
 }
 
-void KeptResponses::settle(const std::string& request, const std::string& response,
+void ResponseCache::settle(const std::string& request, const std::string& response,
                            Freshness freshness, Freshness admission) {
     constexpr std::size_t most_bytes = std::size_t{32} << 20;
     if (bytes_ > most_bytes) {

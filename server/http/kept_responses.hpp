@@ -10,7 +10,7 @@ namespace crosstune {
 
 /// Whole HTTP responses, by the very bytes of the requests that got them. A request that comes
 /// again is answered with no parsing, no query and no other thread. For one thread.
-class KeptResponses {
+class ResponseCache {
 public:
     /// Null if there is none, or the kernel's results or the tokens have changed since.
     [[nodiscard]] const std::string* find(std::string_view request) const;

@@ -7,6 +7,7 @@
 #include "server/scheduler/jobs.hpp"
 #include "server/scheduler/node_kinds.hpp"
 #include "server/scheduler/own_code.hpp"
+#include "server/store/database.hpp"
 #include "server/store/platforms.hpp"
 #include "tuner/kernel/instance.hpp"
 #include "tuner/search/strategy.hpp"

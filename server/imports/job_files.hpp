@@ -2,12 +2,13 @@
 #pragma once
 
 #include "schema/protocol/job_file.hpp"
-#include "server/store/bearer.hpp"
 #include "server/scheduler/moment.hpp"
+#include "server/store/bearer.hpp"
 #include "server/store/sqlite.hpp"
 
 namespace crosstune {
 
+/// A job file, and the jobs that writing it showed to need no node.
 struct WrittenJobs {
     JobFile file;
     /// Cross-applications that were left out, since they have nothing to measure.

@@ -10,6 +10,7 @@
 #include "server/scheduler/node_kinds.hpp"
 #include "server/scheduler/ownership.hpp"
 #include "server/scheduler/withdrawn_rows.hpp"
+#include "server/store/database.hpp"
 #include "tuner/space/space.hpp"
 
 #include <fmt/core.h>

@@ -1,8 +1,8 @@
 #include "server/imports/runs.hpp"
 
-#include "system/hash.hpp"
 #include "schema/json/wire.hpp"
 #include "server/store/platforms.hpp"
+#include "system/hash.hpp"
 #include "tuner/kernel/instance.hpp"
 
 #include <fmt/core.h>
@@ -56,11 +56,6 @@ std::int64_t digest_of(const std::string& settings, std::string_view samples,
 }
 
 } // namespace
-
-std::string database_identity(Connection& db) {
-    Rows row = db.query("SELECT id FROM identity");
-    return row.next() ? row.text(0) : "";
-}
 
 void for_each_run(Connection& db, std::int64_t series, const std::string& except_origin,
                   const std::function<void(CarriedRun)>& visit) {
@@ -117,15 +112,10 @@ void drop_stored(Connection& db, std::int64_t series, CarriedRun& run) {
 }
 
 Platform adopt_platform(Connection& db, const Platform& platform) {
-    if (platform.name.empty() || platform.cores < 1) {
-        throw InputError("a platform needs a name and at least one core");
-    }
-    std::int64_t id =
+    check_platform(platform);
+    const std::int64_t id =
         db.integer("SELECT id FROM platforms WHERE identity = ?", identity_of(platform));
-    id = id != 0 ? id : store_platform(db, platform);
-    Rows row = db.query("SELECT description FROM platforms WHERE id = ?", id);
-    row.next();
-    return decode<Platform>(row.text(0));
+    return load_platform(db, id != 0 ? id : store_platform(db, platform));
 }
 
 Series adopt_series(Connection& db, const StoredKernel& kernel, const Problem& problem,

@@ -9,9 +9,6 @@
 
 namespace crosstune {
 
-/// What tells this database from every other but its own copies.
-std::string database_identity(Connection& db);
-
 /// In the order in which they were stored, without those carried here from `except_origin`.
 void for_each_run(Connection& db, std::int64_t series, const std::string& except_origin,
                   const std::function<void(CarriedRun)>& visit);

@@ -1,11 +1,10 @@
 #include "server/scheduler/agents.hpp"
 #include "schema/protocol/protocols.hpp"
-#include "schema/json/wire.hpp"
-#include "server/scheduler/ownership.hpp"
 #include "server/routes/route.hpp"
 #include "server/scheduler/batches.hpp"
 #include "server/scheduler/leases.hpp"
 #include "server/scheduler/node_kinds.hpp"
+#include "server/scheduler/ownership.hpp"
 #include "server/store/kernels.hpp"
 
 namespace crosstune {
@@ -16,13 +15,13 @@ Response hello(Call& call) {
     check_protocols(decode<Greeting>(call.body).protocol, protocol_version);
     auto request = decode<Hello>(call.body);
     request.kernels = kernels_allowed(call.who, std::move(request.kernels));
-    return {.body = encode(call.write([&](Connection& db) {
-                check_agent(db, call.who, request.agent);
-                Welcome welcome = welcome_agent(db, call.moment, request);
-                claim_agent(db, call.who, request.agent);
-                call.jobs_changed = admit_agent(db, call.moment, request.label);
-                return welcome;
-            }))};
+    return call.write_json([&](Connection& db) {
+        check_agent(db, call.who, request.agent);
+        Welcome welcome = welcome_agent(db, call.moment, request);
+        claim_agent(db, call.who, request.agent);
+        call.jobs_changed = admit_agent(db, call.moment, request.label);
+        return welcome;
+    });
 }
 
 Response goodbye(Call& call) {
@@ -53,17 +52,17 @@ Response lease(Call& call) {
 
 Response heartbeat(Call& call) {
     const auto request = decode<Heartbeat>(call.body);
-    return {.body = encode(call.write([&](Connection& db) {
-                check_agent(db, call.who, call.id);
-                return renew_leases(db, call.moment, call.id, request);
-            }))};
+    return call.write_json([&](Connection& db) {
+        check_agent(db, call.who, call.id);
+        return renew_leases(db, call.moment, call.id, request);
+    });
 }
 
 Response bundle(Call& call) {
-    return {.body = encode(call.read([&](Connection& db) {
-                check_bundle(db, call.who, call.id);
-                return load_bundle(db, call.id);
-            }))};
+    return call.read_json([&](Connection& db) {
+        check_bundle(db, call.who, call.id);
+        return load_bundle(db, call.id);
+    });
 }
 
 Response batch(Call& call) {

@@ -1,13 +1,12 @@
-#include "system/file.hpp"
-#include "schema/json/wire.hpp"
 #include "server/imports/aliases.hpp"
 #include "server/imports/foreign_database.hpp"
 #include "server/imports/import.hpp"
 #include "server/imports/merge.hpp"
-#include "server/scheduler/ownership.hpp"
 #include "server/queries/export.hpp"
 #include "server/routes/look_up.hpp"
+#include "server/scheduler/ownership.hpp"
 #include "server/store/audit.hpp"
+#include "system/file.hpp"
 #include "tuner/exchange/column_choices.hpp"
 
 #include <fmt/core.h>
@@ -19,7 +18,7 @@ namespace crosstune {
 namespace {
 
 /// Only the whole file tells which kernels it has. A refusal undoes the import.
-ImportedFile accounted(Connection& db, const Call& call, ImportedFile file) {
+ImportedFile checked_and_audited(Connection& db, const Call& call, ImportedFile file) {
     std::set<std::string> kernels;
     for (const ImportedSeries& series : file.series) {
         check_kernel(call.who, series.kernel);
@@ -55,11 +54,11 @@ Response merge_file(Call& call, const ImportOptions& options) {
     const std::string local = call.body_file.empty() ? "" : read_file(call.body_file);
     ForeignDatabase foreign(options.file, call.body_file.empty() ? call.body : local);
     call.jobs_changed = true;
-    return {.body = encode(call.write([&](Connection& db) {
-                return accounted(
-                    db, call,
-                    merge_database(db, call.moment, foreign.connection(), options.file, call.who));
-            }))};
+    return call.write_json([&](Connection& db) {
+        return checked_and_audited(
+            db, call,
+            merge_database(db, call.moment, foreign.connection(), options.file, call.who));
+    });
 }
 
 Response import_file(Call& call) {
@@ -87,11 +86,10 @@ Response import_file(Call& call) {
         }
         return file.gcount();
     };
-    return {.body = encode(call.write([&](Connection& db) {
-                return accounted(
-                    db, call,
-                    import_results(db, source, options, call.who.name, call.moment.now_ms));
-            }))};
+    return call.write_json([&](Connection& db) {
+        return checked_and_audited(
+            db, call, import_results(db, source, options, call.who.name, call.moment.now_ms));
+    });
 }
 
 Response export_kernel(Call& call) {

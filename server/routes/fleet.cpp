@@ -1,18 +1,15 @@
 #include "server/queries/fleet.hpp"
-#include "schema/json/wire.hpp"
 #include "server/routes/route.hpp"
 
 namespace crosstune {
 namespace {
 
 Response agents(Call& call) {
-    return {.body = encode(
-                call.read([&](Connection& db) { return live_agents(db, call.moment.now_ms); }))};
+    return call.read_json([&](Connection& db) { return live_agents(db, call.moment.now_ms); });
 }
 
 Response queue(Call& call) {
-    return {.body = encode(
-                call.read([&](Connection& db) { return open_jobs(db, call.moment.now_ms); }))};
+    return call.read_json([&](Connection& db) { return open_jobs(db, call.moment.now_ms); });
 }
 
 Response fleet_events(Call& call) {

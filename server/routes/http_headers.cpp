@@ -27,6 +27,29 @@ constexpr const char* content_security_policy =
     "base-uri 'none'; form-action 'none'; frame-ancestors 'none'; "
     "require-trusted-types-for 'script'";
 
+std::string status_title(int status) {
+    static const std::map<int, std::string> titles{{200, "OK"},
+                                                   {201, "Created"},
+                                                   {202, "Accepted"},
+                                                   {204, "No Content"},
+                                                   {304, "Not Modified"},
+                                                   {400, "Bad Request"},
+                                                   {401, "Unauthorized"},
+                                                   {403, "Forbidden"},
+                                                   {404, "Not Found"},
+                                                   {405, "Method Not Allowed"},
+                                                   {408, "Request Timeout"},
+                                                   {409, "Conflict"},
+                                                   {413, "Content Too Large"},
+                                                   {429, "Too Many Requests"},
+                                                   {431, "Request Header Fields Too Large"},
+                                                   {500, "Internal Server Error"},
+                                                   {503, "Service Unavailable"},
+                                                   {507, "Insufficient Storage"}};
+    const auto found = titles.find(status);
+    return found == titles.end() ? "" : found->second;
+}
+
 bool accepts_gzip(const std::string& header) {
     std::map<std::string, double> weights;
     for (const std::string& item : split(lower_case(header), ',')) {
@@ -119,29 +142,6 @@ Headers prepare_response(const Request& request, const Preferences& preferences,
         }
     }
     return headers;
-}
-
-std::string status_title(int status) {
-    static const std::map<int, std::string> titles{{200, "OK"},
-                                                   {201, "Created"},
-                                                   {202, "Accepted"},
-                                                   {204, "No Content"},
-                                                   {304, "Not Modified"},
-                                                   {400, "Bad Request"},
-                                                   {401, "Unauthorized"},
-                                                   {403, "Forbidden"},
-                                                   {404, "Not Found"},
-                                                   {405, "Method Not Allowed"},
-                                                   {408, "Request Timeout"},
-                                                   {409, "Conflict"},
-                                                   {413, "Content Too Large"},
-                                                   {429, "Too Many Requests"},
-                                                   {431, "Request Header Fields Too Large"},
-                                                   {500, "Internal Server Error"},
-                                                   {503, "Service Unavailable"},
-                                                   {507, "Insufficient Storage"}};
-    const auto found = titles.find(status);
-    return found == titles.end() ? "" : found->second;
 }
 
 Response problem_response(int status, const std::string& detail) {

@@ -22,9 +22,6 @@ struct Preferences {
 Headers prepare_response(const Request& request, const Preferences& preferences,
                          Response& response);
 
-/// `Not Found`
-std::string status_title(int status);
-
 /// An RFC 9457 problem document.
 Response problem_response(int status, const std::string& detail);
 

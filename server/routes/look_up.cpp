@@ -1,6 +1,5 @@
 #include "server/routes/look_up.hpp"
 
-#include "schema/json/wire.hpp"
 #include "server/queries/look_up.hpp"
 #include "server/queries/misses.hpp"
 #include "server/queries/selection.hpp"
@@ -13,32 +12,20 @@
 namespace crosstune {
 namespace {
 
-/// `read(text)` of a parameter, with its name in any message.
-template <class Read>
-auto parameter(const Call& call, const std::string& name, Read read)
-    -> std::optional<decltype(read(name))> {
-    try {
-        const std::string text = call.optional(name);
-        return text.empty() ? std::nullopt : std::optional(read(text));
-    } catch (const InputError& error) {
-        throw InputError(name + ": " + error.what());
-    }
-}
-
 Response best(Call& call) {
-    const LookUpRequest request{
-        .kernel = call.required("kernel"),
-        .platform = call.optional("platform"),
-        .problem = asked_problem(call.optional("problem")),
-        .backend = parameter(call, "backend", parse_enum<Backend>),
-        .device = call.optional("device"),
-        .limits = parameter(call, "limits", parse_problem).value_or(ResourceLimits{}),
-        .manifest = call.optional("manifest")};
-    return {.body = encode(call.read([&](Connection& db) {
-                LookUpReport report = look_up_best(db, call.memory.indexes, request);
-                call.freshness = call.memory.revisions.freshness(db, report.kernel);
-                return report;
-            }))};
+    const LookUpRequest request{.kernel = call.required("kernel"),
+                                .platform = call.optional("platform"),
+                                .problem = asked_problem(call.optional("problem")),
+                                .backend = call.parsed("backend", parse_enum<Backend>),
+                                .device = call.optional("device"),
+                                .limits =
+                                    call.parsed("limits", parse_problem).value_or(ResourceLimits{}),
+                                .manifest = call.optional("manifest")};
+    return call.read_json([&](Connection& db) {
+        LookUpReport report = look_up_best(db, call.memory.indexes, request);
+        call.freshness = call.memory.revisions.freshness(db, report.kernel);
+        return report;
+    });
 }
 
 Response best_of_many(Call& call) {
@@ -66,12 +53,12 @@ Response report_misses(Call& call) {
     return {.status = 204};
 }
 
-Response list_misses(Call& call) { return {.body = encode(call.read(open_misses))}; }
+Response list_misses(Call& call) { return call.read_json(open_misses); }
 
 std::string settings_text(Connection& db, Call& call, bool as_header) {
     const Selection selection = selection_of(db, call);
     FileScope scope{.platforms = selection.absent,
-                    .variants = parameter(call, "variants", decode<std::vector<Settings>>)};
+                    .variants = call.parsed("variants", decode<std::vector<Settings>>)};
     if (!call.optional("problem").empty()) {
         scope.problem = selection.problem;
     }

@@ -1,4 +1,3 @@
-#include "schema/json/wire.hpp"
 #include "server/queries/measurement_pages.hpp"
 #include "server/queries/points.hpp"
 #include "server/queries/summary.hpp"
@@ -6,16 +5,6 @@
 
 namespace crosstune {
 namespace {
-
-/// What `parse` makes of a query's value, with the value's name in front of any refusal.
-template <class Parse>
-auto parsed(const Call& call, const std::string& name, Parse parse) {
-    try {
-        return parse(call.optional(name));
-    } catch (const InputError& error) {
-        throw InputError(name + ": " + error.what());
-    }
-}
 
 std::vector<Status> parse_statuses(const std::string& text) {
     std::vector<Status> statuses;
@@ -28,35 +17,28 @@ std::vector<Status> parse_statuses(const std::string& text) {
 PageRequest page_request(const Call& call) {
     PageRequest request{.after = call.integer("after", 1, std::int64_t{1} << 53)};
     request.limit = call.integer("limit", 1, 1000).value_or(request.limit);
-    if (!call.optional("status").empty()) {
-        request.statuses = parsed(call, "status", parse_statuses);
-    }
-    if (!call.optional("settings").empty()) {
-        request.settings = parsed(call, "settings", decode<Settings>);
-    }
-    if (!call.optional("order").empty()) {
-        request.order = parsed(call, "order", parse_enum<MeasurementOrder>);
-    }
+    request.statuses = call.parsed("status", parse_statuses).value_or(request.statuses);
+    request.settings = call.parsed("settings", decode<Settings>).value_or(request.settings);
+    request.order = call.parsed("order", parse_enum<MeasurementOrder>).value_or(request.order);
     return request;
 }
 
 Response measurements(Call& call) {
     const PageRequest request = page_request(call);
-    return {.body = encode(call.read(
-                [&](Connection& db) { return page_of(db, selection_of(db, call), request); }))};
+    return call.read_json(
+        [&](Connection& db) { return page_of(db, selection_of(db, call), request); });
 }
 
 Response summary(Call& call) {
-    return {.body = encode(
-                call.read([&](Connection& db) { return summarise(db, selection_of(db, call)); }))};
+    return call.read_json([&](Connection& db) { return summarise(db, selection_of(db, call)); });
 }
 
 Response explain(Call& call) {
-    return {.body = encode(call.read(
-                [&](Connection& db) { return explain_selection(db, selection_of(db, call)); }))};
+    return call.read_json(
+        [&](Connection& db) { return explain_selection(db, selection_of(db, call)); });
 }
 
-Response rates(Call& call) { return {.body = encode(call.read(list_rates))}; }
+Response rates(Call& call) { return call.read_json(list_rates); }
 
 } // namespace
 

@@ -1,10 +1,9 @@
-#include "server/routes/node_kinds.hpp"
-
-#include "schema/json/wire.hpp"
-#include "server/imports/job_files.hpp"
-#include "server/scheduler/ownership.hpp"
+// For nodes that Slurm provides, or that have no route to the server.
 #include "server/scheduler/node_kinds.hpp"
+#include "server/imports/job_files.hpp"
+#include "server/routes/route.hpp"
 #include "server/scheduler/own_code.hpp"
+#include "server/scheduler/ownership.hpp"
 #include "server/store/audit.hpp"
 
 #include <fmt/core.h>
@@ -13,15 +12,15 @@ namespace crosstune {
 namespace {
 
 Response show_node_kinds(Call& call) {
-    return {.body = encode(call.read(
-                [&](Connection& db) { return report_node_kind(db, call.moment, call.id); }))};
+    return call.read_json(
+        [&](Connection& db) { return report_node_kind(db, call.moment, call.id); });
 }
 
 Response note(Call& call) {
-    const auto word = decode<NodeKindNote>(call.body);
+    const auto request = decode<NodeKindNote>(call.body);
     call.database.write([&](Connection& db) {
         check_node_kind(db, call.who, call.id);
-        note_node_kind(db, call.moment, call.id, word);
+        note_node_kind(db, call.moment, call.id, request);
     });
     return show_node_kinds(call);
 }
@@ -48,16 +47,15 @@ Response take(Call& call) {
     check_unlimited(call.who);
     const auto file = decode<JobFile>(call.body);
     call.jobs_changed = true;
-    return {.body = encode(call.write([&](Connection& db) {
-                TakenJobs taken = take_job_file(db, call.moment, file);
-                for (const std::int64_t sweep : taken.sweeps) {
-                    const std::string kernel = claim_sweep(db, call.who, sweep);
-                    record_action(
-                        db, call.who, call.moment.now_ms,
-                        fmt::format("submitted sweep {}, a carried job of {}", sweep, kernel));
-                }
-                return taken;
-            }))};
+    return call.write_json([&](Connection& db) {
+        TakenJobs taken = take_job_file(db, call.moment, file);
+        for (const std::int64_t sweep : taken.sweeps) {
+            const std::string kernel = claim_sweep(db, call.who, sweep);
+            record_action(db, call.who, call.moment.now_ms,
+                          fmt::format("submitted sweep {}, a carried job of {}", sweep, kernel));
+        }
+        return taken;
+    });
 }
 
 } // namespace

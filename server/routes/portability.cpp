@@ -1,4 +1,3 @@
-#include "schema/json/wire.hpp"
 #include "server/queries/advice.hpp"
 #include "server/queries/efficiency.hpp"
 #include "server/queries/matrix.hpp"
@@ -8,24 +7,24 @@ namespace crosstune {
 namespace {
 
 Response matrix(Call& call) {
-    return {.body = encode(call.read([&](Connection& db) {
-                const std::string group = call.optional("kernels");
-                return group.empty() ? matrix_of(db, selection_of(db, call))
-                                     : matrix_of_group(db, group, call.list("platforms"));
-            }))};
+    return call.read_json([&](Connection& db) {
+        const std::string group = call.optional("kernels");
+        return group.empty() ? matrix_of(db, selection_of(db, call))
+                             : matrix_of_group(db, group, call.list("platforms"));
+    });
 }
 
 Response advice(Call& call) {
-    return {.body = encode(call.read([&](Connection& db) {
-                return advice_for(db, selection_of(db, call), call.required("from"), call.list("to"),
-                                  threshold_of(call));
-            }))};
+    return call.read_json([&](Connection& db) {
+        return advice_for(db, selection_of(db, call), call.required("from"), call.list("to"),
+                          threshold_of(call));
+    });
 }
 
 Response portable(Call& call) {
-    return {.body = encode(call.read([&](Connection& db) {
-                return portable_for(db, selection_of(db, call), threshold_of(call));
-            }))};
+    return call.read_json([&](Connection& db) {
+        return portable_for(db, selection_of(db, call), threshold_of(call));
+    });
 }
 
 Response efficiency(Call& call) {
@@ -38,10 +37,10 @@ Response efficiency(Call& call) {
     if (question.baseline.empty()) {
         question.baseline = question.peaks.empty() ? "best" : "peak";
     }
-    return {.body = encode(call.read([&](Connection& db) { return efficiency_of(db, question); }))};
+    return call.read_json([&](Connection& db) { return efficiency_of(db, question); });
 }
 
-Response roofline(Call& call) { return {.body = encode(call.read(measured_rooflines))}; }
+Response roofline(Call& call) { return call.read_json(measured_rooflines); }
 
 } // namespace
 

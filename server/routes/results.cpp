@@ -1,4 +1,3 @@
-#include "schema/json/wire.hpp"
 #include "server/routes/route.hpp"
 #include "server/store/kernels.hpp"
 #include "server/store/platforms.hpp"

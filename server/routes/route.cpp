@@ -1,11 +1,10 @@
 #include "server/routes/route.hpp"
 
 #include "schema/reports/advice.hpp"
+#include "server/queries/selection.hpp"
+#include "server/routes/http_headers.hpp"
 #include "system/errors.hpp"
 #include "system/text.hpp"
-#include "server/routes/http_headers.hpp"
-#include "server/queries/selection.hpp"
-#include "server/routes/node_kinds.hpp"
 
 #include <fmt/core.h>
 
@@ -44,7 +43,7 @@ std::optional<std::int64_t> Call::integer(const std::string& name, std::int64_t 
 
 Selection selection_of(Connection& db, const Call& call) {
     return find_selection(db, call.required("kernel"), asked_problem(call.optional("problem")),
-                        call.list("platforms"), call.optional("manifest"));
+                          call.list("platforms"), call.optional("manifest"));
 }
 
 double threshold_of(const Call& call) {

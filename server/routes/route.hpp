@@ -1,9 +1,11 @@
+// What a route is, and what its handler is given.
 #pragma once
 
 #include "schema/bundle.hpp"
+#include "schema/json/wire.hpp"
 #include "schema/protocol/transport.hpp"
-#include "server/store/bearer.hpp"
 #include "server/scheduler/moment.hpp"
+#include "server/store/bearer.hpp"
 #include "server/store/database.hpp"
 #include "server/store/revisions.hpp"
 
@@ -13,6 +15,7 @@ struct LookUpMemory;
 struct Selection;
 class Traffic;
 
+/// Who may call a route.
 enum class Access : std::uint8_t {
     anyone,
     /// Any token. The server's own user needs none on loopback, nor anyone if the operator says so.
@@ -61,6 +64,18 @@ struct Call {
     [[nodiscard]] std::optional<std::int64_t> integer(const std::string& name, std::int64_t lowest,
                                                       std::int64_t highest) const;
 
+    /// `parse(text)` of a value, if it is given, with its name in front of any refusal.
+    template <class Parse>
+    auto parsed(const std::string& name, Parse parse) const
+        -> std::optional<decltype(parse(name))> {
+        try {
+            const std::string text = optional(name);
+            return text.empty() ? std::nullopt : std::optional(parse(text));
+        } catch (const InputError& error) {
+            throw InputError(name + ": " + error.what());
+        }
+    }
+
     /// These return what `work(connection)` does.
     template <class Work>
     auto read(Work work) {
@@ -74,6 +89,9 @@ struct Call {
         database.write([&](Connection& db) { result = work(db); });
         return result;
     }
+    /// These respond with it.
+    Response read_json(auto work) { return {.body = encode(read(work))}; }
+    Response write_json(auto work) { return {.body = encode(write(work))}; }
 };
 
 /// By the query's `kernel`, `problem` and `platforms`.
@@ -101,6 +119,7 @@ std::vector<Route> exchange_routes();
 std::vector<Route> sweep_routes();
 std::vector<Route> fleet_routes();
 std::vector<Route> agent_routes();
+std::vector<Route> node_kind_routes();
 std::vector<Route> token_routes();
 std::vector<Route> upkeep_routes();
 std::vector<Route> operation_routes();

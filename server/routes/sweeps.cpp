@@ -1,10 +1,9 @@
 #include "server/scheduler/sweeps.hpp"
-#include "schema/json/wire.hpp"
-#include "server/scheduler/ownership.hpp"
 #include "server/queries/fleet.hpp"
 #include "server/routes/route.hpp"
 #include "server/scheduler/node_kinds.hpp"
 #include "server/scheduler/own_code.hpp"
+#include "server/scheduler/ownership.hpp"
 #include "server/scheduler/profiles.hpp"
 #include "server/scheduler/sweep_report.hpp"
 #include "server/store/audit.hpp"
@@ -70,8 +69,7 @@ Response profile(Call& call) {
 }
 
 Response show_profiles(Call& call) {
-    return {.body = encode(
-                call.read([&](Connection& db) { return report_profiles(db, sweep_id(call)); }))};
+    return call.read_json([&](Connection& db) { return report_profiles(db, sweep_id(call)); });
 }
 
 Response show(Call& call) { return {.body = report(call, sweep_id(call))}; }
@@ -110,8 +108,7 @@ Response cancel(Call& call) {
 }
 
 Response status(Call& call) {
-    return {.body =
-                encode(call.read([&](Connection& db) { return report_status(db, call.moment); }))};
+    return call.read_json([&](Connection& db) { return report_status(db, call.moment); });
 }
 
 } // namespace

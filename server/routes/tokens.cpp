@@ -1,8 +1,7 @@
 #include "server/store/tokens.hpp"
-#include "schema/json/wire.hpp"
-#include "server/scheduler/ownership.hpp"
 #include "server/routes/route.hpp"
 #include "server/scheduler/agents.hpp"
+#include "server/scheduler/ownership.hpp"
 #include "server/store/audit.hpp"
 
 #include <fmt/core.h>
@@ -50,9 +49,8 @@ Response revoke(Call& call) {
 Response audit(Call& call) {
     const std::int64_t before = call.integer("before", 1, INT64_MAX).value_or(INT64_MAX);
     const std::int64_t limit = call.integer("limit", 1, 10'000).value_or(50);
-    return {.body = encode(call.read([&](Connection& db) {
-                return read_audit(db, call.optional("who"), before, limit);
-            }))};
+    return call.read_json(
+        [&](Connection& db) { return read_audit(db, call.optional("who"), before, limit); });
 }
 
 } // namespace

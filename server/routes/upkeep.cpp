@@ -1,6 +1,3 @@
-#include "system/errors.hpp"
-#include "system/text.hpp"
-#include "schema/json/wire.hpp"
 #include "server/routes/route.hpp"
 #include "server/store/audit.hpp"
 #include "server/upkeep/backup.hpp"
@@ -8,6 +5,8 @@
 #include "server/upkeep/prune.hpp"
 #include "server/upkeep/withdraw.hpp"
 #include "server/upkeep/withdraw_import.hpp"
+#include "system/errors.hpp"
+#include "system/text.hpp"
 
 namespace crosstune {
 namespace {
@@ -18,7 +17,7 @@ Response make_backup(Call& call) {
     return {.body = encode(back_up(file, next_backup_file(file)))};
 }
 
-Response integrity(Call& call) { return {.body = encode(call.read(check_integrity))}; }
+Response integrity(Call& call) { return call.read_json(check_integrity); }
 
 Response make_pruning(Call& call) {
     return {.body = encode(prune(call.database, decode<PruneRequest>(call.body), call.who,
@@ -34,12 +33,11 @@ Response make_withdrawal(Call& call) {
 Response make_import_withdrawal(Call& call) {
     const auto request = decode<ImportWithdrawRequest>(call.body);
     call.jobs_changed = true;
-    return {.body = encode(call.write([&](Connection& db) {
-                return withdraw_import(db, request, call.who, call.moment.now_ms);
-            }))};
+    return call.write_json(
+        [&](Connection& db) { return withdraw_import(db, request, call.who, call.moment.now_ms); });
 }
 
-Response withdrawals(Call& call) { return {.body = encode(call.read(list_withdrawals))}; }
+Response withdrawals(Call& call) { return call.read_json(list_withdrawals); }
 
 Response undo(Call& call) {
     const auto id = parse_integer(call.id);
@@ -47,10 +45,10 @@ Response undo(Call& call) {
         throw NotFound("there is no withdrawal \"" + call.id + "\"; its id is a number");
     }
     call.jobs_changed = true;
-    return {.body = encode(call.write([&](Connection& db) {
-                record_action(db, call.who, call.moment.now_ms, "undid withdrawal " + call.id);
-                return undo_withdrawal(db, *id, call.moment.now_ms);
-            }))};
+    return call.write_json([&](Connection& db) {
+        record_action(db, call.who, call.moment.now_ms, "undid withdrawal " + call.id);
+        return undo_withdrawal(db, *id, call.moment.now_ms);
+    });
 }
 
 } // namespace

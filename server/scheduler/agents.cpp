@@ -3,6 +3,7 @@
 #include "schema/json/wire.hpp"
 #include "server/scheduler/jobs.hpp"
 #include "server/scheduler/rechecks.hpp"
+#include "server/store/database.hpp"
 #include "server/store/platforms.hpp"
 
 #include <fmt/core.h>
@@ -46,20 +47,15 @@ Welcome welcome_agent(Connection& db, const Moment& moment, const Hello& hello) 
            hello.agent, hello.node, moment.holder, moment.now_ms, moment.now_ms + moment.lease_ms,
            std::int64_t{hello.protocol}, hello.label, encode(hello.kernels));
     for (std::size_t i = 0; i < hello.platforms.size(); ++i) {
-        const Platform& platform = hello.platforms[i];
-        if (platform.name.empty() || platform.cores < 1) {
-            throw InputError("a platform needs a name and at least one core");
-        }
-        const std::int64_t id = store_platform(db, platform);
+        check_platform(hello.platforms[i]);
+        const std::int64_t id = store_platform(db, hello.platforms[i]);
         db.run("INSERT OR IGNORE INTO agent_platforms VALUES (?, ?)", id, hello.agent);
         if (!hello.software.empty()) {
             note_software(db, moment, id, hello.node, hello.software[i]);
         }
     }
     queue_rechecks(db);
-    Rows identity = db.query("SELECT id FROM identity");
-    identity.next();
-    return {.database = identity.text(0),
+    return {.database = database_identity(db),
             .lease_s = static_cast<double>(moment.lease_ms) / 1000,
             .libraries = libraries_for(db, hello.agent)};
 }

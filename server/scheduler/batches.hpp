@@ -1,3 +1,4 @@
+// Storing the results that agents send.
 #pragma once
 
 #include "schema/protocol/job.hpp"

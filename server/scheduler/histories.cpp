@@ -25,8 +25,7 @@ std::vector<StoredRow> ranked_rows(Connection& db, std::int64_t series) {
         "ORDER BY time NULLS LAST, settings",
         series);
     while (rows.next()) {
-        ranked.push_back({rows.text(0), rows.real(1),
-                          rows.is_null(2) ? std::nullopt : std::optional(rows.real(2))});
+        ranked.push_back({rows.text(0), rows.real(1), rows.optional_real(2)});
     }
     return ranked;
 }

@@ -34,8 +34,8 @@ bool has_work(Connection& db, const Moment& moment, std::int64_t sweep, const st
 }
 
 /// Tuning that no other kind of the sweep can do fails. Cross-application stays queued.
-void give_up(Connection& db, const Moment& moment, std::int64_t sweep, const std::string& label,
-             const std::string& error) {
+void fail_node_kind(Connection& db, const Moment& moment, std::int64_t sweep,
+                    const std::string& label, const std::string& error) {
     db.run("UPDATE node_kinds SET error = ? WHERE sweep = ? AND label = ? AND error IS NULL", error,
            sweep, label);
     const std::vector<std::int64_t> jobs = db.integers(R"(
@@ -80,12 +80,7 @@ void check_label(const std::string& label) {
 }
 
 std::vector<std::int64_t> sweeps_naming(Connection& db, const std::string& label) {
-    std::vector<std::int64_t> sweeps;
-    Rows rows = db.query("SELECT sweep FROM node_kinds WHERE label = ? ORDER BY sweep", label);
-    while (rows.next()) {
-        sweeps.push_back(rows.integer(0));
-    }
-    return sweeps;
+    return db.integers("SELECT sweep FROM node_kinds WHERE label = ? ORDER BY sweep", label);
 }
 
 void check_node_kind(Connection& db, const Bearer& who, const std::string& label) {
@@ -238,7 +233,7 @@ void note_node_kind(Connection& db, const Moment& moment, const std::string& lab
     }
     for (const std::int64_t sweep : sweeps_naming(db, label)) {
         if (has_work(db, moment, sweep, label)) {
-            give_up(db, moment, sweep, label, *note.error);
+            fail_node_kind(db, moment, sweep, label, *note.error);
         }
     }
 }

@@ -1,8 +1,8 @@
 #include "server/scheduler/ownership.hpp"
 
+#include "server/scheduler/own_code.hpp"
 #include "system/refusals.hpp"
 #include "system/text.hpp"
-#include "server/scheduler/own_code.hpp"
 
 #include <fmt/core.h>
 
@@ -60,11 +60,7 @@ void check_agent(Connection& db, const Bearer& who, const std::string& agent) {
 }
 
 std::vector<std::string> agents_of_token(Connection& db, std::int64_t token) {
-    std::vector<std::string> agents;
-    for (Rows rows = db.query("SELECT id FROM agents WHERE token = ?", token); rows.next();) {
-        agents.push_back(rows.text(0));
-    }
-    return agents;
+    return db.texts("SELECT id FROM agents WHERE token = ?", token);
 }
 
 void claim_lease(Connection& db, const Bearer& who, const std::string& lease) {

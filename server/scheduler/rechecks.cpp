@@ -52,14 +52,6 @@ std::int64_t mark_stale(Connection& db, const Moment& moment, const Change& chan
         std::int64_t{change.is_replacement ? 1 : 0});
 }
 
-std::optional<std::string> reported_version(Connection& db, std::int64_t platform,
-                                            const std::string& node, const std::string& name) {
-    Rows row =
-        db.query("SELECT version FROM node_software WHERE platform = ? AND node = ? AND name = ?",
-                 platform, node, name);
-    return row.next() ? row.optional_text(0) : std::nullopt;
-}
-
 /// The id of the open re-check that the batch's round is for, or 0. One that ran on a node with the
 /// earlier software shows that the best still holds there, and is withdrawn: that node's own change
 /// will start another.
@@ -102,11 +94,13 @@ void note_libraries(Connection& db, const Series& series, const RunContext& cont
 void note_software(Connection& db, const Moment& moment, std::int64_t platform,
                    const std::string& node, const RunContext& software) {
     for (const auto& [name, version] : software) {
-        const auto before = reported_version(db, platform, node, name);
+        const auto before = db.text(
+            "SELECT version FROM node_software WHERE platform = ? AND node = ? AND name = ?",
+            platform, node, name);
         if (before == version) {
             continue;
         }
-        const bool is_news =
+        const bool is_new =
             before ||
             db.integer(
                 "SELECT 1 FROM node_software WHERE platform = ? AND name = ? AND version = ?",
@@ -114,8 +108,8 @@ void note_software(Connection& db, const Moment& moment, std::int64_t platform,
         db.run("INSERT OR REPLACE INTO node_software VALUES (?, ?, ?, ?)", platform, node, name,
                version);
         if (const std::int64_t stale =
-                is_news ? mark_stale(db, moment, {platform, name, version, before.has_value()})
-                        : 0) {
+                is_new ? mark_stale(db, moment, {platform, name, version, before.has_value()})
+                       : 0) {
             spdlog::info("{} now has {}: {}; bests that this makes stale: {}", node, name, version,
                          stale);
         }
@@ -135,15 +129,10 @@ void mark_if_checked_less(Connection& db, const Series& series, const RunContext
 }
 
 std::vector<std::string> libraries_for(Connection& db, const std::string& agent) {
-    std::vector<std::string> paths;
-    for (Rows rows = db.query("SELECT DISTINCT l.path FROM agent_platforms ap JOIN "
-                              "platform_libraries l ON l.platform = ap.platform WHERE ap.agent = ? "
-                              "LIMIT ?",
-                              agent, most_libraries);
-         rows.next();) {
-        paths.push_back(rows.text(0));
-    }
-    return paths;
+    return db.texts(
+        "SELECT DISTINCT l.path FROM agent_platforms ap "
+        "JOIN platform_libraries l ON l.platform = ap.platform WHERE ap.agent = ? LIMIT ?",
+        agent, most_libraries);
 }
 
 void add_recheck(Connection& db, const Kernel& kernel, const Series& series, Job& job) {

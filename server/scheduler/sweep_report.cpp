@@ -3,11 +3,11 @@
 #include "schema/json/wire.hpp"
 #include "server/queries/best.hpp"
 #include "server/queries/conversion.hpp"
+#include "server/queries/fleet.hpp"
 #include "server/queries/rechecks.hpp"
 #include "server/scheduler/agents.hpp"
 #include "server/scheduler/node_kinds.hpp"
 #include "server/scheduler/shares.hpp"
-#include "server/store/tally.hpp"
 #include "tuner/kernel/instance.hpp"
 #include "tuner/space/space.hpp"
 
@@ -21,7 +21,7 @@ namespace {
 /// As the sweep left it. An earlier sweep over more values may have found a best outside this
 /// kernel's space.
 PlatformResults results_within(Connection& db, const Kernel& kernel, const Series& series,
-                         std::int64_t last) {
+                               std::int64_t last) {
     PlatformResults results = load_results(db, series, last);
     results.costs = Costs(kernel, series.problem);
     if (!results.best || in_space(kernel, series.problem, *results.best)) {
@@ -45,7 +45,7 @@ void add_best(Connection& db, const StoredKernel& stored, const Series& series, 
     if (!best || !best->time_ns) {
         return;
     }
-    // A median stands a few of them.
+    // A few disturbed samples do not move a median.
     if (const auto samples = std::ssize(results.pairing(best->settings)->best->samples_ns);
         best->disturbed_samples * 4 > samples) {
         warnings.push_back(
@@ -162,12 +162,8 @@ StatusReport report_status(Connection& db, const Moment& moment) {
     StatusReport status{.agents = list_agents(db, moment),
                         .measurements = count_measurements(db),
                         .rechecks = list_rechecks(db, moment.now_ms)};
-    Rows sweeps = db.query("SELECT sweep FROM jobs j JOIN sweep_jobs sj ON sj.job = j.id WHERE "
-                           "j.state IN ('queued', 'leased') UNION SELECT sweep FROM "
-                           "awaited_node_kinds UNION SELECT id FROM (SELECT id FROM "
-                           "sweeps ORDER BY id DESC LIMIT 10) ORDER BY 1 DESC");
-    while (sweeps.next()) {
-        status.sweeps.push_back(report_sweep(db, moment, sweeps.integer(0)));
+    for (const std::int64_t sweep : listed_sweeps(db, 10)) {
+        status.sweeps.push_back(report_sweep(db, moment, sweep));
     }
     return status;
 }

@@ -1,3 +1,4 @@
+// The state of a sweep, which follows from its jobs.
 #pragma once
 
 #include "schema/reports/reports.hpp"

@@ -22,6 +22,7 @@ inline constexpr std::chrono::seconds transfer_limit{600};
 /// How many connections beyond the limit are told so at once. Further ones are only closed.
 inline constexpr std::int64_t max_surplus = 128;
 
+/// Those that the operator or a test can set.
 struct HttpLimits {
     std::int64_t connections = 10'000;
     /// For a TLS handshake, and from a request's first byte to the end of its headers.

@@ -34,6 +34,7 @@ struct ServiceOptions {
     Files dashboard;
 };
 
+/// What is known of who sent a request over HTTP, before a token is checked.
 struct Caller {
     std::string token;
     /// The user that the server runs as, on loopback.

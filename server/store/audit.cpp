@@ -17,12 +17,11 @@ AuditReport read_audit(Connection& db, const std::string& who, std::int64_t befo
                          "WHERE ?1 IN ('', who) AND id < ?2 ORDER BY id DESC LIMIT ?3",
                          who, before, limit);
     while (rows.next()) {
-        report.entries.push_back(
-            {.id = rows.integer(0),
-             .at = timestamp_text(rows.integer(1)),
-             .who = rows.text(2),
-             .token = rows.is_null(3) ? std::nullopt : std::optional(rows.integer(3)),
-             .action = rows.text(4)});
+        report.entries.push_back({.id = rows.integer(0),
+                                  .at = timestamp_text(rows.integer(1)),
+                                  .who = rows.text(2),
+                                  .token = rows.optional_integer(3),
+                                  .action = rows.text(4)});
     }
     return report;
 }

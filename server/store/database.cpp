@@ -1,9 +1,9 @@
 #include "server/store/database.hpp"
 
-#include "system/refusals.hpp"
-#include "system/text.hpp"
 #include "server/store/database_files.hpp"
 #include "server/store/migration.hpp"
+#include "system/refusals.hpp"
+#include "system/text.hpp"
 
 #include <spdlog/spdlog.h>
 #include <sys/vfs.h>
@@ -72,6 +72,10 @@ bool is_network_file_system(std::int64_t type) {
         0x65735546, // FUSE, which may be any of these
     };
     return contains(shared, static_cast<std::uint32_t>(type));
+}
+
+std::string database_identity(Connection& db) {
+    return db.text("SELECT id FROM identity").value_or("");
 }
 
 Database::Database(const std::filesystem::path& file, Connection::Mode mode, Work after_commit,

@@ -16,6 +16,9 @@ namespace crosstune {
 /// Whether a file system of this `statfs` type is shared between machines, where WAL is unsafe.
 bool is_network_file_system(std::int64_t type);
 
+/// What tells this database from every other but its own copies.
+std::string database_identity(Connection& db);
+
 /// How the writing has gone since the file was opened.
 struct WriteRecord {
     std::int64_t commits = 0;

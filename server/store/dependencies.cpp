@@ -1,8 +1,8 @@
 #include "server/store/dependencies.hpp"
 
 #include "schema/dependencies.hpp"
-#include "schema/metric_names.hpp"
 #include "schema/json/wire.hpp"
+#include "schema/metric_names.hpp"
 #include "server/store/measurements.hpp"
 
 #include <algorithm>
@@ -11,7 +11,7 @@ namespace crosstune {
 
 namespace {
 
-/// Unless what it rests on now is newer than `age_ms`. Returns whether it did.
+/// Unless what it depends on now is newer than `age_ms`. Returns whether it did.
 bool outdate(Connection& db, std::int64_t series, const RunContext& current, std::int64_t age_ms) {
     if (db.run("UPDATE series SET dependencies = ?1, dependencies_ms = ?2 WHERE id = ?3 AND "
                "dependencies_ms <= ?2",
@@ -33,14 +33,11 @@ void outdate_other_problems(Connection& db, std::int64_t series, const RunContex
         const auto found = context.find(node_files_key);
         return found == context.end() ? "" : found->second;
     };
-    std::vector<std::int64_t> others;
-    for (Rows rows = db.query("SELECT o.id FROM series s JOIN series o USING (kernel, platform) "
-                              "WHERE s.id = ? AND o.id <> s.id AND NOT EXISTS (SELECT 1 FROM "
-                              "rechecks WHERE series = o.id AND checked_ms IS NULL)",
-                              series);
-         rows.next();) {
-        others.push_back(rows.integer(0));
-    }
+    const std::vector<std::int64_t> others = db.integers(R"(
+        SELECT o.id FROM series s JOIN series o USING (kernel, platform)
+        WHERE s.id = ? AND o.id <> s.id
+          AND NOT EXISTS (SELECT 1 FROM rechecks WHERE series = o.id AND checked_ms IS NULL))",
+                                                         series);
     for (const std::int64_t other : others) {
         if (const RunContext own = load_dependencies(db, other);
             !libraries_in(own).empty() && files_of(own) == files_of(earlier) &&

@@ -1,4 +1,5 @@
-// What a series' measurements rest on, and which of them are outdated; see schema/dependencies.hpp.
+// What a series' measurements depend on, and which of them are outdated; see
+// schema/dependencies.hpp.
 #pragma once
 
 #include "schema/measurement.hpp"
@@ -8,7 +9,7 @@ namespace crosstune {
 
 RunContext load_dependencies(Connection& db, std::int64_t series);
 
-/// Call it before the measurements are stored. If they rest on something else than the series'
+/// Call it before the measurements are stored. If they depend on something else than the series'
 /// others, whichever are the older become outdated. `at_ms` is their age; by default their date.
 void note_dependencies(Connection& db, std::int64_t series,
                        const std::vector<Measurement>& measurements, bool is_round,

@@ -1,7 +1,7 @@
 #include "server/store/kernels.hpp"
 
-#include "system/hash.hpp"
 #include "schema/json/wire.hpp"
+#include "system/hash.hpp"
 #include "tuner/package/unused_parameters.hpp"
 
 #include <fmt/core.h>
@@ -51,19 +51,11 @@ void rule_out_unlisted(Kernel& kernel, const Kernel& earlier) {
 } // namespace
 
 std::vector<std::string> kernel_names(Connection& db) {
-    std::vector<std::string> names;
-    for (Rows rows = db.query(
-             "SELECT DISTINCT name FROM kernels WHERE version <> 'withdrawn' ORDER BY name");
-         rows.next();) {
-        names.push_back(rows.text(0));
-    }
-    return names;
+    return db.texts("SELECT DISTINCT name FROM kernels WHERE version <> 'withdrawn' ORDER BY name");
 }
 
 std::string application_of(Connection& db, std::int64_t kernel) {
-    Rows row = db.query("SELECT application FROM kernels WHERE id = ?", kernel);
-    row.next();
-    return row.text(0);
+    return db.text("SELECT application FROM kernels WHERE id = ?", kernel).value_or("");
 }
 
 std::vector<Problem> problems_of(Connection& db, std::int64_t kernel) {

@@ -86,6 +86,10 @@ std::int64_t store_context(Connection& db, const RunContext& context) {
                : db.integer("INSERT INTO contexts (description) VALUES (?) RETURNING id", text);
 }
 
+std::int64_t count_measurements(Connection& db) {
+    return db.integer("SELECT measurements FROM tally");
+}
+
 void count_visited(Connection& db, std::int64_t series) {
     db.run("UPDATE series SET visited = (SELECT count(DISTINCT settings) FROM measurements m "
            "WHERE series = ?1 AND (NOT EXISTS (SELECT 1 FROM outdated WHERE series = ?1) OR "
@@ -183,10 +187,10 @@ PlatformResults load_results(Connection& db, const Series& series, std::int64_t 
             results.rounds.emplace_back();
         }
         results.rounds.back().push_back({.settings = decode<Settings>(entries.text(1)),
-                                          .status = parse_enum<Status>(entries.text(2)),
-                                          .samples_ns = unpack_samples(entries.text(3)),
-                                          .measured_at_ms = entries.integer(4),
-                                          .metrics = decode<Metrics>(entries.text(5))});
+                                         .status = parse_enum<Status>(entries.text(2)),
+                                         .samples_ns = unpack_samples(entries.text(3)),
+                                         .measured_at_ms = entries.integer(4),
+                                         .metrics = decode<Metrics>(entries.text(5))});
     }
     if (winner) {
         results.best = decode<Settings>(*winner);
@@ -200,7 +204,7 @@ PlatformResults load_results(Connection& db, const Series& series, std::int64_t 
     while (failures.next()) {
         const auto settings = decode<Settings>(failures.text(0));
         results.failures[settings] = {settings, parse_enum<Status>(failures.text(1)),
-                                       failures.text(2)};
+                                      failures.text(2)};
     }
     return results;
 }
@@ -234,13 +238,13 @@ std::vector<Known> load_known(Connection& db, std::int64_t series) {
         }
         Known& point = known[position->second];
         point.status = parse_enum<Status>(rows.text(1));
-        // The first time stands, so that later rounds do not reshuffle the choice of finalists.
+        // The first time is kept, so that later rounds do not reshuffle the choice of finalists.
         if (point.time_ns == 0 || point.status != Status::ok) {
             point.time_ns = rows.real(2);
             point.measured_ns = rows.real(8);
         }
-        if (!point.power_w && !rows.is_null(7)) {
-            point.power_w = rows.real(7);
+        if (!point.power_w) {
+            point.power_w = rows.optional_real(7);
         }
         point.message = rows.text(3);
         point.limit = rows.is_null(4) ? std::nullopt
@@ -252,13 +256,14 @@ std::vector<Known> load_known(Connection& db, std::int64_t series) {
 }
 
 std::string load_judged_by(Connection& db, std::int64_t series) {
-    Rows row = db.query(
-        "SELECT json_extract(c.description, '$.objective') FROM measurements m JOIN contexts c ON "
-        "c.id = m.context WHERE m.round = (SELECT max(id) FROM current_rounds WHERE series = ? AND "
-        "kind = "
-        "'tune') LIMIT 1",
-        series);
-    return row.next() ? row.optional_text(0).value_or("") : "";
+    return db
+        .text(R"(
+        SELECT json_extract(c.description, '$.objective')
+        FROM measurements m JOIN contexts c ON c.id = m.context
+        WHERE m.round = (SELECT max(id) FROM current_rounds WHERE series = ? AND kind = 'tune')
+        LIMIT 1)",
+              series)
+        .value_or("");
 }
 
 } // namespace crosstune

@@ -1,4 +1,4 @@
-// Measurements and rounds, by series: one kernel version, problem and platform.
+// Measurements and rounds, by series.
 #pragma once
 
 #include "schema/protocol/job.hpp"
@@ -7,6 +7,7 @@
 
 namespace crosstune {
 
+/// One kernel version, problem and platform: what has a best.
 struct Series {
     std::int64_t id = 0;
     std::int64_t kernel = 0;
@@ -23,6 +24,8 @@ std::vector<Series> series_of(Connection& db, std::int64_t kernel, const Problem
 Blob pack_samples(const std::vector<double>& samples);
 std::vector<double> unpack_samples(const std::string& bytes);
 std::int64_t store_context(Connection& db, const RunContext& context);
+/// As quick in a large database as in a small one.
+std::int64_t count_measurements(Connection& db);
 /// Brings the series' count of distinct settings up to date.
 void count_visited(Connection& db, std::int64_t series);
 
@@ -45,7 +48,7 @@ std::vector<Settings> load_past_bests(Connection& db, std::int64_t series,
 /// Whether the latest measurement of the settings is a failure.
 bool has_failed(Connection& db, std::int64_t series, const Settings& settings);
 PlatformResults load_results(Connection& db, const Series& series,
-                       std::int64_t last = latest_measurement);
+                             std::int64_t last = latest_measurement);
 std::vector<PlatformResults> load_all_results(Connection& db, const std::vector<Series>& series);
 
 /// Each point with its latest status and its first time. None is settled if a best has failed since

@@ -4,11 +4,20 @@
 
 namespace crosstune {
 
+void check_platform(const Platform& platform) {
+    if (platform.name.empty() || platform.cores < 1) {
+        throw InputError("a platform needs a name and at least one core");
+    }
+}
+
+Platform load_platform(Connection& db, std::int64_t id) {
+    return decode<Platform>(db.text("SELECT description FROM platforms WHERE id = ?", id).value());
+}
+
 std::int64_t store_platform(Connection& db, Platform platform) {
     const std::string identity = identity_of(platform);
-    if (Rows known = db.query("SELECT name FROM platforms WHERE identity = ?", identity);
-        known.next()) {
-        platform.name = known.text(0);
+    if (const auto known = db.text("SELECT name FROM platforms WHERE identity = ?", identity)) {
+        platform.name = *known;
     } else if (platform_id(db, platform.name) != 0) {
         platform.name = distinct_name(platform);
     }
@@ -27,8 +36,7 @@ std::int64_t platform_id(Connection& db, const std::string& name) {
 }
 
 std::string platform_name(Connection& db, const std::string& name) {
-    Rows row = db.query("SELECT name FROM platforms WHERE id = ?", platform_id(db, name));
-    return row.next() ? row.text(0) : "";
+    return db.text("SELECT name FROM platforms WHERE id = ?", platform_id(db, name)).value_or("");
 }
 
 std::int64_t store_imported_platform(Connection& db, const std::string& name,
@@ -44,9 +52,7 @@ std::int64_t store_imported_platform(Connection& db, const std::string& name,
                           "|| ?1, ?1, ?2) RETURNING id",
                           name, encode(platform));
     }
-    Rows stored = db.query("SELECT description FROM platforms WHERE id = ?", id);
-    stored.next();
-    if (const Backend own = decode<Platform>(stored.text(0)).backend;
+    if (const Backend own = load_platform(db, id).backend;
         backend && own != Backend::unknown && own != *backend) {
         return store_imported_platform(db, name + " (" + to_text(*backend) + ")", backend,
                                        stated_class);

@@ -1,9 +1,15 @@
+// Platforms, by id, name or alias.
 #pragma once
 
 #include "schema/reports/reports.hpp"
 #include "server/store/sqlite.hpp"
 
 namespace crosstune {
+
+/// Throws InputError unless an agent could have it.
+void check_platform(const Platform& platform);
+
+Platform load_platform(Connection& db, std::int64_t id);
 
 /// A platform keeps its first name. A new one whose name is taken gets a suffix.
 std::int64_t store_platform(Connection& db, Platform platform);

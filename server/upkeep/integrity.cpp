@@ -1,10 +1,9 @@
 #include "server/upkeep/integrity.hpp"
 
-#include "system/hash.hpp"
 #include "schema/json/wire.hpp"
 #include "server/imports/imported_objective.hpp"
 #include "server/store/measurements.hpp"
-#include "server/store/tally.hpp"
+#include "system/hash.hpp"
 
 #include <fmt/core.h>
 
@@ -17,21 +16,21 @@ constexpr std::size_t faults_of_a_kind = 10;
 
 using Faults = std::vector<std::string>;
 
-void add_rows(Rows rows, Faults& faults) {
+void add_faults(Rows rows, Faults& faults) {
     while (faults.size() < faults_of_a_kind && rows.next()) {
         faults.push_back(rows.text(0));
     }
 }
 
 void check_pages(Connection& db, Faults& faults) {
-    add_rows(db.query("PRAGMA integrity_check"), faults);
+    add_faults(db.query("PRAGMA integrity_check"), faults);
     std::erase(faults, "ok");
 }
 
 void check_references(Connection& db, Faults& faults) {
-    add_rows(db.query("SELECT format('a row of %s refers to one of %s that is gone', \"table\", "
-                      "parent) FROM pragma_foreign_key_check GROUP BY \"table\", parent"),
-             faults);
+    add_faults(db.query("SELECT format('a row of %s refers to one of %s that is gone', \"table\", "
+                        "parent) FROM pragma_foreign_key_check GROUP BY \"table\", parent"),
+               faults);
 }
 
 void check_sources(Connection& db, Faults& faults) {
@@ -76,7 +75,7 @@ void check_measurements(Connection& db, Faults& faults) {
 }
 
 void check_rounds(Connection& db, Faults& faults) {
-    add_rows(
+    add_faults(
         db.query("SELECT format('round %d was won by %s, which was never measured', id, "
                  "winner) FROM rounds r WHERE winner IS NOT NULL AND NOT EXISTS (SELECT 1 FROM "
                  "measurements WHERE series = r.series AND settings = r.winner AND status = "
@@ -84,11 +83,11 @@ void check_rounds(Connection& db, Faults& faults) {
         faults);
 }
 
-void check_tally(Connection& db, Faults& faults) {
-    add_rows(db.query("SELECT format('%d measurements were stored, and %d are there', "
-                      "measurements, found) FROM tally, (SELECT count(*) AS found FROM "
-                      "measurements) WHERE measurements <> found"),
-             faults);
+void check_count(Connection& db, Faults& faults) {
+    add_faults(db.query("SELECT format('%d measurements were stored, and %d are there', "
+                        "measurements, found) FROM tally, (SELECT count(*) AS found FROM "
+                        "measurements) WHERE measurements <> found"),
+               faults);
 }
 
 } // namespace
@@ -97,7 +96,7 @@ IntegrityReport check_integrity(Connection& db) {
     IntegrityReport report;
     try {
         for (const auto check : {check_pages, check_references, check_sources, check_measurements,
-                                 check_rounds, check_tally}) {
+                                 check_rounds, check_count}) {
             Faults faults;
             check(db, faults);
             report.faults.insert(report.faults.end(), faults.begin(), faults.end());

@@ -1,7 +1,7 @@
 #include "server/upkeep/metrics.hpp"
 
 #include "schema/json/wire.hpp"
-#include "server/store/tally.hpp"
+#include "server/store/measurements.hpp"
 
 #include <fmt/core.h>
 

@@ -14,22 +14,20 @@ constexpr std::chrono::seconds longest_call{5};
 /// Bests and matrices follow from rounds and from each point's latest status, so every point that
 /// was in a round or has failed keeps its whole history. The fastest point stays to show that the
 /// series ran, and the fastest that converts nothing because a best's layouts are judged by it.
-std::vector<std::int64_t> dispensable(Connection& db, std::int64_t series, std::int64_t before_ms) {
-    Rows rows = db.query(
-        "WITH plain AS (SELECT id, measured_ms, time_ns / coalesce(json_extract(metrics, "
-        "'$.slowdown'), 1) AS time, json_extract(metrics, '$.' || ?3) AS conversion FROM "
-        "measurements WHERE series = ?1 AND settings NOT IN (SELECT settings FROM measurements "
-        "WHERE series = ?1 AND (round IS NOT NULL OR status <> 'ok'))) "
-        "SELECT id FROM plain WHERE measured_ms < ?2 "
-        "AND id IS NOT (SELECT id FROM plain ORDER BY time, id LIMIT 1) "
-        "AND id IS NOT (SELECT id FROM plain WHERE conversion = 0 ORDER BY time, id LIMIT 1) "
-        "AND NOT EXISTS (SELECT 1 FROM profiles WHERE measurement = plain.id)",
-        series, before_ms, std::string(conversion_metric));
-    std::vector<std::int64_t> ids;
-    while (rows.next()) {
-        ids.push_back(rows.integer(0));
-    }
-    return ids;
+std::vector<std::int64_t> prunable(Connection& db, std::int64_t series, std::int64_t before_ms) {
+    return db.integers(R"(
+        WITH plain AS (
+            SELECT id, measured_ms,
+                time_ns / coalesce(json_extract(metrics, '$.slowdown'), 1) AS time,
+                json_extract(metrics, '$.' || ?3) AS conversion
+            FROM measurements WHERE series = ?1 AND settings NOT IN (
+                SELECT settings FROM measurements
+                WHERE series = ?1 AND (round IS NOT NULL OR status <> 'ok')))
+        SELECT id FROM plain WHERE measured_ms < ?2
+          AND id IS NOT (SELECT id FROM plain ORDER BY time, id LIMIT 1)
+          AND id IS NOT (SELECT id FROM plain WHERE conversion = 0 ORDER BY time, id LIMIT 1)
+          AND NOT EXISTS (SELECT 1 FROM profiles WHERE measurement = plain.id))",
+                       series, before_ms, std::string(conversion_metric));
 }
 
 void prune_series(Connection& db, std::int64_t series, std::int64_t before_ms, bool dry_run,
@@ -40,7 +38,7 @@ void prune_series(Connection& db, std::int64_t series, std::int64_t before_ms, b
         ++report.busy;
         return;
     }
-    const std::vector<std::int64_t> ids = dispensable(db, series, before_ms);
+    const std::vector<std::int64_t> ids = prunable(db, series, before_ms);
     report.removed += std::ssize(ids);
     if (dry_run || ids.empty()) {
         return;

@@ -1,12 +1,12 @@
 #include "server/upkeep/withdraw_import.hpp"
 
 #include "schema/measurement.hpp"
-#include "system/refusals.hpp"
 #include "server/imports/import_log.hpp"
 #include "server/imports/inactive_rows.hpp"
 #include "server/scheduler/ownership.hpp"
 #include "server/store/audit.hpp"
 #include "server/upkeep/withdraw.hpp"
+#include "system/refusals.hpp"
 
 #include <fmt/core.h>
 
@@ -28,14 +28,10 @@ void take_out(Connection& db, const IdRanges& ids, Withdrawal& report, std::int6
         db.run("UPDATE inactive_measurements SET withdrawal = ? WHERE id BETWEEN ? AND ? AND "
                "withdrawal IS NULL",
                report.id, first, last);
-        std::vector<std::int64_t> imported;
-        for (Rows rows = db.query("SELECT m.id FROM measurements m CROSS JOIN series s ON s.id = "
-                                  "m.series CROSS JOIN kernels k ON k.id = s.kernel WHERE m.id "
-                                  "BETWEEN ? AND ? AND k.version = ?",
-                                  first, last, imported_version);
-             rows.next();) {
-            imported.push_back(rows.integer(0));
-        }
+        const std::vector<std::int64_t> imported = db.integers(R"(
+            SELECT m.id FROM measurements m CROSS JOIN series s ON s.id = m.series
+            CROSS JOIN kernels k ON k.id = s.kernel WHERE m.id BETWEEN ? AND ? AND k.version = ?)",
+                                                               first, last, imported_version);
         for (const std::int64_t id : imported) {
             inactive.take_out(id, report.id);
         }

@@ -254,20 +254,20 @@ TEST_CASE("a request must name this server, and come from none but its own pages
     const KnownHosts hosts{.own = {"login1", "localhost"}, .allowed = {"proxy.example"}};
     for (const char* host :
          {"", "login1", "LOGIN1:7878", "localhost:9", "127.0.0.1:1", "[::1]:80", "proxy.example"}) {
-        CHECK_MESSAGE(!hosts.objection(host, ""), host);
+        CHECK_MESSAGE(!hosts.refusal(host, ""), host);
     }
     for (const char* host :
          {"other.example", "login1.other.example", "127.0.0.1.other.example",
           "localhost@other.example", "localhost:x", "[localhost]", "::1", ":1"}) {
-        CHECK_MESSAGE(hosts.objection(host, ""), host);
+        CHECK_MESSAGE(hosts.refusal(host, ""), host);
     }
     for (const char* origin : {"http://localhost:9", "https://proxy.example:8443"}) {
-        CHECK_MESSAGE(!hosts.objection("localhost:9", origin), origin);
+        CHECK_MESSAGE(!hosts.refusal("localhost:9", origin), origin);
     }
     for (const char* origin :
          {"null", "http://localhost:10", "http://localhost", "http://127.0.0.2:9",
           "http://other.example:9", "http://proxy.example.other.example"}) {
-        CHECK_MESSAGE(hosts.objection("localhost:9", origin), origin);
+        CHECK_MESSAGE(hosts.refusal("localhost:9", origin), origin);
     }
 }
 
