@@ -31,9 +31,10 @@ public:
     }
 
     void add_awaited(const std::string& label) {
-        Rows rows = db_.query("SELECT s.id, s.bundle, s.search, n.problems, n.wanted FROM "
-                              "awaited_node_kinds n JOIN sweeps s ON s.id = n.sweep WHERE n.label "
-                              "= ? AND s.owner = coalesce(?, s.owner) ORDER BY s.id",
+        Rows rows = db_.query(R"(
+            SELECT s.id, s.bundle, s.search, n.problems, n.wanted
+            FROM awaited_node_kinds n JOIN sweeps s ON s.id = n.sweep
+            WHERE n.label = ? AND s.owner = coalesce(?, s.owner) ORDER BY s.id)",
                               label, owner_);
         while (rows.next()) {
             const StoredKernel stored = kernel_of_bundle(db_, rows.integer(1));
@@ -50,13 +51,16 @@ public:
     /// Tuning comes first, as it does for agents.
     void add_queued(const Moment& moment, const Names& platforms) {
         Rows rows = db_.query(
-            "SELECT j.kind, j.series, j.requested, s.id, s.bundle, s.search, j.id FROM jobs j LEFT "
-            "JOIN sweeps s ON s.id = (SELECT max(w.id) FROM sweep_jobs sj JOIN sweeps w ON w.id = "
-            "sj.sweep WHERE sj.job = j.id AND iif(?2 IS NULL, j.kind = 'tune', w.owner = ?2)) "
-            "WHERE (j.state = 'queued' OR j.state = 'leased' AND j.expires_ms <= ?1) AND j.parent "
-            "IS "
-            "NULL AND j.kind IN ('tune', 'cross_apply') AND (?2 IS NULL OR s.id IS NOT NULL) ORDER "
-            "BY j.kind <> 'tune', j.id",
+            R"(
+            SELECT j.kind, j.series, j.requested, s.id, s.bundle, s.search, j.id
+            FROM jobs j
+            LEFT JOIN sweeps s ON s.id = (
+                SELECT max(w.id) FROM sweep_jobs sj JOIN sweeps w ON w.id = sj.sweep
+                WHERE sj.job = j.id AND iif(?2 IS NULL, j.kind = 'tune', w.owner = ?2))
+            WHERE (j.state = 'queued' OR j.state = 'leased' AND j.expires_ms <= ?1)
+              AND j.parent IS NULL AND j.kind IN ('tune', 'cross_apply')
+              AND (?2 IS NULL OR s.id IS NOT NULL)
+            ORDER BY j.kind <> 'tune', j.id)",
             moment.now_ms, owner_);
         while (rows.next()) {
             const Series series = load_series(db_, rows.integer(1));
@@ -254,11 +258,13 @@ void end_empty_jobs(Connection& db, const Moment& moment, const std::vector<std:
     for (const std::int64_t job : jobs) {
         // Tuning that is still to come may give it a round, and a re-check has one of its own.
         Rows row = db.query(
-            "SELECT series, requested FROM jobs j WHERE id = ? AND (state = 'queued' OR state = "
-            "'leased' AND expires_ms <= ?) AND NOT EXISTS (SELECT 1 FROM jobs WHERE state IN "
-            "('queued', 'leased') AND series = j.series AND kind = 'tune') AND (EXISTS (SELECT 1 "
-            "FROM sweep_jobs WHERE job = j.id) OR NOT EXISTS (SELECT 1 FROM rechecks WHERE series "
-            "= j.series AND checked_ms IS NULL))",
+            R"(
+            SELECT series, requested FROM jobs j
+            WHERE id = ? AND (state = 'queued' OR state = 'leased' AND expires_ms <= ?)
+              AND NOT EXISTS (SELECT 1 FROM jobs WHERE state IN ('queued', 'leased')
+                              AND series = j.series AND kind = 'tune')
+              AND (EXISTS (SELECT 1 FROM sweep_jobs WHERE job = j.id) OR NOT EXISTS (
+                  SELECT 1 FROM rechecks WHERE series = j.series AND checked_ms IS NULL)))",
             job, moment.now_ms);
         if (!row.next()) {
             continue;

@@ -22,8 +22,10 @@ namespace {
 
 Package package_in(Connection& foreign, const std::string& hash) {
     // Many paths can share one content, so a small database can hold a vast bundle.
-    if (foreign.integer("SELECT total(length(c.bytes)) > ? FROM bundles b JOIN bundle_files f ON "
-                        "f.bundle = b.id JOIN contents c USING (sha256) WHERE b.hash = ?",
+    if (foreign.integer(R"(
+        SELECT total(length(c.bytes)) > ?
+        FROM bundles b JOIN bundle_files f ON f.bundle = b.id JOIN contents c USING (sha256)
+        WHERE b.hash = ?)",
                         std::int64_t{max_bundle_bytes}, hash) != 0) {
         throw InputError(fmt::format("bundle {} is too large", hash));
     }
@@ -44,9 +46,11 @@ StoredKernel adopt_kernel(Connection& db, const Package& package, const std::str
         return kernel_of_bundle(db, bundle);
     }
     StoredKernel stored = store_kernel(db, package);
-    db.run("UPDATE bundles SET recency = (SELECT min(recency) - 1 FROM bundles) WHERE id = ?1 AND "
-           "EXISTS (SELECT 1 FROM bundles b JOIN kernels k ON k.id = b.kernel WHERE k.name = ?2 "
-           "AND b.id <> ?1)",
+    db.run(R"(
+        UPDATE bundles SET recency = (SELECT min(recency) - 1 FROM bundles)
+        WHERE id = ?1 AND EXISTS (
+            SELECT 1 FROM bundles b JOIN kernels k ON k.id = b.kernel
+            WHERE k.name = ?2 AND b.id <> ?1))",
            stored.bundle, package.kernel.name);
     return stored;
 }
@@ -59,9 +63,12 @@ public:
 
     void add_kernels() {
         Rows rows = foreign_.query(
-            "SELECT k.id, k.name, k.version, b.hash, max(b.recency) FROM kernels k LEFT JOIN "
-            "bundles b ON b.kernel = k.id WHERE EXISTS (SELECT 1 FROM series s JOIN measurements m "
-            "ON m.series = s.id WHERE s.kernel = k.id) GROUP BY k.id ORDER BY 5 DESC");
+            R"(
+            SELECT k.id, k.name, k.version, b.hash, max(b.recency)
+            FROM kernels k LEFT JOIN bundles b ON b.kernel = k.id
+            WHERE EXISTS (
+                SELECT 1 FROM series s JOIN measurements m ON m.series = s.id WHERE s.kernel = k.id)
+            GROUP BY k.id ORDER BY 5 DESC)");
         while (rows.next()) {
             if (rows.is_null(3)) {
                 continue; // It is for `merge_imported`.
@@ -75,8 +82,10 @@ public:
             }
             const StoredKernel stored = adopt_kernel(db_, package, rows.text(2));
             Rows series = foreign_.query(
-                "SELECT id, space FROM series s WHERE kernel = ? AND EXISTS (SELECT 1 FROM "
-                "measurements WHERE series = s.id) ORDER BY id",
+                R"(
+                SELECT id, space FROM series s
+                WHERE kernel = ? AND EXISTS (SELECT 1 FROM measurements WHERE series = s.id)
+                ORDER BY id)",
                 rows.integer(0));
             while (series.next()) {
                 add_series(stored, load_series(foreign_, series.integer(0)), series.integer(1));
@@ -86,15 +95,18 @@ public:
 
     void end_carried_jobs() {
         Rows rows = foreign_.query(
-            "SELECT c.sweep, c.origin_sweep, b.hash, k.version FROM carried_sweeps c JOIN sweeps s "
-            "ON s.id = c.sweep JOIN bundles b ON b.id = s.bundle JOIN kernels k ON k.id = b.kernel "
-            "WHERE c.origin = ? ORDER BY c.sweep DESC",
+            R"(
+            SELECT c.sweep, c.origin_sweep, b.hash, k.version
+            FROM carried_sweeps c JOIN sweeps s ON s.id = c.sweep JOIN bundles b ON b.id = s.bundle
+            JOIN kernels k ON k.id = b.kernel
+            WHERE c.origin = ? ORDER BY c.sweep DESC)",
             identity_);
         while (rows.next()) {
             // After a restore, the number may be another sweep's.
-            if (db_.integer("SELECT 1 FROM sweeps s JOIN bundles b ON b.id = s.bundle JOIN kernels "
-                            "k ON k.id = b.kernel WHERE s.id = ? AND b.hash = ? AND k.version = ? "
-                            "AND (? OR s.submitted_by = ?)",
+            if (db_.integer(R"(
+                SELECT 1
+                FROM sweeps s JOIN bundles b ON b.id = s.bundle JOIN kernels k ON k.id = b.kernel
+                WHERE s.id = ? AND b.hash = ? AND k.version = ? AND (? OR s.submitted_by = ?))",
                             rows.integer(1), rows.text(2), rows.text(3),
                             std::int64_t{who_.is_admin ? 1 : 0}, who_.name) != 0) {
                 admit_nodes(rows.integer(0), rows.integer(1));
@@ -132,13 +144,14 @@ public:
     /// Of a series' cross-applications there, only the last to end counts.
     void fail_cross_applications() {
         Rows failed = foreign_.query(
-            "SELECT j.id, j.series, j.requested, j.error, k.name, k.version FROM jobs j JOIN "
-            "series "
-            "s ON s.id = j.series JOIN kernels k ON k.id = s.kernel WHERE j.state = 'failed' AND "
-            "j.id IN (SELECT max(e.id) FROM carried_sweeps c JOIN sweep_jobs sj ON sj.sweep = "
-            "c.sweep JOIN jobs e ON e.id = sj.job WHERE c.origin = ? AND e.kind = 'cross_apply' "
-            "AND "
-            "e.state IN ('done', 'failed') GROUP BY e.series, e.requested)",
+            R"(
+            SELECT j.id, j.series, j.requested, j.error, k.name, k.version
+            FROM jobs j JOIN series s ON s.id = j.series JOIN kernels k ON k.id = s.kernel
+            WHERE j.state = 'failed' AND j.id IN (
+                SELECT max(e.id) FROM carried_sweeps c JOIN sweep_jobs sj ON sj.sweep = c.sweep
+                JOIN jobs e ON e.id = sj.job
+                WHERE c.origin = ? AND e.kind = 'cross_apply' AND e.state IN ('done', 'failed')
+                GROUP BY e.series, e.requested))",
             identity_);
         while (failed.next()) {
             check_kernel(who_, failed.text(4));
@@ -214,9 +227,10 @@ private:
     /// The node that worked on a sweep's jobs is the one that the sweep waited for.
     void admit_nodes(std::int64_t theirs, std::int64_t sweep) {
         std::map<std::string, std::vector<Platform>> offered;
-        Rows rows = foreign_.query("SELECT n.label, p.description FROM node_kinds n JOIN platforms "
-                                   "p ON p.name IN (SELECT value FROM json_each(n.platforms)) "
-                                   "WHERE n.sweep = ? AND json_valid(n.platforms) ORDER BY p.name",
+        Rows rows = foreign_.query(R"(
+            SELECT n.label, p.description FROM node_kinds n
+            JOIN platforms p ON p.name IN (SELECT value FROM json_each(n.platforms))
+            WHERE n.sweep = ? AND json_valid(n.platforms) ORDER BY p.name)",
                                    theirs);
         while (rows.next()) {
             offered[rows.text(0)].push_back(adopt_platform(db_, decode<Platform>(rows.text(1))));
@@ -229,17 +243,21 @@ private:
     /// A job that an agent holds by now is left to that agent.
     void end_tuning(std::int64_t theirs, std::int64_t sweep) {
         Rows ended = foreign_.query(
-            "SELECT j.series, j.state, j.progress, j.error FROM sweep_jobs sj JOIN jobs j ON j.id "
-            "= sj.job WHERE sj.sweep = ? AND j.kind = 'tune' AND j.parent IS NULL AND j.state IN "
-            "('done', 'failed')",
+            R"(
+            SELECT j.series, j.state, j.progress, j.error
+            FROM sweep_jobs sj JOIN jobs j ON j.id = sj.job
+            WHERE sj.sweep = ? AND j.kind = 'tune' AND j.parent IS NULL
+              AND j.state IN ('done', 'failed'))",
             theirs);
         while (ended.next()) {
             const Series series = load_series(foreign_, ended.integer(0));
             Rows own = db_.query(
-                "SELECT j.id, j.series FROM sweep_jobs sj JOIN jobs j ON j.id = sj.job JOIN series "
-                "s ON s.id = j.series JOIN platforms p ON p.id = s.platform WHERE sj.sweep = ? AND "
-                "s.problem = ? AND p.identity = ? AND j.kind = 'tune' AND j.parent IS NULL AND "
-                "(j.state = 'queued' OR j.state = 'leased' AND j.expires_ms <= ?)",
+                R"(
+                SELECT j.id, j.series FROM sweep_jobs sj JOIN jobs j ON j.id = sj.job
+                JOIN series s ON s.id = j.series JOIN platforms p ON p.id = s.platform
+                WHERE sj.sweep = ? AND s.problem = ? AND p.identity = ? AND j.kind = 'tune'
+                  AND j.parent IS NULL
+                  AND (j.state = 'queued' OR j.state = 'leased' AND j.expires_ms <= ?))",
                 sweep, to_text(series.problem), identity_of(series.platform), moment_.now_ms);
             if (!own.next()) {
                 continue;
@@ -254,8 +272,8 @@ private:
 
     std::map<std::int64_t, std::vector<Settings>> queued_cross_applications(const Series& series) {
         std::map<std::int64_t, std::vector<Settings>> jobs;
-        Rows rows = db_.query("SELECT id, requested FROM jobs WHERE state = 'queued' AND series = "
-                              "? AND kind = 'cross_apply'",
+        Rows rows = db_.query("SELECT id, requested FROM jobs "
+                              "WHERE state = 'queued' AND series = ? AND kind = 'cross_apply'",
                               series.id);
         while (rows.next()) {
             jobs[rows.integer(0)] = decode<std::vector<Settings>>(rows.text(1));

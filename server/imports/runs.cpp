@@ -17,9 +17,10 @@ constexpr std::size_t longest_run = 1000;
 
 CarriedRun begin_run(Connection& db, std::int64_t context, std::int64_t round) {
     CarriedRun run;
-    Rows row = db.query("SELECT c.description, r.kind, r.winner FROM contexts c LEFT JOIN rounds r "
-                        "ON r.id = ? WHERE c.id = ?",
-                        round, context);
+    Rows row = db.query(
+        "SELECT c.description, r.kind, r.winner FROM contexts c LEFT JOIN rounds r ON r.id = ? "
+        "WHERE c.id = ?",
+        round, context);
     row.next();
     run.context = decode<RunContext>(row.text(0));
     if (!row.is_null(1)) {
@@ -60,9 +61,13 @@ std::int64_t digest_of(const std::string& settings, std::string_view samples,
 void for_each_run(Connection& db, std::int64_t series, const std::string& except_origin,
                   const std::function<void(CarriedRun)>& visit) {
     Rows rows = db.query(
-        "SELECT settings, status, samples_ns, message, limit_s, limit_compiling, load, "
-        "measured_ms, metrics, context, round FROM measurements m WHERE series = ? AND NOT EXISTS "
-        "(SELECT 1 FROM carried_measurements WHERE measurement = m.id AND origin = ?) ORDER BY id",
+        R"(
+        SELECT settings, status, samples_ns, message, limit_s, limit_compiling, load, measured_ms,
+            metrics, context, round
+        FROM measurements m
+        WHERE series = ? AND NOT EXISTS (
+            SELECT 1 FROM carried_measurements WHERE measurement = m.id AND origin = ?)
+        ORDER BY id)",
         series, except_origin);
     for (bool more = rows.next(); more;) {
         const std::int64_t context = rows.integer(9);
@@ -89,12 +94,14 @@ void note_pruned(Connection& db, std::int64_t measurement) {
 void drop_stored(Connection& db, std::int64_t series, CarriedRun& run) {
     const auto is_stored = [&](const Measurement& entry) {
         return db.integer(
-                   "SELECT 1 FROM (SELECT measured_ms, status, samples_ns, round FROM "
-                   "measurements WHERE series = ?1 AND settings = ?2 UNION ALL SELECT "
-                   "measured_ms, status, samples_ns, round FROM withdrawn_measurements WHERE "
-                   "series = ?1 AND settings = ?2) WHERE measured_ms = ?3 AND status = ?4 AND "
-                   "samples_ns = ?5 AND "
-                   "(round IS NOT NULL) = ?6",
+                   R"(
+            SELECT 1 FROM (
+                SELECT measured_ms, status, samples_ns, round FROM measurements
+                WHERE series = ?1 AND settings = ?2
+                UNION ALL SELECT measured_ms, status, samples_ns, round FROM withdrawn_measurements
+                WHERE series = ?1 AND settings = ?2)
+            WHERE measured_ms = ?3 AND status = ?4 AND samples_ns = ?5
+              AND (round IS NOT NULL) = ?6)",
                    series, encode(entry.settings), entry.measured_at_ms, to_text(entry.status),
                    pack_samples(entry.samples_ns), std::int64_t{run.round ? 1 : 0}) != 0;
     };

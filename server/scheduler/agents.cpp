@@ -67,8 +67,8 @@ void touch_agent(Connection& db, const Moment& moment, const std::string& agent)
         throw NotFound("this server does not know the agent " + agent);
     }
     // Not on every poll, since each change costs a flush to disk.
-    db.run("UPDATE agents SET seen_ms = ?1, expires_ms = ?1 + ?2 WHERE id = ?3 AND seen_ms <= ?1 - "
-           "?2 / 4",
+    db.run("UPDATE agents SET seen_ms = ?1, expires_ms = ?1 + ?2 "
+           "WHERE id = ?3 AND seen_ms <= ?1 - ?2 / 4",
            moment.now_ms, moment.lease_ms, agent);
 }
 
@@ -79,11 +79,12 @@ void remove_agent(Connection& db, const std::string& agent) {
 
 bool is_served(Connection& db, const Moment& moment, const std::string& platform,
                const std::string& kernel) {
-    return db.integer("SELECT 1 FROM platforms p JOIN agent_platforms ap ON ap.platform = p.id "
-                      "JOIN agents a ON a.id = ap.agent WHERE p.name = ? AND a.holder = ? AND "
-                      "a.expires_ms > ? AND a.id NOT IN (SELECT id FROM dedicated_agents) "
-                      "AND (?4 = '' OR a.kernels = '[]' OR ?4 IN (SELECT value "
-                      "FROM json_each(a.kernels)))",
+    return db.integer(R"(
+        SELECT 1 FROM platforms p JOIN agent_platforms ap ON ap.platform = p.id
+        JOIN agents a ON a.id = ap.agent
+        WHERE p.name = ? AND a.holder = ? AND a.expires_ms > ?
+          AND a.id NOT IN (SELECT id FROM dedicated_agents)
+          AND (?4 = '' OR a.kernels = '[]' OR ?4 IN (SELECT value FROM json_each(a.kernels))))",
                       platform, moment.holder, moment.now_ms, kernel) != 0;
 }
 

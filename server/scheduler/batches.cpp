@@ -88,9 +88,10 @@ void store_batch(Connection& db, const Moment& moment, const Batch& batch) {
     if (batch.end) {
         count_visited(db, series.id);
         // A sweep that holds a parameter sees only a part of the space.
-        db.run("UPDATE series SET space = ?1 WHERE id = ?2 AND ?1 > 0 AND (space = 0 OR "
-               "(SELECT json_extract(s.search, '$.only') FROM sweep_jobs sj JOIN sweeps s "
-               "ON s.id = sj.sweep WHERE sj.job = ?3) = '{}')",
+        db.run(R"(
+            UPDATE series SET space = ?1 WHERE id = ?2 AND ?1 > 0 AND (space = 0 OR (
+                SELECT json_extract(s.search, '$.only')
+                FROM sweep_jobs sj JOIN sweeps s ON s.id = sj.sweep WHERE sj.job = ?3) = '{}'))",
                static_cast<std::int64_t>(std::min(batch.progress.space.value, 0x1p62)), series.id,
                lease.job);
     }

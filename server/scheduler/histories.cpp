@@ -19,10 +19,14 @@ struct StoredRow {
 std::vector<StoredRow> ranked_rows(Connection& db, std::int64_t series) {
     std::vector<StoredRow> ranked;
     Rows rows = db.query(
-        "SELECT * FROM (SELECT settings, iif(sum(status <> 'ok') > 0, NULL, time_ns / "
-        "coalesce(json_extract(metrics, '$.slowdown'), 1)) AS time, json_extract(metrics, "
-        "'$.power_w'), min(id) FROM current_measurements WHERE series = ? GROUP BY settings) "
-        "ORDER BY time NULLS LAST, settings",
+        R"(
+        SELECT * FROM (
+            SELECT settings,
+                iif(sum(status <> 'ok') > 0, NULL,
+                    time_ns / coalesce(json_extract(metrics, '$.slowdown'), 1)) AS time,
+                json_extract(metrics, '$.power_w'), min(id)
+            FROM current_measurements WHERE series = ? GROUP BY settings)
+        ORDER BY time NULLS LAST, settings)",
         series);
     while (rows.next()) {
         ranked.push_back({rows.text(0), rows.real(1), rows.optional_real(2)});
@@ -43,13 +47,15 @@ History load_history(Connection& db, std::int64_t series, std::string name) {
 std::vector<History> load_histories(Connection& db, const Series& series) {
     std::vector<History> histories;
     Rows rows = db.query(
-        "SELECT s.id, p.name || iif(s.problem IN (own.problem, ''), '', ' at ' || s.problem) || "
-        "iif(s.kernel = own.kernel, '', ' (' || substr(k.version, 1, 8) || ')') FROM series own "
-        "JOIN kernels k ON k.name = (SELECT name FROM kernels WHERE id = own.kernel) JOIN series s "
-        "ON s.kernel = k.id JOIN platforms p ON p.id = s.platform WHERE own.id = ? AND s.id <> "
-        "own.id AND EXISTS (SELECT 1 FROM measurements WHERE series = s.id AND time_ns > 0) "
-        "ORDER BY (s.kernel <> own.kernel) + (s.problem <> own.problem) + (s.platform <> "
-        "own.platform), min(s.visited, 100) DESC, s.id DESC LIMIT ?",
+        R"(
+        SELECT s.id, p.name || iif(s.problem IN (own.problem, ''), '', ' at ' || s.problem)
+            || iif(s.kernel = own.kernel, '', ' (' || substr(k.version, 1, 8) || ')')
+        FROM series own JOIN kernels k ON k.name = (SELECT name FROM kernels WHERE id = own.kernel)
+        JOIN series s ON s.kernel = k.id JOIN platforms p ON p.id = s.platform
+        WHERE own.id = ? AND s.id <> own.id
+          AND EXISTS (SELECT 1 FROM measurements WHERE series = s.id AND time_ns > 0)
+        ORDER BY (s.kernel <> own.kernel) + (s.problem <> own.problem)
+            + (s.platform <> own.platform), min(s.visited, 100) DESC, s.id DESC LIMIT ?)",
         series.id, max_histories);
     while (rows.next()) {
         histories.push_back(load_history(db, rows.integer(0), rows.text(1)));

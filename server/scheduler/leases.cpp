@@ -82,9 +82,10 @@ StoredKernel describe_work(Connection& db, const Candidate& candidate, const Ser
             cross_round(db, stored.kernel, series, decode<std::vector<Settings>>(row.text(0)));
         return stored;
     }
-    Rows sweep = db.query("SELECT s.bundle, s.search FROM sweep_jobs sj JOIN sweeps s ON s.id = "
-                          "sj.sweep WHERE sj.job = ?",
-                          candidate.job);
+    Rows sweep =
+        db.query("SELECT s.bundle, s.search FROM sweep_jobs sj JOIN sweeps s ON s.id = sj.sweep "
+                 "WHERE sj.job = ?",
+                 candidate.job);
     sweep.next();
     job.search = decode<SearchOptions>(sweep.text(1));
     job.known = load_known(db, series.id);

@@ -23,13 +23,15 @@ constexpr std::int64_t note_refresh_ms = 60'000;
 /// Whether the kind is still to come, or has a job that an agent could lease now.
 bool has_work(Connection& db, const Moment& moment, std::int64_t sweep, const std::string& label) {
     return db.integer(
-               "SELECT n.platforms IS NULL OR EXISTS (SELECT 1 FROM sweep_jobs sj JOIN jobs j ON "
-               "j.id = sj.job JOIN series s ON s.id = j.series JOIN platforms p ON p.id = "
-               "s.platform WHERE sj.sweep = n.sweep AND j.state IN ('queued', 'leased') AND p.name "
-               "IN (SELECT value FROM json_each(n.platforms)) AND NOT EXISTS (SELECT 1 FROM jobs "
-               "WHERE state = 'leased' AND series = s.id AND expires_ms > ?)) FROM node_kinds n "
-               "JOIN sweeps w ON w.id = n.sweep WHERE n.sweep = ? AND n.label = ? AND NOT "
-               "w.cancelled",
+               R"(
+        SELECT n.platforms IS NULL OR EXISTS (
+            SELECT 1 FROM sweep_jobs sj JOIN jobs j ON j.id = sj.job
+            JOIN series s ON s.id = j.series JOIN platforms p ON p.id = s.platform
+            WHERE sj.sweep = n.sweep AND j.state IN ('queued', 'leased')
+              AND p.name IN (SELECT value FROM json_each(n.platforms)) AND NOT EXISTS (
+                  SELECT 1 FROM jobs WHERE state = 'leased' AND series = s.id AND expires_ms > ?))
+        FROM node_kinds n JOIN sweeps w ON w.id = n.sweep
+        WHERE n.sweep = ? AND n.label = ? AND NOT w.cancelled)",
                moment.now_ms, sweep, label) != 0;
 }
 
@@ -55,10 +57,13 @@ std::vector<Platform> offered_to(Connection& db, const Moment& moment, std::int6
                                  const std::string& label) {
     std::vector<Platform> offered;
     Rows rows = db.query(
-        "SELECT p.description FROM agent_platforms ap JOIN platforms p ON p.id = ap.platform WHERE "
-        "ap.agent = (SELECT a.id FROM agents a JOIN agent_kernels ak ON ak.agent = a.id JOIN "
-        "bundles b ON b.kernel = ak.kernel JOIN sweeps s ON s.bundle = b.id WHERE s.id = ? AND "
-        "a.label = ? AND a.expires_ms > ? ORDER BY a.seen_ms DESC LIMIT 1) ORDER BY p.name",
+        R"(
+        SELECT p.description FROM agent_platforms ap JOIN platforms p ON p.id = ap.platform
+        WHERE ap.agent = (
+            SELECT a.id FROM agents a JOIN agent_kernels ak ON ak.agent = a.id
+            JOIN bundles b ON b.kernel = ak.kernel JOIN sweeps s ON s.bundle = b.id
+            WHERE s.id = ? AND a.label = ? AND a.expires_ms > ? ORDER BY a.seen_ms DESC LIMIT 1)
+        ORDER BY p.name)",
         sweep, label, moment.now_ms);
     while (rows.next()) {
         offered.push_back(decode<Platform>(rows.text(0)));
@@ -101,11 +106,11 @@ void await_node_kind(Connection& db, std::int64_t sweep, const std::string& labe
 
 void admit_node_kind(Connection& db, std::int64_t sweep, const std::string& label,
                      const std::vector<Platform>& offered) {
-    Rows row =
-        db.query("SELECT n.problems, n.wanted, s.search, s.warnings, b.hash, b.kernel FROM "
-                 "awaited_node_kinds n JOIN sweeps s ON s.id = n.sweep JOIN bundles b ON b.id = "
-                 "s.bundle WHERE n.sweep = ? AND n.label = ?",
-                 sweep, label);
+    Rows row = db.query(R"(
+        SELECT n.problems, n.wanted, s.search, s.warnings, b.hash, b.kernel
+        FROM awaited_node_kinds n JOIN sweeps s ON s.id = n.sweep JOIN bundles b ON b.id = s.bundle
+        WHERE n.sweep = ? AND n.label = ?)",
+                        sweep, label);
     if (!row.next()) {
         return;
     }
@@ -146,9 +151,10 @@ bool admit_agent(Connection& db, const Moment& moment, const std::string& label)
 
 std::vector<NodeKind> node_kinds_of(Connection& db, const Moment& moment, std::int64_t sweep) {
     std::vector<NodeKind> kinds;
-    Rows rows = db.query("SELECT label, platforms, note, noted_ms, error FROM node_kinds WHERE "
-                         "sweep = ? ORDER BY rowid",
-                         sweep);
+    Rows rows =
+        db.query("SELECT label, platforms, note, noted_ms, error FROM node_kinds WHERE sweep = ? "
+                 "ORDER BY rowid",
+                 sweep);
     while (rows.next()) {
         NodeKind& kind = kinds.emplace_back();
         kind.label = rows.text(0);
@@ -182,9 +188,10 @@ SweepState state_with_node_kinds(Connection& db, const SweepReport& report) {
 
 bool is_served_for(Connection& db, const Moment& moment, std::int64_t sweep,
                    const std::string& platform) {
-    return db.integer("SELECT 1 FROM node_kinds n JOIN agents a ON a.label = n.label JOIN "
-                      "agent_platforms ap ON ap.agent = a.id JOIN platforms p ON p.id = "
-                      "ap.platform WHERE n.sweep = ? AND p.name = ? AND a.expires_ms > ?",
+    return db.integer(R"(
+        SELECT 1 FROM node_kinds n JOIN agents a ON a.label = n.label
+        JOIN agent_platforms ap ON ap.agent = a.id JOIN platforms p ON p.id = ap.platform
+        WHERE n.sweep = ? AND p.name = ? AND a.expires_ms > ?)",
                       sweep, platform, moment.now_ms) != 0;
 }
 
@@ -212,11 +219,12 @@ NodeKindReport report_node_kind(Connection& db, const Moment& moment, const std:
     report.open =
         report.pending || std::any_of(report.sweeps.rbegin(), report.sweeps.rend(), is_open);
     report.progress = db.integer(
-        "SELECT (SELECT count(platforms) FROM node_kinds WHERE label = ?1) + total(j.measured + "
-        "(j.state NOT IN ('queued', 'leased'))) FROM node_kinds n JOIN sweep_jobs sj ON sj.sweep = "
-        "n.sweep JOIN jobs j ON j.id = sj.job JOIN series s ON s.id = j.series JOIN platforms p ON "
-        "p.id = s.platform WHERE n.label = ?1 AND p.name IN (SELECT value FROM "
-        "json_each(n.platforms))",
+        R"(
+        SELECT (SELECT count(platforms) FROM node_kinds WHERE label = ?1)
+            + total(j.measured + (j.state NOT IN ('queued', 'leased')))
+        FROM node_kinds n JOIN sweep_jobs sj ON sj.sweep = n.sweep JOIN jobs j ON j.id = sj.job
+        JOIN series s ON s.id = j.series JOIN platforms p ON p.id = s.platform
+        WHERE n.label = ?1 AND p.name IN (SELECT value FROM json_each(n.platforms)))",
         label);
     report.agents = db.integer("SELECT count(*) FROM agents WHERE label = ? AND expires_ms > ?",
                                label, moment.now_ms);
@@ -225,8 +233,8 @@ NodeKindReport report_node_kind(Connection& db, const Moment& moment, const std:
 
 void note_node_kind(Connection& db, const Moment& moment, const std::string& label,
                     const NodeKindNote& note) {
-    db.run("UPDATE node_kinds SET note = ?1, noted_ms = ?2 WHERE label = ?3 AND (note <> ?1 OR "
-           "coalesce(noted_ms, 0) <= ?2 - ?4)",
+    db.run("UPDATE node_kinds SET note = ?1, noted_ms = ?2 "
+           "WHERE label = ?3 AND (note <> ?1 OR coalesce(noted_ms, 0) <= ?2 - ?4)",
            note.note, moment.now_ms, label, note_refresh_ms);
     if (!note.error) {
         return;

@@ -12,9 +12,10 @@ namespace crosstune {
 std::string owner_name(const Bearer& who) { return who.token == 0 ? "admin" : who.name; }
 
 void check_own_code(Connection& db, std::int64_t sweep) {
-    if (db.integer("SELECT 1 FROM sweeps s JOIN sweeps o ON o.bundle = s.bundle AND o.owner = "
-                   "s.owner WHERE s.id = ? AND o.brought_code",
-                   sweep) == 0) {
+    if (db.integer(
+            "SELECT 1 FROM sweeps s JOIN sweeps o ON o.bundle = s.bundle AND o.owner = s.owner "
+            "WHERE s.id = ? AND o.brought_code",
+            sweep) == 0) {
         const StoredKernel stored = kernel_of_sweep(db, sweep);
         throw Forbidden(fmt::format("{}@{} was last submitted by someone else, and nodes that you "
                                     "start run only your own code; sweep its folder",
@@ -28,9 +29,10 @@ std::optional<std::int64_t> sweep_served(Connection& db, const std::string& agen
         return request.sweep;
     }
     const std::int64_t sweep = db.integer(
-        "SELECT n.sweep FROM dedicated_agents d JOIN node_kinds n ON n.label = d.label "
-        "JOIN sweep_jobs sj ON sj.sweep = n.sweep WHERE d.id = ? AND sj.job = ? ORDER BY "
-        "n.sweep DESC LIMIT 1",
+        R"(
+        SELECT n.sweep FROM dedicated_agents d JOIN node_kinds n ON n.label = d.label
+        JOIN sweep_jobs sj ON sj.sweep = n.sweep
+        WHERE d.id = ? AND sj.job = ? ORDER BY n.sweep DESC LIMIT 1)",
         agent, job);
     return sweep == 0 ? std::nullopt : std::optional(sweep);
 }
@@ -42,9 +44,12 @@ StoredKernel kernel_of_sweep(Connection& db, std::int64_t sweep) {
 std::vector<Kernel> own_kernels(Connection& db, std::int64_t sweep) {
     std::vector<Kernel> kernels;
     Rows rows = db.query(
-        "SELECT b.id FROM sweeps s JOIN bundles own ON own.id = s.bundle JOIN bundles b ON "
-        "b.kernel = own.kernel WHERE s.id = ? AND (b.id = own.id OR EXISTS (SELECT 1 FROM sweeps o "
-        "WHERE o.bundle = b.id AND o.owner = s.owner AND o.brought_code))",
+        R"(
+        SELECT b.id
+        FROM sweeps s JOIN bundles own ON own.id = s.bundle JOIN bundles b ON b.kernel = own.kernel
+        WHERE s.id = ? AND (b.id = own.id OR EXISTS (
+            SELECT 1 FROM sweeps o
+            WHERE o.bundle = b.id AND o.owner = s.owner AND o.brought_code)))",
         sweep);
     while (rows.next()) {
         kernels.push_back(kernel_of_bundle(db, rows.integer(0)).kernel);
@@ -67,12 +72,11 @@ std::vector<Settings> own_entrants(const std::vector<Kernel>& kernels,
 
 void leave_to_others(Connection& db, std::int64_t sweep, std::int64_t job) {
     db.run("DELETE FROM sweep_jobs WHERE sweep = ? AND job = ?", sweep, job);
-    db.run(
-        "UPDATE sweeps SET warnings = json_insert(warnings, '$[#]', ?1) WHERE id = ?2 AND ?1 NOT "
-        "IN (SELECT value FROM json_each(warnings))",
-        "some cells of the matrix stay missing: they need values that you did not submit, which "
-        "your own agents do not run",
-        sweep);
+    db.run("UPDATE sweeps SET warnings = json_insert(warnings, '$[#]', ?1) "
+           "WHERE id = ?2 AND ?1 NOT IN (SELECT value FROM json_each(warnings))",
+           "some cells of the matrix stay missing: they need values that you did not submit, which "
+           "your own agents do not run",
+           sweep);
 }
 
 } // namespace crosstune

@@ -195,9 +195,10 @@ StoredKernel describe_profiling(Connection& db, std::int64_t id, Job& job) {
          rows.next();) {
         job.candidates.push_back(decode<Settings>(rows.text(0)));
     }
-    Rows sweep = db.query("SELECT s.bundle, s.metrics FROM sweep_jobs sj JOIN sweeps s ON s.id = "
-                          "sj.sweep WHERE sj.job = ?",
-                          id);
+    Rows sweep =
+        db.query("SELECT s.bundle, s.metrics FROM sweep_jobs sj JOIN sweeps s ON s.id = sj.sweep "
+                 "WHERE sj.job = ?",
+                 id);
     sweep.next();
     job.metrics = decode<std::vector<std::string>>(sweep.text(1));
     return kernel_of_bundle(db, sweep.integer(0));
@@ -206,8 +207,10 @@ StoredKernel describe_profiling(Connection& db, std::int64_t id, Job& job) {
 void note_profiled(Connection& db, std::int64_t job, std::int64_t series,
                    const std::vector<Measurement>& measurements) {
     for (const Measurement& measured : measurements) {
-        db.run("UPDATE profiles SET measurement = (SELECT max(id) FROM measurements WHERE series = "
-               "?1 AND settings = ?2) WHERE job = ?3 AND settings = ?2",
+        db.run(R"(
+            UPDATE profiles
+            SET measurement = (SELECT max(id) FROM measurements WHERE series = ?1 AND settings = ?2)
+            WHERE job = ?3 AND settings = ?2)",
                series, encode(measured.settings), job);
     }
 }
@@ -223,9 +226,10 @@ ProfileReport report_profiles(Connection& db, std::int64_t sweep) {
                          .version = stored.version,
                          .metrics = decode<std::vector<std::string>>(row.text(1))};
     const RooflineReport rooflines = measured_rooflines(db);
-    for (Rows rows = db.query("SELECT j.series, p.label, p.settings, p.measurement FROM sweep_jobs "
-                              "sj JOIN jobs j ON j.id = sj.job JOIN profiles p ON p.job = j.id "
-                              "WHERE sj.sweep = ? ORDER BY p.id",
+    for (Rows rows = db.query(R"(
+        SELECT j.series, p.label, p.settings, p.measurement
+        FROM sweep_jobs sj JOIN jobs j ON j.id = sj.job JOIN profiles p ON p.job = j.id
+        WHERE sj.sweep = ? ORDER BY p.id)",
                               sweep);
          rows.next();) {
         const Series series = load_series(db, rows.integer(0));

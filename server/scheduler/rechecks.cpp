@@ -29,25 +29,33 @@ struct Change {
 /// already run with its version.
 std::int64_t mark_stale(Connection& db, const Moment& moment, const Change& change) {
     // A re-check whose job failed is not queued again while it names that lease.
-    db.run("UPDATE rechecks SET lease = NULL WHERE checked_ms IS NULL AND EXISTS (SELECT 1 FROM "
-           "leases l JOIN jobs j ON j.id = l.job WHERE l.id = rechecks.lease AND j.state = "
-           "'failed' AND j.platform = ?)",
+    db.run(R"(
+        UPDATE rechecks SET lease = NULL
+        WHERE checked_ms IS NULL AND EXISTS (
+            SELECT 1 FROM leases l JOIN jobs j ON j.id = l.job
+            WHERE l.id = rechecks.lease AND j.state = 'failed' AND j.platform = ?))",
            change.platform);
     return db.run(
-        "INSERT INTO rechecks (series, earlier, later, wanted, noticed_ms, earlier_time_ns) "
-        "SELECT s.id, json_object(?2, e.value), json_object(?2, ?3), k.id = (SELECT b.kernel FROM "
-        "bundles b JOIN kernels o ON o.id = b.kernel WHERE o.name = k.name ORDER BY b.recency DESC "
-        "LIMIT 1), ?4, m.time_ns FROM series s JOIN kernels k ON k.id = s.kernel "
-        "JOIN rounds r ON r.id = (SELECT max(id) FROM current_rounds WHERE series = s.id) "
-        "JOIN measurements m ON m.id = (SELECT max(id) FROM measurements WHERE series = s.id AND "
-        "settings = r.winner AND round IS NOT NULL) JOIN contexts c ON c.id = m.context "
-        "JOIN json_each(c.description) e ON e.key = ?2 AND e.value <> ?3 "
-        "WHERE s.platform = ?1 AND (?5 OR NOT EXISTS (SELECT 1 FROM measurements o JOIN contexts "
-        "oc ON oc.id = o.context JOIN json_each(oc.description) oe ON oe.key = ?2 AND oe.value = "
-        "?3 WHERE o.series = s.id AND o.settings = r.winner AND o.round IS NOT NULL)) "
-        "ON CONFLICT (series) WHERE checked_ms IS NULL DO UPDATE SET earlier = json_patch("
-        "excluded.earlier, earlier), later = json_patch(later, excluded.later) "
-        "WHERE later <> json_patch(later, excluded.later)",
+        R"(
+        INSERT INTO rechecks (series, earlier, later, wanted, noticed_ms, earlier_time_ns)
+        SELECT s.id, json_object(?2, e.value), json_object(?2, ?3),
+            k.id = (SELECT b.kernel FROM bundles b JOIN kernels o ON o.id = b.kernel
+                    WHERE o.name = k.name ORDER BY b.recency DESC LIMIT 1), ?4, m.time_ns
+        FROM series s JOIN kernels k ON k.id = s.kernel
+        -- The best's latest measurement in a round, if that had another version.
+        JOIN rounds r ON r.id = (SELECT max(id) FROM current_rounds WHERE series = s.id)
+        JOIN measurements m ON m.id = (SELECT max(id) FROM measurements WHERE series = s.id
+                                       AND settings = r.winner AND round IS NOT NULL)
+        JOIN contexts c ON c.id = m.context
+        JOIN json_each(c.description) e ON e.key = ?2 AND e.value <> ?3
+        WHERE s.platform = ?1 AND (?5 OR NOT EXISTS (
+            SELECT 1 FROM measurements o JOIN contexts oc ON oc.id = o.context
+            JOIN json_each(oc.description) oe ON oe.key = ?2 AND oe.value = ?3
+            WHERE o.series = s.id AND o.settings = r.winner AND o.round IS NOT NULL))
+        -- An open re-check takes in the change.
+        ON CONFLICT (series) WHERE checked_ms IS NULL DO UPDATE SET
+        earlier = json_patch(excluded.earlier, earlier), later = json_patch(later, excluded.later)
+        WHERE later <> json_patch(later, excluded.later))",
         change.platform, change.name, change.version, moment.now_ms,
         std::int64_t{change.is_replacement ? 1 : 0});
 }
@@ -64,11 +72,12 @@ std::int64_t recheck_served_by(Connection& db, const Series& series, const Batch
     }
     // A sweep's final round may have done the work of the job that was queued for it.
     finish_recheck_jobs(db, series.id);
-    const bool withdrawn =
-        db.run("DELETE FROM rechecks WHERE id = ?1 AND NOT EXISTS (SELECT 1 FROM json_each("
-               "rechecks.earlier) e LEFT JOIN json_each(?2) c ON c.key = e.key WHERE c.value IS "
-               "NOT e.value)",
-               id, encode(batch.context)) > 0;
+    const bool withdrawn = db.run(R"(
+        DELETE FROM rechecks
+        WHERE id = ?1 AND NOT EXISTS (
+            SELECT 1 FROM json_each(rechecks.earlier) e LEFT JOIN json_each(?2) c ON c.key = e.key
+            WHERE c.value IS NOT e.value))",
+                                  id, encode(batch.context)) > 0;
     return withdrawn ? 0 : id;
 }
 
@@ -82,8 +91,8 @@ void note_libraries(Connection& db, const Series& series, const RunContext& cont
         if (node != context.end()) {
             const std::string name =
                 path.starts_with(file_key) ? path : std::string(library_key) + path;
-            db.run("INSERT OR IGNORE INTO node_software SELECT platform, ?, ?, ? FROM series WHERE "
-                   "id = ?",
+            db.run("INSERT OR IGNORE INTO node_software SELECT platform, ?, ?, ? FROM series "
+                   "WHERE id = ?",
                    node->second, name, context.at(name), series.id);
         }
     }
@@ -121,10 +130,12 @@ void mark_if_checked_less(Connection& db, const Series& series, const RunContext
         return;
     }
     db.run(
-        "INSERT INTO rechecks (series, earlier, later, wanted, noticed_ms) VALUES (?1, "
-        "json_object(?2, '1'), json_object(?2, ?3), 1, ?4) ON CONFLICT (series) WHERE checked_ms "
-        "IS NULL DO UPDATE SET earlier = json_patch(earlier, excluded.earlier), later = "
-        "json_patch(later, excluded.later), lease = NULL",
+        R"(
+        INSERT INTO rechecks (series, earlier, later, wanted, noticed_ms)
+        VALUES (?1, json_object(?2, '1'), json_object(?2, ?3), 1, ?4)
+        ON CONFLICT (series) WHERE checked_ms IS NULL DO UPDATE
+        SET earlier = json_patch(earlier, excluded.earlier),
+            later = json_patch(later, excluded.later), lease = NULL)",
         series.id, rules_key, present_rules, now_ms());
 }
 
@@ -186,8 +197,8 @@ void finish_recheck(Connection& db, const Moment& moment, const Series& series,
     if (disturbed_samples_of(*best) * 4 > std::ssize(best->samples_ns)) {
         return;
     }
-    db.run("UPDATE rechecks SET slowdown = time_ns / earlier_time_ns WHERE id = ? AND ? > ? * "
-           "earlier_time_ns",
+    db.run("UPDATE rechecks SET slowdown = time_ns / earlier_time_ns "
+           "WHERE id = ? AND ? > ? * earlier_time_ns",
            id, median_interval(best->samples_ns).low, clear_slowdown);
     if (const auto recheck = latest_recheck(db, series.id); recheck && recheck->slowdown) {
         spdlog::warn("{} ({}) on {} takes {:.2f} times as long as before: {}", recheck->kernel,

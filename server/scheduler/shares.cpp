@@ -11,12 +11,13 @@ namespace {
 std::int64_t free_agents(Connection& db, const Moment& moment, std::int64_t job,
                          const std::string& agent) {
     return db.integer(
-        "SELECT count(*) FROM jobs j JOIN series s ON s.id = j.series JOIN agent_platforms ap ON "
-        "ap.platform = s.platform JOIN agents a ON a.id = ap.agent WHERE j.id = ?1 AND a.id <> ?2 "
-        "AND a.holder = (SELECT holder FROM agents WHERE id = ?2) AND a.expires_ms > ?3 AND "
-        "NOT EXISTS (SELECT 1 FROM jobs WHERE state = 'leased' AND agent = a.id) AND EXISTS "
-        "(SELECT 1 FROM "
-        "agent_kernels WHERE agent = a.id AND kernel = s.kernel)",
+        R"(
+        SELECT count(*) FROM jobs j JOIN series s ON s.id = j.series
+        JOIN agent_platforms ap ON ap.platform = s.platform JOIN agents a ON a.id = ap.agent
+        WHERE j.id = ?1 AND a.id <> ?2 AND a.holder = (SELECT holder FROM agents WHERE id = ?2)
+          AND a.expires_ms > ?3
+          AND NOT EXISTS (SELECT 1 FROM jobs WHERE state = 'leased' AND agent = a.id)
+          AND EXISTS (SELECT 1 FROM agent_kernels WHERE agent = a.id AND kernel = s.kernel))",
         job, agent, moment.now_ms);
 }
 
@@ -34,8 +35,10 @@ void add_progress(const Progress& share, SweepResult& result) {
 
 void describe_sharing(Connection& db, const Moment& moment, std::int64_t id,
                       const std::string& agent, Job& job) {
-    Rows row = db.query("SELECT share, waves, spent_s, EXISTS (SELECT 1 FROM jobs WHERE parent = "
-                        "?1 AND state = 'failed') FROM jobs WHERE id = ?1",
+    Rows row = db.query(R"(
+        SELECT share, waves, spent_s,
+            EXISTS (SELECT 1 FROM jobs WHERE parent = ?1 AND state = 'failed')
+        FROM jobs WHERE id = ?1)",
                         id);
     row.next();
     if (!row.is_null(0)) {

@@ -112,10 +112,11 @@ SweepReport report_sweep(Connection& db, Moment moment, std::int64_t sweep) {
                        .warnings = decode<std::vector<std::string>>(row.text(1))};
     const bool profiles = !row.is_null(5);
     bool active = false;
-    Rows jobs = db.query("SELECT j.kind, j.series, iif(j.state = 'leased' AND j.expires_ms <= ?, "
-                         "'queued', j.state), j.progress, j.error, j.id, j.waves, "
-                         "j.last_measurement FROM sweep_jobs sj JOIN jobs j "
-                         "ON j.id = sj.job WHERE sj.sweep = ? AND j.parent IS NULL ORDER BY j.id",
+    Rows jobs = db.query(R"(
+        SELECT j.kind, j.series, iif(j.state = 'leased' AND j.expires_ms <= ?, 'queued', j.state),
+            j.progress, j.error, j.id, j.waves, j.last_measurement
+        FROM sweep_jobs sj JOIN jobs j ON j.id = sj.job WHERE sj.sweep = ? AND j.parent IS NULL
+        ORDER BY j.id)",
                          moment.now_ms, sweep);
     while (jobs.next()) {
         const Series series = load_series(db, jobs.integer(1));

@@ -171,9 +171,11 @@ std::int64_t start_measuring(Connection& db, const Moment& moment, const Measure
 }
 
 void cancel_sweep(Connection& db, std::int64_t sweep) {
-    db.run("UPDATE sweeps SET cancelled = 1 WHERE id = ?1 AND (EXISTS (SELECT 1 FROM sweep_jobs sj "
-           "JOIN jobs j ON j.id = sj.job WHERE sj.sweep = ?1 AND j.state IN ('queued', 'leased')) "
-           "OR id IN (SELECT sweep FROM awaited_node_kinds))",
+    db.run(R"(
+        UPDATE sweeps SET cancelled = 1
+        WHERE id = ?1 AND (EXISTS (SELECT 1 FROM sweep_jobs sj JOIN jobs j ON j.id = sj.job
+                                   WHERE sj.sweep = ?1 AND j.state IN ('queued', 'leased'))
+                           OR id IN (SELECT sweep FROM awaited_node_kinds)))",
            sweep);
     cancel_jobs(db, sweep);
 }

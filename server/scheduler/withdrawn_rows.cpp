@@ -11,17 +11,20 @@ WithdrawnRows rows_in_scope(Connection& db, std::int64_t series, const Withdrawa
     WithdrawnRows affected;
     std::vector<std::int64_t> touched;
     for (Rows rows = db.query(
-             "SELECT m.id, m.round FROM measurements m JOIN contexts c ON c.id = m.context WHERE "
-             "m.series = ? AND coalesce(m.id BETWEEN ? AND ?, json_extract(c.description, "
-             "'$.node') = ? AND m.measured_ms BETWEEN ? AND ?)",
+             R"(
+        SELECT m.id, m.round FROM measurements m JOIN contexts c ON c.id = m.context
+        WHERE m.series = ? AND coalesce(m.id BETWEEN ? AND ?,
+            json_extract(c.description, '$.node') = ? AND m.measured_ms BETWEEN ? AND ?))",
              series, scope.first_id, scope.last_id, scope.node, scope.since_ms, scope.until_ms);
          rows.next();) {
         rows.is_null(1) ? affected.measurements.push_back(rows.integer(0))
                         : touched.push_back(rows.integer(1));
     }
     for (Rows rounds = db.query(
-             "SELECT id, winner, winner IS NULL OR EXISTS (SELECT 1 FROM measurements WHERE round "
-             "= r.id AND settings = r.winner) FROM rounds r WHERE series = ? ORDER BY id",
+             R"(
+        SELECT id, winner, winner IS NULL
+          OR EXISTS (SELECT 1 FROM measurements WHERE round = r.id AND settings = r.winner)
+        FROM rounds r WHERE series = ? ORDER BY id)",
              series);
          rounds.next();) {
         const auto winner =
@@ -59,15 +62,21 @@ void withdraw_rows(Connection& db, std::int64_t withdrawal, std::int64_t series,
         db.run("INSERT INTO withdrawn_rounds SELECT ?, * FROM rounds WHERE id = ?", withdrawal, id);
         db.run("DELETE FROM rounds WHERE id = ?", id);
     }
-    db.run("DELETE FROM records WHERE (version, problem, platform, time_ns) IN (SELECT k.version, "
-           "s.problem, p.name, w.time_ns FROM withdrawn_measurements w JOIN series s ON s.id = "
-           "w.series JOIN kernels k ON k.id = s.kernel JOIN platforms p ON p.id = s.platform WHERE "
-           "w.withdrawal = ? AND w.series = ? AND w.round IS NOT NULL)",
+    db.run(R"(
+        DELETE FROM records
+        WHERE (version, problem, platform, time_ns) IN (
+            SELECT k.version, s.problem, p.name, w.time_ns FROM withdrawn_measurements w
+            JOIN series s ON s.id = w.series JOIN kernels k ON k.id = s.kernel
+            JOIN platforms p ON p.id = s.platform
+            WHERE w.withdrawal = ? AND w.series = ? AND w.round IS NOT NULL))",
            withdrawal, series);
     // A best that the node had checked after a change of software is stale again.
-    db.run("UPDATE OR IGNORE rechecks SET (checked_ms, time_ns, slowdown, lease) = (NULL, NULL, "
-           "NULL, NULL) WHERE series = ?2 AND time_ns IN (SELECT time_ns FROM "
-           "withdrawn_measurements WHERE withdrawal = ?1 AND series = ?2 AND round IS NOT NULL)",
+    db.run(R"(
+        UPDATE OR IGNORE rechecks
+        SET (checked_ms, time_ns, slowdown, lease) = (NULL, NULL, NULL, NULL)
+        WHERE series = ?2 AND time_ns IN (
+            SELECT time_ns FROM withdrawn_measurements
+            WHERE withdrawal = ?1 AND series = ?2 AND round IS NOT NULL))",
            withdrawal, series);
     queue_rechecks(db);
     refresh_series(db, series, now_ms);
@@ -76,9 +85,10 @@ void withdraw_rows(Connection& db, std::int64_t withdrawal, std::int64_t series,
 void withdraw_late_results(Connection& db, std::int64_t series, const std::string& node,
                            std::int64_t now_ms) {
     Rows rows = db.query(
-        "SELECT id, since_ms, until_ms FROM withdrawals WHERE node = ?1 AND import IS NULL AND "
-        "(platform IS NULL OR platform = (SELECT platform FROM series WHERE id = "
-        "?2))",
+        R"(
+        SELECT id, since_ms, until_ms FROM withdrawals
+        WHERE node = ?1 AND import IS NULL
+          AND (platform IS NULL OR platform = (SELECT platform FROM series WHERE id = ?2)))",
         node, series);
     while (rows.next()) {
         WithdrawalScope scope{.node = node, .until_ms = rows.integer(2)};

@@ -13,13 +13,15 @@ namespace {
 
 /// Unless what it depends on now is newer than `age_ms`. Returns whether it did.
 bool outdate(Connection& db, std::int64_t series, const RunContext& current, std::int64_t age_ms) {
-    if (db.run("UPDATE series SET dependencies = ?1, dependencies_ms = ?2 WHERE id = ?3 AND "
-               "dependencies_ms <= ?2",
+    if (db.run("UPDATE series SET dependencies = ?1, dependencies_ms = ?2 "
+               "WHERE id = ?3 AND dependencies_ms <= ?2",
                encode(current), age_ms, series) == 0) {
         return false;
     }
-    db.run("INSERT OR IGNORE INTO outdated SELECT DISTINCT series, context, (SELECT max(id) "
-           "FROM measurements) FROM measurements WHERE series = ?",
+    db.run(R"(
+        INSERT OR IGNORE INTO outdated
+        SELECT DISTINCT series, context, (SELECT max(id) FROM measurements) FROM measurements
+        WHERE series = ?)",
            series);
     db.run("INSERT INTO changed_kernels SELECT kernel FROM series WHERE id = ?", series);
     return true;
@@ -83,8 +85,8 @@ void note_dependencies(Connection& db, std::int64_t series,
         return;
     }
     // A file that was changed back gives the very same context again.
-    db.run("DELETE FROM outdated WHERE series = ? AND context = (SELECT id FROM contexts WHERE "
-           "description = ?)",
+    db.run("DELETE FROM outdated "
+           "WHERE series = ? AND context = (SELECT id FROM contexts WHERE description = ?)",
            series, encode(context));
 }
 

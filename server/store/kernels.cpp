@@ -84,12 +84,12 @@ StoredKernel store_kernel(Connection& db, const Package& package) {
     stored.id = db.integer("INSERT INTO kernels (name, version, application) VALUES (?1, ?2, ?3) "
                            "ON CONFLICT DO UPDATE SET application = ?3 RETURNING id",
                            package.kernel.name, stored.version, package.kernel.application);
-    stored.bundle =
-        db.integer("INSERT INTO bundles (hash, kernel, manifest, recency, submitted_ms) "
-                   "VALUES (?, ?, ?, (SELECT coalesce(max(recency), 0) + 1 FROM bundles), ?) "
-                   "ON CONFLICT DO UPDATE SET recency = excluded.recency, "
-                   "submitted_ms = excluded.submitted_ms RETURNING id",
-                   stored.bundle_hash, stored.id, package.bundle.manifest, now_ms());
+    stored.bundle = db.integer(R"(
+        INSERT INTO bundles (hash, kernel, manifest, recency, submitted_ms)
+        VALUES (?, ?, ?, (SELECT coalesce(max(recency), 0) + 1 FROM bundles), ?)
+        ON CONFLICT DO UPDATE SET recency = excluded.recency, submitted_ms = excluded.submitted_ms
+        RETURNING id)",
+                               stored.bundle_hash, stored.id, package.bundle.manifest, now_ms());
     note_unused(db, stored.bundle, package);
     for (const auto& [path, content] : package.bundle.files) {
         const std::string hash = sha256(content);
@@ -101,9 +101,12 @@ StoredKernel store_kernel(Connection& db, const Package& package) {
 
 StoredKernel kernel_of_bundle(Connection& db, std::int64_t bundle) {
     Rows row = db.query(
-        "SELECT k.id, b.hash, k.version, b.manifest, c.bytes, b.unused FROM bundles b JOIN "
-        "kernels k ON k.id = b.kernel JOIN bundle_files f ON f.bundle = b.id AND "
-        "f.path = b.manifest JOIN contents c USING (sha256) WHERE b.id = ?",
+        R"(
+        SELECT k.id, b.hash, k.version, b.manifest, c.bytes, b.unused
+        FROM bundles b JOIN kernels k ON k.id = b.kernel
+        JOIN bundle_files f ON f.bundle = b.id AND f.path = b.manifest
+        JOIN contents c USING (sha256)
+        WHERE b.id = ?)",
         bundle);
     if (!row.next()) {
         throw Error(fmt::format("{}: bundle {} is missing", db.path(), bundle));
@@ -234,9 +237,10 @@ std::vector<KernelEntry> list_kernels(Connection& db) {
         }
         entry.problems = problems_of(db, latest.id);
         if (Rows row = db.query(
-                "SELECT max(f.sha256) FROM bundles b JOIN bundle_files f ON f.bundle = b.id AND "
-                "f.path = b.manifest WHERE b.kernel = ? GROUP BY b.kernel HAVING "
-                "count(DISTINCT f.sha256) = 1",
+                R"(
+            SELECT max(f.sha256)
+            FROM bundles b JOIN bundle_files f ON f.bundle = b.id AND f.path = b.manifest
+            WHERE b.kernel = ? GROUP BY b.kernel HAVING count(DISTINCT f.sha256) = 1)",
                 latest.id);
             row.next()) {
             entry.manifest_sha256 = row.text(0);

@@ -25,9 +25,10 @@ void insert(Connection& db, std::int64_t series, const std::vector<Measurement>&
         const std::vector<double>& samples = entry.samples_ns;
         const bool ok = entry.status == Status::ok;
         check_measurement(entry);
-        db.run("INSERT INTO measurements (series, settings, status, time_ns, samples_ns, message, "
-               "limit_s, limit_compiling, round, context, load, measured_ms, metrics) "
-               "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        db.run(R"(
+            INSERT INTO measurements (series, settings, status, time_ns, samples_ns, message,
+                limit_s, limit_compiling, round, context, load, measured_ms, metrics)
+            VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?))",
                series, encode(entry.settings), to_text(entry.status),
                ok ? std::optional(median(samples)) : std::nullopt, pack_samples(samples),
                entry.message, entry.limit ? std::optional(entry.limit->seconds) : std::nullopt,
@@ -42,8 +43,8 @@ void insert(Connection& db, std::int64_t series, const std::vector<Measurement>&
 }
 
 bool best_failed_since(Connection& db, std::int64_t series, std::int64_t round) {
-    Rows winners = db.query("SELECT DISTINCT winner FROM current_rounds WHERE series = ? AND id >= "
-                            "? AND winner IS NOT NULL",
+    Rows winners = db.query("SELECT DISTINCT winner FROM current_rounds "
+                            "WHERE series = ? AND id >= ? AND winner IS NOT NULL",
                             series, round);
     while (winners.next()) {
         if (has_failed(db, series, decode<Settings>(winners.text(0)))) {
@@ -55,9 +56,11 @@ bool best_failed_since(Connection& db, std::int64_t series, std::int64_t round) 
 
 /// Parsing a kernel would double the time of a look-up, and few kernels state an objective.
 Costs load_costs(Connection& db, const Series& series) {
-    if (db.integer("SELECT instr(c.bytes, CAST('\"objective\"' AS BLOB)) FROM bundles b JOIN "
-                   "bundle_files f ON f.bundle = b.id AND f.path = b.manifest JOIN contents c "
-                   "ON c.sha256 = f.sha256 WHERE b.kernel = ? ORDER BY b.recency DESC LIMIT 1",
+    if (db.integer(R"(
+        SELECT instr(c.bytes, CAST('"objective"' AS BLOB)) FROM bundles b
+        JOIN bundle_files f ON f.bundle = b.id AND f.path = b.manifest
+        JOIN contents c ON c.sha256 = f.sha256
+        WHERE b.kernel = ? ORDER BY b.recency DESC LIMIT 1)",
                    series.kernel) == 0) {
         return {};
     }
@@ -91,9 +94,12 @@ std::int64_t count_measurements(Connection& db) {
 }
 
 void count_visited(Connection& db, std::int64_t series) {
-    db.run("UPDATE series SET visited = (SELECT count(DISTINCT settings) FROM measurements m "
-           "WHERE series = ?1 AND (NOT EXISTS (SELECT 1 FROM outdated WHERE series = ?1) OR "
-           "context NOT IN (SELECT context FROM outdated WHERE series = ?1))) WHERE id = ?1",
+    db.run(R"(
+        UPDATE series SET visited = (
+            SELECT count(DISTINCT settings) FROM measurements m WHERE series = ?1
+            AND (NOT EXISTS (SELECT 1 FROM outdated WHERE series = ?1)
+                 OR context NOT IN (SELECT context FROM outdated WHERE series = ?1)))
+        WHERE id = ?1)",
            series);
 }
 
@@ -155,9 +161,11 @@ std::optional<Settings> load_best(Connection& db, std::int64_t series) {
 std::vector<Settings> load_past_bests(Connection& db, std::int64_t series, std::int64_t last) {
     std::vector<Settings> bests;
     Rows rows = db.query(
-        "SELECT r.winner FROM rounds r JOIN measurements m ON m.round = r.id WHERE r.series = ?1 "
-        "AND r.winner IS NOT NULL AND m.id <= ?2 AND m.context NOT IN (SELECT context FROM "
-        "outdated WHERE series = ?1 AND since < ?2) GROUP BY r.winner ORDER BY max(r.id) DESC",
+        R"(
+        SELECT r.winner FROM rounds r JOIN measurements m ON m.round = r.id
+        WHERE r.series = ?1 AND r.winner IS NOT NULL AND m.id <= ?2
+          AND m.context NOT IN (SELECT context FROM outdated WHERE series = ?1 AND since < ?2)
+        GROUP BY r.winner ORDER BY max(r.id) DESC)",
         series, last);
     while (rows.next()) {
         bests.push_back(decode<Settings>(rows.text(0)));
@@ -175,10 +183,12 @@ bool has_failed(Connection& db, std::int64_t series, const Settings& settings) {
 PlatformResults load_results(Connection& db, const Series& series, std::int64_t last) {
     PlatformResults results{.platform = series.platform, .costs = load_costs(db, series)};
     Rows entries = db.query(
-        "SELECT r.id, m.settings, m.status, m.samples_ns, m.measured_ms, m.metrics, r.winner FROM "
-        "rounds r JOIN measurements m ON m.round = r.id WHERE r.series = ?1 AND m.id <= ?2 AND "
-        "m.context NOT IN (SELECT context FROM outdated WHERE series = ?1 AND since < ?2) ORDER BY "
-        "r.id, m.id",
+        R"(
+        SELECT r.id, m.settings, m.status, m.samples_ns, m.measured_ms, m.metrics, r.winner
+        FROM rounds r JOIN measurements m ON m.round = r.id
+        WHERE r.series = ?1 AND m.id <= ?2
+          AND m.context NOT IN (SELECT context FROM outdated WHERE series = ?1 AND since < ?2)
+        ORDER BY r.id, m.id)",
         series.id, last);
     std::optional<std::string> winner;
     for (std::int64_t round = 0; entries.next(); round = entries.integer(0)) {
@@ -196,10 +206,13 @@ PlatformResults load_results(Connection& db, const Series& series, std::int64_t 
         results.best = decode<Settings>(*winner);
     }
     Rows failures = db.query(
-        "SELECT settings, status, message FROM measurements m WHERE series = ?1 AND status <> 'ok' "
-        "AND id = (SELECT id FROM measurements WHERE series = ?1 AND settings = m.settings AND id "
-        "<= ?2 AND context NOT IN (SELECT context FROM outdated WHERE series = ?1 AND since < ?2) "
-        "ORDER BY id DESC LIMIT 1)",
+        R"(
+        SELECT settings, status, message FROM measurements m
+        WHERE series = ?1 AND status <> 'ok' AND id = (
+            SELECT id FROM measurements
+            WHERE series = ?1 AND settings = m.settings AND id <= ?2
+              AND context NOT IN (SELECT context FROM outdated WHERE series = ?1 AND since < ?2)
+            ORDER BY id DESC LIMIT 1))",
         series.id, last);
     while (failures.next()) {
         const auto settings = decode<Settings>(failures.text(0));
@@ -224,13 +237,11 @@ std::vector<Known> load_known(Connection& db, std::int64_t series) {
     const bool reopened = best_failed_since(db, series, final_round);
     std::vector<Known> known;
     std::unordered_map<std::string, std::size_t> positions;
-    Rows rows =
-        db.query("SELECT settings, status, time_ns / coalesce(json_extract(metrics, '$.slowdown'), "
-                 "1), message, limit_s, "
-                 "limit_compiling, round, json_extract(metrics, '$.power_w'), time_ns FROM "
-                 "current_measurements "
-                 "WHERE series = ? ORDER BY id",
-                 series);
+    Rows rows = db.query(R"(
+        SELECT settings, status, time_ns / coalesce(json_extract(metrics, '$.slowdown'), 1),
+            message, limit_s, limit_compiling, round, json_extract(metrics, '$.power_w'), time_ns
+        FROM current_measurements WHERE series = ? ORDER BY id)",
+                         series);
     while (rows.next()) {
         const auto [position, is_new] = positions.try_emplace(rows.text(0), known.size());
         if (is_new) {

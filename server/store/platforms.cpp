@@ -48,8 +48,9 @@ std::int64_t store_imported_platform(Connection& db, const std::string& name,
                                 .backend = backend.value_or(Backend::unknown),
                                 .device = name,
                                 .stated_class = stated_class};
-        return db.integer("INSERT INTO platforms (identity, name, description) VALUES ('imported:' "
-                          "|| ?1, ?1, ?2) RETURNING id",
+        return db.integer(R"(
+            INSERT INTO platforms (identity, name, description) VALUES ('imported:' || ?1, ?1, ?2)
+            RETURNING id)",
                           name, encode(platform));
     }
     if (const Backend own = load_platform(db, id).backend;
@@ -66,8 +67,11 @@ std::int64_t store_imported_platform(Connection& db, const std::string& name,
 std::vector<PlatformEntry> list_platforms(Connection& db, std::int64_t now_ms) {
     std::vector<PlatformEntry> entries;
     Rows rows = db.query(
-        "SELECT p.description, (SELECT count(*) FROM agent_platforms ap JOIN agents a ON a.id = "
-        "ap.agent WHERE ap.platform = p.id AND a.expires_ms > ?) FROM platforms p ORDER BY p.name",
+        R"(
+        SELECT p.description, (
+            SELECT count(*) FROM agent_platforms ap JOIN agents a ON a.id = ap.agent
+            WHERE ap.platform = p.id AND a.expires_ms > ?)
+        FROM platforms p ORDER BY p.name)",
         now_ms);
     while (rows.next()) {
         entries.push_back({decode<Platform>(rows.text(0)), rows.integer(1)});

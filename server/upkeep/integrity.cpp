@@ -28,8 +28,9 @@ void check_pages(Connection& db, Faults& faults) {
 }
 
 void check_references(Connection& db, Faults& faults) {
-    add_faults(db.query("SELECT format('a row of %s refers to one of %s that is gone', \"table\", "
-                        "parent) FROM pragma_foreign_key_check GROUP BY \"table\", parent"),
+    add_faults(db.query(R"(
+        SELECT format('a row of %s refers to one of %s that is gone', "table", parent)
+        FROM pragma_foreign_key_check GROUP BY "table", parent)"),
                faults);
 }
 
@@ -64,9 +65,11 @@ std::string fault_of(const Rows& row) {
 
 void check_measurements(Connection& db, Faults& faults) {
     Rows rows = db.query(
-        "SELECT id, settings, status, time_ns, samples_ns, metrics, series IN (SELECT s.id FROM "
-        "series s JOIN kernels k ON k.id = s.kernel WHERE k.version = 'imported') FROM "
-        "measurements");
+        R"(
+        SELECT id, settings, status, time_ns, samples_ns, metrics, series IN (
+            SELECT s.id FROM series s JOIN kernels k ON k.id = s.kernel
+            WHERE k.version = 'imported')
+        FROM measurements)");
     while (faults.size() < faults_of_a_kind && rows.next()) {
         if (const std::string fault = fault_of(rows); !fault.empty()) {
             faults.push_back(fmt::format("measurement {}: {}", rows.integer(0), fault));
@@ -75,19 +78,20 @@ void check_measurements(Connection& db, Faults& faults) {
 }
 
 void check_rounds(Connection& db, Faults& faults) {
-    add_faults(
-        db.query("SELECT format('round %d was won by %s, which was never measured', id, "
-                 "winner) FROM rounds r WHERE winner IS NOT NULL AND NOT EXISTS (SELECT 1 FROM "
-                 "measurements WHERE series = r.series AND settings = r.winner AND status = "
-                 "'ok')"),
-        faults);
+    add_faults(db.query(R"(
+        SELECT format('round %d was won by %s, which was never measured', id, winner) FROM rounds r
+        WHERE winner IS NOT NULL AND NOT EXISTS (
+            SELECT 1 FROM measurements
+            WHERE series = r.series AND settings = r.winner AND status = 'ok'))"),
+               faults);
 }
 
 void check_count(Connection& db, Faults& faults) {
-    add_faults(db.query("SELECT format('%d measurements were stored, and %d are there', "
-                        "measurements, found) FROM tally, (SELECT count(*) AS found FROM "
-                        "measurements) WHERE measurements <> found"),
-               faults);
+    add_faults(
+        db.query(
+            "SELECT format('%d measurements were stored, and %d are there', measurements, found) "
+            "FROM tally, (SELECT count(*) AS found FROM measurements) WHERE measurements <> found"),
+        faults);
 }
 
 } // namespace

@@ -32,8 +32,8 @@ std::vector<std::int64_t> prunable(Connection& db, std::int64_t series, std::int
 
 void prune_series(Connection& db, std::int64_t series, std::int64_t before_ms, bool dry_run,
                   PruneReport& report) {
-    if (db.integer("SELECT 1 FROM jobs WHERE state IN ('queued', 'leased') AND series = ? AND "
-                   "kind = 'tune'",
+    if (db.integer("SELECT 1 FROM jobs "
+                   "WHERE state IN ('queued', 'leased') AND series = ? AND kind = 'tune'",
                    series) != 0) {
         ++report.busy;
         return;

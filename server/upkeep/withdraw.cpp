@@ -20,9 +20,11 @@ namespace {
 std::vector<std::int64_t> series_in(Connection& db, const WithdrawalScope& scope,
                                     std::int64_t after) {
     return db.integers(
-        "SELECT DISTINCT series FROM measurements NOT INDEXED WHERE context IN (SELECT id FROM "
-        "contexts WHERE json_extract(description, '$.node') = ?1) AND measured_ms BETWEEN ?2 AND "
-        "?3 AND (?4 IS NULL OR series IN (SELECT id FROM series WHERE platform = ?4)) AND id > ?5",
+        R"(
+        SELECT DISTINCT series FROM measurements NOT INDEXED
+        WHERE context IN (SELECT id FROM contexts WHERE json_extract(description, '$.node') = ?1)
+          AND measured_ms BETWEEN ?2 AND ?3
+          AND (?4 IS NULL OR series IN (SELECT id FROM series WHERE platform = ?4)) AND id > ?5)",
         scope.node, scope.since_ms, scope.until_ms, scope.platform, after);
 }
 
@@ -158,15 +160,17 @@ Withdrawal undo_withdrawal(Connection& db, std::int64_t id, std::int64_t now_ms)
              "SELECT DISTINCT series FROM withdrawn_measurements WHERE withdrawal = ?", id)) {
         bests[series] = load_best(db, series);
     }
-    db.run("INSERT INTO rounds SELECT id, series, kind, winner FROM withdrawn_rounds WHERE "
-           "withdrawal = ?",
+    db.run("INSERT INTO rounds SELECT id, series, kind, winner FROM withdrawn_rounds "
+           "WHERE withdrawal = ?",
            id);
-    db.run("INSERT INTO measurements SELECT id, series, settings, status, time_ns, samples_ns, "
-           "message, limit_s, limit_compiling, round, context, load, measured_ms, metrics FROM "
-           "withdrawn_measurements WHERE withdrawal = ?",
+    db.run(R"(
+        INSERT INTO measurements
+        SELECT id, series, settings, status, time_ns, samples_ns, message, limit_s, limit_compiling,
+            round, context, load, measured_ms, metrics
+        FROM withdrawn_measurements WHERE withdrawal = ?)",
            id);
-    db.run("UPDATE profiles SET measurement = withdrawn, withdrawn = NULL WHERE withdrawn IN "
-           "(SELECT id FROM withdrawn_measurements WHERE withdrawal = ?)",
+    db.run("UPDATE profiles SET measurement = withdrawn, withdrawn = NULL "
+           "WHERE withdrawn IN (SELECT id FROM withdrawn_measurements WHERE withdrawal = ?)",
            id);
     db.run("UPDATE removals SET measurements = measurements - ?",
            db.run("DELETE FROM withdrawn_measurements WHERE withdrawal = ?", id));
@@ -199,11 +203,12 @@ Withdrawal undo_withdrawal(Connection& db, std::int64_t id, std::int64_t now_ms)
 WithdrawalsReport list_withdrawals(Connection& db) {
     WithdrawalsReport report;
     Rows rows = db.query(
-        "SELECT w.id, w.node, p.name, w.since_ms, w.until_ms, w.reason, w.withdrawn_by, (SELECT "
-        "count(*) FROM withdrawn_measurements WHERE withdrawal = w.id) + (SELECT count(*) FROM "
-        "inactive_measurements WHERE withdrawal = w.id), w.import, i.file FROM withdrawals w LEFT "
-        "JOIN imports i ON i.id = w.import LEFT "
-        "JOIN platforms p ON p.id = w.platform ORDER BY w.id");
+        R"(
+        SELECT w.id, w.node, p.name, w.since_ms, w.until_ms, w.reason, w.withdrawn_by,
+            (SELECT count(*) FROM withdrawn_measurements WHERE withdrawal = w.id)
+            + (SELECT count(*) FROM inactive_measurements WHERE withdrawal = w.id), w.import, i.file
+        FROM withdrawals w LEFT JOIN imports i ON i.id = w.import
+        LEFT JOIN platforms p ON p.id = w.platform ORDER BY w.id)");
     while (rows.next()) {
         report.withdrawals.push_back(
             {rows.integer(0),

@@ -25,8 +25,8 @@ void check_owner(const ImportEntry& import, const Bearer& who) {
 void take_out(Connection& db, const IdRanges& ids, Withdrawal& report, std::int64_t now_ms) {
     InactiveRows inactive(db);
     for (const auto& [first, last] : ids.runs()) {
-        db.run("UPDATE inactive_measurements SET withdrawal = ? WHERE id BETWEEN ? AND ? AND "
-               "withdrawal IS NULL",
+        db.run("UPDATE inactive_measurements SET withdrawal = ? "
+               "WHERE id BETWEEN ? AND ? AND withdrawal IS NULL",
                report.id, first, last);
         const std::vector<std::int64_t> imported = db.integers(R"(
             SELECT m.id FROM measurements m CROSS JOIN series s ON s.id = m.series
