@@ -39,8 +39,8 @@ struct Server {
     std::vector<char> scratch = std::vector<char>(64 << 10);
     EventLoop loop;
     /// Apart, because the server's own user may read with no token.
-    ResponseCache kept_for_own_user;
-    ResponseCache kept_for_others;
+    ResponseCache cache_for_own_user;
+    ResponseCache cache_for_others;
 };
 
 /// One connection. It lives for as long as a step of it is awaited, and only one is at a time.
@@ -59,7 +59,7 @@ public:
             link_.allow(limits_.header_time);
             await(Channel::State::wants_input, &Session::start_tls);
         } else {
-            welcome();
+            accept();
         }
     }
 
@@ -74,7 +74,7 @@ private:
 
     void await(Channel::State wanted, Step next) {
         link_.await(wanted, [self = shared_from_this(), next](bool in_time) {
-            (self.get()->*(in_time ? next : &Session::give_up))();
+            (self.get()->*(in_time ? next : &Session::time_out))();
         });
     }
 
@@ -82,7 +82,7 @@ private:
         link_.allow(std::min<Clock::duration>(limits_.idle_time, transfer_ends_ - Clock::now()));
     }
 
-    void give_up() {
+    void time_out() {
         if (reader_) {
             refuse(problem_response(408, reader_->has_head() ? "the body came too slowly"
                                                              : "the headers came too slowly"));
@@ -139,10 +139,10 @@ private:
 
     void shake_hands() {
         const Channel::State state = channel_.shake_hands().state;
-        state == Channel::State::done ? welcome() : await(state, &Session::shake_hands);
+        state == Channel::State::done ? accept() : await(state, &Session::shake_hands);
     }
 
-    void welcome() {
+    void accept() {
         is_surplus_ ? refuse(problem_response(
                           429, fmt::format("the server has its {} connections; try again soon",
                                            limits_.connections)))
@@ -160,12 +160,12 @@ private:
         }
     }
 
-    ResponseCache& kept() {
-        return caller_.is_own_user ? server_.kept_for_own_user : server_.kept_for_others;
+    ResponseCache& cache() {
+        return caller_.is_own_user ? server_.cache_for_own_user : server_.cache_for_others;
     }
 
     void take_request() {
-        if (!repeat_response() && !kept().is_being_renewed(input_, [self = shared_from_this()] {
+        if (!repeat_response() && !cache().is_being_renewed(input_, [self = shared_from_this()] {
                 if (!self->repeat_response()) {
                     self->begin_request();
                 }
@@ -175,7 +175,7 @@ private:
     }
 
     bool repeat_response() {
-        const std::string* response = kept().find(input_);
+        const std::string* response = cache().find(input_);
         if (response != nullptr) {
             input_.clear();
             output_ = *response;
@@ -185,7 +185,7 @@ private:
     }
 
     void begin_request() {
-        // Only a request that came whole and alone can have its response kept.
+        // Only a request that came whole and alone can have its response cached.
         if (input_.size() >= 4 && input_.find("\r\n\r\n") == input_.size() - 4) {
             request_bytes_ = input_;
         }
@@ -322,7 +322,7 @@ private:
         std::ignore = std::exchange(request_, {});
         output_ = response_text(answer.response, headers, keep_alive);
         if (!request_bytes_.empty()) {
-            kept().settle(std::exchange(request_bytes_, {}), output_,
+            cache().store(std::exchange(request_bytes_, {}), output_,
                           keep_alive ? std::move(answer.freshness) : Freshness{},
                           std::move(answer.admission));
         }
@@ -359,7 +359,7 @@ private:
     std::unique_ptr<RequestReader> reader_;
     RequestHead head_;
     Request request_;
-    /// Set if its response can be kept under them.
+    /// Set if its response can be cached under them.
     std::string request_bytes_;
     Caller caller_;
     EventStream events_;

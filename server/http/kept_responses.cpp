@@ -3,15 +3,15 @@
 namespace crosstune {
 
 const std::string* ResponseCache::find(std::string_view request) const {
-    const auto found = kept_.find(request);
-    return found != kept_.end() && found->second.freshness.holds() &&
+    const auto found = entries_.find(request);
+    return found != entries_.end() && found->second.freshness.holds() &&
                    found->second.admission.holds()
                ? &found->second.response
                : nullptr;
 }
 
 bool ResponseCache::is_being_renewed(std::string_view request, const std::function<void()>& retry) {
-    if (!kept_.contains(request)) {
+    if (!entries_.contains(request)) {
         return false;
     }
     const auto [renewal, is_first] = renewals_.try_emplace(std::string(request));
@@ -21,18 +21,18 @@ bool ResponseCache::is_being_renewed(std::string_view request, const std::functi
     return !is_first;
 }
 
-void ResponseCache::settle(const std::string& request, const std::string& response,
-                           Freshness freshness, Freshness admission) {
+void ResponseCache::store(const std::string& request, const std::string& response,
+                          Freshness freshness, Freshness admission) {
     constexpr std::size_t most_bytes = std::size_t{32} << 20;
     if (bytes_ > most_bytes) {
-        kept_.clear();
+        entries_.clear();
         bytes_ = 0;
     }
-    if (const auto old = kept_.extract(request)) {
+    if (const auto old = entries_.extract(request)) {
         bytes_ -= request.size() + old.mapped().response.size();
     }
     if (freshness.latest) {
-        kept_.emplace(request, Kept{response, std::move(freshness), std::move(admission)});
+        entries_.emplace(request, Entry{response, std::move(freshness), std::move(admission)});
         bytes_ += request.size() + response.size();
     }
     if (const auto renewal = renewals_.extract(request)) {

@@ -14,15 +14,15 @@ class ResponseCache {
 public:
     /// Null if there is none, or the kernel's results or the tokens have changed since.
     [[nodiscard]] const std::string* find(std::string_view request) const;
-    /// When a kept response goes stale, all who use it ask at once. The first gets false and makes
-    /// the new one; the others get true, and `retry` is called when `settle` is.
+    /// When a cached response goes stale, all who use it ask at once. The first gets false and
+    /// makes the new one; the others get true, and `retry` is called when `store` is.
     bool is_being_renewed(std::string_view request, const std::function<void()>& retry);
-    /// Call it with every response. It is kept if it has a `freshness`; see Service::Answer.
-    void settle(const std::string& request, const std::string& response, Freshness freshness,
-                Freshness admission);
+    /// Call it with every response. It is cached if it has a `freshness`; see Service::Answer.
+    void store(const std::string& request, const std::string& response, Freshness freshness,
+               Freshness admission);
 
 private:
-    struct Kept {
+    struct Entry {
         std::string response;
         Freshness freshness;
         Freshness admission;
@@ -34,7 +34,7 @@ private:
         }
     };
 
-    std::unordered_map<std::string, Kept, Hash, std::equal_to<>> kept_;
+    std::unordered_map<std::string, Entry, Hash, std::equal_to<>> entries_;
     std::map<std::string, std::vector<std::function<void()>>> renewals_;
     std::size_t bytes_ = 0;
 };

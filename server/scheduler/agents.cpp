@@ -88,22 +88,4 @@ bool is_served(Connection& db, const Moment& moment, const std::string& platform
                       platform, moment.holder, moment.now_ms, kernel) != 0;
 }
 
-std::vector<AgentEntry> list_agents(Connection& db, const Moment& moment) {
-    std::vector<AgentEntry> agents;
-    Rows rows = db.query(
-        "SELECT a.id, a.node, a.seen_ms, p.name, a.label FROM agents a "
-        "JOIN agent_platforms ap ON ap.agent = a.id JOIN platforms p ON p.id = ap.platform "
-        "WHERE a.expires_ms > ? ORDER BY a.node, a.id, p.name",
-        moment.now_ms);
-    for (std::string previous; rows.next(); previous = rows.text(0)) {
-        if (rows.text(0) != previous) {
-            agents.push_back({.node = rows.text(1),
-                              .seen_at = timestamp_text(rows.integer(2)),
-                              .label = rows.text(4)});
-        }
-        agents.back().platforms.push_back(rows.text(3));
-    }
-    return agents;
-}
-
 } // namespace crosstune

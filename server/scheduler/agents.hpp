@@ -2,7 +2,6 @@
 #pragma once
 
 #include "schema/protocol/job.hpp"
-#include "schema/reports/reports.hpp"
 #include "server/scheduler/moment.hpp"
 #include "server/store/sqlite.hpp"
 
@@ -20,7 +19,5 @@ void remove_agent(Connection& db, const std::string& agent);
 /// named.
 bool is_served(Connection& db, const Moment& moment, const std::string& platform,
                const std::string& kernel = "");
-
-std::vector<AgentEntry> list_agents(Connection& db, const Moment& moment);
 
 } // namespace crosstune

@@ -17,7 +17,7 @@ namespace crosstune {
 namespace {
 
 /// The scheduling policy: the job that the agent ?1 gets next. ?2 has the identities of the
-/// platforms that it has free, and ?3 the sweep of the command that it runs in, if it does.
+/// platforms that it has free, and ?3 is null or the only sweep that it works for.
 constexpr const char* next_job_sql = R"(
     SELECT f.id, f.kind, f.series
     FROM agent_platforms ap JOIN platforms p ON p.id = ap.platform

@@ -160,9 +160,12 @@ SweepReport report_sweep(Connection& db, Moment moment, std::int64_t sweep) {
 }
 
 StatusReport report_status(Connection& db, const Moment& moment) {
-    StatusReport status{.agents = list_agents(db, moment),
-                        .measurements = count_measurements(db),
+    StatusReport status{.measurements = count_measurements(db),
                         .rechecks = list_rechecks(db, moment.now_ms)};
+    const AgentsReport live = live_agents(db, moment.now_ms);
+    for (const LiveAgent& agent : live.agents) {
+        status.agents.push_back({agent.node, agent.platforms, agent.seen_at, agent.label});
+    }
     for (const std::int64_t sweep : listed_sweeps(db, 10)) {
         status.sweeps.push_back(report_sweep(db, moment, sweep));
     }
