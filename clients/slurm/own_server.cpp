@@ -3,7 +3,7 @@
 #include "system/clock.hpp"
 #include "clients/node/locations.hpp"
 #include "clients/slurm/detached.hpp"
-#include "server/store/database_lock.hpp"
+#include "server/store/database/database_lock.hpp"
 
 #include <fcntl.h>
 #include <unistd.h>

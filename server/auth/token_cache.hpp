@@ -1,7 +1,7 @@
 #pragma once
 
 #include "schema/reports/tokens.hpp"
-#include "server/store/database.hpp"
+#include "server/store/database/database.hpp"
 #include "server/store/revisions.hpp"
 
 namespace crosstune {

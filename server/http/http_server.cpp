@@ -2,7 +2,7 @@
 
 #include "server/http/event_loop.hpp"
 #include "server/http/http_reader.hpp"
-#include "server/http/kept_responses.hpp"
+#include "server/http/response_cache.hpp"
 #include "system/errors.hpp"
 
 #include <spdlog/spdlog.h>

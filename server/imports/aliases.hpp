@@ -1,7 +1,7 @@
 // Other names of a platform.
 #pragma once
 
-#include "server/store/sqlite.hpp"
+#include "server/store/database/sqlite.hpp"
 
 namespace crosstune {
 

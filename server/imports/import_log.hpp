@@ -3,7 +3,7 @@
 
 #include "schema/reports/imports.hpp"
 #include "schema/reports/upkeep.hpp"
-#include "server/store/sqlite.hpp"
+#include "server/store/database/sqlite.hpp"
 
 namespace crosstune {
 

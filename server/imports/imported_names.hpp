@@ -3,7 +3,7 @@
 
 #include "schema/platform.hpp"
 #include "schema/value.hpp"
-#include "server/store/sqlite.hpp"
+#include "server/store/database/sqlite.hpp"
 
 namespace crosstune {
 

@@ -2,7 +2,7 @@
 // with the last of them. All successful rows of a kernel have the same one.
 #pragma once
 
-#include "server/store/sqlite.hpp"
+#include "server/store/database/sqlite.hpp"
 #include "tuner/exchange/exchange.hpp"
 
 namespace crosstune {

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "schema/reports/upkeep.hpp"
-#include "server/store/sqlite.hpp"
+#include "server/store/database/sqlite.hpp"
 
 #include <set>
 

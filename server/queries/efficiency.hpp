@@ -1,7 +1,7 @@
 #pragma once
 
 #include "schema/reports/efficiency.hpp"
-#include "server/store/sqlite.hpp"
+#include "server/store/database/sqlite.hpp"
 
 namespace crosstune {
 

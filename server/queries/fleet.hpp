@@ -2,7 +2,7 @@
 #pragma once
 
 #include "schema/reports/fleet.hpp"
-#include "server/store/sqlite.hpp"
+#include "server/store/database/sqlite.hpp"
 
 namespace crosstune {
 

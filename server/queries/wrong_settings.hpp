@@ -2,7 +2,7 @@
 // on.
 #pragma once
 
-#include "server/store/sqlite.hpp"
+#include "server/store/database/sqlite.hpp"
 
 #include <map>
 #include <set>

@@ -3,8 +3,8 @@
 #include "server/routes/route.hpp"
 #include "server/scheduler/batches.hpp"
 #include "server/scheduler/leases.hpp"
-#include "server/scheduler/node_kinds.hpp"
-#include "server/scheduler/ownership.hpp"
+#include "server/scheduler/permissions/ownership.hpp"
+#include "server/scheduler/sweeps/node_kinds.hpp"
 #include "server/store/kernels.hpp"
 
 namespace crosstune {

@@ -1,9 +1,9 @@
 // For nodes that Slurm provides, or that have no route to the server.
-#include "server/scheduler/node_kinds.hpp"
-#include "server/imports/job_files.hpp"
+#include "server/scheduler/sweeps/node_kinds.hpp"
+#include "server/imports/databases/job_files.hpp"
 #include "server/routes/route.hpp"
-#include "server/scheduler/own_code.hpp"
-#include "server/scheduler/ownership.hpp"
+#include "server/scheduler/permissions/own_code.hpp"
+#include "server/scheduler/permissions/ownership.hpp"
 #include "server/store/audit.hpp"
 
 #include <fmt/core.h>

@@ -6,7 +6,7 @@
 #include "schema/protocol/transport.hpp"
 #include "server/scheduler/moment.hpp"
 #include "server/store/bearer.hpp"
-#include "server/store/database.hpp"
+#include "server/store/database/database.hpp"
 #include "server/store/revisions.hpp"
 
 namespace crosstune {

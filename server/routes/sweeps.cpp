@@ -1,11 +1,11 @@
-#include "server/scheduler/sweeps.hpp"
+#include "server/scheduler/sweeps/sweeps.hpp"
 #include "server/queries/fleet.hpp"
 #include "server/routes/route.hpp"
-#include "server/scheduler/node_kinds.hpp"
-#include "server/scheduler/own_code.hpp"
-#include "server/scheduler/ownership.hpp"
-#include "server/scheduler/profiles.hpp"
-#include "server/scheduler/sweep_report.hpp"
+#include "server/scheduler/permissions/own_code.hpp"
+#include "server/scheduler/permissions/ownership.hpp"
+#include "server/scheduler/sweeps/node_kinds.hpp"
+#include "server/scheduler/sweeps/profiles.hpp"
+#include "server/scheduler/sweeps/sweep_report.hpp"
 #include "server/store/audit.hpp"
 
 #include <fmt/core.h>

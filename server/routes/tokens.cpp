@@ -1,7 +1,7 @@
 #include "server/store/tokens.hpp"
 #include "server/routes/route.hpp"
 #include "server/scheduler/agents.hpp"
-#include "server/scheduler/ownership.hpp"
+#include "server/scheduler/permissions/ownership.hpp"
 #include "server/store/audit.hpp"
 
 #include <fmt/core.h>

@@ -3,7 +3,7 @@
 #include "schema/json/wire.hpp"
 #include "server/scheduler/jobs.hpp"
 #include "server/scheduler/rechecks.hpp"
-#include "server/store/database.hpp"
+#include "server/store/database/database.hpp"
 #include "server/store/platforms.hpp"
 
 #include <fmt/core.h>

@@ -29,7 +29,7 @@
 
 #include "schema/protocol/job.hpp"
 #include "server/scheduler/moment.hpp"
-#include "server/store/sqlite.hpp"
+#include "server/store/database/sqlite.hpp"
 
 namespace crosstune {
 

@@ -3,7 +3,7 @@
 
 #include "schema/protocol/job.hpp"
 #include "server/scheduler/moment.hpp"
-#include "server/store/sqlite.hpp"
+#include "server/store/database/sqlite.hpp"
 
 namespace crosstune {
 

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "schema/measurement.hpp"
-#include "server/store/sqlite.hpp"
+#include "server/store/database/sqlite.hpp"
 
 namespace crosstune {
 

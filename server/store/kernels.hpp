@@ -3,7 +3,7 @@
 
 #include "schema/reports/imports.hpp"
 #include "schema/reports/reports.hpp"
-#include "server/store/sqlite.hpp"
+#include "server/store/database/sqlite.hpp"
 #include "tuner/package/package.hpp"
 
 namespace crosstune {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "schema/protocol/job.hpp"
-#include "server/store/sqlite.hpp"
+#include "server/store/database/sqlite.hpp"
 #include "tuner/statistics/platform_results.hpp"
 
 namespace crosstune {

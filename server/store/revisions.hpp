@@ -1,7 +1,7 @@
 // Tells, with no query, whether what was read of a kernel still holds.
 #pragma once
 
-#include "server/store/sqlite.hpp"
+#include "server/store/database/sqlite.hpp"
 
 #include <atomic>
 #include <mutex>

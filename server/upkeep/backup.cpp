@@ -1,12 +1,12 @@
 #include "server/upkeep/backup.hpp"
 
+#include "schema/measurement.hpp"
+#include "server/store/database/database_lock.hpp"
+#include "server/store/database/migration.hpp"
+#include "server/upkeep/integrity.hpp"
 #include "system/errors.hpp"
 #include "system/hash.hpp"
-#include "schema/measurement.hpp"
 #include "system/text.hpp"
-#include "server/store/database_lock.hpp"
-#include "server/store/migration.hpp"
-#include "server/upkeep/integrity.hpp"
 
 #include <fcntl.h>
 #include <fmt/core.h>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "server/store/database.hpp"
+#include "server/store/database/database.hpp"
 #include "server/upkeep/traffic.hpp"
 
 namespace crosstune {

@@ -1,6 +1,6 @@
 #include "server/upkeep/prune.hpp"
 
-#include "server/imports/runs.hpp"
+#include "server/imports/databases/runs.hpp"
 #include "server/store/audit.hpp"
 #include "server/store/kernels.hpp"
 #include "server/upkeep/instant.hpp"

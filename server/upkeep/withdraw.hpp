@@ -3,7 +3,7 @@
 
 #include "schema/reports/upkeep.hpp"
 #include "server/store/bearer.hpp"
-#include "server/store/database.hpp"
+#include "server/store/database/database.hpp"
 
 namespace crosstune {
 

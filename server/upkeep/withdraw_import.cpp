@@ -3,7 +3,7 @@
 #include "schema/measurement.hpp"
 #include "server/imports/import_log.hpp"
 #include "server/imports/inactive_rows.hpp"
-#include "server/scheduler/ownership.hpp"
+#include "server/scheduler/permissions/ownership.hpp"
 #include "server/store/audit.hpp"
 #include "server/upkeep/withdraw.hpp"
 #include "system/refusals.hpp"

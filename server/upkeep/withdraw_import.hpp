@@ -3,7 +3,7 @@
 
 #include "schema/reports/upkeep.hpp"
 #include "server/store/bearer.hpp"
-#include "server/store/sqlite.hpp"
+#include "server/store/database/sqlite.hpp"
 
 namespace crosstune {
 

@@ -5,7 +5,7 @@
 #include "schema/reports/reports.hpp"
 #include "schema/json/wire.hpp"
 #include "server/service/service.hpp"
-#include "server/store/sqlite.hpp"
+#include "server/store/database/sqlite.hpp"
 #include "tests/schema/temporary_folder.hpp"
 #include "tests/tuner/examples.hpp"
 

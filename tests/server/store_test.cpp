@@ -1,5 +1,5 @@
-#include "server/store/database.hpp"
-#include "server/store/migration.hpp"
+#include "server/store/database/database.hpp"
+#include "server/store/database/migration.hpp"
 #include "tests/server/scripted_site.hpp"
 
 #include <sys/resource.h>

@@ -2,7 +2,7 @@
 
 #include "system/errors.hpp"
 #include "system/file.hpp"
-#include "server/store/database_files.hpp"
+#include "server/store/database/database_files.hpp"
 #include "tuner/package/package.hpp"
 
 #include <sys/stat.h>

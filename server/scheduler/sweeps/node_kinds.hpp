@@ -2,8 +2,8 @@
 #pragma once
 
 #include "schema/protocol/node_kinds.hpp"
+#include "server/scheduler/sweeps/sweeps.hpp"
 #include "server/store/bearer.hpp"
-#include "server/scheduler/sweeps.hpp"
 
 namespace crosstune {
 

@@ -1,6 +1,6 @@
-#include "server/scheduler/ownership.hpp"
+#include "server/scheduler/permissions/ownership.hpp"
 
-#include "server/scheduler/own_code.hpp"
+#include "server/scheduler/permissions/own_code.hpp"
 #include "system/refusals.hpp"
 #include "system/text.hpp"
 

@@ -1,11 +1,11 @@
-#include "server/scheduler/sweeps.hpp"
+#include "server/scheduler/sweeps/sweeps.hpp"
 
 #include "schema/json/wire.hpp"
 #include "server/queries/selection.hpp"
 #include "server/scheduler/agents.hpp"
 #include "server/scheduler/jobs.hpp"
-#include "server/scheduler/node_kinds.hpp"
-#include "server/scheduler/placement.hpp"
+#include "server/scheduler/sweeps/node_kinds.hpp"
+#include "server/scheduler/sweeps/placement.hpp"
 #include "server/store/measurements.hpp"
 #include "server/store/platforms.hpp"
 #include "tuner/kernel/backends.hpp"
@@ -15,8 +15,8 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
 #include "tuner/manifest/manifest.hpp"
+#include <algorithm>
 
 namespace crosstune {
 namespace {

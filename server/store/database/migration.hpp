@@ -1,7 +1,7 @@
 // The format of a database is its `user_version`. store/schema has the SQL.
 #pragma once
 
-#include "server/store/sqlite.hpp"
+#include "server/store/database/sqlite.hpp"
 
 namespace crosstune {
 

@@ -1,4 +1,4 @@
-#include "server/store/database_files.hpp"
+#include "server/store/database/database_files.hpp"
 
 #include "system/file.hpp"
 

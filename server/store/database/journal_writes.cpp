@@ -1,4 +1,4 @@
-#include "server/store/journal_writes.hpp"
+#include "server/store/database/journal_writes.hpp"
 
 #include <sqlite3.h>
 

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "server/store/bearer.hpp"
-#include "server/store/sqlite.hpp"
+#include "server/store/database/sqlite.hpp"
 
 namespace crosstune {
 

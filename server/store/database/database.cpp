@@ -1,7 +1,7 @@
-#include "server/store/database.hpp"
+#include "server/store/database/database.hpp"
 
-#include "server/store/database_files.hpp"
-#include "server/store/migration.hpp"
+#include "server/store/database/database_files.hpp"
+#include "server/store/database/migration.hpp"
 #include "system/refusals.hpp"
 #include "system/text.hpp"
 

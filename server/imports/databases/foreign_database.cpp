@@ -1,6 +1,6 @@
-#include "server/imports/foreign_database.hpp"
+#include "server/imports/databases/foreign_database.hpp"
 
-#include "server/store/migration.hpp"
+#include "server/store/database/migration.hpp"
 #include "system/file.hpp"
 #include "system/hash.hpp"
 #include "system/refusals.hpp"

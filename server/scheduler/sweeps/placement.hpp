@@ -1,7 +1,7 @@
 // Which platforms a sweep runs on.
 #pragma once
 
-#include "server/scheduler/sweeps.hpp"
+#include "server/scheduler/sweeps/sweeps.hpp"
 
 namespace crosstune {
 

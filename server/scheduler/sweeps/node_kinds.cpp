@@ -1,10 +1,10 @@
-#include "server/scheduler/node_kinds.hpp"
+#include "server/scheduler/sweeps/node_kinds.hpp"
 
 #include "schema/json/wire.hpp"
 #include "server/scheduler/jobs.hpp"
-#include "server/scheduler/ownership.hpp"
-#include "server/scheduler/placement.hpp"
-#include "server/scheduler/sweep_report.hpp"
+#include "server/scheduler/permissions/ownership.hpp"
+#include "server/scheduler/sweeps/placement.hpp"
+#include "server/scheduler/sweeps/sweep_report.hpp"
 
 #include <fmt/core.h>
 

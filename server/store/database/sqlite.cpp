@@ -1,6 +1,6 @@
-#include "server/store/sqlite.hpp"
+#include "server/store/database/sqlite.hpp"
 
-#include "server/store/journal_writes.hpp"
+#include "server/store/database/journal_writes.hpp"
 #include "system/refusals.hpp"
 #include "system/text.hpp"
 

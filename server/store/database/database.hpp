@@ -1,7 +1,7 @@
 #pragma once
 
-#include "server/store/database_lock.hpp"
-#include "server/store/sqlite.hpp"
+#include "server/store/database/database_lock.hpp"
+#include "server/store/database/sqlite.hpp"
 
 #include <condition_variable>
 #include <filesystem>

@@ -1,4 +1,4 @@
-#include "server/scheduler/own_code.hpp"
+#include "server/scheduler/permissions/own_code.hpp"
 
 #include "system/refusals.hpp"
 #include "tuner/kernel/backends.hpp"

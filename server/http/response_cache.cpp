@@ -1,4 +1,4 @@
-#include "server/http/kept_responses.hpp"
+#include "server/http/response_cache.hpp"
 
 namespace crosstune {
 

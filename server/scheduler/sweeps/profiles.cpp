@@ -1,4 +1,4 @@
-#include "server/scheduler/profiles.hpp"
+#include "server/scheduler/sweeps/profiles.hpp"
 
 #include "schema/json/wire.hpp"
 #include "server/queries/efficiency.hpp"

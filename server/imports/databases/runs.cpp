@@ -1,4 +1,4 @@
-#include "server/imports/runs.hpp"
+#include "server/imports/databases/runs.hpp"
 
 #include "schema/json/wire.hpp"
 #include "server/store/platforms.hpp"

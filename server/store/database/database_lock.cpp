@@ -1,4 +1,4 @@
-#include "server/store/database_lock.hpp"
+#include "server/store/database/database_lock.hpp"
 
 #include "system/errors.hpp"
 #include "system/hash.hpp"

@@ -1,4 +1,4 @@
-#include "server/store/migration.hpp"
+#include "server/store/database/migration.hpp"
 
 #include "schema/bundle.hpp"
 #include "system/errors.hpp"

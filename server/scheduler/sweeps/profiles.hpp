@@ -3,7 +3,7 @@
 
 #include "schema/protocol/job.hpp"
 #include "schema/reports/profile.hpp"
-#include "server/scheduler/sweeps.hpp"
+#include "server/scheduler/sweeps/sweeps.hpp"
 
 namespace crosstune {
 

@@ -1,4 +1,4 @@
-#include "server/scheduler/placement.hpp"
+#include "server/scheduler/sweeps/placement.hpp"
 
 #include "server/scheduler/agents.hpp"
 #include "server/store/platforms.hpp"

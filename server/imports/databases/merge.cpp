@@ -1,16 +1,16 @@
-#include "server/imports/merge.hpp"
+#include "server/imports/databases/merge.hpp"
 
 #include "schema/json/wire.hpp"
+#include "server/imports/databases/runs.hpp"
 #include "server/imports/merge_imported.hpp"
-#include "server/imports/runs.hpp"
 #include "server/queries/records.hpp"
 #include "server/scheduler/batches.hpp"
 #include "server/scheduler/cross_application.hpp"
 #include "server/scheduler/jobs.hpp"
-#include "server/scheduler/node_kinds.hpp"
-#include "server/scheduler/ownership.hpp"
+#include "server/scheduler/permissions/ownership.hpp"
+#include "server/scheduler/sweeps/node_kinds.hpp"
 #include "server/scheduler/withdrawn_rows.hpp"
-#include "server/store/database.hpp"
+#include "server/store/database/database.hpp"
 #include "tuner/space/space.hpp"
 
 #include <fmt/core.h>

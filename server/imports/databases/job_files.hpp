@@ -4,7 +4,7 @@
 #include "schema/protocol/job_file.hpp"
 #include "server/scheduler/moment.hpp"
 #include "server/store/bearer.hpp"
-#include "server/store/sqlite.hpp"
+#include "server/store/database/sqlite.hpp"
 
 namespace crosstune {
 

@@ -1,4 +1,4 @@
-#include "server/scheduler/sweep_report.hpp"
+#include "server/scheduler/sweeps/sweep_report.hpp"
 
 #include "schema/json/wire.hpp"
 #include "server/queries/best.hpp"
@@ -6,8 +6,8 @@
 #include "server/queries/fleet.hpp"
 #include "server/queries/rechecks.hpp"
 #include "server/scheduler/agents.hpp"
-#include "server/scheduler/node_kinds.hpp"
 #include "server/scheduler/shares.hpp"
+#include "server/scheduler/sweeps/node_kinds.hpp"
 #include "tuner/kernel/instance.hpp"
 #include "tuner/space/space.hpp"
 

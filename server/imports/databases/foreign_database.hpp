@@ -1,6 +1,6 @@
 #pragma once
 
-#include "server/store/sqlite.hpp"
+#include "server/store/database/sqlite.hpp"
 
 #include <filesystem>
 

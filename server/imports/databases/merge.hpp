@@ -1,9 +1,9 @@
 #pragma once
 
 #include "schema/reports/imports.hpp"
-#include "server/store/bearer.hpp"
 #include "server/scheduler/moment.hpp"
-#include "server/store/sqlite.hpp"
+#include "server/store/bearer.hpp"
+#include "server/store/database/sqlite.hpp"
 
 namespace crosstune {
 
