@@ -1,7 +1,7 @@
 #include "clients/slurm/own_server.hpp"
 
 #include "clients/slurm/detached.hpp"
-#include "server/store/database_lock.hpp"
+#include "server/store/database/database_lock.hpp"
 #include "system/clock.hpp"
 #include "system/errors.hpp"
 

@@ -1,6 +1,9 @@
 #include "server/routes/http_headers.hpp"
 
+#include "schema/json/wire.hpp"
+#include "schema/reports/reports.hpp"
 #include "system/hash.hpp"
+#include "system/refusals.hpp"
 #include "system/text.hpp"
 
 #include <fmt/core.h>
@@ -23,6 +26,29 @@ constexpr const char* content_security_policy =
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; "
     "base-uri 'none'; form-action 'none'; frame-ancestors 'none'; "
     "require-trusted-types-for 'script'";
+
+std::string status_title(int status) {
+    static const std::map<int, std::string> titles{{200, "OK"},
+                                                   {201, "Created"},
+                                                   {202, "Accepted"},
+                                                   {204, "No Content"},
+                                                   {304, "Not Modified"},
+                                                   {400, "Bad Request"},
+                                                   {401, "Unauthorized"},
+                                                   {403, "Forbidden"},
+                                                   {404, "Not Found"},
+                                                   {405, "Method Not Allowed"},
+                                                   {408, "Request Timeout"},
+                                                   {409, "Conflict"},
+                                                   {413, "Content Too Large"},
+                                                   {429, "Too Many Requests"},
+                                                   {431, "Request Header Fields Too Large"},
+                                                   {500, "Internal Server Error"},
+                                                   {503, "Service Unavailable"},
+                                                   {507, "Insufficient Storage"}};
+    const auto found = titles.find(status);
+    return found == titles.end() ? "" : found->second;
+}
 
 bool accepts_gzip(const std::string& header) {
     std::map<std::string, double> weights;
@@ -118,27 +144,32 @@ Headers prepare_response(const Request& request, const Preferences& preferences,
     return headers;
 }
 
-std::string status_title(int status) {
-    static const std::map<int, std::string> titles{{200, "OK"},
-                                                   {201, "Created"},
-                                                   {202, "Accepted"},
-                                                   {204, "No Content"},
-                                                   {304, "Not Modified"},
-                                                   {400, "Bad Request"},
-                                                   {401, "Unauthorized"},
-                                                   {403, "Forbidden"},
-                                                   {404, "Not Found"},
-                                                   {405, "Method Not Allowed"},
-                                                   {408, "Request Timeout"},
-                                                   {409, "Conflict"},
-                                                   {413, "Content Too Large"},
-                                                   {429, "Too Many Requests"},
-                                                   {431, "Request Header Fields Too Large"},
-                                                   {500, "Internal Server Error"},
-                                                   {503, "Service Unavailable"},
-                                                   {507, "Insufficient Storage"}};
-    const auto found = titles.find(status);
-    return found == titles.end() ? "" : found->second;
+Response problem_response(int status, const std::string& detail) {
+    return {status,
+            encode(ErrorReport{.title = status_title(status), .status = status, .detail = detail}),
+            "application/problem+json"};
+}
+
+Response fault_response() {
+    try {
+        throw;
+    } catch (const InputError& error) {
+        return problem_response(400, error.what());
+    } catch (const Forbidden& error) {
+        return problem_response(403, error.what());
+    } catch (const Unauthorized& error) {
+        return problem_response(401, error.what());
+    } catch (const NotFound& error) {
+        return problem_response(404, error.what());
+    } catch (const Conflict& error) {
+        return problem_response(409, error.what());
+    } catch (const StorageFull& error) {
+        return problem_response(507, error.what());
+    } catch (const Unavailable& error) {
+        return problem_response(503, error.what());
+    } catch (const std::exception& error) {
+        return problem_response(500, error.what());
+    }
 }
 
 std::string response_text(const Response& response, const Headers& headers, bool keep_alive) {

@@ -1,7 +1,9 @@
 #include "server/scheduler/agents.hpp"
 
 #include "schema/json/wire.hpp"
+#include "server/scheduler/jobs.hpp"
 #include "server/scheduler/rechecks.hpp"
+#include "server/store/database/database.hpp"
 #include "server/store/platforms.hpp"
 
 #include <fmt/core.h>
@@ -45,20 +47,15 @@ Welcome welcome_agent(Connection& db, const Moment& moment, const Hello& hello) 
            hello.agent, hello.node, moment.holder, moment.now_ms, moment.now_ms + moment.lease_ms,
            std::int64_t{hello.protocol}, hello.label, encode(hello.kernels));
     for (std::size_t i = 0; i < hello.platforms.size(); ++i) {
-        const Platform& platform = hello.platforms[i];
-        if (platform.name.empty() || platform.cores < 1) {
-            throw InputError("a platform needs a name and at least one core");
-        }
-        const std::int64_t id = store_platform(db, platform);
+        check_platform(hello.platforms[i]);
+        const std::int64_t id = store_platform(db, hello.platforms[i]);
         db.run("INSERT OR IGNORE INTO agent_platforms VALUES (?, ?)", id, hello.agent);
         if (!hello.software.empty()) {
             note_software(db, moment, id, hello.node, hello.software[i]);
         }
     }
     queue_rechecks(db);
-    Rows identity = db.query("SELECT id FROM identity");
-    identity.next();
-    return {.database = identity.text(0),
+    return {.database = database_identity(db),
             .lease_s = static_cast<double>(moment.lease_ms) / 1000,
             .libraries = libraries_for(db, hello.agent)};
 }
@@ -70,43 +67,25 @@ void touch_agent(Connection& db, const Moment& moment, const std::string& agent)
         throw NotFound("this server does not know the agent " + agent);
     }
     // Not on every poll, since each change costs a flush to disk.
-    db.run("UPDATE agents SET seen_ms = ?1, expires_ms = ?1 + ?2 WHERE id = ?3 AND seen_ms <= ?1 - "
-           "?2 / 4",
+    db.run("UPDATE agents SET seen_ms = ?1, expires_ms = ?1 + ?2 "
+           "WHERE id = ?3 AND seen_ms <= ?1 - ?2 / 4",
            moment.now_ms, moment.lease_ms, agent);
 }
 
 void remove_agent(Connection& db, const std::string& agent) {
-    db.run("UPDATE jobs SET state = 'queued', lease = NULL WHERE state = 'leased' AND agent = ?",
-           agent);
+    hand_back_jobs(db, agent);
     db.run("DELETE FROM agents WHERE id = ?", agent);
 }
 
 bool is_served(Connection& db, const Moment& moment, const std::string& platform,
                const std::string& kernel) {
-    return db.integer("SELECT 1 FROM platforms p JOIN agent_platforms ap ON ap.platform = p.id "
-                      "JOIN agents a ON a.id = ap.agent WHERE p.name = ? AND a.holder = ? AND "
-                      "a.expires_ms > ? AND a.id NOT IN (SELECT id FROM dedicated_agents) "
-                      "AND (?4 = '' OR a.kernels = '[]' OR ?4 IN (SELECT value "
-                      "FROM json_each(a.kernels)))",
+    return db.integer(R"(
+        SELECT 1 FROM platforms p JOIN agent_platforms ap ON ap.platform = p.id
+        JOIN agents a ON a.id = ap.agent
+        WHERE p.name = ? AND a.holder = ? AND a.expires_ms > ?
+          AND a.id NOT IN (SELECT id FROM dedicated_agents)
+          AND (?4 = '' OR a.kernels = '[]' OR ?4 IN (SELECT value FROM json_each(a.kernels))))",
                       platform, moment.holder, moment.now_ms, kernel) != 0;
-}
-
-std::vector<AgentEntry> list_agents(Connection& db, const Moment& moment) {
-    std::vector<AgentEntry> agents;
-    Rows rows = db.query(
-        "SELECT a.id, a.node, a.seen_ms, p.name, a.label FROM agents a "
-        "JOIN agent_platforms ap ON ap.agent = a.id JOIN platforms p ON p.id = ap.platform "
-        "WHERE a.expires_ms > ? ORDER BY a.node, a.id, p.name",
-        moment.now_ms);
-    for (std::string previous; rows.next(); previous = rows.text(0)) {
-        if (rows.text(0) != previous) {
-            agents.push_back({.node = rows.text(1),
-                              .seen_at = timestamp_text(rows.integer(2)),
-                              .label = rows.text(4)});
-        }
-        agents.back().platforms.push_back(rows.text(3));
-    }
-    return agents;
 }
 
 } // namespace crosstune

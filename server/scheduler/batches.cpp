@@ -3,11 +3,11 @@
 #include "schema/json/wire.hpp"
 #include "server/queries/portability/records.hpp"
 #include "server/scheduler/cross_application.hpp"
-#include "server/scheduler/profiles.hpp"
+#include "server/scheduler/jobs.hpp"
 #include "server/scheduler/rechecks.hpp"
-#include "server/scheduler/shares.hpp"
+#include "server/scheduler/sweeps/profiles.hpp"
+#include "server/scheduler/withdrawn_rows.hpp"
 #include "server/store/dependencies.hpp"
-#include "server/upkeep/withdraw.hpp"
 #include "tuner/space/space.hpp"
 
 #include <algorithm>
@@ -83,30 +83,26 @@ void store_batch(Connection& db, const Moment& moment, const Batch& batch) {
         note_record(db, series, moment.now_ms);
     }
     if (const auto node = batch.context.find("node"); node != batch.context.end()) {
-        withdraw_latecomers(db, series.id, node->second, moment.now_ms);
+        withdraw_late_results(db, series.id, node->second, moment.now_ms);
     }
     if (batch.end) {
         count_visited(db, series.id);
         // A sweep that holds a parameter sees only a part of the space.
-        db.run("UPDATE series SET space = ?1 WHERE id = ?2 AND ?1 > 0 AND (space = 0 OR "
-               "(SELECT json_extract(s.search, '$.only') FROM sweep_jobs sj JOIN sweeps s "
-               "ON s.id = sj.sweep WHERE sj.job = ?3) = '{}')",
+        db.run(R"(
+            UPDATE series SET space = ?1 WHERE id = ?2 AND ?1 > 0 AND (space = 0 OR (
+                SELECT json_extract(s.search, '$.only')
+                FROM sweep_jobs sj JOIN sweeps s ON s.id = sj.sweep WHERE sj.job = ?3) = '{}'))",
                static_cast<std::int64_t>(std::min(batch.progress.space.value, 0x1p62)), series.id,
                lease.job);
     }
     if (lease.current) {
-        // A job that is handed back, as at a wall time, must not start its time budget afresh.
-        db.run("UPDATE jobs SET progress = ?1, leases_lost = iif(?2 > 0, 0, leases_lost), measured "
-               "= measured + ?2, spent_s = max(spent_s, ?3) WHERE id = ?4",
-               encode(batch.progress), std::int64_t{std::ssize(batch.measurements)},
-               lease.is_share ? 0.0 : batch.spent_s, lease.job);
-        // Setting the state, even to what it is, rewrites several indexes.
+        record_progress(db, lease.job, batch.progress, std::ssize(batch.measurements),
+                        lease.is_share ? 0.0 : batch.spent_s);
         if (batch.end) {
-            db.run("UPDATE jobs SET state = ?, error = ? WHERE id = ?", to_text(*batch.end),
-                   batch.error, lease.job);
+            end_lease(db, lease.job, *batch.end, batch.error);
         }
         if (batch.end == JobState::queued && lease.kind == JobKind::tune && !lease.is_share) {
-            queue_shares(db, lease.job, batch.shares);
+            split_job(db, lease.job, batch.shares);
         }
     }
     // A sweep that measured nothing new may still owe rounds that an interrupted one left.

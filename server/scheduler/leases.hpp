@@ -3,7 +3,7 @@
 
 #include "schema/protocol/job.hpp"
 #include "server/scheduler/moment.hpp"
-#include "server/store/sqlite.hpp"
+#include "server/store/database/sqlite.hpp"
 
 namespace crosstune {
 
@@ -17,8 +17,5 @@ void add_histories(Connection& db, Job& job);
 
 HeartbeatReply renew_leases(Connection& db, const Moment& moment, const std::string& agent,
                             const Heartbeat& heartbeat);
-
-/// After a restart: agents could not renew their leases while the server was away.
-void extend_all_leases(Connection& db, const Moment& moment);
 
 } // namespace crosstune

@@ -11,12 +11,13 @@ namespace {
 std::int64_t free_agents(Connection& db, const Moment& moment, std::int64_t job,
                          const std::string& agent) {
     return db.integer(
-        "SELECT count(*) FROM jobs j JOIN series s ON s.id = j.series JOIN agent_platforms ap ON "
-        "ap.platform = s.platform JOIN agents a ON a.id = ap.agent WHERE j.id = ?1 AND a.id <> ?2 "
-        "AND a.holder = (SELECT holder FROM agents WHERE id = ?2) AND a.expires_ms > ?3 AND "
-        "NOT EXISTS (SELECT 1 FROM jobs WHERE state = 'leased' AND agent = a.id) AND EXISTS "
-        "(SELECT 1 FROM "
-        "agent_kernels WHERE agent = a.id AND kernel = s.kernel)",
+        R"(
+        SELECT count(*) FROM jobs j JOIN series s ON s.id = j.series
+        JOIN agent_platforms ap ON ap.platform = s.platform JOIN agents a ON a.id = ap.agent
+        WHERE j.id = ?1 AND a.id <> ?2 AND a.holder = (SELECT holder FROM agents WHERE id = ?2)
+          AND a.expires_ms > ?3
+          AND NOT EXISTS (SELECT 1 FROM jobs WHERE state = 'leased' AND agent = a.id)
+          AND EXISTS (SELECT 1 FROM agent_kernels WHERE agent = a.id AND kernel = s.kernel))",
         job, agent, moment.now_ms);
 }
 
@@ -34,8 +35,10 @@ void add_progress(const Progress& share, SweepResult& result) {
 
 void describe_sharing(Connection& db, const Moment& moment, std::int64_t id,
                       const std::string& agent, Job& job) {
-    Rows row = db.query("SELECT share, waves, spent_s, EXISTS (SELECT 1 FROM jobs WHERE parent = "
-                        "?1 AND state = 'failed') FROM jobs WHERE id = ?1",
+    Rows row = db.query(R"(
+        SELECT share, waves, spent_s,
+            EXISTS (SELECT 1 FROM jobs WHERE parent = ?1 AND state = 'failed')
+        FROM jobs WHERE id = ?1)",
                         id);
     row.next();
     if (!row.is_null(0)) {
@@ -46,24 +49,6 @@ void describe_sharing(Connection& db, const Moment& moment, std::int64_t id,
     job.spent_s = row.real(2);
     // Once a share has failed the job goes on alone, and either mends that or fails with its cause.
     job.agents = row.integer(3) != 0 ? 1 : 1 + free_agents(db, moment, id, agent);
-}
-
-void queue_shares(Connection& db, std::int64_t parent, const std::vector<Share>& shares) {
-    if (shares.empty()) {
-        return;
-    }
-    for (const Share& share : shares) {
-        if (share.index < 0 || share.index >= share.of) {
-            throw InputError("shares: an index runs from 0 to one below \"of\"");
-        }
-        const std::int64_t job =
-            db.integer("INSERT INTO jobs (kind, series, parent, share) SELECT kind, series, id, ? "
-                       "FROM jobs WHERE id = ? RETURNING id",
-                       encode(share), parent);
-        db.run("INSERT INTO sweep_jobs SELECT sweep, ? FROM sweep_jobs WHERE job = ?", job, parent);
-    }
-    db.run("UPDATE jobs SET waves = waves + 1, spent_s = spent_s + ? WHERE id = ?",
-           shares.front().budget.seconds.value_or(0), parent);
 }
 
 void add_progress_of_shares(Connection& db, const Moment& moment, std::int64_t parent,

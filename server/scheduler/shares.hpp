@@ -3,16 +3,13 @@
 
 #include "schema/protocol/job.hpp"
 #include "server/scheduler/moment.hpp"
-#include "server/store/sqlite.hpp"
+#include "server/store/database/sqlite.hpp"
 
 namespace crosstune {
 
 /// Fills in the job's share if it is one, and otherwise who is free to share it.
 void describe_sharing(Connection& db, const Moment& moment, std::int64_t id,
                       const std::string& agent, Job& job);
-
-/// Queues a job for each share, as one wave. Throws InputError.
-void queue_shares(Connection& db, std::int64_t parent, const std::vector<Share>& shares);
 
 /// Makes a job's result tell of its shares' work as its own.
 void add_progress_of_shares(Connection& db, const Moment& moment, std::int64_t parent,

@@ -34,17 +34,12 @@ struct ServiceOptions {
     Files dashboard;
 };
 
+/// What is known of who sent a request over HTTP, before a token is checked.
 struct Caller {
     std::string token;
     /// The user that the server runs as, on loopback.
     bool is_own_user = false;
 };
-
-/// An RFC 9457 problem document.
-Response problem_response(int status, const std::string& detail);
-
-/// The one place where a fault becomes an HTTP status. Call it while handling one.
-Response fault_response();
 
 /// All the routes, on one database. As a Transport it serves its own process, which needs no token.
 class Service : public Transport {

@@ -25,9 +25,10 @@ void insert(Connection& db, std::int64_t series, const std::vector<Measurement>&
         const std::vector<double>& samples = entry.samples_ns;
         const bool ok = entry.status == Status::ok;
         check_measurement(entry);
-        db.run("INSERT INTO measurements (series, settings, status, time_ns, samples_ns, message, "
-               "limit_s, limit_compiling, round, context, load, measured_ms, metrics) "
-               "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        db.run(R"(
+            INSERT INTO measurements (series, settings, status, time_ns, samples_ns, message,
+                limit_s, limit_compiling, round, context, load, measured_ms, metrics)
+            VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?))",
                series, encode(entry.settings), to_text(entry.status),
                ok ? std::optional(median(samples)) : std::nullopt, pack_samples(samples),
                entry.message, entry.limit ? std::optional(entry.limit->seconds) : std::nullopt,
@@ -42,8 +43,8 @@ void insert(Connection& db, std::int64_t series, const std::vector<Measurement>&
 }
 
 bool best_failed_since(Connection& db, std::int64_t series, std::int64_t round) {
-    Rows winners = db.query("SELECT DISTINCT winner FROM current_rounds WHERE series = ? AND id >= "
-                            "? AND winner IS NOT NULL",
+    Rows winners = db.query("SELECT DISTINCT winner FROM current_rounds "
+                            "WHERE series = ? AND id >= ? AND winner IS NOT NULL",
                             series, round);
     while (winners.next()) {
         if (has_failed(db, series, decode<Settings>(winners.text(0)))) {
@@ -55,9 +56,11 @@ bool best_failed_since(Connection& db, std::int64_t series, std::int64_t round) 
 
 /// Parsing a kernel would double the time of a look-up, and few kernels state an objective.
 Costs load_costs(Connection& db, const Series& series) {
-    if (db.integer("SELECT instr(c.bytes, CAST('\"objective\"' AS BLOB)) FROM bundles b JOIN "
-                   "bundle_files f ON f.bundle = b.id AND f.path = b.manifest JOIN contents c "
-                   "ON c.sha256 = f.sha256 WHERE b.kernel = ? ORDER BY b.recency DESC LIMIT 1",
+    if (db.integer(R"(
+        SELECT instr(c.bytes, CAST('"objective"' AS BLOB)) FROM bundles b
+        JOIN bundle_files f ON f.bundle = b.id AND f.path = b.manifest
+        JOIN contents c ON c.sha256 = f.sha256
+        WHERE b.kernel = ? ORDER BY b.recency DESC LIMIT 1)",
                    series.kernel) == 0) {
         return {};
     }
@@ -86,10 +89,17 @@ std::int64_t store_context(Connection& db, const RunContext& context) {
                : db.integer("INSERT INTO contexts (description) VALUES (?) RETURNING id", text);
 }
 
+std::int64_t count_measurements(Connection& db) {
+    return db.integer("SELECT measurements FROM tally");
+}
+
 void count_visited(Connection& db, std::int64_t series) {
-    db.run("UPDATE series SET visited = (SELECT count(DISTINCT settings) FROM measurements m "
-           "WHERE series = ?1 AND (NOT EXISTS (SELECT 1 FROM outdated WHERE series = ?1) OR "
-           "context NOT IN (SELECT context FROM outdated WHERE series = ?1))) WHERE id = ?1",
+    db.run(R"(
+        UPDATE series SET visited = (
+            SELECT count(DISTINCT settings) FROM measurements m WHERE series = ?1
+            AND (NOT EXISTS (SELECT 1 FROM outdated WHERE series = ?1)
+                 OR context NOT IN (SELECT context FROM outdated WHERE series = ?1)))
+        WHERE id = ?1)",
            series);
 }
 
@@ -151,9 +161,11 @@ std::optional<Settings> load_best(Connection& db, std::int64_t series) {
 std::vector<Settings> load_past_bests(Connection& db, std::int64_t series, std::int64_t last) {
     std::vector<Settings> bests;
     Rows rows = db.query(
-        "SELECT r.winner FROM rounds r JOIN measurements m ON m.round = r.id WHERE r.series = ?1 "
-        "AND r.winner IS NOT NULL AND m.id <= ?2 AND m.context NOT IN (SELECT context FROM "
-        "outdated WHERE series = ?1 AND since < ?2) GROUP BY r.winner ORDER BY max(r.id) DESC",
+        R"(
+        SELECT r.winner FROM rounds r JOIN measurements m ON m.round = r.id
+        WHERE r.series = ?1 AND r.winner IS NOT NULL AND m.id <= ?2
+          AND m.context NOT IN (SELECT context FROM outdated WHERE series = ?1 AND since < ?2)
+        GROUP BY r.winner ORDER BY max(r.id) DESC)",
         series, last);
     while (rows.next()) {
         bests.push_back(decode<Settings>(rows.text(0)));
@@ -171,10 +183,12 @@ bool has_failed(Connection& db, std::int64_t series, const Settings& settings) {
 PlatformResults load_results(Connection& db, const Series& series, std::int64_t last) {
     PlatformResults results{.platform = series.platform, .costs = load_costs(db, series)};
     Rows entries = db.query(
-        "SELECT r.id, m.settings, m.status, m.samples_ns, m.measured_ms, m.metrics, r.winner FROM "
-        "rounds r JOIN measurements m ON m.round = r.id WHERE r.series = ?1 AND m.id <= ?2 AND "
-        "m.context NOT IN (SELECT context FROM outdated WHERE series = ?1 AND since < ?2) ORDER BY "
-        "r.id, m.id",
+        R"(
+        SELECT r.id, m.settings, m.status, m.samples_ns, m.measured_ms, m.metrics, r.winner
+        FROM rounds r JOIN measurements m ON m.round = r.id
+        WHERE r.series = ?1 AND m.id <= ?2
+          AND m.context NOT IN (SELECT context FROM outdated WHERE series = ?1 AND since < ?2)
+        ORDER BY r.id, m.id)",
         series.id, last);
     std::optional<std::string> winner;
     for (std::int64_t round = 0; entries.next(); round = entries.integer(0)) {
@@ -183,24 +197,27 @@ PlatformResults load_results(Connection& db, const Series& series, std::int64_t 
             results.rounds.emplace_back();
         }
         results.rounds.back().push_back({.settings = decode<Settings>(entries.text(1)),
-                                          .status = parse_enum<Status>(entries.text(2)),
-                                          .samples_ns = unpack_samples(entries.text(3)),
-                                          .measured_at_ms = entries.integer(4),
-                                          .metrics = decode<Metrics>(entries.text(5))});
+                                         .status = parse_enum<Status>(entries.text(2)),
+                                         .samples_ns = unpack_samples(entries.text(3)),
+                                         .measured_at_ms = entries.integer(4),
+                                         .metrics = decode<Metrics>(entries.text(5))});
     }
     if (winner) {
         results.best = decode<Settings>(*winner);
     }
     Rows failures = db.query(
-        "SELECT settings, status, message FROM measurements m WHERE series = ?1 AND status <> 'ok' "
-        "AND id = (SELECT id FROM measurements WHERE series = ?1 AND settings = m.settings AND id "
-        "<= ?2 AND context NOT IN (SELECT context FROM outdated WHERE series = ?1 AND since < ?2) "
-        "ORDER BY id DESC LIMIT 1)",
+        R"(
+        SELECT settings, status, message FROM measurements m
+        WHERE series = ?1 AND status <> 'ok' AND id = (
+            SELECT id FROM measurements
+            WHERE series = ?1 AND settings = m.settings AND id <= ?2
+              AND context NOT IN (SELECT context FROM outdated WHERE series = ?1 AND since < ?2)
+            ORDER BY id DESC LIMIT 1))",
         series.id, last);
     while (failures.next()) {
         const auto settings = decode<Settings>(failures.text(0));
         results.failures[settings] = {settings, parse_enum<Status>(failures.text(1)),
-                                       failures.text(2)};
+                                      failures.text(2)};
     }
     return results;
 }
@@ -220,13 +237,11 @@ std::vector<Known> load_known(Connection& db, std::int64_t series) {
     const bool reopened = best_failed_since(db, series, final_round);
     std::vector<Known> known;
     std::unordered_map<std::string, std::size_t> positions;
-    Rows rows =
-        db.query("SELECT settings, status, time_ns / coalesce(json_extract(metrics, '$.slowdown'), "
-                 "1), message, limit_s, "
-                 "limit_compiling, round, json_extract(metrics, '$.power_w'), time_ns FROM "
-                 "current_measurements "
-                 "WHERE series = ? ORDER BY id",
-                 series);
+    Rows rows = db.query(R"(
+        SELECT settings, status, time_ns / coalesce(json_extract(metrics, '$.slowdown'), 1),
+            message, limit_s, limit_compiling, round, json_extract(metrics, '$.power_w'), time_ns
+        FROM current_measurements WHERE series = ? ORDER BY id)",
+                         series);
     while (rows.next()) {
         const auto [position, is_new] = positions.try_emplace(rows.text(0), known.size());
         if (is_new) {
@@ -234,13 +249,13 @@ std::vector<Known> load_known(Connection& db, std::int64_t series) {
         }
         Known& point = known[position->second];
         point.status = parse_enum<Status>(rows.text(1));
-        // The first time stands, so that later rounds do not reshuffle the choice of finalists.
+        // The first time is kept, so that later rounds do not reshuffle the choice of finalists.
         if (point.time_ns == 0 || point.status != Status::ok) {
             point.time_ns = rows.real(2);
             point.measured_ns = rows.real(8);
         }
-        if (!point.power_w && !rows.is_null(7)) {
-            point.power_w = rows.real(7);
+        if (!point.power_w) {
+            point.power_w = rows.optional_real(7);
         }
         point.message = rows.text(3);
         point.limit = rows.is_null(4) ? std::nullopt
@@ -252,13 +267,14 @@ std::vector<Known> load_known(Connection& db, std::int64_t series) {
 }
 
 std::string load_judged_by(Connection& db, std::int64_t series) {
-    Rows row = db.query(
-        "SELECT json_extract(c.description, '$.objective') FROM measurements m JOIN contexts c ON "
-        "c.id = m.context WHERE m.round = (SELECT max(id) FROM current_rounds WHERE series = ? AND "
-        "kind = "
-        "'tune') LIMIT 1",
-        series);
-    return row.next() ? row.optional_text(0).value_or("") : "";
+    return db
+        .text(R"(
+        SELECT json_extract(c.description, '$.objective')
+        FROM measurements m JOIN contexts c ON c.id = m.context
+        WHERE m.round = (SELECT max(id) FROM current_rounds WHERE series = ? AND kind = 'tune')
+        LIMIT 1)",
+              series)
+        .value_or("");
 }
 
 } // namespace crosstune

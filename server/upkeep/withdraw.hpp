@@ -3,18 +3,13 @@
 
 #include "schema/reports/upkeep.hpp"
 #include "server/store/bearer.hpp"
-#include "server/store/database.hpp"
+#include "server/store/database/database.hpp"
 
 namespace crosstune {
 
 /// Throws NotFound if the node has no results in that time.
 Withdrawal withdraw(Database& database, const WithdrawRequest& request, const Bearer& who,
                     std::int64_t now_ms);
-
-/// Call it when results of `node` have been added to the series: they may have waited in a spool
-/// while their time was withdrawn.
-void withdraw_latecomers(Connection& db, std::int64_t series, const std::string& node,
-                         std::int64_t now_ms);
 
 /// Adds the swept measurements with these ids, which a merge brought, to the withdrawal.
 void withdraw_merged(Connection& db, std::int64_t first_id, std::int64_t last_id,

@@ -1,0 +1,175 @@
+#include "server/scheduler/sweeps/sweep_report.hpp"
+
+#include "schema/json/wire.hpp"
+#include "server/queries/best.hpp"
+#include "server/queries/conversion.hpp"
+#include "server/queries/fleet.hpp"
+#include "server/queries/rechecks.hpp"
+#include "server/scheduler/agents.hpp"
+#include "server/scheduler/shares.hpp"
+#include "server/scheduler/sweeps/node_kinds.hpp"
+#include "tuner/kernel/instance.hpp"
+#include "tuner/space/space.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace crosstune {
+namespace {
+
+/// As the sweep left it. An earlier sweep over more values may have found a best outside this
+/// kernel's space.
+PlatformResults results_within(Connection& db, const Kernel& kernel, const Series& series,
+                               std::int64_t last) {
+    PlatformResults results = load_results(db, series, last);
+    results.costs = Costs(kernel, series.problem);
+    if (!results.best || in_space(kernel, series.problem, *results.best)) {
+        return results;
+    }
+    results.best.reset();
+    for (const Settings& past : load_past_bests(db, series.id, last)) {
+        if (in_space(kernel, series.problem, past)) {
+            results.best = past;
+            break;
+        }
+    }
+    return results;
+}
+
+void add_best(Connection& db, const StoredKernel& stored, const Series& series, std::int64_t last,
+              SweepResult& result, std::vector<std::string>& warnings) {
+    const Kernel& kernel = kernel_on(stored.kernel, series.platform.backend);
+    const PlatformResults results = results_within(db, kernel, series, last);
+    const auto best = exact_best(stored, series.problem, results);
+    if (!best || !best->time_ns) {
+        return;
+    }
+    // A few disturbed samples do not move a median.
+    if (const auto samples = std::ssize(results.pairing(best->settings)->best->samples_ns);
+        best->disturbed_samples * 4 > samples) {
+        warnings.push_back(
+            fmt::format("the best on {} is doubtful: {} of its {} samples were "
+                        "taken while the device was busy or throttled",
+                        series.platform.name +
+                            (series.problem.empty() ? "" : " (" + to_text(series.problem) + ")"),
+                        best->disturbed_samples, samples));
+    }
+    const double seconds = *best->time_ns / 1e9;
+    result.settings = best->settings;
+    result.time_ns = best->time_ns;
+    result.default_time_ns = best->default_time_ns;
+    result.gain = best->gain;
+    result.conversion = conversion_of(db, series, results, *best, last);
+    result.gain_interval = best->gain_interval;
+    result.objective_value = results.costs.value_of(*results.pairing(best->settings)->best);
+    const Instance instance = instantiate(kernel, series.problem, best->settings);
+    if (instance.work_bytes) {
+        result.bytes_per_second = *instance.work_bytes / seconds;
+    }
+    if (instance.work_flops) {
+        result.flops_per_second = *instance.work_flops / seconds;
+    }
+}
+
+void add_once(std::vector<std::string>& names, const std::string& name) {
+    if (!contains(names, name)) {
+        names.push_back(name);
+    }
+}
+
+SweepState state_of(const SweepReport& report, bool cancelled, bool active, bool profiles) {
+    const auto any = [&report](auto test) { return std::ranges::any_of(report.results, test); };
+    if (cancelled || active) {
+        return cancelled ? SweepState::cancelled : SweepState::running;
+    }
+    if (any([](const SweepResult& result) { return result.state == JobState::queued; })) {
+        return SweepState::waiting;
+    }
+    const auto failed = [profiles](const SweepResult& result) {
+        return profiles ? result.state != JobState::done : !result.settings;
+    };
+    return any(failed) ? SweepState::failed : SweepState::done;
+}
+
+} // namespace
+
+SweepReport report_sweep(Connection& db, Moment moment, std::int64_t sweep) {
+    Rows row = db.query("SELECT bundle, warnings, holder, cancelled, submitted_ms, metrics, "
+                        "submitted_by FROM sweeps WHERE id = ?",
+                        sweep);
+    if (!row.next()) {
+        throw NotFound(fmt::format("there is no sweep {}; `crosstune status` lists them", sweep));
+    }
+    moment.holder = row.integer(2);
+    const StoredKernel stored = kernel_of_bundle(db, row.integer(0));
+    SweepReport report{.id = sweep,
+                       .kernel = stored.kernel.name,
+                       .version = stored.version,
+                       .verified_by = to_text(stored.kernel.answer),
+                       .submitted_at = timestamp_text(row.integer(4)),
+                       .submitted_by = row.text(6),
+                       .warnings = decode<std::vector<std::string>>(row.text(1))};
+    const bool profiles = !row.is_null(5);
+    bool active = false;
+    Rows jobs = db.query(R"(
+        SELECT j.kind, j.series, iif(j.state = 'leased' AND j.expires_ms <= ?, 'queued', j.state),
+            j.progress, j.error, j.id, j.waves, j.last_measurement
+        FROM sweep_jobs sj JOIN jobs j ON j.id = sj.job WHERE sj.sweep = ? AND j.parent IS NULL
+        ORDER BY j.id)",
+                         moment.now_ms, sweep);
+    while (jobs.next()) {
+        const Series series = load_series(db, jobs.integer(1));
+        const std::string& platform = series.platform.name;
+        const auto state = parse_enum<JobState>(jobs.text(2));
+        const bool moving =
+            state == JobState::leased ||
+            (state == JobState::queued && (is_served(db, moment, platform, report.kernel) ||
+                                           is_served_for(db, moment, sweep, platform)));
+        active = active || moving;
+        if (state == JobState::queued && !moving) {
+            add_once(report.unserved, platform);
+        }
+        if (parse_enum<JobKind>(jobs.text(0)) != JobKind::cross_apply) {
+            SweepResult result{decode<Progress>(jobs.text(3)), platform, series.problem, state,
+                               jobs.optional_text(4)};
+            result.objective = stored.kernel.objective.name;
+            if (jobs.integer(6) > 0) {
+                add_progress_of_shares(db, moment, jobs.integer(5), result);
+            }
+            if (state == JobState::done && !profiles) {
+                add_best(db, stored, series, jobs.integer(7), result, report.warnings);
+            }
+            for (const std::string& warning : result.warnings) {
+                add_once(report.warnings, warning);
+            }
+            report.results.push_back(std::move(result));
+        } else if (state == JobState::queued || state == JobState::leased) {
+            add_once(report.cross_applying, platform);
+        } else if (state == JobState::failed) {
+            add_once(report.warnings,
+                     fmt::format("cross-application on {} failed: {}", platform, jobs.text(4)));
+        }
+    }
+    report.node_kinds = node_kinds_of(db, moment, sweep);
+    report.state = state_of(report, row.integer(3) != 0, active, profiles);
+    if (report.state == SweepState::done || report.state == SweepState::failed) {
+        report.state = state_with_node_kinds(db, report);
+    }
+    return report;
+}
+
+StatusReport report_status(Connection& db, const Moment& moment) {
+    StatusReport status{.measurements = count_measurements(db),
+                        .rechecks = list_rechecks(db, moment.now_ms)};
+    const AgentsReport live = live_agents(db, moment.now_ms);
+    for (const LiveAgent& agent : live.agents) {
+        status.agents.push_back({agent.node, agent.platforms, agent.seen_at, agent.label});
+    }
+    for (const std::int64_t sweep : listed_sweeps(db, 10)) {
+        status.sweeps.push_back(report_sweep(db, moment, sweep));
+    }
+    return status;
+}
+
+} // namespace crosstune

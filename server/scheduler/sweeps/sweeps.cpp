@@ -1,0 +1,197 @@
+#include "server/scheduler/sweeps/sweeps.hpp"
+
+#include "schema/json/wire.hpp"
+#include "server/queries/selection.hpp"
+#include "server/scheduler/agents.hpp"
+#include "server/scheduler/jobs.hpp"
+#include "server/scheduler/sweeps/node_kinds.hpp"
+#include "server/scheduler/sweeps/placement.hpp"
+#include "server/store/measurements.hpp"
+#include "server/store/platforms.hpp"
+#include "tuner/kernel/backends.hpp"
+#include "tuner/kernel/instance.hpp"
+#include "tuner/search/search.hpp"
+#include "tuner/space/translation.hpp"
+
+#include <fmt/core.h>
+
+#include "tuner/manifest/manifest.hpp"
+#include <algorithm>
+
+namespace crosstune {
+namespace {
+
+StoredKernel runnable(StoredKernel stored) {
+    if (stored.is_imported()) {
+        throw InputError(stored.kernel.name + " has only imported results, and no source to run");
+    }
+    return stored;
+}
+
+Package requested_package(Connection& db, SweepRequest& request) {
+    if (request.bundle) {
+        const auto manifest = request.bundle->files.find(request.bundle->manifest);
+        if (manifest != request.bundle->files.end() &&
+            manifest->second.size() > max_manifest_bytes) {
+            throw InputError(fmt::format("{}: the file is larger than the limit of {}",
+                                         manifest->first, bytes_text(max_manifest_bytes)));
+        }
+        return open_package(std::move(*request.bundle));
+    }
+    if (request.kernel.empty()) {
+        throw InputError(R"(give "kernel", a name, or "bundle", a kernel's files)");
+    }
+    if (auto package = suite_package(request.kernel)) {
+        return std::move(*package);
+    }
+    try {
+        return open_package(load_bundle(db, runnable(find_kernel(db, request.kernel)).bundle_hash));
+    } catch (const NotFound& error) {
+        if (contains(request.kernel, '@')) {
+            throw InputError(error.what());
+        }
+        std::vector<std::string> names = suite_names();
+        for (const KernelEntry& entry : list_kernels(db)) {
+            if (!contains(names, entry.name)) {
+                names.push_back(entry.name);
+            }
+        }
+        throw InputError(fmt::format(R"("{}" is no folder, file or known kernel ({}))",
+                                     request.kernel, suggest(request.kernel, names, "kernels")));
+    }
+}
+
+} // namespace
+
+SweepPlan plan_sweep(Connection& db, const Moment& moment, SweepRequest request) {
+    SweepPlan plan{.package = requested_package(db, request),
+                   .brings_code = request.bundle || contains(suite_names(), request.kernel)};
+    const Kernel& kernel = plan.package.kernel;
+    check_strategy(request.strategy);
+    plan.search = {.strategy = request.strategy,
+                   .budget = request.budget ? parse_budget(to_text(*request.budget)) : Budget{},
+                   .seed = request.seed,
+                   .retry_failed = request.retry_failed,
+                   .only = resolve_only_anywhere(kernel, request.only),
+                   .patience = request.patience,
+                   .cold = request.cold};
+    if (request.patience && *request.patience < 1) {
+        throw InputError("patience: give a number of evaluations, at least 1");
+    }
+    request.problems.resize(std::max<std::size_t>(request.problems.size(), 1));
+    for (const Problem& given : request.problems) {
+        if (const Problem problem = complete_problem(kernel, given);
+            !contains(plan.problems, problem)) {
+            plan.problems.push_back(problem);
+        }
+    }
+    std::ranges::for_each(request.node_kinds, check_label);
+    plan.node_kinds = request.node_kinds;
+    plan.wanted = request.platforms;
+    for (const Problem& problem : plan.problems) {
+        for (std::string& warning : check_problem(plan.package, problem)) {
+            plan.warnings.push_back(std::move(warning));
+        }
+        Costs(kernel, problem).check(default_settings(kernel, problem), 1e6);
+    }
+    place_sweep(db, moment, request.platforms, plan);
+    if (plan.platforms.empty() && plan.node_kinds.empty()) {
+        throw Conflict("no agent is connected, so nothing can run this sweep; start one with "
+                       "`crosstune agent --server URL`");
+    }
+    return plan;
+}
+
+std::int64_t add_sweep(Connection& db, const Moment& moment, std::int64_t bundle,
+                       const SearchOptions& search, const std::vector<std::string>& warnings) {
+    return db.integer("INSERT INTO sweeps (bundle, search, warnings, holder, submitted_ms) "
+                      "VALUES (?, ?, ?, ?, ?) RETURNING id",
+                      bundle, encode(search), encode(warnings), moment.holder, moment.now_ms);
+}
+
+void queue_tuning(Connection& db, std::int64_t sweep, std::int64_t kernel, const SweepPlan& plan) {
+    for (const Problem& problem : plan.problems) {
+        for (const Platform& platform : plan.platforms) {
+            const std::int64_t series =
+                ensure_series(db, kernel, problem, platform_id(db, platform.name));
+            if (db.integer("SELECT 1 FROM sweep_jobs sj JOIN jobs j ON j.id = sj.job "
+                           "WHERE sj.sweep = ? AND j.series = ? AND j.kind = 'tune'",
+                           sweep, series) == 0) {
+                queue_job(db, JobKind::tune, series, sweep);
+            }
+        }
+    }
+}
+
+std::int64_t start_sweep(Connection& db, const Moment& moment, const SweepPlan& plan) {
+    const StoredKernel stored = store_kernel(db, plan.package);
+    const std::int64_t sweep = add_sweep(db, moment, stored.bundle, plan.search, plan.warnings);
+    db.run("UPDATE sweeps SET brought_code = ? WHERE id = ?",
+           std::int64_t{plan.brings_code ? 1 : 0}, sweep);
+    queue_tuning(db, sweep, stored.id, plan);
+    for (const std::string& label : plan.node_kinds) {
+        await_node_kind(db, sweep, label, plan.problems, plan.wanted);
+        admit_agent(db, moment, label);
+    }
+    return sweep;
+}
+
+std::int64_t start_measuring(Connection& db, const Moment& moment, const MeasureRequest& request) {
+    const Selection selection = find_selection(db, request.kernel, request.problem);
+    const Kernel kernel = runnable(selection.stored).kernel;
+    std::map<std::int64_t, std::vector<Settings>> by_series;
+    for (const Wanted& wanted : request.wanted) {
+        const auto series = std::ranges::find(selection.series, wanted.platform,
+                                              [](const Series& one) { return one.platform.name; });
+        if (series == selection.series.end() || !load_best(db, series->id)) {
+            throw InputError(
+                fmt::format("wanted: {} has no best on {} to compare with; sweep it there first",
+                            kernel.name, wanted.platform));
+        }
+        const Kernel& there = kernel_on(kernel, series->platform.backend);
+        // As in cross-application, a value that only another back end lists can run there.
+        const auto is_listed = [&](const auto& setting) {
+            return lists_anywhere(kernel, setting.first, setting.second);
+        };
+        const Translation carried =
+            translate(kernel, selection.problem, series->platform, wanted.settings);
+        if (!std::ranges::all_of(wanted.settings, is_listed) || !carried.defaulted.empty() ||
+            known_to(there, wanted.settings) != wanted.settings ||
+            broken_constraint(there, selection.problem, carried.settings)) {
+            throw InputError(fmt::format("wanted: {} is not in the space of {}",
+                                         to_text(wanted.settings), kernel.name));
+        }
+        by_series[series->id].push_back(carried.settings);
+    }
+    const std::int64_t sweep = add_sweep(db, moment, selection.stored.bundle, {}, {});
+    for (const auto& [series, settings] : by_series) {
+        queue_job(db, JobKind::cross_apply, series, sweep, settings);
+    }
+    return sweep;
+}
+
+void cancel_sweep(Connection& db, std::int64_t sweep) {
+    db.run(R"(
+        UPDATE sweeps SET cancelled = 1
+        WHERE id = ?1 AND (EXISTS (SELECT 1 FROM sweep_jobs sj JOIN jobs j ON j.id = sj.job
+                                   WHERE sj.sweep = ?1 AND j.state IN ('queued', 'leased'))
+                           OR id IN (SELECT sweep FROM awaited_node_kinds)))",
+           sweep);
+    cancel_jobs(db, sweep);
+}
+
+void reap_dead_holders(Connection& db, const std::function<bool(std::int64_t holder)>& is_alive) {
+    std::map<std::string, std::int64_t> dead;
+    for (Rows agents = db.query("SELECT id, holder FROM agents WHERE holder <> 0");
+         agents.next();) {
+        if (!is_alive(agents.integer(1))) {
+            dead[agents.text(0)] = agents.integer(1);
+        }
+    }
+    for (const auto& [agent, holder] : dead) {
+        remove_agent(db, agent);
+        cancel_sweep(db, db.integer("SELECT max(id) FROM sweeps WHERE holder = ?", holder));
+    }
+}
+
+} // namespace crosstune
