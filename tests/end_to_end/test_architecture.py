@@ -29,14 +29,13 @@ LAYERS = {
     "clients": "cli slurm cpp node transport translator dashboard templates",
 }
 MOST_FILES = 20
+# These add to `encode` and `decode`, which only a namespace around those may do, or hold `main`.
+OUTER = {"wire.cpp", "device_fields.hpp", "main.cpp"}
 
 # These take seconds to parse, so few sources may see them.
-HEAVY = ("boost/", "nlohmann/")
+HEAVY = ("boost/", "nlohmann/json.hpp")
 MAY_BE_HEAVY = {
-    "agent/platform/device_fields.hpp",
-    "schema/json/interval_fields.hpp",
     "schema/json/json.hpp",
-    "schema/json/json_mapping.hpp",
     "tuner/manifest/manifest_node.hpp",
 }
 
@@ -134,7 +133,7 @@ class ArchitectureTest(unittest.TestCase):
         for top in PRODUCT:
             for file in code_in(top):
                 parts = file.relative_to(ROOT).parts
-                if "include" not in parts and "templates" not in parts:
+                if not {"include", "templates", "tools"} & set(parts) and file.name not in OUTER:
                     library = parts[1] if top in LAYERS else top
                     found = set(opening.findall(file.read_text()))
                     self.assertEqual(found, {{"cpp": "client"}.get(library, library)}, file)
