@@ -108,7 +108,7 @@ def build(platform: Platform, output: Path, *arguments: object) -> Path:
 
 
 def build_tools(platform: Platform, folder: Path) -> Path:
-    sources = [ROOT / "bench/suite/arrays.cpp", ROOT / "tuner/kernel/layout.cpp"]
+    sources = [ROOT / "bench/suite/arrays.cpp", ROOT / "tuner/kernel/portable/layout.cpp"]
     return build(platform, folder / "tools.so", f"-I{ROOT}", *sources, "-lfmt")
 
 

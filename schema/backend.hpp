@@ -2,6 +2,7 @@
 #pragma once
 
 #include "schema/enum_names.hpp"
+
 #include <array>
 
 namespace crosstune {

@@ -2,7 +2,6 @@
 
 #include "schema/enum_names.hpp"
 #include "schema/value.hpp"
-#include "system/dates.hpp"
 
 namespace crosstune {
 

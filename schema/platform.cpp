@@ -26,7 +26,8 @@ std::string device_name(const Platform& platform) {
 }
 
 std::string device_class(const Platform& platform) {
-    return platform.stated_class.empty() ? std::string(traits_of(platform.backend).device_class) : platform.stated_class;
+    return platform.stated_class.empty() ? std::string(traits_of(platform.backend).device_class)
+                                         : platform.stated_class;
 }
 
 std::string distinct_name(const Platform& platform) {
@@ -52,9 +53,7 @@ const Platform* match_platform(std::string_view wanted, const std::vector<Platfo
     std::vector<const Platform*> found = by_compiler.empty() ? by_text : by_compiler;
     // A compiler's name means the host, unless it only offloads.
     if (std::ranges::count(found, host_backend, &Platform::backend) > 0) {
-        std::erase_if(found, [](const Platform* platform) {
-            return offloads(platform->backend);
-        });
+        std::erase_if(found, [](const Platform* platform) { return offloads(platform->backend); });
     }
     if (wanted.empty() || found.empty()) {
         return nullptr;

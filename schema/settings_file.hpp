@@ -94,9 +94,9 @@ struct SettingsFile {
     /// wrong or crashed there on any problem.
     std::vector<std::size_t> wrong;
     std::map<std::string, std::vector<std::size_t>> wrong_on;
-    /// By step; that of a similar platform by kinship.
+    /// By step; that of a similar platform by similarity.
     std::map<std::string, LossEstimate> losses;
-    /// The kinships with which a similar platform did better than the portable settings.
+    /// The similarities with which a similar platform did better than the portable settings.
     std::vector<std::string> trusted;
 };
 

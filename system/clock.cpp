@@ -1,4 +1,5 @@
 #include "system/clock.hpp"
+
 #include <algorithm>
 #include <condition_variable>
 

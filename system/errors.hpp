@@ -22,6 +22,11 @@ struct Unauthorized : Error {
     using Error::Error;
 };
 
+/// The token is valid, but does not allow this.
+struct Forbidden : Unauthorized {
+    using Unauthorized::Unauthorized;
+};
+
 /// The request is sound but cannot be met as things stand.
 struct Conflict : Error {
     using Error::Error;
@@ -30,6 +35,11 @@ struct Conflict : Error {
 /// The server cannot be reached or is failing. Trying again may help.
 struct Unavailable : Error {
     using Error::Error;
+};
+
+/// The server's disk is full. Nothing of the request was stored.
+struct StorageFull : Unavailable {
+    using Unavailable::Unavailable;
 };
 
 /// The work was asked to stop.

@@ -4,7 +4,7 @@
 #include "agent/arrays/element.hpp"
 #include "system/memory_map.hpp"
 #include "tuner/kernel/kernel.hpp"
-#include "tuner/kernel/layout.hpp"
+#include "tuner/kernel/portable/layout.hpp"
 
 #include <crosstune/view.hpp>
 

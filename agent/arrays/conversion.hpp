@@ -1,7 +1,7 @@
 // Between row-major data and an array's layout, by the portable library's conversion.
 #pragma once
 
-#include "tuner/kernel/layout.hpp"
+#include "tuner/kernel/portable/layout.hpp"
 
 #include <cstddef>
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "agent/arrays/device_memory.hpp"
 #include "agent/arrays/array.hpp"
+#include "agent/arrays/device_memory.hpp"
 
 #include <set>
 

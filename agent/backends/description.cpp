@@ -1,7 +1,10 @@
 #include "agent/backends/description.hpp"
+
 #include "agent/platform/node/allocation.hpp"
-#include "system/environment.hpp"
+#include "system/processes/environment.hpp"
+
 #include <fmt/core.h>
+
 #include <algorithm>
 #include <cctype>
 
@@ -35,7 +38,7 @@ LocalPlatform surroundings_of(const Node& node, const PlatformConfig& config) {
 }
 
 std::vector<LocalPlatform> on_devices(const LocalPlatform& local, const PlatformConfig& config,
-                     const DeviceList& list) {
+                                      const DeviceList& list) {
     if (config.device && (*config.device < 0 || *config.device >= std::ssize(list.devices))) {
         throw InputError(fmt::format("device: there is no number {} among the {} that are visible",
                                      *config.device, list.devices.size()));

@@ -9,7 +9,8 @@ namespace crosstune {
 LocalPlatform surroundings_of(const Node& node, const PlatformConfig& config);
 
 /// One for each device of the list that the config asks for. Throws InputError.
-std::vector<LocalPlatform> on_devices(const LocalPlatform& local, const PlatformConfig& config, const DeviceList& list);
+std::vector<LocalPlatform> on_devices(const LocalPlatform& local, const PlatformConfig& config,
+                                      const DeviceList& list);
 
 /// Fills in `local.platform`, from the toolchain and the device.
 LocalPlatform described(LocalPlatform local, const Node& node, const PlatformConfig& config);

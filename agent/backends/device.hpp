@@ -1,7 +1,7 @@
 #pragma once
 
-#include "agent/backends/device_code.hpp"
 #include "agent/arrays/device_memory.hpp"
+#include "agent/backends/device_code.hpp"
 
 #include <chrono>
 

@@ -1,8 +1,8 @@
 // The file is a line of JSON, which lists the entries, and then the image.
 #include "agent/backends/device_code.hpp"
 
-#include "system/file.hpp"
 #include "schema/json/wire.hpp"
+#include "system/file.hpp"
 
 namespace crosstune {
 

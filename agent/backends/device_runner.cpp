@@ -1,6 +1,6 @@
 // CUDA, HIP and OpenCL: turns a variant into the list of its launches.
 #include "agent/backends/runtime.hpp"
-#include "tuner/kernel/portable_settings.hpp"
+#include "tuner/kernel/portable/portable_settings.hpp"
 
 #include <crosstune/device/shape.hpp>
 #include <fmt/core.h>
@@ -210,7 +210,8 @@ private:
 
 } // namespace
 
-std::unique_ptr<Runner> DeviceRuntime::make_runner(const Kernel& kernel, const Order& opening) const {
+std::unique_ptr<Runner> DeviceRuntime::make_runner(const Kernel& kernel,
+                                                   const Order& opening) const {
     return std::make_unique<DeviceRunner>(kernel, opening, open(*opening.device));
 }
 

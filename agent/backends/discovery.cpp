@@ -1,14 +1,14 @@
 #include "agent/backends/discovery.hpp"
 
+#include "agent/backends/description.hpp"
 #include "agent/platform/devices.hpp"
-#include "system/environment.hpp"
 #include "agent/platform/host_toolchain.hpp"
+#include "system/processes/environment.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <future>
-#include "agent/backends/description.hpp"
 
 namespace crosstune {
 namespace {
@@ -21,7 +21,9 @@ Platforms configured_platforms(const Node& node, const PlatformConfig& config) {
         find_program(config.compiler, local.environment)) {
         local.host = probe_toolchain(config, local);
     }
-    return runtime_of(config.backend).platforms({node, config, local, [&local](Backend backend) { return find_devices(backend, local); }});
+    return runtime_of(config.backend).platforms({node, config, local, [&local](Backend backend) {
+                                                     return find_devices(backend, local);
+                                                 }});
 }
 
 /// Runs probes side by side, and keeps their order.
@@ -56,7 +58,8 @@ Discovery discover_hosts(const Node& node) {
     }
     prober.collect(found);
     if (found.platforms.empty()) {
-        for (const Backend backend : all_backends([](Backend one) { return !launches_kernels(one); })) {
+        for (const Backend backend :
+             all_backends([](Backend one) { return !launches_kernels(one); })) {
             found.obstacles[backend].emplace_back(
                 "no g++ or clang++ on the PATH builds OpenMP code");
         }
@@ -73,15 +76,19 @@ void discover_devices(const Node& node, Discovery& found) {
     }
     Prober prober;
     for (const Backend backend : all_backends([](Backend one) { return one != host_backend; })) {
-        // A back end that offloads is tried with each host compiler. Another needs one only for references.
+        // A back end that offloads is tried with each host compiler. Another needs one only for
+        // references.
         Platforms starts = found.platforms;
         if (launches_kernels(backend)) {
             starts = {surroundings_of(node, {.backend = backend})};
             starts[0].host = found.platforms.empty() ? HostToolchain{} : found.platforms[0].host;
         }
         for (const LocalPlatform& local : starts) {
-            const PlatformSearch search{node, {.backend = backend}, local, [lists](Backend listed) { return lists.at(listed).get(); }};
-            prober.start(backend, [backend, search] { return runtime_of(backend).platforms(search); });
+            const PlatformSearch search{node, {.backend = backend}, local, [lists](Backend listed) {
+                                            return lists.at(listed).get();
+                                        }};
+            prober.start(backend,
+                         [backend, search] { return runtime_of(backend).platforms(search); });
         }
     }
     prober.collect(found);

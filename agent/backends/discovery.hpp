@@ -2,8 +2,8 @@
 #pragma once
 
 #include "agent/platform/config.hpp"
-#include "agent/platform/node/node.hpp"
 #include "agent/platform/local_platform.hpp"
+#include "agent/platform/node/node.hpp"
 
 namespace crosstune {
 

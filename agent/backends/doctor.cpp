@@ -1,6 +1,6 @@
 #include "agent/backends/doctor.hpp"
-#include "agent/backends/runtime.hpp"
 
+#include "agent/backends/runtime.hpp"
 
 namespace crosstune {
 namespace {
@@ -34,8 +34,7 @@ BackendHealth health_of(Backend backend, const Discovery& found) {
 
 DoctorReport diagnose(const Discovery& found) {
     DoctorReport report;
-    for (const Backend backend :
-         all_backends()) {
+    for (const Backend backend : all_backends()) {
         report.backends.push_back(health_of(backend, found));
     }
     return report;

@@ -1,8 +1,8 @@
 // Inside a worker: how one back end calls a compiled variant.
 #pragma once
 
-#include "agent/backends/device.hpp"
 #include "agent/arrays/operand.hpp"
+#include "agent/backends/device.hpp"
 #include "agent/backends/order.hpp"
 #include "tuner/kernel/instance.hpp"
 

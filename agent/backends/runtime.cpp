@@ -1,11 +1,13 @@
 #include "agent/backends/runtime.hpp"
+
 #include "agent/backends/description.hpp"
 
 namespace crosstune {
 
 const Runtime& runtime_of(Backend backend) {
     static const auto runtimes = []<std::size_t... Row>(std::index_sequence<Row...>) {
-        return std::array<std::unique_ptr<Runtime>, sizeof...(Row)>{make_runtime<backend_table[Row].backend>()...};
+        return std::array<std::unique_ptr<Runtime>, sizeof...(Row)>{
+            make_runtime<backend_table[Row].backend>()...};
     }(std::make_index_sequence<backend_table.size() - 1>());
     if (backend == Backend::unknown) {
         throw InputError("backend: that one is only for imported results");

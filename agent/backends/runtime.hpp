@@ -30,7 +30,8 @@ public:
     /// Sets the variables that every process of the platform needs.
     virtual void prepare(LocalPlatform& /*local*/) const {}
     /// Throws InputError, with the reason, if there are none.
-    [[nodiscard]] virtual std::vector<LocalPlatform> platforms(const PlatformSearch& search) const = 0;
+    [[nodiscard]] virtual std::vector<LocalPlatform>
+    platforms(const PlatformSearch& search) const = 0;
     /// What `crosstune doctor` advises where those were the reasons.
     [[nodiscard]] virtual std::string remedy(const std::string& reasons) const = 0;
 
@@ -41,7 +42,8 @@ public:
     /// The variables that a worker runs with, beside the platform's. Measurements record them.
     [[nodiscard]] virtual Environment worker_environment(const LocalPlatform& local) const = 0;
     /// In the worker. The kernel and the opening order must outlive it.
-    [[nodiscard]] virtual std::unique_ptr<Runner> make_runner(const Kernel& kernel, const Order& opening) const = 0;
+    [[nodiscard]] virtual std::unique_ptr<Runner> make_runner(const Kernel& kernel,
+                                                              const Order& opening) const = 0;
     /// In the worker, once a variant has run on a discrete device: whether CUPTI can count there.
     [[nodiscard]] virtual bool has_cuda_context() const = 0;
 };
@@ -68,13 +70,17 @@ public:
 
     [[nodiscard]] virtual DeviceCompilerTraits compiler() const = 0;
     /// One of a kernel's flags as this compiler takes it, or nothing to leave it out.
-    [[nodiscard]] virtual std::optional<std::string> compiler_flag(const std::string& flag) const = 0;
+    [[nodiscard]] virtual std::optional<std::string>
+    compiler_flag(const std::string& flag) const = 0;
     /// Hides the other devices from the platform, whose own is at this place in the list.
     virtual void hide_other_devices(LocalPlatform& local, std::size_t ordinal) const = 0;
 
     [[nodiscard]] std::vector<LocalPlatform> platforms(const PlatformSearch& search) const final;
-    [[nodiscard]] Environment worker_environment(const LocalPlatform& /*local*/) const final { return {}; }
-    [[nodiscard]] std::unique_ptr<Runner> make_runner(const Kernel& kernel, const Order& opening) const final;
+    [[nodiscard]] Environment worker_environment(const LocalPlatform& /*local*/) const final {
+        return {};
+    }
+    [[nodiscard]] std::unique_ptr<Runner> make_runner(const Kernel& kernel,
+                                                      const Order& opening) const final;
 };
 
 template <Backend Which>

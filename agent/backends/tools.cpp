@@ -33,7 +33,8 @@ std::string mixing_function() { return mixing; }
 
 Recipe device_tools(const char* dialect, std::vector<std::string> entries) {
     entries.insert(entries.begin(), "crosstune_hash");
-    return {.units = {Unit{.kind = SourceKind::device, .body = std::string(dialect) + mixing + hashing}},
+    return {.units = {Unit{.kind = SourceKind::device,
+                           .body = std::string(dialect) + mixing + hashing}},
             .entries = std::move(entries)};
 }
 

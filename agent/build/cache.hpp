@@ -2,7 +2,7 @@
 // may share it. Each entry has a byte of a lock file, which jobs share and a trim holds alone.
 #pragma once
 
-#include "system/process.hpp"
+#include "system/processes/process.hpp"
 #include "system/scratch_folder.hpp"
 
 #include <atomic>

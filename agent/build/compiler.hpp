@@ -1,9 +1,9 @@
 #pragma once
 
-#include "agent/platform/node_files.hpp"
 #include "agent/build/workspace.hpp"
-#include "agent/platform/local_platform.hpp"
 #include "agent/languages/recipes.hpp"
+#include "agent/platform/local_platform.hpp"
+#include "agent/platform/node_files.hpp"
 
 namespace crosstune {
 

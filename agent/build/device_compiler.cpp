@@ -1,10 +1,10 @@
+#include "agent/backends/device_code.hpp"
+#include "agent/backends/runtime.hpp"
 #include "agent/build/compiler.hpp"
 #include "agent/build/included_files.hpp"
-#include "agent/backends/runtime.hpp"
 #include "agent/platform/child_arguments.hpp"
-#include "agent/backends/device_code.hpp"
-#include "system/environment.hpp"
 #include "schema/json/wire.hpp"
+#include "system/processes/environment.hpp"
 
 #include <fmt/core.h>
 
@@ -18,11 +18,13 @@ namespace fs = std::filesystem;
 class DeviceCompiler : public Compiler {
 public:
     explicit DeviceCompiler(const BuildSite& site)
-        : site_(site), device_(site.local.device.value()), traits_(device_runtime_of(device_.backend).compiler()), flags_(site.local.platform.flags) {
+        : site_(site), device_(site.local.device.value()),
+          traits_(device_runtime_of(device_.backend).compiler()),
+          flags_(site.local.platform.flags) {
         if (!traits_.headers.empty()) {
             flags_.push_back("-I" + site.workspace.headers().string());
-            flags_.push_back(
-                "-I" + site.workspace.unpack("include", {.files = traits_.headers}).string());
+            flags_.push_back("-I" +
+                             site.workspace.unpack("include", {.files = traits_.headers}).string());
         }
     }
 

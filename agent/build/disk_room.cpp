@@ -1,8 +1,8 @@
 #include "agent/build/disk_room.hpp"
 
-#include "system/scratch_folder.hpp"
 #include "system/clock.hpp"
 #include "system/file.hpp"
+#include "system/scratch_folder.hpp"
 
 #include <spdlog/spdlog.h>
 

@@ -1,6 +1,6 @@
 #include "agent/build/compiler.hpp"
-#include "system/environment.hpp"
 #include "agent/languages/fortran/fortran.hpp"
+#include "system/processes/environment.hpp"
 
 #include <fmt/core.h>
 
@@ -19,8 +19,9 @@ SourceKind kind_of_standard(const std::string& flag) {
     if (flag.find("++") != std::string::npos) {
         return SourceKind::cpp;
     }
-    return flag.starts_with("-std=f") || flag == "-std=legacy" || flag == "-std=gnu" ? SourceKind::fortran
-                                                                                     : SourceKind::c;
+    return flag.starts_with("-std=f") || flag == "-std=legacy" || flag == "-std=gnu"
+               ? SourceKind::fortran
+               : SourceKind::c;
 }
 
 class HostCompiler : public Compiler {
@@ -42,7 +43,8 @@ public:
     }
 
     void expect_many(const Recipe& recipe, const std::stop_token& stop) override {
-        if (is_portable(site_.kernel) || traits_of(site_.kernel.language).source != SourceKind::cpp ||
+        if (is_portable(site_.kernel) ||
+            traits_of(site_.kernel.language).source != SourceKind::cpp ||
             site_.local.platform.backend != host_backend) {
             return;
         }
@@ -103,7 +105,8 @@ private:
     [[nodiscard]] Finished compile_and_link(const Recipe& recipe, const fs::path& output,
                                             const std::stop_token& stop) const {
         std::string warnings;
-        const bool has_fortran = std::ranges::count(recipe.units, SourceKind::fortran, &Unit::kind) > 0;
+        const bool has_fortran =
+            std::ranges::count(recipe.units, SourceKind::fortran, &Unit::kind) > 0;
         Words link = command_for(has_fortran ? SourceKind::fortran : SourceKind::cpp, recipe);
         for (std::size_t i = 0; i < recipe.units.size(); ++i) {
             const std::string stem = stem_of(output, i);
@@ -141,8 +144,8 @@ private:
             append(flags, {"-ffree-line-length-none", "-I", "."});
         } else {
             // Hidden symbols keep variants that one worker has loaded from sharing static data.
-            append(flags, {kind == SourceKind::c ? "-std=gnu17" : "-std=c++20", "-fvisibility=hidden",
-                           "-iquote", ".", "-I", site_.workspace.headers()});
+            append(flags, {kind == SourceKind::c ? "-std=gnu17" : "-std=c++20",
+                           "-fvisibility=hidden", "-iquote", ".", "-I", site_.workspace.headers()});
         }
         if (kind == SourceKind::c) {
             flags.emplace_back("-Werror=implicit-function-declaration");
@@ -159,8 +162,7 @@ private:
                 flags.push_back(flag);
             }
         }
-        if (offloads(site_.local.platform.backend) &&
-            device_class(site_.local.platform) == "cpu") {
+        if (offloads(site_.local.platform.backend) && device_class(site_.local.platform) == "cpu") {
             flags.emplace_back("-DCROSSTUNE_CPU_DEVICE");
         }
         // A GCC that can offload would, and a GPU's time would be stored as the host's.

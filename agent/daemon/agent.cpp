@@ -2,14 +2,14 @@
 
 #include "agent/build/disk_room.hpp"
 #include "agent/daemon/failure_streak.hpp"
-#include "agent/jobs/job_runner.hpp"
-#include "agent/platform/software.hpp"
-#include "agent/jobs/profile_job.hpp"
 #include "agent/daemon/uploader.hpp"
-#include "system/hash.hpp"
+#include "agent/jobs/job_runner.hpp"
+#include "agent/jobs/profile_job.hpp"
+#include "agent/platform/software.hpp"
+#include "schema/json/wire.hpp"
 #include "schema/metric_names.hpp"
 #include "schema/protocol/protocols.hpp"
-#include "schema/json/wire.hpp"
+#include "system/hash.hpp"
 #include "tuner/kernel/backends.hpp"
 
 #include <spdlog/spdlog.h>
@@ -70,8 +70,8 @@ Agent::Agent(Transport& server, AgentOptions options, const std::stop_token& sto
         say_hello(welcome.libraries, stop);
     }
     uploader_ = std::make_unique<Uploader>(server_, path_,
-                                       options_.spool / sha256(welcome.database).substr(0, 16),
-                                       options_.spool_bytes, Seconds(welcome.lease_s));
+                                           options_.spool / sha256(welcome.database).substr(0, 16),
+                                           options_.spool_bytes, Seconds(welcome.lease_s));
     uploader_->drain(parting_limit);
 }
 
@@ -116,7 +116,8 @@ void Agent::run(const std::stop_token& stop, std::optional<std::int64_t> sweep) 
 }
 
 void Agent::run_lanes(Duty duty) {
-    const std::stop_callback close(duty.lifetime.closing(), [&duty] { duty.closing.request_stop(); });
+    const std::stop_callback close(duty.lifetime.closing(),
+                                   [&duty] { duty.closing.request_stop(); });
     const std::stop_callback end(duty.lifetime.over(), [&duty] { duty.over.request_stop(); });
     std::vector<std::future<void>> lanes;
     for (const Lane& lane : lanes_of(options_.platforms)) {

@@ -1,9 +1,9 @@
 #pragma once
 
 #include "agent/build/cache.hpp"
-#include "agent/jobs/executors.hpp"
 #include "agent/daemon/lifetime.hpp"
 #include "agent/daemon/spool.hpp"
+#include "agent/jobs/executors/executors.hpp"
 #include "system/errors.hpp"
 
 namespace crosstune {

@@ -1,12 +1,12 @@
 #include "agent/daemon/children.hpp"
 
 #include "agent/backends/runtime.hpp"
+#include "agent/platform/child_arguments.hpp"
 #include "agent/worker/worker_main.hpp"
-#include "system/file.hpp"
 #include "schema/json/wire.hpp"
+#include "system/file.hpp"
 
 #include <fmt/core.h>
-#include "agent/platform/child_arguments.hpp"
 
 namespace crosstune {
 namespace {

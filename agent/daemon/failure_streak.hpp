@@ -1,8 +1,8 @@
 // A node that cannot work fails jobs faster than sound nodes finish them, and would get them all.
 #pragma once
 
-#include "system/process.hpp"
 #include "schema/protocol/job.hpp"
+#include "system/processes/process.hpp"
 
 namespace crosstune {
 

@@ -6,7 +6,8 @@
 
 namespace crosstune {
 
-Lifetime::Lifetime(LifetimeOptions options, const std::stop_token& leave, const std::stop_token& leave_now)
+Lifetime::Lifetime(LifetimeOptions options, const std::stop_token& leave,
+                   const std::stop_token& leave_now)
     : options_(options), on_leave_(leave, [this] { closing_.request_stop(); }),
       on_leave_now_(leave_now, [this] { over_.request_stop(); }), thread_([this] { watch(); }) {}
 

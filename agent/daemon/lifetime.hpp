@@ -1,6 +1,6 @@
 #pragma once
 
-#include "system/process.hpp"
+#include "system/processes/process.hpp"
 
 #include <atomic>
 #include <functional>
@@ -21,7 +21,7 @@ class Lifetime {
 public:
     /// `leave_now` cuts a drain short.
     Lifetime(LifetimeOptions options, const std::stop_token& leave,
-          const std::stop_token& leave_now = {});
+             const std::stop_token& leave_now = {});
     Lifetime(const Lifetime&) = delete;
     Lifetime& operator=(const Lifetime&) = delete;
     ~Lifetime();

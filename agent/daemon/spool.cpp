@@ -1,8 +1,8 @@
 #include "agent/daemon/spool.hpp"
 
-#include "system/file.hpp"
-#include "system/refusals.hpp"
 #include "schema/json/wire.hpp"
+#include "system/errors.hpp"
+#include "system/file.hpp"
 
 #include <spdlog/spdlog.h>
 

@@ -1,4 +1,5 @@
 #include "agent/daemon/timed_call.hpp"
+
 #include <thread>
 
 namespace crosstune {

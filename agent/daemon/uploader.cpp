@@ -16,7 +16,7 @@ constexpr Seconds old_heartbeat{5};
 } // namespace
 
 Uploader::Uploader(Transport& server, std::string agent_path, const std::filesystem::path& spool,
-               std::int64_t spool_bytes, Seconds lease)
+                   std::int64_t spool_bytes, Seconds lease)
     : server_(server), agent_path_(std::move(agent_path)), lease_(lease),
       spool_(spool, spool_bytes),
       deliverer_([this](const std::stop_token& stop) { keep_delivering(stop); }),
@@ -80,7 +80,8 @@ bool Uploader::drain(Seconds longest) {
     return spool_.empty();
 }
 
-bool Uploader::attempt(const std::function<void()>& call, const BackOff& back_off, const char* what) {
+bool Uploader::attempt(const std::function<void()>& call, const BackOff& back_off,
+                       const char* what) {
     try {
         call();
         return true;

@@ -15,7 +15,7 @@ class Uploader {
 public:
     /// `agent_path` is this agent's route, and `lease` how long the server waits for a heartbeat.
     Uploader(Transport& server, std::string agent_path, const std::filesystem::path& spool,
-           std::int64_t spool_bytes, Seconds lease);
+             std::int64_t spool_bytes, Seconds lease);
 
     void hold(const std::string& lease, const std::stop_source& job_stop);
     /// The lease is still renewed until its last batch has been delivered.

@@ -1,6 +1,6 @@
 #include "agent/jobs/check.hpp"
 
-#include "agent/jobs/compile_queue.hpp"
+#include "agent/jobs/executors/compile_queue.hpp"
 #include "tuner/search/search.hpp"
 
 namespace crosstune {

@@ -1,7 +1,7 @@
 // Compiles variants without running them, which needs no device.
 #pragma once
 
-#include "agent/jobs/executors.hpp"
+#include "agent/jobs/executors/executors.hpp"
 
 namespace crosstune {
 

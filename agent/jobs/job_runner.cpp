@@ -6,10 +6,10 @@
 #include "agent/jobs/round.hpp"
 #include "agent/jobs/verification.hpp"
 #include "schema/dependencies.hpp"
-#include "tuner/statistics/race.hpp"
 #include "tuner/search/search.hpp"
-#include "tuner/statistics/platform_results.hpp"
 #include "tuner/space/translation.hpp"
+#include "tuner/statistics/platform_results.hpp"
+#include "tuner/statistics/race.hpp"
 
 #include <algorithm>
 #include <cmath>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "agent/jobs/executor.hpp"
+#include "agent/jobs/executors/executor.hpp"
 #include "schema/protocol/job.hpp"
 #include "tuner/kernel/kernel.hpp"
 

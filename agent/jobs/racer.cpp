@@ -1,8 +1,9 @@
 #include "agent/jobs/racer.hpp"
 
-#include "agent/jobs/resampling.hpp"
+#include "agent/jobs/executors/resampling.hpp"
 #include "agent/platform/node/node.hpp"
 #include "schema/metric_names.hpp"
+#include "system/dates.hpp"
 #include "tuner/statistics/race.hpp"
 #include "tuner/statistics/statistics.hpp"
 

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "agent/jobs/executors/executor.hpp"
 #include "agent/monitor/energy_meter.hpp"
-#include "agent/jobs/executor.hpp"
 #include "tuner/statistics/objective.hpp"
 
 namespace crosstune {
@@ -28,7 +28,8 @@ public:
     void add_energy(Measurement& timed);
 
 private:
-    std::vector<double> sample(const Settings& settings, int count, Metrics* disturbances = nullptr);
+    std::vector<double> sample(const Settings& settings, int count,
+                               Metrics* disturbances = nullptr);
     double slowdown();
     /// Returns whether it ran correctly.
     bool keep_baseline_if(const Measurement& result);

@@ -1,8 +1,8 @@
 #include "agent/jobs/round.hpp"
 
 #include "schema/metric_names.hpp"
-#include "tuner/statistics/race.hpp"
 #include "system/random.hpp"
+#include "tuner/statistics/race.hpp"
 
 namespace crosstune {
 namespace {

@@ -1,7 +1,7 @@
 // Checks that take more than one call.
 #pragma once
 
-#include "agent/jobs/executor.hpp"
+#include "agent/jobs/executors/executor.hpp"
 #include "schema/protocol/job.hpp"
 
 #include <functional>

@@ -1,8 +1,11 @@
 #include "agent/languages/device_recipes.hpp"
+
 #include "agent/backends/runtime.hpp"
 #include "tuner/kernel/placeholders.hpp"
 #include "tuner/kernel/source_text.hpp"
+
 #include <fmt/core.h>
+
 #include <set>
 
 namespace crosstune {
@@ -36,7 +39,9 @@ void add_kernel_tuner_macros(const Variant& variant, const std::vector<Stage>& s
 
 } // namespace
 
-std::vector<std::string> device_flags(const Variant& variant, const std::vector<std::string>& sources, const std::string& standard) {
+std::vector<std::string> device_flags(const Variant& variant,
+                                      const std::vector<std::string>& sources,
+                                      const std::string& standard) {
     const Kernel& kernel = variant.package.kernel;
     std::vector<std::string> flags;
     for (const std::string& source : sources) {
@@ -64,14 +69,18 @@ DeviceSource device_source(const Variant& variant, const Program& program) {
     if (package.kernel.device->follows_kernel_tuner) {
         add_kernel_tuner_macros(variant, program.stages, source.macros);
     }
-    std::erase_if(source.macros, [&](const auto& macro) { return !needs_macro(package, macro.first); });
+    std::erase_if(source.macros,
+                  [&](const auto& macro) { return !needs_macro(package, macro.first); });
     for (const std::string& file : program.sources) {
         const std::string& text = package.file(file);
-        source.code += fmt::format("#line 1 \"{}\"\n{}\n", file, text.substr(text.starts_with("\xEF\xBB\xBF") ? 3 : 0));
+        source.code += fmt::format("#line 1 \"{}\"\n{}\n", file,
+                                   text.substr(text.starts_with("\xEF\xBB\xBF") ? 3 : 0));
     }
-    const std::vector<Passed> all = passed_to_host(package.kernel, variant.problem, variant.settings);
+    const std::vector<Passed> all =
+        passed_to_host(package.kernel, variant.problem, variant.settings);
     std::set<std::string> entries;
-    for (const Launch& launch : launches_of(program.stages, package.kernel, variant.problem, variant.settings)) {
+    for (const Launch& launch :
+         launches_of(program.stages, package.kernel, variant.problem, variant.settings)) {
         if (entries.insert(launch.entry).second) {
             source.calls.emplace_back(launch.entry, passed_in(launch, all));
         }
@@ -79,8 +88,10 @@ DeviceSource device_source(const Variant& variant, const Program& program) {
     return source;
 }
 
-Recipe device_recipe(const Variant& variant, const Program& program, const DeviceSource& source, const std::string& standard) {
-    return {.units = {Unit{.kind = SourceKind::device, .body = definitions(source.macros) + source.code}},
+Recipe device_recipe(const Variant& variant, const Program& program, const DeviceSource& source,
+                     const std::string& standard) {
+    return {.units = {Unit{.kind = SourceKind::device,
+                           .body = definitions(source.macros) + source.code}},
             .flags = device_flags(variant, program.sources, standard),
             .entries = entries_of(program.stages, variant.settings)};
 }

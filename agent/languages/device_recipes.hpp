@@ -7,11 +7,14 @@
 namespace crosstune {
 
 /// `standard` is the language's, for a kernel whose flags name none; it may be empty.
-std::vector<std::string> device_flags(const Variant& variant, const std::vector<std::string>& sources, const std::string& standard);
+std::vector<std::string> device_flags(const Variant& variant,
+                                      const std::vector<std::string>& sources,
+                                      const std::string& standard);
 
 /// A device kernel's text, before its language has made a recipe of it.
 struct DeviceSource {
-    /// Only those that could matter, so that settings that change only the launch share one compile.
+    /// Only those that could matter, so that settings that change only the launch share one
+    /// compile.
     Macros macros;
     /// All of its files.
     std::string code;
@@ -20,6 +23,7 @@ struct DeviceSource {
 };
 DeviceSource device_source(const Variant& variant, const Program& program);
 
-Recipe device_recipe(const Variant& variant, const Program& program, const DeviceSource& source, const std::string& standard);
+Recipe device_recipe(const Variant& variant, const Program& program, const DeviceSource& source,
+                     const std::string& standard);
 
 } // namespace crosstune

@@ -141,8 +141,8 @@ std::vector<Unit> wrap_sources(const Variant& variant, const std::vector<std::st
                                 call_heading);
         // A parameter may be what names a type.
         unit.body += kind == SourceKind::c ? std::string(assertions_place) + removals(macros)
-                                     : removals(macros) + std::string(array_conversion) +
-                                           std::string(signature_templates());
+                                           : removals(macros) + std::string(array_conversion) +
+                                                 std::string(signature_templates());
         units.push_back(std::move(unit));
     }
     return units;
@@ -158,15 +158,19 @@ std::size_t declaring_source(const Package& package, const std::vector<std::stri
 
 void add_variant_support(Backend backend, std::size_t calling, std::vector<Unit>& units) {
     if (const std::string code = runtime_of(backend).variant_support(); !code.empty()) {
-        (units[calling].kind == SourceKind::fortran ? units.emplace_back() : units[calling]).body += code;
+        (units[calling].kind == SourceKind::fortran ? units.emplace_back() : units[calling]).body +=
+            code;
     }
 }
 
 Recipe function_recipe(const Variant& variant, const Program& program) {
     const Kernel& kernel = variant.package.kernel;
-    Recipe recipe{wrap_sources(variant, program.sources), flags_for(kernel, variant.problem, variant.settings)};
+    Recipe recipe{wrap_sources(variant, program.sources),
+                  flags_for(kernel, variant.problem, variant.settings)};
     export_call(variant, program.sources, "crosstune_entry", kernel.entry, recipe.units);
-    add_variant_support(variant.backend, declaring_source(variant.package, program.sources, kernel.entry), recipe.units);
+    add_variant_support(variant.backend,
+                        declaring_source(variant.package, program.sources, kernel.entry),
+                        recipe.units);
     return recipe;
 }
 
@@ -180,8 +184,7 @@ std::optional<Recipe> support_recipe(const Variant& variant) {
         if (!extra.empty() && !contains(sources, extra) &&
             (!kernel.device || is_host_source(kernel, extra))) {
             // A Fortran file comes after the modules that it uses.
-            sources.insert(is_fortran(kernel) ? sources.end() : sources.begin(),
-                           extra);
+            sources.insert(is_fortran(kernel) ? sources.end() : sources.begin(), extra);
         }
     }
     Recipe recipe{.units = wrap_sources(variant, sources)};

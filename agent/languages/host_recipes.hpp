@@ -12,7 +12,8 @@ Recipe function_recipe(const Variant& variant, const Program& program);
 std::vector<Unit> wrap_sources(const Variant& variant, const std::vector<std::string>& sources);
 
 /// The position of the first source that declares the function, going by its text.
-std::size_t declaring_source(const Package& package, const std::vector<std::string>& sources, const std::string& function);
+std::size_t declaring_source(const Package& package, const std::vector<std::string>& sources,
+                             const std::string& function);
 
 /// A function that the worker calls, whose body has `crosstune_arguments` and `crosstune_launch`.
 std::string exported(std::string_view symbol, bool is_c, std::string_view body);

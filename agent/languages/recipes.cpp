@@ -27,7 +27,8 @@ std::optional<Recipe> device_reference(const Variant& variant) {
     const bool apart = !kernel.reference_source.empty() &&
                        !contains(kernel.sources, kernel.reference_source) &&
                        !is_host_source(kernel, kernel.reference_source);
-    return recipe_for(variant, {apart ? std::vector{kernel.reference_source} : kernel.sources, kernel.device->reference});
+    return recipe_for(variant, {apart ? std::vector{kernel.reference_source} : kernel.sources,
+                                kernel.device->reference});
 }
 
 } // namespace crosstune

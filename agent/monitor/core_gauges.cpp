@@ -1,6 +1,6 @@
 #include "agent/monitor/gauges.hpp"
 #include "agent/platform/node/node.hpp"
-#include "system/process_usage.hpp"
+#include "system/processes/process_usage.hpp"
 #include "system/text.hpp"
 
 #include <dirent.h>

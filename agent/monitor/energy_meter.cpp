@@ -8,8 +8,8 @@ namespace crosstune {
 
 std::unique_ptr<EnergyMeter> open_meter(const Platform& platform, const RunContext& context) {
     try {
-        if (const auto uuid = context.find("device_uuid"); uuid != context.end() &&
-                                                           uuid->second.starts_with("GPU-") ) {
+        if (const auto uuid = context.find("device_uuid");
+            uuid != context.end() && uuid->second.starts_with("GPU-")) {
             return open_nvml(nvml_library, uuid->second);
         }
         if (device_class(platform) == "gpu") {

@@ -1,7 +1,7 @@
 // Ways to tell that a device was busy with others' work, or was throttled.
 #pragma once
 
-#include "system/process.hpp"
+#include "system/processes/process.hpp"
 
 #include <functional>
 

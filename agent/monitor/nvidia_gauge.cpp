@@ -1,6 +1,6 @@
-#include "agent/platform/nvml.hpp"
 #include "agent/monitor/gauges.hpp"
 #include "agent/platform/node/node.hpp"
+#include "agent/platform/nvml.hpp"
 
 #include <spdlog/spdlog.h>
 

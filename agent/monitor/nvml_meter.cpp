@@ -1,5 +1,5 @@
-#include "agent/platform/nvml.hpp"
 #include "agent/monitor/energy_meter.hpp"
+#include "agent/platform/nvml.hpp"
 
 namespace crosstune {
 namespace {

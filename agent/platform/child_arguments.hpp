@@ -2,7 +2,6 @@
 // since each can crash or hang, and a driver must not be started before a fork.
 #pragma once
 
-
 namespace crosstune {
 
 /// Then the name of the agent's socket.

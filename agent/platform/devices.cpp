@@ -2,8 +2,8 @@
 
 #include "agent/platform/child_arguments.hpp"
 #include "agent/platform/node/allocation.hpp"
-#include "system/environment.hpp"
 #include "schema/json/wire.hpp"
+#include "system/processes/environment.hpp"
 
 #include <algorithm>
 

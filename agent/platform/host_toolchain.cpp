@@ -1,6 +1,6 @@
 #include "agent/platform/host_toolchain.hpp"
 
-#include "system/environment.hpp"
+#include "system/processes/environment.hpp"
 #include "system/scratch_folder.hpp"
 
 #include <fmt/core.h>

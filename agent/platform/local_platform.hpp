@@ -1,8 +1,8 @@
 #pragma once
 
 #include "agent/platform/device_info.hpp"
-#include "system/process.hpp"
 #include "schema/measurement.hpp"
+#include "system/processes/process.hpp"
 
 namespace crosstune {
 
@@ -38,9 +38,7 @@ struct LocalPlatform {
     [[nodiscard]] bool is_discrete() const { return device && !device->is_cpu; }
 
     /// Whether its timing is unharmed by work on the cores. OpenMP's is by the host's clock.
-    [[nodiscard]] bool times_itself() const {
-        return is_discrete() && !offloads(platform.backend);
-    }
+    [[nodiscard]] bool times_itself() const { return is_discrete() && !offloads(platform.backend); }
 
     /// On the platform's cores, in its environment.
     [[nodiscard]] Command command(std::vector<std::string> arguments) const {

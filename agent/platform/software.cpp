@@ -1,10 +1,10 @@
 #include "agent/platform/software.hpp"
 
-#include "agent/platform/node_files.hpp"
 #include "agent/platform/node/node.hpp"
-#include "system/environment.hpp"
-#include "system/hash.hpp"
+#include "agent/platform/node_files.hpp"
 #include "schema/metric_names.hpp"
+#include "system/hash.hpp"
+#include "system/processes/environment.hpp"
 #include "system/text.hpp"
 
 #include <fcntl.h>

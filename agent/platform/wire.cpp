@@ -1,6 +1,6 @@
 // The JSON of this folder's types.
-#include "agent/platform/device_fields.hpp"
 #include "agent/platform/config.hpp"
+#include "agent/platform/device_fields.hpp"
 #include "system/file.hpp"
 
 namespace crosstune {

@@ -2,8 +2,8 @@
 
 #ifdef CROSSTUNE_HAS_PAPI
 
-#include "system/shared_library.hpp"
 #include "agent/profiler/linux_events.hpp"
+#include "system/shared_library.hpp"
 #include "system/text.hpp"
 
 #include <fmt/core.h>

@@ -1,6 +1,6 @@
 #include "agent/worker/operand_pool.hpp"
 
-#include "tuner/kernel/portable_settings.hpp"
+#include "tuner/kernel/portable/portable_settings.hpp"
 
 namespace crosstune {
 
@@ -12,7 +12,7 @@ Binding OperandPool::bind(Runner& runner, Callee callee, const Settings& setting
             binding.arrays.emplace_back();
             continue;
         }
-        const std::string layout = !is_portable(kernel_) ? array.layout
+        const std::string layout = !is_portable(kernel_)       ? array.layout
                                    : callee == Callee::variant ? layout_of(array, settings)
                                                                : "row";
         const Shape& shape = binding.instance.arguments[i].shape;

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "agent/worker/problem_data.hpp"
 #include "agent/backends/runner.hpp"
+#include "agent/worker/answers/problem_data.hpp"
 
 namespace crosstune {
 

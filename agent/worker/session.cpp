@@ -1,16 +1,16 @@
 #include "agent/worker/session.hpp"
 
-#include "system/shared_library.hpp"
+#include "agent/backends/runtime.hpp"
 #include "agent/monitor/gauges.hpp"
+#include "agent/worker/answers/tolerances.hpp"
 #include "agent/worker/conversion_cost.hpp"
 #include "agent/worker/profiling.hpp"
-#include "agent/worker/tolerances.hpp"
+#include "system/shared_library.hpp"
+#include "tuner/manifest/manifest.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
-#include "tuner/manifest/manifest.hpp"
-#include "agent/backends/runtime.hpp"
 
 namespace crosstune {
 namespace {
@@ -239,8 +239,8 @@ std::optional<std::string> Session::judge(std::size_t position, const Operand& a
     if (!is_output(argument.role) || (kernel_.answer == Answer::files && !argument.expected)) {
         return std::nullopt;
     }
-    if (offloads(opening_.backend) && array.is_on_device() &&
-        argument.role == Role::out && !array.host().was_written()) {
+    if (offloads(opening_.backend) && array.is_on_device() && argument.role == Role::out &&
+        !array.host().was_written()) {
         return fmt::format(
             "{} was not written on the device; a region that runs on the host does not count",
             argument.name);

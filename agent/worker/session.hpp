@@ -1,7 +1,7 @@
 #pragma once
 
+#include "agent/worker/answers/output.hpp"
 #include "agent/worker/operand_pool.hpp"
-#include "agent/worker/output.hpp"
 
 namespace crosstune {
 

@@ -1,9 +1,9 @@
 #include "agent/worker/worker.hpp"
 
-#include "agent/platform/child_arguments.hpp"
-#include "system/hash.hpp"
-#include "schema/json/wire.hpp"
 #include "agent/backends/runtime.hpp"
+#include "agent/platform/child_arguments.hpp"
+#include "schema/json/wire.hpp"
+#include "system/hash.hpp"
 
 #include <fmt/core.h>
 #include <sys/socket.h>

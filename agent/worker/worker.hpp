@@ -1,8 +1,8 @@
 #pragma once
 
 #include "agent/platform/local_platform.hpp"
-#include "system/memory_map.hpp"
 #include "agent/worker/protocol.hpp"
+#include "system/memory_map.hpp"
 
 #include <memory>
 #include <set>

@@ -1,8 +1,8 @@
 #include "agent/worker/worker_main.hpp"
 
-#include "system/process.hpp"
 #include "agent/worker/session.hpp"
 #include "schema/json/wire.hpp"
+#include "system/processes/process.hpp"
 
 #include <fmt/core.h>
 #include <sys/prctl.h>

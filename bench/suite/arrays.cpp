@@ -1,5 +1,5 @@
 // What bench/suite_contest.py does to whole arrays. Types are named as in kernel.json.
-#include "tuner/kernel/layout.hpp"
+#include "tuner/kernel/portable/layout.hpp"
 
 #include <crosstune/view.hpp>
 

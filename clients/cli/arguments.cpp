@@ -1,7 +1,7 @@
 #include "clients/cli/built_from.hpp"
 #include "clients/cli/options/command.hpp"
-#include "system/text.hpp"
 #include "schema/json/wire.hpp"
+#include "system/text.hpp"
 
 #include <CLI/CLI.hpp>
 

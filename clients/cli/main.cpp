@@ -1,9 +1,9 @@
 #include "agent/daemon/children.hpp"
 #include "clients/cli/options/command.hpp"
-#include "clients/node/locations.hpp"
+#include "clients/cli/options/signals.hpp"
 #include "clients/cli/output/logging.hpp"
 #include "clients/cli/output/output_file.hpp"
-#include "clients/cli/options/signals.hpp"
+#include "clients/node/locations.hpp"
 #include "system/errors.hpp"
 
 #include <spdlog/sinks/stdout_sinks.h>

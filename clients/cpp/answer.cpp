@@ -1,7 +1,7 @@
 #include "clients/cpp/answer.hpp"
 
 #include "schema/json/wire.hpp"
-#include "tuner/kernel/portable_settings.hpp"
+#include "tuner/kernel/portable/portable_settings.hpp"
 #include "tuner/lookup/look_up.hpp"
 
 #include <cstring>

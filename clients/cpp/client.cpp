@@ -119,7 +119,8 @@ const std::shared_ptr<SettingsSources>& Client::sources_for(const Call& call) {
     if (call.kind == Call::Kind::among_variants) {
         if (!by_header_.contains(call.settings_file)) {
             auto sources = std::make_shared<SettingsSources>(
-                read_settings_index(call.settings_file, std::string("the header of ") + call.kernel),
+                read_settings_index(call.settings_file,
+                                    std::string("the header of ") + call.kernel),
                 *shipped_);
             header_by_name_.emplace(call.kernel, sources);
             by_header_[call.settings_file] = std::move(sources);
@@ -131,8 +132,8 @@ const std::shared_ptr<SettingsSources>& Client::sources_for(const Call& call) {
         return header_by_name_[call.kernel];
     }
     if (!by_reference_.contains(call.kernel)) {
-        by_reference_.emplace(call.kernel,
-                              std::make_shared<SettingsSources>(std::string(call.kernel), *shipped_));
+        by_reference_.emplace(
+            call.kernel, std::make_shared<SettingsSources>(std::string(call.kernel), *shipped_));
     }
     return by_reference_[call.kernel];
 }
@@ -154,7 +155,8 @@ void Client::prepare(const Call& call) {
     keep_fresh(sources_for(call));
 }
 
-void Client::note_miss(const SettingsSources& sources, const Problem& sizes, const SettingsSources::Found& found) {
+void Client::note_miss(const SettingsSources& sources, const Problem& sizes,
+                       const SettingsSources::Found& found) {
     if (!config().report_misses || found.choice.match == Match::exact ||
         missed_.size() >= most_misses) {
         return;

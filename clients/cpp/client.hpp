@@ -50,7 +50,8 @@ private:
     Refresher& refresher();
     const std::shared_ptr<SettingsSources>& sources_for(const Call& call);
     void keep_fresh(const std::shared_ptr<SettingsSources>& sources);
-    void note_miss(const SettingsSources& sources, const Problem& sizes, const SettingsSources::Found& found);
+    void note_miss(const SettingsSources& sources, const Problem& sizes,
+                   const SettingsSources::Found& found);
     const Answer* intern(const Choice& choice, bool is_portable);
     void finish();
     void after_fork();

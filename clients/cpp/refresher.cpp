@@ -60,7 +60,8 @@ std::shared_ptr<Refresher> Refresher::start(const Config& config) {
     return refresher;
 }
 
-std::shared_ptr<const SettingsIndex> Refresher::watch(const std::string& target, Listener listener) {
+std::shared_ptr<const SettingsIndex> Refresher::watch(const std::string& target,
+                                                      Listener listener) {
     auto watched =
         std::make_shared<Watched>(Watched{target, config_.folder_for(target), std::move(listener)});
     std::shared_ptr<const SettingsIndex> cached;
@@ -163,7 +164,7 @@ void Refresher::refresh(Watched& watched) {
         time = std::min(time * 2, 1000ms);
     }
     std::string text = claim.is_mine() ? server().call({"GET", watched.target}, stop_.get_token())
-                                      : cached_text(watched.folder);
+                                       : cached_text(watched.folder);
     if (text.empty()) {
         throw Unavailable("the latest request to " + config_.server + " brought nothing");
     }

@@ -1,8 +1,8 @@
 #include "clients/cpp/settings_sources.hpp"
 
 #include "clients/cpp/client.hpp"
-#include "system/file.hpp"
 #include "schema/json/wire.hpp"
+#include "system/file.hpp"
 #include "tuner/lookup/look_up.hpp"
 #include "tuner/space/space.hpp"
 
@@ -61,7 +61,8 @@ SettingsSources::Found first_answer(const SettingsIndexes& sources, Ask ask) {
 
 } // namespace
 
-SettingsSources::SettingsSources(std::string reference, const SettingsIndexes& shipped) : reference_(std::move(reference)) {
+SettingsSources::SettingsSources(std::string reference, const SettingsIndexes& shipped)
+    : reference_(std::move(reference)) {
     for (const auto& index : shipped) {
         const SettingsFile& file = index->file();
         if (index->is_of(reference_)) {
@@ -72,7 +73,8 @@ SettingsSources::SettingsSources(std::string reference, const SettingsIndexes& s
     }
 }
 
-SettingsSources::SettingsSources(const std::shared_ptr<const SettingsIndex>& compiled, const SettingsIndexes& shipped)
+SettingsSources::SettingsSources(const std::shared_ptr<const SettingsIndex>& compiled,
+                                 const SettingsIndexes& shipped)
     : SettingsSources(compiled->file().kernel + "@" + compiled->file().version, shipped) {
     variants_ = compiled->file().variants;
     local_.insert(local_.begin(), compiled);
@@ -128,8 +130,8 @@ SettingsSources::Found SettingsSources::nothing(ThisPlatform& here, const Config
     return found;
 }
 
-SettingsSources::Found SettingsSources::look_up(const Problem& sizes, bool for_launch, ThisPlatform& here,
-                          const Config& config) {
+SettingsSources::Found SettingsSources::look_up(const Problem& sizes, bool for_launch,
+                                                ThisPlatform& here, const Config& config) {
     const SettingsIndexes current = sources();
     if (current.empty()) {
         return nothing(here, config);
@@ -139,7 +141,8 @@ SettingsSources::Found SettingsSources::look_up(const Problem& sizes, bool for_l
         Question question = here.question_for(likely_backends(index), config);
         question.problem = index.whole_problem(sizes);
         question.variants = for_launch && !variants ? default_variants(index) : variants;
-        const bool is_portable = std::ranges::any_of(index.spaces(), &BackendSpace::has_launch_settings);
+        const bool is_portable =
+            std::ranges::any_of(index.spaces(), &BackendSpace::has_launch_settings);
         return Found{crosstune::look_up(index, question), question.platform, is_portable};
     };
     if (!variants_) {

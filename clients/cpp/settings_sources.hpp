@@ -13,7 +13,8 @@ public:
     /// `reference` is NAME or NAME@HASH. Of `shipped`, it keeps those that are of that kernel.
     SettingsSources(std::string reference, const SettingsIndexes& shipped);
     /// For the version and the variants of a header.
-    SettingsSources(const std::shared_ptr<const SettingsIndex>& compiled, const SettingsIndexes& shipped);
+    SettingsSources(const std::shared_ptr<const SettingsIndex>& compiled,
+                    const SettingsIndexes& shipped);
 
     [[nodiscard]] const std::string& reference() const { return reference_; }
     /// What to ask the server for.

@@ -1,8 +1,8 @@
 #include "clients/node/miss_spool.hpp"
 
+#include "schema/json/wire.hpp"
 #include "system/file.hpp"
 #include "system/hash.hpp"
-#include "schema/json/wire.hpp"
 
 namespace crosstune::client {
 namespace {

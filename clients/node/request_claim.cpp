@@ -1,6 +1,7 @@
 #include "clients/node/request_claim.hpp"
 
 #include "clients/node/config.hpp"
+#include "system/dates.hpp"
 #include "system/errors.hpp"
 #include "system/file.hpp"
 

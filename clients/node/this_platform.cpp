@@ -25,8 +25,8 @@ int cores_granted(const Node& node) {
 
 Question on_host(Backend backend) {
     const Node node = inspect_node();
-    return {
-        PlatformDescription{.backend = backend, .device = node.processor, .cores = cores_granted(node)}};
+    return {PlatformDescription{
+        .backend = backend, .device = node.processor, .cores = cores_granted(node)}};
 }
 
 /// The first that is visible.
@@ -41,7 +41,8 @@ std::optional<Question> on_gpu(Backend backend) {
         return std::nullopt;
     }
     const DeviceInfo& gpu = devices.front();
-    Question question{PlatformDescription{.backend = backend, .device = gpu.name, .cores = gpu.units}};
+    Question question{
+        PlatformDescription{.backend = backend, .device = gpu.name, .cores = gpu.units}};
     question.limits = {{"threads", gpu.limits.threads}, {"shared_bytes", gpu.limits.shared_bytes}};
     for (std::size_t d = 0; d < 3; ++d) {
         question.limits[std::string("block_") + "xyz"[d]] = gpu.limits.block[d];
@@ -62,7 +63,9 @@ std::vector<Backend> likely_backends(const SettingsIndex& index) {
     return backends;
 }
 
-bool chooses_own_device(Backend backend) { return launches_kernels(backend) && !runs_cuda(backend); }
+bool chooses_own_device(Backend backend) {
+    return launches_kernels(backend) && !runs_cuda(backend);
+}
 
 bool ThisPlatform::set_compiler(const std::string& family, int major) {
     if (!compiler_.empty()) {
@@ -86,26 +89,26 @@ const std::optional<Question>& ThisPlatform::seen_on(Backend backend) {
         }
     }
     if (!seen_.contains(backend)) {
-        
-        seen_[backend] = runs_cuda(backend)      ? on_gpu(backend)
+
+        seen_[backend] = runs_cuda(backend)            ? on_gpu(backend)
                          : chooses_own_device(backend) ? std::nullopt
-                                                      : std::optional(on_host(backend));
+                                                       : std::optional(on_host(backend));
     }
     return seen_[backend];
 }
 
 Question ThisPlatform::question_for(std::vector<Backend> backends, const Config& config) {
     Question question{PlatformDescription{.name = config.platform,
-                                     .backend = config.backend.value_or(Backend::unknown)}};
+                                          .backend = config.backend.value_or(Backend::unknown)}};
     if (config.platform.empty()) {
         backends = config.backend ? std::vector{*config.backend} : backends;
         const auto found = std::ranges::find_if(
             backends, [this](Backend backend) { return seen_on(backend).has_value(); });
-        question =
-            found != backends.end()
-                ? *seen_on(*found)
-                : Question{PlatformDescription{.name = "unseen " + to_text(backends.front()) + " device",
-                                          .backend = backends.front()}};
+        question = found != backends.end()
+                       ? *seen_on(*found)
+                       : Question{PlatformDescription{.name = "unseen " +
+                                                              to_text(backends.front()) + " device",
+                                                      .backend = backends.front()}};
         if (found != backends.end() && !runs_cuda(*found)) {
             question.platform.compiler = compiler_;
             question.platform.compiler_major = compiler_major_;

@@ -1,6 +1,9 @@
 #include "clients/slurm/detached.hpp"
 
 #include "system/clock.hpp"
+#include "system/errors.hpp"
+#include "system/processes/process.hpp"
+#include "system/text.hpp"
 
 #include <fcntl.h>
 #include <spawn.h>
@@ -8,9 +11,6 @@
 #include <unistd.h>
 
 #include <csignal>
-#include "system/process.hpp"
-#include "system/text.hpp"
-#include "system/errors.hpp"
 
 namespace crosstune::cli {
 namespace {

@@ -1,7 +1,7 @@
 #include "clients/slurm/slurm_tools.hpp"
 
-#include "system/environment.hpp"
-#include "system/process.hpp"
+#include "system/processes/environment.hpp"
+#include "system/processes/process.hpp"
 
 #include <fmt/core.h>
 #include <unistd.h>

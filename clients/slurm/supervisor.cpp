@@ -1,9 +1,9 @@
 #include "clients/slurm/supervisor.hpp"
 
-#include "system/clock.hpp"
 #include "clients/slurm/run_link.hpp"
 #include "clients/slurm/slurm_tools.hpp"
 #include "schema/json/wire.hpp"
+#include "system/clock.hpp"
 
 #include <spdlog/spdlog.h>
 

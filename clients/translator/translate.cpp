@@ -2,11 +2,11 @@
 
 #include "clients/translator/checks/accesses.hpp"
 #include "clients/translator/checks/bounds.hpp"
+#include "clients/translator/checks/overlaps.hpp"
 #include "clients/translator/rewrite/copies.hpp"
 #include "clients/translator/rewrite/data_clauses.hpp"
 #include "clients/translator/rewrite/entry.hpp"
 #include "clients/translator/rewrite/original.hpp"
-#include "clients/translator/checks/overlaps.hpp"
 #include "clients/translator/rewrite/prelude.hpp"
 #include "clients/translator/rewrite/redirections.hpp"
 #include "clients/translator/rewrite/subscripts.hpp"

@@ -5,14 +5,13 @@
 #include "system/errors.hpp"
 #include "system/text.hpp"
 
-#include <utility>
-
 #include <boost/beast/http/parser.hpp>
 #include <boost/beast/http/string_body.hpp>
 #include <fmt/core.h>
 
 #include <mutex>
 #include <optional>
+#include <utility>
 
 namespace crosstune {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "system/address.hpp"
+#include "system/network/address.hpp"
 
 namespace crosstune {
 

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "clients/transport/server_url.hpp"
-#include "system/channel.hpp"
 #include "system/file.hpp"
+#include "system/network/channel.hpp"
 
 #include <chrono>
 #include <stop_token>

@@ -36,10 +36,10 @@ void refuse_unknown_keys(std::span<const Field> fields, const Json& json) {
 } // namespace
 
 void write_fields(const Mapping& mapping, const void* object, Json& json) {
-    detail::start_object(mapping.fields.size(), json);
+    mapping_detail::start_object(mapping.fields.size(), json);
     for (const Field& field : mapping.fields) {
-        detail::write_member(*field.mapping, field.name,
-                             static_cast<const std::byte*>(object) + field.offset, json);
+        mapping_detail::write_member(*field.mapping, field.name,
+                                     static_cast<const std::byte*>(object) + field.offset, json);
     }
 }
 
@@ -70,7 +70,7 @@ void decode_as(const Mapping& mapping, std::string_view text, void* value) {
     mapping.read(mapping, parse_json(text), value);
 }
 
-namespace detail {
+namespace mapping_detail {
 
 template <class T>
 void Scalar<T>::write(const Mapping& /*mapping*/, const void* value, Json& json) {
@@ -162,5 +162,5 @@ void read_map(const Mapping& item, const Json& json, void* map,
     }
 }
 
-} // namespace detail
+} // namespace mapping_detail
 } // namespace crosstune

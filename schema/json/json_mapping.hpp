@@ -110,7 +110,7 @@ void read_member(const Mapping& mapping, const Json& json, std::string_view key,
 std::string encode_as(const Mapping& mapping, const void* value, int indent);
 void decode_as(const Mapping& mapping, std::string_view text, void* value);
 
-namespace detail {
+namespace mapping_detail {
 
 template <class T>
 struct Scalar {
@@ -152,10 +152,10 @@ constexpr Mapping mapping_for(Tag<std::vector<T>> tag);
 template <class T>
 constexpr Mapping mapping_for(Tag<std::map<std::string, T>> tag);
 
-} // namespace detail
+} // namespace mapping_detail
 
 template <class T>
-inline constexpr Mapping mapping_of = customised(Tag<T>{}, detail::mapping_for(Tag<T>{}));
+inline constexpr Mapping mapping_of = customised(Tag<T>{}, mapping_detail::mapping_for(Tag<T>{}));
 
 template <std::size_t count>
 struct FieldList {
@@ -167,8 +167,9 @@ template <class T, bool is_strict, std::size_t unlisted, std::size_t count>
 // NOLINTNEXTLINE(modernize-avoid-c-arrays): only an array's size is deduced from braces
 constexpr FieldList<count> field_list(const Field (&fields)[count]) {
     static_assert(
-        detail::has_as_many_fields<T>(std::make_index_sequence<count + unlisted>()) &&
-            !detail::has_as_many_fields<T>(std::make_index_sequence<count + unlisted + 1>()),
+        mapping_detail::has_as_many_fields<T>(std::make_index_sequence<count + unlisted>()) &&
+            !mapping_detail::has_as_many_fields<T>(
+                std::make_index_sequence<count + unlisted + 1>()),
         "the field list must name each of the struct's fields once");
     for (std::size_t i = 0; i < count; ++i) {
         for (std::size_t j = 0; j < i; ++j) {
@@ -180,7 +181,7 @@ constexpr FieldList<count> field_list(const Field (&fields)[count]) {
     return {std::to_array(fields), is_strict};
 }
 
-namespace detail {
+namespace mapping_detail {
 
 template <class T>
 inline constexpr auto listed_fields = fields_of(Tag<T>{});
@@ -264,7 +265,7 @@ constexpr Mapping mapping_for(Tag<std::map<std::string, T>> /*tag*/) {
     return {Mapping::Kind::map, write, read, &mapping_of<T>};
 }
 
-} // namespace detail
+} // namespace mapping_detail
 
 template <class T>
 std::string encode(const T& value, int indent) {

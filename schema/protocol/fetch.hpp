@@ -1,7 +1,7 @@
 #pragma once
 
-#include "schema/protocol/transport.hpp"
 #include "schema/json/wire.hpp"
+#include "schema/protocol/transport.hpp"
 
 namespace crosstune::cli {
 

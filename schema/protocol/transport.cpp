@@ -1,7 +1,7 @@
 #include "schema/protocol/transport.hpp"
 
 #include "schema/reports/look_up.hpp"
-#include "system/refusals.hpp"
+#include "system/errors.hpp"
 
 #include <fmt/core.h>
 

@@ -1,6 +1,6 @@
 #include "server/auth/admission.hpp"
 
-#include "system/refusals.hpp"
+#include "system/errors.hpp"
 
 #include <fmt/core.h>
 #include <pwd.h>
@@ -26,7 +26,8 @@ std::optional<TokenRole> role_for(Access access) {
 
 } // namespace
 
-Bearer admit(TokenCache& token_cache, Access access, const std::string& token, bool may_read_openly) {
+Bearer admit(TokenCache& token_cache, Access access, const std::string& token,
+             bool may_read_openly) {
     if (access == Access::anyone || (access == Access::reader && may_read_openly)) {
         return {};
     }

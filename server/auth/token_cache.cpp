@@ -1,7 +1,7 @@
 #include "server/auth/token_cache.hpp"
 
-#include "system/hash.hpp"
 #include "server/store/tokens.hpp"
+#include "system/hash.hpp"
 
 namespace crosstune {
 

@@ -1,9 +1,9 @@
 #include "server/http/certificate.hpp"
 
-#include "system/address.hpp"
 #include "system/errors.hpp"
 #include "system/file.hpp"
 #include "system/hash.hpp"
+#include "system/network/address.hpp"
 #include "system/text.hpp"
 
 #include <fmt/core.h>

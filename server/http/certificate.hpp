@@ -1,7 +1,7 @@
 // The server's side of TLS.
 #pragma once
 
-#include "system/channel.hpp"
+#include "system/network/channel.hpp"
 
 #include <filesystem>
 #include <vector>

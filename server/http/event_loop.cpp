@@ -2,7 +2,7 @@
 #include "server/http/event_loop.hpp"
 
 #include "system/errors.hpp"
-#include "system/socket_owner.hpp"
+#include "system/network/socket_owner.hpp"
 
 #include <boost/asio/ip/tcp.hpp>
 #include <boost/asio/post.hpp>

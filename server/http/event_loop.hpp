@@ -1,8 +1,8 @@
 // Sockets, timers and threads for the HTTP server.
 #pragma once
 
-#include "system/address.hpp"
-#include "system/channel.hpp"
+#include "system/network/address.hpp"
+#include "system/network/channel.hpp"
 
 #include <chrono>
 #include <functional>

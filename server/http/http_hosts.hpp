@@ -2,7 +2,7 @@
 #pragma once
 
 #include "server/http/certificate.hpp"
-#include "system/address.hpp"
+#include "system/network/address.hpp"
 
 namespace crosstune {
 

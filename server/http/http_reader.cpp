@@ -4,10 +4,10 @@
 #include "server/service/http_limits.hpp"
 #include "system/text.hpp"
 
-#include <utility>
-
 #include <boost/beast/http/parser.hpp>
 #include <boost/beast/http/string_body.hpp>
+
+#include <utility>
 
 namespace crosstune {
 namespace {

@@ -2,6 +2,7 @@
 
 #include "schema/json/wire.hpp"
 #include "schema/measurement.hpp"
+#include "system/dates.hpp"
 
 #include <fmt/core.h>
 

@@ -2,7 +2,7 @@
 // question has to read all measurements.
 #pragma once
 
-#include "server/store/sqlite.hpp"
+#include "server/store/database/sqlite.hpp"
 
 #include <vector>
 

@@ -1,6 +1,7 @@
 #include "server/queries/fleet.hpp"
 
 #include "schema/json/wire.hpp"
+#include "system/dates.hpp"
 #include "system/hash.hpp"
 
 namespace crosstune {

@@ -1,6 +1,7 @@
 #include "server/queries/measurement_pages.hpp"
 
 #include "schema/json/wire.hpp"
+#include "system/dates.hpp"
 
 #include <fmt/core.h>
 

@@ -4,6 +4,7 @@
 #include "server/queries/results/best.hpp"
 #include "server/queries/results/selection.hpp"
 #include "server/queries/settings_file.hpp"
+#include "system/dates.hpp"
 #include "tuner/kernel/backends.hpp"
 #include "tuner/lookup/nearness.hpp"
 

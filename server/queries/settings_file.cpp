@@ -5,6 +5,7 @@
 #include "server/queries/results/best.hpp"
 #include "server/store/platforms.hpp"
 #include "server/store/revisions.hpp"
+#include "system/dates.hpp"
 #include "tuner/lookup/nearness.hpp"
 #include "tuner/lookup/writing/descriptions.hpp"
 #include "tuner/lookup/writing/kept_settings.hpp"

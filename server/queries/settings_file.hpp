@@ -24,7 +24,7 @@ std::vector<PlatformDescription> platform_descriptions(Connection& db);
 class SettingsIndexes {
 public:
     std::shared_ptr<const SettingsIndex> of(Connection& db, const StoredKernel& stored,
-                                        const FileScope& scope = {});
+                                            const FileScope& scope = {});
 
 private:
     struct Kept {

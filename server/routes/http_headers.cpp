@@ -2,8 +2,8 @@
 
 #include "schema/json/wire.hpp"
 #include "schema/reports/reports.hpp"
+#include "system/errors.hpp"
 #include "system/hash.hpp"
-#include "system/refusals.hpp"
 #include "system/text.hpp"
 
 #include <fmt/core.h>

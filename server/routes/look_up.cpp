@@ -2,7 +2,7 @@
 
 #include "server/queries/look_up.hpp"
 #include "server/queries/misses.hpp"
-#include "server/queries/selection.hpp"
+#include "server/queries/results/selection.hpp"
 #include "server/routes/http_headers.hpp"
 #include "tuner/lookup/writing/header.hpp"
 #include "tuner/lookup/writing/variants.hpp"

@@ -1,6 +1,6 @@
-#include "server/queries/advice.hpp"
-#include "server/queries/efficiency.hpp"
-#include "server/queries/matrix.hpp"
+#include "server/queries/portability/advice.hpp"
+#include "server/queries/portability/efficiency.hpp"
+#include "server/queries/portability/matrix.hpp"
 #include "server/routes/route.hpp"
 
 namespace crosstune {

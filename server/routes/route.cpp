@@ -1,7 +1,7 @@
 #include "server/routes/route.hpp"
 
 #include "schema/reports/advice.hpp"
-#include "server/queries/selection.hpp"
+#include "server/queries/results/selection.hpp"
 #include "server/routes/http_headers.hpp"
 #include "system/errors.hpp"
 #include "system/text.hpp"

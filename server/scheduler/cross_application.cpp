@@ -1,6 +1,6 @@
 #include "server/scheduler/cross_application.hpp"
 
-#include "server/queries/best.hpp"
+#include "server/queries/results/best.hpp"
 #include "server/scheduler/jobs.hpp"
 #include "tuner/analysis/matrix.hpp"
 

@@ -2,9 +2,10 @@
 
 #include "schema/json/wire.hpp"
 #include "schema/metric_names.hpp"
-#include "server/queries/best.hpp"
-#include "server/queries/rechecks.hpp"
+#include "server/queries/results/best.hpp"
+#include "server/queries/results/rechecks.hpp"
 #include "server/scheduler/jobs.hpp"
+#include "system/dates.hpp"
 
 #include <spdlog/spdlog.h>
 

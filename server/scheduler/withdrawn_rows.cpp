@@ -1,7 +1,7 @@
 #include "server/scheduler/withdrawn_rows.hpp"
 
 #include "schema/json/wire.hpp"
-#include "server/queries/records.hpp"
+#include "server/queries/portability/records.hpp"
 #include "server/scheduler/cross_application.hpp"
 #include "server/scheduler/jobs.hpp"
 

@@ -1,7 +1,7 @@
 #include "server/service/service.hpp"
 
 #include "server/auth/admission.hpp"
-#include "server/imports/imported_series.hpp"
+#include "server/imports/summaries.hpp"
 #include "server/routes/http_headers.hpp"
 #include "server/routes/look_up.hpp"
 #include "server/routes/query_keys.hpp"
@@ -11,7 +11,7 @@
 #include "server/store/database/database_lock.hpp"
 #include "server/store/tokens.hpp"
 #include "server/upkeep/traffic.hpp"
-#include "system/refusals.hpp"
+#include "system/errors.hpp"
 
 #include <fmt/core.h>
 

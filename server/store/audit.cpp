@@ -1,6 +1,7 @@
 #include "server/store/audit.hpp"
 
 #include "schema/measurement.hpp"
+#include "system/dates.hpp"
 
 namespace crosstune {
 

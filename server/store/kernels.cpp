@@ -1,13 +1,14 @@
 #include "server/store/kernels.hpp"
 
 #include "schema/json/wire.hpp"
+#include "system/dates.hpp"
 #include "system/hash.hpp"
+#include "tuner/manifest/manifest.hpp"
 #include "tuner/package/unused_parameters.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
-#include "tuner/manifest/manifest.hpp"
 
 namespace crosstune {
 namespace {

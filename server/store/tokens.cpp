@@ -1,9 +1,10 @@
 #include "server/store/tokens.hpp"
 
+#include "schema/json/wire.hpp"
+#include "schema/measurement.hpp"
+#include "system/dates.hpp"
 #include "system/file.hpp"
 #include "system/hash.hpp"
-#include "schema/measurement.hpp"
-#include "schema/json/wire.hpp"
 
 #include <algorithm>
 

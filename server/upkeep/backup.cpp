@@ -4,6 +4,7 @@
 #include "server/store/database/database_lock.hpp"
 #include "server/store/database/migration.hpp"
 #include "server/upkeep/integrity.hpp"
+#include "system/dates.hpp"
 #include "system/errors.hpp"
 #include "system/hash.hpp"
 #include "system/text.hpp"

@@ -4,6 +4,7 @@
 #include "server/store/audit.hpp"
 #include "server/store/kernels.hpp"
 #include "server/upkeep/instant.hpp"
+#include "system/dates.hpp"
 #include "tuner/analysis/conversion.hpp"
 
 namespace crosstune {

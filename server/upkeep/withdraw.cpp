@@ -8,6 +8,7 @@
 #include "server/store/kernels.hpp"
 #include "server/store/platforms.hpp"
 #include "server/upkeep/instant.hpp"
+#include "system/dates.hpp"
 
 #include <fmt/core.h>
 

@@ -6,7 +6,8 @@
 #include "server/scheduler/permissions/ownership.hpp"
 #include "server/store/audit.hpp"
 #include "server/upkeep/withdraw.hpp"
-#include "system/refusals.hpp"
+#include "system/dates.hpp"
+#include "system/errors.hpp"
 
 #include <fmt/core.h>
 

@@ -1,6 +1,6 @@
 #include "agent/arrays/array.hpp"
 #include "agent/arrays/magnitudes.hpp"
-#include "system/cores.hpp"
+#include "system/processes/cores.hpp"
 
 #include <doctest/doctest.h>
 
@@ -13,7 +13,8 @@ namespace {
 /// Three rows of five, holding 1 to 15 when it is loaded.
 struct SmallArray {
     explicit SmallArray(const char* layout)
-        : array(argument, 0, {3, 5}, place(parse_layout(layout, 2), {3, 5}, sizeof(double)), cores) {
+        : array(argument, 0, {3, 5}, place(parse_layout(layout, 2), {3, 5}, sizeof(double)),
+                cores) {
         std::iota(dense.begin(), dense.end(), 1.0);
     }
 
@@ -62,8 +63,9 @@ TEST_CASE("a write on either side of an array is found, with its index") {
     for (const int position : {-1, 15, 22}) {
         SmallArray small("row");
         small.elements()[position] = 0;
-        CHECK(small.array.check_guards() ==
-              "wrote out of bounds: element " + std::to_string(position) + " of field, which has 15");
+        CHECK(small.array.check_guards() == "wrote out of bounds: element " +
+                                                std::to_string(position) +
+                                                " of field, which has 15");
     }
 }
 

@@ -1,7 +1,7 @@
-#include <doctest/doctest.h>
-
 #include "agent/build/compiler.hpp"
 #include "agent/build/disk_room.hpp"
+
+#include <doctest/doctest.h>
 
 namespace crosstune {
 

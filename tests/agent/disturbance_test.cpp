@@ -1,7 +1,7 @@
 // The gauges against files and a library that these tests make. The times here are made up.
-#include "agent/jobs/resampling.hpp"
-#include "system/clock.hpp"
+#include "agent/jobs/executors/resampling.hpp"
 #include "schema/metric_names.hpp"
+#include "system/clock.hpp"
 #include "tests/agent/shared_library.hpp"
 #include "tests/schema/temporary_folder.hpp"
 

@@ -1,8 +1,8 @@
-#include "agent/platform/core_lock.hpp"
+#include "agent/backends/description.hpp"
 #include "agent/backends/discovery.hpp"
+#include "agent/platform/locks/core_lock.hpp"
 #include "tests/schema/refusal.hpp"
 #include "tests/schema/temporary_folder.hpp"
-#include "agent/backends/description.hpp"
 
 using namespace crosstune;
 using testing::TemporaryFolder;

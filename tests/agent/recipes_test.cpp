@@ -1,7 +1,7 @@
 #include "agent/backends/description.hpp"
 #include "agent/languages/recipes.hpp"
 #include "tests/tuner/examples.hpp"
-#include "tuner/kernel/portable_settings.hpp"
+#include "tuner/kernel/portable/portable_settings.hpp"
 
 #include <doctest/doctest.h>
 
@@ -59,9 +59,9 @@ TEST_CASE("each queue gets its settings in the order and the spelling that it ta
           Contains("host_queue<true, 4>"));
     const std::string target = portable_text(
         Backend::openmp_target, {{"collapse", 2L}, {"form", "split"s}, {"schedule", "cyclic"s}});
-    for (const char* part : {"target_queue<2>", "CROSSTUNE_TARGET_FORM CROSSTUNE_FORM_SPLIT",
-                             "CROSSTUNE_TARGET_SCHEDULE static, CROSSTUNE_ONE",
-                             "crosstune_on_device"}) {
+    for (const char* part :
+         {"target_queue<2>", "CROSSTUNE_TARGET_FORM CROSSTUNE_FORM_SPLIT",
+          "CROSSTUNE_TARGET_SCHEDULE static, CROSSTUNE_ONE", "crosstune_on_device"}) {
         CHECK(target.c_str() == Contains(part));
     }
     const Settings on_gpu{{"items_per_thread", 8L}, {"threads", 128L}, {"min_blocks", 4L}};
@@ -110,14 +110,16 @@ TEST_CASE("every back end has advice, and code of its own wherever it has a devi
 
 TEST_CASE("a platform sees only its own card, whichever variables had chosen the visible ones") {
     const auto second_of = [](Backend backend, Environment environment) {
-        const DeviceList list{{{.backend = backend, .id = "GPU-a"}, {.backend = backend, .id = "GPU-b"}}};
+        const DeviceList list{
+            {{.backend = backend, .id = "GPU-a"}, {.backend = backend, .id = "GPU-b"}}};
         const auto found = on_devices({.environment = std::move(environment)}, {.device = 1}, list);
         REQUIRE(found.size() == 1);
         return found[0].environment;
     };
     CHECK(second_of(Backend::cuda, {}) == Environment{{"CUDA_VISIBLE_DEVICES", "GPU-b"}});
     CHECK(second_of(Backend::hip, {}) == Environment{{"ROCR_VISIBLE_DEVICES", "1"}});
-    CHECK(second_of(Backend::hip, {{"ROCR_VISIBLE_DEVICES", "4,5,6"}, {"HIP_VISIBLE_DEVICES", "0,2"}}) ==
+    CHECK(second_of(Backend::hip,
+                    {{"ROCR_VISIBLE_DEVICES", "4,5,6"}, {"HIP_VISIBLE_DEVICES", "0,2"}}) ==
           Environment{{"ROCR_VISIBLE_DEVICES", "6"}});
     CHECK(second_of(Backend::opencl, {}).empty());
 }

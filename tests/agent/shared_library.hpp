@@ -1,6 +1,6 @@
 #pragma once
 
-#include "system/process.hpp"
+#include "system/processes/process.hpp"
 
 #include <doctest/doctest.h>
 

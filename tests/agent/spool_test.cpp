@@ -1,6 +1,6 @@
 #include "agent/daemon/uploader.hpp"
-#include "system/refusals.hpp"
 #include "schema/json/wire.hpp"
+#include "system/errors.hpp"
 #include "tests/schema/temporary_folder.hpp"
 
 #include <doctest/doctest.h>
@@ -130,7 +130,8 @@ TEST_CASE("a full spool holds up the job, while heartbeats go on past a stalled 
     Uploader uploader(server, "/v1/agents/a", folder.path(), 10, Seconds(0.05));
     const std::stop_source job;
     uploader.hold("lease", job);
-    auto submitted = std::async(std::launch::async, [&] { uploader.submit(batch_numbered(1), {}); });
+    auto submitted =
+        std::async(std::launch::async, [&] { uploader.submit(batch_numbered(1), {}); });
     while (server.heartbeats < 5) {
         sleep_for(Seconds(0.005), {});
     }

@@ -1,6 +1,5 @@
 // The input is a C or C++ file, whose tokens and `transform` directives are read.
 #include "clients/translator/directive/directive.hpp"
-
 #include "tests/fuzz/target.hpp"
 
 #include <algorithm>

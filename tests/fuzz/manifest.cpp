@@ -1,10 +1,10 @@
 // The input is a kernel.json or a T1 file. One that is accepted goes on through what a server does
 // with it before it queues a sweep.
+#include "tuner/manifest/manifest.hpp"
 #include "tests/fuzz/target.hpp"
 #include "tuner/kernel/backends.hpp"
 #include "tuner/package/gather.hpp"
 #include "tuner/space/space.hpp"
-#include "tuner/manifest/manifest.hpp"
 
 namespace crosstune::fuzz {
 namespace {

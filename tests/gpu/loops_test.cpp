@@ -1,9 +1,9 @@
 // The GPU loops and reductions, executed on the CPU.
 #define CROSSTUNE_SMALL_ARRAYS
 #define CROSSTUNE_WIDE_LOADS
+#include "system/random.hpp"
 #include "tests/gpu/harness/functions.hpp"
 #include "tests/gpu/harness/portable.hpp"
-#include "system/random.hpp"
 
 #include <crosstune/device/shape.hpp>
 #include <crosstune/view.hpp>

@@ -21,8 +21,8 @@ CROSSTUNE_STRICT_FIELDS(MappedExample, limit, inherited, flags, sizes)
 } // namespace
 
 TEST_CASE("a field list is held to its struct's fields, inherited ones too") {
-    CHECK(detail::has_as_many_fields<MappedExample>(std::make_index_sequence<4>()));
-    CHECK_FALSE(detail::has_as_many_fields<MappedExample>(std::make_index_sequence<5>()));
+    CHECK(mapping_detail::has_as_many_fields<MappedExample>(std::make_index_sequence<4>()));
+    CHECK_FALSE(mapping_detail::has_as_many_fields<MappedExample>(std::make_index_sequence<5>()));
 }
 
 TEST_CASE("keys come in the list's order, and a given value replaces the default whole") {

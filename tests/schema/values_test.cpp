@@ -1,5 +1,6 @@
 #include "schema/platform.hpp"
 #include "schema/sweep.hpp"
+#include "system/dates.hpp"
 #include "tests/schema/refusal.hpp"
 #include "tests/schema/temporary_folder.hpp"
 

@@ -2,7 +2,7 @@
 #include "schema/protocol/job.hpp"
 #include "schema/protocol/transport.hpp"
 #include "schema/reports/scores.hpp"
-#include "system/refusals.hpp"
+#include "system/errors.hpp"
 #include "tests/schema/refusal.hpp"
 
 using namespace crosstune;

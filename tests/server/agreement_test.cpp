@@ -1,14 +1,14 @@
 // One database gives one answer, whichever report is asked. The times here are made up.
 #include "schema/reports/advice.hpp"
-#include "tests/server/scripted_site.hpp"
 #include "system/random.hpp"
+#include "tests/server/scripted_site.hpp"
+#include "tuner/manifest/manifest.hpp"
 #include "tuner/space/space.hpp"
 #include "tuner/space/translation.hpp"
 
 #include <algorithm>
 #include <numeric>
 #include <set>
-#include "tuner/manifest/manifest.hpp"
 
 namespace crosstune::testing {
 namespace {

@@ -1,5 +1,5 @@
-#include "tests/server/scripted_site.hpp"
 #include "system/random.hpp"
+#include "tests/server/scripted_site.hpp"
 
 #include <algorithm>
 

@@ -1,7 +1,7 @@
 // The times here are made up.
+#include "system/random.hpp"
 #include "tests/server/scripted_site.hpp"
 #include "tuner/lookup/look_up.hpp"
-#include "system/random.hpp"
 
 #include <fmt/core.h>
 
@@ -278,7 +278,7 @@ TEST_CASE("a settings file of format 1 keeps its meaning") {
             {"platform": "a-clang", "ranked": [1, 0], "efficiency": [1, 0.9]},
             {"platform": "a-gcc", "measured_at": "2025-01-01T00:00:00Z", "ranked": [0, 1], "efficiency": [1, 0.5]}]}],
         "losses": {"portable": {"mean": 0.3, "worst": 0.5, "trials": 2}}, "trusted": []})",
-                       "file");
+                            "file");
     const auto as = [&index](int cores, const char* compiler, int major) {
         return look_up(
             *index,

@@ -1,9 +1,9 @@
 // A service on a real file, with a clock and agents that the test plays.
 #pragma once
 
+#include "schema/json/wire.hpp"
 #include "schema/protocol/job.hpp"
 #include "schema/reports/reports.hpp"
-#include "schema/json/wire.hpp"
 #include "server/service/service.hpp"
 #include "server/store/database/sqlite.hpp"
 #include "tests/schema/temporary_folder.hpp"

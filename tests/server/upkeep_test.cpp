@@ -1,9 +1,9 @@
-#include <doctest/doctest.h>
-
 #include "schema/reports/upkeep.hpp"
 #include "server/upkeep/instant.hpp"
-#include "tests/server/scripted_site.hpp"
 #include "system/random.hpp"
+#include "tests/server/scripted_site.hpp"
+
+#include <doctest/doctest.h>
 
 namespace crosstune::testing {
 namespace {

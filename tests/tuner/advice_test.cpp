@@ -1,8 +1,8 @@
 #include "schema/json/wire.hpp"
+#include "system/random.hpp"
 #include "tests/tuner/examples.hpp"
 #include "tuner/analysis/advice/advice.hpp"
 #include "tuner/analysis/matrix.hpp"
-#include "system/random.hpp"
 #include "tuner/analysis/roofline.hpp"
 
 #include <algorithm>

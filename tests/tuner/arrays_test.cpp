@@ -1,6 +1,6 @@
+#include "system/random.hpp"
 #include "tests/tuner/examples.hpp"
 #include "tuner/package/npy.hpp"
-#include "system/random.hpp"
 
 #include <set>
 

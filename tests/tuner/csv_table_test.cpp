@@ -1,7 +1,7 @@
+#include "system/random.hpp"
 #include "system/text.hpp"
 #include "tests/schema/refusal.hpp"
 #include "tuner/exchange/csv/csv_table.hpp"
-#include "system/random.hpp"
 
 #include <algorithm>
 

@@ -3,13 +3,13 @@
 #include "tuner/kernel/backends.hpp"
 #include "tuner/kernel/device_program.hpp"
 #include "tuner/kernel/instance.hpp"
-#include "tuner/package/package.hpp"
 #include "tuner/kernel/placeholders.hpp"
 #include "tuner/kernel/source_text.hpp"
+#include "tuner/manifest/manifest.hpp"
+#include "tuner/package/package.hpp"
 #include "tuner/space/space.hpp"
 
 #include <algorithm>
-#include "tuner/manifest/manifest.hpp"
 
 using namespace crosstune;
 using namespace crosstune::testing;

@@ -1,6 +1,6 @@
 #include "schema/json/wire.hpp"
-#include "tuner/analysis/importance/importance.hpp"
 #include "system/random.hpp"
+#include "tuner/analysis/importance/importance.hpp"
 
 #include <doctest/doctest.h>
 

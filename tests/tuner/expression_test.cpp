@@ -1,6 +1,6 @@
+#include "system/random.hpp"
 #include "tests/schema/refusal.hpp"
 #include "tuner/expression/expression.hpp"
-#include "system/random.hpp"
 
 #include <array>
 #include <cmath>
@@ -137,8 +137,10 @@ TEST_CASE("functions and lists follow Python") {
 
 TEST_CASE("brackets around a constraint change nothing") {
     for (const std::string condition : {"t < n", "t > n"}) {
-        CHECK(parse("(" + condition + ")").holds(known_names) == parse(condition).holds(known_names));
-        CHECK(parse("[" + condition + "]").holds(known_names) == parse(condition).holds(known_names));
+        CHECK(parse("(" + condition + ")").holds(known_names) ==
+              parse(condition).holds(known_names));
+        CHECK(parse("[" + condition + "]").holds(known_names) ==
+              parse(condition).holds(known_names));
     }
     CHECK_REFUSED(parse("[t < n, t > n]").holds(known_names), "not a list");
 }

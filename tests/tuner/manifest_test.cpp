@@ -1,8 +1,8 @@
 #include "tests/tuner/examples.hpp"
 #include "tuner/kernel/instance.hpp"
-#include "tuner/kernel/portable_settings.hpp"
-#include "tuner/space/space.hpp"
+#include "tuner/kernel/portable/portable_settings.hpp"
 #include "tuner/manifest/manifest.hpp"
+#include "tuner/space/space.hpp"
 
 using namespace crosstune;
 using namespace crosstune::testing;

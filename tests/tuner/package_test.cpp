@@ -1,8 +1,8 @@
 #include "tests/schema/temporary_folder.hpp"
 #include "tests/tuner/examples.hpp"
+#include "tuner/kernel/source_text.hpp"
 #include "tuner/package/implementations.hpp"
 #include "tuner/package/package.hpp"
-#include "tuner/kernel/source_text.hpp"
 
 #include <set>
 

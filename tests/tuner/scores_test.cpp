@@ -1,8 +1,8 @@
-#include "system/file.hpp"
-#include "system/text.hpp"
 #include "schema/json/wire.hpp"
-#include "tests/schema/refusal.hpp"
+#include "system/file.hpp"
 #include "system/random.hpp"
+#include "system/text.hpp"
+#include "tests/schema/refusal.hpp"
 #include "tuner/analysis/scores/scores.hpp"
 #include "tuner/analysis/scores/table_scores.hpp"
 

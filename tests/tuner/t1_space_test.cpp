@@ -1,6 +1,6 @@
 #include "tests/tuner/examples.hpp"
-#include "tuner/space/space.hpp"
 #include "tuner/manifest/space_size.hpp"
+#include "tuner/space/space.hpp"
 
 using namespace crosstune;
 

@@ -102,7 +102,8 @@ std::uint32_t NumericExpression::add_cell(double value, std::size_t level) {
     return cells_.size() - 1;
 }
 
-std::uint32_t NumericExpression::add_step(Op op, std::uint32_t a, std::uint32_t b, std::uint32_t c) {
+std::uint32_t NumericExpression::add_step(Op op, std::uint32_t a, std::uint32_t b,
+                                          std::uint32_t c) {
     const std::size_t level = std::max({levels_[a], levels_[b], levels_[c]});
     return steps_.emplace_back(Step{level, add_cell(no_answer, level), op, {a, b, c}}).result;
 }

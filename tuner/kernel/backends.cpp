@@ -12,8 +12,7 @@ std::optional<std::string> obstacle_on(const Kernel& kernel, const Platform& pla
         return fmt::format(R"(the back end {} does not run the language "{}")",
                            to_text(platform.backend), to_text(here.language));
     }
-    if (is_fortran(here) && platform.compiler != "gcc" &&
-        platform.label.empty()) {
+    if (is_fortran(here) && platform.compiler != "gcc" && platform.label.empty()) {
         return "it has no Fortran compiler";
     }
     return std::nullopt;

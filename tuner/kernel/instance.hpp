@@ -2,7 +2,7 @@
 #pragma once
 
 #include "tuner/kernel/kernel.hpp"
-#include "tuner/kernel/layout.hpp"
+#include "tuner/kernel/portable/layout.hpp"
 
 namespace crosstune {
 

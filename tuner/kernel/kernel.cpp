@@ -1,5 +1,7 @@
 #include "tuner/kernel/kernel.hpp"
+
 #include <fmt/core.h>
+
 #include <algorithm>
 
 namespace crosstune {

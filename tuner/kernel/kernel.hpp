@@ -1,14 +1,14 @@
 // A parsed kernel.json. docs/kernel-json.md describes each key.
 #pragma once
 
-#include "schema/reports/efficiency.hpp"
 #include "schema/measurement.hpp"
 #include "schema/platform.hpp"
+#include "schema/reports/efficiency.hpp"
 #include "tuner/expression/expression.hpp"
 #include "tuner/kernel/element_type.hpp"
+#include "tuner/kernel/language.hpp"
 
 #include <set>
-#include "tuner/kernel/language.hpp"
 
 namespace crosstune {
 

@@ -1,4 +1,5 @@
 #include "tuner/kernel/language.hpp"
+
 #include <filesystem>
 
 namespace crosstune {

@@ -10,7 +10,8 @@
 
 namespace crosstune {
 
-BackendSpace::BackendSpace(const SpaceDescription& description, const SettingsFile& file, const std::string& place)
+BackendSpace::BackendSpace(const SpaceDescription& description, const SettingsFile& file,
+                           const std::string& place)
     : backends_(description.backends) {
     if (backends_.empty()) {
         throw InputError(place + ": backends: name at least one");
@@ -54,7 +55,7 @@ Settings BackendSpace::compiled_part(Settings settings) const {
 }
 
 bool BackendSpace::fits(const Problem& problem, const Settings& settings,
-                const ResourceLimits& limits) const {
+                        const ResourceLimits& limits) const {
     std::vector<Value> values = scope_values(kernel_, problem, settings);
     values.emplace_back(std::int64_t{0});
     const auto is_met = [&](const Amount& need) {

@@ -9,7 +9,8 @@ namespace crosstune {
 class BackendSpace {
 public:
     /// `place` starts each message. Throws InputError.
-    BackendSpace(const SpaceDescription& description, const SettingsFile& file, const std::string& place);
+    BackendSpace(const SpaceDescription& description, const SettingsFile& file,
+                 const std::string& place);
 
     [[nodiscard]] const std::vector<Backend>& backends() const { return backends_; }
     /// It has only what spaces need: the name, the problem, parameters and constraints.

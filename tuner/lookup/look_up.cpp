@@ -7,7 +7,8 @@
 namespace crosstune {
 namespace {
 
-const PlatformDescription* most_similar(const SettingsIndex& settings_index, const PlatformDescription& platform) {
+const PlatformDescription* most_similar(const SettingsIndex& settings_index,
+                                        const PlatformDescription& platform) {
     const PlatformDescription* found = nullptr;
     std::optional<Likeness> highest;
     for (const std::string& name : settings_index.tuned()) {
@@ -29,11 +30,13 @@ Backend likely_backend(const SettingsIndex& settings_index, const PlatformDescri
     for (const std::string& name : settings_index.tuned()) {
         lowest = std::min(lowest.value_or(Backend::unknown), settings_index.platform(name).backend);
     }
-    return lowest.value_or(settings_index.spaces().empty() ? Backend::unknown
-                                                     : settings_index.spaces()[0].backends()[0]);
+    return lowest.value_or(settings_index.spaces().empty()
+                               ? Backend::unknown
+                               : settings_index.spaces()[0].backends()[0]);
 }
 
-std::string remark_on_unknown(const SettingsIndex& settings_index, const PlatformDescription& platform,
+std::string remark_on_unknown(const SettingsIndex& settings_index,
+                              const PlatformDescription& platform,
                               const PlatformDescription* similar) {
     std::string hint =
         suggest(title_of(platform), names_of(settings_index.file().platforms), "platforms");
@@ -53,7 +56,8 @@ void identify(const SettingsIndex& settings_index, Question& question, Choice& c
         platform.backend = known->backend == Backend::unknown ? stated : known->backend;
     } else {
         choice.platform_known = false;
-        choice.note = remark_on_unknown(settings_index, platform, most_similar(settings_index, platform));
+        choice.note =
+            remark_on_unknown(settings_index, platform, most_similar(settings_index, platform));
     }
     choice.platform = title_of(platform);
     if (platform.backend == Backend::unknown && !settings_index.spaces().empty()) {

@@ -82,11 +82,12 @@ std::optional<Likeness> likeness_of(const PlatformDescription& a, const Platform
     const auto shared = static_cast<double>(std::ranges::count_if(
         first.words, [&](const std::string& word) { return second.words.contains(word); }));
     const bool same_device = !a.device.empty() && a.device == b.device;
-    if (!same_device && shared == 0 && !(same_backend && traits_of(a.backend).device_class == "gpu")) {
+    if (!same_device && shared == 0 &&
+        !(same_backend && traits_of(a.backend).device_class == "gpu")) {
         return std::nullopt;
     }
     const auto words = static_cast<double>(first.words.size() + second.words.size());
-    return Likeness{same_device ? Kinship::same_device : Kinship::same_family,
+    return Likeness{same_device ? Similarity::same_device : Similarity::same_family,
                     {shared / std::max(words, 1.0),
                      -std::abs(doublings(a.cores) - doublings(b.cores)),
                      -std::abs(doublings(first.number) - doublings(second.number)),
@@ -95,8 +96,8 @@ std::optional<Likeness> likeness_of(const PlatformDescription& a, const Platform
 }
 
 const PlatformDescription* recognise(const PlatformDescription& wanted,
-                                const std::vector<PlatformDescription>& platforms,
-                                const std::vector<std::string>& preferred) {
+                                     const std::vector<PlatformDescription>& platforms,
+                                     const std::vector<std::string>& preferred) {
     // Where no compiler is stated, the program most likely has the system's.
     const auto rank = [&](const PlatformDescription& platform) {
         return std::tuple(contains(preferred, platform.name), !platform.labelled,

@@ -12,14 +12,14 @@ namespace crosstune {
 std::optional<double> problem_distance(const Problem& a, const Problem& b);
 
 /// `same_family`: the devices' names share a word, or one vendor's back end drives both.
-enum class Kinship : std::uint8_t { same_family, same_device };
-inline std::vector<std::string> names_of_values(Kinship /*tag*/) {
+enum class Similarity : std::uint8_t { same_family, same_device };
+inline std::vector<std::string> names_of_values(Similarity /*tag*/) {
     return {"same_family", "same_device"};
 }
 
 struct Likeness {
-    Kinship kinship = Kinship::same_family;
-    /// What orders platforms of one kinship, the weightiest first.
+    Similarity similarity = Similarity::same_family;
+    /// What orders platforms of one similarity, the weightiest first.
     std::array<double, 5> closeness{};
 
     auto operator<=>(const Likeness&) const = default;
@@ -31,8 +31,8 @@ std::optional<Likeness> likeness_of(const PlatformDescription& a, const Platform
 /// The platform that has the name or alias. If no name is given: one that agrees with all that is.
 /// Null if there is none. Of several, it prefers those that `preferred` names.
 const PlatformDescription* recognise(const PlatformDescription& wanted,
-                                const std::vector<PlatformDescription>& platforms,
-                                const std::vector<std::string>& preferred = {});
+                                     const std::vector<PlatformDescription>& platforms,
+                                     const std::vector<std::string>& preferred = {});
 
 /// Its name, or else its description.
 std::string title_of(const PlatformDescription& platform);

@@ -39,7 +39,8 @@ private:
 };
 
 /// `origin` starts each message. Throws InputError.
-std::shared_ptr<const SettingsIndex> read_settings_index(std::string_view text, const std::string& origin);
+std::shared_ptr<const SettingsIndex> read_settings_index(std::string_view text,
+                                                         const std::string& origin);
 
 /// Whether some settings work there.
 inline bool has_best(const Outcome& outcome) {

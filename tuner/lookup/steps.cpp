@@ -90,8 +90,8 @@ bool Steps::can_use(const Settings& settings, bool foreign, bool verified) const
     const Problem& problem = question_.problem;
     const bool is_allowed =
         space_ == nullptr || ((foreign ? in_space(space_->kernel(), problem, settings)
-                                      : !broken_constraint(space_->kernel(), problem, settings)) &&
-                             space_->fits(problem, settings, limits_));
+                                       : !broken_constraint(space_->kernel(), problem, settings)) &&
+                              space_->fits(problem, settings, limits_));
     return is_allowed && is_compiled(settings) && !fails_here(settings) &&
            (verified || !is_wrong_somewhere(settings));
 }
@@ -145,7 +145,7 @@ std::optional<Pick> Steps::similar() const {
     for (const auto& [likeness, name] : kin) {
         if (auto pick = best_on(name)) {
             pick->match = Match::similar_platform;
-            pick->kinship = likeness.kinship;
+            pick->similarity = likeness.similarity;
             return pick;
         }
     }
@@ -210,7 +210,7 @@ std::string Steps::why_not_best(const Pick& pick) const {
 
 std::string Steps::why_no_default() const {
     const auto settings = default_here();
-    return space_ == nullptr                ? "imported results have no default"
+    return space_ == nullptr               ? "imported results have no default"
            : !settings                     ? "no settings meet the constraints for this problem"
            : fails_here(*settings)         ? "its default fails there"
            : is_wrong_somewhere(*settings) ? "its default is wrong for another problem"

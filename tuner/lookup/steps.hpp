@@ -1,8 +1,8 @@
 // The steps that a look-up falls back through.
 #pragma once
 
-#include "tuner/lookup/settings_index.hpp"
 #include "tuner/lookup/nearness.hpp"
+#include "tuner/lookup/settings_index.hpp"
 
 namespace crosstune {
 
@@ -24,10 +24,12 @@ struct Pick {
     /// On the one platform that it comes from.
     double efficiency = 0;
     /// Set for a similar platform.
-    std::optional<Kinship> kinship;
+    std::optional<Similarity> similarity;
 
     /// Its key in `SettingsFile::losses`.
-    [[nodiscard]] std::string step() const { return kinship ? to_text(*kinship) : to_text(match); }
+    [[nodiscard]] std::string step() const {
+        return similarity ? to_text(*similarity) : to_text(match);
+    }
 };
 
 /// What a trial hides of the results of the platform in question.
@@ -37,7 +39,8 @@ enum class Hidden : std::uint8_t { nothing, this_problem, every_problem };
 /// not known to fail on the platform. Both arguments must outlive it.
 class Steps {
 public:
-    Steps(const SettingsIndex& settings_index, const Question& question, Hidden hidden = Hidden::nothing);
+    Steps(const SettingsIndex& settings_index, const Question& question,
+          Hidden hidden = Hidden::nothing);
 
     /// The platform's own results: `exact`, `runner_up` or `nearest_problem`.
     [[nodiscard]] std::optional<Pick> own() const;

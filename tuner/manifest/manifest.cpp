@@ -1,13 +1,14 @@
+#include "tuner/manifest/manifest.hpp"
+
 #include "tuner/kernel/backends.hpp"
+#include "tuner/kernel/placeholders.hpp"
 #include "tuner/manifest/manifest_node.hpp"
 #include "tuner/manifest/manifest_parts.hpp"
-#include "tuner/kernel/placeholders.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <set>
-#include "tuner/manifest/manifest.hpp"
 
 namespace crosstune {
 namespace {
@@ -199,8 +200,8 @@ std::string read_kernel_name(const ManifestNode& node) {
 
 std::string read_function(const ManifestNode& node, const Kernel& kernel) {
     const std::vector<std::string> parts = split(node.text(), ':');
-    const bool in_module = is_fortran(kernel) && parts.size() == 3 &&
-                           is_identifier(parts[0]) && parts[1].empty() && is_identifier(parts[2]);
+    const bool in_module = is_fortran(kernel) && parts.size() == 3 && is_identifier(parts[0]) &&
+                           parts[1].empty() && is_identifier(parts[2]);
     return in_module ? node.text() : node.identifier();
 }
 

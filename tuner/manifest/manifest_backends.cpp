@@ -1,7 +1,7 @@
+#include "tuner/kernel/portable/portable_settings.hpp"
+#include "tuner/kernel/source_text.hpp"
 #include "tuner/manifest/manifest_node.hpp"
 #include "tuner/manifest/manifest_parts.hpp"
-#include "tuner/kernel/portable_settings.hpp"
-#include "tuner/kernel/source_text.hpp"
 
 #include <algorithm>
 

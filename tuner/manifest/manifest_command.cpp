@@ -1,7 +1,7 @@
 #include "tuner/kernel/command_lines.hpp"
+#include "tuner/kernel/placeholders.hpp"
 #include "tuner/manifest/manifest_node.hpp"
 #include "tuner/manifest/manifest_parts.hpp"
-#include "tuner/kernel/placeholders.hpp"
 
 #include <fmt/core.h>
 

@@ -1,6 +1,6 @@
-#include "tuner/kernel/layout.hpp"
+#include "tuner/kernel/portable/layout.hpp"
+#include "tuner/kernel/portable/portable_settings.hpp"
 #include "tuner/manifest/manifest_node.hpp"
-#include "tuner/kernel/portable_settings.hpp"
 
 #include <algorithm>
 

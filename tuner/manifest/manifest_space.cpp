@@ -1,7 +1,7 @@
 #include "tuner/manifest/manifest_space.hpp"
 
+#include "tuner/kernel/portable/portable_settings.hpp"
 #include "tuner/manifest/manifest_node.hpp"
-#include "tuner/kernel/portable_settings.hpp"
 
 #include <fmt/core.h>
 

@@ -1,5 +1,6 @@
 #include "tuner/manifest/space_size.hpp"
 
+#include "tuner/manifest/manifest.hpp"
 #include "tuner/manifest/manifest_node.hpp"
 #include "tuner/manifest/t1_space.hpp"
 #include "tuner/space/diagram.hpp"
@@ -7,7 +8,6 @@
 
 #include <cmath>
 #include <ctime>
-#include "tuner/manifest/manifest.hpp"
 
 namespace crosstune {
 namespace {

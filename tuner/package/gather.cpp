@@ -3,9 +3,9 @@
 #include "system/file.hpp"
 #include "tuner/kernel/backends.hpp"
 #include "tuner/kernel/source_text.hpp"
+#include "tuner/manifest/manifest.hpp"
 
 #include <fmt/core.h>
-#include "tuner/manifest/manifest.hpp"
 
 namespace crosstune {
 namespace {

@@ -1,7 +1,7 @@
 #include "tuner/package/implementations.hpp"
 
-#include "tuner/package/gather.hpp"
 #include "tuner/manifest/manifest_node.hpp"
+#include "tuner/package/gather.hpp"
 
 #include <fmt/core.h>
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "tuner/kernel/element_type.hpp"
-#include "tuner/kernel/layout.hpp"
+#include "tuner/kernel/portable/layout.hpp"
 
 namespace crosstune {
 

@@ -2,6 +2,7 @@
 
 #include "system/file.hpp"
 #include "tuner/kernel/backends.hpp"
+#include "tuner/manifest/manifest.hpp"
 #include "tuner/package/gather.hpp"
 #include "tuner/package/unused_parameters.hpp"
 
@@ -9,7 +10,6 @@
 
 #include <algorithm>
 #include <array>
-#include "tuner/manifest/manifest.hpp"
 
 namespace crosstune {
 
@@ -49,8 +49,8 @@ Package open_package(Bundle bundle) {
     for (const Kernel* on_backend : kernels_by_backend(package.kernel)) {
         for (const NamedFile& file : named_files(*on_backend)) {
             if (!package.bundle.files.contains(package.bundle_path(file.path))) {
-                throw InputError(fmt::format(R"({}: {}: the bundle has no file "{}")", on_backend->origin,
-                                             file.key, file.path));
+                throw InputError(fmt::format(R"({}: {}: the bundle has no file "{}")",
+                                             on_backend->origin, file.key, file.path));
             }
         }
     }

@@ -207,7 +207,8 @@ private:
 std::vector<std::string> find_unused(const Package& package) {
     const std::vector<const Kernel*> kernels = kernels_by_backend(package.kernel);
     Uses uses;
-    if (std::ranges::any_of(kernels, [](const Kernel* on_backend) { return !on_backend->command; })) {
+    if (std::ranges::any_of(kernels,
+                            [](const Kernel* on_backend) { return !on_backend->command; })) {
         uses.add_files(package);
     }
     for (const Kernel* on_backend : kernels) {

@@ -2,8 +2,8 @@
 #include "system/hash.hpp"
 #include "tuner/kernel/command_lines.hpp"
 #include "tuner/kernel/device_program.hpp"
+#include "tuner/kernel/portable/portable_settings.hpp"
 #include "tuner/package/package.hpp"
-#include "tuner/kernel/portable_settings.hpp"
 
 #include <algorithm>
 #include <bit>

@@ -1,8 +1,8 @@
 // Carrying results from elsewhere into the space that is being searched.
 #pragma once
 
-#include "tuner/statistics/objective.hpp"
 #include "tuner/search/strategy.hpp"
+#include "tuner/statistics/objective.hpp"
 
 namespace crosstune {
 

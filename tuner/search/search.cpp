@@ -38,8 +38,8 @@ Search::Search(const Kernel& kernel, Problem problem, Platform platform,
       baseline_(representative(kernel, problem_, platform_, default_settings(kernel, problem_))),
       patience_(options.patience) {
     const bool is_unbounded = strategy_named(options.strategy).is_unbounded;
-    const bool has_equal_launches = is_portable(kernel) ||
-                                    !std::ranges::all_of(kernel.parameters, &Parameter::is_used);
+    const bool has_equal_launches =
+        is_portable(kernel) || !std::ranges::all_of(kernel.parameters, &Parameter::is_used);
     if (has_equal_launches && space_.is_listed() && space_.size() <= max_compared) {
         keep_distinct_launches();
     }

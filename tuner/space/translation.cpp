@@ -1,7 +1,7 @@
 #include "tuner/space/translation.hpp"
 
 #include "tuner/kernel/backends.hpp"
-#include "tuner/kernel/portable_settings.hpp"
+#include "tuner/kernel/portable/portable_settings.hpp"
 #include "tuner/space/space.hpp"
 
 namespace crosstune {
@@ -29,7 +29,8 @@ Settings equivalents(const Kernel& kernel, const Platform& platform, const Setti
     }
     const std::int64_t threads = portable_number(settings, "threads");
     if (traits_of(platform.backend).queue == PortableQueue::host && threads >= platform.cores) {
-        same["threads"] = limit_for_all_cores(*find_parameter(kernel, "threads"), platform.cores, threads);
+        same["threads"] =
+            limit_for_all_cores(*find_parameter(kernel, "threads"), platform.cores, threads);
     }
     return same;
 }

@@ -20,7 +20,8 @@ Files stand_in_headers();
 /// What compiles for a GPU's architecture where there is no such device. Throws InputError.
 LocalPlatform platform_for_architecture(const Node& node, const std::string& architecture);
 
-/// The architecture to check a kernel for where no platform can. Nothing if it does not run on GPUs.
+/// The architecture to check a kernel for where no platform can. Nothing if it does not run on
+/// GPUs.
 std::optional<std::string> usual_architecture(Language language);
 
 /// Lets the device call those functions of the code that have no annotation, as NVRTC's

@@ -1,12 +1,12 @@
 // NVRTC and hipRTC, whose functions differ only in their prefix.
 #include "agent/backends/cuda_hip/code_reports.hpp"
+#include "agent/backends/cuda_hip/gpu.hpp"
 #include "system/shared_library.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <memory>
-#include "agent/backends/cuda_hip/gpu.hpp"
 
 namespace crosstune {
 namespace {

@@ -1,11 +1,11 @@
 // A CUDA or HIP device. All work goes to the default stream, which keeps it in order.
-#include "agent/backends/device.hpp"
 #include "agent/backends/cuda_hip/driver/gpu_api.hpp"
+#include "agent/backends/cuda_hip/gpu.hpp"
+#include "agent/backends/device.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
-#include "agent/backends/cuda_hip/gpu.hpp"
 
 namespace crosstune {
 namespace {

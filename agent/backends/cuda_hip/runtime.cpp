@@ -2,8 +2,10 @@
 #include "agent/backends/cuda_hip/gpu.hpp"
 #include "agent/backends/description.hpp"
 #include "agent/backends/tools.hpp"
-#include "system/environment.hpp"
+#include "system/processes/environment.hpp"
+
 #include <fmt/core.h>
+
 #include <algorithm>
 
 namespace crosstune {
@@ -52,87 +54,95 @@ void hide_other_amd_devices(Environment& environment, std::size_t ordinal) {
 class GpuRuntime : public DeviceRuntime {
 public:
     [[nodiscard]] DeviceCode compile(const CompileRequest& request) const override {
-return compile_for_gpu(request);
-}
+        return compile_for_gpu(request);
+    }
     [[nodiscard]] std::unique_ptr<Device> open(const DeviceInfo& device) const override {
-return open_gpu(device);
-}
+        return open_gpu(device);
+    }
     [[nodiscard]] std::optional<Recipe> tools() const override {
-return device_tools(gpu_dialect, {"crosstune_delay"});
-}
+        return device_tools(gpu_dialect, {"crosstune_delay"});
+    }
 };
 
 class Cuda : public GpuRuntime {
 public:
     [[nodiscard]] std::vector<DeviceInfo> list_devices() const override {
-return list_gpus(Backend::cuda);
-}
+        return list_gpus(Backend::cuda);
+    }
 
     [[nodiscard]] std::string remedy(const std::string& reasons) const override {
-if (reasons.find("libnvrtc") != std::string::npos) {
-return "install the CUDA Toolkit, 12 or later and no newer than the driver, and load its module or set CUDA_HOME";
-}
-return reasons.find("libcuda.so") != std::string::npos ? "use a node with an NVIDIA GPU and its driver" : "check nvidia-smi, CUDA_VISIBLE_DEVICES, and that the allocation grants a GPU";
-}
+        if (reasons.find("libnvrtc") != std::string::npos) {
+            return "install the CUDA Toolkit, 12 or later and no newer than the driver, and load "
+                   "its module or set CUDA_HOME";
+        }
+        return reasons.find("libcuda.so") != std::string::npos
+                   ? "use a node with an NVIDIA GPU and its driver"
+                   : "check nvidia-smi, CUDA_VISIBLE_DEVICES, and that the allocation grants a GPU";
+    }
 
     [[nodiscard]] DeviceCompilerTraits compiler() const override {
-return {.name = "nvrtc", .needs_device = false, .reads_cpath = false, .headers = stand_in_headers()};
-}
+        return {.name = "nvrtc",
+                .needs_device = false,
+                .reads_cpath = false,
+                .headers = stand_in_headers()};
+    }
 
     /// NVRTC always optimises, and knows no flag for it.
     [[nodiscard]] std::optional<std::string> compiler_flag(const std::string& flag) const override {
-return flag == "-O3" || flag == "-O2" ? std::nullopt : std::optional(flag);
-}
+        return flag == "-O3" || flag == "-O2" ? std::nullopt : std::optional(flag);
+    }
 
-void hide_other_devices(LocalPlatform& local, std::size_t /*ordinal*/) const override {
-local.environment["CUDA_VISIBLE_DEVICES"] = local.device->id;
-}
+    void hide_other_devices(LocalPlatform& local, std::size_t /*ordinal*/) const override {
+        local.environment["CUDA_VISIBLE_DEVICES"] = local.device->id;
+    }
 
-    [[nodiscard]] bool has_cuda_context() const override {
-return true;
-}
+    [[nodiscard]] bool has_cuda_context() const override { return true; }
 };
 
 class Hip : public GpuRuntime {
 public:
     [[nodiscard]] std::vector<DeviceInfo> list_devices() const override {
-return list_gpus(Backend::hip);
-}
+        return list_gpus(Backend::hip);
+    }
 
     [[nodiscard]] std::string remedy(const std::string& reasons) const override {
-return reasons.find("lib") != std::string::npos ? "install ROCm 5 or later (libamdhip64), and load its module or set ROCM_PATH" : "use a node with an AMD GPU; there, check rocminfo, ROCR_VISIBLE_DEVICES, HIP_VISIBLE_DEVICES, and that you may open /dev/kfd";
-}
+        return reasons.find("lib") != std::string::npos
+                   ? "install ROCm 5 or later (libamdhip64), and load its module or set ROCM_PATH"
+                   : "use a node with an AMD GPU; there, check rocminfo, ROCR_VISIBLE_DEVICES, "
+                     "HIP_VISIBLE_DEVICES, and that you may open /dev/kfd";
+    }
 
     [[nodiscard]] DeviceCompilerTraits compiler() const override {
-return {.name = "hiprtc", .needs_device = false, .reads_cpath = true, .headers = stand_in_headers()};
-}
+        return {.name = "hiprtc",
+                .needs_device = false,
+                .reads_cpath = true,
+                .headers = stand_in_headers()};
+    }
 
     [[nodiscard]] std::optional<std::string> compiler_flag(const std::string& flag) const override {
-return flag.ends_with("-use_fast_math") ? "-ffast-math" : flag;
-}
+        return flag.ends_with("-use_fast_math") ? "-ffast-math" : flag;
+    }
 
-void hide_other_devices(LocalPlatform& local, std::size_t ordinal) const override {
-// Places in the list mean nothing outside a launcher that sets these variables itself.
-if (local.launcher.empty()) {
-hide_other_amd_devices(local.environment, ordinal);
-}
-}
+    void hide_other_devices(LocalPlatform& local, std::size_t ordinal) const override {
+        // Places in the list mean nothing outside a launcher that sets these variables itself.
+        if (local.launcher.empty()) {
+            hide_other_amd_devices(local.environment, ordinal);
+        }
+    }
 
-    [[nodiscard]] bool has_cuda_context() const override {
-return false;
-}
+    [[nodiscard]] bool has_cuda_context() const override { return false; }
 };
 
 } // namespace
 
 template <>
 std::unique_ptr<DeviceRuntime> make_runtime<Backend::cuda>() {
- return std::make_unique<Cuda>();
+    return std::make_unique<Cuda>();
 }
 
 template <>
 std::unique_ptr<DeviceRuntime> make_runtime<Backend::hip>() {
- return std::make_unique<Hip>();
+    return std::make_unique<Hip>();
 }
 
 LocalPlatform platform_for_architecture(const Node& node, const std::string& architecture) {
@@ -167,7 +177,8 @@ std::string as_device_code(Backend backend, const std::string& code) {
 std::string launch_bounds(Backend backend, std::int64_t threads, std::int64_t blocks) {
     // HIP counts the wavefronts on each of a compute unit's four parts, where CUDA counts blocks.
     const std::int64_t wavefronts = (blocks * ((threads + 63) / 64) + 3) / 4;
-    return fmt::format("__launch_bounds__({}, {})", threads, backend == Backend::hip ? wavefronts : blocks);
+    return fmt::format("__launch_bounds__({}, {})", threads,
+                       backend == Backend::hip ? wavefronts : blocks);
 }
 
 } // namespace crosstune

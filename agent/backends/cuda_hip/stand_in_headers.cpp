@@ -1,5 +1,4 @@
 #include "agent/backends/cuda_hip/gpu.hpp"
-
 #include "system/text.hpp"
 
 #include <fmt/core.h>

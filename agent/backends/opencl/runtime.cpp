@@ -1,6 +1,6 @@
 // OpenCL, through the loader and whichever drivers it finds.
-#include "agent/backends/opencl/opencl.hpp"
 #include "agent/backends/runtime.hpp"
+#include "agent/backends/opencl/opencl.hpp"
 #include "agent/backends/tools.hpp"
 
 namespace crosstune {
@@ -20,47 +20,48 @@ constexpr const char* opencl_dialect = R"(
 class OpenClRuntime : public DeviceRuntime {
 public:
     [[nodiscard]] std::vector<DeviceInfo> list_devices() const override {
-return list_opencl_devices();
-}
+        return list_opencl_devices();
+    }
     [[nodiscard]] DeviceCode compile(const CompileRequest& request) const override {
-return compile_for_opencl(request);
-}
+        return compile_for_opencl(request);
+    }
     [[nodiscard]] std::unique_ptr<Device> open(const DeviceInfo& device) const override {
-return open_opencl_device(device);
-}
+        return open_opencl_device(device);
+    }
     [[nodiscard]] std::optional<Recipe> tools() const override {
-return device_tools(opencl_dialect);
-}
+        return device_tools(opencl_dialect);
+    }
 
     /// PoCL would start a thread for each core of the node.
-void prepare(LocalPlatform& local) const override {
-for (const char* name : {"POCL_MAX_PTHREAD_COUNT", "POCL_CPU_MAX_CU_COUNT"}) {
-local.environment[name] = std::to_string(local.cores.size());
-}
-}
+    void prepare(LocalPlatform& local) const override {
+        for (const char* name : {"POCL_MAX_PTHREAD_COUNT", "POCL_CPU_MAX_CU_COUNT"}) {
+            local.environment[name] = std::to_string(local.cores.size());
+        }
+    }
 
     [[nodiscard]] std::string remedy(const std::string& reasons) const override {
-return reasons.find("libOpenCL") != std::string::npos ? "install an OpenCL loader (ocl-icd-libopencl1) and a driver, such as pocl-opencl-icd" : "install the device's OpenCL driver, or pocl-opencl-icd for the processor";
-}
+        return reasons.find("libOpenCL") != std::string::npos
+                   ? "install an OpenCL loader (ocl-icd-libopencl1) and a driver, such as "
+                     "pocl-opencl-icd"
+                   : "install the device's OpenCL driver, or pocl-opencl-icd for the processor";
+    }
 
     [[nodiscard]] DeviceCompilerTraits compiler() const override {
-return {.name = "opencl", .needs_device = true, .reads_cpath = true, .headers = {}};
-}
+        return {.name = "opencl", .needs_device = true, .reads_cpath = true, .headers = {}};
+    }
 
     [[nodiscard]] std::optional<std::string> compiler_flag(const std::string& flag) const override {
-return flag;
-}
-void hide_other_devices(LocalPlatform& /*local*/, std::size_t /*ordinal*/) const override {}
-    [[nodiscard]] bool has_cuda_context() const override {
-return false;
-}
+        return flag;
+    }
+    void hide_other_devices(LocalPlatform& /*local*/, std::size_t /*ordinal*/) const override {}
+    [[nodiscard]] bool has_cuda_context() const override { return false; }
 };
 
 } // namespace
 
 template <>
 std::unique_ptr<DeviceRuntime> make_runtime<Backend::opencl>() {
- return std::make_unique<OpenClRuntime>();
+    return std::make_unique<OpenClRuntime>();
 }
 
 } // namespace crosstune

@@ -1,6 +1,7 @@
 // OpenMP on the host's cores.
 #include "agent/backends/description.hpp"
 #include "agent/backends/openmp/thread_binding.hpp"
+
 #include <fmt/core.h>
 
 namespace crosstune {
@@ -9,36 +10,34 @@ namespace {
 
 class OpenMp : public Runtime {
 public:
-    [[nodiscard]] std::vector<LocalPlatform> platforms(const PlatformSearch& search) const override {
-return {described(search.local, search.node, search.config)};
-}
+    [[nodiscard]] std::vector<LocalPlatform>
+    platforms(const PlatformSearch& search) const override {
+        return {described(search.local, search.node, search.config)};
+    }
 
     [[nodiscard]] std::string remedy(const std::string& /*reasons*/) const override {
-return "install g++, or clang with libomp-dev, or load a compiler's module";
-}
+        return "install g++, or clang with libomp-dev, or load a compiler's module";
+    }
 
-    [[nodiscard]] std::optional<Recipe> tools() const override {
-return std::nullopt;
-}
+    [[nodiscard]] std::optional<Recipe> tools() const override { return std::nullopt; }
 
     [[nodiscard]] Environment worker_environment(const LocalPlatform& local) const override {
-return thread_binding(local.cores, std::max<std::size_t>(local.cores.size(), 4096));
-}
+        return thread_binding(local.cores, std::max<std::size_t>(local.cores.size(), 4096));
+    }
 
-    [[nodiscard]] std::unique_ptr<Runner> make_runner(const Kernel& kernel, const Order& opening) const override {
-return make_host_runner(kernel, opening);
-}
+    [[nodiscard]] std::unique_ptr<Runner> make_runner(const Kernel& kernel,
+                                                      const Order& opening) const override {
+        return make_host_runner(kernel, opening);
+    }
 
-    [[nodiscard]] bool has_cuda_context() const override {
-return false;
-}
+    [[nodiscard]] bool has_cuda_context() const override { return false; }
 };
 
 } // namespace
 
 template <>
 std::unique_ptr<Runtime> make_runtime<Backend::openmp>() {
- return std::make_unique<OpenMp>();
+    return std::make_unique<OpenMp>();
 }
 
 Environment thread_binding(const std::vector<int>& cores, std::size_t most_threads) {

@@ -37,42 +37,46 @@ __attribute__((visibility("default"))) int crosstune_on_device(void) {
 
 class OpenMpTarget : public Runtime {
 public:
-    [[nodiscard]] std::vector<LocalPlatform> platforms(const PlatformSearch& search) const override {
-return target_platforms(search);
-}
+    [[nodiscard]] std::vector<LocalPlatform>
+    platforms(const PlatformSearch& search) const override {
+        return target_platforms(search);
+    }
 
     [[nodiscard]] std::string remedy(const std::string& /*reasons*/) const override {
-return "install clang with libomp-dev, or gcc-offload-nvptx, or name a compiler and its offload flags in the agent's config";
-}
+        return "install clang with libomp-dev, or gcc-offload-nvptx, or name a compiler and its "
+               "offload flags in the agent's config";
+    }
 
     [[nodiscard]] std::optional<Recipe> tools() const override {
-return Recipe{.units = {Unit{.body = "#define DEVICE static inline\n#pragma omp declare target" + mixing_function() + target_hashing}}};
-}
+        return Recipe{
+            .units = {Unit{.body = "#define DEVICE static inline\n#pragma omp declare target" +
+                                   mixing_function() + target_hashing}}};
+    }
 
-    [[nodiscard]] std::string variant_support() const override {
-return device_test;
-}
+    [[nodiscard]] std::string variant_support() const override { return device_test; }
 
     [[nodiscard]] Environment worker_environment(const LocalPlatform& local) const override {
-// A host that plays a device has only its cores to give to a team.
-return local.is_discrete() ? Environment{{"OMP_TARGET_OFFLOAD", "MANDATORY"}} : thread_binding(local.cores, local.cores.size());
-}
+        // A host that plays a device has only its cores to give to a team.
+        return local.is_discrete() ? Environment{{"OMP_TARGET_OFFLOAD", "MANDATORY"}}
+                                   : thread_binding(local.cores, local.cores.size());
+    }
 
-    [[nodiscard]] std::unique_ptr<Runner> make_runner(const Kernel& kernel, const Order& opening) const override {
-return make_target_runner(kernel, opening);
-}
+    [[nodiscard]] std::unique_ptr<Runner> make_runner(const Kernel& kernel,
+                                                      const Order& opening) const override {
+        return make_target_runner(kernel, opening);
+    }
 
     /// OpenMP's runtimes reach an NVIDIA GPU through a CUDA context of their own.
     [[nodiscard]] bool has_cuda_context() const override {
-return loaded_driver(Backend::cuda).has_value();
-}
+        return loaded_driver(Backend::cuda).has_value();
+    }
 };
 
 } // namespace
 
 template <>
 std::unique_ptr<Runtime> make_runtime<Backend::openmp_target>() {
- return std::make_unique<OpenMpTarget>();
+    return std::make_unique<OpenMpTarget>();
 }
 
 } // namespace crosstune

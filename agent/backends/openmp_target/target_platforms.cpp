@@ -2,7 +2,9 @@
 #include "agent/backends/description.hpp"
 #include "agent/backends/openmp_target/target.hpp"
 #include "agent/platform/host_toolchain.hpp"
+
 #include <fmt/core.h>
+
 #include <algorithm>
 
 namespace crosstune {

@@ -1,10 +1,10 @@
 // OpenMP target. Arrays are on the device and marked as present before a variant is called, so its
 // `map` clauses move nothing. OpenMP has no device events: the host's clock times the regions.
+#include "agent/backends/openmp/host_runner.hpp"
+#include "agent/backends/openmp_target/target.hpp"
 #include "system/shared_library.hpp"
-#include "agent/backends/host_runner.hpp"
 
 #include <fmt/core.h>
-#include "agent/backends/openmp_target/target.hpp"
 
 namespace crosstune {
 namespace {

@@ -1,22 +1,22 @@
 #include "agent/build/compiler.hpp"
+#include "agent/build/disk_room.hpp"
 #include "agent/jobs/command/build_folder.hpp"
 #include "agent/jobs/command/command_build.hpp"
 #include "agent/jobs/command/command_output.hpp"
 #include "agent/jobs/command/named_outputs.hpp"
-#include "agent/build/disk_room.hpp"
+#include "agent/jobs/executors/executors.hpp"
 #include "agent/monitor/gauges.hpp"
-#include "agent/jobs/executors.hpp"
+#include "agent/platform/locks/platform_locks.hpp"
 #include "agent/platform/node/node.hpp"
-#include "agent/platform/platform_locks.hpp"
 #include "agent/platform/software.hpp"
-#include "system/process_usage.hpp"
+#include "agent/worker/worker.hpp"
+#include "system/processes/process_usage.hpp"
 #include "tuner/kernel/instance.hpp"
 #include "tuner/space/space.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
-#include "agent/worker/worker.hpp"
 
 namespace crosstune {
 namespace {

@@ -1,6 +1,6 @@
 #include "agent/jobs/command/command_output.hpp"
 
-#include "system/process.hpp"
+#include "system/processes/process.hpp"
 #include "tuner/statistics/statistics.hpp"
 
 #include <fmt/core.h>

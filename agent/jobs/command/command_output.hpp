@@ -1,8 +1,8 @@
 // What a `command` kernel's output says.
 #pragma once
 
-#include "tuner/statistics/default_answer.hpp"
 #include "tuner/kernel/command_lines.hpp"
+#include "tuner/statistics/default_answer.hpp"
 
 namespace crosstune {
 

@@ -1,7 +1,7 @@
 #include "agent/jobs/command/variant_lines.hpp"
 
-#include "system/environment.hpp"
 #include "system/hash.hpp"
+#include "system/processes/environment.hpp"
 #include "tuner/kernel/instance.hpp"
 #include "tuner/kernel/placeholders.hpp"
 

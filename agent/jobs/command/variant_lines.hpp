@@ -1,8 +1,8 @@
 // A `command` kernel's lines, as they run for given settings.
 #pragma once
 
+#include "agent/jobs/executors/executors.hpp"
 #include "agent/platform/node_files.hpp"
-#include "agent/jobs/executors.hpp"
 #include "tuner/kernel/command_lines.hpp"
 
 namespace crosstune {

@@ -4,12 +4,12 @@ namespace crosstune {
 
 template <>
 Recipe recipe_in<Language::cpp>(const Variant& variant, const Program& program) {
-return function_recipe(variant, program);
+    return function_recipe(variant, program);
 }
 
 template <>
 Recipe recipe_in<Language::c>(const Variant& variant, const Program& program) {
-return function_recipe(variant, program);
+    return function_recipe(variant, program);
 }
 
 } // namespace crosstune

@@ -1,6 +1,7 @@
 #include "agent/languages/argument_assertions.hpp"
 #include "agent/languages/device_recipes.hpp"
 #include "tuner/kernel/source_text.hpp"
+
 #include <fmt/core.h>
 
 namespace crosstune {
@@ -33,17 +34,18 @@ std::string with_unroll_factors(std::string code, Macros& macros) {
 
 template <>
 Recipe recipe_in<Language::cuda>(const Variant& variant, const Program& program) {
-DeviceSource source = device_source(variant, program);
-source.code = with_unroll_factors(source.code, source.macros) + call_heading + std::string(signature_templates());
-for (const auto& [entry, passed] : source.calls) {
-source.code += cpp_assertions(entry, passed, true);
-}
-return device_recipe(variant, program, source, "c++17");
+    DeviceSource source = device_source(variant, program);
+    source.code = with_unroll_factors(source.code, source.macros) + call_heading +
+                  std::string(signature_templates());
+    for (const auto& [entry, passed] : source.calls) {
+        source.code += cpp_assertions(entry, passed, true);
+    }
+    return device_recipe(variant, program, source, "c++17");
 }
 
 template <>
 Recipe recipe_in<Language::hip>(const Variant& variant, const Program& program) {
-return recipe_in<Language::cuda>(variant, program);
+    return recipe_in<Language::cuda>(variant, program);
 }
 
 } // namespace crosstune

@@ -1,5 +1,6 @@
 #include "agent/languages/fortran/fortran.hpp"
 
+#include "agent/languages/host_recipes.hpp"
 #include "tuner/kernel/instance.hpp"
 #include "tuner/package/signature_check.hpp"
 
@@ -8,7 +9,6 @@
 #include <algorithm>
 #include <array>
 #include <cctype>
-#include "agent/languages/host_recipes.hpp"
 
 namespace crosstune {
 namespace {
@@ -121,7 +121,7 @@ end subroutine
 
 template <>
 Recipe recipe_in<Language::fortran>(const Variant& variant, const Program& program) {
-return function_recipe(variant, program);
+    return function_recipe(variant, program);
 }
 
 } // namespace crosstune

@@ -5,12 +5,12 @@ namespace crosstune {
 
 template <>
 Recipe recipe_in<Language::opencl>(const Variant& variant, const Program& program) {
-DeviceSource source = device_source(variant, program);
-source.code += call_heading;
-for (const auto& [entry, passed] : source.calls) {
-source.code += c_assertions(variant.package, program.sources, entry, passed, true);
-}
-return device_recipe(variant, program, source, "");
+    DeviceSource source = device_source(variant, program);
+    source.code += call_heading;
+    for (const auto& [entry, passed] : source.calls) {
+        source.code += c_assertions(variant.package, program.sources, entry, passed, true);
+    }
+    return device_recipe(variant, program, source, "");
 }
 
 } // namespace crosstune

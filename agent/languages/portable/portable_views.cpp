@@ -2,7 +2,7 @@
 
 #include "agent/languages/spelling.hpp"
 #include "tuner/kernel/instance.hpp"
-#include "tuner/kernel/portable_settings.hpp"
+#include "tuner/kernel/portable/portable_settings.hpp"
 
 #include <crosstune/addressing.hpp>
 #include <fmt/core.h>

@@ -4,8 +4,10 @@
 #include "agent/languages/host_recipes.hpp"
 #include "agent/languages/portable/portable_views.hpp"
 #include "tuner/kernel/placeholders.hpp"
-#include "tuner/kernel/portable_settings.hpp"
+#include "tuner/kernel/portable/portable_settings.hpp"
+
 #include <fmt/core.h>
+
 #include <algorithm>
 
 namespace crosstune {
@@ -22,15 +24,18 @@ std::string queue_call(const Variant& variant) {
                              : fmt::format("{}(*(crosstune::array_handle*)crosstune_arguments[{}])",
                                            views[i], i));
     }
-    return fmt::format(
-        "    crosstune::{}_queue<{}> crosstune_queue(*(const crosstune::launch_settings*)crosstune_launch);\n"
-        "    {}({});\n",
-        to_text(traits_of(variant.backend).queue), queue_arguments(variant.backend, variant.settings), kernel.entry, join(arguments));
+    return fmt::format("    crosstune::{}_queue<{}> crosstune_queue(*(const "
+                       "crosstune::launch_settings*)crosstune_launch);\n"
+                       "    {}({});\n",
+                       to_text(traits_of(variant.backend).queue),
+                       queue_arguments(variant.backend, variant.settings), kernel.entry,
+                       join(arguments));
 }
 
 Recipe portable_on_host(const Variant& variant, const std::vector<std::string>& sources) {
     const Kernel& kernel = variant.package.kernel;
-    Recipe recipe{wrap_sources(variant, sources), flags_for(kernel, variant.problem, variant.settings)};
+    Recipe recipe{wrap_sources(variant, sources),
+                  flags_for(kernel, variant.problem, variant.settings)};
     for (Unit& unit : recipe.units) {
         unit.preamble.insert(0, definitions(queue_macros(variant.backend, variant.settings)));
     }
@@ -63,14 +68,16 @@ std::string planning_entry(const Variant& variant) {
 Recipe portable_on_gpu(const Variant& variant, const std::vector<std::string>& sources) {
     Macros of_library = queue_macros(variant.backend, variant.settings);
     if (const std::int64_t blocks = portable_number(variant.settings, "min_blocks"); blocks != 0) {
-        of_library["CROSSTUNE_LAUNCH_BOUNDS"] = launch_bounds(variant.backend, portable_number(variant.settings, "threads"), blocks);
+        of_library["CROSSTUNE_LAUNCH_BOUNDS"] =
+            launch_bounds(variant.backend, portable_number(variant.settings, "threads"), blocks);
     }
     const Macros macros = macros_of(variant);
     std::string includes;
     for (const std::string& source : sources) {
         includes += fmt::format("#include \"{}\"\n", source);
     }
-    Recipe recipe{.flags = device_flags(variant, {"kernel.json"}, "c++20"), .entries = {"crosstune_plan"}};
+    Recipe recipe{.flags = device_flags(variant, {"kernel.json"}, "c++20"),
+                  .entries = {"crosstune_plan"}};
     std::ranges::copy(addressing_flags(variant), std::back_inserter(recipe.flags));
     recipe.units = {Unit{.kind = SourceKind::device,
                          .body = definitions(of_library) + "#include <crosstune/portable.hpp>\n" +
@@ -83,7 +90,8 @@ Recipe portable_on_gpu(const Variant& variant, const std::vector<std::string>& s
 
 template <>
 Recipe recipe_in<Language::portable>(const Variant& variant, const Program& program) {
-return launches_kernels(variant.backend) ? portable_on_gpu(variant, program.sources) : portable_on_host(variant, program.sources);
+    return launches_kernels(variant.backend) ? portable_on_gpu(variant, program.sources)
+                                             : portable_on_host(variant, program.sources);
 }
 
 } // namespace crosstune

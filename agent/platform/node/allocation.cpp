@@ -1,6 +1,6 @@
 #include "agent/platform/node/allocation.hpp"
 
-#include "system/environment.hpp"
+#include "system/processes/environment.hpp"
 #include "system/text.hpp"
 
 #include <fmt/core.h>

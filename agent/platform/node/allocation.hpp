@@ -2,8 +2,8 @@
 // Outside an allocation, none of these changes anything.
 #pragma once
 
-#include "agent/platform/node/node.hpp"
 #include "agent/platform/local_platform.hpp"
+#include "agent/platform/node/node.hpp"
 
 namespace crosstune {
 

@@ -1,14 +1,15 @@
 // What this process may use of the machine that it runs on.
 #pragma once
 
+#include "system/file.hpp"
+#include "system/processes/cores.hpp"
+
 #include <cstdint>
 #include <filesystem>
 #include <functional>
 #include <optional>
 #include <string>
 #include <vector>
-#include "system/cores.hpp"
-#include "system/file.hpp"
 
 namespace crosstune {
 

@@ -1,8 +1,8 @@
 // What the portable library's headers load into an application. Nothing here may stop it.
 #include "agent/profiler/application/environment.hpp"
+#include "agent/profiler/application/multiplexer.hpp"
 #include "agent/profiler/application/output_file.hpp"
 #include "agent/profiler/application/replay.hpp"
-#include "agent/profiler/application/multiplexer.hpp"
 
 #include <unistd.h>
 

@@ -33,8 +33,8 @@ public:
 /// It lasts as long as the process. Throws Error if the launch cannot be profiled at all.
 const LaunchDevice& device_of(const profiled_launch& launch);
 
-/// The calling thread's device: null for a target launch with no CUDA context. Throws as `device_of`
-/// does.
+/// The calling thread's device: null for a target launch with no CUDA context. Throws as
+/// `device_of` does.
 const LaunchDevice* gpu_device(const launch_place& place);
 
 /// On the steady clock.

@@ -44,8 +44,8 @@ LaunchRecord time_launch(const LaunchDevice& device, const profiled_launch& laun
     return {.start_ns = now_ns(), .duration_ns = device.run(launch), .thread = thread};
 }
 
-LaunchRecord count_launch(const LaunchDevice& device, MetricSet& metrics, const profiled_launch& launch,
-                          const std::function<void()>& put_back) {
+LaunchRecord count_launch(const LaunchDevice& device, MetricSet& metrics,
+                          const profiled_launch& launch, const std::function<void()>& put_back) {
     // Set while memory holds the effect of a run.
     std::optional<LaunchRecord> record;
     Counted work{.run = [&] { record = time_launch(device, launch); },

@@ -15,7 +15,7 @@ std::function<void()> shadow_for(const LaunchDevice& device, MetricSet& metrics,
 
 /// With `put_back`, runs the passes that the metrics need and then the launch itself. Without, the
 /// launch runs exactly once, whatever becomes of the counters.
-LaunchRecord count_launch(const LaunchDevice& device, MetricSet& metrics, const profiled_launch& launch,
-                          const std::function<void()>& put_back);
+LaunchRecord count_launch(const LaunchDevice& device, MetricSet& metrics,
+                          const profiled_launch& launch, const std::function<void()>& put_back);
 
 } // namespace crosstune

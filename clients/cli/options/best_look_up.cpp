@@ -5,6 +5,7 @@
 #include "clients/cli/output/terminal.hpp"
 #include "clients/node/this_platform.hpp"
 #include "schema/json/wire.hpp"
+#include "system/dates.hpp"
 #include "tuner/lookup/look_up.hpp"
 #include "tuner/lookup/nearness.hpp"
 #include "tuner/lookup/writing/descriptions.hpp"
@@ -108,8 +109,7 @@ LookUpReport look_up_in_file(const std::string& text, const std::string& origin,
     };
     Question question = asked();
     if (config.platform.empty() &&
-        !(config.platform = platform_as_swept(*index, question.platform, config.backend))
-             .empty()) {
+        !(config.platform = platform_as_swept(*index, question.platform, config.backend)).empty()) {
         question = asked();
     }
     const std::string& sizes = query.at("problem");

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "schema/reports/look_up.hpp"
 #include "schema/protocol/transport.hpp"
+#include "schema/reports/look_up.hpp"
 
 namespace crosstune::cli {
 

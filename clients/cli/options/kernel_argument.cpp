@@ -6,6 +6,7 @@
 #include "system/file.hpp"
 #include "system/hash.hpp"
 #include "system/text.hpp"
+#include "tuner/manifest/manifest.hpp"
 #include "tuner/package/gather.hpp"
 #include "tuner/package/implementations.hpp"
 #include "tuner/package/unused_parameters.hpp"
@@ -13,7 +14,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include "tuner/manifest/manifest.hpp"
 
 namespace crosstune::cli {
 namespace {

@@ -1,6 +1,6 @@
 #include "clients/cli/options/node_options.hpp"
 
-#include "agent/platform/core_lock.hpp"
+#include "agent/platform/locks/core_lock.hpp"
 #include "clients/node/locations.hpp"
 
 namespace crosstune::cli {

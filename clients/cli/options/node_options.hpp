@@ -1,8 +1,8 @@
 // The options of the commands that use this node's platforms.
 #pragma once
 
-#include "agent/daemon/agent.hpp"
 #include "agent/backends/discovery.hpp"
+#include "agent/daemon/agent.hpp"
 #include "clients/cli/options/command.hpp"
 
 namespace crosstune::cli {

@@ -1,15 +1,15 @@
 #include "clients/cli/options/translated_kernel.hpp"
 
-#include "clients/cli/output/terminal.hpp"
 #include "clients/cli/options/translator.hpp"
+#include "clients/cli/output/terminal.hpp"
 #include "clients/translator/directive/directive.hpp"
 #include "schema/json/json.hpp"
 #include "tuner/kernel/backends.hpp"
+#include "tuner/manifest/manifest.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
-#include "tuner/manifest/manifest.hpp"
 
 namespace crosstune::cli {
 namespace {
@@ -96,7 +96,8 @@ Package with_layouts_translated(Package package) {
     const Kernel& kernel = package.kernel;
     Ranks ranks;
     for (const Kernel* on_backend : kernels_by_backend(kernel)) {
-        if (traits_of(on_backend->language).entry == EntryKind::function && !is_fortran(*on_backend)) {
+        if (traits_of(on_backend->language).entry == EntryKind::function &&
+            !is_fortran(*on_backend)) {
             check_headers(package);
             translate_sources(*on_backend, package, ranks);
         }
@@ -111,8 +112,7 @@ Package with_layouts_translated(Package package) {
 
 std::vector<std::string> compiler_options(const Kernel& kernel, const std::string& source,
                                           const Settings& macros, const fs::path& folder) {
-    const bool is_c =
-        host_source_kind(source, kernel.language) == SourceKind::c;
+    const bool is_c = host_source_kind(source, kernel.language) == SourceKind::c;
     std::vector<std::string> options{"-x", is_c ? "c" : "c++", "-fopenmp", "-iquote", folder};
     for (const std::string& path : kernel.include_paths) {
         options.insert(options.end(), {"-I", folder / path});

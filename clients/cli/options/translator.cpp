@@ -1,9 +1,9 @@
 #include "clients/cli/options/translator.hpp"
 
-#include "system/process.hpp"
-#include "system/scratch_folder.hpp"
 #include "clients/node/locations.hpp"
 #include "system/errors.hpp"
+#include "system/processes/process.hpp"
+#include "system/scratch_folder.hpp"
 #include "system/text.hpp"
 
 namespace crosstune::cli {

@@ -1,8 +1,8 @@
 #include "clients/cli/output/output_file.hpp"
 
+#include "server/store/database/database_files.hpp"
 #include "system/errors.hpp"
 #include "system/file.hpp"
-#include "server/store/database/database_files.hpp"
 #include "tuner/package/package.hpp"
 
 #include <sys/stat.h>

@@ -8,8 +8,8 @@
 #include "clients/slurm/slurm_tools.hpp"
 #include "schema/protocol/fetch.hpp"
 #include "schema/reports/tokens.hpp"
+#include "system/errors.hpp"
 #include "system/hash.hpp"
-#include "system/refusals.hpp"
 
 #include <fmt/core.h>
 

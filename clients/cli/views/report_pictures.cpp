@@ -2,8 +2,8 @@
 
 #include "schema/protocol/fetch.hpp"
 #include "schema/reports/explanation.hpp"
-#include "tuner/package/package.hpp"
 #include "tuner/analysis/roofline.hpp"
+#include "tuner/package/package.hpp"
 
 #include <fmt/core.h>
 

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "clients/cli/output/document.hpp"
-#include "schema/reports/reports.hpp"
 #include "schema/protocol/transport.hpp"
+#include "schema/reports/reports.hpp"
 
 namespace crosstune::cli {
 

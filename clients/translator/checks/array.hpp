@@ -1,9 +1,9 @@
 // An array that a clause names, and all that the block does with it.
 #pragma once
 
+#include "clients/translator/directive/directive.hpp"
 #include "clients/translator/syntax/block.hpp"
 #include "clients/translator/values/condition.hpp"
-#include "clients/translator/directive/directive.hpp"
 
 #include <set>
 

@@ -1,7 +1,7 @@
 #include "clients/translator/checks/bounds.hpp"
 
-#include "clients/translator/syntax/expressions.hpp"
 #include "clients/translator/rewrite/subscripts.hpp"
+#include "clients/translator/syntax/expressions.hpp"
 
 #include <fmt/core.h>
 

@@ -1,7 +1,7 @@
 #include "clients/translator/checks/overlaps.hpp"
 
-#include "clients/translator/syntax/expressions.hpp"
 #include "clients/translator/rewrite/subscripts.hpp"
+#include "clients/translator/syntax/expressions.hpp"
 #include "clients/translator/syntax/types.hpp"
 
 #include <fmt/core.h>
@@ -234,7 +234,8 @@ private:
     void check_unparsed(const Range& code, const Node* call) {
         for (const Token& token : file_.source.code_in(code)) {
             const bool skipped = file_.syntax.is_skipped(token.begin);
-            if (skipped ? file_.is_dead(token.begin) : file_.macros.has_one_definition(token.text)) {
+            if (skipped ? file_.is_dead(token.begin)
+                        : file_.macros.has_one_definition(token.text)) {
                 continue;
             }
             std::vector<Token> words = file_.macros.reach(token.text);

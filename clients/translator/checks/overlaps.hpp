@@ -3,8 +3,8 @@
 #pragma once
 
 #include "clients/translator/checks/aliases.hpp"
-#include "clients/translator/syntax/constructs.hpp"
 #include "clients/translator/checks/touches.hpp"
+#include "clients/translator/syntax/constructs.hpp"
 
 namespace crosstune::transform {
 

@@ -188,7 +188,8 @@ bool Changes::is_written_unseen(const Entity& variable, const Range& code) const
     const std::string name = variable.name();
     const auto by_macro = [&](const Token& token) {
         return file_.macros.defines(token.text) &&
-               (file_.syntax.is_skipped(token.begin) || !file_.macros.has_one_definition(token.text)) &&
+               (file_.syntax.is_skipped(token.begin) ||
+                !file_.macros.has_one_definition(token.text)) &&
                assigns_in_text(file_.macros.reach(token.text), name);
     };
     return std::ranges::any_of(file_.dormant_code(code),

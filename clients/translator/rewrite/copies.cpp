@@ -159,7 +159,7 @@ std::string copy_in(const File& file, const Block& block, const Array& array) {
            fmt::format(
                "    crosstune_require(!!{}_bytes, {});\n", array.copy,
                in_quotes(fmt::format("{}: cannot transform {}: out of memory",
-                                  file.source.place(block.directive->begin), array.name()))) +
+                                     file.source.place(block.directive->begin), array.name()))) +
            for_each_element(
                array, fmt::format("__builtin_memcpy({}, {}, sizeof({}_type));", copy_address(array),
                                   original_address(array, "const char *"), array.copy));

@@ -127,8 +127,8 @@ std::string last_arguments(const File& file, const Array& array, std::size_t off
                            const std::string& stop) {
     const std::string message =
         fmt::format("{}:{}: {}\n", file.source.name, file.source.line_of(offset), stop);
-    return fmt::format("{}, {}, {}_SHAPE", on_device ? Names{array}.shared() : "1", in_quotes(message),
-                       array.copy);
+    return fmt::format("{}, {}, {}_SHAPE", on_device ? Names{array}.shared() : "1",
+                       in_quotes(message), array.copy);
 }
 
 } // namespace

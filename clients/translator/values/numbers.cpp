@@ -1,7 +1,6 @@
-#include "clients/translator/values/values.hpp"
-
 #include "clients/translator/syntax/expressions.hpp"
 #include "clients/translator/syntax/types.hpp"
+#include "clients/translator/values/values.hpp"
 
 #include <fmt/core.h>
 

@@ -1,7 +1,6 @@
-#include "clients/translator/values/values.hpp"
-
 #include "clients/translator/syntax/expressions.hpp"
 #include "clients/translator/syntax/types.hpp"
+#include "clients/translator/values/values.hpp"
 
 #include <algorithm>
 
@@ -100,7 +99,9 @@ bool Values::can_name_macro(const std::string& macro) const {
 std::optional<Polynomial> Values::as_written(Site expression) {
     const Node& node = *expression.node;
     const Tokens written = written_tokens(file_, node);
-    const auto is_fixed = [&](const Token& token) { return file_.macros.has_one_definition(token.text); };
+    const auto is_fixed = [&](const Token& token) {
+        return file_.macros.has_one_definition(token.text);
+    };
     if (!is_written_out(file_, node) ||
         !std::ranges::all_of(file_.source.code_in({node.begin, node.written_begin()}), is_fixed)) {
         return std::nullopt;

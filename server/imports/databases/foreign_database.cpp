@@ -1,9 +1,9 @@
 #include "server/imports/databases/foreign_database.hpp"
 
 #include "server/store/database/migration.hpp"
+#include "system/errors.hpp"
 #include "system/file.hpp"
 #include "system/hash.hpp"
-#include "system/refusals.hpp"
 
 #include <fmt/core.h>
 

@@ -3,7 +3,7 @@
 #include "schema/json/wire.hpp"
 #include "server/imports/databases/runs.hpp"
 #include "server/imports/merge_imported.hpp"
-#include "server/queries/records.hpp"
+#include "server/queries/portability/records.hpp"
 #include "server/scheduler/batches.hpp"
 #include "server/scheduler/cross_application.hpp"
 #include "server/scheduler/jobs.hpp"

@@ -1,5 +1,7 @@
 #include "server/queries/portability/records.hpp"
+
 #include "server/queries/results/series_results.hpp"
+#include "system/dates.hpp"
 
 #include <algorithm>
 

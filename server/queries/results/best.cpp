@@ -3,6 +3,7 @@
 #include "schema/json/wire.hpp"
 #include "schema/metric_names.hpp"
 #include "server/queries/results/series_results.hpp"
+#include "system/dates.hpp"
 #include "tuner/analysis/conversion.hpp"
 #include "tuner/analysis/matrix.hpp"
 #include "tuner/space/space.hpp"

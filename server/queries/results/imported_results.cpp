@@ -3,6 +3,7 @@
 #include "schema/json/wire.hpp"
 #include "server/queries/results/imported_objective.hpp"
 #include "server/queries/results/series_results.hpp"
+#include "system/dates.hpp"
 
 namespace crosstune {
 namespace {

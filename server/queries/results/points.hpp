@@ -1,7 +1,7 @@
 // A series' distinct settings, each with all its measurements merged into one status and cost.
 #pragma once
 
-#include "server/store/sqlite.hpp"
+#include "server/store/database/sqlite.hpp"
 #include "tuner/exchange/exchange.hpp"
 
 namespace crosstune {

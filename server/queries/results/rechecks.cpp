@@ -1,6 +1,7 @@
 #include "server/queries/results/rechecks.hpp"
 
 #include "schema/json/wire.hpp"
+#include "system/dates.hpp"
 
 #include <fmt/core.h>
 

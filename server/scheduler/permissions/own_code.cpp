@@ -1,6 +1,6 @@
 #include "server/scheduler/permissions/own_code.hpp"
 
-#include "system/refusals.hpp"
+#include "system/errors.hpp"
 #include "tuner/kernel/backends.hpp"
 
 #include <fmt/core.h>

@@ -1,7 +1,7 @@
 #include "server/scheduler/permissions/ownership.hpp"
 
 #include "server/scheduler/permissions/own_code.hpp"
-#include "system/refusals.hpp"
+#include "system/errors.hpp"
 #include "system/text.hpp"
 
 #include <fmt/core.h>

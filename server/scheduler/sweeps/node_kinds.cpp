@@ -5,6 +5,7 @@
 #include "server/scheduler/permissions/ownership.hpp"
 #include "server/scheduler/sweeps/placement.hpp"
 #include "server/scheduler/sweeps/sweep_report.hpp"
+#include "system/dates.hpp"
 
 #include <fmt/core.h>
 

@@ -1,7 +1,7 @@
 #include "server/scheduler/sweeps/profiles.hpp"
 
 #include "schema/json/wire.hpp"
-#include "server/queries/efficiency.hpp"
+#include "server/queries/portability/efficiency.hpp"
 #include "server/scheduler/jobs.hpp"
 #include "server/store/measurements.hpp"
 #include "server/store/platforms.hpp"

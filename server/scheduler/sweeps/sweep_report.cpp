@@ -1,13 +1,13 @@
 #include "server/scheduler/sweeps/sweep_report.hpp"
 
 #include "schema/json/wire.hpp"
-#include "server/queries/best.hpp"
-#include "server/queries/conversion.hpp"
 #include "server/queries/fleet.hpp"
-#include "server/queries/rechecks.hpp"
+#include "server/queries/results/best.hpp"
+#include "server/queries/results/rechecks.hpp"
 #include "server/scheduler/agents.hpp"
 #include "server/scheduler/shares.hpp"
 #include "server/scheduler/sweeps/node_kinds.hpp"
+#include "system/dates.hpp"
 #include "tuner/kernel/instance.hpp"
 #include "tuner/space/space.hpp"
 

@@ -1,7 +1,7 @@
 #include "server/scheduler/sweeps/sweeps.hpp"
 
 #include "schema/json/wire.hpp"
-#include "server/queries/selection.hpp"
+#include "server/queries/results/selection.hpp"
 #include "server/scheduler/agents.hpp"
 #include "server/scheduler/jobs.hpp"
 #include "server/scheduler/sweeps/node_kinds.hpp"
@@ -10,12 +10,12 @@
 #include "server/store/platforms.hpp"
 #include "tuner/kernel/backends.hpp"
 #include "tuner/kernel/instance.hpp"
+#include "tuner/manifest/manifest.hpp"
 #include "tuner/search/search.hpp"
 #include "tuner/space/translation.hpp"
 
 #include <fmt/core.h>
 
-#include "tuner/manifest/manifest.hpp"
 #include <algorithm>
 
 namespace crosstune {

@@ -2,7 +2,7 @@
 
 #include "server/store/database/database_files.hpp"
 #include "server/store/database/migration.hpp"
-#include "system/refusals.hpp"
+#include "system/errors.hpp"
 #include "system/text.hpp"
 
 #include <spdlog/spdlog.h>

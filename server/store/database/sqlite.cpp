@@ -1,7 +1,7 @@
 #include "server/store/database/sqlite.hpp"
 
 #include "server/store/database/journal_writes.hpp"
-#include "system/refusals.hpp"
+#include "system/errors.hpp"
 #include "system/text.hpp"
 
 #include <sqlite3.h>

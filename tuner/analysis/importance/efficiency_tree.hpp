@@ -1,7 +1,7 @@
 #pragma once
 
-#include "tuner/analysis/importance/point_table.hpp"
 #include "system/random.hpp"
+#include "tuner/analysis/importance/point_table.hpp"
 
 namespace crosstune {
 

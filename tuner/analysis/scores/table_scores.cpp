@@ -2,9 +2,9 @@
 
 #include "system/errors.hpp"
 #include "system/text.hpp"
-#include "tuner/exchange/spelling.hpp"
 #include "tuner/analysis/scores/portability.hpp"
 #include "tuner/analysis/scores/scores.hpp"
+#include "tuner/exchange/spelling.hpp"
 
 #include <algorithm>
 

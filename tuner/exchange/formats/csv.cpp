@@ -17,7 +17,7 @@ ResultFormat csv_format() {
     return {.name = "csv",
             .tool = "CSV",
             .title = "CSV",
-            .text = {.is_recognised = may_be_csv, .read = read_csv_results},
+            .text = TextReading{.is_recognised = may_be_csv, .read = read_csv_results},
             .content_type = "text/csv; charset=utf-8",
             .make_writer = make_csv_writer};
 }

@@ -136,13 +136,13 @@ ResultFormat kernel_tuner_format() {
             .tool = "Kernel Tuner",
             .title = "Kernel Tuner caches",
             .may_be_cut_off = true,
-            .json = {.rows_key = "cache",
-                     .rows_opening = '{',
-                     .is_recognised = is_cache_header,
-                     .is_complete = is_whole_cache_header,
-                     .make_reader = [](const JsonHeader& header, RowSink& sink) {
-                         return EntryReader(CacheReader(header, sink));
-                     }}};
+            .json = JsonReading{.rows_key = "cache",
+                                .rows_opening = '{',
+                                .is_recognised = is_cache_header,
+                                .is_complete = is_whole_cache_header,
+                                .make_reader = [](const JsonHeader& header, RowSink& sink) {
+                                    return EntryReader(CacheReader(header, sink));
+                                }}};
 }
 
 } // namespace crosstune::exchange

@@ -91,7 +91,7 @@ ResultFormat ktt_format() {
     return {.name = "ktt",
             .tool = "KTT",
             .title = "KTT JSON",
-            .json = {
+            .json = JsonReading{
                 .rows_key = "Results",
                 .is_complete = [](const JsonHeader& header) { return header["Metadata"].exists(); },
                 .make_reader =

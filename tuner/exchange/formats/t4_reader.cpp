@@ -266,7 +266,7 @@ ResultFormat t4_format() {
     return {.name = "t4",
             .tool = "T4",
             .title = "T4",
-            .json = {
+            .json = JsonReading{
                 .rows_key = "results",
                 .is_complete = [](const JsonHeader& header) { return header["metadata"].exists(); },
                 .make_reader =

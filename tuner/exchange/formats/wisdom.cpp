@@ -77,7 +77,7 @@ ResultFormat wisdom_format() {
     return {.name = "wisdom",
             .tool = "Kernel Launcher",
             .title = "Kernel Launcher wisdom",
-            .json = {.is_recognised = is_wisdom_header, .read_lines = read_wisdom}};
+            .json = JsonReading{.is_recognised = is_wisdom_header, .read_lines = read_wisdom}};
 }
 
 } // namespace crosstune::exchange

@@ -2,7 +2,7 @@
 
 #include "tuner/kernel/backends.hpp"
 #include "tuner/kernel/device_program.hpp"
-#include "tuner/kernel/portable_settings.hpp"
+#include "tuner/kernel/portable/portable_settings.hpp"
 
 #include <algorithm>
 #include <functional>
@@ -39,10 +39,10 @@ SpaceDescription describe_space(const Kernel& kernel, Backend backend) {
     SpaceDescription space{.stated_default = kernel.stated_default};
     for (const Parameter& parameter : kernel.parameters) {
         space.parameters.push_back({parameter.name, parameter.values, parameter.preferred,
-                                   parameter.is_macro,
-                                   is_portable_setting(kernel, parameter.name) &&
-                                       is_applied_at_launch(parameter.name, backend),
-                                   parameter.is_used});
+                                    parameter.is_macro,
+                                    is_portable_setting(kernel, parameter.name) &&
+                                        is_applied_at_launch(parameter.name, backend),
+                                    parameter.is_used});
     }
     for (const Expression& constraint : kernel.constraints) {
         space.constraints.push_back(constraint.text());
@@ -64,7 +64,8 @@ SpaceDescription describe_space(const Kernel& kernel, Backend backend) {
 std::vector<SpaceDescription> describe_spaces(const Kernel& whole) {
     std::vector<SpaceDescription> spaces;
     std::map<const Kernel*, std::size_t> positions;
-    // A look-up that names no back end takes the first, which should rather not be one that offloads.
+    // A look-up that names no back end takes the first, which should rather not be one that
+    // offloads.
     std::vector<Backend> backends = all_backends();
     std::ranges::stable_partition(backends, std::not_fn(offloads));
     for (const Backend backend : backends) {

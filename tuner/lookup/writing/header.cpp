@@ -1,10 +1,10 @@
 #include "tuner/lookup/writing/header.hpp"
 
-#include "system/hash.hpp"
 #include "schema/json/wire.hpp"
-#include "tuner/kernel/layout.hpp"
+#include "system/hash.hpp"
 #include "tuner/kernel/placeholders.hpp"
-#include "tuner/kernel/portable_settings.hpp"
+#include "tuner/kernel/portable/layout.hpp"
+#include "tuner/kernel/portable/portable_settings.hpp"
 
 #include <fmt/core.h>
 
@@ -156,10 +156,9 @@ inline constexpr ::crosstune::compiled_kernel kernel{{{4},{5}}};
 }} // namespace export_{6}
 }} // namespace crosstune_tuned::{1}
 )",
-        is_portable(whole) ? "#include <crosstune/layouts.hpp>\n" : "",
-        identifier_for(file.kernel), table_text(columns_for(variants, whole), variants.size()),
-        literal(file.version), literal(file.kernel), wrapped_literal(encode(file)),
-        sha256(encode(file)).substr(0, 16));
+        is_portable(whole) ? "#include <crosstune/layouts.hpp>\n" : "", identifier_for(file.kernel),
+        table_text(columns_for(variants, whole), variants.size()), literal(file.version),
+        literal(file.kernel), wrapped_literal(encode(file)), sha256(encode(file)).substr(0, 16));
 }
 
 } // namespace crosstune

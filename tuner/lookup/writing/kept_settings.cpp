@@ -159,7 +159,7 @@ void add_figures(const EfficiencyTable& table, const Family& family, const Selec
 } // namespace
 
 KeptSettings settings_to_keep(const EfficiencyTable& table, const SettingsIndex& outline,
-                 const std::vector<Settings>& wanted) {
+                              const std::vector<Settings>& wanted) {
     const bool is_restricted = outline.file().variants.has_value();
     std::set<Settings> always(wanted.begin(), wanted.end());
     for (std::size_t platform = 0; platform < table.platforms().size(); ++platform) {

@@ -15,6 +15,6 @@ struct KeptSettings {
 /// `outline` has the spaces, the platforms and the variants. `wanted` are kept whatever their
 /// figures.
 KeptSettings settings_to_keep(const EfficiencyTable& table, const SettingsIndex& outline,
-                 const std::vector<Settings>& wanted);
+                              const std::vector<Settings>& wanted);
 
 } // namespace crosstune

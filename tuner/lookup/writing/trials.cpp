@@ -35,9 +35,10 @@ bool favours_similar(const std::vector<double>& gains) {
 
 struct Trials {
     std::map<std::string, Efficiencies> by_step;
-    std::map<std::string, std::vector<double>> gains_by_kinship;
+    std::map<std::string, std::vector<double>> gains_by_similarity;
 
-    void leave_out(const SettingsIndex& settings_index, const Problem& problem, const Outcome& outcome) {
+    void leave_out(const SettingsIndex& settings_index, const Problem& problem,
+                   const Outcome& outcome) {
         const auto judge = [&](const std::optional<Pick>& pick) {
             const auto efficiency =
                 pick ? efficiency_in(settings_index.file(), outcome, pick->settings) : std::nullopt;
@@ -55,7 +56,7 @@ struct Trials {
         const std::optional<Pick> relative = as_stranger.similar();
         const auto similar = judge(relative);
         if (const auto portable = judge(as_stranger.portable()); portable && similar) {
-            gains_by_kinship[relative->step()].push_back(*similar - *portable);
+            gains_by_similarity[relative->step()].push_back(*similar - *portable);
         }
     }
 };
@@ -75,9 +76,9 @@ void run_trials(SettingsFile& file) {
     for (const auto& [step, efficiencies] : trials.by_step) {
         file.losses[step] = estimate_from(efficiencies);
     }
-    for (const auto& [kinship, gains] : trials.gains_by_kinship) {
+    for (const auto& [similarity, gains] : trials.gains_by_similarity) {
         if (favours_similar(gains)) {
-            file.trusted.push_back(kinship);
+            file.trusted.push_back(similarity);
         }
     }
 }

@@ -11,7 +11,8 @@ namespace crosstune {
 namespace {
 
 /// For each variant, its highest efficiency in each outcome.
-std::map<Settings, std::vector<double>> efficiencies_by_variant(const SettingsIndex& settings_index) {
+std::map<Settings, std::vector<double>>
+efficiencies_by_variant(const SettingsIndex& settings_index) {
     std::vector<const Outcome*> outcomes;
     for (const ProblemOutcomes& problem : settings_index.file().problems) {
         for (const Outcome& outcome : problem.outcomes) {
@@ -67,10 +68,12 @@ std::vector<Settings> covering_variants(const SettingsIndex& settings_index, dou
         backends.insert(settings_index.spaces().front().backends().front());
     }
     for (const Backend backend : backends) {
-        const Question question{PlatformDescription{.backend = backend}, settings_index.file().problem};
+        const Question question{PlatformDescription{.backend = backend},
+                                settings_index.file().problem};
         const Steps as_stranger(settings_index, question);
         for (const auto& pick : {as_stranger.portable(), as_stranger.by_default()}) {
-            if (pick && !contains(variants, settings_index.compiled_part(backend, pick->settings))) {
+            if (pick &&
+                !contains(variants, settings_index.compiled_part(backend, pick->settings))) {
                 variants.push_back(settings_index.compiled_part(backend, pick->settings));
             }
         }

@@ -1,10 +1,10 @@
-#include "system/clock.hpp"
 #include "clients/cli/options/connection.hpp"
 #include "clients/cli/options/node_options.hpp"
 #include "clients/cli/options/shared_options.hpp"
 #include "clients/cli/options/signals.hpp"
 #include "clients/cli/output/logging.hpp"
 #include "clients/node/locations.hpp"
+#include "system/clock.hpp"
 #include "system/text.hpp"
 
 #include <spdlog/spdlog.h>

@@ -1,10 +1,10 @@
 #include "server/upkeep/backup.hpp"
 #include "clients/cli/options/connection.hpp"
-#include "clients/node/locations.hpp"
 #include "clients/cli/output/terminal.hpp"
+#include "clients/node/locations.hpp"
+#include "schema/json/wire.hpp"
 #include "system/errors.hpp"
 #include "system/text.hpp"
-#include "schema/json/wire.hpp"
 
 #include <fmt/core.h>
 

@@ -1,9 +1,9 @@
 #include "clients/cli/options/connection.hpp"
-#include "clients/node/locations.hpp"
 #include "clients/cli/output/terminal.hpp"
-#include "system/errors.hpp"
-#include "schema/protocol/job_file.hpp"
+#include "clients/node/locations.hpp"
 #include "schema/json/wire.hpp"
+#include "schema/protocol/job_file.hpp"
+#include "system/errors.hpp"
 
 #include <fmt/core.h>
 

@@ -1,5 +1,4 @@
 #include "agent/backends/doctor.hpp"
-
 #include "clients/cli/options/node_options.hpp"
 #include "clients/cli/output/terminal.hpp"
 #include "schema/json/wire.hpp"

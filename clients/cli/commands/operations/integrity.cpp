@@ -1,9 +1,9 @@
 #include "clients/cli/options/connection.hpp"
-#include "schema/protocol/fetch.hpp"
-#include "clients/node/locations.hpp"
 #include "clients/cli/output/terminal.hpp"
-#include "system/errors.hpp"
+#include "clients/node/locations.hpp"
+#include "schema/protocol/fetch.hpp"
 #include "schema/reports/upkeep.hpp"
+#include "system/errors.hpp"
 
 #include <fmt/core.h>
 

@@ -1,8 +1,8 @@
 #include "clients/cli/options/connection.hpp"
 #include "clients/cli/output/terminal.hpp"
-#include "system/errors.hpp"
-#include "schema/reports/upkeep.hpp"
 #include "schema/json/wire.hpp"
+#include "schema/reports/upkeep.hpp"
+#include "system/errors.hpp"
 
 #include <fmt/core.h>
 

@@ -1,6 +1,6 @@
 #include "clients/cli/options/command.hpp"
-#include "clients/node/locations.hpp"
 #include "clients/cli/output/terminal.hpp"
+#include "clients/node/locations.hpp"
 #include "schema/json/wire.hpp"
 #include "server/upkeep/backup.hpp"
 

@@ -1,8 +1,8 @@
-#include "clients/node/locations.hpp"
 #include "clients/cli/sweeps/sweep_session.hpp"
 #include "clients/cli/views/views.hpp"
-#include "schema/protocol/job_file.hpp"
+#include "clients/node/locations.hpp"
 #include "schema/json/wire.hpp"
+#include "schema/protocol/job_file.hpp"
 
 #include <fmt/core.h>
 

@@ -1,7 +1,7 @@
 #include "clients/cli/options/connection.hpp"
 #include "clients/cli/output/terminal.hpp"
-#include "system/errors.hpp"
 #include "schema/json/wire.hpp"
+#include "system/errors.hpp"
 
 namespace crosstune::cli {
 namespace {

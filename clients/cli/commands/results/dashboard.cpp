@@ -1,8 +1,8 @@
 #include "clients/cli/options/connection.hpp"
 #include "clients/cli/options/listening.hpp"
-#include "clients/node/locations.hpp"
 #include "clients/cli/output/terminal.hpp"
 #include "clients/dashboard/files.hpp"
+#include "clients/node/locations.hpp"
 #include "clients/transport/server_url.hpp"
 #include "server/service/service.hpp"
 

@@ -1,8 +1,9 @@
 #include "clients/cli/options/connection.hpp"
-#include "schema/protocol/fetch.hpp"
 #include "clients/cli/views/report_pictures.hpp"
 #include "clients/cli/views/views.hpp"
 #include "schema/json/wire.hpp"
+#include "schema/protocol/fetch.hpp"
+#include "system/dates.hpp"
 
 #include <fmt/core.h>
 

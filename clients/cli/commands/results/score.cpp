@@ -1,10 +1,10 @@
 #include "clients/cli/options/command.hpp"
-#include "clients/cli/views/score_view.hpp"
 #include "clients/cli/output/terminal.hpp"
+#include "clients/cli/views/score_view.hpp"
+#include "schema/json/wire.hpp"
 #include "system/errors.hpp"
 #include "system/file.hpp"
 #include "system/text.hpp"
-#include "schema/json/wire.hpp"
 #include "tuner/analysis/scores/table_scores.hpp"
 
 #include <fcntl.h>

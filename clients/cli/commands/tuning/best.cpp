@@ -4,8 +4,8 @@
 #include "clients/cli/views/recheck_view.hpp"
 #include "clients/cli/views/settings_formats.hpp"
 #include "clients/cli/views/views.hpp"
-#include "system/file.hpp"
 #include "schema/json/wire.hpp"
+#include "system/file.hpp"
 #include "tuner/lookup/look_up.hpp"
 
 #include <fmt/core.h>

@@ -1,12 +1,11 @@
 #include "agent/jobs/check.hpp"
-
+#include "agent/backends/cuda_hip/gpu.hpp"
 #include "clients/cli/options/kernel_argument.hpp"
 #include "clients/cli/options/node_options.hpp"
 #include "clients/cli/output/document.hpp"
 #include "schema/json/wire.hpp"
 #include "tuner/kernel/backends.hpp"
 #include "tuner/kernel/instance.hpp"
-#include "agent/backends/cuda_hip/gpu.hpp"
 
 #include <fmt/core.h>
 

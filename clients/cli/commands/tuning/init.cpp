@@ -41,7 +41,9 @@ ExitCode run(const InitOptions& options) {
         }
     }
     if (files.empty()) {
-        throw InputError(fmt::format(R"(--language: there is no template for "{}"; choose cpp, c or portable)", options.language));
+        throw InputError(
+            fmt::format(R"(--language: there is no template for "{}"; choose cpp, c or portable)",
+                        options.language));
     }
     for (const auto& [path, content] : files) {
         if (fs::exists(path)) {

@@ -14,7 +14,8 @@ struct MatrixOptions {
 
 ExitCode run(const MatrixOptions& options, const std::stop_token& stop) {
     const bool group = options.suite || options.all;
-    if (group == !options.selection.kernel.empty() || (group && !options.selection.problem.empty())) {
+    if (group == !options.selection.kernel.empty() ||
+        (group && !options.selection.problem.empty())) {
         throw InputError(
             "give a KERNEL, or else --suite or --all, which take each kernel's own problem");
     }

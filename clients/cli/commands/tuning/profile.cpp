@@ -1,7 +1,7 @@
 #include "agent/profiler/metrics.hpp"
 #include "clients/cli/options/kernel_argument.hpp"
-#include "clients/cli/views/profile_view.hpp"
 #include "clients/cli/sweeps/sweep_session.hpp"
+#include "clients/cli/views/profile_view.hpp"
 #include "clients/cli/views/views.hpp"
 #include "schema/json/wire.hpp"
 

@@ -1,5 +1,4 @@
 #include "tuner/search/replay.hpp"
-
 #include "clients/cli/options/command.hpp"
 #include "clients/cli/options/shared_options.hpp"
 #include "clients/cli/output/document.hpp"

@@ -1,9 +1,9 @@
 #include "tuner/space/space.hpp"
-
 #include "clients/cli/options/command.hpp"
 #include "clients/cli/output/document.hpp"
 #include "system/file.hpp"
 #include "tuner/kernel/instance.hpp"
+#include "tuner/manifest/manifest.hpp"
 #include "tuner/manifest/space_size.hpp"
 #include "tuner/package/package.hpp"
 
@@ -11,7 +11,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include "tuner/manifest/manifest.hpp"
 
 namespace crosstune::cli {
 namespace {

@@ -1,8 +1,8 @@
 #include "clients/cli/options/best_look_up.hpp"
 #include "clients/cli/options/connection.hpp"
-#include "clients/cli/output/terminal.hpp"
 #include "clients/cli/options/translated_kernel.hpp"
 #include "clients/cli/options/translator.hpp"
+#include "clients/cli/output/terminal.hpp"
 
 #include <fmt/core.h>
 
@@ -80,7 +80,8 @@ void complete_request(TransformOptions& options) {
     if (std::error_code absent; fs::equivalent(request.file, options.output, absent)) {
         throw InputError("-o names the input file, whose directives would be lost");
     }
-    if (options.platform.empty() && !(options.selection.kernel + options.selection.problem).empty()) {
+    if (options.platform.empty() &&
+        !(options.selection.kernel + options.selection.problem).empty()) {
         throw InputError("--kernel and --problem choose a best, and so need --platform");
     }
     for (const std::string& path : options.include_paths) {

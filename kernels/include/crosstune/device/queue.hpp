@@ -2,7 +2,8 @@
 //
 // The kernel's entry runs once, on one device thread, with a `planning_queue`, which runs nothing:
 // it writes each launch into a `plan` and causes a `run_launch` to be compiled for it. The host
-// reads the plan back and replays it as often as it likes. docs/portable-kernels.md has the protocol.
+// reads the plan back and replays it as often as it likes. docs/portable-kernels.md has the
+// protocol.
 #pragma once
 
 #include <crosstune/addressing.hpp>
@@ -140,7 +141,8 @@ public:
 
     template <class View, class Nest, class Body>
     CROSSTUNE_INLINE void assign(View out, const Nest& loops, Body body) const {
-        using walk = detail::grid_walk<Mapping, Nest, detail::lanes_for<Mapping, typename View::element>>;
+        using walk =
+            detail::grid_walk<Mapping, Nest, detail::lanes_for<Mapping, typename View::element>>;
         record<walk, detail::assign_work<walk, View, Body>>(loops, out, body);
     }
 

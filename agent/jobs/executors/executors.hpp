@@ -1,0 +1,39 @@
+#pragma once
+
+#include "agent/jobs/executors/executor.hpp"
+#include "agent/platform/local_platform.hpp"
+#include "tuner/package/package.hpp"
+
+namespace crosstune {
+
+struct HostSetup {
+    std::string node;
+    std::filesystem::path cache;
+    std::filesystem::path lock_file;
+};
+
+/// One job's kernel, as it is on the platform's back end. All of it must outlive the executor.
+struct Assignment {
+    const Package& package;
+    const Problem& problem;
+    const LocalPlatform& local;
+    const HostSetup& setup;
+    std::stop_token stop;
+};
+
+/// For a kernel that is compiled, and called in a worker.
+std::unique_ptr<Executor> make_worker_executor(const Assignment& assignment);
+
+std::unique_ptr<Executor> make_command_executor(const Assignment& assignment);
+
+/// The one that suits the kernel. Throws Error if the platform cannot run it.
+std::unique_ptr<Executor> make_executor(const Assignment& assignment);
+
+/// What every executor's context has.
+RunContext context_of(const Assignment& assignment);
+
+/// Why the variant cannot be launched on the platform, as far as that shows before it is compiled.
+std::optional<Measurement> refusal_of(const Kernel& kernel, const Problem& problem,
+                                      const LocalPlatform& local, const Settings& settings);
+
+} // namespace crosstune

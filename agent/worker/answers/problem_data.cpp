@@ -1,0 +1,119 @@
+#include "agent/worker/answers/problem_data.hpp"
+
+#include "agent/platform/node/node.hpp"
+#include "system/random.hpp"
+#include "tuner/package/npy.hpp"
+
+#include <unistd.h>
+
+#include <cmath>
+#include <cstring>
+
+namespace crosstune {
+namespace {
+
+std::vector<std::size_t> lay_out(const Kernel& kernel, const Instance& instance) {
+    std::vector<std::size_t> offsets{(kernel.arguments.size() * sizeof(Comparison) + 63) / 64 * 64};
+    for (std::size_t i = 0; i < kernel.arguments.size(); ++i) {
+        const Argument& argument = kernel.arguments[i];
+        const std::size_t bytes =
+            (instance.arguments[i].elements * element_bytes(argument.type) + 63) / 64 * 64;
+        offsets.push_back(offsets.back() + (is_input(argument.role) ? bytes : 0));
+        offsets.push_back(offsets.back() + (is_output(argument.role) ? bytes : 0));
+    }
+    return offsets;
+}
+
+/// An element depends only on the array's position and its own, so every platform gets the same
+/// data.
+template <class T>
+void fill_part(T* elements, std::int64_t begin, std::int64_t end, const Fill& fill,
+               std::size_t position) {
+    const std::uint64_t seed = random_at(0, position);
+    for (std::int64_t i = begin; i < end; ++i) {
+        // With only as many bits as the type holds, rounding cannot reach the upper bound.
+        constexpr int bits = std::is_same_v<T, float> ? 24 : 53;
+        const double unit = static_cast<double>(random_at(seed, i) >> (64 - bits)) / (1L << bits);
+        const double value = fill.low + unit * (fill.high - fill.low);
+        elements[i] = static_cast<T>(std::is_integral_v<T> ? std::floor(value) : value);
+    }
+}
+
+template <class T>
+void compute_part(T* elements, std::int64_t begin, std::int64_t end, const Expression& formula,
+                  const Problem& problem) {
+    std::vector<Value> values = size_values(problem);
+    Value& position = values.emplace_back();
+    for (std::int64_t i = begin; i < end; ++i) {
+        position = i;
+        if constexpr (std::is_integral_v<T>) {
+            elements[i] = static_cast<T>(formula.integer(values));
+        } else {
+            elements[i] = static_cast<T>(formula.real(values));
+        }
+    }
+}
+
+/// Its size was checked when the kernel was submitted.
+void read_elements(const std::filesystem::path& file, std::byte* dense) {
+    const std::string bytes = read_file(file);
+    if (file.extension() == ".npy") {
+        copy_elements(parse_npy(bytes), dense);
+    } else {
+        std::memcpy(dense, bytes.data(), bytes.size());
+    }
+}
+
+} // namespace
+
+ProblemData::ProblemData(const Kernel& kernel, const Instance& instance, int fd)
+    : kernel_(kernel), instance_(instance), offsets_(lay_out(kernel, instance)), fd_(fd),
+      memory_(offsets_.back(), PROT_READ, fd) {
+    if (::ftruncate(fd, static_cast<off_t>(offsets_.back())) != 0) {
+        throw_system_error(errno == EFBIG ? "the kernel's data is larger than `ulimit -f` allows"
+                                          : "cannot allocate the kernel's data");
+    }
+}
+
+void ProblemData::detach() const {
+    if (::mmap(memory_.data(), offsets_.back(), PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_FIXED,
+               fd_, 0) == MAP_FAILED) {
+        throw_system_error("cannot copy the kernel's data");
+    }
+}
+
+void ProblemData::fill(const std::filesystem::path& folder, const Problem& problem,
+                       const std::vector<int>& cores) {
+    make_writable();
+    const auto apply = [&](const Fill& fill, std::size_t position, std::byte* dense) {
+        if (!fill.file.empty()) {
+            read_elements(folder / fill.file, dense);
+            return;
+        }
+        const std::int64_t count = instance_.arguments[position].elements;
+        on_each_core(cores, [&](std::size_t part) {
+            const auto at = [&](std::size_t n) {
+                return static_cast<std::int64_t>(count * n / cores.size());
+            };
+            with_element_type(kernel_.arguments[position].type, [&]<class T>(T) {
+                T* elements = reinterpret_cast<T*>(dense);
+                if (fill.formula) {
+                    compute_part(elements, at(part), at(part + 1), *fill.formula, problem);
+                } else {
+                    fill_part(elements, at(part), at(part + 1), fill, position);
+                }
+            });
+        });
+    };
+    for (std::size_t i = 0; i < kernel_.arguments.size(); ++i) {
+        const Argument& array = kernel_.arguments[i];
+        if (array.expected) {
+            apply(*array.expected, i, expected(i));
+        }
+        if (is_input(array.role) && !array.value) {
+            apply(array.fill, i, input(i));
+        }
+    }
+}
+
+} // namespace crosstune

@@ -1,0 +1,246 @@
+#include "agent/worker/answers/tolerances.hpp"
+
+#include "agent/arrays/magnitudes.hpp"
+#include "system/random.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <limits>
+#include <span>
+
+namespace crosstune {
+namespace {
+
+constexpr double perturbation = 1e-5;
+/// A product of two inputs moves twice as much as they do, with no cancellation.
+constexpr double usual_move = 3 * perturbation;
+/// However long a sum is.
+constexpr double loosest_rtol = 1e-3;
+
+bool is_floating_input(const Argument& argument) {
+    return !argument.value && is_input(argument.role) && is_floating(argument.type);
+}
+
+double unit_roundoff(ElementType type) { return type == ElementType::f32 ? 0x1p-24 : 0x1p-53; }
+
+/// The change of the inputs that the type's rounding may amount to, generously.
+double input_error(ElementType type) { return type == ElementType::f32 ? 1e-5 : 1e-10; }
+
+/// Calls `visit` with each element of the answer, and the same of two outputs.
+template <class Visit>
+void each_element(const Output& first, const Output& second, Visit visit) {
+    with_element_type(first.argument.type, [&]<class T>(T) {
+        const T* expected = reinterpret_cast<const T*>(first.expected);
+        const T* one = reinterpret_cast<const T*>(first.got.data());
+        const T* other = reinterpret_cast<const T*>(second.got.data());
+        for (std::int64_t i = 0; i < first.elements; ++i) {
+            visit(expected[i], one[i], other[i]);
+        }
+    });
+}
+
+/// 0 unless both are numbers.
+double distance(double a, double b) { return std::isfinite(a - b) ? std::abs(a - b) : 0; }
+
+/// About five standard deviations of a value's rounding error. When n roundings all go one way they
+/// move it by `spread`, and when they go either way, by that over the root of n.
+double rounding_error(ElementType type, const Tolerance& tolerance, double expected,
+                      double spread) {
+    const double size =
+        std::max(std::abs(expected), tolerance.atol_at(expected) / input_error(type));
+    return 2 * std::sqrt(unit_roundoff(type)) * std::sqrt(size) *
+           std::sqrt(std::min(spread, size / 4));
+}
+
+/// `extra` gives what each element is allowed beyond its tolerance.
+template <class Extra>
+bool all_agree(const Output& output, const Output& other, Extra extra) {
+    bool all = true;
+    each_element(output, other, [&]<class T>(T expected, T got, T beside) {
+        const auto number = [](T value) { return static_cast<double>(value); };
+        all = all && (agrees(got, expected, marker<T>(output.position, false), output.tolerance) ||
+                      std::abs(number(got) - number(expected)) <=
+                          output.tolerance.around(number(expected)) +
+                              extra(number(expected), distance(number(got), number(beside))));
+    });
+    return all;
+}
+
+} // namespace
+
+double Tolerances::typical_input() const {
+    double largest = 0;
+    for (std::size_t i = 0; i < kernel_.arguments.size(); ++i) {
+        if (const Argument& array = kernel_.arguments[i]; is_floating_input(array)) {
+            const Magnitudes sizes(array.type, data_.input(i), instance_.arguments[i].elements);
+            largest = std::max(largest, sizes.quantile(0.5));
+        }
+    }
+    return largest;
+}
+
+Comparison Tolerances::fitted(std::size_t output) const {
+    const Argument& array = kernel_.arguments[output];
+    const std::int64_t count = instance_.arguments[output].elements;
+    Comparison comparison{.tolerance = {array.rtol}};
+    comparison.tolerance.atol.fill(array.atol);
+    if (!array.states_atol) {
+        const double input = typical_input();
+        // Some devices flush what is smaller to zero.
+        const double least = array.type == ElementType::f32 ? std::numeric_limits<float>::min()
+                                                            : std::numeric_limits<double>::min();
+        // Values that grow far beyond the inputs must not hide the small ones.
+        std::ranges::transform(Magnitudes(array.type, data_.expected(output), count).scales(),
+                               comparison.tolerance.atol.begin(), [&](double scale) {
+                                   return std::max(array.atol * std::min(scale > 0 ? scale : input,
+                                                                         std::max(input, 1.0)),
+                                                   least);
+                               });
+    }
+    with_element_type(array.type, [&]<class T>(T) {
+        const std::span expected(reinterpret_cast<const T*>(data_.expected(output)), count);
+        comparison.expects_nan = std::ranges::any_of(expected, [&](T value) {
+            return std::isnan(value) && !same_bits(value, marker<T>(output, false));
+        });
+        if (array.role == Role::inout && !(array.states_rtol && array.states_atol)) {
+            const T* input = reinterpret_cast<const T*>(data_.input(output));
+            const auto changed = std::ranges::count_if(
+                expected, [&](const T& value) { return value != input[&value - expected.data()]; });
+            comparison.must_change = 2 * changed > count;
+        }
+    });
+    return comparison;
+}
+
+std::optional<std::string> Tolerances::warning(std::size_t output) const {
+    const Argument& array = kernel_.arguments[output];
+    if (!array.states_atol || array.atol == 0 || !kernel_.check.empty()) {
+        return std::nullopt;
+    }
+    double largest = 0;
+    with_element_type(array.type, [&]<class T>(T) {
+        const T* expected = reinterpret_cast<const T*>(data_.expected(output));
+        for (std::int64_t i = 0; i < instance_.arguments[output].elements && largest <= array.atol;
+             ++i) {
+            largest = std::max(largest, std::abs(static_cast<double>(expected[i])));
+        }
+    });
+    if (largest == 0 || largest > array.atol) {
+        return std::nullopt;
+    }
+    return fmt::format(R"(the stated atol, {}, is more than any right value of "{}" ({:.2g} at )"
+                       "most), so even zeros pass; without it, one is fitted to the data",
+                       array.atol, array.name, largest);
+}
+
+bool Tolerances::has_fractions(std::size_t position) const {
+    const Argument& array = kernel_.arguments[position];
+    return is_floating_input(array) && with_element_type(array.type, [&]<class T>(T) {
+               const std::span elements(reinterpret_cast<const T*>(data_.input(position)),
+                                        instance_.arguments[position].elements);
+               return std::ranges::any_of(elements, [](T value) {
+                   // From here on, the type can hold no fraction.
+                   const double coarse = std::ldexp(1, std::numeric_limits<T>::digits - 1);
+                   const auto number = static_cast<double>(value);
+                   return number != std::floor(number) || std::abs(number) >= coarse;
+               });
+           });
+}
+
+void Tolerances::perturb_inputs(const ProblemData& copy, int direction) const {
+    for (std::size_t position = 0; position < kernel_.arguments.size(); ++position) {
+        if (!has_fractions(position)) {
+            continue;
+        }
+        const std::uint64_t seed = random_at(1, position);
+        with_element_type(kernel_.arguments[position].type, [&]<class T>(T) {
+            const T* from = reinterpret_cast<const T*>(data_.input(position));
+            T* to = reinterpret_cast<T*>(copy.input(position));
+            for (std::int64_t i = 0; i < instance_.arguments[position].elements; ++i) {
+                const double unit = static_cast<double>(random_at(seed, i) >> 11) * 0x1p-53;
+                to[i] = static_cast<T>(static_cast<double>(from[i]) *
+                                       (1 + direction * perturbation * (2 * unit - 1)));
+            }
+        });
+    }
+}
+
+bool cancels(const Output& moved) {
+    bool any = false;
+    each_element(moved, moved, [&any](auto expected, auto got, auto /*same*/) {
+        const auto value = static_cast<double>(expected);
+        any = any || distance(static_cast<double>(got), value) > usual_move * std::abs(value);
+    });
+    return any;
+}
+
+void Tolerances::allow_for_cancellation(const Output& one_way, const Output& other_way) const {
+    ByBinade moves{};
+    each_element(one_way, other_way, [&moves](auto expected, auto one, auto other) {
+        const auto value = static_cast<double>(expected);
+        // What jumps, as at a threshold, does so in one direction only.
+        const double move = std::min(distance(static_cast<double>(one), value),
+                                     distance(static_cast<double>(other), value));
+        if (move > usual_move * std::abs(value)) {
+            moves[binade_of(value)] = std::max(moves[binade_of(value)], move);
+        }
+    });
+    const Argument& array = one_way.argument;
+    const Magnitudes sizes(array.type, one_way.expected, one_way.elements);
+    const ByBinade pooled = sizes.pooled(moves);
+    const ByBinade scales = sizes.scales();
+    // Zeros must not pass, unless the whole answer is no more than rounding error.
+    const double largest = sizes.quantile(1);
+    const double most = largest == 0
+                            ? HUGE_VAL
+                            : std::max(largest / 16, array.atol * std::min(typical_input(), 1.0));
+    ByBinade& atol = data_.comparison(one_way.position).tolerance.atol;
+    for (std::size_t binade = 0; binade < binades; ++binade) {
+        const double generous = pooled[binade] * input_error(array.type) / perturbation;
+        // Where that is much beside the values, a tenth of it must do: about 16 roundings.
+        const double needed = std::clamp(1e-4 * scales[binade], generous / 10, generous);
+        atol[binade] = std::max(atol[binade], std::min(needed, most));
+    }
+}
+
+void Tolerances::allow_for_rounding(const Output& upward) const {
+    Tolerance& tolerance = data_.comparison(upward.position).tolerance;
+    const ElementType type = upward.argument.type;
+    const Magnitudes sizes(type, upward.expected, upward.elements);
+    const double most_by_chance = input_error(type) * sizes.quantile(1);
+    ByBinade errors{};
+    each_element(upward, upward, [&](auto expected, auto got, auto /*same*/) {
+        const auto value = static_cast<double>(expected);
+        if (const double spread = distance(static_cast<double>(got), value);
+            2 * spread > tolerance.around(value)) {
+            // A few roundings of terms that cancel can all go one way by chance.
+            const std::size_t binade = binade_of(value);
+            errors[binade] =
+                std::max({errors[binade], rounding_error(type, tolerance, value, spread),
+                          std::min(2 * spread, most_by_chance)});
+        }
+    });
+    errors = sizes.pooled(errors);
+    std::ranges::transform(tolerance.atol, errors, tolerance.atol.begin(), std::ranges::max);
+}
+
+bool needs_probing(const Kernel& kernel, const Argument& array) {
+    return kernel.answer != Answer::files && kernel.check.empty() && is_output(array.role) &&
+           !array.states_atol;
+}
+
+bool may_be_own_rounding(const Output& output) {
+    return is_floating(output.argument.type) && !output.argument.states_rtol &&
+           all_agree(output, output, [](double expected, double /*spread*/) {
+               return loosest_rtol * std::abs(expected);
+           });
+}
+
+bool is_own_rounding(const Output& output, const Output& upward) {
+    return all_agree(output, upward, [&output](double expected, double spread) {
+        return rounding_error(output.argument.type, output.tolerance, expected, spread);
+    });
+}
+
+} // namespace crosstune
