@@ -13,19 +13,20 @@ using namespace crosstune;
 namespace {
 
 /// Each value of each parameter has a factor of its own, and one point in twenty fails.
-Cost made_up_cost(const Point& point) {
+statistics::Cost made_up_cost(const space::Point& point) {
     double cost = 1;
     for (std::size_t i = 0; i < point.size(); ++i) {
         cost *= 1 + static_cast<double>(random_at(i, point[i]) % 100) / 200;
     }
-    return PointHash{}(point) % 20 == 0 ? std::nullopt : Cost(cost);
+    return space::PointHash{}(point) % 20 == 0 ? std::nullopt : statistics::Cost(cost);
 }
 
-std::vector<Observation> random_results(const Space& space, std::size_t count, std::uint64_t seed) {
-    const auto strategy = strategy_named("random").make({space, seed, nullptr, nullptr});
-    std::vector<Observation> results;
+std::vector<search::Observation> random_results(const space::Space& space, std::size_t count,
+                                                std::uint64_t seed) {
+    const auto strategy = search::strategy_named("random").make({space, seed, nullptr, nullptr});
+    std::vector<search::Observation> results;
     while (results.size() < count) {
-        const Point point = strategy->ask().value();
+        const space::Point point = strategy->ask().value();
         strategy->withdraw(point);
         results.push_back({point, made_up_cost(point)});
     }
@@ -41,24 +42,24 @@ void print_seconds(Work work) {
 
 void run(const std::string& file, std::size_t observations, std::size_t sources) {
     std::vector<std::string> warnings;
-    const Kernel kernel = parse_space(read_file(file), file, warnings);
-    const Space space(kernel, kernel.problem);
-    const StrategySetup setup{space, 1, std::make_shared<Sources>(space), nullptr};
-    std::unique_ptr<Strategy> model;
+    const Kernel kernel = manifest::parse_space(read_file(file), file, warnings);
+    const space::Space space(kernel, kernel.problem);
+    const search::StrategySetup setup{space, 1, std::make_shared<search::Sources>(space), nullptr};
+    std::unique_ptr<search::Strategy> model;
     print_seconds([&] {
         for (std::size_t source = 0; source < sources; ++source) {
-            std::vector<Observation> history = random_results(space, 100, source + 2);
-            std::ranges::sort(history, is_better);
+            std::vector<search::Observation> history = random_results(space, 100, source + 2);
+            std::ranges::sort(history, search::is_better);
             setup.sources->add(history);
         }
-        model = strategy_named("model").make(setup);
-        for (const Observation& result : random_results(space, observations, 1)) {
+        model = search::strategy_named("model").make(setup);
+        for (const search::Observation& result : random_results(space, observations, 1)) {
             model->tell(result.point, result.cost);
         }
     });
     for (int proposal = 0; proposal < 41; ++proposal) {
         print_seconds([&] {
-            const Point point = model->ask().value();
+            const space::Point point = model->ask().value();
             model->tell(point, made_up_cost(point));
         });
     }

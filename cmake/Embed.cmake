@@ -1,8 +1,9 @@
 # crosstune_embed(TARGET FUNCTION FOLDER [FILE]...) compiles the files under FOLDER into TARGET,
-# behind `const crosstune::Files& crosstune::FUNCTION()`, so that one binary is all that a node
-# needs. Name the FILEs if the build makes them.
+# behind `const Files& FUNCTION()` in its namespace, so that one binary is all that a node needs.
+# Name the FILEs if the build makes them.
 if(NOT CMAKE_SCRIPT_MODE_FILE)
   function(crosstune_embed target function folder)
+    string(REPLACE crosstune_ "" namespace ${target})
     set(files ${ARGN})
     if(NOT files)
       file(GLOB_RECURSE files CONFIGURE_DEPENDS ${folder}/*)
@@ -10,8 +11,8 @@ if(NOT CMAKE_SCRIPT_MODE_FILE)
     set(output ${CMAKE_CURRENT_BINARY_DIR}/${function}.cpp)
     add_custom_command(
       OUTPUT ${output}
-      COMMAND ${CMAKE_COMMAND} -DFUNCTION=${function} -DFOLDER=${folder} -DOUTPUT=${output}
-              -P ${CMAKE_CURRENT_FUNCTION_LIST_FILE}
+      COMMAND ${CMAKE_COMMAND} -DNAMESPACE=${namespace} -DFUNCTION=${function} -DFOLDER=${folder}
+              -DOUTPUT=${output} -P ${CMAKE_CURRENT_FUNCTION_LIST_FILE}
       DEPENDS ${files} ${CMAKE_CURRENT_FUNCTION_LIST_FILE}
       VERBATIM)
     # A target of its own, since a generated source waits for all that its target links.
@@ -32,7 +33,7 @@ foreach(name IN LISTS names)
   string(APPEND entries "    {\"${name}\", std::string(\"${escaped}\", ${size})},\n")
 endforeach()
 file(WRITE ${OUTPUT} "#include \"schema/bundle.hpp\"
-namespace crosstune {
+namespace crosstune::${NAMESPACE} {
 const Files& ${FUNCTION}() {
   static const Files files{
 ${entries}  };

@@ -1,6 +1,6 @@
 #include "schema/backend.hpp"
 
-namespace crosstune {
+namespace crosstune::inline schema {
 
 std::vector<Backend> all_backends(bool (*wanted)(Backend)) {
     std::vector<Backend> backends;
@@ -14,4 +14,4 @@ std::vector<Backend> all_backends(bool (*wanted)(Backend)) {
 
 std::vector<std::string> names_of_values(Backend /*tag*/) { return names_of(backend_table); }
 
-} // namespace crosstune
+} // namespace crosstune::inline schema

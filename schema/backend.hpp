@@ -5,7 +5,7 @@
 
 #include <array>
 
-namespace crosstune {
+namespace crosstune::inline schema {
 
 /// `unknown` is for imported results whose file does not say, and stays last.
 enum class Backend : std::uint8_t { openmp, openmp_target, cuda, hip, opencl, unknown };
@@ -74,4 +74,4 @@ std::vector<Backend> all_backends(bool (*wanted)(Backend) = nullptr);
 
 std::vector<std::string> names_of_values(Backend tag);
 
-} // namespace crosstune
+} // namespace crosstune::inline schema

@@ -6,7 +6,7 @@
 
 #include <climits>
 
-namespace crosstune {
+namespace crosstune::inline schema {
 
 void check_paths(const Bundle& bundle) {
     for (const auto& [path, content] : bundle.files) {
@@ -38,4 +38,4 @@ std::string hash_of(const Bundle& bundle) {
     return hash.hex(32);
 }
 
-} // namespace crosstune
+} // namespace crosstune::inline schema

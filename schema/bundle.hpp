@@ -3,7 +3,7 @@
 #include <map>
 #include <string>
 
-namespace crosstune {
+namespace crosstune::inline schema {
 
 /// Content by relative path.
 using Files = std::map<std::string, std::string>;
@@ -22,4 +22,4 @@ void check_paths(const Bundle& bundle);
 
 std::string hash_of(const Bundle& bundle);
 
-} // namespace crosstune
+} // namespace crosstune::inline schema

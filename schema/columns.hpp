@@ -3,7 +3,7 @@
 
 #include "schema/enum_names.hpp"
 
-namespace crosstune {
+namespace crosstune::inline schema {
 
 enum class ColumnRole : std::uint8_t {
     /// In the unit that the file gives.
@@ -41,4 +41,4 @@ struct ColumnUse {
     ColumnRole role = ColumnRole::parameter;
 };
 
-} // namespace crosstune
+} // namespace crosstune::inline schema

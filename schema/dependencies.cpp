@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace crosstune {
+namespace crosstune::inline schema {
 namespace {
 
 std::string value_at(const RunContext& context, const std::string& key) {
@@ -36,4 +36,4 @@ bool outdates(const RunContext& context, const RunContext& stored, bool only_con
            std::ranges::any_of(stored, has_changed);
 }
 
-} // namespace crosstune
+} // namespace crosstune::inline schema

@@ -7,7 +7,7 @@
 
 #include <string_view>
 
-namespace crosstune {
+namespace crosstune::inline schema {
 
 /// With a path after it: a hash of a file of the node that a build read, or that a command names.
 inline constexpr std::string_view file_key = "file ";
@@ -27,4 +27,4 @@ RunContext dependencies_in(const RunContext& context);
 /// (`only_confirms`) gives no reason to doubt what was verified in another way.
 bool outdates(const RunContext& context, const RunContext& stored, bool only_confirms);
 
-} // namespace crosstune
+} // namespace crosstune::inline schema

@@ -7,7 +7,7 @@
 
 #include <type_traits>
 
-namespace crosstune {
+namespace crosstune::inline schema {
 
 template <class Enum>
     requires std::is_enum_v<Enum>
@@ -39,4 +39,4 @@ consteval bool has_row_for_each(const Table& table, Enum Row::* key, Enum last) 
     return table.back().*key == last;
 }
 
-} // namespace crosstune
+} // namespace crosstune::inline schema

@@ -3,7 +3,7 @@
 #include "schema/enum_names.hpp"
 #include "schema/value.hpp"
 
-namespace crosstune {
+namespace crosstune::inline schema {
 
 enum class Status : std::uint8_t { ok, compile_error, unsupported, crash, timeout, wrong_result };
 inline std::vector<std::string> names_of_values(Status /*tag*/) {
@@ -42,4 +42,4 @@ struct Interval {
     double high = 0;
 };
 
-} // namespace crosstune
+} // namespace crosstune::inline schema

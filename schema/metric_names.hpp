@@ -4,7 +4,7 @@
 #include "schema/dependencies.hpp"
 #include "schema/measurement.hpp"
 
-namespace crosstune {
+namespace crosstune::inline schema {
 
 /// Metrics that count a measurement's samples: those kept although others used the device, those
 /// kept although it was throttled, and those dropped for either reason and taken again.
@@ -49,4 +49,4 @@ inline std::vector<std::string> libraries_in(const RunContext& context) {
     return paths;
 }
 
-} // namespace crosstune
+} // namespace crosstune::inline schema

@@ -6,7 +6,7 @@
 
 #include <algorithm>
 
-namespace crosstune {
+namespace crosstune::inline schema {
 
 std::string identity_of(const Platform& platform) {
     FieldHash hash;
@@ -78,4 +78,4 @@ const Platform& choose_platform(std::string_view wanted, const std::vector<Platf
                                      : suggest(wanted, names_of(platforms), "platforms")));
 }
 
-} // namespace crosstune
+} // namespace crosstune::inline schema

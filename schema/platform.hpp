@@ -2,7 +2,7 @@
 
 #include "schema/backend.hpp"
 
-namespace crosstune {
+namespace crosstune::inline schema {
 
 struct Platform {
     std::string name;
@@ -41,4 +41,4 @@ const Platform* match_platform(std::string_view wanted, const std::vector<Platfo
 /// As `match_platform`, but none is an InputError too.
 const Platform& choose_platform(std::string_view wanted, const std::vector<Platform>& platforms);
 
-} // namespace crosstune
+} // namespace crosstune::inline schema

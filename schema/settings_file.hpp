@@ -5,7 +5,7 @@
 #include "schema/platform.hpp"
 #include "schema/value.hpp"
 
-namespace crosstune {
+namespace crosstune::inline schema {
 
 inline constexpr int settings_format = 1;
 
@@ -103,4 +103,4 @@ struct SettingsFile {
 /// Throws InputError for another kind of file, and for a newer format.
 SettingsFile parse_settings_file(std::string_view text);
 
-} // namespace crosstune
+} // namespace crosstune::inline schema

@@ -4,7 +4,7 @@
 
 #include <cmath>
 
-namespace crosstune {
+namespace crosstune::inline schema {
 
 std::string to_text(SettingsCount count) {
     return count.is_exact() ? fmt::format("{:.0f}", count.value)
@@ -31,4 +31,4 @@ Budget parse_budget(std::string_view text) {
         R"(budget: "{}" is neither a number of evaluations (200) nor a time (30s, 5m, 2h))", text));
 }
 
-} // namespace crosstune
+} // namespace crosstune::inline schema

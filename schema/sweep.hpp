@@ -4,7 +4,7 @@
 #include "schema/bundle.hpp"
 #include "schema/measurement.hpp"
 
-namespace crosstune {
+namespace crosstune::inline schema {
 
 struct Budget {
     std::optional<std::int64_t> evaluations;
@@ -159,4 +159,4 @@ struct SweepReport {
     std::vector<NodeKind> node_kinds;
 };
 
-} // namespace crosstune
+} // namespace crosstune::inline schema

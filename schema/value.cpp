@@ -5,7 +5,7 @@
 
 #include <fmt/core.h>
 
-namespace crosstune {
+namespace crosstune::inline schema {
 
 std::string to_text(const Value& value) {
     if (const auto* text = std::get_if<std::string>(&value)) {
@@ -56,4 +56,4 @@ Problem parse_problem(std::string_view text) {
     return problem;
 }
 
-} // namespace crosstune
+} // namespace crosstune::inline schema

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <variant>
 
-namespace crosstune {
+namespace crosstune::inline schema {
 
 using Value = std::variant<bool, std::int64_t, double, std::string>;
 
@@ -28,4 +28,4 @@ std::string to_text(const Problem& problem);
 /// The inverse of `to_text`. Throws InputError.
 Problem parse_problem(std::string_view text);
 
-} // namespace crosstune
+} // namespace crosstune::inline schema

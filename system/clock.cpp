@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <condition_variable>
 
-namespace crosstune {
+namespace crosstune::inline system {
 
 void sleep_for(Seconds duration, const std::stop_token& stop) {
     std::mutex mutex;
@@ -16,4 +16,4 @@ Seconds BackOff::next() {
     return span_ * std::uniform_real_distribution(0.5, 1.0)(random_);
 }
 
-} // namespace crosstune
+} // namespace crosstune::inline system

@@ -5,7 +5,7 @@
 #include <random>
 #include <stop_token>
 
-namespace crosstune {
+namespace crosstune::inline system {
 
 using Clock = std::chrono::steady_clock;
 using Seconds = std::chrono::duration<double>;
@@ -31,4 +31,4 @@ private:
     std::minstd_rand random_{std::random_device()()};
 };
 
-} // namespace crosstune
+} // namespace crosstune::inline system

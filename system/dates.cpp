@@ -6,7 +6,7 @@
 #include <cstring>
 #include <ctime>
 
-namespace crosstune {
+namespace crosstune::inline system {
 
 std::int64_t now_ms() {
     const auto since_epoch = std::chrono::system_clock::now().time_since_epoch();
@@ -64,4 +64,4 @@ std::string exact_timestamp_text(std::int64_t time_ms, std::string_view utc_suff
                        utc_suffix);
 }
 
-} // namespace crosstune
+} // namespace crosstune::inline system

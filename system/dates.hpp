@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-namespace crosstune {
+namespace crosstune::inline system {
 
 std::int64_t now_ms();
 
@@ -20,4 +20,4 @@ std::string timestamp_text(std::int64_t time_ms);
 /// `2024-07-10T07:36:36.250+00:00`, which Python's `fromisoformat` reads in every version.
 std::string exact_timestamp_text(std::int64_t time_ms, std::string_view utc_suffix = "+00:00");
 
-} // namespace crosstune
+} // namespace crosstune::inline system

@@ -3,7 +3,7 @@
 
 #include <stdexcept>
 
-namespace crosstune {
+namespace crosstune::inline system {
 
 struct Error : std::runtime_error {
     using std::runtime_error::runtime_error;
@@ -47,4 +47,4 @@ struct Interrupted : Error {
     Interrupted() : Error("interrupted") {}
 };
 
-} // namespace crosstune
+} // namespace crosstune::inline system

@@ -11,7 +11,7 @@
 #include <array>
 #include <cerrno>
 
-namespace crosstune {
+namespace crosstune::inline system {
 namespace {
 
 void write_all(const Descriptor& file, std::string_view bytes, const std::string& name) {
@@ -149,4 +149,4 @@ std::string read_if_present(const std::filesystem::path& path) {
     }
 }
 
-} // namespace crosstune
+} // namespace crosstune::inline system

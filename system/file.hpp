@@ -7,7 +7,7 @@
 #include <string_view>
 #include <utility>
 
-namespace crosstune {
+namespace crosstune::inline system {
 
 class Descriptor {
 public:
@@ -63,4 +63,4 @@ bool is_held(const Descriptor& file, long byte);
 /// For files of /proc and /sys. Trimmed, and empty if it cannot be read.
 std::string read_if_present(const std::filesystem::path& path);
 
-} // namespace crosstune
+} // namespace crosstune::inline system

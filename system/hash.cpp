@@ -8,7 +8,7 @@
 
 #include <array>
 
-namespace crosstune {
+namespace crosstune::inline system {
 namespace {
 
 using Digest = std::array<unsigned char, 32>;
@@ -47,4 +47,4 @@ std::string random_hex(std::size_t digits) {
     return to_hex(bytes).substr(0, digits);
 }
 
-} // namespace crosstune
+} // namespace crosstune::inline system

@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-namespace crosstune {
+namespace crosstune::inline system {
 
 /// SHA-256, in hexadecimal.
 std::string sha256(std::string_view bytes);
@@ -22,4 +22,4 @@ private:
 /// From the system's secure generator.
 std::string random_hex(std::size_t digits);
 
-} // namespace crosstune
+} // namespace crosstune::inline system

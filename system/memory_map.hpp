@@ -6,7 +6,7 @@
 
 #include <cstddef>
 
-namespace crosstune {
+namespace crosstune::inline system {
 
 /// Pages of a file that other processes share, or with no file, private ones.
 class MemoryMap {
@@ -35,4 +35,4 @@ private:
     void* data_;
 };
 
-} // namespace crosstune
+} // namespace crosstune::inline system

@@ -5,7 +5,7 @@
 #include <utility>
 #include <vector>
 
-namespace crosstune {
+namespace crosstune::inline system {
 
 /// The value at `position` of the SplitMix64 sequence that starts from `seed`.
 constexpr std::uint64_t random_at(std::uint64_t seed, std::uint64_t position) {
@@ -35,4 +35,4 @@ private:
     std::uint64_t drawn_ = 0;
 };
 
-} // namespace crosstune
+} // namespace crosstune::inline system

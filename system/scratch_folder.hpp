@@ -4,7 +4,7 @@
 
 #include <filesystem>
 
-namespace crosstune {
+namespace crosstune::inline system {
 
 /// A new private folder, removed with all that it holds.
 class ScratchFolder {
@@ -28,4 +28,4 @@ private:
     std::filesystem::path path_;
 };
 
-} // namespace crosstune
+} // namespace crosstune::inline system

@@ -6,7 +6,7 @@
 #include <fmt/core.h>
 #include <link.h>
 
-namespace crosstune {
+namespace crosstune::inline system {
 namespace {
 
 namespace fs = std::filesystem;
@@ -76,4 +76,4 @@ fs::path cuda_folder() {
 
 fs::path rocm_folder() { return root_named_by({"ROCM_PATH"}, "/opt/rocm") / "lib"; }
 
-} // namespace crosstune
+} // namespace crosstune::inline system

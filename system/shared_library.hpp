@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-namespace crosstune {
+namespace crosstune::inline system {
 
 /// It is never unloaded: drivers and compilers leave threads and exit handlers behind.
 class SharedLibrary {
@@ -46,4 +46,4 @@ private:
 std::filesystem::path cuda_folder();
 std::filesystem::path rocm_folder();
 
-} // namespace crosstune
+} // namespace crosstune::inline system

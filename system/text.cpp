@@ -8,7 +8,7 @@
 #include <numeric>
 #include <utility>
 
-namespace crosstune {
+namespace crosstune::inline system {
 namespace {
 
 template <class Number>
@@ -132,4 +132,4 @@ std::string time_text(double time_ns) {
     return fmt::format("{:.2f} s", time);
 }
 
-} // namespace crosstune
+} // namespace crosstune::inline system

@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-namespace crosstune {
+namespace crosstune::inline system {
 
 std::string join(const std::vector<std::string>& parts, std::string_view separator = ", ");
 /// `a, b or c`, with the conjunction `or`.
@@ -63,4 +63,4 @@ bool contains(const Items& items, const Item& wanted) {
     return false;
 }
 
-} // namespace crosstune
+} // namespace crosstune::inline system

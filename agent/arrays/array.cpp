@@ -10,7 +10,7 @@
 #include <cstring>
 #include <mutex>
 
-namespace crosstune {
+namespace crosstune::arrays {
 namespace {
 
 // Multiples of every page size in use.
@@ -280,4 +280,4 @@ std::optional<std::string> Array::compare(const std::byte* expected, const Toler
                        wrong, count_, argument_.states_rtol && argument_.states_atol ? "" : fitted);
 }
 
-} // namespace crosstune
+} // namespace crosstune::arrays

@@ -11,7 +11,7 @@
 #include <functional>
 #include <span>
 
-namespace crosstune {
+namespace crosstune::arrays {
 
 /// One argument's array in one layout, between guard zones, with inaccessible pages beyond them.
 /// "Dense" data is the same array in row-major order with no padding.
@@ -89,4 +89,4 @@ private:
     array_handle handle_{};
 };
 
-} // namespace crosstune
+} // namespace crosstune::arrays

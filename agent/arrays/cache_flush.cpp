@@ -6,7 +6,7 @@
 #include <cpuid.h>
 #endif
 
-namespace crosstune {
+namespace crosstune::arrays {
 
 void flush_from_caches(const void* data, std::size_t bytes) {
     constexpr std::size_t line_bytes = 64;
@@ -37,4 +37,4 @@ void flush_from_caches(const void* data, std::size_t bytes) {
 #endif
 }
 
-} // namespace crosstune
+} // namespace crosstune::arrays

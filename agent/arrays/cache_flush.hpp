@@ -2,10 +2,10 @@
 
 #include <cstddef>
 
-namespace crosstune {
+namespace crosstune::arrays {
 
 /// Writes a range back to memory and drops it from every core's caches.
 /// Throws Error on a processor where user code cannot.
 void flush_from_caches(const void* data, std::size_t bytes);
 
-} // namespace crosstune
+} // namespace crosstune::arrays

@@ -6,7 +6,7 @@
 
 #include <algorithm>
 
-namespace crosstune {
+namespace crosstune::arrays {
 namespace {
 
 /// Below this, starting threads takes longer than converting.
@@ -55,4 +55,4 @@ void Conversion::to_dense(const std::byte* array, std::byte* dense) const {
     copy(*this, array, placement, dense, dense_placement(shape));
 }
 
-} // namespace crosstune
+} // namespace crosstune::arrays

@@ -5,7 +5,7 @@
 
 #include <cstddef>
 
-namespace crosstune {
+namespace crosstune::arrays {
 
 /// An array of at most `max_rank` dimensions in one layout, and the cores that convert it.
 struct Conversion {
@@ -20,4 +20,4 @@ struct Conversion {
     auto operator<=>(const Conversion&) const = default;
 };
 
-} // namespace crosstune
+} // namespace crosstune::arrays

@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <vector>
 
-namespace crosstune {
+namespace crosstune::arrays {
 
 /// It reads, since the lines that writing leaves would be written back while the kernel is timed.
-void DeviceMemory::flush_cache(const DeviceInfo& device) {
+void DeviceMemory::flush_cache(const platform::DeviceInfo& device) {
     // AMD's cache behind the L2 has up to 256 MiB.
     const bool unreported = !device.reports_last_cache && !device.is_cpu;
     const std::int64_t least =
@@ -20,4 +20,4 @@ void DeviceMemory::flush_cache(const DeviceInfo& device) {
     fingerprint(cache_filler_, bytes);
 }
 
-} // namespace crosstune
+} // namespace crosstune::arrays

@@ -7,7 +7,7 @@
 #include <memory>
 #include <span>
 
-namespace crosstune {
+namespace crosstune::arrays {
 
 /// An address on the device, or OpenCL's memory object. It is freed with its last copy.
 using Buffer = std::shared_ptr<void>;
@@ -30,10 +30,10 @@ public:
     /// A hash of the content, worked out on the device. `bytes` is a multiple of 8.
     virtual std::uint64_t fingerprint(const Buffer& buffer, std::size_t bytes) = 0;
     /// Pushes everything else out of the device's cache.
-    void flush_cache(const DeviceInfo& device);
+    void flush_cache(const platform::DeviceInfo& device);
 
 protected:
     Buffer cache_filler_;
 };
 
-} // namespace crosstune
+} // namespace crosstune::arrays

@@ -7,7 +7,7 @@
 #include <cstdint>
 #include <type_traits>
 
-namespace crosstune {
+namespace crosstune::arrays {
 
 /// A binade holds the values from one power of 2 to the next. The first holds 0.
 inline constexpr std::size_t binades = 2048;
@@ -67,4 +67,4 @@ bool agrees(T got, T expected, T poison, const Tolerance& tolerance) {
     return std::isfinite(distance) && distance <= tolerance.around(static_cast<double>(expected));
 }
 
-} // namespace crosstune
+} // namespace crosstune::arrays

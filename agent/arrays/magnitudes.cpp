@@ -6,7 +6,7 @@
 #include <numeric>
 #include <span>
 
-namespace crosstune {
+namespace crosstune::arrays {
 namespace {
 
 constexpr std::size_t parting_binades = 10;
@@ -83,4 +83,4 @@ ByBinade Magnitudes::pooled(const ByBinade& values) const {
     return pooled;
 }
 
-} // namespace crosstune
+} // namespace crosstune::arrays

@@ -4,7 +4,7 @@
 #include "agent/arrays/element.hpp"
 #include "tuner/kernel/kernel.hpp"
 
-namespace crosstune {
+namespace crosstune::arrays {
 
 class Magnitudes {
 public:
@@ -30,4 +30,4 @@ private:
     std::array<std::int64_t, binades> counts_{};
 };
 
-} // namespace crosstune
+} // namespace crosstune::arrays

@@ -1,6 +1,6 @@
 #include "agent/arrays/operand.hpp"
 
-namespace crosstune {
+namespace crosstune::arrays {
 
 Operand::Operand(const Argument& argument, std::unique_ptr<Array> array, const std::byte* input,
                  DeviceMemory* memory)
@@ -72,4 +72,4 @@ Operand::Content Operand::fetch() {
 
 void Operand::accept() { accepted_.insert(fetched_); }
 
-} // namespace crosstune
+} // namespace crosstune::arrays

@@ -5,7 +5,7 @@
 
 #include <set>
 
-namespace crosstune {
+namespace crosstune::arrays {
 
 /// An array that variants are called with. On a device it has a twin, guard zones included, which
 /// is copied back only when its fingerprint is not one that has been judged right before.
@@ -46,4 +46,4 @@ private:
     std::set<std::uint64_t> accepted_;
 };
 
-} // namespace crosstune
+} // namespace crosstune::arrays

@@ -8,15 +8,17 @@
 #include <algorithm>
 #include <cctype>
 
-namespace crosstune {
+namespace crosstune::backends {
 
-LocalPlatform surroundings_of(const Node& node, const PlatformConfig& config) {
+platform::LocalPlatform surroundings_of(const platform::Node& node,
+                                        const platform::PlatformConfig& config) {
     if (config.name != trim(config.name) ||
         std::ranges::any_of(config.name, [](unsigned char c) { return c < ' ' || c == ','; })) {
         throw InputError("a name has no commas or control characters, and no spaces at its ends");
     }
-    LocalPlatform local{.cores = config.cores.empty() ? node.cores : parse_cores(config.cores),
-                        .launcher = config.launcher};
+    platform::LocalPlatform local{.cores =
+                                      config.cores.empty() ? node.cores : parse_cores(config.cores),
+                                  .launcher = config.launcher};
     if (!std::ranges::includes(node.cores, local.cores)) {
         throw InputError(
             fmt::format("the cores {} are not all granted to this agent", config.cores));
@@ -32,21 +34,22 @@ LocalPlatform surroundings_of(const Node& node, const PlatformConfig& config) {
         }
         local.launcher.front() = *program;
     }
-    hide_gpus_not_granted(local);
+    platform::hide_gpus_not_granted(local);
     runtime_of(config.backend).prepare(local);
     return local;
 }
 
-std::vector<LocalPlatform> on_devices(const LocalPlatform& local, const PlatformConfig& config,
-                                      const DeviceList& list) {
+std::vector<platform::LocalPlatform> on_devices(const platform::LocalPlatform& local,
+                                                const platform::PlatformConfig& config,
+                                                const platform::DeviceList& list) {
     if (config.device && (*config.device < 0 || *config.device >= std::ssize(list.devices))) {
         throw InputError(fmt::format("device: there is no number {} among the {} that are visible",
                                      *config.device, list.devices.size()));
     }
-    std::vector<LocalPlatform> platforms;
+    std::vector<platform::LocalPlatform> platforms;
     for (int ordinal = 0; ordinal < std::ssize(list.devices); ++ordinal) {
         if (config.device.value_or(ordinal) == ordinal) {
-            const DeviceInfo& device = list.devices[ordinal];
+            const platform::DeviceInfo& device = list.devices[ordinal];
             platforms.emplace_back(local).device = device;
             device_runtime_of(device.backend).hide_other_devices(platforms.back(), ordinal);
         }
@@ -54,7 +57,8 @@ std::vector<LocalPlatform> on_devices(const LocalPlatform& local, const Platform
     return platforms;
 }
 
-LocalPlatform described(LocalPlatform local, const Node& node, const PlatformConfig& config) {
+platform::LocalPlatform described(platform::LocalPlatform local, const platform::Node& node,
+                                  const platform::PlatformConfig& config) {
     Platform& platform = local.platform;
     platform = {.backend = config.backend,
                 .device = node.processor,
@@ -102,4 +106,4 @@ std::string short_processor_name(std::string_view processor) {
     return words.empty() ? "cpu" : join(words, "-");
 }
 
-} // namespace crosstune
+} // namespace crosstune::backends

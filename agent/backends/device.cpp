@@ -2,7 +2,7 @@
 
 #include <numeric>
 
-namespace crosstune {
+namespace crosstune::backends {
 
 void Device::load_tools(const DeviceCode& code) {
     const Module module = load(code.image);
@@ -25,7 +25,7 @@ void Device::unload_tools() {
 
 const DeviceFunction& Device::tool(const std::string& name) const { return tools_.at(name); }
 
-std::uint64_t Device::fingerprint(const Buffer& buffer, std::size_t bytes) {
+std::uint64_t Device::fingerprint(const arrays::Buffer& buffer, std::size_t bytes) {
     const std::uint64_t words = bytes / sizeof(std::uint64_t);
     run({{&tool("crosstune_hash"),
           hashing_,
@@ -37,4 +37,4 @@ std::uint64_t Device::fingerprint(const Buffer& buffer, std::size_t bytes) {
     return std::accumulate(hashes_.begin(), hashes_.end(), std::uint64_t{0});
 }
 
-} // namespace crosstune
+} // namespace crosstune::backends

@@ -5,7 +5,7 @@
 
 #include <chrono>
 
-namespace crosstune {
+namespace crosstune::backends {
 
 using Nanoseconds = std::chrono::duration<double, std::nano>;
 
@@ -44,11 +44,11 @@ struct DeviceLaunch {
 };
 
 /// An open CUDA, HIP or OpenCL device. It must outlive its buffers, modules and functions.
-class Device : public DeviceMemory {
+class Device : public arrays::DeviceMemory {
 public:
-    explicit Device(DeviceInfo info) : info_(std::move(info)) {}
+    explicit Device(platform::DeviceInfo info) : info_(std::move(info)) {}
 
-    [[nodiscard]] const DeviceInfo& info() const { return info_; }
+    [[nodiscard]] const platform::DeviceInfo& info() const { return info_; }
 
     virtual Module load(const std::string& image) = 0;
     virtual DeviceFunction function(const Module& module, const DeviceEntry& entry) = 0;
@@ -63,7 +63,7 @@ public:
 
     /// Comes before `run`, `fingerprint` and `flush_cache`.
     void load_tools(const DeviceCode& code);
-    std::uint64_t fingerprint(const Buffer& buffer, std::size_t bytes) override;
+    std::uint64_t fingerprint(const arrays::Buffer& buffer, std::size_t bytes) override;
 
 protected:
     [[nodiscard]] const DeviceFunction& tool(const std::string& name) const;
@@ -71,12 +71,12 @@ protected:
     void unload_tools();
 
 private:
-    DeviceInfo info_;
+    platform::DeviceInfo info_;
     std::map<std::string, DeviceFunction> tools_;
     Geometry hashing_;
     /// A partial hash from each thread.
     std::vector<std::uint64_t> hashes_;
-    Buffer hashes_on_device_;
+    arrays::Buffer hashes_on_device_;
 };
 
-} // namespace crosstune
+} // namespace crosstune::backends

@@ -4,7 +4,7 @@
 #include "schema/json/wire.hpp"
 #include "system/file.hpp"
 
-namespace crosstune {
+namespace crosstune::backends {
 
 void write_device_code(const std::filesystem::path& file, const DeviceCode& code) {
     write_file(file, encode(code.entries) + "\n" + code.image);
@@ -16,4 +16,4 @@ DeviceCode read_device_code(const std::filesystem::path& file) {
     return {decode<std::vector<DeviceEntry>>(bytes.substr(0, end)), bytes.substr(end + 1)};
 }
 
-} // namespace crosstune
+} // namespace crosstune::backends

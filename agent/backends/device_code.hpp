@@ -5,10 +5,10 @@
 
 #include <filesystem>
 
-namespace crosstune {
+namespace crosstune::backends {
 
 struct CompileRequest {
-    DeviceInfo device;
+    platform::DeviceInfo device;
     std::string source;
     std::vector<std::string> flags;
     /// The functions that will be asked for by name, as the source spells them.
@@ -41,4 +41,4 @@ struct CompileFailure : Error {
 void write_device_code(const std::filesystem::path& file, const DeviceCode& code);
 DeviceCode read_device_code(const std::filesystem::path& file);
 
-} // namespace crosstune
+} // namespace crosstune::backends

@@ -7,7 +7,7 @@
 
 #include <algorithm>
 
-namespace crosstune {
+namespace crosstune::backends {
 namespace {
 
 struct LoadedCode {
@@ -41,14 +41,14 @@ void check_parameters(const DeviceLaunch& launch) {
     }
 }
 
-void check_resources(const DeviceLaunch& launch, DeviceLimits limits) {
+void check_resources(const DeviceLaunch& launch, platform::DeviceLimits limits) {
     Geometry needs = launch.geometry;
     needs.shared_bytes += launch.function->static_shared_bytes;
     for (const LaunchValue& value : launch.values) {
         needs.shared_bytes += value.local_bytes;
     }
     limits.threads = std::min(limits.threads, launch.function->most_threads);
-    if (const auto excess = beyond_limits(needs, limits)) {
+    if (const auto excess = platform::beyond_limits(needs, limits)) {
         throw VariantFault(Status::unsupported, "as it was compiled, it " + *excess);
     }
 }
@@ -60,7 +60,7 @@ public:
         device_->load_tools(read_device_code(opening.tools));
     }
 
-    DeviceMemory* memory_for(const Argument& /*array*/, const Shape& /*shape*/) override {
+    arrays::DeviceMemory* memory_for(const Argument& /*array*/, const Shape& /*shape*/) override {
         return device_.get();
     }
 
@@ -140,7 +140,7 @@ private:
     }
 
     void identify_launches(LoadedCode& code) {
-        const Buffer answer = device_->allocate(sizeof(void*));
+        const arrays::Buffer answer = device_->allocate(sizeof(void*));
         for (const DeviceFunction& function : code.functions) {
             if (function.entry.name.empty()) {
                 device_->run({work_launch(function, {}, answer.get())}, 1);
@@ -153,14 +153,14 @@ private:
 
     /// Runs the kernel's entry on one thread, and again if the plan needed more room.
     std::vector<planned_launch> make_plan(const LoadedCode& code, const Binding& binding) {
-        const Buffer header = device_->allocate(sizeof(plan));
+        const arrays::Buffer header = device_->allocate(sizeof(plan));
         DeviceLaunch planning{&code.named("crosstune_plan"), {}, {launch_value(header.get())}};
         for (std::size_t i = 0; i < kernel_.arguments.size(); ++i) {
             planning.values.push_back(value_of(i, binding));
         }
         check_parameters(planning);
         for (;;) {
-            const Buffer list = device_->allocate(plan_room_ * sizeof(planned_launch));
+            const arrays::Buffer list = device_->allocate(plan_room_ * sizeof(planned_launch));
             plan state{static_cast<planned_launch*>(list.get()), plan_room_, 0};
             device_->upload(header, std::as_bytes(std::span(&state, 1)));
             device_->run({planning}, 1);
@@ -215,4 +215,4 @@ std::unique_ptr<Runner> DeviceRuntime::make_runner(const Kernel& kernel,
     return std::make_unique<DeviceRunner>(kernel, opening, open(*opening.device));
 }
 
-} // namespace crosstune
+} // namespace crosstune::backends

@@ -10,19 +10,20 @@
 #include <algorithm>
 #include <future>
 
-namespace crosstune {
+namespace crosstune::backends {
 namespace {
 
-using Platforms = std::vector<LocalPlatform>;
+using Platforms = std::vector<platform::LocalPlatform>;
 
-Platforms configured_platforms(const Node& node, const PlatformConfig& config) {
-    LocalPlatform local = surroundings_of(node, config);
-    if (!launches_kernels(config.backend) || config.compiler != PlatformConfig{}.compiler ||
+Platforms configured_platforms(const platform::Node& node, const platform::PlatformConfig& config) {
+    platform::LocalPlatform local = surroundings_of(node, config);
+    if (!launches_kernels(config.backend) ||
+        config.compiler != platform::PlatformConfig{}.compiler ||
         find_program(config.compiler, local.environment)) {
-        local.host = probe_toolchain(config, local);
+        local.host = platform::probe_toolchain(config, local);
     }
     return runtime_of(config.backend).platforms({node, config, local, [&local](Backend backend) {
-                                                     return find_devices(backend, local);
+                                                     return platform::find_devices(backend, local);
                                                  }});
 }
 
@@ -48,10 +49,10 @@ private:
     std::vector<std::pair<Backend, std::future<Platforms>>> running_;
 };
 
-Discovery discover_hosts(const Node& node) {
+Discovery discover_hosts(const platform::Node& node) {
     Discovery found;
     Prober prober;
-    for (const std::string& compiler : compilers_on_path(own_environment())) {
+    for (const std::string& compiler : platform::compilers_on_path(own_environment())) {
         prober.start(host_backend, [&node, compiler] {
             return configured_platforms(node, {.compiler = compiler});
         });
@@ -68,10 +69,10 @@ Discovery discover_hosts(const Node& node) {
 }
 
 /// `found` has the host's platforms.
-void discover_devices(const Node& node, Discovery& found) {
-    std::map<Backend, std::shared_future<DeviceList>> lists;
+void discover_devices(const platform::Node& node, Discovery& found) {
+    std::map<Backend, std::shared_future<platform::DeviceList>> lists;
     for (const Backend backend : all_backends(launches_kernels)) {
-        lists[backend] = std::async(std::launch::async, find_devices, backend,
+        lists[backend] = std::async(std::launch::async, platform::find_devices, backend,
                                     surroundings_of(node, {.backend = backend}));
     }
     Prober prober;
@@ -81,9 +82,10 @@ void discover_devices(const Node& node, Discovery& found) {
         Platforms starts = found.platforms;
         if (launches_kernels(backend)) {
             starts = {surroundings_of(node, {.backend = backend})};
-            starts[0].host = found.platforms.empty() ? HostToolchain{} : found.platforms[0].host;
+            starts[0].host =
+                found.platforms.empty() ? platform::HostToolchain{} : found.platforms[0].host;
         }
-        for (const LocalPlatform& local : starts) {
+        for (const platform::LocalPlatform& local : starts) {
             const PlatformSearch search{node, {.backend = backend}, local, [lists](Backend listed) {
                                             return lists.at(listed).get();
                                         }};
@@ -95,9 +97,11 @@ void discover_devices(const Node& node, Discovery& found) {
 }
 
 /// Returns false if the platform, on this device, is there already, or its name is another's.
-bool add_if_new(Platforms& platforms, const LocalPlatform& local) {
-    const auto id_of = [](const LocalPlatform& one) { return one.device ? one.device->id : ""; };
-    const bool is_new = std::ranges::none_of(platforms, [&](const LocalPlatform& other) {
+bool add_if_new(Platforms& platforms, const platform::LocalPlatform& local) {
+    const auto id_of = [](const platform::LocalPlatform& one) {
+        return one.device ? one.device->id : "";
+    };
+    const bool is_new = std::ranges::none_of(platforms, [&](const platform::LocalPlatform& other) {
         return identity_of(other.platform) == identity_of(local.platform)
                    ? id_of(other) == id_of(local)
                    : !local.platform.label.empty() && other.platform.name == local.platform.name;
@@ -110,23 +114,24 @@ bool add_if_new(Platforms& platforms, const LocalPlatform& local) {
 
 } // namespace
 
-Discovery discover(const Node& node, const AgentConfig& config,
+Discovery discover(const platform::Node& node, const platform::AgentConfig& config,
                    const std::optional<std::vector<std::string>>& hosts_suffice) {
     Discovery found = config.discover ? discover_hosts(node) : Discovery{};
     const auto is_host = [&found](const std::string& name) {
-        return std::ranges::any_of(found.platforms, [&](const LocalPlatform& local) {
+        return std::ranges::any_of(found.platforms, [&](const platform::LocalPlatform& local) {
             return match_platform(name, {local.platform}) != nullptr;
         });
     };
     if (config.discover && (!hosts_suffice || !std::ranges::all_of(*hosts_suffice, is_host))) {
         discover_devices(node, found);
     }
-    for (const LocalPlatform& local : std::exchange(found.platforms, {})) {
+    for (const platform::LocalPlatform& local : std::exchange(found.platforms, {})) {
         add_if_new(found.platforms, local);
     }
     for (std::size_t i = 0; i < config.platforms.size(); ++i) {
         try {
-            for (const LocalPlatform& local : configured_platforms(node, config.platforms[i])) {
+            for (const platform::LocalPlatform& local :
+                 configured_platforms(node, config.platforms[i])) {
                 if (!add_if_new(found.platforms, local) && !config.platforms[i].name.empty()) {
                     throw InputError(
                         R"(another platform has this name; devices of different kinds each need an entry, with "device")");
@@ -139,4 +144,4 @@ Discovery discover(const Node& node, const AgentConfig& config,
     return found;
 }
 
-} // namespace crosstune
+} // namespace crosstune::backends

@@ -2,14 +2,14 @@
 
 #include "agent/backends/runtime.hpp"
 
-namespace crosstune {
+namespace crosstune::backends {
 namespace {
 
 BackendHealth health_of(Backend backend, const Discovery& found) {
     BackendHealth health{.backend = backend};
     bool has_fortran = false;
     bool has_host_compiler = false;
-    for (const LocalPlatform& local : found.platforms) {
+    for (const platform::LocalPlatform& local : found.platforms) {
         if (local.platform.backend == backend) {
             health.platforms.push_back(local.platform.name);
             has_fortran = has_fortran || !local.host.fortran_path.empty();
@@ -40,4 +40,4 @@ DoctorReport diagnose(const Discovery& found) {
     return report;
 }
 
-} // namespace crosstune
+} // namespace crosstune::backends

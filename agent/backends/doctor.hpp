@@ -3,7 +3,7 @@
 
 #include "agent/backends/discovery.hpp"
 
-namespace crosstune {
+namespace crosstune::backends {
 
 struct BackendHealth {
     Backend backend = host_backend;
@@ -22,4 +22,4 @@ struct DoctorReport {
 
 DoctorReport diagnose(const Discovery& found);
 
-} // namespace crosstune
+} // namespace crosstune::backends

@@ -4,7 +4,7 @@
 #include "agent/platform/device_info.hpp"
 #include "schema/measurement.hpp"
 
-namespace crosstune {
+namespace crosstune::backends {
 
 /// `perturb` follows `prepare` in the same process, and is the last that it does.
 enum class Task : std::uint8_t { open, prepare, perturb, verify, compare, sample, profile };
@@ -19,7 +19,7 @@ struct Order {
     std::string manifest;
     Problem problem;
     Backend backend = host_backend;
-    std::optional<DeviceInfo> device;
+    std::optional<platform::DeviceInfo> device;
     std::vector<int> cores;
     std::int64_t memory_bytes = 0;
     /// The files that `Runtime::tools` and `support_recipe` gave.
@@ -38,4 +38,4 @@ struct Order {
     std::vector<std::string> metrics;
 };
 
-} // namespace crosstune
+} // namespace crosstune::backends

@@ -3,7 +3,7 @@
 
 #include "tuner/kernel/language.hpp"
 
-namespace crosstune {
+namespace crosstune::backends {
 
 struct Unit {
     SourceKind kind = SourceKind::cpp;
@@ -29,4 +29,4 @@ struct Recipe {
     [[nodiscard]] bool is_for_device() const { return units.front().kind == SourceKind::device; }
 };
 
-} // namespace crosstune
+} // namespace crosstune::backends

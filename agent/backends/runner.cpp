@@ -1,6 +1,6 @@
 #include "agent/backends/runner.hpp"
 
-namespace crosstune {
+namespace crosstune::backends {
 
 std::string scalar_bytes(ElementType type, const Value& value) {
     return with_element_type(type, [&]<class T>(T) {
@@ -9,4 +9,4 @@ std::string scalar_bytes(ElementType type, const Value& value) {
     });
 }
 
-} // namespace crosstune
+} // namespace crosstune::backends

@@ -6,13 +6,13 @@
 #include "agent/backends/order.hpp"
 #include "tuner/kernel/instance.hpp"
 
-namespace crosstune {
+namespace crosstune::backends {
 
 /// The arguments of one call.
 struct Binding {
     Instance instance;
     /// Null for scalars and for OpenCL's local arrays.
-    std::vector<std::shared_ptr<Operand>> arrays;
+    std::vector<std::shared_ptr<arrays::Operand>> arrays;
 };
 
 /// Calls a function this many times, and returns how long that took. Throws VariantFault.
@@ -28,7 +28,7 @@ public:
     virtual ~Runner() = default;
 
     /// Where the array must be for `bind`; null for the host.
-    virtual DeviceMemory* memory_for(const Argument& array, const Shape& shape) = 0;
+    virtual arrays::DeviceMemory* memory_for(const Argument& array, const Shape& shape) = 0;
 
     /// The binding must outlive the call. Throws VariantFault.
     virtual Call bind(const Order& order, Callee callee, const Binding& binding) = 0;
@@ -49,4 +49,4 @@ std::unique_ptr<Runner> make_host_runner(const Kernel& kernel, const Order& open
 /// A scalar's bytes, as the function's parameter has them.
 std::string scalar_bytes(ElementType type, const Value& value);
 
-} // namespace crosstune
+} // namespace crosstune::backends

@@ -2,7 +2,7 @@
 
 #include "agent/backends/description.hpp"
 
-namespace crosstune {
+namespace crosstune::backends {
 
 const Runtime& runtime_of(Backend backend) {
     static const auto runtimes = []<std::size_t... Row>(std::index_sequence<Row...>) {
@@ -22,16 +22,16 @@ const DeviceRuntime& device_runtime_of(Backend backend) {
     return static_cast<const DeviceRuntime&>(runtime_of(backend));
 }
 
-std::vector<LocalPlatform> DeviceRuntime::platforms(const PlatformSearch& search) const {
-    const DeviceList list = search.devices(search.config.backend);
+std::vector<platform::LocalPlatform> DeviceRuntime::platforms(const PlatformSearch& search) const {
+    const platform::DeviceList list = search.devices(search.config.backend);
     if (list.devices.empty()) {
         throw InputError(list.obstacle);
     }
-    std::vector<LocalPlatform> found = on_devices(search.local, search.config, list);
-    for (LocalPlatform& local : found) {
+    std::vector<platform::LocalPlatform> found = on_devices(search.local, search.config, list);
+    for (platform::LocalPlatform& local : found) {
         local = described(local, search.node, search.config);
     }
     return found;
 }
 
-} // namespace crosstune
+} // namespace crosstune::backends

@@ -8,16 +8,16 @@
 #include "agent/platform/node/node.hpp"
 #include "schema/bundle.hpp"
 
-namespace crosstune {
+namespace crosstune::backends {
 
 /// Where to look for a back end's platforms.
 struct PlatformSearch {
-    Node node;
-    PlatformConfig config;
+    platform::Node node;
+    platform::PlatformConfig config;
     /// With its cores, environment, launcher and host compiler.
-    LocalPlatform local;
+    platform::LocalPlatform local;
     /// The visible devices of a back end that launches kernels. It may wait for a child process.
-    std::function<DeviceList(Backend)> devices;
+    std::function<platform::DeviceList(Backend)> devices;
 };
 
 class Runtime {
@@ -28,9 +28,9 @@ public:
     virtual ~Runtime() = default;
 
     /// Sets the variables that every process of the platform needs.
-    virtual void prepare(LocalPlatform& /*local*/) const {}
+    virtual void prepare(platform::LocalPlatform& /*local*/) const {}
     /// Throws InputError, with the reason, if there are none.
-    [[nodiscard]] virtual std::vector<LocalPlatform>
+    [[nodiscard]] virtual std::vector<platform::LocalPlatform>
     platforms(const PlatformSearch& search) const = 0;
     /// What `crosstune doctor` advises where those were the reasons.
     [[nodiscard]] virtual std::string remedy(const std::string& reasons) const = 0;
@@ -40,7 +40,8 @@ public:
     /// C that the runner needs in each variant that a host compiler builds.
     [[nodiscard]] virtual std::string variant_support() const { return {}; }
     /// The variables that a worker runs with, beside the platform's. Measurements record them.
-    [[nodiscard]] virtual Environment worker_environment(const LocalPlatform& local) const = 0;
+    [[nodiscard]] virtual Environment
+    worker_environment(const platform::LocalPlatform& local) const = 0;
     /// In the worker. The kernel and the opening order must outlive it.
     [[nodiscard]] virtual std::unique_ptr<Runner> make_runner(const Kernel& kernel,
                                                               const Order& opening) const = 0;
@@ -63,20 +64,23 @@ struct DeviceCompilerTraits {
 /// library run in child processes (see child_arguments.hpp), and throw Error.
 class DeviceRuntime : public Runtime {
 public:
-    [[nodiscard]] virtual std::vector<DeviceInfo> list_devices() const = 0;
+    [[nodiscard]] virtual std::vector<platform::DeviceInfo> list_devices() const = 0;
     /// Also throws CompileFailure.
     [[nodiscard]] virtual DeviceCode compile(const CompileRequest& request) const = 0;
-    [[nodiscard]] virtual std::unique_ptr<Device> open(const DeviceInfo& device) const = 0;
+    [[nodiscard]] virtual std::unique_ptr<Device>
+    open(const platform::DeviceInfo& device) const = 0;
 
     [[nodiscard]] virtual DeviceCompilerTraits compiler() const = 0;
     /// One of a kernel's flags as this compiler takes it, or nothing to leave it out.
     [[nodiscard]] virtual std::optional<std::string>
     compiler_flag(const std::string& flag) const = 0;
     /// Hides the other devices from the platform, whose own is at this place in the list.
-    virtual void hide_other_devices(LocalPlatform& local, std::size_t ordinal) const = 0;
+    virtual void hide_other_devices(platform::LocalPlatform& local, std::size_t ordinal) const = 0;
 
-    [[nodiscard]] std::vector<LocalPlatform> platforms(const PlatformSearch& search) const final;
-    [[nodiscard]] Environment worker_environment(const LocalPlatform& /*local*/) const final {
+    [[nodiscard]] std::vector<platform::LocalPlatform>
+    platforms(const PlatformSearch& search) const final;
+    [[nodiscard]] Environment
+    worker_environment(const platform::LocalPlatform& /*local*/) const final {
         return {};
     }
     [[nodiscard]] std::unique_ptr<Runner> make_runner(const Kernel& kernel,
@@ -94,4 +98,4 @@ std::unique_ptr<RuntimeFor<Which>> make_runtime();
 const Runtime& runtime_of(Backend backend);
 const DeviceRuntime& device_runtime_of(Backend backend);
 
-} // namespace crosstune
+} // namespace crosstune::backends

@@ -1,6 +1,6 @@
 #include "agent/backends/tools.hpp"
 
-namespace crosstune {
+namespace crosstune::backends {
 namespace {
 
 /// A bijection of the word for each position, so one changed word always changes the sum.
@@ -38,4 +38,4 @@ Recipe device_tools(const char* dialect, std::vector<std::string> entries) {
             .entries = std::move(entries)};
 }
 
-} // namespace crosstune
+} // namespace crosstune::backends

@@ -3,7 +3,7 @@
 
 #include "agent/backends/recipe.hpp"
 
-namespace crosstune {
+namespace crosstune::backends {
 
 /// Defines `crosstune_mix`, given the macro DEVICE.
 std::string mixing_function();
@@ -12,4 +12,4 @@ std::string mixing_function();
 /// BLOCKS, THREAD and THREADS, and any further `entries`.
 Recipe device_tools(const char* dialect, std::vector<std::string> entries = {});
 
-} // namespace crosstune
+} // namespace crosstune::backends

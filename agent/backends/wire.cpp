@@ -7,16 +7,17 @@
 namespace crosstune {
 
 // `source` travels in a file.
-CROSSTUNE_FIELD_LIST(CompileRequest, /*is_strict=*/false, /*unlisted=*/1, device, flags, entries)
-CROSSTUNE_FIELDS(DeviceEntry, name, symbol, parameter_bytes, resources)
-CROSSTUNE_FIELDS(Order, task, manifest, problem, backend, device, cores, memory_bytes, tools,
-                 support, library, settings, flush_denormals, count, metrics)
-CROSSTUNE_FIELDS(BackendHealth, backend, usable, platforms, reasons, remedy)
-CROSSTUNE_FIELDS(DoctorReport, backends)
+CROSSTUNE_FIELD_LIST(backends::CompileRequest, /*is_strict=*/false, /*unlisted=*/1, device, flags,
+                     entries)
+CROSSTUNE_FIELDS(backends::DeviceEntry, name, symbol, parameter_bytes, resources)
+CROSSTUNE_FIELDS(backends::Order, task, manifest, problem, backend, device, cores, memory_bytes,
+                 tools, support, library, settings, flush_denormals, count, metrics)
+CROSSTUNE_FIELDS(backends::BackendHealth, backend, usable, platforms, reasons, remedy)
+CROSSTUNE_FIELDS(backends::DoctorReport, backends)
 
-CROSSTUNE_WIRE(CompileRequest)
-CROSSTUNE_WIRE(std::vector<DeviceEntry>)
-CROSSTUNE_WIRE(Order)
-CROSSTUNE_WIRE(DoctorReport)
+CROSSTUNE_WIRE(backends::CompileRequest)
+CROSSTUNE_WIRE(std::vector<backends::DeviceEntry>)
+CROSSTUNE_WIRE(backends::Order)
+CROSSTUNE_WIRE(backends::DoctorReport)
 
 } // namespace crosstune

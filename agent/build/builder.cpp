@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <set>
 
-namespace crosstune {
+namespace crosstune::build {
 namespace {
 
 namespace fs = std::filesystem;
@@ -18,9 +18,9 @@ constexpr std::size_t worth_preparing = 4;
 bool is_built(const fs::path& file) { return fs::exists(file) && fs::file_size(file) > 0; }
 
 /// The most that any launch needs. Planning is no launch of the kernel's.
-Metrics resources_of(const DeviceCode& code) {
+Metrics resources_of(const backends::DeviceCode& code) {
     Metrics most;
-    for (const DeviceEntry& entry : code.entries) {
+    for (const backends::DeviceEntry& entry : code.entries) {
         for (const auto& [name, figure] : entry.resources) {
             most[name] = std::max(most[name], entry.name == "crosstune_plan" ? 0 : figure);
         }
@@ -30,42 +30,44 @@ Metrics resources_of(const DeviceCode& code) {
 
 } // namespace
 
-Builder::Builder(const Package& package, const LocalPlatform& local, const Workspace& workspace)
-    : site_{package.kernel, local, workspace}, version_(version_of(package)),
+Builder::Builder(const package::Package& package, const platform::LocalPlatform& local,
+                 const Workspace& workspace)
+    : site_{package.kernel, local, workspace}, version_(package::version_of(package)),
       host_(make_host_compiler(site_)),
       device_(local.device ? make_device_compiler(site_) : nullptr),
       host_fingerprint_(host_->fingerprint()),
       device_fingerprint_(device_ ? device_->fingerprint() : ""),
       node_files_(local.host, workspace.claim().cache()) {}
 
-Compiler& Builder::compiler_for(const Recipe& recipe) const {
+Compiler& Builder::compiler_for(const backends::Recipe& recipe) const {
     return recipe.is_for_device() ? *device_ : *host_;
 }
 
-fs::path Builder::list_for(const Recipe& recipe) const {
+fs::path Builder::list_for(const backends::Recipe& recipe) const {
     FieldHash hash;
     hash.add(version_).add(recipe.is_for_device() ? device_fingerprint_ : host_fingerprint_);
     hash.add(join(recipe.flags, "\n")).add(join(recipe.entries, "\n"));
-    for (const Unit& unit : recipe.units) {
+    for (const backends::Unit& unit : recipe.units) {
         hash.add(std::to_string(static_cast<int>(unit.kind))).add(unit.preamble).add(unit.body);
         hash.add(unit.file).add(join(unit.flags, "\n"));
     }
     // A new header in a folder that such a kernel names would be in no list.
-    fs::path list =
-        (uses_node_files(site_.kernel) ? site_.workspace.scratch() : site_.workspace.built()) /
-        (hash.hex(32) + ".read");
+    fs::path list = (package::uses_node_files(site_.kernel) ? site_.workspace.scratch()
+                                                            : site_.workspace.built()) /
+                    (hash.hex(32) + ".read");
     site_.workspace.claim().use(list);
     return list;
 }
 
-fs::path Builder::code_for(const Recipe& recipe, const fs::path& list, const Paths& read) const {
+fs::path Builder::code_for(const backends::Recipe& recipe, const fs::path& list,
+                           const platform::Paths& read) const {
     fs::path file = fs::path(list).replace_extension(node_files_.fingerprint(read) +
                                                      (recipe.is_for_device() ? ".code" : ".so"));
     site_.workspace.claim().use(file);
     return file;
 }
 
-std::optional<Built> Builder::find_cached(const Recipe& recipe) const {
+std::optional<Built> Builder::find_cached(const backends::Recipe& recipe) const {
     const fs::path list = list_for(recipe);
     const std::scoped_lock lock(mutex_);
     if (const auto found = done_.find(list); found != done_.end()) {
@@ -75,7 +77,7 @@ std::optional<Built> Builder::find_cached(const Recipe& recipe) const {
         return std::nullopt;
     }
     const std::vector<std::string> lines = split(read_file(list), '\n');
-    Paths read(lines.begin(), lines.end());
+    platform::Paths read(lines.begin(), lines.end());
     read.erase("");
     const fs::path file = code_for(recipe, list, read);
     if (!is_built(file)) {
@@ -84,17 +86,20 @@ std::optional<Built> Builder::find_cached(const Recipe& recipe) const {
     return done_[list] = {.file = file, .node_files = node_files_.note(read)};
 }
 
-bool Builder::is_done(const Recipe& recipe) const { return find_cached(recipe).has_value(); }
+bool Builder::is_done(const backends::Recipe& recipe) const {
+    return find_cached(recipe).has_value();
+}
 
-std::optional<Built> Builder::find(const Recipe& recipe) const {
+std::optional<Built> Builder::find(const backends::Recipe& recipe) const {
     std::optional<Built> built = find_cached(recipe);
     if (built && !built->file.empty() && recipe.is_for_device()) {
-        built->result.metrics = resources_of(read_device_code(built->file));
+        built->result.metrics = resources_of(backends::read_device_code(built->file));
     }
     return built;
 }
 
-void Builder::build_one(const Recipe& recipe, bool is_last_try, const std::stop_token& stop) {
+void Builder::build_one(const backends::Recipe& recipe, bool is_last_try,
+                        const std::stop_token& stop) {
     const ScratchFolder folder(site_.workspace.scratch());
     const fs::path output = folder.path() / "library.so";
     const Compilation compiled = compiler_for(recipe).compile(recipe, output, stop);
@@ -102,7 +107,8 @@ void Builder::build_one(const Recipe& recipe, bool is_last_try, const std::stop_
     if (!is_last_try && may_have_lacked_memory(finished)) {
         return;
     }
-    const Paths read = node_files_.outside_own(compiled.read, site_.workspace.kernel_folder());
+    const platform::Paths read =
+        node_files_.outside_own(compiled.read, site_.workspace.kernel_folder());
     const fs::path list = list_for(recipe);
     Built built{.node_files = node_files_.note(read)};
     const std::scoped_lock lock(mutex_);
@@ -119,10 +125,10 @@ void Builder::build_one(const Recipe& recipe, bool is_last_try, const std::stop_
     done_[list] = std::move(built);
 }
 
-void Builder::build(const std::vector<Recipe>& recipes, const std::stop_token& stop) {
-    std::vector<const Recipe*> missing;
+void Builder::build(const std::vector<backends::Recipe>& recipes, const std::stop_token& stop) {
+    std::vector<const backends::Recipe*> missing;
     std::set<fs::path> seen;
-    for (const Recipe& recipe : recipes) {
+    for (const backends::Recipe& recipe : recipes) {
         if (seen.insert(list_for(recipe)).second && !is_done(recipe)) {
             missing.push_back(&recipe);
         }
@@ -133,7 +139,7 @@ void Builder::build(const std::vector<Recipe>& recipes, const std::stop_token& s
     share_among(site_.local.cores, missing.size(),
                 [&](std::size_t i) { build_one(*missing[i], false, stop); });
     // One at a time, they have the memory that the batch had to share.
-    for (const Recipe* recipe : missing) {
+    for (const backends::Recipe* recipe : missing) {
         if (!is_done(*recipe)) {
             build_one(*recipe, true, stop);
         }
@@ -145,4 +151,4 @@ std::int64_t Builder::compiled() const {
     return compiled_;
 }
 
-} // namespace crosstune
+} // namespace crosstune::build

@@ -4,7 +4,7 @@
 
 #include <mutex>
 
-namespace crosstune {
+namespace crosstune::build {
 
 /// A file, or the failure that stands for it.
 struct Built {
@@ -12,7 +12,7 @@ struct Built {
     /// With a file, it has the status `ok` and the resources that the code needs.
     Measurement result;
     /// What it was built from that results depend on; see NodeFiles.
-    Paths node_files;
+    platform::Paths node_files;
 };
 
 /// Builds one kernel's recipes on one platform, through a cache on disk. One thread may `build`
@@ -20,31 +20,33 @@ struct Built {
 class Builder {
 public:
     /// All three must outlive it.
-    Builder(const Package& package, const LocalPlatform& local, const Workspace& workspace);
+    Builder(const package::Package& package, const platform::LocalPlatform& local,
+            const Workspace& workspace);
 
     /// Whether it has been built, or has failed to. Unlike `find`, it reads no code.
-    [[nodiscard]] bool is_done(const Recipe& recipe) const;
+    [[nodiscard]] bool is_done(const backends::Recipe& recipe) const;
     /// Nothing if `build` is still needed.
-    [[nodiscard]] std::optional<Built> find(const Recipe& recipe) const;
+    [[nodiscard]] std::optional<Built> find(const backends::Recipe& recipe) const;
 
     /// Builds each that is missing, in order, on all the platform's cores. Throws Interrupted.
-    void build(const std::vector<Recipe>& recipes, const std::stop_token& stop);
+    void build(const std::vector<backends::Recipe>& recipes, const std::stop_token& stop);
 
     [[nodiscard]] std::int64_t compiled() const;
-    [[nodiscard]] const NodeFiles& node_files() const { return node_files_; }
+    [[nodiscard]] const platform::NodeFiles& node_files() const { return node_files_; }
 
 private:
-    [[nodiscard]] Compiler& compiler_for(const Recipe& recipe) const;
+    [[nodiscard]] Compiler& compiler_for(const backends::Recipe& recipe) const;
     /// The file that lists what the recipe's latest build read. Its name is a hash of all else that
     /// decides the code.
-    [[nodiscard]] std::filesystem::path list_for(const Recipe& recipe) const;
+    [[nodiscard]] std::filesystem::path list_for(const backends::Recipe& recipe) const;
     /// The code that is built from those files as they are now.
-    [[nodiscard]] std::filesystem::path
-    code_for(const Recipe& recipe, const std::filesystem::path& list, const Paths& read) const;
+    [[nodiscard]] std::filesystem::path code_for(const backends::Recipe& recipe,
+                                                 const std::filesystem::path& list,
+                                                 const platform::Paths& read) const;
     /// From this job or from the cache, without the resources.
-    [[nodiscard]] std::optional<Built> find_cached(const Recipe& recipe) const;
+    [[nodiscard]] std::optional<Built> find_cached(const backends::Recipe& recipe) const;
     /// Unless it is the last try, a build that may have lacked memory stays missing.
-    void build_one(const Recipe& recipe, bool is_last_try, const std::stop_token& stop);
+    void build_one(const backends::Recipe& recipe, bool is_last_try, const std::stop_token& stop);
 
     BuildSite site_;
     std::string version_;
@@ -53,11 +55,11 @@ private:
     /// Each is asked for once, so that a recipe has one name for the whole job.
     std::string host_fingerprint_;
     std::string device_fingerprint_;
-    mutable NodeFiles node_files_;
+    mutable platform::NodeFiles node_files_;
     mutable std::mutex mutex_;
     /// By `list_for`.
     mutable std::map<std::filesystem::path, Built> done_;
     std::int64_t compiled_ = 0;
 };
 
-} // namespace crosstune
+} // namespace crosstune::build

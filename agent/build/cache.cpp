@@ -9,7 +9,7 @@
 #include <algorithm>
 #include <thread>
 
-namespace crosstune {
+namespace crosstune::build {
 namespace {
 
 namespace fs = std::filesystem;
@@ -133,4 +133,4 @@ void CacheKeeper::trim_if_due() {
     due_ = start + 100 * (Clock::now() - start);
 }
 
-} // namespace crosstune
+} // namespace crosstune::build

@@ -9,7 +9,7 @@
 #include <mutex>
 #include <set>
 
-namespace crosstune {
+namespace crosstune::build {
 
 inline constexpr std::int64_t default_cache_bytes = std::int64_t{2048} << 20;
 
@@ -56,4 +56,4 @@ private:
     Clock::time_point due_;
 };
 
-} // namespace crosstune
+} // namespace crosstune::build

@@ -7,7 +7,7 @@
 #include <algorithm>
 #include <csignal>
 
-namespace crosstune {
+namespace crosstune::build {
 namespace {
 
 bool says(const Finished& finished, std::initializer_list<const char*> phrases) {
@@ -99,4 +99,4 @@ Measurement build_failure(const Finished& finished, double limit_s) {
                            : message};
 }
 
-} // namespace crosstune
+} // namespace crosstune::build

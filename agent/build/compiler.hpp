@@ -5,12 +5,12 @@
 #include "agent/platform/local_platform.hpp"
 #include "agent/platform/node_files.hpp"
 
-namespace crosstune {
+namespace crosstune::build {
 
 /// What a compiler works with. All three must outlive it.
 struct BuildSite {
     const Kernel& kernel;
-    const LocalPlatform& local;
+    const platform::LocalPlatform& local;
     const Workspace& workspace;
 
     /// In the kernel's folder, within its `compile_timeout_s`. Throws Interrupted.
@@ -21,7 +21,7 @@ struct BuildSite {
 struct Compilation {
     Finished finished;
     /// What the compiler and the linker read, from the kernel's folder.
-    Paths read;
+    platform::Paths read;
 };
 
 /// Turns recipes into files, in child processes.
@@ -35,9 +35,9 @@ public:
     /// All that decides the result, beside the recipe and the kernel's version.
     [[nodiscard]] virtual std::string fingerprint() const = 0;
     /// Several recipes like this one are about to be compiled.
-    virtual void expect_many(const Recipe& /*recipe*/, const std::stop_token& /*stop*/) {}
+    virtual void expect_many(const backends::Recipe& /*recipe*/, const std::stop_token& /*stop*/) {}
     /// It may use the output's folder as it likes. Throws Error if it cannot work on this node.
-    [[nodiscard]] virtual Compilation compile(const Recipe& recipe,
+    [[nodiscard]] virtual Compilation compile(const backends::Recipe& recipe,
                                               const std::filesystem::path& output,
                                               const std::stop_token& stop) const = 0;
 };
@@ -62,4 +62,4 @@ bool may_be_transient(const std::string& message);
 /// The verdict on a build that did not succeed. Throws Error if the node is to blame.
 Measurement build_failure(const Finished& finished, double limit_s);
 
-} // namespace crosstune
+} // namespace crosstune::build

@@ -10,7 +10,7 @@
 
 #include <algorithm>
 
-namespace crosstune {
+namespace crosstune::build {
 namespace {
 
 namespace fs = std::filesystem;
@@ -19,7 +19,7 @@ class DeviceCompiler : public Compiler {
 public:
     explicit DeviceCompiler(const BuildSite& site)
         : site_(site), device_(site.local.device.value()),
-          traits_(device_runtime_of(device_.backend).compiler()),
+          traits_(backends::device_runtime_of(device_.backend).compiler()),
           flags_(site.local.platform.flags) {
         if (!traits_.headers.empty()) {
             flags_.push_back("-I" + site.workspace.headers().string());
@@ -35,28 +35,29 @@ public:
         return hash.add(device_.compiler_version).add(join(flags_)).hex();
     }
 
-    [[nodiscard]] Compilation compile(const Recipe& recipe, const fs::path& output,
+    [[nodiscard]] Compilation compile(const backends::Recipe& recipe, const fs::path& output,
                                       const std::stop_token& stop) const override {
-        CompileRequest request{device_, recipe.units.front().body, recipe.flags, recipe.entries};
+        backends::CompileRequest request{device_, recipe.units.front().body, recipe.flags,
+                                         recipe.entries};
         std::ranges::copy(flags_, std::back_inserter(request.flags));
         std::vector<std::string> searched = request.flags;
         for (const std::string& folder : split(variable(site_.local.environment, "CPATH"), ':')) {
             searched.push_back(traits_.reads_cpath && !folder.empty() ? "-I" + folder : "");
         }
         const fs::path folder = site_.workspace.kernel_folder();
-        Paths read = included_files(request.source, searched, folder);
+        platform::Paths read = included_files(request.source, searched, folder);
         // OpenCL drivers keep caches of their own, which go by the source alone.
-        const NodeFiles files(site_.local.host, site_.workspace.claim().cache());
+        const platform::NodeFiles files(site_.local.host, site_.workspace.claim().cache());
         request.source += "\n// " + files.fingerprint(files.outside_own(read, folder)) + "\n";
         // JSON holds only UTF-8, and a source may not be.
         write_file(output.string() + ".source", std::exchange(request.source, {}));
         write_file(output.string() + ".request", encode(request));
-        std::vector<std::string> arguments{own_program(), compile_argument, output};
+        std::vector<std::string> arguments{own_program(), platform::compile_argument, output};
         if (traits_.needs_device) {
             arguments = site_.local.launched(arguments).arguments;
         }
         Finished finished = site_.run(arguments, stop);
-        if (finished.exit && finished.exit->code == no_compiler_status) {
+        if (finished.exit && finished.exit->code == platform::no_compiler_status) {
             throw Error(fmt::format("cannot compile for {}: {}; `crosstune doctor` says more",
                                     device_.name, trim(finished.output)));
         }
@@ -65,8 +66,8 @@ public:
 
 private:
     BuildSite site_;
-    const DeviceInfo& device_;
-    DeviceCompilerTraits traits_;
+    const platform::DeviceInfo& device_;
+    backends::DeviceCompilerTraits traits_;
     std::vector<std::string> flags_;
 };
 
@@ -76,4 +77,4 @@ std::unique_ptr<Compiler> make_device_compiler(const BuildSite& site) {
     return std::make_unique<DeviceCompiler>(site);
 }
 
-} // namespace crosstune
+} // namespace crosstune::build

@@ -9,7 +9,7 @@
 #include <algorithm>
 #include <array>
 
-namespace crosstune {
+namespace crosstune::build {
 namespace {
 
 constexpr int most_excuses = 10;
@@ -63,4 +63,4 @@ void DiskRoom::await(const std::filesystem::path& folder, const std::stop_token&
     }
 }
 
-} // namespace crosstune
+} // namespace crosstune::build

@@ -6,7 +6,7 @@
 #include <filesystem>
 #include <stop_token>
 
-namespace crosstune {
+namespace crosstune::build {
 
 /// Compilers, linkers and the user's programs have only words for a full disk.
 bool tells_of_shortage(const std::string& text);
@@ -29,4 +29,4 @@ private:
     bool is_short_ = false;
 };
 
-} // namespace crosstune
+} // namespace crosstune::build

@@ -6,7 +6,7 @@
 
 #include <algorithm>
 
-namespace crosstune {
+namespace crosstune::build {
 namespace {
 
 namespace fs = std::filesystem;
@@ -42,13 +42,13 @@ public:
         return hash.add(join(link_flags())).hex();
     }
 
-    void expect_many(const Recipe& recipe, const std::stop_token& stop) override {
+    void expect_many(const backends::Recipe& recipe, const std::stop_token& stop) override {
         if (is_portable(site_.kernel) ||
             traits_of(site_.kernel.language).source != SourceKind::cpp ||
             site_.local.platform.backend != host_backend) {
             return;
         }
-        for (const Unit& unit : recipe.units) {
+        for (const backends::Unit& unit : recipe.units) {
             if (unit.kind == SourceKind::cpp && !unit.preamble.empty() &&
                 !precompiled_.contains(header_key(unit, recipe))) {
                 precompile(unit, recipe, stop);
@@ -56,11 +56,11 @@ public:
         }
     }
 
-    [[nodiscard]] Compilation compile(const Recipe& recipe, const fs::path& output,
+    [[nodiscard]] Compilation compile(const backends::Recipe& recipe, const fs::path& output,
                                       const std::stop_token& stop) const override {
         Compilation compiled{.finished = compile_and_link(recipe, output, stop)};
-        compiled.read = take_traced_files(compiled.finished.output);
-        compiled.read.merge(files_named_in(flags_for(SourceKind::cpp, recipe.flags)));
+        compiled.read = platform::take_traced_files(compiled.finished.output);
+        compiled.read.merge(platform::files_named_in(flags_for(SourceKind::cpp, recipe.flags)));
         for (std::size_t i = 0; i < recipe.units.size(); ++i) {
             compiled.read.merge(read_by(stem_of(output, i)));
             // A compile does not name what a precompiled header was made from.
@@ -81,12 +81,14 @@ private:
         return {"-MD", "-MF", stem + ".d"};
     }
 
-    static Paths read_by(const std::string& stem) {
-        return fs::exists(stem + ".d") ? prerequisites_in(read_file(stem + ".d")) : Paths{};
+    static platform::Paths read_by(const std::string& stem) {
+        return fs::exists(stem + ".d") ? platform::prerequisites_in(read_file(stem + ".d"))
+                                       : platform::Paths{};
     }
 
     /// A Fortran compiler checks a call only against an interface, which these lack.
-    [[nodiscard]] std::optional<std::string> external_misfit(const Unit& unit, Words arguments,
+    [[nodiscard]] std::optional<std::string> external_misfit(const backends::Unit& unit,
+                                                             Words arguments,
                                                              const std::stop_token& stop) const {
         if (unit.external_procedures.empty()) {
             return std::nullopt;
@@ -94,7 +96,8 @@ private:
         append(arguments, {"-fsyntax-only", "-w", "-fc-prototypes-external"});
         const Finished listed = site_.run(arguments, stop);
         for (const std::string& procedure : unit.external_procedures) {
-            if (auto fault = misfit_in_prototypes(site_.kernel, procedure, listed.output)) {
+            if (auto fault =
+                    languages::misfit_in_prototypes(site_.kernel, procedure, listed.output)) {
                 return fault;
             }
         }
@@ -102,11 +105,11 @@ private:
     }
 
     /// The output is that of all its steps.
-    [[nodiscard]] Finished compile_and_link(const Recipe& recipe, const fs::path& output,
+    [[nodiscard]] Finished compile_and_link(const backends::Recipe& recipe, const fs::path& output,
                                             const std::stop_token& stop) const {
         std::string warnings;
         const bool has_fortran =
-            std::ranges::count(recipe.units, SourceKind::fortran, &Unit::kind) > 0;
+            std::ranges::count(recipe.units, SourceKind::fortran, &backends::Unit::kind) > 0;
         Words link = command_for(has_fortran ? SourceKind::fortran : SourceKind::cpp, recipe);
         for (std::size_t i = 0; i < recipe.units.size(); ++i) {
             const std::string stem = stem_of(output, i);
@@ -129,7 +132,8 @@ private:
             link.push_back(stem + ".o");
         }
         append(link, link_flags());
-        if (has_fortran && std::ranges::count(recipe.units, SourceKind::cpp, &Unit::kind) > 0) {
+        if (has_fortran &&
+            std::ranges::count(recipe.units, SourceKind::cpp, &backends::Unit::kind) > 0) {
             link.emplace_back("-lstdc++");
         }
         append(link, {"-Wl,--trace", "-o", output});
@@ -172,7 +176,7 @@ private:
         return flags;
     }
 
-    [[nodiscard]] Words command_for(SourceKind kind, const Recipe& recipe) const {
+    [[nodiscard]] Words command_for(SourceKind kind, const backends::Recipe& recipe) const {
         Words words{kind == SourceKind::fortran ? toolchain_.fortran_path : toolchain_.path};
         if (words.front().empty()) {
             throw Error(
@@ -185,7 +189,7 @@ private:
         return words;
     }
 
-    [[nodiscard]] Words unit_command(const Unit& unit, const Recipe& recipe,
+    [[nodiscard]] Words unit_command(const backends::Unit& unit, const backends::Recipe& recipe,
                                      const std::string& stem) const {
         Words words = command_for(unit.kind, recipe);
         append(words, unit.flags);
@@ -220,7 +224,7 @@ private:
         };
         std::ranges::for_each(site_.kernel.library_paths, search);
         for (const std::string& library : site_.kernel.libraries) {
-            if (is_library_file(library)) {
+            if (package::is_library_file(library)) {
                 search(fs::path(library).parent_path());
                 flags.push_back(base / library);
             } else {
@@ -230,11 +234,12 @@ private:
         return flags;
     }
 
-    static std::string header_key(const Unit& unit, const Recipe& recipe) {
+    static std::string header_key(const backends::Unit& unit, const backends::Recipe& recipe) {
         return FieldHash().add(unit.preamble).add(join(recipe.flags)).hex();
     }
 
-    void precompile(const Unit& unit, const Recipe& recipe, const std::stop_token& stop) {
+    void precompile(const backends::Unit& unit, const backends::Recipe& recipe,
+                    const std::stop_token& stop) {
         const std::string key = header_key(unit, recipe);
         const std::string header = site_.workspace.scratch() / (key + ".hpp");
         write_file(header, unit.preamble);
@@ -248,7 +253,7 @@ private:
     }
 
     BuildSite site_;
-    const HostToolchain& toolchain_;
+    const platform::HostToolchain& toolchain_;
     /// Header files, each with its precompiled form beside it.
     std::map<std::string, std::string> precompiled_;
 };
@@ -259,4 +264,4 @@ std::unique_ptr<Compiler> make_host_compiler(const BuildSite& site) {
     return std::make_unique<HostCompiler>(site);
 }
 
-} // namespace crosstune
+} // namespace crosstune::build

@@ -3,7 +3,7 @@
 #include "system/text.hpp"
 #include "tuner/kernel/source_text.hpp"
 
-namespace crosstune {
+namespace crosstune::build {
 namespace {
 
 namespace fs = std::filesystem;
@@ -55,7 +55,7 @@ public:
         }
     }
 
-    Paths found;
+    platform::Paths found;
 
 private:
     void find(const std::string& name, const fs::path& beside) {
@@ -78,11 +78,11 @@ private:
 
 } // namespace
 
-Paths included_files(std::string_view source, const std::vector<std::string>& flags,
-                     const fs::path& folder) {
+platform::Paths included_files(std::string_view source, const std::vector<std::string>& flags,
+                               const fs::path& folder) {
     IncludeSearch search(flags, folder);
     search.follow(source, folder);
     return std::move(search.found);
 }
 
-} // namespace crosstune
+} // namespace crosstune::build

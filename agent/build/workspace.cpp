@@ -2,14 +2,14 @@
 
 #include "system/file.hpp"
 
-namespace crosstune {
+namespace crosstune::build {
 
 /// Compiled in from kernels/include.
 const Files& portable_headers();
 
 namespace fs = std::filesystem;
 
-Workspace::Workspace(const Package& package, const fs::path& cache)
+Workspace::Workspace(const package::Package& package, const fs::path& cache)
     : claim_(cache), manifest_(unpack("kernels", package.bundle) / package.bundle.manifest),
       headers_(unpack("include", {.files = portable_headers()})) {
     fs::create_directories(built());
@@ -26,4 +26,4 @@ fs::path Workspace::unpack(const char* kind, const Bundle& bundle) const {
     return folder;
 }
 
-} // namespace crosstune
+} // namespace crosstune::build

@@ -3,13 +3,13 @@
 #include "agent/build/cache.hpp"
 #include "tuner/package/package.hpp"
 
-namespace crosstune {
+namespace crosstune::build {
 
 /// One job's files on the node: the kernel and the library's headers, unpacked in the cache, and a
 /// folder that goes with the job.
 class Workspace {
 public:
-    Workspace(const Package& package, const std::filesystem::path& cache);
+    Workspace(const package::Package& package, const std::filesystem::path& cache);
 
     /// The kernel.json among the unpacked files.
     [[nodiscard]] const std::filesystem::path& manifest() const { return manifest_; }
@@ -29,4 +29,4 @@ private:
     std::filesystem::path headers_;
 };
 
-} // namespace crosstune
+} // namespace crosstune::build

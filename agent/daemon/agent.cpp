@@ -17,12 +17,12 @@
 #include <algorithm>
 #include <future>
 
-namespace crosstune {
+namespace crosstune::daemon {
 namespace {
 
 constexpr Seconds parting_limit{3};
 
-bool compete(const LocalPlatform& a, const LocalPlatform& b) {
+bool compete(const platform::LocalPlatform& a, const platform::LocalPlatform& b) {
     if (a.is_discrete() || b.is_discrete()) {
         return a.is_discrete() && b.is_discrete() && a.device->id == b.device->id;
     }
@@ -30,13 +30,13 @@ bool compete(const LocalPlatform& a, const LocalPlatform& b) {
 }
 
 /// Groups of platforms such that no two groups time on the same core or device.
-std::vector<Agent::Lane> lanes_of(const std::vector<LocalPlatform>& platforms) {
+std::vector<Agent::Lane> lanes_of(const std::vector<platform::LocalPlatform>& platforms) {
     std::vector<Agent::Lane> lanes;
-    for (const LocalPlatform& local : platforms) {
+    for (const platform::LocalPlatform& local : platforms) {
         Agent::Lane joined{&local};
         std::erase_if(lanes, [&](const Agent::Lane& lane) {
             const bool overlaps = std::ranges::any_of(
-                lane, [&](const LocalPlatform* other) { return compete(local, *other); });
+                lane, [&](const platform::LocalPlatform* other) { return compete(local, *other); });
             if (overlaps) {
                 std::ranges::copy(lane, std::back_inserter(joined));
             }
@@ -80,8 +80,8 @@ Welcome Agent::say_hello(const std::vector<std::string>& libraries, const std::s
                 .node = options_.host.node,
                 .label = options_.label,
                 .kernels = options_.kernels};
-    for (const LocalPlatform& local : options_.platforms) {
-        software_[&local] = software_of(local, libraries);
+    for (const platform::LocalPlatform& local : options_.platforms) {
+        software_[&local] = platform::software_of(local, libraries);
         if (std::ranges::count(hello.platforms, identity_of(local.platform), identity_of) == 0) {
             hello.platforms.push_back(local.platform);
             hello.software.push_back(software_[&local]);
@@ -138,11 +138,11 @@ void Agent::run_lanes(Duty duty) {
 
 void Agent::serve_lane(const Lane& lane, const Duty& duty) {
     LeaseRequest request{.sweep = duty.sweep};
-    for (const LocalPlatform* local : lane) {
+    for (const platform::LocalPlatform* local : lane) {
         request.platforms.push_back(identity_of(local->platform));
     }
     const std::stop_token closing = duty.closing.get_token();
-    DiskRoom room;
+    build::DiskRoom room;
     FailureStreak streak;
     for (BackOff back_off; !closing.stop_requested();) {
         try {
@@ -183,17 +183,17 @@ void Agent::serve_lane(const Lane& lane, const Duty& duty) {
 }
 
 void Agent::check_software(const Lane& lane) const {
-    for (const LocalPlatform* local : lane) {
+    for (const platform::LocalPlatform* local : lane) {
         const RunContext& known = software_.at(local);
-        if (software_of(*local, libraries_in(known)) != known) {
+        if (platform::software_of(*local, libraries_in(known)) != known) {
             throw SoftwareChanged("the software of " + local->platform.name + " has changed");
         }
     }
 }
 
-Package Agent::fetch_package(const Job& job, const std::stop_token& stop) {
-    Package package =
-        open_package(decode<Bundle>(server_.call({"GET", "/v1/bundles/" + job.bundle}, stop)));
+package::Package Agent::fetch_package(const Job& job, const std::stop_token& stop) {
+    package::Package package = package::open_package(
+        decode<Bundle>(server_.call({"GET", "/v1/bundles/" + job.bundle}, stop)));
     if (!options_.kernels.empty() && !contains(options_.kernels, package.kernel.name)) {
         throw Error(fmt::format("the agent on {} runs only {}", options_.host.node,
                                 join(options_.kernels)));
@@ -201,22 +201,23 @@ Package Agent::fetch_package(const Job& job, const std::stop_token& stop) {
     return package;
 }
 
-void Agent::execute(Job job, const Lane& lane, DiskRoom* room, FailureStreak& streak,
+void Agent::execute(Job job, const Lane& lane, build::DiskRoom* room, FailureStreak& streak,
                     const std::stop_token& stop) {
-    const auto found = std::ranges::find(lane, job.platform, [](const LocalPlatform* candidate) {
-        return identity_of(candidate->platform);
-    });
+    const auto found =
+        std::ranges::find(lane, job.platform, [](const platform::LocalPlatform* candidate) {
+            return identity_of(candidate->platform);
+        });
     if (found == lane.end()) {
         throw Error("the server sent a job for a platform that this agent did not offer");
     }
-    const LocalPlatform* local = *found;
+    const platform::LocalPlatform* local = *found;
     const std::string title =
         fmt::format("{} {} on {}", to_text(job.kind), job.kernel, local->platform.name);
     spdlog::info("{}: started", title);
     std::stop_source job_stop;
     const std::stop_callback forward(stop, [&job_stop] { job_stop.request_stop(); });
     std::int64_t sent = 0;
-    const BatchSink sink = [&](Batch batch) {
+    const jobs::BatchSink sink = [&](Batch batch) {
         if (room != nullptr) {
             room->excuse(batch);
         }
@@ -224,7 +225,7 @@ void Agent::execute(Job job, const Lane& lane, DiskRoom* room, FailureStreak& st
         sent = batch.number;
         uploader_->submit(batch, job_stop.get_token());
         if (!batch.round.empty()) {
-            software_.at(local).merge(software_of(*local, libraries_in(batch.context)));
+            software_.at(local).merge(platform::software_of(*local, libraries_in(batch.context)));
         }
         if (batch.progress.compiled > 0) {
             cache_.note_growth();
@@ -241,17 +242,19 @@ void Agent::execute(Job job, const Lane& lane, DiskRoom* room, FailureStreak& st
 
     uploader_->hold(job.lease, job_stop);
     try {
-        const Package package = package_on(fetch_package(job, stop), local->platform.backend);
-        const auto executor =
-            make_executor({package, job.problem, *local, options_.host, job_stop.get_token()});
+        const package::Package package =
+            package::package_on(fetch_package(job, stop), local->platform.backend);
+        const auto executor = jobs::make_executor(
+            {package, job.problem, *local, options_.host, job_stop.get_token()});
         job.search.only = known_to(package.kernel, job.search.only);
         std::erase_if(job.search.only, [&](const auto& held) {
             return !find_parameter(package.kernel, held.first)->is_used;
         });
         if (job.kind == JobKind::profile) {
-            run_profile_job(job, *executor, sink);
+            jobs::run_profile_job(job, *executor, sink);
         } else {
-            run_job(job, package.kernel, local->platform, *executor, sink, job_stop.get_token());
+            jobs::run_job(job, package.kernel, local->platform, *executor, sink,
+                          job_stop.get_token());
         }
     } catch (const Interrupted&) {
         end_early(JobState::queued, std::nullopt);
@@ -266,4 +269,4 @@ void Agent::execute(Job job, const Lane& lane, DiskRoom* room, FailureStreak& st
     uploader_->let_go(job.lease);
 }
 
-} // namespace crosstune
+} // namespace crosstune::daemon

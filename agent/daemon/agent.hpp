@@ -1,24 +1,24 @@
 #pragma once
 
 #include "agent/build/cache.hpp"
+#include "agent/build/disk_room.hpp"
 #include "agent/daemon/lifetime.hpp"
 #include "agent/daemon/spool.hpp"
 #include "agent/jobs/executors/executors.hpp"
 #include "system/errors.hpp"
 
-namespace crosstune {
+namespace crosstune::daemon {
 
-class DiskRoom;
 class FailureStreak;
 class Uploader;
 
 struct AgentOptions {
-    std::vector<LocalPlatform> platforms;
-    HostSetup host;
+    std::vector<platform::LocalPlatform> platforms;
+    jobs::HostSetup host;
     /// Holds a folder for each database.
     std::filesystem::path spool;
     std::int64_t spool_bytes = default_spool_bytes;
-    std::int64_t cache_bytes = default_cache_bytes;
+    std::int64_t cache_bytes = build::default_cache_bytes;
     std::string label;
     /// The only kernels that it runs; empty for all.
     std::vector<std::string> kernels;
@@ -33,7 +33,7 @@ struct SoftwareChanged : Error {
 class Agent {
 public:
     /// Platforms that take turns.
-    using Lane = std::vector<const LocalPlatform*>;
+    using Lane = std::vector<const platform::LocalPlatform*>;
 
     /// Offers its platforms to the server, and delivers what an earlier agent left in the spool.
     /// Throws Unavailable if the server is away, and InputError if it speaks another protocol.
@@ -66,18 +66,18 @@ private:
     void run_lanes(Duty duty);
     void serve_lane(const Lane& lane, const Duty& duty);
     void check_software(const Lane& lane) const;
-    void execute(Job job, const Lane& lane, DiskRoom* room, FailureStreak& streak,
+    void execute(Job job, const Lane& lane, build::DiskRoom* room, FailureStreak& streak,
                  const std::stop_token& stop);
-    Package fetch_package(const Job& job, const std::stop_token& stop);
+    package::Package fetch_package(const Job& job, const std::stop_token& stop);
 
     Transport& server_;
     AgentOptions options_;
     std::string id_;
     std::string path_;
     /// As it was when the agent came to know it. Each entry belongs to its platform's lane.
-    std::map<const LocalPlatform*, RunContext> software_;
-    CacheKeeper cache_;
+    std::map<const platform::LocalPlatform*, RunContext> software_;
+    build::CacheKeeper cache_;
     std::unique_ptr<Uploader> uploader_;
 };
 
-} // namespace crosstune
+} // namespace crosstune::daemon

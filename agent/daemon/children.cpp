@@ -8,13 +8,13 @@
 
 #include <fmt/core.h>
 
-namespace crosstune {
+namespace crosstune::daemon {
 namespace {
 
 int list_devices(const std::string& backend) {
-    DeviceList list;
+    platform::DeviceList list;
     try {
-        list.devices = device_runtime_of(parse_enum<Backend>(backend)).list_devices();
+        list.devices = backends::device_runtime_of(parse_enum<Backend>(backend)).list_devices();
         list.obstacle = list.devices.empty() ? "no device is visible" : "";
     } catch (const Error& error) {
         list.obstacle = error.what();
@@ -25,34 +25,35 @@ int list_devices(const std::string& backend) {
 
 int compile(const std::string& output) {
     try {
-        auto request = decode<CompileRequest>(read_file(output + ".request"));
+        auto request = decode<backends::CompileRequest>(read_file(output + ".request"));
         request.source = read_file(output + ".source");
-        const DeviceCode code = device_runtime_of(request.device.backend).compile(request);
-        write_device_code(output, code);
+        const backends::DeviceCode code =
+            backends::device_runtime_of(request.device.backend).compile(request);
+        backends::write_device_code(output, code);
         fmt::print("{}\n", code.log);
         return 0;
-    } catch (const CompileFailure& failure) {
+    } catch (const backends::CompileFailure& failure) {
         fmt::print("{}\n", failure.what());
         return 1;
     } catch (const Error& error) {
         fmt::print("{}\n", error.what());
-        return no_compiler_status;
+        return platform::no_compiler_status;
     }
 }
 
 } // namespace
 
 std::optional<int> run_as_child(const std::vector<std::string>& arguments) {
-    if (arguments.size() == 2 && arguments[0] == worker_argument) {
-        return worker_main(arguments[1]);
+    if (arguments.size() == 2 && arguments[0] == platform::worker_argument) {
+        return worker::worker_main(arguments[1]);
     }
-    if (arguments.size() == 2 && arguments[0] == devices_argument) {
+    if (arguments.size() == 2 && arguments[0] == platform::devices_argument) {
         return list_devices(arguments[1]);
     }
-    if (arguments.size() == 2 && arguments[0] == compile_argument) {
+    if (arguments.size() == 2 && arguments[0] == platform::compile_argument) {
         return compile(arguments[1]);
     }
     return std::nullopt;
 }
 
-} // namespace crosstune
+} // namespace crosstune::daemon

@@ -5,9 +5,9 @@
 #include <string>
 #include <vector>
 
-namespace crosstune {
+namespace crosstune::daemon {
 
 /// The exit status, if the arguments ask for one of these.
 std::optional<int> run_as_child(const std::vector<std::string>& arguments);
 
-} // namespace crosstune
+} // namespace crosstune::daemon

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <utility>
 
-namespace crosstune {
+namespace crosstune::daemon {
 namespace {
 
 /// So few are more likely a kernel's fault than the node's.
@@ -26,4 +26,4 @@ void FailureStreak::note(const Batch& batch) {
 
 Seconds FailureStreak::take_pause() { return std::exchange(pause_, {}); }
 
-} // namespace crosstune
+} // namespace crosstune::daemon

@@ -4,7 +4,7 @@
 #include "schema/protocol/job.hpp"
 #include "system/processes/process.hpp"
 
-namespace crosstune {
+namespace crosstune::daemon {
 
 /// Counts the jobs in a row that failed with nothing measured.
 class FailureStreak {
@@ -20,4 +20,4 @@ private:
     Seconds pause_{};
 };
 
-} // namespace crosstune
+} // namespace crosstune::daemon

@@ -4,7 +4,7 @@
 
 #include <spdlog/spdlog.h>
 
-namespace crosstune {
+namespace crosstune::daemon {
 
 Lifetime::Lifetime(LifetimeOptions options, const std::stop_token& leave,
                    const std::stop_token& leave_now)
@@ -47,4 +47,4 @@ void Lifetime::watch() {
     over_.request_stop();
 }
 
-} // namespace crosstune
+} // namespace crosstune::daemon

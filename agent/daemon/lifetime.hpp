@@ -7,7 +7,7 @@
 #include <memory>
 #include <thread>
 
-namespace crosstune {
+namespace crosstune::daemon {
 
 struct LifetimeOptions {
     /// How long jobs may go on once the agent has been asked to leave.
@@ -50,4 +50,4 @@ private:
     std::jthread thread_;
 };
 
-} // namespace crosstune
+} // namespace crosstune::daemon

@@ -6,7 +6,7 @@
 
 #include <spdlog/spdlog.h>
 
-namespace crosstune {
+namespace crosstune::daemon {
 namespace {
 
 namespace fs = std::filesystem;
@@ -166,4 +166,4 @@ void Spool::deliver(Transport& server, const std::stop_token& stop) {
     }
 }
 
-} // namespace crosstune
+} // namespace crosstune::daemon

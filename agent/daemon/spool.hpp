@@ -7,7 +7,7 @@
 #include <filesystem>
 #include <mutex>
 
-namespace crosstune {
+namespace crosstune::daemon {
 
 inline constexpr int spool_format = 1;
 inline constexpr std::int64_t default_spool_bytes = std::int64_t{256} << 20;
@@ -64,4 +64,4 @@ private:
     mutable std::int64_t aside_bytes_ = 0;
 };
 
-} // namespace crosstune
+} // namespace crosstune::daemon

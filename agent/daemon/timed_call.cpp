@@ -2,7 +2,7 @@
 
 #include <thread>
 
-namespace crosstune {
+namespace crosstune::daemon {
 
 std::string call_within(Transport& server, const Request& request, Seconds limit,
                         const std::stop_token& stop) {
@@ -15,4 +15,4 @@ std::string call_within(Transport& server, const Request& request, Seconds limit
     return server.call(request, give_up.get_token());
 }
 
-} // namespace crosstune
+} // namespace crosstune::daemon

@@ -3,10 +3,10 @@
 #include "schema/protocol/transport.hpp"
 #include "system/clock.hpp"
 
-namespace crosstune {
+namespace crosstune::daemon {
 
 /// As `Transport::call`, but throws Interrupted once `limit` has passed.
 std::string call_within(Transport& server, const Request& request, Seconds limit,
                         const std::stop_token& stop = {});
 
-} // namespace crosstune
+} // namespace crosstune::daemon

@@ -6,7 +6,7 @@
 
 #include <algorithm>
 
-namespace crosstune {
+namespace crosstune::daemon {
 namespace {
 
 /// A heartbeat also asks whether the job was cancelled, which is likeliest soon after its start.
@@ -169,4 +169,4 @@ void Uploader::keep_beating(const std::stop_token& stop) {
     }
 }
 
-} // namespace crosstune
+} // namespace crosstune::daemon

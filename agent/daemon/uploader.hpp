@@ -7,7 +7,7 @@
 #include <functional>
 #include <thread>
 
-namespace crosstune {
+namespace crosstune::daemon {
 
 /// Talks to the server in the background, so that jobs never wait for the network. One thread
 /// empties the spool. Another renews leases, and stops jobs whose lease is gone.
@@ -60,4 +60,4 @@ private:
     std::jthread beater_;
 };
 
-} // namespace crosstune
+} // namespace crosstune::daemon

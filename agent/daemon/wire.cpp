@@ -4,8 +4,8 @@
 
 namespace crosstune {
 
-CROSSTUNE_FIELDS(SpoolMark, crosstune_spool)
+CROSSTUNE_FIELDS(daemon::SpoolMark, crosstune_spool)
 
-CROSSTUNE_WIRE(SpoolMark)
+CROSSTUNE_WIRE(daemon::SpoolMark)
 
 } // namespace crosstune

@@ -3,26 +3,27 @@
 #include "agent/jobs/executors/compile_queue.hpp"
 #include "tuner/search/search.hpp"
 
-namespace crosstune {
+namespace crosstune::jobs {
 
 CheckedPlatform check_variants(const Assignment& assignment, std::int64_t count,
                                std::int64_t seed) {
     const Kernel& kernel = assignment.package.kernel;
     const Platform& platform = assignment.local.platform;
     CheckedPlatform checked{platform.name, platform.backend};
-    Search search(kernel, assignment.problem, platform,
-                  {.strategy = "random", .budget = Budget{.evaluations = count}, .seed = seed});
-    std::vector<Recipe> recipes;
+    search::Search search(
+        kernel, assignment.problem, platform,
+        {.strategy = "random", .budget = Budget{.evaluations = count}, .seed = seed});
+    std::vector<backends::Recipe> recipes;
     while (const auto settings = search.ask()) {
         const auto refusal = refusal_of(kernel, assignment.problem, assignment.local, *settings);
         const Measurement result = refusal.value_or(Measurement{});
         checked.variants.push_back({*settings, result.status, result.message});
         if (!refusal) {
-            recipes.push_back(variant_recipe(
+            recipes.push_back(languages::variant_recipe(
                 {assignment.package, platform.backend, assignment.problem, *settings}));
         }
     }
-    const Workspace workspace(assignment.package, assignment.setup.cache);
+    const build::Workspace workspace(assignment.package, assignment.setup.cache);
     CompileQueue queue(assignment, workspace);
     queue.start(recipes);
     auto recipe = recipes.begin();
@@ -35,4 +36,4 @@ CheckedPlatform check_variants(const Assignment& assignment, std::int64_t count,
     return checked;
 }
 
-} // namespace crosstune
+} // namespace crosstune::jobs

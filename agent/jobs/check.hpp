@@ -3,7 +3,7 @@
 
 #include "agent/jobs/executors/executors.hpp"
 
-namespace crosstune {
+namespace crosstune::jobs {
 
 struct CheckedVariant {
     Settings settings;
@@ -26,4 +26,4 @@ struct CheckReport {
 /// The default, and then others drawn from the space, `count` in all if it has that many.
 CheckedPlatform check_variants(const Assignment& assignment, std::int64_t count, std::int64_t seed);
 
-} // namespace crosstune
+} // namespace crosstune::jobs

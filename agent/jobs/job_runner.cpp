@@ -14,7 +14,7 @@
 #include <algorithm>
 #include <cmath>
 
-namespace crosstune {
+namespace crosstune::jobs {
 namespace {
 
 /// How long the device is kept, and results are held back, at a stretch.
@@ -61,7 +61,7 @@ private:
         if (outdates(batch_.context, job_.dependencies, only_confirms)) {
             job_.known.clear();
             if (const auto earlier = std::exchange(job_.best, std::nullopt)) {
-                earlier_best_ = representative(kernel_, job_.problem, platform_, *earlier);
+                earlier_best_ = space::representative(kernel_, job_.problem, platform_, *earlier);
             }
         }
         for (const Known& point : job_.known) {
@@ -82,7 +82,8 @@ private:
     }
 
     void tune() {
-        Search search(kernel_, job_.problem, platform_, job_.search, job_.histories, job_.share);
+        search::Search search(kernel_, job_.problem, platform_, job_.search, job_.histories,
+                              job_.share);
         take_known(false);
         const auto usual = known_.find(search.baseline());
         was_default_in_doubt_ = kernel_.answer == Answer::default_settings &&
@@ -115,9 +116,9 @@ private:
         }
     }
 
-    void choose_best(const Search& search) {
+    void choose_best(const search::Search& search) {
         if (final_entrants(search).empty() && job_.best &&
-            in_space(kernel_, job_.problem, *job_.best)) {
+            space::in_space(kernel_, job_.problem, *job_.best)) {
             // Not all that a variant depends on can be seen, so each sweep tries the best once.
             executor_.compile({*job_.best});
             if (const Measurement result = executor_.verify(*job_.best);
@@ -159,12 +160,12 @@ private:
         }
         std::vector<Known> points;
         for (const auto& [settings, point] : known_) {
-            if (in_space(kernel_, job_.problem, settings)) {
+            if (space::in_space(kernel_, job_.problem, settings)) {
                 points.push_back(point);
             }
         }
-        const Settings usual = representative(kernel_, job_.problem, platform_,
-                                              default_settings(kernel_, job_.problem));
+        const Settings usual = space::representative(
+            kernel_, job_.problem, platform_, space::default_settings(kernel_, job_.problem));
         const auto doubt = question_default(executor_, usual, points, [this] { end_slice(); });
         if (!doubt) {
             return;
@@ -182,7 +183,7 @@ private:
     }
 
     /// Returns how many stored points concern this search.
-    std::int64_t add_known(Search& search) {
+    std::int64_t add_known(search::Search& search) {
         std::vector<Settings> wanted;
         for (const Known& point : job_.known) {
             if (is_wanted(point.settings)) {
@@ -198,7 +199,7 @@ private:
     }
 
     /// Returns whether the search goes on.
-    bool run_batch(Search& search, std::size_t size) {
+    bool run_batch(search::Search& search, std::size_t size) {
         std::vector<Settings> batch;
         const bool goes_on = fill_batch(search, size, batch);
         if (!batch.empty() && !out_of_time()) {
@@ -219,7 +220,7 @@ private:
 
     [[nodiscard]] bool is_wanted(const Settings& settings) const {
         return std::ranges::includes(settings, job_.search.only) &&
-               in_space(kernel_, job_.problem, settings);
+               space::in_space(kernel_, job_.problem, settings);
     }
 
     [[nodiscard]] bool is_final(const Known& point) const {
@@ -230,8 +231,9 @@ private:
             point.limit &&
             point.limit->seconds <
                 (point.limit->compiling ? kernel_.compile_timeout_s : kernel_.timeout_s);
-        const bool is_open = point.status == Status::wrong_result ? was_default_in_doubt_
-                                                                  : may_be_transient(point.message);
+        const bool is_open = point.status == Status::wrong_result
+                                 ? was_default_in_doubt_
+                                 : build::may_be_transient(point.message);
         return !limit_grew && !is_open && !job_.search.retry_failed;
     }
 
@@ -250,7 +252,7 @@ private:
 
     /// Takes `size` proposals, or fewer if the strategy wants results sooner. Those that are known
     /// are answered on the way. Returns false if there are no more.
-    bool fill_batch(Search& search, std::size_t size, std::vector<Settings>& batch) {
+    bool fill_batch(search::Search& search, std::size_t size, std::vector<Settings>& batch) {
         while (batch.size() < search.batch_size(size)) {
             const auto settings = search.ask();
             if (!settings) {
@@ -271,12 +273,12 @@ private:
         return true;
     }
 
-    void visit(const Known& point, Search& search) {
+    void visit(const Known& point, search::Search& search) {
         visited_.push_back(point.settings);
         search.tell(point.settings, costs_.of(point));
     }
 
-    void record(const Measurement& result, Search& search) {
+    void record(const Measurement& result, search::Search& search) {
         update_context();
         for (const Measurement& failure : racer_.take_failed_baselines()) {
             note_failure(failure);
@@ -292,7 +294,7 @@ private:
     }
 
     /// Empty if the stored rounds have settled the matter.
-    std::vector<Settings> final_entrants(const Search& search) {
+    std::vector<Settings> final_entrants(const search::Search& search) {
         std::vector<Known> wanted;
         for (const auto& [settings, point] : known_) {
             if (is_wanted(settings)) {
@@ -307,11 +309,11 @@ private:
                 entrants.push_back(settings);
             }
         };
-        for (const Known& finalist : choose_finalists(wanted, costs_)) {
+        for (const Known& finalist : statistics::choose_finalists(wanted, costs_)) {
             enter(finalist.settings);
         }
         enter(search.baseline());
-        const bool best_stands = job_.best && in_space(kernel_, job_.problem, *job_.best);
+        const bool best_stands = job_.best && space::in_space(kernel_, job_.problem, *job_.best);
         if (best_stands) {
             enter(*job_.best);
         }
@@ -327,11 +329,12 @@ private:
 
     void run_round(const std::string& phase, const std::vector<Settings>& entrants) {
         begin_phase(phase);
-        Round round = time_round(executor_, racer_, entrants, measured_, job_.search.seed,
-                                 [this](std::optional<double> seconds_left) {
-                                     round_seconds_left_ = seconds_left;
-                                     end_slice();
-                                 });
+        statistics::Round round =
+            time_round(executor_, racer_, entrants, measured_, job_.search.seed,
+                       [this](std::optional<double> seconds_left) {
+                           round_seconds_left_ = seconds_left;
+                           end_slice();
+                       });
         update_context();
         check_winner(round);
         for (const Measurement& entry : round) {
@@ -356,17 +359,18 @@ private:
     }
 
     /// The server will pick the same winner. One that fails gives way to the next.
-    void check_winner(Round& round) {
+    void check_winner(statistics::Round& round) {
         for (;;) {
             const bool all_pass =
                 std::ranges::count(round, Status::ok, &Measurement::status) == std::ssize(round);
             if (rounds_ == 0 && outdates(batch_.context, job_.dependencies, all_pass)) {
                 job_.best.reset();
             }
-            const auto winner = pick_winner(
+            const auto winner = statistics::pick_winner(
                 round, job_.best,
                 [this](const Settings& settings) {
-                    return may_win(kernel_, job_.problem, job_.kind, job_.best, settings);
+                    return statistics::may_win(kernel_, job_.problem, job_.kind, job_.best,
+                                               settings);
                 },
                 costs_);
             const bool is_checked = winner == job_.best && (rounds_ > 0 || !job_.is_stale);
@@ -446,7 +450,7 @@ private:
     const BatchSink& sink_;
     const std::stop_token& stop_;
 
-    Costs costs_;
+    statistics::Costs costs_;
     Racer racer_;
     Batch batch_;
     std::map<Settings, Known> known_;
@@ -470,4 +474,4 @@ void run_job(const Job& job, const Kernel& kernel, const Platform& platform, Exe
     JobRunner(job, kernel, platform, executor, sink, stop).run();
 }
 
-} // namespace crosstune
+} // namespace crosstune::jobs

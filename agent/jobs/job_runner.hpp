@@ -6,7 +6,7 @@
 
 #include <functional>
 
-namespace crosstune {
+namespace crosstune::jobs {
 
 /// Takes each batch as it is made. The last has `end` set.
 using BatchSink = std::function<void(const Batch&)>;
@@ -16,4 +16,4 @@ using BatchSink = std::function<void(const Batch&)>;
 void run_job(const Job& job, const Kernel& kernel, const Platform& platform, Executor& executor,
              const BatchSink& sink, const std::stop_token& stop);
 
-} // namespace crosstune
+} // namespace crosstune::jobs

@@ -7,7 +7,7 @@
 
 #include <algorithm>
 
-namespace crosstune {
+namespace crosstune::jobs {
 namespace {
 
 constexpr int fewest_samples = 3;
@@ -87,4 +87,4 @@ void run_profile_job(const Job& job, Executor& executor, const BatchSink& sink) 
     sink(batch);
 }
 
-} // namespace crosstune
+} // namespace crosstune::jobs

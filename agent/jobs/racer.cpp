@@ -11,7 +11,7 @@
 #include <cmath>
 #include <utility>
 
-namespace crosstune {
+namespace crosstune::jobs {
 namespace {
 
 /// Each change of baseline hands its error on to all later times, so only a variant this much
@@ -41,17 +41,17 @@ Measurement sample_or_throw(Executor& executor, const Settings& settings, int co
 }
 
 void set_energy(Measurement& timed, double power_w) {
-    timed.metrics[power_metric] = power_w;
-    timed.metrics[energy_metric] = power_w * median(timed.samples_ns) / 1e9;
+    timed.metrics[statistics::power_metric] = power_w;
+    timed.metrics[statistics::energy_metric] = power_w * statistics::median(timed.samples_ns) / 1e9;
 }
 
 } // namespace
 
 void Racer::note(const Known& point) {
-    if (point.status != Status::ok || !is_valid_time(point.time_ns)) {
+    if (point.status != Status::ok || !statistics::is_valid_time(point.time_ns)) {
         return;
     }
-    if (const Cost cost = costs_.of(point)) {
+    if (const statistics::Cost cost = costs_.of(point)) {
         leader_ = std::min(leader_.value_or(*cost), *cost);
     }
     if (!baseline_ || point.time_ns * better_baseline < baseline_->time_ns) {
@@ -103,7 +103,7 @@ double Racer::slowdown() {
 
 double Racer::measure_power(const Settings& settings, int windows) {
     if (!meter_) {
-        meter_ = open_meter(platform_, executor_.context());
+        meter_ = monitor::open_meter(platform_, executor_.context());
     }
     // This also takes the device, so that no wait falls within a window.
     const double time_ns = std::max(sample(settings, 1).front(), shortest_sample_ns);
@@ -118,10 +118,10 @@ double Racer::measure_power(const Settings& settings, int windows) {
         }
         powers.push_back((meter_->joules() - before) / Seconds(Clock::now() - start).count());
     }
-    if (median(powers) <= 0) {
+    if (statistics::median(powers) <= 0) {
         throw Error("the energy counter of " + platform_.name + " does not move");
     }
-    return median(powers);
+    return statistics::median(powers);
 }
 
 void Racer::add_energy(Measurement& timed) {
@@ -145,19 +145,20 @@ void Racer::race(Measurement& verified) {
     const Settings settings = verified.settings;
     const auto power_w =
         costs_.needs_power() ? std::optional(measure_power(settings, 1)) : std::nullopt;
-    Race race{.sample = [&](int count) { return sample(settings, count, &verified.metrics); },
-              .leader = leader_,
-              .cost =
-                  [&](double time_ns) {
-                      return costs_.of(settings, time_ns, power_w).value_or(HUGE_VAL);
-                  }};
+    statistics::Race race{
+        .sample = [&](int count) { return sample(settings, count, &verified.metrics); },
+        .leader = leader_,
+        .cost =
+            [&](double time_ns) {
+                return costs_.of(settings, time_ns, power_w).value_or(HUGE_VAL);
+            }};
     if (baseline_) {
         race.slowdown = [this] { return slowdown(); };
     }
-    RaceResult result = run_race(race);
+    statistics::RaceResult result = statistics::run_race(race);
     verified.samples_ns = std::move(result.samples_ns);
     if (race.slowdown) {
-        verified.metrics[slowdown_metric] = result.slowdown;
+        verified.metrics[statistics::slowdown_metric] = result.slowdown;
     }
     if (power_w) {
         set_energy(verified, *power_w);
@@ -191,15 +192,15 @@ Measurement stamped(Measurement result, const Settings& settings) {
 }
 
 Known known_from(const Measurement& result) {
-    const auto slowdown = result.metrics.find(slowdown_metric);
-    const double time_ns = result.samples_ns.empty() ? 0 : median(result.samples_ns);
+    const auto slowdown = result.metrics.find(statistics::slowdown_metric);
+    const double time_ns = result.samples_ns.empty() ? 0 : statistics::median(result.samples_ns);
     return {.settings = result.settings,
             .status = result.status,
             .time_ns = slowdown == result.metrics.end() ? time_ns : time_ns / slowdown->second,
             .message = result.message,
             .limit = result.limit,
-            .power_w = power_of(result),
+            .power_w = statistics::power_of(result),
             .measured_ns = time_ns};
 }
 
-} // namespace crosstune
+} // namespace crosstune::jobs

@@ -4,13 +4,13 @@
 #include "agent/monitor/energy_meter.hpp"
 #include "tuner/statistics/objective.hpp"
 
-namespace crosstune {
+namespace crosstune::jobs {
 
 /// Verifies and races one variant after another. Each is timed beside the same baseline, a variant
 /// that is already known, so that times from different minutes, days and nodes compare.
 class Racer {
 public:
-    Racer(Executor& executor, const Platform& platform, Costs costs)
+    Racer(Executor& executor, const Platform& platform, statistics::Costs costs)
         : executor_(executor), platform_(platform), costs_(std::move(costs)) {}
 
     /// Takes a stored or a new result into account, as the leader or the baseline.
@@ -38,9 +38,9 @@ private:
 
     Executor& executor_;
     const Platform& platform_;
-    Costs costs_;
-    std::unique_ptr<EnergyMeter> meter_;
-    Cost leader_;
+    statistics::Costs costs_;
+    std::unique_ptr<monitor::EnergyMeter> meter_;
+    statistics::Cost leader_;
     std::optional<Known> baseline_;
     std::vector<Measurement> failed_baselines_;
     bool has_run_ = false;
@@ -51,4 +51,4 @@ Measurement stamped(Measurement result, const Settings& settings);
 
 Known known_from(const Measurement& result);
 
-} // namespace crosstune
+} // namespace crosstune::jobs

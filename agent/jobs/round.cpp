@@ -4,11 +4,11 @@
 #include "system/random.hpp"
 #include "tuner/statistics/race.hpp"
 
-namespace crosstune {
+namespace crosstune::jobs {
 namespace {
 
 /// One sample of each entry that still stands, in a new order.
-Seconds run_pass(Executor& executor, Round& round, Random& random) {
+Seconds run_pass(Executor& executor, statistics::Round& round, Random& random) {
     const auto start = Clock::now() - executor.waited();
     std::vector<Measurement*> order;
     for (Measurement& entry : round) {
@@ -31,11 +31,12 @@ Seconds run_pass(Executor& executor, Round& round, Random& random) {
 
 } // namespace
 
-Round time_round(Executor& executor, Racer& racer, const std::vector<Settings>& entrants,
-                 const std::vector<Settings>& verified, std::uint64_t seed,
-                 const BetweenSteps& between) {
+statistics::Round time_round(Executor& executor, Racer& racer,
+                             const std::vector<Settings>& entrants,
+                             const std::vector<Settings>& verified, std::uint64_t seed,
+                             const BetweenSteps& between) {
     executor.compile(entrants);
-    Round round;
+    statistics::Round round;
     for (const Settings& settings : entrants) {
         round.push_back(stamped(
             contains(verified, settings) ? Measurement{} : executor.verify(settings), settings));
@@ -43,7 +44,7 @@ Round time_round(Executor& executor, Racer& racer, const std::vector<Settings>& 
     }
     Random random(seed);
     const double pass_s = run_pass(executor, round, random).count();
-    const int passes = passes_for(pass_s * 1e9);
+    const int passes = statistics::passes_for(pass_s * 1e9);
     for (int pass = 1; pass < passes; ++pass) {
         between((passes - pass) * pass_s);
         run_pass(executor, round, random);
@@ -57,4 +58,4 @@ Round time_round(Executor& executor, Racer& racer, const std::vector<Settings>& 
     return round;
 }
 
-} // namespace crosstune
+} // namespace crosstune::jobs

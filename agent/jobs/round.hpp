@@ -6,15 +6,16 @@
 
 #include <functional>
 
-namespace crosstune {
+namespace crosstune::jobs {
 
 /// Is called between the steps of a round, with the seconds that are left once that is known.
 using BetweenSteps = std::function<void(std::optional<double> seconds_left)>;
 
 /// Verifies the entrants that are not among `verified`, times all in interleaved passes, and
 /// verifies them again.
-Round time_round(Executor& executor, Racer& racer, const std::vector<Settings>& entrants,
-                 const std::vector<Settings>& verified, std::uint64_t seed,
-                 const BetweenSteps& between);
+statistics::Round time_round(Executor& executor, Racer& racer,
+                             const std::vector<Settings>& entrants,
+                             const std::vector<Settings>& verified, std::uint64_t seed,
+                             const BetweenSteps& between);
 
-} // namespace crosstune
+} // namespace crosstune::jobs

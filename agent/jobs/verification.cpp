@@ -7,7 +7,7 @@
 
 #include <algorithm>
 
-namespace crosstune {
+namespace crosstune::jobs {
 namespace {
 
 constexpr int most_checked_calls = 2000;
@@ -55,7 +55,7 @@ std::optional<std::string> question_default(Executor& executor, const Settings& 
     Random(1).shuffle(rejected);
     rejected.resize(std::min(rejected.size(), most_compared));
     executor.compile(rejected);
-    std::vector<Dissent> dissents;
+    std::vector<statistics::Dissent> dissents;
     for (const Settings& settings : rejected) {
         const auto first = executor.compare(settings);
         if (const auto second = first ? executor.compare(settings) : std::nullopt) {
@@ -63,8 +63,9 @@ std::optional<std::string> question_default(Executor& executor, const Settings& 
         }
         between();
     }
-    return doubt_about_default(usual, std::ranges::count(points, Status::ok, &Known::status),
-                               std::move(dissents), all / static_cast<double>(rejected.size()));
+    return statistics::doubt_about_default(
+        usual, std::ranges::count(points, Status::ok, &Known::status), std::move(dissents),
+        all / static_cast<double>(rejected.size()));
 }
 
-} // namespace crosstune
+} // namespace crosstune::jobs

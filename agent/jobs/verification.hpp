@@ -6,7 +6,7 @@
 
 #include <functional>
 
-namespace crosstune {
+namespace crosstune::jobs {
 
 /// A variant that is wrong one call in ten passes so many once in 850 tries.
 inline constexpr int least_checked_calls = 64;
@@ -23,4 +23,4 @@ std::optional<std::string> question_default(Executor& executor, const Settings& 
                                             const std::vector<Known>& points,
                                             const std::function<void()>& between);
 
-} // namespace crosstune
+} // namespace crosstune::jobs

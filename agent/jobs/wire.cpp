@@ -4,10 +4,10 @@
 
 namespace crosstune {
 
-CROSSTUNE_FIELDS(CheckedVariant, settings, status, message, resources)
-CROSSTUNE_FIELDS(CheckedPlatform, platform, backend, variants)
-CROSSTUNE_FIELDS(CheckReport, kernel, platforms)
+CROSSTUNE_FIELDS(jobs::CheckedVariant, settings, status, message, resources)
+CROSSTUNE_FIELDS(jobs::CheckedPlatform, platform, backend, variants)
+CROSSTUNE_FIELDS(jobs::CheckReport, kernel, platforms)
 
-CROSSTUNE_WIRE(CheckReport)
+CROSSTUNE_WIRE(jobs::CheckReport)
 
 } // namespace crosstune

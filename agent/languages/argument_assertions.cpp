@@ -7,7 +7,7 @@
 #include <algorithm>
 #include <set>
 
-namespace crosstune {
+namespace crosstune::languages {
 namespace {
 
 /// A type's code is the size of a number, negative if it is floating, or else 0; and 100 more for
@@ -53,17 +53,17 @@ std::vector<ElementType> element_types() {
     return types;
 }
 
-std::int64_t code_of(const ParameterType& type) {
-    const NumberType number = type.number.value_or(NumberType{});
+std::int64_t code_of(const package::ParameterType& type) {
+    const package::NumberType number = type.number.value_or(package::NumberType{});
     return (type.is_pointer ? 100 : 0) + (number.is_floating ? -number.bytes : number.bytes);
 }
 
 /// As a string literal. A T1 file's names can be any text.
-std::string complaint(Passed argument, std::size_t position, const std::string& function) {
+std::string complaint(package::Passed argument, std::size_t position, const std::string& function) {
     argument.name = is_identifier(argument.name) ? argument.name : "";
     std::string text =
         fmt::format("in kernel.json the argument {}, does not fit parameter {} of {}",
-                    describe(argument), position + 1, function);
+                    package::describe(argument), position + 1, function);
     // Each compiler spoils some kind of quote.
     std::erase(text, '"');
     return '"' + text + '"';
@@ -73,8 +73,8 @@ std::string complaint(Passed argument, std::size_t position, const std::string& 
 
 std::string_view signature_templates() { return templates; }
 
-std::string cpp_assertions(const std::string& function, const std::vector<Passed>& arguments,
-                           bool on_device) {
+std::string cpp_assertions(const std::string& function,
+                           const std::vector<package::Passed>& arguments, bool on_device) {
     const auto at = [&](std::size_t i, const char* member) {
         return fmt::format("(int)crosstune_at<{}, decltype(&{})>::crosstune_{}", i, function,
                            member);
@@ -89,8 +89,8 @@ std::string cpp_assertions(const std::string& function, const std::vector<Passed
         std::set<std::int64_t> unfit;
         for (const bool is_pointer : {false, true}) {
             for (const ElementType type : element_types()) {
-                if (const ParameterType taken{is_pointer, number_type(type)};
-                    !fits(arguments[i], taken, on_device)) {
+                if (const package::ParameterType taken{is_pointer, package::number_type(type)};
+                    !package::fits(arguments[i], taken, on_device)) {
                     unfit.insert(code_of(taken));
                 }
             }
@@ -105,14 +105,15 @@ std::string cpp_assertions(const std::string& function, const std::vector<Passed
     return code;
 }
 
-std::string c_assertions(const Package& package, const std::vector<std::string>& sources,
-                         const std::string& function, const std::vector<Passed>& arguments,
+std::string c_assertions(const package::Package& package, const std::vector<std::string>& sources,
+                         const std::string& function, const std::vector<package::Passed>& arguments,
                          bool on_device) {
-    const std::vector<Signature> signatures = signatures_of(package, sources, function);
+    const std::vector<package::Signature> signatures =
+        package::signatures_of(package, sources, function);
     if (signatures.size() != 1) {
         return "";
     }
-    const std::vector<DeclaredParameter>& parameters = signatures.front().parameters;
+    const std::vector<package::DeclaredParameter>& parameters = signatures.front().parameters;
     std::string code;
     for (std::size_t i = 0; i < std::min(parameters.size(), arguments.size()); ++i) {
         if (parameters[i].type_name.empty()) {
@@ -120,8 +121,9 @@ std::string c_assertions(const Package& package, const std::vector<std::string>&
         }
         std::vector<std::string> tests{"1"};
         for (const ElementType type : element_types()) {
-            if (!fits(arguments[i], {parameters[i].type.has_value(), number_type(type)},
-                      on_device)) {
+            if (!package::fits(arguments[i],
+                               {parameters[i].type.has_value(), package::number_type(type)},
+                               on_device)) {
                 // An OpenCL device may have no `double` to name.
                 tests.push_back(fmt::format(
                     "{}!__builtin_types_compatible_p({}, {}){}",
@@ -136,4 +138,4 @@ std::string c_assertions(const Package& package, const std::vector<std::string>&
     return code.empty() ? "" : "#if defined(__GNUC__) || defined(__clang__)\n" + code + "#endif\n";
 }
 
-} // namespace crosstune
+} // namespace crosstune::languages

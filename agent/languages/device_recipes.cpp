@@ -8,12 +8,13 @@
 
 #include <set>
 
-namespace crosstune {
+namespace crosstune::languages {
 
 namespace {
 
-bool needs_macro(const Package& package, const std::string& name) {
-    bool used = uses_node_files(package.kernel) || mentions(join(package.kernel.flags, " "), name);
+bool needs_macro(const package::Package& package, const std::string& name) {
+    bool used =
+        package::uses_node_files(package.kernel) || mentions(join(package.kernel.flags, " "), name);
     for (const auto& [path, content] : package.bundle.files) {
         if (path != package.bundle.manifest && !contains(content, '\0')) {
             if (is_template_parameter(content, name)) {
@@ -53,7 +54,7 @@ std::vector<std::string> device_flags(const Variant& variant,
     bool names_standard = false;
     for (const std::string& flag : flags_for(kernel, variant.problem, variant.settings)) {
         names_standard = names_standard || flag.find("-std") < 2;
-        if (const auto taken = device_runtime_of(variant.backend).compiler_flag(flag)) {
+        if (const auto taken = backends::device_runtime_of(variant.backend).compiler_flag(flag)) {
             flags.push_back(*taken);
         }
     }
@@ -64,7 +65,7 @@ std::vector<std::string> device_flags(const Variant& variant,
 }
 
 DeviceSource device_source(const Variant& variant, const Program& program) {
-    const Package& package = variant.package;
+    const package::Package& package = variant.package;
     DeviceSource source{.macros = macros_of(variant)};
     if (package.kernel.device->follows_kernel_tuner) {
         add_kernel_tuner_macros(variant, program.stages, source.macros);
@@ -76,24 +77,24 @@ DeviceSource device_source(const Variant& variant, const Program& program) {
         source.code += fmt::format("#line 1 \"{}\"\n{}\n", file,
                                    text.substr(text.starts_with("\xEF\xBB\xBF") ? 3 : 0));
     }
-    const std::vector<Passed> all =
-        passed_to_host(package.kernel, variant.problem, variant.settings);
+    const std::vector<package::Passed> all =
+        package::passed_to_host(package.kernel, variant.problem, variant.settings);
     std::set<std::string> entries;
     for (const Launch& launch :
          launches_of(program.stages, package.kernel, variant.problem, variant.settings)) {
         if (entries.insert(launch.entry).second) {
-            source.calls.emplace_back(launch.entry, passed_in(launch, all));
+            source.calls.emplace_back(launch.entry, package::passed_in(launch, all));
         }
     }
     return source;
 }
 
-Recipe device_recipe(const Variant& variant, const Program& program, const DeviceSource& source,
-                     const std::string& standard) {
-    return {.units = {Unit{.kind = SourceKind::device,
-                           .body = definitions(source.macros) + source.code}},
+backends::Recipe device_recipe(const Variant& variant, const Program& program,
+                               const DeviceSource& source, const std::string& standard) {
+    return {.units = {backends::Unit{.kind = SourceKind::device,
+                                     .body = definitions(source.macros) + source.code}},
             .flags = device_flags(variant, program.sources, standard),
             .entries = entries_of(program.stages, variant.settings)};
 }
 
-} // namespace crosstune
+} // namespace crosstune::languages

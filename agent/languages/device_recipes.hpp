@@ -4,7 +4,7 @@
 #include "agent/languages/spelling.hpp"
 #include "tuner/package/signature_check.hpp"
 
-namespace crosstune {
+namespace crosstune::languages {
 
 /// `standard` is the language's, for a kernel whose flags name none; it may be empty.
 std::vector<std::string> device_flags(const Variant& variant,
@@ -19,11 +19,11 @@ struct DeviceSource {
     /// All of its files.
     std::string code;
     /// Each function that is launched, with what it is passed.
-    std::vector<std::pair<std::string, std::vector<Passed>>> calls;
+    std::vector<std::pair<std::string, std::vector<package::Passed>>> calls;
 };
 DeviceSource device_source(const Variant& variant, const Program& program);
 
-Recipe device_recipe(const Variant& variant, const Program& program, const DeviceSource& source,
-                     const std::string& standard);
+backends::Recipe device_recipe(const Variant& variant, const Program& program,
+                               const DeviceSource& source, const std::string& standard);
 
-} // namespace crosstune
+} // namespace crosstune::languages

@@ -11,7 +11,7 @@
 
 #include <algorithm>
 
-namespace crosstune {
+namespace crosstune::languages {
 namespace {
 
 /// Converts to whatever pointer the user's function takes.
@@ -45,7 +45,7 @@ std::string plain_call(const Kernel& kernel, const std::string& function, bool i
         function, join(arguments));
 }
 
-bool is_standard_header(const Include& include, const Package& package) {
+bool is_standard_header(const Include& include, const package::Package& package) {
     const std::string& name = include.name;
     const bool shadowed = std::ranges::any_of(package.bundle.files, [&](const auto& file) {
         return std::filesystem::path(file.first).filename() == name;
@@ -59,7 +59,8 @@ bool is_standard_header(const Include& include, const Package& package) {
 
 /// The standard headers that a source starts with go before the macros, unless a macro is one
 /// that configures such headers.
-std::string preamble_of(const Package& package, const std::string& source, const Macros& macros) {
+std::string preamble_of(const package::Package& package, const std::string& source,
+                        const Macros& macros) {
     std::string preamble;
     const bool configured = std::ranges::any_of(macros, [](const auto& macro) {
         return macro.first.starts_with('_') || macro.first == "NDEBUG";
@@ -78,8 +79,9 @@ std::string preamble_of(const Package& package, const std::string& source, const
 
 /// Adds `symbol`, which passes the arguments to a function of the user's.
 void export_call(const Variant& variant, const std::vector<std::string>& sources,
-                 const char* symbol, const std::string& function, std::vector<Unit>& units) {
-    Unit& unit = units[declaring_source(variant.package, sources, function)];
+                 const char* symbol, const std::string& function,
+                 std::vector<backends::Unit>& units) {
+    backends::Unit& unit = units[declaring_source(variant.package, sources, function)];
     if (unit.kind == SourceKind::fortran) {
         if (is_external(function, variant.package, sources)) {
             unit.external_procedures.push_back(function);
@@ -88,7 +90,8 @@ void export_call(const Variant& variant, const std::vector<std::string>& sources
         return;
     }
     const Kernel& kernel = variant.package.kernel;
-    const std::vector<Passed> passed = passed_to_host(kernel, variant.problem, variant.settings);
+    const std::vector<package::Passed> passed =
+        package::passed_to_host(kernel, variant.problem, variant.settings);
     const bool is_c = unit.kind == SourceKind::c;
     if (is_c) {
         unit.body.insert(unit.body.rfind(assertions_place),
@@ -99,7 +102,7 @@ void export_call(const Variant& variant, const std::vector<std::string>& sources
     unit.body += exported(symbol, is_c, plain_call(kernel, function, is_c));
 }
 
-void export_check(const std::string& function, Unit& unit) {
+void export_check(const std::string& function, backends::Unit& unit) {
     if (unit.kind == SourceKind::fortran) {
         throw InputError("verify.check: the function must be in C or C++");
     }
@@ -123,17 +126,18 @@ std::string exported(std::string_view symbol, bool is_c, std::string_view body) 
                        is_c ? "" : "extern \"C\" ", symbol, body);
 }
 
-std::vector<Unit> wrap_sources(const Variant& variant, const std::vector<std::string>& sources) {
+std::vector<backends::Unit> wrap_sources(const Variant& variant,
+                                         const std::vector<std::string>& sources) {
     const Kernel& kernel = variant.package.kernel;
     const Macros macros = macros_of(variant);
-    std::vector<Unit> units;
+    std::vector<backends::Unit> units;
     for (const std::string& source : sources) {
         const SourceKind kind = host_source_kind(source, kernel.language);
         if (kind == SourceKind::fortran) {
             units.push_back(fortran_file(source, macros));
             continue;
         }
-        Unit unit{.kind = kind, .preamble = preamble_of(variant.package, source, macros)};
+        backends::Unit unit{.kind = kind, .preamble = preamble_of(variant.package, source, macros)};
         if (is_portable(kernel) && kind == SourceKind::cpp) {
             unit.preamble += std::string(no_profile) + "#include <crosstune/portable.hpp>\n";
         }
@@ -148,25 +152,25 @@ std::vector<Unit> wrap_sources(const Variant& variant, const std::vector<std::st
     return units;
 }
 
-std::size_t declaring_source(const Package& package, const std::vector<std::string>& sources,
-                             const std::string& function) {
+std::size_t declaring_source(const package::Package& package,
+                             const std::vector<std::string>& sources, const std::string& function) {
     const auto found = std::ranges::find_if(sources, [&](const std::string& source) {
         return mentions(package.file(source), function);
     });
     return found == sources.end() ? 0 : found - sources.begin();
 }
 
-void add_variant_support(Backend backend, std::size_t calling, std::vector<Unit>& units) {
-    if (const std::string code = runtime_of(backend).variant_support(); !code.empty()) {
+void add_variant_support(Backend backend, std::size_t calling, std::vector<backends::Unit>& units) {
+    if (const std::string code = backends::runtime_of(backend).variant_support(); !code.empty()) {
         (units[calling].kind == SourceKind::fortran ? units.emplace_back() : units[calling]).body +=
             code;
     }
 }
 
-Recipe function_recipe(const Variant& variant, const Program& program) {
+backends::Recipe function_recipe(const Variant& variant, const Program& program) {
     const Kernel& kernel = variant.package.kernel;
-    Recipe recipe{wrap_sources(variant, program.sources),
-                  flags_for(kernel, variant.problem, variant.settings)};
+    backends::Recipe recipe{wrap_sources(variant, program.sources),
+                            flags_for(kernel, variant.problem, variant.settings)};
     export_call(variant, program.sources, "crosstune_entry", kernel.entry, recipe.units);
     add_variant_support(variant.backend,
                         declaring_source(variant.package, program.sources, kernel.entry),
@@ -174,7 +178,7 @@ Recipe function_recipe(const Variant& variant, const Program& program) {
     return recipe;
 }
 
-std::optional<Recipe> support_recipe(const Variant& variant) {
+std::optional<backends::Recipe> support_recipe(const Variant& variant) {
     const Kernel& kernel = variant.package.kernel;
     if (kernel.init.empty() && kernel.reference.empty() && kernel.check.empty()) {
         return std::nullopt;
@@ -187,7 +191,7 @@ std::optional<Recipe> support_recipe(const Variant& variant) {
             sources.insert(is_fortran(kernel) ? sources.end() : sources.begin(), extra);
         }
     }
-    Recipe recipe{.units = wrap_sources(variant, sources)};
+    backends::Recipe recipe{.units = wrap_sources(variant, sources)};
     if (!kernel.device) {
         recipe.flags = flags_for(kernel, variant.problem, variant.settings);
     }
@@ -204,4 +208,4 @@ std::optional<Recipe> support_recipe(const Variant& variant) {
     return recipe;
 }
 
-} // namespace crosstune
+} // namespace crosstune::languages

@@ -3,17 +3,18 @@
 
 #include "agent/languages/recipes.hpp"
 
-namespace crosstune {
+namespace crosstune::languages {
 
 /// For an entry that takes pointers and scalars. Each source is compiled as its name says.
-Recipe function_recipe(const Variant& variant, const Program& program);
+backends::Recipe function_recipe(const Variant& variant, const Program& program);
 
 /// A unit for each source, with the settings as macros.
-std::vector<Unit> wrap_sources(const Variant& variant, const std::vector<std::string>& sources);
+std::vector<backends::Unit> wrap_sources(const Variant& variant,
+                                         const std::vector<std::string>& sources);
 
 /// The position of the first source that declares the function, going by its text.
-std::size_t declaring_source(const Package& package, const std::vector<std::string>& sources,
-                             const std::string& function);
+std::size_t declaring_source(const package::Package& package,
+                             const std::vector<std::string>& sources, const std::string& function);
 
 /// A function that the worker calls, whose body has `crosstune_arguments` and `crosstune_launch`.
 std::string exported(std::string_view symbol, bool is_c, std::string_view body);
@@ -22,6 +23,6 @@ std::string exported(std::string_view symbol, bool is_c, std::string_view body);
 std::string scalar_at(const Argument& scalar, std::size_t i);
 
 /// Adds what the back end's runner needs, if it can to the unit that calls the entry.
-void add_variant_support(Backend backend, std::size_t calling, std::vector<Unit>& units);
+void add_variant_support(Backend backend, std::size_t calling, std::vector<backends::Unit>& units);
 
-} // namespace crosstune
+} // namespace crosstune::languages

@@ -1,10 +1,10 @@
 #include "agent/languages/recipes.hpp"
 
-namespace crosstune {
+namespace crosstune::languages {
 
 namespace {
 
-Recipe recipe_for(const Variant& variant, const Program& program) {
+backends::Recipe recipe_for(const Variant& variant, const Program& program) {
     constexpr auto makers = []<std::size_t... Row>(std::index_sequence<Row...>) {
         return std::array{&recipe_in<language_table[Row].language>...};
     }(std::make_index_sequence<language_table.size() - 1>());
@@ -13,13 +13,13 @@ Recipe recipe_for(const Variant& variant, const Program& program) {
 
 } // namespace
 
-Recipe variant_recipe(const Variant& variant) {
+backends::Recipe variant_recipe(const Variant& variant) {
     const Kernel& kernel = variant.package.kernel;
     const std::vector<Stage> none;
     return recipe_for(variant, {kernel.sources, kernel.device ? kernel.device->stages : none});
 }
 
-std::optional<Recipe> device_reference(const Variant& variant) {
+std::optional<backends::Recipe> device_reference(const Variant& variant) {
     const Kernel& kernel = variant.package.kernel;
     if (!kernel.device || kernel.device->reference.empty()) {
         return std::nullopt;
@@ -31,4 +31,4 @@ std::optional<Recipe> device_reference(const Variant& variant) {
                                 kernel.device->reference});
 }
 
-} // namespace crosstune
+} // namespace crosstune::languages

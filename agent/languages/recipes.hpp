@@ -6,11 +6,11 @@
 #include "tuner/kernel/device_program.hpp"
 #include "tuner/package/package.hpp"
 
-namespace crosstune {
+namespace crosstune::languages {
 
 /// A kernel as it is on one back end, with a problem and settings.
 struct Variant {
-    const Package& package;
+    const package::Package& package;
     Backend backend;
     const Problem& problem;
     const Settings& settings;
@@ -25,17 +25,17 @@ struct Program {
 
 /// The program does not link unless each language but `command` defines this.
 template <Language Which>
-Recipe recipe_in(const Variant& variant, const Program& program);
+backends::Recipe recipe_in(const Variant& variant, const Program& program);
 
 /// On the host it exports `crosstune_entry`. A portable kernel's on a GPU has the entry
 /// `crosstune_plan`.
-Recipe variant_recipe(const Variant& variant);
+backends::Recipe variant_recipe(const Variant& variant);
 
 /// For the host. It exports `crosstune_init`, `crosstune_reference` and `crosstune_check`, as far
 /// as the kernel has them there; with none there is no recipe.
-std::optional<Recipe> support_recipe(const Variant& variant);
+std::optional<backends::Recipe> support_recipe(const Variant& variant);
 
 /// Nothing unless the reference is a device kernel.
-std::optional<Recipe> device_reference(const Variant& variant);
+std::optional<backends::Recipe> device_reference(const Variant& variant);
 
-} // namespace crosstune
+} // namespace crosstune::languages

@@ -6,7 +6,7 @@
 
 #include <array>
 
-namespace crosstune {
+namespace crosstune::languages {
 
 const char* c_name(ElementType type) {
     constexpr std::array names{"float",    "double",       "signed char",   "short",
@@ -45,4 +45,4 @@ std::string removals(const Macros& macros) {
     return text;
 }
 
-} // namespace crosstune
+} // namespace crosstune::languages

@@ -3,7 +3,7 @@
 
 #include "agent/languages/recipes.hpp"
 
-namespace crosstune {
+namespace crosstune::languages {
 
 const char* c_name(ElementType type);
 
@@ -18,4 +18,4 @@ std::string removals(const Macros& macros);
 /// What compilers call the place of the generated call, in their messages.
 inline constexpr const char* call_heading = "#line 1 \"the call made from kernel.json\"\n";
 
-} // namespace crosstune
+} // namespace crosstune::languages

@@ -9,7 +9,7 @@
 #include <algorithm>
 #include <memory>
 
-namespace crosstune {
+namespace crosstune::monitor {
 namespace {
 
 namespace fs = std::filesystem;
@@ -34,8 +34,8 @@ std::optional<std::int64_t> throttle_count(const fs::path& file) {
 
 std::vector<fs::path> throttle_counters(const std::vector<int>& cores, const fs::path& root) {
     std::vector<fs::path> files;
-    for (const fs::path& group :
-         control_groups(read_if_present(root / "proc/self/cgroup"), root / "sys/fs/cgroup")) {
+    for (const fs::path& group : platform::control_groups(
+             read_if_present(root / "proc/self/cgroup"), root / "sys/fs/cgroup")) {
         files.push_back(group / "cpu.stat");
     }
     for (const int core : cores) {
@@ -104,4 +104,4 @@ bool was_crowded(const Finished& program, Seconds busy, std::size_t cores) {
            static_cast<double>(cores) * std::max(tick_error, tolerated_share * program.took);
 }
 
-} // namespace crosstune
+} // namespace crosstune::monitor

@@ -4,13 +4,13 @@
 
 #include <cstdlib>
 
-namespace crosstune {
+namespace crosstune::monitor {
 
 std::unique_ptr<EnergyMeter> open_meter(const Platform& platform, const RunContext& context) {
     try {
         if (const auto uuid = context.find("device_uuid");
             uuid != context.end() && uuid->second.starts_with("GPU-")) {
-            return open_nvml(nvml_library, uuid->second);
+            return open_nvml(platform::nvml_library, uuid->second);
         }
         if (device_class(platform) == "gpu") {
             throw Error("only NVIDIA cards and processors with RAPL have a meter");
@@ -23,4 +23,4 @@ std::unique_ptr<EnergyMeter> open_meter(const Platform& platform, const RunConte
     }
 }
 
-} // namespace crosstune
+} // namespace crosstune::monitor

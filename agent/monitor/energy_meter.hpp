@@ -6,7 +6,7 @@
 #include <filesystem>
 #include <memory>
 
-namespace crosstune {
+namespace crosstune::monitor {
 
 /// A device's energy counter. Every call may throw Error, with what to do about it.
 class EnergyMeter {
@@ -29,4 +29,4 @@ std::unique_ptr<EnergyMeter> open_nvml(const std::string& library, const std::st
 /// The meter of the device that an executor with this context runs on.
 std::unique_ptr<EnergyMeter> open_meter(const Platform& platform, const RunContext& context);
 
-} // namespace crosstune
+} // namespace crosstune::monitor

@@ -5,7 +5,7 @@
 
 #include <functional>
 
-namespace crosstune {
+namespace crosstune::monitor {
 
 enum class Disturbance : std::uint8_t { none, busy, throttled };
 
@@ -44,4 +44,4 @@ private:
 /// Whether the cores, busy for `busy` while a program ran, did much besides running it.
 bool was_crowded(const Finished& program, Seconds busy, std::size_t cores);
 
-} // namespace crosstune
+} // namespace crosstune::monitor

@@ -6,7 +6,7 @@
 
 #include <algorithm>
 
-namespace crosstune {
+namespace crosstune::monitor {
 namespace {
 
 /// The hardware's slowdown, both thermal ones, and the power brake. The power cap is left out: a
@@ -21,7 +21,7 @@ struct CardProcess {
     unsigned int compute_instance;
 };
 
-bool is_throttled(const Nvml& card) {
+bool is_throttled(const platform::Nvml& card) {
     // Later drivers have renamed it.
     for (const char* name :
          {"nvmlDeviceGetCurrentClocksEventReasons", "nvmlDeviceGetCurrentClocksThrottleReasons"}) {
@@ -42,7 +42,7 @@ bool is_ours(const CardProcess& process) {
     return name == "crosstune" || name == "nvidia-cuda-mps";
 }
 
-bool has_others(const Nvml& card, bool has_worker) {
+bool has_others(const platform::Nvml& card, bool has_worker) {
     std::vector<CardProcess> processes(256);
     auto count = static_cast<unsigned int>(processes.size());
     try {
@@ -61,7 +61,7 @@ bool has_others(const Nvml& card, bool has_worker) {
 
 Gauge nvidia_gauge(const std::string& library, const std::string& uuid, bool has_worker) {
     try {
-        return [card = std::make_shared<Nvml>(library, uuid), has_worker] {
+        return [card = std::make_shared<platform::Nvml>(library, uuid), has_worker] {
             return is_throttled(*card)             ? Disturbance::throttled
                    : has_others(*card, has_worker) ? Disturbance::busy
                                                    : Disturbance::none;
@@ -72,4 +72,4 @@ Gauge nvidia_gauge(const std::string& library, const std::string& uuid, bool has
     }
 }
 
-} // namespace crosstune
+} // namespace crosstune::monitor

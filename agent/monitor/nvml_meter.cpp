@@ -1,7 +1,7 @@
 #include "agent/monitor/energy_meter.hpp"
 #include "agent/platform/nvml.hpp"
 
-namespace crosstune {
+namespace crosstune::monitor {
 namespace {
 
 class NvmlMeter : public EnergyMeter {
@@ -20,7 +20,7 @@ private:
         return static_cast<double>(millijoules) / 1e3;
     }
 
-    Nvml card_;
+    platform::Nvml card_;
 };
 
 } // namespace
@@ -29,4 +29,4 @@ std::unique_ptr<EnergyMeter> open_nvml(const std::string& library, const std::st
     return std::make_unique<NvmlMeter>(library, uuid);
 }
 
-} // namespace crosstune
+} // namespace crosstune::monitor

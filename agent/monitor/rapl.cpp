@@ -3,7 +3,7 @@
 #include "system/file.hpp"
 #include "system/text.hpp"
 
-namespace crosstune {
+namespace crosstune::monitor {
 namespace {
 
 namespace fs = std::filesystem;
@@ -74,4 +74,4 @@ std::unique_ptr<EnergyMeter> open_rapl(const fs::path& powercap) {
     return std::make_unique<Rapl>(powercap);
 }
 
-} // namespace crosstune
+} // namespace crosstune::monitor

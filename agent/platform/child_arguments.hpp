@@ -2,7 +2,7 @@
 // since each can crash or hang, and a driver must not be started before a fork.
 #pragma once
 
-namespace crosstune {
+namespace crosstune::platform {
 
 /// Then the name of the agent's socket.
 inline constexpr const char* worker_argument = "--worker";
@@ -14,4 +14,4 @@ inline constexpr const char* compile_argument = "--compile";
 /// The compile could not be tried, which says nothing about the variant.
 inline constexpr int no_compiler_status = 3;
 
-} // namespace crosstune
+} // namespace crosstune::platform

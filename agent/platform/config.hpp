@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-namespace crosstune {
+namespace crosstune::platform {
 
 struct PlatformConfig {
     std::string name;
@@ -59,4 +59,4 @@ struct AgentConfig {
 /// Throws InputError, naming the file and the key.
 AgentConfig read_config(const std::filesystem::path& file);
 
-} // namespace crosstune
+} // namespace crosstune::platform

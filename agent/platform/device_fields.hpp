@@ -6,8 +6,8 @@
 
 namespace crosstune {
 
-CROSSTUNE_FIELDS(DeviceLimits, threads, block, grid, threads_along, shared_bytes)
-CROSSTUNE_FIELDS(DeviceInfo, backend, id, name, architecture, driver, compiler_major,
+CROSSTUNE_FIELDS(platform::DeviceLimits, threads, block, grid, threads_along, shared_bytes)
+CROSSTUNE_FIELDS(platform::DeviceInfo, backend, id, name, architecture, driver, compiler_major,
                  compiler_version, is_cpu, units, memory_bytes, cache_bytes, reports_last_cache,
                  limits)
 

@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-namespace crosstune {
+namespace crosstune::platform {
 
 std::optional<std::string> beyond_limits(const Geometry& geometry, const DeviceLimits& limits) {
     const auto too_many = [](std::int64_t wanted, const std::string& what, std::int64_t most) {
@@ -28,4 +28,4 @@ std::optional<std::string> beyond_limits(const Geometry& geometry, const DeviceL
     return std::nullopt;
 }
 
-} // namespace crosstune
+} // namespace crosstune::platform

@@ -2,7 +2,7 @@
 
 #include "tuner/kernel/device_program.hpp"
 
-namespace crosstune {
+namespace crosstune::platform {
 
 struct DeviceLimits {
     std::int64_t threads = 1024;
@@ -49,4 +49,4 @@ struct DeviceList {
 /// Why it cannot be launched, or nothing.
 std::optional<std::string> beyond_limits(const Geometry& geometry, const DeviceLimits& limits);
 
-} // namespace crosstune
+} // namespace crosstune::platform

@@ -7,7 +7,7 @@
 
 #include <algorithm>
 
-namespace crosstune {
+namespace crosstune::platform {
 namespace {
 
 /// A launcher may have to queue, and a driver to wake its cards.
@@ -61,4 +61,4 @@ DeviceList find_devices(Backend backend, const LocalPlatform& local) {
     return list;
 }
 
-} // namespace crosstune
+} // namespace crosstune::platform

@@ -3,9 +3,9 @@
 
 #include "agent/platform/local_platform.hpp"
 
-namespace crosstune {
+namespace crosstune::platform {
 
 /// Those that the platform's environment and launcher leave visible. Each MIG slice is a device.
 DeviceList find_devices(Backend backend, const LocalPlatform& local);
 
-} // namespace crosstune
+} // namespace crosstune::platform

@@ -8,7 +8,7 @@
 #include <algorithm>
 #include <set>
 
-namespace crosstune {
+namespace crosstune::platform {
 namespace {
 
 namespace fs = std::filesystem;
@@ -135,4 +135,4 @@ std::string run_probe(const LocalPlatform& local, const HostToolchain& toolchain
     return finished.output;
 }
 
-} // namespace crosstune
+} // namespace crosstune::platform

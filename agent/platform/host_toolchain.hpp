@@ -5,7 +5,7 @@
 #include "agent/platform/local_platform.hpp"
 #include "system/scratch_folder.hpp"
 
-namespace crosstune {
+namespace crosstune::platform {
 
 /// g++, clang++, and their numbered names, each program once.
 std::vector<std::string> compilers_on_path(const Environment& environment);
@@ -19,4 +19,4 @@ inline constexpr Seconds probe_limit{120};
 std::string run_probe(const LocalPlatform& local, const HostToolchain& toolchain,
                       const ScratchFolder& folder, const std::vector<std::string>& arguments);
 
-} // namespace crosstune
+} // namespace crosstune::platform

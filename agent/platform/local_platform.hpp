@@ -4,7 +4,7 @@
 #include "schema/measurement.hpp"
 #include "system/processes/process.hpp"
 
-namespace crosstune {
+namespace crosstune::platform {
 
 struct HostToolchain {
     /// Empty on a device's platform whose node has no compiler.
@@ -55,4 +55,4 @@ struct LocalPlatform {
     }
 };
 
-} // namespace crosstune
+} // namespace crosstune::platform

@@ -11,7 +11,7 @@
 #include <algorithm>
 #include <fstream>
 
-namespace crosstune {
+namespace crosstune::platform {
 namespace {
 
 namespace fs = std::filesystem;
@@ -236,4 +236,4 @@ RunContext NodeFiles::context(const Paths& of_default) const {
     return context;
 }
 
-} // namespace crosstune
+} // namespace crosstune::platform

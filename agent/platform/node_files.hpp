@@ -6,7 +6,7 @@
 #include <mutex>
 #include <set>
 
-namespace crosstune {
+namespace crosstune::platform {
 
 using Paths = std::set<std::string>;
 
@@ -53,4 +53,4 @@ private:
     std::map<std::string, std::string> noted_;
 };
 
-} // namespace crosstune
+} // namespace crosstune::platform

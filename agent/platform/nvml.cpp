@@ -2,7 +2,7 @@
 
 #include <dlfcn.h>
 
-namespace crosstune {
+namespace crosstune::platform {
 
 Nvml::Nvml(const std::string& library, const std::string& uuid)
     : library_(::dlopen(library.c_str(), RTLD_NOW | RTLD_LOCAL), ::dlclose) {
@@ -30,4 +30,4 @@ void Nvml::check(const char* name, int code) const {
     }
 }
 
-} // namespace crosstune
+} // namespace crosstune::platform

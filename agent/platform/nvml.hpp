@@ -5,7 +5,7 @@
 #include <memory>
 #include <string>
 
-namespace crosstune {
+namespace crosstune::platform {
 
 inline constexpr const char* nvml_library = "libnvidia-ml.so.1";
 
@@ -35,4 +35,4 @@ private:
     void* device_ = nullptr;
 };
 
-} // namespace crosstune
+} // namespace crosstune::platform

@@ -12,7 +12,7 @@
 
 #include <algorithm>
 
-namespace crosstune {
+namespace crosstune::platform {
 namespace {
 
 namespace fs = std::filesystem;
@@ -114,4 +114,4 @@ RunContext libraries_loaded_by(const std::vector<std::string>& files, Command su
     return without_unknowns(std::move(libraries));
 }
 
-} // namespace crosstune
+} // namespace crosstune::platform

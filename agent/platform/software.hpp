@@ -3,7 +3,7 @@
 
 #include "agent/platform/local_platform.hpp"
 
-namespace crosstune {
+namespace crosstune::platform {
 
 /// The key of the Fortran compiler, which matters to few kernels.
 inline constexpr const char* fortran_key = "fortran_file";
@@ -18,4 +18,4 @@ RunContext libraries_loaded_by(const std::vector<std::string>& files, Command su
                                const std::filesystem::path& own_folder,
                                const std::stop_token& stop);
 
-} // namespace crosstune
+} // namespace crosstune::platform

@@ -5,15 +5,16 @@
 
 namespace crosstune {
 
-CROSSTUNE_FIELDS(DeviceList, devices, obstacle)
+CROSSTUNE_FIELDS(platform::DeviceList, devices, obstacle)
 
-CROSSTUNE_WIRE(DeviceList)
+CROSSTUNE_WIRE(platform::DeviceList)
 
-CROSSTUNE_STRICT_FIELDS(PlatformConfig, name, backend, compiler, flags, cores, fortran, device,
-                        device_flags, setup, launcher)
-CROSSTUNE_STRICT_FIELDS(AgentLimits, spool_mib, cache_mib, worker_memory_mib, worker_output_mib)
+CROSSTUNE_STRICT_FIELDS(platform::PlatformConfig, name, backend, compiler, flags, cores, fortran,
+                        device, device_flags, setup, launcher)
+CROSSTUNE_STRICT_FIELDS(platform::AgentLimits, spool_mib, cache_mib, worker_memory_mib,
+                        worker_output_mib)
 
-constexpr Mapping customised(Tag<AgentLimits> /*tag*/, Mapping usual) {
+constexpr Mapping customised(Tag<platform::AgentLimits> /*tag*/, Mapping usual) {
     usual.read = [](const Mapping& mapping, const Json& json, void* limits) {
         read_fields(mapping, json, limits);
         for (const Field& field : mapping.fields) {
@@ -29,13 +30,13 @@ constexpr Mapping customised(Tag<AgentLimits> /*tag*/, Mapping usual) {
 }
 
 // `origin` is the file's own name.
-CROSSTUNE_FIELD_LIST(AgentConfig, /*is_strict=*/true, /*unlisted=*/1, discover, platforms, server,
-                     token_file, ca_file, plain_http, state, label, kernels, idle_exit_s, drain_s,
-                     limits)
+CROSSTUNE_FIELD_LIST(platform::AgentConfig, /*is_strict=*/true, /*unlisted=*/1, discover, platforms,
+                     server, token_file, ca_file, plain_http, state, label, kernels, idle_exit_s,
+                     drain_s, limits)
 
-AgentConfig read_config(const std::filesystem::path& file) {
+platform::AgentConfig platform::read_config(const std::filesystem::path& file) {
     try {
-        auto config = decode<AgentConfig>(read_file(file, 1 << 20));
+        auto config = decode<platform::AgentConfig>(read_file(file, 1 << 20));
         config.origin = file.string();
         for (std::string* path : {&config.token_file, &config.ca_file, &config.state}) {
             if (path->starts_with('~')) {

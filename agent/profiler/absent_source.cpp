@@ -1,6 +1,6 @@
 #include "agent/profiler/counter_source.hpp"
 
-namespace crosstune {
+namespace crosstune::profiler {
 namespace {
 
 class AbsentSource : public CounterSource {
@@ -25,4 +25,4 @@ std::unique_ptr<CounterSource> make_absent_source(Hardware hardware, std::string
     return std::make_unique<AbsentSource>(hardware, std::move(reason));
 }
 
-} // namespace crosstune
+} // namespace crosstune::profiler

@@ -11,7 +11,7 @@
 #include <string>
 #include <vector>
 
-namespace crosstune {
+namespace crosstune::profiler {
 
 using Events = std::vector<std::string>;
 using Counts = std::map<std::string, double>;
@@ -60,4 +60,4 @@ std::unique_ptr<CounterSource> make_nvidia_source();
 /// One that counts nothing, for this reason.
 std::unique_ptr<CounterSource> make_absent_source(Hardware hardware, std::string reason);
 
-} // namespace crosstune
+} // namespace crosstune::profiler

@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <ranges>
 
-namespace crosstune {
+namespace crosstune::profiler {
 namespace {
 
 struct Pass {
@@ -113,4 +113,4 @@ std::unique_ptr<CounterSource> make_cpu_source(std::size_t per_pass) {
     return std::make_unique<CpuSource>(per_pass);
 }
 
-} // namespace crosstune
+} // namespace crosstune::profiler

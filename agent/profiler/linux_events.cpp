@@ -13,7 +13,7 @@
 #include <filesystem>
 #include <fstream>
 
-namespace crosstune {
+namespace crosstune::profiler {
 namespace {
 
 using NamedAccount = std::pair<std::string_view, Account>;
@@ -165,4 +165,4 @@ std::optional<std::string> perf_obstacle(bool in_kernel_too) {
     return std::nullopt;
 }
 
-} // namespace crosstune
+} // namespace crosstune::profiler

@@ -4,7 +4,7 @@
 
 #include "agent/profiler/counter_source.hpp"
 
-namespace crosstune {
+namespace crosstune::profiler {
 
 /// In the order in which they are best read before the work: the clock last.
 enum class Account : std::uint8_t {
@@ -36,4 +36,4 @@ std::vector<int> threads_of_process();
 /// What keeps this process from performance events in general, if anything, and the remedy.
 std::optional<std::string> perf_obstacle(bool in_kernel_too);
 
-} // namespace crosstune
+} // namespace crosstune::profiler

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <set>
 
-namespace crosstune {
+namespace crosstune::profiler {
 namespace {
 
 struct Meaning {
@@ -184,4 +184,4 @@ Metric resolve_metric(CounterSource& source, const std::string& name) {
     return {name, {}, "unknown metric; " + hint};
 }
 
-} // namespace crosstune
+} // namespace crosstune::profiler

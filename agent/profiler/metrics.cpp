@@ -11,7 +11,7 @@
 #include <cstring>
 #include <fstream>
 
-namespace crosstune {
+namespace crosstune::profiler {
 
 std::vector<std::string> read_metric_names(const std::string& file) {
     std::ifstream stream(file);
@@ -108,4 +108,4 @@ std::vector<Reading> MetricSet::count(const Counted& work) {
     return readings;
 }
 
-} // namespace crosstune
+} // namespace crosstune::profiler

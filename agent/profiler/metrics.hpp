@@ -3,7 +3,7 @@
 
 #include "agent/profiler/counter_source.hpp"
 
-namespace crosstune {
+namespace crosstune::profiler {
 
 struct Reading {
     std::string metric;
@@ -51,4 +51,4 @@ private:
     Events events_;
 };
 
-} // namespace crosstune
+} // namespace crosstune::profiler

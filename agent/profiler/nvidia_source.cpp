@@ -12,7 +12,7 @@
 
 #include <utility>
 
-namespace crosstune {
+namespace crosstune::profiler {
 namespace {
 
 /// A function's parameters, with their size in front as CUPTI wants it.
@@ -295,7 +295,7 @@ std::unique_ptr<CounterSource> make_nvidia_source() {
     }
 }
 
-} // namespace crosstune
+} // namespace crosstune::profiler
 
 #else
 

@@ -13,7 +13,7 @@
 #include <list>
 #include <ranges>
 
-namespace crosstune::papi {
+namespace crosstune::profiler::papi {
 namespace {
 
 // NOLINTNEXTLINE(bugprone-macro-parentheses): it declares the name
@@ -221,11 +221,11 @@ Counts count(const Events& events, const Counted& work, const std::function<void
     return counts;
 }
 
-} // namespace crosstune::papi
+} // namespace crosstune::profiler::papi
 
 #else
 
-namespace crosstune::papi {
+namespace crosstune::profiler::papi {
 
 Events known_events() { return {}; }
 
@@ -240,6 +240,6 @@ Counts count(const Events& events, const Counted& /*work*/, const std::function<
     throw CountingFailed(*obstacle(events.front()));
 }
 
-} // namespace crosstune::papi
+} // namespace crosstune::profiler::papi
 
 #endif

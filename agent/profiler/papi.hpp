@@ -3,7 +3,7 @@
 
 #include "agent/profiler/counter_source.hpp"
 
-namespace crosstune::papi {
+namespace crosstune::profiler::papi {
 
 /// None if PAPI is missing.
 Events known_events();
@@ -18,4 +18,4 @@ bool fit_together(const Events& events);
 Counts count(const Events& events, const Counted& work, const std::function<void()>& before,
              const std::function<void()>& after);
 
-} // namespace crosstune::papi
+} // namespace crosstune::profiler::papi

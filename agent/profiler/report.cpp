@@ -4,7 +4,7 @@
 
 #include <cmath>
 
-namespace crosstune {
+namespace crosstune::profiler {
 
 std::string json_string(std::string_view text) {
     std::string quoted = "\"";
@@ -33,4 +33,4 @@ std::string metrics_member(const std::vector<Reading>& readings,
            (duration_ns ? fmt::format(R"("{:.0f}ns"}})", *duration_ns) : "null}");
 }
 
-} // namespace crosstune
+} // namespace crosstune::profiler

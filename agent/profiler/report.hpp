@@ -3,7 +3,7 @@
 
 #include "agent/profiler/metrics.hpp"
 
-namespace crosstune {
+namespace crosstune::profiler {
 
 std::string json_string(std::string_view text);
 
@@ -13,4 +13,4 @@ std::string count_text(double value);
 /// `"Metrics": {...}`, with the values as strings and null for one that is unavailable.
 std::string metrics_member(const std::vector<Reading>& readings, std::optional<double> duration_ns);
 
-} // namespace crosstune
+} // namespace crosstune::profiler

@@ -3,7 +3,7 @@
 #include "tuner/analysis/conversion.hpp"
 #include "tuner/statistics/statistics.hpp"
 
-namespace crosstune {
+namespace crosstune::worker {
 namespace {
 
 constexpr int samples = 3;
@@ -20,13 +20,13 @@ double median_ns(const std::function<void()>& run) {
     while (times_ns.size() < samples) {
         const auto start = std::chrono::steady_clock::now();
         run();
-        times_ns.push_back(Nanoseconds(std::chrono::steady_clock::now() - start).count());
+        times_ns.push_back(backends::Nanoseconds(std::chrono::steady_clock::now() - start).count());
     }
-    return median(times_ns);
+    return statistics::median(times_ns);
 }
 
 /// On memory of its own, because the variant's arrays may be read-only or hold results.
-Times time_conversion(const Conversion& conversion) {
+Times time_conversion(const arrays::Conversion& conversion) {
     const auto bytes =
         static_cast<std::size_t>(conversion.placement.elements * conversion.element_bytes);
     const MemoryMap dense(bytes, PROT_READ | PROT_WRITE);
@@ -40,11 +40,11 @@ Times time_conversion(const Conversion& conversion) {
 
 } // namespace
 
-Metrics conversion_cost(const Kernel& kernel, const Binding& binding) {
+Metrics conversion_cost(const Kernel& kernel, const backends::Binding& binding) {
     if (!is_portable(kernel)) {
         return {};
     }
-    static std::map<Conversion, Times> known;
+    static std::map<arrays::Conversion, Times> known;
     double total_ns = 0;
     for (std::size_t i = 0; i < binding.arrays.size(); ++i) {
         const Role role = kernel.arguments[i].role;
@@ -61,7 +61,7 @@ Metrics conversion_cost(const Kernel& kernel, const Binding& binding) {
         total_ns +=
             (is_input(role) ? times.from_dense_ns : 0) + (is_output(role) ? times.to_dense_ns : 0);
     }
-    return {{conversion_metric, total_ns}};
+    return {{analysis::conversion_metric, total_ns}};
 }
 
-} // namespace crosstune
+} // namespace crosstune::worker

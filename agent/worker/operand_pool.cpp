@@ -2,19 +2,21 @@
 
 #include "tuner/kernel/portable/portable_settings.hpp"
 
-namespace crosstune {
+namespace crosstune::worker {
 
-Binding OperandPool::bind(Runner& runner, Callee callee, const Settings& settings) {
-    Binding binding{.instance = instantiate(kernel_, opening_.problem, settings)};
+backends::Binding OperandPool::bind(backends::Runner& runner, backends::Callee callee,
+                                    const Settings& settings) {
+    backends::Binding binding{.instance = instantiate(kernel_, opening_.problem, settings)};
     for (std::size_t i = 0; i < kernel_.arguments.size(); ++i) {
         const Argument& array = kernel_.arguments[i];
         if (array.value || array.memory == Memory::local) {
             binding.arrays.emplace_back();
             continue;
         }
-        const std::string layout = !is_portable(kernel_)       ? array.layout
-                                   : callee == Callee::variant ? layout_of(array, settings)
-                                                               : "row";
+        const std::string layout = !is_portable(kernel_) ? array.layout
+                                   : callee == backends::Callee::variant
+                                       ? layout_of(array, settings)
+                                       : "row";
         const Shape& shape = binding.instance.arguments[i].shape;
         const Key key{i, shape,
                       place(parse_layout(layout, shape.size()), shape, element_bytes(array.type)),
@@ -27,7 +29,8 @@ Binding OperandPool::bind(Runner& runner, Callee callee, const Settings& setting
     return binding;
 }
 
-std::shared_ptr<Operand> OperandPool::make(const Key& key, Callee callee, double needed_bytes) {
+std::shared_ptr<arrays::Operand> OperandPool::make(const Key& key, backends::Callee callee,
+                                                   double needed_bytes) {
     const std::size_t position = std::get<0>(key);
     for (const auto& [other, operand] : operands_) {
         needed_bytes +=
@@ -38,15 +41,15 @@ std::shared_ptr<Operand> OperandPool::make(const Key& key, Callee callee, double
                       [&](const auto& entry) { return std::get<0>(entry.first) == position; });
     }
     const Argument& argument = kernel_.arguments[position];
-    auto operand =
-        std::make_shared<Operand>(argument,
-                                  std::make_unique<Array>(argument, position, std::get<Shape>(key),
-                                                          std::get<Placement>(key), opening_.cores),
-                                  data_.input(position), std::get<DeviceMemory*>(key));
-    if (argument.role == Role::in && callee != Callee::init) {
+    auto operand = std::make_shared<arrays::Operand>(
+        argument,
+        std::make_unique<arrays::Array>(argument, position, std::get<Shape>(key),
+                                        std::get<Placement>(key), opening_.cores),
+        data_.input(position), std::get<arrays::DeviceMemory*>(key));
+    if (argument.role == Role::in && callee != backends::Callee::init) {
         operand->host().make_read_only();
     }
     return operands_[key] = operand;
 }
 
-} // namespace crosstune
+} // namespace crosstune::worker

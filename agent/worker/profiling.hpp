@@ -5,10 +5,10 @@
 
 #include <functional>
 
-namespace crosstune {
+namespace crosstune::worker {
 
 /// `restore` gives a call its inputs again. The back end's device must be open and current.
-Reply count_call(const Order& opening, const std::vector<std::string>& metrics,
+Reply count_call(const backends::Order& opening, const std::vector<std::string>& metrics,
                  const std::function<void()>& restore, const std::function<void()>& call);
 
-} // namespace crosstune
+} // namespace crosstune::worker

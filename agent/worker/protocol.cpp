@@ -7,7 +7,7 @@
 #include <cerrno>
 #include <cstring>
 
-namespace crosstune {
+namespace crosstune::worker {
 namespace {
 
 /// Calls `bind` or `connect` on a new socket.
@@ -95,4 +95,4 @@ std::optional<std::string> receive_line(int socket) {
     return line;
 }
 
-} // namespace crosstune
+} // namespace crosstune::worker

@@ -8,7 +8,7 @@
 
 #include <atomic>
 
-namespace crosstune {
+namespace crosstune::worker {
 
 /// What a worker is sent once it has connected. A launcher such as srun would pass on none.
 struct WorkerFiles {
@@ -32,7 +32,7 @@ struct Reply {
     std::vector<double> samples_ns;
     Metrics metrics;
     /// To `compare`, unless it agrees.
-    std::optional<Difference> difference;
+    std::optional<statistics::Difference> difference;
     /// To `prepare`.
     std::vector<std::string> warnings;
     /// The variant wrote out of bounds or broke the device, so nothing more should run here.
@@ -53,4 +53,4 @@ bool send_line(int socket, const std::string& line);
 /// Waits for a whole line. Nothing at the end of the stream.
 std::optional<std::string> receive_line(int socket);
 
-} // namespace crosstune
+} // namespace crosstune::worker

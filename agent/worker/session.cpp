@@ -12,7 +12,7 @@
 
 #include <algorithm>
 
-namespace crosstune {
+namespace crosstune::worker {
 namespace {
 
 using namespace std::chrono_literals;
@@ -42,30 +42,31 @@ private:
 
 } // namespace
 
-Session::Session(Order opening, int data_fd, CallWatch& watch)
+Session::Session(backends::Order opening, int data_fd, CallWatch& watch)
     : opening_(std::move(opening)), watch_(watch),
-      kernel_(
-          kernel_on(parse_kernel(read_file(opening_.manifest), "kernel.json"), opening_.backend)),
+      kernel_(kernel_on(manifest::parse_kernel(read_file(opening_.manifest), "kernel.json"),
+                        opening_.backend)),
       instance_(instantiate(kernel_, opening_.problem, opening_.settings)), data_fd_(data_fd),
-      data_(kernel_, instance_, data_fd), host_(make_host_runner(kernel_, opening_)),
+      data_(kernel_, instance_, data_fd), host_(backends::make_host_runner(kernel_, opening_)),
       operands_(kernel_, opening_, data_) {}
 
-Session::Bound Session::bind(const Order& order, Callee callee) {
-    const bool on_host =
-        opening_.backend == host_backend || order.library.empty() || callee == Callee::init;
+Session::Bound Session::bind(const backends::Order& order, backends::Callee callee) {
+    const bool on_host = opening_.backend == host_backend || order.library.empty() ||
+                         callee == backends::Callee::init;
     if (!on_host && !device_) {
-        device_ = runtime_of(opening_.backend).make_runner(kernel_, opening_);
+        device_ = backends::runtime_of(opening_.backend).make_runner(kernel_, opening_);
     }
-    Runner& runner = on_host ? *host_ : *device_;
-    auto binding = std::make_unique<Binding>(operands_.bind(runner, callee, order.settings));
+    backends::Runner& runner = on_host ? *host_ : *device_;
+    auto binding =
+        std::make_unique<backends::Binding>(operands_.bind(runner, callee, order.settings));
     const Watched watched(watch_);
-    Call call = runner.bind(order, callee, *binding);
+    backends::Call call = runner.bind(order, callee, *binding);
     return {runner, std::move(binding), std::move(call)};
 }
 
-Nanoseconds Session::invoke(const Bound& bound, int times) {
+backends::Nanoseconds Session::invoke(const Bound& bound, int times) {
     const Watched watched(watch_);
-    return std::max<Nanoseconds>(bound.call(times), 1ns);
+    return std::max<backends::Nanoseconds>(bound.call(times), 1ns);
 }
 
 std::vector<std::size_t> Session::invoke_checked(const Bound& bound, const Settings& settings) {
@@ -78,12 +79,12 @@ std::vector<std::size_t> Session::invoke_checked(const Bound& bound, const Setti
     last_call_[settings] = invoke(bound);
     std::vector<std::size_t> to_judge;
     for (std::size_t i = 0; i < arrays.size(); ++i) {
-        const auto content = arrays[i] ? arrays[i]->fetch() : Operand::Content::judged;
-        if (content == Operand::Content::changed_input) {
+        const auto content = arrays[i] ? arrays[i]->fetch() : arrays::Operand::Content::judged;
+        if (content == arrays::Operand::Content::changed_input) {
             throw MemoryDamaged(fmt::format(R"(wrote to {}, which has the role "in", or beside it)",
                                             kernel_.arguments[i].name));
         }
-        if (content == Operand::Content::to_judge) {
+        if (content == arrays::Operand::Content::to_judge) {
             if (const auto fault = arrays[i]->host().check_guards()) {
                 throw MemoryDamaged(*fault);
             }
@@ -93,11 +94,11 @@ std::vector<std::size_t> Session::invoke_checked(const Bound& bound, const Setti
     return to_judge;
 }
 
-void Session::run_init(const Order& order) {
-    const Bound init = bind(order, Callee::init);
+void Session::run_init(const backends::Order& order) {
+    const Bound init = bind(order, backends::Callee::init);
     try {
         invoke_checked(init, order.settings);
-    } catch (const VariantFault& fault) {
+    } catch (const backends::VariantFault& fault) {
         throw Error(kernel_.init + " " + fault.what());
     }
     for (std::size_t i = 0; i < kernel_.arguments.size(); ++i) {
@@ -109,11 +110,12 @@ void Session::run_init(const Order& order) {
     operands_.clear();
 }
 
-Session::Bound Session::bind_answer(const Order& order) {
-    return bind(order, kernel_.answer == Answer::reference ? Callee::reference : Callee::variant);
+Session::Bound Session::bind_answer(const backends::Order& order) {
+    return bind(order, kernel_.answer == Answer::reference ? backends::Callee::reference
+                                                           : backends::Callee::variant);
 }
 
-Reply Session::prepare(const Order& order) {
+Reply Session::prepare(const backends::Order& order) {
     data_.fill(std::filesystem::path(opening_.manifest).parent_path(), opening_.problem,
                opening_.cores);
     if (!kernel_.init.empty()) {
@@ -123,7 +125,7 @@ Reply Session::prepare(const Order& order) {
         const Bound answer = bind_answer(order);
         for (const std::size_t i : invoke_checked(answer, order.settings)) {
             const Argument& argument = kernel_.arguments[i];
-            const Array& array = answer.binding->arrays[i]->host();
+            const arrays::Array& array = answer.binding->arrays[i]->host();
             if (argument.role == Role::out && !array.was_written()) {
                 return {.status = Status::wrong_result,
                         .message = "wrote nothing to the output " + argument.name};
@@ -146,7 +148,7 @@ Reply Session::prepare(const Order& order) {
     return reply;
 }
 
-void Session::perturb(const Order& order) {
+void Session::perturb(const backends::Order& order) {
     const ProblemData shared(kernel_, instance_, data_fd_);
     shared.make_writable();
     operands_.clear();
@@ -206,7 +208,7 @@ bool Session::differ_by_rounding(const Bound& variant, const Settings& settings,
     }
     std::vector<Output> outputs;
     for (const std::size_t i : positions) {
-        const Operand& array = *variant.binding->arrays[i];
+        const arrays::Operand& array = *variant.binding->arrays[i];
         if (kernel_.arguments[i].states_rtol || is_left_as_it_was(i, array) ||
             !may_be_own_rounding(outputs.emplace_back(output_of(i, array)))) {
             return false;
@@ -216,11 +218,11 @@ bool Session::differ_by_rounding(const Bound& variant, const Settings& settings,
                               is_own_rounding);
 }
 
-bool Session::is_left_as_it_was(std::size_t position, const Operand& array) const {
+bool Session::is_left_as_it_was(std::size_t position, const arrays::Operand& array) const {
     return data_.comparison(position).must_change && array.host().equals(data_.input(position));
 }
 
-Output Session::output_of(std::size_t position, const Operand& array) const {
+Output Session::output_of(std::size_t position, const arrays::Operand& array) const {
     const Argument& argument = kernel_.arguments[position];
     const std::int64_t count = instance_.arguments[position].elements;
     Output output{argument,
@@ -234,7 +236,7 @@ Output Session::output_of(std::size_t position, const Operand& array) const {
     return output;
 }
 
-std::optional<std::string> Session::judge(std::size_t position, const Operand& array) {
+std::optional<std::string> Session::judge(std::size_t position, const arrays::Operand& array) {
     const Argument& argument = kernel_.arguments[position];
     if (!is_output(argument.role) || (kernel_.answer == Answer::files && !argument.expected)) {
         return std::nullopt;
@@ -264,25 +266,25 @@ std::optional<std::string> Session::judge(std::size_t position, const Operand& a
     return fault;
 }
 
-Reply Session::compare(const Order& order) {
+Reply Session::compare(const backends::Order& order) {
     last_sampled_.reset();
-    const Bound variant = bind(order, Callee::variant);
-    Difference difference;
+    const Bound variant = bind(order, backends::Callee::variant);
+    statistics::Difference difference;
     for (const std::size_t i : invoke_checked(variant, order.settings)) {
-        if (const Operand& array = *variant.binding->arrays[i]; judge(i, array)) {
+        if (const arrays::Operand& array = *variant.binding->arrays[i]; judge(i, array)) {
             add_difference(output_of(i, array), difference);
         }
     }
     return {.difference = difference.array.empty() ? std::nullopt : std::optional(difference)};
 }
 
-Reply Session::verify(const Order& order) {
+Reply Session::verify(const backends::Order& order) {
     last_sampled_.reset();
-    const Bound variant = bind(order, Callee::variant);
+    const Bound variant = bind(order, backends::Callee::variant);
     std::vector<std::size_t> failed;
     std::string first_fault;
     for (const std::size_t i : invoke_checked(variant, order.settings)) {
-        Operand& array = *variant.binding->arrays[i];
+        arrays::Operand& array = *variant.binding->arrays[i];
         if (const auto fault = judge(i, array)) {
             first_fault = failed.empty() ? *fault : first_fault;
             failed.push_back(i);
@@ -307,14 +309,14 @@ void Session::restore(const Bound& bound) const {
     }
 }
 
-double Session::time_one_sample(const Bound& bound, Nanoseconds one_call) {
+double Session::time_one_sample(const Bound& bound, backends::Nanoseconds one_call) {
     const int calls =
         static_cast<int>(std::clamp<double>(shortest_sample / one_call, 1, max_calls_per_sample));
     const bool flushed = kernel_.cache == CacheState::flushed;
     if (!flushed && std::ranges::count(kernel_.arguments, Role::inout, &Argument::role) == 0) {
         return invoke(bound, calls).count() / calls;
     }
-    Nanoseconds total{};
+    backends::Nanoseconds total{};
     for (int done = 0; done < calls; ++done) {
         restore(bound);
         total += invoke(bound);
@@ -322,38 +324,40 @@ double Session::time_one_sample(const Bound& bound, Nanoseconds one_call) {
     return total.count() / calls;
 }
 
-Reply Session::sample(const Order& order) {
-    const Bound call = bind(order, Callee::variant);
-    Nanoseconds& one_call = last_call_.try_emplace(order.settings, shortest_sample).first->second;
+Reply Session::sample(const backends::Order& order) {
+    const Bound call = bind(order, backends::Callee::variant);
+    backends::Nanoseconds& one_call =
+        last_call_.try_emplace(order.settings, shortest_sample).first->second;
     const auto start = Steady::now();
     const bool still_warm = last_sampled_ == order.settings && start - last_sampled_at_ < 2ms;
-    const CoreWaits waits;
+    const monitor::CoreWaits waits;
     if (!device_warm_ || (!still_warm && one_call < warm_up_below)) {
         do {
-            one_call = Nanoseconds(time_one_sample(call, one_call));
+            one_call = backends::Nanoseconds(time_one_sample(call, one_call));
         } while (!device_warm_ && Steady::now() - start < device_warm_up);
         device_warm_ = true;
     }
     Reply reply;
     for (int i = 0; i < order.count; ++i) {
-        one_call = Nanoseconds(reply.samples_ns.emplace_back(time_one_sample(call, one_call)));
+        one_call =
+            backends::Nanoseconds(reply.samples_ns.emplace_back(time_one_sample(call, one_call)));
     }
     if ((!opening_.device || opening_.device->is_cpu) &&
         waits.were_crowded(opening_.cores.size())) {
-        reply.metrics[crowded_metric] = 1;
+        reply.metrics[monitor::crowded_metric] = 1;
     }
     last_sampled_ = order.settings;
     last_sampled_at_ = Steady::now();
     return reply;
 }
 
-Reply Session::profile(const Order& order) {
+Reply Session::profile(const backends::Order& order) {
     last_sampled_.reset();
-    const Bound variant = bind(order, Callee::variant);
+    const Bound variant = bind(order, backends::Callee::variant);
     variant.runner.set_counting(true);
     const std::shared_ptr<void> at_exit(nullptr,
                                         [&](void*) { variant.runner.set_counting(false); });
     return count_call(opening_, order.metrics, [&] { restore(variant); }, [&] { invoke(variant); });
 }
 
-} // namespace crosstune
+} // namespace crosstune::worker

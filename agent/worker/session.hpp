@@ -3,47 +3,48 @@
 #include "agent/worker/answers/output.hpp"
 #include "agent/worker/operand_pool.hpp"
 
-namespace crosstune {
+namespace crosstune::worker {
 
 /// The variant wrote where it must not, so nothing more should run in this worker.
-struct MemoryDamaged : VariantFault {
+struct MemoryDamaged : backends::VariantFault {
     explicit MemoryDamaged(const std::string& message)
-        : VariantFault(Status::wrong_result, message) {}
+        : backends::VariantFault(Status::wrong_result, message) {}
 };
 
 /// Inside a worker: checks and times the user's code on one problem. Each call may throw
 /// VariantFault.
 class Session {
 public:
-    Session(Order opening, int data_fd, CallWatch& watch);
+    Session(backends::Order opening, int data_fd, CallWatch& watch);
 
     /// Makes the inputs and the answer.
-    Reply prepare(const Order& order);
+    Reply prepare(const backends::Order& order);
     /// Makes the answer again with other inputs and other rounding, to fit the tolerances. It
     /// spoils this process's own view of the inputs.
-    void perturb(const Order& order);
-    Reply verify(const Order& order);
-    Reply compare(const Order& order);
-    Reply sample(const Order& order);
-    Reply profile(const Order& order);
+    void perturb(const backends::Order& order);
+    Reply verify(const backends::Order& order);
+    Reply compare(const backends::Order& order);
+    Reply sample(const backends::Order& order);
+    Reply profile(const backends::Order& order);
 
 private:
     /// A function with its arguments in place.
     struct Bound {
-        Runner& runner;
-        std::unique_ptr<Binding> binding;
-        Call call;
+        backends::Runner& runner;
+        std::unique_ptr<backends::Binding> binding;
+        backends::Call call;
     };
 
-    Bound bind(const Order& order, Callee callee);
-    Nanoseconds invoke(const Bound& bound, int times = 1);
+    Bound bind(const backends::Order& order, backends::Callee callee);
+    backends::Nanoseconds invoke(const Bound& bound, int times = 1);
     /// Resets the outputs, calls, and checks the guard zones. Returns the positions of the arrays
     /// that are still to judge.
     std::vector<std::size_t> invoke_checked(const Bound& bound, const Settings& settings);
-    [[nodiscard]] std::optional<std::string> judge(std::size_t position, const Operand& array);
-    [[nodiscard]] bool is_left_as_it_was(std::size_t position, const Operand& array) const;
-    [[nodiscard]] Output output_of(std::size_t position, const Operand& array) const;
-    Bound bind_answer(const Order& order);
+    [[nodiscard]] std::optional<std::string> judge(std::size_t position,
+                                                   const arrays::Operand& array);
+    [[nodiscard]] bool is_left_as_it_was(std::size_t position, const arrays::Operand& array) const;
+    [[nodiscard]] Output output_of(std::size_t position, const arrays::Operand& array) const;
+    Bound bind_answer(const backends::Order& order);
     /// Calls, and returns the outputs at these positions.
     std::vector<Output> outputs_of(const Bound& bound, const Settings& settings,
                                    const std::vector<std::size_t>& positions);
@@ -55,23 +56,23 @@ private:
                             const std::vector<std::size_t>& positions);
     /// Puts the in-out arrays back, and flushes the caches if the kernel asks for that.
     void restore(const Bound& bound) const;
-    double time_one_sample(const Bound& bound, Nanoseconds one_call);
-    void run_init(const Order& order);
+    double time_one_sample(const Bound& bound, backends::Nanoseconds one_call);
+    void run_init(const backends::Order& order);
 
-    Order opening_;
+    backends::Order opening_;
     CallWatch& watch_;
     Kernel kernel_;
     Instance instance_;
     int data_fd_;
     ProblemData data_;
-    std::unique_ptr<Runner> host_;
+    std::unique_ptr<backends::Runner> host_;
     /// Null on the host's own platform. It is opened on first use, which a reference may not be.
-    std::unique_ptr<Runner> device_;
+    std::unique_ptr<backends::Runner> device_;
     OperandPool operands_;
     bool device_warm_ = false;
-    std::map<Settings, Nanoseconds> last_call_;
+    std::map<Settings, backends::Nanoseconds> last_call_;
     std::optional<Settings> last_sampled_;
     std::chrono::steady_clock::time_point last_sampled_at_;
 };
 
-} // namespace crosstune
+} // namespace crosstune::worker

@@ -4,9 +4,11 @@
 
 namespace crosstune {
 
-CROSSTUNE_FIELDS(Difference, array, added, other_values, is_incomplete, rtol_needed, is_close, sums)
-CROSSTUNE_FIELDS(Reply, status, message, samples_ns, metrics, difference, warnings, spent, error)
+CROSSTUNE_FIELDS(statistics::Difference, array, added, other_values, is_incomplete, rtol_needed,
+                 is_close, sums)
+CROSSTUNE_FIELDS(worker::Reply, status, message, samples_ns, metrics, difference, warnings, spent,
+                 error)
 
-CROSSTUNE_WIRE(Reply)
+CROSSTUNE_WIRE(worker::Reply)
 
 } // namespace crosstune

@@ -11,7 +11,7 @@
 
 #include <csignal>
 
-namespace crosstune {
+namespace crosstune::worker {
 namespace {
 
 using namespace std::chrono_literals;
@@ -29,14 +29,16 @@ Descriptor shared_memory(const char* name, std::size_t bytes) {
 
 } // namespace
 
-Worker::Worker(const LocalPlatform& local, const std::filesystem::path& folder, Order opening)
+Worker::Worker(const platform::LocalPlatform& local, const std::filesystem::path& folder,
+               backends::Order opening)
     : opening_(std::move(opening)), data_(shared_memory("crosstune-data", 0)),
       watch_file_(shared_memory("crosstune-watch", sizeof(CallWatch))),
       watch_(sizeof(CallWatch), PROT_READ | PROT_WRITE, watch_file_.get()),
-      command_(local.launched({own_program(), worker_argument, ""})),
+      command_(local.launched({own_program(), platform::worker_argument, ""})),
       has_launcher_(!local.launcher.empty()) {
     command_.folder = folder;
-    for (const auto& [name, value] : runtime_of(local.platform.backend).worker_environment(local)) {
+    for (const auto& [name, value] :
+         backends::runtime_of(local.platform.backend).worker_environment(local)) {
         command_.environment[name] = value;
     }
 }
@@ -93,7 +95,8 @@ void Worker::start(const std::stop_token& stop) {
     }
 }
 
-Measurement Worker::attempt(const Order& order, Seconds call_limit, const std::stop_token& stop) {
+Measurement Worker::attempt(const backends::Order& order, Seconds call_limit,
+                            const std::stop_token& stop) {
     if (process_ && process_->exit()) {
         retire();
     }
@@ -106,7 +109,8 @@ Measurement Worker::attempt(const Order& order, Seconds call_limit, const std::s
     return exchange(order, call_limit, stop);
 }
 
-Measurement Worker::run(const Order& order, Seconds call_limit, const std::stop_token& stop) {
+Measurement Worker::run(const backends::Order& order, Seconds call_limit,
+                        const std::stop_token& stop) {
     for (int tries = 1;; ++tries) {
         deserves_retry_ = false;
         try {
@@ -124,7 +128,8 @@ Measurement Worker::run(const Order& order, Seconds call_limit, const std::stop_
     }
 }
 
-Measurement Worker::exchange(const Order& order, Seconds call_limit, const std::stop_token& stop) {
+Measurement Worker::exchange(const backends::Order& order, Seconds call_limit,
+                             const std::stop_token& stop) {
     auto& call_started_ns = reinterpret_cast<CallWatch*>(watch_.data())->started_ns;
     call_started_ns = 0;
     reply_ = {};
@@ -205,4 +210,4 @@ Measurement call_timeout(Seconds limit) {
             .limit = Limit{.seconds = limit.count()}};
 }
 
-} // namespace crosstune
+} // namespace crosstune::worker

@@ -7,17 +7,18 @@
 #include <memory>
 #include <set>
 
-namespace crosstune {
+namespace crosstune::worker {
 
 /// The agent's side of a worker process, which it starts on demand and replaces when it dies.
 class Worker {
 public:
     /// `opening` is what each new process is told first.
-    Worker(const LocalPlatform& local, const std::filesystem::path& folder, Order opening);
+    Worker(const platform::LocalPlatform& local, const std::filesystem::path& folder,
+           backends::Order opening);
 
     /// A crash, or a call into the user's code that lasts longer than `call_limit`, is a result.
     /// Throws Interrupted, and Error if the worker fails for reasons of its own.
-    Measurement run(const Order& order, Seconds call_limit, const std::stop_token& stop);
+    Measurement run(const backends::Order& order, Seconds call_limit, const std::stop_token& stop);
 
     /// To the latest order; empty if the worker died of it.
     [[nodiscard]] const Reply& reply() const { return reply_; }
@@ -34,11 +35,13 @@ private:
     void start(const std::stop_token& stop);
     void accept(const Descriptor& listener, const std::stop_token& stop);
     void signal(int number) const;
-    Measurement attempt(const Order& order, Seconds call_limit, const std::stop_token& stop);
-    Measurement exchange(const Order& order, Seconds call_limit, const std::stop_token& stop);
+    Measurement attempt(const backends::Order& order, Seconds call_limit,
+                        const std::stop_token& stop);
+    Measurement exchange(const backends::Order& order, Seconds call_limit,
+                         const std::stop_token& stop);
     Measurement report_death();
 
-    Order opening_;
+    backends::Order opening_;
     Reply reply_;
     Descriptor data_;
     Descriptor watch_file_;
@@ -59,4 +62,4 @@ private:
 /// The verdict on a call into the user's code that ran past its limit.
 Measurement call_timeout(Seconds limit);
 
-} // namespace crosstune
+} // namespace crosstune::worker

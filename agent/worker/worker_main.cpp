@@ -8,7 +8,7 @@
 #include <sys/prctl.h>
 #include <unistd.h>
 
-namespace crosstune {
+namespace crosstune::worker {
 namespace {
 
 void serve(int socket, const WorkerFiles& files) {
@@ -18,20 +18,20 @@ void serve(int socket, const WorkerFiles& files) {
         Reply reply;
         // Only our own faults are caught: an exception from the user's code is its crash.
         try {
-            const auto order = decode<Order>(*line);
+            const auto order = decode<backends::Order>(*line);
             switch (order.task) {
-            case Task::open:
+            case backends::Task::open:
                 session = std::make_unique<Session>(order, files.data,
                                                     *reinterpret_cast<CallWatch*>(watch.data()));
                 break;
-            case Task::prepare: reply = session->prepare(order); break;
-            case Task::perturb: session->perturb(order); break;
-            case Task::verify: reply = session->verify(order); break;
-            case Task::compare: reply = session->compare(order); break;
-            case Task::sample: reply = session->sample(order); break;
-            case Task::profile: reply = session->profile(order); break;
+            case backends::Task::prepare: reply = session->prepare(order); break;
+            case backends::Task::perturb: session->perturb(order); break;
+            case backends::Task::verify: reply = session->verify(order); break;
+            case backends::Task::compare: reply = session->compare(order); break;
+            case backends::Task::sample: reply = session->sample(order); break;
+            case backends::Task::profile: reply = session->profile(order); break;
             }
-        } catch (const VariantFault& fault) {
+        } catch (const backends::VariantFault& fault) {
             reply = {.status = fault.status,
                      .message = fault.what(),
                      .spent =
@@ -60,4 +60,4 @@ int worker_main(const std::string& socket_name) {
     }
 }
 
-} // namespace crosstune
+} // namespace crosstune::worker

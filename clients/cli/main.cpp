@@ -24,7 +24,7 @@ ExitCode run(int count, char** arguments) {
             return *code;
         }
         create_files_privately();
-        make_user_folders_private();
+        node::make_user_folders_private();
         const std::stop_token stop = stop_on_signals();
         spdlog::set_default_logger(spdlog::stderr_logger_mt("crosstune"));
         spdlog::set_pattern("%Y-%m-%d %H:%M:%S %l: %v");
@@ -50,7 +50,7 @@ ExitCode run(int count, char** arguments) {
 int main(int count, char** arguments) {
     // A limit on the size of files is then a write that fails, like one to a full disk.
     std::ignore = std::signal(SIGXFSZ, SIG_IGN);
-    if (const auto status = crosstune::run_as_child({arguments + 1, arguments + count})) {
+    if (const auto status = crosstune::daemon::run_as_child({arguments + 1, arguments + count})) {
         return *status;
     }
     return static_cast<int>(crosstune::cli::run(count, arguments));

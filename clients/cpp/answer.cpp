@@ -29,7 +29,7 @@ const char* or_empty(const std::optional<std::string>& text) { return text ? tex
 Answer::Answer(Choice choice, bool is_portable)
     : crosstune_answer{}, choice_(std::move(choice)),
       match_(choice_.match ? to_text(*choice_.match) : "none"),
-      settings_text_(to_text(choice_.settings)), from_(origin_text(choice_)),
+      settings_text_(to_text(choice_.settings)), from_(lookup::origin_text(choice_)),
       json_(encode(choice_)) {
     for (const auto& [name, value] : choice_.settings) {
         settings_.push_back(setting_from(name, value));

@@ -114,8 +114,9 @@ const char* crosstune_text(const crosstune_answer* answer, const char* name, con
 }
 
 double crosstune_age_s(const crosstune_answer* answer) {
-    return guarded(
-        -1.0, [&] { return age_s(answer == nullptr ? "" : answer->measured_at).value_or(-1); });
+    return guarded(-1.0, [&] {
+        return lookup::age_s(answer == nullptr ? "" : answer->measured_at).value_or(-1);
+    });
 }
 
 const char* crosstune_configure(const char* option, const char* value) {

@@ -47,8 +47,8 @@ void Client::after_fork() {
     mutex_.unlock();
 }
 
-const Config& Client::config() {
-    return config_ ? *config_ : config_.emplace(config_from_environment());
+const node::Config& Client::config() {
+    return config_ ? *config_ : config_.emplace(node::config_from_environment());
 }
 
 Refresher& Client::refresher() {
@@ -90,7 +90,7 @@ bool Client::wait(std::chrono::duration<double> limit) {
 
 void Client::configure(const std::string& option, const std::string& value) {
     const std::scoped_lock lock(mutex_);
-    Config changed = config();
+    node::Config changed = config();
     changed.set(option, value);
     config_ = std::move(changed);
     if (const auto ending = std::exchange(refresher_, nullptr)) {
@@ -119,8 +119,8 @@ const std::shared_ptr<SettingsSources>& Client::sources_for(const Call& call) {
     if (call.kind == Call::Kind::among_variants) {
         if (!by_header_.contains(call.settings_file)) {
             auto sources = std::make_shared<SettingsSources>(
-                read_settings_index(call.settings_file,
-                                    std::string("the header of ") + call.kernel),
+                lookup::read_settings_index(call.settings_file,
+                                            std::string("the header of ") + call.kernel),
                 *shipped_);
             header_by_name_.emplace(call.kernel, sources);
             by_header_[call.settings_file] = std::move(sources);
@@ -182,7 +182,7 @@ Reply Client::reply(const Call& call) {
     try {
         const std::shared_ptr<SettingsSources>& sources = sources_for(call);
         keep_fresh(sources);
-        Config asked = config();
+        node::Config asked = config();
         asked.platform = *call.platform == '\0' ? asked.platform : call.platform;
         const Problem sizes = problem_from(call.sizes);
         const SettingsSources::Found found =

@@ -46,7 +46,7 @@ public:
 
 private:
     Client();
-    const Config& config();
+    const node::Config& config();
     Refresher& refresher();
     const std::shared_ptr<SettingsSources>& sources_for(const Call& call);
     void keep_fresh(const std::shared_ptr<SettingsSources>& sources);
@@ -57,9 +57,9 @@ private:
     void after_fork();
 
     std::mutex mutex_;
-    std::optional<Config> config_;
+    std::optional<node::Config> config_;
     std::optional<SettingsIndexes> shipped_;
-    ThisPlatform here_;
+    node::ThisPlatform here_;
     std::map<std::string, std::shared_ptr<SettingsSources>> by_reference_;
     std::map<const char*, std::shared_ptr<SettingsSources>> by_header_;
     /// The first header that was used for each kernel.

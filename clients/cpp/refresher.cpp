@@ -36,7 +36,7 @@ std::string cached_text(const std::filesystem::path& folder) {
 
 } // namespace
 
-Refresher::Refresher(Config config) : config_(std::move(config)), process_(::getpid()) {}
+Refresher::Refresher(node::Config config) : config_(std::move(config)), process_(::getpid()) {}
 
 Refresher::~Refresher() {
     if (process_ != ::getpid()) {
@@ -46,7 +46,7 @@ Refresher::~Refresher() {
     }
 }
 
-std::shared_ptr<Refresher> Refresher::start(const Config& config) {
+std::shared_ptr<Refresher> Refresher::start(const node::Config& config) {
     auto refresher = std::make_shared<Refresher>(config);
     // The application's signals are for its own threads.
     sigset_t all;
@@ -60,14 +60,14 @@ std::shared_ptr<Refresher> Refresher::start(const Config& config) {
     return refresher;
 }
 
-std::shared_ptr<const SettingsIndex> Refresher::watch(const std::string& target,
-                                                      Listener listener) {
+std::shared_ptr<const lookup::SettingsIndex> Refresher::watch(const std::string& target,
+                                                              Listener listener) {
     auto watched =
         std::make_shared<Watched>(Watched{target, config_.folder_for(target), std::move(listener)});
-    std::shared_ptr<const SettingsIndex> cached;
+    std::shared_ptr<const lookup::SettingsIndex> cached;
     if_possible([&] {
         std::string text = cached_text(watched->folder);
-        cached = read_settings_index(text, "the cache");
+        cached = lookup::read_settings_index(text, "the cache");
         watched->text = std::move(text);
     });
     const std::scoped_lock lock(mutex_);
@@ -135,7 +135,7 @@ void Refresher::run() {
 void Refresher::work(const std::vector<std::shared_ptr<Watched>>& watched,
                      const std::vector<Miss>& misses) {
     for (const Miss& miss : misses) {
-        if_possible([&] { spool_miss(miss_folder(config_), miss); });
+        if_possible([&] { node::spool_miss(node::miss_folder(config_), miss); });
         owes_misses_ = true;
     }
     for (const auto& one : watched) {
@@ -159,7 +159,7 @@ void Refresher::work(const std::vector<std::shared_ptr<Watched>>& watched,
 }
 
 void Refresher::refresh(Watched& watched) {
-    const RequestClaim claim(watched.folder, config_.refresh);
+    const node::RequestClaim claim(watched.folder, config_.refresh);
     for (auto time = 20ms; claim.is_under_way() && pause(time);) {
         time = std::min(time * 2, 1000ms);
     }
@@ -169,7 +169,8 @@ void Refresher::refresh(Watched& watched) {
         throw Unavailable("the latest request to " + config_.server + " brought nothing");
     }
     // Only what can be read replaces the cache.
-    const auto index = text == watched.text ? nullptr : read_settings_index(text, config_.server);
+    const auto index =
+        text == watched.text ? nullptr : lookup::read_settings_index(text, config_.server);
     if (claim.is_mine() && text != cached_text(watched.folder)) {
         if_possible([&] { write_file(watched.folder / cached_name, text); });
     }
@@ -180,20 +181,21 @@ void Refresher::refresh(Watched& watched) {
 }
 
 void Refresher::send_misses() {
-    if (const RequestClaim claim(miss_folder(config_), config_.refresh); claim.is_mine()) {
+    if (const node::RequestClaim claim(node::miss_folder(config_), config_.refresh);
+        claim.is_mine()) {
         owes_misses_ = false;
-        deliver_misses(miss_folder(config_), server(), stop_.get_token());
+        node::deliver_misses(node::miss_folder(config_), server(), stop_.get_token());
     }
 }
 
 Transport& Refresher::server() {
     if (!server_) {
         // Thousands of processes that each ask once a minute must not each hold a connection.
-        server_ = make_http_transport({.url = config_.server,
-                                       .token = config_.token,
-                                       .ca_file = config_.ca_file,
-                                       .plain_http = config_.plain_http,
-                                       .keeps_connections = false});
+        server_ = transport::make_http_transport({.url = config_.server,
+                                                  .token = config_.token,
+                                                  .ca_file = config_.ca_file,
+                                                  .plain_http = config_.plain_http,
+                                                  .keeps_connections = false});
     }
     return *server_;
 }

@@ -13,7 +13,7 @@ namespace crosstune::client {
 
 /// What a refresh brought: new settings, or else the reason why there are none.
 struct Update {
-    std::shared_ptr<const SettingsIndex> index;
+    std::shared_ptr<const lookup::SettingsIndex> index;
     std::string fault;
 };
 
@@ -23,15 +23,16 @@ public:
     using Listener = std::function<void(const Update&)>;
 
     /// The thread keeps it alive until `close`.
-    static std::shared_ptr<Refresher> start(const Config& config);
-    explicit Refresher(Config config);
+    static std::shared_ptr<Refresher> start(const node::Config& config);
+    explicit Refresher(node::Config config);
     Refresher(const Refresher&) = delete;
     Refresher& operator=(const Refresher&) = delete;
     ~Refresher();
 
     /// Keeps the cache of a request fresh. Returns what it holds now, if anything; `listener`
     /// hears of changes, on the other thread.
-    std::shared_ptr<const SettingsIndex> watch(const std::string& target, Listener listener);
+    std::shared_ptr<const lookup::SettingsIndex> watch(const std::string& target,
+                                                       Listener listener);
     void report(Miss miss);
 
     /// Whether all that was asked for has been tried by then.
@@ -62,7 +63,7 @@ private:
     /// False if it is closing.
     bool pause(std::chrono::milliseconds time);
 
-    const Config config_;
+    const node::Config config_;
     /// A child of this process does not have the thread.
     const int process_;
     std::unique_ptr<std::thread> thread_;

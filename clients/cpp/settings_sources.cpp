@@ -28,10 +28,10 @@ std::set<fs::path> files_at(const fs::path& path) {
     return no_folder ? std::set{path} : files;
 }
 
-std::vector<Settings> default_variants(const SettingsIndex& index) {
+std::vector<Settings> default_variants(const lookup::SettingsIndex& index) {
     std::vector<Settings> variants;
-    for (const BackendSpace& space : index.spaces()) {
-        variants.push_back(space.compiled_part(preferred_settings(space.kernel())));
+    for (const lookup::BackendSpace& space : index.spaces()) {
+        variants.push_back(space.compiled_part(space::preferred_settings(space.kernel())));
     }
     return variants;
 }
@@ -73,7 +73,7 @@ SettingsSources::SettingsSources(std::string reference, const SettingsIndexes& s
     }
 }
 
-SettingsSources::SettingsSources(const std::shared_ptr<const SettingsIndex>& compiled,
+SettingsSources::SettingsSources(const std::shared_ptr<const lookup::SettingsIndex>& compiled,
                                  const SettingsIndexes& shipped)
     : SettingsSources(compiled->file().kernel + "@" + compiled->file().version, shipped) {
     variants_ = compiled->file().variants;
@@ -95,7 +95,8 @@ bool SettingsSources::take(const Update& update) {
 }
 
 SettingsIndexes SettingsSources::sources() const {
-    std::multimap<std::string, std::shared_ptr<const SettingsIndex>, std::greater<>> by_date;
+    std::multimap<std::string, std::shared_ptr<const lookup::SettingsIndex>, std::greater<>>
+        by_date;
     if (fetched_) {
         by_date.emplace(fetched_->measured_until(), fetched_);
     }
@@ -117,7 +118,8 @@ SettingsIndexes SettingsSources::sources() const {
     return sources;
 }
 
-SettingsSources::Found SettingsSources::nothing(ThisPlatform& here, const Config& config) const {
+SettingsSources::Found SettingsSources::nothing(node::ThisPlatform& here,
+                                                const node::Config& config) const {
     Found found;
     found.choice.kernel = split(reference_, '@').front();
     found.choice.note =
@@ -131,19 +133,20 @@ SettingsSources::Found SettingsSources::nothing(ThisPlatform& here, const Config
 }
 
 SettingsSources::Found SettingsSources::look_up(const Problem& sizes, bool for_launch,
-                                                ThisPlatform& here, const Config& config) {
+                                                node::ThisPlatform& here,
+                                                const node::Config& config) {
     const SettingsIndexes current = sources();
     if (current.empty()) {
         return nothing(here, config);
     }
     std::optional<std::vector<Settings>> variants = variants_;
-    const auto ask = [&](const SettingsIndex& index) {
-        Question question = here.question_for(likely_backends(index), config);
+    const auto ask = [&](const lookup::SettingsIndex& index) {
+        lookup::Question question = here.question_for(node::likely_backends(index), config);
         question.problem = index.whole_problem(sizes);
         question.variants = for_launch && !variants ? default_variants(index) : variants;
         const bool is_portable =
-            std::ranges::any_of(index.spaces(), &BackendSpace::has_launch_settings);
-        return Found{crosstune::look_up(index, question), question.platform, is_portable};
+            std::ranges::any_of(index.spaces(), &lookup::BackendSpace::has_launch_settings);
+        return Found{crosstune::lookup::look_up(index, question), question.platform, is_portable};
     };
     if (!variants_) {
         return first_answer(current, ask);
@@ -170,14 +173,14 @@ SettingsSources::Found SettingsSources::look_up(const Problem& sizes, bool for_l
     return latest.choice.match ? latest : first;
 }
 
-SettingsIndexes read_shipped(const Config& config) {
+SettingsIndexes read_shipped(const node::Config& config) {
     SettingsIndexes shipped;
     for (const std::string& path : config.settings) {
         for (const fs::path& file : files_at(path)) {
             try {
-                shipped.push_back(read_settings_index(read_file(file), file));
+                shipped.push_back(lookup::read_settings_index(read_file(file), file));
             } catch (const Error& error) {
-                warn(error.what());
+                node::warn(error.what());
             }
         }
     }

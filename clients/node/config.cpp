@@ -9,7 +9,7 @@
 #include <algorithm>
 #include <cctype>
 
-namespace crosstune::client {
+namespace crosstune::node {
 namespace {
 
 std::vector<std::string> option_names() {
@@ -58,14 +58,14 @@ void Config::set(const std::string& option, const std::string& value) {
         settings = split(value, ':');
         std::erase(settings, "");
     } else if (option == "cache") {
-        cache = anchored(value.empty() ? cli::user_folder("XDG_CACHE_HOME", ".cache") / "settings"
+        cache = anchored(value.empty() ? user_folder("XDG_CACHE_HOME", ".cache") / "settings"
                                        : std::filesystem::path(value));
     } else if (option == "platform") {
         platform = trim(value);
     } else if (option == "backend") {
         backend = value.empty() ? std::nullopt : std::optional(parse_enum<Backend>(value));
     } else if (option == "limits") {
-        limits = limits_on(Backend::unknown, parse_problem(value));
+        limits = lookup::limits_on(Backend::unknown, parse_problem(value));
     } else if (option == "refresh_s") {
         refresh = value.empty() ? Config{}.refresh : period_from(value);
     } else if (option == "report_misses") {
@@ -86,7 +86,7 @@ Config config_from_environment() {
         std::string name = "CROSSTUNE_" + option;
         std::ranges::transform(name, name.begin(), [](unsigned char c) { return std::toupper(c); });
         try {
-            config.set(option, cli::environment(name.c_str()));
+            config.set(option, environment(name.c_str()));
         } catch (const InputError& error) {
             warn(name + " is ignored: " + error.what());
         }
@@ -98,7 +98,7 @@ bool is_first_rank() {
     // Slurm's comes last: under `mpirun` in a batch script, every rank inherits the script's.
     for (const char* name :
          {"OMPI_COMM_WORLD_RANK", "PMIX_RANK", "PMI_RANK", "PALS_RANKID", "SLURM_PROCID"}) {
-        if (const auto rank = parse_integer(cli::environment(name))) {
+        if (const auto rank = parse_integer(environment(name))) {
             return *rank == 0;
         }
     }
@@ -111,4 +111,4 @@ void warn(const std::string& text) {
     }
 }
 
-} // namespace crosstune::client
+} // namespace crosstune::node

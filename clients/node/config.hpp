@@ -5,7 +5,7 @@
 #include <chrono>
 #include <filesystem>
 
-namespace crosstune::client {
+namespace crosstune::node {
 
 /// Each option is also an environment variable: `server` is CROSSTUNE_SERVER.
 struct Config {
@@ -39,4 +39,4 @@ bool is_first_rank();
 /// A line on standard error, from the first rank alone.
 void warn(const std::string& text);
 
-} // namespace crosstune::client
+} // namespace crosstune::node

@@ -4,7 +4,7 @@
 
 #include <cstdlib>
 
-namespace crosstune::cli {
+namespace crosstune::node {
 
 namespace fs = std::filesystem;
 
@@ -30,4 +30,4 @@ fs::path database_file(const std::string& given) {
                           : fs::path(chosen);
 }
 
-} // namespace crosstune::cli
+} // namespace crosstune::node

@@ -4,7 +4,7 @@
 #include <filesystem>
 #include <string>
 
-namespace crosstune::cli {
+namespace crosstune::node {
 
 /// Empty if it is not set.
 std::string environment(const char* name);
@@ -18,4 +18,4 @@ void make_user_folders_private();
 /// `given`, else CROSSTUNE_DB, else the user's own database.
 std::filesystem::path database_file(const std::string& given);
 
-} // namespace crosstune::cli
+} // namespace crosstune::node

@@ -4,7 +4,7 @@
 #include "system/file.hpp"
 #include "system/hash.hpp"
 
-namespace crosstune::client {
+namespace crosstune::node {
 namespace {
 
 namespace fs = std::filesystem;
@@ -52,4 +52,4 @@ void deliver_misses(const fs::path& folder, Transport& server, const std::stop_t
     }
 }
 
-} // namespace crosstune::client
+} // namespace crosstune::node

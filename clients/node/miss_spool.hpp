@@ -5,7 +5,7 @@
 #include "clients/node/config.hpp"
 #include "schema/protocol/transport.hpp"
 
-namespace crosstune::client {
+namespace crosstune::node {
 
 std::filesystem::path miss_folder(const Config& config);
 
@@ -16,4 +16,4 @@ void spool_miss(const std::filesystem::path& folder, const Miss& miss);
 void deliver_misses(const std::filesystem::path& folder, Transport& server,
                     const std::stop_token& stop);
 
-} // namespace crosstune::client
+} // namespace crosstune::node

@@ -9,7 +9,7 @@
 
 #include <cerrno>
 
-namespace crosstune::client {
+namespace crosstune::node {
 namespace {
 
 namespace fs = std::filesystem;
@@ -70,4 +70,4 @@ bool RequestClaim::is_under_way() const {
            fs::last_write_time(marker_, absent) + longest_claim > fs::file_time_type::clock::now();
 }
 
-} // namespace crosstune::client
+} // namespace crosstune::node

@@ -3,7 +3,7 @@
 #include <chrono>
 #include <filesystem>
 
-namespace crosstune::client {
+namespace crosstune::node {
 
 /// Of all the processes that share a folder, one in each period gets to make a request. It takes
 /// only the exclusive creation of a file, since cluster file systems may have no locks.
@@ -28,4 +28,4 @@ private:
     bool is_marked_ = false;
 };
 
-} // namespace crosstune::client
+} // namespace crosstune::node

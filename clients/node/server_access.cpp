@@ -5,10 +5,10 @@
 #include "system/file.hpp"
 #include "system/text.hpp"
 
-namespace crosstune::cli {
+namespace crosstune::node {
 
 std::unique_ptr<Transport> connect_to(const ServerAccess& access) {
-    return make_http_transport(
+    return transport::make_http_transport(
         {.url = access.server.empty() ? environment("CROSSTUNE_SERVER") : access.server,
          .token = trim(access.token_file.empty() ? environment("CROSSTUNE_TOKEN")
                                                  : read_file(access.token_file, 1 << 16)),
@@ -18,4 +18,4 @@ std::unique_ptr<Transport> connect_to(const ServerAccess& access) {
 
 bool allows_plain_http(bool flag) { return flag || environment("CROSSTUNE_PLAIN_HTTP") == "1"; }
 
-} // namespace crosstune::cli
+} // namespace crosstune::node

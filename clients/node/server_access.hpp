@@ -4,7 +4,7 @@
 
 #include <memory>
 
-namespace crosstune::cli {
+namespace crosstune::node {
 
 /// A server's URL, and how to trust it and be trusted. The environment fills in what is empty.
 struct ServerAccess {
@@ -20,4 +20,4 @@ std::unique_ptr<Transport> connect_to(const ServerAccess& access);
 /// The flag, or CROSSTUNE_PLAIN_HTTP=1.
 bool allows_plain_http(bool flag);
 
-} // namespace crosstune::cli
+} // namespace crosstune::node

@@ -8,11 +8,11 @@
 
 #include <algorithm>
 
-namespace crosstune::client {
+namespace crosstune::node {
 namespace {
 
 /// An OpenMP runtime that binds threads pins the first before `main`, which hides the other cores.
-int cores_granted(const Node& node) {
+int cores_granted(const platform::Node& node) {
     const auto function = [](const char* name) {
         return reinterpret_cast<int (*)()>(::dlsym(RTLD_DEFAULT, name));
     };
@@ -23,25 +23,25 @@ int cores_granted(const Node& node) {
                : static_cast<int>(node.cores.size());
 }
 
-Question on_host(Backend backend) {
-    const Node node = inspect_node();
+lookup::Question on_host(Backend backend) {
+    const platform::Node node = platform::inspect_node();
     return {PlatformDescription{
         .backend = backend, .device = node.processor, .cores = cores_granted(node)}};
 }
 
 /// The first that is visible.
-std::optional<Question> on_gpu(Backend backend) {
-    std::vector<DeviceInfo> devices;
+std::optional<lookup::Question> on_gpu(Backend backend) {
+    std::vector<platform::DeviceInfo> devices;
     try {
-        devices = GpuApi(backend).devices();
+        devices = backends::GpuApi(backend).devices();
     } catch (const Error&) {
         return std::nullopt;
     }
     if (devices.empty()) {
         return std::nullopt;
     }
-    const DeviceInfo& gpu = devices.front();
-    Question question{
+    const platform::DeviceInfo& gpu = devices.front();
+    lookup::Question question{
         PlatformDescription{.backend = backend, .device = gpu.name, .cores = gpu.units}};
     question.limits = {{"threads", gpu.limits.threads}, {"shared_bytes", gpu.limits.shared_bytes}};
     for (std::size_t d = 0; d < 3; ++d) {
@@ -53,7 +53,7 @@ std::optional<Question> on_gpu(Backend backend) {
 
 } // namespace
 
-std::vector<Backend> likely_backends(const SettingsIndex& index) {
+std::vector<Backend> likely_backends(const lookup::SettingsIndex& index) {
     if (!index.spaces().empty()) {
         return index.spaces().front().backends();
     }
@@ -76,10 +76,10 @@ bool ThisPlatform::set_compiler(const std::string& family, int major) {
     return true;
 }
 
-const std::optional<Question>& ThisPlatform::seen_on(Backend backend) {
+const std::optional<lookup::Question>& ThisPlatform::seen_on(Backend backend) {
     if (offloads(backend) && !seen_.contains(backend)) {
         // As for an agent, the device is a processor only where there is no GPU.
-        std::optional<Question> gpu;
+        std::optional<lookup::Question> gpu;
         for (const Backend vendor : all_backends(runs_cuda)) {
             gpu = gpu ? gpu : on_gpu(vendor);
         }
@@ -97,18 +97,18 @@ const std::optional<Question>& ThisPlatform::seen_on(Backend backend) {
     return seen_[backend];
 }
 
-Question ThisPlatform::question_for(std::vector<Backend> backends, const Config& config) {
-    Question question{PlatformDescription{.name = config.platform,
-                                          .backend = config.backend.value_or(Backend::unknown)}};
+lookup::Question ThisPlatform::question_for(std::vector<Backend> backends, const Config& config) {
+    lookup::Question question{PlatformDescription{
+        .name = config.platform, .backend = config.backend.value_or(Backend::unknown)}};
     if (config.platform.empty()) {
         backends = config.backend ? std::vector{*config.backend} : backends;
         const auto found = std::ranges::find_if(
             backends, [this](Backend backend) { return seen_on(backend).has_value(); });
         question = found != backends.end()
                        ? *seen_on(*found)
-                       : Question{PlatformDescription{.name = "unseen " +
-                                                              to_text(backends.front()) + " device",
-                                                      .backend = backends.front()}};
+                       : lookup::Question{PlatformDescription{
+                             .name = "unseen " + to_text(backends.front()) + " device",
+                             .backend = backends.front()}};
         if (found != backends.end() && !runs_cuda(*found)) {
             question.platform.compiler = compiler_;
             question.platform.compiler_major = compiler_major_;
@@ -120,4 +120,4 @@ Question ThisPlatform::question_for(std::vector<Backend> backends, const Config&
     return question;
 }
 
-} // namespace crosstune::client
+} // namespace crosstune::node

@@ -4,10 +4,10 @@
 #include "clients/node/config.hpp"
 #include "tuner/lookup/steps.hpp"
 
-namespace crosstune::client {
+namespace crosstune::node {
 
 /// Where an application would run the kernel, in the order in which to look.
-std::vector<Backend> likely_backends(const SettingsIndex& index);
+std::vector<Backend> likely_backends(const lookup::SettingsIndex& index);
 
 /// It looks at each device once, and only if a kernel could run there.
 class ThisPlatform {
@@ -16,18 +16,18 @@ public:
     bool set_compiler(const std::string& family, int major);
 
     /// With the platform and the limits filled in. What `config` states goes before what is seen.
-    Question question_for(std::vector<Backend> backends, const Config& config);
+    lookup::Question question_for(std::vector<Backend> backends, const Config& config);
 
 private:
     /// Nothing if the process sees no such device.
-    const std::optional<Question>& seen_on(Backend backend);
+    const std::optional<lookup::Question>& seen_on(Backend backend);
 
     std::string compiler_;
     int compiler_major_ = 0;
-    std::map<Backend, std::optional<Question>> seen_;
+    std::map<Backend, std::optional<lookup::Question>> seen_;
 };
 
 /// Whether a program picks its device itself, as with OpenCL, and so has to name its platform.
 bool chooses_own_device(Backend backend);
 
-} // namespace crosstune::client
+} // namespace crosstune::node

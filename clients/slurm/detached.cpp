@@ -12,7 +12,7 @@
 
 #include <csignal>
 
-namespace crosstune::cli {
+namespace crosstune::slurm {
 namespace {
 
 namespace fs = std::filesystem;
@@ -83,4 +83,4 @@ void wait_until(const std::function<bool()>& condition, const std::stop_token& s
     }
 }
 
-} // namespace crosstune::cli
+} // namespace crosstune::slurm

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-namespace crosstune::cli {
+namespace crosstune::slurm {
 
 /// This program's file, by a path that holds on other machines and after this process has gone.
 std::filesystem::path own_program_file();
@@ -21,4 +21,4 @@ void start_detached(std::vector<std::string> arguments, const std::filesystem::p
 /// Returns when the condition holds. Throws Interrupted.
 void wait_until(const std::function<bool()>& condition, const std::stop_token& stop);
 
-} // namespace crosstune::cli
+} // namespace crosstune::slurm

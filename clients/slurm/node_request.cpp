@@ -8,7 +8,7 @@
 #include <array>
 #include <cctype>
 
-namespace crosstune::cli {
+namespace crosstune::slurm {
 namespace {
 
 /// With any of these, a job could not be found again, or would not be one agent.
@@ -76,4 +76,4 @@ NodeRequest parse_node_request(const std::string& text) {
     return request;
 }
 
-} // namespace crosstune::cli
+} // namespace crosstune::slurm

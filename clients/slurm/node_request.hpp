@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-namespace crosstune::cli {
+namespace crosstune::slurm {
 
 struct NodeRequest {
     std::string text;
@@ -21,4 +21,4 @@ struct NodeRequest {
 /// Whether the options mean anything is for sbatch to say. Throws InputError.
 NodeRequest parse_node_request(const std::string& text);
 
-} // namespace crosstune::cli
+} // namespace crosstune::slurm

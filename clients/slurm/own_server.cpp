@@ -8,7 +8,7 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-namespace crosstune::cli {
+namespace crosstune::slurm {
 namespace {
 
 namespace fs = std::filesystem;
@@ -30,7 +30,7 @@ Descriptor open_lock(const fs::path& database) {
 }
 
 std::string own_url(const fs::path& database, const Descriptor& lock) {
-    return is_held(lock, server_byte) ? served_url(database) : "";
+    return is_held(lock, server_byte) ? store::served_url(database) : "";
 }
 
 std::string port_of(const std::string& url) {
@@ -57,7 +57,7 @@ ServerUse::~ServerUse() {
     }
 }
 
-ServerAccess ServerUse::reach(const std::stop_token& stop) {
+node::ServerAccess ServerUse::reach(const std::stop_token& stop) {
     const Descriptor starting = open_lock(database_);
     wait_until([&] { return try_hold(starting, Hold::alone, starting_byte); }, stop);
     if (!listen_.empty() && own_url(database_, lock_).empty()) {
@@ -116,4 +116,4 @@ UntilUnused::UntilUnused(const fs::path& database, const std::stop_token& stop)
     });
 }
 
-} // namespace crosstune::cli
+} // namespace crosstune::slurm

@@ -7,7 +7,7 @@
 
 #include <thread>
 
-namespace crosstune::cli {
+namespace crosstune::slurm {
 
 /// The server stays for as long as one of these lives, in any process.
 class ServerUse {
@@ -21,7 +21,7 @@ public:
     ~ServerUse();
 
     /// Starts the server unless it runs. Throws Error.
-    ServerAccess reach(const std::stop_token& stop);
+    node::ServerAccess reach(const std::stop_token& stop);
 
 private:
     void start(const std::stop_token& stop);
@@ -48,4 +48,4 @@ private:
     std::jthread watcher_;
 };
 
-} // namespace crosstune::cli
+} // namespace crosstune::slurm

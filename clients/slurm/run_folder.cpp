@@ -8,7 +8,7 @@
 
 #include <map>
 
-namespace crosstune::cli {
+namespace crosstune::slurm {
 namespace {
 
 namespace fs = std::filesystem;
@@ -88,4 +88,4 @@ void RunFolder::unlock(Role role) const { try_hold(lock_, Hold::none, static_cas
 
 bool RunFolder::is_locked(Role role) const { return is_held(lock_, static_cast<long>(role)); }
 
-} // namespace crosstune::cli
+} // namespace crosstune::slurm

@@ -6,7 +6,7 @@
 
 #include <optional>
 
-namespace crosstune::cli {
+namespace crosstune::slurm {
 
 /// All that the supervisor needs, and no secret.
 struct RunRecord {
@@ -64,4 +64,4 @@ private:
     Descriptor lock_;
 };
 
-} // namespace crosstune::cli
+} // namespace crosstune::slurm

@@ -7,7 +7,7 @@
 
 #include <spdlog/spdlog.h>
 
-namespace crosstune::cli {
+namespace crosstune::slurm {
 namespace {
 
 namespace fs = std::filesystem;
@@ -42,7 +42,7 @@ void RunLink::reconnect(const std::stop_token& stop) {
             access_ = own_->reach(stop);
         }
         if (own_ || !server_) {
-            server_ = connect_to(access_);
+            server_ = node::connect_to(access_);
         }
         write_file(folder_.url_file(), access_.server, Durability::on_disk);
     } catch (const Interrupted&) {
@@ -65,13 +65,13 @@ NodeKindReport RunLink::report_on(const std::string& label, const std::stop_toke
 }
 
 void RunLink::deliver_spools(const std::stop_token& stop) const {
-    ServerAccess as_agent = access_;
+    node::ServerAccess as_agent = access_;
     as_agent.token_file = folder_.agent_token();
     std::error_code absent;
     for (const auto& entry : fs::directory_iterator(folder_.agent_state() / "spool", absent)) {
-        if (Spool spool(entry.path()); !spool.empty()) {
+        if (daemon::Spool spool(entry.path()); !spool.empty()) {
             spdlog::info("handing in the results that are left in {}", entry.path().string());
-            spool.deliver(*connect_to(as_agent), stop);
+            spool.deliver(*node::connect_to(as_agent), stop);
         }
     }
 }
@@ -95,4 +95,4 @@ void RunLink::clean_up(const RunRecord& record, const std::stop_token& stop) {
     folder_.clear(record);
 }
 
-} // namespace crosstune::cli
+} // namespace crosstune::slurm

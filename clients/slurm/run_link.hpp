@@ -4,7 +4,7 @@
 #include "clients/slurm/run_folder.hpp"
 #include "schema/protocol/node_kinds.hpp"
 
-namespace crosstune::cli {
+namespace crosstune::slurm {
 
 /// A Slurm sweep's way to its server, for the command and for the supervisor.
 class RunLink {
@@ -12,7 +12,7 @@ public:
     RunLink(const RunFolder& folder, const RunRecord& record, const std::stop_token& stop);
 
     [[nodiscard]] Transport& server() { return *server_; }
-    [[nodiscard]] const ServerAccess& access() const { return access_; }
+    [[nodiscard]] const node::ServerAccess& access() const { return access_; }
 
     /// Starts the sweep's own server again if it has gone, and tells the nodes where it is.
     void reconnect(const std::stop_token& stop);
@@ -29,8 +29,8 @@ private:
 
     const RunFolder& folder_;
     std::optional<ServerUse> own_;
-    ServerAccess access_;
+    node::ServerAccess access_;
     std::unique_ptr<Transport> server_;
 };
 
-} // namespace crosstune::cli
+} // namespace crosstune::slurm

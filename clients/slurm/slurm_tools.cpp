@@ -9,7 +9,7 @@
 #include <algorithm>
 #include <array>
 
-namespace crosstune::cli {
+namespace crosstune::slurm {
 namespace {
 
 namespace fs = std::filesystem;
@@ -138,4 +138,4 @@ std::size_t cancel_jobs(const Words& names, const std::stop_token& stop) {
     return left;
 }
 
-} // namespace crosstune::cli
+} // namespace crosstune::slurm

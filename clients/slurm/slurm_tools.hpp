@@ -7,7 +7,7 @@
 #include <filesystem>
 #include <stop_token>
 
-namespace crosstune::cli {
+namespace crosstune::slurm {
 
 /// A line of squeue.
 struct SlurmJob {
@@ -39,4 +39,4 @@ std::vector<SlurmJob> list_jobs(const std::vector<std::string>& names, const std
 /// Returns how many of the jobs with these names had not ended.
 std::size_t cancel_jobs(const std::vector<std::string>& names, const std::stop_token& stop);
 
-} // namespace crosstune::cli
+} // namespace crosstune::slurm

@@ -9,7 +9,7 @@
 
 #include <algorithm>
 
-namespace crosstune::cli {
+namespace crosstune::slurm {
 namespace {
 
 constexpr Seconds server_interval{1};
@@ -240,4 +240,4 @@ void supervise(const RunFolder& folder, const std::stop_token& stop) {
     supervisor.run();
 }
 
-} // namespace crosstune::cli
+} // namespace crosstune::slurm

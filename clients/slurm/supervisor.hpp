@@ -5,10 +5,10 @@
 
 #include <stop_token>
 
-namespace crosstune::cli {
+namespace crosstune::slurm {
 
 /// Keeps a job in Slurm for each kind of node that has work, until the folder's sweeps have ended,
 /// and then cleans up. When stopped, it leaves all as it is for the next supervisor.
 void supervise(const RunFolder& folder, const std::stop_token& stop);
 
-} // namespace crosstune::cli
+} // namespace crosstune::slurm

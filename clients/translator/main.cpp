@@ -10,7 +10,7 @@
 
 #include <algorithm>
 
-namespace crosstune::transform {
+namespace crosstune::translator {
 namespace {
 
 void run(const std::vector<std::string>& arguments) {
@@ -39,11 +39,11 @@ void run(const std::vector<std::string>& arguments) {
 }
 
 } // namespace
-} // namespace crosstune::transform
+} // namespace crosstune::translator
 
 int main(int count, char** arguments) {
     try {
-        crosstune::transform::run({arguments + 1, arguments + count});
+        crosstune::translator::run({arguments + 1, arguments + count});
         return 0;
     } catch (const std::exception& error) {
         std::fprintf(stderr, "%s\n", error.what());

@@ -14,7 +14,7 @@
 
 #include <fmt/core.h>
 
-namespace crosstune::transform {
+namespace crosstune::translator {
 namespace {
 
 std::string define_unless_given(const std::string& name, const std::string& value) {
@@ -322,4 +322,4 @@ Translation translate(const Request& request, const std::string& text) {
     return translation;
 }
 
-} // namespace crosstune::transform
+} // namespace crosstune::translator

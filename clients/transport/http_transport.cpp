@@ -13,7 +13,7 @@
 #include <optional>
 #include <utility>
 
-namespace crosstune {
+namespace crosstune::transport {
 namespace {
 
 namespace http = boost::beast::http;
@@ -167,4 +167,4 @@ std::unique_ptr<Transport> make_http_transport(const HttpClientOptions& options)
     return std::make_unique<HttpTransport>(options);
 }
 
-} // namespace crosstune
+} // namespace crosstune::transport

@@ -4,7 +4,7 @@
 
 #include <memory>
 
-namespace crosstune {
+namespace crosstune::transport {
 
 struct HttpClientOptions {
     /// As `parse_server_url` reads it.
@@ -22,4 +22,4 @@ struct HttpClientOptions {
 /// certificate is not trusted.
 std::unique_ptr<Transport> make_http_transport(const HttpClientOptions& options);
 
-} // namespace crosstune
+} // namespace crosstune::transport

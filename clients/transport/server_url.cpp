@@ -5,7 +5,7 @@
 
 #include <algorithm>
 
-namespace crosstune {
+namespace crosstune::transport {
 namespace {
 
 /// Browsers and `openssl x509 -fingerprint` put colons between the bytes.
@@ -52,4 +52,4 @@ ServerUrl parse_server_url(const std::string& text) {
     return url;
 }
 
-} // namespace crosstune
+} // namespace crosstune::transport

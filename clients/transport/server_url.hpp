@@ -2,7 +2,7 @@
 
 #include "system/network/address.hpp"
 
-namespace crosstune {
+namespace crosstune::transport {
 
 struct ServerUrl {
     bool uses_tls = false;
@@ -20,4 +20,4 @@ struct ServerUrl {
 /// default the server's usual one. Throws InputError.
 ServerUrl parse_server_url(const std::string& text);
 
-} // namespace crosstune
+} // namespace crosstune::transport

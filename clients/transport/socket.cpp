@@ -12,7 +12,7 @@
 
 #include <array>
 
-namespace crosstune {
+namespace crosstune::transport {
 namespace {
 
 [[noreturn]] void unreachable(const ServerUrl& url, const std::string& cause) {
@@ -175,4 +175,4 @@ void Socket::await(Channel::State wanted, const Patience& patience) const {
     }
 }
 
-} // namespace crosstune
+} // namespace crosstune::transport

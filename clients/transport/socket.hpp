@@ -8,7 +8,7 @@
 #include <chrono>
 #include <stop_token>
 
-namespace crosstune {
+namespace crosstune::transport {
 
 /// Trusts the certificates in `ca_file`, or else the system's. A pin takes the place of both.
 /// Throws InputError.
@@ -45,4 +45,4 @@ private:
     Channel channel_;
 };
 
-} // namespace crosstune
+} // namespace crosstune::transport

@@ -3,7 +3,7 @@
 
 #include "schema/json/report_fields.hpp"
 
-namespace crosstune {
+namespace crosstune::inline schema {
 
 struct QueryKey {
     std::string_view name;
@@ -295,4 +295,4 @@ inline constexpr auto api_routes = std::to_array<ApiRoute>({
      json_answer<Withdrawal>()},
 });
 
-} // namespace crosstune
+} // namespace crosstune::inline schema

@@ -5,7 +5,7 @@
 
 #include <algorithm>
 
-namespace crosstune {
+namespace crosstune::inline schema {
 
 /// A type with a name in the document. Generated programs use these names, so none may change. Any
 /// other type is written out where it is used.
@@ -180,4 +180,4 @@ static_assert(std::ranges::all_of(schema_notes,
                                   }),
               "a note names a field that its type does not have");
 
-} // namespace crosstune
+} // namespace crosstune::inline schema

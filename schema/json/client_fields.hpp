@@ -4,7 +4,7 @@
 #include "schema/json/json_mapping.hpp"
 #include "schema/reports/look_up.hpp"
 
-namespace crosstune {
+namespace crosstune::inline schema {
 
 #define CROSSTUNE_PROVENANCE_FIELDS                                                                \
     from_platforms, from_problem, expected_loss, worst_loss, trials, platform_known,               \
@@ -25,4 +25,4 @@ CROSSTUNE_FIELDS(Choice, kernel, version, platform, match, settings, measured_at
 CROSSTUNE_FIELDS(Miss, kernel, problem, platform)
 CROSSTUNE_FIELDS(MissBatch, misses)
 
-} // namespace crosstune
+} // namespace crosstune::inline schema

@@ -6,7 +6,7 @@
 
 #include <algorithm>
 
-namespace crosstune {
+namespace crosstune::inline schema {
 
 CROSSTUNE_WIRE(std::vector<Settings>)
 CROSSTUNE_WIRE(PlatformDescription)
@@ -77,4 +77,4 @@ SettingsFile parse_settings_file(std::string_view text) {
     return file;
 }
 
-} // namespace crosstune
+} // namespace crosstune::inline schema

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <vector>
 
-namespace crosstune {
+namespace crosstune::inline schema {
 namespace {
 
 constexpr std::size_t max_depth = 64;
@@ -131,4 +131,4 @@ Value to_value(const Json& json) {
                      json.type_name());
 }
 
-} // namespace crosstune
+} // namespace crosstune::inline schema

@@ -5,7 +5,7 @@
 
 #include <nlohmann/json.hpp>
 
-namespace crosstune {
+namespace crosstune::inline schema {
 
 using Json = nlohmann::ordered_json;
 
@@ -19,4 +19,4 @@ std::string dump_json(const Json& json, int indent = -1);
 /// Throws InputError for null, lists and objects.
 Value to_value(const Json& json);
 
-} // namespace crosstune
+} // namespace crosstune::inline schema

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-namespace crosstune {
+namespace crosstune::inline schema {
 namespace {
 
 void expect(bool holds, const char* what, const Json& json) {
@@ -163,4 +163,4 @@ void read_map(const Mapping& item, const Json& json, void* map,
 }
 
 } // namespace mapping_detail
-} // namespace crosstune
+} // namespace crosstune::inline schema

@@ -51,7 +51,7 @@
 #define CROSSTUNE_SCAN_2(...) CROSSTUNE_SCAN_1(CROSSTUNE_SCAN_1(CROSSTUNE_SCAN_1(__VA_ARGS__)))
 #define CROSSTUNE_SCAN_1(...) __VA_ARGS__
 
-namespace crosstune {
+namespace crosstune::inline schema {
 
 using Json = nlohmann::ordered_json;
 
@@ -279,4 +279,4 @@ T decode(std::string_view text) {
     return value;
 }
 
-} // namespace crosstune
+} // namespace crosstune::inline schema

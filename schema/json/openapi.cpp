@@ -6,7 +6,7 @@
 
 #include <algorithm>
 
-namespace crosstune {
+namespace crosstune::inline schema {
 namespace {
 
 Json object_with(std::string_view key, Json value) {
@@ -193,4 +193,4 @@ std::vector<std::string> documented_query_keys(std::string_view route) {
     return names;
 }
 
-} // namespace crosstune
+} // namespace crosstune::inline schema

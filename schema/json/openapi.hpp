@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-namespace crosstune {
+namespace crosstune::inline schema {
 
 /// `needs_token` says which routes the server never opens to a caller without one.
 std::string openapi_document(bool (*needs_token)(std::string_view route));
@@ -15,4 +15,4 @@ std::string openapi_document(bool (*needs_token)(std::string_view route));
 /// The query keys that the document gives a route. It does not build the document.
 std::vector<std::string> documented_query_keys(std::string_view route);
 
-} // namespace crosstune
+} // namespace crosstune::inline schema

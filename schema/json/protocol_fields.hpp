@@ -5,7 +5,7 @@
 #include "schema/protocol/job_file.hpp"
 #include "schema/protocol/node_kinds.hpp"
 
-namespace crosstune {
+namespace crosstune::inline schema {
 
 #define CROSSTUNE_PROGRESS_FIELDS                                                                  \
     counts, reused, compiled, planned, space, failures, phase, fastest_ns, seconds_left,           \
@@ -87,4 +87,4 @@ constexpr Mapping customised(Tag<JobFile> /*tag*/, Mapping mapping) {
 
 CROSSTUNE_FIELDS(TakenJobs, sweeps, left)
 
-} // namespace crosstune
+} // namespace crosstune::inline schema

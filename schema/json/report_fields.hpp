@@ -13,7 +13,7 @@
 #include "schema/reports/tokens.hpp"
 #include "schema/reports/upkeep.hpp"
 
-namespace crosstune {
+namespace crosstune::inline schema {
 
 #define CROSSTUNE_BEST_FIELDS                                                                      \
     kernel, version, platform, problem, match, settings, time_ns, time_interval_ns,                \
@@ -141,4 +141,4 @@ CROSSTUNE_FIELDS(Withdrawal, id, node, platform, since, until, reason, withdrawn
 CROSSTUNE_FIELDS(ImportEntry, id, file, kernels, platforms, measurements, imported_at, imported_by)
 CROSSTUNE_FIELDS(WithdrawalsReport, withdrawals, imports)
 
-} // namespace crosstune
+} // namespace crosstune::inline schema

@@ -3,7 +3,7 @@
 
 #include <openssl/evp.h>
 
-namespace crosstune {
+namespace crosstune::inline schema {
 namespace {
 
 std::string to_base64(const std::string& bytes) {
@@ -159,4 +159,4 @@ CROSSTUNE_WIRE(HealthReport)
 
 std::string_view product_version() { return CROSSTUNE_VERSION; }
 
-} // namespace crosstune
+} // namespace crosstune::inline schema

@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-namespace crosstune {
+namespace crosstune::inline schema {
 
 /// Equal values give equal text. `indent` is for people; by default there are no spaces.
 template <class T>
@@ -16,4 +16,4 @@ T decode(std::string_view text);
 
 std::string_view product_version();
 
-} // namespace crosstune
+} // namespace crosstune::inline schema

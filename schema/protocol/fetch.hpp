@@ -3,7 +3,7 @@
 #include "schema/json/wire.hpp"
 #include "schema/protocol/transport.hpp"
 
-namespace crosstune::cli {
+namespace crosstune::inline schema {
 
 /// What a route answers to GET.
 template <class Report>
@@ -12,4 +12,4 @@ Report fetch(Transport& server, const char* path, const Query& query = {},
     return decode<Report>(server.call({"GET", make_target(path, query)}, stop));
 }
 
-} // namespace crosstune::cli
+} // namespace crosstune::inline schema

@@ -4,7 +4,7 @@
 #include "schema/platform.hpp"
 #include "schema/sweep.hpp"
 
-namespace crosstune {
+namespace crosstune::inline schema {
 
 inline constexpr int protocol_version = 2;
 
@@ -151,4 +151,4 @@ struct Batch {
     double spent_s = 0;
 };
 
-} // namespace crosstune
+} // namespace crosstune::inline schema

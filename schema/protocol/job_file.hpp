@@ -3,7 +3,7 @@
 
 #include "schema/protocol/job.hpp"
 
-namespace crosstune {
+namespace crosstune::inline schema {
 
 inline constexpr int job_file_format = 1;
 
@@ -61,4 +61,4 @@ struct TakenJobs {
     std::int64_t left = 0;
 };
 
-} // namespace crosstune
+} // namespace crosstune::inline schema

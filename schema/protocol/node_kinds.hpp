@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-namespace crosstune {
+namespace crosstune::inline schema {
 
 /// An agent whose label starts so takes only the work of the sweeps that name its label.
 inline constexpr std::string_view dedicated_prefix = "crosstune-";
@@ -32,4 +32,4 @@ struct NodeKindReport {
     std::vector<std::string> platforms;
 };
 
-} // namespace crosstune
+} // namespace crosstune::inline schema

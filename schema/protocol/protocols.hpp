@@ -4,7 +4,7 @@
 
 #include <string>
 
-namespace crosstune {
+namespace crosstune::inline schema {
 
 /// Both sides check, since either may be the older. Throws InputError.
 inline void check_protocols(int agent, int server) {
@@ -16,4 +16,4 @@ inline void check_protocols(int agent, int server) {
     }
 }
 
-} // namespace crosstune
+} // namespace crosstune::inline schema

@@ -8,7 +8,7 @@
 #include <cctype>
 #include <charconv>
 
-namespace crosstune {
+namespace crosstune::inline schema {
 namespace {
 
 std::string escape(std::string_view text) {
@@ -95,4 +95,4 @@ Query parse_query(std::string_view text) {
     return query;
 }
 
-} // namespace crosstune
+} // namespace crosstune::inline schema

@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-namespace crosstune {
+namespace crosstune::inline schema {
 
 /// An HTTP request, whether or not it crosses a socket.
 struct Request {
@@ -49,4 +49,4 @@ std::string make_target(std::string_view path, const Query& query);
 /// The part of a target after `?`. Throws InputError.
 Query parse_query(std::string_view text);
 
-} // namespace crosstune
+} // namespace crosstune::inline schema

@@ -3,7 +3,7 @@
 
 #include "schema/measurement.hpp"
 
-namespace crosstune {
+namespace crosstune::inline schema {
 
 /// Settings that a platform should run next to its best.
 struct Wanted {
@@ -102,4 +102,4 @@ struct MeasureRequest {
     std::vector<Wanted> wanted;
 };
 
-} // namespace crosstune
+} // namespace crosstune::inline schema

@@ -3,7 +3,7 @@
 
 #include "schema/reports/scores.hpp"
 
-namespace crosstune {
+namespace crosstune::inline schema {
 
 enum class Roof : std::uint8_t { bandwidth, fp32, fp64 };
 inline std::vector<std::string> names_of_values(Roof /*tag*/) {
@@ -34,4 +34,4 @@ struct EfficiencyReport : ScoreReport {
     std::vector<RecordEntry> records;
 };
 
-} // namespace crosstune
+} // namespace crosstune::inline schema

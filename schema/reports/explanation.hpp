@@ -6,7 +6,7 @@
 #include <optional>
 #include <vector>
 
-namespace crosstune {
+namespace crosstune::inline schema {
 
 /// What was measured with one value of a parameter.
 struct ValueOutcome {
@@ -50,4 +50,4 @@ struct ExplanationReport {
     std::vector<PlatformExplanation> platforms;
 };
 
-} // namespace crosstune
+} // namespace crosstune::inline schema

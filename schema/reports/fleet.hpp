@@ -3,7 +3,7 @@
 
 #include "schema/protocol/job.hpp"
 
-namespace crosstune {
+namespace crosstune::inline schema {
 
 struct LiveAgent {
     std::string node;
@@ -58,4 +58,4 @@ struct Revision {
     bool read_only = false;
 };
 
-} // namespace crosstune
+} // namespace crosstune::inline schema

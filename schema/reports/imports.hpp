@@ -6,7 +6,7 @@
 #include <optional>
 #include <vector>
 
-namespace crosstune {
+namespace crosstune::inline schema {
 
 /// The version of a kernel whose results came from files, with no source.
 inline constexpr std::string_view imported_version = "imported";
@@ -40,4 +40,4 @@ struct ImportReport {
     std::vector<std::string> errors;
 };
 
-} // namespace crosstune
+} // namespace crosstune::inline schema

@@ -4,7 +4,7 @@
 #include "schema/reports/reports.hpp"
 #include "schema/settings_file.hpp"
 
-namespace crosstune {
+namespace crosstune::inline schema {
 
 /// The most that a device has of each resource that a `Need` can name.
 using ResourceLimits = std::map<std::string, std::int64_t>;
@@ -105,4 +105,4 @@ struct OpenMisses {
 /// The `detail` of an `ErrorReport`, for programs that link no more JSON than a client needs.
 std::string detail_of_error(std::string_view problem_document);
 
-} // namespace crosstune
+} // namespace crosstune::inline schema

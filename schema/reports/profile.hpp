@@ -6,7 +6,7 @@
 
 #include <optional>
 
-namespace crosstune {
+namespace crosstune::inline schema {
 
 struct ProfileRequest {
     /// These four are as in a sweep's request.
@@ -55,4 +55,4 @@ struct ProfileReport {
 /// the reason.
 inline constexpr std::string_view unavailable_mark = " is unavailable: ";
 
-} // namespace crosstune
+} // namespace crosstune::inline schema

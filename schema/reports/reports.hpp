@@ -4,7 +4,7 @@
 #include "schema/platform.hpp"
 #include "schema/sweep.hpp"
 
-namespace crosstune {
+namespace crosstune::inline schema {
 
 /// `runner_up` was measured for this very platform and problem, whose best cannot be used.
 enum class Match : std::uint8_t {
@@ -171,4 +171,4 @@ struct ErrorReport {
     std::string detail;
 };
 
-} // namespace crosstune
+} // namespace crosstune::inline schema

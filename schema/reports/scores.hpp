@@ -3,7 +3,7 @@
 
 #include "schema/reports/reports.hpp"
 
-namespace crosstune {
+namespace crosstune::inline schema {
 
 struct Performance {
     std::string implementation;
@@ -64,4 +64,4 @@ struct PortabilityReport {
     std::vector<PortabilityScore> implementations;
 };
 
-} // namespace crosstune
+} // namespace crosstune::inline schema

@@ -3,7 +3,7 @@
 
 #include "schema/measurement.hpp"
 
-namespace crosstune {
+namespace crosstune::inline schema {
 
 struct MeasurementEntry {
     std::int64_t id = 0;
@@ -106,4 +106,4 @@ struct RatesReport {
     std::vector<Rate> rates;
 };
 
-} // namespace crosstune
+} // namespace crosstune::inline schema

@@ -5,7 +5,7 @@
 
 #include <cstdint>
 
-namespace crosstune {
+namespace crosstune::inline schema {
 
 /// Every role may read. `admin` may do all that the others may.
 enum class TokenRole : std::uint8_t { read, submit, agent, admin };
@@ -51,4 +51,4 @@ struct AuditReport {
     std::vector<AuditEntry> entries;
 };
 
-} // namespace crosstune
+} // namespace crosstune::inline schema

@@ -6,7 +6,7 @@
 #include <optional>
 #include <vector>
 
-namespace crosstune {
+namespace crosstune::inline schema {
 
 struct BackupReport {
     std::string file;
@@ -103,4 +103,4 @@ struct WithdrawalsReport {
     std::vector<ImportEntry> imports;
 };
 
-} // namespace crosstune
+} // namespace crosstune::inline schema

@@ -8,27 +8,27 @@
 
 #include <array>
 
-namespace crosstune {
+namespace crosstune::auth {
 namespace {
 
 /// Nothing if any will do.
-std::optional<TokenRole> role_for(Access access) {
+std::optional<TokenRole> role_for(routes::Access access) {
     switch (access) {
-    case Access::anyone:
-    case Access::reader:
-    case Access::any_token: return std::nullopt;
-    case Access::submitter: return TokenRole::submit;
-    case Access::agent: return TokenRole::agent;
-    case Access::admin: break;
+    case routes::Access::anyone:
+    case routes::Access::reader:
+    case routes::Access::any_token: return std::nullopt;
+    case routes::Access::submitter: return TokenRole::submit;
+    case routes::Access::agent: return TokenRole::agent;
+    case routes::Access::admin: break;
     }
     return TokenRole::admin;
 }
 
 } // namespace
 
-Bearer admit(TokenCache& token_cache, Access access, const std::string& token,
-             bool may_read_openly) {
-    if (access == Access::anyone || (access == Access::reader && may_read_openly)) {
+store::Bearer admit(TokenCache& token_cache, routes::Access access, const std::string& token,
+                    bool may_read_openly) {
+    if (access == routes::Access::anyone || (access == routes::Access::reader && may_read_openly)) {
         return {};
     }
     std::optional<TokenEntry> entry = token.empty() ? std::nullopt : token_cache.find(token);
@@ -49,7 +49,7 @@ Bearer admit(TokenCache& token_cache, Access access, const std::string& token,
             .kernels = std::move(entry->kernels)};
 }
 
-Bearer local_user() {
+store::Bearer local_user() {
     passwd entry{};
     passwd* found = nullptr;
     std::array<char, 16384> texts{};
@@ -58,4 +58,4 @@ Bearer local_user() {
             .is_admin = true};
 }
 
-} // namespace crosstune
+} // namespace crosstune::auth

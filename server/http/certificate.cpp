@@ -11,7 +11,7 @@
 #include <openssl/ssl.h>
 #include <openssl/x509v3.h>
 
-namespace crosstune {
+namespace crosstune::http {
 namespace {
 
 template <class T>
@@ -117,4 +117,4 @@ void Certificate::serve(Channel& channel) const {
     SSL_set_accept_state(channel.start_tls(context_));
 }
 
-} // namespace crosstune
+} // namespace crosstune::http

@@ -6,7 +6,7 @@
 #include <filesystem>
 #include <vector>
 
-namespace crosstune {
+namespace crosstune::http {
 
 /// Both are PEM.
 struct CertificateFiles {
@@ -34,4 +34,4 @@ private:
     TlsContext context_;
 };
 
-} // namespace crosstune
+} // namespace crosstune::http

@@ -12,7 +12,7 @@
 
 #include <utility>
 
-namespace crosstune {
+namespace crosstune::http {
 
 namespace asio = boost::asio;
 using asio::ip::tcp;
@@ -154,4 +154,4 @@ void EventLoop::post_to_pool(bool writes, std::function<void()> work) {
                });
 }
 
-} // namespace crosstune
+} // namespace crosstune::http

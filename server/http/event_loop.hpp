@@ -8,7 +8,7 @@
 #include <functional>
 #include <stop_token>
 
-namespace crosstune {
+namespace crosstune::http {
 
 /// An accepted connection, for the loop's thread only. Callbacks never run within the call.
 class Link {
@@ -59,4 +59,4 @@ private:
     std::unique_ptr<State> state_;
 };
 
-} // namespace crosstune
+} // namespace crosstune::http

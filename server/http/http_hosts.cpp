@@ -7,7 +7,7 @@
 
 #include <array>
 
-namespace crosstune {
+namespace crosstune::http {
 namespace {
 
 std::string machine_name() {
@@ -70,4 +70,4 @@ std::optional<std::string> KnownHosts::refusal(const std::string& host,
     return std::nullopt;
 }
 
-} // namespace crosstune
+} // namespace crosstune::http

@@ -4,7 +4,7 @@
 #include "server/http/certificate.hpp"
 #include "system/network/address.hpp"
 
-namespace crosstune {
+namespace crosstune::http {
 
 /// What a server that listens on `host` may be called. The first is the one to announce.
 std::vector<std::string> names_of_listener(const std::string& host);
@@ -21,4 +21,4 @@ struct KnownHosts {
                                                      const std::string& origin) const;
 };
 
-} // namespace crosstune
+} // namespace crosstune::http

@@ -9,18 +9,18 @@
 
 #include <utility>
 
-namespace crosstune {
+namespace crosstune::http {
 namespace {
 
 namespace http = boost::beast::http;
 
 Response too_large(int status, const char* what, std::uint64_t limit) {
-    return problem_response(status, std::string(what) + " larger than " +
-                                        bytes_text(static_cast<double>(limit)));
+    return routes::problem_response(status, std::string(what) + " larger than " +
+                                                bytes_text(static_cast<double>(limit)));
 }
 
 Response headers_too_large() {
-    return too_large(431, "the request's line and headers are", max_header_bytes);
+    return too_large(431, "the request's line and headers are", service::max_header_bytes);
 }
 
 } // namespace
@@ -32,7 +32,7 @@ struct RequestReader::State {
 };
 
 RequestReader::RequestReader() : state_(std::make_unique<State>()) {
-    state_->parser.header_limit(max_header_bytes);
+    state_->parser.header_limit(service::max_header_bytes);
     state_->parser.body_limit(state_->body_limit);
 }
 
@@ -52,18 +52,18 @@ std::optional<Response> RequestReader::take(std::string& input) {
     // The parser's own limit starts anew after each part that it takes, and chunks have none.
     const std::size_t unfinished = error == http::error::need_more ? input.size() : 0;
     if (error == http::error::header_limit ||
-        unfinished + (is_body ? 0 : state_->head_bytes) > max_header_bytes) {
+        unfinished + (is_body ? 0 : state_->head_bytes) > service::max_header_bytes) {
         return headers_too_large();
     }
     if (error == http::error::body_limit) {
         return too_large(413, "the body is", state_->body_limit);
     }
     if (error && error != http::error::need_more) {
-        return problem_response(400,
-                                "not an HTTP request that this server reads: " + error.message());
+        return routes::problem_response(400, "not an HTTP request that this server reads: " +
+                                                 error.message());
     }
     if (!is_body && has_head() && state_->parser.get().count(http::field::host) > 1) {
-        return problem_response(400, "Host: the header is given twice");
+        return routes::problem_response(400, "Host: the header is given twice");
     }
     return std::nullopt;
 }
@@ -91,12 +91,12 @@ RequestHead RequestReader::head() const {
             .token = lower_case(authorization).starts_with("bearer ")
                          ? trim(authorization.substr(7))
                          : "",
-            .preferences = Preferences{header(http::field::accept_encoding),
-                                       header(http::field::if_none_match)},
+            .preferences = routes::Preferences{header(http::field::accept_encoding),
+                                               header(http::field::if_none_match)},
             .keeps_alive = message.keep_alive(),
             .expects_continue = lower_case(header(http::field::expect)) == "100-continue"};
 }
 
 std::string RequestReader::release_body() { return std::move(state_->parser.get().body()); }
 
-} // namespace crosstune
+} // namespace crosstune::http

@@ -6,7 +6,7 @@
 #include <memory>
 #include <optional>
 
-namespace crosstune {
+namespace crosstune::http {
 
 /// All that the server takes from a request's line and headers.
 struct RequestHead {
@@ -15,7 +15,7 @@ struct RequestHead {
     std::string host;
     std::string origin;
     std::string token;
-    Preferences preferences;
+    routes::Preferences preferences;
     bool keeps_alive = false;
     bool expects_continue = false;
 };
@@ -44,4 +44,4 @@ private:
     std::unique_ptr<State> state_;
 };
 
-} // namespace crosstune
+} // namespace crosstune::http

@@ -10,7 +10,7 @@
 #include <set>
 #include <utility>
 
-namespace crosstune {
+namespace crosstune::http {
 namespace {
 
 using Clock = Link::Clock;
@@ -30,7 +30,7 @@ void release(std::string& bytes) {
 class Session;
 
 struct Server {
-    Service& service;
+    service::Service& service;
     const HttpOptions& options;
     std::int64_t connections = 0;
     std::set<Session*> waiting;
@@ -84,8 +84,9 @@ private:
 
     void time_out() {
         if (reader_) {
-            refuse(problem_response(408, reader_->has_head() ? "the body came too slowly"
-                                                             : "the headers came too slowly"));
+            refuse(routes::problem_response(408, reader_->has_head()
+                                                     ? "the body came too slowly"
+                                                     : "the headers came too slowly"));
         }
     }
 
@@ -107,7 +108,7 @@ private:
     void send_output(Step next) {
         next_ = next;
         sent_ = 0;
-        transfer_ends_ = Clock::now() + transfer_limit;
+        transfer_ends_ = Clock::now() + service::transfer_limit;
         write_now();
     }
 
@@ -125,7 +126,8 @@ private:
 
     void start_tls() {
         if (!channel_.is_offered_tls()) {
-            refuse(problem_response(403, "this server speaks only TLS; use its https:// URL"));
+            refuse(
+                routes::problem_response(403, "this server speaks only TLS; use its https:// URL"));
             return;
         }
         try {
@@ -143,7 +145,7 @@ private:
     }
 
     void accept() {
-        is_surplus_ ? refuse(problem_response(
+        is_surplus_ ? refuse(routes::problem_response(
                           429, fmt::format("the server has its {} connections; try again soon",
                                            limits_.connections)))
                     : await_request();
@@ -221,14 +223,15 @@ private:
 
     std::optional<Response> refusal_of_head() {
         if (const auto refusal = server_.options.hosts.refusal(head_.host, head_.origin)) {
-            return problem_response(403, *refusal);
+            return routes::problem_response(403, *refusal);
         }
         std::optional<Response> refusal = server_.service.refusal(request_, caller_);
         if (refusal || reader_->is_done()) {
             return refusal;
         }
-        return request_.method == "GET" ? problem_response(400, "a GET request has no body")
-                                        : reader_->limit_body(Service::body_limit(request_));
+        return request_.method == "GET"
+                   ? routes::problem_response(400, "a GET request has no body")
+                   : reader_->limit_body(service::Service::body_limit(request_));
     }
 
     void read_body() {
@@ -249,27 +252,30 @@ private:
 
     void ask_service() {
         EventLoop& loop = server_.loop;
-        loop.post_to_pool(Service::writes(request_), [&loop, self = shared_from_this(),
-                                                      changes = server_.changes]() mutable {
-            Service::Answer answer = self->server_.service.answer(self->request_, self->caller_);
-            Headers headers = self->headers_for(answer.response);
-            loop.post([self = std::move(self), changes, answer = std::move(answer),
-                       headers = std::move(headers)]() mutable {
-                self->take_answer(std::move(answer), headers, changes);
-            });
-        });
+        loop.post_to_pool(service::Service::writes(request_),
+                          [&loop, self = shared_from_this(), changes = server_.changes]() mutable {
+                              service::Service::Answer answer =
+                                  self->server_.service.answer(self->request_, self->caller_);
+                              routes::Headers headers = self->headers_for(answer.response);
+                              loop.post([self = std::move(self), changes,
+                                         answer = std::move(answer),
+                                         headers = std::move(headers)]() mutable {
+                                  self->take_answer(std::move(answer), headers, changes);
+                              });
+                          });
     }
 
-    Headers headers_for(Response& response) const {
+    routes::Headers headers_for(Response& response) const {
         // A full disk is logged once, by the store.
         if (response.status >= 500 && response.status != 507) {
             spdlog::error("{} {}: {}", request_.method, request_.target, response.body);
         }
-        return prepare_response(request_, head_.preferences, response);
+        return routes::prepare_response(request_, head_.preferences, response);
     }
 
-    void take_answer(Service::Answer answer, const Headers& headers, std::uint64_t changes_before) {
-        if (answer.response.content_type == event_stream_type) {
+    void take_answer(service::Service::Answer answer, const routes::Headers& headers,
+                     std::uint64_t changes_before) {
+        if (answer.response.content_type == routes::event_stream_type) {
             output_ = events_.next(answer.response.body, headers);
             send_output(answer.wants_to_wait ? &Session::await_event : &Session::hang_up);
         } else if (events_.has_begun()) {
@@ -309,21 +315,21 @@ private:
     void refuse(Response response) {
         head_.keeps_alive = head_.keeps_alive && reader_ && reader_->is_done();
         reader_.reset();
-        const Headers headers = headers_for(response);
+        const routes::Headers headers = headers_for(response);
         respond({std::move(response)}, headers);
     }
 
-    void respond(Service::Answer answer, const Headers& headers) {
+    void respond(service::Service::Answer answer, const routes::Headers& headers) {
         const bool keep_alive = std::exchange(head_, {}).keeps_alive;
         if (request_.method == "HEAD") {
             answer.response.body.clear();
         }
         // Assigning would leave the strings their memory.
         std::ignore = std::exchange(request_, {});
-        output_ = response_text(answer.response, headers, keep_alive);
+        output_ = routes::response_text(answer.response, headers, keep_alive);
         if (!request_bytes_.empty()) {
             cache().store(std::exchange(request_bytes_, {}), output_,
-                          keep_alive ? std::move(answer.freshness) : Freshness{},
+                          keep_alive ? std::move(answer.freshness) : store::Freshness{},
                           std::move(answer.admission));
         }
         send_output(keep_alive ? &Session::await_request : &Session::hang_up);
@@ -342,7 +348,7 @@ private:
     }
 
     Server& server_;
-    const HttpLimits& limits_;
+    const service::HttpLimits& limits_;
     Link link_;
     Channel& channel_;
     /// It came when the server had all the connections that it takes.
@@ -361,17 +367,17 @@ private:
     Request request_;
     /// Set if its response can be cached under them.
     std::string request_bytes_;
-    Caller caller_;
-    EventStream events_;
+    service::Caller caller_;
+    routes::EventStream events_;
 };
 
 } // namespace
 
-void serve_http(Service& service, const HttpOptions& options, const std::stop_token& stop,
+void serve_http(service::Service& service, const HttpOptions& options, const std::stop_token& stop,
                 const std::function<void(int port)>& on_ready) {
     Server server{.service = service, .options = options};
     on_ready(server.loop.listen(options.listen, [&server](Link link) {
-        if (server.connections < server.options.limits.connections + max_surplus) {
+        if (server.connections < server.options.limits.connections + service::max_surplus) {
             std::make_shared<Session>(server, std::move(link))->start();
         }
     }));
@@ -387,4 +393,4 @@ void serve_http(Service& service, const HttpOptions& options, const std::stop_to
     service.on_jobs_changed(nullptr);
 }
 
-} // namespace crosstune
+} // namespace crosstune::http

@@ -1,6 +1,6 @@
 #include "server/http/response_cache.hpp"
 
-namespace crosstune {
+namespace crosstune::http {
 
 const std::string* ResponseCache::find(std::string_view request) const {
     const auto found = entries_.find(request);
@@ -22,7 +22,7 @@ bool ResponseCache::is_being_renewed(std::string_view request, const std::functi
 }
 
 void ResponseCache::store(const std::string& request, const std::string& response,
-                          Freshness freshness, Freshness admission) {
+                          store::Freshness freshness, store::Freshness admission) {
     constexpr std::size_t most_bytes = std::size_t{32} << 20;
     if (bytes_ > most_bytes) {
         entries_.clear();
@@ -42,4 +42,4 @@ void ResponseCache::store(const std::string& request, const std::string& respons
     }
 }
 
-} // namespace crosstune
+} // namespace crosstune::http

@@ -6,7 +6,7 @@
 #include <unordered_map>
 #include <vector>
 
-namespace crosstune {
+namespace crosstune::http {
 
 /// Whole HTTP responses, by the very bytes of the requests that got them. A request that comes
 /// again is answered with no parsing, no query and no other thread. For one thread.
@@ -18,14 +18,14 @@ public:
     /// makes the new one; the others get true, and `retry` is called when `store` is.
     bool is_being_renewed(std::string_view request, const std::function<void()>& retry);
     /// Call it with every response. It is cached if it has a `freshness`; see Service::Answer.
-    void store(const std::string& request, const std::string& response, Freshness freshness,
-               Freshness admission);
+    void store(const std::string& request, const std::string& response, store::Freshness freshness,
+               store::Freshness admission);
 
 private:
     struct Entry {
         std::string response;
-        Freshness freshness;
-        Freshness admission;
+        store::Freshness freshness;
+        store::Freshness admission;
     };
     struct Hash {
         using is_transparent = void;
@@ -39,4 +39,4 @@ private:
     std::size_t bytes_ = 0;
 };
 
-} // namespace crosstune
+} // namespace crosstune::http

@@ -8,10 +8,10 @@
 
 #include <fmt/core.h>
 
-namespace crosstune {
+namespace crosstune::imports {
 namespace {
 
-void take_out_all(Rows found, InactiveRows& rows) {
+void take_out_all(store::Rows found, InactiveRows& rows) {
     for (const std::int64_t id : ids_in(std::move(found))) {
         rows.take_out(id, std::nullopt);
     }
@@ -19,9 +19,9 @@ void take_out_all(Rows found, InactiveRows& rows) {
 
 } // namespace
 
-void add_alias(Connection& db, const std::string& alias, const std::string& platform,
+void add_alias(store::Connection& db, const std::string& alias, const std::string& platform,
                std::int64_t now_ms) {
-    const std::int64_t kept = platform_id(db, platform);
+    const std::int64_t kept = store::platform_id(db, platform);
     // A stored name may have characters that a new one would lose.
     const std::string name = db.integer("SELECT 1 FROM platforms WHERE name = ?", alias) != 0
                                  ? alias
@@ -39,7 +39,7 @@ void add_alias(Connection& db, const std::string& alias, const std::string& plat
         throw InputError(fmt::format(
             R"("{}" is an agent's platform; only an imported one can become an alias)", alias));
     }
-    if (const std::int64_t meant = platform_id(db, name); joined == 0 && meant != 0) {
+    if (const std::int64_t meant = store::platform_id(db, name); joined == 0 && meant != 0) {
         if (meant != kept) {
             remove_alias(db, name, now_ms);
             add_alias(db, name, platform, now_ms);
@@ -62,7 +62,7 @@ void add_alias(Connection& db, const std::string& alias, const std::string& plat
     rows.finish(now_ms);
 }
 
-void remove_alias(Connection& db, const std::string& alias, std::int64_t now_ms) {
+void remove_alias(store::Connection& db, const std::string& alias, std::int64_t now_ms) {
     const std::string name =
         db.integer("SELECT 1 FROM platform_aliases WHERE alias = ?", alias) != 0
             ? alias
@@ -87,4 +87,4 @@ void remove_alias(Connection& db, const std::string& alias, std::int64_t now_ms)
     rows.finish(now_ms);
 }
 
-} // namespace crosstune
+} // namespace crosstune::imports

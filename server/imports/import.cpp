@@ -12,23 +12,23 @@
 
 #include <algorithm>
 
-namespace crosstune {
+namespace crosstune::imports {
 namespace {
 
 std::set<std::string> parameter_keys(const Settings& settings) {
     std::set<std::string> keys;
     for (const auto& [name, value] : settings) {
-        keys.insert(name_key(name));
+        keys.insert(exchange::name_key(name));
     }
     return keys;
 }
 
 } // namespace
 
-Importer::Importer(Connection& db, ImportOptions options)
+Importer::Importer(store::Connection& db, ImportOptions options)
     : db_(db), options_(std::move(options)), rows_(db), platforms_(db) {}
 
-void Importer::add(const ResultRow& row) {
+void Importer::add(const exchange::ResultRow& row) {
     const auto origin =
         std::tie(row.kernel, row.platform, row.problem, row.unit, row.backend, row.objective.name);
     auto found = targets_.find(origin);
@@ -43,9 +43,9 @@ void Importer::add(const ResultRow& row) {
     if (context == 0) {
         RunContext described = target.context;
         if (ok && !row.objective.is_time()) {
-            described["objective"] = to_text(*target.kernel->objective);
+            described["objective"] = queries::objective_text(*target.kernel->objective);
         }
-        context = store_context(db_, described);
+        context = store::store_context(db_, described);
     }
     const Settings settings = target.kernel->values.spelt(target.series, row.settings);
     ++(rows_.add(target.series, settings, row, context) ? entries_[target.series].imported
@@ -65,13 +65,14 @@ IdRanges Importer::finish(ImportedFile& report, std::int64_t now_ms) {
     refresh_imported(db_, changed);
     std::set<std::int64_t> noted;
     for (const auto& [id, entry] : entries_) {
-        const Series series = load_series(db_, id);
+        const store::Series series = store::load_series(db_, id);
         // The kernel may just have joined another application, on every platform.
-        for (const Series& sibling : options_.application.empty() || noted.contains(id)
-                                         ? std::vector{series}
-                                         : series_of(db_, series.kernel, series.problem)) {
+        for (const store::Series& sibling :
+             options_.application.empty() || noted.contains(id)
+                 ? std::vector{series}
+                 : store::series_of(db_, series.kernel, series.problem)) {
             if (noted.insert(sibling.id).second) {
-                note_record(db_, sibling, now_ms);
+                queries::note_record(db_, sibling, now_ms);
             }
         }
     }
@@ -90,7 +91,7 @@ std::string Importer::choose_name(const char* what, const std::string& given,
     }
     // One name for several would mix results that cannot be compared.
     const std::string& first = first_stated_.try_emplace(what, stated).first->second;
-    if (!given.empty() && name_key(stated) != name_key(first)) {
+    if (!given.empty() && exchange::name_key(stated) != exchange::name_key(first)) {
         throw InputError(fmt::format(
             R"({0}: the file has results for "{2}" and "{3}", so --{1} cannot name )"
             "them; if they are one, leave their column out with --column HEADING=ignore",
@@ -105,7 +106,7 @@ void Importer::warn(const std::string& text) {
     }
 }
 
-Importer::OpenKernel& Importer::open_kernel(const ResultRow& row) {
+Importer::OpenKernel& Importer::open_kernel(const exchange::ResultRow& row) {
     const std::string given = choose_name("kernel", options_.kernel, row.kernel, '@');
     if (const auto known = kernel_ids_.find(given); known != kernel_ids_.end()) {
         return kernels_.at(known->second);
@@ -116,30 +117,31 @@ Importer::OpenKernel& Importer::open_kernel(const ResultRow& row) {
     if (kernels_.contains(id)) {
         return kernels_.at(id);
     }
-    if (find_kernel(db_, name).id != id) {
+    if (store::find_kernel(db_, name).id != id) {
         warn(fmt::format("{0} was also swept here; the imported results are {0}@{1}", name,
                          imported_version));
     }
     complete_imported(db_, id);
-    OpenKernel kernel{id, name, {db_, id}, {db_, id}, imported_objective(db_, id)};
-    for (Rows rows = db_.query("SELECT id FROM series WHERE kernel = ?", id); rows.next();) {
-        kernel.parameter_sets.insert(kernel.parameters[rows.integer(0)] =
-                                         parameter_keys(imported_parameters(db_, rows.integer(0))));
+    OpenKernel kernel{id, name, {db_, id}, {db_, id}, queries::imported_objective(db_, id)};
+    for (store::Rows rows = db_.query("SELECT id FROM series WHERE kernel = ?", id); rows.next();) {
+        kernel.parameter_sets.insert(kernel.parameters[rows.integer(0)] = parameter_keys(
+                                         queries::imported_parameters(db_, rows.integer(0))));
     }
     return kernels_.emplace(id, std::move(kernel)).first->second;
 }
 
 /// Sets `name` to the name or alias that the rows come under.
-std::int64_t Importer::open_platform(const ResultRow& row, std::string& name) {
+std::int64_t Importer::open_platform(const exchange::ResultRow& row, std::string& name) {
     name = platforms_.spelt(choose_name("platform", options_.platform, row.platform, ','));
-    if (platform_id(db_, name) == 0) {
+    if (store::platform_id(db_, name) == 0) {
         for (const std::string& other : platforms_.similar_to(name)) {
             warn(fmt::format(
                 R"("{}" is a new platform; if it is "{}", `crosstune alias` joins them)", name,
                 other));
         }
     }
-    const std::int64_t id = store_imported_platform(db_, name, row.backend, options_.device_class);
+    const std::int64_t id =
+        store::store_imported_platform(db_, name, row.backend, options_.device_class);
     if (row.backend) {
         // Or it would take the results of any other back end too.
         db_.run(R"(
@@ -151,7 +153,7 @@ std::int64_t Importer::open_platform(const ResultRow& row, std::string& name) {
 }
 
 /// Times of an unknown size cannot be compared with those of a stated one.
-Problem Importer::choose_problem(const ResultRow& row, OpenKernel& kernel) {
+Problem Importer::choose_problem(const exchange::ResultRow& row, OpenKernel& kernel) {
     if (!options_.problem.empty()) {
         choose_name("problem", "given", to_text(row.problem), ' ');
     } else if (row.problem.empty() && kernel.problems.has_sizes()) {
@@ -161,7 +163,7 @@ Problem Importer::choose_problem(const ResultRow& row, OpenKernel& kernel) {
     return kernel.problems.spelt(options_.problem.empty() ? row.problem : options_.problem);
 }
 
-void Importer::check_parameters(const ResultRow& row, const OpenKernel& kernel,
+void Importer::check_parameters(const exchange::ResultRow& row, const OpenKernel& kernel,
                                 std::int64_t series) {
     const std::set<std::string> own = parameter_keys(row.settings);
     if (const auto stored = kernel.parameters.find(series);
@@ -179,29 +181,29 @@ void Importer::check_parameters(const ResultRow& row, const OpenKernel& kernel,
     }
 }
 
-void Importer::check_objective(const ResultRow& row, OpenKernel& kernel) const {
+void Importer::check_objective(const exchange::ResultRow& row, OpenKernel& kernel) const {
     if (!kernel.objective) {
         kernel.objective = row.objective;
     } else if (row.objective != kernel.objective &&
-               !is_same_objective(row.objective, *kernel.objective)) {
-        const ResultObjective& stored = *kernel.objective;
+               !queries::is_same_objective(row.objective, *kernel.objective)) {
+        const exchange::ResultObjective& stored = *kernel.objective;
         throw InputError(fmt::format(
             "{}: it is ranked by {}, and the results that {} has by {}; rank it as those are with "
             "--column '{}={}', give it its own --kernel NAME, or undo their import with `crosstune "
             "withdraw --import`",
-            options_.file, to_text(row.objective), kernel.name, to_text(stored),
-            stored.is_time() ? "time" : stored.name,
+            options_.file, queries::objective_text(row.objective), kernel.name,
+            queries::objective_text(stored), stored.is_time() ? "time" : stored.name,
             stored.higher_is_better ? "highest" : "lowest"));
     }
 }
 
-Importer::Target Importer::open_target(const ResultRow& row) {
+Importer::Target Importer::open_target(const exchange::ResultRow& row) {
     rows_.make_readable();
     OpenKernel& kernel = open_kernel(row);
     std::string spelling;
     const std::int64_t platform = open_platform(row, spelling);
-    const Series series =
-        load_series(db_, ensure_series(db_, kernel.id, choose_problem(row, kernel), platform));
+    const store::Series series = store::load_series(
+        db_, store::ensure_series(db_, kernel.id, choose_problem(row, kernel), platform));
     check_parameters(row, kernel, series.id);
     entries_.try_emplace(series.id,
                          ImportedSeries{kernel.name, series.problem, series.platform.name});
@@ -211,17 +213,18 @@ Importer::Target Importer::open_target(const ResultRow& row) {
              {"unit", row.unit},
              {"device", row.platform},
              {"imported_as",
-              platform_id(db_, spelling) == platform ? spelling : series.platform.name}}};
+              store::platform_id(db_, spelling) == platform ? spelling : series.platform.name}}};
 }
 
-ImportedFile import_results(Connection& db, const ByteSource& source, const ImportOptions& options,
-                            const std::string& who, std::int64_t now_ms) {
+ImportedFile import_results(store::Connection& db, const exchange::ByteSource& source,
+                            const ImportOptions& options, const std::string& who,
+                            std::int64_t now_ms) {
     if (!contains(std::vector<std::string>{"", "cpu", "gpu"}, options.device_class)) {
         throw InputError("class: give cpu or gpu");
     }
     Importer importer(db, options);
-    const ReadSummary summary = read_results(
-        source, options.file, [&importer](const ResultRow& row) { importer.add(row); },
+    const exchange::ReadSummary summary = exchange::read_results(
+        source, options.file, [&importer](const exchange::ResultRow& row) { importer.add(row); },
         options.columns);
     if (summary.rows == 0) {
         throw InputError(summary.warnings.empty() ? options.file + ": it holds no results"
@@ -236,4 +239,4 @@ ImportedFile import_results(Connection& db, const ByteSource& source, const Impo
     return report;
 }
 
-} // namespace crosstune
+} // namespace crosstune::imports

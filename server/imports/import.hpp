@@ -4,7 +4,7 @@
 #include "server/imports/row_store.hpp"
 #include "server/imports/spellings.hpp"
 
-namespace crosstune {
+namespace crosstune::imports {
 
 /// What the user says of a file. It outranks what the file says; empty leaves that alone.
 struct ImportOptions {
@@ -21,9 +21,9 @@ struct ImportOptions {
 /// Throws InputError.
 class Importer {
 public:
-    Importer(Connection& db, ImportOptions options);
+    Importer(store::Connection& db, ImportOptions options);
 
-    void add(const ResultRow& row);
+    void add(const exchange::ResultRow& row);
 
     /// Brings bests and matrices up to date, and adds what was done to `report`. Returns the ids
     /// of the file's rows.
@@ -35,7 +35,7 @@ private:
         std::string name;
         ProblemSpellings problems;
         ValueSpellings values;
-        std::optional<ResultObjective> objective;
+        std::optional<exchange::ResultObjective> objective;
         /// The parameters of each series that it had before, by `name_key`.
         std::map<std::int64_t, std::set<std::string>> parameters;
         std::set<std::set<std::string>> parameter_sets;
@@ -54,14 +54,15 @@ private:
     std::string choose_name(const char* what, const std::string& given, const std::string& stated,
                             char reserved);
     void warn(const std::string& text);
-    OpenKernel& open_kernel(const ResultRow& row);
-    std::int64_t open_platform(const ResultRow& row, std::string& name);
-    Problem choose_problem(const ResultRow& row, OpenKernel& kernel);
-    void check_parameters(const ResultRow& row, const OpenKernel& kernel, std::int64_t series);
-    void check_objective(const ResultRow& row, OpenKernel& kernel) const;
-    Target open_target(const ResultRow& row);
+    OpenKernel& open_kernel(const exchange::ResultRow& row);
+    std::int64_t open_platform(const exchange::ResultRow& row, std::string& name);
+    Problem choose_problem(const exchange::ResultRow& row, OpenKernel& kernel);
+    void check_parameters(const exchange::ResultRow& row, const OpenKernel& kernel,
+                          std::int64_t series);
+    void check_objective(const exchange::ResultRow& row, OpenKernel& kernel) const;
+    Target open_target(const exchange::ResultRow& row);
 
-    Connection& db_;
+    store::Connection& db_;
     ImportOptions options_;
     RowStore rows_;
     PlatformSpellings platforms_;
@@ -76,7 +77,8 @@ private:
 };
 
 /// Reads a file of results, and logs the import. A fault leaves the transaction to be undone.
-ImportedFile import_results(Connection& db, const ByteSource& source, const ImportOptions& options,
-                            const std::string& who, std::int64_t now_ms);
+ImportedFile import_results(store::Connection& db, const exchange::ByteSource& source,
+                            const ImportOptions& options, const std::string& who,
+                            std::int64_t now_ms);
 
-} // namespace crosstune
+} // namespace crosstune::imports

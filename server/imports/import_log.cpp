@@ -10,7 +10,7 @@
 #include <filesystem>
 #include <set>
 
-namespace crosstune {
+namespace crosstune::imports {
 
 void IdRanges::add(std::int64_t first, std::int64_t last) {
     if (first > last) {
@@ -37,7 +37,7 @@ void IdRanges::remove(std::int64_t first, std::int64_t last) {
     }
 }
 
-std::vector<std::int64_t> ids_in(Rows rows) {
+std::vector<std::int64_t> ids_in(store::Rows rows) {
     std::vector<std::int64_t> ids;
     while (rows.next()) {
         ids.push_back(rows.integer(0));
@@ -45,12 +45,12 @@ std::vector<std::int64_t> ids_in(Rows rows) {
     return ids;
 }
 
-std::int64_t last_measurement_id(Connection& db) {
+std::int64_t last_measurement_id(store::Connection& db) {
     return db.integer("SELECT t.measurements + r.measurements FROM tally t, removals r");
 }
 
-void log_import(Connection& db, ImportedFile& file, const IdRanges& ids, const std::string& who,
-                std::int64_t now_ms) {
+void log_import(store::Connection& db, ImportedFile& file, const IdRanges& ids,
+                const std::string& who, std::int64_t now_ms) {
     if (file.imported == 0) {
         return;
     }
@@ -69,9 +69,9 @@ void log_import(Connection& db, ImportedFile& file, const IdRanges& ids, const s
     }
 }
 
-std::vector<ImportEntry> list_imports(Connection& db) {
+std::vector<ImportEntry> list_imports(store::Connection& db) {
     std::vector<ImportEntry> imports;
-    Rows rows = db.query(R"(
+    store::Rows rows = db.query(R"(
         SELECT id, file, kernels, platforms,
             (SELECT sum(last_id - first_id + 1) FROM import_ranges WHERE import = i.id),
             imported_ms, imported_by
@@ -87,7 +87,7 @@ std::vector<ImportEntry> list_imports(Connection& db) {
     return imports;
 }
 
-ImportEntry find_import(Connection& db, const std::string& wanted) {
+ImportEntry find_import(store::Connection& db, const std::string& wanted) {
     const std::vector<ImportEntry> all = list_imports(db);
     std::vector<ImportEntry> found;
     const auto look = [&](const auto& is_wanted) {
@@ -117,9 +117,9 @@ ImportEntry find_import(Connection& db, const std::string& wanted) {
     return found.front();
 }
 
-IdRanges ids_of_import(Connection& db, std::int64_t import) {
+IdRanges ids_of_import(store::Connection& db, std::int64_t import) {
     IdRanges ids;
-    for (Rows rows =
+    for (store::Rows rows =
              db.query("SELECT first_id, last_id FROM import_ranges WHERE import = ?", import);
          rows.next();) {
         ids.add(rows.integer(0), rows.integer(1));
@@ -127,16 +127,16 @@ IdRanges ids_of_import(Connection& db, std::int64_t import) {
     return ids;
 }
 
-IdRanges ids_only_of_import(Connection& db, std::int64_t import) {
+IdRanges ids_only_of_import(store::Connection& db, std::int64_t import) {
     IdRanges ids = ids_of_import(db, import);
-    for (Rows rows = db.query(R"(
+    for (store::Rows rows = db.query(R"(
         SELECT first_id, last_id FROM import_ranges WHERE import <> ?
         AND import NOT IN (SELECT import FROM withdrawals WHERE import IS NOT NULL))",
-                              import);
+                                     import);
          rows.next();) {
         ids.remove(rows.integer(0), rows.integer(1));
     }
     return ids;
 }
 
-} // namespace crosstune
+} // namespace crosstune::imports

@@ -5,7 +5,7 @@
 #include "schema/reports/upkeep.hpp"
 #include "server/store/database/sqlite.hpp"
 
-namespace crosstune {
+namespace crosstune::imports {
 
 /// Ids of measurements, kept as runs.
 class IdRanges {
@@ -21,24 +21,24 @@ private:
 };
 
 /// The first column of all rows, read to the end so that their tables can then be changed.
-std::vector<std::int64_t> ids_in(Rows rows);
+std::vector<std::int64_t> ids_in(store::Rows rows);
 
 /// The id that was given out last; those that follow are higher.
-std::int64_t last_measurement_id(Connection& db);
+std::int64_t last_measurement_id(store::Connection& db);
 
 /// Sets the file's `id`, if it added a row. `ids` has those that were stored before it too.
-void log_import(Connection& db, ImportedFile& file, const IdRanges& ids, const std::string& who,
-                std::int64_t now_ms);
+void log_import(store::Connection& db, ImportedFile& file, const IdRanges& ids,
+                const std::string& who, std::int64_t now_ms);
 
 /// Those that are not withdrawn.
-std::vector<ImportEntry> list_imports(Connection& db);
+std::vector<ImportEntry> list_imports(store::Connection& db);
 
 /// By its id or its file's name. Throws NotFound, and InputError if several have the name.
-ImportEntry find_import(Connection& db, const std::string& wanted);
+ImportEntry find_import(store::Connection& db, const std::string& wanted);
 
-IdRanges ids_of_import(Connection& db, std::int64_t import);
+IdRanges ids_of_import(store::Connection& db, std::int64_t import);
 
 /// Without those that another import holds too, unless that is withdrawn.
-IdRanges ids_only_of_import(Connection& db, std::int64_t import);
+IdRanges ids_only_of_import(store::Connection& db, std::int64_t import);
 
-} // namespace crosstune
+} // namespace crosstune::imports

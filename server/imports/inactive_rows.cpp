@@ -11,48 +11,52 @@
 
 #include <fmt/core.h>
 
-namespace crosstune {
+namespace crosstune::imports {
 namespace {
 
-std::tuple<std::string, Problem, std::string> names_of_series(Connection& db, std::int64_t series) {
-    Rows row = db.query(R"(
+std::tuple<std::string, Problem, std::string> names_of_series(store::Connection& db,
+                                                              std::int64_t series) {
+    store::Rows row = db.query(R"(
         SELECT k.name, s.problem, p.name FROM series s JOIN kernels k ON k.id = s.kernel
         JOIN platforms p ON p.id = s.platform WHERE s.id = ?)",
-                        series);
+                               series);
     row.next();
     return {row.text(0), parse_problem(row.text(1)), row.text(2)};
 }
 
-std::optional<Settings> best_settings(Connection& db, std::int64_t series) {
-    return imported_results(db, load_series(db, series))->best;
+std::optional<Settings> best_settings(store::Connection& db, std::int64_t series) {
+    return queries::imported_results(db, store::load_series(db, series))->best;
 }
 
 /// The records that it set rested on rows that may be gone.
-void renew_record(Connection& db, std::int64_t series, std::int64_t now_ms) {
+void renew_record(store::Connection& db, std::int64_t series, std::int64_t now_ms) {
     const auto [kernel, problem, platform] = names_of_series(db, series);
     if (best_settings(db, series)) {
         // One that it still holds keeps its date.
-        note_record(db, load_series(db, series), now_ms);
+        queries::note_record(db, store::load_series(db, series), now_ms);
     }
     db.run(R"(
         DELETE FROM records WHERE kernel = ? AND version = ? AND problem = ? AND platform = ?
         AND time_ns < coalesce((SELECT time_ns FROM imported_bests WHERE series = ?), 9e999))",
            kernel, imported_version, to_text(problem), platform, series);
-    note_record(db, load_series(db, series), now_ms);
+    queries::note_record(db, store::load_series(db, series), now_ms);
 }
 
-void check_objective(Connection& db, std::int64_t inactive_series, std::int64_t kernel,
+void check_objective(store::Connection& db, std::int64_t inactive_series, std::int64_t kernel,
                      const std::string& name) {
-    Rows row = db.query(R"(
+    store::Rows row = db.query(R"(
         SELECT json_extract(c.description, '$.objective') FROM inactive_measurements m
         JOIN contexts c ON c.id = m.context
         WHERE m.series = ? AND m.withdrawal IS NULL AND m.status = 'ok' LIMIT 1)",
-                        inactive_series);
-    const std::optional<ResultObjective> present = imported_objective(db, kernel);
-    if (row.next() && present && !is_same_objective(*present, parse_objective(row.text(0)))) {
+                               inactive_series);
+    const std::optional<exchange::ResultObjective> present =
+        queries::imported_objective(db, kernel);
+    if (row.next() && present &&
+        !queries::is_same_objective(*present, queries::parse_objective(row.text(0)))) {
         throw Conflict(fmt::format("these results are ranked by {}, and those that {} has now by "
                                    "{}; withdraw their import first",
-                                   to_text(parse_objective(row.text(0))), name, to_text(*present)));
+                                   queries::objective_text(queries::parse_objective(row.text(0))),
+                                   name, queries::objective_text(*present)));
     }
 }
 
@@ -69,7 +73,8 @@ void InactiveRows::touch(std::int64_t series) {
 
 void InactiveRows::take_out(std::int64_t measurement, std::optional<std::int64_t> withdrawal) {
     std::pair<std::int64_t, std::int64_t> origin;
-    if (Rows row = db_.query("SELECT series, context FROM measurements WHERE id = ?", measurement);
+    if (store::Rows row =
+            db_.query("SELECT series, context FROM measurements WHERE id = ?", measurement);
         row.next()) {
         origin = {row.integer(0), row.integer(1)};
     }
@@ -103,7 +108,7 @@ void InactiveRows::remove_empty_series(std::int64_t now_ms) {
         }
         db_.run("DELETE FROM imported_bests WHERE series = ?", id);
         renew_record(db_, id, now_ms);
-        const Series series = load_series(db_, id);
+        const store::Series series = store::load_series(db_, id);
         db_.run("DELETE FROM series WHERE id = ?", id);
         touched_.erase(id);
         if (db_.integer("SELECT 1 FROM series WHERE kernel = ?", series.kernel) == 0) {
@@ -121,19 +126,19 @@ void InactiveRows::remove_empty_series(std::int64_t now_ms) {
 
 std::int64_t InactiveRows::platform_for(const std::string& name,
                                         const std::optional<std::string>& description) {
-    if (const std::int64_t id = platform_id(db_, name); id != 0) {
+    if (const std::int64_t id = store::platform_id(db_, name); id != 0) {
         return id;
     }
     const Platform was =
         description ? decode<Platform>(*description) : Platform{.backend = Backend::unknown};
-    return store_imported_platform(db_, name, was.backend, was.stated_class);
+    return store::store_imported_platform(db_, name, was.backend, was.stated_class);
 }
 
 void InactiveRows::put_back(std::int64_t inactive_series) {
-    Rows names = db_.query(R"(
+    store::Rows names = db_.query(R"(
         SELECT kernel, application, problem, platform, description
         FROM inactive_series WHERE id = ?)",
-                           inactive_series);
+                                  inactive_series);
     names.next();
     const std::string spelling = names.text(3);
     const bool is_there = db_.integer("SELECT 1 FROM kernels WHERE name = ? AND version = ?",
@@ -141,9 +146,9 @@ void InactiveRows::put_back(std::int64_t inactive_series) {
     const std::int64_t kernel =
         open_imported_kernel(db_, names.text(0), is_there ? "" : names.text(1));
     check_objective(db_, inactive_series, kernel, names.text(0));
-    const std::int64_t series = ensure_series(db_, kernel, parse_problem(names.text(2)),
-                                              platform_for(spelling, names.optional_text(4)));
-    const bool is_alias = platform_name(db_, spelling) != spelling;
+    const std::int64_t series = store::ensure_series(
+        db_, kernel, parse_problem(names.text(2)), platform_for(spelling, names.optional_text(4)));
+    const bool is_alias = store::platform_name(db_, spelling) != spelling;
     const auto ids = ids_in(db_.query(R"(
         SELECT id FROM inactive_measurements i
         WHERE series = ?1 AND withdrawal IS NULL AND NOT (?3 AND EXISTS (
@@ -158,17 +163,17 @@ void InactiveRows::put_back(std::int64_t inactive_series) {
     touch(series);
     // The rows have one context. It must name the alias, for that to be undone.
     RunContext context;
-    if (Rows row = db_.query(R"(
+    if (store::Rows row = db_.query(R"(
         SELECT c.description FROM inactive_measurements m JOIN contexts c ON c.id = m.context
         WHERE m.id = ?)",
-                             ids.front());
+                                    ids.front());
         row.next()) {
         context = decode<RunContext>(row.text(0));
     }
     if (is_alias) {
         context["imported_as"] = spelling;
     }
-    const std::int64_t context_id = store_context(db_, context);
+    const std::int64_t context_id = store::store_context(db_, context);
     for (const std::int64_t id : ids) {
         db_.run(R"(
             INSERT INTO measurements (id, series, settings, status, time_ns, samples_ns, message,
@@ -212,4 +217,4 @@ std::vector<ChangedBest> InactiveRows::finish(std::int64_t now_ms) {
     return changed;
 }
 
-} // namespace crosstune
+} // namespace crosstune::imports

@@ -7,11 +7,11 @@
 
 #include <set>
 
-namespace crosstune {
+namespace crosstune::imports {
 
 class InactiveRows {
 public:
-    explicit InactiveRows(Connection& db) : db_(db) {}
+    explicit InactiveRows(store::Connection& db) : db_(db) {}
 
     /// Without a withdrawal, `finish` puts it back under whatever its platform's name means then.
     void take_out(std::int64_t measurement, std::optional<std::int64_t> withdrawal);
@@ -30,7 +30,7 @@ private:
                               const std::optional<std::string>& description);
     void put_back(std::int64_t inactive_series);
 
-    Connection& db_;
+    store::Connection& db_;
     /// By a series and a context.
     std::map<std::pair<std::int64_t, std::int64_t>, std::int64_t> inactive_series_;
     std::set<std::int64_t> touched_;
@@ -38,4 +38,4 @@ private:
     std::map<std::tuple<std::string, Problem, std::string>, ChangedBest> bests_;
 };
 
-} // namespace crosstune
+} // namespace crosstune::imports

@@ -8,14 +8,14 @@
 
 #include <algorithm>
 
-namespace crosstune {
+namespace crosstune::imports {
 namespace {
 
-void check_row(const ResultRow& row) {
+void check_row(const exchange::ResultRow& row) {
     const bool has_figures =
-        row.status != Status::ok ||
-        (is_valid_time(row.cost()) && (row.time_ns == 0 || is_valid_time(row.time_ns)));
-    if (!has_figures || !std::ranges::all_of(row.samples_ns, is_valid_time)) {
+        row.status != Status::ok || (statistics::is_valid_time(row.cost()) &&
+                                     (row.time_ns == 0 || statistics::is_valid_time(row.time_ns)));
+    if (!has_figures || !std::ranges::all_of(row.samples_ns, statistics::is_valid_time)) {
         throw InputError(
             fmt::format("the imported result of {} for {} has a figure that is not above 0",
                         to_text(row.settings), row.kernel));
@@ -23,25 +23,26 @@ void check_row(const ResultRow& row) {
 }
 
 /// A merge takes no option that could settle it, and must not fail for what the nodes measured.
-bool is_ranked_otherwise(Connection& db, Connection& foreign, const StoredKernel& theirs) {
-    const auto there = imported_objective(foreign, theirs.id);
-    const auto here =
-        imported_objective(db, db.integer("SELECT id FROM kernels WHERE name = ? AND version = ?",
-                                          theirs.kernel.name, imported_version));
-    return there && here && !is_same_objective(*there, *here);
+bool is_ranked_otherwise(store::Connection& db, store::Connection& foreign,
+                         const store::StoredKernel& theirs) {
+    const auto there = queries::imported_objective(foreign, theirs.id);
+    const auto here = queries::imported_objective(
+        db, db.integer("SELECT id FROM kernels WHERE name = ? AND version = ?", theirs.kernel.name,
+                       imported_version));
+    return there && here && !queries::is_same_objective(*there, *here);
 }
 
 } // namespace
 
-IdRanges merge_imported(Connection& db, Connection& foreign, ImportedFile& report,
+IdRanges merge_imported(store::Connection& db, store::Connection& foreign, ImportedFile& report,
                         std::int64_t now_ms) {
     IdRanges ids;
-    Rows kernels = foreign.query(R"(
+    store::Rows kernels = foreign.query(R"(
         SELECT id, iif(application = name, '', application) FROM kernels WHERE version = ?
         ORDER BY id)",
-                                 imported_version);
+                                        imported_version);
     while (kernels.next()) {
-        const StoredKernel theirs = latest_of_version(foreign, kernels.integer(0));
+        const store::StoredKernel theirs = store::latest_of_version(foreign, kernels.integer(0));
         if (is_ranked_otherwise(db, foreign, theirs)) {
             report.warnings.push_back(fmt::format(
                 "{}@{} is left out, since it has another objective here; export it there, and "
@@ -50,14 +51,14 @@ IdRanges merge_imported(Connection& db, Connection& foreign, ImportedFile& repor
             continue;
         }
         Importer importer(db, {.file = report.file, .application = kernels.text(1)});
-        for (Rows rows =
+        for (store::Rows rows =
                  foreign.query("SELECT id FROM series WHERE kernel = ? ORDER BY id", theirs.id);
              rows.next();) {
-            for_each_result(foreign, theirs, load_series(foreign, rows.integer(0)),
-                            [&importer](const ResultRow& row) {
-                                check_row(row);
-                                importer.add(row);
-                            });
+            queries::for_each_result(foreign, theirs, store::load_series(foreign, rows.integer(0)),
+                                     [&importer](const exchange::ResultRow& row) {
+                                         check_row(row);
+                                         importer.add(row);
+                                     });
         }
         const IdRanges own = importer.finish(report, now_ms);
         for (const auto& [first, last] : own.runs()) {
@@ -67,4 +68,4 @@ IdRanges merge_imported(Connection& db, Connection& foreign, ImportedFile& repor
     return ids;
 }
 
-} // namespace crosstune
+} // namespace crosstune::imports

@@ -8,7 +8,7 @@
 
 #include <utility>
 
-namespace crosstune {
+namespace crosstune::imports {
 namespace {
 
 constexpr std::int64_t many_rows = 50'000;
@@ -30,13 +30,13 @@ struct Identity {
     }
 };
 
-Identity identity_in(const Rows& row) {
+Identity identity_in(const store::Rows& row) {
     return {row.integer(1), row.text(2), row.text(3), row.real(4), row.integer(5), row.text(6)};
 }
 
 } // namespace
 
-RowStore::RowStore(Connection& db)
+RowStore::RowStore(store::Connection& db)
     : db_(db), last_before_(last_measurement_id(db)), last_id_(last_before_) {
     // The index of settings would have every repeat of the same settings read for each new one.
     db.run("CREATE TEMP TABLE IF NOT EXISTS row_hashes (hash INTEGER PRIMARY KEY, id INTEGER)");
@@ -44,18 +44,18 @@ RowStore::RowStore(Connection& db)
 }
 
 void RowStore::note_stored(std::int64_t series) {
-    Rows rows = db_.query(R"(
+    store::Rows rows = db_.query(R"(
         SELECT id, series, settings, status, time_ns, measured_ms, metrics
         FROM (SELECT id FROM measurements WHERE series = ? ORDER BY +id LIMIT -1)
         CROSS JOIN measurements USING (id))",
-                          series);
+                                 series);
     while (rows.next()) {
         db_.run("INSERT OR IGNORE INTO row_hashes VALUES (?, ?)", identity_in(rows).hash(),
                 rows.integer(0));
     }
 }
 
-bool RowStore::add(std::int64_t series, const Settings& settings, const ResultRow& row,
+bool RowStore::add(std::int64_t series, const Settings& settings, const exchange::ResultRow& row,
                    std::int64_t context) {
     if (noted_.insert(series).second) {
         make_readable();
@@ -68,14 +68,14 @@ bool RowStore::add(std::int64_t series, const Settings& settings, const ResultRo
                        ok ? row.time_ns : 0,
                        row.measured_at_ms,
                        ok && !row.objective.is_time()
-                           ? encode(Metrics{{objective_metric, row.objective_value}})
+                           ? encode(Metrics{{queries::objective_metric, row.objective_value}})
                            : "{}"};
     const std::int64_t hash = own.hash();
     if (db_.run("INSERT OR IGNORE INTO row_hashes VALUES (?, ?)", hash, last_id_ + 1) == 0) {
-        Rows same = db_.query(R"(
+        store::Rows same = db_.query(R"(
             SELECT id, series, settings, status, time_ns, measured_ms, metrics FROM row_hashes
             JOIN measurements USING (id) WHERE hash = ?)",
-                              hash);
+                                     hash);
         if (same.next() && identity_in(same) == own) {
             known_.add(same.integer(0), same.integer(0));
             return false;
@@ -86,7 +86,7 @@ bool RowStore::add(std::int64_t series, const Settings& settings, const ResultRo
             samples_ns, message, context, limit_compiling, load)
         VALUES (?, ?, ?, ?, nullif(?, 0), ?, ?, ?, ?, ?, 0, 0))",
             ++last_id_, series, own.settings, own.status, own.time_ns, own.measured_ms, own.metrics,
-            pack_samples(row.samples_ns), row.message, context);
+            store::pack_samples(row.samples_ns), row.message, context);
     ++added_in_a_row_;
     if (added_in_a_row_ >= many_rows && !dropped_index_ && added_in_a_row_ * 4 >= last_id_) {
         drop_index();
@@ -98,7 +98,7 @@ bool RowStore::add(std::int64_t series, const Settings& settings, const ResultRo
 /// writes a page of it. Building it again sorts all rows once, which costs less if they are a large
 /// share.
 void RowStore::drop_index() {
-    if (Rows row =
+    if (store::Rows row =
             db_.query("SELECT sql FROM sqlite_schema WHERE name = 'measurements_by_settings'");
         row.next()) {
         dropped_index_ = row.text(0);
@@ -120,4 +120,4 @@ IdRanges RowStore::finish() {
     return std::move(known_);
 }
 
-} // namespace crosstune
+} // namespace crosstune::imports

@@ -6,16 +6,16 @@
 
 #include <set>
 
-namespace crosstune {
+namespace crosstune::imports {
 
 class RowStore {
 public:
     /// One at a time for a connection.
-    explicit RowStore(Connection& db);
+    explicit RowStore(store::Connection& db);
 
     /// With `settings` in place of the row's. Returns false if the series has a row with the same
     /// settings, status, time, objective and date.
-    bool add(std::int64_t series, const Settings& settings, const ResultRow& row,
+    bool add(std::int64_t series, const Settings& settings, const exchange::ResultRow& row,
              std::int64_t context);
 
     /// Call it before reading measurements, which may otherwise have no index.
@@ -28,7 +28,7 @@ private:
     void note_stored(std::int64_t series);
     void drop_index();
 
-    Connection& db_;
+    store::Connection& db_;
     std::int64_t last_before_;
     std::int64_t last_id_;
     /// Since the measurements were last read.
@@ -39,4 +39,4 @@ private:
     IdRanges known_;
 };
 
-} // namespace crosstune
+} // namespace crosstune::imports

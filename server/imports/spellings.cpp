@@ -9,14 +9,14 @@
 #include <algorithm>
 #include <set>
 
-namespace crosstune {
+namespace crosstune::imports {
 namespace {
 
 Problem problem_key(const Problem& problem) {
     Problem key;
     for (const auto& [name, size] : problem) {
         // Sizes such as `N` and `n` in one problem are two.
-        if (!key.emplace(name_key(name), size).second) {
+        if (!key.emplace(exchange::name_key(name), size).second) {
             return problem;
         }
     }
@@ -29,7 +29,8 @@ Problem problem_key(const Problem& problem) {
     return key;
 }
 
-void store_value(Connection& db, std::int64_t series, const std::string& name, const Value& value) {
+void store_value(store::Connection& db, std::int64_t series, const std::string& name,
+                 const Value& value) {
     db.run("INSERT OR IGNORE INTO imported_values VALUES (?, ?, ?)", series, name,
            encode(Settings{{name, value}}));
 }
@@ -37,20 +38,21 @@ void store_value(Connection& db, std::int64_t series, const std::string& name, c
 } // namespace
 
 std::string storable_name(const std::string& name, char reserved) {
-    return plain_name(join(split(name, reserved), " "));
+    return exchange::plain_name(join(split(name, reserved), " "));
 }
 
-std::string kernel_spelt(Connection& db, const std::string& name, bool is_typed) {
+std::string kernel_spelt(store::Connection& db, const std::string& name, bool is_typed) {
     if (db.integer("SELECT 1 FROM kernels WHERE name = ? AND version = ?", name,
                    imported_version) != 0) {
         return name;
     }
     std::string found;
-    for (Rows rows =
+    for (store::Rows rows =
              db.query("SELECT name FROM kernels WHERE version = ? ORDER BY id", imported_version);
          found.empty() && rows.next();) {
         const std::string stored = rows.text(0);
-        found = (is_typed ? plain_name(stored) == name : name_key(stored) == name_key(name))
+        found = (is_typed ? exchange::plain_name(stored) == name
+                          : exchange::name_key(stored) == exchange::name_key(name))
                     ? stored
                     : "";
     }
@@ -58,7 +60,7 @@ std::string kernel_spelt(Connection& db, const std::string& name, bool is_typed)
         return name;
     }
     // Nobody can type a name with an invisible character in it.
-    const std::string plain = plain_name(found);
+    const std::string plain = exchange::plain_name(found);
     db.run(R"(
         UPDATE OR IGNORE kernels
         SET name = ?2, application = iif(application = name, ?2, application)
@@ -67,57 +69,58 @@ std::string kernel_spelt(Connection& db, const std::string& name, bool is_typed)
     return plain;
 }
 
-std::int64_t open_imported_kernel(Connection& db, const std::string& name,
+std::int64_t open_imported_kernel(store::Connection& db, const std::string& name,
                                   const std::string& application) {
     db.run(R"(
         UPDATE OR IGNORE kernels SET version = ?2, application = name
         WHERE name = ?1 AND version = 'withdrawn')",
            name, imported_version);
-    return store_imported_kernel(db, name, application);
+    return store::store_imported_kernel(db, name, application);
 }
 
-void close_imported_kernel(Connection& db, std::int64_t kernel) {
+void close_imported_kernel(store::Connection& db, std::int64_t kernel) {
     db.run("UPDATE OR REPLACE kernels SET version = 'withdrawn', application = '' WHERE id = ?",
            kernel);
     db.run("INSERT INTO changed_kernels VALUES (?)", kernel);
 }
 
-PlatformSpellings::PlatformSpellings(Connection& db) : db_(db) {
-    for (Rows rows = db.query("SELECT name FROM platforms ORDER BY id"); rows.next();) {
-        names_.emplace(name_key(rows.text(0)), earlier_.emplace_back(rows.text(0)));
+PlatformSpellings::PlatformSpellings(store::Connection& db) : db_(db) {
+    for (store::Rows rows = db.query("SELECT name FROM platforms ORDER BY id"); rows.next();) {
+        names_.emplace(exchange::name_key(rows.text(0)), earlier_.emplace_back(rows.text(0)));
     }
-    for (Rows rows = db.query("SELECT alias FROM platform_aliases ORDER BY alias"); rows.next();) {
-        names_.emplace(name_key(rows.text(0)), rows.text(0));
+    for (store::Rows rows = db.query("SELECT alias FROM platform_aliases ORDER BY alias");
+         rows.next();) {
+        names_.emplace(exchange::name_key(rows.text(0)), rows.text(0));
     }
 }
 
 std::string PlatformSpellings::spelt(const std::string& name) {
-    if (platform_id(db_, name) != 0) {
+    if (store::platform_id(db_, name) != 0) {
         return name;
     }
-    const std::string& stored = names_.emplace(name_key(name), name).first->second;
+    const std::string& stored = names_.emplace(exchange::name_key(name), name).first->second;
     // Nobody can type a name with an invisible character in it.
-    if (const std::string plain = plain_name(stored); plain != stored) {
+    if (const std::string plain = exchange::plain_name(stored); plain != stored) {
         db_.run("INSERT OR IGNORE INTO platform_aliases (alias, platform) VALUES (?, ?)", plain,
-                platform_id(db_, stored));
+                store::platform_id(db_, stored));
     }
     return stored;
 }
 
 std::vector<std::string> PlatformSpellings::similar_to(const std::string& name) const {
-    const std::string key = csv_key(name);
+    const std::string key = exchange::csv_key(name);
     std::vector<std::string> similar;
     std::ranges::copy_if(earlier_, std::back_inserter(similar), [&](const std::string& other) {
-        return key.size() > 2 && csv_key(other).find(key) != std::string::npos;
+        return key.size() > 2 && exchange::csv_key(other).find(key) != std::string::npos;
     });
     return similar;
 }
 
-ProblemSpellings::ProblemSpellings(Connection& db, std::int64_t kernel) {
-    for (const Problem& problem : problems_of(db, kernel)) {
+ProblemSpellings::ProblemSpellings(store::Connection& db, std::int64_t kernel) {
+    for (const Problem& problem : store::problems_of(db, kernel)) {
         problems_.emplace(problem_key(problem), problem);
         for (const auto& [name, size] : problem) {
-            names_.emplace(name_key(name), name);
+            names_.emplace(exchange::name_key(name), name);
         }
     }
 }
@@ -125,7 +128,9 @@ ProblemSpellings::ProblemSpellings(Connection& db, std::int64_t kernel) {
 Problem ProblemSpellings::spelt(const Problem& problem) {
     Problem named;
     for (const auto& [name, size] : problem) {
-        named.emplace(names_.emplace(name_key(name), plain_name(name)).first->second, size);
+        named.emplace(
+            names_.emplace(exchange::name_key(name), exchange::plain_name(name)).first->second,
+            size);
     }
     return problems_.emplace(problem_key(problem), named.size() == problem.size() ? named : problem)
         .first->second;
@@ -135,10 +140,10 @@ bool ProblemSpellings::has_sizes() const {
     return !problems_.empty() && !problems_.rbegin()->first.empty();
 }
 
-void list_values(Connection& db, std::int64_t series) {
+void list_values(store::Connection& db, std::int64_t series) {
     db.run("DELETE FROM imported_values WHERE series = ?", series);
     std::set<std::pair<std::string, Value>> seen;
-    for (Rows rows =
+    for (store::Rows rows =
              db.query("SELECT DISTINCT settings FROM measurements WHERE series = ?", series);
          rows.next();) {
         for (const auto& [name, value] : decode<Settings>(rows.text(0))) {
@@ -149,18 +154,18 @@ void list_values(Connection& db, std::int64_t series) {
     }
 }
 
-ValueSpellings::ValueSpellings(Connection& db, std::int64_t kernel) : db_(db) {
-    Rows rows = db.query(R"(
+ValueSpellings::ValueSpellings(store::Connection& db, std::int64_t kernel) : db_(db) {
+    store::Rows rows = db.query(R"(
         SELECT v.series, v.setting FROM series s JOIN imported_values v ON v.series = s.id
         WHERE s.kernel = ? ORDER BY s.id)",
-                         kernel);
+                                kernel);
     while (rows.next()) {
         for (const auto& [name, value] : decode<Settings>(rows.text(1))) {
             if (!of_kernel_.contains(name)) {
-                names_.emplace(name_key(name), name);
+                names_.emplace(exchange::name_key(name), name);
             }
-            of_kernel_[name].emplace(value_key(value), value);
-            of_series_[rows.integer(0)][name].emplace(value_key(value), value);
+            of_kernel_[name].emplace(exchange::value_key(value), value);
+            of_series_[rows.integer(0)][name].emplace(exchange::value_key(value), value);
         }
     }
 }
@@ -169,9 +174,11 @@ const std::string& ValueSpellings::name_for(const std::string& name, const Setti
     if (const auto exact = of_kernel_.find(name); exact != of_kernel_.end()) {
         return exact->first;
     }
-    const std::string key = name_key(name);
+    const std::string key = exchange::name_key(name);
     // `N` and `n` in one row are two parameters.
-    const auto is_namesake = [&](const auto& setting) { return name_key(setting.first) == key; };
+    const auto is_namesake = [&](const auto& setting) {
+        return exchange::name_key(setting.first) == key;
+    };
     if (names_.count(key) == 1 && std::ranges::count_if(row, is_namesake) == 1) {
         return names_.find(key)->second;
     }
@@ -183,7 +190,7 @@ Settings ValueSpellings::spelt(std::int64_t series, const Settings& settings) {
     Settings spelt;
     for (const auto& [given, value] : settings) {
         const std::string& name = name_for(given, settings);
-        const Value key = value_key(value);
+        const Value key = exchange::value_key(value);
         const auto [stored, is_new] = own[name].try_emplace(key);
         if (is_new) {
             stored->second = of_kernel_[name].try_emplace(key, value).first->second;
@@ -194,4 +201,4 @@ Settings ValueSpellings::spelt(std::int64_t series, const Settings& settings) {
     return spelt;
 }
 
-} // namespace crosstune
+} // namespace crosstune::imports

@@ -6,26 +6,26 @@
 #include "schema/value.hpp"
 #include "server/store/database/sqlite.hpp"
 
-namespace crosstune {
+namespace crosstune::imports {
 
 /// `@` would read as a version, and a comma as a list of platforms.
 std::string storable_name(const std::string& name, char reserved);
 
 /// The stored name of the imported kernel that is spelt so, or else `name`. Letter case counts if
 /// `is_typed`, since the user will ask for it by that name.
-std::string kernel_spelt(Connection& db, const std::string& name, bool is_typed);
+std::string kernel_spelt(store::Connection& db, const std::string& name, bool is_typed);
 
 /// As `store_imported_kernel`, also for one whose results have all been withdrawn.
-std::int64_t open_imported_kernel(Connection& db, const std::string& name,
+std::int64_t open_imported_kernel(store::Connection& db, const std::string& name,
                                   const std::string& application);
 
 /// Takes it off every list. Its row stays for its revision, by which kept answers are dropped.
-void close_imported_kernel(Connection& db, std::int64_t kernel);
+void close_imported_kernel(store::Connection& db, std::int64_t kernel);
 
 /// The names and aliases of platforms, by `name_key`.
 class PlatformSpellings {
 public:
-    explicit PlatformSpellings(Connection& db);
+    explicit PlatformSpellings(store::Connection& db);
 
     /// The stored name or alias that is spelt so; else `name`, which counts as stored from now on.
     std::string spelt(const std::string& name);
@@ -34,7 +34,7 @@ public:
     [[nodiscard]] std::vector<std::string> similar_to(const std::string& name) const;
 
 private:
-    Connection& db_;
+    store::Connection& db_;
     std::map<std::string, std::string> names_;
     std::vector<std::string> earlier_;
 };
@@ -42,7 +42,7 @@ private:
 /// A kernel's problems. `N=8` is `n=8`, and `x=8,y=1` is `x=8`.
 class ProblemSpellings {
 public:
-    ProblemSpellings(Connection& db, std::int64_t kernel);
+    ProblemSpellings(store::Connection& db, std::int64_t kernel);
 
     /// The stored problem that is spelt so; else `problem`, which counts as stored from now on.
     Problem spelt(const Problem& problem);
@@ -55,12 +55,12 @@ private:
 };
 
 /// Lists the series' values anew from its measurements.
-void list_values(Connection& db, std::int64_t series);
+void list_values(store::Connection& db, std::int64_t series);
 
 /// Of one kernel, whose series' values must be listed. New values are listed as they come.
 class ValueSpellings {
 public:
-    ValueSpellings(Connection& db, std::int64_t kernel);
+    ValueSpellings(store::Connection& db, std::int64_t kernel);
 
     /// As the series has each name and value; else as another series has; else as they are.
     Settings spelt(std::int64_t series, const Settings& settings);
@@ -71,11 +71,11 @@ private:
 
     const std::string& name_for(const std::string& name, const Settings& row);
 
-    Connection& db_;
+    store::Connection& db_;
     Values of_kernel_;
     std::map<std::int64_t, Values> of_series_;
     /// By `name_key`.
     std::multimap<std::string, std::string> names_;
 };
 
-} // namespace crosstune
+} // namespace crosstune::imports

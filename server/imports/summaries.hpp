@@ -6,15 +6,15 @@
 
 #include <vector>
 
-namespace crosstune {
+namespace crosstune::imports {
 
 /// Works out the bests of these series, and their rows and columns of the matrices, anew.
-void refresh_imported(Connection& db, const std::vector<std::int64_t>& changed);
+void refresh_imported(store::Connection& db, const std::vector<std::int64_t>& changed);
 
 /// Lists the values of the kernel's series where that has not been done, and refreshes those.
-void complete_imported(Connection& db, std::int64_t kernel);
+void complete_imported(store::Connection& db, std::int64_t kernel);
 
 /// Refreshes the series whose best a migration has dropped.
-void replace_dropped_bests(Connection& db);
+void replace_dropped_bests(store::Connection& db);
 
-} // namespace crosstune
+} // namespace crosstune::imports

@@ -10,15 +10,15 @@
 
 #include <set>
 
-namespace crosstune {
+namespace crosstune::queries {
 namespace {
 
 /// Each platform's settings are an "application", and a lower figure of merit is better.
-std::string p3_table(Connection& db, const Selection& selection) {
+std::string p3_table(store::Connection& db, const Selection& selection) {
     const MatrixReport matrix = matrix_of(db, selection);
     // Of each best: a time in milliseconds, or the cost by another objective.
     std::map<std::string, double> figures;
-    for (const Series& series : selection.series) {
+    for (const store::Series& series : selection.series) {
         const auto results = results_of(db, selection.stored, series);
         const auto cost = results->best_figures() ? results->best_objective_cost() : std::nullopt;
         figures[series.platform.name] = cost.value_or(results->best_time_ns.value_or(0) / 1e6);
@@ -27,8 +27,9 @@ std::string p3_table(Connection& db, const Selection& selection) {
     const auto add = [&](const std::string& source, const std::string& destination,
                          double efficiency) {
         text += fmt::format(
-            "{},{},{},{}\n", csv_cell(trim(matrix.kernel + " " + to_text(matrix.problem))),
-            csv_cell(destination), csv_cell("tuned on " + source),
+            "{},{},{},{}\n",
+            exchange::csv_cell(trim(matrix.kernel + " " + to_text(matrix.problem))),
+            exchange::csv_cell(destination), exchange::csv_cell("tuned on " + source),
             efficiency > 0 ? fmt::format("{}", figures.at(destination) / efficiency) : "");
     };
     for (const std::string& platform : matrix.platforms) {
@@ -42,13 +43,13 @@ std::string p3_table(Connection& db, const Selection& selection) {
     return text;
 }
 
-std::vector<std::string> parameter_names(Connection& db, const Selection& selection) {
+std::vector<std::string> parameter_names(store::Connection& db, const Selection& selection) {
     std::set<std::string> names;
-    for (const Series& series : selection.series) {
-        Rows rows = db.query(R"(
+    for (const store::Series& series : selection.series) {
+        store::Rows rows = db.query(R"(
             SELECT DISTINCT j.key FROM current_measurements m, json_each(m.settings) j
             WHERE m.series = ?)",
-                             series.id);
+                                    series.id);
         while (rows.next()) {
             names.insert(rows.text(0));
         }
@@ -58,8 +59,9 @@ std::vector<std::string> parameter_names(Connection& db, const Selection& select
 
 } // namespace
 
-std::string export_results(Connection& db, const Selection& selection, const std::string& format) {
-    const std::vector<std::string> names = names_of(export_formats());
+std::string export_results(store::Connection& db, const Selection& selection,
+                           const std::string& format) {
+    const std::vector<std::string> names = names_of(exchange::export_formats());
     if (format != "p3" && !contains(names, format)) {
         throw InputError(fmt::format(
             R"(unknown format "{}" (formats are settings, header, {}, p3))", format, join(names)));
@@ -72,14 +74,14 @@ std::string export_results(Connection& db, const Selection& selection, const std
         return p3_table(db, selection);
     }
     std::string text;
-    const auto writer = export_format(format).make_writer(
+    const auto writer = exchange::export_format(format).make_writer(
         parameter_names(db, selection), [&text](std::string_view part) { text += part; });
-    for (const Series& series : selection.series) {
+    for (const store::Series& series : selection.series) {
         for_each_result(db, selection.stored, series,
-                        [&writer](const ResultRow& row) { writer->add(row); });
+                        [&writer](const exchange::ResultRow& row) { writer->add(row); });
     }
     writer->finish();
     return text;
 }
 
-} // namespace crosstune
+} // namespace crosstune::queries

@@ -3,9 +3,10 @@
 
 #include "server/queries/results/selection.hpp"
 
-namespace crosstune {
+namespace crosstune::queries {
 
 /// `t4` and `csv` hold every selected measurement; `p3` holds its matrix.
-std::string export_results(Connection& db, const Selection& selection, const std::string& format);
+std::string export_results(store::Connection& db, const Selection& selection,
+                           const std::string& format);
 
-} // namespace crosstune
+} // namespace crosstune::queries

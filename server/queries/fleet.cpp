@@ -4,10 +4,10 @@
 #include "system/dates.hpp"
 #include "system/hash.hpp"
 
-namespace crosstune {
+namespace crosstune::queries {
 namespace {
 
-void add_rows(Rows rows, FieldHash& hash) {
+void add_rows(store::Rows rows, FieldHash& hash) {
     while (rows.next()) {
         hash.add(rows.text(0));
     }
@@ -15,9 +15,9 @@ void add_rows(Rows rows, FieldHash& hash) {
 
 } // namespace
 
-AgentsReport live_agents(Connection& db, std::int64_t now_ms) {
+AgentsReport live_agents(store::Connection& db, std::int64_t now_ms) {
     AgentsReport report;
-    Rows rows =
+    store::Rows rows =
         db.query("SELECT id, node, seen_ms, label, kernels FROM agents WHERE expires_ms > ? "
                  "ORDER BY node, id",
                  now_ms);
@@ -39,10 +39,10 @@ AgentsReport live_agents(Connection& db, std::int64_t now_ms) {
     return report;
 }
 
-QueueReport open_jobs(Connection& db, std::int64_t now_ms) {
+QueueReport open_jobs(store::Connection& db, std::int64_t now_ms) {
     QueueReport report{
         .total = db.integer("SELECT count(*) FROM jobs WHERE state IN ('queued', 'leased')")};
-    Rows rows = db.query(
+    store::Rows rows = db.query(
         R"(
         SELECT j.id, j.kind, j.state = 'leased' AND j.expires_ms > ?1 AS held, k.name, k.version,
             s.problem, p.name, (SELECT node FROM agents WHERE id = j.agent), EXISTS (
@@ -71,7 +71,7 @@ QueueReport open_jobs(Connection& db, std::int64_t now_ms) {
     return report;
 }
 
-std::vector<std::int64_t> listed_sweeps(Connection& db, std::int64_t limit) {
+std::vector<std::int64_t> listed_sweeps(store::Connection& db, std::int64_t limit) {
     return db.integers(R"(
         SELECT id FROM (SELECT id FROM sweeps ORDER BY id DESC LIMIT ?)
         UNION SELECT sweep FROM awaited_node_kinds
@@ -81,7 +81,7 @@ std::vector<std::int64_t> listed_sweeps(Connection& db, std::int64_t limit) {
                        limit);
 }
 
-Revision revision_of(Connection& db, std::int64_t now_ms) {
+Revision revision_of(store::Connection& db, std::int64_t now_ms) {
     FieldHash results;
     add_rows(db.query(R"(
         SELECT json_array((SELECT max(id) FROM measurements), (SELECT measurements FROM tally),
@@ -103,4 +103,4 @@ Revision revision_of(Connection& db, std::int64_t now_ms) {
     return {results.hex(16), work.hex(16)};
 }
 
-} // namespace crosstune
+} // namespace crosstune::queries

@@ -9,21 +9,23 @@
 
 #include <algorithm>
 
-namespace crosstune {
+namespace crosstune::queries {
 namespace {
 
-LookUpReport exact_report(BestReport best, const Selection& selection, const Series& series) {
+LookUpReport exact_report(BestReport best, const Selection& selection,
+                          const store::Series& series) {
     Provenance provenance{.from_platforms = {best.platform},
                           .from_problem = best.problem,
                           .expected_loss = 0,
                           .worst_loss = 0,
-                          .library_settings = library_settings_of(
+                          .library_settings = lookup::library_settings_of(
                               kernel_on(selection.stored.kernel, series.platform.backend))};
     return {std::move(best), std::move(provenance)};
 }
 
 /// Settings files hold no messages, so the reason is added here. Empty if it has not failed.
-std::string default_failure(Connection& db, const Selection& selection, const Series& series) {
+std::string default_failure(store::Connection& db, const Selection& selection,
+                            const store::Series& series) {
     const auto usual = measured_default(selection.stored, series);
     const auto reason =
         usual ? results_of(db, selection.stored, series)->compare(encode(*usual), true).reason
@@ -33,15 +35,16 @@ std::string default_failure(Connection& db, const Selection& selection, const Se
 
 } // namespace
 
-LookUpReport look_up_best(Connection& db, SettingsIndexes& indexes, const LookUpRequest& request) {
+LookUpReport look_up_best(store::Connection& db, SettingsIndexes& indexes,
+                          const LookUpRequest& request) {
     const Selection selection =
         find_selection(db, request.kernel, request.problem, {}, request.manifest);
     if (request.platform.empty()) {
         throw InputError("the query needs platform=");
     }
-    const std::string name = platform_name(db, request.platform);
-    const auto series = std::ranges::find(selection.series, name,
-                                          [](const Series& one) { return one.platform.name; });
+    const std::string name = store::platform_name(db, request.platform);
+    const auto series = std::ranges::find(
+        selection.series, name, [](const store::Series& one) { return one.platform.name; });
     const bool was_tried = series != selection.series.end();
     // A platform's own best needs none of the other results.
     std::optional<BestReport> own =
@@ -53,17 +56,17 @@ LookUpReport look_up_best(Connection& db, SettingsIndexes& indexes, const LookUp
     const PlatformDescription platform{.name = name.empty() ? request.platform : name,
                                        .backend = request.backend.value_or(Backend::unknown),
                                        .device = request.device};
-    const Choice choice =
-        look_up(*indexes.of(db, selection.stored), {platform, selection.problem, request.limits});
+    const Choice choice = lookup::look_up(*indexes.of(db, selection.stored),
+                                          {platform, selection.problem, request.limits});
     if (!choice.match) {
         throw NotFound(*choice.note + (was_tried ? default_failure(db, selection, *series) : ""));
     }
     if (own && own->settings == choice.settings) {
         return exact_report(std::move(*own), selection, *series);
     }
-    LookUpReport report = report_of(choice, selection.problem);
+    LookUpReport report = lookup::report_of(choice, selection.problem);
     report.verified_by = verified_by(selection.stored);
     return report;
 }
 
-} // namespace crosstune
+} // namespace crosstune::queries

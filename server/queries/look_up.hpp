@@ -3,9 +3,10 @@
 
 #include "server/queries/settings_file.hpp"
 
-namespace crosstune {
+namespace crosstune::queries {
 
 /// Throws NotFound for an unknown kernel, and where no settings can be given.
-LookUpReport look_up_best(Connection& db, SettingsIndexes& indexes, const LookUpRequest& request);
+LookUpReport look_up_best(store::Connection& db, SettingsIndexes& indexes,
+                          const LookUpRequest& request);
 
-} // namespace crosstune
+} // namespace crosstune::queries

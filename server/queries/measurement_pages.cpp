@@ -8,14 +8,14 @@
 #include <algorithm>
 #include <limits>
 
-namespace crosstune {
+namespace crosstune::queries {
 namespace {
 
 /// Where a measurement stands in the order asked for, and then its id.
 using Place = std::pair<double, std::int64_t>;
 
 /// From a row that starts with the id and the time.
-Place place_of(const Rows& row, MeasurementOrder order) {
+Place place_of(const store::Rows& row, MeasurementOrder order) {
     if (order != MeasurementOrder::time) {
         return {order == MeasurementOrder::newest ? -row.real(0) : 0, row.integer(0)};
     }
@@ -23,7 +23,7 @@ Place place_of(const Rows& row, MeasurementOrder order) {
 }
 
 /// The id, the time and the status of those with the settings, by the cheapest way that will do.
-Rows candidates(Connection& db, std::int64_t series, const PageRequest& request) {
+store::Rows candidates(store::Connection& db, std::int64_t series, const PageRequest& request) {
     if (request.settings.empty()) {
         return request.statuses.empty() && request.order != MeasurementOrder::time
                    ? db.query("SELECT id, NULL, NULL FROM measurements WHERE series = ?", series)
@@ -47,21 +47,21 @@ Rows candidates(Connection& db, std::int64_t series, const PageRequest& request)
                     series, settings);
 }
 
-MeasurementEntry load_entry(Connection& db, std::int64_t id) {
-    Rows row = db.query(R"(
+MeasurementEntry load_entry(store::Connection& db, std::int64_t id) {
+    store::Rows row = db.query(R"(
         SELECT p.name, m.settings, m.status, m.time_ns, m.samples_ns, m.message, m.metrics,
             m.round, c.description, m.measured_ms,
             m.id NOT IN (SELECT id FROM current_measurements WHERE id = m.id)
         FROM measurements m JOIN series s ON s.id = m.series
         JOIN platforms p ON p.id = s.platform JOIN contexts c ON c.id = m.context WHERE m.id = ?)",
-                        id);
+                               id);
     row.next();
     return {.id = id,
             .platform = row.text(0),
             .settings = decode<Settings>(row.text(1)),
             .status = parse_enum<Status>(row.text(2)),
             .time_ns = row.is_null(3) ? std::nullopt : std::optional(row.real(3)),
-            .samples_ns = unpack_samples(row.text(4)),
+            .samples_ns = store::unpack_samples(row.text(4)),
             .message = row.text(5),
             .metrics = decode<Metrics>(row.text(6)),
             .round = row.is_null(7) ? std::nullopt : std::optional(row.integer(7)),
@@ -71,11 +71,11 @@ MeasurementEntry load_entry(Connection& db, std::int64_t id) {
             .outdated = row.integer(10) != 0};
 }
 
-std::optional<Place> cursor_of(Connection& db, const PageRequest& request) {
+std::optional<Place> cursor_of(store::Connection& db, const PageRequest& request) {
     if (!request.after) {
         return std::nullopt;
     }
-    Rows row = db.query("SELECT id, time_ns FROM measurements WHERE id = ?", *request.after);
+    store::Rows row = db.query("SELECT id, time_ns FROM measurements WHERE id = ?", *request.after);
     if (!row.next()) {
         throw InputError(fmt::format(
             R"(after: there is no measurement {}; give the "next" of a page)", *request.after));
@@ -85,7 +85,8 @@ std::optional<Place> cursor_of(Connection& db, const PageRequest& request) {
 
 } // namespace
 
-MeasurementPage page_of(Connection& db, const Selection& selection, const PageRequest& request) {
+MeasurementPage page_of(store::Connection& db, const Selection& selection,
+                        const PageRequest& request) {
     const std::optional<Place> cursor = cursor_of(db, request);
     std::vector<std::string> statuses;
     for (const Status status : request.statuses) {
@@ -93,8 +94,8 @@ MeasurementPage page_of(Connection& db, const Selection& selection, const PageRe
     }
     MeasurementPage page;
     std::vector<Place> places;
-    for (const Series& series : selection.series) {
-        for (Rows rows = candidates(db, series.id, request); rows.next();) {
+    for (const store::Series& series : selection.series) {
+        for (store::Rows rows = candidates(db, series.id, request); rows.next();) {
             if (statuses.empty() || contains(statuses, rows.text(2))) {
                 ++page.total;
                 if (const Place place = place_of(rows, request.order); place > cursor) {
@@ -114,16 +115,16 @@ MeasurementPage page_of(Connection& db, const Selection& selection, const PageRe
     return page;
 }
 
-Metrics metrics_of(Connection& db, const Series& series, const Settings& settings) {
+Metrics metrics_of(store::Connection& db, const store::Series& series, const Settings& settings) {
     Metrics metrics;
-    Rows rows = db.query(R"(
+    store::Rows rows = db.query(R"(
         SELECT metrics FROM current_measurements
         WHERE series = ? AND settings = ? AND metrics <> '{}' ORDER BY id DESC)",
-                         series.id, encode(settings));
+                                series.id, encode(settings));
     while (rows.next()) {
         metrics.merge(decode<Metrics>(rows.text(0)));
     }
     return metrics;
 }
 
-} // namespace crosstune
+} // namespace crosstune::queries

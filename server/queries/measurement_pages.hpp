@@ -4,7 +4,7 @@
 #include "schema/reports/summary.hpp"
 #include "server/queries/results/selection.hpp"
 
-namespace crosstune {
+namespace crosstune::queries {
 
 /// `time` puts the fastest first and failures last.
 enum class MeasurementOrder : std::uint8_t { oldest, newest, time };
@@ -25,9 +25,10 @@ struct PageRequest {
 };
 
 /// Throws InputError if there is no measurement `after`.
-MeasurementPage page_of(Connection& db, const Selection& selection, const PageRequest& request);
+MeasurementPage page_of(store::Connection& db, const Selection& selection,
+                        const PageRequest& request);
 
 /// From the latest measurement of the settings that has each metric.
-Metrics metrics_of(Connection& db, const Series& series, const Settings& settings);
+Metrics metrics_of(store::Connection& db, const store::Series& series, const Settings& settings);
 
-} // namespace crosstune
+} // namespace crosstune::queries

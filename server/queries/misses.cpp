@@ -10,14 +10,14 @@
 
 #include <fmt/core.h>
 
-namespace crosstune {
+namespace crosstune::queries {
 namespace {
 
 /// An application whose sizes never repeat would otherwise fill the file.
 constexpr std::int64_t most_stored = 10'000;
 
 /// Fills in what the database knows. Returns false if a sweep has nothing to add, or cannot.
-bool resolve(Connection& db, const PlatformDescription& wanted,
+bool resolve(store::Connection& db, const PlatformDescription& wanted,
              const std::vector<PlatformDescription>& platforms, OpenMiss& miss) {
     std::vector<std::string> tuned;
     try {
@@ -32,10 +32,11 @@ bool resolve(Connection& db, const PlatformDescription& wanted,
         }
         miss.kernel = selection.stored.kernel.name;
         miss.version = selection.stored.version;
-        miss.superseded = find_kernel(db, miss.kernel).id != selection.stored.id;
+        miss.superseded = store::find_kernel(db, miss.kernel).id != selection.stored.id;
         miss.problem = selection.problem;
-        for (const Series& series : selection.series) {
-            const PlatformDescription* meant = recognise(wanted, platforms, {series.platform.name});
+        for (const store::Series& series : selection.series) {
+            const PlatformDescription* meant =
+                lookup::recognise(wanted, platforms, {series.platform.name});
             if (meant != nullptr && meant->name == series.platform.name &&
                 best_of(db, selection.stored, series)) {
                 tuned.push_back(series.platform.name);
@@ -46,15 +47,15 @@ bool resolve(Connection& db, const PlatformDescription& wanted,
     } catch (const InputError&) {
         return false; // It names a size that the kernel lacks.
     }
-    const PlatformDescription* known = recognise(wanted, platforms, tuned);
-    miss.platform = title_of(known == nullptr ? wanted : *known);
+    const PlatformDescription* known = lookup::recognise(wanted, platforms, tuned);
+    miss.platform = lookup::title_of(known == nullptr ? wanted : *known);
     miss.platform_known = known != nullptr;
     return known == nullptr || !contains(tuned, known->name);
 }
 
 } // namespace
 
-void store_misses(Connection& db, const MissBatch& batch, std::int64_t now_ms) {
+void store_misses(store::Connection& db, const MissBatch& batch, std::int64_t now_ms) {
     if (batch.misses.size() > max_batch_items) {
         throw InputError(fmt::format("misses: send at most {} at a time", max_batch_items));
     }
@@ -77,11 +78,11 @@ void store_misses(Connection& db, const MissBatch& batch, std::int64_t now_ms) {
            most_stored);
 }
 
-OpenMisses open_misses(Connection& db) {
+OpenMisses open_misses(store::Connection& db) {
     const std::vector<PlatformDescription> platforms = platform_descriptions(db);
     // Reports that spell one question differently are one miss.
     std::map<std::tuple<std::string, std::string, Problem, std::string>, OpenMiss> merged;
-    Rows rows = db.query(
+    store::Rows rows = db.query(
         "SELECT kernel, problem, platform, reports, reported_ms FROM misses ORDER BY reported_ms");
     while (rows.next()) {
         OpenMiss miss{.kernel = rows.text(0),
@@ -105,4 +106,4 @@ OpenMisses open_misses(Connection& db) {
     return open;
 }
 
-} // namespace crosstune
+} // namespace crosstune::queries

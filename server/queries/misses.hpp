@@ -4,12 +4,12 @@
 #include "schema/reports/look_up.hpp"
 #include "server/store/database/sqlite.hpp"
 
-namespace crosstune {
+namespace crosstune::queries {
 
 /// Throws InputError.
-void store_misses(Connection& db, const MissBatch& batch, std::int64_t now_ms);
+void store_misses(store::Connection& db, const MissBatch& batch, std::int64_t now_ms);
 
 /// Those that have not been tuned since, the most reported first.
-OpenMisses open_misses(Connection& db);
+OpenMisses open_misses(store::Connection& db);
 
-} // namespace crosstune
+} // namespace crosstune::queries

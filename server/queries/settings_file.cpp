@@ -18,7 +18,7 @@
 #include <algorithm>
 #include <set>
 
-namespace crosstune {
+namespace crosstune::queries {
 namespace {
 
 constexpr std::size_t most_kept_files = 256;
@@ -29,16 +29,16 @@ struct Tuned {
     std::map<std::string, BestReport> bests;
 };
 
-std::vector<Tuned> tuned_problems(Connection& db, const StoredKernel& stored,
+std::vector<Tuned> tuned_problems(store::Connection& db, const store::StoredKernel& stored,
                                   const FileScope& scope) {
     std::vector<Tuned> problems;
     for (const Problem& problem :
-         scope.problem ? std::vector{*scope.problem} : problems_of(db, stored.id)) {
-        Tuned tuned{Selection{stored, problem, series_of(db, stored.id, problem)}};
-        std::erase_if(tuned.selection.series, [&](const Series& series) {
+         scope.problem ? std::vector{*scope.problem} : store::problems_of(db, stored.id)) {
+        Tuned tuned{Selection{stored, problem, store::series_of(db, stored.id, problem)}};
+        std::erase_if(tuned.selection.series, [&](const store::Series& series) {
             return !scope.platforms.empty() && !contains(scope.platforms, series.platform.name);
         });
-        for (const Series& series : tuned.selection.series) {
+        for (const store::Series& series : tuned.selection.series) {
             if (auto best = best_of(db, stored, series)) {
                 tuned.bests[series.platform.name] = std::move(*best);
             }
@@ -49,11 +49,11 @@ std::vector<Tuned> tuned_problems(Connection& db, const StoredKernel& stored,
 }
 
 /// The bests of the platform's other problems that are nearest.
-void add_neighbours(const std::vector<Tuned>& problems, const Series& series,
+void add_neighbours(const std::vector<Tuned>& problems, const store::Series& series,
                     std::vector<Settings>& wanted) {
     std::map<double, std::vector<const Settings*>> by_distance;
     for (const Tuned& other : problems) {
-        const auto distance = problem_distance(other.selection.problem, series.problem);
+        const auto distance = lookup::problem_distance(other.selection.problem, series.problem);
         const auto best = other.bests.find(series.platform.name);
         if (distance && best != other.bests.end() && other.selection.problem != series.problem) {
             by_distance[*distance].push_back(&best->second.settings);
@@ -80,9 +80,9 @@ struct WrongSettings {
 };
 
 /// Over all the problems and platforms of a kernel's version.
-WrongSettings wrong_settings(Connection& db, std::int64_t kernel) {
+WrongSettings wrong_settings(store::Connection& db, std::int64_t kernel) {
     // Where every variant crashes, as for want of memory, that says nothing about any of them.
-    Rows rows = db.query(R"(
+    store::Rows rows = db.query(R"(
         SELECT p.name, m.settings, m.status = 'wrong_result' AND NOT EXISTS (
             SELECT 1 FROM series other
             WHERE other.kernel = s.kernel AND other.problem = s.problem AND 'ok' = (
@@ -96,7 +96,7 @@ WrongSettings wrong_settings(Connection& db, std::int64_t kernel) {
         AND m.id = (
             SELECT id FROM current_measurements
             WHERE series = s.id AND settings = m.settings ORDER BY id DESC LIMIT 1))",
-                         kernel);
+                                kernel);
     WrongSettings wrong;
     while (rows.next()) {
         (rows.integer(2) != 0 ? wrong.everywhere : wrong.by_platform[rows.text(0)])
@@ -110,16 +110,16 @@ public:
     FileWriter(SettingsFile outline, WrongSettings wrong)
         : outline_(outline), file_(std::move(outline)), wrong_(std::move(wrong)) {}
 
-    void add_bests(Connection& db, const Tuned& tuned, const std::vector<Tuned>& problems) {
+    void add_bests(store::Connection& db, const Tuned& tuned, const std::vector<Tuned>& problems) {
         const Selection& selection = tuned.selection;
         std::vector<Outcome>& outcomes = file_.problems.emplace_back(selection.problem).outcomes;
         // What the trials will answer with must be in the file, for them to be judged.
         std::vector<Settings> wanted;
-        for (const Series& series : selection.series) {
+        for (const store::Series& series : selection.series) {
             add_neighbours(problems, series, wanted);
             // A client may still have a best that has since failed, and must learn of that.
-            for (const Settings& past : load_past_bests(db, series.id)) {
-                if (has_failed(db, series.id, past)) {
+            for (const Settings& past : store::load_past_bests(db, series.id)) {
+                if (store::has_failed(db, series.id, past)) {
                     position_of(past);
                 }
             }
@@ -131,9 +131,10 @@ public:
         if (tuned.bests.empty()) {
             return;
         }
-        const EfficiencyTable table = efficiency_table_of(db, selection);
+        const analysis::EfficiencyTable table = efficiency_table_of(db, selection);
         add_safe_leaders(table, wanted);
-        for (const auto& [platform, ranked] : settings_to_keep(table, outline_, wanted).ranked) {
+        for (const auto& [platform, ranked] :
+             lookup::settings_to_keep(table, outline_, wanted).ranked) {
             Outcome& outcome =
                 outcomes.emplace_back(platform, tuned.bests.at(platform).measured_at);
             for (const auto& [settings, efficiency] : ranked) {
@@ -144,14 +145,15 @@ public:
     }
 
     /// Where a platform has no best, a fall-back must still avoid what failed there.
-    void add_failures(Connection& db, const Tuned& tuned, std::size_t position) {
-        for (const Series& series : tuned.selection.series) {
+    void add_failures(store::Connection& db, const Tuned& tuned, std::size_t position) {
+        for (const store::Series& series : tuned.selection.series) {
             if (tuned.bests.contains(series.platform.name)) {
                 continue;
             }
             Outcome outcome{series.platform.name};
             for (std::size_t i = 0; i < file_.settings.size(); ++i) {
-                if (has_failed(db, series.id, as_run(tuned.selection, series, file_.settings[i]))) {
+                if (store::has_failed(db, series.id,
+                                      as_run(tuned.selection, series, file_.settings[i]))) {
                     outcome.ranked.push_back(i);
                     outcome.efficiency.push_back(0);
                 }
@@ -175,13 +177,14 @@ public:
                 }
             }
         }
-        run_trials(file_);
+        lookup::run_trials(file_);
         return std::move(file_);
     }
 
 private:
     /// Each platform's leaders may all be wrong for another problem, and so serve no new one.
-    void add_safe_leaders(const EfficiencyTable& table, std::vector<Settings>& wanted) const {
+    void add_safe_leaders(const analysis::EfficiencyTable& table,
+                          std::vector<Settings>& wanted) const {
         for (std::size_t platform = 0; platform < table.platforms().size(); ++platform) {
             const std::string& name = table.platforms()[platform];
             if (!wrong_.has(name, encode(table.best(platform)))) {
@@ -190,7 +193,8 @@ private:
             const std::vector<std::string> names = keys_of(table.best(platform));
             std::pair<double, Settings> leader;
             for (std::size_t point = 0; point < table.points(); ++point) {
-                const double efficiency = table.at(platform, point).value_or(Observed{}).efficiency;
+                const double efficiency =
+                    table.at(platform, point).value_or(analysis::Observed{}).efficiency;
                 if (efficiency > leader.first && !wrong_.has(name, table.text(point)) &&
                     keys_of(table.settings(point)) == names) {
                     leader = {efficiency, table.settings(point)};
@@ -200,11 +204,11 @@ private:
         }
     }
 
-    static Settings as_run(const Selection& selection, const Series& series,
+    static Settings as_run(const Selection& selection, const store::Series& series,
                            const Settings& settings) {
         const Kernel& kernel = kernel_on(selection.stored.kernel, series.platform.backend);
-        return in_space(kernel, series.problem, settings)
-                   ? representative(kernel, series.problem, series.platform, settings)
+        return space::in_space(kernel, series.problem, settings)
+                   ? space::representative(kernel, series.problem, series.platform, settings)
                    : settings;
     }
 
@@ -216,13 +220,13 @@ private:
         return position->second;
     }
 
-    SettingsIndex outline_;
+    lookup::SettingsIndex outline_;
     SettingsFile file_;
     WrongSettings wrong_;
     std::map<Settings, std::size_t> positions_;
 };
 
-std::string last_change(Connection& db, const StoredKernel& stored) {
+std::string last_change(store::Connection& db, const store::StoredKernel& stored) {
     return timestamp_text(db.integer(R"(
         SELECT max(
             (SELECT coalesce(max(m.measured_ms), 0) FROM measurements m
@@ -231,7 +235,8 @@ std::string last_change(Connection& db, const StoredKernel& stored) {
                                      stored.id));
 }
 
-SettingsFile make_file(Connection& db, const StoredKernel& stored, const FileScope& scope) {
+SettingsFile make_file(store::Connection& db, const store::StoredKernel& stored,
+                       const FileScope& scope) {
     SettingsFile outline{.kernel = stored.kernel.name,
                          .version = stored.version,
                          .changed_at = last_change(db, stored),
@@ -239,7 +244,7 @@ SettingsFile make_file(Connection& db, const StoredKernel& stored, const FileSco
                          .variants = scope.variants,
                          .platforms = platform_descriptions(db)};
     if (!stored.is_imported()) {
-        outline.forms = describe_spaces(stored.kernel);
+        outline.forms = lookup::describe_spaces(stored.kernel);
     }
     std::erase_if(outline.platforms, [&](const PlatformDescription& platform) {
         return !scope.platforms.empty() && !contains(scope.platforms, platform.name);
@@ -257,14 +262,15 @@ SettingsFile make_file(Connection& db, const StoredKernel& stored, const FileSco
 
 } // namespace
 
-std::vector<PlatformDescription> platform_descriptions(Connection& db) {
+std::vector<PlatformDescription> platform_descriptions(store::Connection& db) {
     std::vector<PlatformDescription> descriptions;
-    for (const Platform& platform : list_platforms(db, 0)) {
-        PlatformDescription& description = descriptions.emplace_back(description_of(platform));
-        for (Rows rows = db.query(R"(
+    for (const Platform& platform : store::list_platforms(db, 0)) {
+        PlatformDescription& description =
+            descriptions.emplace_back(lookup::description_of(platform));
+        for (store::Rows rows = db.query(R"(
             SELECT alias FROM platform_aliases a JOIN platforms p ON p.id = a.platform
             WHERE p.name = ? ORDER BY alias)",
-                                  platform.name);
+                                         platform.name);
              rows.next();) {
             description.aliases.push_back(rows.text(0));
         }
@@ -272,8 +278,9 @@ std::vector<PlatformDescription> platform_descriptions(Connection& db) {
     return descriptions;
 }
 
-std::shared_ptr<const SettingsIndex> SettingsIndexes::of(Connection& db, const StoredKernel& stored,
-                                                         const FileScope& scope) {
+std::shared_ptr<const lookup::SettingsIndex> SettingsIndexes::of(store::Connection& db,
+                                                                 const store::StoredKernel& stored,
+                                                                 const FileScope& scope) {
     const std::string key =
         fmt::format("{}{} {} {} {}", stored.id, stored.other_manifest,
                     scope.problem ? "=" + to_text(*scope.problem) : "", encode(scope.platforms),
@@ -286,14 +293,14 @@ std::shared_ptr<const SettingsIndex> SettingsIndexes::of(Connection& db, const S
         }
         kept = kept_.try_emplace(key, std::make_shared<Kept>()).first->second;
     }
-    const std::int64_t revision = revision_of(db, stored.kernel.name);
+    const std::int64_t revision = store::revision_of(db, stored.kernel.name);
     const std::scoped_lock lock(kept->mutex);
     // One that was made from a later snapshot than the caller's serves too.
     if (!kept->index || kept->revision < revision) {
-        kept->index = std::make_shared<SettingsIndex>(make_file(db, stored, scope));
+        kept->index = std::make_shared<lookup::SettingsIndex>(make_file(db, stored, scope));
         kept->revision = revision;
     }
     return kept->index;
 }
 
-} // namespace crosstune
+} // namespace crosstune::queries

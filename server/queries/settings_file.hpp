@@ -6,7 +6,7 @@
 
 #include <mutex>
 
-namespace crosstune {
+namespace crosstune::queries {
 
 /// Which results a file has. By default, all.
 struct FileScope {
@@ -17,25 +17,25 @@ struct FileScope {
 };
 
 /// With their aliases.
-std::vector<PlatformDescription> platform_descriptions(Connection& db);
+std::vector<PlatformDescription> platform_descriptions(store::Connection& db);
 
 /// Making a file reads all of a kernel's measurements, so it is kept until its revision rises.
 /// Safe to use from any number of threads.
 class SettingsIndexes {
 public:
-    std::shared_ptr<const SettingsIndex> of(Connection& db, const StoredKernel& stored,
-                                            const FileScope& scope = {});
+    std::shared_ptr<const lookup::SettingsIndex>
+    of(store::Connection& db, const store::StoredKernel& stored, const FileScope& scope = {});
 
 private:
     struct Kept {
         /// Held while it is made, so that those who ask together wait for one.
         std::mutex mutex;
         std::int64_t revision = 0;
-        std::shared_ptr<const SettingsIndex> index;
+        std::shared_ptr<const lookup::SettingsIndex> index;
     };
 
     std::mutex mutex_;
     std::map<std::string, std::shared_ptr<Kept>> kept_;
 };
 
-} // namespace crosstune
+} // namespace crosstune::queries

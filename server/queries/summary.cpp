@@ -14,7 +14,7 @@
 #include <limits>
 #include <set>
 
-namespace crosstune {
+namespace crosstune::queries {
 namespace {
 
 constexpr std::size_t bins = 50;
@@ -49,7 +49,7 @@ void add_distribution(const Ranking& ranked, PlatformSummary& summary) {
     }
     std::erase(times_ns, 0);
     if (!times_ns.empty()) {
-        summary.median_time_ns = median(std::move(times_ns));
+        summary.median_time_ns = statistics::median(std::move(times_ns));
     }
 }
 
@@ -66,7 +66,8 @@ std::vector<Improvement> improvements_in(const std::vector<MeasuredPoint>& point
     return improvements;
 }
 
-std::vector<FailureGroup> failures_in(Connection& db, const std::vector<MeasuredPoint>& points) {
+std::vector<FailureGroup> failures_in(store::Connection& db,
+                                      const std::vector<MeasuredPoint>& points) {
     std::vector<FailureGroup> groups;
     std::map<std::pair<Status, std::string>, std::size_t> positions;
     for (const MeasuredPoint& point : points) {
@@ -102,8 +103,8 @@ Ranking sample_of(const Ranking& ranked, std::size_t wanted) {
     return sample;
 }
 
-std::optional<BestSummary> best_summary(Connection& db, const Selection& selection,
-                                        const Series& series) {
+std::optional<BestSummary> best_summary(store::Connection& db, const Selection& selection,
+                                        const store::Series& series) {
     const auto best = best_of(db, selection.stored, series);
     if (!best) {
         return std::nullopt;
@@ -137,9 +138,9 @@ void add_values(const std::vector<std::vector<Settings>>& sampled, SummaryReport
     }
 }
 
-void add_rates(Connection& db, const StoredKernel& stored, const Problem& problem,
+void add_rates(store::Connection& db, const store::StoredKernel& stored, const Problem& problem,
                const RooflineReport& roofs, std::vector<Rate>& rates) {
-    for (const Series& series : series_of(db, stored.id, problem)) {
+    for (const store::Series& series : store::series_of(db, stored.id, problem)) {
         const auto best = best_of(db, stored, series);
         if (!best || !best->time_ns) {
             continue;
@@ -151,7 +152,8 @@ void add_rates(Connection& db, const StoredKernel& stored, const Problem& proble
                          series.platform.name, device, *best->time_ns, instance.work_bytes,
                          instance.work_flops});
         if (const auto found = roofs.devices.find(device); found != roofs.devices.end()) {
-            rates.back().roofline_time_ns = roofline_time_ns(stored.kernel, problem, found->second);
+            rates.back().roofline_time_ns =
+                analysis::roofline_time_ns(stored.kernel, problem, found->second);
         }
     }
 }
@@ -168,19 +170,20 @@ PlatformExplanation explain_platform(const std::string& name,
         settings.push_back(point.settings);
         efficiency.push_back(point.status == Status::ok ? fastest_ns / point.cost : 0);
     }
-    PlatformExplanation answer = explain_points(make_point_table(settings, std::move(efficiency)));
+    PlatformExplanation answer =
+        analysis::explain_points(analysis::make_point_table(settings, std::move(efficiency)));
     answer.platform = name;
     return answer;
 }
 
 } // namespace
 
-SummaryReport summarise(Connection& db, const Selection& selection) {
+SummaryReport summarise(store::Connection& db, const Selection& selection) {
     SummaryReport report{selection.stored.kernel.name, selection.stored.version, selection.problem};
     const std::size_t sample_size =
         std::clamp<std::size_t>(4000 / (selection.series.size() + 1), 100, 500);
     std::vector<std::vector<Settings>> sampled;
-    for (const Series& series : selection.series) {
+    for (const store::Series& series : selection.series) {
         const std::vector<MeasuredPoint> points =
             results_of(db, selection.stored, series)->points();
         if (points.empty()) {
@@ -211,13 +214,13 @@ SummaryReport summarise(Connection& db, const Selection& selection) {
     return report;
 }
 
-ExplanationReport explain_selection(Connection& db, const Selection& selection) {
+ExplanationReport explain_selection(store::Connection& db, const Selection& selection) {
     ExplanationReport report{selection.stored.kernel.name, selection.stored.version,
                              selection.problem};
     // Only this thread may read the database, but others can fit the models meanwhile.
     constexpr std::size_t most_at_once = 4;
     std::vector<std::future<PlatformExplanation>> answers;
-    for (const Series& series : selection.series) {
+    for (const store::Series& series : selection.series) {
         std::vector<MeasuredPoint> points = results_of(db, selection.stored, series)->points();
         if (points.empty()) {
             continue;
@@ -234,13 +237,13 @@ ExplanationReport explain_selection(Connection& db, const Selection& selection) 
     return report;
 }
 
-RatesReport list_rates(Connection& db) {
+RatesReport list_rates(store::Connection& db) {
     RatesReport report;
     const RooflineReport roofs = measured_rooflines(db);
-    for (const std::string& name : kernel_names(db)) {
-        const StoredKernel stored = find_kernel(db, name);
+    for (const std::string& name : store::kernel_names(db)) {
+        const store::StoredKernel stored = store::find_kernel(db, name);
         if (!stored.kernel.roof && (stored.kernel.work_bytes || stored.kernel.work_flops)) {
-            for (const Problem& problem : problems_of(db, stored.id)) {
+            for (const Problem& problem : store::problems_of(db, stored.id)) {
                 add_rates(db, stored, problem, roofs, report.rates);
             }
         }
@@ -248,4 +251,4 @@ RatesReport list_rates(Connection& db) {
     return report;
 }
 
-} // namespace crosstune
+} // namespace crosstune::queries

@@ -5,15 +5,15 @@
 #include "schema/reports/summary.hpp"
 #include "server/queries/results/selection.hpp"
 
-namespace crosstune {
+namespace crosstune::queries {
 
 /// Its size hardly depends on how many measurements there are.
-SummaryReport summarise(Connection& db, const Selection& selection);
+SummaryReport summarise(store::Connection& db, const Selection& selection);
 
 /// Which parameters matter on each platform.
-ExplanationReport explain_selection(Connection& db, const Selection& selection);
+ExplanationReport explain_selection(store::Connection& db, const Selection& selection);
 
 /// Of the latest version of every kernel that declares its work and is not itself a roof.
-RatesReport list_rates(Connection& db);
+RatesReport list_rates(store::Connection& db);
 
-} // namespace crosstune
+} // namespace crosstune::queries

@@ -7,27 +7,27 @@
 #include "server/scheduler/sweeps/node_kinds.hpp"
 #include "server/store/kernels.hpp"
 
-namespace crosstune {
+namespace crosstune::routes {
 namespace {
 
 Response hello(Call& call) {
     // Before the rest, which another protocol may have in another form.
     check_protocols(decode<Greeting>(call.body).protocol, protocol_version);
     auto request = decode<Hello>(call.body);
-    request.kernels = kernels_allowed(call.who, std::move(request.kernels));
-    return call.write_json([&](Connection& db) {
-        check_agent(db, call.who, request.agent);
-        Welcome welcome = welcome_agent(db, call.moment, request);
-        claim_agent(db, call.who, request.agent);
-        call.jobs_changed = admit_agent(db, call.moment, request.label);
+    request.kernels = scheduler::kernels_allowed(call.who, std::move(request.kernels));
+    return call.write_json([&](store::Connection& db) {
+        scheduler::check_agent(db, call.who, request.agent);
+        Welcome welcome = scheduler::welcome_agent(db, call.moment, request);
+        scheduler::claim_agent(db, call.who, request.agent);
+        call.jobs_changed = scheduler::admit_agent(db, call.moment, request.label);
         return welcome;
     });
 }
 
 Response goodbye(Call& call) {
-    call.database.write([&](Connection& db) {
-        check_agent(db, call.who, call.id);
-        remove_agent(db, call.id);
+    call.database.write([&](store::Connection& db) {
+        scheduler::check_agent(db, call.who, call.id);
+        scheduler::remove_agent(db, call.id);
     });
     call.jobs_changed = true;
     return {.status = 204};
@@ -35,16 +35,16 @@ Response goodbye(Call& call) {
 
 Response lease(Call& call) {
     const auto request = decode<LeaseRequest>(call.body);
-    auto job = call.write([&](Connection& db) {
-        check_agent(db, call.who, call.id);
-        std::optional<Job> leased = lease_job(db, call.moment, call.id, request);
+    auto job = call.write([&](store::Connection& db) {
+        scheduler::check_agent(db, call.who, call.id);
+        std::optional<Job> leased = scheduler::lease_job(db, call.moment, call.id, request);
         if (leased) {
-            claim_lease(db, call.who, leased->lease);
+            scheduler::claim_lease(db, call.who, leased->lease);
         }
         return leased;
     });
     if (job) {
-        call.database.read([&](Connection& db) { add_histories(db, *job); });
+        call.database.read([&](store::Connection& db) { scheduler::add_histories(db, *job); });
     }
     call.wants_to_wait = !job;
     return job ? Response{.body = encode(*job)} : Response{.status = 204};
@@ -52,24 +52,24 @@ Response lease(Call& call) {
 
 Response heartbeat(Call& call) {
     const auto request = decode<Heartbeat>(call.body);
-    return call.write_json([&](Connection& db) {
-        check_agent(db, call.who, call.id);
-        return renew_leases(db, call.moment, call.id, request);
+    return call.write_json([&](store::Connection& db) {
+        scheduler::check_agent(db, call.who, call.id);
+        return scheduler::renew_leases(db, call.moment, call.id, request);
     });
 }
 
 Response bundle(Call& call) {
-    return call.read_json([&](Connection& db) {
-        check_bundle(db, call.who, call.id);
-        return load_bundle(db, call.id);
+    return call.read_json([&](store::Connection& db) {
+        scheduler::check_bundle(db, call.who, call.id);
+        return store::load_bundle(db, call.id);
     });
 }
 
 Response batch(Call& call) {
     const auto request = decode<Batch>(call.body);
-    call.database.write([&](Connection& db) {
-        check_lease(db, call.who, request.lease);
-        store_batch(db, call.moment, request);
+    call.database.write([&](store::Connection& db) {
+        scheduler::check_lease(db, call.who, request.lease);
+        scheduler::store_batch(db, call.moment, request);
     });
     call.jobs_changed = request.end || !request.round.empty();
     return {.status = 204};
@@ -86,4 +86,4 @@ std::vector<Route> agent_routes() {
             {"POST", "/v1/batches", Access::agent, batch}};
 }
 
-} // namespace crosstune
+} // namespace crosstune::routes

@@ -15,19 +15,19 @@
 #include <fstream>
 #include <set>
 
-namespace crosstune {
+namespace crosstune::routes {
 namespace {
 
 /// Only the whole file tells which kernels it has. A refusal undoes the import.
-ImportedFile checked_and_audited(Connection& db, const Call& call, ImportedFile file) {
+ImportedFile checked_and_audited(store::Connection& db, const Call& call, ImportedFile file) {
     std::set<std::string> kernels;
     for (const ImportedSeries& series : file.series) {
-        check_kernel(call.who, series.kernel);
+        scheduler::check_kernel(call.who, series.kernel);
         kernels.insert(series.kernel);
     }
-    record_action(db, call.who, call.moment.now_ms,
-                  fmt::format("imported {} measurements of {} from {}", file.imported,
-                              join({kernels.begin(), kernels.end()}), file.file));
+    store::record_action(db, call.who, call.moment.now_ms,
+                         fmt::format("imported {} measurements of {} from {}", file.imported,
+                                     join({kernels.begin(), kernels.end()}), file.file));
     return file;
 }
 
@@ -38,10 +38,10 @@ bool brings_database(const Call& call) {
         start.resize(16);
         std::ifstream(call.body_file, std::ios::binary).read(start.data(), std::ssize(start));
     }
-    return is_database(start);
+    return imports::is_database(start);
 }
 
-Response merge_file(Call& call, const ImportOptions& options) {
+Response merge_file(Call& call, const imports::ImportOptions& options) {
     if (!(options.kernel + options.platform + options.application + options.device_class).empty() ||
         !options.problem.empty() || !options.columns.empty()) {
         throw InputError(options.file +
@@ -53,30 +53,31 @@ Response merge_file(Call& call, const ImportOptions& options) {
                                      bytes_text(max_bundle_bytes)));
     }
     const std::string local = call.body_file.empty() ? "" : read_file(call.body_file);
-    ForeignDatabase foreign(options.file, call.body_file.empty() ? call.body : local);
+    imports::ForeignDatabase foreign(options.file, call.body_file.empty() ? call.body : local);
     call.jobs_changed = true;
-    return call.write_json([&](Connection& db) {
+    return call.write_json([&](store::Connection& db) {
         return checked_and_audited(
             db, call,
-            merge_database(db, call.moment, foreign.connection(), options.file, call.who));
+            imports::merge_database(db, call.moment, foreign.connection(), options.file, call.who));
     });
 }
 
 Response import_file(Call& call) {
     const std::string name = call.optional("file");
-    const ImportOptions options{.file = name.empty() ? "upload" : name,
-                                .kernel = call.optional("kernel"),
-                                .platform = call.optional("platform"),
-                                .application = call.optional("application"),
-                                .device_class = call.optional("class"),
-                                .problem = parse_problem(call.optional("problem")),
-                                .columns = parse_column_choices(call.optional("column"))};
+    const imports::ImportOptions options{
+        .file = name.empty() ? "upload" : name,
+        .kernel = call.optional("kernel"),
+        .platform = call.optional("platform"),
+        .application = call.optional("application"),
+        .device_class = call.optional("class"),
+        .problem = parse_problem(call.optional("problem")),
+        .columns = exchange::parse_column_choices(call.optional("column"))};
     if (brings_database(call)) {
         return merge_file(call, options);
     }
     std::string_view rest = call.body;
     std::ifstream file(call.body_file, std::ios::binary);
-    const ByteSource source = [&](char* buffer, std::size_t size) -> std::size_t {
+    const exchange::ByteSource source = [&](char* buffer, std::size_t size) -> std::size_t {
         if (call.body_file.empty()) {
             const std::size_t count = rest.copy(buffer, size);
             rest.remove_prefix(count);
@@ -87,9 +88,10 @@ Response import_file(Call& call) {
         }
         return file.gcount();
     };
-    return call.write_json([&](Connection& db) {
+    return call.write_json([&](store::Connection& db) {
         return checked_and_audited(
-            db, call, import_results(db, source, options, call.who.name, call.moment.now_ms));
+            db, call,
+            imports::import_results(db, source, options, call.who.name, call.moment.now_ms));
     });
 }
 
@@ -98,30 +100,31 @@ Response export_kernel(Call& call) {
     if (format == "settings" || format == "header") {
         return export_settings(call, format);
     }
-    return {.body = call.read(
-                [&](Connection& db) { return export_results(db, selection_of(db, call), format); }),
+    return {.body = call.read([&](store::Connection& db) {
+                return queries::export_results(db, selection_of(db, call), format);
+            }),
             .content_type =
-                std::string(export_format(format == "p3" ? "csv" : format).content_type)};
+                std::string(exchange::export_format(format == "p3" ? "csv" : format).content_type)};
 }
 
 Response alias(Call& call) {
-    check_unlimited(call.who);
+    scheduler::check_unlimited(call.who);
     const std::string name = call.required("alias");
     const std::string platform = call.required("platform");
-    call.database.write([&](Connection& db) {
-        add_alias(db, name, platform, call.moment.now_ms);
-        record_action(db, call.who, call.moment.now_ms,
-                      fmt::format("made {} an alias of {}", name, platform));
+    call.database.write([&](store::Connection& db) {
+        imports::add_alias(db, name, platform, call.moment.now_ms);
+        store::record_action(db, call.who, call.moment.now_ms,
+                             fmt::format("made {} an alias of {}", name, platform));
     });
     return {.status = 204};
 }
 
 Response undo_alias(Call& call) {
-    check_unlimited(call.who);
+    scheduler::check_unlimited(call.who);
     const std::string name = call.required("alias");
-    call.database.write([&](Connection& db) {
-        remove_alias(db, name, call.moment.now_ms);
-        record_action(db, call.who, call.moment.now_ms, "undid the alias " + name);
+    call.database.write([&](store::Connection& db) {
+        imports::remove_alias(db, name, call.moment.now_ms);
+        store::record_action(db, call.who, call.moment.now_ms, "undid the alias " + name);
     });
     return {.status = 204};
 }
@@ -135,4 +138,4 @@ std::vector<Route> exchange_routes() {
             {"DELETE", "/v1/aliases", Access::submitter, undo_alias}};
 }
 
-} // namespace crosstune
+} // namespace crosstune::routes

@@ -13,7 +13,7 @@
 
 #include <algorithm>
 
-namespace crosstune {
+namespace crosstune::routes {
 namespace {
 
 /// A smaller body fits in one packet as it is.
@@ -196,4 +196,4 @@ std::string EventStream::next(const std::string& event, const Headers& headers) 
     return text;
 }
 
-} // namespace crosstune
+} // namespace crosstune::routes

@@ -6,7 +6,7 @@
 #include <chrono>
 #include <vector>
 
-namespace crosstune {
+namespace crosstune::routes {
 
 using Headers = std::vector<std::pair<std::string, std::string>>;
 
@@ -43,4 +43,4 @@ private:
     std::chrono::steady_clock::time_point sent_at_;
 };
 
-} // namespace crosstune
+} // namespace crosstune::routes

@@ -9,20 +9,20 @@
 
 #include <fmt/core.h>
 
-namespace crosstune {
+namespace crosstune::routes {
 namespace {
 
 Response best(Call& call) {
     const LookUpRequest request{.kernel = call.required("kernel"),
                                 .platform = call.optional("platform"),
-                                .problem = asked_problem(call.optional("problem")),
+                                .problem = queries::asked_problem(call.optional("problem")),
                                 .backend = call.parsed("backend", parse_enum<Backend>),
                                 .device = call.optional("device"),
                                 .limits =
                                     call.parsed("limits", parse_problem).value_or(ResourceLimits{}),
                                 .manifest = call.optional("manifest")};
-    return call.read_json([&](Connection& db) {
-        LookUpReport report = look_up_best(db, call.memory.indexes, request);
+    return call.read_json([&](store::Connection& db) {
+        LookUpReport report = queries::look_up_best(db, call.memory.indexes, request);
         call.freshness = call.memory.revisions.freshness(db, report.kernel);
         return report;
     });
@@ -34,11 +34,11 @@ Response best_of_many(Call& call) {
         throw InputError(fmt::format("questions: ask at most {} at a time", max_batch_items));
     }
     LookUpResults results;
-    call.database.read([&](Connection& db) {
+    call.database.read([&](store::Connection& db) {
         for (const LookUpRequest& request : questions) {
             LookUpResult& result = results.answers.emplace_back();
             try {
-                result.best = look_up_best(db, call.memory.indexes, request);
+                result.best = queries::look_up_best(db, call.memory.indexes, request);
             } catch (const Error&) {
                 result.error = decode<ErrorReport>(fault_response().body);
             }
@@ -49,34 +49,35 @@ Response best_of_many(Call& call) {
 
 Response report_misses(Call& call) {
     const auto misses = decode<MissBatch>(call.body);
-    call.database.write([&](Connection& db) { store_misses(db, misses, call.moment.now_ms); });
+    call.database.write(
+        [&](store::Connection& db) { queries::store_misses(db, misses, call.moment.now_ms); });
     return {.status = 204};
 }
 
-Response list_misses(Call& call) { return call.read_json(open_misses); }
+Response list_misses(Call& call) { return call.read_json(queries::open_misses); }
 
-std::string settings_text(Connection& db, Call& call, bool as_header) {
-    const Selection selection = selection_of(db, call);
-    FileScope scope{.platforms = selection.absent,
-                    .variants = call.parsed("variants", decode<std::vector<Settings>>)};
+std::string settings_text(store::Connection& db, Call& call, bool as_header) {
+    const queries::Selection selection = selection_of(db, call);
+    queries::FileScope scope{.platforms = selection.absent,
+                             .variants = call.parsed("variants", decode<std::vector<Settings>>)};
     if (!call.optional("problem").empty()) {
         scope.problem = selection.problem;
     }
-    for (const Series& series :
-         call.list("platforms").empty() ? std::vector<Series>{} : selection.series) {
+    for (const store::Series& series :
+         call.list("platforms").empty() ? std::vector<store::Series>{} : selection.series) {
         scope.platforms.push_back(series.platform.name);
     }
-    SettingsIndexes& indexes = call.memory.indexes;
+    queries::SettingsIndexes& indexes = call.memory.indexes;
     if (as_header && !scope.variants) {
         scope.variants =
-            covering_variants(*indexes.of(db, selection.stored, scope), threshold_of(call));
+            lookup::covering_variants(*indexes.of(db, selection.stored, scope), threshold_of(call));
     }
     if (as_header && scope.variants->empty()) {
         throw NotFound(selection.stored.kernel.name + " has no settings that are known to work");
     }
     call.freshness = call.memory.revisions.freshness(db, selection.stored.kernel.name);
     const auto index = indexes.of(db, selection.stored, scope);
-    return as_header ? header_text(index->file(), selection.stored.kernel)
+    return as_header ? lookup::header_text(index->file(), selection.stored.kernel)
                      : encode(index->file()) + "\n";
 }
 
@@ -84,7 +85,8 @@ std::string settings_text(Connection& db, Call& call, bool as_header) {
 
 Response export_settings(Call& call, const std::string& format) {
     const bool as_header = format == "header";
-    return {.body = call.read([&](Connection& db) { return settings_text(db, call, as_header); }),
+    return {.body = call.read(
+                [&](store::Connection& db) { return settings_text(db, call, as_header); }),
             .content_type = as_header ? "text/plain; charset=utf-8" : "application/json"};
 }
 
@@ -95,4 +97,4 @@ std::vector<Route> look_up_routes() {
             {"POST", "/v1/misses", Access::any_token, report_misses}};
 }
 
-} // namespace crosstune
+} // namespace crosstune::routes

@@ -3,15 +3,15 @@
 #include "server/queries/settings_file.hpp"
 #include "server/routes/route.hpp"
 
-namespace crosstune {
+namespace crosstune::routes {
 
 /// What a service remembers between look-ups.
 struct LookUpMemory {
-    SettingsIndexes indexes;
-    Revisions revisions;
+    queries::SettingsIndexes indexes;
+    store::Revisions revisions;
 };
 
 /// The formats `settings` and `header` of `GET /v1/export`.
 Response export_settings(Call& call, const std::string& format);
 
-} // namespace crosstune
+} // namespace crosstune::routes

@@ -3,7 +3,7 @@
 #include "server/queries/summary.hpp"
 #include "server/routes/route.hpp"
 
-namespace crosstune {
+namespace crosstune::routes {
 namespace {
 
 std::vector<Status> parse_statuses(const std::string& text) {
@@ -14,31 +14,35 @@ std::vector<Status> parse_statuses(const std::string& text) {
     return statuses;
 }
 
-PageRequest page_request(const Call& call) {
-    PageRequest request{.after = call.integer("after", 1, std::int64_t{1} << 53)};
+queries::PageRequest page_request(const Call& call) {
+    queries::PageRequest request{.after = call.integer("after", 1, std::int64_t{1} << 53)};
     request.limit = call.integer("limit", 1, 1000).value_or(request.limit);
     request.statuses = call.parsed("status", parse_statuses).value_or(request.statuses);
     request.settings = call.parsed("settings", decode<Settings>).value_or(request.settings);
-    request.order = call.parsed("order", parse_enum<MeasurementOrder>).value_or(request.order);
+    request.order =
+        call.parsed("order", parse_enum<queries::MeasurementOrder>).value_or(request.order);
     return request;
 }
 
 Response measurements(Call& call) {
-    const PageRequest request = page_request(call);
-    return call.read_json(
-        [&](Connection& db) { return page_of(db, selection_of(db, call), request); });
+    const queries::PageRequest request = page_request(call);
+    return call.read_json([&](store::Connection& db) {
+        return queries::page_of(db, selection_of(db, call), request);
+    });
 }
 
 Response summary(Call& call) {
-    return call.read_json([&](Connection& db) { return summarise(db, selection_of(db, call)); });
+    return call.read_json(
+        [&](store::Connection& db) { return queries::summarise(db, selection_of(db, call)); });
 }
 
 Response explain(Call& call) {
-    return call.read_json(
-        [&](Connection& db) { return explain_selection(db, selection_of(db, call)); });
+    return call.read_json([&](store::Connection& db) {
+        return queries::explain_selection(db, selection_of(db, call));
+    });
 }
 
-Response rates(Call& call) { return call.read_json(list_rates); }
+Response rates(Call& call) { return call.read_json(queries::list_rates); }
 
 } // namespace
 
@@ -49,4 +53,4 @@ std::vector<Route> measurement_routes() {
             {"GET", "/v1/rates", Access::reader, rates}};
 }
 
-} // namespace crosstune
+} // namespace crosstune::routes

@@ -8,34 +8,35 @@
 
 #include <fmt/core.h>
 
-namespace crosstune {
+namespace crosstune::routes {
 namespace {
 
 Response show_node_kinds(Call& call) {
-    return call.read_json(
-        [&](Connection& db) { return report_node_kind(db, call.moment, call.id); });
+    return call.read_json([&](store::Connection& db) {
+        return scheduler::report_node_kind(db, call.moment, call.id);
+    });
 }
 
 Response note(Call& call) {
     const auto request = decode<NodeKindNote>(call.body);
-    call.database.write([&](Connection& db) {
-        check_node_kind(db, call.who, call.id);
-        note_node_kind(db, call.moment, call.id, request);
+    call.database.write([&](store::Connection& db) {
+        scheduler::check_node_kind(db, call.who, call.id);
+        scheduler::note_node_kind(db, call.moment, call.id, request);
     });
     return show_node_kinds(call);
 }
 
 Response carry(Call& call) {
-    check_unlimited(call.who);
-    const WrittenJobs written = call.read([&](Connection& db) {
-        return write_job_file(db, call.moment, call.who, call.optional("label"),
-                              call.list("platforms"));
+    scheduler::check_unlimited(call.who);
+    const imports::WrittenJobs written = call.read([&](store::Connection& db) {
+        return imports::write_job_file(db, call.moment, call.who, call.optional("label"),
+                                       call.list("platforms"));
     });
     if (!(written.empty_jobs.empty() && written.foreign_jobs.empty()) && !call.read_only) {
-        call.database.write([&](Connection& db) {
-            end_empty_jobs(db, call.moment, written.empty_jobs);
+        call.database.write([&](store::Connection& db) {
+            imports::end_empty_jobs(db, call.moment, written.empty_jobs);
             for (const auto& [sweep, job] : written.foreign_jobs) {
-                leave_to_others(db, sweep, job);
+                scheduler::leave_to_others(db, sweep, job);
             }
         });
         call.jobs_changed = true;
@@ -44,15 +45,16 @@ Response carry(Call& call) {
 }
 
 Response take(Call& call) {
-    check_unlimited(call.who);
+    scheduler::check_unlimited(call.who);
     const auto file = decode<JobFile>(call.body);
     call.jobs_changed = true;
-    return call.write_json([&](Connection& db) {
-        TakenJobs taken = take_job_file(db, call.moment, file);
+    return call.write_json([&](store::Connection& db) {
+        TakenJobs taken = imports::take_job_file(db, call.moment, file);
         for (const std::int64_t sweep : taken.sweeps) {
-            const std::string kernel = claim_sweep(db, call.who, sweep);
-            record_action(db, call.who, call.moment.now_ms,
-                          fmt::format("submitted sweep {}, a carried job of {}", sweep, kernel));
+            const std::string kernel = scheduler::claim_sweep(db, call.who, sweep);
+            store::record_action(
+                db, call.who, call.moment.now_ms,
+                fmt::format("submitted sweep {}, a carried job of {}", sweep, kernel));
         }
         return taken;
     });
@@ -67,4 +69,4 @@ std::vector<Route> node_kind_routes() {
             {"POST", "/v1/job-file", Access::admin, take}};
 }
 
-} // namespace crosstune
+} // namespace crosstune::routes

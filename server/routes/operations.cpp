@@ -7,7 +7,7 @@
 
 #include <algorithm>
 
-namespace crosstune {
+namespace crosstune::routes {
 
 /// Compiled in from server/assets.
 const Files& asset_files();
@@ -46,13 +46,13 @@ Response openapi(Call& /*call*/) {
 }
 
 Response health(Call& call) {
-    call.read([](Connection& db) { return db.integer("SELECT count(*) FROM identity"); });
+    call.read([](store::Connection& db) { return db.integer("SELECT count(*) FROM identity"); });
     return {.body =
                 encode(HealthReport{call.database.write_record().disk_full ? "disk_full" : "ok"})};
 }
 
 Response metrics(Call& call) {
-    return {.body = metrics_text(call.database, *call.traffic, call.moment.now_ms),
+    return {.body = upkeep::metrics_text(call.database, *call.traffic, call.moment.now_ms),
             .content_type = "text/plain; version=0.0.4"};
 }
 
@@ -66,4 +66,4 @@ std::vector<Route> operation_routes() {
             {"GET", "/metrics", Access::reader, metrics}};
 }
 
-} // namespace crosstune
+} // namespace crosstune::routes

@@ -3,44 +3,46 @@
 #include "server/queries/portability/matrix.hpp"
 #include "server/routes/route.hpp"
 
-namespace crosstune {
+namespace crosstune::routes {
 namespace {
 
 Response matrix(Call& call) {
-    return call.read_json([&](Connection& db) {
+    return call.read_json([&](store::Connection& db) {
         const std::string group = call.optional("kernels");
-        return group.empty() ? matrix_of(db, selection_of(db, call))
-                             : matrix_of_group(db, group, call.list("platforms"));
+        return group.empty() ? queries::matrix_of(db, selection_of(db, call))
+                             : queries::matrix_of_group(db, group, call.list("platforms"));
     });
 }
 
 Response advice(Call& call) {
-    return call.read_json([&](Connection& db) {
-        return advice_for(db, selection_of(db, call), call.required("from"), call.list("to"),
-                          threshold_of(call));
+    return call.read_json([&](store::Connection& db) {
+        return queries::advice_for(db, selection_of(db, call), call.required("from"),
+                                   call.list("to"), threshold_of(call));
     });
 }
 
 Response portable(Call& call) {
-    return call.read_json([&](Connection& db) {
-        return portable_for(db, selection_of(db, call), threshold_of(call));
+    return call.read_json([&](store::Connection& db) {
+        return queries::portable_for(db, selection_of(db, call), threshold_of(call));
     });
 }
 
 Response efficiency(Call& call) {
-    EfficiencyQuestion question{.application = call.required("application"),
-                                .problem = asked_problem(call.optional("problem")),
-                                .baseline = call.optional("baseline"),
-                                .implementations = call.list("implementations"),
-                                .peaks = call.list("peaks", ';'),
-                                .work = call.optional("work")};
+    queries::EfficiencyQuestion question{.application = call.required("application"),
+                                         .problem =
+                                             queries::asked_problem(call.optional("problem")),
+                                         .baseline = call.optional("baseline"),
+                                         .implementations = call.list("implementations"),
+                                         .peaks = call.list("peaks", ';'),
+                                         .work = call.optional("work")};
     if (question.baseline.empty()) {
         question.baseline = question.peaks.empty() ? "best" : "peak";
     }
-    return call.read_json([&](Connection& db) { return efficiency_of(db, question); });
+    return call.read_json(
+        [&](store::Connection& db) { return queries::efficiency_of(db, question); });
 }
 
-Response roofline(Call& call) { return call.read_json(measured_rooflines); }
+Response roofline(Call& call) { return call.read_json(queries::measured_rooflines); }
 
 } // namespace
 
@@ -52,4 +54,4 @@ std::vector<Route> portability_routes() {
             {"GET", "/v1/roofline", Access::reader, roofline}};
 }
 
-} // namespace crosstune
+} // namespace crosstune::routes

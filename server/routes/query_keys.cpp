@@ -6,7 +6,7 @@
 
 #include <fmt/core.h>
 
-namespace crosstune {
+namespace crosstune::routes {
 
 void check_query_keys(const Route& route, const Query& query) {
     // Proxies and monitors add keys of their own to the page's and the probes' addresses.
@@ -24,4 +24,4 @@ void check_query_keys(const Route& route, const Query& query) {
     }
 }
 
-} // namespace crosstune
+} // namespace crosstune::routes

@@ -2,16 +2,17 @@
 #include "server/store/kernels.hpp"
 #include "server/store/platforms.hpp"
 
-namespace crosstune {
+namespace crosstune::routes {
 namespace {
 
 Response kernels(Call& call) {
-    return {.body = encode(KernelsReport{call.read(list_kernels), suite_names()})};
+    return {.body = encode(KernelsReport{call.read(store::list_kernels), package::suite_names()})};
 }
 
 Response platforms(Call& call) {
-    return {.body = encode(PlatformsReport{call.read(
-                [&](Connection& db) { return list_platforms(db, call.moment.now_ms); })})};
+    return {.body = encode(PlatformsReport{call.read([&](store::Connection& db) {
+                return store::list_platforms(db, call.moment.now_ms);
+            })})};
 }
 
 } // namespace
@@ -21,4 +22,4 @@ std::vector<Route> result_routes() {
             {"GET", "/v1/platforms", Access::reader, platforms}};
 }
 
-} // namespace crosstune
+} // namespace crosstune::routes

@@ -10,7 +10,7 @@
 
 #include <cmath>
 
-namespace crosstune {
+namespace crosstune::routes {
 
 std::string Call::optional(const std::string& name) const {
     const auto found = query.find(name);
@@ -41,9 +41,10 @@ std::optional<std::int64_t> Call::integer(const std::string& name, std::int64_t 
     return value;
 }
 
-Selection selection_of(Connection& db, const Call& call) {
-    return find_selection(db, call.required("kernel"), asked_problem(call.optional("problem")),
-                          call.list("platforms"), call.optional("manifest"));
+queries::Selection selection_of(store::Connection& db, const Call& call) {
+    return queries::find_selection(db, call.required("kernel"),
+                                   queries::asked_problem(call.optional("problem")),
+                                   call.list("platforms"), call.optional("manifest"));
 }
 
 double threshold_of(const Call& call) {
@@ -75,4 +76,4 @@ const std::vector<Route>& all_routes() {
     return routes;
 }
 
-} // namespace crosstune
+} // namespace crosstune::routes

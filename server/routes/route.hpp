@@ -4,16 +4,16 @@
 #include "schema/bundle.hpp"
 #include "schema/json/wire.hpp"
 #include "schema/protocol/transport.hpp"
+#include "server/queries/results/selection.hpp"
 #include "server/scheduler/moment.hpp"
 #include "server/store/bearer.hpp"
 #include "server/store/database/database.hpp"
 #include "server/store/revisions.hpp"
+#include "server/upkeep/traffic.hpp"
 
-namespace crosstune {
+namespace crosstune::routes {
 
 struct LookUpMemory;
-struct Selection;
-class Traffic;
 
 /// Who may call a route.
 enum class Access : std::uint8_t {
@@ -30,10 +30,10 @@ enum class Access : std::uint8_t {
 
 /// One request, as its handler sees it.
 struct Call {
-    Database& database;
+    store::Database& database;
     LookUpMemory& memory;
-    Moment moment;
-    const Bearer& who;
+    scheduler::Moment moment;
+    const store::Bearer& who;
     /// What stood for the `{...}` in the route's path.
     std::string id;
     Query query;
@@ -44,7 +44,7 @@ struct Call {
     const Files& dashboard;
     bool read_only = false;
     /// What has come over HTTP.
-    const Traffic* traffic = nullptr;
+    const upkeep::Traffic* traffic = nullptr;
     /// The handler sets it if a job may have become free to lease.
     bool jobs_changed = false;
     /// The handler sets it if it has made or revoked a token.
@@ -53,7 +53,7 @@ struct Call {
     /// With an `event_response`, it asks for the stream to go on.
     bool wants_to_wait = false;
     /// The handler sets it if the same request gets the same response for as long as this holds.
-    Freshness freshness;
+    store::Freshness freshness;
 
     /// Throws InputError if it is absent.
     [[nodiscard]] std::string required(const std::string& name) const;
@@ -79,14 +79,14 @@ struct Call {
     /// These return what `work(connection)` does.
     template <class Work>
     auto read(Work work) {
-        decltype(work(std::declval<Connection&>())) result;
-        database.read([&](Connection& db) { result = work(db); });
+        decltype(work(std::declval<store::Connection&>())) result;
+        database.read([&](store::Connection& db) { result = work(db); });
         return result;
     }
     template <class Work>
     auto write(Work work) {
-        decltype(work(std::declval<Connection&>())) result;
-        database.write([&](Connection& db) { result = work(db); });
+        decltype(work(std::declval<store::Connection&>())) result;
+        database.write([&](store::Connection& db) { result = work(db); });
         return result;
     }
     /// These respond with it.
@@ -95,7 +95,7 @@ struct Call {
 };
 
 /// By the query's `kernel`, `problem` and `platforms`.
-Selection selection_of(Connection& db, const Call& call);
+queries::Selection selection_of(store::Connection& db, const Call& call);
 
 /// The query's `threshold`, or the usual one. Throws InputError.
 double threshold_of(const Call& call);
@@ -125,4 +125,4 @@ std::vector<Route> upkeep_routes();
 std::vector<Route> operation_routes();
 const std::vector<Route>& all_routes();
 
-} // namespace crosstune
+} // namespace crosstune::routes

@@ -10,7 +10,7 @@
 
 #include <fmt/core.h>
 
-namespace crosstune {
+namespace crosstune::routes {
 namespace {
 
 std::int64_t sweep_id(const Call& call) {
@@ -21,19 +21,21 @@ std::int64_t sweep_id(const Call& call) {
 }
 
 std::string report(Call& call, std::int64_t id) {
-    return encode(call.read([&](Connection& db) { return report_sweep(db, call.moment, id); }));
+    return encode(call.read(
+        [&](store::Connection& db) { return scheduler::report_sweep(db, call.moment, id); }));
 }
 
 /// `add` queues a sweep, and returns its id. That is undone if its kernel is not the caller's.
-Response submit(Call& call, const char* what, const std::function<std::int64_t(Connection&)>& add) {
-    const std::int64_t id = call.write([&](Connection& db) {
+Response submit(Call& call, const char* what,
+                const std::function<std::int64_t(store::Connection&)>& add) {
+    const std::int64_t id = call.write([&](store::Connection& db) {
         const std::int64_t sweep = add(db);
-        const std::string kernel = claim_sweep(db, call.who, sweep);
-        if (!node_kinds_of(db, call.moment, sweep).empty()) {
-            check_own_code(db, sweep);
+        const std::string kernel = scheduler::claim_sweep(db, call.who, sweep);
+        if (!scheduler::node_kinds_of(db, call.moment, sweep).empty()) {
+            scheduler::check_own_code(db, sweep);
         }
-        record_action(db, call.who, call.moment.now_ms,
-                      fmt::format("submitted sweep {}, {} {}", sweep, what, kernel));
+        store::record_action(db, call.who, call.moment.now_ms,
+                             fmt::format("submitted sweep {}, {} {}", sweep, what, kernel));
         return sweep;
     });
     call.jobs_changed = true;
@@ -41,35 +43,38 @@ Response submit(Call& call, const char* what, const std::function<std::int64_t(C
 }
 
 Response start(Call& call) {
-    const SweepPlan plan = call.read([&](Connection& db) {
-        return plan_sweep(db, call.moment, decode<SweepRequest>(call.body));
+    const scheduler::SweepPlan plan = call.read([&](store::Connection& db) {
+        return scheduler::plan_sweep(db, call.moment, decode<SweepRequest>(call.body));
     });
-    return submit(call, "to tune", [&](Connection& db) {
+    return submit(call, "to tune", [&](store::Connection& db) {
         for (const std::string& label : plan.node_kinds) {
             if (label.starts_with(dedicated_prefix)) {
-                check_node_kind(db, call.who, label);
+                scheduler::check_node_kind(db, call.who, label);
             }
         }
-        return start_sweep(db, call.moment, plan);
+        return scheduler::start_sweep(db, call.moment, plan);
     });
 }
 
 Response measure(Call& call) {
     const auto request = decode<MeasureRequest>(call.body);
-    return submit(call, "a round of",
-                  [&](Connection& db) { return start_measuring(db, call.moment, request); });
+    return submit(call, "a round of", [&](store::Connection& db) {
+        return scheduler::start_measuring(db, call.moment, request);
+    });
 }
 
 Response profile(Call& call) {
     const auto request = decode<ProfileRequest>(call.body);
-    const SweepPlan plan =
-        call.read([&](Connection& db) { return plan_profiling(db, call.moment, request); });
-    return submit(call, "a profile of",
-                  [&](Connection& db) { return start_profiling(db, call.moment, plan, request); });
+    const scheduler::SweepPlan plan = call.read(
+        [&](store::Connection& db) { return scheduler::plan_profiling(db, call.moment, request); });
+    return submit(call, "a profile of", [&](store::Connection& db) {
+        return scheduler::start_profiling(db, call.moment, plan, request);
+    });
 }
 
 Response show_profiles(Call& call) {
-    return call.read_json([&](Connection& db) { return report_profiles(db, sweep_id(call)); });
+    return call.read_json(
+        [&](store::Connection& db) { return scheduler::report_profiles(db, sweep_id(call)); });
 }
 
 Response show(Call& call) { return {.body = report(call, sweep_id(call))}; }
@@ -77,30 +82,31 @@ Response show(Call& call) { return {.body = report(call, sweep_id(call))}; }
 Response list(Call& call) {
     const std::int64_t limit = call.integer("limit", 1, 1000).value_or(10);
     SweepsReport listed;
-    call.database.read([&](Connection& db) {
-        for (const std::int64_t id : listed_sweeps(db, limit)) {
-            listed.sweeps.push_back(report_sweep(db, call.moment, id));
+    call.database.read([&](store::Connection& db) {
+        for (const std::int64_t id : queries::listed_sweeps(db, limit)) {
+            listed.sweeps.push_back(scheduler::report_sweep(db, call.moment, id));
         }
     });
     return {.body = encode(listed)};
 }
 
 Response events(Call& call) {
-    const SweepReport sweep =
-        call.read([&](Connection& db) { return report_sweep(db, call.moment, sweep_id(call)); });
+    const SweepReport sweep = call.read([&](store::Connection& db) {
+        return scheduler::report_sweep(db, call.moment, sweep_id(call));
+    });
     call.wants_to_wait = sweep.state == SweepState::running || sweep.state == SweepState::waiting;
     return event_response(call.wants_to_wait ? "progress" : "end", encode(sweep));
 }
 
 Response cancel(Call& call) {
     const std::int64_t sweep = sweep_id(call);
-    call.database.write([&](Connection& db) {
-        check_sweep(db, call.who, sweep);
-        const SweepState before = report_sweep(db, call.moment, sweep).state;
-        cancel_sweep(db, sweep);
-        if (report_sweep(db, call.moment, sweep).state != before) {
-            record_action(db, call.who, call.moment.now_ms,
-                          fmt::format("cancelled sweep {}", sweep));
+    call.database.write([&](store::Connection& db) {
+        scheduler::check_sweep(db, call.who, sweep);
+        const SweepState before = scheduler::report_sweep(db, call.moment, sweep).state;
+        scheduler::cancel_sweep(db, sweep);
+        if (scheduler::report_sweep(db, call.moment, sweep).state != before) {
+            store::record_action(db, call.who, call.moment.now_ms,
+                                 fmt::format("cancelled sweep {}", sweep));
         }
     });
     call.jobs_changed = true;
@@ -108,7 +114,8 @@ Response cancel(Call& call) {
 }
 
 Response status(Call& call) {
-    return call.read_json([&](Connection& db) { return report_status(db, call.moment); });
+    return call.read_json(
+        [&](store::Connection& db) { return scheduler::report_status(db, call.moment); });
 }
 
 } // namespace
@@ -125,4 +132,4 @@ std::vector<Route> sweep_routes() {
             {"GET", "/v1/status", Access::reader, status}};
 }
 
-} // namespace crosstune
+} // namespace crosstune::routes

@@ -6,19 +6,19 @@
 
 #include <fmt/core.h>
 
-namespace crosstune {
+namespace crosstune::routes {
 namespace {
 
-void record(Connection& db, const Call& call, const char* verb, const TokenEntry& token) {
-    record_action(db, call.who, call.moment.now_ms,
-                  fmt::format(R"({} the {} token {}, "{}")", verb, to_text(token.role), token.id,
-                              token.name));
+void record(store::Connection& db, const Call& call, const char* verb, const TokenEntry& token) {
+    store::record_action(db, call.who, call.moment.now_ms,
+                         fmt::format(R"({} the {} token {}, "{}")", verb, to_text(token.role),
+                                     token.id, token.name));
 }
 
 Response create(Call& call) {
     const auto request = decode<TokenRequest>(call.body);
-    const NewToken made = call.write([&](Connection& db) {
-        NewToken token = create_token(db, request, call.moment.now_ms);
+    const NewToken made = call.write([&](store::Connection& db) {
+        NewToken token = store::create_token(db, request, call.moment.now_ms);
         record(db, call, "created", token);
         return token;
     });
@@ -26,18 +26,20 @@ Response create(Call& call) {
     return {.status = 201, .body = encode(made)};
 }
 
-Response token_list(Call& call) { return {.body = encode(TokensReport{call.read(list_tokens)})}; }
+Response token_list(Call& call) {
+    return {.body = encode(TokensReport{call.read(store::list_tokens)})};
+}
 
 Response revoke(Call& call) {
     const auto id = parse_integer(call.id);
     if (!id) {
         throw NotFound("there is no token \"" + call.id + "\"; a token's id is a number");
     }
-    const TokenEntry revoked = call.write([&](Connection& db) {
-        TokenEntry token = revoke_token(db, *id);
+    const TokenEntry revoked = call.write([&](store::Connection& db) {
+        TokenEntry token = store::revoke_token(db, *id);
         record(db, call, "revoked", token);
-        for (const std::string& agent : agents_of_token(db, *id)) {
-            remove_agent(db, agent);
+        for (const std::string& agent : scheduler::agents_of_token(db, *id)) {
+            scheduler::remove_agent(db, agent);
         }
         return token;
     });
@@ -49,8 +51,9 @@ Response revoke(Call& call) {
 Response audit(Call& call) {
     const std::int64_t before = call.integer("before", 1, INT64_MAX).value_or(INT64_MAX);
     const std::int64_t limit = call.integer("limit", 1, 10'000).value_or(50);
-    return call.read_json(
-        [&](Connection& db) { return read_audit(db, call.optional("who"), before, limit); });
+    return call.read_json([&](store::Connection& db) {
+        return store::read_audit(db, call.optional("who"), before, limit);
+    });
 }
 
 } // namespace
@@ -62,4 +65,4 @@ std::vector<Route> token_routes() {
             {"GET", "/v1/audit", Access::admin, audit}};
 }
 
-} // namespace crosstune
+} // namespace crosstune::routes

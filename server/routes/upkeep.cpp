@@ -8,36 +8,37 @@
 #include "system/errors.hpp"
 #include "system/text.hpp"
 
-namespace crosstune {
+namespace crosstune::routes {
 namespace {
 
 /// The caller does not choose the place, so a token gives no way to write elsewhere.
 Response make_backup(Call& call) {
     const std::filesystem::path& file = call.database.file();
-    return {.body = encode(back_up(file, next_backup_file(file)))};
+    return {.body = encode(upkeep::back_up(file, upkeep::next_backup_file(file)))};
 }
 
-Response integrity(Call& call) { return call.read_json(check_integrity); }
+Response integrity(Call& call) { return call.read_json(upkeep::check_integrity); }
 
 Response make_pruning(Call& call) {
-    return {.body = encode(prune(call.database, decode<PruneRequest>(call.body), call.who,
-                                 call.moment.now_ms))};
+    return {.body = encode(upkeep::prune(call.database, decode<PruneRequest>(call.body), call.who,
+                                         call.moment.now_ms))};
 }
 
 Response make_withdrawal(Call& call) {
     call.jobs_changed = true;
-    return {.body = encode(withdraw(call.database, decode<WithdrawRequest>(call.body), call.who,
-                                    call.moment.now_ms))};
+    return {.body = encode(upkeep::withdraw(call.database, decode<WithdrawRequest>(call.body),
+                                            call.who, call.moment.now_ms))};
 }
 
 Response make_import_withdrawal(Call& call) {
     const auto request = decode<ImportWithdrawRequest>(call.body);
     call.jobs_changed = true;
-    return call.write_json(
-        [&](Connection& db) { return withdraw_import(db, request, call.who, call.moment.now_ms); });
+    return call.write_json([&](store::Connection& db) {
+        return upkeep::withdraw_import(db, request, call.who, call.moment.now_ms);
+    });
 }
 
-Response withdrawals(Call& call) { return call.read_json(list_withdrawals); }
+Response withdrawals(Call& call) { return call.read_json(upkeep::list_withdrawals); }
 
 Response undo(Call& call) {
     const auto id = parse_integer(call.id);
@@ -45,9 +46,9 @@ Response undo(Call& call) {
         throw NotFound("there is no withdrawal \"" + call.id + "\"; its id is a number");
     }
     call.jobs_changed = true;
-    return call.write_json([&](Connection& db) {
-        record_action(db, call.who, call.moment.now_ms, "undid withdrawal " + call.id);
-        return undo_withdrawal(db, *id, call.moment.now_ms);
+    return call.write_json([&](store::Connection& db) {
+        store::record_action(db, call.who, call.moment.now_ms, "undid withdrawal " + call.id);
+        return upkeep::undo_withdrawal(db, *id, call.moment.now_ms);
     });
 }
 
@@ -63,4 +64,4 @@ std::vector<Route> upkeep_routes() {
             {"DELETE", "/v1/withdrawals/{id}", Access::admin, undo}};
 }
 
-} // namespace crosstune
+} // namespace crosstune::routes

@@ -10,7 +10,7 @@
 
 #include <algorithm>
 
-namespace crosstune {
+namespace crosstune::scheduler {
 namespace {
 
 constexpr std::int64_t forget_after_ms = std::int64_t{7} * 24 * 3600 * 1000;
@@ -38,7 +38,7 @@ void check_hello(const Hello& hello) {
 
 } // namespace
 
-Welcome welcome_agent(Connection& db, const Moment& moment, const Hello& hello) {
+Welcome welcome_agent(store::Connection& db, const Moment& moment, const Hello& hello) {
     check_hello(hello);
     db.run("DELETE FROM agents WHERE id = ? OR expires_ms < ?", hello.agent,
            moment.now_ms - forget_after_ms);
@@ -47,20 +47,20 @@ Welcome welcome_agent(Connection& db, const Moment& moment, const Hello& hello) 
            hello.agent, hello.node, moment.holder, moment.now_ms, moment.now_ms + moment.lease_ms,
            std::int64_t{hello.protocol}, hello.label, encode(hello.kernels));
     for (std::size_t i = 0; i < hello.platforms.size(); ++i) {
-        check_platform(hello.platforms[i]);
-        const std::int64_t id = store_platform(db, hello.platforms[i]);
+        store::check_platform(hello.platforms[i]);
+        const std::int64_t id = store::store_platform(db, hello.platforms[i]);
         db.run("INSERT OR IGNORE INTO agent_platforms VALUES (?, ?)", id, hello.agent);
         if (!hello.software.empty()) {
             note_software(db, moment, id, hello.node, hello.software[i]);
         }
     }
     queue_rechecks(db);
-    return {.database = database_identity(db),
+    return {.database = store::database_identity(db),
             .lease_s = static_cast<double>(moment.lease_ms) / 1000,
             .libraries = libraries_for(db, hello.agent)};
 }
 
-void touch_agent(Connection& db, const Moment& moment, const std::string& agent) {
+void touch_agent(store::Connection& db, const Moment& moment, const std::string& agent) {
     // One that an earlier release of the server let in must say hello again, and hear the refusal.
     if (db.integer("SELECT count(*) FROM agents WHERE id = ? AND protocol = ?", agent,
                    std::int64_t{protocol_version}) == 0) {
@@ -72,12 +72,12 @@ void touch_agent(Connection& db, const Moment& moment, const std::string& agent)
            moment.now_ms, moment.lease_ms, agent);
 }
 
-void remove_agent(Connection& db, const std::string& agent) {
+void remove_agent(store::Connection& db, const std::string& agent) {
     hand_back_jobs(db, agent);
     db.run("DELETE FROM agents WHERE id = ?", agent);
 }
 
-bool is_served(Connection& db, const Moment& moment, const std::string& platform,
+bool is_served(store::Connection& db, const Moment& moment, const std::string& platform,
                const std::string& kernel) {
     return db.integer(R"(
         SELECT 1 FROM platforms p JOIN agent_platforms ap ON ap.platform = p.id
@@ -88,4 +88,4 @@ bool is_served(Connection& db, const Moment& moment, const std::string& platform
                       platform, moment.holder, moment.now_ms, kernel) != 0;
 }
 
-} // namespace crosstune
+} // namespace crosstune::scheduler

@@ -5,19 +5,19 @@
 #include "server/scheduler/moment.hpp"
 #include "server/store/database/sqlite.hpp"
 
-namespace crosstune {
+namespace crosstune::scheduler {
 
-Welcome welcome_agent(Connection& db, const Moment& moment, const Hello& hello);
+Welcome welcome_agent(store::Connection& db, const Moment& moment, const Hello& hello);
 
 /// Notes a sign of life. Throws NotFound.
-void touch_agent(Connection& db, const Moment& moment, const std::string& agent);
+void touch_agent(store::Connection& db, const Moment& moment, const std::string& agent);
 
 /// Its jobs are queued again.
-void remove_agent(Connection& db, const std::string& agent);
+void remove_agent(store::Connection& db, const std::string& agent);
 
 /// Whether an agent of `moment.holder` is alive for the platform, and runs the kernel if one is
 /// named.
-bool is_served(Connection& db, const Moment& moment, const std::string& platform,
+bool is_served(store::Connection& db, const Moment& moment, const std::string& platform,
                const std::string& kernel = "");
 
-} // namespace crosstune
+} // namespace crosstune::scheduler

@@ -12,7 +12,7 @@
 
 #include <algorithm>
 
-namespace crosstune {
+namespace crosstune::scheduler {
 namespace {
 
 struct Lease {
@@ -24,8 +24,8 @@ struct Lease {
     bool is_share;
 };
 
-Lease find_lease(Connection& db, const std::string& id) {
-    Rows row =
+Lease find_lease(store::Connection& db, const std::string& id) {
+    store::Rows row =
         db.query("SELECT l.job, l.bundle, j.series, j.kind, j.state = 'leased' AND j.lease = l.id, "
                  "j.parent IS NOT NULL "
                  "FROM leases l JOIN jobs j ON j.id = l.job WHERE l.id = ?",
@@ -40,25 +40,26 @@ Lease find_lease(Connection& db, const std::string& id) {
 
 } // namespace
 
-void store_round(Connection& db, const StoredKernel& stored, const Series& series, JobKind kind,
-                 const Round& round, const RunContext& context) {
-    std::ranges::for_each(round, check_measurement);
+void store_round(store::Connection& db, const store::StoredKernel& stored,
+                 const store::Series& series, JobKind kind, const statistics::Round& round,
+                 const RunContext& context) {
+    std::ranges::for_each(round, store::check_measurement);
     const Kernel& kernel = kernel_on(stored.kernel, series.platform.backend);
-    note_dependencies(db, series.id, round, true, context);
-    std::optional<Settings> best = load_best(db, series.id);
+    store::note_dependencies(db, series.id, round, true, context);
+    std::optional<Settings> best = store::load_best(db, series.id);
     const auto eligible = [&](const Settings& settings) {
-        return may_win(kernel, series.problem, kind, best, settings);
+        return statistics::may_win(kernel, series.problem, kind, best, settings);
     };
     // A round that comes late from a spool cannot unseat a sound best that it never met.
-    if (!best || !eligible(*best) || has_failed(db, series.id, *best) ||
+    if (!best || !eligible(*best) || store::has_failed(db, series.id, *best) ||
         std::ranges::count(round, *best, &Measurement::settings) > 0) {
-        best = pick_winner(round, best, eligible, {kernel, series.problem});
+        best = statistics::pick_winner(round, best, eligible, {kernel, series.problem});
     }
-    add_round(db, series.id, kind, round, best, context);
+    store::add_round(db, series.id, kind, round, best, context);
     mark_if_checked_less(db, series, context);
 }
 
-void store_batch(Connection& db, const Moment& moment, const Batch& batch) {
+void store_batch(store::Connection& db, const Moment& moment, const Batch& batch) {
     if (batch.end == JobState::leased || batch.end == JobState::cancelled) {
         throw InputError("end: a job ends as done, failed or queued");
     }
@@ -66,27 +67,27 @@ void store_batch(Connection& db, const Moment& moment, const Batch& batch) {
     if (db.run("INSERT OR IGNORE INTO batches VALUES (?, ?)", batch.lease, batch.number) == 0) {
         return;
     }
-    const Series series = load_series(db, lease.series);
+    const store::Series series = store::load_series(db, lease.series);
     // A job that is out has the latest word, whatever its node's clock says.
     if (const bool is_round = batch.measurements.empty(); lease.current) {
-        note_dependencies(db, series.id, is_round ? batch.round : batch.measurements, is_round,
-                          batch.context, moment.now_ms);
+        store::note_dependencies(db, series.id, is_round ? batch.round : batch.measurements,
+                                 is_round, batch.context, moment.now_ms);
     }
-    add_measurements(db, series.id, batch.measurements, batch.context);
+    store::add_measurements(db, series.id, batch.measurements, batch.context);
     if (lease.kind == JobKind::profile) {
         note_profiled(db, lease.job, series.id, batch.measurements);
     }
     if (!batch.round.empty()) {
-        store_round(db, kernel_of_bundle(db, lease.bundle), series, lease.kind, batch.round,
+        store_round(db, store::kernel_of_bundle(db, lease.bundle), series, lease.kind, batch.round,
                     batch.context);
         finish_recheck(db, moment, series, batch);
-        note_record(db, series, moment.now_ms);
+        queries::note_record(db, series, moment.now_ms);
     }
     if (const auto node = batch.context.find("node"); node != batch.context.end()) {
         withdraw_late_results(db, series.id, node->second, moment.now_ms);
     }
     if (batch.end) {
-        count_visited(db, series.id);
+        store::count_visited(db, series.id);
         // A sweep that holds a parameter sees only a part of the space.
         db.run(R"(
             UPDATE series SET space = ?1 WHERE id = ?2 AND ?1 > 0 AND (space = 0 OR (
@@ -112,4 +113,4 @@ void store_batch(Connection& db, const Moment& moment, const Batch& batch) {
     }
 }
 
-} // namespace crosstune
+} // namespace crosstune::scheduler

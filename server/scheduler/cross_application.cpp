@@ -6,15 +6,17 @@
 
 #include <algorithm>
 
-namespace crosstune {
+namespace crosstune::scheduler {
 
-void queue_cross_application(Connection& db, const Series& changed, std::int64_t ended_job) {
-    const Kernel kernel = latest_of_version(db, changed.kernel).kernel;
-    const std::vector<Series> series = series_of(db, changed.kernel, changed.problem);
-    const std::vector<PlatformResults> all_results = load_all_results(db, series);
-    const std::vector<Offer> offers = offers_of(all_results);
+void queue_cross_application(store::Connection& db, const store::Series& changed,
+                             std::int64_t ended_job) {
+    const Kernel kernel = store::latest_of_version(db, changed.kernel).kernel;
+    const std::vector<store::Series> series = store::series_of(db, changed.kernel, changed.problem);
+    const std::vector<statistics::PlatformResults> all_results =
+        store::load_all_results(db, series);
+    const std::vector<analysis::Offer> offers = analysis::offers_of(all_results);
     for (std::size_t i = 0; i < series.size(); ++i) {
-        if (unpaired_settings(kernel, changed.problem, offers, all_results[i]).empty()) {
+        if (analysis::unpaired_settings(kernel, changed.problem, offers, all_results[i]).empty()) {
             continue;
         }
         // Another job that is out will come here with its own round; this one will not again.
@@ -30,15 +32,17 @@ void queue_cross_application(Connection& db, const Series& changed, std::int64_t
     }
 }
 
-std::vector<Settings> cross_round(Connection& db, const Kernel& kernel, const Series& destination,
+std::vector<Settings> cross_round(store::Connection& db, const Kernel& kernel,
+                                  const store::Series& destination,
                                   const std::vector<Settings>& requested) {
     const Problem& problem = destination.problem;
-    const std::vector<Series> series = series_of(db, destination.kernel, problem);
-    const std::vector<PlatformResults> all_results = load_all_results(db, series);
-    const PlatformResults& results =
-        all_results.at(std::ranges::find(series, destination.id, &Series::id) - series.begin());
+    const std::vector<store::Series> series = store::series_of(db, destination.kernel, problem);
+    const std::vector<statistics::PlatformResults> all_results =
+        store::load_all_results(db, series);
+    const statistics::PlatformResults& results = all_results.at(
+        std::ranges::find(series, destination.id, &store::Series::id) - series.begin());
     std::vector<Settings> round =
-        unpaired_settings(kernel, problem, offers_of(all_results), results);
+        analysis::unpaired_settings(kernel, problem, analysis::offers_of(all_results), results);
     for (const Settings& settings : requested) {
         if (!results.pairing(settings) && !results.failures.contains(settings) &&
             !contains(round, settings)) {
@@ -50,20 +54,20 @@ std::vector<Settings> cross_round(Connection& db, const Kernel& kernel, const Se
     }
     round.push_back(*results.best);
     // With the default in every round, any new best has its gain from the round that it won.
-    const auto baseline = measured_default(kernel, problem, destination.platform);
+    const auto baseline = queries::measured_default(kernel, problem, destination.platform);
     if (baseline && !results.failures.contains(*baseline) && !contains(round, *baseline)) {
         round.push_back(*baseline);
     }
     return round;
 }
 
-bool has_unpaired(Connection& db, const Kernel& kernel, const Series& series,
+bool has_unpaired(store::Connection& db, const Kernel& kernel, const store::Series& series,
                   const std::vector<Settings>& entrants) {
-    const PlatformResults results = load_results(db, series);
-    const auto baseline = measured_default(kernel, series.problem, series.platform);
+    const statistics::PlatformResults results = store::load_results(db, series);
+    const auto baseline = queries::measured_default(kernel, series.problem, series.platform);
     return std::ranges::any_of(entrants, [&](const Settings& settings) {
         return settings != baseline && !results.pairing(settings);
     });
 }
 
-} // namespace crosstune
+} // namespace crosstune::scheduler

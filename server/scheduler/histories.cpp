@@ -3,7 +3,7 @@
 #include "schema/json/wire.hpp"
 #include "tuner/search/history.hpp"
 
-namespace crosstune {
+namespace crosstune::scheduler {
 namespace {
 
 constexpr std::int64_t max_histories = 8;
@@ -16,9 +16,9 @@ struct StoredRow {
 
 /// Each point's first time, which is the one that compares with the others; 0 if it ever failed.
 /// The fastest come first, and failures last.
-std::vector<StoredRow> ranked_rows(Connection& db, std::int64_t series) {
+std::vector<StoredRow> ranked_rows(store::Connection& db, std::int64_t series) {
     std::vector<StoredRow> ranked;
-    Rows rows = db.query(
+    store::Rows rows = db.query(
         R"(
         SELECT * FROM (
             SELECT settings,
@@ -34,19 +34,19 @@ std::vector<StoredRow> ranked_rows(Connection& db, std::int64_t series) {
     return ranked;
 }
 
-History load_history(Connection& db, std::int64_t series, std::string name) {
+History load_history(store::Connection& db, std::int64_t series, std::string name) {
     History history{.name = std::move(name)};
-    for (const StoredRow& row : thinned(ranked_rows(db, series))) {
-        add_row(history, decode<Settings>(row.settings), row.time_ns, row.power_w);
+    for (const StoredRow& row : search::thinned(ranked_rows(db, series))) {
+        search::add_row(history, decode<Settings>(row.settings), row.time_ns, row.power_w);
     }
     return history;
 }
 
 } // namespace
 
-std::vector<History> load_histories(Connection& db, const Series& series) {
+std::vector<History> load_histories(store::Connection& db, const store::Series& series) {
     std::vector<History> histories;
-    Rows rows = db.query(
+    store::Rows rows = db.query(
         R"(
         SELECT s.id, p.name || iif(s.problem IN (own.problem, ''), '', ' at ' || s.problem)
             || iif(s.kernel = own.kernel, '', ' (' || substr(k.version, 1, 8) || ')')
@@ -63,4 +63,4 @@ std::vector<History> load_histories(Connection& db, const Series& series) {
     return histories;
 }
 
-} // namespace crosstune
+} // namespace crosstune::scheduler

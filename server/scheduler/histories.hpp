@@ -2,10 +2,10 @@
 
 #include "server/store/measurements.hpp"
 
-namespace crosstune {
+namespace crosstune::scheduler {
 
 /// What a search on the series can learn from: the closest few other series of a kernel of the
 /// same name, imported ones included, each thinned as `thinned` does.
-std::vector<History> load_histories(Connection& db, const Series& series);
+std::vector<History> load_histories(store::Connection& db, const store::Series& series);
 
-} // namespace crosstune
+} // namespace crosstune::scheduler

@@ -31,46 +31,46 @@
 #include "server/scheduler/moment.hpp"
 #include "server/store/database/sqlite.hpp"
 
-namespace crosstune {
+namespace crosstune::scheduler {
 
 /// Returns its id. `sweep` waits for it. A cross-application also runs the `requested` settings.
-std::int64_t queue_job(Connection& db, JobKind kind, std::int64_t series,
+std::int64_t queue_job(store::Connection& db, JobKind kind, std::int64_t series,
                        std::optional<std::int64_t> sweep = {},
                        const std::vector<Settings>& requested = {});
 /// Gives each stale best a job, if it has none: one may have failed, or gone with its sweep.
-void queue_rechecks(Connection& db);
+void queue_rechecks(store::Connection& db);
 /// Queues a job for each share, as one wave that the parent waits for. Throws InputError.
-void split_job(Connection& db, std::int64_t parent, const std::vector<Share>& shares);
+void split_job(store::Connection& db, std::int64_t parent, const std::vector<Share>& shares);
 /// For queued tuning that an earlier job file brought too. It keeps the time that was spent on it,
 /// and if the search was finished, only its cross-application is left.
-void resume_job(Connection& db, std::int64_t job, bool was_finished, double spent_s);
+void resume_job(store::Connection& db, std::int64_t job, bool was_finished, double spent_s);
 
-void grant_lease(Connection& db, const Moment& moment, std::int64_t job, std::int64_t bundle,
+void grant_lease(store::Connection& db, const Moment& moment, std::int64_t job, std::int64_t bundle,
                  const std::string& lease, const std::string& agent);
 /// False if the agent no longer holds it.
-bool renew_lease(Connection& db, const Moment& moment, const std::string& lease,
+bool renew_lease(store::Connection& db, const Moment& moment, const std::string& lease,
                  const std::string& agent);
-void extend_all_leases(Connection& db, const Moment& moment);
+void extend_all_leases(store::Connection& db, const Moment& moment);
 /// `spent_s` is kept, so that a job that is handed back does not start its time budget afresh.
-void record_progress(Connection& db, std::int64_t job, const Progress& progress,
+void record_progress(store::Connection& db, std::int64_t job, const Progress& progress,
                      std::int64_t measured, double spent_s);
-void end_lease(Connection& db, std::int64_t job, JobState state,
+void end_lease(store::Connection& db, std::int64_t job, JobState state,
                const std::optional<std::string>& error);
-void hand_back_jobs(Connection& db, const std::string& agent);
-void expire_leases(Connection& db, const Moment& moment);
+void hand_back_jobs(store::Connection& db, const std::string& agent);
+void expire_leases(store::Connection& db, const Moment& moment);
 
-void finish_job(Connection& db, std::int64_t job);
+void finish_job(store::Connection& db, std::int64_t job);
 /// The series' queued cross-applications that no sweep waits for.
-void finish_recheck_jobs(Connection& db, std::int64_t series);
-void fail_job(Connection& db, std::int64_t job, const std::string& error);
+void finish_recheck_jobs(store::Connection& db, std::int64_t series);
+void fail_job(store::Connection& db, std::int64_t job, const std::string& error);
 /// The sweep's open jobs, but for those that a sweep which is not cancelled waits for.
-void cancel_jobs(Connection& db, std::int64_t sweep);
+void cancel_jobs(store::Connection& db, std::int64_t sweep);
 
 /// Tuning ends here as it did in the database that it was carried to.
-void end_carried_job(Connection& db, std::int64_t job, JobState state, const Progress& progress,
-                     const std::optional<std::string>& error);
+void end_carried_job(store::Connection& db, std::int64_t job, JobState state,
+                     const Progress& progress, const std::optional<std::string>& error);
 /// Likewise a cross-application. `their_job` is kept as its lease.
-void fail_carried_job(Connection& db, std::int64_t job, const std::string& their_job,
+void fail_carried_job(store::Connection& db, std::int64_t job, const std::string& their_job,
                       const std::string& error);
 
-} // namespace crosstune
+} // namespace crosstune::scheduler

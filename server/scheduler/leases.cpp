@@ -13,7 +13,7 @@
 #include "system/hash.hpp"
 #include "tuner/search/strategy.hpp"
 
-namespace crosstune {
+namespace crosstune::scheduler {
 namespace {
 
 /// The scheduling policy: the job that the agent ?1 gets next. ?2 has the identities of the
@@ -54,9 +54,9 @@ struct Candidate {
     std::optional<std::int64_t> own_sweep;
 };
 
-std::optional<Candidate> next_candidate(Connection& db, const std::string& agent,
+std::optional<Candidate> next_candidate(store::Connection& db, const std::string& agent,
                                         const LeaseRequest& request) {
-    Rows row = db.query(next_job_sql, agent, join(request.platforms), request.sweep);
+    store::Rows row = db.query(next_job_sql, agent, join(request.platforms), request.sweep);
     if (!row.next()) {
         return std::nullopt;
     }
@@ -65,38 +65,40 @@ std::optional<Candidate> next_candidate(Connection& db, const std::string& agent
 }
 
 /// Fills in what the job is to do, and returns its kernel.
-StoredKernel describe_work(Connection& db, const Candidate& candidate, const Series& series,
-                           Job& job) {
-    complete_bundles(db, series.kernel);
-    job.dependencies = load_dependencies(db, series.id);
+store::StoredKernel describe_work(store::Connection& db, const Candidate& candidate,
+                                  const store::Series& series, Job& job) {
+    store::complete_bundles(db, series.kernel);
+    job.dependencies = store::load_dependencies(db, series.id);
     if (candidate.kind == JobKind::profile) {
-        job.known = load_known(db, series.id);
+        job.known = store::load_known(db, series.id);
         return describe_profiling(db, candidate.job, job);
     }
     if (candidate.kind == JobKind::cross_apply) {
-        StoredKernel stored = candidate.own_sweep ? kernel_of_sweep(db, *candidate.own_sweep)
-                                                  : latest_of_version(db, series.kernel);
-        Rows row = db.query("SELECT requested FROM jobs WHERE id = ?", candidate.job);
+        store::StoredKernel stored = candidate.own_sweep
+                                         ? kernel_of_sweep(db, *candidate.own_sweep)
+                                         : store::latest_of_version(db, series.kernel);
+        store::Rows row = db.query("SELECT requested FROM jobs WHERE id = ?", candidate.job);
         row.next();
         job.candidates =
             cross_round(db, stored.kernel, series, decode<std::vector<Settings>>(row.text(0)));
         return stored;
     }
-    Rows sweep =
+    store::Rows sweep =
         db.query("SELECT s.bundle, s.search FROM sweep_jobs sj JOIN sweeps s ON s.id = sj.sweep "
                  "WHERE sj.job = ?",
                  candidate.job);
     sweep.next();
     job.search = decode<SearchOptions>(sweep.text(1));
-    job.known = load_known(db, series.id);
-    job.judged_by = load_judged_by(db, series.id);
+    job.known = store::load_known(db, series.id);
+    job.judged_by = store::load_judged_by(db, series.id);
 
-    return kernel_of_bundle(db, sweep.integer(0));
+    return store::kernel_of_bundle(db, sweep.integer(0));
 }
 
 /// A job that cannot be described fails. Left in the queue, it would block all behind it.
-std::optional<StoredKernel> describe_or_fail(Connection& db, const Candidate& candidate,
-                                             const Series& series, Job& job) {
+std::optional<store::StoredKernel> describe_or_fail(store::Connection& db,
+                                                    const Candidate& candidate,
+                                                    const store::Series& series, Job& job) {
     try {
         return describe_work(db, candidate, series, job);
     } catch (const Unavailable&) {
@@ -108,7 +110,7 @@ std::optional<StoredKernel> describe_or_fail(Connection& db, const Candidate& ca
 }
 
 /// If the round has others' values, the sweep gets a job of its own for the rest of it.
-void keep_to_own_values(Connection& db, const Kernel& kernel, const Series& series,
+void keep_to_own_values(store::Connection& db, const Kernel& kernel, const store::Series& series,
                         Candidate& candidate, Job& job) {
     if (job.kind != JobKind::cross_apply || !candidate.own_sweep || job.candidates.empty()) {
         return;
@@ -126,18 +128,18 @@ void keep_to_own_values(Connection& db, const Kernel& kernel, const Series& seri
 
 } // namespace
 
-std::optional<Job> lease_job(Connection& db, const Moment& moment, const std::string& agent,
+std::optional<Job> lease_job(store::Connection& db, const Moment& moment, const std::string& agent,
                              const LeaseRequest& request) {
     touch_agent(db, moment, agent);
     expire_leases(db, moment);
     while (auto candidate = next_candidate(db, agent, request)) {
-        const Series series = load_series(db, candidate->series);
+        const store::Series series = store::load_series(db, candidate->series);
         Job job;
         job.lease = random_hex(24);
         job.kind = candidate->kind;
         job.problem = series.problem;
         job.platform = identity_of(series.platform);
-        job.best = load_best(db, series.id);
+        job.best = store::load_best(db, series.id);
         const auto stored = describe_or_fail(db, *candidate, series, job);
         if (!stored) {
             continue;
@@ -159,16 +161,16 @@ std::optional<Job> lease_job(Connection& db, const Moment& moment, const std::st
     return std::nullopt;
 }
 
-void add_histories(Connection& db, Job& job) {
+void add_histories(store::Connection& db, Job& job) {
     if (job.kind == JobKind::tune && !job.search.cold &&
-        strategy_named(job.search.strategy).uses_sources) {
+        search::strategy_named(job.search.strategy).uses_sources) {
         const std::int64_t series = db.integer(
             "SELECT j.series FROM leases l JOIN jobs j ON j.id = l.job WHERE l.id = ?", job.lease);
-        job.histories = load_histories(db, load_series(db, series));
+        job.histories = load_histories(db, store::load_series(db, series));
     }
 }
 
-HeartbeatReply renew_leases(Connection& db, const Moment& moment, const std::string& agent,
+HeartbeatReply renew_leases(store::Connection& db, const Moment& moment, const std::string& agent,
                             const Heartbeat& heartbeat) {
     touch_agent(db, moment, agent);
     HeartbeatReply reply;
@@ -180,4 +182,4 @@ HeartbeatReply renew_leases(Connection& db, const Moment& moment, const std::str
     return reply;
 }
 
-} // namespace crosstune
+} // namespace crosstune::scheduler

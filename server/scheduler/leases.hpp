@@ -5,17 +5,17 @@
 #include "server/scheduler/moment.hpp"
 #include "server/store/database/sqlite.hpp"
 
-namespace crosstune {
+namespace crosstune::scheduler {
 
 /// Tuning comes before cross-application. Two jobs of one series are never out at once, so the
 /// second starts from all that the first has measured.
-std::optional<Job> lease_job(Connection& db, const Moment& moment, const std::string& agent,
+std::optional<Job> lease_job(store::Connection& db, const Moment& moment, const std::string& agent,
                              const LeaseRequest& request);
 
 /// What a leased job can learn from. It is much to read, so it is not done by the one writer.
-void add_histories(Connection& db, Job& job);
+void add_histories(store::Connection& db, Job& job);
 
-HeartbeatReply renew_leases(Connection& db, const Moment& moment, const std::string& agent,
+HeartbeatReply renew_leases(store::Connection& db, const Moment& moment, const std::string& agent,
                             const Heartbeat& heartbeat);
 
-} // namespace crosstune
+} // namespace crosstune::scheduler

@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-namespace crosstune {
+namespace crosstune::scheduler {
 
 /// What every step of scheduling needs to know. Lease times use this clock only.
 struct Moment {
@@ -13,4 +13,4 @@ struct Moment {
     std::int64_t holder = 0;
 };
 
-} // namespace crosstune
+} // namespace crosstune::scheduler

@@ -11,7 +11,7 @@
 
 #include <algorithm>
 
-namespace crosstune {
+namespace crosstune::scheduler {
 namespace {
 
 /// Times from different days and nodes differ by a few percent with no cause.
@@ -28,7 +28,7 @@ struct Change {
 
 /// Returns how many bests it marked. A node that joins is no reason to check a best again that has
 /// already run with its version.
-std::int64_t mark_stale(Connection& db, const Moment& moment, const Change& change) {
+std::int64_t mark_stale(store::Connection& db, const Moment& moment, const Change& change) {
     // A re-check whose job failed is not queued again while it names that lease.
     db.run(R"(
         UPDATE rechecks SET lease = NULL
@@ -64,7 +64,8 @@ std::int64_t mark_stale(Connection& db, const Moment& moment, const Change& chan
 /// The id of the open re-check that the batch's round is for, or 0. One that ran on a node with the
 /// earlier software shows that the best still holds there, and is withdrawn: that node's own change
 /// will start another.
-std::int64_t recheck_served_by(Connection& db, const Series& series, const Batch& batch) {
+std::int64_t recheck_served_by(store::Connection& db, const store::Series& series,
+                               const Batch& batch) {
     const std::int64_t id =
         db.integer("SELECT id FROM rechecks WHERE series = ? AND checked_ms IS NULL AND lease = ?",
                    series.id, batch.lease);
@@ -83,7 +84,7 @@ std::int64_t recheck_served_by(Connection& db, const Series& series, const Batch
 }
 
 /// A node comes to know these from its round, so no hello of its has told of them.
-void note_libraries(Connection& db, const Series& series, const RunContext& context) {
+void note_libraries(store::Connection& db, const store::Series& series, const RunContext& context) {
     const auto node = context.find("node");
     for (const std::string& path : libraries_in(context)) {
         db.run(
@@ -101,7 +102,7 @@ void note_libraries(Connection& db, const Series& series, const RunContext& cont
 
 } // namespace
 
-void note_software(Connection& db, const Moment& moment, std::int64_t platform,
+void note_software(store::Connection& db, const Moment& moment, std::int64_t platform,
                    const std::string& node, const RunContext& software) {
     for (const auto& [name, version] : software) {
         const auto before = db.text(
@@ -126,7 +127,8 @@ void note_software(Connection& db, const Moment& moment, std::int64_t platform,
     }
 }
 
-void mark_if_checked_less(Connection& db, const Series& series, const RunContext& context) {
+void mark_if_checked_less(store::Connection& db, const store::Series& series,
+                          const RunContext& context) {
     if (!context.contains("crosstune") || context.contains(rules_key)) {
         return;
     }
@@ -140,14 +142,15 @@ void mark_if_checked_less(Connection& db, const Series& series, const RunContext
         series.id, rules_key, present_rules, now_ms());
 }
 
-std::vector<std::string> libraries_for(Connection& db, const std::string& agent) {
+std::vector<std::string> libraries_for(store::Connection& db, const std::string& agent) {
     return db.texts(
         "SELECT DISTINCT l.path FROM agent_platforms ap "
         "JOIN platform_libraries l ON l.platform = ap.platform WHERE ap.agent = ? LIMIT ?",
         agent, most_libraries);
 }
 
-void add_recheck(Connection& db, const Kernel& kernel, const Series& series, Job& job) {
+void add_recheck(store::Connection& db, const Kernel& kernel, const store::Series& series,
+                 Job& job) {
     if (job.kind == JobKind::profile ||
         db.run("UPDATE rechecks SET lease = ? WHERE series = ? AND checked_ms IS NULL", job.lease,
                series.id) == 0) {
@@ -160,16 +163,16 @@ void add_recheck(Connection& db, const Kernel& kernel, const Series& series, Job
         }
         return;
     }
-    const PlatformResults results = load_results(db, series);
+    const statistics::PlatformResults results = store::load_results(db, series);
     if (!results.best) {
         db.run("DELETE FROM rechecks WHERE series = ? AND checked_ms IS NULL", series.id);
         return;
     }
     // What was rejected may show that the default is no answer.
-    job.known = load_known(db, series.id);
+    job.known = store::load_known(db, series.id);
     std::vector<Settings> entrants = results.near_ties();
     entrants.push_back(*results.best);
-    if (const auto usual = measured_default(kernel, series.problem, series.platform);
+    if (const auto usual = queries::measured_default(kernel, series.problem, series.platform);
         usual && !results.failures.contains(*usual)) {
         entrants.push_back(*usual);
     }
@@ -180,7 +183,7 @@ void add_recheck(Connection& db, const Kernel& kernel, const Series& series, Job
     }
 }
 
-void finish_recheck(Connection& db, const Moment& moment, const Series& series,
+void finish_recheck(store::Connection& db, const Moment& moment, const store::Series& series,
                     const Batch& batch) {
     note_libraries(db, series, batch.context);
     const std::int64_t id = recheck_served_by(db, series, batch);
@@ -188,24 +191,25 @@ void finish_recheck(Connection& db, const Moment& moment, const Series& series,
         return;
     }
     db.run("UPDATE rechecks SET checked_ms = ? WHERE id = ?", moment.now_ms, id);
-    const auto best = std::ranges::find(batch.round, load_best(db, series.id).value_or(Settings{}),
-                                        &Measurement::settings);
+    const auto best = std::ranges::find(
+        batch.round, store::load_best(db, series.id).value_or(Settings{}), &Measurement::settings);
     if (best == batch.round.end() || best->status != Status::ok) {
         return;
     }
-    db.run("UPDATE rechecks SET time_ns = ? WHERE id = ?", median(best->samples_ns), id);
+    db.run("UPDATE rechecks SET time_ns = ? WHERE id = ?", statistics::median(best->samples_ns),
+           id);
     // A busy device would explain a longer time as well as the change does.
     if (disturbed_samples_of(*best) * 4 > std::ssize(best->samples_ns)) {
         return;
     }
     db.run("UPDATE rechecks SET slowdown = time_ns / earlier_time_ns "
            "WHERE id = ? AND ? > ? * earlier_time_ns",
-           id, median_interval(best->samples_ns).low, clear_slowdown);
-    if (const auto recheck = latest_recheck(db, series.id); recheck && recheck->slowdown) {
+           id, statistics::median_interval(best->samples_ns).low, clear_slowdown);
+    if (const auto recheck = queries::latest_recheck(db, series.id); recheck && recheck->slowdown) {
         spdlog::warn("{} ({}) on {} takes {:.2f} times as long as before: {}", recheck->kernel,
                      to_text(recheck->problem), recheck->platform, *recheck->slowdown,
                      join(recheck->changes, "; "));
     }
 }
 
-} // namespace crosstune
+} // namespace crosstune::scheduler

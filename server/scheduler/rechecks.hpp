@@ -5,24 +5,27 @@
 #include "server/scheduler/moment.hpp"
 #include "server/store/measurements.hpp"
 
-namespace crosstune {
+namespace crosstune::scheduler {
 
 /// Marks the platform's bests that this makes stale. If the node reports nothing new, it costs one
 /// look-up for each entry.
-void note_software(Connection& db, const Moment& moment, std::int64_t platform,
+void note_software(store::Connection& db, const Moment& moment, std::int64_t platform,
                    const std::string& node, const RunContext& software);
 
 /// Marks the series' best if its latest round comes from an agent that checks less than this
 /// release's do, as through a spool or a merge.
-void mark_if_checked_less(Connection& db, const Series& series, const RunContext& context);
+void mark_if_checked_less(store::Connection& db, const store::Series& series,
+                          const RunContext& context);
 
 /// The libraries that an agent is to report on.
-std::vector<std::string> libraries_for(Connection& db, const std::string& agent);
+std::vector<std::string> libraries_for(store::Connection& db, const std::string& agent);
 
 /// If the series' best is stale, makes a job that is being leased run the round that checks it.
-void add_recheck(Connection& db, const Kernel& kernel, const Series& series, Job& job);
+void add_recheck(store::Connection& db, const Kernel& kernel, const store::Series& series,
+                 Job& job);
 
 /// Call when a batch's round has been stored.
-void finish_recheck(Connection& db, const Moment& moment, const Series& series, const Batch& batch);
+void finish_recheck(store::Connection& db, const Moment& moment, const store::Series& series,
+                    const Batch& batch);
 
-} // namespace crosstune
+} // namespace crosstune::scheduler

@@ -4,11 +4,11 @@
 
 #include <algorithm>
 
-namespace crosstune {
+namespace crosstune::scheduler {
 namespace {
 
 /// Those of this agent's server, with the job's platform, that are alive and have no job.
-std::int64_t free_agents(Connection& db, const Moment& moment, std::int64_t job,
+std::int64_t free_agents(store::Connection& db, const Moment& moment, std::int64_t job,
                          const std::string& agent) {
     return db.integer(
         R"(
@@ -33,13 +33,13 @@ void add_progress(const Progress& share, SweepResult& result) {
 
 } // namespace
 
-void describe_sharing(Connection& db, const Moment& moment, std::int64_t id,
+void describe_sharing(store::Connection& db, const Moment& moment, std::int64_t id,
                       const std::string& agent, Job& job) {
-    Rows row = db.query(R"(
+    store::Rows row = db.query(R"(
         SELECT share, waves, spent_s,
             EXISTS (SELECT 1 FROM jobs WHERE parent = ?1 AND state = 'failed')
         FROM jobs WHERE id = ?1)",
-                        id);
+                               id);
     row.next();
     if (!row.is_null(0)) {
         job.share = decode<Share>(row.text(0));
@@ -51,11 +51,11 @@ void describe_sharing(Connection& db, const Moment& moment, std::int64_t id,
     job.agents = row.integer(3) != 0 ? 1 : 1 + free_agents(db, moment, id, agent);
 }
 
-void add_progress_of_shares(Connection& db, const Moment& moment, std::int64_t parent,
+void add_progress_of_shares(store::Connection& db, const Moment& moment, std::int64_t parent,
                             SweepResult& result) {
     const bool awaits_shares = result.state == JobState::queued;
     std::int64_t measured = db.integer("SELECT measured FROM jobs WHERE id = ?", parent);
-    Rows shares = db.query(
+    store::Rows shares = db.query(
         "SELECT s.progress, s.measured, s.state = 'leased' AND s.expires_ms > ?, "
         "json_extract(s.share, '$.wave') + 1 = p.waves FROM jobs s JOIN jobs p ON p.id = s.parent "
         "WHERE s.parent = ?",
@@ -80,4 +80,4 @@ void add_progress_of_shares(Connection& db, const Moment& moment, std::int64_t p
     result.reused = std::max<std::int64_t>(visited - measured, 0);
 }
 
-} // namespace crosstune
+} // namespace crosstune::scheduler

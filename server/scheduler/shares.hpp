@@ -5,14 +5,14 @@
 #include "server/scheduler/moment.hpp"
 #include "server/store/database/sqlite.hpp"
 
-namespace crosstune {
+namespace crosstune::scheduler {
 
 /// Fills in the job's share if it is one, and otherwise who is free to share it.
-void describe_sharing(Connection& db, const Moment& moment, std::int64_t id,
+void describe_sharing(store::Connection& db, const Moment& moment, std::int64_t id,
                       const std::string& agent, Job& job);
 
 /// Makes a job's result tell of its shares' work as its own.
-void add_progress_of_shares(Connection& db, const Moment& moment, std::int64_t parent,
+void add_progress_of_shares(store::Connection& db, const Moment& moment, std::int64_t parent,
                             SweepResult& result);
 
-} // namespace crosstune
+} // namespace crosstune::scheduler

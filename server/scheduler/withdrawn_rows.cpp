@@ -5,12 +5,13 @@
 #include "server/scheduler/cross_application.hpp"
 #include "server/scheduler/jobs.hpp"
 
-namespace crosstune {
+namespace crosstune::scheduler {
 
-WithdrawnRows rows_in_scope(Connection& db, std::int64_t series, const WithdrawalScope& scope) {
+WithdrawnRows rows_in_scope(store::Connection& db, std::int64_t series,
+                            const WithdrawalScope& scope) {
     WithdrawnRows affected;
     std::vector<std::int64_t> touched;
-    for (Rows rows = db.query(
+    for (store::Rows rows = db.query(
              R"(
         SELECT m.id, m.round FROM measurements m JOIN contexts c ON c.id = m.context
         WHERE m.series = ? AND coalesce(m.id BETWEEN ? AND ?,
@@ -20,7 +21,7 @@ WithdrawnRows rows_in_scope(Connection& db, std::int64_t series, const Withdrawa
         rows.is_null(1) ? affected.measurements.push_back(rows.integer(0))
                         : touched.push_back(rows.integer(1));
     }
-    for (Rows rounds = db.query(
+    for (store::Rows rounds = db.query(
              R"(
         SELECT id, winner, winner IS NULL
           OR EXISTS (SELECT 1 FROM measurements WHERE round = r.id AND settings = r.winner)
@@ -43,14 +44,14 @@ WithdrawnRows rows_in_scope(Connection& db, std::int64_t series, const Withdrawa
     return affected;
 }
 
-void refresh_series(Connection& db, std::int64_t id, std::int64_t now_ms) {
-    const Series series = load_series(db, id);
-    count_visited(db, id);
-    note_record(db, series, now_ms);
+void refresh_series(store::Connection& db, std::int64_t id, std::int64_t now_ms) {
+    const store::Series series = store::load_series(db, id);
+    store::count_visited(db, id);
+    queries::note_record(db, series, now_ms);
     queue_cross_application(db, series, 0);
 }
 
-void withdraw_rows(Connection& db, std::int64_t withdrawal, std::int64_t series,
+void withdraw_rows(store::Connection& db, std::int64_t withdrawal, std::int64_t series,
                    const WithdrawnRows& affected, std::int64_t now_ms) {
     for (const std::int64_t id : affected.measurements) {
         db.run("INSERT INTO withdrawn_measurements SELECT ?, * FROM measurements WHERE id = ?",
@@ -82,9 +83,9 @@ void withdraw_rows(Connection& db, std::int64_t withdrawal, std::int64_t series,
     refresh_series(db, series, now_ms);
 }
 
-void withdraw_late_results(Connection& db, std::int64_t series, const std::string& node,
+void withdraw_late_results(store::Connection& db, std::int64_t series, const std::string& node,
                            std::int64_t now_ms) {
-    Rows rows = db.query(
+    store::Rows rows = db.query(
         R"(
         SELECT id, since_ms, until_ms FROM withdrawals
         WHERE node = ?1 AND import IS NULL
@@ -100,4 +101,4 @@ void withdraw_late_results(Connection& db, std::int64_t series, const std::strin
     }
 }
 
-} // namespace crosstune
+} // namespace crosstune::scheduler

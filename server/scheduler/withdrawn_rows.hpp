@@ -3,7 +3,7 @@
 
 #include "server/store/measurements.hpp"
 
-namespace crosstune {
+namespace crosstune::scheduler {
 
 /// Which measurements a withdrawal covers: a node's, between two times by its own clock.
 struct WithdrawalScope {
@@ -26,17 +26,18 @@ struct WithdrawnRows {
 
 /// A round goes whole, since it is one comparison. So does one that came too late to meet the
 /// best, and only handed on a winner that is going.
-WithdrawnRows rows_in_scope(Connection& db, std::int64_t series, const WithdrawalScope& scope);
+WithdrawnRows rows_in_scope(store::Connection& db, std::int64_t series,
+                            const WithdrawalScope& scope);
 
-void withdraw_rows(Connection& db, std::int64_t withdrawal, std::int64_t series,
+void withdraw_rows(store::Connection& db, std::int64_t withdrawal, std::int64_t series,
                    const WithdrawnRows& affected, std::int64_t now_ms);
 
 /// Brings its count, record and cross-application up to date, once rows have left or come back.
-void refresh_series(Connection& db, std::int64_t id, std::int64_t now_ms);
+void refresh_series(store::Connection& db, std::int64_t id, std::int64_t now_ms);
 
 /// Call it when results of `node` have been added to the series: they may have waited in a spool
 /// while their time was withdrawn.
-void withdraw_late_results(Connection& db, std::int64_t series, const std::string& node,
+void withdraw_late_results(store::Connection& db, std::int64_t series, const std::string& node,
                            std::int64_t now_ms);
 
-} // namespace crosstune
+} // namespace crosstune::scheduler

@@ -5,7 +5,7 @@
 
 #include <chrono>
 
-namespace crosstune {
+namespace crosstune::service {
 
 /// A client's query lists the variants that it has compiled in.
 inline constexpr std::size_t max_header_bytes = 64 << 10;
@@ -31,4 +31,4 @@ struct HttpLimits {
     std::chrono::milliseconds idle_time = std::chrono::seconds(60);
 };
 
-} // namespace crosstune
+} // namespace crosstune::service

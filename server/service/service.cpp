@@ -17,13 +17,13 @@
 
 #include <algorithm>
 
-namespace crosstune {
+namespace crosstune::service {
 namespace {
 
 using Mode = ServiceOptions::Mode;
 
 struct Matched {
-    const Route* route = nullptr;
+    const routes::Route* route = nullptr;
     std::string id;
     /// The methods that the path has.
     std::vector<std::string> methods;
@@ -31,8 +31,8 @@ struct Matched {
 
 Matched match_route(const Request& request) {
     static const auto patterns = [] {
-        std::vector<std::pair<const Route*, std::vector<std::string>>> all;
-        for (const Route& route : all_routes()) {
+        std::vector<std::pair<const routes::Route*, std::vector<std::string>>> all;
+        for (const routes::Route& route : routes::all_routes()) {
             all.emplace_back(&route, split(route.path, '/'));
         }
         return all;
@@ -64,8 +64,9 @@ std::string route_name(const Matched& matched) {
 
 Response no_route(const Matched& matched) {
     return matched.methods.empty()
-               ? problem_response(404, "there is no such route; /v1/openapi.json lists them")
-               : problem_response(405, "this route takes " + join(matched.methods));
+               ? routes::problem_response(404,
+                                          "there is no such route; /v1/openapi.json lists them")
+               : routes::problem_response(405, "this route takes " + join(matched.methods));
 }
 
 } // namespace
@@ -75,33 +76,35 @@ struct Service::State {
         : options(std::move(given)),
           lock(options.mode == Mode::reading
                    ? nullptr
-                   : std::make_unique<DatabaseLock>(options.database,
-                                                    options.mode == Mode::serving)),
+                   : std::make_unique<store::DatabaseLock>(options.database,
+                                                           options.mode == Mode::serving)),
           database(
-              options.database, lock ? Connection::Mode::write : Connection::Mode::read,
-              [this](Connection& db) { memory.revisions.catch_up(db); }, replace_dropped_bests),
+              options.database,
+              lock ? store::Connection::Mode::write : store::Connection::Mode::read,
+              [this](store::Connection& db) { memory.revisions.catch_up(db); },
+              imports::replace_dropped_bests),
           token_cache(database, options.mode == Mode::serving) {}
 
-    [[nodiscard]] Moment moment() const {
+    [[nodiscard]] scheduler::Moment moment() const {
         return {options.clock_ms(), options.lease.count(), lock ? lock->holder() : 0};
     }
 
-    Bearer bearer_of(const Caller& caller, const Route& route) {
-        return admit(token_cache, route.access, caller.token,
-                     options.open_reads || (caller.is_own_user && !options.closed_reads));
+    store::Bearer bearer_of(const Caller& caller, const routes::Route& route) {
+        return auth::admit(token_cache, route.access, caller.token,
+                           options.open_reads || (caller.is_own_user && !options.closed_reads));
     }
 
-    Answer run(const Request& request, const Matched& matched, const Bearer& who);
+    Answer run(const Request& request, const Matched& matched, const store::Bearer& who);
     void wake_agents();
 
     ServiceOptions options;
-    std::unique_ptr<DatabaseLock> lock;
-    LookUpMemory memory;
-    Database database;
-    TokenCache token_cache;
-    Traffic traffic;
+    std::unique_ptr<store::DatabaseLock> lock;
+    routes::LookUpMemory memory;
+    store::Database database;
+    auth::TokenCache token_cache;
+    upkeep::Traffic traffic;
     /// Finding a login may ask a directory service, and only writes are recorded.
-    Bearer user = lock ? local_user() : Bearer{.is_admin = true};
+    store::Bearer user = lock ? auth::local_user() : store::Bearer{.is_admin = true};
     std::mutex mutex;
     std::condition_variable_any changed;
     std::uint64_t changes = 0;
@@ -109,24 +112,24 @@ struct Service::State {
 };
 
 Service::Answer Service::State::run(const Request& request, const Matched& matched,
-                                    const Bearer& who) {
+                                    const store::Bearer& who) {
     const std::size_t mark = request.target.find('?');
-    Call call{.database = database,
-              .memory = memory,
-              .moment = moment(),
-              .who = who,
-              .id = matched.id,
-              .query = mark == std::string::npos ? Query{}
-                                                 : parse_query(request.target.substr(mark + 1)),
-              .body = request.body,
-              .body_file = request.body_file,
-              .dashboard = options.dashboard,
-              .read_only = !lock,
-              .traffic = &traffic};
+    routes::Call call{
+        .database = database,
+        .memory = memory,
+        .moment = moment(),
+        .who = who,
+        .id = matched.id,
+        .query = mark == std::string::npos ? Query{} : parse_query(request.target.substr(mark + 1)),
+        .body = request.body,
+        .body_file = request.body_file,
+        .dashboard = options.dashboard,
+        .read_only = !lock,
+        .traffic = &traffic};
     if (call.read_only && writes(request)) {
         throw Conflict("this server only reads its database; `crosstune serve` takes writes");
     }
-    check_query_keys(*matched.route, call.query);
+    routes::check_query_keys(*matched.route, call.query);
     Response response = matched.route->handle(call);
     if (call.tokens_changed) {
         token_cache.forget();
@@ -136,7 +139,7 @@ Service::Answer Service::State::run(const Request& request, const Matched& match
     }
     // In the other modes, other processes write to the file unannounced.
     return {std::move(response), call.wants_to_wait,
-            options.mode == Mode::serving ? call.freshness : Freshness{}};
+            options.mode == Mode::serving ? call.freshness : store::Freshness{}};
 }
 
 void Service::State::wake_agents() {
@@ -155,19 +158,20 @@ Service::Service(ServiceOptions options) : state_(std::make_unique<State>(std::m
     const bool serving = state_->options.mode == Mode::serving;
     if (serving) {
         // No agent is to blame for a heartbeat that could not be stored.
-        state_->database.on_resume([this](Connection& db, std::chrono::milliseconds stalled) {
-            if (stalled > state_->options.lease / 4) {
-                extend_all_leases(db, state_->moment());
-            }
-        });
+        state_->database.on_resume(
+            [this](store::Connection& db, std::chrono::milliseconds stalled) {
+                if (stalled > state_->options.lease / 4) {
+                    scheduler::extend_all_leases(db, state_->moment());
+                }
+            });
     }
     try {
-        state_->database.write([&](Connection& db) {
-            reap_dead_holders(
+        state_->database.write([&](store::Connection& db) {
+            scheduler::reap_dead_holders(
                 db, [this](std::int64_t holder) { return state_->lock->is_alive(holder); });
             if (serving) {
-                extend_all_leases(db, state_->moment());
-                ensure_admin_token(db, token_file());
+                scheduler::extend_all_leases(db, state_->moment());
+                store::ensure_admin_token(db, token_file());
             }
         });
     } catch (const StorageFull&) {
@@ -181,17 +185,17 @@ Service::Service(ServiceOptions options) : state_(std::make_unique<State>(std::m
 Service::~Service() = default;
 
 bool Service::writes(const Request& request) {
-    const Route* route = request.method == "GET" ? nullptr : match_route(request).route;
-    return route != nullptr && route->access > Access::reader;
+    const routes::Route* route = request.method == "GET" ? nullptr : match_route(request).route;
+    return route != nullptr && route->access > routes::Access::reader;
 }
 
 std::uint64_t Service::body_limit(const Request& request) {
-    const Route* route = match_route(request).route;
-    switch (route == nullptr ? Access::anyone : route->access) {
-    case Access::submitter: return max_submission_bytes;
-    case Access::agent: return max_agent_body_bytes;
-    case Access::any_token:
-    case Access::admin: return max_other_body_bytes;
+    const routes::Route* route = match_route(request).route;
+    switch (route == nullptr ? routes::Access::anyone : route->access) {
+    case routes::Access::submitter: return max_submission_bytes;
+    case routes::Access::agent: return max_agent_body_bytes;
+    case routes::Access::any_token:
+    case routes::Access::admin: return max_other_body_bytes;
     default: return max_read_body_bytes;
     }
 }
@@ -206,7 +210,7 @@ std::optional<Response> Service::refusal(const Request& request, const Caller& c
         }
         response = no_route(matched);
     } catch (...) {
-        response = fault_response();
+        response = routes::fault_response();
     }
     state_->traffic.add(route_name(matched), response.status, {});
     return response;
@@ -221,11 +225,11 @@ Service::Answer Service::answer(const Request& request, const Caller& caller) {
     Answer result;
     try {
         // Taken first, so that it misses no revocation that the check does.
-        Freshness admission = state_->token_cache.freshness();
+        store::Freshness admission = state_->token_cache.freshness();
         result = state_->run(request, matched, state_->bearer_of(caller, *matched.route));
         result.admission = std::move(admission);
     } catch (...) {
-        result = {fault_response()};
+        result = {routes::fault_response()};
     }
     state_->traffic.add(route_name(matched), result.response.status,
                         std::chrono::steady_clock::now() - start);
@@ -238,7 +242,7 @@ Service::Answer Service::answer(const Request& request) {
         return matched.route == nullptr ? Answer{no_route(matched)}
                                         : state_->run(request, matched, state_->user);
     } catch (...) {
-        return {fault_response()};
+        return {routes::fault_response()};
     }
 }
 
@@ -271,4 +275,4 @@ std::filesystem::path Service::token_file() const {
     return state_->options.database.string() + ".token";
 }
 
-} // namespace crosstune
+} // namespace crosstune::service

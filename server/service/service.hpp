@@ -4,13 +4,14 @@
 #include "schema/measurement.hpp"
 #include "schema/protocol/transport.hpp"
 #include "server/store/revisions.hpp"
+#include "system/dates.hpp"
 
 #include <chrono>
 #include <filesystem>
 #include <functional>
 #include <memory>
 
-namespace crosstune {
+namespace crosstune::service {
 
 struct ServiceOptions {
     enum class Mode : std::uint8_t {
@@ -53,9 +54,9 @@ public:
         /// If `response` is a server-sent event: send it, and ask again for the next.
         bool wants_to_wait = false;
         /// While it holds, the same request gets the same response.
-        Freshness freshness;
+        store::Freshness freshness;
         /// While it holds, no token has been revoked.
-        Freshness admission;
+        store::Freshness admission;
     };
 
     /// Whether its route changes the database, and so needs a token.
@@ -84,4 +85,4 @@ private:
     std::unique_ptr<State> state_;
 };
 
-} // namespace crosstune
+} // namespace crosstune::service

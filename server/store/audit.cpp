@@ -3,7 +3,7 @@
 #include "schema/measurement.hpp"
 #include "system/dates.hpp"
 
-namespace crosstune {
+namespace crosstune::store {
 
 void record_action(Connection& db, const Bearer& who, std::int64_t now_ms,
                    const std::string& action) {
@@ -27,4 +27,4 @@ AuditReport read_audit(Connection& db, const std::string& who, std::int64_t befo
     return report;
 }
 
-} // namespace crosstune
+} // namespace crosstune::store

@@ -5,7 +5,7 @@
 #include "server/store/bearer.hpp"
 #include "server/store/database/sqlite.hpp"
 
-namespace crosstune {
+namespace crosstune::store {
 
 /// Call it in the transaction that does what `action` says.
 void record_action(Connection& db, const Bearer& who, std::int64_t now_ms,
@@ -15,4 +15,4 @@ void record_action(Connection& db, const Bearer& who, std::int64_t now_ms,
 AuditReport read_audit(Connection& db, const std::string& who, std::int64_t before,
                        std::int64_t limit);
 
-} // namespace crosstune
+} // namespace crosstune::store

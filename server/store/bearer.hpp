@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-namespace crosstune {
+namespace crosstune::store {
 
 /// Who makes a call.
 struct Bearer {
@@ -19,4 +19,4 @@ struct Bearer {
     std::vector<std::string> kernels;
 };
 
-} // namespace crosstune
+} // namespace crosstune::store

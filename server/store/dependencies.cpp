@@ -7,7 +7,7 @@
 
 #include <algorithm>
 
-namespace crosstune {
+namespace crosstune::store {
 
 namespace {
 
@@ -90,4 +90,4 @@ void note_dependencies(Connection& db, std::int64_t series,
            series, encode(context));
 }
 
-} // namespace crosstune
+} // namespace crosstune::store

@@ -5,7 +5,7 @@
 #include "schema/measurement.hpp"
 #include "server/store/database/sqlite.hpp"
 
-namespace crosstune {
+namespace crosstune::store {
 
 RunContext load_dependencies(Connection& db, std::int64_t series);
 
@@ -15,4 +15,4 @@ void note_dependencies(Connection& db, std::int64_t series,
                        const std::vector<Measurement>& measurements, bool is_round,
                        const RunContext& context, std::optional<std::int64_t> at_ms = {});
 
-} // namespace crosstune
+} // namespace crosstune::store

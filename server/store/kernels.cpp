@@ -10,7 +10,7 @@
 
 #include <algorithm>
 
-namespace crosstune {
+namespace crosstune::store {
 namespace {
 
 struct Version {
@@ -31,8 +31,9 @@ std::vector<Version> versions_of(Connection& db, const std::string& name) {
     return versions;
 }
 
-void note_unused(Connection& db, std::int64_t bundle, const Package& package) {
-    db.run("UPDATE bundles SET unused = ? WHERE id = ?", encode(find_unused(package)), bundle);
+void note_unused(Connection& db, std::int64_t bundle, const package::Package& package) {
+    db.run("UPDATE bundles SET unused = ? WHERE id = ?", encode(package::find_unused(package)),
+           bundle);
 }
 
 void rule_out_unlisted(Kernel& kernel, const Kernel& earlier) {
@@ -78,9 +79,9 @@ std::int64_t store_imported_kernel(Connection& db, const std::string& name,
         name, imported_version, application);
 }
 
-StoredKernel store_kernel(Connection& db, const Package& package) {
+StoredKernel store_kernel(Connection& db, const package::Package& package) {
     StoredKernel stored{.bundle_hash = hash_of(package.bundle),
-                        .version = version_of(package),
+                        .version = package::version_of(package),
                         .kernel = package.kernel};
     stored.id = db.integer("INSERT INTO kernels (name, version, application) VALUES (?1, ?2, ?3) "
                            "ON CONFLICT DO UPDATE SET application = ?3 RETURNING id",
@@ -113,9 +114,9 @@ StoredKernel kernel_of_bundle(Connection& db, std::int64_t bundle) {
         throw Error(fmt::format("{}: bundle {} is missing", db.path(), bundle));
     }
     StoredKernel stored{row.integer(0), bundle, row.text(1), row.text(2),
-                        parse_kernel(row.text(4), row.text(3))};
-    mark_unused(stored.kernel,
-                decode<std::vector<std::string>>(row.optional_text(5).value_or("[]")));
+                        manifest::parse_kernel(row.text(4), row.text(3))};
+    package::mark_unused(stored.kernel,
+                         decode<std::vector<std::string>>(row.optional_text(5).value_or("[]")));
     return stored;
 }
 
@@ -135,7 +136,7 @@ StoredKernel with_manifest(Connection& db, StoredKernel stored, const std::strin
     if (stored.is_imported()) {
         throw InputError("manifest: imported results have no kernel.json");
     }
-    stored.kernel = parse_kernel(manifest, "manifest");
+    stored.kernel = manifest::parse_kernel(manifest, "manifest");
     stored.other_manifest = sha256(manifest);
     for (Rows rows = db.query("SELECT id FROM bundles WHERE kernel = ?", stored.id); rows.next();) {
         const Kernel earlier = kernel_of_bundle(db, rows.integer(0)).kernel;
@@ -251,4 +252,4 @@ std::vector<KernelEntry> list_kernels(Connection& db) {
     return entries;
 }
 
-} // namespace crosstune
+} // namespace crosstune::store

@@ -6,7 +6,7 @@
 #include "server/store/database/sqlite.hpp"
 #include "tuner/package/package.hpp"
 
-namespace crosstune {
+namespace crosstune::store {
 
 /// A version of a kernel, as one bundle describes it.
 struct StoredKernel {
@@ -23,7 +23,7 @@ struct StoredKernel {
 };
 
 /// Makes it the most recently submitted.
-StoredKernel store_kernel(Connection& db, const Package& package);
+StoredKernel store_kernel(Connection& db, const package::Package& package);
 
 /// An empty `application` keeps the one that it has, at first its own name.
 std::int64_t store_imported_kernel(Connection& db, const std::string& name,
@@ -54,4 +54,4 @@ Bundle load_bundle(Connection& db, const std::string& hash);
 
 std::vector<KernelEntry> list_kernels(Connection& db);
 
-} // namespace crosstune
+} // namespace crosstune::store

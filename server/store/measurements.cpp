@@ -8,7 +8,7 @@
 #include <bit>
 #include <unordered_map>
 
-namespace crosstune {
+namespace crosstune::store {
 namespace {
 
 static_assert(std::endian::native == std::endian::little,
@@ -30,8 +30,9 @@ void insert(Connection& db, std::int64_t series, const std::vector<Measurement>&
                 limit_s, limit_compiling, round, context, load, measured_ms, metrics)
             VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?))",
                series, encode(entry.settings), to_text(entry.status),
-               ok ? std::optional(median(samples)) : std::nullopt, pack_samples(samples),
-               entry.message, entry.limit ? std::optional(entry.limit->seconds) : std::nullopt,
+               ok ? std::optional(statistics::median(samples)) : std::nullopt,
+               pack_samples(samples), entry.message,
+               entry.limit ? std::optional(entry.limit->seconds) : std::nullopt,
                std::int64_t{entry.limit && entry.limit->compiling ? 1 : 0}, round, context_id,
                entry.load, entry.measured_at_ms, encode(entry.metrics));
     }
@@ -55,7 +56,7 @@ bool best_failed_since(Connection& db, std::int64_t series, std::int64_t round) 
 }
 
 /// Parsing a kernel would double the time of a look-up, and few kernels state an objective.
-Costs load_costs(Connection& db, const Series& series) {
+statistics::Costs load_costs(Connection& db, const Series& series) {
     if (db.integer(R"(
         SELECT instr(c.bytes, CAST('"objective"' AS BLOB)) FROM bundles b
         JOIN bundle_files f ON f.bundle = b.id AND f.path = b.manifest
@@ -105,7 +106,7 @@ void count_visited(Connection& db, std::int64_t series) {
 
 void check_measurement(const Measurement& measurement) {
     if ((measurement.status == Status::ok && measurement.samples_ns.empty()) ||
-        !std::ranges::all_of(measurement.samples_ns, is_valid_time)) {
+        !std::ranges::all_of(measurement.samples_ns, statistics::is_valid_time)) {
         throw InputError("the measurement of " + to_text(measurement.settings) +
                          " needs samples, all above 0");
     }
@@ -143,7 +144,7 @@ void add_measurements(Connection& db, std::int64_t series,
     insert(db, series, measurements, std::nullopt, context);
 }
 
-void add_round(Connection& db, std::int64_t series, JobKind kind, const Round& round,
+void add_round(Connection& db, std::int64_t series, JobKind kind, const statistics::Round& round,
                const std::optional<Settings>& winner, const RunContext& context) {
     const std::int64_t id =
         db.integer("INSERT INTO rounds (series, kind, winner) VALUES (?, ?, ?) RETURNING id",
@@ -180,8 +181,9 @@ bool has_failed(Connection& db, std::int64_t series, const Settings& settings) {
                series, encode(settings)) != 0;
 }
 
-PlatformResults load_results(Connection& db, const Series& series, std::int64_t last) {
-    PlatformResults results{.platform = series.platform, .costs = load_costs(db, series)};
+statistics::PlatformResults load_results(Connection& db, const Series& series, std::int64_t last) {
+    statistics::PlatformResults results{.platform = series.platform,
+                                        .costs = load_costs(db, series)};
     Rows entries = db.query(
         R"(
         SELECT r.id, m.settings, m.status, m.samples_ns, m.measured_ms, m.metrics, r.winner
@@ -222,8 +224,9 @@ PlatformResults load_results(Connection& db, const Series& series, std::int64_t 
     return results;
 }
 
-std::vector<PlatformResults> load_all_results(Connection& db, const std::vector<Series>& series) {
-    std::vector<PlatformResults> all_results;
+std::vector<statistics::PlatformResults> load_all_results(Connection& db,
+                                                          const std::vector<Series>& series) {
+    std::vector<statistics::PlatformResults> all_results;
     all_results.reserve(series.size());
     for (const Series& one : series) {
         all_results.push_back(load_results(db, one));
@@ -277,4 +280,4 @@ std::string load_judged_by(Connection& db, std::int64_t series) {
         .value_or("");
 }
 
-} // namespace crosstune
+} // namespace crosstune::store

@@ -5,7 +5,7 @@
 #include "server/store/database/sqlite.hpp"
 #include "tuner/statistics/platform_results.hpp"
 
-namespace crosstune {
+namespace crosstune::store {
 
 /// One kernel version, problem and platform: what has a best.
 struct Series {
@@ -34,7 +34,7 @@ void check_measurement(const Measurement& measurement);
 
 void add_measurements(Connection& db, std::int64_t series,
                       const std::vector<Measurement>& measurements, const RunContext& context);
-void add_round(Connection& db, std::int64_t series, JobKind kind, const Round& round,
+void add_round(Connection& db, std::int64_t series, JobKind kind, const statistics::Round& round,
                const std::optional<Settings>& winner, const RunContext& context);
 
 // None of the following reads a measurement that is outdated. With `last`, they answer as they did
@@ -47,9 +47,10 @@ std::vector<Settings> load_past_bests(Connection& db, std::int64_t series,
                                       std::int64_t last = latest_measurement);
 /// Whether the latest measurement of the settings is a failure.
 bool has_failed(Connection& db, std::int64_t series, const Settings& settings);
-PlatformResults load_results(Connection& db, const Series& series,
-                             std::int64_t last = latest_measurement);
-std::vector<PlatformResults> load_all_results(Connection& db, const std::vector<Series>& series);
+statistics::PlatformResults load_results(Connection& db, const Series& series,
+                                         std::int64_t last = latest_measurement);
+std::vector<statistics::PlatformResults> load_all_results(Connection& db,
+                                                          const std::vector<Series>& series);
 
 /// Each point with its latest status and its first time. None is settled if a best has failed since
 /// the latest final round, because its successor need not have met the other finalists.
@@ -58,4 +59,4 @@ std::vector<Known> load_known(Connection& db, std::int64_t series);
 /// The objective of the latest final round, as `Costs::signature` gives it.
 std::string load_judged_by(Connection& db, std::int64_t series);
 
-} // namespace crosstune
+} // namespace crosstune::store

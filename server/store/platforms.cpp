@@ -2,7 +2,7 @@
 
 #include "schema/json/wire.hpp"
 
-namespace crosstune {
+namespace crosstune::store {
 
 void check_platform(const Platform& platform) {
     if (platform.name.empty() || platform.cores < 1) {
@@ -79,4 +79,4 @@ std::vector<PlatformEntry> list_platforms(Connection& db, std::int64_t now_ms) {
     return entries;
 }
 
-} // namespace crosstune
+} // namespace crosstune::store

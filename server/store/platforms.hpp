@@ -4,7 +4,7 @@
 #include "schema/reports/reports.hpp"
 #include "server/store/database/sqlite.hpp"
 
-namespace crosstune {
+namespace crosstune::store {
 
 /// Throws InputError unless an agent could have it.
 void check_platform(const Platform& platform);
@@ -27,4 +27,4 @@ std::string platform_name(Connection& db, const std::string& name);
 /// By name, with the agents that are alive at `now_ms`.
 std::vector<PlatformEntry> list_platforms(Connection& db, std::int64_t now_ms);
 
-} // namespace crosstune
+} // namespace crosstune::store

@@ -1,6 +1,6 @@
 #include "server/store/revisions.hpp"
 
-namespace crosstune {
+namespace crosstune::store {
 
 std::int64_t revision_of(Connection& db, const std::string& name) {
     // The sum keeps SQLite from walking the index of revisions.
@@ -26,4 +26,4 @@ Freshness Revisions::freshness(Connection& db, const std::string& name) {
     return {latest_of(name), revision_of(db, name)};
 }
 
-} // namespace crosstune
+} // namespace crosstune::store

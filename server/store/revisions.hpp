@@ -6,7 +6,7 @@
 #include <atomic>
 #include <mutex>
 
-namespace crosstune {
+namespace crosstune::store {
 
 /// Of all the versions that have this name.
 std::int64_t revision_of(Connection& db, const std::string& name);
@@ -34,4 +34,4 @@ private:
     std::int64_t seen_ = 0;
 };
 
-} // namespace crosstune
+} // namespace crosstune::store

@@ -8,7 +8,7 @@
 
 #include <algorithm>
 
-namespace crosstune {
+namespace crosstune::store {
 namespace {
 
 constexpr std::size_t max_name_bytes = 200;
@@ -92,4 +92,4 @@ std::vector<TokenEntry> list_tokens(Connection& db) {
     return tokens;
 }
 
-} // namespace crosstune
+} // namespace crosstune::store

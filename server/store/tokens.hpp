@@ -6,7 +6,7 @@
 
 #include <filesystem>
 
-namespace crosstune {
+namespace crosstune::store {
 
 /// Unless `file` holds the admin token that was written there, revokes that one and writes another.
 void ensure_admin_token(Connection& db, const std::filesystem::path& file);
@@ -21,4 +21,4 @@ std::map<std::string, TokenEntry> tokens_by_hash(Connection& db);
 /// Oldest first.
 std::vector<TokenEntry> list_tokens(Connection& db);
 
-} // namespace crosstune
+} // namespace crosstune::store

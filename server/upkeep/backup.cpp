@@ -14,7 +14,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-namespace crosstune {
+namespace crosstune::upkeep {
 namespace {
 
 namespace fs = std::filesystem;
@@ -67,14 +67,14 @@ public:
         if (!fs::is_regular_file(source)) {
             throw InputError(source.string() + ": there is no such database");
         }
-        Connection from(source, Connection::Mode::read);
-        if (stored_format(from) == 0) {
+        store::Connection from(source, store::Connection::Mode::read);
+        if (store::stored_format(from) == 0) {
             throw InputError(source.string() + " is empty, and no crosstune database");
         }
         from.script("PRAGMA query_only = OFF");
         from.run("VACUUM INTO ?", file_.string());
-        Connection copy(file_, Connection::Mode::write);
-        migrate(copy);
+        store::Connection copy(file_, store::Connection::Mode::write);
+        store::migrate(copy);
         const IntegrityReport report = check_integrity(copy);
         if (!report.sound) {
             throw Error(fmt::format("{} is damaged, so no copy of it was kept: {}", source.string(),
@@ -133,10 +133,10 @@ BackupReport restore(const fs::path& backup, const fs::path& database) {
     if (fs::weakly_canonical(fs::absolute(backup)) == file) {
         throw InputError(backup.string() + " is the database itself");
     }
-    if (is_in_use(file)) {
+    if (store::is_in_use(file)) {
         throw InputError(database.string() + " is in use; stop its server or sweep first");
     }
-    const DatabaseLock lock(file, true);
+    const store::DatabaseLock lock(file, true);
     const Snapshot snapshot(file);
     const std::int64_t measurements = snapshot.take(backup);
     if (fs::exists(file) && is_held(open_file(file, O_RDONLY), sqlite_shared_byte)) {
@@ -155,4 +155,4 @@ BackupReport restore(const fs::path& backup, const fs::path& database) {
     }
 }
 
-} // namespace crosstune
+} // namespace crosstune::upkeep

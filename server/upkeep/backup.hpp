@@ -5,7 +5,7 @@
 
 #include <filesystem>
 
-namespace crosstune {
+namespace crosstune::upkeep {
 
 /// One snapshot, taken while others go on writing. `copy` appears only once it is on disk and has
 /// passed the integrity check, and never replaces a file.
@@ -18,4 +18,4 @@ std::filesystem::path next_backup_file(const std::filesystem::path& database);
 /// was there is kept under another name.
 BackupReport restore(const std::filesystem::path& backup, const std::filesystem::path& database);
 
-} // namespace crosstune
+} // namespace crosstune::upkeep

@@ -6,7 +6,7 @@
 
 #include <fmt/core.h>
 
-namespace crosstune {
+namespace crosstune::upkeep {
 namespace {
 
 std::optional<std::int64_t> age_ms(std::string_view text) {
@@ -45,4 +45,4 @@ std::int64_t parse_instant(const std::string& place, const std::string& text, st
                                  place, text));
 }
 
-} // namespace crosstune
+} // namespace crosstune::upkeep

@@ -9,33 +9,33 @@
 
 #include <algorithm>
 
-namespace crosstune {
+namespace crosstune::upkeep {
 namespace {
 
 constexpr std::size_t faults_of_a_kind = 10;
 
 using Faults = std::vector<std::string>;
 
-void add_faults(Rows rows, Faults& faults) {
+void add_faults(store::Rows rows, Faults& faults) {
     while (faults.size() < faults_of_a_kind && rows.next()) {
         faults.push_back(rows.text(0));
     }
 }
 
-void check_pages(Connection& db, Faults& faults) {
+void check_pages(store::Connection& db, Faults& faults) {
     add_faults(db.query("PRAGMA integrity_check"), faults);
     std::erase(faults, "ok");
 }
 
-void check_references(Connection& db, Faults& faults) {
+void check_references(store::Connection& db, Faults& faults) {
     add_faults(db.query(R"(
         SELECT format('a row of %s refers to one of %s that is gone', "table", parent)
         FROM pragma_foreign_key_check GROUP BY "table", parent)"),
                faults);
 }
 
-void check_sources(Connection& db, Faults& faults) {
-    for (Rows rows = db.query("SELECT sha256, bytes FROM contents");
+void check_sources(store::Connection& db, Faults& faults) {
+    for (store::Rows rows = db.query("SELECT sha256, bytes FROM contents");
          faults.size() < faults_of_a_kind && rows.next();) {
         if (sha256(rows.text(1)) != rows.text(0)) {
             faults.push_back("a kernel's file no longer has the hash " + rows.text(0));
@@ -45,26 +45,30 @@ void check_sources(Connection& db, Faults& faults) {
 
 /// Empty if there is none. Imported results state their time or their objective, and may have no
 /// samples.
-std::string fault_of(const Rows& row) {
+std::string fault_of(const store::Rows& row) {
     try {
         decode<Settings>(row.text(1));
         auto metrics = decode<Metrics>(row.text(5));
         if (parse_enum<Status>(row.text(2)) != Status::ok ||
-            (row.integer(6) != 0 && row.is_null(3) && is_valid_time(metrics[objective_metric]))) {
+            (row.integer(6) != 0 && row.is_null(3) &&
+             statistics::is_valid_time(metrics[queries::objective_metric]))) {
             return "";
         }
     } catch (const InputError& error) {
         return error.what();
     }
-    const std::vector<double> samples = unpack_samples(row.text(4));
+    const std::vector<double> samples = store::unpack_samples(row.text(4));
     const bool agrees =
-        row.integer(6) != 0 || (!samples.empty() && std::ranges::all_of(samples, is_valid_time) &&
-                                median(samples) == row.real(3));
-    return agrees && is_valid_time(row.real(3)) ? "" : "its time is not the median of its samples";
+        row.integer(6) != 0 ||
+        (!samples.empty() && std::ranges::all_of(samples, statistics::is_valid_time) &&
+         statistics::median(samples) == row.real(3));
+    return agrees && statistics::is_valid_time(row.real(3))
+               ? ""
+               : "its time is not the median of its samples";
 }
 
-void check_measurements(Connection& db, Faults& faults) {
-    Rows rows = db.query(
+void check_measurements(store::Connection& db, Faults& faults) {
+    store::Rows rows = db.query(
         R"(
         SELECT id, settings, status, time_ns, samples_ns, metrics, series IN (
             SELECT s.id FROM series s JOIN kernels k ON k.id = s.kernel
@@ -77,7 +81,7 @@ void check_measurements(Connection& db, Faults& faults) {
     }
 }
 
-void check_rounds(Connection& db, Faults& faults) {
+void check_rounds(store::Connection& db, Faults& faults) {
     add_faults(db.query(R"(
         SELECT format('round %d was won by %s, which was never measured', id, winner) FROM rounds r
         WHERE winner IS NOT NULL AND NOT EXISTS (
@@ -86,7 +90,7 @@ void check_rounds(Connection& db, Faults& faults) {
                faults);
 }
 
-void check_count(Connection& db, Faults& faults) {
+void check_count(store::Connection& db, Faults& faults) {
     add_faults(
         db.query(
             "SELECT format('%d measurements were stored, and %d are there', measurements, found) "
@@ -96,7 +100,7 @@ void check_count(Connection& db, Faults& faults) {
 
 } // namespace
 
-IntegrityReport check_integrity(Connection& db) {
+IntegrityReport check_integrity(store::Connection& db) {
     IntegrityReport report;
     try {
         for (const auto check : {check_pages, check_references, check_sources, check_measurements,
@@ -105,7 +109,7 @@ IntegrityReport check_integrity(Connection& db) {
             check(db, faults);
             report.faults.insert(report.faults.end(), faults.begin(), faults.end());
         }
-        report.measurements = count_measurements(db);
+        report.measurements = store::count_measurements(db);
     } catch (const Error& error) {
         report.faults.emplace_back(error.what());
     }
@@ -113,4 +117,4 @@ IntegrityReport check_integrity(Connection& db) {
     return report;
 }
 
-} // namespace crosstune
+} // namespace crosstune::upkeep

@@ -3,9 +3,9 @@
 #include "schema/reports/upkeep.hpp"
 #include "server/store/database/sqlite.hpp"
 
-namespace crosstune {
+namespace crosstune::upkeep {
 
 /// Reads the whole file. Damage is a finding, and is not thrown.
-IntegrityReport check_integrity(Connection& db);
+IntegrityReport check_integrity(store::Connection& db);
 
-} // namespace crosstune
+} // namespace crosstune::upkeep

@@ -5,7 +5,7 @@
 
 #include <fmt/core.h>
 
-namespace crosstune {
+namespace crosstune::upkeep {
 namespace {
 
 class Exposition {
@@ -33,8 +33,8 @@ private:
     std::string name_;
 };
 
-void add_work(Connection& db, std::int64_t now_ms, Exposition& out) {
-    out.single("measurements", "gauge", "Measurements stored.", count_measurements(db));
+void add_work(store::Connection& db, std::int64_t now_ms, Exposition& out) {
+    out.single("measurements", "gauge", "Measurements stored.", store::count_measurements(db));
     out.single("agents", "gauge", "Agents that are alive.",
                db.integer("SELECT count(*) FROM agents WHERE expires_ms > ?", now_ms));
     out.single("jobs_queued", "gauge", "Jobs waiting for an agent.",
@@ -48,13 +48,13 @@ void add_work(Connection& db, std::int64_t now_ms, Exposition& out) {
         db.integer("SELECT page_count * page_size FROM pragma_page_count, pragma_page_size"));
 }
 
-void add_writing(Database& database, Exposition& out) {
+void add_writing(store::Database& database, Exposition& out) {
     std::error_code unknown;
     const auto space = std::filesystem::space(database.file().parent_path(), unknown);
     if (!unknown) {
         out.single("disk_free_bytes", "gauge", "Room on the database's disk.", space.available);
     }
-    const WriteRecord record = database.write_record();
+    const store::WriteRecord record = database.write_record();
     out.single("disk_full", "gauge", "1 while writes are refused for want of room.",
                record.disk_full ? 1 : 0);
     out.single("writes_refused_total", "counter", "Writes that found the disk full.",
@@ -91,14 +91,14 @@ void add_traffic(const Traffic& traffic, Exposition& out) {
 
 } // namespace
 
-std::string metrics_text(Database& database, const Traffic& traffic, std::int64_t now_ms) {
+std::string metrics_text(store::Database& database, const Traffic& traffic, std::int64_t now_ms) {
     Exposition out;
     out.begin("build_info", "gauge", "The release that is running.");
     out.sample(fmt::format(R"({{version="{}"}})", product_version()), 1);
-    database.read([&](Connection& db) { add_work(db, now_ms, out); });
+    database.read([&](store::Connection& db) { add_work(db, now_ms, out); });
     add_writing(database, out);
     add_traffic(traffic, out);
     return out.text;
 }
 
-} // namespace crosstune
+} // namespace crosstune::upkeep

@@ -7,7 +7,7 @@
 #include "system/dates.hpp"
 #include "tuner/analysis/conversion.hpp"
 
-namespace crosstune {
+namespace crosstune::upkeep {
 namespace {
 
 constexpr std::chrono::seconds longest_call{5};
@@ -15,7 +15,8 @@ constexpr std::chrono::seconds longest_call{5};
 /// Bests and matrices follow from rounds and from each point's latest status, so every point that
 /// was in a round or has failed keeps its whole history. The fastest point stays to show that the
 /// series ran, and the fastest that converts nothing because a best's layouts are judged by it.
-std::vector<std::int64_t> prunable(Connection& db, std::int64_t series, std::int64_t before_ms) {
+std::vector<std::int64_t> prunable(store::Connection& db, std::int64_t series,
+                                   std::int64_t before_ms) {
     return db.integers(R"(
         WITH plain AS (
             SELECT id, measured_ms,
@@ -28,10 +29,10 @@ std::vector<std::int64_t> prunable(Connection& db, std::int64_t series, std::int
           AND id IS NOT (SELECT id FROM plain ORDER BY time, id LIMIT 1)
           AND id IS NOT (SELECT id FROM plain WHERE conversion = 0 ORDER BY time, id LIMIT 1)
           AND NOT EXISTS (SELECT 1 FROM profiles WHERE measurement = plain.id))",
-                       series, before_ms, std::string(conversion_metric));
+                       series, before_ms, std::string(analysis::conversion_metric));
 }
 
-void prune_series(Connection& db, std::int64_t series, std::int64_t before_ms, bool dry_run,
+void prune_series(store::Connection& db, std::int64_t series, std::int64_t before_ms, bool dry_run,
                   PruneReport& report) {
     if (db.integer("SELECT 1 FROM jobs "
                    "WHERE state IN ('queued', 'leased') AND series = ? AND kind = 'tune'",
@@ -45,15 +46,16 @@ void prune_series(Connection& db, std::int64_t series, std::int64_t before_ms, b
         return;
     }
     for (const std::int64_t id : ids) {
-        note_pruned(db, id);
+        imports::note_pruned(db, id);
         db.run("DELETE FROM measurements WHERE id = ?", id);
     }
     db.run("INSERT INTO changed_kernels SELECT kernel FROM series WHERE id = ?", series);
 }
 
 /// 0 after the last. Imported results are left whole, since their matrix is read from all of them.
-std::int64_t next_series(Connection& db, const std::string& kernel, std::int64_t after) {
-    const StoredKernel named = kernel.empty() ? StoredKernel{} : find_kernel(db, kernel);
+std::int64_t next_series(store::Connection& db, const std::string& kernel, std::int64_t after) {
+    const store::StoredKernel named =
+        kernel.empty() ? store::StoredKernel{} : store::find_kernel(db, kernel);
     return db.integer(
         "SELECT s.id FROM series s JOIN kernels k ON k.id = s.kernel WHERE s.id > ?1 "
         "AND k.version <> ?2 AND ?3 IN ('', k.name) AND ?4 IN (0, k.id) ORDER BY s.id "
@@ -63,17 +65,17 @@ std::int64_t next_series(Connection& db, const std::string& kernel, std::int64_t
 
 } // namespace
 
-PruneReport prune(Database& database, const PruneRequest& request, const Bearer& who,
+PruneReport prune(store::Database& database, const PruneRequest& request, const store::Bearer& who,
                   std::int64_t now_ms) {
     const std::int64_t before_ms = parse_instant("before", request.before, now_ms);
     const auto deadline = std::chrono::steady_clock::now() + longest_call;
     PruneReport report{.before = timestamp_text(before_ms)};
     std::int64_t series = request.after;
-    const auto step = [&](Connection& db) {
+    const auto step = [&](store::Connection& db) {
         if (series == 0 && !request.dry_run) {
-            record_action(db, who, now_ms,
-                          "pruned " + (request.kernel.empty() ? "all" : request.kernel) +
-                              " from before " + report.before);
+            store::record_action(db, who, now_ms,
+                                 "pruned " + (request.kernel.empty() ? "all" : request.kernel) +
+                                     " from before " + report.before);
         }
         series = next_series(db, request.kernel, series);
         prune_series(db, series, before_ms, request.dry_run, report);
@@ -85,4 +87,4 @@ PruneReport prune(Database& database, const PruneRequest& request, const Bearer&
     return report;
 }
 
-} // namespace crosstune
+} // namespace crosstune::upkeep

@@ -1,6 +1,6 @@
 #include "server/upkeep/traffic.hpp"
 
-namespace crosstune {
+namespace crosstune::upkeep {
 
 void Traffic::add(const std::string& route, int status, std::chrono::duration<double> taken) {
     const std::scoped_lock lock(mutex_);
@@ -17,4 +17,4 @@ std::map<std::string, Traffic::OfRoute> Traffic::by_route() const {
     return routes_;
 }
 
-} // namespace crosstune
+} // namespace crosstune::upkeep

@@ -7,7 +7,7 @@
 #include <mutex>
 #include <string>
 
-namespace crosstune {
+namespace crosstune::upkeep {
 
 /// Counts of what has come over HTTP. Safe to use from several threads.
 class Traffic {
@@ -31,4 +31,4 @@ private:
     std::map<std::string, OfRoute> routes_;
 };
 
-} // namespace crosstune
+} // namespace crosstune::upkeep

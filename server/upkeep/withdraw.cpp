@@ -14,11 +14,11 @@
 
 #include <algorithm>
 
-namespace crosstune {
+namespace crosstune::upkeep {
 namespace {
 
 /// Of the measurements after the one with that id.
-std::vector<std::int64_t> series_in(Connection& db, const WithdrawalScope& scope,
+std::vector<std::int64_t> series_in(store::Connection& db, const scheduler::WithdrawalScope& scope,
                                     std::int64_t after) {
     return db.integers(
         R"(
@@ -29,32 +29,34 @@ std::vector<std::int64_t> series_in(Connection& db, const WithdrawalScope& scope
         scope.node, scope.since_ms, scope.until_ms, scope.platform, after);
 }
 
-void note_change(Connection& db, std::int64_t id, const std::optional<Settings>& was,
+void note_change(store::Connection& db, std::int64_t id, const std::optional<Settings>& was,
                  const std::optional<Settings>& now, Withdrawal& report) {
     if (was != now) {
-        const Series series = load_series(db, id);
-        const StoredKernel stored = latest_of_version(db, series.kernel);
+        const store::Series series = store::load_series(db, id);
+        const store::StoredKernel stored = store::latest_of_version(db, series.kernel);
         report.changed_bests.push_back(
             {stored.kernel.name, stored.version, series.problem, series.platform.name, was, now});
     }
 }
 
 /// Takes out what another withdrawal had taken of a merge that is withdrawn.
-void withdraw_again(Connection& db, std::int64_t series, const Withdrawal& merge,
+void withdraw_again(store::Connection& db, std::int64_t series, const Withdrawal& merge,
                     std::int64_t now_ms) {
-    const IdRanges ids = ids_of_import(db, *merge.import);
+    const imports::IdRanges ids = imports::ids_of_import(db, *merge.import);
     for (const auto& [first, last] : ids.runs()) {
         if (db.integer(
                 "SELECT 1 FROM measurements NOT INDEXED WHERE id BETWEEN ? AND ? AND series = ?",
                 first, last, series) != 0) {
-            withdraw_rows(db, merge.id, series,
-                          rows_in_scope(db, series, {.first_id = first, .last_id = last}), now_ms);
+            scheduler::withdraw_rows(
+                db, merge.id, series,
+                scheduler::rows_in_scope(db, series, {.first_id = first, .last_id = last}), now_ms);
         }
     }
 }
 
-WithdrawalScope scope_of(Connection& db, const WithdrawRequest& request, std::int64_t now_ms) {
-    WithdrawalScope scope{.node = request.node};
+scheduler::WithdrawalScope scope_of(store::Connection& db, const WithdrawRequest& request,
+                                    std::int64_t now_ms) {
+    scheduler::WithdrawalScope scope{.node = request.node};
     if (!request.since.empty()) {
         scope.since_ms = parse_instant("since", request.since, now_ms);
     }
@@ -65,14 +67,15 @@ WithdrawalScope scope_of(Connection& db, const WithdrawRequest& request, std::in
                              "what it has measured");
         }
     }
-    if (!request.platform.empty() && (scope.platform = platform_id(db, request.platform)) == 0) {
+    if (!request.platform.empty() &&
+        (scope.platform = store::platform_id(db, request.platform)) == 0) {
         throw InputError(fmt::format(R"(unknown platform "{}"; `crosstune platforms` lists them)",
                                      request.platform));
     }
     return scope;
 }
 
-[[noreturn]] void nothing_to_withdraw(Connection& db, const std::string& node) {
+[[noreturn]] void nothing_to_withdraw(store::Connection& db, const std::string& node) {
     const std::vector<std::string> nodes =
         db.texts("SELECT DISTINCT json_extract(description, '$.node') AS node FROM contexts "
                  "WHERE node IS NOT NULL ORDER BY node");
@@ -84,13 +87,13 @@ WithdrawalScope scope_of(Connection& db, const WithdrawRequest& request, std::in
 
 } // namespace
 
-Withdrawal withdraw(Database& database, const WithdrawRequest& request, const Bearer& who,
-                    std::int64_t now_ms) {
-    WithdrawalScope scope;
+Withdrawal withdraw(store::Database& database, const WithdrawRequest& request,
+                    const store::Bearer& who, std::int64_t now_ms) {
+    scheduler::WithdrawalScope scope;
     std::vector<std::int64_t> affected;
     std::int64_t searched = 0;
     // The search through all measurements keeps no writer waiting.
-    database.read([&](Connection& db) {
+    database.read([&](store::Connection& db) {
         scope = scope_of(db, request, now_ms);
         affected = series_in(db, scope, 0);
         searched = db.integer("SELECT max(id) FROM measurements");
@@ -108,14 +111,14 @@ Withdrawal withdraw(Database& database, const WithdrawRequest& request, const Be
                       .until = timestamp_text(until_ms),
                       .reason = request.reason,
                       .withdrawn_by = who.name};
-    const auto work = [&](Connection& db) {
+    const auto work = [&](store::Connection& db) {
         if (!request.dry_run) {
             report.id = db.integer("INSERT INTO withdrawals VALUES (NULL, ?, ?, ?, ?, ?, ?, NULL) "
                                    "RETURNING id",
                                    scope.node, scope.platform, since_ms, until_ms, request.reason,
                                    who.name);
-            record_action(db, who, now_ms,
-                          fmt::format("made withdrawal {} of {}", report.id, scope.node));
+            store::record_action(db, who, now_ms,
+                                 fmt::format("made withdrawal {} of {}", report.id, scope.node));
         }
         for (const std::int64_t series : series_in(db, scope, searched)) {
             if (!contains(affected, series)) {
@@ -123,11 +126,11 @@ Withdrawal withdraw(Database& database, const WithdrawRequest& request, const Be
             }
         }
         for (const std::int64_t series : affected) {
-            const WithdrawnRows rows = rows_in_scope(db, series, scope);
+            const scheduler::WithdrawnRows rows = scheduler::rows_in_scope(db, series, scope);
             report.measurements += std::ssize(rows.measurements);
-            note_change(db, series, load_best(db, series), rows.best, report);
+            note_change(db, series, store::load_best(db, series), rows.best, report);
             if (!request.dry_run) {
-                withdraw_rows(db, report.id, series, rows, now_ms);
+                scheduler::withdraw_rows(db, report.id, series, rows, now_ms);
             }
         }
     };
@@ -135,20 +138,20 @@ Withdrawal withdraw(Database& database, const WithdrawRequest& request, const Be
     return report;
 }
 
-void withdraw_merged(Connection& db, std::int64_t first_id, std::int64_t last_id,
+void withdraw_merged(store::Connection& db, std::int64_t first_id, std::int64_t last_id,
                      Withdrawal& withdrawal, std::int64_t now_ms) {
     for (const std::int64_t series : db.integers(
              "SELECT DISTINCT series FROM measurements NOT INDEXED WHERE id BETWEEN ? AND ?",
              first_id, last_id)) {
-        const WithdrawnRows affected =
-            rows_in_scope(db, series, {.first_id = first_id, .last_id = last_id});
+        const scheduler::WithdrawnRows affected =
+            scheduler::rows_in_scope(db, series, {.first_id = first_id, .last_id = last_id});
         withdrawal.measurements += std::ssize(affected.measurements);
-        note_change(db, series, load_best(db, series), affected.best, withdrawal);
-        withdraw_rows(db, withdrawal.id, series, affected, now_ms);
+        note_change(db, series, store::load_best(db, series), affected.best, withdrawal);
+        scheduler::withdraw_rows(db, withdrawal.id, series, affected, now_ms);
     }
 }
 
-Withdrawal undo_withdrawal(Connection& db, std::int64_t id, std::int64_t now_ms) {
+Withdrawal undo_withdrawal(store::Connection& db, std::int64_t id, std::int64_t now_ms) {
     const std::vector<Withdrawal> all = list_withdrawals(db).withdrawals;
     const auto found = std::ranges::find(all, id, &Withdrawal::id);
     if (found == all.end()) {
@@ -159,7 +162,7 @@ Withdrawal undo_withdrawal(Connection& db, std::int64_t id, std::int64_t now_ms)
     std::map<std::int64_t, std::optional<Settings>> bests;
     for (const std::int64_t series : db.integers(
              "SELECT DISTINCT series FROM withdrawn_measurements WHERE withdrawal = ?", id)) {
-        bests[series] = load_best(db, series);
+        bests[series] = store::load_best(db, series);
     }
     db.run("INSERT INTO rounds SELECT id, series, kind, winner FROM withdrawn_rounds "
            "WHERE withdrawal = ?",
@@ -178,32 +181,32 @@ Withdrawal undo_withdrawal(Connection& db, std::int64_t id, std::int64_t now_ms)
     db.run("DELETE FROM withdrawn_rounds WHERE withdrawal = ?", id);
     if (report.import) {
         // Some may have gone with a later withdrawal, of another file that has them too.
-        const IdRanges ids = ids_of_import(db, *report.import);
+        const imports::IdRanges ids = imports::ids_of_import(db, *report.import);
         for (const auto& [first, last] : ids.runs()) {
             db.run("UPDATE inactive_measurements SET withdrawal = NULL WHERE id BETWEEN ? AND ?",
                    first, last);
         }
-        report.changed_bests = InactiveRows(db).finish(now_ms);
+        report.changed_bests = imports::InactiveRows(db).finish(now_ms);
     }
     db.run("DELETE FROM withdrawals WHERE id = ?", id);
     for (const auto& [series, was] : bests) {
         // Another withdrawal may cover some of the same rows.
         for (const Withdrawal& other : all) {
             if (!other.import) {
-                withdraw_late_results(db, series, other.node, now_ms);
+                scheduler::withdraw_late_results(db, series, other.node, now_ms);
             } else if (other.id != id) {
                 withdraw_again(db, series, other, now_ms);
             }
         }
-        refresh_series(db, series, now_ms);
-        note_change(db, series, was, load_best(db, series), report);
+        scheduler::refresh_series(db, series, now_ms);
+        note_change(db, series, was, store::load_best(db, series), report);
     }
     return report;
 }
 
-WithdrawalsReport list_withdrawals(Connection& db) {
+WithdrawalsReport list_withdrawals(store::Connection& db) {
     WithdrawalsReport report;
-    Rows rows = db.query(
+    store::Rows rows = db.query(
         R"(
         SELECT w.id, w.node, p.name, w.since_ms, w.until_ms, w.reason, w.withdrawn_by,
             (SELECT count(*) FROM withdrawn_measurements WHERE withdrawal = w.id)
@@ -224,8 +227,8 @@ WithdrawalsReport list_withdrawals(Connection& db) {
              rows.optional_integer(8),
              rows.optional_text(9)});
     }
-    report.imports = list_imports(db);
+    report.imports = imports::list_imports(db);
     return report;
 }
 
-} // namespace crosstune
+} // namespace crosstune::upkeep

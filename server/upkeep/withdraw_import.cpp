@@ -11,20 +11,21 @@
 
 #include <fmt/core.h>
 
-namespace crosstune {
+namespace crosstune::upkeep {
 namespace {
 
-void check_owner(const ImportEntry& import, const Bearer& who) {
+void check_owner(const ImportEntry& import, const store::Bearer& who) {
     if (!who.is_admin && import.imported_by != who.name) {
         throw Forbidden(fmt::format("import {} is not yours; an admin can withdraw it", import.id));
     }
     for (const std::string& kernel : import.kernels) {
-        check_kernel(who, kernel);
+        scheduler::check_kernel(who, kernel);
     }
 }
 
-void take_out(Connection& db, const IdRanges& ids, Withdrawal& report, std::int64_t now_ms) {
-    InactiveRows inactive(db);
+void take_out(store::Connection& db, const imports::IdRanges& ids, Withdrawal& report,
+              std::int64_t now_ms) {
+    imports::InactiveRows inactive(db);
     for (const auto& [first, last] : ids.runs()) {
         db.run("UPDATE inactive_measurements SET withdrawal = ? "
                "WHERE id BETWEEN ? AND ? AND withdrawal IS NULL",
@@ -46,9 +47,9 @@ void take_out(Connection& db, const IdRanges& ids, Withdrawal& report, std::int6
 
 } // namespace
 
-Withdrawal withdraw_import(Connection& db, const ImportWithdrawRequest& request, const Bearer& who,
-                           std::int64_t now_ms) {
-    const ImportEntry import = find_import(db, request.import);
+Withdrawal withdraw_import(store::Connection& db, const ImportWithdrawRequest& request,
+                           const store::Bearer& who, std::int64_t now_ms) {
+    const ImportEntry import = imports::find_import(db, request.import);
     check_owner(import, who);
     Withdrawal report{.until = timestamp_text(now_ms),
                       .reason = request.reason,
@@ -59,10 +60,10 @@ Withdrawal withdraw_import(Connection& db, const ImportWithdrawRequest& request,
     report.id = db.integer("INSERT INTO withdrawals (node, until_ms, reason, withdrawn_by, import) "
                            "VALUES ('', ?, ?, ?, ?) RETURNING id",
                            now_ms, request.reason, who.name, import.id);
-    record_action(
+    store::record_action(
         db, who, now_ms,
         fmt::format("made withdrawal {} of import {} ({})", report.id, import.id, import.file));
-    take_out(db, ids_only_of_import(db, import.id), report, now_ms);
+    take_out(db, imports::ids_only_of_import(db, import.id), report, now_ms);
     if (request.dry_run) {
         db.run("ROLLBACK TO trial");
         report.id = 0;
@@ -71,4 +72,4 @@ Withdrawal withdraw_import(Connection& db, const ImportWithdrawRequest& request,
     return report;
 }
 
-} // namespace crosstune
+} // namespace crosstune::upkeep

@@ -5,11 +5,11 @@
 #include "server/store/bearer.hpp"
 #include "server/store/database/sqlite.hpp"
 
-namespace crosstune {
+namespace crosstune::upkeep {
 
 /// Rows that another import holds too stay. Throws NotFound, InputError, and Forbidden unless the
 /// import is the bearer's own or the bearer is an admin.
-Withdrawal withdraw_import(Connection& db, const ImportWithdrawRequest& request, const Bearer& who,
-                           std::int64_t now_ms);
+Withdrawal withdraw_import(store::Connection& db, const ImportWithdrawRequest& request,
+                           const store::Bearer& who, std::int64_t now_ms);
 
-} // namespace crosstune
+} // namespace crosstune::upkeep

@@ -4,7 +4,7 @@
 
 #include <arpa/inet.h>
 
-namespace crosstune {
+namespace crosstune::inline system {
 namespace {
 
 bool is_made_of(std::string_view text, std::string_view characters) {
@@ -58,4 +58,4 @@ bool is_loopback(const std::string& host) {
            (IN6_IS_ADDR_V4MAPPED(&*address) && address->s6_addr[12] == 127);
 }
 
-} // namespace crosstune
+} // namespace crosstune::inline system

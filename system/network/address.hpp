@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-namespace crosstune {
+namespace crosstune::inline system {
 
 struct Address {
     /// In lower case, and without the brackets of an IPv6 address.
@@ -24,4 +24,4 @@ bool is_ip_address(const std::string& host);
 /// `localhost`, or an address that never leaves the machine.
 bool is_loopback(const std::string& host);
 
-} // namespace crosstune
+} // namespace crosstune::inline system

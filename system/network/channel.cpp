@@ -11,7 +11,7 @@
 #include <algorithm>
 #include <system_error>
 
-namespace crosstune {
+namespace crosstune::inline system {
 namespace {
 
 constexpr std::size_t most_at_once = 1 << 30;
@@ -170,4 +170,4 @@ Channel::Step Channel::after_socket(std::ptrdiff_t result, State if_not_ready) {
     return {State::ended};
 }
 
-} // namespace crosstune
+} // namespace crosstune::inline system

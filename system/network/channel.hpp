@@ -11,7 +11,7 @@ struct ssl_ctx_st;
 struct ssl_st;
 struct x509_st;
 
-namespace crosstune {
+namespace crosstune::inline system {
 
 using TlsContext = std::shared_ptr<ssl_ctx_st>;
 
@@ -76,4 +76,4 @@ private:
     std::string fault_;
 };
 
-} // namespace crosstune
+} // namespace crosstune::inline system

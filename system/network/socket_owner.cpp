@@ -12,7 +12,7 @@
 
 #include <cstring>
 
-namespace crosstune {
+namespace crosstune::inline system {
 namespace {
 
 /// Writes the address and the port as sock_diag takes them, and returns the family. An IPv4 caller
@@ -75,4 +75,4 @@ std::optional<uid_t> owner_of_peer(int socket) {
     return reply.body.idiag_uid;
 }
 
-} // namespace crosstune
+} // namespace crosstune::inline system

@@ -4,10 +4,10 @@
 
 #include <optional>
 
-namespace crosstune {
+namespace crosstune::inline system {
 
 /// The user who owns the other end of a TCP connection within this machine. Nothing if that end is
 /// elsewhere or has been closed, or if Linux does not say.
 std::optional<uid_t> owner_of_peer(int socket);
 
-} // namespace crosstune
+} // namespace crosstune::inline system

@@ -12,7 +12,7 @@
 #include <set>
 #include <thread>
 
-namespace crosstune {
+namespace crosstune::inline system {
 
 namespace {
 
@@ -104,4 +104,4 @@ void share_among(const std::vector<int>& cores, std::size_t count,
     });
 }
 
-} // namespace crosstune
+} // namespace crosstune::inline system

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-namespace crosstune {
+namespace crosstune::inline system {
 
 /// Those that the calling thread may use.
 std::vector<int> affinity();
@@ -34,4 +34,4 @@ void on_each_core(const std::vector<int>& cores, const std::function<void(std::s
 void share_among(const std::vector<int>& cores, std::size_t count,
                  const std::function<void(std::size_t)>& task);
 
-} // namespace crosstune
+} // namespace crosstune::inline system

@@ -7,7 +7,7 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
-namespace crosstune {
+namespace crosstune::inline system {
 
 namespace fs = std::filesystem;
 
@@ -63,4 +63,4 @@ std::optional<std::string> find_program(const std::string& program,
     return std::nullopt;
 }
 
-} // namespace crosstune
+} // namespace crosstune::inline system

@@ -2,7 +2,7 @@
 
 #include "system/processes/process.hpp"
 
-namespace crosstune {
+namespace crosstune::inline system {
 
 /// What bash has after running the script. Throws InputError if that fails.
 Environment environment_after(const std::string& script);
@@ -15,4 +15,4 @@ bool is_program(const std::filesystem::path& path);
 /// The absolute path of a program, as a shell would find it, or nothing.
 std::optional<std::string> find_program(const std::string& program, const Environment& environment);
 
-} // namespace crosstune
+} // namespace crosstune::inline system

@@ -18,7 +18,7 @@
 #include <csignal>
 #include <cstring>
 
-namespace crosstune {
+namespace crosstune::inline system {
 namespace {
 
 /// Kept from each end.
@@ -291,4 +291,4 @@ Finished run_despite_kills(const Command& command, Seconds limit, const std::sto
 
 std::string own_program() { return fmt::format("/proc/{}/exe", ::getpid()); }
 
-} // namespace crosstune
+} // namespace crosstune::inline system

@@ -10,7 +10,7 @@
 #include <stop_token>
 #include <vector>
 
-namespace crosstune {
+namespace crosstune::inline system {
 
 using Environment = std::map<std::string, std::string>;
 
@@ -133,4 +133,4 @@ void die_with_pipe(int fd, int owner);
 /// A path by which other processes can start this program, even once its file has been replaced.
 std::string own_program();
 
-} // namespace crosstune
+} // namespace crosstune::inline system

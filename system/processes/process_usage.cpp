@@ -11,7 +11,7 @@
 #include <algorithm>
 #include <memory>
 
-namespace crosstune {
+namespace crosstune::inline system {
 namespace {
 
 /// Of fields that count clock ticks, from `first` up to but not including `end`.
@@ -75,4 +75,4 @@ CoreTimes core_times(const std::vector<int>& cores, const std::filesystem::path&
     return times;
 }
 
-} // namespace crosstune
+} // namespace crosstune::inline system

@@ -3,7 +3,7 @@
 
 #include "system/processes/process.hpp"
 
-namespace crosstune {
+namespace crosstune::inline system {
 
 std::vector<int> members_of_group(int group);
 
@@ -25,4 +25,4 @@ struct CoreTimes {
 CoreTimes core_times(const std::vector<int>& cores,
                      const std::filesystem::path& stat = "/proc/stat");
 
-} // namespace crosstune
+} // namespace crosstune::inline system

@@ -27,7 +27,7 @@ struct SmallArray {
     Argument argument{.name = "field", .role = Role::out};
     std::vector<int> cores = affinity();
     std::array<double, 15> dense{};
-    Array array;
+    arrays::Array array;
 };
 
 } // namespace
@@ -72,11 +72,11 @@ TEST_CASE("a write on either side of an array is found, with its index") {
 TEST_CASE("a few huge markers do not set the scale of the other values") {
     std::vector<double> values(1000, 3e-9);
     values[7] = 1e30;
-    const Magnitudes magnitudes(ElementType::f64, reinterpret_cast<const std::byte*>(values.data()),
-                                std::ssize(values));
-    const ByBinade scales = magnitudes.scales();
-    CHECK(scales[binade_of(3e-9)] >= 3e-9);
-    CHECK(scales[binade_of(3e-9)] < 6e-9);
-    CHECK(scales[binade_of(0)] == scales[binade_of(3e-9)]);
-    CHECK(scales[binade_of(1e30)] >= 1e30);
+    const arrays::Magnitudes magnitudes(
+        ElementType::f64, reinterpret_cast<const std::byte*>(values.data()), std::ssize(values));
+    const arrays::ByBinade scales = magnitudes.scales();
+    CHECK(scales[arrays::binade_of(3e-9)] >= 3e-9);
+    CHECK(scales[arrays::binade_of(3e-9)] < 6e-9);
+    CHECK(scales[arrays::binade_of(0)] == scales[arrays::binade_of(3e-9)]);
+    CHECK(scales[arrays::binade_of(1e30)] >= 1e30);
 }

@@ -21,7 +21,7 @@ TEST_CASE("a trim removes what was unused for longest, and nothing that a job ha
         fs::last_write_time(cache.path() / entry, used += std::chrono::hours(1));
     }
     const auto left_after_trim = [&](std::int64_t limit_bytes) {
-        trim_cache(cache.path(), limit_bytes);
+        build::trim_cache(cache.path(), limit_bytes);
         std::string letters;
         for (const std::string& entry : oldest_first) {
             letters += fs::exists(cache.path() / entry) ? entry.substr(entry.find('/') + 1, 1) : "";
@@ -29,10 +29,10 @@ TEST_CASE("a trim removes what was unused for longest, and nothing that a job ha
         return letters;
     };
     CHECK(left_after_trim(400) == "abcd");
-    CacheClaim(cache.path()).use(cache.path() / "libraries/a.so");
+    build::CacheClaim(cache.path()).use(cache.path() / "libraries/a.so");
     CHECK(left_after_trim(399) == "acd");
     {
-        const CacheClaim job(cache.path());
+        const build::CacheClaim job(cache.path());
         job.use(cache.path() / "libraries/c.so");
         CHECK(left_after_trim(0).find('c') != std::string::npos);
         CHECK(fs::exists(job.scratch()));

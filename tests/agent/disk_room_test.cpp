@@ -16,11 +16,11 @@ TEST_CASE("whichever tool finds the disk full, the job is handed back, though no
             Finished finished;
             finished.exit.emplace().code = 1;
             finished.output = output;
-            build_failure(finished, 1);
+            build::build_failure(finished, 1);
         } catch (const Error& error) {
             failed.error = error.what();
         }
-        DiskRoom room;
+        build::DiskRoom room;
         for (int turn = 1; turn <= 11; ++turn) {
             Batch batch = failed;
             room.excuse(batch);

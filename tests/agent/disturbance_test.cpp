@@ -17,7 +17,7 @@ using testing::TemporaryFolder;
 namespace {
 
 /// Its samples are the number of the call that took them.
-struct CountingExecutor : Executor {
+struct CountingExecutor : jobs::Executor {
     int calls = 0;
     int crowded_calls = 0;
     Seconds call_time{};
@@ -31,7 +31,7 @@ struct CountingExecutor : Executor {
         in_calls += call_time;
         Measurement result{.samples_ns = std::vector<double>(count, ++calls)};
         if (calls <= crowded_calls) {
-            result.metrics[crowded_metric] = 1;
+            result.metrics[monitor::crowded_metric] = 1;
         }
         return result;
     }
@@ -43,10 +43,10 @@ struct CountingExecutor : Executor {
 };
 
 struct Watched {
-    explicit Watched(Gauge gauge = [] { return Disturbance::none; }) {
+    explicit Watched(monitor::Gauge gauge = [] { return monitor::Disturbance::none; }) {
         auto counting = std::make_unique<CountingExecutor>();
         inner = counting.get();
-        executor = with_resampling(std::move(counting), std::move(gauge), {});
+        executor = jobs::with_resampling(std::move(counting), std::move(gauge), {});
     }
     /// Earns the right to retakes, by one long and quiet call.
     void earn() const {
@@ -57,7 +57,7 @@ struct Watched {
     }
 
     CountingExecutor* inner;
-    std::unique_ptr<Executor> executor;
+    std::unique_ptr<jobs::Executor> executor;
 };
 
 } // namespace
@@ -78,9 +78,9 @@ TEST_CASE("calls that bypass the resampling are not taken again") {
     const Watched watched;
     watched.earn();
     watched.inner->crowded_calls = 100;
-    without_resampling(*watched.executor).sample({}, 1);
+    jobs::without_resampling(*watched.executor).sample({}, 1);
     CHECK(watched.inner->calls == 1);
-    CHECK(&without_resampling(*watched.inner) == watched.inner);
+    CHECK(&jobs::without_resampling(*watched.inner) == watched.inner);
 }
 
 TEST_CASE("on a device that stays busy, retakes add a tenth to the time") {
@@ -94,14 +94,14 @@ TEST_CASE("on a device that stays busy, retakes add a tenth to the time") {
 }
 
 TEST_CASE("a gauge's finding stands until it is read again") {
-    Disturbance state = Disturbance::none;
+    monitor::Disturbance state = monitor::Disturbance::none;
     const Watched watched([&state] { return state; });
     watched.earn();
-    state = Disturbance::throttled;
+    state = monitor::Disturbance::throttled;
     sleep_for(Seconds(0.11), {});
     CHECK(watched.executor->sample({}, 1).metrics ==
           Metrics{{throttled_metric, 1}, {retaken_metric, 2}});
-    state = Disturbance::none;
+    state = monitor::Disturbance::none;
     CHECK(disturbed_samples_of(watched.executor->sample({}, 1)) == 0);
 }
 
@@ -111,26 +111,26 @@ TEST_CASE("steal and throttling count on the platform's own cores and control gr
     const TemporaryFolder root({{"proc/self/cgroup", "0::/job/step\n"},
                                 {heat, "7\n"},
                                 {quota, "nr_periods 5\nnr_throttled 1\n"}});
-    const Gauge gauge = core_gauge({1}, root.path());
+    const monitor::Gauge gauge = monitor::core_gauge({1}, root.path());
     const auto after = [&](const char* file, const char* text) {
         write_file(root.path() / file, text);
         return gauge();
     };
     after("proc/stat", "cpu0 0 0 0 0 0 0 0 0\ncpu1 0 0 0 0 0 0 0 0\n");
     CHECK(after("proc/stat", "cpu0 50 0 0 0 0 0 0 50\ncpu1 95 0 0 0 0 0 0 5\n") ==
-          Disturbance::none);
+          monitor::Disturbance::none);
     CHECK(after("proc/stat", "cpu0 50 0 0 0 0 0 0 50\ncpu1 165 0 0 0 0 0 0 35\n") ==
-          Disturbance::busy);
-    CHECK(after(quota, "nr_periods 9\nnr_throttled 1\n") == Disturbance::none);
-    CHECK(after(quota, "nr_periods 9\nnr_throttled 2\n") == Disturbance::throttled);
-    CHECK(after(heat, "8\n") == Disturbance::throttled);
-    CHECK(gauge() == Disturbance::none);
+          monitor::Disturbance::busy);
+    CHECK(after(quota, "nr_periods 9\nnr_throttled 1\n") == monitor::Disturbance::none);
+    CHECK(after(quota, "nr_periods 9\nnr_throttled 2\n") == monitor::Disturbance::throttled);
+    CHECK(after(heat, "8\n") == monitor::Disturbance::throttled);
+    CHECK(gauge() == monitor::Disturbance::none);
 }
 
 TEST_CASE("a program's own use of its cores is no disturbance") {
     const Finished program{.took = Seconds(1), .cpu_time = Seconds(1)};
-    CHECK_FALSE(was_crowded(program, Seconds(1.1), 2));
-    CHECK(was_crowded(program, Seconds(1.9), 2));
+    CHECK_FALSE(monitor::was_crowded(program, Seconds(1.1), 2));
+    CHECK(monitor::was_crowded(program, Seconds(1.9), 2));
 }
 
 TEST_CASE("NVML tells of slowdowns and of others' processes, but the power cap is neither") {
@@ -152,22 +152,22 @@ TEST_CASE("NVML tells of slowdowns and of others' processes, but the power cap i
             return *n = sscanf(card, "%*s %u %u;", &list[0].pid, &list[1].pid), 0;
         })"}});
     const std::string library = folder.path() / "nvml.so";
-    CHECK(nvidia_gauge(library, "40;", true)() == Disturbance::none);
+    CHECK(monitor::nvidia_gauge(library, "40;", true)() == monitor::Disturbance::none);
     build_shared_library(folder.path() / "nvml.c", library);
     const auto state = [&](const std::string& card, bool has_worker = true) {
-        return nvidia_gauge(library, card + " ;", has_worker)();
+        return monitor::nvidia_gauge(library, card + " ;", has_worker)();
     };
     std::array<char, 16> name{};
     ::prctl(PR_GET_NAME, name.data());
     ::prctl(PR_SET_NAME, "crosstune");
     const std::string worker = " " + std::to_string(::getpid());
-    CHECK(state("5" + worker) == Disturbance::none);
+    CHECK(state("5" + worker) == monitor::Disturbance::none);
     for (const char* reason : {"8", "20", "40", "80"}) {
-        CHECK(state(reason + worker) == Disturbance::throttled);
+        CHECK(state(reason + worker) == monitor::Disturbance::throttled);
     }
-    CHECK(state("unsupported" + worker + " 999999999") == Disturbance::busy);
-    CHECK(state("0 999999999") == Disturbance::none);
-    CHECK(state("0 999999999", false) == Disturbance::busy);
-    CHECK(state("0", false) == Disturbance::none);
+    CHECK(state("unsupported" + worker + " 999999999") == monitor::Disturbance::busy);
+    CHECK(state("0 999999999") == monitor::Disturbance::none);
+    CHECK(state("0 999999999", false) == monitor::Disturbance::busy);
+    CHECK(state("0", false) == monitor::Disturbance::none);
     ::prctl(PR_SET_NAME, name.data());
 }

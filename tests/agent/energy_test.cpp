@@ -12,7 +12,7 @@ TEST_CASE("RAPL sums packages and memory once each, across a wrap") {
                       {"intel-rapl:0:1", "dram"},    {"intel-rapl:1", "package-1"},
                       {"intel-rapl:2", "psys"},      {"intel-rapl-mmio:0", "package-0"}};
     const TemporaryFolder folder;
-    CHECK_THROWS_WITH(open_rapl(folder.path()), doctest::Contains("has no RAPL counters"));
+    CHECK_THROWS_WITH(monitor::open_rapl(folder.path()), doctest::Contains("has no RAPL counters"));
     const auto set_counters = [&](const char* microjoules) {
         for (const auto& [zone, name] : zones) {
             write_file(folder.path() / zone / "name", name + "\n");
@@ -21,7 +21,7 @@ TEST_CASE("RAPL sums packages and memory once each, across a wrap") {
         }
     };
     set_counters("7000000\n");
-    const auto meter = open_rapl(folder.path());
+    const auto meter = monitor::open_rapl(folder.path());
     set_counters("9000000\n");
     CHECK(meter->joules() == 3 * 2);
     set_counters("1000000\n");
@@ -46,16 +46,17 @@ TEST_CASE("NVML reads the card with the given UUID") {
             return card == cards ? 3 : 0;
         })"}});
     const std::string library = folder.path() / "nvml.so";
-    CHECK_THROWS_WITH(open_nvml(library, "GPU-new"), doctest::Contains("cannot be loaded"));
+    CHECK_THROWS_WITH(monitor::open_nvml(library, "GPU-new"),
+                      doctest::Contains("cannot be loaded"));
     build_shared_library(folder.path() / "nvml.c", library);
-    const auto meter = open_nvml(library, "GPU-new");
+    const auto meter = monitor::open_nvml(library, "GPU-new");
     const double before = meter->joules();
     CHECK(meter->joules() - before == 1.5);
-    CHECK_THROWS_WITH(open_nvml(library, "GPU-old"), doctest::Contains("Not Supported"));
-    CHECK_THROWS_WITH(open_nvml(library, "GPU-none"), doctest::Contains("Not Found"));
+    CHECK_THROWS_WITH(monitor::open_nvml(library, "GPU-old"), doctest::Contains("Not Supported"));
+    CHECK_THROWS_WITH(monitor::open_nvml(library, "GPU-none"), doctest::Contains("Not Found"));
 }
 
 TEST_CASE("a processor's meter never stands in for a card's") {
-    CHECK_THROWS_WITH(open_meter({.name = "amd", .backend = Backend::hip}, {}),
+    CHECK_THROWS_WITH(monitor::open_meter({.name = "amd", .backend = Backend::hip}, {}),
                       doctest::Contains("cannot be measured on amd: only NVIDIA cards"));
 }

@@ -5,7 +5,7 @@
 using namespace crosstune;
 
 TEST_CASE("jobs that fail with nothing measured earn growing pauses, until one measures") {
-    FailureStreak streak;
+    daemon::FailureStreak streak;
     const auto pause_after = [&streak](JobState end, const char* lease = "barren") {
         streak.note({.lease = lease, .end = end});
         return streak.take_pause().count();

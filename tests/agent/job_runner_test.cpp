@@ -14,7 +14,7 @@ namespace {
 std::int64_t p_of(const Settings& settings) { return std::get<std::int64_t>(settings.at("P")); }
 
 /// The variant P takes 1000 + 10 P nanoseconds.
-struct ScriptedExecutor : Executor {
+struct ScriptedExecutor : jobs::Executor {
     std::vector<std::int64_t> sampled;
     std::map<std::int64_t, int> verified;
     /// How many times slower than that the device is, by the calls so far.
@@ -49,7 +49,7 @@ Outcome run(ScriptedExecutor& executor, Job job = {}) {
     const Kernel kernel = testing::kernel_over(R"json({"P": "range(20)"})json", "", R"({"P": 19})");
     job.problem = kernel.problem;
     Outcome outcome;
-    const BatchSink sink = [&outcome](const Batch& batch) {
+    const jobs::BatchSink sink = [&outcome](const Batch& batch) {
         CHECK(batch.number == outcome.last.number + 1);
         outcome.raced.insert(outcome.raced.end(), batch.measurements.begin(),
                              batch.measurements.end());
@@ -58,7 +58,7 @@ Outcome run(ScriptedExecutor& executor, Job job = {}) {
         }
         outcome.last = batch;
     };
-    run_job(job, kernel, testing::host_with(2), executor, sink, {});
+    jobs::run_job(job, kernel, testing::host_with(2), executor, sink, {});
     return outcome;
 }
 
@@ -110,7 +110,7 @@ TEST_CASE("a baseline that stalls does not make the others look absurdly fast") 
     const Outcome outcome = run(executor);
     CHECK(outcome.last.progress.fastest_ns == 1000);
     for (const Measurement& result : outcome.raced) {
-        CHECK(known_from(result).time_ns >= 250);
+        CHECK(jobs::known_from(result).time_ns >= 250);
     }
 }
 
@@ -133,7 +133,7 @@ TEST_CASE("shares spend the budget between them, and repeat nothing") {
         const auto work = [&job](const Job& leased) {
             ScriptedExecutor executor;
             const Outcome outcome = run(executor, leased);
-            std::ranges::transform(outcome.raced, std::back_inserter(job.known), known_from);
+            std::ranges::transform(outcome.raced, std::back_inserter(job.known), jobs::known_from);
             CHECK(outcome.rounds.size() == (leased.share || !outcome.last.shares.empty() ? 0 : 1));
             return outcome.last.shares;
         };

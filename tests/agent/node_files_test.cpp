@@ -6,8 +6,9 @@
 using namespace crosstune;
 
 TEST_CASE("a compiler's dependency file is read as make reads it") {
-    CHECK(prerequisites_in("out.o: a.cpp /my\\ files/b.h \\\n  /c$$d.h /e\\#f.h\nb.h:\n") ==
-          Paths{"a.cpp", "/my files/b.h", "/c$d.h", "/e#f.h"});
+    CHECK(
+        platform::prerequisites_in("out.o: a.cpp /my\\ files/b.h \\\n  /c$$d.h /e\\#f.h\nb.h:\n") ==
+        platform::Paths{"a.cpp", "/my files/b.h", "/c$d.h", "/e#f.h"});
 }
 
 TEST_CASE("a device kernel's headers are found through each other, under any condition") {
@@ -16,7 +17,7 @@ TEST_CASE("a device kernel's headers are found through each other, under any con
                                            {"lib/unused.h", ""}});
     std::set<std::string> names;
     for (const std::string& path :
-         included_files("#include <a.h>\n#include <cstdint>\n", {"-Ilib"}, folder.path())) {
+         build::included_files("#include <a.h>\n#include <cstdint>\n", {"-Ilib"}, folder.path())) {
         if (std::filesystem::exists(folder.path() / path)) {
             names.insert(std::filesystem::path(path).filename());
         }
@@ -27,9 +28,9 @@ TEST_CASE("a device kernel's headers are found through each other, under any con
 TEST_CASE("a job that meets two contents of one file is stopped") {
     const testing::TemporaryFolder folder({{"table.h", "1"}, {"own/cache.h", ""}});
     const std::string table = folder.path() / "table.h";
-    NodeFiles files({}, folder.path() / "own");
-    const Paths read = files.outside_own({"table.h", "own/cache.h"}, folder.path());
-    CHECK(files.note(read) == Paths{table});
+    platform::NodeFiles files({}, folder.path() / "own");
+    const platform::Paths read = files.outside_own({"table.h", "own/cache.h"}, folder.path());
+    CHECK(files.note(read) == platform::Paths{table});
     const std::string before = files.fingerprint(read);
     write_file(table, "22");
     CHECK(files.fingerprint(read) != before);

@@ -10,7 +10,7 @@ using testing::TemporaryFolder;
 namespace {
 
 /// Tries once: a request to stop ends the wait at the first core that is taken.
-bool can_take(CoreLock& lock, Hold hold) {
+bool can_take(platform::CoreLock& lock, Hold hold) {
     std::stop_source at_once;
     at_once.request_stop();
     try {
@@ -33,14 +33,15 @@ TEST_CASE("the tightest control group on the way to the root sets the limits") {
                                 {"cpu,cpuacct/cpu.cfs_quota_us", "-1"},
                                 {"cpu,cpuacct/cpu.cfs_period_us", "100000"},
                                 {"memory/memory.limit_in_bytes", "8192"}});
-    const ControlGroupLimits unified = control_group_limits("0::/job/step\n", root.path());
+    const platform::ControlGroupLimits unified =
+        platform::control_group_limits("0::/job/step\n", root.path());
     CHECK(unified.cores == 2.5);
     CHECK(unified.memory_bytes == 4096);
-    const ControlGroupLimits old =
-        control_group_limits("3:cpu,cpuacct:/old\n4:memory:/unseen\n", root.path());
+    const platform::ControlGroupLimits old =
+        platform::control_group_limits("3:cpu,cpuacct:/old\n4:memory:/unseen\n", root.path());
     CHECK(old.cores == 1.5);
     CHECK(old.memory_bytes == 8192);
-    CHECK_FALSE(control_group_limits("0::/\n", root.path()).cores);
+    CHECK_FALSE(platform::control_group_limits("0::/\n", root.path()).cores);
 }
 
 TEST_CASE("core lists") {
@@ -51,15 +52,16 @@ TEST_CASE("core lists") {
 }
 
 TEST_CASE("processors get short names") {
-    CHECK(short_processor_name("AMD EPYC 7763 64-Core Processor") == "epyc-7763");
-    CHECK(short_processor_name("Intel(R) Xeon(R) Gold 6148 CPU @ 2.40GHz") == "xeon-gold-6148");
-    CHECK(short_processor_name("") == "cpu");
+    CHECK(backends::short_processor_name("AMD EPYC 7763 64-Core Processor") == "epyc-7763");
+    CHECK(backends::short_processor_name("Intel(R) Xeon(R) Gold 6148 CPU @ 2.40GHz") ==
+          "xeon-gold-6148");
+    CHECK(backends::short_processor_name("") == "cpu");
 }
 
 TEST_CASE("a configured platform that cannot work is refused by its place") {
-    const auto find = [](const PlatformConfig& platform) {
-        return discover(inspect_node(),
-                        {.discover = false, .platforms = {platform}, .origin = "a.json"})
+    const auto find = [](const platform::PlatformConfig& platform) {
+        return backends::discover(platform::inspect_node(),
+                                  {.discover = false, .platforms = {platform}, .origin = "a.json"})
             .platforms;
     };
     CHECK_REFUSED(find({.compiler = "no-such-compiler"}), "a.json: platforms[0]: cannot find");
@@ -71,9 +73,9 @@ TEST_CASE("a configured platform that cannot work is refused by its place") {
 
 TEST_CASE("compiles share cores, and timing holds them alone") {
     const TemporaryFolder folder;
-    CoreLock first(folder.path() / "lock", {0, 1});
-    CoreLock overlapping(folder.path() / "lock", {1, 2});
-    CoreLock apart(folder.path() / "lock", {3});
+    platform::CoreLock first(folder.path() / "lock", {0, 1});
+    platform::CoreLock overlapping(folder.path() / "lock", {1, 2});
+    platform::CoreLock apart(folder.path() / "lock", {3});
     REQUIRE(can_take(first, Hold::shared));
     CHECK(can_take(overlapping, Hold::shared));
     CHECK_FALSE(can_take(overlapping, Hold::alone));

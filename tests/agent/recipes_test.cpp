@@ -10,18 +10,19 @@ using namespace std::string_literals;
 
 namespace {
 
-Recipe recipe_on(Backend backend, testing::Members members, const Settings& settings = {},
-                 const std::string& source = "void tiny(double* out) {}") {
-    const Package package =
-        package_on(open_package({.files = {{"kernel.json", testing::manifest(std::move(members))},
-                                           {"tiny.cpp", source}}}),
-                   backend);
-    return variant_recipe({package, backend, package.kernel.problem, settings});
+backends::Recipe recipe_on(Backend backend, testing::Members members, const Settings& settings = {},
+                           const std::string& source = "void tiny(double* out) {}") {
+    const package::Package package = package::package_on(
+        package::open_package(
+            {.files = {{"kernel.json", testing::manifest_text(std::move(members))},
+                       {"tiny.cpp", source}}}),
+        backend);
+    return languages::variant_recipe({package, backend, package.kernel.problem, settings});
 }
 
-std::string text_of(const Recipe& recipe) {
+std::string text_of(const backends::Recipe& recipe) {
     std::string text = join(recipe.flags, " ") + "\n";
-    for (const Unit& unit : recipe.units) {
+    for (const backends::Unit& unit : recipe.units) {
         text += unit.preamble + unit.body;
     }
     return text;
@@ -101,18 +102,19 @@ TEST_CASE("settings that change only a device kernel's launch share one compile"
 TEST_CASE("every back end has advice, and code of its own wherever it has a device") {
     for (const Backend backend : all_backends()) {
         INFO(to_text(backend));
-        CHECK_FALSE(runtime_of(backend).remedy("").empty());
-        CHECK(runtime_of(backend).tools().has_value() == (backend != host_backend));
+        CHECK_FALSE(backends::runtime_of(backend).remedy("").empty());
+        CHECK(backends::runtime_of(backend).tools().has_value() == (backend != host_backend));
     }
-    CHECK_REFUSED(runtime_of(Backend::unknown), "only for imported results");
-    CHECK_REFUSED(device_runtime_of(host_backend), "no devices");
+    CHECK_REFUSED(backends::runtime_of(Backend::unknown), "only for imported results");
+    CHECK_REFUSED(backends::device_runtime_of(host_backend), "no devices");
 }
 
 TEST_CASE("a platform sees only its own card, whichever variables had chosen the visible ones") {
     const auto second_of = [](Backend backend, Environment environment) {
-        const DeviceList list{
+        const platform::DeviceList list{
             {{.backend = backend, .id = "GPU-a"}, {.backend = backend, .id = "GPU-b"}}};
-        const auto found = on_devices({.environment = std::move(environment)}, {.device = 1}, list);
+        const auto found =
+            backends::on_devices({.environment = std::move(environment)}, {.device = 1}, list);
         REQUIRE(found.size() == 1);
         return found[0].environment;
     };

@@ -52,7 +52,7 @@ TEST_CASE("a batch stays in the spool until it is acknowledged, and keeps its or
     const TemporaryFolder folder;
     ScriptedServer server;
     {
-        Spool spool(folder.path());
+        daemon::Spool spool(folder.path());
         for (const std::int64_t number : {9, 10, 11}) {
             spool.add(batch_numbered(number));
         }
@@ -69,7 +69,7 @@ TEST_CASE("a batch stays in the spool until it is acknowledged, and keeps its or
     CHECK(read_file(folder.path() / "lease-000000009.json")
               .starts_with(R"({"crosstune_spool":1,"lease":"lease",)"));
     server.status = 204;
-    Spool(folder.path()).deliver(server, {});
+    daemon::Spool(folder.path()).deliver(server, {});
     CHECK(server.received == Numbers{9, 10, 11});
     CHECK(files_in(folder) == 0);
 }
@@ -78,11 +78,11 @@ TEST_CASE("a refused batch is set aside, and takes up room until it is removed")
     const TemporaryFolder folder;
     ScriptedServer server;
     server.status = 400;
-    Spool spool(folder.path(), 10);
+    daemon::Spool spool(folder.path(), 10);
     spool.add(batch_numbered(1));
     spool.deliver(server, {});
-    CHECK(Spool(folder.path()).empty());
-    CHECK(Spool(folder.path(), 10).is_full());
+    CHECK(daemon::Spool(folder.path()).empty());
+    CHECK(daemon::Spool(folder.path(), 10).is_full());
     CHECK(spool.is_full());
     CHECK(fs::remove(folder.path() / "lease-000000001.json.refused"));
     CHECK_FALSE(spool.is_full());
@@ -101,7 +101,7 @@ TEST_CASE("a file torn anywhere, or of a later format, is kept and holds up no o
     fs::last_write_time(folder.path() / ".old.partial",
                         fs::file_time_type::clock::now() - std::chrono::hours(2));
     ScriptedServer server;
-    Spool(folder.path()).deliver(server, {});
+    daemon::Spool(folder.path()).deliver(server, {});
     CHECK(server.received == Numbers{1});
     CHECK(files_in(folder) == std::ssize(files) - 2);
     for (const char* kept : {"a0.json.torn", "a37.json.torn", "b.json", ".new.partial"}) {
@@ -113,7 +113,7 @@ TEST_CASE(
     "results that cannot be written are delivered from memory, and progress is not piled up") {
     const TemporaryFolder folder(Files{{"file", ""}});
     ScriptedServer server;
-    Spool spool(folder.path() / "file" / "no folder");
+    daemon::Spool spool(folder.path() / "file" / "no folder");
     for (std::int64_t number = 1; number < 1000; ++number) {
         spool.add({.lease = "lease", .number = number});
     }
@@ -127,7 +127,7 @@ TEST_CASE("a full spool holds up the job, while heartbeats go on past a stalled 
     const TemporaryFolder folder;
     ScriptedServer server;
     server.stalls = true;
-    Uploader uploader(server, "/v1/agents/a", folder.path(), 10, Seconds(0.05));
+    daemon::Uploader uploader(server, "/v1/agents/a", folder.path(), 10, Seconds(0.05));
     const std::stop_source job;
     uploader.hold("lease", job);
     auto submitted =

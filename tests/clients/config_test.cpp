@@ -2,10 +2,9 @@
 #include "tests/schema/refusal.hpp"
 
 using namespace crosstune;
-using namespace crosstune::client;
 
 TEST_CASE("the client's options are read from text") {
-    Config config;
+    node::Config config;
     config.set("token", " secret\n");
     config.set("settings", "a.json::b");
     config.set("cache", "here");
@@ -17,7 +16,7 @@ TEST_CASE("the client's options are read from text") {
 }
 
 TEST_CASE("an empty value restores an option's default") {
-    Config config;
+    node::Config config;
     config.set("refresh_s", "0");
     config.set("backend", "cuda");
     CHECK(config.refresh.count() == 0);
@@ -29,7 +28,7 @@ TEST_CASE("an empty value restores an option's default") {
 }
 
 TEST_CASE("an option or a value that makes no sense is refused") {
-    Config config;
+    node::Config config;
     CHECK_REFUSED(config.set("sever", "x"), R"(did you mean "server"?)");
     CHECK_REFUSED(config.set("token", "a\r\nb"), "a token is one line");
     CHECK_REFUSED(config.set("plain_http", "yes"), "neither 1 nor 0");
@@ -39,8 +38,8 @@ TEST_CASE("an option or a value that makes no sense is refused") {
 }
 
 TEST_CASE("each server and request has its own folder in the cache") {
-    const Config one{.server = "one", .cache = "/cache"};
-    const Config other{.server = "other", .cache = "/cache"};
+    const node::Config one{.server = "one", .cache = "/cache"};
+    const node::Config other{.server = "other", .cache = "/cache"};
     CHECK(one.folder_for("/../a").parent_path() == "/cache");
     CHECK(one.folder_for("/a") != one.folder_for("/b"));
     CHECK(one.folder_for("/a") != other.folder_for("/a"));

@@ -8,11 +8,9 @@
 namespace crosstune::fuzz {
 namespace {
 
-using namespace transform;
-
-void check_tokens(const Source& source, Tokens tokens) {
+void check_tokens(const translator::Source& source, translator::Tokens tokens) {
     std::size_t reached = 0;
-    for (const Token& token : tokens) {
+    for (const translator::Token& token : tokens) {
         require(reached <= token.begin && token.begin < token.end &&
                     token.end <= source.text.size(),
                 "tokens lie in the file, in order");
@@ -20,7 +18,7 @@ void check_tokens(const Source& source, Tokens tokens) {
     }
 }
 
-void check_clause(const Clause& clause) {
+void check_clause(const translator::Clause& clause) {
     require(clause.rank() > 0, "an array has a dimension");
     require(clause.order.empty() != clause.parameter.empty(), "the order is fixed or tuned");
     require(clause.order.empty() ||
@@ -32,14 +30,15 @@ void check_clause(const Clause& clause) {
 } // namespace
 
 void try_input(std::string_view input) {
-    const Source source("file.c", std::string(input));
+    const translator::Source source("file.c", std::string(input));
     check_tokens(source, source.code);
-    for (const HashLine& line : source.lines) {
+    for (const translator::HashLine& line : source.lines) {
         check_tokens(source, line.tokens);
-        if (is_directive(line)) {
-            const auto clauses =
-                unless_refused("file.c:", [&] { return parse_directive(source, line); });
-            std::ranges::for_each(clauses.value_or(std::vector<Clause>()), check_clause);
+        if (translator::is_directive(line)) {
+            const auto clauses = unless_refused(
+                "file.c:", [&] { return translator::parse_directive(source, line); });
+            std::ranges::for_each(clauses.value_or(std::vector<translator::Clause>()),
+                                  check_clause);
         }
     }
 }

@@ -11,14 +11,14 @@ namespace {
 
 using Integer = std::int64_t;
 
-const Scope scope{.sizes = {"n"}, .parameters = {"a", "b", "s"}};
+const expression::Scope scope{.sizes = {"n"}, .parameters = {"a", "b", "s"}};
 const std::vector<std::vector<Value>> points{
     {Integer{1000}, Integer{4}, 0.5, std::string("static")},
     {Integer{1000}, Integer{-3}, Integer{0}, true},
     {std::numeric_limits<Integer>::max(), std::numeric_limits<Integer>::min(), 1e308, Integer{-1}},
 };
 
-void evaluate(const Expression& plain, expression::NumericExpression& fast,
+void evaluate(const expression::Expression& plain, expression::NumericExpression& fast,
               const std::vector<Value>& point) {
     std::vector<double> numbers;
     for (const Value& value : point) {
@@ -35,7 +35,8 @@ void evaluate(const Expression& plain, expression::NumericExpression& fast,
 }
 
 void try_expression(const std::string& text) {
-    const auto plain = unless_refused("here", [&] { return Expression(text, scope, "here"); });
+    const auto plain =
+        unless_refused("here", [&] { return expression::Expression(text, scope, "here"); });
     if (!plain) {
         return;
     }

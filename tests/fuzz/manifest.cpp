@@ -20,10 +20,10 @@ bool has_small_space(const Kernel& kernel) {
     return combinations <= 2000;
 }
 
-Package with_empty_files(const Kernel& kernel, std::string_view manifest) {
-    Package package{.kernel = kernel};
+package::Package with_empty_files(const Kernel& kernel, std::string_view manifest) {
+    package::Package package{.kernel = kernel};
     for (const Kernel* on_backend : kernels_by_backend(kernel)) {
-        for (const NamedFile& file : named_files(*on_backend)) {
+        for (const package::NamedFile& file : package::named_files(*on_backend)) {
             package.bundle.files[package.bundle_path(file.path)] = "";
         }
     }
@@ -31,11 +31,12 @@ Package with_empty_files(const Kernel& kernel, std::string_view manifest) {
     return package;
 }
 
-void check_space(const Package& package) {
+void check_space(const package::Package& package) {
     const Kernel& kernel = package.kernel;
     if (has_small_space(kernel) &&
-        unless_refused(origin, [&] { return check_problem(package, kernel.problem); })) {
-        require(in_space(kernel, kernel.problem, default_settings(kernel, kernel.problem)),
+        unless_refused(origin, [&] { return package::check_problem(package, kernel.problem); })) {
+        require(space::in_space(kernel, kernel.problem,
+                                space::default_settings(kernel, kernel.problem)),
                 "the default is in the space");
     }
 }
@@ -43,10 +44,11 @@ void check_space(const Package& package) {
 } // namespace
 
 void try_input(std::string_view input) {
-    const auto package = unless_refused(
-        origin, [&] { return with_empty_files(parse_kernel(input, std::string(origin)), input); });
+    const auto package = unless_refused(origin, [&] {
+        return with_empty_files(manifest::parse_kernel(input, std::string(origin)), input);
+    });
     if (package) {
-        require(!version_of(*package).empty(), "a kernel has a version");
+        require(!package::version_of(*package).empty(), "a kernel has a version");
         check_space(*package);
     }
 }

@@ -37,7 +37,7 @@ struct Guarded : Site {
 };
 
 /// 0 if it is let in.
-int refusal_of(Service& service, const Request& request, const Caller& caller) {
+int refusal_of(service::Service& service, const Request& request, const service::Caller& caller) {
     return service.refusal(request, caller).value_or(Response{.status = 0}).status;
 }
 
@@ -80,12 +80,12 @@ TEST_CASE_FIXTURE(Guarded, "every route is held against every role, and against 
     }
     const NewToken revoked = make("revoked", TokenRole::admin);
     revoke(revoked);
-    ServiceOptions opened = options(ServiceOptions::Mode::reading);
-    ServiceOptions closed = opened;
+    service::ServiceOptions opened = options(service::ServiceOptions::Mode::reading);
+    service::ServiceOptions closed = opened;
     opened.open_reads = closed.closed_reads = true;
-    Service open_service(opened);
-    Service closed_service(closed);
-    for (const Route& route : all_routes()) {
+    service::Service open_service(opened);
+    service::Service closed_service(closed);
+    for (const routes::Route& route : routes::all_routes()) {
         const Request request{route.method, route.path};
         const std::string name = request.method + " " + request.target;
         const std::string audience = audience_of(name);
@@ -251,7 +251,7 @@ TEST_CASE_FIXTURE(Guarded, "who submitted what is recorded, and others cannot ca
 }
 
 TEST_CASE("a request must name this server, and come from none but its own pages") {
-    const KnownHosts hosts{.own = {"login1", "localhost"}, .allowed = {"proxy.example"}};
+    const http::KnownHosts hosts{.own = {"login1", "localhost"}, .allowed = {"proxy.example"}};
     for (const char* host :
          {"", "login1", "LOGIN1:7878", "localhost:9", "127.0.0.1:1", "[::1]:80", "proxy.example"}) {
         CHECK_MESSAGE(!hosts.refusal(host, ""), host);

@@ -31,7 +31,7 @@ public:
             tiny("[1, 2, 3]", "",
                  {{"language", R"("portable")"},
                   {"backends", R"({"cuda": {"constraints": ["x < 3"]}})"}});
-        kernel_ = parse_kernel(request.bundle->files.at("kernel.json"), "kernel.json");
+        kernel_ = manifest::parse_kernel(request.bundle->files.at("kernel.json"), "kernel.json");
         submit(request);
         // Some sites are left with cross-application still to do.
         for (std::uint64_t turns = 1 + random_.below(6); turns > 0; --turns) {
@@ -67,10 +67,10 @@ private:
         const auto job = decode<Job>(leased.body);
         Batch batch{.lease = job.lease, .number = 1, .end = JobState::done};
         std::set<Settings> entrants(job.candidates.begin(), job.candidates.end());
-        const Space space(kernel_on(kernel_, platform.backend), job.problem);
+        const space::Space space(kernel_on(kernel_, platform.backend), job.problem);
         for (int i = 0; job.kind == JobKind::tune && i < 10; ++i) {
-            const Settings settings = representative(kernel_, job.problem, platform,
-                                                     space.settings(space.sample(random_)));
+            const Settings settings = space::representative(kernel_, job.problem, platform,
+                                                            space.settings(space.sample(random_)));
             batch.measurements.push_back(measure(platform, settings));
             if (i < 5) {
                 entrants.insert(settings);

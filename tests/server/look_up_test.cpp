@@ -71,7 +71,7 @@ TEST_CASE_FIXTURE(Results, "the nearest problem is so by shape on a log scale, n
     const LookUpReport square = ask("k", "a", "nx=128,ny=128");
     CHECK(square.match == Match::nearest_problem);
     CHECK(square.settings == point(2));
-    CHECK(origin_text(square) == "a at nx=256,ny=256");
+    CHECK(lookup::origin_text(square) == "a at nx=256,ny=256");
     CHECK_FALSE(square.time_ns);
     CHECK(ask("k", "a", "nx=1500,ny=1500").settings == point(3));
     CHECK(ask("k", "a", "nx=4096,ny=0").settings == point(1));
@@ -174,12 +174,13 @@ TEST_CASE_FIXTURE(Results, "a file answers as the server does, and always with s
             sweep_on(platform, n, times, dividing("[1, 2, 3, 4, 5, 6, 7, 8]"));
         }
     }
-    const auto index = read_settings_index(exported("tiny"), "file");
+    const auto index = lookup::read_settings_index(exported("tiny"), "file");
     std::set<Match> matches;
     for (const char* platform : {"cpu 1", "cpu 2", "cpu 3", "other", "new"}) {
         for (std::int64_t n = 1; n <= 70; ++n) {
             const LookUpReport served = ask("tiny", platform, fmt::format("n={}", n));
-            const Choice choice = look_up(*index, {PlatformDescription{platform}, {{"n", n}}});
+            const Choice choice =
+                lookup::look_up(*index, {PlatformDescription{platform}, {{"n", n}}});
             CHECK(choice.settings == served.settings);
             CHECK(choice.match == served.match);
             CHECK(choice.expected_loss == served.expected_loss);
@@ -213,8 +214,9 @@ TEST_CASE_FIXTURE(Results, "compiled variants get the best launch that was measu
     const std::vector<Settings> variants{{{"interleave", 1L}, {"streaming", true}, {"x", 1L}},
                                          {{"interleave", 1L}, {"streaming", false}, {"x", 2L}}};
     for (const Query& scope : {Query{}, Query{{"variants", encode(variants)}}}) {
-        const Choice choice = look_up(*read_settings_index(exported("tiny", scope), "file"),
-                                      {PlatformDescription{"a"}, {{"n", 8}}, {}, variants});
+        const Choice choice =
+            lookup::look_up(*lookup::read_settings_index(exported("tiny", scope), "file"),
+                            {PlatformDescription{"a"}, {{"n", 8}}, {}, variants});
         CHECK(choice.settings == with(2, 16, 1).settings);
         CHECK(choice.variant == 1);
         CHECK(choice.expected_loss == 0.5);
@@ -249,7 +251,7 @@ TEST_CASE_FIXTURE(Results, "a settings file that is newer, damaged or something 
     sweep_on("a", 12, {{1, 100}, {2, 50}}, dividing());
     const std::string text = exported("tiny");
     const auto changed = [&text](const char* from, const char* to) {
-        return read_settings_index(replaced(text, from, to), "f.json");
+        return lookup::read_settings_index(replaced(text, from, to), "f.json");
     };
     CHECK(changed(R"("kernel")", R"("added_later":[],"kernel")")->file().kernel == "tiny");
     CHECK_REFUSED(changed(R"("crosstune_settings":1)", R"("crosstune_settings":2,"forms2":0)"),
@@ -261,13 +263,13 @@ TEST_CASE_FIXTURE(Results, "a settings file that is newer, damaged or something 
     CHECK_REFUSED(changed(R"("preferred":1)", R"("preferred":9)"), "forms[0]");
     CHECK_REFUSED(changed("n % x", "n % y"), R"(unknown name "y")");
     for (std::size_t size = 0; size + 1 < text.size(); size += 37) {
-        CHECK_THROWS_AS(read_settings_index(text.substr(0, size), "f.json"), InputError);
+        CHECK_THROWS_AS(lookup::read_settings_index(text.substr(0, size), "f.json"), InputError);
     }
 }
 
 TEST_CASE("a settings file of format 1 keeps its meaning") {
     const auto index =
-        read_settings_index(R"({"crosstune_settings": 1, "kernel": "k", "version": "ab",
+        lookup::read_settings_index(R"({"crosstune_settings": 1, "kernel": "k", "version": "ab",
         "problem": {"n": 8},
         "forms": [{"backends": ["openmp"], "constraints": ["n % x == 0"], "parameters":
             [{"name": "x", "values": [1, 2, 3], "preferred": 1, "is_macro": true, "at_launch": false}]}],
@@ -278,9 +280,9 @@ TEST_CASE("a settings file of format 1 keeps its meaning") {
             {"platform": "a-clang", "ranked": [1, 0], "efficiency": [1, 0.9]},
             {"platform": "a-gcc", "measured_at": "2025-01-01T00:00:00Z", "ranked": [0, 1], "efficiency": [1, 0.5]}]}],
         "losses": {"portable": {"mean": 0.3, "worst": 0.5, "trials": 2}}, "trusted": []})",
-                            "file");
+                                    "file");
     const auto as = [&index](int cores, const char* compiler, int major) {
-        return look_up(
+        return lookup::look_up(
             *index,
             {PlatformDescription{"", Backend::openmp, "A", compiler, major, cores}, {{"n", 8}}});
     };
@@ -296,7 +298,7 @@ TEST_CASE_FIXTURE(Results, "a response may be kept until its kernel's results ch
     sweep_on("a", 8, {{1, 100}, {2, 50}});
     import("i", "n=1", {{1, 1}});
     const auto outlasts = [this](const std::function<void()>& change) {
-        const Freshness kept =
+        const store::Freshness kept =
             service->answer({"GET", "/v1/best?kernel=tiny&platform=a"}).freshness;
         REQUIRE(kept.holds());
         change();
@@ -312,14 +314,14 @@ TEST_CASE_FIXTURE(Results, "a response may be kept until its kernel's results ch
     CHECK_FALSE(outlasts([&] { deliver({job.lease, 2, {}, {measured(4, 0)}}); }));
     CHECK_FALSE(outlasts([&] { deliver({job.lease, 3, {}, {}, round_of({{2, 50}, {3, 9}})}); }));
     CHECK_FALSE(outlasts([this] { submit(tiny("[1]", "void tiny(double*) {}\n")); }));
-    restart(ServiceOptions::Mode::embedded);
+    restart(service::ServiceOptions::Mode::embedded);
     CHECK_FALSE(service->answer({"GET", "/v1/best?kernel=tiny&platform=a"}).freshness.holds());
 }
 
 TEST_CASE_FIXTURE(Results,
                   "a batch answers each question by itself, on a server that only reads too") {
     import("a", "n=1", {{1, 2}, {2, 1}});
-    restart(ServiceOptions::Mode::reading);
+    restart(service::ServiceOptions::Mode::reading);
     const LookUpBatch batch{{{"k", "a"}, {"kk", "a"}, {"k", "a", {{"m", 1}}}, {"k", "b"}}};
     const auto answers = decode<LookUpResults>(post("/v1/look-ups", encode(batch))).answers;
     REQUIRE(answers.size() == 4);

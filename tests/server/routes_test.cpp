@@ -122,9 +122,9 @@ TEST_CASE_FIXTURE(Tuned, "waiting agents are woken when a job may be free, and n
 
 TEST_CASE_FIXTURE(Site, "the front page is the dashboard, or says how to get it") {
     CHECK(doctest::String(get("/").c_str()) == doctest::Contains("npm ci"));
-    ServiceOptions with_page = options(ServiceOptions::Mode::reading);
+    service::ServiceOptions with_page = options(service::ServiceOptions::Mode::reading);
     with_page.dashboard = {{"index.html", "the page"}, {"main.js", "the script"}};
-    Service reader(with_page);
+    service::Service reader(with_page);
     CHECK(reader.call({"GET", "/"}) == "the page");
     const Response script = reader.answer({"GET", "/assets/main.js"}).response;
     CHECK(script.body == "the script");
@@ -134,14 +134,14 @@ TEST_CASE_FIXTURE(Site, "the front page is the dashboard, or says how to get it"
 
 TEST_CASE_FIXTURE(Site, "openapi.json lists exactly the routes that exist") {
     std::set<std::string> listed;
-    Connection db(":memory:", Connection::Mode::write);
-    Rows rows = db.query("SELECT upper(method.key) || ' ' || route.key "
-                         "FROM json_each(?, '$.paths') route, json_each(route.value) method",
-                         get("/v1/openapi.json"));
+    store::Connection db(":memory:", store::Connection::Mode::write);
+    store::Rows rows = db.query("SELECT upper(method.key) || ' ' || route.key "
+                                "FROM json_each(?, '$.paths') route, json_each(route.value) method",
+                                get("/v1/openapi.json"));
     while (rows.next()) {
         listed.insert(rows.text(0));
     }
-    for (const Route& route : all_routes()) {
+    for (const routes::Route& route : routes::all_routes()) {
         const std::string name = std::string(route.method) + " " + route.path;
         CHECK_MESSAGE(listed.erase(name) == 1, name);
     }

@@ -22,7 +22,7 @@ inline std::int64_t x_of(const Settings& settings) {
 inline SweepRequest tiny(const std::string& values = "[1, 2, 3, 4]",
                          const std::string& source = "void tiny();\n", Members members = {}) {
     members.insert({{"parameters", R"({"x": )" + values + "}"}, {"default", R"({"x": 1})"}});
-    return {.bundle = Bundle{.files = {{"kernel.json", manifest(members)},
+    return {.bundle = Bundle{.files = {{"kernel.json", manifest_text(members)},
                                        {"tiny.cpp", source + "int used = x;\n"}}}};
 }
 
@@ -63,18 +63,20 @@ public:
     Site() { restart(); }
 
     [[nodiscard]] std::filesystem::path file() const { return folder_.path() / "results.db"; }
-    [[nodiscard]] Connection open_file() const { return {file(), Connection::Mode::write}; }
+    [[nodiscard]] store::Connection open_file() const {
+        return {file(), store::Connection::Mode::write};
+    }
     void advance(std::int64_t time_ms) { now_ms_ += time_ms; }
 
-    [[nodiscard]] ServiceOptions options(ServiceOptions::Mode mode) const {
+    [[nodiscard]] service::ServiceOptions options(service::ServiceOptions::Mode mode) const {
         return {.database = file(),
                 .mode = mode,
                 .lease = std::chrono::milliseconds(lease_ms),
                 .clock_ms = [this] { return now_ms_; }};
     }
-    void restart(ServiceOptions::Mode mode = ServiceOptions::Mode::serving) {
+    void restart(service::ServiceOptions::Mode mode = service::ServiceOptions::Mode::serving) {
         service.reset();
-        service = std::make_unique<Service>(options(mode));
+        service = std::make_unique<service::Service>(options(mode));
     }
 
     [[nodiscard]] std::string get(const std::string& target) const {
@@ -98,7 +100,7 @@ public:
                                            std::optional<std::int64_t> sweep = {}) const {
         const LeaseRequest request{{identities_.at(agent)}, sweep};
         // Unlike `send`, this does not wait when there is no job.
-        const Service::Answer answer =
+        const service::Service::Answer answer =
             service->answer({"POST", "/v1/agents/" + agent + "/lease", encode(request)});
         REQUIRE_MESSAGE(answer.response.status == (answer.wants_to_wait ? 204 : 200),
                         answer.response.body);
@@ -149,7 +151,7 @@ private:
     std::map<std::string, std::string> identities_;
 
 public:
-    std::unique_ptr<Service> service;
+    std::unique_ptr<service::Service> service;
 };
 
 } // namespace crosstune::testing

@@ -71,13 +71,13 @@ void undo(const Site& site, const Withdrawal& withdrawal) {
 } // namespace
 
 TEST_CASE("an instant is a date, a time in UTC or an age") {
-    CHECK(parse_instant("x", "1970-01-02", 0) == 86'400'000);
-    CHECK(parse_instant("x", "1970-01-01T00:01", 0) == 60'000);
-    CHECK(parse_instant("x", "1970-01-01T00:01:02Z", 0) == 62'000);
-    CHECK(parse_instant("x", "1.5h", 6'000'000) == 600'000);
+    CHECK(upkeep::parse_instant("x", "1970-01-02", 0) == 86'400'000);
+    CHECK(upkeep::parse_instant("x", "1970-01-01T00:01", 0) == 60'000);
+    CHECK(upkeep::parse_instant("x", "1970-01-01T00:01:02Z", 0) == 62'000);
+    CHECK(upkeep::parse_instant("x", "1.5h", 6'000'000) == 600'000);
     for (const char* text : {"", "90", "-1d", "nand", "1e99d", "2026-02-31", "2026-1-1", "Z",
                              "2026-01-01T25:00", "2026-01-01T10:00+01"}) {
-        CHECK_THROWS_AS(parse_instant("x", text, 0), InputError);
+        CHECK_THROWS_AS(upkeep::parse_instant("x", text, 0), InputError);
     }
 }
 

@@ -17,8 +17,8 @@ namespace {
 Settings point(std::int64_t digits) { return {{"a", digits / 10}, {"b", digits % 10}}; }
 
 /// The platforms are called 0, 1, and so on. A negative efficiency is an unconfirmed one.
-EfficiencyTable table_of(const std::vector<std::map<std::int64_t, double>>& platforms) {
-    EfficiencyTable table;
+analysis::EfficiencyTable table_of(const std::vector<std::map<std::int64_t, double>>& platforms) {
+    analysis::EfficiencyTable table;
     for (const auto& column : platforms) {
         const auto best =
             std::ranges::max_element(column, {}, [](const auto& entry) { return entry.second; });
@@ -32,7 +32,8 @@ EfficiencyTable table_of(const std::vector<std::map<std::int64_t, double>>& plat
 }
 
 Move move_to(const std::map<std::int64_t, double>& destination) {
-    return advise(table_of({{{11, 1}, {12, 0.99}, {21, 0.97}, {22, 0.5}}, destination}), 0, 0.9)
+    return analysis::advise(table_of({{{11, 1}, {12, 0.99}, {21, 0.97}, {22, 0.5}}, destination}),
+                            0, 0.9)
         .moves.at(0);
 }
 
@@ -68,7 +69,8 @@ TEST_CASE("the causes' shares sum to the loss when every mixture is measured") {
 }
 
 TEST_CASE("a cause that no pair isolates is unknown, and its measurements are wanted") {
-    const AdviceReport report = advise(table_of({{{11, 1}}, {{11, 0.2}, {22, 1}}}), 0, 0.9);
+    const AdviceReport report =
+        analysis::advise(table_of({{{11, 1}}, {{11, 0.2}, {22, 1}}}), 0, 0.9);
     CHECK_FALSE(report.moves.at(0).causes.at(0).loss);
     REQUIRE(report.missing.size() == 2);
     CHECK(report.missing[0].platform == "1");
@@ -77,10 +79,10 @@ TEST_CASE("a cause that no pair isolates is unknown, and its measurements are wa
 
 TEST_CASE("the best mean and the best worst case can differ, and neither may fail or be missing") {
     const PortableReport report =
-        most_portable(table_of({{{11, 1}, {12, 0.75}, {13, 0.99}, {14, 0.99}},
-                                {{11, 1}, {12, 0.75}, {13, 0.99}, {14, 0.99}},
-                                {{11, 0.5}, {12, -0.7}, {13, 0}, {15, 1}}}),
-                      0.9);
+        analysis::most_portable(table_of({{{11, 1}, {12, 0.75}, {13, 0.99}, {14, 0.99}},
+                                          {{11, 1}, {12, 0.75}, {13, 0.99}, {14, 0.99}},
+                                          {{11, 0.5}, {12, -0.7}, {13, 0}, {15, 1}}}),
+                                0.9);
     CHECK(report.candidates == 2);
     CHECK(report.by_mean.value_or(PortableChoice{}).settings == point(11));
     CHECK(report.by_worst_case.value_or(PortableChoice{}).settings == point(12));
@@ -114,7 +116,7 @@ TEST_CASE("the cover is as small as brute force finds") {
             fewest = union_of(masks, chosen) == everything ? std::min(fewest, std::popcount(chosen))
                                                            : fewest;
         }
-        const Cover cover = smallest_cover(sets);
+        const analysis::Cover cover = analysis::smallest_cover(sets);
         std::uint64_t chosen = 0;
         for (const std::size_t set : cover.chosen) {
             chosen |= 1U << set;
@@ -134,9 +136,9 @@ TEST_CASE("a matrix over kernels counts failures as 0 and leaves missing cells o
             .cells = {
                 {.source = "a", .destination = "b", .status = status, .efficiency = efficiency}}};
     };
-    const MatrixReport mean = average_matrices({matrix("k", CellStatus::measured, 0.8),
-                                                matrix("l", CellStatus::failed, 0),
-                                                matrix("m", CellStatus::missing, std::nullopt)});
+    const MatrixReport mean = analysis::average_matrices(
+        {matrix("k", CellStatus::measured, 0.8), matrix("l", CellStatus::failed, 0),
+         matrix("m", CellStatus::missing, std::nullopt)});
     REQUIRE(mean.cells.size() == 2);
     CHECK(mean.cells[0].efficiency == 0.4);
     CHECK(mean.cells[0].kernels == 2);
@@ -149,11 +151,11 @@ TEST_CASE("the roofline's time is that of the tighter roof, at the kernel's prec
     const Kernel doubles = testing::kernel_with({work});
     const Kernel floats =
         testing::kernel_with({work, testing::with_argument(R"("type": "f32", "shape": [99])")});
-    const Roofs roofs = parse_peak("a: b:bandwidth=10,fp32=200,fp64=50").second;
-    CHECK(roofline_time_ns(doubles, doubles.problem, roofs).value_or(0) == Approx(20));
-    CHECK(roofline_time_ns(floats, floats.problem, roofs).value_or(0) == Approx(10));
-    CHECK_FALSE(roofline_time_ns(testing::kernel_with(), doubles.problem, roofs));
+    const Roofs roofs = analysis::parse_peak("a: b:bandwidth=10,fp32=200,fp64=50").second;
+    CHECK(analysis::roofline_time_ns(doubles, doubles.problem, roofs).value_or(0) == Approx(20));
+    CHECK(analysis::roofline_time_ns(floats, floats.problem, roofs).value_or(0) == Approx(10));
+    CHECK_FALSE(analysis::roofline_time_ns(testing::kernel_with(), doubles.problem, roofs));
     for (const char* wrong : {"a", "a:fp16=1", "a:fp32=0", "a:fp32=nan", "a:fp32"}) {
-        CHECK_REFUSED(parse_peak(wrong), "GFLOP/s");
+        CHECK_REFUSED(analysis::parse_peak(wrong), "GFLOP/s");
     }
 }

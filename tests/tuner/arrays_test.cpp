@@ -16,9 +16,9 @@ Shape strides_of(std::string_view layout, const Shape& shape) {
 
 template <class T>
 std::vector<T> elements_of(const std::string& file) {
-    const NpyArray array = parse_npy(file);
+    const package::NpyArray array = package::parse_npy(file);
     std::vector<T> elements(array.data.size() / sizeof(T));
-    copy_elements(array, elements.data());
+    package::copy_elements(array, elements.data());
     return elements;
 }
 
@@ -76,11 +76,11 @@ TEST_CASE("every layout gives each element a place of its own") {
 TEST_CASE("each version of .npy is read") {
     for (const char version : {'\1', '\2', '\3'}) {
         const std::string file = npy_file("<i2", "(1, 2)", "\1\0\xFF\xFF"s, false, version);
-        CHECK(parse_npy(file).type == ElementType::i16);
-        CHECK(parse_npy(file).shape == Shape{1, 2});
+        CHECK(package::parse_npy(file).type == ElementType::i16);
+        CHECK(package::parse_npy(file).shape == Shape{1, 2});
         CHECK(elements_of<std::int16_t>(file) == std::vector<std::int16_t>{1, -1});
     }
-    CHECK(parse_npy(npy_file("|b1", "()", "\1")).shape == Shape{1});
+    CHECK(package::parse_npy(npy_file("|b1", "()", "\1")).shape == Shape{1});
 }
 
 TEST_CASE("Fortran order and big-endian data are converted") {
@@ -95,19 +95,19 @@ TEST_CASE("a .npy file cut at any byte is refused") {
     for (const char version : {'\1', '\2'}) {
         const std::string file = npy_file("<f8", "(2,)", std::string(16, 'x'), false, version);
         for (std::size_t size = 0; size < file.size(); ++size) {
-            CHECK_THROWS_AS(parse_npy(file.substr(0, size)), InputError);
+            CHECK_THROWS_AS(package::parse_npy(file.substr(0, size)), InputError);
         }
     }
 }
 
 TEST_CASE("a .npy file that cannot be used says why") {
-    CHECK_REFUSED(parse_npy("1.0, 2.0, 3.0, 4.0"), "not a .npy file");
-    CHECK_REFUSED(parse_npy(npy_file("|u1", "(1,)", "ab")),
+    CHECK_REFUSED(package::parse_npy("1.0, 2.0, 3.0, 4.0"), "not a .npy file");
+    CHECK_REFUSED(package::parse_npy(npy_file("|u1", "(1,)", "ab")),
                   "promises 1 bytes of data and it has 2");
     for (const std::string type : {"<f2", "<c16", "|O", "<U1", ""}) {
-        CHECK_REFUSED(parse_npy(npy_file(type, "(1,)", "")), "its dtype \"" + type + '"');
+        CHECK_REFUSED(package::parse_npy(npy_file(type, "(1,)", "")), "its dtype \"" + type + '"');
     }
     for (const char* shape : {"(-1,)", "(a,)", "3", "(1,", "(4294967296, 4294967296)"}) {
-        CHECK_REFUSED(parse_npy(npy_file("|u1", shape, "")), "header is damaged");
+        CHECK_REFUSED(package::parse_npy(npy_file("|u1", shape, "")), "header is damaged");
     }
 }

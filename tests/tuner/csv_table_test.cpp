@@ -12,7 +12,8 @@ namespace {
 using Rows = std::vector<std::vector<std::string>>;
 
 /// Hands the text over a few bytes at a time, as a pipe may.
-CsvTable table_of(std::string text, const CsvTable::HeaderTest& is_header = {}) {
+exchange::CsvTable table_of(std::string text,
+                            const exchange::CsvTable::HeaderTest& is_header = {}) {
     return {"t.csv",
             [text = std::move(text), at = std::size_t{0}](char* bytes, std::size_t size) mutable {
                 const std::size_t count = text.copy(bytes, std::min<std::size_t>(size, 7), at);
@@ -24,9 +25,9 @@ CsvTable table_of(std::string text, const CsvTable::HeaderTest& is_header = {}) 
 
 /// The header, then the rows.
 Rows rows_of(const std::string& text) {
-    CsvTable table = table_of(text);
+    exchange::CsvTable table = table_of(text);
     Rows rows{table.header().cells};
-    for (CsvRow row; table.next(row);) {
+    for (exchange::CsvRow row; table.next(row);) {
         rows.push_back(row.cells);
     }
     return rows;
@@ -34,8 +35,8 @@ Rows rows_of(const std::string& text) {
 
 /// The second cell of the first row.
 double first_number(const std::string& text) {
-    CsvTable table = table_of(text);
-    CsvRow row;
+    exchange::CsvTable table = table_of(text);
+    exchange::CsvRow row;
     table.next(row);
     return table.number(row, 1);
 }
@@ -64,9 +65,10 @@ TEST_CASE("a table reads the same however it was saved") {
 }
 
 TEST_CASE("rows know their lines") {
-    CsvTable table = table_of("Title\r\na,b\r\n\"two\r\n\"\"lines\"\"\",1\r\n\r\nshort\r\n");
+    exchange::CsvTable table =
+        table_of("Title\r\na,b\r\n\"two\r\n\"\"lines\"\"\",1\r\n\r\nshort\r\n");
     CHECK(table.header().line == 2);
-    CsvRow row;
+    exchange::CsvRow row;
     REQUIRE(table.next(row));
     CHECK(row.line == 3);
     CHECK(row.cells[0] == "two\r\n\"lines\"");
@@ -78,8 +80,9 @@ TEST_CASE("rows know their lines") {
 }
 
 TEST_CASE("headings match in any case, and a caller can tell the header from a wide title") {
-    const CsvTable table = table_of("one,two,three\nTIME,Settings From,Time\n1,2,3\n",
-                                    [](const auto& cells) { return contains(cells, "time"); });
+    const exchange::CsvTable table =
+        table_of("one,two,three\nTIME,Settings From,Time\n1,2,3\n",
+                 [](const auto& cells) { return contains(cells, "time"); });
     CHECK(table.column({"source", "settings_from"}) == 1);
     CHECK_FALSE(table.column({"one"}));
     CHECK_REFUSED(table.column({"time"}), "line 2, column 3 (Time): column 1 has the same heading");
@@ -116,13 +119,14 @@ TEST_CASE("a broken table is refused by line and column") {
     CHECK_REFUSED(rows_of("a,b\nx,1\n\"y\"z,2\n"), "line 3, column 1 (a): text follows");
     CHECK_REFUSED(rows_of("a,b\nx,1\ny,1,5\n"), "line 3, column 3: \"5\" lies beyond");
     CHECK_REFUSED(rows_of(std::string("\xFF\xFE,\0b\0", 6)), "save it as CSV UTF-8");
-    CHECK_REFUSED(rows_of("a,b\nx,1\n" + std::string(most_csv_columns, ',') + "x\n"),
+    CHECK_REFUSED(rows_of("a,b\nx,1\n" + std::string(exchange::most_csv_columns, ',') + "x\n"),
                   "at most 4096 columns");
     const auto endless = [](char* bytes, std::size_t size) {
         std::fill_n(bytes, size, 'x');
         return size;
     };
-    CHECK_REFUSED(CsvTable("t.csv", endless), "line 1, column 1: a row may have at most 1 MiB");
+    CHECK_REFUSED(exchange::CsvTable("t.csv", endless),
+                  "line 1, column 1: a row may have at most 1 MiB");
 }
 
 TEST_CASE("a table longer than the buffer loses no row") {
@@ -131,22 +135,22 @@ TEST_CASE("a table longer than the buffer loses no row") {
     for (std::size_t i = 0; i < count; ++i) {
         text += std::to_string(i) + ",\"" + std::string(i % 200, 'x') + "\"\r\n";
     }
-    CsvTable table = table_of(text);
+    exchange::CsvTable table = table_of(text);
     std::size_t right = 0;
-    for (CsvRow row; table.next(row);) {
+    for (exchange::CsvRow row; table.next(row);) {
         right += row.line == right + 2 && row.cells[0] == std::to_string(right) ? 1 : 0;
     }
     CHECK(right == count);
 }
 
 TEST_CASE("a written cell is never a formula, and reads back as it was") {
-    CHECK(csv_cell("=1+1") == "'=1+1");
-    CHECK(csv_cell("@a") == "'@a");
-    CHECK(csv_cell("-O3") == "'-O3");
-    CHECK(csv_cell("-1+2") == "'-1+2");
-    CHECK(csv_cell("-inf") == "'-inf");
-    CHECK(csv_cell("-1.5e-3") == "-1.5e-3");
-    CHECK(csv_cell("a;\"b\"") == "\"a;\"\"b\"\"\"");
+    CHECK(exchange::csv_cell("=1+1") == "'=1+1");
+    CHECK(exchange::csv_cell("@a") == "'@a");
+    CHECK(exchange::csv_cell("-O3") == "'-O3");
+    CHECK(exchange::csv_cell("-1+2") == "'-1+2");
+    CHECK(exchange::csv_cell("-inf") == "'-inf");
+    CHECK(exchange::csv_cell("-1.5e-3") == "-1.5e-3");
+    CHECK(exchange::csv_cell("a;\"b\"") == "\"a;\"\"b\"\"\"");
     Random random(1);
     constexpr std::string_view letters = "=+-@'\" \t\r\n,;1a";
     for (int trial = 0; trial < 300; ++trial) {
@@ -155,6 +159,7 @@ TEST_CASE("a written cell is never a formula, and reads back as it was") {
             text += letters[random.below(letters.size())];
         }
         CAPTURE(text);
-        CHECK(csv_text(rows_of("sep=,\na,b\n" + csv_cell(text) + ",1\n").at(1).at(0)) == text);
+        CHECK(exchange::csv_text(
+                  rows_of("sep=,\na,b\n" + exchange::csv_cell(text) + ",1\n").at(1).at(0)) == text);
     }
 }

@@ -46,8 +46,8 @@ Geometry geometry(const Members& members, const Settings& settings = {}) {
 }
 
 std::string version(const Members& members) {
-    return version_of(
-        open_package({.files = {{"kernel.json", manifest(members)}, {"tiny.cpp", ""}}}));
+    return package::version_of(package::open_package(
+        {.files = {{"kernel.json", manifest_text(members)}, {"tiny.cpp", ""}}}));
 }
 
 } // namespace
@@ -120,13 +120,13 @@ TEST_CASE("each back end of a portable kernel has its own settings") {
                        {"constraints", R"(["tile_x < threads", "block_y * 4 <= threads"])"},
                        {"default", R"({"threads": 2})"},
                        {"backends", R"({"hip": {"parameters": {"threads": [64]}}})"}});
-    const Settings host = default_settings(kernel, kernel.problem);
-    const Settings gpu = default_settings(kernel_on(kernel, Backend::cuda), kernel.problem);
+    const Settings host = space::default_settings(kernel, kernel.problem);
+    const Settings gpu = space::default_settings(kernel_on(kernel, Backend::cuda), kernel.problem);
     CHECK((host.at("threads") == Value(2L) && !host.contains("block_y")));
     CHECK((gpu.at("threads") == Value(256L) && gpu.at("collapse") == Value(2L)));
     CHECK_FALSE(gpu.contains("tile_x"));
-    CHECK(broken_constraint(kernel_on(kernel, Backend::cuda), kernel.problem,
-                            {{"block_y", 16L}, {"threads", 32L}}));
+    CHECK(space::broken_constraint(kernel_on(kernel, Backend::cuda), kernel.problem,
+                                   {{"block_y", 16L}, {"threads", 32L}}));
     CHECK(find_parameter(kernel_on(kernel, Backend::hip), "threads")->values.size() == 1);
     CHECK(resolve_only_anywhere(kernel, {{"threads", "1024"s}, {"form", "split"s}}) ==
           Settings{{"threads", 1024L}, {"form", "split"s}});
@@ -177,7 +177,7 @@ TEST_CASE("a template's parameters are told from the names that it uses") {
 TEST_CASE("public T1 files are kernels" *
           doctest::skip(!std::filesystem::exists(CROSSTUNE_PUBLIC_DATA))) {
     const auto read = [](const char* path) {
-        return parse_kernel(read_file(CROSSTUNE_PUBLIC_DATA + "/"s + path), path);
+        return manifest::parse_kernel(read_file(CROSSTUNE_PUBLIC_DATA + "/"s + path), path);
     };
     const Kernel convolution = read("benchmark_hub/t1/convolution_milo.json");
     const Settings settings{

@@ -11,7 +11,7 @@ namespace crosstune::testing {
 /// The JSON of each top-level key. An empty one removes the key.
 using Members = std::map<std::string, std::string>;
 
-inline std::string manifest(Members members = {}) {
+inline std::string manifest_text(Members members = {}) {
     members.insert(
         {{"name", R"("tiny")"},
          {"language", R"("cpp")"},
@@ -36,7 +36,7 @@ inline Members::value_type with_argument(const std::string& members) {
 }
 
 inline Kernel kernel_with(Members members = {}) {
-    return parse_kernel(manifest(std::move(members)), "k.json");
+    return manifest::parse_kernel(manifest_text(std::move(members)), "k.json");
 }
 
 inline Kernel kernel_over(const std::string& parameters, const std::string& constraints = "",

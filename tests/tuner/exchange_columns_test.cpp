@@ -145,9 +145,9 @@ TEST_CASE("a choice of columns is checked") {
 TEST_CASE("spellings that look alike are one name or one value") {
     for (const char* name : {"Caf\u00e9\u00a0One", "Cafe\u0301 One",
                              "\ufeffCaf\u00e9\u2009 O\u200bne ", "Caf\u00e9\u3000O\u00adne"}) {
-        CHECK(plain_name(name) == "Caf\u00e9 One");
+        CHECK(exchange::plain_name(name) == "Caf\u00e9 One");
     }
-    CHECK(name_key("CAF\u00c9\u2011\uff11") == name_key("caf\u00e9-1"));
+    CHECK(exchange::name_key("CAF\u00c9\u2011\uff11") == exchange::name_key("caf\u00e9-1"));
     for (const auto& [a, b] : std::vector<std::pair<Value, Value>>{{integer(16), 16.0},
                                                                    {integer(16), "16"},
                                                                    {true, "TRUE"},
@@ -155,8 +155,8 @@ TEST_CASE("spellings that look alike are one name or one value") {
                                                                    {0.1, static_cast<double>(0.1F)},
                                                                    {0.3, 0.1 + 0.2},
                                                                    {"(1, 2)", "[1,2]"}}) {
-        CHECK(value_key(a) == value_key(b));
+        CHECK(exchange::value_key(a) == exchange::value_key(b));
     }
-    CHECK(value_key("-O3") != value_key("-o3"));
-    CHECK(value_key(0.1) != value_key(0.1000001));
+    CHECK(exchange::value_key("-O3") != exchange::value_key("-o3"));
+    CHECK(exchange::value_key(0.1) != exchange::value_key(0.1000001));
 }

@@ -8,24 +8,24 @@ using namespace crosstune::testing;
 
 namespace {
 
-std::string exported(std::string_view format, const std::vector<ResultRow>& rows) {
+std::string exported(std::string_view format, const std::vector<exchange::ResultRow>& rows) {
     std::set<std::string> names;
-    for (const ResultRow& row : rows) {
+    for (const exchange::ResultRow& row : rows) {
         for (const auto& setting : row.settings) {
             names.insert(setting.first);
         }
     }
     std::string text;
-    const auto writer = export_format(format).make_writer(
+    const auto writer = exchange::export_format(format).make_writer(
         {names.begin(), names.end()}, [&](std::string_view part) { text += part; });
-    for (const ResultRow& row : rows) {
+    for (const exchange::ResultRow& row : rows) {
         writer->add(row);
     }
     writer->finish();
     return text;
 }
 
-std::vector<ResultRow> awkward_rows() {
+std::vector<exchange::ResultRow> awkward_rows() {
     using Integer = std::numeric_limits<std::int64_t>;
     std::vector<Value> values{true,           false, integer(-3), Integer::max(),
                               Integer::min(), 2.0,   0.0,         -1.234,
@@ -34,7 +34,7 @@ std::vector<ResultRow> awkward_rows() {
                              "=1+1", "'=1", "-O3", "a\r\nb", "\\\u00e9", "NaN", "n/a"}) {
         values.emplace_back(text);
     }
-    std::vector<ResultRow> rows;
+    std::vector<exchange::ResultRow> rows;
     for (std::size_t i = 0; i < values.size(); ++i) {
         const auto status = static_cast<Status>(i % 6);
         const double time_ns = i == 0 ? 1.234 : 1e6 / static_cast<double>(3 * i + 1);
@@ -58,8 +58,8 @@ std::vector<ResultRow> awkward_rows() {
 } // namespace
 
 TEST_CASE("an export reads back unchanged") {
-    const std::vector<ResultRow> rows = awkward_rows();
-    for (const std::string& format : names_of(export_formats())) {
+    const std::vector<exchange::ResultRow> rows = awkward_rows();
+    for (const std::string& format : names_of(exchange::export_formats())) {
         const Imported file = import_text(exported(format, rows));
         CAPTURE(file.format);
         CHECK(file.format == to_text(format));
@@ -67,7 +67,7 @@ TEST_CASE("an export reads back unchanged") {
         REQUIRE(file.all.size() == rows.size());
         for (std::size_t i = 0; i < rows.size(); ++i) {
             CAPTURE(i);
-            const ResultRow& back = file.all[i];
+            const exchange::ResultRow& back = file.all[i];
             CHECK(back.kernel == rows[i].kernel);
             CHECK(back.platform == rows[i].platform);
             CHECK(back.problem == rows[i].problem);
@@ -87,7 +87,7 @@ TEST_CASE("an export reads back unchanged") {
 TEST_CASE("other tools find milliseconds in exported T4") {
     std::string text = exported("t4", {{.time_ns = 1.5e6, .samples_ns = {2e6}}});
     text.replace(text.find("crosstune"), 1, "_");
-    const ResultRow row = import_text(text).all.at(0);
+    const exchange::ResultRow row = import_text(text).all.at(0);
     CHECK(row.unit == "ms");
     CHECK(row.time_ns == 1.5e6);
     CHECK(row.samples_ns == std::vector{2e6});

@@ -59,7 +59,7 @@ TEST_CASE("a Kernel Tuner cache gives its header to every row, and keeps its fai
     CHECK(file.format == "kernel_tuner");
     CHECK(file.warnings.empty());
     REQUIRE(file.rows == 5);
-    const ResultRow& first = file.all[0];
+    const exchange::ResultRow& first = file.all[0];
     CHECK(first.kernel == "add");
     CHECK(first.platform == "GPU 1");
     CHECK(to_text(first.problem) == "x=64,y=32");
@@ -148,8 +148,9 @@ TEST_CASE("rows arrive before the file has been read, and the caller's faults pa
         return count;
     };
     CHECK_THROWS_WITH_AS(
-        read_results(source, "f", [](const ResultRow&) { throw InputError("no"); }), "no",
-        InputError);
+        exchange::read_results(source, "f",
+                               [](const exchange::ResultRow&) { throw InputError("no"); }),
+        "no", InputError);
 }
 
 TEST_CASE("T4 keeps the stated time, its unit and the kind of failure") {
@@ -183,7 +184,7 @@ TEST_CASE("T4 names its device and its objective, and may quote its numbers") {
                objectives + R"(], "measurements": [)" + measurements + "]}]}";
     };
     const std::string both = R"({"name": "time", "value": 5}, {"name": "GB/s", "value": 8})";
-    const ResultRow row = import_text(file(R"("GB/s")", both)).all.at(0);
+    const exchange::ResultRow row = import_text(file(R"("GB/s")", both)).all.at(0);
     CHECK(row.platform == "D");
     CHECK(row.backend == Backend::cuda);
     CHECK(row.settings == Settings{{"a", integer(32)}, {"b", 0.5}, {"n", integer(7)}});
@@ -193,7 +194,8 @@ TEST_CASE("T4 names its device and its objective, and may quote its numbers") {
 
     const std::string several = file(R"("time", "GB/s")", both);
     CHECK_REFUSED(import_text(several), "several objectives");
-    const ResultRow chosen = import_with(several, "time=lowest,n=size,b=ignore").all.at(0);
+    const exchange::ResultRow chosen =
+        import_with(several, "time=lowest,n=size,b=ignore").all.at(0);
     CHECK(chosen.cost() == 5e3);
     CHECK(chosen.settings == Settings{{"a", integer(32)}});
     CHECK(to_text(chosen.problem) == "n=7");
@@ -203,7 +205,7 @@ TEST_CASE("T4 names its device and its objective, and may quote its numbers") {
 TEST_CASE("wisdom is ranked by its objective") {
     const Imported file = import_text(R"({"tunable_parameters": ["a"], "objective": "energy"}
 {"config": [1], "energy": 2})");
-    CHECK(file.all.at(0).objective == ResultObjective{"energy", false});
+    CHECK(file.all.at(0).objective == exchange::ResultObjective{"energy", false});
     CHECK(file.all.at(0).cost() == 2);
 }
 

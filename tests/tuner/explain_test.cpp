@@ -38,12 +38,12 @@ std::set<Sample> sparse(std::size_t count, std::uint64_t seed) {
     return points;
 }
 
-PointTable table_of(const std::vector<Settings>& points, std::vector<double> efficiency) {
+analysis::PointTable table_of(const std::vector<Settings>& points, std::vector<double> efficiency) {
     std::vector<std::string> encoded;
     for (const Settings& settings : points) {
         encoded.push_back(encode(settings));
     }
-    return make_point_table({encoded.begin(), encoded.end()}, std::move(efficiency));
+    return analysis::make_point_table({encoded.begin(), encoded.end()}, std::move(efficiency));
 }
 
 /// `noise` is the width of a uniform error.
@@ -60,7 +60,7 @@ PlatformExplanation explain(const std::set<Sample>& points, const Surface& surfa
         efficiency.push_back(surface(point) +
                              noise * static_cast<double>(random.below(1000)) / 1e3);
     }
-    return explain_points(table_of(settings, efficiency));
+    return analysis::explain_points(table_of(settings, efficiency));
 }
 
 const ParameterEffect& effect(const PlatformExplanation& answer, const std::string& name) {
@@ -166,7 +166,7 @@ TEST_CASE("a table gives back the settings that it was made from, whatever they 
             }
         }
     }
-    const PointTable table = table_of(points, std::vector(points.size(), 1.0));
+    const analysis::PointTable table = table_of(points, std::vector(points.size(), 1.0));
     for (std::size_t point = 0; point < points.size(); ++point) {
         Settings read;
         for (std::size_t axis = 0; axis < table.axes.size(); ++axis) {
@@ -179,11 +179,11 @@ TEST_CASE("a table gives back the settings that it was made from, whatever they 
 }
 
 TEST_CASE("numbers are ordered by size, and a parameter with one value is left out") {
-    const PointTable table = table_of({{{"x", std::int64_t{10}}, {"y", true}},
-                                       {{"x", 9.5}, {"y", true}},
-                                       {{"x", std::int64_t{2}}, {"y", true}}},
-                                      {1, 1, 1});
+    const analysis::PointTable table = table_of({{{"x", std::int64_t{10}}, {"y", true}},
+                                                 {{"x", 9.5}, {"y", true}},
+                                                 {{"x", std::int64_t{2}}, {"y", true}}},
+                                                {1, 1, 1});
     REQUIRE(table.axes.size() == 1);
     CHECK(table.axes[0].is_ordered);
-    CHECK(table.levels == std::vector<Level>{2, 1, 0});
+    CHECK(table.levels == std::vector<analysis::Level>{2, 1, 0});
 }

@@ -10,10 +10,10 @@ using namespace std::string_literals;
 
 namespace {
 
-const Scope scope{.sizes = {"n"}, .parameters = {"t", "u", "kind"}};
+const expression::Scope scope{.sizes = {"n"}, .parameters = {"t", "u", "kind"}};
 const std::vector<Value> known_names{1000L, 64L, 0L, "unsigned int"s};
 
-Expression parse(const std::string& text) { return {text, scope, "k.json: key"}; }
+expression::Expression parse(const std::string& text) { return {text, scope, "k.json: key"}; }
 std::string evaluate(const std::string& text) { return to_text(parse(text).value(known_names)); }
 
 void check_all(const std::vector<std::pair<std::string, std::string>>& cases) {

@@ -42,7 +42,7 @@ TEST_CASE("a manifest is read in full") {
     CHECK(kernel.flags == std::vector{"-DA=a b"s});
     CHECK(names_of(kernel.parameters) == std::vector{"Z"s, "A"s, "ONE"s});
     CHECK(kernel.parameters[1].values == std::vector<Value>{1L, 2L, 4L});
-    CHECK(preferred_settings(kernel) == Settings{{"Z", 32L}, {"A", 1L}, {"ONE", 7L}});
+    CHECK(space::preferred_settings(kernel) == Settings{{"Z", 32L}, {"A", 1L}, {"ONE", 7L}});
     CHECK(kernel.answer == Answer::reference);
     CHECK(kernel.cache == CacheState::flushed);
     CHECK(kernel.timeout_s == 2);
@@ -69,17 +69,17 @@ TEST_CASE("integers are compared exactly, and inputs are random unless init fill
 }
 
 TEST_CASE("a byte-order mark, CRLF and comments just work") {
-    const std::string text = manifest({{"name", R"(/* why */ "a//b é" // and)"
-                                                "\n"}});
-    CHECK(
-        parse_kernel("\xEF\xBB\xBF// first\r\n" + join(split(text, '\n'), "\r\n"), "k.json").name ==
-        "a//b é");
+    const std::string text = manifest_text({{"name", R"(/* why */ "a//b é" // and)"
+                                                     "\n"}});
+    CHECK(manifest::parse_kernel("\xEF\xBB\xBF// first\r\n" + join(split(text, '\n'), "\r\n"),
+                                 "k.json")
+              .name == "a//b é");
 }
 
 TEST_CASE("broken JSON is refused with its line") {
-    CHECK_REFUSED(parse_kernel("{\n\"name\" 1}", "k.json"), "k.json: line 2, column 8");
-    CHECK_REFUSED(parse_kernel("", "k.json"), "k.json: line 1");
-    CHECK_REFUSED(parse_kernel("[]", "k.json"), "k.json: expected an object");
+    CHECK_REFUSED(manifest::parse_kernel("{\n\"name\" 1}", "k.json"), "k.json: line 2, column 8");
+    CHECK_REFUSED(manifest::parse_kernel("", "k.json"), "k.json: line 1");
+    CHECK_REFUSED(manifest::parse_kernel("[]", "k.json"), "k.json: expected an object");
 }
 
 TEST_CASE("a bad top-level key is named") {
@@ -180,7 +180,7 @@ TEST_CASE("a portable kernel's default is a plain parallel loop") {
     const Kernel kernel = portable_with(
         {with_argument(R"("type": "f32", "shape": [2, 2])"),
          {"parameters", R"({"teams": [4, 0], "threads": [2, 8, 4], "streaming": [1, 0]})"}});
-    const Settings settings = preferred_settings(kernel);
+    const Settings settings = space::preferred_settings(kernel);
     const launch_settings launch = launch_of(settings);
     CHECK(launch.teams == 0);
     CHECK(launch.threads == 8);

@@ -17,7 +17,8 @@ Measurement steady(std::int64_t a, double time_ns) {
     return {.settings = settings_with(a), .samples_ns = std::vector(7, time_ns)};
 }
 
-PlatformResults results(const std::string& name, std::int64_t best, const Round& round) {
+statistics::PlatformResults results(const std::string& name, std::int64_t best,
+                                    const statistics::Round& round) {
     return {.platform = {.name = name}, .best = settings_with(best), .rounds = {round}};
 }
 
@@ -25,16 +26,18 @@ bool any_settings(const Settings& /*settings*/) { return true; }
 
 Kernel example_kernel() { return kernel_over(R"x({"a": "range(10)"})x", R"("a != 9")"); }
 
-struct PairedRule : ComparisonRule {
-    explicit PairedRule(const PlatformResults& given) : results(given) {
+struct PairedRule : analysis::ComparisonRule {
+    explicit PairedRule(const statistics::PlatformResults& given) : results(given) {
         platform = results.platform.name;
-        best = has_sound_best(kernel, kernel.problem, results) ? results.best : std::nullopt;
+        best =
+            analysis::has_sound_best(kernel, kernel.problem, results) ? results.best : std::nullopt;
     }
-    Translation carry(const Settings& settings) const override {
-        return translate(kernel, kernel.problem, results.platform, settings);
+    space::Translation carry(const Settings& settings) const override {
+        return space::translate(kernel, kernel.problem, results.platform, settings);
     }
-    Comparison compare(const std::string& settings, bool /*details*/) const override {
-        return compare_paired(kernel, kernel.problem, results, decode<Settings>(settings));
+    analysis::Comparison compare(const std::string& settings, bool /*details*/) const override {
+        return analysis::compare_paired(kernel, kernel.problem, results,
+                                        decode<Settings>(settings));
     }
     void for_each_near_tie(const std::function<void(const std::string&)>& visit) const override {
         for (const Settings& tie : results.near_ties()) {
@@ -43,59 +46,59 @@ struct PairedRule : ComparisonRule {
     }
 
     Kernel kernel = example_kernel();
-    const PlatformResults& results;
+    const statistics::PlatformResults& results;
 };
 
-MatrixReport matrix_of(const std::vector<PlatformResults>& all_results) {
+MatrixReport matrix_of(const std::vector<statistics::PlatformResults>& all_results) {
     std::list<PairedRule> rules;
-    std::vector<const ComparisonRule*> platforms;
-    for (const PlatformResults& one : all_results) {
+    std::vector<const analysis::ComparisonRule*> platforms;
+    for (const statistics::PlatformResults& one : all_results) {
         platforms.push_back(&rules.emplace_back(one));
     }
-    return make_matrix(platforms);
+    return analysis::make_matrix(platforms);
 }
 
 } // namespace
 
 TEST_CASE("the fastest correct and eligible entry wins") {
-    Round round{steady(1, 30), steady(2, 20), steady(3, 10)};
+    statistics::Round round{steady(1, 30), steady(2, 20), steady(3, 10)};
     round[2].status = Status::wrong_result;
-    CHECK(pick_winner(round, {}, any_settings) == settings_with(2));
-    CHECK(pick_winner(round, settings_with(3), any_settings) == settings_with(2));
-    CHECK(pick_winner(round, settings_with(2), [](const Settings& settings) {
+    CHECK(statistics::pick_winner(round, {}, any_settings) == settings_with(2));
+    CHECK(statistics::pick_winner(round, settings_with(3), any_settings) == settings_with(2));
+    CHECK(statistics::pick_winner(round, settings_with(2), [](const Settings& settings) {
               return settings != settings_with(2);
           }) == settings_with(1));
-    CHECK_FALSE(pick_winner({round[2]}, settings_with(3), any_settings));
+    CHECK_FALSE(statistics::pick_winner({round[2]}, settings_with(3), any_settings));
 }
 
 TEST_CASE("a challenger wins only when its interval excludes a tie") {
-    Round round{steady(1, 100), steady(2, 99)};
-    CHECK(pick_winner(round, settings_with(1), any_settings) == settings_with(2));
+    statistics::Round round{steady(1, 100), steady(2, 99)};
+    CHECK(statistics::pick_winner(round, settings_with(1), any_settings) == settings_with(2));
     round[1].samples_ns[3] = 101;
-    CHECK(pick_winner(round, settings_with(1), any_settings) == settings_with(1));
-    CHECK(pick_winner(round, {}, any_settings) == settings_with(2));
+    CHECK(statistics::pick_winner(round, settings_with(1), any_settings) == settings_with(1));
+    CHECK(statistics::pick_winner(round, {}, any_settings) == settings_with(2));
 }
 
 TEST_CASE("the lowest median does not win if it loses nearly every pass") {
-    const Round round{
+    const statistics::Round round{
         {.settings = settings_with(1), .samples_ns = {51, 51, 51, 51, 60, 101, 101, 101, 101}},
         {.settings = settings_with(2), .samples_ns = {50, 50, 50, 50, 90, 100, 100, 100, 100}}};
-    CHECK(pick_winner(round, {}, any_settings) == settings_with(2));
+    CHECK(statistics::pick_winner(round, {}, any_settings) == settings_with(2));
 }
 
 TEST_CASE("a time that is absent, zero, negative or NaN is never a best or an efficiency") {
     for (const Measurement& broken : {Measurement{settings_with(2)}, steady(2, 0), steady(2, -1),
                                       steady(2, NAN), steady(2, INFINITY)}) {
-        const Round round{broken, steady(1, 100)};
-        CHECK(pick_winner(round, {}, any_settings) == settings_with(1));
-        CHECK(pick_winner(round, settings_with(2), any_settings) == settings_with(1));
+        const statistics::Round round{broken, steady(1, 100)};
+        CHECK(statistics::pick_winner(round, {}, any_settings) == settings_with(1));
+        CHECK(statistics::pick_winner(round, settings_with(2), any_settings) == settings_with(1));
         const MatrixReport matrix = matrix_of({results("x", 2, {}), results("y", 1, round)});
         CHECK(matrix.cells.at(0).status == CellStatus::missing);
     }
 }
 
 TEST_CASE("a pairing comes from the latest round that holds both") {
-    PlatformResults history = results("x", 1, {steady(1, 10), steady(2, 40)});
+    statistics::PlatformResults history = results("x", 1, {steady(1, 10), steady(2, 40)});
     history.rounds.push_back({steady(1, 30), steady(2, 60)});
     history.rounds.push_back({steady(2, 1), steady(3, 1)});
     CHECK(history.pairing(settings_with(2))->efficiency().value == 0.5);
@@ -104,7 +107,7 @@ TEST_CASE("a pairing comes from the latest round that holds both") {
 }
 
 TEST_CASE("near-ties are the closest four within 2%") {
-    PlatformResults close =
+    statistics::PlatformResults close =
         results("x", 0,
                 {steady(0, 1000), steady(1, 1030), steady(2, 1015), steady(3, 1005),
                  steady(4, 1010), steady(5, 1001), steady(6, 1018)});
@@ -118,7 +121,7 @@ TEST_CASE("near-ties are the closest four within 2%") {
 TEST_CASE("the matrix gives the published portability efficiencies") {
     // OpenACC in Table 4 of the portability-efficiency paper, which gives GFLOP/s.
     const auto row = [](double first, double second, double third) {
-        return Round{steady(1, 1 / first), steady(2, 1 / second), steady(3, 1 / third)};
+        return statistics::Round{steady(1, 1 / first), steady(2, 1 / second), steady(3, 1 / third)};
     };
     const MatrixReport matrix =
         matrix_of({results("A100", 1, row(100, 88, 80)), results("P100", 2, row(60, 80, 60)),
@@ -134,7 +137,7 @@ TEST_CASE("the matrix gives the published portability efficiencies") {
 TEST_CASE("a failed cell scores 0 and a missing one is left out") {
     std::vector all_results{results("x", 1, {steady(1, 10), steady(2, 20)}),
                             results("y", 2, {steady(2, 10)}), results("z", 3, {steady(3, 10)}),
-                            PlatformResults{.platform = {.name = "none"}}};
+                            statistics::PlatformResults{.platform = {.name = "none"}}};
     all_results[1].failures[settings_with(1)] = {settings_with(1), Status::crash, "SIGSEGV"};
     const MatrixReport matrix = matrix_of(all_results);
     REQUIRE(matrix.cells.size() == 6);
@@ -174,9 +177,10 @@ TEST_CASE("cross-application runs each pair once") {
     const Kernel kernel = example_kernel();
     std::vector all_results{results("x", 1, {steady(1, 100), steady(4, 101)}), results("y", 1, {}),
                             results("z", 2, {}), results("to", 2, {steady(2, 10)})};
-    PlatformResults& destination = all_results.back();
+    statistics::PlatformResults& destination = all_results.back();
     const auto unpaired = [&] {
-        return unpaired_settings(kernel, kernel.problem, offers_of(all_results), destination);
+        return analysis::unpaired_settings(kernel, kernel.problem, analysis::offers_of(all_results),
+                                           destination);
     };
     CHECK(unpaired() == std::vector{settings_with(1), settings_with(4)});
     destination.rounds.push_back({steady(2, 10), steady(1, 20)});

@@ -12,20 +12,22 @@ using namespace std::string_literals;
 
 namespace {
 
-Package package_with(const Members& members = {}, Files files = {}) {
-    files.insert({{"kernel.json", manifest(members)}, {"tiny.cpp", "void tiny();\n"}});
-    return open_package({.files = std::move(files)});
+package::Package package_with(const Members& members = {}, Files files = {}) {
+    files.insert({{"kernel.json", manifest_text(members)}, {"tiny.cpp", "void tiny();\n"}});
+    return package::open_package({.files = std::move(files)});
 }
 
 std::string version_with(const Members& members = {}, const Files& files = {}) {
-    return version_of(package_with(members, files));
+    return package::version_of(package_with(members, files));
 }
 
-Package load_from(const Files& files, const std::string& path = "") {
-    return load_package(TemporaryFolder(files).path() / path);
+package::Package load_from(const Files& files, const std::string& path = "") {
+    return package::load_package(TemporaryFolder(files).path() / path);
 }
 
-std::string paths_of(const Package& package) { return join(keys_of(package.bundle.files)); }
+std::string paths_of(const package::Package& package) {
+    return join(keys_of(package.bundle.files));
+}
 
 } // namespace
 
@@ -46,8 +48,9 @@ TEST_CASE("a mention is a whole identifier in code") {
 }
 
 TEST_CASE("a package gathers what its sources reach, wherever it lies") {
-    const Package package = load_from(
-        {{"mon café/kernel.json", manifest({{"include_paths", R"(["../en-têtes", "/opt/none"])"}})},
+    const package::Package package = load_from(
+        {{"mon café/kernel.json",
+          manifest_text({{"include_paths", R"(["../en-têtes", "/opt/none"])"}})},
          {"mon café/tiny.cpp", "#include <cmath>\n#include <a b.h>\n#include \"../near.h\"\n"},
          {"mon café/unused.h", ""},
          {"near.h", "#include \"near.h\"\n"},
@@ -57,14 +60,15 @@ TEST_CASE("a package gathers what its sources reach, wherever it lies") {
     CHECK(paths_of(package) ==
           "en-têtes/a b.h, en-têtes/deep/c.h, mon café/kernel.json, mon café/tiny.cpp, near.h");
     CHECK(package.file("../near.h") == "#include \"near.h\"\n");
-    CHECK(version_of(open_package(package.bundle)) == version_of(package));
+    CHECK(package::version_of(package::open_package(package.bundle)) ==
+          package::version_of(package));
 }
 
 TEST_CASE("a bundle keeps every folder that an include names") {
-    const Package package = load_from({{"src/k/other.json", manifest()},
-                                       {"src/k/tiny.cpp", "#include \"../../src/a.h\"\n"},
-                                       {"src/a.h", ""}},
-                                      "src/k/other.json");
+    const package::Package package = load_from({{"src/k/other.json", manifest_text()},
+                                                {"src/k/tiny.cpp", "#include \"../../src/a.h\"\n"},
+                                                {"src/a.h", ""}},
+                                               "src/k/other.json");
     CHECK(paths_of(package) == "src/a.h, src/k/other.json, src/k/tiny.cpp");
 }
 
@@ -72,17 +76,17 @@ TEST_CASE("data and libraries travel with a kernel") {
     const Members members{with_argument(R"("type": "u8", "shape": [1], "fill": "./x.npy")"),
                           {"libraries", R"(["m", "mine", "extra.o"])"},
                           {"library_paths", R"("lib/")"}};
-    const Package package = load_from({{"kernel.json", manifest(members)},
-                                       {"tiny.cpp", ""},
-                                       {"x.npy", ""},
-                                       {"extra.o", ""},
-                                       {"lib/libmine.a", ""}});
+    const package::Package package = load_from({{"kernel.json", manifest_text(members)},
+                                                {"tiny.cpp", ""},
+                                                {"x.npy", ""},
+                                                {"extra.o", ""},
+                                                {"lib/libmine.a", ""}});
     CHECK(paths_of(package) == "extra.o, kernel.json, lib/libmine.a, tiny.cpp, x.npy");
 }
 
 TEST_CASE("a missing file is named with its key") {
     const auto load = [](const Members& members) {
-        return load_from({{"kernel.json", manifest(members)}, {"tiny.cpp", ""}});
+        return load_from({{"kernel.json", manifest_text(members)}, {"tiny.cpp", ""}});
     };
     CHECK_REFUSED(load_from({}), "kernel.json: no such file");
     CHECK_REFUSED(load({{"source", R"("gone.cpp")"}}),
@@ -145,9 +149,9 @@ TEST_CASE("the version outlasts a wider space and other harmless edits") {
     const Members::value_type portable{"language", R"("portable")"};
     CHECK(version_with({portable, {"parameters", R"({"tile_z": [4]})"}}) ==
           version_with({portable}));
-    const Package moved = open_package(
-        {"a/b/k.json", {{"a/b/k.json", manifest()}, {"a/b/tiny.cpp", "void tiny();\n"}}});
-    CHECK(version_of(moved) == version_with());
+    const package::Package moved = package::open_package(
+        {"a/b/k.json", {{"a/b/k.json", manifest_text()}, {"a/b/tiny.cpp", "void tiny();\n"}}});
+    CHECK(package::version_of(moved) == version_with());
 }
 
 TEST_CASE("a default outside the space is refused, unless another problem put it there") {
@@ -158,38 +162,38 @@ TEST_CASE("a default outside the space is refused, unless another problem put it
                             {{"tiny.cpp", "int used = a;\n"}});
     };
     CHECK_REFUSED(
-        check_problem(package(R"({"a": 3})"), {{"n", 8}}),
+        package::check_problem(package(R"({"a": 3})"), {{"n", 8}}),
         R"(kernel.json: default: a=3 is outside the space: it breaks the constraint "n % a == 0")");
-    CHECK(check_problem(package(R"({"a": 4})"), {{"n", 8}}).empty());
-    CHECK(
-        join(check_problem(package(R"({"a": 4})"), {{"n", 9}})).ends_with("a=1 stands in for it"));
+    CHECK(package::check_problem(package(R"({"a": 4})"), {{"n", 8}}).empty());
+    CHECK(join(package::check_problem(package(R"({"a": 4})"), {{"n", 9}}))
+              .ends_with("a=1 stands in for it"));
 }
 
 TEST_CASE("a data file must match its argument") {
-    const Package package =
+    const package::Package package =
         package_with({with_argument(R"("type": "u8", "shape": ["n"], "fill": "x.npy")")},
                      {{"x.npy", npy_file("|u1", "(3,)", "abc")}});
-    CHECK(check_problem(package, {{"n", 3}}).empty());
+    CHECK(package::check_problem(package, {{"n", 3}}).empty());
     CHECK_REFUSED(
-        check_problem(package, {{"n", 4}}),
+        package::check_problem(package, {{"n", 4}}),
         "kernel.json: arguments[1].fill: x.npy: it holds u8[3], and the argument is u8[4]");
 }
 
 TEST_CASE("every suite kernel can be swept as it is") {
     for (const char* name : {"himeno", "jacobi", "stencil7", "triad"}) {
-        CHECK(contains(suite_names(), name));
+        CHECK(contains(package::suite_names(), name));
     }
-    for (const std::string& name : suite_names()) {
-        const Package package = suite_package(name).value();
+    for (const std::string& name : package::suite_names()) {
+        const package::Package package = package::suite_package(name).value();
         CHECK(package.kernel.name == name);
-        CHECK(check_problem(package, package.kernel.problem).empty());
-        CHECK(check_problem(package, small_problem_of(package)).empty());
+        CHECK(package::check_problem(package, package.kernel.problem).empty());
+        CHECK(package::check_problem(package, package::small_problem_of(package)).empty());
         CHECK(package.kernel.work_bytes);
         CHECK(package.kernel.work_flops);
         for (const char* key : {"-openmp", "-cuda"}) {
-            CHECK(suite_package(name + key).value().kernel.application == name);
+            CHECK(package::suite_package(name + key).value().kernel.application == name);
         }
     }
-    CHECK_FALSE(suite_package("triad-sycl"));
-    CHECK_FALSE(suite_package("tri"));
+    CHECK_FALSE(package::suite_package("triad-sycl"));
+    CHECK_FALSE(package::suite_package("tri"));
 }

@@ -23,7 +23,7 @@ struct Device {
         return taken;
     }
 
-    RaceResult race(double usual_ns, std::optional<double> leader_ns) {
+    statistics::RaceResult race(double usual_ns, std::optional<double> leader_ns) {
         const auto sample = [&](int count) {
             REQUIRE(count > 0);
             std::vector<double> samples(count);
@@ -33,16 +33,17 @@ struct Device {
             return samples;
         };
         const auto slowdown = [&] { return time(*leader_ns) / *leader_ns; };
-        return leader_ns ? run_race({sample, leader_ns, slowdown}) : run_race({sample});
+        return leader_ns ? statistics::run_race({sample, leader_ns, slowdown})
+                         : statistics::run_race({sample});
     }
 };
 
 } // namespace
 
 TEST_CASE("the median of an even count lies between the middle two") {
-    CHECK(median({3}) == 3);
-    CHECK(median({9, 1, 2}) == 2);
-    CHECK(median({4, 1, 100, 2}) == 3);
+    CHECK(statistics::median({3}) == 3);
+    CHECK(statistics::median({9, 1, 2}) == 2);
+    CHECK(statistics::median({4, 1, 100, 2}) == 3);
 }
 
 TEST_CASE("the median's interval has the sign test's ranks") {
@@ -61,8 +62,8 @@ TEST_CASE("the median's interval has the sign test's ranks") {
                                       {2000, 956}}) {
         std::vector<double> values(count);
         std::iota(values.rbegin(), values.rend(), 1);
-        CHECK(median_interval(values).low == rank);
-        CHECK(median_interval(values).high == count + 1 - rank);
+        CHECK(statistics::median_interval(values).low == rank);
+        CHECK(statistics::median_interval(values).high == count + 1 - rank);
     }
 }
 
@@ -74,7 +75,7 @@ TEST_CASE("the median's interval covers it 95 times in 100 or more") {
             for (int i = 0; i < count; ++i) {
                 values[i] = (signs >> i & 1) == 1 ? 1 : -1;
             }
-            const Interval interval = median_interval(values);
+            const Interval interval = statistics::median_interval(values);
             covered += interval.low < 0 && interval.high > 0 ? 1 : 0;
         }
         CHECK(covered >= 0.95 * (1 << count));
@@ -82,7 +83,7 @@ TEST_CASE("the median's interval covers it 95 times in 100 or more") {
 }
 
 TEST_CASE("pairing cancels drift") {
-    const Ratio ratio = paired_ratio({2, 20, 200, 7}, {1, 10, 100});
+    const statistics::Ratio ratio = statistics::paired_ratio({2, 20, 200, 7}, {1, 10, 100});
     CHECK(ratio.value == 2);
     CHECK(ratio.interval.low == 2);
     CHECK(ratio.interval.high == 2);
@@ -103,14 +104,14 @@ TEST_CASE("the fastest variant outlasts a slow spell, whenever that ends") {
         CAPTURE(spell_ms);
         const auto [samples, slowdown] = Device{.spell_ns = spell_ms * ms}.race(9 * ms, 10 * ms);
         CHECK(samples.size() == 9);
-        CHECK(median(samples) / slowdown == doctest::Approx(9 * ms));
+        CHECK(statistics::median(samples) / slowdown == doctest::Approx(9 * ms));
     }
 }
 
 TEST_CASE("a slow spell does not hold up the race") {
     Device lasting{.spell_ns = INFINITY};
-    const RaceResult result = lasting.race(ms, ms);
-    CHECK((median(result.samples_ns) == 3 * ms && result.slowdown == 3));
+    const statistics::RaceResult result = lasting.race(ms, ms);
+    CHECK((statistics::median(result.samples_ns) == 3 * ms && result.slowdown == 3));
     CHECK(lasting.clock_ns < 50 * ms);
 
     Device too_slow_anyway{.spell_ns = INFINITY};
@@ -119,22 +120,23 @@ TEST_CASE("a slow spell does not hold up the race") {
 }
 
 TEST_CASE("finalists are the few correct variants near the fastest") {
-    const auto finalists = choose_finalists({{.time_ns = 140},
-                                             {.time_ns = 120},
-                                             {.status = Status::wrong_result, .time_ns = 1},
-                                             {.time_ns = 0},
-                                             {.time_ns = -5},
-                                             {.time_ns = NAN},
-                                             {.time_ns = 100}});
+    const auto finalists =
+        statistics::choose_finalists({{.time_ns = 140},
+                                      {.time_ns = 120},
+                                      {.status = Status::wrong_result, .time_ns = 1},
+                                      {.time_ns = 0},
+                                      {.time_ns = -5},
+                                      {.time_ns = NAN},
+                                      {.time_ns = 100}});
     REQUIRE(finalists.size() == 2);
     CHECK(finalists[0].time_ns == 100);
     CHECK(finalists[1].time_ns == 120);
-    CHECK(choose_finalists(std::vector<Known>(50, {.time_ns = 1})).size() == 8);
-    CHECK(choose_finalists({{.status = Status::crash}}).empty());
+    CHECK(statistics::choose_finalists(std::vector<Known>(50, {.time_ns = 1})).size() == 8);
+    CHECK(statistics::choose_finalists({{.status = Status::crash}}).empty());
 }
 
 TEST_CASE("a round has enough passes for an interval, however slow") {
-    CHECK(passes_for(1) == 41);
-    CHECK(passes_for(400 * ms) == 21);
-    CHECK(passes_for(1e6 * ms) == 7);
+    CHECK(statistics::passes_for(1) == 41);
+    CHECK(statistics::passes_for(400 * ms) == 21);
+    CHECK(statistics::passes_for(1e6 * ms) == 7);
 }

@@ -22,21 +22,21 @@ std::string case_text(const std::string& name) {
     return read_file(std::filesystem::path(CROSSTUNE_CASES) / "scores" / name);
 }
 
-TableResults results_of(std::string_view text, const std::string& column = "") {
-    CsvTable table(
+analysis::TableResults results_of(std::string_view text, const std::string& column = "") {
+    exchange::CsvTable table(
         "t.csv",
         [&text](char* bytes, std::size_t size) {
             const std::size_t count = text.copy(bytes, size);
             text.remove_prefix(count);
             return count;
         },
-        is_results_header);
-    const TableLayout layout = find_layout(table, column);
-    return read_results(table, layout, layout.better.value_or(Better::lower));
+        analysis::is_results_header);
+    const analysis::TableLayout layout = analysis::find_layout(table, column);
+    return analysis::read_results(table, layout, layout.better.value_or(exchange::Better::lower));
 }
 
 ScoreReport report_of(const std::string& text, const std::string& baseline = "") {
-    return merge_reports(score_table(results_of(text), baseline));
+    return analysis::merge_reports(analysis::score_table(results_of(text), baseline));
 }
 
 void check_scores(const ScoreReport& report, const std::vector<double>& expected) {
@@ -94,11 +94,11 @@ TEST_CASE("Marowka's tables 1 to 3: application efficiency") {
 }
 
 TEST_CASE("Marowka's tables 4 to 6: portability efficiency") {
-    const auto made_up = score_cross_applied(results_of(case_text("cross-applied.csv")));
+    const auto made_up = analysis::score_cross_applied(results_of(case_text("cross-applied.csv")));
     check_matrix(made_up.implementations.at(0), 0.7467, {0.84, 0.75, 0.65});
     check_matrix(made_up.implementations.at(1), 0.7833, {0.80, 0.85, 0.70});
     CHECK(near(made_up.implementations[0].matrix.by_source.at("A100"), 0.675));
-    const auto real = score_cross_applied(results_of(case_text("jacobi-and-cfd.csv")));
+    const auto real = analysis::score_cross_applied(results_of(case_text("jacobi-and-cfd.csv")));
     check_matrix(real.implementations.at(0), 0.8533, {0.93, 0.88, 0.75});
     check_matrix(real.implementations.at(1), 0.4633, {0.39, 0.54, 0.46});
     CHECK(encode(decode<PortabilityReport>(encode(real))) == encode(real));
@@ -117,12 +117,12 @@ TEST_CASE("under a fixed baseline, one more implementation changes no score") {
         std::vector<Performance> after = before;
         std::ranges::copy(random_implementation(random, "new"), std::back_inserter(after));
         after.push_back({"new", "its own platform", 1.0});
-        check_unchanged(score_against_implementation(before, "native"),
-                        score_against_implementation(after, "native"));
-        check_unchanged(score_against_values(before, peaks, "peaks"),
-                        score_against_values(after, peaks, "peaks"));
-        if (score_against_best(before).implementations[0].score !=
-            score_against_best(after).implementations[0].score) {
+        check_unchanged(analysis::score_against_implementation(before, "native"),
+                        analysis::score_against_implementation(after, "native"));
+        check_unchanged(analysis::score_against_values(before, peaks, "peaks"),
+                        analysis::score_against_values(after, peaks, "peaks"));
+        if (analysis::score_against_best(before).implementations[0].score !=
+            analysis::score_against_best(after).implementations[0].score) {
             ++changed_under_best;
         }
     }
@@ -149,8 +149,8 @@ TEST_CASE("a fixed baseline can be beaten, and covers only its own platforms") {
     CHECK(report.without_baseline == std::vector<std::string>{"r"});
     CHECK_REFUSED(report_of("platform,a,native\np,1,2\n", "nativ"), "did you mean \"native\"?");
     CHECK_REFUSED(report_of("platform,a,native\np,1,X\n", "native"), "supports no platform");
-    CHECK_REFUSED(score_against_best({{"a", "p", std::nan("")}}), "a on p");
-    CHECK_REFUSED(score_against_values({}, {{"p", 0}}, "peak"), "peak on p");
+    CHECK_REFUSED(analysis::score_against_best({{"a", "p", std::nan("")}}), "a on p");
+    CHECK_REFUSED(analysis::score_against_values({}, {{"p", 0}}, "peak"), "peak on p");
 }
 
 TEST_CASE("peaks come as a column or as rows, and are not implementations") {
@@ -184,13 +184,15 @@ TEST_CASE("table 1 scores the same in every form") {
 TEST_CASE("headings say which way is better") {
     for (const char* heading : {"GFLOPS", "GB/s", "gb_s", "ns/day", "cells per second", "app eff",
                                 "GFLOP/J", "energy efficiency"}) {
-        CHECK_MESSAGE(better_by_heading(heading) == Better::higher, std::string(heading));
+        CHECK_MESSAGE(exchange::better_by_heading(heading) == exchange::Better::higher,
+                      std::string(heading));
     }
     for (const char* heading :
          {"time", "time_ns", "Runtime (s)", "ms/step", "s per GB", "time/ms"}) {
-        CHECK_MESSAGE(better_by_heading(heading) == Better::lower, std::string(heading));
+        CHECK_MESSAGE(exchange::better_by_heading(heading) == exchange::Better::lower,
+                      std::string(heading));
     }
-    CHECK_FALSE(better_by_heading("fom"));
+    CHECK_FALSE(exchange::better_by_heading("fom"));
     const std::string both = "model,platform,time,gflops\na,p,1,5\n";
     CHECK_REFUSED(results_of(both), "choose one with --column");
     CHECK(results_of(both, "GFLOPS").problems.at(0).results.at(0).value == 5);
@@ -231,7 +233,7 @@ TEST_CASE("efficiencies are taken as they are") {
 
 TEST_CASE("cross-applied cells may fail, be missing, or beat the destination's own settings") {
     const auto score_of = [](const std::string& rows) {
-        return score_cross_applied(results_of("platform,settings_from,gflops\n" + rows))
+        return analysis::score_cross_applied(results_of("platform,settings_from,gflops\n" + rows))
             .implementations.at(0);
     };
     const PortabilityScore score = score_of("p,p,10\np,q,20\np,r,5\nq,q,10\nq,p,X\nr,r,10\n");
@@ -246,7 +248,8 @@ TEST_CASE("cross-applied cells may fail, be missing, or beat the destination's o
 
 TEST_CASE("a name that is in one row only is pointed out") {
     CHECK(results_of(case_text("three-models.csv")).notes.empty());
-    const TableResults results = results_of(case_text("three-models.csv") + "OpenMP.,A100,9\n");
+    const analysis::TableResults results =
+        results_of(case_text("three-models.csv") + "OpenMP.,A100,9\n");
     CHECK(results.notes.at(0).starts_with("t.csv: line 11: \"OpenMP.\" is in no other row"));
 }
 
@@ -264,7 +267,7 @@ TEST_CASE("bad tables are refused by place") {
     CHECK_REFUSED(report_of("implementation,time\na,1\n"), "no column is headed \"platform\"");
     CHECK_REFUSED(report_of("implementation,platform,time\n"), "no results follow");
     std::string many = head;
-    for (std::size_t i = 0; i < most_table_platforms; ++i) {
+    for (std::size_t i = 0; i < analysis::most_table_platforms; ++i) {
         many += "a,p" + std::to_string(i) + ",1\n";
     }
     CHECK_REFUSED(report_of(many), "at most 500 platforms");

@@ -12,15 +12,15 @@ using namespace std::string_literals;
 
 namespace {
 
-const std::vector<std::string> strategies = names_of(strategy_table());
+const std::vector<std::string> strategies = names_of(search::strategy_table());
 
 /// Also checks what holds for every search: the default first, no repeats, and the planned count.
 std::vector<Settings> run_search(const Kernel& kernel, const SearchOptions& options,
                                  int cores = 2) {
-    Search search(kernel, kernel.problem, host_with(cores), options);
+    search::Search search(kernel, kernel.problem, host_with(cores), options);
     std::vector<Settings> asked;
     while (const auto settings = search.ask()) {
-        REQUIRE(in_space(kernel, kernel.problem, *settings));
+        REQUIRE(space::in_space(kernel, kernel.problem, *settings));
         search.tell(*settings, std::pow(0.9, asked.size()));
         asked.push_back(*settings);
     }
@@ -63,7 +63,7 @@ TEST_CASE("awkward strings survive every strategy") {
 
 TEST_CASE("the budget limits a search") {
     const Kernel kernel = large_kernel();
-    CHECK(std::ssize(run_search(kernel, {"evolution"})) == default_evaluations);
+    CHECK(std::ssize(run_search(kernel, {"evolution"})) == search::default_evaluations);
     CHECK(run_search(kernel, {"exhaustive"}).size() == 300);
     CHECK(run_search(kernel, {"random", {.seconds = 1}}).size() == 300);
     CHECK(run_search(kernel, {"exhaustive", {.evaluations = 5}}).size() == 5);
@@ -76,7 +76,8 @@ TEST_CASE("a search stops for want of progress, and stays stopped when it is res
     const Kernel kernel = large_kernel();
     std::vector<Settings> known;
     for (int sweep = 0; sweep < 2; ++sweep) {
-        Search search(kernel, kernel.problem, host_with(2), {.seed = sweep, .patience = 10});
+        search::Search search(kernel, kernel.problem, host_with(2),
+                              {.seed = sweep, .patience = 10});
         search.add_known(known);
         std::vector<Settings> asked;
         while (const auto settings = search.ask()) {
@@ -101,10 +102,10 @@ TEST_CASE("a seed fixes the order, and a larger budget extends it") {
 }
 
 TEST_CASE("random search favours no point") {
-    const Space space(kernel_over(R"({"a": [1, 2, 3, 4]})"), {{"n", 8}});
+    const space::Space space(kernel_over(R"({"a": [1, 2, 3, 4]})"), {{"n", 8}});
     std::map<Settings, int> times_second;
     for (std::uint64_t seed = 0; seed < 4000; ++seed) {
-        const auto strategy = strategy_named("random").make({space, seed});
+        const auto strategy = search::strategy_named("random").make({space, seed});
         strategy->ask();
         ++times_second[space.settings(strategy->ask().value())];
     }
@@ -134,15 +135,16 @@ TEST_CASE("a representative is in the space and stands for itself") {
     for (const char* constraints : {"", R"("threads < 256 or teams == 0")", R"("threads != 256")",
                                     R"("teams > 0 or threads > 4")"}) {
         const Kernel kernel = portable_with({{"constraints", constraints}});
-        const Space space(kernel, kernel.problem);
+        const space::Space space(kernel, kernel.problem);
         for (const int cores : {1, 3, 300, 1000}) {
             for (std::size_t i = 0; i < space.size(); i += 5) {
                 const Settings given = space.at(i);
                 const Settings same =
-                    representative(kernel, kernel.problem, host_with(cores), given);
+                    space::representative(kernel, kernel.problem, host_with(cores), given);
                 INFO(to_text(given), " on ", cores, " cores");
-                REQUIRE(in_space(kernel, kernel.problem, same));
-                REQUIRE(representative(kernel, kernel.problem, host_with(cores), same) == same);
+                REQUIRE(space::in_space(kernel, kernel.problem, same));
+                REQUIRE(space::representative(kernel, kernel.problem, host_with(cores), same) ==
+                        same);
                 const Value all{std::int64_t{cores}};
                 REQUIRE(std::min(same.at("threads"), all) == std::min(given.at("threads"), all));
             }
@@ -152,18 +154,18 @@ TEST_CASE("a representative is in the space and stands for itself") {
 
 TEST_CASE("a translation lists all that it changed") {
     const Kernel kernel = portable_with();
-    Settings source = preferred_settings(kernel);
+    Settings source = space::preferred_settings(kernel);
     source["threads"] = 8L;
     source["vector_width"] = 4L;
     source.erase("schedule");
 
-    const Translation small = translate(kernel, kernel.problem, host_with(2), source);
-    CHECK(small.settings == preferred_settings(kernel));
+    const space::Translation small = space::translate(kernel, kernel.problem, host_with(2), source);
+    CHECK(small.settings == space::preferred_settings(kernel));
     CHECK(small.dropped == std::vector{"vector_width"s});
     CHECK(small.defaulted == std::vector{"schedule"s});
     CHECK(small.equivalent == std::vector{"threads"s});
     for (const Platform& large : {host_with(64), Platform{.backend = Backend::cuda}}) {
-        const Translation kept = translate(kernel, kernel.problem, large, source);
+        const space::Translation kept = space::translate(kernel, kernel.problem, large, source);
         CHECK(kept.settings.at("threads") == Value{8L});
         CHECK(kept.equivalent.empty());
     }

@@ -18,7 +18,7 @@ using namespace std::string_literals;
 namespace {
 
 std::vector<Settings> points_of(const Kernel& kernel, const Settings& only = {}) {
-    const Space space(kernel, kernel.problem, only);
+    const space::Space space(kernel, kernel.problem, only);
     std::vector<Settings> points;
     for (std::size_t i = 0; i < space.size(); ++i) {
         points.push_back(space.at(i));
@@ -36,8 +36,9 @@ std::vector<Settings> by_brute_force(const Kernel& kernel) {
             }
         }
     }
-    std::erase_if(points,
-                  [&](const Settings& point) { return !in_space(kernel, kernel.problem, point); });
+    std::erase_if(points, [&](const Settings& point) {
+        return !space::in_space(kernel, kernel.problem, point);
+    });
     return points;
 }
 
@@ -72,12 +73,12 @@ std::string random_expression(Random& random, int depth) {
     return fmt::format(fmt::runtime(forms[random.below(forms.size())]), left, right);
 }
 
-Verdict by_interpreter(const Expression& constraint, const Settings& point) {
+space::Verdict by_interpreter(const expression::Expression& constraint, const Settings& point) {
     try {
         const std::vector<Value> names{8L, point.at("a"), point.at("b"), point.at("c")};
-        return constraint.holds(names) ? Verdict::holds : Verdict::broken;
+        return constraint.holds(names) ? space::Verdict::holds : space::Verdict::broken;
     } catch (const InputError&) {
-        return Verdict::faulty;
+        return space::Verdict::faulty;
     }
 }
 
@@ -99,17 +100,17 @@ Kernel digits(int count, const std::string& tail, const std::string& separator =
 
 TEST_CASE("compiled constraints agree with the interpreter, on faults too") {
     Random random(5);
-    std::map<Verdict, int> seen;
+    std::map<space::Verdict, int> seen;
     Kernel kernel =
         kernel_over(R"({"a": [-7, 0, 3], "b": [2, 1.5, "x"], "c": [false, 9007199254740993]})");
-    const Space all(kernel, kernel.problem);
+    const space::Space all(kernel, kernel.problem);
     for (int trial = 0; trial < 2000; ++trial) {
         const std::string text = random_expression(random, 3);
         CAPTURE(text);
-        kernel.constraints = {Expression(text, {{"n"}, {"a", "b", "c"}}, "here")};
-        const Constraints compiled(kernel.constraints, kernel.problem, kernel.parameters);
+        kernel.constraints = {expression::Expression(text, {{"n"}, {"a", "b", "c"}}, "here")};
+        const space::Constraints compiled(kernel.constraints, kernel.problem, kernel.parameters);
         for (std::size_t i = 0; i < all.size(); ++i) {
-            Verdict verdict = Verdict::holds;
+            space::Verdict verdict = space::Verdict::holds;
             for (std::size_t depth = 0; depth <= 3; ++depth) {
                 verdict = std::max(verdict, compiled.check(depth, all.point(i)));
             }
@@ -117,7 +118,8 @@ TEST_CASE("compiled constraints agree with the interpreter, on faults too") {
             ++seen[verdict];
         }
     }
-    CHECK(std::min({seen[Verdict::holds], seen[Verdict::broken], seen[Verdict::faulty]}) > 1000);
+    CHECK(std::min({seen[space::Verdict::holds], seen[space::Verdict::broken],
+                    seen[space::Verdict::faulty]}) > 1000);
 }
 
 TEST_CASE("walks, recorded spaces and neighbours match brute force") {
@@ -126,40 +128,41 @@ TEST_CASE("walks, recorded spaces and neighbours match brute force") {
         CAPTURE(trial);
         const Kernel kernel = random_kernel(random);
         const std::vector<Settings> expected = by_brute_force(kernel);
-        const Constraints constraints(kernel.constraints, kernel.problem, kernel.parameters);
-        std::vector<Point> points;
-        Walk walk(constraints, random_combination(kernel.parameters, random));
-        while (const Point* point = walk.next(UINT64_MAX)) {
+        const space::Constraints constraints(kernel.constraints, kernel.problem, kernel.parameters);
+        std::vector<space::Point> points;
+        space::Walk walk(constraints, space::random_combination(kernel.parameters, random));
+        while (const space::Point* point = walk.next(UINT64_MAX)) {
             points.push_back(*point);
         }
         REQUIRE(points.size() == expected.size());
-        CHECK(count_space(kernel, kernel.problem).valid.points == expected.size());
+        CHECK(manifest::count_space(kernel, kernel.problem).valid.points == expected.size());
         if (points.empty()) {
             continue;
         }
-        for (const Space& space :
-             {Space(kernel, kernel.problem), Space(kernel.parameters, points)}) {
+        for (const space::Space& space :
+             {space::Space(kernel, kernel.problem), space::Space(kernel.parameters, points)}) {
             const std::size_t position = random.below(points.size());
             CHECK(space.at(position) == expected[position]);
-            const Point from = space.sample(random);
-            PointSet near;
-            for (const Point& other : points) {
+            const space::Point from = space.sample(random);
+            space::PointSet near;
+            for (const space::Point& other : points) {
                 const auto [a, b] = std::ranges::mismatch(from, other);
                 if (a != from.end() && std::equal(a + 1, from.end(), b + 1)) {
                     near.insert(other);
                 }
             }
-            const std::vector<Point> neighbours = space.neighbours(from);
+            const std::vector<space::Point> neighbours = space.neighbours(from);
             CHECK((neighbours.size() == near.size() &&
-                   near == PointSet(neighbours.begin(), neighbours.end())));
+                   near == space::PointSet(neighbours.begin(), neighbours.end())));
         }
     }
 }
 
 TEST_CASE("a space of 10^15 combinations is counted exactly, and sampled uniformly") {
-    const Space space(digits(15, ""), {{"n", 8}});
+    const space::Space space(digits(15, ""), {{"n", 8}});
     CHECK(space.size() == 450'000'000'000'000);
-    CHECK(space.point(space.size() - 1) == Point{8, 9, 9, 9, 9, 9, 9, 9, 9, 9, 9, 9, 9, 9, 9});
+    CHECK(space.point(space.size() - 1) ==
+          space::Point{8, 9, 9, 9, 9, 9, 9, 9, 9, 9, 9, 9, 9, 9, 9});
     Random random(1);
     std::array<int, 10> counts{};
     for (int i = 0; i < 45'000; ++i) {
@@ -175,19 +178,19 @@ TEST_CASE("a space too tangled or too large to list is still searched") {
     const std::string tangle = " * 0.37 ** 0.5 ** p0 + 1.001 ** ";
     for (const Kernel& kernel : {digits(15, " * 1e6 % 2 < 1", tangle),
                                  digits(15, " * 1e6 % 2000 < 1", tangle), digits(25, "")}) {
-        const Space space(kernel, kernel.problem);
+        const space::Space space(kernel, kernel.problem);
         CHECK_FALSE(space.is_listed());
-        for (const std::string& name : names_of(strategy_table())) {
-            const auto strategy = strategy_named(name).make({space});
+        for (const std::string& name : names_of(search::strategy_table())) {
+            const auto strategy = search::strategy_named(name).make({space});
             for (int i = 0; i < 14; ++i) {
-                const Point point = strategy->ask().value();
-                REQUIRE(in_space(kernel, kernel.problem, space.settings(point)));
+                const space::Point point = strategy->ask().value();
+                REQUIRE(space::in_space(kernel, kernel.problem, space.settings(point)));
                 strategy->tell(point, 1 + point[3]);
             }
         }
     }
     const Kernel half = digits(15, " <= 67");
-    CHECK(estimate_count({half.constraints, half.problem, half.parameters}) ==
+    CHECK(space::estimate_count({half.constraints, half.problem, half.parameters}) ==
           doctest::Approx(5e14).epsilon(0.03));
 }
 
@@ -203,7 +206,7 @@ TEST_CASE("random spaces match brute force") {
             CHECK_REFUSED(points_of(kernel), "the space is empty");
         } else {
             CHECK(points_of(kernel) == expected);
-            CHECK(default_settings(kernel, kernel.problem) == expected.front());
+            CHECK(space::default_settings(kernel, kernel.problem) == expected.front());
         }
     }
     CHECK((empty > 0 && empty < 200));
@@ -222,9 +225,9 @@ TEST_CASE("known spaces have their known sizes") {
 TEST_CASE("a constraint sees each problem's sizes") {
     const Kernel kernel = kernel_over(R"({"width": [1, 2, 4], "threads": [1, 3]})",
                                       R"("n % (width * threads) == 0")");
-    CHECK(Space(kernel, {{"n", 8}}).size() == 3);
-    CHECK(Space(kernel, {{"n", 12}}).size() == 6);
-    CHECK(Space(kernel, {{"n", 1009}}).size() == 1);
+    CHECK(space::Space(kernel, {{"n", 8}}).size() == 3);
+    CHECK(space::Space(kernel, {{"n", 12}}).size() == 6);
+    CHECK(space::Space(kernel, {{"n", 1009}}).size() == 1);
 }
 
 TEST_CASE("a constraint guards another wherever it is listed") {
@@ -265,19 +268,19 @@ TEST_CASE("only holds parameters at listed values") {
 TEST_CASE("the default keeps stated values first, and gives way only if it must") {
     const Kernel kernel =
         kernel_over(R"({"a": [1, 2, 4], "b": [1, 2, 4]})", R"("a * b == n")", R"({"b": 2})");
-    CHECK(default_settings(kernel, {{"n", 2}}) == Settings{{"a", 1L}, {"b", 2L}});
-    CHECK(default_settings(kernel, {{"n", 4}}) == Settings{{"a", 2L}, {"b", 2L}});
-    CHECK(default_settings(kernel, {{"n", 16}}) == Settings{{"a", 4L}, {"b", 4L}});
-    CHECK_REFUSED(default_settings(kernel, {{"n", 3}}), "the space is empty for n=3");
+    CHECK(space::default_settings(kernel, {{"n", 2}}) == Settings{{"a", 1L}, {"b", 2L}});
+    CHECK(space::default_settings(kernel, {{"n", 4}}) == Settings{{"a", 2L}, {"b", 2L}});
+    CHECK(space::default_settings(kernel, {{"n", 16}}) == Settings{{"a", 4L}, {"b", 4L}});
+    CHECK_REFUSED(space::default_settings(kernel, {{"n", 3}}), "the space is empty for n=3");
 }
 
 TEST_CASE("settings in the space are listed, complete and valid") {
     const Kernel kernel = kernel_over(R"({"a": [1, 2]})", R"("a < 2")");
-    CHECK(in_space(kernel, kernel.problem, {{"a", 1L}}));
+    CHECK(space::in_space(kernel, kernel.problem, {{"a", 1L}}));
     for (const Settings& settings :
          {Settings{}, Settings{{"a", 0L}}, Settings{{"a", 2L}}, Settings{{"a", 1L}, {"b", 1L}}}) {
-        CHECK_FALSE(in_space(kernel, kernel.problem, settings));
+        CHECK_FALSE(space::in_space(kernel, kernel.problem, settings));
     }
-    CHECK(broken_constraint(kernel, kernel.problem, {{"a", "text"s}}) ==
+    CHECK(space::broken_constraint(kernel, kernel.problem, {{"a", "text"s}}) ==
           R"(breaks the constraint "a < 2")");
 }

@@ -15,7 +15,7 @@ namespace {
 
 const std::vector<std::string> learners{"local", "evolution", "model"};
 
-Space landscape() {
+space::Space landscape() {
     const Kernel kernel = kernel_over(R"x({"a": "range(1, 13)", "b": "range(1, 13)",
         "c": "range(1, 9)", "order": ["ijk", "ikj", "kij", "kji"]})x",
                                       R"("a + b < 22")");
@@ -24,22 +24,22 @@ Space landscape() {
 
 /// Of the 4,416 points, one is within 5% of the optimum.
 History bowl(double best_a, double power = 1) {
-    const Space space = landscape();
+    const space::Space space = landscape();
     History history{"bowl"};
     for (std::size_t i = 0; i < space.size(); ++i) {
-        const Point p = space.point(i);
+        const space::Point p = space.point(i);
         const double time = (1 + 0.1 * std::abs(p[0] - best_a)) * (1 + 0.1 * std::abs(p[1] - 6.0)) *
                             (1 + 0.1 * std::abs(p[2] - 2.0)) * (p[3] == 2 ? 1 : 1.4);
-        add_row(history, space.settings(p), std::pow(time, power));
+        search::add_row(history, space.settings(p), std::pow(time, power));
     }
     return history;
 }
 
-double evaluations(const std::vector<History>& sources, ReplayOptions options = {}) {
-    static const Recording recording(bowl(9));
+double evaluations(const std::vector<History>& sources, search::ReplayOptions options = {}) {
+    static const search::Recording recording(bowl(9));
     options.seeds = 5;
     options.stop_at_target = true;
-    return replay(recording, sources, options).median_reached.value_or(HUGE_VAL);
+    return search::replay(recording, sources, options).median_reached.value_or(HUGE_VAL);
 }
 
 } // namespace
@@ -47,19 +47,21 @@ double evaluations(const std::vector<History>& sources, ReplayOptions options = 
 TEST_CASE("every strategy proposes each point once, in batches of any size, whatever fails") {
     const Kernel kernel = kernel_over(
         R"x({"a": "range(7)", "b": ["x", "y", "z"], "c": [0.5, -1]})x", R"("a % 3 != 1 or c > 0")");
-    const Space space(kernel, kernel.problem);
-    for (const std::string& name : names_of(strategy_table())) {
+    const space::Space space(kernel, kernel.problem);
+    for (const std::string& name : names_of(search::strategy_table())) {
         for (const std::size_t failing : {1, 2, 100}) {
             CAPTURE(name);
-            const auto strategy = strategy_named(name).make({space, failing});
-            PointSet seen;
-            std::vector<Point> batch;
+            const auto strategy = search::strategy_named(name).make({space, failing});
+            space::PointSet seen;
+            std::vector<space::Point> batch;
             while (const auto point = strategy->ask()) {
                 REQUIRE((space.contains(*point) && seen.insert(*point).second));
                 batch.push_back(*point);
                 for (; seen.size() % 5 < 2 && !batch.empty(); batch.pop_back()) {
-                    const std::size_t hash = PointHash{}(batch.back());
-                    strategy->tell(batch.back(), hash % failing == 0 ? Cost{} : Cost(1 + hash % 7));
+                    const std::size_t hash = space::PointHash{}(batch.back());
+                    strategy->tell(batch.back(), hash % failing == 0
+                                                     ? statistics::Cost{}
+                                                     : statistics::Cost(1 + hash % 7));
                 }
             }
             CHECK(seen.size() == space.size());
@@ -77,13 +79,15 @@ TEST_CASE("strategies that learn far outdo random search, in batches too") {
 }
 
 TEST_CASE("the model learns to avoid a failing region") {
-    const Space space = landscape();
-    const auto model = strategy_named("model").make({space});
+    const space::Space space = landscape();
+    const auto model = search::strategy_named("model").make({space});
     int late_failures = 0;
     for (int i = 0; i < 80; ++i) {
-        const Point p = model->ask().value();
+        const space::Point p = model->ask().value();
         const bool fails = p[0] + p[1] > 9;
-        model->tell(p, fails ? Cost{} : Cost(1 + static_cast<double>(PointHash{}(p) % 10) / 100));
+        model->tell(
+            p, fails ? statistics::Cost{}
+                     : statistics::Cost(1 + static_cast<double>(space::PointHash{}(p) % 10) / 100));
         late_failures += fails && i >= 20 ? 1 : 0;
     }
     // At random, 36 of these 60 would fail.
@@ -104,16 +108,17 @@ TEST_CASE("sources that say nothing are left out, and one that misleads is outli
 }
 
 TEST_CASE("a source of one point, or of equal times, has that point tried first") {
-    const Space space = landscape();
-    const Point known{2, 9, 5, 1};
-    for (const std::vector<Observation>& history :
-         {std::vector<Observation>{{known, 5.0}}, {{known, 5.0}, {{2, 9, 5, 2}, 5.0}}}) {
-        const auto sources = std::make_shared<Sources>(space);
+    const space::Space space = landscape();
+    const space::Point known{2, 9, 5, 1};
+    for (const std::vector<search::Observation>& history :
+         {std::vector<search::Observation>{{known, 5.0}}, {{known, 5.0}, {{2, 9, 5, 2}, 5.0}}}) {
+        const auto sources = std::make_shared<search::Sources>(space);
         REQUIRE(sources->add(history));
-        const Point first = strategy_named("model").make({space, 1, sources})->ask().value();
-        CHECK(std::ranges::count(history, first, &Observation::point) == 1);
+        const space::Point first =
+            search::strategy_named("model").make({space, 1, sources})->ask().value();
+        CHECK(std::ranges::count(history, first, &search::Observation::point) == 1);
     }
-    CHECK_FALSE(Sources(space).add({{known, std::nullopt}}));
+    CHECK_FALSE(search::Sources(space).add({{known, std::nullopt}}));
 }
 
 TEST_CASE("a history is carried over to other values and parameters") {
@@ -126,19 +131,19 @@ TEST_CASE("a history is carried over to other values and parameters") {
                            {{1L, 64L, "a,b"s}, 20},
                            {{1L, 16L, "int"s}, 0},
                            {{1L, 8L, "float"s}, 1}}};
-    const auto carried = observations_in(Space(kernel, kernel.problem), history);
+    const auto carried = search::observations_in(space::Space(kernel, kernel.problem), history);
     REQUIRE(carried.size() == 3);
-    CHECK((carried[0].point == Point{1, 1, 1} && carried[0].cost == 20));
-    CHECK((carried[1].point == Point{0, 0, 1} && carried[1].cost == 50));
-    CHECK((carried[2].point == Point{1, 0, 1} && !carried[2].cost));
+    CHECK((carried[0].point == space::Point{1, 1, 1} && carried[0].cost == 20));
+    CHECK((carried[1].point == space::Point{0, 0, 1} && carried[1].cost == 50));
+    CHECK((carried[2].point == space::Point{1, 0, 1} && !carried[2].cost));
 }
 
 TEST_CASE("thinning keeps the best rows, and an even sample of the rest") {
     for (const int count : {2001, 2500, 30'000}) {
         std::vector<int> rows;
         std::generate_n(std::back_inserter(rows), count, [next = 0]() mutable { return next++; });
-        rows = thinned(rows);
-        REQUIRE(rows.size() == max_history_rows);
+        rows = search::thinned(rows);
+        REQUIRE(rows.size() == search::max_history_rows);
         CHECK(std::ranges::adjacent_find(rows, std::greater_equal{}) == rows.end());
         CHECK(rows[1000] == 1000);
         CHECK(rows.back() > 0.99 * count);
@@ -147,10 +152,14 @@ TEST_CASE("thinning keeps the best rows, and an even sample of the rest") {
 
 TEST_CASE("a replay charges for failures, and ends with the space") {
     const History history{"tiny", {"x"}, {{{3L}, 10}, {{1L}, 0}, {{2L}, 40}, {{2L}, 20}}};
-    const ReplayReport report = replay(Recording(history), {}, {.budget = 100, .seeds = 1});
+    const search::ReplayReport report =
+        search::replay(search::Recording(history), {}, {.budget = 100, .seeds = 1});
     CHECK(report.runs.at(0).trace == std::vector{0.0, 0.5, 1.0});
     CHECK(report.median_reached == 3);
-    CHECK_REFUSED(Recording({"bad", {"x"}, {{{1L}, 0}}}), "bad: no variant in it is correct");
-    CHECK_REFUSED(replay(Recording(history), {bowl(1)}, {}), "bowl: none of its settings fit");
-    CHECK_REFUSED(replay(Recording(history), {}, {.seeds = 0}), "seeds: must be at least 1");
+    CHECK_REFUSED(search::Recording({"bad", {"x"}, {{{1L}, 0}}}),
+                  "bad: no variant in it is correct");
+    CHECK_REFUSED(search::replay(search::Recording(history), {bowl(1)}, {}),
+                  "bowl: none of its settings fit");
+    CHECK_REFUSED(search::replay(search::Recording(history), {}, {.seeds = 0}),
+                  "seeds: must be at least 1");
 }

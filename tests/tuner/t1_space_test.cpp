@@ -8,19 +8,19 @@ namespace {
 
 Kernel t1(const std::string& condition, std::vector<std::string>& warnings,
           const std::string& sizes = "[48, 6]") {
-    return parse_space(R"x({"ConfigurationSpace": {"TuningParameters": [
+    return manifest::parse_space(
+        R"x({"ConfigurationSpace": {"TuningParameters": [
         {"Name": "block", "Type": "int", "Values": "[1] + [2**i for i in range(1, 6)]", "Default": 30},
         {"Name": "tile", "Type": "uint", "Values": "list(range(1, 4))", "Default": [2]}],
         "Conditions": [{"Parameters": [], "Expression": ")x" +
-                           condition + R"("}]}, "KernelSpecification": {"ProblemSize": )" + sizes +
-                           "}}",
-                       "t1.json", warnings);
+            condition + R"("}]}, "KernelSpecification": {"ProblemSize": )" + sizes + "}}",
+        "t1.json", warnings);
 }
 
 double valid(const std::string& condition, const std::string& sizes = "[48, 6]") {
     std::vector<std::string> warnings;
     const Kernel kernel = t1(condition, warnings, sizes);
-    return count_space(kernel, kernel.problem).valid.points;
+    return manifest::count_space(kernel, kernel.problem).valid.points;
 }
 
 } // namespace

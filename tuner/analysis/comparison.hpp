@@ -7,7 +7,7 @@
 
 #include <functional>
 
-namespace crosstune {
+namespace crosstune::analysis {
 
 /// How some settings do on a platform.
 struct Comparison {
@@ -35,7 +35,7 @@ public:
     virtual ~ComparisonRule() = default;
 
     /// What another platform's settings come to here.
-    [[nodiscard]] virtual Translation carry(const Settings& settings) const = 0;
+    [[nodiscard]] virtual space::Translation carry(const Settings& settings) const = 0;
     /// Whether `carry` is sure to change none of the source's settings.
     [[nodiscard]] virtual bool keeps_all_of(const ComparisonRule& /*source*/) const {
         return false;
@@ -55,4 +55,4 @@ public:
 /// Both must have a best.
 Transfer compute_transfer(const ComparisonRule& source, const ComparisonRule& destination);
 
-} // namespace crosstune
+} // namespace crosstune::analysis

@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <optional>
 
-namespace crosstune {
+namespace crosstune::analysis {
 
 /// The metric of a portable variant: the time to convert its inputs to their layouts and its
 /// outputs back. It is 0 if all of them are row-major.
@@ -20,4 +20,4 @@ inline std::optional<std::int64_t> calls_to_repay(double conversion_ns, double c
                : std::nullopt;
 }
 
-} // namespace crosstune
+} // namespace crosstune::analysis

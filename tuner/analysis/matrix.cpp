@@ -6,14 +6,14 @@
 #include <algorithm>
 #include <set>
 
-namespace crosstune {
+namespace crosstune::analysis {
 namespace {
 
 /// A tie that lands above 1 shows as 1.
 double shown_efficiency(double ratio) { return std::min(ratio, 1.0); }
 
 Cell make_cell(const ComparisonRule& source, const ComparisonRule& destination) {
-    Translation carried = destination.carry(*source.best);
+    space::Translation carried = destination.carry(*source.best);
     const auto [best, near_tie_range] = destination.transfer_from(source);
     return {.source = source.platform,
             .destination = destination.platform,
@@ -46,21 +46,23 @@ std::optional<double> mean_efficiency(const std::vector<Cell>& cells, Filter wan
 
 } // namespace
 
-bool has_sound_best(const Kernel& kernel, const Problem& problem, const PlatformResults& results) {
+bool has_sound_best(const Kernel& kernel, const Problem& problem,
+                    const statistics::PlatformResults& results) {
     return results.best && !results.failures.contains(*results.best) &&
-           !broken_constraint(kernel_on(kernel, results.platform.backend), problem, *results.best);
+           !space::broken_constraint(kernel_on(kernel, results.platform.backend), problem,
+                                     *results.best);
 }
 
 Comparison compare_paired(const Kernel& kernel, const Problem& problem,
-                          const PlatformResults& results, const Settings& settings) {
+                          const statistics::PlatformResults& results, const Settings& settings) {
     if (const auto failure = results.failures.find(settings); failure != results.failures.end()) {
         return failed_comparison(failure->second.status, failure->second.message);
     }
-    if (const auto broken = broken_constraint(kernel, problem, settings)) {
+    if (const auto broken = space::broken_constraint(kernel, problem, settings)) {
         return {.ratio = 0, .reason = broken};
     }
     if (const auto pair = results.pairing(settings)) {
-        const Ratio ratio = pair->efficiency();
+        const statistics::Ratio ratio = pair->efficiency();
         return {ratio.value, ratio.interval};
     }
     return {};
@@ -161,9 +163,9 @@ MatrixReport average_matrices(const std::vector<MatrixReport>& matrices) {
     return mean;
 }
 
-std::vector<Offer> offers_of(const std::vector<PlatformResults>& all_results) {
+std::vector<Offer> offers_of(const std::vector<statistics::PlatformResults>& all_results) {
     std::vector<Offer> offers;
-    for (const PlatformResults& source : all_results) {
+    for (const statistics::PlatformResults& source : all_results) {
         if (source.best) {
             offers.push_back({&source, *source.best});
             for (Settings& tie : source.near_ties()) {
@@ -176,14 +178,15 @@ std::vector<Offer> offers_of(const std::vector<PlatformResults>& all_results) {
 
 std::vector<Settings> unpaired_settings(const Kernel& kernel, const Problem& problem,
                                         const std::vector<Offer>& offers,
-                                        const PlatformResults& destination) {
+                                        const statistics::PlatformResults& destination) {
     const Kernel& there = kernel_on(kernel, destination.platform.backend);
     std::vector<Settings> unpaired;
     for (const auto& [source, settings] : offers) {
         if (source == &destination || !destination.best) {
             continue;
         }
-        Settings carried = translate(there, problem, destination.platform, settings).settings;
+        Settings carried =
+            space::translate(there, problem, destination.platform, settings).settings;
         if (!compare_paired(there, problem, destination, carried).ratio &&
             !contains(unpaired, carried)) {
             unpaired.push_back(std::move(carried));
@@ -192,4 +195,4 @@ std::vector<Settings> unpaired_settings(const Kernel& kernel, const Problem& pro
     return unpaired;
 }
 
-} // namespace crosstune
+} // namespace crosstune::analysis

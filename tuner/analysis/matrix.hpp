@@ -4,15 +4,16 @@
 #include "tuner/analysis/comparison.hpp"
 #include "tuner/statistics/platform_results.hpp"
 
-namespace crosstune {
+namespace crosstune::analysis {
 
 /// A best is withdrawn if it has failed since, or a constraint added since forbids it.
-bool has_sound_best(const Kernel& kernel, const Problem& problem, const PlatformResults& results);
+bool has_sound_best(const Kernel& kernel, const Problem& problem,
+                    const statistics::PlatformResults& results);
 
 /// The rule for swept results: by the samples of the latest round that ran the settings beside the
 /// best. `kernel` is as the platform's back end has it.
 Comparison compare_paired(const Kernel& kernel, const Problem& problem,
-                          const PlatformResults& results, const Settings& settings);
+                          const statistics::PlatformResults& results, const Settings& settings);
 
 /// Fills all but the kernel, the problem, and the shares that were searched.
 MatrixReport make_matrix(const std::vector<const ComparisonRule*>& platforms);
@@ -27,14 +28,14 @@ MatrixReport average_matrices(const std::vector<MatrixReport>& matrices);
 
 /// What a platform asks the others to run: its best and its near-ties.
 struct Offer {
-    const PlatformResults* source = nullptr;
+    const statistics::PlatformResults* source = nullptr;
     Settings settings;
 };
-std::vector<Offer> offers_of(const std::vector<PlatformResults>& all_results);
+std::vector<Offer> offers_of(const std::vector<statistics::PlatformResults>& all_results);
 
 /// The other platforms' offers that have not yet met the destination's best.
 std::vector<Settings> unpaired_settings(const Kernel& kernel, const Problem& problem,
                                         const std::vector<Offer>& offers,
-                                        const PlatformResults& destination);
+                                        const statistics::PlatformResults& destination);
 
-} // namespace crosstune
+} // namespace crosstune::analysis

@@ -7,7 +7,7 @@
 #include <algorithm>
 #include <cmath>
 
-namespace crosstune {
+namespace crosstune::analysis {
 
 std::optional<double> roofline_time_ns(const Kernel& kernel, const Problem& problem,
                                        const Roofs& roofs) {
@@ -68,4 +68,4 @@ std::pair<std::string, Roofs> parse_peak(const std::string& text) {
     return {trim(text.substr(0, colon)), roofs};
 }
 
-} // namespace crosstune
+} // namespace crosstune::analysis

@@ -3,7 +3,7 @@
 #include "schema/reports/efficiency.hpp"
 #include "tuner/kernel/kernel.hpp"
 
-namespace crosstune {
+namespace crosstune::analysis {
 
 /// The shortest time that the roofs allow for a kernel's declared `work`, or nothing if it declares
 /// none that they bound. Flops count at the precision of most of its floating-point elements.
@@ -20,4 +20,4 @@ std::map<std::string, double> parse_work(const std::string& text);
 /// `DEVICE:bandwidth=200,fp64=900`, in GB/s and GFLOP/s. Throws InputError.
 std::pair<std::string, Roofs> parse_peak(const std::string& text);
 
-} // namespace crosstune
+} // namespace crosstune::analysis

@@ -8,13 +8,12 @@
 #include <algorithm>
 #include <array>
 
-namespace crosstune {
+namespace crosstune::exchange {
 namespace {
 
-constexpr std::array units{std::pair{ColumnRole::time_ns, exchange::nanoseconds},
-                           std::pair{ColumnRole::time_us, exchange::microseconds},
-                           std::pair{ColumnRole::time_ms, exchange::milliseconds},
-                           std::pair{ColumnRole::time_s, exchange::seconds}};
+constexpr std::array units{
+    std::pair{ColumnRole::time_ns, nanoseconds}, std::pair{ColumnRole::time_us, microseconds},
+    std::pair{ColumnRole::time_ms, milliseconds}, std::pair{ColumnRole::time_s, seconds}};
 
 void check_single(const ColumnChoices& choices, bool (*has_role)(ColumnRole), const char* what) {
     if (std::ranges::count_if(choices, has_role, &ColumnUse::role) > 1) {
@@ -44,12 +43,10 @@ ColumnChoices parse_column_choices(std::string_view text) {
             throw InputError(fmt::format("column: {}: {}", name, error.what()));
         }
     }
-    check_single(choices, exchange::is_time, "the time");
-    check_single(choices, exchange::is_objective, "the objective");
+    check_single(choices, is_time, "the time");
+    check_single(choices, is_objective, "the objective");
     return choices;
 }
-
-namespace exchange {
 
 bool is_time(ColumnRole role) { return role == ColumnRole::time || unit_of(role); }
 
@@ -92,5 +89,4 @@ std::string direction_question(const std::string& heading) {
                        column_option(heading, "highest"));
 }
 
-} // namespace exchange
-} // namespace crosstune
+} // namespace crosstune::exchange

@@ -4,14 +4,12 @@
 #include "schema/columns.hpp"
 #include "tuner/exchange/detail/time_units.hpp"
 
-namespace crosstune {
+namespace crosstune::exchange {
 
 using ColumnChoices = std::vector<ColumnUse>;
 
 /// From `HEADING=ROLE,HEADING=ROLE`. A heading may hold commas. Throws InputError.
 ColumnChoices parse_column_choices(std::string_view text);
-
-namespace exchange {
 
 bool is_time(ColumnRole role);
 bool is_objective(ColumnRole role);
@@ -32,5 +30,4 @@ std::string unit_question(const std::string& heading);
 /// What to ask about an objective whose name does not say which end is best.
 std::string direction_question(const std::string& heading);
 
-} // namespace exchange
-} // namespace crosstune
+} // namespace crosstune::exchange

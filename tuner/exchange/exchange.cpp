@@ -6,10 +6,8 @@
 
 #include <fmt/core.h>
 
-namespace crosstune {
+namespace crosstune::exchange {
 namespace {
-
-using namespace exchange;
 
 const ResultFormat& read_any_format(Unpacker& file, const std::string& name, RowSink& sink) {
     std::string_view start = file.start();
@@ -85,4 +83,4 @@ ExportFormat export_format(std::string_view name) {
     throw InputError(fmt::format(R"(results cannot be written as "{}")", name));
 }
 
-} // namespace crosstune
+} // namespace crosstune::exchange

@@ -8,7 +8,7 @@
 #include <functional>
 #include <memory>
 
-namespace crosstune {
+namespace crosstune::exchange {
 
 /// What results are ranked by.
 struct ResultObjective {
@@ -110,4 +110,4 @@ std::vector<ExportFormat> export_formats();
 /// Throws InputError if there is none of that name.
 ExportFormat export_format(std::string_view name);
 
-} // namespace crosstune
+} // namespace crosstune::exchange

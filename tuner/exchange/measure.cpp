@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <cctype>
 
-namespace crosstune {
+namespace crosstune::exchange {
 namespace {
 
 constexpr std::string_view costs = "time times runtime walltime elapsed duration latency cycles "
@@ -104,4 +104,4 @@ bool is_peak_heading(std::string_view heading) {
     return has_any(words, "peak roofline") && !has_any(words, "of memory rss power");
 }
 
-} // namespace crosstune
+} // namespace crosstune::exchange

@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-namespace crosstune {
+namespace crosstune::exchange {
 
 enum class Better : std::uint8_t { higher, lower };
 
@@ -31,4 +31,4 @@ bool is_measure_heading(std::string_view heading);
 
 bool is_peak_heading(std::string_view heading);
 
-} // namespace crosstune
+} // namespace crosstune::exchange

@@ -12,7 +12,7 @@
 #include <limits>
 #include <memory>
 
-namespace crosstune {
+namespace crosstune::exchange {
 namespace {
 
 bool is_ascii(std::string_view text) {
@@ -119,4 +119,4 @@ Value value_key(const Value& value) {
     return value;
 }
 
-} // namespace crosstune
+} // namespace crosstune::exchange

@@ -3,7 +3,7 @@
 
 #include "schema/value.hpp"
 
-namespace crosstune {
+namespace crosstune::exchange {
 
 /// False also for a form that is longer than it need be, and for half of a surrogate pair.
 bool is_utf8(std::string_view text);
@@ -26,4 +26,4 @@ Value whole_if_possible(double number);
 /// double precision; and for `"(1, 2)"` and `"[1,2]"`. Other text keeps its letter case.
 Value value_key(const Value& value);
 
-} // namespace crosstune
+} // namespace crosstune::exchange

@@ -4,8 +4,7 @@
 
 #include <cmath>
 
-namespace crosstune {
-namespace expression {
+namespace crosstune::expression {
 namespace {
 
 using Integer = std::int64_t;
@@ -163,11 +162,8 @@ std::partial_ordering order(const Value& a, const Value& b) {
     return as_real(a) <=> as_real(b);
 }
 
-} // namespace expression
-
 bool loosely_equal(const Value& a, const Value& b) {
-    return expression::is_string(a) == expression::is_string(b) &&
-           std::is_eq(expression::order(a, b));
+    return expression::is_string(a) == expression::is_string(b) && std::is_eq(order(a, b));
 }
 
-} // namespace crosstune
+} // namespace crosstune::expression

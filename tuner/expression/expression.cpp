@@ -7,8 +7,7 @@
 
 #include <algorithm>
 
-namespace crosstune {
-namespace expression {
+namespace crosstune::expression {
 namespace {
 
 constexpr std::size_t max_list_items = 1'000'000;
@@ -200,15 +199,14 @@ private:
 };
 
 } // namespace
-} // namespace expression
 
 using expression::Datum;
 
 Expression::Expression(std::string text, const Scope& scope, std::string place)
     : text_(std::move(text)), place_(std::move(place)) {
     try {
-        expression::Parsed parsed = expression::parse(text_, scope);
-        root_ = std::make_shared<const expression::Node>(std::move(parsed.root));
+        Parsed parsed = parse(text_, scope);
+        root_ = std::make_shared<const Node>(std::move(parsed.root));
         names_needed_ = parsed.names_needed;
     } catch (const InputError& error) {
         throw InputError(place_ + ": " + error.what());
@@ -232,19 +230,18 @@ bool Expression::holds(std::span<const Value> names) const {
     return evaluate_as(names, [](const Datum& result) {
         // Python would take [a < b] as true whatever a and b are, which nobody means.
         const bool bracketed = result.items && result.items->size() == 1;
-        return expression::is_true((bracketed ? result.items->front() : result).single());
+        return is_true((bracketed ? result.items->front() : result).single());
     });
 }
 
 double Expression::real(std::span<const Value> names) const {
-    return evaluate_as(names,
-                       [](const Datum& result) { return expression::as_real(result.single()); });
+    return evaluate_as(names, [](const Datum& result) { return as_real(result.single()); });
 }
 
 std::int64_t Expression::integer(std::span<const Value> names) const {
     return evaluate_as(names, [](const Datum& result) {
-        const Value whole = expression::apply_unary(expression::Op::floor, result.single());
-        return expression::as_integer(loosely_equal(whole, result.value) ? whole : result.value);
+        const Value whole = apply_unary(Op::floor, result.single());
+        return as_integer(loosely_equal(whole, result.value) ? whole : result.value);
     });
 }
 
@@ -258,4 +255,4 @@ std::vector<Value> Expression::list(std::span<const Value> names) const {
     });
 }
 
-} // namespace crosstune
+} // namespace crosstune::expression

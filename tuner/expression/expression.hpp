@@ -6,11 +6,9 @@
 #include <span>
 #include <vector>
 
-namespace crosstune {
+namespace crosstune::expression {
 
-namespace expression {
 struct Node;
-}
 
 /// The names that an expression may use. Values are passed in the same order: sizes first.
 struct Scope {
@@ -42,11 +40,11 @@ private:
 
     std::string text_;
     std::string place_;
-    std::shared_ptr<const expression::Node> root_;
+    std::shared_ptr<const Node> root_;
     std::size_t names_needed_ = 0;
 };
 
 /// Python's `==`, by which 1, 1.0 and true are equal.
 bool loosely_equal(const Value& a, const Value& b);
 
-} // namespace crosstune
+} // namespace crosstune::expression

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-namespace crosstune {
+namespace crosstune::inline kernel {
 
 std::optional<std::string> obstacle_on(const Kernel& kernel, const Platform& platform) {
     const Kernel& here = kernel_on(kernel, platform.backend);
@@ -71,4 +71,4 @@ Settings known_to(const Kernel& kernel, Settings settings) {
     return settings;
 }
 
-} // namespace crosstune
+} // namespace crosstune::inline kernel

@@ -3,7 +3,7 @@
 
 #include "tuner/kernel/kernel.hpp"
 
-namespace crosstune {
+namespace crosstune::inline kernel {
 
 /// Why the platform cannot run the kernel, or nothing if it can.
 std::optional<std::string> obstacle_on(const Kernel& kernel, const Platform& platform);
@@ -24,4 +24,4 @@ bool lists_anywhere(const Kernel& kernel, const std::string& name, const Value& 
 /// Those of the settings that the kernel has a parameter for.
 Settings known_to(const Kernel& kernel, Settings settings);
 
-} // namespace crosstune
+} // namespace crosstune::inline kernel

@@ -2,7 +2,7 @@
 
 #include <regex>
 
-namespace crosstune {
+namespace crosstune::inline kernel {
 namespace {
 
 /// The matcher recurses for each character.
@@ -32,4 +32,4 @@ std::optional<std::vector<std::string>> last_match(const std::string& pattern,
     return std::nullopt;
 }
 
-} // namespace crosstune
+} // namespace crosstune::inline kernel

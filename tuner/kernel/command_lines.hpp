@@ -5,7 +5,7 @@
 
 #include <array>
 
-namespace crosstune {
+namespace crosstune::inline kernel {
 
 /// A program and its arguments, with placeholders. No shell reads them.
 using CommandLine = std::vector<std::string>;
@@ -18,7 +18,7 @@ struct TimeReading {
     double scale = 1;
     bool is_rate = false;
     /// What a rate counts. With none, the time is that of one unit of it.
-    std::optional<Expression> work;
+    std::optional<expression::Expression> work;
 };
 
 struct OutputCheck {
@@ -50,4 +50,4 @@ std::size_t count_groups(const std::string& pattern);
 std::optional<std::vector<std::string>> last_match(const std::string& pattern,
                                                    std::string_view output);
 
-} // namespace crosstune
+} // namespace crosstune::inline kernel

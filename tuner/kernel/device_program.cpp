@@ -9,7 +9,7 @@
 #include <cctype>
 #include <cmath>
 
-namespace crosstune {
+namespace crosstune::inline kernel {
 namespace {
 
 using Values = std::vector<Value>;
@@ -17,12 +17,13 @@ using Values = std::vector<Value>;
 /// Far beyond any device, and small enough that products of three do not overflow a double.
 constexpr double largest_size = 0x1p52;
 
-[[noreturn]] void refuse(const Expression& expression, double value, const char* rule) {
+[[noreturn]] void refuse(const expression::Expression& expression, double value, const char* rule) {
     throw InputError(fmt::format(R"({}: "{}" is {}, and {})", expression.place(), expression.text(),
                                  value, rule));
 }
 
-double bounded(const Expression& expression, const Values& values, double least, const char* rule) {
+double bounded(const expression::Expression& expression, const Values& values, double least,
+               const char* rule) {
     const double value = expression.real(values);
     if (std::isnan(value) || value < least) {
         refuse(expression, value, rule);
@@ -35,7 +36,7 @@ std::int64_t blocks_along(const AxisRule& axis, const Values& values) {
         return 1;
     }
     double divisor = 1;
-    for (const Expression& factor : axis.divisors) {
+    for (const expression::Expression& factor : axis.divisors) {
         divisor *= std::trunc(bounded(factor, values, 1, "a grid's divisor must be at least 1"));
     }
     return std::llround(
@@ -131,4 +132,4 @@ bool is_host_source(const Kernel& kernel, const std::string& path) {
                                [&](const char* ending) { return path.ends_with(ending); });
 }
 
-} // namespace crosstune
+} // namespace crosstune::inline kernel

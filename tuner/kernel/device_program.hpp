@@ -5,20 +5,20 @@
 
 #include <array>
 
-namespace crosstune {
+namespace crosstune::inline kernel {
 
 /// The grid has `size` over the product of the divisors, rounded up, blocks along it.
 struct AxisRule {
-    std::optional<Expression> block;
-    std::optional<Expression> size;
-    std::vector<Expression> divisors;
+    std::optional<expression::Expression> block;
+    std::optional<expression::Expression> size;
+    std::vector<expression::Expression> divisors;
 };
 
 /// One of the kernel's arguments, or with a `value`, a scalar of this launch alone.
 struct ArgumentRule {
     std::size_t position = 0;
     ElementType type = ElementType::i32;
-    std::optional<Expression> value;
+    std::optional<expression::Expression> value;
 };
 
 /// Expressions are of the problem's sizes, the parameters and then `step`.
@@ -26,13 +26,13 @@ struct LaunchRule {
     /// A parameter's name in it stands for the value, as in `blur<tile>`.
     std::string entry;
     std::array<AxisRule, 3> axes;
-    std::optional<Expression> shared_bytes;
+    std::optional<expression::Expression> shared_bytes;
     std::vector<ArgumentRule> arguments;
 };
 
 /// Launches that run in order, once or for each `step` below `repeat`.
 struct Stage {
-    std::optional<Expression> repeat;
+    std::optional<expression::Expression> repeat;
     std::vector<LaunchRule> launches;
 };
 
@@ -78,4 +78,4 @@ std::vector<ArgumentRule> usual_arguments(const Kernel& kernel);
 /// Whether the file is C or C++ for the host, beside a device kernel's own sources.
 bool is_host_source(const Kernel& kernel, const std::string& path);
 
-} // namespace crosstune
+} // namespace crosstune::inline kernel

@@ -2,7 +2,7 @@
 
 #include "schema/enum_names.hpp"
 
-namespace crosstune {
+namespace crosstune::inline kernel {
 
 enum class ElementType : std::uint8_t { f32, f64, i8, i16, i32, i64, u8, u16, u32, u64 };
 inline std::vector<std::string> names_of_values(ElementType /*tag*/) {
@@ -32,4 +32,4 @@ inline std::int64_t element_bytes(ElementType type) {
 
 inline bool is_floating(ElementType type) { return type <= ElementType::f64; }
 
-} // namespace crosstune
+} // namespace crosstune::inline kernel

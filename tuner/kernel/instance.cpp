@@ -7,7 +7,7 @@
 #include <limits>
 #include <utility>
 
-namespace crosstune {
+namespace crosstune::inline kernel {
 namespace {
 
 constexpr double max_array_bytes = 0x1p56;
@@ -15,7 +15,7 @@ constexpr double max_array_bytes = 0x1p56;
 BoundArgument bind_array(const Argument& array, const std::vector<Value>& sizes) {
     BoundArgument bound{.elements = 1};
     auto bytes = static_cast<double>(element_bytes(array.type));
-    for (const Expression& expression : array.shape) {
+    for (const expression::Expression& expression : array.shape) {
         const std::int64_t extent = expression.integer(sizes);
         if (extent < 1) {
             throw InputError(fmt::format(R"({}: "{}" is {}, and an extent must be at least 1)",
@@ -52,7 +52,8 @@ Instance bind_arrays(const Kernel& kernel, const std::vector<Value>& sizes) {
 
 } // namespace
 
-Value bind_scalar(ElementType type, const Expression& value, const std::vector<Value>& sizes) {
+Value bind_scalar(ElementType type, const expression::Expression& value,
+                  const std::vector<Value>& sizes) {
     const auto checked = [&](Value scalar, bool fits) {
         if (!fits) {
             throw InputError(fmt::format("{}: {} does not fit the type {}", value.place(),
@@ -135,4 +136,4 @@ void check_memory(const Kernel& kernel, const Problem& problem, std::int64_t mem
         bytes_text(static_cast<double>(memory_bytes))));
 }
 
-} // namespace crosstune
+} // namespace crosstune::inline kernel

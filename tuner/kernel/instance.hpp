@@ -4,7 +4,7 @@
 #include "tuner/kernel/kernel.hpp"
 #include "tuner/kernel/portable/layout.hpp"
 
-namespace crosstune {
+namespace crosstune::inline kernel {
 
 /// `given` over the kernel's default problem. Throws InputError for a size that it lacks.
 Problem complete_problem(const Kernel& kernel, const Problem& given);
@@ -17,7 +17,8 @@ std::vector<Value> scope_values(const Kernel& kernel, const Problem& problem,
                                 const Settings& settings);
 
 /// Throws InputError if the value does not fit the type.
-Value bind_scalar(ElementType type, const Expression& value, const std::vector<Value>& sizes);
+Value bind_scalar(ElementType type, const expression::Expression& value,
+                  const std::vector<Value>& sizes);
 
 struct BoundArgument {
     /// Empty for a scalar.
@@ -43,4 +44,4 @@ Instance instantiate(const Kernel& kernel, const Problem& problem, const Setting
 void check_memory(const Kernel& kernel, const Problem& problem, std::int64_t memory_bytes,
                   std::string_view platform);
 
-} // namespace crosstune
+} // namespace crosstune::inline kernel

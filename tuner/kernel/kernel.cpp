@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-namespace crosstune {
+namespace crosstune::inline kernel {
 
 const Kernel& kernel_on(const Kernel& kernel, Backend backend) {
     const auto found = kernel.by_backend.find(backend);
@@ -24,7 +24,7 @@ Value listed_value(const Parameter& parameter, const Value& wanted) {
         }
     }
     for (const Value& value : parameter.values) {
-        if (loosely_equal(value, wanted)) {
+        if (expression::loosely_equal(value, wanted)) {
             return value;
         }
     }
@@ -45,4 +45,4 @@ Settings resolve_only(const Kernel& kernel, const Settings& only) {
     return resolved;
 }
 
-} // namespace crosstune
+} // namespace crosstune::inline kernel

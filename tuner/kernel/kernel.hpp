@@ -10,7 +10,7 @@
 
 #include <set>
 
-namespace crosstune {
+namespace crosstune::inline kernel {
 
 enum class Role : std::uint8_t { in, out, inout, scratch };
 inline std::vector<std::string> names_of_values(Role /*tag*/) {
@@ -42,15 +42,15 @@ struct Fill {
     /// NumPy's format if it ends in `.npy`, and otherwise the bare elements.
     std::string file;
     /// Of the problem's sizes and then `i`, the element's row-major position.
-    std::optional<Expression> formula;
+    std::optional<expression::Expression> formula;
 };
 
 struct Argument {
     std::string name;
     ElementType type = ElementType::f64;
     /// Set for a scalar, which has nothing below. It and the shape may use the parameters.
-    std::optional<Expression> value;
-    std::vector<Expression> shape;
+    std::optional<expression::Expression> value;
+    std::vector<expression::Expression> shape;
     Role role = Role::in;
     Fill fill;
     /// The parameter that gives this array's layout, or a fixed layout.
@@ -88,7 +88,7 @@ struct Objective {
     Kind kind = Kind::time;
     std::string name = "time";
     /// Of the problem's sizes, the parameters and then `time_ns`.
-    std::optional<Expression> value;
+    std::optional<expression::Expression> value;
     bool higher_is_better = false;
 };
 
@@ -120,7 +120,7 @@ struct Kernel {
     bool problem_macros = false;
     std::vector<Argument> arguments;
     std::vector<Parameter> parameters;
-    std::vector<Expression> constraints;
+    std::vector<expression::Expression> constraints;
     /// As the manifest gives it: perhaps only some parameters. See `default_settings`.
     Settings stated_default;
 
@@ -140,8 +140,8 @@ struct Kernel {
 
     Objective objective;
 
-    std::optional<Expression> work_bytes;
-    std::optional<Expression> work_flops;
+    std::optional<expression::Expression> work_bytes;
+    std::optional<expression::Expression> work_flops;
     CacheState cache = CacheState::warm;
     double timeout_s = 30;
     double compile_timeout_s = 120;
@@ -170,4 +170,4 @@ Value listed_value(const Parameter& parameter, const Value& wanted);
 /// `only` with each value as the kernel lists it. Throws InputError.
 Settings resolve_only(const Kernel& kernel, const Settings& only);
 
-} // namespace crosstune
+} // namespace crosstune::inline kernel

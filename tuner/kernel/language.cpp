@@ -2,7 +2,7 @@
 
 #include <filesystem>
 
-namespace crosstune {
+namespace crosstune::inline kernel {
 
 bool runs_on(Language language, Backend backend) {
     switch (traits_of(language).entry) {
@@ -25,4 +25,4 @@ SourceKind host_source_kind(const std::string& source, Language language) {
 
 std::vector<std::string> names_of_values(Language /*tag*/) { return names_of(language_table); }
 
-} // namespace crosstune
+} // namespace crosstune::inline kernel

@@ -4,7 +4,7 @@
 
 #include "schema/backend.hpp"
 
-namespace crosstune {
+namespace crosstune::inline kernel {
 
 /// `command` stays last.
 enum class Language : std::uint8_t { portable, cpp, c, fortran, cuda, hip, opencl, command };
@@ -66,4 +66,4 @@ SourceKind host_source_kind(const std::string& source, Language language);
 
 std::vector<std::string> names_of_values(Language tag);
 
-} // namespace crosstune
+} // namespace crosstune::inline kernel

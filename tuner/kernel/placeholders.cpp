@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-namespace crosstune {
+namespace crosstune::inline kernel {
 namespace {
 
 /// The name in the placeholder that the text starts with, or nothing.
@@ -70,4 +70,4 @@ std::vector<std::string> flags_for(const Kernel& kernel, const Problem& problem,
     return flags;
 }
 
-} // namespace crosstune
+} // namespace crosstune::inline kernel

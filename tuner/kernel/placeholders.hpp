@@ -3,7 +3,7 @@
 
 #include "tuner/kernel/kernel.hpp"
 
-namespace crosstune {
+namespace crosstune::inline kernel {
 
 /// As a compiler or a program is given it: true is 1.
 std::string macro_text(const Value& value);
@@ -19,4 +19,4 @@ std::string fill_placeholders(std::string_view text, const Settings& values);
 std::vector<std::string> flags_for(const Kernel& kernel, const Problem& problem,
                                    const Settings& settings);
 
-} // namespace crosstune
+} // namespace crosstune::inline kernel

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cctype>
 
-namespace crosstune {
+namespace crosstune::inline kernel {
 namespace {
 
 /// The length of the string or character literal that `text` starts with, or 1 if it starts none.
@@ -120,4 +120,4 @@ bool is_template_parameter(std::string_view source, std::string_view identifier)
     return false;
 }
 
-} // namespace crosstune
+} // namespace crosstune::inline kernel

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-namespace crosstune {
+namespace crosstune::inline kernel {
 
 struct Include {
     std::string name;
@@ -27,4 +27,4 @@ std::vector<std::string> tokens_of(std::string_view source);
 /// Whether a `template <...>` declares the identifier.
 bool is_template_parameter(std::string_view source, std::string_view identifier);
 
-} // namespace crosstune
+} // namespace crosstune::inline kernel

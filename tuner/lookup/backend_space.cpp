@@ -8,7 +8,7 @@
 
 #include <algorithm>
 
-namespace crosstune {
+namespace crosstune::lookup {
 
 BackendSpace::BackendSpace(const SpaceDescription& description, const SettingsFile& file,
                            const std::string& place)
@@ -30,15 +30,16 @@ BackendSpace::BackendSpace(const SpaceDescription& description, const SettingsFi
             at_launch_.push_back(parameter.name);
         }
     }
-    const Scope scope{keys_of(file.problem), names_of(kernel_.parameters)};
+    const expression::Scope scope{keys_of(file.problem), names_of(kernel_.parameters)};
     for (const std::string& text : description.constraints) {
         kernel_.constraints.emplace_back(text, scope, place + ": constraints");
     }
-    Scope with_step = scope;
+    expression::Scope with_step = scope;
     with_step.parameters.emplace_back("step");
     for (const Need& need : description.needs) {
-        needs_.push_back({need.resource, Expression(need.amount, with_step, place + ": needs"),
-                          Expression(need.steps, with_step, place + ": needs")});
+        needs_.push_back({need.resource,
+                          expression::Expression(need.amount, with_step, place + ": needs"),
+                          expression::Expression(need.steps, with_step, place + ": needs")});
     }
 }
 
@@ -107,4 +108,4 @@ std::vector<std::string> library_settings_of(const Kernel& kernel) {
     return names;
 }
 
-} // namespace crosstune
+} // namespace crosstune::lookup

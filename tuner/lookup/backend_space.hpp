@@ -3,7 +3,7 @@
 #include "schema/reports/look_up.hpp"
 #include "tuner/kernel/kernel.hpp"
 
-namespace crosstune {
+namespace crosstune::lookup {
 
 /// A `SpaceDescription`, ready to judge settings.
 class BackendSpace {
@@ -26,8 +26,8 @@ public:
 private:
     struct Amount {
         std::string resource;
-        Expression amount;
-        Expression steps;
+        expression::Expression amount;
+        expression::Expression steps;
     };
 
     std::vector<Backend> backends_;
@@ -43,4 +43,4 @@ ResourceLimits limits_on(Backend backend, ResourceLimits stated);
 /// The parameters that are not macros.
 std::vector<std::string> library_settings_of(const Kernel& kernel);
 
-} // namespace crosstune
+} // namespace crosstune::lookup

@@ -2,7 +2,7 @@
 
 #include <utility>
 
-namespace crosstune {
+namespace crosstune::lookup {
 
 /// How some settings do over the platforms where they were measured.
 struct EfficiencySum {
@@ -23,4 +23,4 @@ struct EfficiencySum {
     [[nodiscard]] std::pair<bool, double> portability() const { return {failures == 0, sum}; }
 };
 
-} // namespace crosstune
+} // namespace crosstune::lookup

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-namespace crosstune {
+namespace crosstune::lookup {
 namespace {
 
 const PlatformDescription* most_similar(const SettingsIndex& settings_index,
@@ -152,4 +152,4 @@ LookUpReport report_of(const Choice& choice, const Problem& problem) {
     return {std::move(best), static_cast<const Provenance&>(choice)};
 }
 
-} // namespace crosstune
+} // namespace crosstune::lookup

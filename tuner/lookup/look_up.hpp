@@ -3,7 +3,7 @@
 
 #include "tuner/lookup/steps.hpp"
 
-namespace crosstune {
+namespace crosstune::lookup {
 
 /// The platform's own best for this problem or the nearest; a similar platform's, if such did
 /// better in trials; the most portable settings; the default. The platform may be named or
@@ -16,4 +16,4 @@ std::string origin_text(const Provenance& provenance);
 /// The choice, of which there must be one, in the form that the server answers in.
 LookUpReport report_of(const Choice& choice, const Problem& problem);
 
-} // namespace crosstune
+} // namespace crosstune::lookup

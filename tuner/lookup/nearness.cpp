@@ -9,7 +9,7 @@
 #include <cmath>
 #include <set>
 
-namespace crosstune {
+namespace crosstune::lookup {
 namespace {
 
 /// Below 1 it goes on downwards, since a size may be an offset or a count that is 0.
@@ -126,4 +126,4 @@ std::string title_of(const PlatformDescription& platform) {
     return title;
 }
 
-} // namespace crosstune
+} // namespace crosstune::lookup

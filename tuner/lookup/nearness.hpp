@@ -5,7 +5,7 @@
 
 #include <array>
 
-namespace crosstune {
+namespace crosstune::lookup {
 
 /// In doublings, each size an axis of its own: 1024x16 is far from 128x128. Nothing if the sizes
 /// have different names.
@@ -37,4 +37,4 @@ const PlatformDescription* recognise(const PlatformDescription& wanted,
 /// Its name, or else its description.
 std::string title_of(const PlatformDescription& platform);
 
-} // namespace crosstune
+} // namespace crosstune::lookup

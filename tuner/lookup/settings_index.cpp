@@ -7,7 +7,7 @@
 
 #include <algorithm>
 
-namespace crosstune {
+namespace crosstune::lookup {
 
 SettingsIndex::SettingsIndex(SettingsFile file) : file_(std::move(file)) {
     if (file_.kernel.empty() || file_.version.empty()) {
@@ -102,4 +102,4 @@ std::optional<double> age_s(const std::string& measured_at) {
     return measured_ms ? std::optional<double>((now_ms() - *measured_ms) / 1000) : std::nullopt;
 }
 
-} // namespace crosstune
+} // namespace crosstune::lookup

@@ -2,7 +2,7 @@
 
 #include "tuner/lookup/backend_space.hpp"
 
-namespace crosstune {
+namespace crosstune::lookup {
 
 /// A settings file that has been checked, and can be asked. Safe to share between threads.
 class SettingsIndex {
@@ -50,4 +50,4 @@ inline bool has_best(const Outcome& outcome) {
 /// The seconds since an outcome's `measured_at`; nothing if it is no such text.
 std::optional<double> age_s(const std::string& measured_at);
 
-} // namespace crosstune
+} // namespace crosstune::lookup

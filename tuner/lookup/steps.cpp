@@ -5,7 +5,7 @@
 
 #include <algorithm>
 
-namespace crosstune {
+namespace crosstune::lookup {
 namespace {
 
 /// Where a constraint rules out the nearest problem's best, a runner-up must be this good to be
@@ -89,9 +89,10 @@ bool Steps::is_wrong_somewhere(const Settings& settings) const {
 bool Steps::can_use(const Settings& settings, bool foreign, bool verified) const {
     const Problem& problem = question_.problem;
     const bool is_allowed =
-        space_ == nullptr || ((foreign ? in_space(space_->kernel(), problem, settings)
-                                       : !broken_constraint(space_->kernel(), problem, settings)) &&
-                              space_->fits(problem, settings, limits_));
+        space_ == nullptr ||
+        ((foreign ? space::in_space(space_->kernel(), problem, settings)
+                  : !space::broken_constraint(space_->kernel(), problem, settings)) &&
+         space_->fits(problem, settings, limits_));
     return is_allowed && is_compiled(settings) && !fails_here(settings) &&
            (verified || !is_wrong_somewhere(settings));
 }
@@ -186,7 +187,7 @@ std::optional<Settings> Steps::default_here() const {
     try {
         return space_ == nullptr
                    ? std::nullopt
-                   : std::optional(default_settings(space_->kernel(), question_.problem));
+                   : std::optional(space::default_settings(space_->kernel(), question_.problem));
     } catch (const InputError&) {
         return std::nullopt;
     }
@@ -218,4 +219,4 @@ std::string Steps::why_no_default() const {
                                            : "its default is beyond the device's limits";
 }
 
-} // namespace crosstune
+} // namespace crosstune::lookup

@@ -4,7 +4,7 @@
 #include "tuner/lookup/nearness.hpp"
 #include "tuner/lookup/settings_index.hpp"
 
-namespace crosstune {
+namespace crosstune::lookup {
 
 struct Question {
     PlatformDescription platform;
@@ -79,4 +79,4 @@ private:
 std::optional<double> efficiency_in(const SettingsFile& file, const Outcome& outcome,
                                     const Settings& settings);
 
-} // namespace crosstune
+} // namespace crosstune::lookup

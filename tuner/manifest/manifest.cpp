@@ -10,7 +10,7 @@
 #include <algorithm>
 #include <set>
 
-namespace crosstune {
+namespace crosstune::manifest {
 namespace {
 
 void read_build(const ManifestNode& root, Kernel& kernel) {
@@ -55,7 +55,7 @@ void read_problem(const ManifestNode& root, Kernel& kernel) {
 void read_timing(const ManifestNode& root, Kernel& kernel) {
     if (const auto work = root.find("work")) {
         work->allow_only({"bytes", "flops"});
-        const Scope scope{keys_of(kernel.problem), names_of(kernel.parameters)};
+        const expression::Scope scope{keys_of(kernel.problem), names_of(kernel.parameters)};
         if (const auto bytes = work->find("bytes")) {
             kernel.work_bytes = bytes->expression(scope);
         }
@@ -94,7 +94,7 @@ void read_objective(const ManifestNode& node, Kernel& kernel) {
         return;
     }
     node.allow_only({"name", "value", "higher_is_better"});
-    Scope scope{keys_of(kernel.problem), names_of(kernel.parameters)};
+    expression::Scope scope{keys_of(kernel.problem), names_of(kernel.parameters)};
     scope.parameters.emplace_back("time_ns");
     objective.kind = Objective::Kind::expression;
     objective.name = node.at("name").text();
@@ -229,4 +229,4 @@ Kernel parse_kernel(std::string_view text, const std::string& origin) {
     return kernel;
 }
 
-} // namespace crosstune
+} // namespace crosstune::manifest

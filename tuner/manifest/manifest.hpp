@@ -3,7 +3,7 @@
 
 #include "tuner/kernel/kernel.hpp"
 
-namespace crosstune {
+namespace crosstune::manifest {
 
 /// For what is submitted. Parsing takes some thirty times its size in memory.
 inline constexpr std::size_t max_manifest_bytes = 1 << 20;
@@ -11,4 +11,4 @@ inline constexpr std::size_t max_manifest_bytes = 1 << 20;
 /// Throws InputError, naming `origin` and the key.
 Kernel parse_kernel(std::string_view text, const std::string& origin);
 
-} // namespace crosstune
+} // namespace crosstune::manifest

@@ -7,12 +7,12 @@
 #include <cmath>
 #include <limits>
 
-namespace crosstune {
+namespace crosstune::manifest {
 namespace {
 
 /// The parameters that the manifest lists come first among the kernel's.
-Scope scope_of(const ManifestNode& root, const Kernel& kernel) {
-    Scope scope{.sizes = keys_of(kernel.problem)};
+expression::Scope scope_of(const ManifestNode& root, const Kernel& kernel) {
+    expression::Scope scope{.sizes = keys_of(kernel.problem)};
     if (const auto parameters = root.find("parameters")) {
         for (const auto& [name, values] : parameters->members()) {
             scope.parameters.push_back(name);
@@ -81,7 +81,7 @@ void read_memory(const ManifestNode& node, const Kernel& kernel, Argument& array
 }
 
 void read_array(const ManifestNode& node, const std::optional<ManifestNode>& verify,
-                const Kernel& kernel, const Scope& scope, Argument& array) {
+                const Kernel& kernel, const expression::Scope& scope, Argument& array) {
     const ManifestNode shape = node.at("shape");
     for (const ManifestNode& extent : shape.items()) {
         array.shape.push_back(extent.expression(scope));
@@ -129,7 +129,7 @@ void read_array(const ManifestNode& node, const std::optional<ManifestNode>& ver
 }
 
 Argument read_argument(const ManifestNode& node, const std::optional<ManifestNode>& verify,
-                       const Kernel& kernel, const Scope& scope) {
+                       const Kernel& kernel, const expression::Scope& scope) {
     node.allow_only(
         {"name", "type", "shape", "value", "role", "fill", "layout", "memory", "rtol", "atol"});
     Argument argument{.name = node.at("name").identifier(),
@@ -215,9 +215,10 @@ void check_varying_shapes(const ManifestNode& list, const Kernel& kernel) {
     const std::vector<ManifestNode> nodes = list.items();
     for (std::size_t i = 0; i < nodes.size(); ++i) {
         const Argument& array = kernel.arguments[i];
-        const bool varies = std::ranges::any_of(array.shape, [&](const Expression& extent) {
-            return extent.names_needed() > kernel.problem.size();
-        });
+        const bool varies =
+            std::ranges::any_of(array.shape, [&](const expression::Expression& extent) {
+                return extent.names_needed() > kernel.problem.size();
+            });
         if (varies && array.role != Role::scratch &&
             (kernel.answer != Answer::reference || !array.fill.file.empty())) {
             nodes[i].at("shape").fail(
@@ -254,7 +255,7 @@ void read_arguments(const ManifestNode& root, Kernel& kernel) {
     if (verify) {
         verify->allow_only({"reference", "source", "expected", "check", "rtol", "atol"});
     }
-    const Scope scope = scope_of(root, kernel);
+    const expression::Scope scope = scope_of(root, kernel);
     for (const ManifestNode& node : root.at("arguments").items()) {
         kernel.arguments.push_back(read_argument(node, verify, kernel, scope));
     }
@@ -268,4 +269,4 @@ void read_arguments(const ManifestNode& root, Kernel& kernel) {
     check_varying_shapes(root.at("arguments"), kernel);
 }
 
-} // namespace crosstune
+} // namespace crosstune::manifest

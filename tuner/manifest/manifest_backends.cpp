@@ -5,7 +5,7 @@
 
 #include <algorithm>
 
-namespace crosstune {
+namespace crosstune::manifest {
 namespace {
 
 std::vector<std::string> overridable_keys() {
@@ -89,4 +89,4 @@ Json manifest_on(const ManifestNode& root, Backend backend) {
     return manifest;
 }
 
-} // namespace crosstune
+} // namespace crosstune::manifest

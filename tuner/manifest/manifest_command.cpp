@@ -7,7 +7,7 @@
 
 #include <algorithm>
 
-namespace crosstune {
+namespace crosstune::manifest {
 namespace {
 
 const std::map<std::string, double> nanoseconds_in{{"s", 1e9}, {"ms", 1e6}, {"us", 1e3}, {"ns", 1}};
@@ -145,4 +145,4 @@ void read_command(const ManifestNode& root, Kernel& kernel) {
     kernel.command = std::make_shared<CommandLines>(std::move(lines));
 }
 
-} // namespace crosstune
+} // namespace crosstune::manifest

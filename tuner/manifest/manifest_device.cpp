@@ -6,7 +6,7 @@
 
 #include <algorithm>
 
-namespace crosstune {
+namespace crosstune::manifest {
 namespace {
 
 const std::array<std::string, 3> axis_names{"x", "y", "z"};
@@ -115,7 +115,7 @@ private:
 
     const ManifestNode& root_;
     const Kernel& kernel_;
-    Scope scope_;
+    expression::Scope scope_;
 };
 
 std::vector<std::string> keys_with(std::initializer_list<const char*> more) {
@@ -206,4 +206,4 @@ void read_device_program(const ManifestNode& root, Kernel& kernel) {
     kernel.device = std::make_shared<DeviceProgram>(std::move(program));
 }
 
-} // namespace crosstune
+} // namespace crosstune::manifest

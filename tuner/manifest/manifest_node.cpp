@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-namespace crosstune {
+namespace crosstune::manifest {
 
 void ManifestNode::fail(const std::string& cause) const {
     throw InputError(place() + ": " + cause);
@@ -96,8 +96,8 @@ Value ManifestNode::value() const {
     return guard([this] { return to_value(*json_); });
 }
 
-Expression ManifestNode::expression(const Scope& scope) const {
+expression::Expression ManifestNode::expression(const expression::Scope& scope) const {
     return {to_text(value()), scope, place()};
 }
 
-} // namespace crosstune
+} // namespace crosstune::manifest

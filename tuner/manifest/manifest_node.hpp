@@ -4,7 +4,7 @@
 #include "schema/json/json.hpp"
 #include "tuner/kernel/kernel.hpp"
 
-namespace crosstune {
+namespace crosstune::manifest {
 
 class ManifestNode {
 public:
@@ -32,7 +32,7 @@ public:
     [[nodiscard]] double number() const;
     [[nodiscard]] Value value() const;
     /// A string is parsed, and a number stands for itself.
-    [[nodiscard]] Expression expression(const Scope& scope) const;
+    [[nodiscard]] expression::Expression expression(const expression::Scope& scope) const;
 
     template <class Enum>
     [[nodiscard]] Enum choice() const {
@@ -82,4 +82,4 @@ void read_space(const ManifestNode& root, Kernel& kernel, Backend backend = host
 /// Adds the back end's settings that the manifest does not list.
 void add_portable_parameters(const ManifestNode& root, Backend backend, Kernel& kernel);
 
-} // namespace crosstune
+} // namespace crosstune::manifest

@@ -3,7 +3,7 @@
 
 #include "tuner/kernel/kernel.hpp"
 
-namespace crosstune {
+namespace crosstune::manifest {
 
 class ManifestNode;
 
@@ -20,4 +20,4 @@ void read_command(const ManifestNode& root, Kernel& kernel);
 
 Kernel read_t1_kernel(const ManifestNode& root);
 
-} // namespace crosstune
+} // namespace crosstune::manifest

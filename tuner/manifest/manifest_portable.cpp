@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-namespace crosstune {
+namespace crosstune::manifest {
 namespace {
 
 int loop_depth(const ManifestNode& root, const Kernel& kernel) {
@@ -60,9 +60,10 @@ void add_portable_parameters(const ManifestNode& root, Backend backend, Kernel& 
     }
     for (const std::string& text : standard_constraints(backend)) {
         kernel.constraints.emplace_back(
-            text, Scope{keys_of(kernel.problem), names_of(kernel.parameters)}, root.place());
+            text, expression::Scope{keys_of(kernel.problem), names_of(kernel.parameters)},
+            root.place());
     }
     adopt_layouts(root, kernel);
 }
 
-} // namespace crosstune
+} // namespace crosstune::manifest

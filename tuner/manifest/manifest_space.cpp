@@ -8,7 +8,7 @@
 #include <algorithm>
 #include <set>
 
-namespace crosstune {
+namespace crosstune::manifest {
 namespace {
 
 constexpr std::size_t max_values = 2'000'000;
@@ -87,11 +87,11 @@ void read_space(const ManifestNode& root, Kernel& kernel, Backend backend) {
         read_default(*stated, kernel);
     }
     if (const auto constraints = root.find("constraints")) {
-        const Scope scope{keys_of(kernel.problem), names_of(kernel.parameters)};
+        const expression::Scope scope{keys_of(kernel.problem), names_of(kernel.parameters)};
         for (const ManifestNode& node : constraints->items()) {
             kernel.constraints.push_back(node.expression(scope));
         }
     }
 }
 
-} // namespace crosstune
+} // namespace crosstune::manifest

@@ -3,11 +3,11 @@
 
 #include "tuner/kernel/kernel.hpp"
 
-namespace crosstune {
+namespace crosstune::manifest {
 
 class ManifestNode;
 
 /// `values` is a list, or an expression that gives one.
 Parameter read_parameter(const std::string& name, const ManifestNode& values, const Kernel& kernel);
 
-} // namespace crosstune
+} // namespace crosstune::manifest

@@ -9,21 +9,21 @@
 #include <cmath>
 #include <ctime>
 
-namespace crosstune {
+namespace crosstune::manifest {
 namespace {
 
 /// A few seconds' worth.
 constexpr std::uint64_t max_steps = 200'000'000;
 
-PointCount count_points(const Constraints& constraints) {
-    if (const auto diagram = Diagram::of(constraints)) {
+PointCount count_points(const space::Constraints& constraints) {
+    if (const auto diagram = space::Diagram::of(constraints)) {
         return {diagram->count(), diagram->count() < 0x1p53};
     }
-    const double estimate = std::round(estimate_count(constraints));
+    const double estimate = std::round(space::estimate_count(constraints));
     if (estimate > max_steps / 2.0) {
         return {estimate, false};
     }
-    Walk walk(constraints);
+    space::Walk walk(constraints);
     double seen = 0;
     while (walk.next(max_steps) != nullptr) {
         ++seen;
@@ -77,9 +77,9 @@ SpaceSize count_space(const Kernel& kernel, const Problem& problem) {
     const std::clock_t start = std::clock();
     size.valid = count_points({kernel.constraints, problem, kernel.parameters});
     size.build_s = static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC;
-    const std::span<const Expression> constraints(kernel.constraints);
+    const std::span<const expression::Expression> constraints(kernel.constraints);
     for (std::size_t count = 1; count < constraints.size(); ++count) {
-        Constraints first(constraints.first(count), problem, kernel.parameters);
+        space::Constraints first(constraints.first(count), problem, kernel.parameters);
         first.overlook_faults();
         size.left.push_back(count_points(first));
     }
@@ -114,4 +114,4 @@ Kernel parse_space(std::string_view text, const std::string& origin,
     return kernel;
 }
 
-} // namespace crosstune
+} // namespace crosstune::manifest

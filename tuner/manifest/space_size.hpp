@@ -3,7 +3,7 @@
 
 #include "tuner/kernel/kernel.hpp"
 
-namespace crosstune {
+namespace crosstune::manifest {
 
 struct PointCount {
     double points = 0;
@@ -33,4 +33,4 @@ std::string space_size_json(const Kernel& kernel, const SpaceSize& size);
 Kernel parse_space(std::string_view text, const std::string& origin,
                    std::vector<std::string>& warnings);
 
-} // namespace crosstune
+} // namespace crosstune::manifest

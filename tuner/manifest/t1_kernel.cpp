@@ -8,7 +8,7 @@
 
 #include <algorithm>
 
-namespace crosstune {
+namespace crosstune::manifest {
 namespace {
 
 const std::map<std::string, ElementType> element_types{
@@ -79,11 +79,11 @@ public:
     }
 
 private:
-    [[nodiscard]] Expression expression(const ManifestNode& node) const {
+    [[nodiscard]] expression::Expression expression(const ManifestNode& node) const {
         return t1_expression(node, root_, kernel_);
     }
 
-    [[nodiscard]] Expression plain(const std::string& text) const {
+    [[nodiscard]] expression::Expression plain(const std::string& text) const {
         return {text, {keys_of(kernel_.problem), names_of(kernel_.parameters)}, spec_.place()};
     }
 
@@ -133,7 +133,7 @@ private:
 
     static Role read_role(const ManifestNode& node) {
         const auto output = given(node, "Output");
-        const bool marked = output && !loosely_equal(output->value(), false);
+        const bool marked = output && !expression::loosely_equal(output->value(), false);
         const std::string access =
             word_at(node, "AccessType", {"ReadOnly", "WriteOnly", "ReadWrite"}, "ReadWrite");
         return access == "WriteOnly"             ? Role::out
@@ -274,4 +274,4 @@ private:
 
 Kernel read_t1_kernel(const ManifestNode& root) { return T1Reader(root).read(); }
 
-} // namespace crosstune
+} // namespace crosstune::manifest

@@ -12,7 +12,7 @@
 #include <array>
 #include <cmath>
 
-namespace crosstune {
+namespace crosstune::manifest {
 namespace {
 
 using expression::Token;
@@ -47,7 +47,8 @@ struct Replacement {
     std::size_t tokens = 0;
 };
 
-Replacement replace_size(std::span<const Token> rest, const std::vector<std::string>& sizes) {
+Replacement replace_size(std::span<const expression::Token> rest,
+                         const std::vector<std::string>& sizes) {
     if (sizes.empty()) {
         throw InputError("ProblemSize is used, but KernelSpecification does not give it");
     }
@@ -59,7 +60,7 @@ Replacement replace_size(std::span<const Token> rest, const std::vector<std::str
     return {"[" + join(sizes) + "]", 1};
 }
 
-Replacement replace_extreme(std::span<const Token> rest, const Kernel& kernel) {
+Replacement replace_extreme(std::span<const expression::Token> rest, const Kernel& kernel) {
     const Parameter* parameter = rest.size() > 3 && rest[1].text == "(" && rest[3].text == ")"
                                      ? find_parameter(kernel, rest[2].text)
                                      : nullptr;
@@ -72,7 +73,7 @@ Replacement replace_extreme(std::span<const Token> rest, const Kernel& kernel) {
 
 std::string in_plain_names(const std::string& text, const std::vector<std::string>& sizes,
                            const Kernel& kernel) {
-    const std::vector<Token> tokens = expression::tokenize(text);
+    const std::vector<expression::Token> tokens = expression::tokenize(text);
     std::string plain;
     std::size_t copied = 0;
     for (std::size_t i = 0; i < tokens.size(); ++i) {
@@ -127,7 +128,7 @@ Settings read_parameters(const ManifestNode& list, Kernel& kernel) {
 std::vector<std::string> settle_default(const Settings& stated, Kernel& kernel) {
     Settings valid;
     try {
-        valid = default_settings(kernel, kernel.problem);
+        valid = space::default_settings(kernel, kernel.problem);
     } catch (const InputError&) {
         // The space is empty or faulty, which those who use it report in full.
         return {};
@@ -141,7 +142,8 @@ std::vector<std::string> settle_default(const Settings& stated, Kernel& kernel) 
         }
         const Value& value = valid.at(parameter.name);
         kernel.stated_default[parameter.name] = parameter.preferred = value;
-        if (to_text(value) != to_text(found->second) && !loosely_equal(value, found->second)) {
+        if (to_text(value) != to_text(found->second) &&
+            !expression::loosely_equal(value, found->second)) {
             asked.insert(*found);
             taken[parameter.name] = value;
         }
@@ -155,11 +157,12 @@ std::vector<std::string> settle_default(const Settings& stated, Kernel& kernel) 
 
 } // namespace
 
-Expression t1_expression(const ManifestNode& node, const ManifestNode& root, const Kernel& kernel) {
+expression::Expression t1_expression(const ManifestNode& node, const ManifestNode& root,
+                                     const Kernel& kernel) {
     const std::string text = to_text(node.value());
     const std::vector<std::string> sizes = size_spellings(root, kernel);
     return {node.guard([&] { return in_plain_names(text, sizes, kernel); }),
-            Scope{keys_of(kernel.problem), names_of(kernel.parameters)}, node.place()};
+            expression::Scope{keys_of(kernel.problem), names_of(kernel.parameters)}, node.place()};
 }
 
 std::vector<std::string> read_t1_space(const ManifestNode& root, Kernel& kernel) {
@@ -182,4 +185,4 @@ std::vector<std::string> read_t1_space(const ManifestNode& root, Kernel& kernel)
     return settle_default(stated, kernel);
 }
 
-} // namespace crosstune
+} // namespace crosstune::manifest

@@ -3,7 +3,7 @@
 
 #include "tuner/kernel/kernel.hpp"
 
-namespace crosstune {
+namespace crosstune::manifest {
 
 class ManifestNode;
 
@@ -14,6 +14,7 @@ std::vector<std::string> read_t1_space(const ManifestNode& root, Kernel& kernel)
 
 /// An expression over the kernel's problem sizes and then its parameters, in which
 /// `ProblemSize[k]` is a size, and `max(p)` and `min(p)` range over the values of a parameter.
-Expression t1_expression(const ManifestNode& node, const ManifestNode& root, const Kernel& kernel);
+expression::Expression t1_expression(const ManifestNode& node, const ManifestNode& root,
+                                     const Kernel& kernel);
 
-} // namespace crosstune
+} // namespace crosstune::manifest

@@ -7,7 +7,7 @@
 
 #include <fmt/core.h>
 
-namespace crosstune {
+namespace crosstune::package {
 namespace {
 
 namespace fs = std::filesystem;
@@ -163,7 +163,7 @@ std::vector<NamedFile> named_files(const Kernel& kernel) {
 }
 
 Package gather_package(std::string text, const fs::path& file, const Files* embedded) {
-    Package package{.kernel = parse_kernel(text, file)};
+    Package package{.kernel = manifest::parse_kernel(text, file)};
     const fs::path folder = embedded != nullptr ? "/" / file.parent_path()
                                                 : fs::canonical(fs::absolute(file).parent_path());
     Gatherer gatherer(folder, embedded);
@@ -183,4 +183,4 @@ fs::path manifest_file(const fs::path& path) {
     return file;
 }
 
-} // namespace crosstune
+} // namespace crosstune::package

@@ -3,7 +3,7 @@
 
 #include "tuner/package/package.hpp"
 
-namespace crosstune {
+namespace crosstune::package {
 
 struct NamedFile {
     std::string key;
@@ -22,4 +22,4 @@ Package gather_package(std::string text, const std::filesystem::path& file,
 /// The kernel.json at this path, or in this folder. Throws InputError if there is none.
 std::filesystem::path manifest_file(const std::filesystem::path& path);
 
-} // namespace crosstune
+} // namespace crosstune::package

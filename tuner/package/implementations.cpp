@@ -5,14 +5,15 @@
 
 #include <fmt/core.h>
 
-namespace crosstune {
+namespace crosstune::package {
 namespace {
 
 /// They make it the same computation, so an implementation has them and cannot change them.
 const std::vector<std::string> shared_keys{"problem", "small_problem", "arguments", "init",
                                            "verify",  "work",          "cache",     "objective"};
 
-Json manifest_of(const ManifestNode& root, const std::string& key, const ManifestNode& own) {
+Json manifest_of(const manifest::ManifestNode& root, const std::string& key,
+                 const manifest::ManifestNode& own) {
     const std::string name = root.at("name").text();
     Json manifest{{"name", name + "-" + key},
                   {"application", root.json().value("application", name)}};
@@ -31,7 +32,7 @@ Json manifest_of(const ManifestNode& root, const std::string& key, const Manifes
     // A layout may name a parameter, and those stay behind.
     if (manifest.contains("arguments")) {
         Json arguments = Json::array();
-        for (const ManifestNode& argument : root.at("arguments").items()) {
+        for (const manifest::ManifestNode& argument : root.at("arguments").items()) {
             arguments.push_back(argument.json());
             arguments.back().erase("layout");
         }
@@ -45,7 +46,7 @@ Json manifest_of(const ManifestNode& root, const std::string& key, const Manifes
 std::vector<Package> implementations_in(const std::string& text, const std::filesystem::path& file,
                                         const Files* embedded) {
     const Json json = parse_json(text);
-    const ManifestNode root(json, file);
+    const manifest::ManifestNode root(json, file);
     std::vector<Package> packages;
     const auto listed = root.find("implementations");
     if (!listed) {
@@ -67,7 +68,7 @@ std::vector<Package> implementations_in(const std::string& text, const std::file
 Problem small_problem_of(const Package& package) {
     const Json json = parse_json(package.bundle.files.at(package.bundle.manifest));
     Problem problem = package.kernel.problem;
-    const ManifestNode root(json, package.kernel.origin);
+    const manifest::ManifestNode root(json, package.kernel.origin);
     for (const auto& [name, size] : root.at("small_problem").members()) {
         if (!problem.contains(name)) {
             size.fail(fmt::format("unknown size ({})", suggest(name, keys_of(problem), "sizes")));
@@ -77,4 +78,4 @@ Problem small_problem_of(const Package& package) {
     return problem;
 }
 
-} // namespace crosstune
+} // namespace crosstune::package

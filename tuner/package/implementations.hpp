@@ -3,7 +3,7 @@
 
 #include "tuner/package/package.hpp"
 
-namespace crosstune {
+namespace crosstune::package {
 
 /// For each entry of `implementations`, a kernel named NAME-KEY of the same application, with the
 /// same problem, arguments and answer. `file` and `embedded` are as for `gather_package`.
@@ -17,4 +17,4 @@ std::vector<Package> suite_implementations(std::string_view name);
 /// Throws InputError if the manifest has no `small_problem`.
 Problem small_problem_of(const Package& package);
 
-} // namespace crosstune
+} // namespace crosstune::package

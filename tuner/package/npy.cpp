@@ -6,7 +6,7 @@
 #include <bit>
 #include <cstring>
 
-namespace crosstune {
+namespace crosstune::package {
 namespace {
 
 [[noreturn]] void refuse_header() { throw InputError("the .npy header is damaged"); }
@@ -107,4 +107,4 @@ void copy_elements(const NpyArray& array, void* target) {
     }
 }
 
-} // namespace crosstune
+} // namespace crosstune::package

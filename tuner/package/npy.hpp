@@ -4,7 +4,7 @@
 #include "tuner/kernel/element_type.hpp"
 #include "tuner/kernel/portable/layout.hpp"
 
-namespace crosstune {
+namespace crosstune::package {
 
 struct NpyArray {
     ElementType type = ElementType::f64;
@@ -21,4 +21,4 @@ NpyArray parse_npy(std::string_view bytes);
 /// Writes the elements in row-major order and this machine's byte order.
 void copy_elements(const NpyArray& array, void* target);
 
-} // namespace crosstune
+} // namespace crosstune::package

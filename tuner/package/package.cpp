@@ -11,7 +11,7 @@
 #include <algorithm>
 #include <array>
 
-namespace crosstune {
+namespace crosstune::package {
 
 namespace fs = std::filesystem;
 
@@ -39,12 +39,13 @@ const std::string& Package::file(const std::string& path) const {
 
 Package load_package(const fs::path& path) {
     const fs::path file = manifest_file(path);
-    return gather_package(read_file(file, max_manifest_bytes), file);
+    return gather_package(read_file(file, manifest::max_manifest_bytes), file);
 }
 
 Package open_package(Bundle bundle) {
     check_paths(bundle);
-    Package package{.kernel = parse_kernel(bundle.files.at(bundle.manifest), bundle.manifest)};
+    Package package{.kernel =
+                        manifest::parse_kernel(bundle.files.at(bundle.manifest), bundle.manifest)};
     package.bundle = std::move(bundle);
     for (const Kernel* on_backend : kernels_by_backend(package.kernel)) {
         for (const NamedFile& file : named_files(*on_backend)) {
@@ -63,4 +64,4 @@ Package package_on(Package package, Backend backend) {
     return package;
 }
 
-} // namespace crosstune
+} // namespace crosstune::package

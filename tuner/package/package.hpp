@@ -6,7 +6,7 @@
 
 #include <filesystem>
 
-namespace crosstune {
+namespace crosstune::package {
 
 struct Package {
     Kernel kernel;
@@ -46,4 +46,4 @@ bool is_library_file(std::string_view library);
 /// Whether it names files of the node's own, which can change with no new version of the kernel.
 bool uses_node_files(const Kernel& kernel);
 
-} // namespace crosstune
+} // namespace crosstune::package

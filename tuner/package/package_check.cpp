@@ -10,7 +10,7 @@
 #include <algorithm>
 #include <numeric>
 
-namespace crosstune {
+namespace crosstune::package {
 namespace {
 
 std::string describe(ElementType type, const Shape& shape) {
@@ -64,10 +64,11 @@ std::vector<std::string> check_problem(const Package& package, const Problem& pr
     }
 
     std::vector<std::string> warnings;
-    const Settings usable = default_settings(kernel, problem);
+    const Settings usable = space::default_settings(kernel, problem);
     if (!std::ranges::includes(usable, kernel.stated_default)) {
         const std::string cause =
-            broken_constraint(kernel, problem, preferred_settings(kernel)).value_or("");
+            space::broken_constraint(kernel, problem, space::preferred_settings(kernel))
+                .value_or("");
         if (problem == kernel.problem) {
             throw InputError(fmt::format("{}: default: {} is outside the space: it {}",
                                          kernel.origin, to_text(kernel.stated_default), cause));
@@ -91,4 +92,4 @@ std::vector<std::string> check_problem(const Package& package, const Problem& pr
     return warnings;
 }
 
-} // namespace crosstune
+} // namespace crosstune::package

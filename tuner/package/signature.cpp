@@ -8,7 +8,7 @@
 #include <cmath>
 #include <span>
 
-namespace crosstune {
+namespace crosstune::package {
 namespace {
 
 using Tokens = std::span<const std::string>;
@@ -200,4 +200,4 @@ std::string describe(const Passed& argument) {
                        to_text(argument.type));
 }
 
-} // namespace crosstune
+} // namespace crosstune::package

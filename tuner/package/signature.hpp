@@ -3,7 +3,7 @@
 
 #include "tuner/kernel/kernel.hpp"
 
-namespace crosstune {
+namespace crosstune::package {
 
 /// Signedness is left out, since it changes no bits.
 struct NumberType {
@@ -60,4 +60,4 @@ bool fits(const Passed& argument, const ParameterType& parameter, bool on_device
 /// `"n", a scalar of type i32`
 std::string describe(const Passed& argument);
 
-} // namespace crosstune
+} // namespace crosstune::package

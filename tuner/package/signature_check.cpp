@@ -7,7 +7,7 @@
 #include <algorithm>
 #include <set>
 
-namespace crosstune {
+namespace crosstune::package {
 namespace {
 
 class Checker {
@@ -147,4 +147,4 @@ std::vector<std::string> check_signatures(const Package& package, const Problem&
     return checker.warnings;
 }
 
-} // namespace crosstune
+} // namespace crosstune::package

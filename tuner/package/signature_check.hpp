@@ -5,7 +5,7 @@
 #include "tuner/package/package.hpp"
 #include "tuner/package/signature.hpp"
 
-namespace crosstune {
+namespace crosstune::package {
 
 /// To a host function, which takes every argument.
 std::vector<Passed> passed_to_host(const Kernel& kernel, const Problem& problem,
@@ -28,4 +28,4 @@ std::optional<std::string> misfit(const std::string& function, const Signature& 
 std::vector<std::string> check_signatures(const Package& package, const Problem& problem,
                                           const Settings& settings);
 
-} // namespace crosstune
+} // namespace crosstune::package

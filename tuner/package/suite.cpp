@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-namespace crosstune {
+namespace crosstune::package {
 
 /// Compiled in from kernels/suite.
 const Files& suite_files();
@@ -47,4 +47,4 @@ std::optional<Package> suite_package(std::string_view name) {
     return std::nullopt;
 }
 
-} // namespace crosstune
+} // namespace crosstune::package

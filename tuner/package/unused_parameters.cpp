@@ -10,7 +10,7 @@
 #include <set>
 #include <span>
 
-namespace crosstune {
+namespace crosstune::package {
 namespace {
 
 /// These read no macro but reserved ones, NDEBUG, and those with their own prefix.
@@ -85,7 +85,8 @@ public:
         }
         for (const Argument& argument : kernel.arguments) {
             add(argument.value);
-            std::ranges::for_each(argument.shape, [this](const Expression& one) { add(one); });
+            std::ranges::for_each(argument.shape,
+                                  [this](const expression::Expression& one) { add(one); });
         }
         add(kernel.objective.value);
         if (kernel.device) {
@@ -154,7 +155,7 @@ private:
         }
     }
 
-    void add(const std::optional<Expression>& expression) {
+    void add(const std::optional<expression::Expression>& expression) {
         if (expression) {
             add_words(expression->text());
         }
@@ -170,7 +171,7 @@ private:
                     add(axis.block);
                     add(axis.size);
                     std::ranges::for_each(axis.divisors,
-                                          [this](const Expression& one) { add(one); });
+                                          [this](const expression::Expression& one) { add(one); });
                 }
                 for (const ArgumentRule& argument : launch.arguments) {
                     add(argument.value);
@@ -243,4 +244,4 @@ void mark_unused(Kernel& kernel, const std::vector<std::string>& names) {
     }
 }
 
-} // namespace crosstune
+} // namespace crosstune::package

@@ -3,7 +3,7 @@
 
 #include "tuner/package/package.hpp"
 
-namespace crosstune {
+namespace crosstune::package {
 
 /// Those with several values that nothing names, on any back end. It errs towards "used": a header
 /// of the node's own, or a name pasted together by `##`, could be a use that the text does not
@@ -13,4 +13,4 @@ std::vector<std::string> find_unused(const Package& package);
 /// Clears their `is_used`, on every back end.
 void mark_unused(Kernel& kernel, const std::vector<std::string>& names);
 
-} // namespace crosstune
+} // namespace crosstune::package

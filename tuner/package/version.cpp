@@ -8,7 +8,7 @@
 #include <algorithm>
 #include <bit>
 
-namespace crosstune {
+namespace crosstune::package {
 namespace {
 
 void add_list(FieldHash& hash, const std::vector<std::string>& items) {
@@ -18,17 +18,17 @@ void add_list(FieldHash& hash, const std::vector<std::string>& items) {
     }
 }
 
-std::string without_spaces(const Expression& expression) {
+std::string without_spaces(const expression::Expression& expression) {
     std::string text = expression.text();
     std::erase(text, ' ');
     return text;
 }
 
-std::string text_of(const std::optional<Expression>& expression) {
+std::string text_of(const std::optional<expression::Expression>& expression) {
     return expression ? without_spaces(*expression) : "";
 }
 
-void add_expressions(FieldHash& hash, const std::vector<Expression>& expressions) {
+void add_expressions(FieldHash& hash, const std::vector<expression::Expression>& expressions) {
     std::vector<std::string> texts;
     std::ranges::transform(expressions, std::back_inserter(texts), without_spaces);
     add_list(hash, texts);
@@ -185,4 +185,4 @@ std::string version_of(const Package& package) {
     return hash.hex(16);
 }
 
-} // namespace crosstune
+} // namespace crosstune::package

@@ -6,7 +6,7 @@
 #include <cmath>
 #include <numeric>
 
-namespace crosstune {
+namespace crosstune::search {
 namespace {
 
 /// How much each kind of coordinate is expected to matter, beside the order of a parameter's
@@ -136,7 +136,7 @@ void Features::add_products(const std::vector<Parameter>& parameters) {
     }
 }
 
-void Features::append(const Point& point, Sites& sites) const {
+void Features::append(const space::Point& point, Sites& sites) const {
     for (const std::vector<Term>& terms : coordinates_) {
         float sum = 0;
         for (const Term& term : terms) {
@@ -146,7 +146,7 @@ void Features::append(const Point& point, Sites& sites) const {
     }
 }
 
-float Features::oddness(const Point& point) const {
+float Features::oddness(const space::Point& point) const {
     float count = 0;
     for (const Term& term : odd_) {
         count += term.amounts[point[term.parameter]];
@@ -154,4 +154,4 @@ float Features::oddness(const Point& point) const {
     return count;
 }
 
-} // namespace crosstune
+} // namespace crosstune::search

@@ -3,7 +3,7 @@
 #include "tuner/search/gaussian_process.hpp"
 #include "tuner/space/space.hpp"
 
-namespace crosstune {
+namespace crosstune::search {
 
 /// The coordinates by which a model tells how alike two points are. Each parameter gives whether
 /// its values differ at all; a numeric one also their order, and whether they are powers of two.
@@ -15,9 +15,9 @@ public:
 
     /// How much each coordinate is expected to matter.
     [[nodiscard]] const std::vector<Prior>& weights() const { return weights_; }
-    void append(const Point& point, Sites& sites) const;
+    void append(const space::Point& point, Sites& sites) const;
     /// How many of its sizes are not powers of two, where they could be.
-    [[nodiscard]] float oddness(const Point& point) const;
+    [[nodiscard]] float oddness(const space::Point& point) const;
 
 private:
     /// What a parameter adds to a coordinate, for each of its values.
@@ -35,4 +35,4 @@ private:
     std::vector<Term> odd_;
 };
 
-} // namespace crosstune
+} // namespace crosstune::search

@@ -3,7 +3,7 @@
 #define EIGEN_DONT_PARALLELIZE
 #include <Eigen/Cholesky>
 
-namespace crosstune {
+namespace crosstune::search {
 namespace {
 
 using Eigen::ArrayXd;
@@ -214,4 +214,4 @@ std::vector<float> GaussianProcess::means(const Sites& sites) const {
 std::vector<double> GaussianProcess::left_out_errors() const { return state_->left_out_errors(); }
 std::vector<double> GaussianProcess::log_weights() const { return state_->log_weights(); }
 
-} // namespace crosstune
+} // namespace crosstune::search

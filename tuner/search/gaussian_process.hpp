@@ -5,7 +5,7 @@
 #include <memory>
 #include <vector>
 
-namespace crosstune {
+namespace crosstune::search {
 
 /// A normal prior on the logarithm of a hyperparameter.
 struct Prior {
@@ -60,4 +60,4 @@ private:
     std::unique_ptr<State> state_;
 };
 
-} // namespace crosstune
+} // namespace crosstune::search

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
-namespace crosstune {
+namespace crosstune::search {
 namespace {
 
 struct Match {
@@ -71,8 +71,8 @@ void add_row(History& history, const Settings& settings, double time_ns,
     }
 }
 
-std::vector<Observation> observations_in(const Space& space, const History& history,
-                                         const Costs& costs) {
+std::vector<Observation> observations_in(const space::Space& space, const History& history,
+                                         const statistics::Costs& costs) {
     std::vector<Column> columns;
     bool overlaps = false;
     for (const Parameter& parameter : space.parameters()) {
@@ -86,9 +86,9 @@ std::vector<Observation> observations_in(const Space& space, const History& hist
     const bool has_power = std::ranges::all_of(
         history.rows, [](const History::Row& row) { return row.power_w || row.time_ns == 0; });
     /// For each point, whether its row is inexact and what it cost: the lower the better.
-    PointMap<std::pair<bool, double>> rows;
+    space::PointMap<std::pair<bool, double>> rows;
     for (const History::Row& row : history.rows) {
-        Point point;
+        space::Point point;
         bool inexact = false;
         for (Column& column : columns) {
             if (const auto match = column.match(row)) {
@@ -97,8 +97,9 @@ std::vector<Observation> observations_in(const Space& space, const History& hist
             }
         }
         if (point.size() == columns.size()) {
-            const Cost cost = costs.of(costs.reads_settings() ? space.settings(point) : Settings{},
-                                       row.time_ns, has_power ? row.power_w : 1.0);
+            const statistics::Cost cost =
+                costs.of(costs.reads_settings() ? space.settings(point) : Settings{}, row.time_ns,
+                         has_power ? row.power_w : 1.0);
             const std::pair rank{inexact, cost.value_or(HUGE_VAL)};
             auto& held = rows.try_emplace(std::move(point), rank).first->second;
             held = std::min(held, rank);
@@ -106,10 +107,11 @@ std::vector<Observation> observations_in(const Space& space, const History& hist
     }
     std::vector<Observation> observations;
     for (const auto& [point, rank] : rows) {
-        observations.push_back({point, rank.second < HUGE_VAL ? Cost(rank.second) : std::nullopt});
+        observations.push_back(
+            {point, rank.second < HUGE_VAL ? statistics::Cost(rank.second) : std::nullopt});
     }
     std::ranges::sort(observations, is_better);
     return observations;
 }
 
-} // namespace crosstune
+} // namespace crosstune::search

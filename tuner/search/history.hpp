@@ -4,7 +4,7 @@
 #include "tuner/search/strategy.hpp"
 #include "tuner/statistics/objective.hpp"
 
-namespace crosstune {
+namespace crosstune::search {
 
 inline constexpr std::size_t max_history_rows = 2000;
 
@@ -29,7 +29,7 @@ void add_row(History& history, const Settings& settings, double time_ns,
 /// The history's rows as points with the space's values, the best first. A number that the space
 /// lacks becomes the nearest that it has, unless that point has a row of its own; a parameter that
 /// the history lacks takes its preferred value. Empty if they have no parameter in common.
-std::vector<Observation> observations_in(const Space& space, const History& history,
-                                         const Costs& costs = {});
+std::vector<Observation> observations_in(const space::Space& space, const History& history,
+                                         const statistics::Costs& costs = {});
 
-} // namespace crosstune
+} // namespace crosstune::search

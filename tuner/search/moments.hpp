@@ -2,7 +2,7 @@
 
 #include <vector>
 
-namespace crosstune {
+namespace crosstune::search {
 
 /// The mean and the population variance of some values.
 struct Moments {
@@ -23,4 +23,4 @@ inline Moments moments_of(const std::vector<double>& values) {
     return moments;
 }
 
-} // namespace crosstune
+} // namespace crosstune::search

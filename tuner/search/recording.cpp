@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <set>
 
-namespace crosstune {
+namespace crosstune::search {
 namespace {
 
-void add_widening(History& history, const ResultRow& result) {
+void add_widening(History& history, const exchange::ResultRow& result) {
     std::vector<std::string>& names = history.parameters;
     History::Row row{std::vector<Value>(names.size(), std::string()),
                      result.status == Status::ok ? result.cost() : 0};
@@ -40,13 +40,13 @@ std::vector<Parameter> parameters_of(const History& history) {
 
 } // namespace
 
-std::vector<History> read_histories(const ByteSource& source, const std::string& name,
+std::vector<History> read_histories(const exchange::ByteSource& source, const std::string& name,
                                     std::vector<std::string>& warnings,
                                     const std::vector<ColumnUse>& columns) {
     std::map<std::tuple<std::string, std::string, Problem>, History> by_series;
-    const ReadSummary summary = read_results(
+    const exchange::ReadSummary summary = exchange::read_results(
         source, name,
-        [&by_series](const ResultRow& row) {
+        [&by_series](const exchange::ResultRow& row) {
             add_widening(by_series[{row.kernel, row.platform, row.problem}], row);
         },
         columns);
@@ -67,11 +67,11 @@ std::vector<History> read_histories(const ByteSource& source, const std::string&
 
 Recording::Recording(const History& history) : space_(list_points(history)) {}
 
-Space Recording::list_points(const History& history) {
+space::Space Recording::list_points(const History& history) {
     std::vector<Parameter> parameters = parameters_of(history);
-    std::vector<Point> points;
+    std::vector<space::Point> points;
     for (const History::Row& row : history.rows) {
-        Point point;
+        space::Point point;
         for (std::size_t i = 0; i < parameters.size(); ++i) {
             const std::vector<Value>& values = parameters[i].values;
             point.push_back(std::ranges::lower_bound(values, row.values[i]) - values.begin());
@@ -91,4 +91,4 @@ Space Recording::list_points(const History& history) {
     return {std::move(parameters), std::move(points)};
 }
 
-} // namespace crosstune
+} // namespace crosstune::search

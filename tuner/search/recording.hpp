@@ -4,11 +4,11 @@
 #include "tuner/exchange/exchange.hpp"
 #include "tuner/search/strategy.hpp"
 
-namespace crosstune {
+namespace crosstune::search {
 
 /// One history for each kernel, platform and problem in a results file, named after them. A row
 /// that lacks a parameter has the empty string for it. Throws InputError.
-std::vector<History> read_histories(const ByteSource& source, const std::string& name,
+std::vector<History> read_histories(const exchange::ByteSource& source, const std::string& name,
                                     std::vector<std::string>& warnings,
                                     const std::vector<ColumnUse>& columns = {});
 
@@ -18,17 +18,19 @@ public:
     /// Throws InputError if no row is correct.
     explicit Recording(const History& history);
 
-    [[nodiscard]] const Space& space() const { return space_; }
+    [[nodiscard]] const space::Space& space() const { return space_; }
     /// The lowest, of a point that has several.
-    [[nodiscard]] Cost time_ns(const Point& point) const { return times_.at(point); }
+    [[nodiscard]] statistics::Cost time_ns(const space::Point& point) const {
+        return times_.at(point);
+    }
     [[nodiscard]] double optimum_ns() const { return optimum_ns_; }
 
 private:
-    Space list_points(const History& history);
+    space::Space list_points(const History& history);
 
-    PointMap<Cost> times_;
+    space::PointMap<statistics::Cost> times_;
     double optimum_ns_ = 0;
-    Space space_;
+    space::Space space_;
 };
 
-} // namespace crosstune
+} // namespace crosstune::search

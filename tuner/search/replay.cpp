@@ -8,7 +8,7 @@
 #include <algorithm>
 #include <cmath>
 
-namespace crosstune {
+namespace crosstune::search {
 namespace {
 
 using Table = std::vector<Observation>;
@@ -43,7 +43,7 @@ Table dealt(Table table, const ReplayOptions& options, Random& random) {
     return thinned(std::move(table));
 }
 
-std::shared_ptr<Sources> sources_for(const Space& space, const std::vector<Table>& tables,
+std::shared_ptr<Sources> sources_for(const space::Space& space, const std::vector<Table>& tables,
                                      const ReplayOptions& options, std::int64_t seed) {
     // Not the strategy's own sequence.
     Random random(~static_cast<std::uint64_t>(seed));
@@ -57,7 +57,7 @@ std::shared_ptr<Sources> sources_for(const Space& space, const std::vector<Table
 /// Returns whether the run goes on.
 bool run_batch(const Recording& recording, const ReplayOptions& options, Strategy& strategy,
                ReplayRun& run) {
-    std::vector<Point> batch;
+    std::vector<space::Point> batch;
     while (std::ssize(batch) < std::min(options.batch, options.budget - std::ssize(run.trace))) {
         auto point = strategy.ask();
         if (!point) {
@@ -65,8 +65,8 @@ bool run_batch(const Recording& recording, const ReplayOptions& options, Strateg
         }
         batch.push_back(std::move(*point));
     }
-    for (const Point& point : batch) {
-        const Cost time_ns = recording.time_ns(point);
+    for (const space::Point& point : batch) {
+        const statistics::Cost time_ns = recording.time_ns(point);
         strategy.tell(point, time_ns);
         run.trace.push_back(std::max(run.trace.empty() ? 0 : run.trace.back(),
                                      time_ns ? recording.optimum_ns() / *time_ns : 0));
@@ -82,7 +82,8 @@ std::optional<double> median_reached(const std::vector<ReplayRun>& runs) {
     for (const ReplayRun& run : runs) {
         counts.push_back(run.reached ? static_cast<double>(*run.reached) : HUGE_VAL);
     }
-    return std::isfinite(median(counts)) ? std::optional(median(counts)) : std::nullopt;
+    return std::isfinite(statistics::median(counts)) ? std::optional(statistics::median(counts))
+                                                     : std::nullopt;
 }
 
 } // namespace
@@ -93,7 +94,7 @@ CROSSTUNE_FIELDS(ReplayReport, strategy, points, optimum_ns, target, median_reac
 ReplayReport replay(const Recording& recording, const std::vector<History>& histories,
                     const ReplayOptions& options, const std::stop_token& stop) {
     check_options(options);
-    const Space& space = recording.space();
+    const space::Space& space = recording.space();
     std::vector<Table> tables;
     for (const History& history : histories) {
         if (tables.emplace_back(observations_in(space, history)).empty()) {
@@ -128,4 +129,4 @@ ReplayReport replay(const Recording& recording, const std::vector<History>& hist
 
 std::string replay_json(const ReplayReport& report) { return encode(report, -1); }
 
-} // namespace crosstune
+} // namespace crosstune::search

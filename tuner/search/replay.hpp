@@ -5,7 +5,7 @@
 
 #include <stop_token>
 
-namespace crosstune {
+namespace crosstune::search {
 
 /// The options of the `replay` command.
 struct ReplayOptions {
@@ -53,4 +53,4 @@ ReplayReport replay(const Recording& recording, const std::vector<History>& hist
 
 std::string replay_json(const ReplayReport& report);
 
-} // namespace crosstune
+} // namespace crosstune::search

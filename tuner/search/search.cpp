@@ -7,7 +7,7 @@
 #include <algorithm>
 #include <cmath>
 
-namespace crosstune {
+namespace crosstune::search {
 namespace {
 
 /// Above this, equal launches are weeded out as they are proposed, not beforehand.
@@ -24,8 +24,8 @@ constexpr std::int64_t max_shares = 64;
 constexpr std::int64_t max_waves = 24;
 constexpr double waves_in_time_budget = 4;
 
-std::int64_t owner(const Point& point, const Share& share) {
-    return static_cast<std::int64_t>(random_at(PointHash{}(point), share.wave) % share.of);
+std::int64_t owner(const space::Point& point, const Share& share) {
+    return static_cast<std::int64_t>(random_at(space::PointHash{}(point), share.wave) % share.of);
 }
 
 } // namespace
@@ -35,7 +35,8 @@ Search::Search(const Kernel& kernel, Problem problem, Platform platform,
                std::optional<Share> share)
     : kernel_(kernel), problem_(std::move(problem)), platform_(std::move(platform)), share_(share),
       seconds_(options.budget.seconds), space_(kernel, problem_, options.only),
-      baseline_(representative(kernel, problem_, platform_, default_settings(kernel, problem_))),
+      baseline_(space::representative(kernel, problem_, platform_,
+                                      space::default_settings(kernel, problem_))),
       patience_(options.patience) {
     const bool is_unbounded = strategy_named(options.strategy).is_unbounded;
     const bool has_equal_launches =
@@ -57,7 +58,7 @@ Search::Search(const Kernel& kernel, Problem problem, Platform platform,
     learns_ = kind.learns;
     if (share_ && learns_) {
         setup.seed = random_at(setup.seed, share_->wave * max_shares + share_->index);
-        setup.may_propose = [part = *share_](const Point& point) {
+        setup.may_propose = [part = *share_](const space::Point& point) {
             return owner(point, part) == part.index;
         };
     }
@@ -73,35 +74,35 @@ double Search::uncapped(std::int64_t count) const {
                : static_cast<double>(count);
 }
 
-Settings Search::launch_at(const Point& point) const {
-    return representative(kernel_, problem_, platform_, space_.settings(point));
+Settings Search::launch_at(const space::Point& point) const {
+    return space::representative(kernel_, problem_, platform_, space_.settings(point));
 }
 
-std::optional<Point> Search::point_of(const Settings& launch) const {
+std::optional<space::Point> Search::point_of(const Settings& launch) const {
     const auto found = representatives_.find(launch);
     return found != representatives_.end() ? found->second : space_.digits_of(launch);
 }
 
 void Search::keep_distinct_launches() {
-    PointSet kept;
+    space::PointSet kept;
     for (std::size_t i = 0; i < space_.size(); ++i) {
-        const Point point = space_.point(i);
+        const space::Point point = space_.point(i);
         const Settings launch = launch_at(point);
-        const std::optional<Point> same = point_of(launch);
+        const std::optional<space::Point> same = point_of(launch);
         // A held parameter can leave the space without the settings that are measured.
         kept.insert(same ? *same : representatives_[launch] = point);
     }
-    space_ = Space(space_.parameters(), {kept.begin(), kept.end()});
+    space_ = space::Space(space_.parameters(), {kept.begin(), kept.end()});
 }
 
 std::shared_ptr<Sources> Search::learn(const std::vector<History>& histories) {
     const auto sources = std::make_shared<Sources>(space_);
-    const Costs costs(kernel_, problem_);
+    const statistics::Costs costs(kernel_, problem_);
     for (const History& history : histories) {
         std::vector<Observation> carried;
-        PointSet seen;
+        space::PointSet seen;
         for (const Observation& result : observations_in(space_, history, costs)) {
-            const Point point = point_of(launch_at(result.point)).value_or(result.point);
+            const space::Point point = point_of(launch_at(result.point)).value_or(result.point);
             if (seen.insert(point).second) {
                 carried.push_back({point, result.cost});
             }
@@ -123,7 +124,7 @@ bool Search::admit(const Settings& launch) {
     if (!asked_.insert(launch).second) {
         return false;
     }
-    const std::optional<Point> point = share_ ? point_of(launch) : std::nullopt;
+    const std::optional<space::Point> point = share_ ? point_of(launch) : std::nullopt;
     asked_in_share_ += point && owner(*point, *share_) == share_->index ? 1 : 0;
     return true;
 }
@@ -148,12 +149,12 @@ std::optional<Settings> Search::ask() {
     }
     known_pending_.clear();
     for (int repeats = 0; repeats < max_repeats && has_budget() && !is_stalled(); ++repeats) {
-        const std::optional<Point> proposed = strategy_->ask();
+        const std::optional<space::Point> proposed = strategy_->ask();
         if (!proposed) {
             break;
         }
         Settings launch = launch_at(*proposed);
-        const Point point = point_of(launch).value_or(*proposed);
+        const space::Point point = point_of(launch).value_or(*proposed);
         const bool is_own = !share_ || owner(point, *share_) == share_->index;
         // A fixed order counts the others' points too, so that the shares add up to the budget.
         const bool is_new = (is_own || !learns_) && admit(launch);
@@ -170,7 +171,7 @@ std::optional<Settings> Search::ask() {
     return std::nullopt;
 }
 
-void Search::tell(const Settings& settings, Cost cost) {
+void Search::tell(const Settings& settings, statistics::Cost cost) {
     ++told_;
     ++since_progress_;
     if (cost && (!progress_cost_ || *cost < progress * *progress_cost_)) {
@@ -214,4 +215,4 @@ std::vector<Share> Search::next_wave(std::int64_t agents, std::int64_t wave, std
     return shares;
 }
 
-} // namespace crosstune
+} // namespace crosstune::search

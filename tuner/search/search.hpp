@@ -6,7 +6,7 @@
 #include <deque>
 #include <set>
 
-namespace crosstune {
+namespace crosstune::search {
 
 /// For a sweep that gives no budget and does not ask for `exhaustive`.
 inline constexpr std::int64_t default_evaluations = 200;
@@ -25,7 +25,7 @@ public:
     void add_known(const std::vector<Settings>& known);
 
     std::optional<Settings> ask();
-    void tell(const Settings& settings, Cost cost);
+    void tell(const Settings& settings, statistics::Cost cost);
 
     /// How many proposals to take before telling their results, when `wanted` would suit the
     /// compiler. The less a strategy has learned, the more each result is worth to it.
@@ -52,9 +52,9 @@ public:
     [[nodiscard]] const std::vector<std::string>& learned_from() const { return learned_from_; }
 
 private:
-    [[nodiscard]] Settings launch_at(const Point& point) const;
+    [[nodiscard]] Settings launch_at(const space::Point& point) const;
     /// The point that stands for the launch, if the space has one.
-    [[nodiscard]] std::optional<Point> point_of(const Settings& launch) const;
+    [[nodiscard]] std::optional<space::Point> point_of(const Settings& launch) const;
     void keep_distinct_launches();
     std::shared_ptr<Sources> learn(const std::vector<History>& histories);
     /// Returns whether the launch is new to this search.
@@ -66,7 +66,7 @@ private:
     Platform platform_;
     std::optional<Share> share_;
     std::optional<double> seconds_;
-    Space space_;
+    space::Space space_;
     Settings baseline_;
     std::int64_t distinct_ = 0;
     std::int64_t planned_ = 0;
@@ -78,12 +78,12 @@ private:
     std::deque<Settings> known_pending_;
     std::set<Settings> asked_;
     /// Launches that a point with other settings stands for.
-    std::map<Settings, Point> representatives_;
+    std::map<Settings, space::Point> representatives_;
     std::int64_t asked_in_share_ = 0;
     std::int64_t told_ = 0;
     /// The cost at the latest progress.
-    Cost progress_cost_;
+    statistics::Cost progress_cost_;
     std::int64_t since_progress_ = 0;
 };
 
-} // namespace crosstune
+} // namespace crosstune::search

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
-namespace crosstune {
+namespace crosstune::search {
 namespace {
 
 constexpr std::size_t max_fitted = 160;
@@ -23,9 +23,9 @@ constexpr double weights_trusted = 0.25;
 
 } // namespace
 
-Sources::Sources(const Space& space) : space_(space), features_(space.parameters()) {}
+Sources::Sources(const space::Space& space) : space_(space), features_(space.parameters()) {}
 
-void Sources::append_site(const Point& point, Sites& sites) const {
+void Sources::append_site(const space::Point& point, Sites& sites) const {
     features_.append(point, sites);
     sites.insert(sites.end(), {1, features_.oddness(point), 1});
 }
@@ -36,7 +36,7 @@ double Sources::fit(Source& source, const std::vector<Observation>& history) con
     std::vector<double> values;
     const std::size_t count = std::min(history.size(), max_fitted);
     for (std::size_t i = 0; i < count; ++i) {
-        const Point& point = history[i * history.size() / count].point;
+        const space::Point& point = history[i * history.size() / count].point;
         append_site(point, sites);
         values.push_back(std::sqrt(source.measured.at(point)));
     }
@@ -89,7 +89,7 @@ std::vector<Prior> Sources::weights() const {
     return weights;
 }
 
-const std::vector<float>& Sources::estimates(const Point& point) {
+const std::vector<float>& Sources::estimates(const space::Point& point) {
     if (cached_.size() > max_cached) {
         cached_.clear();
     }
@@ -104,7 +104,7 @@ const std::vector<float>& Sources::estimates(const Point& point) {
     return entry->second;
 }
 
-float Sources::estimate(const Source& source, const Point& point, const Sites& site) {
+float Sources::estimate(const Source& source, const space::Point& point, const Sites& site) {
     if (const auto found = source.measured.find(point); found != source.measured.end()) {
         return found->second;
     }
@@ -112,4 +112,4 @@ float Sources::estimate(const Source& source, const Point& point, const Sites& s
     return root > 0 ? static_cast<float>(root * root) : 0;
 }
 
-} // namespace crosstune
+} // namespace crosstune::search

@@ -3,7 +3,7 @@
 #include "tuner/search/features.hpp"
 #include "tuner/search/strategy.hpp"
 
-namespace crosstune {
+namespace crosstune::search {
 
 /// What other platforms, problems and versions have measured, as estimates for every point of a
 /// space. A source's estimate is its performance there over its best: measured where it has the
@@ -11,7 +11,7 @@ namespace crosstune {
 class Sources {
 public:
     /// The space must outlive it.
-    explicit Sources(const Space& space);
+    explicit Sources(const space::Space& space);
 
     /// Each point comes once, and the best first. Returns false, and leaves the source out, if it
     /// cannot predict its own results from the settings: then it has nothing to teach.
@@ -19,29 +19,29 @@ public:
 
     [[nodiscard]] std::size_t size() const { return sources_.size(); }
     /// One for each source. Valid until the next call.
-    const std::vector<float>& estimates(const Point& point);
+    const std::vector<float>& estimates(const space::Point& point);
     /// Valid points that do well on the sources, where a search should look first.
-    [[nodiscard]] const std::vector<Point>& best_points() const { return best_points_; }
+    [[nodiscard]] const std::vector<space::Point>& best_points() const { return best_points_; }
     /// How much each coordinate mattered to the sources.
     [[nodiscard]] std::vector<Prior> weights() const;
 
 private:
     struct Source {
-        PointMap<float> measured;
+        space::PointMap<float> measured;
         GaussianProcess model;
         double centre = 0;
         double scale = 1;
     };
 
     double fit(Source& source, const std::vector<Observation>& history) const;
-    static float estimate(const Source& source, const Point& point, const Sites& site);
-    void append_site(const Point& point, Sites& sites) const;
+    static float estimate(const Source& source, const space::Point& point, const Sites& site);
+    void append_site(const space::Point& point, Sites& sites) const;
 
-    const Space& space_;
+    const space::Space& space_;
     Features features_;
     std::vector<Source> sources_;
-    std::vector<Point> best_points_;
-    PointMap<std::vector<float>> cached_;
+    std::vector<space::Point> best_points_;
+    space::PointMap<std::vector<float>> cached_;
 };
 
-} // namespace crosstune
+} // namespace crosstune::search

@@ -2,14 +2,14 @@
 
 #include <algorithm>
 
-namespace crosstune {
+namespace crosstune::search {
 
 bool is_better(const Observation& a, const Observation& b) {
     return a.cost == b.cost ? a.point < b.point : a.cost && (!b.cost || *a.cost < *b.cost);
 }
 
-std::optional<Point> Strategy::ask() {
-    std::optional<Point> point = propose();
+std::optional<space::Point> Strategy::ask() {
+    std::optional<space::Point> point = propose();
     if (point) {
         taken_.insert(*point);
         pending_.push_back(*point);
@@ -17,18 +17,18 @@ std::optional<Point> Strategy::ask() {
     return point;
 }
 
-void Strategy::tell(const Point& point, Cost cost) {
+void Strategy::tell(const space::Point& point, statistics::Cost cost) {
     withdraw(point);
     taken_.insert(point);
     observations_.push_back({point, cost});
 }
 
-void Strategy::withdraw(const Point& point) { std::erase(pending_, point); }
+void Strategy::withdraw(const space::Point& point) { std::erase(pending_, point); }
 
 std::vector<std::size_t> Strategy::leaders(std::size_t count) const {
     std::vector<std::pair<double, std::size_t>> ranked;
     for (std::size_t i = 0; i < observations_.size(); ++i) {
-        if (const Cost& cost = observations_[i].cost) {
+        if (const statistics::Cost& cost = observations_[i].cost) {
             ranked.emplace_back(*cost, i);
         }
     }
@@ -40,31 +40,31 @@ std::vector<std::size_t> Strategy::leaders(std::size_t count) const {
     return positions;
 }
 
-bool Strategy::is_free(const Point& point) const {
+bool Strategy::is_free(const space::Point& point) const {
     return !taken_.contains(point) && (!setup_.may_propose || setup_.may_propose(point));
 }
 
-std::optional<Point> Strategy::first_free() {
+std::optional<space::Point> Strategy::first_free() {
     if (!in_order_) {
         in_order_ = space().in_order();
     }
-    std::optional<Point> point = in_order_();
+    std::optional<space::Point> point = in_order_();
     while (point && !is_free(*point)) {
         point = in_order_();
     }
     return point;
 }
 
-std::optional<Point> Strategy::random_free() {
+std::optional<space::Point> Strategy::random_free() {
     for (int attempt = 0; attempt < 200; ++attempt) {
-        if (Point point = space().sample(random_); is_free(point)) {
+        if (space::Point point = space().sample(random_); is_free(point)) {
             return point;
         }
     }
     return first_free();
 }
 
-Point Strategy::mutated(Point point, int changes) {
+space::Point Strategy::mutated(space::Point point, int changes) {
     for (int attempt = 0; changes > 0 && attempt < 50 && !point.empty(); ++attempt) {
         const std::size_t i = random_.below(point.size());
         if (const std::size_t values = space().parameters()[i].values.size(); values > 1) {
@@ -75,4 +75,4 @@ Point Strategy::mutated(Point point, int changes) {
     return point;
 }
 
-} // namespace crosstune
+} // namespace crosstune::search

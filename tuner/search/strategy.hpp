@@ -4,14 +4,14 @@
 #include "tuner/space/space.hpp"
 #include "tuner/statistics/objective.hpp"
 
-namespace crosstune {
+namespace crosstune::search {
 
 class Sources;
 
 /// A point that has been evaluated. It has no cost if it failed.
 struct Observation {
-    Point point;
-    Cost cost;
+    space::Point point;
+    statistics::Cost cost;
 };
 
 /// The lower cost first, failures last, and ties in the order of the points.
@@ -20,12 +20,12 @@ bool is_better(const Observation& a, const Observation& b);
 /// What a strategy is made from.
 struct StrategySetup {
     /// It must outlive the strategy.
-    const Space& space;
+    const space::Space& space;
     std::uint64_t seed = 1;
     /// Results from elsewhere to learn from, if any.
     std::shared_ptr<Sources> sources;
     /// If set, only the points that it accepts are proposed.
-    std::function<bool(const Point&)> may_propose;
+    std::function<bool(const space::Point&)> may_propose;
 };
 
 /// Proposes points of a space. Given the same seed and the same results it proposes the same
@@ -39,38 +39,38 @@ public:
 
     /// A point neither proposed nor told before, or nothing once there are none. It may be asked
     /// several times before it is told, so that compiles overlap.
-    std::optional<Point> ask();
+    std::optional<space::Point> ask();
     /// The point need not have been proposed, but is told once only.
-    void tell(const Point& point, Cost cost);
+    void tell(const space::Point& point, statistics::Cost cost);
     /// No result will come for this proposal.
-    void withdraw(const Point& point);
+    void withdraw(const space::Point& point);
 
 protected:
     /// A free point, or nothing if there are none.
-    virtual std::optional<Point> propose() = 0;
+    virtual std::optional<space::Point> propose() = 0;
 
-    [[nodiscard]] const Space& space() const { return setup_.space; }
+    [[nodiscard]] const space::Space& space() const { return setup_.space; }
     Random& random() { return random_; }
     /// In the order they were told.
     [[nodiscard]] const std::vector<Observation>& observations() const { return observations_; }
     /// Up to `count` correct ones, by their positions in `observations`, the best first.
     [[nodiscard]] std::vector<std::size_t> leaders(std::size_t count) const;
     /// Proposed, and not yet told.
-    [[nodiscard]] const std::vector<Point>& pending() const { return pending_; }
+    [[nodiscard]] const std::vector<space::Point>& pending() const { return pending_; }
 
-    [[nodiscard]] bool is_free(const Point& point) const;
-    std::optional<Point> first_free();
-    std::optional<Point> random_free();
+    [[nodiscard]] bool is_free(const space::Point& point) const;
+    std::optional<space::Point> first_free();
+    std::optional<space::Point> random_free();
     /// With `changes` parameters drawn afresh. It may not be valid.
-    Point mutated(Point point, int changes);
+    space::Point mutated(space::Point point, int changes);
 
 private:
     StrategySetup setup_;
     Random random_;
     std::vector<Observation> observations_;
-    std::vector<Point> pending_;
-    PointSet taken_;
-    std::function<std::optional<Point>()> in_order_;
+    std::vector<space::Point> pending_;
+    space::PointSet taken_;
+    std::function<std::optional<space::Point>()> in_order_;
 };
 
 /// A row of the table of strategies, from which the help, completion and validation derive.
@@ -97,4 +97,4 @@ const StrategyKind& strategy_named(std::string_view name, bool covers = false);
 /// Throws InputError unless `name` is a strategy.
 void check_strategy(std::string_view name);
 
-} // namespace crosstune
+} // namespace crosstune::search

@@ -5,7 +5,7 @@
 
 #include <algorithm>
 
-namespace crosstune {
+namespace crosstune::search {
 
 using StrategyMaker = std::unique_ptr<Strategy>(const StrategySetup& setup);
 StrategyMaker make_exhaustive, make_random, make_local, make_evolution, make_model;
@@ -39,4 +39,4 @@ const StrategyKind& strategy_named(std::string_view name, bool covers) {
 
 void check_strategy(std::string_view name) { strategy_named(name); }
 
-} // namespace crosstune
+} // namespace crosstune::search

@@ -7,7 +7,7 @@
 #include <numbers>
 #include <numeric>
 
-namespace crosstune {
+namespace crosstune::search {
 namespace {
 
 // Values are in standard deviations of the results, and variances in their squares.
@@ -58,7 +58,7 @@ Priors Surrogate::priors() const {
     return priors;
 }
 
-double Surrogate::append_site(const Point& point, Sites& sites) const {
+double Surrogate::append_site(const space::Point& point, Sites& sites) const {
     const float oddness = features_.oddness(point);
     features_.append(point, sites);
     sites.insert(sites.end(), {1, oddness});
@@ -105,13 +105,13 @@ std::vector<double> Surrogate::values_of(const std::vector<const Observation*>& 
 }
 
 void Surrogate::fit(const std::vector<const Observation*>& results,
-                    const std::vector<Point>& pending, std::size_t told) {
+                    const std::vector<space::Point>& pending, std::size_t told) {
     Sites sites;
     std::vector<double> expected;
     for (const Observation* result : results) {
         expected.push_back(append_site(result->point, sites));
     }
-    for (const Point& point : pending) {
+    for (const space::Point& point : pending) {
         append_site(point, sites);
     }
     std::vector<double> surprises = values_of(results);
@@ -134,10 +134,10 @@ void Surrogate::fit(const std::vector<const Observation*>& results,
     }
 }
 
-std::vector<double> Surrogate::acquisition(const std::vector<Point>& points) const {
+std::vector<double> Surrogate::acquisition(const std::vector<space::Point>& points) const {
     Sites sites;
     std::vector<double> scores;
-    for (const Point& point : points) {
+    for (const space::Point& point : points) {
         scores.push_back(append_site(point, sites));
     }
     if (!is_fitted_) {
@@ -153,4 +153,4 @@ std::vector<double> Surrogate::acquisition(const std::vector<Point>& points) con
     return scores;
 }
 
-} // namespace crosstune
+} // namespace crosstune::search

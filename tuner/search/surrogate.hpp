@@ -2,7 +2,7 @@
 
 #include "tuner/search/sources.hpp"
 
-namespace crosstune {
+namespace crosstune::search {
 
 /// A model of performance over the whole space: a Gaussian process, and with sources also a
 /// weighted sum of their estimates. The weights start out equal and are inferred from the results,
@@ -13,16 +13,16 @@ public:
     Surrogate(const Features& features, Sources* sources);
 
     /// `results` is all of the `told` so far, or a selection.
-    void fit(const std::vector<const Observation*>& results, const std::vector<Point>& pending,
-             std::size_t told);
+    void fit(const std::vector<const Observation*>& results,
+             const std::vector<space::Point>& pending, std::size_t told);
 
     /// The higher, the more worth measuring: the expected improvement on the best result.
-    [[nodiscard]] std::vector<double> acquisition(const std::vector<Point>& points) const;
+    [[nodiscard]] std::vector<double> acquisition(const std::vector<space::Point>& points) const;
 
 private:
     [[nodiscard]] Priors priors() const;
     /// Returns the value that is expected there before any result.
-    double append_site(const Point& point, Sites& sites) const;
+    double append_site(const space::Point& point, Sites& sites) const;
     [[nodiscard]] std::vector<double>
     values_of(const std::vector<const Observation*>& results) const;
 
@@ -34,4 +34,4 @@ private:
     std::size_t told_ = 0;
 };
 
-} // namespace crosstune
+} // namespace crosstune::search

@@ -5,15 +5,15 @@
 #include <algorithm>
 #include <cmath>
 
-namespace crosstune {
+namespace crosstune::space {
 namespace {
 
 constexpr double max_remembered = 1 << 16;
 
 } // namespace
 
-Constraints::Constraints(std::span<const Expression> constraints, const Problem& problem,
-                         std::vector<Parameter> parameters)
+Constraints::Constraints(std::span<const expression::Expression> constraints,
+                         const Problem& problem, std::vector<Parameter> parameters)
     : parameters_(std::move(parameters)), sizes_(problem.size()), at_depth_(parameters_.size() + 1),
       last_use_(parameters_.size()), values_(size_values(problem)) {
     for (const Parameter& parameter : parameters_) {
@@ -22,8 +22,8 @@ Constraints::Constraints(std::span<const Expression> constraints, const Problem&
                                expression::numeric_value);
     }
     std::ranges::transform(values_, std::back_inserter(numbers_), expression::numeric_value);
-    const Scope scope{keys_of(problem), names_of(parameters_)};
-    for (const Expression& constraint : constraints) {
+    const expression::Scope scope{keys_of(problem), names_of(parameters_)};
+    for (const expression::Expression& constraint : constraints) {
         add(constraint, scope);
     }
 }
@@ -46,7 +46,7 @@ const double* Constraints::numbers_at(const Point& point,
     return numbers_.data();
 }
 
-void Constraints::add(const Expression& constraint, const Scope& scope) {
+void Constraints::add(const expression::Expression& constraint, const expression::Scope& scope) {
     const expression::Node& root =
         roots_.emplace_back(expression::parse(constraint.text(), scope).root);
     std::vector<std::size_t> read = parameters_in(root);
@@ -168,4 +168,4 @@ Settings settings_at(const std::vector<Parameter>& parameters, const Point& poin
     return settings;
 }
 
-} // namespace crosstune
+} // namespace crosstune::space

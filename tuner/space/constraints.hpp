@@ -4,7 +4,7 @@
 #include "tuner/kernel/kernel.hpp"
 #include "tuner/space/point.hpp"
 
-namespace crosstune {
+namespace crosstune::space {
 
 /// `faulty`: a constraint cannot be evaluated. That is an error only at a point that no other
 /// constraint rejects, so `u != 0` guards `t % u == 0` wherever it is listed.
@@ -14,7 +14,7 @@ enum class Verdict : std::uint8_t { unknown, holds, faulty, broken };
 /// value. It remembers verdicts, so it is for one thread at a time.
 class Constraints {
 public:
-    Constraints(std::span<const Expression> constraints, const Problem& problem,
+    Constraints(std::span<const expression::Expression> constraints, const Problem& problem,
                 std::vector<Parameter> parameters);
 
     [[nodiscard]] const std::vector<Parameter>& parameters() const { return parameters_; }
@@ -41,7 +41,7 @@ public:
 
 private:
     struct Compiled {
-        Expression expression;
+        expression::Expression expression;
         mutable expression::NumericExpression numeric;
         /// Those that it reads and that have more than one value.
         std::vector<std::size_t> parameters;
@@ -49,7 +49,7 @@ private:
         mutable std::vector<Verdict> verdicts;
     };
 
-    void add(const Expression& constraint, const Scope& scope);
+    void add(const expression::Expression& constraint, const expression::Scope& scope);
     [[nodiscard]] std::size_t combination(const Compiled& constraint, const Point& point) const;
     Verdict cached_verdict(const Compiled& constraint, const Point& point) const;
     Verdict evaluate(const Compiled& constraint, const Point& point) const;
@@ -68,4 +68,4 @@ private:
 
 Settings settings_at(const std::vector<Parameter>& parameters, const Point& point);
 
-} // namespace crosstune
+} // namespace crosstune::space

@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <array>
 
-namespace crosstune {
+namespace crosstune::space {
 namespace {
 
 constexpr std::size_t max_edges = 6'000'000;
@@ -283,4 +283,4 @@ bool Diagram::contains(const Point& point) const {
     return true;
 }
 
-} // namespace crosstune
+} // namespace crosstune::space

@@ -4,7 +4,7 @@
 
 #include <optional>
 
-namespace crosstune {
+namespace crosstune::space {
 
 class Constraints;
 
@@ -49,4 +49,4 @@ private:
     std::vector<Layer> layers_;
 };
 
-} // namespace crosstune
+} // namespace crosstune::space

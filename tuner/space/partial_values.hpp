@@ -3,7 +3,7 @@
 #include "tuner/expression/numeric.hpp"
 #include "tuner/space/point.hpp"
 
-namespace crosstune {
+namespace crosstune::space {
 
 class Constraints;
 
@@ -33,4 +33,4 @@ private:
     std::vector<Part> parts_;
 };
 
-} // namespace crosstune
+} // namespace crosstune::space

@@ -5,7 +5,7 @@
 #include <unordered_map>
 #include <unordered_set>
 
-namespace crosstune {
+namespace crosstune::space {
 
 /// Settings in compact form: for each parameter, the position of its value in its list.
 using Point = std::vector<std::uint32_t>;
@@ -24,4 +24,4 @@ using PointSet = std::unordered_set<Point, PointHash>;
 template <class T>
 using PointMap = std::unordered_map<Point, T, PointHash>;
 
-} // namespace crosstune
+} // namespace crosstune::space

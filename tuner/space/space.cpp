@@ -10,7 +10,7 @@
 #include <bit>
 #include <cmath>
 
-namespace crosstune {
+namespace crosstune::space {
 namespace {
 
 constexpr std::uint64_t short_walk = 20'000;
@@ -70,7 +70,7 @@ std::optional<Point> find_point(const Constraints& constraints) {
 
 std::string why_empty(const Kernel& kernel, const Problem& problem,
                       const std::vector<Parameter>& parameters) {
-    const std::span<const Expression> constraints(kernel.constraints);
+    const std::span<const expression::Expression> constraints(kernel.constraints);
     const auto leaves_points = [&](std::size_t count) {
         try {
             return find_point({constraints.first(count), problem, parameters}).has_value();
@@ -237,7 +237,7 @@ std::optional<std::string> broken_constraint(const Kernel& kernel, const Problem
                                to_text(names.back()));
         }
     }
-    for (const Expression& constraint : kernel.constraints) {
+    for (const expression::Expression& constraint : kernel.constraints) {
         bool holds = false;
         try {
             holds = constraint.holds(names);
@@ -263,4 +263,4 @@ bool in_space(const Kernel& kernel, const Problem& problem, const Settings& sett
            !broken_constraint(kernel, problem, settings);
 }
 
-} // namespace crosstune
+} // namespace crosstune::space

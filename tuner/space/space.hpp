@@ -5,7 +5,7 @@
 
 #include <functional>
 
-namespace crosstune {
+namespace crosstune::space {
 
 class Constraints;
 class Diagram;
@@ -71,4 +71,4 @@ std::optional<std::string> broken_constraint(const Kernel& kernel, const Problem
 
 bool in_space(const Kernel& kernel, const Problem& problem, const Settings& settings);
 
-} // namespace crosstune
+} // namespace crosstune::space

@@ -4,7 +4,7 @@
 #include "tuner/kernel/portable/portable_settings.hpp"
 #include "tuner/space/space.hpp"
 
-namespace crosstune {
+namespace crosstune::space {
 namespace {
 
 /// All limits at or above the number of cores come to the same. The preferred one stands for
@@ -103,4 +103,4 @@ Translation translate(const Kernel& whole, const Problem& problem, const Platfor
     return translation;
 }
 
-} // namespace crosstune
+} // namespace crosstune::space

@@ -4,7 +4,7 @@
 #include "schema/platform.hpp"
 #include "tuner/kernel/kernel.hpp"
 
-namespace crosstune {
+namespace crosstune::space {
 
 /// Of all settings that give the same launch on the platform, the one that is measured.
 Settings representative(const Kernel& whole, const Problem& problem, const Platform& platform,
@@ -24,4 +24,4 @@ struct Translation {
 Translation translate(const Kernel& whole, const Problem& problem, const Platform& destination,
                       const Settings& settings);
 
-} // namespace crosstune
+} // namespace crosstune::space

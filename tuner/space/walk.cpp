@@ -1,6 +1,6 @@
 #include "tuner/space/walk.hpp"
 
-namespace crosstune {
+namespace crosstune::space {
 namespace {
 
 /// The product of the choices on one random way down, or 0 at a dead end.
@@ -83,4 +83,4 @@ double estimate_count(const Constraints& constraints) {
     return sum / descents;
 }
 
-} // namespace crosstune
+} // namespace crosstune::space

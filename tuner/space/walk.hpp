@@ -3,7 +3,7 @@
 
 #include "tuner/space/constraints.hpp"
 
-namespace crosstune {
+namespace crosstune::space {
 
 /// Visits the valid points depth first, checking each constraint as soon as it can.
 class Walk {
@@ -35,4 +35,4 @@ Point random_combination(const std::vector<Parameter>& parameters, Random& rando
 /// An unbiased estimate of the number of valid points, from random descents.
 double estimate_count(const Constraints& constraints);
 
-} // namespace crosstune
+} // namespace crosstune::space

@@ -7,7 +7,7 @@
 #include <algorithm>
 #include <cmath>
 
-namespace crosstune {
+namespace crosstune::statistics {
 namespace {
 
 using Group = std::vector<const Dissent*>;
@@ -103,4 +103,4 @@ std::optional<std::string> doubt_about_default(const Settings& usual, std::int64
     return std::nullopt;
 }
 
-} // namespace crosstune
+} // namespace crosstune::statistics

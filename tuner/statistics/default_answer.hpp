@@ -6,7 +6,7 @@
 #include <optional>
 #include <vector>
 
-namespace crosstune {
+namespace crosstune::statistics {
 
 /// How a variant's output differs from the default's.
 struct Difference {
@@ -42,4 +42,4 @@ struct Dissent {
 std::optional<std::string> doubt_about_default(const Settings& usual, std::int64_t agreeing,
                                                std::vector<Dissent> dissents, double weight);
 
-} // namespace crosstune
+} // namespace crosstune::statistics

@@ -7,7 +7,7 @@
 
 #include <cmath>
 
-namespace crosstune {
+namespace crosstune::statistics {
 
 struct Costs::Stated {
     Kernel kernel;
@@ -94,4 +94,4 @@ std::optional<double> power_of(const Measurement& measurement) {
     return found == measurement.metrics.end() ? std::nullopt : std::optional(found->second);
 }
 
-} // namespace crosstune
+} // namespace crosstune::statistics

@@ -1,12 +1,11 @@
 #pragma once
 
 #include "schema/protocol/job.hpp"
+#include "tuner/kernel/kernel.hpp"
 
 #include <memory>
 
-namespace crosstune {
-
-struct Kernel;
+namespace crosstune::statistics {
 
 /// What a variant costs by the objective: above 0, and lower is better. Nothing if it failed.
 using Cost = std::optional<double>;
@@ -47,4 +46,4 @@ private:
 
 std::optional<double> power_of(const Measurement& measurement);
 
-} // namespace crosstune
+} // namespace crosstune::statistics

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <set>
 
-namespace crosstune {
+namespace crosstune::statistics {
 namespace {
 
 constexpr std::size_t max_near_ties = 4;
@@ -57,8 +57,8 @@ bool may_win(const Kernel& kernel, const Problem& problem, JobKind kind,
              const std::optional<Settings>& best, const Settings& settings) {
     // A sweep over fewer values elsewhere is no reason for this platform to lose its best.
     return kind == JobKind::cross_apply && settings == best
-               ? !broken_constraint(kernel, problem, settings)
-               : in_space(kernel, problem, settings);
+               ? !space::broken_constraint(kernel, problem, settings)
+               : space::in_space(kernel, problem, settings);
 }
 
 std::optional<Pairing> PlatformResults::pairing(const Settings& settings) const {
@@ -93,4 +93,4 @@ std::vector<Settings> PlatformResults::near_ties() const {
     return ties;
 }
 
-} // namespace crosstune
+} // namespace crosstune::statistics

@@ -8,7 +8,7 @@
 
 #include <functional>
 
-namespace crosstune {
+namespace crosstune::statistics {
 
 /// Settings within 2% of a platform's best are its near-ties.
 inline constexpr double near_tie_efficiency = 0.98;
@@ -54,4 +54,4 @@ struct PlatformResults {
     [[nodiscard]] std::vector<Settings> near_ties() const;
 };
 
-} // namespace crosstune
+} // namespace crosstune::statistics

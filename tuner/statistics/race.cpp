@@ -7,7 +7,7 @@
 #include <cmath>
 #include <tuple>
 
-namespace crosstune {
+namespace crosstune::statistics {
 namespace {
 
 /// After `samples` samples, a variant is dropped if even its best is `behind` times the leader.
@@ -114,4 +114,4 @@ int passes_for(double pass_ns) {
     return static_cast<int>(std::clamp(round_ns / pass_ns, fewest, 41.0));
 }
 
-} // namespace crosstune
+} // namespace crosstune::statistics

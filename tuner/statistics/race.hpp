@@ -6,7 +6,7 @@
 
 #include <functional>
 
-namespace crosstune {
+namespace crosstune::statistics {
 
 /// The metric that says how many times slower than usual the device was during a race.
 inline constexpr const char* slowdown_metric = "slowdown";
@@ -39,4 +39,4 @@ std::vector<Known> choose_finalists(std::vector<Known> known, const Costs& costs
 /// How many interleaved passes a round gets, when one pass takes so long.
 int passes_for(double pass_ns);
 
-} // namespace crosstune
+} // namespace crosstune::statistics

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-namespace crosstune {
+namespace crosstune::statistics {
 
 bool is_valid_time(double time_ns) { return time_ns > 0 && std::isfinite(time_ns); }
 
@@ -39,4 +39,4 @@ Ratio paired_ratio(const std::vector<double>& top, const std::vector<double>& bo
     return {median(ratios), median_interval(ratios)};
 }
 
-} // namespace crosstune
+} // namespace crosstune::statistics

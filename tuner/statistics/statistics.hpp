@@ -3,7 +3,7 @@
 
 #include "schema/measurement.hpp"
 
-namespace crosstune {
+namespace crosstune::statistics {
 
 /// Whether it is positive and finite. Nothing else is ever ranked or divided by.
 bool is_valid_time(double time_ns);
@@ -23,4 +23,4 @@ struct Ratio {
 /// The median of `top[i] / bottom[i]`. Pairing cancels drift that hits both alike.
 Ratio paired_ratio(const std::vector<double>& top, const std::vector<double>& bottom);
 
-} // namespace crosstune
+} // namespace crosstune::statistics

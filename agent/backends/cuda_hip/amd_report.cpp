@@ -5,7 +5,7 @@
 
 #include <cstring>
 
-namespace crosstune {
+namespace crosstune::backends {
 namespace {
 
 constexpr Elf64_Word metadata_note = 32;
@@ -69,4 +69,4 @@ std::vector<DeviceEntry> amd_entries(const std::string& code_object) {
     return entries;
 }
 
-} // namespace crosstune
+} // namespace crosstune::backends

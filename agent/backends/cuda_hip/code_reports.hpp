@@ -3,7 +3,7 @@
 
 #include "agent/backends/device_code.hpp"
 
-namespace crosstune {
+namespace crosstune::backends {
 
 /// From the PTX, and the log of `ptxas -v`.
 std::vector<DeviceEntry> nvidia_entries(const std::string& ptx, const std::string& log);
@@ -11,4 +11,4 @@ std::vector<DeviceEntry> nvidia_entries(const std::string& ptx, const std::strin
 /// From the metadata note of a code object. Throws Error if it has none.
 std::vector<DeviceEntry> amd_entries(const std::string& code_object);
 
-} // namespace crosstune
+} // namespace crosstune::backends

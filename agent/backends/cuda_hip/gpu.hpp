@@ -3,22 +3,23 @@
 
 #include "agent/backends/runtime.hpp"
 
-namespace crosstune {
+namespace crosstune::backends {
 
 /// These three are for `DeviceRuntime`.
-std::vector<DeviceInfo> list_gpus(Backend backend);
+std::vector<platform::DeviceInfo> list_gpus(Backend backend);
 DeviceCode compile_for_gpu(const CompileRequest& request);
-std::unique_ptr<Device> open_gpu(const DeviceInfo& info);
+std::unique_ptr<Device> open_gpu(const platform::DeviceInfo& info);
 
 /// Fills in the compiler's version. `newest` is the highest major version that will do, or 0.
-void describe_gpu_compiler(DeviceInfo& device, int newest);
+void describe_gpu_compiler(platform::DeviceInfo& device, int newest);
 
 /// Standard headers for NVRTC and hipRTC, which cannot read the host's. Most of what a device can
 /// use of them is built in, so these add only types and constants.
 Files stand_in_headers();
 
 /// What compiles for a GPU's architecture where there is no such device. Throws InputError.
-LocalPlatform platform_for_architecture(const Node& node, const std::string& architecture);
+platform::LocalPlatform platform_for_architecture(const platform::Node& node,
+                                                  const std::string& architecture);
 
 /// The architecture to check a kernel for where no platform can. Nothing if it does not run on
 /// GPUs.
@@ -31,4 +32,4 @@ std::string as_device_code(Backend backend, const std::string& code);
 /// The attribute that leaves room for so many blocks of so many threads on a multiprocessor.
 std::string launch_bounds(Backend backend, std::int64_t threads, std::int64_t blocks);
 
-} // namespace crosstune
+} // namespace crosstune::backends

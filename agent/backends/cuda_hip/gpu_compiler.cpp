@@ -8,7 +8,7 @@
 #include <algorithm>
 #include <memory>
 
-namespace crosstune {
+namespace crosstune::backends {
 namespace {
 
 namespace fs = std::filesystem;
@@ -97,7 +97,7 @@ private:
 
 } // namespace
 
-void describe_gpu_compiler(DeviceInfo& device, int newest) {
+void describe_gpu_compiler(platform::DeviceInfo& device, int newest) {
     const GpuCompiler compiler(device.backend, newest);
     // hipRTC's own version number does not follow the releases.
     if (device.backend == Backend::cuda) {
@@ -153,4 +153,4 @@ DeviceCode compile_for_gpu(const CompileRequest& request) {
     return code;
 }
 
-} // namespace crosstune
+} // namespace crosstune::backends

@@ -7,7 +7,7 @@
 
 #include <algorithm>
 
-namespace crosstune {
+namespace crosstune::backends {
 namespace {
 
 /// A launch's values in the form that the API takes, made before the clock starts.
@@ -58,9 +58,9 @@ private:
 
 class GpuDevice : public Device {
 public:
-    explicit GpuDevice(const DeviceInfo& wanted) : Device(wanted), api_(wanted.backend) {
-        const std::vector<DeviceInfo> visible = api_.devices();
-        const auto found = std::ranges::find(visible, wanted.id, &DeviceInfo::id);
+    explicit GpuDevice(const platform::DeviceInfo& wanted) : Device(wanted), api_(wanted.backend) {
+        const std::vector<platform::DeviceInfo> visible = api_.devices();
+        const auto found = std::ranges::find(visible, wanted.id, &platform::DeviceInfo::id);
         if (found == visible.end()) {
             throw Error(fmt::format("{} ({}) is no longer visible", wanted.name, wanted.id));
         }
@@ -70,26 +70,26 @@ public:
     }
     ~GpuDevice() override { unload_tools(); }
 
-    Buffer allocate(std::size_t bytes) override {
+    arrays::Buffer allocate(std::size_t bytes) override {
         void* address = nullptr;
         api_.check(api_.allocate(&address, bytes), "allocating memory");
         return {address, api_.release};
     }
 
-    Buffer part(const Buffer& whole, std::size_t offset,
-                std::span<std::byte> /*on_host*/) override {
+    arrays::Buffer part(const arrays::Buffer& whole, std::size_t offset,
+                        std::span<std::byte> /*on_host*/) override {
         return {whole, static_cast<std::byte*>(whole.get()) + offset};
     }
 
-    void upload(const Buffer& to, std::span<const std::byte> from) override {
+    void upload(const arrays::Buffer& to, std::span<const std::byte> from) override {
         api_.check(api_.upload(to.get(), from.data(), from.size()), "copying to the device");
     }
 
-    void download(std::span<std::byte> to, const Buffer& from) override {
+    void download(std::span<std::byte> to, const arrays::Buffer& from) override {
         api_.check(api_.download(to.data(), from.get(), to.size()), "copying from the device");
     }
 
-    void copy(const Buffer& to, const Buffer& from, std::size_t bytes) override {
+    void copy(const arrays::Buffer& to, const arrays::Buffer& from, std::size_t bytes) override {
         api_.check(api_.copy(to.get(), from.get(), bytes), "copying on the device");
     }
 
@@ -207,18 +207,18 @@ private:
 
 } // namespace
 
-std::vector<DeviceInfo> list_gpus(Backend backend) {
+std::vector<platform::DeviceInfo> list_gpus(Backend backend) {
     const GpuApi api(backend);
-    std::vector<DeviceInfo> devices = api.devices();
-    for (DeviceInfo& device : devices) {
+    std::vector<platform::DeviceInfo> devices = api.devices();
+    for (platform::DeviceInfo& device : devices) {
         // A driver loads no code from a later major version.
         describe_gpu_compiler(device, api.driver_major());
     }
     return devices;
 }
 
-std::unique_ptr<Device> open_gpu(const DeviceInfo& info) {
+std::unique_ptr<Device> open_gpu(const platform::DeviceInfo& info) {
     return std::make_unique<GpuDevice>(info);
 }
 
-} // namespace crosstune
+} // namespace crosstune::backends

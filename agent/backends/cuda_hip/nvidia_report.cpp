@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace crosstune {
+namespace crosstune::backends {
 namespace {
 
 std::vector<std::string> words_of(std::string line) {
@@ -70,4 +70,4 @@ std::vector<DeviceEntry> nvidia_entries(const std::string& ptx, const std::strin
     return entries;
 }
 
-} // namespace crosstune
+} // namespace crosstune::backends

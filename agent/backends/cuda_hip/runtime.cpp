@@ -8,7 +8,7 @@
 
 #include <algorithm>
 
-namespace crosstune {
+namespace crosstune::backends {
 
 namespace {
 
@@ -56,7 +56,7 @@ public:
     [[nodiscard]] DeviceCode compile(const CompileRequest& request) const override {
         return compile_for_gpu(request);
     }
-    [[nodiscard]] std::unique_ptr<Device> open(const DeviceInfo& device) const override {
+    [[nodiscard]] std::unique_ptr<Device> open(const platform::DeviceInfo& device) const override {
         return open_gpu(device);
     }
     [[nodiscard]] std::optional<Recipe> tools() const override {
@@ -66,7 +66,7 @@ public:
 
 class Cuda : public GpuRuntime {
 public:
-    [[nodiscard]] std::vector<DeviceInfo> list_devices() const override {
+    [[nodiscard]] std::vector<platform::DeviceInfo> list_devices() const override {
         return list_gpus(Backend::cuda);
     }
 
@@ -92,7 +92,8 @@ public:
         return flag == "-O3" || flag == "-O2" ? std::nullopt : std::optional(flag);
     }
 
-    void hide_other_devices(LocalPlatform& local, std::size_t /*ordinal*/) const override {
+    void hide_other_devices(platform::LocalPlatform& local,
+                            std::size_t /*ordinal*/) const override {
         local.environment["CUDA_VISIBLE_DEVICES"] = local.device->id;
     }
 
@@ -101,7 +102,7 @@ public:
 
 class Hip : public GpuRuntime {
 public:
-    [[nodiscard]] std::vector<DeviceInfo> list_devices() const override {
+    [[nodiscard]] std::vector<platform::DeviceInfo> list_devices() const override {
         return list_gpus(Backend::hip);
     }
 
@@ -123,7 +124,7 @@ public:
         return flag.ends_with("-use_fast_math") ? "-ffast-math" : flag;
     }
 
-    void hide_other_devices(LocalPlatform& local, std::size_t ordinal) const override {
+    void hide_other_devices(platform::LocalPlatform& local, std::size_t ordinal) const override {
         // Places in the list mean nothing outside a launcher that sets these variables itself.
         if (local.launcher.empty()) {
             hide_other_amd_devices(local.environment, ordinal);
@@ -145,19 +146,20 @@ std::unique_ptr<DeviceRuntime> make_runtime<Backend::hip>() {
     return std::make_unique<Hip>();
 }
 
-LocalPlatform platform_for_architecture(const Node& node, const std::string& architecture) {
+platform::LocalPlatform platform_for_architecture(const platform::Node& node,
+                                                  const std::string& architecture) {
     if (!architecture.starts_with("sm_") && !architecture.starts_with("gfx")) {
         throw InputError(fmt::format(
             R"(the architecture "{}" is neither NVIDIA's, as sm_90 is, nor AMD's, as gfx90a is)",
             architecture));
     }
-    const PlatformConfig config{.name = architecture,
-                                .backend = architecture[0] == 's' ? Backend::cuda : Backend::hip};
-    LocalPlatform local = surroundings_of(node, config);
-    local.device = DeviceInfo{.backend = config.backend,
-                              .name = architecture,
-                              .architecture = architecture,
-                              .memory_bytes = node.memory_bytes};
+    const platform::PlatformConfig config{
+        .name = architecture, .backend = architecture[0] == 's' ? Backend::cuda : Backend::hip};
+    platform::LocalPlatform local = surroundings_of(node, config);
+    local.device = platform::DeviceInfo{.backend = config.backend,
+                                        .name = architecture,
+                                        .architecture = architecture,
+                                        .memory_bytes = node.memory_bytes};
     return described(local, node, config);
 }
 
@@ -181,4 +183,4 @@ std::string launch_bounds(Backend backend, std::int64_t threads, std::int64_t bl
                        backend == Backend::hip ? wavefronts : blocks);
 }
 
-} // namespace crosstune
+} // namespace crosstune::backends

@@ -3,7 +3,7 @@
 
 #include <fmt/core.h>
 
-namespace crosstune {
+namespace crosstune::backends {
 namespace {
 
 constexpr const char* integers = R"(
@@ -70,4 +70,4 @@ Files stand_in_headers() {
     return files;
 }
 
-} // namespace crosstune
+} // namespace crosstune::backends

@@ -3,10 +3,10 @@
 
 #include "agent/backends/device.hpp"
 
-namespace crosstune {
+namespace crosstune::backends {
 
-std::vector<DeviceInfo> list_opencl_devices();
+std::vector<platform::DeviceInfo> list_opencl_devices();
 DeviceCode compile_for_opencl(const CompileRequest& request);
-std::unique_ptr<Device> open_opencl_device(const DeviceInfo& info);
+std::unique_ptr<Device> open_opencl_device(const platform::DeviceInfo& info);
 
-} // namespace crosstune
+} // namespace crosstune::backends

@@ -6,7 +6,7 @@
 
 #include <algorithm>
 
-namespace crosstune {
+namespace crosstune::backends {
 namespace {
 
 enum Property : std::uint16_t {
@@ -48,7 +48,7 @@ void OpenClApi::check(int code, const char* doing) {
     }
 }
 
-DeviceInfo OpenClApi::describe(void* platform, void* device) const {
+platform::DeviceInfo OpenClApi::describe(void* platform, void* device) const {
     Info* of_platform = library_["clGetPlatformInfo"];
     Info* of_device = library_["clGetDeviceInfo"];
     const auto text = [&](Property name) {
@@ -56,17 +56,17 @@ DeviceInfo OpenClApi::describe(void* platform, void* device) const {
     };
     const auto number = [&](Property name) { return info<std::int64_t>(of_device, device, name); };
     const std::string version = text(driver_version);
-    DeviceInfo found{.backend = Backend::opencl,
-                     .name = text(name_of_device),
-                     .architecture = info<std::string>(of_platform, platform, platform_name),
-                     .driver = version,
-                     .compiler_major =
-                         static_cast<int>(parse_integer(split(version, '.')[0]).value_or(0)),
-                     .compiler_version = version,
-                     .is_cpu = (number(device_type) & cpu_type) != 0,
-                     .units = info<int>(of_device, device, max_compute_units),
-                     .memory_bytes = number(global_mem_size),
-                     .cache_bytes = number(global_mem_cache_size)};
+    platform::DeviceInfo found{
+        .backend = Backend::opencl,
+        .name = text(name_of_device),
+        .architecture = info<std::string>(of_platform, platform, platform_name),
+        .driver = version,
+        .compiler_major = static_cast<int>(parse_integer(split(version, '.')[0]).value_or(0)),
+        .compiler_version = version,
+        .is_cpu = (number(device_type) & cpu_type) != 0,
+        .units = info<int>(of_device, device, max_compute_units),
+        .memory_bytes = number(global_mem_size),
+        .cache_bytes = number(global_mem_cache_size)};
     const auto block = info<std::array<std::int64_t, 8>>(of_device, device, max_work_item_sizes);
     found.limits.threads = number(max_work_group_size);
     found.limits.block.assign(block.begin(), block.begin() + 3);
@@ -85,17 +85,18 @@ DeviceInfo OpenClApi::describe(void* platform, void* device) const {
     return found;
 }
 
-std::vector<std::pair<void*, DeviceInfo>> OpenClApi::devices() const {
+std::vector<std::pair<void*, platform::DeviceInfo>> OpenClApi::devices() const {
     int (*list_platforms)(unsigned, void**, unsigned*) = library_["clGetPlatformIDs"];
     int (*list_devices)(void*, std::uint64_t, unsigned, void**, unsigned*) =
         library_["clGetDeviceIDs"];
     Info* of_device = library_["clGetDeviceInfo"];
-    std::vector<std::pair<void*, DeviceInfo>> found;
+    std::vector<std::pair<void*, platform::DeviceInfo>> found;
     for (void* platform : listed(list_platforms)) {
         int ordinal = 0;
         for (void* device : listed(list_devices, platform, all_types)) {
             if (info<unsigned>(of_device, device, compiler_available) != 0) {
-                DeviceInfo& added = found.emplace_back(device, describe(platform, device)).second;
+                platform::DeviceInfo& added =
+                    found.emplace_back(device, describe(platform, device)).second;
                 added.id =
                     added.id.empty() ? fmt::format("{} {}", added.name, ordinal++) : added.id;
             }
@@ -104,7 +105,7 @@ std::vector<std::pair<void*, DeviceInfo>> OpenClApi::devices() const {
     return found;
 }
 
-OpenClApi::Context OpenClApi::open(const DeviceInfo& wanted) const {
+OpenClApi::Context OpenClApi::open(const platform::DeviceInfo& wanted) const {
     void* (*create)(const void*, unsigned, void* const*, void*, void*, int*) =
         library_["clCreateContext"];
     for (const auto& [device, found] : devices()) {
@@ -116,4 +117,4 @@ OpenClApi::Context OpenClApi::open(const DeviceInfo& wanted) const {
     throw Error(fmt::format("the OpenCL device {} is no longer visible", wanted.name));
 }
 
-} // namespace crosstune
+} // namespace crosstune::backends

@@ -6,7 +6,7 @@
 
 #include <memory>
 
-namespace crosstune {
+namespace crosstune::backends {
 
 class OpenClApi {
     SharedLibrary library_{{"libOpenCL.so.1"}};
@@ -19,14 +19,14 @@ public:
     static void check(int code, const char* doing);
 
     /// Each with its `cl_device_id`.
-    [[nodiscard]] std::vector<std::pair<void*, DeviceInfo>> devices() const;
+    [[nodiscard]] std::vector<std::pair<void*, platform::DeviceInfo>> devices() const;
 
     struct Context {
         void* device = nullptr;
         Handle handle;
     };
     /// Throws Error if the device is gone.
-    [[nodiscard]] Context open(const DeviceInfo& wanted) const;
+    [[nodiscard]] Context open(const platform::DeviceInfo& wanted) const;
 
     /// Calls a function that makes an object and takes a pointer to the error code last.
     template <class Make, class... Arguments>
@@ -99,7 +99,7 @@ public:
     };
 
 private:
-    [[nodiscard]] DeviceInfo describe(void* platform, void* device) const;
+    [[nodiscard]] platform::DeviceInfo describe(void* platform, void* device) const;
 };
 
-} // namespace crosstune
+} // namespace crosstune::backends

@@ -3,7 +3,7 @@
 
 #include <fmt/core.h>
 
-namespace crosstune {
+namespace crosstune::backends {
 namespace {
 
 DeviceEntry describe(const OpenClApi& api, void* program, void* device, const std::string& name) {
@@ -53,4 +53,4 @@ DeviceCode compile_for_opencl(const CompileRequest& request) {
     return code;
 }
 
-} // namespace crosstune
+} // namespace crosstune::backends

@@ -3,7 +3,7 @@
 
 #include <fmt/core.h>
 
-namespace crosstune {
+namespace crosstune::backends {
 namespace {
 
 constexpr std::uint64_t with_profiling = 2;
@@ -11,36 +11,37 @@ constexpr std::uint64_t read_write = 1;
 
 class OpenClDevice : public Device {
 public:
-    explicit OpenClDevice(const DeviceInfo& wanted)
+    explicit OpenClDevice(const platform::DeviceInfo& wanted)
         : Device(wanted), context_(api_.open(wanted)),
           queue_(api_.make(api_.create_queue, "clReleaseCommandQueue", context_.handle.get(),
                            context_.device, with_profiling)) {}
     ~OpenClDevice() override { unload_tools(); }
 
-    Buffer allocate(std::size_t bytes) override {
+    arrays::Buffer allocate(std::size_t bytes) override {
         return api_.make(api_.create_buffer, "clReleaseMemObject", context_.handle.get(),
                          read_write, bytes, nullptr);
     }
 
-    Buffer part(const Buffer& whole, std::size_t offset, std::span<std::byte> on_host) override {
+    arrays::Buffer part(const arrays::Buffer& whole, std::size_t offset,
+                        std::span<std::byte> on_host) override {
         const std::array region{offset, on_host.size()};
         return api_.make(api_.create_part, "clReleaseMemObject", whole.get(), read_write,
                          OpenClApi::buffer_region, region.data());
     }
 
-    void upload(const Buffer& to, std::span<const std::byte> from) override {
+    void upload(const arrays::Buffer& to, std::span<const std::byte> from) override {
         OpenClApi::check(api_.write(queue_.get(), to.get(), 1, 0, from.size(),
                                     const_cast<std::byte*>(from.data()), 0, nullptr, nullptr),
                          "copying to the device");
     }
 
-    void download(std::span<std::byte> to, const Buffer& from) override {
+    void download(std::span<std::byte> to, const arrays::Buffer& from) override {
         OpenClApi::check(
             api_.read(queue_.get(), from.get(), 1, 0, to.size(), to.data(), 0, nullptr, nullptr),
             "copying from the device");
     }
 
-    void copy(const Buffer& to, const Buffer& from, std::size_t bytes) override {
+    void copy(const arrays::Buffer& to, const arrays::Buffer& from, std::size_t bytes) override {
         OpenClApi::check(
             api_.copy(queue_.get(), from.get(), to.get(), 0, 0, bytes, 0, nullptr, nullptr),
             "copying on the device");
@@ -137,16 +138,16 @@ private:
 
 } // namespace
 
-std::vector<DeviceInfo> list_opencl_devices() {
-    std::vector<DeviceInfo> devices;
+std::vector<platform::DeviceInfo> list_opencl_devices() {
+    std::vector<platform::DeviceInfo> devices;
     for (const auto& [handle, info] : OpenClApi().devices()) {
         devices.push_back(info);
     }
     return devices;
 }
 
-std::unique_ptr<Device> open_opencl_device(const DeviceInfo& info) {
+std::unique_ptr<Device> open_opencl_device(const platform::DeviceInfo& info) {
     return std::make_unique<OpenClDevice>(info);
 }
 
-} // namespace crosstune
+} // namespace crosstune::backends

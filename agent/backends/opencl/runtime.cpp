@@ -3,7 +3,7 @@
 #include "agent/backends/opencl/opencl.hpp"
 #include "agent/backends/tools.hpp"
 
-namespace crosstune {
+namespace crosstune::backends {
 
 namespace {
 
@@ -19,13 +19,13 @@ constexpr const char* opencl_dialect = R"(
 
 class OpenClRuntime : public DeviceRuntime {
 public:
-    [[nodiscard]] std::vector<DeviceInfo> list_devices() const override {
+    [[nodiscard]] std::vector<platform::DeviceInfo> list_devices() const override {
         return list_opencl_devices();
     }
     [[nodiscard]] DeviceCode compile(const CompileRequest& request) const override {
         return compile_for_opencl(request);
     }
-    [[nodiscard]] std::unique_ptr<Device> open(const DeviceInfo& device) const override {
+    [[nodiscard]] std::unique_ptr<Device> open(const platform::DeviceInfo& device) const override {
         return open_opencl_device(device);
     }
     [[nodiscard]] std::optional<Recipe> tools() const override {
@@ -33,7 +33,7 @@ public:
     }
 
     /// PoCL would start a thread for each core of the node.
-    void prepare(LocalPlatform& local) const override {
+    void prepare(platform::LocalPlatform& local) const override {
         for (const char* name : {"POCL_MAX_PTHREAD_COUNT", "POCL_CPU_MAX_CU_COUNT"}) {
             local.environment[name] = std::to_string(local.cores.size());
         }
@@ -53,7 +53,8 @@ public:
     [[nodiscard]] std::optional<std::string> compiler_flag(const std::string& flag) const override {
         return flag;
     }
-    void hide_other_devices(LocalPlatform& /*local*/, std::size_t /*ordinal*/) const override {}
+    void hide_other_devices(platform::LocalPlatform& /*local*/,
+                            std::size_t /*ordinal*/) const override {}
     [[nodiscard]] bool has_cuda_context() const override { return false; }
 };
 
@@ -64,4 +65,4 @@ std::unique_ptr<DeviceRuntime> make_runtime<Backend::opencl>() {
     return std::make_unique<OpenClRuntime>();
 }
 
-} // namespace crosstune
+} // namespace crosstune::backends

@@ -7,7 +7,7 @@
 #include <cfenv>
 #include <cstring>
 
-namespace crosstune {
+namespace crosstune::backends {
 namespace {
 
 using Steady = std::chrono::steady_clock;
@@ -99,7 +99,7 @@ bool HostRunner::set_rounding_up(bool up) {
 void HostRunner::flush_caches(const Binding& binding) {
     for (const auto& array : binding.arrays) {
         if (array) {
-            flush_from_caches(array->handle().data, array->host().bytes());
+            arrays::flush_from_caches(array->handle().data, array->host().bytes());
         }
     }
 }
@@ -108,4 +108,4 @@ std::unique_ptr<Runner> make_host_runner(const Kernel& kernel, const Order& open
     return std::make_unique<HostRunner>(kernel, opening);
 }
 
-} // namespace crosstune
+} // namespace crosstune::backends

@@ -2,14 +2,14 @@
 
 #include "agent/backends/runner.hpp"
 
-namespace crosstune {
+namespace crosstune::backends {
 
 /// Calls functions of shared libraries, timed by the host's clock.
 class HostRunner : public Runner {
 public:
     HostRunner(const Kernel& kernel, const Order& opening) : kernel_(kernel), opening_(opening) {}
 
-    DeviceMemory* memory_for(const Argument& /*array*/, const Shape& /*shape*/) override {
+    arrays::DeviceMemory* memory_for(const Argument& /*array*/, const Shape& /*shape*/) override {
         return nullptr;
     }
     Call bind(const Order& order, Callee callee, const Binding& binding) override;
@@ -26,4 +26,4 @@ private:
                             unsigned flags) = nullptr;
 };
 
-} // namespace crosstune
+} // namespace crosstune::backends

@@ -4,13 +4,13 @@
 
 #include <fmt/core.h>
 
-namespace crosstune {
+namespace crosstune::backends {
 
 namespace {
 
 class OpenMp : public Runtime {
 public:
-    [[nodiscard]] std::vector<LocalPlatform>
+    [[nodiscard]] std::vector<platform::LocalPlatform>
     platforms(const PlatformSearch& search) const override {
         return {described(search.local, search.node, search.config)};
     }
@@ -21,7 +21,8 @@ public:
 
     [[nodiscard]] std::optional<Recipe> tools() const override { return std::nullopt; }
 
-    [[nodiscard]] Environment worker_environment(const LocalPlatform& local) const override {
+    [[nodiscard]] Environment
+    worker_environment(const platform::LocalPlatform& local) const override {
         return thread_binding(local.cores, std::max<std::size_t>(local.cores.size(), 4096));
     }
 
@@ -52,4 +53,4 @@ Environment thread_binding(const std::vector<int>& cores, std::size_t most_threa
             {"OMP_PROC_BIND", "spread"}};
 }
 
-} // namespace crosstune
+} // namespace crosstune::backends

@@ -4,7 +4,7 @@
 #include "agent/backends/openmp_target/target.hpp"
 #include "agent/backends/tools.hpp"
 
-namespace crosstune {
+namespace crosstune::backends {
 
 namespace {
 
@@ -37,7 +37,7 @@ __attribute__((visibility("default"))) int crosstune_on_device(void) {
 
 class OpenMpTarget : public Runtime {
 public:
-    [[nodiscard]] std::vector<LocalPlatform>
+    [[nodiscard]] std::vector<platform::LocalPlatform>
     platforms(const PlatformSearch& search) const override {
         return target_platforms(search);
     }
@@ -55,7 +55,8 @@ public:
 
     [[nodiscard]] std::string variant_support() const override { return device_test; }
 
-    [[nodiscard]] Environment worker_environment(const LocalPlatform& local) const override {
+    [[nodiscard]] Environment
+    worker_environment(const platform::LocalPlatform& local) const override {
         // A host that plays a device has only its cores to give to a team.
         return local.is_discrete() ? Environment{{"OMP_TARGET_OFFLOAD", "MANDATORY"}}
                                    : thread_binding(local.cores, local.cores.size());
@@ -79,4 +80,4 @@ std::unique_ptr<Runtime> make_runtime<Backend::openmp_target>() {
     return std::make_unique<OpenMpTarget>();
 }
 
-} // namespace crosstune
+} // namespace crosstune::backends

@@ -3,11 +3,11 @@
 
 #include "agent/backends/runtime.hpp"
 
-namespace crosstune {
+namespace crosstune::backends {
 
 /// One for each GPU. Where there is none, the host plays the device. Throws InputError.
-std::vector<LocalPlatform> target_platforms(const PlatformSearch& search);
+std::vector<platform::LocalPlatform> target_platforms(const PlatformSearch& search);
 
 std::unique_ptr<Runner> make_target_runner(const Kernel& kernel, const Order& opening);
 
-} // namespace crosstune
+} // namespace crosstune::backends

@@ -7,7 +7,7 @@
 
 #include <algorithm>
 
-namespace crosstune {
+namespace crosstune::backends {
 
 namespace {
 
@@ -20,7 +20,8 @@ int main() {
 }
 )";
 
-std::vector<std::string> gcc_offload_flags(const DeviceInfo& gpu, const std::string& architecture) {
+std::vector<std::string> gcc_offload_flags(const platform::DeviceInfo& gpu,
+                                           const std::string& architecture) {
     if (gpu.backend == Backend::hip) {
         return {"-foffload=amdgcn-amdhsa", "-foffload-options=amdgcn-amdhsa=-march=" + architecture,
                 "-foffload-options=-lm"};
@@ -34,8 +35,8 @@ std::vector<std::string> gcc_offload_flags(const DeviceInfo& gpu, const std::str
 
 /// What makes the compiler offload to the platform's GPU or, with none, to the host as a device
 /// with its own memory. Empty if it has no way to.
-std::vector<std::string> offload_flags(const LocalPlatform& local) {
-    const HostToolchain& host = local.host;
+std::vector<std::string> offload_flags(const platform::LocalPlatform& local) {
+    const platform::HostToolchain& host = local.host;
     if (!local.device) {
 #ifdef __x86_64__
         if (host.family == "clang") {
@@ -58,11 +59,12 @@ std::vector<std::string> offload_flags(const LocalPlatform& local) {
 }
 
 /// Builds and runs a target region. Throws InputError unless it ran on a device.
-void probe_offload(const LocalPlatform& local) {
+void probe_offload(const platform::LocalPlatform& local) {
     const ScratchFolder folder(std::filesystem::temp_directory_path());
     write_file(folder.path() / "probe.cpp", offload_probe);
-    run_probe(local, local.host, folder, {"probe.cpp", "-o", "probe"});
-    const Finished finished = run_command(local.launched({folder.path() / "probe"}), probe_limit);
+    platform::run_probe(local, local.host, folder, {"probe.cpp", "-o", "probe"});
+    const Finished finished =
+        run_command(local.launched({folder.path() / "probe"}), platform::probe_limit);
     if (!finished.succeeded()) {
         throw InputError(trim(fmt::format(
             "with the flags {}, a target region from {} does not run on a device\n{}",
@@ -77,9 +79,9 @@ bool has_flag_with(const std::vector<std::string>& flags, const char* text) {
 
 } // namespace
 
-std::vector<LocalPlatform> target_platforms(const PlatformSearch& search) {
+std::vector<platform::LocalPlatform> target_platforms(const PlatformSearch& search) {
     const auto& [node, config, local, devices] = search;
-    DeviceList gpus;
+    platform::DeviceList gpus;
     for (const Backend backend : all_backends(runs_cuda)) {
         gpus = gpus.devices.empty() ? devices(backend) : gpus;
     }
@@ -89,7 +91,7 @@ std::vector<LocalPlatform> target_platforms(const PlatformSearch& search) {
                          has_flag_with(flags, "-targets=aarch64");
     auto platforms = on_host ? std::vector{local} : on_devices(local, config, gpus);
     std::vector<std::string> proven;
-    for (LocalPlatform& platform : platforms) {
+    for (platform::LocalPlatform& platform : platforms) {
         const auto added = stated ? std::vector<std::string>{} : offload_flags(platform);
         if (!stated && added.empty()) {
             throw InputError(local.host.path + " has no device to offload to here");
@@ -104,4 +106,4 @@ std::vector<LocalPlatform> target_platforms(const PlatformSearch& search) {
     return platforms;
 }
 
-} // namespace crosstune
+} // namespace crosstune::backends

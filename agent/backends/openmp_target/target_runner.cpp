@@ -6,14 +6,14 @@
 
 #include <fmt/core.h>
 
-namespace crosstune {
+namespace crosstune::backends {
 namespace {
 
-class TargetMemory : public DeviceMemory {
+class TargetMemory : public arrays::DeviceMemory {
 public:
     explicit TargetMemory(const std::string& tools) : library_({tools}) {}
 
-    Buffer allocate(std::size_t bytes) override {
+    arrays::Buffer allocate(std::size_t bytes) override {
         void* address = allocate_(bytes, device_);
         if (address == nullptr) {
             throw Error("cannot allocate " + bytes_text(static_cast<double>(bytes)) +
@@ -22,21 +22,22 @@ public:
         return {address, [free = free_, device = device_](void* taken) { free(taken, device); }};
     }
 
-    Buffer part(const Buffer& whole, std::size_t offset, std::span<std::byte> on_host) override {
+    arrays::Buffer part(const arrays::Buffer& whole, std::size_t offset,
+                        std::span<std::byte> on_host) override {
         check(associate_(on_host.data(), whole.get(), on_host.size(), offset, device_), "map");
         return {static_cast<std::byte*>(whole.get()) + offset,
                 [this, whole, on_host](void*) { disassociate_(on_host.data(), device_); }};
     }
 
-    void upload(const Buffer& to, std::span<const std::byte> from) override {
+    void upload(const arrays::Buffer& to, std::span<const std::byte> from) override {
         check(copy_(to.get(), from.data(), from.size(), 0, 0, device_, host_), "upload");
     }
 
-    void download(std::span<std::byte> to, const Buffer& from) override {
+    void download(std::span<std::byte> to, const arrays::Buffer& from) override {
         check(copy_(to.data(), from.get(), to.size(), 0, 0, host_, device_), "download");
     }
 
-    void copy(const Buffer& to, const Buffer& from, std::size_t bytes) override {
+    void copy(const arrays::Buffer& to, const arrays::Buffer& from, std::size_t bytes) override {
         check(copy_(to.get(), from.get(), bytes, 0, 0, device_, device_), "copy");
         // GCC's runtime returns before the copy is done, and the next region would be timed with
         // it.
@@ -44,7 +45,7 @@ public:
         download(first, to);
     }
 
-    std::uint64_t fingerprint(const Buffer& buffer, std::size_t bytes) override {
+    std::uint64_t fingerprint(const arrays::Buffer& buffer, std::size_t bytes) override {
         return hash_(buffer.get(), bytes / sizeof(std::uint64_t));
     }
 
@@ -80,7 +81,7 @@ public:
         : HostRunner(kernel, opening), memory_(opening.tools) {}
 
     /// A function stores the result of a reduction from the host, after its region.
-    DeviceMemory* memory_for(const Argument& array, const Shape& shape) override {
+    arrays::DeviceMemory* memory_for(const Argument& array, const Shape& shape) override {
         const bool is_one_result = is_output(array.role) && shape == Shape{1};
         return is_one_result && !is_portable(kernel_) ? nullptr : &memory_;
     }
@@ -112,4 +113,4 @@ std::unique_ptr<Runner> make_target_runner(const Kernel& kernel, const Order& op
     return std::make_unique<TargetRunner>(kernel, opening);
 }
 
-} // namespace crosstune
+} // namespace crosstune::backends

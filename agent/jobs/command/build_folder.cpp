@@ -2,7 +2,7 @@
 
 #include <chrono>
 
-namespace crosstune {
+namespace crosstune::jobs {
 
 namespace fs = std::filesystem;
 
@@ -68,4 +68,4 @@ bool BuildFolder::restore(std::set<fs::path>& rewritten) {
     return is_whole;
 }
 
-} // namespace crosstune
+} // namespace crosstune::jobs

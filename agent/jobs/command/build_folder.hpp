@@ -4,7 +4,7 @@
 #include <map>
 #include <set>
 
-namespace crosstune {
+namespace crosstune::jobs {
 
 /// Sets a file's date back, so that a later write shows however coarse the file system's clock is.
 void backdate(const std::filesystem::path& file);
@@ -36,4 +36,4 @@ private:
     std::map<std::filesystem::path, Stamp> built_;
 };
 
-} // namespace crosstune
+} // namespace crosstune::jobs

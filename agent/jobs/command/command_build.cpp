@@ -10,7 +10,7 @@
 
 #include <algorithm>
 
-namespace crosstune {
+namespace crosstune::jobs {
 
 namespace fs = std::filesystem;
 
@@ -30,14 +30,14 @@ CommandBuild build_variant(const Assignment& job, const VariantLines& lines,
     const std::string rules_path = fmt::format("/proc/{}/fd/{}", ::getpid(), rules.get());
     const std::string headers = root.string() + ".headers";
     CommandBuild built;
-    Paths read;
+    platform::Paths read;
     for (const CommandLine& line : kernel.command->build) {
         Command command = lines.command_for(line, settings);
         command.environment.insert({{"SUNPRO_DEPENDENCIES", rules_path},
                                     {"CC_PRINT_HEADERS", "1"},
                                     {"CC_PRINT_HEADERS_FILE", headers}});
         NamedOutputs made;
-        const Paths named = lines.named_in(line, settings);
+        const platform::Paths named = lines.named_in(line, settings);
         made.watch(named);
         const Finished finished =
             run_despite_kills(command, Seconds(kernel.compile_timeout_s), job.stop);
@@ -45,11 +45,11 @@ CommandBuild build_variant(const Assignment& job, const VariantLines& lines,
         std::ranges::copy_if(named, std::inserter(read, read.end()),
                              [&](const std::string& path) { return !made.is_written(path); });
         if (!finished.succeeded()) {
-            built.result = build_failure(finished, kernel.compile_timeout_s);
+            built.result = build::build_failure(finished, kernel.compile_timeout_s);
             break;
         }
     }
-    read.merge(prerequisites_in(read_file(rules_path)));
+    read.merge(platform::prerequisites_in(read_file(rules_path)));
     for (const std::string& line : split(fs::exists(headers) ? read_file(headers) : "", '\n')) {
         read.insert(line);
     }
@@ -61,4 +61,4 @@ CommandBuild build_variant(const Assignment& job, const VariantLines& lines,
     return built;
 }
 
-} // namespace crosstune
+} // namespace crosstune::jobs

@@ -3,16 +3,16 @@
 
 #include "agent/jobs/command/variant_lines.hpp"
 
-namespace crosstune {
+namespace crosstune::jobs {
 
 struct CommandBuild {
     Measurement result;
     /// By absolute path.
-    Paths read;
+    platform::Paths read;
 };
 
 /// In a new copy of the kernel's files, at `lines.root_of(settings)`.
 CommandBuild build_variant(const Assignment& job, const VariantLines& lines,
                            const Settings& settings);
 
-} // namespace crosstune
+} // namespace crosstune::jobs

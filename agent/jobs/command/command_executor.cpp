@@ -18,7 +18,7 @@
 
 #include <algorithm>
 
-namespace crosstune {
+namespace crosstune::jobs {
 namespace {
 
 namespace fs = std::filesystem;
@@ -26,7 +26,7 @@ namespace fs = std::filesystem;
 /// For a program that failed. A full disk says nothing about the variant, and must not be stored.
 void throw_if_node_failed(const Finished& finished) {
     for (const std::string& line : split(finished.output, '\n')) {
-        if (tells_of_node_fault(line)) {
+        if (build::tells_of_node_fault(line)) {
             throw Error("the program cannot work on this node: " + trim(line));
         }
     }
@@ -74,7 +74,7 @@ public:
     /// Every run is checked.
     Measurement sample(const Settings& settings, int count) override {
         if (kernel_.answer == Answer::default_settings && expected_.empty()) {
-            const Measurement usual = run(default_settings(kernel_, job_.problem));
+            const Measurement usual = run(space::default_settings(kernel_, job_.problem));
             if (usual.status != Status::ok) {
                 throw Error("no variant can be checked, because the default variant failed: " +
                             usual.message);
@@ -92,7 +92,7 @@ public:
         return all;
     }
 
-    std::optional<Difference> compare(const Settings& settings) override {
+    std::optional<statistics::Difference> compare(const Settings& settings) override {
         const bool is_wrong = sample(settings, 1).status == Status::wrong_result;
         return is_wrong ? difference_of(lines_.check, numbers_, expected_) : std::nullopt;
     }
@@ -100,7 +100,7 @@ public:
     RunContext node_files() override {
         if (!of_default_) {
             // Only a run tells the files that it writes from those that it reads.
-            const Settings usual = default_settings(kernel_, job_.problem);
+            const Settings usual = space::default_settings(kernel_, job_.problem);
             compile({usual});
             if (!has_run_default_ && !named_by(usual).empty()) {
                 run(usual);
@@ -132,26 +132,26 @@ public:
                 programs.push_back(run_line.arguments.front());
             }
         }
-        return libraries_loaded_by(programs, run_line, claim_.cache(), job_.stop);
+        return platform::libraries_loaded_by(programs, run_line, claim_.cache(), job_.stop);
     }
 
 private:
     struct Build {
         Measurement result;
-        Paths node_files;
+        platform::Paths node_files;
         std::optional<BuildFolder> folder;
     };
 
-    [[nodiscard]] Paths named_by(const Settings& settings) const {
-        Paths named = variants_.named_in(lines_.run, settings);
+    [[nodiscard]] platform::Paths named_by(const Settings& settings) const {
+        platform::Paths named = variants_.named_in(lines_.run, settings);
         named.merge(variants_.named_in(lines_.check.command, settings));
         std::erase_if(named,
                       [this](const std::string& path) { return node_files_.is_installed(path); });
         return named;
     }
 
-    [[nodiscard]] Paths inputs_of(const Settings& settings) const {
-        Paths named = named_by(settings);
+    [[nodiscard]] platform::Paths inputs_of(const Settings& settings) const {
+        platform::Paths named = named_by(settings);
         std::erase_if(named, [this](const std::string& path) { return outputs_.is_written(path); });
         return named;
     }
@@ -173,8 +173,9 @@ private:
     }
 
     /// Those that the check names, as it finds them.
-    [[nodiscard]] Paths checked_files(const Settings& settings, const fs::path& folder) const {
-        Paths files = variants_.named_in(lines_.check.command, settings);
+    [[nodiscard]] platform::Paths checked_files(const Settings& settings,
+                                                const fs::path& folder) const {
+        platform::Paths files = variants_.named_in(lines_.check.command, settings);
         for (const std::string& word : variants_.filled(lines_.check.command, settings)) {
             files.insert(folder / word);
         }
@@ -208,8 +209,8 @@ private:
         command.arguments = job_.local.launched(command.arguments).arguments;
         locks_.hold_everything(job_.stop);
         const std::vector<int>& cores = job_.local.cores;
-        const Paths checked = checked_files(settings, command.folder);
-        Paths watched = named_by(settings);
+        const platform::Paths checked = checked_files(settings, command.folder);
+        platform::Paths watched = named_by(settings);
         watched.insert(checked.begin(), checked.end());
         outputs_.watch(watched);
         const Seconds busy_before = core_times(cores).busy;
@@ -217,14 +218,15 @@ private:
         Metrics metrics;
         // What a launcher starts may be no child of ours, and would pass for another's work.
         if (job_.local.launcher.empty() && !job_.local.is_discrete() &&
-            was_crowded(finished, core_times(cores).busy - busy_before, cores.size())) {
-            metrics[crowded_metric] = 1;
+            monitor::was_crowded(finished, core_times(cores).busy - busy_before, cores.size())) {
+            metrics[monitor::crowded_metric] = 1;
         }
         watched.merge(named_by(settings));
-        const Paths left = outputs_.note_writes(watched);
-        has_run_default_ = has_run_default_ || settings == default_settings(kernel_, job_.problem);
+        const platform::Paths left = outputs_.note_writes(watched);
+        has_run_default_ =
+            has_run_default_ || settings == space::default_settings(kernel_, job_.problem);
         if (!finished.exit) {
-            return call_timeout(Seconds(kernel_.timeout_s));
+            return worker::call_timeout(Seconds(kernel_.timeout_s));
         }
         if (!finished.succeeded()) {
             throw_if_node_failed(finished);
@@ -257,11 +259,11 @@ private:
     Assignment job_;
     const Kernel& kernel_;
     const CommandLines& lines_;
-    PlatformLocks locks_;
-    CacheClaim claim_;
-    NodeFiles node_files_;
+    platform::PlatformLocks locks_;
+    build::CacheClaim claim_;
+    platform::NodeFiles node_files_;
     VariantLines variants_;
-    std::optional<Paths> of_default_;
+    std::optional<platform::Paths> of_default_;
     bool has_run_default_ = false;
     std::map<fs::path, Build> builds_;
     /// Files of a build that runs change.
@@ -278,4 +280,4 @@ std::unique_ptr<Executor> make_command_executor(const Assignment& assignment) {
     return std::make_unique<CommandExecutor>(assignment);
 }
 
-} // namespace crosstune
+} // namespace crosstune::jobs

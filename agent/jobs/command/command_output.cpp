@@ -8,7 +8,7 @@
 #include <algorithm>
 #include <cmath>
 
-namespace crosstune {
+namespace crosstune::jobs {
 namespace {
 
 std::vector<std::string> groups_in(const std::string& output, const std::string& pattern) {
@@ -50,9 +50,10 @@ void compare_numbers(const OutputCheck& check, const std::vector<double>& got,
     }
 }
 
-std::optional<Difference> difference_of(const OutputCheck& check, const std::vector<double>& got,
-                                        const std::vector<double>& expected) {
-    Difference difference{.array = "the output", .is_incomplete = true};
+std::optional<statistics::Difference> difference_of(const OutputCheck& check,
+                                                    const std::vector<double>& got,
+                                                    const std::vector<double>& expected) {
+    statistics::Difference difference{.array = "the output", .is_incomplete = true};
     for (std::size_t i = 0; i < got.size(); ++i) {
         const double apart = got[i] - expected[i];
         const double relative = expected[i] == 0 ? apart : apart / std::abs(expected[i]);
@@ -64,8 +65,8 @@ std::optional<Difference> difference_of(const OutputCheck& check, const std::vec
                 std::max(difference.rtol_needed, expected[i] == 0 ? 1 : std::abs(relative));
         }
     }
-    difference.is_close =
-        check.rtol == OutputCheck{}.rtol && difference.rtol_needed <= rounding_margin * check.rtol;
+    difference.is_close = check.rtol == OutputCheck{}.rtol &&
+                          difference.rtol_needed <= statistics::rounding_margin * check.rtol;
     return difference.other_values > 0 ? std::optional(difference) : std::nullopt;
 }
 
@@ -73,11 +74,11 @@ double stated_time_ns(const TimeReading& reading, double work, const std::string
     const double number = number_in(groups_in(output, reading.pattern).front());
     const double time_ns =
         reading.is_rate ? 1e9 * work / (number * reading.scale) : number * reading.scale;
-    if (!is_valid_time(time_ns)) {
+    if (!statistics::is_valid_time(time_ns)) {
         throw WrongOutput(fmt::format("the output's {} is {}, and must be above 0",
                                       reading.is_rate ? "rate" : "time", number));
     }
     return time_ns;
 }
 
-} // namespace crosstune
+} // namespace crosstune::jobs

@@ -2,11 +2,11 @@
 
 #include "agent/jobs/command/build_folder.hpp"
 
-namespace crosstune {
+namespace crosstune::jobs {
 
 namespace fs = std::filesystem;
 
-void NamedOutputs::watch(const Paths& files) {
+void NamedOutputs::watch(const platform::Paths& files) {
     before_.clear();
     for (const std::string& file : files) {
         std::error_code absent;
@@ -21,8 +21,8 @@ void NamedOutputs::watch(const Paths& files) {
     }
 }
 
-Paths NamedOutputs::note_writes(const Paths& files) {
-    Paths left;
+platform::Paths NamedOutputs::note_writes(const platform::Paths& files) {
+    platform::Paths left;
     for (const std::string& file : files) {
         std::error_code absent;
         if (!fs::is_regular_file(file, absent)) {
@@ -37,4 +37,4 @@ Paths NamedOutputs::note_writes(const Paths& files) {
     return left;
 }
 
-} // namespace crosstune
+} // namespace crosstune::jobs

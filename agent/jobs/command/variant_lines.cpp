@@ -9,7 +9,7 @@
 
 #include <algorithm>
 
-namespace crosstune {
+namespace crosstune::jobs {
 
 namespace {
 
@@ -71,7 +71,7 @@ Command VariantLines::command_for(const CommandLine& line, const Settings& setti
     return command;
 }
 
-Paths VariantLines::named_in(const CommandLine& line, const Settings& settings) const {
+platform::Paths VariantLines::named_in(const CommandLine& line, const Settings& settings) const {
     CommandLine words = filled(line, settings);
     if (const auto program = words.empty() || contains(words.front(), '/')
                                  ? std::nullopt
@@ -90,7 +90,7 @@ Paths VariantLines::named_in(const CommandLine& line, const Settings& settings) 
     for (const auto& [name, value] : lines_.environment) {
         words.push_back(fill_placeholders(value, values_of(settings)));
     }
-    return node_files_.outside_own(files_named_in(words), "/");
+    return node_files_.outside_own(platform::files_named_in(words), "/");
 }
 
-} // namespace crosstune
+} // namespace crosstune::jobs

@@ -5,12 +5,13 @@
 #include "agent/platform/node_files.hpp"
 #include "tuner/kernel/command_lines.hpp"
 
-namespace crosstune {
+namespace crosstune::jobs {
 
 class VariantLines {
 public:
     /// The first two must outlive it. Builds go under `scratch`.
-    VariantLines(const Assignment& job, const NodeFiles& node_files, std::filesystem::path scratch)
+    VariantLines(const Assignment& job, const platform::NodeFiles& node_files,
+                 std::filesystem::path scratch)
         : job_(job), lines_(*job.package.kernel.command), node_files_(node_files),
           scratch_(std::move(scratch)) {}
 
@@ -20,15 +21,15 @@ public:
     /// Throws Error if its program cannot be found.
     [[nodiscard]] Command command_for(const CommandLine& line, const Settings& settings) const;
     /// The node's files that a line names, its program included.
-    [[nodiscard]] Paths named_in(const CommandLine& line, const Settings& settings) const;
+    [[nodiscard]] platform::Paths named_in(const CommandLine& line, const Settings& settings) const;
 
 private:
     [[nodiscard]] Settings values_of(const Settings& settings) const;
 
     const Assignment& job_;
     const CommandLines& lines_;
-    const NodeFiles& node_files_;
+    const platform::NodeFiles& node_files_;
     std::filesystem::path scratch_;
 };
 
-} // namespace crosstune
+} // namespace crosstune::jobs

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-namespace crosstune {
+namespace crosstune::jobs {
 
-CompileQueue::CompileQueue(const Assignment& assignment, const Workspace& workspace)
+CompileQueue::CompileQueue(const Assignment& assignment, const build::Workspace& workspace)
     : builder_(assignment.package, assignment.local, workspace),
       locks_(assignment.setup.lock_file, assignment.local), job_stop_(assignment.stop) {}
 
@@ -14,8 +14,8 @@ void CompileQueue::abandon() {
     batch_stop_ = {};
 }
 
-void CompileQueue::start(std::vector<Recipe> recipes) {
-    std::erase_if(recipes, [this](const Recipe& recipe) { return is_done(recipe); });
+void CompileQueue::start(std::vector<backends::Recipe> recipes) {
+    std::erase_if(recipes, [this](const backends::Recipe& recipe) { return is_done(recipe); });
     if (recipes.empty()) {
         return;
     }
@@ -48,7 +48,7 @@ void CompileQueue::wait_for_all() {
     }
 }
 
-Built CompileQueue::wait_for(const Recipe& recipe) {
+build::Built CompileQueue::wait_for(const backends::Recipe& recipe) {
     for (;;) {
         if (auto built = find(recipe)) {
             return *built;
@@ -59,4 +59,4 @@ Built CompileQueue::wait_for(const Recipe& recipe) {
     }
 }
 
-} // namespace crosstune
+} // namespace crosstune::jobs

@@ -6,31 +6,33 @@
 
 #include <future>
 
-namespace crosstune {
+namespace crosstune::jobs {
 
 /// Compiles while holding a share of the cores, on a thread of its own, so that a GPU can be timed
 /// meanwhile.
 class CompileQueue {
 public:
-    CompileQueue(const Assignment& assignment, const Workspace& workspace);
+    CompileQueue(const Assignment& assignment, const build::Workspace& workspace);
     CompileQueue(const CompileQueue&) = delete;
     CompileQueue& operator=(const CompileQueue&) = delete;
     ~CompileQueue() { abandon(); }
 
     /// These take the place of any that are still to do.
-    void start(std::vector<Recipe> recipes);
+    void start(std::vector<backends::Recipe> recipes);
     /// Throws what the compiles threw.
     void wait_for_all();
 
-    [[nodiscard]] bool is_done(const Recipe& recipe) const { return builder_.is_done(recipe); }
-    [[nodiscard]] std::optional<Built> find(const Recipe& recipe) const {
+    [[nodiscard]] bool is_done(const backends::Recipe& recipe) const {
+        return builder_.is_done(recipe);
+    }
+    [[nodiscard]] std::optional<build::Built> find(const backends::Recipe& recipe) const {
         return builder_.find(recipe);
     }
     /// Builds it if it was never started. The caller must hold no lock on the cores.
-    Built wait_for(const Recipe& recipe);
+    build::Built wait_for(const backends::Recipe& recipe);
 
     [[nodiscard]] std::int64_t compiled() const { return builder_.compiled(); }
-    [[nodiscard]] const NodeFiles& node_files() const { return builder_.node_files(); }
+    [[nodiscard]] const platform::NodeFiles& node_files() const { return builder_.node_files(); }
     /// How long callers waited while another job had the cores.
     [[nodiscard]] Seconds waited() const { return waited_; }
 
@@ -39,8 +41,8 @@ private:
     /// Returns whether all are done.
     bool wait_briefly();
 
-    Builder builder_;
-    PlatformLocks locks_;
+    build::Builder builder_;
+    platform::PlatformLocks locks_;
     std::stop_token job_stop_;
     std::stop_source batch_stop_;
     std::atomic<bool> has_cores_ = false;
@@ -48,4 +50,4 @@ private:
     Seconds waited_{};
 };
 
-} // namespace crosstune
+} // namespace crosstune::jobs

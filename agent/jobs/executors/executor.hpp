@@ -4,7 +4,7 @@
 #include "system/processes/process.hpp"
 #include "tuner/statistics/default_answer.hpp"
 
-namespace crosstune {
+namespace crosstune::jobs {
 
 /// One back end, running one kernel and problem on one platform. A variant that fails is a
 /// result, with its status and message. Any call may throw Interrupted, or Error if the job
@@ -31,7 +31,9 @@ public:
     }
     /// How the output of one call differs from the answer. Nothing if it agrees, or fails
     /// otherwise.
-    virtual std::optional<Difference> compare(const Settings& /*settings*/) { return std::nullopt; }
+    virtual std::optional<statistics::Difference> compare(const Settings& /*settings*/) {
+        return std::nullopt;
+    }
     virtual void rest() = 0;
     /// The next call is the first of a new process.
     virtual void restart() {}
@@ -48,4 +50,4 @@ public:
     virtual RunContext libraries_of(const std::vector<Settings>& /*variants*/) { return {}; }
 };
 
-} // namespace crosstune
+} // namespace crosstune::jobs

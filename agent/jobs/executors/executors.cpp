@@ -15,11 +15,11 @@
 
 #include <algorithm>
 
-namespace crosstune {
+namespace crosstune::jobs {
 namespace {
 
 /// Fortran's directives are comments to `mentions`, which is only too generous here.
-bool has_offload_directive(const Package& package) {
+bool has_offload_directive(const package::Package& package) {
     return std::ranges::any_of(package.bundle.files, [&](const auto& file) {
         const std::string text = lower_case(file.second);
         return file.first != package.bundle.manifest &&
@@ -44,15 +44,16 @@ std::vector<Geometry> geometries_of(const Kernel& kernel, const Problem& problem
     return geometries;
 }
 
-Gauge gauge_for(const Assignment& assignment) {
-    const LocalPlatform& local = assignment.local;
+monitor::Gauge gauge_for(const Assignment& assignment) {
+    const platform::LocalPlatform& local = assignment.local;
     if (!local.is_discrete()) {
-        return core_gauge(local.cores);
+        return monitor::core_gauge(local.cores);
     }
-    if (is_nvidia(*local.device)) {
-        return nvidia_gauge(nvml_library, local.device->id, !assignment.package.kernel.command);
+    if (platform::is_nvidia(*local.device)) {
+        return monitor::nvidia_gauge(platform::nvml_library, local.device->id,
+                                     !assignment.package.kernel.command);
     }
-    return [] { return Disturbance::none; };
+    return [] { return monitor::Disturbance::none; };
 }
 
 std::unique_ptr<Executor> bare_executor(const Assignment& assignment) {
@@ -80,22 +81,22 @@ std::unique_ptr<Executor> make_executor(const Assignment& assignment) {
 }
 
 RunContext context_of(const Assignment& assignment) {
-    const LocalPlatform& local = assignment.local;
+    const platform::LocalPlatform& local = assignment.local;
     utsname system{};
     ::uname(&system);
     RunContext context{{"node", assignment.setup.node},
                        {"system", fmt::format("{} {}", system.sysname, system.release)},
                        {"crosstune", std::string(product_version())},
                        {rules_key, present_rules}};
-    if (std::string text = verification_of(assignment.package.kernel); !text.empty()) {
+    if (std::string text = package::verification_of(assignment.package.kernel); !text.empty()) {
         context[verification_key] = std::move(text);
     }
     if (local.device) {
         context["device_uuid"] = local.device->id;
     }
-    context.merge(software_of(local));
+    context.merge(platform::software_of(local));
     if (!is_fortran(assignment.package.kernel)) {
-        context.erase(fortran_key);
+        context.erase(platform::fortran_key);
     }
     if (!local.launcher.empty()) {
         context["launcher"] = join(local.launcher, " ");
@@ -104,7 +105,8 @@ RunContext context_of(const Assignment& assignment) {
 }
 
 std::optional<Measurement> refusal_of(const Kernel& kernel, const Problem& problem,
-                                      const LocalPlatform& local, const Settings& settings) {
+                                      const platform::LocalPlatform& local,
+                                      const Settings& settings) {
     try {
         const double bytes = instantiate(kernel, problem, settings).memory_bytes;
         if (bytes > static_cast<double>(local.platform.memory_bytes)) {
@@ -112,7 +114,7 @@ std::optional<Measurement> refusal_of(const Kernel& kernel, const Problem& probl
         }
         for (const Geometry& geometry :
              geometries_of(kernel, problem, local.platform.backend, settings)) {
-            if (const auto excess = beyond_limits(geometry, local.device->limits)) {
+            if (const auto excess = platform::beyond_limits(geometry, local.device->limits)) {
                 throw InputError(*excess);
             }
         }
@@ -122,4 +124,4 @@ std::optional<Measurement> refusal_of(const Kernel& kernel, const Problem& probl
     return std::nullopt;
 }
 
-} // namespace crosstune
+} // namespace crosstune::jobs

@@ -4,7 +4,7 @@
 #include "agent/platform/local_platform.hpp"
 #include "tuner/package/package.hpp"
 
-namespace crosstune {
+namespace crosstune::jobs {
 
 struct HostSetup {
     std::string node;
@@ -14,9 +14,9 @@ struct HostSetup {
 
 /// One job's kernel, as it is on the platform's back end. All of it must outlive the executor.
 struct Assignment {
-    const Package& package;
+    const package::Package& package;
     const Problem& problem;
-    const LocalPlatform& local;
+    const platform::LocalPlatform& local;
     const HostSetup& setup;
     std::stop_token stop;
 };
@@ -34,6 +34,7 @@ RunContext context_of(const Assignment& assignment);
 
 /// Why the variant cannot be launched on the platform, as far as that shows before it is compiled.
 std::optional<Measurement> refusal_of(const Kernel& kernel, const Problem& problem,
-                                      const LocalPlatform& local, const Settings& settings);
+                                      const platform::LocalPlatform& local,
+                                      const Settings& settings);
 
-} // namespace crosstune
+} // namespace crosstune::jobs

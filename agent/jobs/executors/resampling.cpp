@@ -3,7 +3,7 @@
 #include "schema/metric_names.hpp"
 #include "system/clock.hpp"
 
-namespace crosstune {
+namespace crosstune::jobs {
 namespace {
 
 constexpr int most_retakes = 2;
@@ -16,7 +16,7 @@ constexpr Seconds gauge_interval{0.1};
 
 class Resampler : public Executor {
 public:
-    Resampler(std::unique_ptr<Executor> inner, Gauge gauge, std::stop_token stop)
+    Resampler(std::unique_ptr<Executor> inner, monitor::Gauge gauge, std::stop_token stop)
         : inner_(std::move(inner)), gauge_(std::move(gauge)), stop_(std::move(stop)) {}
 
     [[nodiscard]] Executor& inner() const { return *inner_; }
@@ -31,7 +31,7 @@ public:
                         const std::vector<std::string>& metrics) override {
         return inner_->profile(settings, metrics);
     }
-    std::optional<Difference> compare(const Settings& settings) override {
+    std::optional<statistics::Difference> compare(const Settings& settings) override {
         return inner_->compare(settings);
     }
     void rest() override { inner_->rest(); }
@@ -49,9 +49,11 @@ public:
         Attempt taken = attempt(settings, count);
         allowance_ += retake_share * taken.took;
         int retakes = 0;
-        for (; taken.disturbance != Disturbance::none && retakes < most_retakes; ++retakes) {
+        for (; taken.disturbance != monitor::Disturbance::none && retakes < most_retakes;
+             ++retakes) {
             // What the gauge has found stands until it is read again.
-            const Seconds pause = verdict_ == Disturbance::none ? Seconds{} : gauge_interval;
+            const Seconds pause =
+                verdict_ == monitor::Disturbance::none ? Seconds{} : gauge_interval;
             if (pause + taken.took > allowance_) {
                 break;
             }
@@ -60,9 +62,9 @@ public:
             allowance_ -= pause + taken.took;
         }
         Metrics& metrics = taken.result.metrics;
-        if (taken.disturbance != Disturbance::none) {
-            metrics[taken.disturbance == Disturbance::busy ? busy_metric : throttled_metric] =
-                count;
+        if (taken.disturbance != monitor::Disturbance::none) {
+            metrics[taken.disturbance == monitor::Disturbance::busy ? busy_metric
+                                                                    : throttled_metric] = count;
         }
         if (retakes > 0) {
             metrics[retaken_metric] = retakes * count;
@@ -73,7 +75,7 @@ public:
 private:
     struct Attempt {
         Measurement result;
-        Disturbance disturbance = Disturbance::none;
+        monitor::Disturbance disturbance = monitor::Disturbance::none;
         Seconds took{};
     };
 
@@ -93,25 +95,26 @@ private:
             verdict_ = gauge_();
             read_at_ = Clock::now();
         }
-        const bool crowded = taken.result.metrics.erase(crowded_metric) > 0;
+        const bool crowded = taken.result.metrics.erase(monitor::crowded_metric) > 0;
         if (taken.result.status == Status::ok) {
-            taken.disturbance =
-                crowded && verdict_ == Disturbance::none ? Disturbance::busy : verdict_;
+            taken.disturbance = crowded && verdict_ == monitor::Disturbance::none
+                                    ? monitor::Disturbance::busy
+                                    : verdict_;
         }
         return taken;
     }
 
     std::unique_ptr<Executor> inner_;
-    Gauge gauge_;
+    monitor::Gauge gauge_;
     std::stop_token stop_;
     std::optional<Clock::time_point> read_at_;
-    Disturbance verdict_ = Disturbance::none;
+    monitor::Disturbance verdict_ = monitor::Disturbance::none;
     Seconds allowance_ = retake_advance;
 };
 
 } // namespace
 
-std::unique_ptr<Executor> with_resampling(std::unique_ptr<Executor> executor, Gauge gauge,
+std::unique_ptr<Executor> with_resampling(std::unique_ptr<Executor> executor, monitor::Gauge gauge,
                                           std::stop_token stop) {
     return std::make_unique<Resampler>(std::move(executor), std::move(gauge), std::move(stop));
 }
@@ -121,4 +124,4 @@ Executor& without_resampling(Executor& executor) {
     return resampler != nullptr ? resampler->inner() : executor;
 }
 
-} // namespace crosstune
+} // namespace crosstune::jobs

@@ -5,15 +5,15 @@
 
 #include <memory>
 
-namespace crosstune {
+namespace crosstune::jobs {
 
 /// The same executor, whose samples are taken again if the device was disturbed, and marked if
 /// that does not help. Their times play no part in it, so no variant is favoured.
-std::unique_ptr<Executor> with_resampling(std::unique_ptr<Executor> executor, Gauge gauge,
+std::unique_ptr<Executor> with_resampling(std::unique_ptr<Executor> executor, monitor::Gauge gauge,
                                           std::stop_token stop);
 
 /// The executor inside, for calls that no pause may come between. Any other executor is its
 /// own.
 Executor& without_resampling(Executor& executor);
 
-} // namespace crosstune
+} // namespace crosstune::jobs

@@ -14,7 +14,7 @@
 #include <algorithm>
 #include <list>
 
-namespace crosstune {
+namespace crosstune::jobs {
 namespace {
 
 /// Loaded libraries are never unloaded, so a worker is replaced after this many.
@@ -31,17 +31,18 @@ class WorkerExecutor : public Executor {
 public:
     explicit WorkerExecutor(const Assignment& job)
         : job_(job), kernel_(job.package.kernel), local_(job.local),
-          default_(default_settings(kernel_, job.problem)), locks_(job.setup.lock_file, local_),
-          workspace_(job.package, job.setup.cache), queue_(job, workspace_) {}
+          default_(space::default_settings(kernel_, job.problem)),
+          locks_(job.setup.lock_file, local_), workspace_(job.package, job.setup.cache),
+          queue_(job, workspace_) {}
 
     [[nodiscard]] std::size_t batch_size() const override { return 6 * local_.cores.size(); }
 
     void compile(const std::vector<Settings>& batch) override {
-        std::vector<Recipe> recipes;
+        std::vector<backends::Recipe> recipes;
         if (workers_.empty()) {
-            for (const auto& recipe :
-                 {runtime_of(local_.platform.backend).tools(), support_recipe(variant(default_)),
-                  device_reference(variant(default_))}) {
+            for (const auto& recipe : {backends::runtime_of(local_.platform.backend).tools(),
+                                       languages::support_recipe(variant(default_)),
+                                       languages::device_reference(variant(default_))}) {
                 if (recipe) {
                     recipes.push_back(*recipe);
                 }
@@ -52,7 +53,8 @@ public:
                 recipes.push_back(*recipe);
             }
         }
-        if (std::ranges::all_of(recipes, [&](const Recipe& one) { return queue_.is_done(one); })) {
+        if (std::ranges::all_of(recipes,
+                                [&](const backends::Recipe& one) { return queue_.is_done(one); })) {
             return;
         }
         rest();
@@ -63,18 +65,19 @@ public:
     }
 
     Measurement verify(const Settings& settings) override {
-        return run({.task = Task::verify, .settings = settings});
+        return run({.task = backends::Task::verify, .settings = settings});
     }
     Measurement sample(const Settings& settings, int count) override {
-        return run({.task = Task::sample, .settings = settings, .count = count});
+        return run({.task = backends::Task::sample, .settings = settings, .count = count});
     }
     Measurement profile(const Settings& settings,
                         const std::vector<std::string>& metrics) override {
-        return run({.task = Task::profile, .settings = settings, .metrics = metrics});
+        return run({.task = backends::Task::profile, .settings = settings, .metrics = metrics});
     }
 
-    std::optional<Difference> compare(const Settings& settings) override {
-        const bool ran = run({.task = Task::compare, .settings = settings}).status == Status::ok;
+    std::optional<statistics::Difference> compare(const Settings& settings) override {
+        const bool ran =
+            run({.task = backends::Task::compare, .settings = settings}).status == Status::ok;
         return ran ? workers_.front().worker->reply().difference : std::nullopt;
     }
 
@@ -88,9 +91,9 @@ public:
         if (!of_default_) {
             compile({default_});
             of_default_ = compiled_variant(default_).built.node_files;
-            for (const auto& recipe :
-                 {support_recipe(variant(default_)), device_reference(variant(default_))}) {
-                of_default_->merge(recipe ? built(*recipe).node_files : Paths{});
+            for (const auto& recipe : {languages::support_recipe(variant(default_)),
+                                       languages::device_reference(variant(default_))}) {
+                of_default_->merge(recipe ? built(*recipe).node_files : platform::Paths{});
             }
         }
         return queue_.node_files().context(*of_default_);
@@ -114,7 +117,7 @@ public:
         RunContext context = context_of(job_);
         context["libraries"] = join(kernel_.libraries, " ");
         context["cache"] = to_text(kernel_.cache);
-        context.merge(runtime_of(local_.platform.backend).worker_environment(local_));
+        context.merge(backends::runtime_of(local_.platform.backend).worker_environment(local_));
         return context;
     }
 
@@ -126,8 +129,8 @@ public:
                 files.push_back(file);
             }
         }
-        return libraries_loaded_by(files, local_.command({}), workspace_.claim().cache(),
-                                   job_.stop);
+        return platform::libraries_loaded_by(files, local_.command({}), workspace_.claim().cache(),
+                                             job_.stop);
     }
 
 private:
@@ -136,17 +139,17 @@ private:
     struct Prepared {
         Shapes shapes;
         std::optional<Settings> owner;
-        std::unique_ptr<Worker> worker;
+        std::unique_ptr<worker::Worker> worker;
     };
     struct Compiled {
         /// Held only until it is built. A variant that is refused never has one.
-        std::optional<Recipe> recipe;
-        Built built;
+        std::optional<backends::Recipe> recipe;
+        build::Built built;
         Shapes shapes;
         bool flushes_denormals = false;
     };
 
-    [[nodiscard]] Variant variant(const Settings& settings) const {
+    [[nodiscard]] languages::Variant variant(const Settings& settings) const {
         return {job_.package, local_.platform.backend, job_.problem, settings};
     }
 
@@ -161,7 +164,7 @@ private:
         return shapes;
     }
 
-    Built built(const Recipe& recipe) {
+    build::Built built(const backends::Recipe& recipe) {
         if (auto found = queue_.find(recipe)) {
             return *found;
         }
@@ -172,8 +175,9 @@ private:
     Compiled& noted(const Settings& settings) {
         if (!variants_.contains(settings)) {
             const auto refusal = refusal_of(kernel_, job_.problem, local_, settings);
-            variants_[settings] = refusal ? Compiled{.built = Built{.result = *refusal}}
-                                          : Compiled{.recipe = variant_recipe(variant(settings))};
+            variants_[settings] =
+                refusal ? Compiled{.built = build::Built{.result = *refusal}}
+                        : Compiled{.recipe = languages::variant_recipe(variant(settings))};
         }
         return variants_[settings];
     }
@@ -188,8 +192,8 @@ private:
     }
 
     /// Empty if there is no recipe.
-    std::string needed_file(const std::optional<Recipe>& recipe, const char* what) {
-        const Built file = recipe ? built(*recipe) : Built{};
+    std::string needed_file(const std::optional<backends::Recipe>& recipe, const char* what) {
+        const build::Built file = recipe ? built(*recipe) : build::Built{};
         if (file.result.status != Status::ok) {
             throw Error(fmt::format("{} does not compile: {}", what, file.result.message));
         }
@@ -198,8 +202,8 @@ private:
 
     /// The reference shares its source with the variants, so it needs settings that compile.
     Settings reference_settings(const Settings& compiling) {
-        for (const auto& recipe :
-             {support_recipe(variant(default_)), device_reference(variant(default_))}) {
+        for (const auto& recipe : {languages::support_recipe(variant(default_)),
+                                   languages::device_reference(variant(default_))}) {
             if (recipe && built(*recipe).file.empty()) {
                 return compiling;
             }
@@ -207,22 +211,24 @@ private:
         return shapes_of(default_) == shapes_of(compiling) ? default_ : compiling;
     }
 
-    std::unique_ptr<Worker> prepared_worker(const Settings& compiling) {
+    std::unique_ptr<worker::Worker> prepared_worker(const Settings& compiling) {
         const Settings settings = reference_settings(compiling);
-        auto worker = std::make_unique<Worker>(
+        auto worker = std::make_unique<worker::Worker>(
             local_, workspace_.scratch(),
-            Order{.manifest = workspace_.manifest(),
-                  .problem = job_.problem,
-                  .backend = local_.platform.backend,
-                  .device = local_.device,
-                  .cores = local_.cores,
-                  .memory_bytes = local_.platform.memory_bytes,
-                  .tools = needed_file(runtime_of(local_.platform.backend).tools(),
-                                       "the worker's own code"),
-                  .support = needed_file(support_recipe(variant(settings)),
-                                         "the reference or init function"),
-                  .settings = settings});
-        Built answer{.file = needed_file(device_reference(variant(settings)), "the reference")};
+            backends::Order{.manifest = workspace_.manifest(),
+                            .problem = job_.problem,
+                            .backend = local_.platform.backend,
+                            .device = local_.device,
+                            .cores = local_.cores,
+                            .memory_bytes = local_.platform.memory_bytes,
+                            .tools =
+                                needed_file(backends::runtime_of(local_.platform.backend).tools(),
+                                            "the worker's own code"),
+                            .support = needed_file(languages::support_recipe(variant(settings)),
+                                                   "the reference or init function"),
+                            .settings = settings});
+        build::Built answer{
+            .file = needed_file(languages::device_reference(variant(settings)), "the reference")};
         const bool by_default = kernel_.answer == Answer::default_settings;
         answer = by_default ? compiled_variant(default_).built : answer;
         Measurement result = answer.result;
@@ -230,20 +236,20 @@ private:
             locks_.hold_for_timing(job_.stop);
             // A reference is usually serial and untuned.
             const Settings& used = by_default ? default_ : settings;
-            Order order{.task = Task::prepare,
-                        .library = answer.file,
-                        .settings = used,
-                        .flush_denormals = flushes_denormals(used)};
+            backends::Order order{.task = backends::Task::prepare,
+                                  .library = answer.file,
+                                  .settings = used,
+                                  .flush_denormals = flushes_denormals(used)};
             const Seconds limit(std::max(10 * kernel_.timeout_s, 20.0));
             const auto start = Clock::now();
             result = worker->run(order, limit, job_.stop);
             warnings_.insert(worker->reply().warnings.begin(), worker->reply().warnings.end());
             if (result.status == Status::ok &&
                 std::ranges::any_of(kernel_.arguments, [this](const Argument& array) {
-                    return needs_probing(kernel_, array);
+                    return worker::needs_probing(kernel_, array);
                 })) {
                 // If the reference cannot take those inputs, the tolerances stay as they are.
-                order.task = Task::perturb;
+                order.task = backends::Task::perturb;
                 worker->run(order, std::min(limit, 8 * Seconds(Clock::now() - start) + Seconds(2)),
                             job_.stop);
             }
@@ -262,7 +268,7 @@ private:
     }
 
     /// The one in use is first, and the others are paused.
-    Worker& worker_for(const Settings& settings, const Shapes& shapes) {
+    worker::Worker& worker_for(const Settings& settings, const Shapes& shapes) {
         const auto owner = kept_apart_.contains(settings) ? std::optional(settings) : std::nullopt;
         const auto found = std::ranges::find_if(workers_, [&](const Prepared& one) {
             return one.shapes == shapes && one.owner == owner;
@@ -291,8 +297,8 @@ private:
 
     /// One failure is final, unless it shows to be the worker's: a wrong result must come in every
     /// call there, and no failure in many calls of a new process.
-    bool was_harmed(Worker& worker, Order order, Status failure) {
-        order.task = Task::verify;
+    bool was_harmed(worker::Worker& worker, backends::Order order, Status failure) {
+        order.task = backends::Task::verify;
         const auto gives = [&](Status status, int calls) {
             for (int call = 0; call < calls; ++call) {
                 if (worker.run(order, Seconds(kernel_.timeout_s), job_.stop).status != status) {
@@ -310,14 +316,14 @@ private:
     }
 
     /// The order lacks what depends on the variant's code.
-    Measurement run(Order order) {
+    Measurement run(backends::Order order) {
         const Settings& settings = order.settings;
         const Compiled& compiled = compiled_variant(settings);
-        const Built& code = compiled.built;
+        const build::Built& code = compiled.built;
         if (code.file.empty()) {
             return code.result;
         }
-        Worker& worker = worker_for(settings, compiled.shapes);
+        worker::Worker& worker = worker_for(settings, compiled.shapes);
         const bool is_new = !worker.libraries().contains(code.file);
         if (is_new && worker.libraries().size() >= libraries_per_worker) {
             worker.retire();
@@ -336,7 +342,7 @@ private:
             kept_apart_.insert(settings);
             result = worker.run(order, Seconds(kernel_.timeout_s), job_.stop);
         }
-        if (result.status == Status::crash && tells_of_node_fault(result.message)) {
+        if (result.status == Status::crash && build::tells_of_node_fault(result.message)) {
             throw Error("the kernel cannot work on this node: " + result.message);
         }
         result.metrics.insert(code.result.metrics.begin(), code.result.metrics.end());
@@ -345,16 +351,16 @@ private:
 
     Assignment job_;
     const Kernel& kernel_;
-    const LocalPlatform& local_;
+    const platform::LocalPlatform& local_;
     Settings default_;
-    PlatformLocks locks_;
-    Workspace workspace_;
+    platform::PlatformLocks locks_;
+    build::Workspace workspace_;
     CompileQueue queue_;
     std::list<Prepared> workers_;
     std::map<Settings, Compiled> variants_;
     /// Variants that others have been seen to harm. Each is timed in a worker of its own.
     std::set<Settings> kept_apart_;
-    std::optional<Paths> of_default_;
+    std::optional<platform::Paths> of_default_;
     std::set<std::string> warnings_;
 };
 
@@ -364,4 +370,4 @@ std::unique_ptr<Executor> make_worker_executor(const Assignment& assignment) {
     return std::make_unique<WorkerExecutor>(assignment);
 }
 
-} // namespace crosstune
+} // namespace crosstune::jobs

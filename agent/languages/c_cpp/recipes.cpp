@@ -1,15 +1,15 @@
 #include "agent/languages/host_recipes.hpp"
 
-namespace crosstune {
+namespace crosstune::languages {
 
 template <>
-Recipe recipe_in<Language::cpp>(const Variant& variant, const Program& program) {
+backends::Recipe recipe_in<Language::cpp>(const Variant& variant, const Program& program) {
     return function_recipe(variant, program);
 }
 
 template <>
-Recipe recipe_in<Language::c>(const Variant& variant, const Program& program) {
+backends::Recipe recipe_in<Language::c>(const Variant& variant, const Program& program) {
     return function_recipe(variant, program);
 }
 
-} // namespace crosstune
+} // namespace crosstune::languages

@@ -4,7 +4,7 @@
 
 #include <fmt/core.h>
 
-namespace crosstune {
+namespace crosstune::languages {
 
 namespace {
 
@@ -33,7 +33,7 @@ std::string with_unroll_factors(std::string code, Macros& macros) {
 } // namespace
 
 template <>
-Recipe recipe_in<Language::cuda>(const Variant& variant, const Program& program) {
+backends::Recipe recipe_in<Language::cuda>(const Variant& variant, const Program& program) {
     DeviceSource source = device_source(variant, program);
     source.code = with_unroll_factors(source.code, source.macros) + call_heading +
                   std::string(signature_templates());
@@ -44,8 +44,8 @@ Recipe recipe_in<Language::cuda>(const Variant& variant, const Program& program)
 }
 
 template <>
-Recipe recipe_in<Language::hip>(const Variant& variant, const Program& program) {
+backends::Recipe recipe_in<Language::hip>(const Variant& variant, const Program& program) {
     return recipe_in<Language::cuda>(variant, program);
 }
 
-} // namespace crosstune
+} // namespace crosstune::languages

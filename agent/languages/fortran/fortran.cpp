@@ -10,7 +10,7 @@
 #include <array>
 #include <cctype>
 
-namespace crosstune {
+namespace crosstune::languages {
 namespace {
 
 const char* fortran_name(ElementType type) {
@@ -29,7 +29,7 @@ std::vector<std::string> words_of(const std::string& line) {
 }
 
 /// Empty for a procedure outside any.
-std::string module_of(const std::string& procedure, const Package& package,
+std::string module_of(const std::string& procedure, const package::Package& package,
                       const std::vector<std::string>& sources) {
     const std::vector<std::string> heading{"subroutine", lower_case(procedure)};
     for (const std::string& source : sources) {
@@ -51,7 +51,7 @@ std::string module_of(const std::string& procedure, const Package& package,
 
 } // namespace
 
-bool is_external(const std::string& procedure, const Package& package,
+bool is_external(const std::string& procedure, const package::Package& package,
                  const std::vector<std::string>& sources) {
     return !contains(procedure, ':') && module_of(procedure, package, sources).empty();
 }
@@ -59,24 +59,24 @@ bool is_external(const std::string& procedure, const Package& package,
 std::optional<std::string> misfit_in_prototypes(const Kernel& kernel, const std::string& procedure,
                                                 const std::string& prototypes) {
     // Everything is passed by its address, as an array is.
-    std::vector<Passed> passed;
+    std::vector<package::Passed> passed;
     for (const Argument& argument : kernel.arguments) {
         passed.push_back({argument.name, argument.type});
     }
-    const auto found = signatures_in(prototypes, lower_case(procedure) + "_", true);
-    return found.empty() ? std::nullopt : misfit(procedure, found.front(), passed, false);
+    const auto found = package::signatures_in(prototypes, lower_case(procedure) + "_", true);
+    return found.empty() ? std::nullopt : package::misfit(procedure, found.front(), passed, false);
 }
 
-Unit fortran_file(const std::string& path, const Macros& macros) {
-    Unit unit{.kind = SourceKind::fortran, .file = path, .flags = {"-cpp"}};
+backends::Unit fortran_file(const std::string& path, const Macros& macros) {
+    backends::Unit unit{.kind = SourceKind::fortran, .file = path, .flags = {"-cpp"}};
     for (const auto& [name, value] : macros) {
         unit.flags.push_back(fmt::format("-D{}={}", name, value));
     }
     return unit;
 }
 
-Unit fortran_shim(const Variant& variant, const std::vector<std::string>& sources,
-                  const std::string& symbol, const std::string& procedure) {
+backends::Unit fortran_shim(const Variant& variant, const std::vector<std::string>& sources,
+                            const std::string& symbol, const std::string& procedure) {
     const Kernel& kernel = variant.package.kernel;
     const Instance instance = instantiate(kernel, variant.problem, variant.settings);
     std::string declarations;
@@ -120,8 +120,8 @@ end subroutine
 }
 
 template <>
-Recipe recipe_in<Language::fortran>(const Variant& variant, const Program& program) {
+backends::Recipe recipe_in<Language::fortran>(const Variant& variant, const Program& program) {
     return function_recipe(variant, program);
 }
 
-} // namespace crosstune
+} // namespace crosstune::languages

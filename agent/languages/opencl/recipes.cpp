@@ -1,10 +1,10 @@
 #include "agent/languages/argument_assertions.hpp"
 #include "agent/languages/device_recipes.hpp"
 
-namespace crosstune {
+namespace crosstune::languages {
 
 template <>
-Recipe recipe_in<Language::opencl>(const Variant& variant, const Program& program) {
+backends::Recipe recipe_in<Language::opencl>(const Variant& variant, const Program& program) {
     DeviceSource source = device_source(variant, program);
     source.code += call_heading;
     for (const auto& [entry, passed] : source.calls) {
@@ -13,4 +13,4 @@ Recipe recipe_in<Language::opencl>(const Variant& variant, const Program& progra
     return device_recipe(variant, program, source, "");
 }
 
-} // namespace crosstune
+} // namespace crosstune::languages

@@ -7,7 +7,7 @@
 #include <crosstune/addressing.hpp>
 #include <fmt/core.h>
 
-namespace crosstune {
+namespace crosstune::languages {
 namespace {
 
 /// Calls `visit(position, argument, layout, placement)` for each array.
@@ -66,4 +66,4 @@ std::vector<std::string> addressing_flags(const Variant& variant) {
     return flags;
 }
 
-} // namespace crosstune
+} // namespace crosstune::languages

@@ -3,7 +3,7 @@
 
 #include "agent/languages/recipes.hpp"
 
-namespace crosstune {
+namespace crosstune::languages {
 
 /// For each argument, the type of its view, which is made from an `array_handle`. A scalar's is
 /// empty.
@@ -12,4 +12,4 @@ std::vector<std::string> view_types(const Variant& variant);
 /// The macros of crosstune/addressing.hpp that hold for these arrays on a GPU, as flags.
 std::vector<std::string> addressing_flags(const Variant& variant);
 
-} // namespace crosstune
+} // namespace crosstune::languages

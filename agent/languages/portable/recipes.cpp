@@ -10,7 +10,7 @@
 
 #include <algorithm>
 
-namespace crosstune {
+namespace crosstune::languages {
 
 namespace {
 
@@ -32,11 +32,11 @@ std::string queue_call(const Variant& variant) {
                        join(arguments));
 }
 
-Recipe portable_on_host(const Variant& variant, const std::vector<std::string>& sources) {
+backends::Recipe portable_on_host(const Variant& variant, const std::vector<std::string>& sources) {
     const Kernel& kernel = variant.package.kernel;
-    Recipe recipe{wrap_sources(variant, sources),
-                  flags_for(kernel, variant.problem, variant.settings)};
-    for (Unit& unit : recipe.units) {
+    backends::Recipe recipe{wrap_sources(variant, sources),
+                            flags_for(kernel, variant.problem, variant.settings)};
+    for (backends::Unit& unit : recipe.units) {
         unit.preamble.insert(0, definitions(queue_macros(variant.backend, variant.settings)));
     }
     const std::size_t calling = declaring_source(variant.package, sources, kernel.entry);
@@ -65,33 +65,34 @@ std::string planning_entry(const Variant& variant) {
         parameters, queue_arguments(variant.backend, variant.settings), kernel.entry, arguments);
 }
 
-Recipe portable_on_gpu(const Variant& variant, const std::vector<std::string>& sources) {
+backends::Recipe portable_on_gpu(const Variant& variant, const std::vector<std::string>& sources) {
     Macros of_library = queue_macros(variant.backend, variant.settings);
     if (const std::int64_t blocks = portable_number(variant.settings, "min_blocks"); blocks != 0) {
-        of_library["CROSSTUNE_LAUNCH_BOUNDS"] =
-            launch_bounds(variant.backend, portable_number(variant.settings, "threads"), blocks);
+        of_library["CROSSTUNE_LAUNCH_BOUNDS"] = backends::launch_bounds(
+            variant.backend, portable_number(variant.settings, "threads"), blocks);
     }
     const Macros macros = macros_of(variant);
     std::string includes;
     for (const std::string& source : sources) {
         includes += fmt::format("#include \"{}\"\n", source);
     }
-    Recipe recipe{.flags = device_flags(variant, {"kernel.json"}, "c++20"),
-                  .entries = {"crosstune_plan"}};
+    backends::Recipe recipe{.flags = device_flags(variant, {"kernel.json"}, "c++20"),
+                            .entries = {"crosstune_plan"}};
     std::ranges::copy(addressing_flags(variant), std::back_inserter(recipe.flags));
-    recipe.units = {Unit{.kind = SourceKind::device,
-                         .body = definitions(of_library) + "#include <crosstune/portable.hpp>\n" +
-                                 definitions(macros) + as_device_code(variant.backend, includes) +
-                                 removals(macros) + call_heading + planning_entry(variant)}};
+    recipe.units = {backends::Unit{
+        .kind = SourceKind::device,
+        .body = definitions(of_library) + "#include <crosstune/portable.hpp>\n" +
+                definitions(macros) + backends::as_device_code(variant.backend, includes) +
+                removals(macros) + call_heading + planning_entry(variant)}};
     return recipe;
 }
 
 } // namespace
 
 template <>
-Recipe recipe_in<Language::portable>(const Variant& variant, const Program& program) {
+backends::Recipe recipe_in<Language::portable>(const Variant& variant, const Program& program) {
     return launches_kernels(variant.backend) ? portable_on_gpu(variant, program.sources)
                                              : portable_on_host(variant, program.sources);
 }
 
-} // namespace crosstune
+} // namespace crosstune::languages

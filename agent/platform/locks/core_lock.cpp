@@ -8,7 +8,7 @@
 
 #include <thread>
 
-namespace crosstune {
+namespace crosstune::platform {
 namespace {
 
 /// A second byte for each core is a turnstile, held while waiting. It stops a process that lets go
@@ -72,4 +72,4 @@ std::filesystem::path node_lock_file() {
     return std::filesystem::path(folder != nullptr ? folder : "/tmp") / "crosstune-cores.lock";
 }
 
-} // namespace crosstune
+} // namespace crosstune::platform

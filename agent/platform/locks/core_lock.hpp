@@ -2,7 +2,7 @@
 
 #include "system/processes/process.hpp"
 
-namespace crosstune {
+namespace crosstune::platform {
 
 /// Keeps timing apart from all other crosstune work on the same cores, across every agent and
 /// user of the node. Each core is one byte of a lock file, so a killed holder frees it.
@@ -31,4 +31,4 @@ private:
 /// In `CROSSTUNE_LOCK_DIR`, or else /tmp: `TMPDIR` often differs from job to job.
 std::filesystem::path node_lock_file();
 
-} // namespace crosstune
+} // namespace crosstune::platform

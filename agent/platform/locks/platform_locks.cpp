@@ -2,7 +2,7 @@
 
 #include "system/hash.hpp"
 
-namespace crosstune {
+namespace crosstune::platform {
 
 PlatformLocks::PlatformLocks(const std::filesystem::path& lock_file, const LocalPlatform& local)
     : cores_(lock_file, local.cores),
@@ -43,4 +43,4 @@ Seconds PlatformLocks::waited() const {
     return cores_.waited() + (device_ ? device_->waited() : Seconds{});
 }
 
-} // namespace crosstune
+} // namespace crosstune::platform

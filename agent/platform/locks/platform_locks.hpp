@@ -3,7 +3,7 @@
 #include "agent/platform/local_platform.hpp"
 #include "agent/platform/locks/core_lock.hpp"
 
-namespace crosstune {
+namespace crosstune::platform {
 
 /// The node-wide locks on a platform's cores and device. Each call throws Interrupted.
 class PlatformLocks {
@@ -28,4 +28,4 @@ private:
     std::optional<CoreLock> device_;
 };
 
-} // namespace crosstune
+} // namespace crosstune::platform

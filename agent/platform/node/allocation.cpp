@@ -7,7 +7,7 @@
 
 #include <algorithm>
 
-namespace crosstune {
+namespace crosstune::platform {
 namespace {
 
 constexpr std::array visibility_variables{"CUDA_VISIBLE_DEVICES", "ROCR_VISIBLE_DEVICES",
@@ -85,4 +85,4 @@ void drop_gpus_not_granted(DeviceList& list, const LocalPlatform& local) {
                                       *granted, visible);
 }
 
-} // namespace crosstune
+} // namespace crosstune::platform

@@ -5,7 +5,7 @@
 #include "agent/platform/local_platform.hpp"
 #include "agent/platform/node/node.hpp"
 
-namespace crosstune {
+namespace crosstune::platform {
 
 void keep_to_allocation(Node& node, const Environment& environment);
 
@@ -15,4 +15,4 @@ void hide_gpus_not_granted(LocalPlatform& local);
 /// Takes the GPUs out of the list, unless they are the allocation's.
 void drop_gpus_not_granted(DeviceList& list, const LocalPlatform& local);
 
-} // namespace crosstune
+} // namespace crosstune::platform

@@ -12,7 +12,7 @@
 #include <algorithm>
 #include <map>
 
-namespace crosstune {
+namespace crosstune::platform {
 namespace {
 
 namespace fs = std::filesystem;
@@ -100,4 +100,4 @@ Node inspect_node() {
     return node;
 }
 
-} // namespace crosstune
+} // namespace crosstune::platform

@@ -11,7 +11,7 @@
 #include <string>
 #include <vector>
 
-namespace crosstune {
+namespace crosstune::platform {
 
 struct Node {
     std::string name;
@@ -38,4 +38,4 @@ std::vector<std::filesystem::path> control_groups(const std::string& membership,
 ControlGroupLimits control_group_limits(const std::string& membership,
                                         const std::filesystem::path& root);
 
-} // namespace crosstune
+} // namespace crosstune::platform

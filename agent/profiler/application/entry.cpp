@@ -8,7 +8,7 @@
 
 #include <atomic>
 
-namespace crosstune {
+namespace crosstune::profiler {
 namespace {
 
 /// Clears a flag that has been set, however the launch ends.
@@ -137,4 +137,4 @@ void profile_launch(const profiled_launch* launch) {
     application->profile(*device, *launch);
 }
 
-} // namespace crosstune
+} // namespace crosstune::profiler

@@ -9,7 +9,7 @@
 #include <mutex>
 #include <set>
 
-namespace crosstune {
+namespace crosstune::profiler {
 namespace {
 
 std::string value_of(const char* variable) {
@@ -67,4 +67,4 @@ std::vector<std::string> wanted_metrics() {
     return {};
 }
 
-} // namespace crosstune
+} // namespace crosstune::profiler

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-namespace crosstune {
+namespace crosstune::profiler {
 
 /// Each text goes to standard error once. Any thread may call it.
 void warn(const std::string& text);
@@ -20,4 +20,4 @@ bool replay_is_allowed();
 
 std::vector<std::string> wanted_metrics();
 
-} // namespace crosstune
+} // namespace crosstune::profiler

@@ -3,7 +3,7 @@
 
 #include <mutex>
 
-namespace crosstune {
+namespace crosstune::profiler {
 namespace {
 
 using Handle = std::shared_ptr<void>;
@@ -11,7 +11,7 @@ using Handle = std::shared_ptr<void>;
 /// One CUDA context, or HIP's devices.
 class Gpu : public LaunchDevice {
 public:
-    explicit Gpu(const GpuApi& api) : api_(api) {}
+    explicit Gpu(const backends::GpuApi& api) : api_(api) {}
 
     [[nodiscard]] std::optional<double> run(const profiled_launch& launch) const override {
         // A target region waits for itself, on a stream that only its runtime knows.
@@ -81,12 +81,12 @@ private:
         }
     }
 
-    const GpuApi& api_;
+    const backends::GpuApi& api_;
 };
 
 struct Known {
     std::mutex mutex;
-    std::map<Backend, GpuApi> drivers;
+    std::map<Backend, backends::GpuApi> drivers;
     /// By context.
     std::map<std::pair<Backend, void*>, Gpu> gpus;
 };
@@ -99,10 +99,11 @@ const LaunchDevice* gpu_device(const launch_place& place) {
     const Backend backend = place.on == launch_place::kind::hip ? Backend::hip : Backend::cuda;
     if (!known.drivers.contains(backend)) {
         // A stream means something only to the release that made it.
-        const auto driver = loaded_driver(backend);
-        known.drivers.emplace(backend, driver ? GpuApi(backend, *driver) : GpuApi(backend));
+        const auto driver = backends::loaded_driver(backend);
+        known.drivers.emplace(backend, driver ? backends::GpuApi(backend, *driver)
+                                              : backends::GpuApi(backend));
     }
-    const GpuApi& api = known.drivers.at(backend);
+    const backends::GpuApi& api = known.drivers.at(backend);
     if (api.is_cuda() && api.current_context() == nullptr) {
         if (place.on == launch_place::kind::target) {
             return nullptr;
@@ -117,4 +118,4 @@ const LaunchDevice* gpu_device(const launch_place& place) {
     return &known.gpus.try_emplace({backend, context}, api).first->second;
 }
 
-} // namespace crosstune
+} // namespace crosstune::profiler

@@ -9,7 +9,7 @@
 #include <set>
 #include <utility>
 
-namespace crosstune {
+namespace crosstune::profiler {
 namespace {
 
 /// GCC adds a template's arguments to a function's name. A lambda has none, and takes its file's.
@@ -95,4 +95,4 @@ void Journal::write_trace(std::FILE* file) {
     put(file, "\n]}\n");
 }
 
-} // namespace crosstune
+} // namespace crosstune::profiler

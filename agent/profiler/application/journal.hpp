@@ -9,7 +9,7 @@
 #include <deque>
 #include <mutex>
 
-namespace crosstune {
+namespace crosstune::profiler {
 
 struct LaunchRecord {
     /// On the steady clock.
@@ -46,4 +46,4 @@ private:
     std::map<std::tuple<const void*, const void*, int>, Site> sites_;
 };
 
-} // namespace crosstune
+} // namespace crosstune::profiler

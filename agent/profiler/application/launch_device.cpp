@@ -7,7 +7,7 @@
 
 #include <chrono>
 
-namespace crosstune {
+namespace crosstune::profiler {
 namespace {
 
 class Host : public LaunchDevice {
@@ -75,9 +75,9 @@ const LaunchDevice& device_of(const profiled_launch& launch) {
     }
     static const bool falls_back = has_no_target_device();
     // OpenMP's runtimes reach an NVIDIA GPU through a CUDA context of their own.
-    static const bool on_nvidia = !falls_back && loaded_driver(Backend::cuda).has_value();
+    static const bool on_nvidia = !falls_back && backends::loaded_driver(Backend::cuda).has_value();
     const LaunchDevice* gpu = on_nvidia ? gpu_device(launch.place) : nullptr;
     return falls_back ? host : gpu != nullptr ? *gpu : other;
 }
 
-} // namespace crosstune
+} // namespace crosstune::profiler

@@ -7,7 +7,7 @@
 
 #include <span>
 
-namespace crosstune {
+namespace crosstune::profiler {
 
 /// Any thread may use it.
 class LaunchDevice {
@@ -40,4 +40,4 @@ const LaunchDevice* gpu_device(const launch_place& place);
 /// On the steady clock.
 std::int64_t now_ns();
 
-} // namespace crosstune
+} // namespace crosstune::profiler

@@ -5,7 +5,7 @@
 
 #include <fmt/core.h>
 
-namespace crosstune {
+namespace crosstune::profiler {
 
 Multiplexer::Multiplexer(MetricSet& metrics) : uncounted_(metrics.missed("")) {
     for (std::size_t i = 0; i < uncounted_.size(); ++i) {
@@ -54,4 +54,4 @@ LaunchRecord Multiplexer::count(const LaunchDevice& device, const profiled_launc
     return record;
 }
 
-} // namespace crosstune
+} // namespace crosstune::profiler

@@ -4,7 +4,7 @@
 #include "agent/profiler/application/journal.hpp"
 #include "agent/profiler/application/launch_device.hpp"
 
-namespace crosstune {
+namespace crosstune::profiler {
 
 /// One thread at a time may use it.
 class Multiplexer {
@@ -30,4 +30,4 @@ private:
     std::map<std::tuple<std::uintptr_t, int, std::uintptr_t>, std::size_t> calls_;
 };
 
-} // namespace crosstune
+} // namespace crosstune::profiler

@@ -13,7 +13,7 @@
 #include <fstream>
 #include <memory>
 
-namespace crosstune {
+namespace crosstune::profiler {
 namespace {
 
 constexpr mode_t owner_only = 0600;
@@ -94,4 +94,4 @@ bool write_output(const std::string& path, OutputKind kind,
     }
 }
 
-} // namespace crosstune
+} // namespace crosstune::profiler

@@ -5,7 +5,7 @@
 #include <functional>
 #include <string>
 
-namespace crosstune {
+namespace crosstune::profiler {
 
 enum class OutputKind : unsigned char { profile, trace };
 
@@ -14,4 +14,4 @@ enum class OutputKind : unsigned char { profile, trace };
 bool write_output(const std::string& path, OutputKind kind,
                   const std::function<void(std::FILE*)>& write);
 
-} // namespace crosstune
+} // namespace crosstune::profiler

@@ -3,7 +3,7 @@
 #include "agent/profiler/application/environment.hpp"
 #include "agent/profiler/linux_events.hpp"
 
-namespace crosstune {
+namespace crosstune::profiler {
 namespace {
 
 /// None unless the launch has a team of its own.
@@ -71,4 +71,4 @@ LaunchRecord count_launch(const LaunchDevice& device, MetricSet& metrics,
     return std::move(*record);
 }
 
-} // namespace crosstune
+} // namespace crosstune::profiler

@@ -3,7 +3,7 @@
 #include "agent/profiler/application/journal.hpp"
 #include "agent/profiler/application/launch_device.hpp"
 
-namespace crosstune {
+namespace crosstune::profiler {
 
 /// Does the launch once, with no counters.
 LaunchRecord time_launch(const LaunchDevice& device, const profiled_launch& launch);
@@ -18,4 +18,4 @@ std::function<void()> shadow_for(const LaunchDevice& device, MetricSet& metrics,
 LaunchRecord count_launch(const LaunchDevice& device, MetricSet& metrics,
                           const profiled_launch& launch, const std::function<void()>& put_back);
 
-} // namespace crosstune
+} // namespace crosstune::profiler

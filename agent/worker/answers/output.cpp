@@ -7,7 +7,7 @@
 #include <algorithm>
 #include <span>
 
-namespace crosstune {
+namespace crosstune::worker {
 namespace {
 
 constexpr std::size_t difference_sums = 64;
@@ -18,7 +18,7 @@ template <class T>
 class CheckedOutput {
 public:
     explicit CheckedOutput(Output& output)
-        : output_(output), poison_(marker<T>(output.position, false)),
+        : output_(output), poison_(arrays::marker<T>(output.position, false)),
           got_(reinterpret_cast<T*>(output.got.data()), output.elements),
           expected_(reinterpret_cast<const T*>(output.expected), output.elements) {}
 
@@ -40,7 +40,8 @@ public:
 private:
     /// Small integers take the poison's value too often for it to say that.
     [[nodiscard]] bool is_unwritten(T value) const {
-        return sizeof(T) >= 4 && output_.argument.role == Role::out && same_bits(value, poison_);
+        return sizeof(T) >= 4 && output_.argument.role == Role::out &&
+               arrays::same_bits(value, poison_);
     }
 
     [[nodiscard]] std::optional<std::string> plain_fault() const {
@@ -54,7 +55,8 @@ private:
                        (!std::isnan(expected_[i]) || is_unwritten(expected_[i]))) {
                 return fmt::format("element {} of {} is NaN", i, name);
             } else {
-                differs = differs || !agrees(got_[i], expected_[i], poison_, output_.tolerance);
+                differs =
+                    differs || !arrays::agrees(got_[i], expected_[i], poison_, output_.tolerance);
             }
         }
         // Fewer partial results are other values. The same values with some missing are a fault.
@@ -100,14 +102,14 @@ private:
 };
 
 template <class T>
-void add_elements(const Output& output, Difference& difference) {
+void add_elements(const Output& output, statistics::Difference& difference) {
     const T* got = reinterpret_cast<const T*>(output.got.data());
     const T* expected = reinterpret_cast<const T*>(output.expected);
-    const T poison = marker<T>(output.position, false);
+    const T poison = arrays::marker<T>(output.position, false);
     const auto is_as_before = [&](const T* values, std::int64_t i) {
-        return same_bits(values[i], output.argument.role == Role::inout
-                                        ? reinterpret_cast<const T*>(output.input)[i]
-                                        : poison);
+        return arrays::same_bits(values[i], output.argument.role == Role::inout
+                                                ? reinterpret_cast<const T*>(output.input)[i]
+                                                : poison);
     };
     const auto number = [](T value) {
         return std::isfinite(static_cast<double>(value)) ? static_cast<double>(value) : 0;
@@ -120,7 +122,7 @@ void add_elements(const Output& output, Difference& difference) {
     std::int64_t zeros = 0;
     double needed = 0;
     for (std::int64_t i = 0; i < output.elements; ++i) {
-        if (agrees(got[i], expected[i], poison, output.tolerance)) {
+        if (arrays::agrees(got[i], expected[i], poison, output.tolerance)) {
             continue;
         }
         ++differing;
@@ -149,7 +151,8 @@ void add_elements(const Output& output, Difference& difference) {
     difference.rtol_needed = std::max(difference.rtol_needed, needed > 0 && !rounds ? 1 : needed);
     difference.is_close =
         (is_first || difference.is_close) && needed > 0 &&
-        (rounds ? !output.argument.states_rtol && needed <= rounding_margin * output.tolerance.rtol
+        (rounds ? !output.argument.states_rtol &&
+                      needed <= statistics::rounding_margin * output.tolerance.rtol
                 : needed <= close_integers);
 }
 
@@ -162,10 +165,10 @@ std::optional<std::string> judge_by_check(Output output, const std::string& name
     });
 }
 
-void add_difference(const Output& output, Difference& difference) {
+void add_difference(const Output& output, statistics::Difference& difference) {
     difference.sums.resize(difference_sums);
     with_element_type(output.argument.type,
                       [&]<class T>(T) { add_elements<T>(output, difference); });
 }
 
-} // namespace crosstune
+} // namespace crosstune::worker

@@ -6,7 +6,7 @@
 
 #include <functional>
 
-namespace crosstune {
+namespace crosstune::worker {
 
 /// One array after a call. All three versions of it are dense.
 struct Output {
@@ -17,7 +17,7 @@ struct Output {
     const std::byte* expected;
     /// What an in-out array held before the call.
     const std::byte* input;
-    const Tolerance& tolerance;
+    const arrays::Tolerance& tolerance;
 };
 
 /// A kernel's own `check`, for one argument.
@@ -29,6 +29,6 @@ std::optional<std::string> judge_by_check(Output output, const std::string& name
                                           const Check& check);
 
 /// Adds the elements that do not agree.
-void add_difference(const Output& output, Difference& difference);
+void add_difference(const Output& output, statistics::Difference& difference);
 
-} // namespace crosstune
+} // namespace crosstune::worker

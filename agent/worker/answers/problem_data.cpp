@@ -9,7 +9,7 @@
 #include <cmath>
 #include <cstring>
 
-namespace crosstune {
+namespace crosstune::worker {
 namespace {
 
 std::vector<std::size_t> lay_out(const Kernel& kernel, const Instance& instance) {
@@ -40,8 +40,8 @@ void fill_part(T* elements, std::int64_t begin, std::int64_t end, const Fill& fi
 }
 
 template <class T>
-void compute_part(T* elements, std::int64_t begin, std::int64_t end, const Expression& formula,
-                  const Problem& problem) {
+void compute_part(T* elements, std::int64_t begin, std::int64_t end,
+                  const expression::Expression& formula, const Problem& problem) {
     std::vector<Value> values = size_values(problem);
     Value& position = values.emplace_back();
     for (std::int64_t i = begin; i < end; ++i) {
@@ -58,7 +58,7 @@ void compute_part(T* elements, std::int64_t begin, std::int64_t end, const Expre
 void read_elements(const std::filesystem::path& file, std::byte* dense) {
     const std::string bytes = read_file(file);
     if (file.extension() == ".npy") {
-        copy_elements(parse_npy(bytes), dense);
+        package::copy_elements(package::parse_npy(bytes), dense);
     } else {
         std::memcpy(dense, bytes.data(), bytes.size());
     }
@@ -116,4 +116,4 @@ void ProblemData::fill(const std::filesystem::path& folder, const Problem& probl
     }
 }
 
-} // namespace crosstune
+} // namespace crosstune::worker

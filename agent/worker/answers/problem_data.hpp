@@ -4,11 +4,11 @@
 #include "system/memory_map.hpp"
 #include "tuner/kernel/instance.hpp"
 
-namespace crosstune {
+namespace crosstune::worker {
 
 /// How one output is held against its answer.
 struct Comparison {
-    Tolerance tolerance;
+    arrays::Tolerance tolerance;
     /// The answer has a NaN that was computed.
     bool expects_nan = false;
     /// Of an in-out array that the answer changes in most elements, however little.
@@ -50,4 +50,4 @@ private:
     MemoryMap memory_;
 };
 
-} // namespace crosstune
+} // namespace crosstune::worker

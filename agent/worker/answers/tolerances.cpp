@@ -9,7 +9,7 @@
 #include <limits>
 #include <span>
 
-namespace crosstune {
+namespace crosstune::worker {
 namespace {
 
 constexpr double perturbation = 1e-5;
@@ -45,7 +45,7 @@ double distance(double a, double b) { return std::isfinite(a - b) ? std::abs(a -
 
 /// About five standard deviations of a value's rounding error. When n roundings all go one way they
 /// move it by `spread`, and when they go either way, by that over the root of n.
-double rounding_error(ElementType type, const Tolerance& tolerance, double expected,
+double rounding_error(ElementType type, const arrays::Tolerance& tolerance, double expected,
                       double spread) {
     const double size =
         std::max(std::abs(expected), tolerance.atol_at(expected) / input_error(type));
@@ -59,7 +59,8 @@ bool all_agree(const Output& output, const Output& other, Extra extra) {
     bool all = true;
     each_element(output, other, [&]<class T>(T expected, T got, T beside) {
         const auto number = [](T value) { return static_cast<double>(value); };
-        all = all && (agrees(got, expected, marker<T>(output.position, false), output.tolerance) ||
+        all = all && (arrays::agrees(got, expected, arrays::marker<T>(output.position, false),
+                                     output.tolerance) ||
                       std::abs(number(got) - number(expected)) <=
                           output.tolerance.around(number(expected)) +
                               extra(number(expected), distance(number(got), number(beside))));
@@ -73,7 +74,8 @@ double Tolerances::typical_input() const {
     double largest = 0;
     for (std::size_t i = 0; i < kernel_.arguments.size(); ++i) {
         if (const Argument& array = kernel_.arguments[i]; is_floating_input(array)) {
-            const Magnitudes sizes(array.type, data_.input(i), instance_.arguments[i].elements);
+            const arrays::Magnitudes sizes(array.type, data_.input(i),
+                                           instance_.arguments[i].elements);
             largest = std::max(largest, sizes.quantile(0.5));
         }
     }
@@ -91,17 +93,17 @@ Comparison Tolerances::fitted(std::size_t output) const {
         const double least = array.type == ElementType::f32 ? std::numeric_limits<float>::min()
                                                             : std::numeric_limits<double>::min();
         // Values that grow far beyond the inputs must not hide the small ones.
-        std::ranges::transform(Magnitudes(array.type, data_.expected(output), count).scales(),
-                               comparison.tolerance.atol.begin(), [&](double scale) {
-                                   return std::max(array.atol * std::min(scale > 0 ? scale : input,
-                                                                         std::max(input, 1.0)),
-                                                   least);
-                               });
+        std::ranges::transform(
+            arrays::Magnitudes(array.type, data_.expected(output), count).scales(),
+            comparison.tolerance.atol.begin(), [&](double scale) {
+                return std::max(
+                    array.atol * std::min(scale > 0 ? scale : input, std::max(input, 1.0)), least);
+            });
     }
     with_element_type(array.type, [&]<class T>(T) {
         const std::span expected(reinterpret_cast<const T*>(data_.expected(output)), count);
         comparison.expects_nan = std::ranges::any_of(expected, [&](T value) {
-            return std::isnan(value) && !same_bits(value, marker<T>(output, false));
+            return std::isnan(value) && !arrays::same_bits(value, arrays::marker<T>(output, false));
         });
         if (array.role == Role::inout && !(array.states_rtol && array.states_atol)) {
             const T* input = reinterpret_cast<const T*>(data_.input(output));
@@ -176,27 +178,27 @@ bool cancels(const Output& moved) {
 }
 
 void Tolerances::allow_for_cancellation(const Output& one_way, const Output& other_way) const {
-    ByBinade moves{};
+    arrays::ByBinade moves{};
     each_element(one_way, other_way, [&moves](auto expected, auto one, auto other) {
         const auto value = static_cast<double>(expected);
         // What jumps, as at a threshold, does so in one direction only.
         const double move = std::min(distance(static_cast<double>(one), value),
                                      distance(static_cast<double>(other), value));
         if (move > usual_move * std::abs(value)) {
-            moves[binade_of(value)] = std::max(moves[binade_of(value)], move);
+            moves[arrays::binade_of(value)] = std::max(moves[arrays::binade_of(value)], move);
         }
     });
     const Argument& array = one_way.argument;
-    const Magnitudes sizes(array.type, one_way.expected, one_way.elements);
-    const ByBinade pooled = sizes.pooled(moves);
-    const ByBinade scales = sizes.scales();
+    const arrays::Magnitudes sizes(array.type, one_way.expected, one_way.elements);
+    const arrays::ByBinade pooled = sizes.pooled(moves);
+    const arrays::ByBinade scales = sizes.scales();
     // Zeros must not pass, unless the whole answer is no more than rounding error.
     const double largest = sizes.quantile(1);
     const double most = largest == 0
                             ? HUGE_VAL
                             : std::max(largest / 16, array.atol * std::min(typical_input(), 1.0));
-    ByBinade& atol = data_.comparison(one_way.position).tolerance.atol;
-    for (std::size_t binade = 0; binade < binades; ++binade) {
+    arrays::ByBinade& atol = data_.comparison(one_way.position).tolerance.atol;
+    for (std::size_t binade = 0; binade < arrays::binades; ++binade) {
         const double generous = pooled[binade] * input_error(array.type) / perturbation;
         // Where that is much beside the values, a tenth of it must do: about 16 roundings.
         const double needed = std::clamp(1e-4 * scales[binade], generous / 10, generous);
@@ -205,17 +207,17 @@ void Tolerances::allow_for_cancellation(const Output& one_way, const Output& oth
 }
 
 void Tolerances::allow_for_rounding(const Output& upward) const {
-    Tolerance& tolerance = data_.comparison(upward.position).tolerance;
+    arrays::Tolerance& tolerance = data_.comparison(upward.position).tolerance;
     const ElementType type = upward.argument.type;
-    const Magnitudes sizes(type, upward.expected, upward.elements);
+    const arrays::Magnitudes sizes(type, upward.expected, upward.elements);
     const double most_by_chance = input_error(type) * sizes.quantile(1);
-    ByBinade errors{};
+    arrays::ByBinade errors{};
     each_element(upward, upward, [&](auto expected, auto got, auto /*same*/) {
         const auto value = static_cast<double>(expected);
         if (const double spread = distance(static_cast<double>(got), value);
             2 * spread > tolerance.around(value)) {
             // A few roundings of terms that cancel can all go one way by chance.
-            const std::size_t binade = binade_of(value);
+            const std::size_t binade = arrays::binade_of(value);
             errors[binade] =
                 std::max({errors[binade], rounding_error(type, tolerance, value, spread),
                           std::min(2 * spread, most_by_chance)});
@@ -243,4 +245,4 @@ bool is_own_rounding(const Output& output, const Output& upward) {
     });
 }
 
-} // namespace crosstune
+} // namespace crosstune::worker

@@ -3,7 +3,7 @@
 
 #include "agent/worker/answers/output.hpp"
 
-namespace crosstune {
+namespace crosstune::worker {
 
 class Tolerances {
 public:
@@ -48,4 +48,4 @@ bool may_be_own_rounding(const Output& output);
 /// `upward` is what the same variant gives when every operation rounds up.
 bool is_own_rounding(const Output& output, const Output& upward);
 
-} // namespace crosstune
+} // namespace crosstune::worker

@@ -31,24 +31,24 @@ LookUpReport remarked(LookUpReport best) {
 
 /// The tuned platform that a sweep here would use, where a program could not tell: an OpenCL
 /// device, or one that the agent's config describes. Empty if there is none.
-std::string platform_as_swept(const SettingsIndex& index, const PlatformDescription& seen,
+std::string platform_as_swept(const lookup::SettingsIndex& index, const PlatformDescription& seen,
                               std::optional<Backend> backend) {
     const std::vector<PlatformDescription>& known = index.file().platforms;
     const std::vector<std::string>& tuned = index.tuned();
-    const PlatformDescription* plain = recognise(seen, known, tuned);
+    const PlatformDescription* plain = lookup::recognise(seen, known, tuned);
     const auto may_be_here = [&](const std::string& name) {
         const PlatformDescription& platform = index.platform(name);
         return platform.backend != seen.backend || platform.labelled ||
-               client::chooses_own_device(platform.backend);
+               node::chooses_own_device(platform.backend);
     };
     if ((plain != nullptr && contains(tuned, plain->name)) ||
         std::ranges::none_of(tuned, may_be_here)) {
         return "";
     }
-    for (const LocalPlatform& local : NodeOptions{}.platforms()) {
-        PlatformDescription here = description_of(local.platform);
+    for (const platform::LocalPlatform& local : NodeOptions{}.platforms()) {
+        PlatformDescription here = lookup::description_of(local.platform);
         here.name = here.labelled ? here.name : "";
-        const PlatformDescription* found = recognise(here, known, tuned);
+        const PlatformDescription* found = lookup::recognise(here, known, tuned);
         if (found != nullptr && contains(tuned, found->name) &&
             backend.value_or(here.backend) == here.backend) {
             return found->name;
@@ -62,8 +62,8 @@ std::string platform_as_swept(const SettingsIndex& index, const PlatformDescript
 void check_node_files(LookUpReport& best) {
     std::vector<std::string> changes;
     for (const auto& [path, version] : best.node_files) {
-        if (const std::string here = content_version(path);
-            here != version && here != absent_file) {
+        if (const std::string here = platform::content_version(path);
+            here != version && here != platform::absent_file) {
             changes.push_back(fmt::format("file {}: {} to {}", path, version, here));
         }
     }
@@ -84,13 +84,13 @@ LookUpReport look_up_best(Transport& server, Query query, const std::stop_token&
 
 LookUpReport look_up_in_file(const std::string& text, const std::string& origin,
                              const Query& query) {
-    const auto index = read_settings_index(text, origin);
+    const auto index = lookup::read_settings_index(text, origin);
     const SettingsFile& file = index->file();
     if (!index->is_of(query.at("kernel"))) {
         throw NotFound(fmt::format("{} has the settings of {}@{}, and not of {}", origin,
                                    file.kernel, file.version, query.at("kernel")));
     }
-    client::Config config = client::config_from_environment();
+    node::Config config = node::config_from_environment();
     if (const std::string& wanted = query.at("platform"); !wanted.empty()) {
         std::vector<Platform> platforms;
         for (const PlatformDescription& known : file.platforms) {
@@ -105,9 +105,9 @@ LookUpReport look_up_in_file(const std::string& text, const std::string& origin,
         }
     }
     const auto asked = [&] {
-        return client::ThisPlatform().question_for(client::likely_backends(*index), config);
+        return node::ThisPlatform().question_for(node::likely_backends(*index), config);
     };
-    Question question = asked();
+    lookup::Question question = asked();
     if (config.platform.empty() &&
         !(config.platform = platform_as_swept(*index, question.platform, config.backend)).empty()) {
         question = asked();
@@ -116,11 +116,11 @@ LookUpReport look_up_in_file(const std::string& text, const std::string& origin,
     question.problem = sizes == "none" && file.forms.empty()
                            ? Problem{}
                            : index->whole_problem(parse_problem(sizes));
-    const Choice choice = look_up(*index, question);
+    const Choice choice = lookup::look_up(*index, question);
     if (!choice.match) {
         throw NotFound(*choice.note);
     }
-    return remarked(report_of(choice, question.problem));
+    return remarked(lookup::report_of(choice, question.problem));
 }
 
 } // namespace crosstune::cli

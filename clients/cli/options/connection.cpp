@@ -35,16 +35,17 @@ std::string ConnectionOptions::url() const {
     if (!database.empty() && !server.empty()) {
         throw InputError("give --db or --server, not both");
     }
-    return database.empty() && server.empty() ? environment("CROSSTUNE_SERVER") : server;
+    return database.empty() && server.empty() ? node::environment("CROSSTUNE_SERVER") : server;
 }
 
 std::unique_ptr<Transport> ConnectionOptions::connect(bool writes) const {
     if (!url().empty()) {
-        return connect_to(*this);
+        return node::connect_to(*this);
     }
-    using Mode = ServiceOptions::Mode;
-    return std::make_unique<Service>(ServiceOptions{
-        .database = database_file(database), .mode = writes ? Mode::embedded : Mode::reading});
+    using Mode = service::ServiceOptions::Mode;
+    return std::make_unique<service::Service>(
+        service::ServiceOptions{.database = node::database_file(database),
+                                .mode = writes ? Mode::embedded : Mode::reading});
 }
 
 std::string ConnectionOptions::as_arguments() const {

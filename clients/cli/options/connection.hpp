@@ -7,7 +7,7 @@
 namespace crosstune::cli {
 
 /// A server or a local database, and the form of the output.
-struct ConnectionOptions : ServerAccess {
+struct ConnectionOptions : node::ServerAccess {
     std::string database;
     bool json = false;
 

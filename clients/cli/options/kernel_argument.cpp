@@ -28,7 +28,7 @@ bool is_local(const std::string& kernel) {
 }
 
 /// The kernel of this name in the working folder, or in a folder directly under it.
-std::optional<std::pair<std::string, Package>> folder_beside(const std::string& name) {
+std::optional<std::pair<std::string, package::Package>> folder_beside(const std::string& name) {
     constexpr std::size_t most_looked_at = 200;
     std::vector<std::string> folders{"./" + name, "."};
     std::error_code unreadable;
@@ -44,7 +44,8 @@ std::optional<std::pair<std::string, Package>> folder_beside(const std::string& 
         try {
             const std::string file = folder + "/kernel.json";
             if (std::filesystem::is_regular_file(file, unreadable) &&
-                parse_kernel(read_file(file, max_manifest_bytes), file).name == name) {
+                manifest::parse_kernel(read_file(file, manifest::max_manifest_bytes), file).name ==
+                    name) {
                 return std::pair(folder, local_package(folder).value());
             }
         } catch (const Error&) {
@@ -60,7 +61,7 @@ KernelEntry entry_of(const std::string& name, Transport& server, const std::stop
     return found == entries.end() ? KernelEntry{} : *found;
 }
 
-const std::string& manifest_of(const Package& package) {
+const std::string& manifest_of(const package::Package& package) {
     return package.bundle.files.at(package.bundle.manifest);
 }
 
@@ -69,8 +70,8 @@ const std::string& manifest_of(const Package& package) {
 KernelQuery kernel_query(const std::string& kernel, Transport& server,
                          const std::stop_token& stop) {
     if (looks_like_path(kernel) && std::filesystem::exists(kernel)) {
-        const Package package = local_package(kernel).value();
-        const std::string version = version_of(package);
+        const package::Package package = local_package(kernel).value();
+        const std::string version = package::version_of(package);
         const KernelEntry entry = entry_of(package.kernel.name, server, stop);
         const bool is_stored =
             entry.version == version && entry.manifest_sha256 == sha256(manifest_of(package));
@@ -85,7 +86,7 @@ KernelQuery kernel_query(const std::string& kernel, Transport& server,
         return asked;
     }
     const auto& [folder, package] = *beside;
-    if (version_of(package) != entry.version) {
+    if (package::version_of(package) != entry.version) {
         asked.remark = fmt::format("this is for {}@{}, and {} has been edited since, or holds "
                                    "another version; `crosstune sweep {}` tunes what is there now",
                                    kernel, entry.version.substr(0, 8), folder, folder);
@@ -99,31 +100,32 @@ KernelQuery kernel_query(const std::string& kernel, Transport& server,
     return asked;
 }
 
-std::optional<Package> local_package(const std::string& kernel) {
+std::optional<package::Package> local_package(const std::string& kernel) {
     if (!is_local(kernel)) {
         return std::nullopt;
     }
-    Package package = with_layouts_translated(load_package(kernel));
-    mark_unused(package.kernel, find_unused(package));
+    package::Package package = with_layouts_translated(package::load_package(kernel));
+    package::mark_unused(package.kernel, package::find_unused(package));
     return package;
 }
 
-Package local_or_suite_package(const std::string& kernel) {
-    auto package = is_local(kernel) ? local_package(kernel) : suite_package(kernel);
+package::Package local_or_suite_package(const std::string& kernel) {
+    auto package = is_local(kernel) ? local_package(kernel) : package::suite_package(kernel);
     if (!package) {
         throw InputError(fmt::format(R"("{}" is no folder, file or kernel of the suite ({}))",
-                                     kernel, suggest(kernel, suite_names(), "kernels")));
+                                     kernel, suggest(kernel, package::suite_names(), "kernels")));
     }
     return std::move(*package);
 }
 
-std::vector<Package> other_implementations(const std::string& kernel) {
+std::vector<package::Package> other_implementations(const std::string& kernel) {
     if (!is_local(kernel)) {
-        return suite_implementations(kernel);
+        return package::suite_implementations(kernel);
     }
-    const std::filesystem::path file = manifest_file(kernel);
-    std::vector<Package> packages = implementations_in(read_file(file, max_manifest_bytes), file);
-    for (Package& package : packages) {
+    const std::filesystem::path file = package::manifest_file(kernel);
+    std::vector<package::Package> packages =
+        package::implementations_in(read_file(file, manifest::max_manifest_bytes), file);
+    for (package::Package& package : packages) {
         package = with_layouts_translated(std::move(package));
     }
     return packages;
@@ -133,7 +135,7 @@ std::string kernel_reference(const std::string& kernel) {
     const auto package = looks_like_path(kernel) && std::filesystem::exists(kernel)
                              ? local_package(kernel)
                              : std::nullopt;
-    return package ? package->kernel.name + "@" + version_of(*package) : kernel;
+    return package ? package->kernel.name + "@" + package::version_of(*package) : kernel;
 }
 
 } // namespace crosstune::cli

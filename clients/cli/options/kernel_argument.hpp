@@ -8,13 +8,13 @@ namespace crosstune::cli {
 
 /// The kernel in this folder or file, as it is submitted. Nothing if the argument is a name.
 /// Throws InputError.
-std::optional<Package> local_package(const std::string& kernel);
+std::optional<package::Package> local_package(const std::string& kernel);
 
 /// The same, or else the kernel of the suite. Throws InputError if it is neither.
-Package local_or_suite_package(const std::string& kernel);
+package::Package local_or_suite_package(const std::string& kernel);
 
 /// The other implementations that such a kernel lists.
-std::vector<Package> other_implementations(const std::string& kernel);
+std::vector<package::Package> other_implementations(const std::string& kernel);
 
 /// A name is kept, and a folder or file becomes NAME@HASH of what it holds now.
 std::string kernel_reference(const std::string& kernel);

@@ -21,7 +21,7 @@ std::chrono::milliseconds timeout_of(const char* flag, double seconds) {
 }
 
 /// All but the names and the certificate of the server itself.
-HttpOptions http_options_of(const ListenOptions& given) {
+http::HttpOptions http_options_of(const ListenOptions& given) {
     const std::optional<Address> address = parse_address(given.listen);
     if (!address || !address->port) {
         throw InputError("--listen: \"" + given.listen +
@@ -30,11 +30,12 @@ HttpOptions http_options_of(const ListenOptions& given) {
     if (given.max_connections < 1 || given.max_connections > 1'000'000) {
         throw InputError("--max-connections: give 1 to 1000000");
     }
-    HttpOptions options{
+    http::HttpOptions options{
         .listen = *address,
-        .limits = HttpLimits{.connections = given.max_connections,
-                             .header_time = timeout_of("--header-timeout", given.header_timeout_s),
-                             .idle_time = timeout_of("--idle-timeout", given.idle_timeout_s)}};
+        .limits = service::HttpLimits{
+            .connections = given.max_connections,
+            .header_time = timeout_of("--header-timeout", given.header_timeout_s),
+            .idle_time = timeout_of("--idle-timeout", given.idle_timeout_s)}};
     for (const std::string& name : given.allowed_hosts) {
         const std::optional<Address> allowed = parse_address(name);
         if (!allowed || allowed->port) {
@@ -49,7 +50,7 @@ HttpOptions http_options_of(const ListenOptions& given) {
 /// Raises the limit on open files, and returns how many of the connections there is room for.
 std::int64_t make_room_for(std::int64_t connections) {
     // Beside those that are turned away, each thread has the database's files open.
-    constexpr std::int64_t others = max_surplus + 128;
+    constexpr std::int64_t others = service::max_surplus + 128;
     rlimit files{};
     ::getrlimit(RLIMIT_NOFILE, &files);
     const auto wanted = static_cast<rlim_t>(connections + others);
@@ -68,9 +69,9 @@ std::int64_t make_room_for(std::int64_t connections) {
 } // namespace
 
 ListenOptions::ListenOptions(std::string usual)
-    : listen(std::move(usual)), max_connections(HttpLimits{}.connections),
-      header_timeout_s(std::chrono::duration<double>(HttpLimits{}.header_time).count()),
-      idle_timeout_s(std::chrono::duration<double>(HttpLimits{}.idle_time).count()) {}
+    : listen(std::move(usual)), max_connections(service::HttpLimits{}.connections),
+      header_timeout_s(std::chrono::duration<double>(service::HttpLimits{}.header_time).count()),
+      idle_timeout_s(std::chrono::duration<double>(service::HttpLimits{}.idle_time).count()) {}
 
 std::vector<Option> ListenOptions::after(std::vector<Option> own) {
     own.insert(
@@ -97,32 +98,33 @@ void ListenOptions::check() const {
     if (tls_cert.empty() != tls_key.empty()) {
         throw InputError("give --tls-cert and --tls-key together");
     }
-    if (!tls && tls_cert.empty() && !is_loopback(address.host) && !allows_plain_http(plain_http)) {
+    if (!tls && tls_cert.empty() && !is_loopback(address.host) &&
+        !node::allows_plain_http(plain_http)) {
         throw InputError("--listen: other machines can reach " + listen +
                          ", and tokens would cross the network unencrypted; add --tls, or "
                          "--plain-http if you trust everyone on it");
     }
 }
 
-void ListenOptions::serve(Service& service, const std::filesystem::path& database,
+void ListenOptions::serve(service::Service& service, const std::filesystem::path& database,
                           const std::stop_token& stop,
                           const std::function<void(const std::string& url)>& on_ready) const {
-    HttpOptions options = http_options_of(*this);
+    http::HttpOptions options = http_options_of(*this);
     options.limits.connections = make_room_for(options.limits.connections);
-    KnownHosts& hosts = options.hosts;
-    hosts.own = names_of_listener(options.listen.host);
+    http::KnownHosts& hosts = options.hosts;
+    hosts.own = http::names_of_listener(options.listen.host);
     // A certificate that an authority signed is renewed, which a pin would not survive.
     std::string pin;
     if (!tls_cert.empty()) {
-        hosts.certificate.emplace(CertificateFiles{tls_cert, tls_key});
+        hosts.certificate.emplace(http::CertificateFiles{tls_cert, tls_key});
     } else if (tls) {
-        const CertificateFiles files{database.string() + ".crt", database.string() + ".key"};
+        const http::CertificateFiles files{database.string() + ".crt", database.string() + ".key"};
         std::vector<std::string> names = hosts.own;
         names.insert(names.end(), hosts.allowed.begin(), hosts.allowed.end());
-        ensure_certificate(files, names);
+        http::ensure_certificate(files, names);
         pin = "#sha256=" + hosts.certificate.emplace(files).fingerprint();
     }
-    serve_http(service, options, stop, [&](int port) {
+    http::serve_http(service, options, stop, [&](int port) {
         on_ready((hosts.certificate ? "https://" : "http://") +
                  address_text(hosts.own.front(), port) + pin);
         if (!hosts.certificate && !is_loopback(options.listen.host)) {

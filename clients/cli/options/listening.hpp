@@ -2,12 +2,9 @@
 #pragma once
 
 #include "clients/cli/options/command.hpp"
+#include "server/service/service.hpp"
 
 #include <filesystem>
-
-namespace crosstune {
-class Service;
-}
 
 namespace crosstune::cli {
 
@@ -33,7 +30,8 @@ struct ListenOptions {
 
     /// Serves until `stop` is requested. `--tls` keeps its certificate beside `database`.
     /// `on_ready` gets the URL for clients.
-    void serve(Service& service, const std::filesystem::path& database, const std::stop_token& stop,
+    void serve(service::Service& service, const std::filesystem::path& database,
+               const std::stop_token& stop,
                const std::function<void(const std::string& url)>& on_ready) const;
 };
 

@@ -30,18 +30,21 @@ Option NodeOptions::state_option() {
             &state};
 }
 
-AgentConfig NodeOptions::agent_config() const {
-    const std::string named = config.empty() ? environment("CROSSTUNE_CONFIG") : config;
-    const fs::path file =
-        named.empty() ? user_folder("XDG_CONFIG_HOME", ".config") / "agent.json" : fs::path(named);
-    return named.empty() && !fs::exists(file) ? AgentConfig{} : read_config(file);
+platform::AgentConfig NodeOptions::agent_config() const {
+    const std::string named = config.empty() ? node::environment("CROSSTUNE_CONFIG") : config;
+    const fs::path file = named.empty()
+                              ? node::user_folder("XDG_CONFIG_HOME", ".config") / "agent.json"
+                              : fs::path(named);
+    return named.empty() && !fs::exists(file) ? platform::AgentConfig{}
+                                              : platform::read_config(file);
 }
 
-std::vector<LocalPlatform> NodeOptions::platforms() const {
-    const Node node = inspect_node();
-    const AgentConfig settings = agent_config();
-    std::vector<LocalPlatform> found = discover(node, settings, hosts_suffice).platforms;
-    for (LocalPlatform& local : found) {
+std::vector<platform::LocalPlatform> NodeOptions::platforms() const {
+    const platform::Node node = platform::inspect_node();
+    const platform::AgentConfig settings = agent_config();
+    std::vector<platform::LocalPlatform> found =
+        backends::discover(node, settings, hosts_suffice).platforms;
+    for (platform::LocalPlatform& local : found) {
         // The rest of the memory is for the agent, and for the time between two looks at a worker.
         local.limits = {bytes_or(settings.limits.worker_memory_mib, node.memory_bytes / 20 * 19),
                         bytes_or(settings.limits.worker_output_mib, default_output_bytes)};
@@ -51,28 +54,29 @@ std::vector<LocalPlatform> NodeOptions::platforms() const {
 
 fs::path NodeOptions::state_folder() const { return state.empty() ? agent_config().state : state; }
 
-HostSetup NodeOptions::host_setup() const {
+jobs::HostSetup NodeOptions::host_setup() const {
     const fs::path folder = state_folder();
     if (!folder.empty()) {
         for (const char* own : {"cache", "spool", "slurm"}) {
             make_private(folder / own);
         }
     }
-    return {.node = inspect_node().name,
-            .cache = folder.empty() ? user_folder("XDG_CACHE_HOME", ".cache") : folder / "cache",
-            .lock_file = node_lock_file()};
+    return {.node = platform::inspect_node().name,
+            .cache =
+                folder.empty() ? node::user_folder("XDG_CACHE_HOME", ".cache") : folder / "cache",
+            .lock_file = platform::node_lock_file()};
 }
 
-AgentOptions NodeOptions::agent_options() const {
+daemon::AgentOptions NodeOptions::agent_options() const {
     const fs::path folder = state_folder();
-    const AgentLimits limits = agent_config().limits;
-    AgentOptions options{
+    const platform::AgentLimits limits = agent_config().limits;
+    daemon::AgentOptions options{
         .platforms = platforms(),
         .host = host_setup(),
-        .spool =
-            (folder.empty() ? user_folder("XDG_STATE_HOME", ".local/state") : folder) / "spool",
-        .spool_bytes = bytes_or(limits.spool_mib, default_spool_bytes),
-        .cache_bytes = bytes_or(limits.cache_mib, default_cache_bytes)};
+        .spool = (folder.empty() ? node::user_folder("XDG_STATE_HOME", ".local/state") : folder) /
+                 "spool",
+        .spool_bytes = bytes_or(limits.spool_mib, daemon::default_spool_bytes),
+        .cache_bytes = bytes_or(limits.cache_mib, build::default_cache_bytes)};
     if (options.platforms.empty()) {
         throw Error("this node has no platform: no g++ or clang++ on the PATH builds OpenMP code; "
                     "install one, load its module, or name it in a config file (`crosstune doctor` "

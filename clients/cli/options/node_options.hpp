@@ -16,13 +16,13 @@ struct NodeOptions {
     Option config_option();
     Option state_option();
 
-    [[nodiscard]] AgentConfig agent_config() const;
-    [[nodiscard]] std::vector<LocalPlatform> platforms() const;
+    [[nodiscard]] platform::AgentConfig agent_config() const;
+    [[nodiscard]] std::vector<platform::LocalPlatform> platforms() const;
     /// Empty if neither the option nor the config names one.
     [[nodiscard]] std::filesystem::path state_folder() const;
-    [[nodiscard]] HostSetup host_setup() const;
+    [[nodiscard]] jobs::HostSetup host_setup() const;
     /// Throws Error if the node has no platform.
-    [[nodiscard]] AgentOptions agent_options() const;
+    [[nodiscard]] daemon::AgentOptions agent_options() const;
 };
 
 } // namespace crosstune::cli

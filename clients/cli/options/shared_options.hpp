@@ -8,7 +8,7 @@
 namespace crosstune::cli {
 
 inline Option strategy_option(std::string& strategy) {
-    const std::vector<std::string> names = names_of(strategy_table());
+    const std::vector<std::string> names = names_of(search::strategy_table());
     return {"--strategy", "S", join_last(names, "or"), &strategy, false, names};
 }
 

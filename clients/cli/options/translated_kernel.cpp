@@ -22,12 +22,12 @@ std::optional<std::string> directive_in(const std::string& name, const std::stri
     if (text.find("transform") == std::string::npos || contains(text, '\0')) {
         return std::nullopt;
     }
-    const transform::Source source(name, text);
-    const auto found = std::ranges::find_if(source.lines, transform::is_directive);
+    const translator::Source source(name, text);
+    const auto found = std::ranges::find_if(source.lines, translator::is_directive);
     return found == source.lines.end() ? std::nullopt : std::optional(source.place(found->begin));
 }
 
-void check_headers(const Package& package) {
+void check_headers(const package::Package& package) {
     for (const auto& [path, text] : package.bundle.files) {
         const auto place = directive_in(path, text);
         if (place && (path.ends_with(".h") || path.ends_with(".hpp"))) {
@@ -37,8 +37,8 @@ void check_headers(const Package& package) {
     }
 }
 
-transform::Translation translate_source(const Package& package, const Kernel& kernel,
-                                        const std::string& source) {
+translator::Translation translate_source(const package::Package& package, const Kernel& kernel,
+                                         const std::string& source) {
     Settings preferred;
     for (const Parameter& parameter : kernel.parameters) {
         preferred[parameter.name] = parameter.preferred;
@@ -54,10 +54,10 @@ transform::Translation translate_source(const Package& package, const Kernel& ke
     }
 }
 
-void translate_sources(const Kernel& on_backend, Package& package, Ranks& ranks) {
+void translate_sources(const Kernel& on_backend, package::Package& package, Ranks& ranks) {
     for (const std::string& source : on_backend.sources) {
         if (directive_in(source, package.file(source))) {
-            transform::Translation translation = translate_source(package, on_backend, source);
+            translator::Translation translation = translate_source(package, on_backend, source);
             std::ranges::for_each(translation.warnings, note);
             ranks.merge(translation.parameters);
             package.bundle.files[package.bundle_path(source)] = std::move(translation.text);
@@ -67,7 +67,7 @@ void translate_sources(const Kernel& on_backend, Package& package, Ranks& ranks)
 
 void check_listed_orders(const Kernel& kernel, const Parameter& listed, std::size_t rank) {
     for (const Value& value : listed.values) {
-        if (transform::order_from_digits(to_text(value), rank).empty()) {
+        if (translator::order_from_digits(to_text(value), rank).empty()) {
             throw InputError(fmt::format(
                 "{}: parameters.{}: {} is not an order; give each digit from 1 to {} once",
                 kernel.origin, listed.name, to_text(value), rank));
@@ -76,14 +76,14 @@ void check_listed_orders(const Kernel& kernel, const Parameter& listed, std::siz
 }
 
 /// A parameter that the manifest lists keeps its values; the others get every order.
-std::string with_parameters(const Package& package, const Ranks& ranks) {
+std::string with_parameters(const package::Package& package, const Ranks& ranks) {
     Json manifest = parse_json(package.bundle.files.at(package.bundle.manifest));
     for (const auto& [name, rank] : ranks) {
         if (const Parameter* listed = find_parameter(package.kernel, name)) {
             check_listed_orders(package.kernel, *listed, rank);
             continue;
         }
-        for (const std::string& order : transform::all_orders(rank)) {
+        for (const std::string& order : translator::all_orders(rank)) {
             manifest["parameters"][name].push_back(std::stol(order));
         }
     }
@@ -92,7 +92,7 @@ std::string with_parameters(const Package& package, const Ranks& ranks) {
 
 } // namespace
 
-Package with_layouts_translated(Package package) {
+package::Package with_layouts_translated(package::Package package) {
     const Kernel& kernel = package.kernel;
     Ranks ranks;
     for (const Kernel* on_backend : kernels_by_backend(kernel)) {
@@ -105,7 +105,7 @@ Package with_layouts_translated(Package package) {
     if (!ranks.empty()) {
         const std::string manifest = with_parameters(package, ranks);
         package.bundle.files[package.bundle.manifest] = manifest;
-        package.kernel = parse_kernel(manifest, kernel.origin);
+        package.kernel = manifest::parse_kernel(manifest, kernel.origin);
     }
     return package;
 }

@@ -8,7 +8,7 @@ namespace crosstune::cli {
 
 /// A package that was read from disk, with each source that has the directive translated and a
 /// parameter for each `auto`. Throws InputError.
-Package with_layouts_translated(Package package);
+package::Package with_layouts_translated(package::Package package);
 
 /// The options that a source is compiled with under these settings. Paths start at `folder`.
 std::vector<std::string> compiler_options(const Kernel& kernel, const std::string& source,

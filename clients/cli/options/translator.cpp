@@ -20,7 +20,7 @@ constexpr const char* how_to_install =
     "source. The tarball has no translator, and only the machine that submits a kernel needs one";
 
 fs::path find_translator() {
-    std::vector<std::string> folders = split(environment("PATH"), ':');
+    std::vector<std::string> folders = split(node::environment("PATH"), ':');
     folders.insert(folders.begin(), fs::read_symlink("/proc/self/exe").parent_path());
     for (const fs::path folder : folders) {
         if (std::error_code ignored;
@@ -49,7 +49,7 @@ void check_outcome(const Finished& finished, const std::string& file) {
 
 } // namespace
 
-transform::Translation run_translator(const transform::Request& request, const fs::path& folder) {
+translator::Translation run_translator(const translator::Request& request, const fs::path& folder) {
     const ScratchFolder scratch(fs::temp_directory_path());
     const fs::path output = scratch.path() / "translation";
     Command command{.arguments = {find_translator(), request.file, output}, .folder = folder};
@@ -64,7 +64,7 @@ transform::Translation run_translator(const transform::Request& request, const f
     const Finished finished = run_command(command, patience);
     check_outcome(finished, request.file);
 
-    transform::Translation translation{.text = read_file(output)};
+    translator::Translation translation{.text = read_file(output)};
     for (const std::string& line : split(finished.output, '\n')) {
         if (const auto words = split(line, ' '); words.size() == 3 && words[0] == "parameter") {
             translation.parameters[words[1]] = std::stoul(words[2]);

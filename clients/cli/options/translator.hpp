@@ -9,7 +9,7 @@ namespace crosstune::cli {
 
 /// Paths in the request start at `folder`. Throws InputError for a refusal, and Error if the
 /// translator is not installed.
-transform::Translation run_translator(const transform::Request& request,
-                                      const std::filesystem::path& folder = {});
+translator::Translation run_translator(const translator::Request& request,
+                                       const std::filesystem::path& folder = {});
 
 } // namespace crosstune::cli

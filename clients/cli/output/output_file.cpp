@@ -23,7 +23,7 @@ mode_t users_umask = private_umask;
 void create_files_privately() { users_umask = ::umask(private_umask); }
 
 void write_output(const fs::path& file, const std::string& content, Readers readers) {
-    if (const auto database = database_that_has(file)) {
+    if (const auto database = store::database_that_has(file)) {
         throw InputError(file.string() + " is " +
                          (*database == fs::weakly_canonical(fs::absolute(file))
                               ? "a database"
@@ -57,7 +57,7 @@ void check_not_of_kernel(const fs::path& file) {
     }
     Bundle bundle;
     try {
-        bundle = load_package(manifest).bundle;
+        bundle = package::load_package(manifest).bundle;
     } catch (const Error&) {
         bundle = {}; // What a faulty kernel.json names cannot be told.
     }

@@ -23,7 +23,7 @@ std::optional<std::string> reason_to_skip(const OpenMiss& miss, const std::strin
     if (!miss.platform_known || platform == platforms.end() || platform->agents == 0) {
         return "no agent offers that platform";
     }
-    if (miss.version.empty() && !contains(suite_names(), miss.kernel)) {
+    if (miss.version.empty() && !contains(package::suite_names(), miss.kernel)) {
         return "that kernel has never been swept here";
     }
     // A sweep makes its version the one that the bare name means.
@@ -37,10 +37,10 @@ std::optional<std::string> reason_to_skip(const OpenMiss& miss, const std::strin
 std::vector<OpenMiss> misses_to_sweep(const SweepOptions& options, Transport& server,
                                       const std::stop_token& stop) {
     // Those of applications that had no server, or no token for it.
-    client::Config config = client::config_from_environment();
+    node::Config config = node::config_from_environment();
     for (const std::string& url : {std::string(), options.connection.url()}) {
         config.server = url;
-        client::deliver_misses(client::miss_folder(config), server, stop);
+        node::deliver_misses(node::miss_folder(config), server, stop);
     }
 
     const auto known = fetch<PlatformsReport>(server, "/v1/platforms", {}, stop).platforms;

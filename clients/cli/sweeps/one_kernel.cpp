@@ -97,7 +97,7 @@ private:
 std::unique_ptr<Workload> one_kernel(SweepOptions& options) {
     SweepRequest& request = options.request;
     if (options.small) {
-        request.problems = {small_problem_of(local_or_suite_package(options.kernel))};
+        request.problems = {package::small_problem_of(local_or_suite_package(options.kernel))};
     }
     auto package = local_package(options.kernel);
     if (!package) {

@@ -2,19 +2,19 @@
 
 #include "tuner/package/gather.hpp"
 
-namespace crosstune {
+namespace crosstune::cli {
 
 /// Compiled in from kernels/probes.
 const Files& probe_files();
 
-std::vector<Package> cli::roofline_probes() {
-    std::vector<Package> probes;
+std::vector<package::Package> cli::roofline_probes() {
+    std::vector<package::Package> probes;
     for (const auto& [path, content] : probe_files()) {
         if (path.ends_with(".json")) {
-            probes.push_back(gather_package(content, path, &probe_files()));
+            probes.push_back(package::gather_package(content, path, &probe_files()));
         }
     }
     return probes;
 }
 
-} // namespace crosstune
+} // namespace crosstune::cli

@@ -6,6 +6,6 @@
 namespace crosstune::cli {
 
 /// The kernels that measure a device's roofs.
-std::vector<Package> roofline_probes();
+std::vector<package::Package> roofline_probes();
 
 } // namespace crosstune::cli

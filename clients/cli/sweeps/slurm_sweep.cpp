@@ -29,14 +29,14 @@ std::string absolute_or_empty(const std::string& path) {
 }
 
 std::string given_or(const std::string& given, const char* variable) {
-    return given.empty() ? environment(variable) : given;
+    return given.empty() ? node::environment(variable) : given;
 }
 
-RunRecord new_record(const SlurmOptions& options, const ConnectionOptions& connection) {
-    RunRecord record{.name = std::string(dedicated_prefix) + random_hex(10),
-                     .server = connection.url()};
+slurm::RunRecord new_record(const SlurmOptions& options, const ConnectionOptions& connection) {
+    slurm::RunRecord record{.name = std::string(dedicated_prefix) + random_hex(10),
+                            .server = connection.url()};
     for (const std::string& text : options.requests) {
-        record.requests.push_back(parse_node_request(text));
+        record.requests.push_back(slurm::parse_node_request(text));
     }
     const double idle_s = parse_real(options.idle_exit).value_or(0);
     const bool in_range = idle_s > 0 && idle_s <= 86400;
@@ -44,32 +44,34 @@ RunRecord new_record(const SlurmOptions& options, const ConnectionOptions& conne
         throw InputError("--idle-exit: give more than 0 and at most 86400 seconds");
     }
     if (record.server.empty()) {
-        record.database = fs::weakly_canonical(fs::absolute(database_file(connection.database)));
+        record.database =
+            fs::weakly_canonical(fs::absolute(node::database_file(connection.database)));
         record.listen = options.listen.empty() ? "0.0.0.0:0" : options.listen;
     } else if (options.listen.empty()) {
         record.ca_file = absolute_or_empty(given_or(connection.ca_file, "CROSSTUNE_CA_FILE"));
-        record.plain_http = allows_plain_http(connection.plain_http);
+        record.plain_http = node::allows_plain_http(connection.plain_http);
     } else {
         throw InputError("--listen is for the server that --slurm starts when none is given");
     }
     return record;
 }
 
-fs::path folder_for(const RunRecord& record, const NodeOptions& node, const std::string& identity) {
+fs::path folder_for(const slurm::RunRecord& record, const NodeOptions& node,
+                    const std::string& identity) {
     FieldHash hash;
     hash.add(identity).add(record.server).add(record.database);
-    for (const NodeRequest& request : record.requests) {
+    for (const slurm::NodeRequest& request : record.requests) {
         hash.add(request.text);
     }
-    const fs::path state =
-        node.state.empty() ? user_folder("XDG_STATE_HOME", ".local/state") : fs::path(node.state);
+    const fs::path state = node.state.empty() ? node::user_folder("XDG_STATE_HOME", ".local/state")
+                                              : fs::path(node.state);
     return state / "slurm" / hash.hex(12);
 }
 
 /// A file with an absolute path may be on the nodes alone.
 std::string checked_config(const std::string& path) {
     if (!path.empty() && (fs::path(path).is_relative() || fs::exists(path))) {
-        static_cast<void>(read_config(path));
+        static_cast<void>(platform::read_config(path));
     }
     return absolute_or_empty(path);
 }
@@ -122,22 +124,25 @@ SlurmSweep::SlurmSweep(SlurmOptions options, ConnectionOptions connection, NodeO
       folder_(folder_for(record_, node_, identity)) {}
 
 void SlurmSweep::start(const Submit& submit) {
-    wait_until([this] { return folder_.try_lock(RunFolder::Role::preparing); }, stop_);
+    slurm::wait_until([this] { return folder_.try_lock(slurm::RunFolder::Role::preparing); },
+                      stop_);
     if (!resume()) {
         begin(submit);
     }
-    const auto is_supervised = [this] { return folder_.is_locked(RunFolder::Role::supervising); };
+    const auto is_supervised = [this] {
+        return folder_.is_locked(slurm::RunFolder::Role::supervising);
+    };
     if (!is_supervised()) {
-        start_detached({"supervise", folder_.path()}, folder_.log(), is_supervised, stop_);
+        slurm::start_detached({"supervise", folder_.path()}, folder_.log(), is_supervised, stop_);
     }
-    folder_.unlock(RunFolder::Role::preparing);
+    folder_.unlock(slurm::RunFolder::Role::preparing);
     note("the sweep goes on if you log out; its logs are in " + folder_.path().string());
 }
 
 void SlurmSweep::connect() {
     if (!record_.server.empty()) {
         write_file(folder_.user_token(),
-                   connection_.token_file.empty() ? environment("CROSSTUNE_TOKEN")
+                   connection_.token_file.empty() ? node::environment("CROSSTUNE_TOKEN")
                                                   : read_file(connection_.token_file),
                    Durability::on_disk, 0600);
     }
@@ -149,7 +154,7 @@ void SlurmSweep::connect() {
 }
 
 bool SlurmSweep::resume() {
-    const std::optional<RunRecord> earlier = folder_.read();
+    const std::optional<slurm::RunRecord> earlier = folder_.read();
     if (!earlier) {
         return false;
     }
@@ -159,7 +164,8 @@ bool SlurmSweep::resume() {
         record_ = *earlier;
         return true;
     }
-    wait_until([this] { return !folder_.is_locked(RunFolder::Role::supervising); }, stop_);
+    slurm::wait_until([this] { return !folder_.is_locked(slurm::RunFolder::Role::supervising); },
+                      stop_);
     if (folder_.read()) {
         cancel_sweeps(*earlier, stop_);
         link_->clean_up(*earlier, stop_);
@@ -170,7 +176,7 @@ bool SlurmSweep::resume() {
 void SlurmSweep::begin(const Submit& submit) {
     try {
         for (std::size_t i = 0; i < record_.requests.size(); ++i) {
-            check_request(record_.requests[i], stop_);
+            slurm::check_request(record_.requests[i], stop_);
             write_script(record_.requests[i], record_.labels()[i]);
         }
         connect();
@@ -210,8 +216,9 @@ void SlurmSweep::provide_token() {
     write_file(folder_.agent_token(), token, Durability::on_disk, 0600);
 }
 
-void SlurmSweep::write_script(const NodeRequest& request, const std::string& label) const {
-    std::string program = request.program.empty() ? own_program_file().string() : request.program;
+void SlurmSweep::write_script(const slurm::NodeRequest& request, const std::string& label) const {
+    std::string program =
+        request.program.empty() ? slurm::own_program_file().string() : request.program;
     program = contains(program, '/') ? absolute_or_empty(program) : program;
     const std::string config = checked_config(
         request.config.empty() ? given_or(node_.config, "CROSSTUNE_CONFIG") : request.config);
@@ -232,9 +239,10 @@ void SlurmSweep::write_script(const NodeRequest& request, const std::string& lab
                Durability::on_disk);
 }
 
-void SlurmSweep::cancel_sweeps(const RunRecord& record, const std::stop_token& stop) {
+void SlurmSweep::cancel_sweeps(const slurm::RunRecord& record, const std::stop_token& stop) {
     for (const std::int64_t id : link_->report_on(record.labels().front(), stop).sweeps) {
-        call_within(server(), {"POST", fmt::format("/v1/sweeps/{}/cancel", id)}, Seconds(10));
+        daemon::call_within(server(), {"POST", fmt::format("/v1/sweeps/{}/cancel", id)},
+                            Seconds(10));
     }
 }
 
@@ -268,7 +276,7 @@ void SlurmSweep::watch() {
     std::size_t shown = 0;
     for (bool away = false; !stop_.stop_requested(); sleep_for(slurm_poll_interval, stop_)) {
         // Looked at first, since a supervisor also leaves when the sweeps have ended.
-        const bool supervised = folder_.is_locked(RunFolder::Role::supervising);
+        const bool supervised = folder_.is_locked(slurm::RunFolder::Role::supervising);
         try {
             if (away) {
                 link_->reconnect(stop_);
@@ -300,9 +308,9 @@ void SlurmSweep::watch() {
 
 void SlurmSweep::await_supervisor(const std::stop_token& stop) const {
     const auto start = Clock::now();
-    wait_until(
+    slurm::wait_until(
         [&] {
-            return !folder_.is_locked(RunFolder::Role::supervising) ||
+            return !folder_.is_locked(slurm::RunFolder::Role::supervising) ||
                    Clock::now() - start > shutdown_limit;
         },
         stop);
@@ -319,7 +327,7 @@ void cancel_slurm_jobs(Transport& server, const SweepReport& sweep, const std::s
     }
     try {
         if (!labels.empty()) {
-            cancel_jobs(labels, stop);
+            slurm::cancel_jobs(labels, stop);
         }
     } catch (const Unavailable& error) {
         note(fmt::format("its jobs in Slurm are left to its supervisor: {}", error.what()));

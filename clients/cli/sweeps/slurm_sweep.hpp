@@ -27,7 +27,7 @@ public:
     [[nodiscard]] Transport& server() { return link_->server(); }
 
     /// Queues sweeps on a server for the kinds of node with these labels.
-    using Submit = std::function<void(const ServerAccess&, const std::vector<std::string>&)>;
+    using Submit = std::function<void(const node::ServerAccess&, const std::vector<std::string>&)>;
 
     /// Calls `submit` unless an earlier command has, and leaves a supervisor running.
     /// What sbatch refuses is an InputError.
@@ -46,8 +46,8 @@ private:
     bool resume();
     void begin(const Submit& submit);
     void provide_token();
-    void write_script(const NodeRequest& request, const std::string& label) const;
-    void cancel_sweeps(const RunRecord& record, const std::stop_token& stop);
+    void write_script(const slurm::NodeRequest& request, const std::string& label) const;
+    void cancel_sweeps(const slurm::RunRecord& record, const std::stop_token& stop);
     void watch();
     void await_supervisor(const std::stop_token& stop) const;
 
@@ -55,9 +55,9 @@ private:
     ConnectionOptions connection_;
     NodeOptions node_;
     std::stop_token stop_;
-    RunRecord record_;
-    RunFolder folder_;
-    std::optional<RunLink> link_;
+    slurm::RunRecord record_;
+    slurm::RunFolder folder_;
+    std::optional<slurm::RunLink> link_;
 };
 
 /// For a sweep that was cancelled: cancels its jobs in Slurm, as far as no other sweep needs them,

@@ -16,9 +16,9 @@ namespace {
 
 /// A kernel of the series.
 struct Application {
-    Package kernel;
+    package::Package kernel;
     /// Each runs on those of the kernel's platforms that it is meant for.
-    std::vector<Package> others;
+    std::vector<package::Package> others;
 };
 
 /// Shares a time out among kernels. What each needs beyond its searches, for its final rounds and
@@ -59,7 +59,7 @@ public:
         : session_(session), options_(options) {}
 
     /// Returns no results if the kernel was refused.
-    std::vector<SweepResult> sweep(const Package& package, SweepRequest request) {
+    std::vector<SweepResult> sweep(const package::Package& package, SweepRequest request) {
         request.bundle = package.bundle;
         SweepReport report;
         try {
@@ -92,7 +92,7 @@ public:
         return platforms;
     }
 
-    void sweep_where_meant(const Package& package, SweepRequest request,
+    void sweep_where_meant(const package::Package& package, SweepRequest request,
                            const std::vector<Platform>& platforms) {
         // Kinds of node are sorted out by the server, as each comes.
         if (!options_.request.node_kinds.empty()) {
@@ -118,7 +118,7 @@ public:
         if (!platforms.empty()) {
             note("measuring the roofline");
         }
-        for (const Package& probe : roofline_probes()) {
+        for (const package::Package& probe : roofline_probes()) {
             sweep_where_meant(probe, {}, platforms);
         }
     }
@@ -130,7 +130,7 @@ private:
     const SweepOptions& options_;
 };
 
-const SweepReport* sweep_of(const SweepOutcome& outcome, const Package& package) {
+const SweepReport* sweep_of(const SweepOutcome& outcome, const package::Package& package) {
     const auto found = std::ranges::find(outcome.sweeps, package.kernel.name, &SweepReport::kernel);
     return found == outcome.sweeps.end() ? nullptr : &*found;
 }
@@ -138,7 +138,7 @@ const SweepReport* sweep_of(const SweepOutcome& outcome, const Package& package)
 std::string others_text(const SweepOutcome& outcome, const Application& application,
                         const SweepResult& own) {
     std::vector<std::string> parts;
-    for (const Package& other : application.others) {
+    for (const package::Package& other : application.others) {
         const SweepReport* sweep = sweep_of(outcome, other);
         for (std::size_t i = 0; sweep != nullptr && i < sweep->results.size(); ++i) {
             const SweepResult& result = sweep->results[i];
@@ -155,13 +155,13 @@ class KernelSeries : public Workload {
 public:
     explicit KernelSeries(const SweepOptions& options) {
         for (const std::string& name :
-             options.suite ? suite_names() : std::vector{options.kernel}) {
+             options.suite ? package::suite_names() : std::vector{options.kernel}) {
             Application& added = applications_.emplace_back();
             // A folder here may have a suite kernel's name.
             added.kernel =
-                options.suite ? suite_package(name).value() : local_or_suite_package(name);
+                options.suite ? package::suite_package(name).value() : local_or_suite_package(name);
             added.others =
-                options.suite ? suite_implementations(name) : other_implementations(name);
+                options.suite ? package::suite_implementations(name) : other_implementations(name);
         }
         if (applications_.front().others.empty()) {
             throw InputError(options.kernel + R"( lists no "implementations")");
@@ -186,13 +186,13 @@ public:
                 request.budget = fmt::format("{:.6f}s", share.count());
             }
             if (options.small) {
-                request.problems = {small_problem_of(application.kernel)};
+                request.problems = {package::small_problem_of(application.kernel)};
             }
             auto start = Clock::now();
             const std::vector<Platform> platforms =
                 series.platforms_of(series.sweep(application.kernel, request));
             request.only.clear();
-            for (const Package& other : application.others) {
+            for (const package::Package& other : application.others) {
                 series.sweep_where_meant(other, request, platforms);
             }
             shares.finish(Clock::now() - start, share, session.is_local() ? platforms.size() : 1);

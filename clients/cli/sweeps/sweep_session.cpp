@@ -54,7 +54,7 @@ SweepReport follow(Transport& server, SweepReport sweep, Seconds wait,
 }
 
 /// Runs the agent in this process for as long as the sweep lasts.
-SweepReport follow_with_agent(Transport& server, Agent& agent, const SweepReport& started,
+SweepReport follow_with_agent(Transport& server, daemon::Agent& agent, const SweepReport& started,
                               const std::stop_token& stop) {
     std::stop_source finished;
     const std::stop_callback forward(stop, [&finished] { finished.request_stop(); });
@@ -79,7 +79,7 @@ SweepSession::SweepSession(const ConnectionOptions& connection, const NodeOption
                            std::stop_token stop, Seconds wait)
     : server_(connection.connect(true)), stop_(std::move(stop)), wait_(wait) {
     if (connection.url().empty()) {
-        agent_ = std::make_unique<Agent>(*server_, node.agent_options(), stop_);
+        agent_ = std::make_unique<daemon::Agent>(*server_, node.agent_options(), stop_);
     }
 }
 
@@ -114,7 +114,7 @@ SweepReport SweepSession::finish(const SweepReport& started) {
                                : follow(*server_, started, wait_, stop_);
     if (stop_.stop_requested()) {
         try {
-            call_within(*server_, cancel, Seconds(3));
+            daemon::call_within(*server_, cancel, Seconds(3));
             note("stopped; all that was measured is kept, and the same command goes on from there");
         } catch (const Error&) {
             note(fmt::format(

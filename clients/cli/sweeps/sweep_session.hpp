@@ -31,7 +31,7 @@ private:
     std::unique_ptr<Transport> server_;
     std::stop_token stop_;
     Seconds wait_;
-    std::unique_ptr<Agent> agent_;
+    std::unique_ptr<daemon::Agent> agent_;
 };
 
 /// What `--json` prints for a command that makes several sweeps.

@@ -13,17 +13,17 @@ namespace {
 
 struct Countable {
     std::string device;
-    std::vector<Metric> portable;
-    Events native;
+    std::vector<profiler::Metric> portable;
+    profiler::Events native;
 };
 
-Countable countable_by(const std::string& device, CounterSource& source) {
+Countable countable_by(const std::string& device, profiler::CounterSource& source) {
     Countable found{.device = device, .native = source.known_events()};
-    for (const std::string& name : portable_metrics()) {
-        found.portable.push_back(resolve_metric(source, name));
+    for (const std::string& name : profiler::portable_metrics()) {
+        found.portable.push_back(profiler::resolve_metric(source, name));
     }
     // CUPTI lists only what the chip has, and PAPI much that the machine lacks.
-    if (source.hardware() == Hardware::cpu) {
+    if (source.hardware() == profiler::Hardware::cpu) {
         std::erase_if(found.native,
                       [&](const std::string& event) { return source.obstacle(event).has_value(); });
     }
@@ -31,17 +31,17 @@ Countable countable_by(const std::string& device, CounterSource& source) {
 }
 
 std::vector<Countable> countable_here() {
-    std::vector<Countable> found{countable_by("cpu", *make_cpu_source())};
+    std::vector<Countable> found{countable_by("cpu", *profiler::make_cpu_source())};
     try {
-        GpuApi(Backend::cuda).make_current(0);
-        found.push_back(countable_by("cuda", *make_nvidia_source()));
+        backends::GpuApi(Backend::cuda).make_current(0);
+        found.push_back(countable_by("cuda", *profiler::make_nvidia_source()));
     } catch (const Error& error) {
         note(std::string("no NVIDIA GPU is listed: ") + error.what());
     }
     return found;
 }
 
-std::string formula_text(const Formula& formula) {
+std::string formula_text(const profiler::Formula& formula) {
     std::vector<std::string> terms;
     for (const auto& [event, weight] : formula) {
         terms.push_back(weight == 1 ? event : fmt::format("{} * {}", weight, event));
@@ -52,7 +52,7 @@ std::string formula_text(const Formula& formula) {
 std::string json_of(const Countable& countable) {
     std::map<std::string, std::string> portable;
     std::map<std::string, std::string> unavailable;
-    for (const Metric& metric : countable.portable) {
+    for (const profiler::Metric& metric : countable.portable) {
         if (metric.formula.empty()) {
             unavailable[metric.name] = metric.reason;
         } else {
@@ -60,14 +60,14 @@ std::string json_of(const Countable& countable) {
         }
     }
     return fmt::format(R"({}: {{"portable": {}, "unavailable": {}, "native": {}}})",
-                       json_string(countable.device), encode(portable, 2), encode(unavailable, 2),
-                       encode(countable.native, 2));
+                       profiler::json_string(countable.device), encode(portable, 2),
+                       encode(unavailable, 2), encode(countable.native, 2));
 }
 
 void print_countable(const Countable& countable) {
     std::vector<TableRow> rows{{countable.device + " metric", "counted as"}};
     std::map<std::string, std::vector<std::string>> by_reason;
-    for (const Metric& metric : countable.portable) {
+    for (const profiler::Metric& metric : countable.portable) {
         if (metric.formula.empty()) {
             by_reason[metric.reason].push_back(metric.name);
         } else {

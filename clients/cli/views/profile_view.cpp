@@ -37,7 +37,8 @@ std::vector<Figure> measured_figures(const ProfileReport& report) {
     for (const std::string& metric : report.metrics) {
         figures.push_back({metric, [metric](const Profile& one) { return count_of(one, metric); },
                            [](double value) {
-                               return value == std::floor(value) ? count_text(value) : brief(value);
+                               return value == std::floor(value) ? profiler::count_text(value)
+                                                                 : brief(value);
                            }});
     }
     return figures;
@@ -112,24 +113,25 @@ std::string number_json(Number value) { return value ? fmt::format("{}", *value)
 std::string profile_json(const ProfileReport& report) {
     std::vector<std::string> entries;
     for (const Profile& profile : report.profiles) {
-        std::vector<Reading> readings;
+        std::vector<profiler::Reading> readings;
         for (const std::string& metric : report.metrics) {
             readings.push_back({metric, count_of(profile, metric)});
         }
         const std::vector<std::string> members{
-            metrics_member(readings, profile.time_ns),
+            profiler::metrics_member(readings, profile.time_ns),
             R"("unavailable": )" + encode(profile.unavailable),
-            R"("platform": )" + json_string(profile.platform),
-            R"("label": )" + json_string(profile.label),
+            R"("platform": )" + profiler::json_string(profile.platform),
+            R"("label": )" + profiler::json_string(profile.label),
             R"("settings": )" + encode(profile.settings),
-            R"("status": )" + (profile.status ? json_string(to_text(*profile.status)) : "null"),
-            R"("message": )" + json_string(profile.message),
+            R"("status": )" +
+                (profile.status ? profiler::json_string(to_text(*profile.status)) : "null"),
+            R"("message": )" + profiler::json_string(profile.message),
             R"("bytes": )" + number_json(profile.bytes),
             R"("flops": )" + number_json(profile.flops),
             R"("roofline_time_ns": )" + number_json(profile.roofline_time_ns)};
         entries.push_back("    {\n      " + join(members, ",\n      ") + "\n    }");
     }
-    return fmt::format("{{\n  {}: [\n{}\n  ]\n}}", json_string(report.kernel),
+    return fmt::format("{{\n  {}: [\n{}\n  ]\n}}", profiler::json_string(report.kernel),
                        join(entries, ",\n"));
 }
 

@@ -96,9 +96,10 @@ private:
             return;
         }
         const double moving_ns =
-            roofline_time_ns(kernel, problem, {{bandwidth, roofs->second.at(bandwidth)}})
+            analysis::roofline_time_ns(kernel, problem, {{bandwidth, roofs->second.at(bandwidth)}})
                 .value_or(0);
-        const double least_ns = roofline_time_ns(kernel, problem, roofs->second).value_or(0);
+        const double least_ns =
+            analysis::roofline_time_ns(kernel, problem, roofs->second).value_or(0);
         (least_ns > moving_ns ? of_arithmetic_ : of_bandwidth_)[label][platform] =
             least_ns / time_ns;
     }
@@ -135,9 +136,9 @@ Document report_pictures(Transport& server, const std::vector<KernelEntry>& kern
     Pictures pictures(server, stop);
     for (const KernelEntry& entry : kernels) {
         // Under the same name, other code may do other work.
-        const auto package = suite_package(entry.name);
+        const auto package = package::suite_package(entry.name);
         if (!package || !is_portable(package->kernel) || entry.problems.empty() ||
-            version_of(*package) != entry.version) {
+            package::version_of(*package) != entry.version) {
             continue;
         }
         const Problem& own = package->kernel.problem;

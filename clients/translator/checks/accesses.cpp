@@ -6,7 +6,7 @@
 
 #include <algorithm>
 
-namespace crosstune::transform {
+namespace crosstune::translator {
 namespace {
 
 class AccessReader {
@@ -215,4 +215,4 @@ std::vector<Access> find_accesses(const File& file, const Block& block, const Ar
     return AccessReader(file, block, array).read();
 }
 
-} // namespace crosstune::transform
+} // namespace crosstune::translator

@@ -7,7 +7,7 @@
 
 #include <algorithm>
 
-namespace crosstune::transform {
+namespace crosstune::translator {
 namespace {
 
 bool is_name(const Node& node) { return node.is({CXCursor_DeclRefExpr, CXCursor_MemberRefExpr}); }
@@ -289,4 +289,4 @@ Aliasing check_aliases(const File& file, const Flows& flows, const Block& block,
     return found;
 }
 
-} // namespace crosstune::transform
+} // namespace crosstune::translator

@@ -5,7 +5,7 @@
 #include "clients/translator/flow/flows.hpp"
 #include "clients/translator/flow/origins.hpp"
 
-namespace crosstune::transform {
+namespace crosstune::translator {
 
 /// A variable that only the running program can tell apart from the array.
 struct Neighbour {
@@ -30,4 +30,4 @@ struct Aliasing {
 Aliasing check_aliases(const File& file, const Flows& flows, const Block& block, const Array& array,
                        const Origin& origin);
 
-} // namespace crosstune::transform
+} // namespace crosstune::translator

@@ -7,7 +7,7 @@
 
 #include <algorithm>
 
-namespace crosstune::transform {
+namespace crosstune::translator {
 namespace {
 
 /// What malloc promises.
@@ -258,4 +258,4 @@ std::pair<std::optional<long>, std::optional<long>> bounds_of(const Macros& macr
             macros.constant(section.length)};
 }
 
-} // namespace crosstune::transform
+} // namespace crosstune::translator

@@ -7,7 +7,7 @@
 
 #include <set>
 
-namespace crosstune::transform {
+namespace crosstune::translator {
 
 /// `a[i][j]`, or `a[i][j].x` for an expanded struct.
 struct Access {
@@ -77,4 +77,4 @@ Array find_array(const File& file, const Block& block, const Clause& clause);
 std::pair<std::optional<long>, std::optional<long>> bounds_of(const Macros& macros,
                                                               const Section& section);
 
-} // namespace crosstune::transform
+} // namespace crosstune::translator

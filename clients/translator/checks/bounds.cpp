@@ -7,7 +7,7 @@
 
 #include <algorithm>
 
-namespace crosstune::transform {
+namespace crosstune::translator {
 
 std::pair<Polynomial, Polynomial> values_of(Values& values, const Array& array,
                                             std::size_t dimension, const Section& section) {
@@ -48,4 +48,4 @@ void check_subscripts(Values& values, Array& array, bool on_entry) {
     }
 }
 
-} // namespace crosstune::transform
+} // namespace crosstune::translator

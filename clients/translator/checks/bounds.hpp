@@ -4,7 +4,7 @@
 #include "clients/translator/checks/array.hpp"
 #include "clients/translator/values/values.hpp"
 
-namespace crosstune::transform {
+namespace crosstune::translator {
 
 /// The start and the length that a section has on entry. A dimension's own extent stands in for an
 /// empty length.
@@ -15,4 +15,4 @@ std::pair<Polynomial, Polynomial> values_of(Values& values, const Array& array,
 /// marks it to be checked each time. With `on_entry` false, no requirement is made for a subscript.
 void check_subscripts(Values& values, Array& array, bool on_entry);
 
-} // namespace crosstune::transform
+} // namespace crosstune::translator

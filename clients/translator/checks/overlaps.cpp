@@ -8,7 +8,7 @@
 
 #include <algorithm>
 
-namespace crosstune::transform {
+namespace crosstune::translator {
 namespace {
 
 class OverlapChecker {
@@ -333,4 +333,4 @@ void check_overlaps(const Surroundings& around, const Aliasing& aliasing,
     OverlapChecker(around, aliasing, transformed, array).check();
 }
 
-} // namespace crosstune::transform
+} // namespace crosstune::translator

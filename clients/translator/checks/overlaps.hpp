@@ -6,7 +6,7 @@
 #include "clients/translator/checks/touches.hpp"
 #include "clients/translator/syntax/constructs.hpp"
 
-namespace crosstune::transform {
+namespace crosstune::translator {
 
 /// What the arrays of one directive share.
 struct Surroundings {
@@ -23,4 +23,4 @@ struct Surroundings {
 void check_overlaps(const Surroundings& around, const Aliasing& aliasing,
                     const std::vector<Array>& transformed, Array& array);
 
-} // namespace crosstune::transform
+} // namespace crosstune::translator

@@ -5,7 +5,7 @@
 
 #include <algorithm>
 
-namespace crosstune::transform {
+namespace crosstune::translator {
 namespace {
 
 /// A number beside an array in one struct is no element of that array.
@@ -227,4 +227,4 @@ std::optional<Extent> extent_of(Values& values, const Touch& touch) {
                                     : std::nullopt;
 }
 
-} // namespace crosstune::transform
+} // namespace crosstune::translator

@@ -5,7 +5,7 @@
 #include "clients/translator/flow/origins.hpp"
 #include "clients/translator/values/values.hpp"
 
-namespace crosstune::transform {
+namespace crosstune::translator {
 
 struct Touch {
     /// An object; or an argument of a function whose code is not seen.
@@ -26,4 +26,4 @@ std::vector<Touch> find_touches(Values& values, Origins& origins);
 /// Memory that holds all that it uses, if there is a formula for that.
 std::optional<Extent> extent_of(Values& values, const Touch& touch);
 
-} // namespace crosstune::transform
+} // namespace crosstune::translator

@@ -6,7 +6,7 @@
 
 #include <algorithm>
 
-namespace crosstune::transform {
+namespace crosstune::translator {
 namespace {
 
 /// An order is written as one digit for each dimension.
@@ -218,4 +218,4 @@ std::vector<std::string> all_orders(std::size_t rank) {
     return orders;
 }
 
-} // namespace crosstune::transform
+} // namespace crosstune::translator

@@ -3,7 +3,7 @@
 
 #include "clients/translator/directive/source.hpp"
 
-namespace crosstune::transform {
+namespace crosstune::translator {
 
 /// `[start:length]`. An empty start is 0, and an empty length runs to the end of the dimension.
 struct Section {
@@ -45,4 +45,4 @@ std::vector<std::size_t> order_from_digits(std::string_view digits, std::size_t 
 /// Every order of `rank` dimensions as digits, the unchanged one first.
 std::vector<std::string> all_orders(std::size_t rank);
 
-} // namespace crosstune::transform
+} // namespace crosstune::translator

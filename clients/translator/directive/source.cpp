@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cctype>
 
-namespace crosstune::transform {
+namespace crosstune::translator {
 namespace {
 
 constexpr std::size_t npos = std::string_view::npos;
@@ -228,4 +228,4 @@ const Token* find_name(Tokens tokens, std::string_view name) {
     return nullptr;
 }
 
-} // namespace crosstune::transform
+} // namespace crosstune::translator

@@ -8,7 +8,7 @@
 #include <string_view>
 #include <vector>
 
-namespace crosstune::transform {
+namespace crosstune::translator {
 
 /// Bytes of a file, from `begin` up to `end`.
 struct Range {
@@ -79,4 +79,4 @@ std::string spell(Tokens tokens);
 /// The first token that is `name`, other than as a member; or null.
 const Token* find_name(Tokens tokens, std::string_view name);
 
-} // namespace crosstune::transform
+} // namespace crosstune::translator

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-namespace crosstune::transform {
+namespace crosstune::translator {
 
 struct Request {
     /// The path, as messages and `#line` give it.
@@ -26,4 +26,4 @@ struct Translation {
     std::vector<std::string> included;
 };
 
-} // namespace crosstune::transform
+} // namespace crosstune::translator

@@ -6,7 +6,7 @@
 
 #include <algorithm>
 
-namespace crosstune::transform {
+namespace crosstune::translator {
 namespace {
 
 std::string class_of(const Entity& method) {
@@ -214,4 +214,4 @@ std::optional<Site> Calls::result_of(Site call) {
     return Site{returns[0]->children[0], frame};
 }
 
-} // namespace crosstune::transform
+} // namespace crosstune::translator

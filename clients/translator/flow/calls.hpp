@@ -5,7 +5,7 @@
 
 #include <map>
 
-namespace crosstune::transform {
+namespace crosstune::translator {
 
 /// One way in which some code comes to run.
 struct Frame {
@@ -76,4 +76,4 @@ private:
     bool runs_unseen_code_ = false;
 };
 
-} // namespace crosstune::transform
+} // namespace crosstune::translator

@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <set>
 
-namespace crosstune::transform {
+namespace crosstune::translator {
 namespace {
 
 bool is_assigned_in_text(Tokens tokens, std::size_t i) {
@@ -242,4 +242,4 @@ bool Changes::keeps_value(Tokens expression) const {
                                 [&](const Entity& e) { return names.contains(e.name()); });
 }
 
-} // namespace crosstune::transform
+} // namespace crosstune::translator

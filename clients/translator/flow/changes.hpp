@@ -6,7 +6,7 @@
 
 #include <unordered_map>
 
-namespace crosstune::transform {
+namespace crosstune::translator {
 
 /// What the code does with the variable or member itself, and not with what it points to.
 Use use_of_name(const File& file, const Node& name);
@@ -57,4 +57,4 @@ private:
     bool containers_change_ = false;
 };
 
-} // namespace crosstune::transform
+} // namespace crosstune::translator

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-namespace crosstune::transform {
+namespace crosstune::translator {
 namespace {
 
 using enum Definition::Kind;
@@ -185,4 +185,4 @@ std::optional<Step> Definitions::step_of(const Entity& variable, const Loop& loo
     return std::nullopt;
 }
 
-} // namespace crosstune::transform
+} // namespace crosstune::translator

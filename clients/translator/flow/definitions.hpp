@@ -3,7 +3,7 @@
 
 #include "clients/translator/flow/changes.hpp"
 
-namespace crosstune::transform {
+namespace crosstune::translator {
 
 struct Definition {
     enum class Kind : unsigned char {
@@ -60,4 +60,4 @@ private:
     std::map<const Node*, std::vector<const Node*>> labels_;
 };
 
-} // namespace crosstune::transform
+} // namespace crosstune::translator

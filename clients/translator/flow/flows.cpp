@@ -6,7 +6,7 @@
 
 #include <algorithm>
 
-namespace crosstune::transform {
+namespace crosstune::translator {
 namespace {
 
 bool carries_address(CXType type) { return is_array(type) || holds_address(type); }
@@ -232,4 +232,4 @@ void Flows::gather(const Node& node, bool address, Entities& into) const {
     }
 }
 
-} // namespace crosstune::transform
+} // namespace crosstune::translator

@@ -6,7 +6,7 @@
 
 #include <unordered_map>
 
-namespace crosstune::transform {
+namespace crosstune::translator {
 
 class Flows {
 public:
@@ -38,4 +38,4 @@ private:
     Entities obscured_;
 };
 
-} // namespace crosstune::transform
+} // namespace crosstune::translator

@@ -5,7 +5,7 @@
 
 #include <algorithm>
 
-namespace crosstune::transform {
+namespace crosstune::translator {
 namespace {
 
 bool allocates(const Entity& function) {
@@ -267,4 +267,4 @@ bool Origins::is_in_dormant_code(const std::string& name) const {
                                [&](Tokens tokens) { return find_name(tokens, name) != nullptr; });
 }
 
-} // namespace crosstune::transform
+} // namespace crosstune::translator

@@ -5,7 +5,7 @@
 
 #include <set>
 
-namespace crosstune::transform {
+namespace crosstune::translator {
 
 struct Origin {
     Entities variables;
@@ -58,4 +58,4 @@ private:
     std::unordered_map<Entity, std::vector<const Node*>, Entity::Hash> mentions_;
 };
 
-} // namespace crosstune::transform
+} // namespace crosstune::translator

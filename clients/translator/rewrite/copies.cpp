@@ -8,7 +8,7 @@
 
 #include <algorithm>
 
-namespace crosstune::transform {
+namespace crosstune::translator {
 namespace {
 
 /// A negative length, as of the inside of a tiny grid, is an empty section.
@@ -185,4 +185,4 @@ std::string copy_out(const File& file, const Array& array) {
     return code + fmt::format("    __builtin_free({}_bytes);\n", array.copy);
 }
 
-} // namespace crosstune::transform
+} // namespace crosstune::translator

@@ -3,7 +3,7 @@
 
 #include "clients/translator/checks/array.hpp"
 
-namespace crosstune::transform {
+namespace crosstune::translator {
 
 /// Evaluates the sections and the strides, once.
 std::string declare_shape(const File& file, const Array& array, bool offloads);
@@ -16,4 +16,4 @@ std::string declare_copy(const Array& array);
 /// Copies back what may have been written, and frees.
 std::string copy_out(const File& file, const Array& array);
 
-} // namespace crosstune::transform
+} // namespace crosstune::translator

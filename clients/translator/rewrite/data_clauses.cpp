@@ -7,7 +7,7 @@
 
 #include <fmt/core.h>
 
-namespace crosstune::transform {
+namespace crosstune::translator {
 namespace {
 
 enum class Motion : unsigned char { other, shared, present, to_device, both_ways, from_device };
@@ -290,4 +290,4 @@ void rewrite_data_clauses(Values& values, const std::vector<Construct>& construc
     rewriter.check_released();
 }
 
-} // namespace crosstune::transform
+} // namespace crosstune::translator

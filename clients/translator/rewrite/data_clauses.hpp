@@ -6,11 +6,11 @@
 #include "clients/translator/syntax/edits.hpp"
 #include "clients/translator/values/values.hpp"
 
-namespace crosstune::transform {
+namespace crosstune::translator {
 
 /// Where only the running program can tell that a clause covers the section, that becomes a
 /// requirement of the array. Throws InputError.
 void rewrite_data_clauses(Values& values, const std::vector<Construct>& constructs, Array& array,
                           Edits& edits);
 
-} // namespace crosstune::transform
+} // namespace crosstune::translator

@@ -7,7 +7,7 @@
 #include <algorithm>
 #include <utility>
 
-namespace crosstune::transform {
+namespace crosstune::translator {
 namespace {
 
 Condition apart(const Array& array, const std::string& begin, const std::string& end) {
@@ -110,4 +110,4 @@ std::string test_requirements(const File& file, const std::vector<Array>& arrays
     return code;
 }
 
-} // namespace crosstune::transform
+} // namespace crosstune::translator

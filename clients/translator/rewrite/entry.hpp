@@ -3,7 +3,7 @@
 
 #include "clients/translator/checks/aliases.hpp"
 
-namespace crosstune::transform {
+namespace crosstune::translator {
 
 /// Adds what the source cannot show: that the array has the section, and that no other array,
 /// thread or device has its memory. `others` are the arrays of this directive and of those around
@@ -16,4 +16,4 @@ void require_on_entry(const Block& block, const Aliasing& aliasing,
 std::string test_requirements(const File& file, const std::vector<Array>& arrays,
                               const std::string& fits, bool can_fall_back);
 
-} // namespace crosstune::transform
+} // namespace crosstune::translator

@@ -7,7 +7,7 @@
 
 #include <algorithm>
 
-namespace crosstune::transform {
+namespace crosstune::translator {
 namespace {
 
 /// Cuts an item down to whole rows. Returns whether that left anything out.
@@ -108,4 +108,4 @@ std::string original_text(const File& file, const std::vector<Construct>& constr
     return edits.result(block);
 }
 
-} // namespace crosstune::transform
+} // namespace crosstune::translator

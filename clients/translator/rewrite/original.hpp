@@ -4,7 +4,7 @@
 #include "clients/translator/syntax/constructs.hpp"
 #include "clients/translator/syntax/edits.hpp"
 
-namespace crosstune::transform {
+namespace crosstune::translator {
 
 /// Whether a second copy of the block's text would mean the same.
 bool can_be_repeated(const File& file, const Block& block);
@@ -17,4 +17,4 @@ std::string declare_labels(const Block& block);
 std::string original_text(const File& file, const std::vector<Construct>& constructs,
                           const Block& block, std::size_t depth, Edits edits);
 
-} // namespace crosstune::transform
+} // namespace crosstune::translator

@@ -4,7 +4,7 @@
 
 #include <string_view>
 
-namespace crosstune::transform {
+namespace crosstune::translator {
 
 inline constexpr std::string_view prelude =
     R"(/* Written by crosstune transform. Edit the original instead. */
@@ -147,4 +147,4 @@ CROSSTUNE_ROUTINE long crosstune_within(long crosstune_index, long crosstune_len
 #endif
 )";
 
-} // namespace crosstune::transform
+} // namespace crosstune::translator

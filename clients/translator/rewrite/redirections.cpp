@@ -5,7 +5,7 @@
 
 #include <fmt/core.h>
 
-namespace crosstune::transform {
+namespace crosstune::translator {
 namespace {
 
 constexpr const char* routine = "#ifdef _OPENACC\n#pragma acc routine seq\n#endif\n";
@@ -221,4 +221,4 @@ void wrap_redirections(const File& file, const Array& array, Edits& edits) {
     }
 }
 
-} // namespace crosstune::transform
+} // namespace crosstune::translator

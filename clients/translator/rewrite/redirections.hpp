@@ -4,7 +4,7 @@
 #include "clients/translator/checks/array.hpp"
 #include "clients/translator/syntax/edits.hpp"
 
-namespace crosstune::transform {
+namespace crosstune::translator {
 
 /// The functions that the array's checked subscripts and redirections call; empty if it has none.
 std::string locating_functions(const Array& array);
@@ -17,4 +17,4 @@ void rewrite_checked(const File& file, const Array& array, const Access& access,
 
 void wrap_redirections(const File& file, const Array& array, Edits& edits);
 
-} // namespace crosstune::transform
+} // namespace crosstune::translator

@@ -5,7 +5,7 @@
 
 #include <fmt/core.h>
 
-namespace crosstune::transform {
+namespace crosstune::translator {
 namespace {
 
 bool needs_splitting(const Clause& clause) {
@@ -223,4 +223,4 @@ void rewrite_accesses(const File& file, const Array& array, bool check_bounds, E
     }
 }
 
-} // namespace crosstune::transform
+} // namespace crosstune::translator

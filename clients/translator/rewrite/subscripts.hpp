@@ -4,7 +4,7 @@
 #include "clients/translator/checks/array.hpp"
 #include "clients/translator/syntax/edits.hpp"
 
-namespace crosstune::transform {
+namespace crosstune::translator {
 
 /// Variables that the code before the block declares. Dimensions count from 0.
 struct Names {
@@ -47,4 +47,4 @@ std::string splitting_function(const Array& array);
 /// Changes only names, brackets and dots, so each subscript stays in place and is evaluated once.
 void rewrite_accesses(const File& file, const Array& array, bool check_bounds, Edits& edits);
 
-} // namespace crosstune::transform
+} // namespace crosstune::translator

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace crosstune::transform {
+namespace crosstune::translator {
 namespace {
 
 const Node& enclosing_function(const File& file, const HashLine& directive, const Node& statement) {
@@ -173,4 +173,4 @@ Block find_block(const File& file, const HashLine& directive) {
     return block;
 }
 
-} // namespace crosstune::transform
+} // namespace crosstune::translator

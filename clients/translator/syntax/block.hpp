@@ -4,7 +4,7 @@
 #include "clients/translator/syntax/macros.hpp"
 #include "clients/translator/syntax/syntax.hpp"
 
-namespace crosstune::transform {
+namespace crosstune::translator {
 
 /// The file being translated, seen in each of the three ways.
 struct File {
@@ -34,4 +34,4 @@ struct Block : Range {
 /// Throws InputError unless control enters only at the top and leaves only at the bottom.
 Block find_block(const File& file, const HashLine& directive);
 
-} // namespace crosstune::transform
+} // namespace crosstune::translator

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace crosstune::transform {
+namespace crosstune::translator {
 namespace {
 
 bool is_name_word(const Token& token) {
@@ -145,4 +145,4 @@ void check_placement(const File& file, const std::vector<Construct>& constructs,
     }
 }
 
-} // namespace crosstune::transform
+} // namespace crosstune::translator

@@ -3,7 +3,7 @@
 
 #include "clients/translator/syntax/block.hpp"
 
-namespace crosstune::transform {
+namespace crosstune::translator {
 
 struct ConstructClause {
     const Token* name = nullptr;
@@ -43,4 +43,4 @@ bool is_offloaded(const std::vector<Construct>& constructs, std::size_t offset);
 void check_placement(const File& file, const std::vector<Construct>& constructs,
                      const Block& block);
 
-} // namespace crosstune::transform
+} // namespace crosstune::translator

@@ -8,7 +8,7 @@
 #include <stdexcept>
 #include <tuple>
 
-namespace crosstune::transform {
+namespace crosstune::translator {
 
 class Edits {
 public:
@@ -67,4 +67,4 @@ private:
     std::multimap<Key, std::string> edits_;
 };
 
-} // namespace crosstune::transform
+} // namespace crosstune::translator

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-namespace crosstune::transform {
+namespace crosstune::translator {
 namespace {
 
 bool is_implicit(const Node& node) {
@@ -204,4 +204,4 @@ bool is_written_out(const File& file, const Node& node) {
     return !shares_start && (outer.begin != range.begin || outer.end != range.end);
 }
 
-} // namespace crosstune::transform
+} // namespace crosstune::translator

@@ -3,7 +3,7 @@
 
 #include "clients/translator/syntax/block.hpp"
 
-namespace crosstune::transform {
+namespace crosstune::translator {
 
 /// Of a unary, binary or assigning operator. Empty for anything else, and before libclang 17 for an
 /// operator in a macro's body.
@@ -42,4 +42,4 @@ bool varies_with_options(const File& file, const Node& node);
 /// Whether its tokens are all of it and nothing else, so that they can be copied or wrapped.
 bool is_written_out(const File& file, const Node& node);
 
-} // namespace crosstune::transform
+} // namespace crosstune::translator

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <array>
 
-namespace crosstune::transform {
+namespace crosstune::translator {
 
 bool is_cpp_source(const std::string& name, const std::vector<std::string>& flags) {
     bool is_cpp = !name.ends_with(".c") && !name.ends_with(".h");
@@ -56,4 +56,4 @@ void add_gcc_headers(std::vector<std::string>& arguments) {
     ::globfree(&found);
 }
 
-} // namespace crosstune::transform
+} // namespace crosstune::translator

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-namespace crosstune::transform {
+namespace crosstune::translator {
 
 /// By `-x`, else by the extension.
 bool is_cpp_source(const std::string& name, const std::vector<std::string>& flags);
@@ -15,4 +15,4 @@ std::vector<std::string> parser_flags(const std::vector<std::string>& flags, boo
 /// libclang comes with neither omp.h nor openacc.h.
 void add_gcc_headers(std::vector<std::string>& arguments);
 
-} // namespace crosstune::transform
+} // namespace crosstune::translator

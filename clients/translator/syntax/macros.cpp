@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cstdlib>
 
-namespace crosstune::transform {
+namespace crosstune::translator {
 namespace {
 
 std::optional<long> number(const Token& token) {
@@ -192,4 +192,4 @@ std::optional<long> Macros::remainder(Tokens expression, long divisor) const {
     return remainder_of(expand(expression), divisor);
 }
 
-} // namespace crosstune::transform
+} // namespace crosstune::translator

@@ -8,7 +8,7 @@
 #include <optional>
 #include <set>
 
-namespace crosstune::transform {
+namespace crosstune::translator {
 
 class Macros {
 public:
@@ -47,4 +47,4 @@ private:
     std::set<std::string> tested_;
 };
 
-} // namespace crosstune::transform
+} // namespace crosstune::translator

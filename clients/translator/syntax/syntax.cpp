@@ -7,7 +7,7 @@
 
 #include <algorithm>
 
-namespace crosstune::transform {
+namespace crosstune::translator {
 namespace {
 
 std::size_t file_offset(CXSourceLocation location) {
@@ -325,4 +325,4 @@ std::string in_quotes(std::string_view text) {
     return literal + '"';
 }
 
-} // namespace crosstune::transform
+} // namespace crosstune::translator

@@ -12,7 +12,7 @@
 #include <unordered_map>
 #include <unordered_set>
 
-namespace crosstune::transform {
+namespace crosstune::translator {
 
 /// Something declared. All of its declarations compare equal.
 class Entity {
@@ -137,4 +137,4 @@ std::vector<CXCursor> children_of(CXCursor cursor);
 /// A C string literal.
 std::string in_quotes(std::string_view text);
 
-} // namespace crosstune::transform
+} // namespace crosstune::translator

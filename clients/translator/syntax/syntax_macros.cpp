@@ -1,7 +1,7 @@
 // The macros as libclang saw them, which takes in those of system headers and the command line.
 #include "clients/translator/syntax/syntax.hpp"
 
-namespace crosstune::transform {
+namespace crosstune::translator {
 namespace {
 
 /// The file is null for the command line.
@@ -54,4 +54,4 @@ MacroOrigin Syntax::macro_around(const Node& literal) const {
                 tokens_in(unit_.get(), clang_getCursorExtent(macro)).size() == 2};
 }
 
-} // namespace crosstune::transform
+} // namespace crosstune::translator

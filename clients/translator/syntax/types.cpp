@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <memory>
 
-namespace crosstune::transform {
+namespace crosstune::translator {
 namespace {
 
 constexpr unsigned every_kind = kind_floating | kind_integer | kind_address;
@@ -150,4 +150,4 @@ std::optional<long> constant_of(CXCursor expression) {
                                                                      : std::optional(value);
 }
 
-} // namespace crosstune::transform
+} // namespace crosstune::translator

@@ -3,7 +3,7 @@
 
 #include "clients/translator/syntax/syntax.hpp"
 
-namespace crosstune::transform {
+namespace crosstune::translator {
 
 inline bool is_array(CXType type) {
     return type.kind == CXType_ConstantArray || type.kind == CXType_IncompleteArray ||
@@ -96,4 +96,4 @@ inline bool holds_address(CXType type) {
     return holds;
 }
 
-} // namespace crosstune::transform
+} // namespace crosstune::translator

@@ -6,7 +6,7 @@
 
 #include <algorithm>
 
-namespace crosstune::transform {
+namespace crosstune::translator {
 namespace {
 
 bool is_conversion(const Node& node) {
@@ -143,4 +143,4 @@ bool has_effects(const Node& expression) {
     });
 }
 
-} // namespace crosstune::transform
+} // namespace crosstune::translator

@@ -3,7 +3,7 @@
 
 #include "clients/translator/syntax/syntax.hpp"
 
-namespace crosstune::transform {
+namespace crosstune::translator {
 
 /// From harmless to fatal. An object escapes when its address is taken or a reference is bound.
 enum class Use : unsigned char { read, write, escapes_to_pointer, escapes_to_call };
@@ -19,4 +19,4 @@ const Node& context_of(const Node& expression);
 /// Whether it may assign, count or call.
 bool has_effects(const Node& expression);
 
-} // namespace crosstune::transform
+} // namespace crosstune::translator

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-namespace crosstune::transform {
+namespace crosstune::translator {
 
 struct Condition {
     std::string text;
@@ -42,4 +42,4 @@ struct Requirement {
 };
 using Requirements = std::vector<Requirement>;
 
-} // namespace crosstune::transform
+} // namespace crosstune::translator

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-namespace crosstune::transform {
+namespace crosstune::translator {
 namespace {
 
 std::string opposite_of(const std::string& sign) {
@@ -167,4 +167,4 @@ void Values::add_comparison(Site comparison, const std::string& sign, Facts& int
     }
 }
 
-} // namespace crosstune::transform
+} // namespace crosstune::translator

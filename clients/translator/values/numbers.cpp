@@ -6,7 +6,7 @@
 
 #include <climits>
 
-namespace crosstune::transform {
+namespace crosstune::translator {
 namespace {
 
 long largest_of(CXType type) {
@@ -279,4 +279,4 @@ Polynomial Values::called(Site call) {
     return result ? number(*result) : unknown_of(node.type());
 }
 
-} // namespace crosstune::transform
+} // namespace crosstune::translator

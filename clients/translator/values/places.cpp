@@ -4,7 +4,7 @@
 
 #include <fmt/core.h>
 
-namespace crosstune::transform {
+namespace crosstune::translator {
 namespace {
 
 bool has_size(CXType type) {
@@ -279,4 +279,4 @@ Place Values::local_pointee(const Entity& variable, Definition definition, Site 
     }
 }
 
-} // namespace crosstune::transform
+} // namespace crosstune::translator

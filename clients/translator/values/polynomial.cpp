@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <iterator>
 
-namespace crosstune::transform {
+namespace crosstune::translator {
 
 Polynomial::Polynomial(long constant) { add({}, constant); }
 
@@ -94,4 +94,4 @@ int Polynomial::likely_sign() const {
     return longest == terms_.end() ? 0 : longest->second > 0 ? 1 : -1;
 }
 
-} // namespace crosstune::transform
+} // namespace crosstune::translator

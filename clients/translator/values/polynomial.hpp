@@ -6,7 +6,7 @@
 #include <set>
 #include <vector>
 
-namespace crosstune::transform {
+namespace crosstune::translator {
 
 class Polynomial {
 public:
@@ -38,4 +38,4 @@ private:
     bool valid_ = true;
 };
 
-} // namespace crosstune::transform
+} // namespace crosstune::translator

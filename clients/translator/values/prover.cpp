@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace crosstune::transform {
+namespace crosstune::translator {
 
 Polynomial Prover::add(Symbol symbol) {
     symbol.age = ++clock_;
@@ -193,4 +193,4 @@ Condition Prover::prove_by(const Polynomial& value, int symbol, const Fact& fact
     return result;
 }
 
-} // namespace crosstune::transform
+} // namespace crosstune::translator

@@ -5,7 +5,7 @@
 #include "clients/translator/values/condition.hpp"
 #include "clients/translator/values/polynomial.hpp"
 
-namespace crosstune::transform {
+namespace crosstune::translator {
 
 /// `value` is at least 0, if all of `provided` are.
 struct Fact {
@@ -75,4 +75,4 @@ private:
     int steps_left_ = 0;
 };
 
-} // namespace crosstune::transform
+} // namespace crosstune::translator

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-namespace crosstune::transform {
+namespace crosstune::translator {
 namespace {
 
 bool is_unconditional(const File& file, const Node& declaration) {
@@ -218,4 +218,4 @@ std::optional<Polynomial> Values::parse(Tokens expression) {
     return enclosed ? parse(expression.subspan(1, expression.size() - 2)) : std::nullopt;
 }
 
-} // namespace crosstune::transform
+} // namespace crosstune::translator

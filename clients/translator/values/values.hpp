@@ -7,7 +7,7 @@
 #include "clients/translator/flow/definitions.hpp"
 #include "clients/translator/values/prover.hpp"
 
-namespace crosstune::transform {
+namespace crosstune::translator {
 
 struct Extent {
     Polynomial address;
@@ -122,4 +122,4 @@ private:
 /// The tokens with one space between them, so that equal expressions have equal text.
 std::string canonical_text(Tokens tokens);
 
-} // namespace crosstune::transform
+} // namespace crosstune::translator

@@ -7,7 +7,7 @@
 
 #include <fmt/core.h>
 
-namespace crosstune {
+namespace crosstune::imports {
 namespace {
 
 namespace fs = std::filesystem;
@@ -31,10 +31,11 @@ std::string bare_sql(const std::string& sql) {
     return bare;
 }
 
-std::map<std::string, std::string> definitions_in(Connection& db) {
+std::map<std::string, std::string> definitions_in(store::Connection& db) {
     std::map<std::string, std::string> definitions;
-    Rows rows = db.query("SELECT type || ' ' || name, sql FROM sqlite_schema WHERE sql IS NOT NULL "
-                         "AND NOT (type = 'table' AND name IN ('sqlite_stat1', 'sqlite_stat4'))");
+    store::Rows rows =
+        db.query("SELECT type || ' ' || name, sql FROM sqlite_schema WHERE sql IS NOT NULL "
+                 "AND NOT (type = 'table' AND name IN ('sqlite_stat1', 'sqlite_stat4'))");
     while (rows.next()) {
         definitions[rows.text(0)] += bare_sql(rows.text(1));
     }
@@ -42,11 +43,11 @@ std::map<std::string, std::string> definitions_in(Connection& db) {
 }
 
 /// A view or a trigger of the file's own making would run when it is read or migrated.
-void check_definitions(Connection& db, std::int64_t format) {
-    Connection model(":memory:", Connection::Mode::write);
-    migrate(model);
+void check_definitions(store::Connection& db, std::int64_t format) {
+    store::Connection model(":memory:", store::Connection::Mode::write);
+    store::migrate(model);
     auto expected = definitions_in(model);
-    const bool is_current = format == current_format();
+    const bool is_current = format == store::current_format();
     std::string all;
     for (const auto& [name, sql] : definitions_in(db)) {
         const auto own = expected.extract(name);
@@ -64,11 +65,12 @@ void check_definitions(Connection& db, std::int64_t format) {
     }
 }
 
-void check_content(Connection& db) {
-    if (Rows row = db.query("PRAGMA integrity_check(1)"); row.next() && row.text(0) != "ok") {
+void check_content(store::Connection& db) {
+    if (store::Rows row = db.query("PRAGMA integrity_check(1)");
+        row.next() && row.text(0) != "ok") {
         throw InputError(fmt::format("{} is damaged: {}", db.path(), row.text(0)));
     }
-    if (Rows row = db.query("PRAGMA foreign_key_check"); row.next()) {
+    if (store::Rows row = db.query("PRAGMA foreign_key_check"); row.next()) {
         throw InputError(fmt::format("{} is damaged: a row of {} refers to one that {} lacks",
                                      db.path(), row.text(0), row.text(2)));
     }
@@ -92,15 +94,15 @@ ForeignDatabase::ForeignDatabase(const std::string& name, std::string_view bytes
     const std::string copy = *folder_ / "copy.db";
     write_file(copy, bytes, Durability::cached, 0600);
     try {
-        Connection& db = connection_.emplace(copy, Connection::Mode::write);
+        store::Connection& db = connection_.emplace(copy, store::Connection::Mode::write);
         db.script("PRAGMA cell_size_check = ON; PRAGMA synchronous = OFF");
-        const std::int64_t format = stored_format(db);
+        const std::int64_t format = store::stored_format(db);
         if (format == 0) {
             throw InputError(copy + " is an SQLite file, but not a crosstune database");
         }
         check_definitions(db, format);
         check_content(db);
-        migrate(db);
+        store::migrate(db);
         db.script("PRAGMA query_only = ON");
     } catch (const StorageFull&) {
         throw;
@@ -111,4 +113,4 @@ ForeignDatabase::ForeignDatabase(const std::string& name, std::string_view bytes
     }
 }
 
-} // namespace crosstune
+} // namespace crosstune::imports

@@ -4,7 +4,7 @@
 
 #include <filesystem>
 
-namespace crosstune {
+namespace crosstune::imports {
 
 /// Whether a file that starts so is an SQLite database.
 bool is_database(std::string_view start);
@@ -16,7 +16,7 @@ public:
     /// Throws InputError, naming `name`, unless the bytes are a sound crosstune database.
     ForeignDatabase(const std::string& name, std::string_view bytes);
 
-    [[nodiscard]] Connection& connection() { return *connection_; }
+    [[nodiscard]] store::Connection& connection() { return *connection_; }
 
 private:
     struct Remove {
@@ -24,7 +24,7 @@ private:
     };
 
     std::unique_ptr<std::filesystem::path, Remove> folder_;
-    std::optional<Connection> connection_;
+    std::optional<store::Connection> connection_;
 };
 
-} // namespace crosstune
+} // namespace crosstune::imports

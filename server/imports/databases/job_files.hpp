@@ -6,7 +6,7 @@
 #include "server/store/bearer.hpp"
 #include "server/store/database/sqlite.hpp"
 
-namespace crosstune {
+namespace crosstune::imports {
 
 /// A job file, and the jobs that writing it showed to need no node.
 struct WrittenJobs {
@@ -20,14 +20,17 @@ struct WrittenJobs {
 /// The queued jobs of the kind of node `label`, if that is not empty, and of `platforms`. With
 /// neither, those of every platform that has no agent. They stay queued. Only an admin who names no
 /// label gets other submitters' jobs.
-WrittenJobs write_job_file(Connection& db, const Moment& moment, const Bearer& who,
-                           const std::string& label, const std::vector<std::string>& platforms);
+WrittenJobs write_job_file(store::Connection& db, const scheduler::Moment& moment,
+                           const store::Bearer& who, const std::string& label,
+                           const std::vector<std::string>& platforms);
 
 /// Ends those that are still empty, as a lease would. No agent may ever come to do that.
-void end_empty_jobs(Connection& db, const Moment& moment, const std::vector<std::int64_t>& jobs);
+void end_empty_jobs(store::Connection& db, const scheduler::Moment& moment,
+                    const std::vector<std::int64_t>& jobs);
 
 /// Stores what the file knows, and starts a sweep for each job that a connected agent can run.
 /// Throws InputError.
-TakenJobs take_job_file(Connection& db, const Moment& moment, const JobFile& file);
+TakenJobs take_job_file(store::Connection& db, const scheduler::Moment& moment,
+                        const JobFile& file);
 
-} // namespace crosstune
+} // namespace crosstune::imports

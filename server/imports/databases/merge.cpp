@@ -17,10 +17,10 @@
 
 #include <set>
 
-namespace crosstune {
+namespace crosstune::imports {
 namespace {
 
-Package package_in(Connection& foreign, const std::string& hash) {
+package::Package package_in(store::Connection& foreign, const std::string& hash) {
     // Many paths can share one content, so a small database can hold a vast bundle.
     if (foreign.integer(R"(
         SELECT total(length(c.bytes)) > ?
@@ -29,23 +29,24 @@ Package package_in(Connection& foreign, const std::string& hash) {
                         std::int64_t{max_bundle_bytes}, hash) != 0) {
         throw InputError(fmt::format("bundle {} is too large", hash));
     }
-    Bundle bundle = load_bundle(foreign, hash);
+    Bundle bundle = store::load_bundle(foreign, hash);
     if (hash_of(bundle) != hash) {
         throw InputError(fmt::format("bundle {} is damaged", hash));
     }
-    return open_package(std::move(bundle));
+    return package::open_package(std::move(bundle));
 }
 
 /// A merge submits nothing, so a name that is known here goes on meaning what it did.
-StoredKernel adopt_kernel(Connection& db, const Package& package, const std::string& version) {
+store::StoredKernel adopt_kernel(store::Connection& db, const package::Package& package,
+                                 const std::string& version) {
     const std::int64_t bundle =
         db.integer("SELECT b.id FROM bundles b JOIN kernels k ON k.id = b.kernel WHERE b.hash = ? "
                    "AND k.version = ?",
                    hash_of(package.bundle), version);
     if (bundle != 0) {
-        return kernel_of_bundle(db, bundle);
+        return store::kernel_of_bundle(db, bundle);
     }
-    StoredKernel stored = store_kernel(db, package);
+    store::StoredKernel stored = store::store_kernel(db, package);
     db.run(R"(
         UPDATE bundles SET recency = (SELECT min(recency) - 1 FROM bundles)
         WHERE id = ?1 AND EXISTS (
@@ -57,12 +58,13 @@ StoredKernel adopt_kernel(Connection& db, const Package& package, const std::str
 
 class Merge {
 public:
-    Merge(Connection& db, const Moment& moment, Connection& foreign, const Bearer& who)
-        : db_(db), moment_(moment), foreign_(foreign), who_(who), identity_(database_identity(db)) {
-    }
+    Merge(store::Connection& db, const scheduler::Moment& moment, store::Connection& foreign,
+          const store::Bearer& who)
+        : db_(db), moment_(moment), foreign_(foreign), who_(who),
+          identity_(store::database_identity(db)) {}
 
     void add_kernels() {
-        Rows rows = foreign_.query(
+        store::Rows rows = foreign_.query(
             R"(
             SELECT k.id, k.name, k.version, b.hash, max(b.recency)
             FROM kernels k LEFT JOIN bundles b ON b.kernel = k.id
@@ -73,28 +75,29 @@ public:
             if (rows.is_null(3)) {
                 continue; // It is for `merge_imported`.
             }
-            const Package package = package_in(foreign_, rows.text(3));
-            check_kernel(who_, package.kernel.name);
-            if (version_of(package) != rows.text(2)) {
+            const package::Package package = package_in(foreign_, rows.text(3));
+            scheduler::check_kernel(who_, package.kernel.name);
+            if (package::version_of(package) != rows.text(2)) {
                 leave_out(rows.text(1), rows.text(2),
                           "this release gives its files another version");
                 continue;
             }
-            const StoredKernel stored = adopt_kernel(db_, package, rows.text(2));
-            Rows series = foreign_.query(
+            const store::StoredKernel stored = adopt_kernel(db_, package, rows.text(2));
+            store::Rows series = foreign_.query(
                 R"(
                 SELECT id, space FROM series s
                 WHERE kernel = ? AND EXISTS (SELECT 1 FROM measurements WHERE series = s.id)
                 ORDER BY id)",
                 rows.integer(0));
             while (series.next()) {
-                add_series(stored, load_series(foreign_, series.integer(0)), series.integer(1));
+                add_series(stored, store::load_series(foreign_, series.integer(0)),
+                           series.integer(1));
             }
         }
     }
 
     void end_carried_jobs() {
-        Rows rows = foreign_.query(
+        store::Rows rows = foreign_.query(
             R"(
             SELECT c.sweep, c.origin_sweep, b.hash, k.version
             FROM carried_sweeps c JOIN sweeps s ON s.id = c.sweep JOIN bundles b ON b.id = s.bundle
@@ -118,32 +121,33 @@ public:
     /// Only once all is stored is it known which pairs have not met.
     void follow_rounds() {
         for (const auto& [series, their_best] : with_new_rounds_) {
-            note_record(db_, series, moment_.now_ms);
-            queue_cross_application(db_, series, 0);
-            const Kernel kernel = latest_of_version(db_, series.kernel).kernel;
+            queries::note_record(db_, series, moment_.now_ms);
+            scheduler::queue_cross_application(db_, series, 0);
+            const Kernel kernel = store::latest_of_version(db_, series.kernel).kernel;
             for (const auto& [job, requested] : queued_cross_applications(series)) {
-                queue_cross_application(db_, series, job);
-                if (cross_round(db_, kernel, series, requested).empty()) {
-                    finish_job(db_, job);
+                scheduler::queue_cross_application(db_, series, job);
+                if (scheduler::cross_round(db_, kernel, series, requested).empty()) {
+                    scheduler::finish_job(db_, job);
                 }
             }
             // Their best cannot unseat one that it never met, so the two are to meet.
-            if (their_best && their_best != load_best(db_, series.id) &&
-                in_space(kernel_on(kernel, series.platform.backend), series.problem, *their_best) &&
-                !load_results(db_, series).pairing(*their_best)) {
-                queue_job(db_, JobKind::cross_apply, series.id, std::nullopt,
-                          std::vector{*their_best});
+            if (their_best && their_best != store::load_best(db_, series.id) &&
+                space::in_space(kernel_on(kernel, series.platform.backend), series.problem,
+                                *their_best) &&
+                !store::load_results(db_, series).pairing(*their_best)) {
+                scheduler::queue_job(db_, JobKind::cross_apply, series.id, std::nullopt,
+                                     std::vector{*their_best});
             }
         }
         // One of the jobs that were ended may also have been for a stale best.
         if (!with_new_rounds_.empty()) {
-            queue_rechecks(db_);
+            scheduler::queue_rechecks(db_);
         }
     }
 
     /// Of a series' cross-applications there, only the last to end counts.
     void fail_cross_applications() {
-        Rows failed = foreign_.query(
+        store::Rows failed = foreign_.query(
             R"(
             SELECT j.id, j.series, j.requested, j.error, k.name, k.version
             FROM jobs j JOIN series s ON s.id = j.series JOIN kernels k ON k.id = s.kernel
@@ -154,10 +158,10 @@ public:
                 GROUP BY e.series, e.requested))",
             identity_);
         while (failed.next()) {
-            check_kernel(who_, failed.text(4));
-            const Series series = load_series(foreign_, failed.integer(1));
+            scheduler::check_kernel(who_, failed.text(4));
+            const store::Series series = store::load_series(foreign_, failed.integer(1));
             const std::string their_job =
-                fmt::format("{}/{}", database_identity(foreign_), failed.integer(0));
+                fmt::format("{}/{}", store::database_identity(foreign_), failed.integer(0));
             const std::vector<std::int64_t> jobs =
                 db_.integers(R"(
                 SELECT id FROM jobs WHERE kind = 'cross_apply'
@@ -176,7 +180,7 @@ public:
                              to_text(series.problem), identity_of(series.platform), their_job,
                              std::int64_t{who_.is_admin ? 1 : 0}, who_.name);
             for (const std::int64_t job : jobs) {
-                fail_carried_job(db_, job, their_job, failed.text(3));
+                scheduler::fail_carried_job(db_, job, their_job, failed.text(3));
             }
         }
     }
@@ -189,8 +193,9 @@ private:
             fmt::format("{}@{} is left out: {}", kernel, version.substr(0, 8), why));
     }
 
-    void add_series(const StoredKernel& stored, const Series& theirs, std::int64_t space) {
-        const Series series = adopt_series(db_, stored, theirs.problem, theirs.platform);
+    void add_series(const store::StoredKernel& stored, const store::Series& theirs,
+                    std::int64_t space) {
+        const store::Series series = adopt_series(db_, stored, theirs.problem, theirs.platform);
         std::int64_t added = 0;
         bool new_rounds = false;
         std::set<std::string> nodes;
@@ -203,46 +208,47 @@ private:
             }
             report.known += offered - std::ssize(run.measurements);
             if (run.round && !run.measurements.empty()) {
-                store_round(db_, stored, series, *run.round, run.measurements, run.context);
+                scheduler::store_round(db_, stored, series, *run.round, run.measurements,
+                                       run.context);
                 new_rounds = true;
             } else {
-                add_measurements(db_, series.id, run.measurements, run.context);
+                store::add_measurements(db_, series.id, run.measurements, run.context);
             }
         });
         if (added == 0) {
             return;
         }
         for (const std::string& node : nodes) {
-            withdraw_late_results(db_, series.id, node, moment_.now_ms);
+            scheduler::withdraw_late_results(db_, series.id, node, moment_.now_ms);
         }
-        count_visited(db_, series.id);
+        store::count_visited(db_, series.id);
         db_.run("UPDATE series SET space = max(space, ?) WHERE id = ?", space, series.id);
         report.imported += added;
         report.series.push_back({stored.kernel.name, series.problem, series.platform.name, added});
         if (new_rounds) {
-            with_new_rounds_.emplace_back(series, load_best(foreign_, theirs.id));
+            with_new_rounds_.emplace_back(series, store::load_best(foreign_, theirs.id));
         }
     }
 
     /// The node that worked on a sweep's jobs is the one that the sweep waited for.
     void admit_nodes(std::int64_t theirs, std::int64_t sweep) {
         std::map<std::string, std::vector<Platform>> offered;
-        Rows rows = foreign_.query(R"(
+        store::Rows rows = foreign_.query(R"(
             SELECT n.label, p.description FROM node_kinds n
             JOIN platforms p ON p.name IN (SELECT value FROM json_each(n.platforms))
             WHERE n.sweep = ? AND json_valid(n.platforms) ORDER BY p.name)",
-                                   theirs);
+                                          theirs);
         while (rows.next()) {
             offered[rows.text(0)].push_back(adopt_platform(db_, decode<Platform>(rows.text(1))));
         }
         for (const auto& [label, platforms] : offered) {
-            admit_node_kind(db_, sweep, label, platforms);
+            scheduler::admit_node_kind(db_, sweep, label, platforms);
         }
     }
 
     /// A job that an agent holds by now is left to that agent.
     void end_tuning(std::int64_t theirs, std::int64_t sweep) {
-        Rows ended = foreign_.query(
+        store::Rows ended = foreign_.query(
             R"(
             SELECT j.series, j.state, j.progress, j.error
             FROM sweep_jobs sj JOIN jobs j ON j.id = sj.job
@@ -250,8 +256,8 @@ private:
               AND j.state IN ('done', 'failed'))",
             theirs);
         while (ended.next()) {
-            const Series series = load_series(foreign_, ended.integer(0));
-            Rows own = db_.query(
+            const store::Series series = store::load_series(foreign_, ended.integer(0));
+            store::Rows own = db_.query(
                 R"(
                 SELECT j.id, j.series FROM sweep_jobs sj JOIN jobs j ON j.id = sj.job
                 JOIN series s ON s.id = j.series JOIN platforms p ON p.id = s.platform
@@ -263,37 +269,40 @@ private:
                 continue;
             }
             const std::int64_t job = own.integer(0);
-            const Series here = load_series(db_, own.integer(1));
-            end_carried_job(db_, job, parse_enum<JobState>(ended.text(1)),
-                            decode<Progress>(ended.text(2)), ended.optional_text(3));
-            queue_cross_application(db_, here, job);
+            const store::Series here = store::load_series(db_, own.integer(1));
+            scheduler::end_carried_job(db_, job, parse_enum<JobState>(ended.text(1)),
+                                       decode<Progress>(ended.text(2)), ended.optional_text(3));
+            scheduler::queue_cross_application(db_, here, job);
         }
     }
 
-    std::map<std::int64_t, std::vector<Settings>> queued_cross_applications(const Series& series) {
+    std::map<std::int64_t, std::vector<Settings>>
+    queued_cross_applications(const store::Series& series) {
         std::map<std::int64_t, std::vector<Settings>> jobs;
-        Rows rows = db_.query("SELECT id, requested FROM jobs "
-                              "WHERE state = 'queued' AND series = ? AND kind = 'cross_apply'",
-                              series.id);
+        store::Rows rows =
+            db_.query("SELECT id, requested FROM jobs "
+                      "WHERE state = 'queued' AND series = ? AND kind = 'cross_apply'",
+                      series.id);
         while (rows.next()) {
             jobs[rows.integer(0)] = decode<std::vector<Settings>>(rows.text(1));
         }
         return jobs;
     }
 
-    Connection& db_;
-    const Moment& moment_;
-    Connection& foreign_;
-    const Bearer& who_;
+    store::Connection& db_;
+    const scheduler::Moment& moment_;
+    store::Connection& foreign_;
+    const store::Bearer& who_;
     std::string identity_;
     /// Each with the best that the other database has.
-    std::vector<std::pair<Series, std::optional<Settings>>> with_new_rounds_;
+    std::vector<std::pair<store::Series, std::optional<Settings>>> with_new_rounds_;
 };
 
 } // namespace
 
-ImportedFile merge_database(Connection& db, const Moment& moment, Connection& foreign,
-                            const std::string& name, const Bearer& who) {
+ImportedFile merge_database(store::Connection& db, const scheduler::Moment& moment,
+                            store::Connection& foreign, const std::string& name,
+                            const store::Bearer& who) {
     Merge merge(db, moment, foreign, who);
     merge.report.file = name;
     merge.report.format = "crosstune";
@@ -315,4 +324,4 @@ ImportedFile merge_database(Connection& db, const Moment& moment, Connection& fo
     return std::move(merge.report);
 }
 
-} // namespace crosstune
+} // namespace crosstune::imports

@@ -9,15 +9,15 @@
 
 #include <algorithm>
 
-namespace crosstune {
+namespace crosstune::imports {
 namespace {
 
 /// Outside a round, so that a long search is never in memory at once.
 constexpr std::size_t longest_run = 1000;
 
-CarriedRun begin_run(Connection& db, std::int64_t context, std::int64_t round) {
+CarriedRun begin_run(store::Connection& db, std::int64_t context, std::int64_t round) {
     CarriedRun run;
-    Rows row = db.query(
+    store::Rows row = db.query(
         "SELECT c.description, r.kind, r.winner FROM contexts c LEFT JOIN rounds r ON r.id = ? "
         "WHERE c.id = ?",
         round, context);
@@ -32,11 +32,11 @@ CarriedRun begin_run(Connection& db, std::int64_t context, std::int64_t round) {
     return run;
 }
 
-Measurement measurement_in(const Rows& row) {
+Measurement measurement_in(const store::Rows& row) {
     Measurement entry;
     entry.settings = decode<Settings>(row.text(0));
     entry.status = parse_enum<Status>(row.text(1));
-    entry.samples_ns = unpack_samples(row.text(2));
+    entry.samples_ns = store::unpack_samples(row.text(2));
     entry.message = row.text(3);
     if (!row.is_null(4)) {
         entry.limit = Limit{row.real(4), row.integer(5) != 0};
@@ -58,9 +58,9 @@ std::int64_t digest_of(const std::string& settings, std::string_view samples,
 
 } // namespace
 
-void for_each_run(Connection& db, std::int64_t series, const std::string& except_origin,
+void for_each_run(store::Connection& db, std::int64_t series, const std::string& except_origin,
                   const std::function<void(CarriedRun)>& visit) {
-    Rows rows = db.query(
+    store::Rows rows = db.query(
         R"(
         SELECT settings, status, samples_ns, message, limit_s, limit_compiling, load, measured_ms,
             metrics, context, round
@@ -82,8 +82,8 @@ void for_each_run(Connection& db, std::int64_t series, const std::string& except
     }
 }
 
-void note_pruned(Connection& db, std::int64_t measurement) {
-    Rows row =
+void note_pruned(store::Connection& db, std::int64_t measurement) {
+    store::Rows row =
         db.query("SELECT series, settings, samples_ns, measured_ms FROM measurements WHERE id = ?",
                  measurement);
     row.next();
@@ -91,7 +91,7 @@ void note_pruned(Connection& db, std::int64_t measurement) {
            digest_of(row.text(1), row.text(2), row.integer(3)));
 }
 
-void drop_stored(Connection& db, std::int64_t series, CarriedRun& run) {
+void drop_stored(store::Connection& db, std::int64_t series, CarriedRun& run) {
     const auto is_stored = [&](const Measurement& entry) {
         return db.integer(
                    R"(
@@ -103,36 +103,37 @@ void drop_stored(Connection& db, std::int64_t series, CarriedRun& run) {
             WHERE measured_ms = ?3 AND status = ?4 AND samples_ns = ?5
               AND (round IS NOT NULL) = ?6)",
                    series, encode(entry.settings), entry.measured_at_ms, to_text(entry.status),
-                   pack_samples(entry.samples_ns), std::int64_t{run.round ? 1 : 0}) != 0;
+                   store::pack_samples(entry.samples_ns), std::int64_t{run.round ? 1 : 0}) != 0;
     };
     if (!run.round) {
         std::erase_if(run.measurements, [&](const Measurement& entry) {
             return is_stored(entry) ||
-                   db.integer(
-                       "SELECT 1 FROM pruned_measurements WHERE series = ? AND digest = ?", series,
-                       digest_of(encode(entry.settings), pack_samples(entry.samples_ns).bytes,
-                                 entry.measured_at_ms)) != 0;
+                   db.integer("SELECT 1 FROM pruned_measurements WHERE series = ? AND digest = ?",
+                              series,
+                              digest_of(encode(entry.settings),
+                                        store::pack_samples(entry.samples_ns).bytes,
+                                        entry.measured_at_ms)) != 0;
         });
     } else if (std::ranges::any_of(run.measurements, is_stored)) {
         run.measurements.clear();
     }
 }
 
-Platform adopt_platform(Connection& db, const Platform& platform) {
-    check_platform(platform);
+Platform adopt_platform(store::Connection& db, const Platform& platform) {
+    store::check_platform(platform);
     const std::int64_t id =
         db.integer("SELECT id FROM platforms WHERE identity = ?", identity_of(platform));
-    return load_platform(db, id != 0 ? id : store_platform(db, platform));
+    return store::load_platform(db, id != 0 ? id : store::store_platform(db, platform));
 }
 
-Series adopt_series(Connection& db, const StoredKernel& kernel, const Problem& problem,
-                    const Platform& platform) {
+store::Series adopt_series(store::Connection& db, const store::StoredKernel& kernel,
+                           const Problem& problem, const Platform& platform) {
     if (complete_problem(kernel.kernel, problem) != problem) {
         throw InputError(fmt::format(R"("{}" is not a whole problem of {})", to_text(problem),
                                      kernel.kernel.name));
     }
-    const std::int64_t stored = platform_id(db, adopt_platform(db, platform).name);
-    return load_series(db, ensure_series(db, kernel.id, problem, stored));
+    const std::int64_t stored = store::platform_id(db, adopt_platform(db, platform).name);
+    return store::load_series(db, store::ensure_series(db, kernel.id, problem, stored));
 }
 
-} // namespace crosstune
+} // namespace crosstune::imports

@@ -7,13 +7,13 @@
 
 #include <algorithm>
 
-namespace crosstune {
+namespace crosstune::queries {
 namespace {
 
 using Columns = std::vector<std::shared_ptr<const SeriesResults>>;
 
 /// Nothing where settings mean the same on every platform.
-EfficiencyTable::Carry carry_for(const Columns& columns) {
+analysis::EfficiencyTable::Carry carry_for(const Columns& columns) {
     if (std::ranges::all_of(columns,
                             [&](const auto& one) { return one->keeps_all_of(*columns[0]); })) {
         return {};
@@ -30,8 +30,9 @@ EfficiencyTable::Carry carry_for(const Columns& columns) {
                     selection.problem.empty() ? "" : " for " + to_text(selection.problem)));
 }
 
-void add_heading(const Selection& selection, const EfficiencyTable& table, AdviceHeading& heading) {
-    for (const Series& series : selection.series) {
+void add_heading(const Selection& selection, const analysis::EfficiencyTable& table,
+                 AdviceHeading& heading) {
+    for (const store::Series& series : selection.series) {
         if (!contains(table.platforms(), series.platform.name)) {
             heading.without_best.push_back(series.platform.name);
         }
@@ -44,9 +45,9 @@ void add_heading(const Selection& selection, const EfficiencyTable& table, Advic
 
 } // namespace
 
-EfficiencyTable efficiency_table_of(Connection& db, const Selection& selection) {
+analysis::EfficiencyTable efficiency_table_of(store::Connection& db, const Selection& selection) {
     Columns columns;
-    for (const Series& series : selection.series) {
+    for (const store::Series& series : selection.series) {
         if (auto results = results_of(db, selection.stored, series); results->best_figures()) {
             columns.push_back(std::move(results));
         }
@@ -54,7 +55,7 @@ EfficiencyTable efficiency_table_of(Connection& db, const Selection& selection) 
     if (columns.empty()) {
         refuse_without_best(selection, "any platform");
     }
-    EfficiencyTable table(carry_for(columns));
+    analysis::EfficiencyTable table(carry_for(columns));
     for (const auto& column : columns) {
         column->fill(table, table.add_platform(column->platform, *column->best));
     }
@@ -62,16 +63,16 @@ EfficiencyTable efficiency_table_of(Connection& db, const Selection& selection) 
     return table;
 }
 
-AdviceReport advice_for(Connection& db, Selection selection, const std::string& source,
+AdviceReport advice_for(store::Connection& db, Selection selection, const std::string& source,
                         const std::vector<std::string>& destinations, double threshold) {
     std::vector<std::string> named{resolve_platform(db, selection, source)};
     for (const std::string& destination : destinations) {
         named.push_back(resolve_platform(db, selection, destination));
     }
-    std::erase_if(selection.series, [&](const Series& series) {
+    std::erase_if(selection.series, [&](const store::Series& series) {
         return !destinations.empty() && !contains(named, series.platform.name);
     });
-    const EfficiencyTable table = efficiency_table_of(db, selection);
+    const analysis::EfficiencyTable table = efficiency_table_of(db, selection);
     for (const std::string& name : named) {
         if (!contains(table.platforms(), name)) {
             refuse_without_best(selection, name);
@@ -80,21 +81,21 @@ AdviceReport advice_for(Connection& db, Selection selection, const std::string& 
     if (table.platforms().size() < 2) {
         refuse_without_best(selection, "a second platform");
     }
-    AdviceReport report = advise(
+    AdviceReport report = analysis::advise(
         table, std::ranges::find(table.platforms(), named.front()) - table.platforms().begin(),
         threshold);
     add_heading(selection, table, report);
     return report;
 }
 
-PortableReport portable_for(Connection& db, const Selection& selection, double threshold) {
+PortableReport portable_for(store::Connection& db, const Selection& selection, double threshold) {
     if (!selection.absent.empty()) {
         refuse_without_best(selection, join(selection.absent));
     }
-    const EfficiencyTable table = efficiency_table_of(db, selection);
-    PortableReport report = most_portable(table, threshold);
+    const analysis::EfficiencyTable table = efficiency_table_of(db, selection);
+    PortableReport report = analysis::most_portable(table, threshold);
     add_heading(selection, table, report);
     return report;
 }
 
-} // namespace crosstune
+} // namespace crosstune::queries

@@ -4,16 +4,16 @@
 #include "server/queries/results/selection.hpp"
 #include "tuner/analysis/advice/efficiency_table.hpp"
 
-namespace crosstune {
+namespace crosstune::queries {
 
 /// Over the selected platforms that have a best; throws NotFound if none has. The selection must
 /// outlive it.
-EfficiencyTable efficiency_table_of(Connection& db, const Selection& selection);
+analysis::EfficiencyTable efficiency_table_of(store::Connection& db, const Selection& selection);
 
 /// These throw NotFound if a platform that was asked for has no best, or there is too little to
 /// compare.
-AdviceReport advice_for(Connection& db, Selection selection, const std::string& source,
+AdviceReport advice_for(store::Connection& db, Selection selection, const std::string& source,
                         const std::vector<std::string>& destinations, double threshold);
-PortableReport portable_for(Connection& db, const Selection& selection, double threshold);
+PortableReport portable_for(store::Connection& db, const Selection& selection, double threshold);
 
-} // namespace crosstune
+} // namespace crosstune::queries

@@ -11,19 +11,19 @@
 
 #include <algorithm>
 
-namespace crosstune {
+namespace crosstune::queries {
 namespace {
 
 /// By name: the latest version of each kernel that implements the application.
-using Implementations = std::map<std::string, StoredKernel>;
+using Implementations = std::map<std::string, store::StoredKernel>;
 
-Implementations implementations_of(Connection& db, const std::string& application) {
+Implementations implementations_of(store::Connection& db, const std::string& application) {
     Implementations found;
-    for (Rows rows =
+    for (store::Rows rows =
              db.query("SELECT DISTINCT name FROM kernels WHERE application = ?", application);
          rows.next();) {
-        StoredKernel latest = find_kernel(db, rows.text(0));
-        if (application_of(db, latest.id) == application) {
+        store::StoredKernel latest = store::find_kernel(db, rows.text(0));
+        if (store::application_of(db, latest.id) == application) {
             found.emplace(rows.text(0), std::move(latest));
         }
     }
@@ -67,7 +67,7 @@ std::map<std::string, Roofs> stated_peaks(const std::vector<std::string>& peaks,
     }
     std::map<std::string, Roofs> stated;
     for (const std::string& peak : peaks) {
-        const auto [device, roofs] = parse_peak(peak);
+        const auto [device, roofs] = analysis::parse_peak(peak);
         stated[choose_platform(device, devices).name] = roofs;
     }
     if (stated.empty()) {
@@ -90,9 +90,10 @@ ScoreReport against_roofs(const std::vector<Attempt>& attempts,
                 R"({} declares no "work", so give it with --work bytes=N,fp32=N)", kernel.name));
         }
         const auto device = roofs.find(device_name(attempt.platform));
-        const auto bound_ns = device == roofs.end() ? std::nullopt
-                              : work.empty() ? roofline_time_ns(kernel, problem, device->second)
-                                             : roofline_time_ns(parse_work(work), device->second);
+        const auto bound_ns =
+            device == roofs.end() ? std::nullopt
+            : work.empty()        ? analysis::roofline_time_ns(kernel, problem, device->second)
+                           : analysis::roofline_time_ns(analysis::parse_work(work), device->second);
         performances.push_back(performance_of(attempt, bound_ns.value_or(1) / attempt.time_ns));
         if (bound_ns) {
             whole[device->first] = 1;
@@ -102,11 +103,11 @@ ScoreReport against_roofs(const std::vector<Attempt>& attempts,
         throw NotFound("no device here has a roof for this work; `crosstune roofline` measures "
                        "them, and --peak states them");
     }
-    return score_against_values(performances, whole, baseline);
+    return analysis::score_against_values(performances, whole, baseline);
 }
 
 /// Where an implementation was tried and nothing worked, it is unsupported.
-std::vector<Performance> failures_of(Connection& db, const EfficiencyQuestion& question,
+std::vector<Performance> failures_of(store::Connection& db, const EfficiencyQuestion& question,
                                      const Implementations& implementations,
                                      const Problem& problem) {
     std::vector<Performance> failures;
@@ -114,7 +115,7 @@ std::vector<Performance> failures_of(Connection& db, const EfficiencyQuestion& q
         if (!question.implementations.empty() && !contains(question.implementations, name)) {
             continue;
         }
-        for (const Series& series : series_of(db, stored.id, problem)) {
+        for (const store::Series& series : store::series_of(db, stored.id, problem)) {
             if (db.integer(
                     "SELECT max(status = 'ok') = 0 FROM current_measurements WHERE series = ?",
                     series.id) != 0) {
@@ -126,7 +127,7 @@ std::vector<Performance> failures_of(Connection& db, const EfficiencyQuestion& q
     return failures;
 }
 
-ScoreReport score(Connection& db, const EfficiencyQuestion& question,
+ScoreReport score(store::Connection& db, const EfficiencyQuestion& question,
                   const EfficiencyReport& heading, const Implementations& implementations) {
     const std::vector<Attempt> all = attempts_at(db, heading.application, heading.problem);
     const auto is_latest = [&](const Attempt& attempt) {
@@ -151,10 +152,10 @@ ScoreReport score(Connection& db, const EfficiencyQuestion& question,
     performances.insert(performances.end(), failures.begin(), failures.end());
     const std::string& baseline = question.baseline;
     if (baseline == "best") {
-        return score_against_best(performances);
+        return analysis::score_against_best(performances);
     }
     if (baseline == "known") {
-        return score_against_values(
+        return analysis::score_against_values(
             performances, fastest_by_device(all, [](const Attempt&) { return true; }),
             "the best known in the database, of any implementation and version");
     }
@@ -170,25 +171,25 @@ ScoreReport score(Connection& db, const EfficiencyQuestion& question,
     }
     const std::vector<std::string> native = split(baseline, ',');
     check_names(native, implementations, "; other baselines are best, known, roofline and peak");
-    return score_against_values(performances,
-                                fastest_by_device(all,
-                                                  [&](const Attempt& attempt) {
-                                                      return is_latest(attempt) &&
-                                                             contains(native, attempt.kernel);
-                                                  }),
-                                "the fixed implementation " + join(native, " or "));
+    return analysis::score_against_values(
+        performances,
+        fastest_by_device(all,
+                          [&](const Attempt& attempt) {
+                              return is_latest(attempt) && contains(native, attempt.kernel);
+                          }),
+        "the fixed implementation " + join(native, " or "));
 }
 
 } // namespace
 
-EfficiencyReport efficiency_of(Connection& db, const EfficiencyQuestion& question) {
+EfficiencyReport efficiency_of(store::Connection& db, const EfficiencyQuestion& question) {
     EfficiencyReport report;
     report.application = question.application;
     Implementations implementations = implementations_of(db, report.application);
     std::string first =
         implementations.empty() ? question.application : implementations.begin()->first;
     if (implementations.empty()) {
-        report.application = application_of(db, find_kernel(db, first).id);
+        report.application = store::application_of(db, store::find_kernel(db, first).id);
         implementations = implementations_of(db, report.application);
     } else if (implementations.contains(question.application)) {
         first = question.application;
@@ -200,10 +201,10 @@ EfficiencyReport efficiency_of(Connection& db, const EfficiencyQuestion& questio
     return report;
 }
 
-RooflineReport measured_rooflines(Connection& db) {
+RooflineReport measured_rooflines(store::Connection& db) {
     RooflineReport report;
-    for (const std::string& name : kernel_names(db)) {
-        const StoredKernel stored = find_kernel(db, name);
+    for (const std::string& name : store::kernel_names(db)) {
+        const store::StoredKernel stored = store::find_kernel(db, name);
         const Kernel& kernel = stored.kernel;
         if (!kernel.roof) {
             continue;
@@ -212,7 +213,7 @@ RooflineReport measured_rooflines(Connection& db) {
         const Instance instance = instantiate(kernel, kernel.problem);
         const double work =
             (roof == Roof::bandwidth ? instance.work_bytes : instance.work_flops).value_or(0);
-        for (const Series& series : series_of(db, stored.id, kernel.problem)) {
+        for (const store::Series& series : store::series_of(db, stored.id, kernel.problem)) {
             if (const auto best = best_of(db, stored, series); best && best->time_ns && work > 0) {
                 double& rate = report.devices[device_name(series.platform)][to_text(roof)];
                 rate = std::max(rate, work / *best->time_ns * 1e9);
@@ -222,4 +223,4 @@ RooflineReport measured_rooflines(Connection& db) {
     return report;
 }
 
-} // namespace crosstune
+} // namespace crosstune::queries

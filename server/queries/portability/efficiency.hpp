@@ -4,7 +4,7 @@
 #include "schema/reports/efficiency.hpp"
 #include "server/store/database/sqlite.hpp"
 
-namespace crosstune {
+namespace crosstune::queries {
 
 struct EfficiencyQuestion {
     /// Or the name of one of its kernels.
@@ -21,9 +21,9 @@ struct EfficiencyQuestion {
 };
 
 /// An implementation counts on each device with its latest version, on its fastest platform there.
-EfficiencyReport efficiency_of(Connection& db, const EfficiencyQuestion& question);
+EfficiencyReport efficiency_of(store::Connection& db, const EfficiencyQuestion& question);
 
 /// The highest rates of the kernels that name a `roof`, on their default problems.
-RooflineReport measured_rooflines(Connection& db);
+RooflineReport measured_rooflines(store::Connection& db);
 
-} // namespace crosstune
+} // namespace crosstune::queries

@@ -5,20 +5,20 @@
 
 #include <algorithm>
 
-namespace crosstune {
+namespace crosstune::queries {
 
-MatrixReport matrix_of(Connection& db, const Selection& selection) {
+MatrixReport matrix_of(store::Connection& db, const Selection& selection) {
     std::vector<std::unique_ptr<SeriesResults>> results;
-    std::vector<const ComparisonRule*> rules;
+    std::vector<const analysis::ComparisonRule*> rules;
     std::map<std::string, std::optional<double>> searched;
-    for (const Series& series : selection.series) {
+    for (const store::Series& series : selection.series) {
         rules.push_back(results.emplace_back(results_of(db, selection.stored, series)).get());
         if (const auto space = static_cast<double>(results.back()->space_size()); space > 0) {
             const auto visited = db.integer("SELECT visited FROM series WHERE id = ?", series.id);
             searched[series.platform.name] = std::min(static_cast<double>(visited) / space, 1.0);
         }
     }
-    MatrixReport matrix = make_matrix(rules);
+    MatrixReport matrix = analysis::make_matrix(rules);
     matrix.kernel = selection.stored.kernel.name;
     matrix.version = selection.stored.version;
     matrix.problem = selection.problem;
@@ -30,14 +30,14 @@ MatrixReport matrix_of(Connection& db, const Selection& selection) {
     return matrix;
 }
 
-MatrixReport matrix_of_group(Connection& db, const std::string& group,
+MatrixReport matrix_of_group(store::Connection& db, const std::string& group,
                              const std::vector<std::string>& platforms) {
     if (group != "suite" && group != "all") {
         throw InputError("kernels: give suite or all");
     }
     std::vector<MatrixReport> parts;
-    for (const std::string& name : kernel_names(db)) {
-        if (group == "all" || contains(suite_names(), name)) {
+    for (const std::string& name : store::kernel_names(db)) {
+        if (group == "all" || contains(package::suite_names(), name)) {
             const Selection selection = find_selection(db, name, {}, platforms);
             if (!selection.stored.kernel.roof) {
                 parts.push_back(matrix_of(db, selection));
@@ -52,9 +52,9 @@ MatrixReport matrix_of_group(Connection& db, const std::string& group,
             }
         }
     }
-    MatrixReport matrix = average_matrices(parts);
+    MatrixReport matrix = analysis::average_matrices(parts);
     matrix.kernel = group;
     return matrix;
 }
 
-} // namespace crosstune
+} // namespace crosstune::queries

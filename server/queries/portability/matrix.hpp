@@ -3,12 +3,12 @@
 
 #include "server/queries/results/selection.hpp"
 
-namespace crosstune {
+namespace crosstune::queries {
 
-MatrixReport matrix_of(Connection& db, const Selection& selection);
+MatrixReport matrix_of(store::Connection& db, const Selection& selection);
 
 /// Each cell is the mean over kernels, on their default problems. `group` is `suite` or `all`.
-MatrixReport matrix_of_group(Connection& db, const std::string& group,
+MatrixReport matrix_of_group(store::Connection& db, const std::string& group,
                              const std::vector<std::string>& platforms);
 
-} // namespace crosstune
+} // namespace crosstune::queries

@@ -5,24 +5,24 @@
 
 #include <algorithm>
 
-namespace crosstune {
+namespace crosstune::queries {
 
-std::vector<Attempt> attempts_at(Connection& db, const std::string& application,
+std::vector<Attempt> attempts_at(store::Connection& db, const std::string& application,
                                  const Problem& problem, const std::string& device) {
     std::vector<Attempt> attempts;
-    Rows rows = db.query(R"(
+    store::Rows rows = db.query(R"(
         SELECT s.id, k.name, k.version FROM kernels k JOIN series s ON s.kernel = k.id
         WHERE k.application = ? AND s.problem = ? ORDER BY k.name, s.id)",
-                         application, to_text(problem));
+                                application, to_text(problem));
     while (rows.next()) {
-        const Series series = load_series(db, rows.integer(0));
+        const store::Series series = store::load_series(db, rows.integer(0));
         if (!device.empty() && device_name(series.platform) != device) {
             continue;
         }
         // Loading an imported kernel reads all its problems, which may be thousands.
-        const StoredKernel stored = rows.text(2) == imported_version
-                                        ? StoredKernel{.version = rows.text(2)}
-                                        : latest_of_version(db, series.kernel);
+        const store::StoredKernel stored = rows.text(2) == imported_version
+                                               ? store::StoredKernel{.version = rows.text(2)}
+                                               : store::latest_of_version(db, series.kernel);
         if (const auto time_ns = results_of(db, stored, series)->best_time_ns) {
             attempts.push_back(
                 {series.kernel, rows.text(1), rows.text(2), series.platform, *time_ns});
@@ -31,8 +31,8 @@ std::vector<Attempt> attempts_at(Connection& db, const std::string& application,
     return attempts;
 }
 
-void note_record(Connection& db, const Series& changed, std::int64_t now_ms) {
-    const std::string application = application_of(db, changed.kernel);
+void note_record(store::Connection& db, const store::Series& changed, std::int64_t now_ms) {
+    const std::string application = store::application_of(db, changed.kernel);
     const std::string device = device_name(changed.platform);
     const std::vector<Attempt> attempts = attempts_at(db, application, changed.problem, device);
     if (attempts.empty()) {
@@ -53,13 +53,13 @@ void note_record(Connection& db, const Series& changed, std::int64_t now_ms) {
            fastest.time_ns, application, to_text(changed.problem), device);
 }
 
-std::vector<RecordEntry> list_records(Connection& db, const std::string& application,
+std::vector<RecordEntry> list_records(store::Connection& db, const std::string& application,
                                       const Problem& problem) {
     std::vector<RecordEntry> records;
-    Rows rows = db.query(R"(
+    store::Rows rows = db.query(R"(
         SELECT device, kernel, version, platform, time_ns, since_ms FROM records
         WHERE application = ? AND problem = ? ORDER BY id)",
-                         application, to_text(problem));
+                                application, to_text(problem));
     while (rows.next()) {
         records.push_back({rows.text(0), rows.text(1), rows.text(2), rows.text(3), rows.real(4),
                            timestamp_text(rows.integer(5))});
@@ -67,4 +67,4 @@ std::vector<RecordEntry> list_records(Connection& db, const std::string& applica
     return records;
 }
 
-} // namespace crosstune
+} // namespace crosstune::queries

@@ -4,7 +4,7 @@
 #include "schema/reports/efficiency.hpp"
 #include "server/store/measurements.hpp"
 
-namespace crosstune {
+namespace crosstune::queries {
 
 /// One version of one implementation, at its best on a platform.
 struct Attempt {
@@ -16,13 +16,13 @@ struct Attempt {
 };
 
 /// Of every version of every implementation; on all devices, unless one is named.
-std::vector<Attempt> attempts_at(Connection& db, const std::string& application,
+std::vector<Attempt> attempts_at(store::Connection& db, const std::string& application,
                                  const Problem& problem, const std::string& device = "");
 
 /// Call when a series' best may have changed.
-void note_record(Connection& db, const Series& changed, std::int64_t now_ms);
+void note_record(store::Connection& db, const store::Series& changed, std::int64_t now_ms);
 
-std::vector<RecordEntry> list_records(Connection& db, const std::string& application,
+std::vector<RecordEntry> list_records(store::Connection& db, const std::string& application,
                                       const Problem& problem);
 
-} // namespace crosstune
+} // namespace crosstune::queries

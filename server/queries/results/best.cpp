@@ -9,23 +9,24 @@
 #include "tuner/space/space.hpp"
 #include "tuner/space/translation.hpp"
 
-namespace crosstune {
+namespace crosstune::queries {
 namespace {
 
 /// Of the fastest variant that converts nothing. The default would be an unfair rival, since the
 /// best's other settings gain on it too.
-std::optional<double> row_major_time_ns(Connection& db, const Series& series,
-                                        const PlatformResults& results, double best_ns,
+std::optional<double> row_major_time_ns(store::Connection& db, const store::Series& series,
+                                        const statistics::PlatformResults& results, double best_ns,
                                         std::int64_t last) {
-    Rows rows = db.query(R"(
+    store::Rows rows = db.query(R"(
         SELECT settings, time_ns / coalesce(json_extract(metrics, '$.slowdown'), 1) AS time
         FROM current_measurements WHERE series = ? AND status = 'ok'
         AND json_extract(metrics, '$.' || ?) = 0 AND id <= ? ORDER BY time)",
-                         series.id, std::string(conversion_metric), last);
+                                series.id, std::string(analysis::conversion_metric), last);
     while (rows.next()) {
         const auto settings = decode<Settings>(rows.text(0));
         if (const auto pair = results.pairing(settings)) {
-            return best_ns * paired_ratio(pair->other->samples_ns, pair->best->samples_ns).value;
+            return best_ns *
+                   statistics::paired_ratio(pair->other->samples_ns, pair->best->samples_ns).value;
         }
         if (!results.failures.contains(settings)) {
             return rows.real(1);
@@ -36,38 +37,41 @@ std::optional<double> row_major_time_ns(Connection& db, const Series& series,
 
 } // namespace
 
-std::string verified_by(const StoredKernel& stored) {
+std::string verified_by(const store::StoredKernel& stored) {
     return stored.is_imported() ? "unknown" : to_text(stored.kernel.answer);
 }
 
-std::optional<Settings> default_of(const StoredKernel& stored, const Series& series) {
+std::optional<Settings> default_of(const store::StoredKernel& stored, const store::Series& series) {
     try {
         const Kernel& there = kernel_on(stored.kernel, series.platform.backend);
         return stored.is_imported() ? std::nullopt
-                                    : std::optional(default_settings(there, series.problem));
+                                    : std::optional(space::default_settings(there, series.problem));
     } catch (const InputError&) {
         return std::nullopt;
     }
 }
 
-std::optional<Settings> measured_default(const StoredKernel& stored, const Series& series) {
+std::optional<Settings> measured_default(const store::StoredKernel& stored,
+                                         const store::Series& series) {
     const auto usual = default_of(stored, series);
-    return usual ? representative(stored.kernel, series.problem, series.platform, *usual) : usual;
+    return usual ? space::representative(stored.kernel, series.problem, series.platform, *usual)
+                 : usual;
 }
 
 std::optional<Settings> measured_default(const Kernel& kernel, const Problem& problem,
                                          const Platform& platform) {
     try {
         const Kernel& there = kernel_on(kernel, platform.backend);
-        return representative(there, problem, platform, default_settings(there, problem));
+        return space::representative(there, problem, platform,
+                                     space::default_settings(there, problem));
     } catch (const InputError&) {
         return std::nullopt;
     }
 }
 
-std::optional<BestReport> exact_best(const StoredKernel& stored, const Problem& problem,
-                                     const PlatformResults& results) {
-    if (!has_sound_best(stored.kernel, problem, results)) {
+std::optional<BestReport> exact_best(const store::StoredKernel& stored, const Problem& problem,
+                                     const statistics::PlatformResults& results) {
+    if (!analysis::has_sound_best(stored.kernel, problem, results)) {
         return std::nullopt;
     }
     const auto baseline = measured_default(stored.kernel, problem, results.platform);
@@ -78,21 +82,21 @@ std::optional<BestReport> exact_best(const StoredKernel& stored, const Problem& 
     }
     BestReport report;
     report.settings = pair->best->settings;
-    report.time_ns = median(pair->best->samples_ns);
-    report.time_interval_ns = median_interval(pair->best->samples_ns);
+    report.time_ns = statistics::median(pair->best->samples_ns);
+    report.time_interval_ns = statistics::median_interval(pair->best->samples_ns);
     report.near_ties = results.near_ties();
     report.measured_at = timestamp_text(pair->best->measured_at_ms);
     report.disturbed_samples = disturbed_samples_of(*pair->best);
     if (with_default) {
-        report.default_time_ns = median(pair->other->samples_ns);
+        report.default_time_ns = statistics::median(pair->other->samples_ns);
         report.gain = pair->gain().value;
         report.gain_interval = pair->gain().interval;
     }
     return report;
 }
 
-std::optional<BestReport> best_of(Connection& db, const StoredKernel& stored,
-                                  const Series& series) {
+std::optional<BestReport> best_of(store::Connection& db, const store::StoredKernel& stored,
+                                  const store::Series& series) {
     std::optional<BestReport> report = results_of(db, stored, series)->best_figures();
     if (report) {
         report->kernel = stored.kernel.name;
@@ -105,13 +109,14 @@ std::optional<BestReport> best_of(Connection& db, const StoredKernel& stored,
     return report;
 }
 
-std::optional<ConversionCost> conversion_of(Connection& db, const Series& series,
-                                            const PlatformResults& results, const BestReport& best,
-                                            std::int64_t last) {
-    Rows rows = db.query(R"(
+std::optional<ConversionCost> conversion_of(store::Connection& db, const store::Series& series,
+                                            const statistics::PlatformResults& results,
+                                            const BestReport& best, std::int64_t last) {
+    store::Rows rows =
+        db.query(R"(
         SELECT json_extract(metrics, '$.' || ?) AS cost FROM measurements
         WHERE series = ? AND settings = ? AND cost > 0 AND id <= ? ORDER BY id DESC LIMIT 1)",
-                         std::string(conversion_metric), series.id, encode(best.settings), last);
+                 std::string(analysis::conversion_metric), series.id, encode(best.settings), last);
     if (!best.time_ns || !rows.next()) {
         return std::nullopt;
     }
@@ -119,9 +124,9 @@ std::optional<ConversionCost> conversion_of(Connection& db, const Series& series
     cost.row_major_time_ns = row_major_time_ns(db, series, results, *best.time_ns, last);
     if (cost.row_major_time_ns) {
         cost.pays_after_calls =
-            calls_to_repay(cost.time_ns, *best.time_ns, *cost.row_major_time_ns);
+            analysis::calls_to_repay(cost.time_ns, *best.time_ns, *cost.row_major_time_ns);
     }
     return cost;
 }
 
-} // namespace crosstune
+} // namespace crosstune::queries

@@ -2,32 +2,34 @@
 
 #include "tuner/exchange/csv/csv_table.hpp"
 
-namespace crosstune {
+namespace crosstune::queries {
 
-std::string to_text(const ResultObjective& objective) {
+std::string objective_text(const exchange::ResultObjective& objective) {
     return objective.is_time()
                ? "time"
                : (objective.higher_is_better ? "highest " : "lowest ") + objective.name;
 }
 
-ResultObjective parse_objective(const std::string& text) {
+exchange::ResultObjective parse_objective(const std::string& text) {
     const std::size_t space = text.find(' ');
     return space == std::string::npos
-               ? ResultObjective{}
-               : ResultObjective{text.substr(space + 1), text.starts_with("highest")};
+               ? exchange::ResultObjective{}
+               : exchange::ResultObjective{text.substr(space + 1), text.starts_with("highest")};
 }
 
-bool is_same_objective(const ResultObjective& a, const ResultObjective& b) {
-    return a.higher_is_better == b.higher_is_better && csv_key(a.name) == csv_key(b.name);
+bool is_same_objective(const exchange::ResultObjective& a, const exchange::ResultObjective& b) {
+    return a.higher_is_better == b.higher_is_better &&
+           exchange::csv_key(a.name) == exchange::csv_key(b.name);
 }
 
-std::optional<ResultObjective> imported_objective(Connection& db, std::int64_t kernel) {
-    Rows row = db.query(R"(
+std::optional<exchange::ResultObjective> imported_objective(store::Connection& db,
+                                                            std::int64_t kernel) {
+    store::Rows row = db.query(R"(
         SELECT json_extract(c.description, '$.objective') FROM series s
         CROSS JOIN measurements m ON m.series = s.id CROSS JOIN contexts c ON c.id = m.context
         WHERE s.kernel = ? AND m.status = 'ok' LIMIT 1)",
-                        kernel);
+                               kernel);
     return row.next() ? std::optional(parse_objective(row.text(0))) : std::nullopt;
 }
 
-} // namespace crosstune
+} // namespace crosstune::queries

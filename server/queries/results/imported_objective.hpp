@@ -5,19 +5,20 @@
 #include "server/store/database/sqlite.hpp"
 #include "tuner/exchange/exchange.hpp"
 
-namespace crosstune {
+namespace crosstune::queries {
 
 /// The metric that holds an imported row's objective, unless that is the time.
 inline constexpr const char* objective_metric = "objective";
 
 /// `time`, `lowest energy` or `highest GFLOP/s`.
-std::string to_text(const ResultObjective& objective);
+std::string objective_text(const exchange::ResultObjective& objective);
 /// The inverse; the empty text is the time too.
-ResultObjective parse_objective(const std::string& text);
+exchange::ResultObjective parse_objective(const std::string& text);
 
-bool is_same_objective(const ResultObjective& a, const ResultObjective& b);
+bool is_same_objective(const exchange::ResultObjective& a, const exchange::ResultObjective& b);
 
 /// Nothing if no row of the kernel succeeded.
-std::optional<ResultObjective> imported_objective(Connection& db, std::int64_t kernel);
+std::optional<exchange::ResultObjective> imported_objective(store::Connection& db,
+                                                            std::int64_t kernel);
 
-} // namespace crosstune
+} // namespace crosstune::queries

@@ -5,7 +5,7 @@
 #include "server/queries/results/series_results.hpp"
 #include "system/dates.hpp"
 
-namespace crosstune {
+namespace crosstune::queries {
 namespace {
 
 /// Fewer give no 95% interval.
@@ -18,22 +18,23 @@ std::vector<std::string> names_lacking(const Settings& settings, const Settings&
 }
 
 /// The samples' interval for the median, as factors of that median.
-std::optional<Interval> spread_of(Connection& db, const MeasuredPoint& point) {
-    Rows row = db.query("SELECT samples_ns FROM measurements WHERE id = ?", point.costed_by);
+std::optional<Interval> spread_of(store::Connection& db, const MeasuredPoint& point) {
+    store::Rows row = db.query("SELECT samples_ns FROM measurements WHERE id = ?", point.costed_by);
     row.next();
-    const std::vector<double> samples = unpack_samples(row.text(0));
+    const std::vector<double> samples = store::unpack_samples(row.text(0));
     if (point.time_ns <= 0 || samples.size() < least_samples) {
         return std::nullopt;
     }
-    const Interval interval = median_interval(samples);
-    return Interval{interval.low / median(samples), interval.high / median(samples)};
+    const Interval interval = statistics::median_interval(samples);
+    return Interval{interval.low / statistics::median(samples),
+                    interval.high / statistics::median(samples)};
 }
 
 class ImportedResults final : public SeriesResults {
 public:
-    ImportedResults(Connection& db, const Series& series) : db_(db), series_(series) {
+    ImportedResults(store::Connection& db, const store::Series& series) : db_(db), series_(series) {
         platform = series.platform.name;
-        Rows row = db.query(
+        store::Rows row = db.query(
             "SELECT json_extract(settings, '$[0]'), time_ns FROM imported_bests WHERE series = ?",
             series.id);
         if (row.next()) {
@@ -42,48 +43,52 @@ public:
         }
     }
 
-    Translation carry(const Settings& settings) const override {
-        Translation carried{.settings = settings, .dropped = names_lacking(settings, parameters())};
+    space::Translation carry(const Settings& settings) const override {
+        space::Translation carried{.settings = settings,
+                                   .dropped = names_lacking(settings, parameters())};
         for (const std::string& name : carried.dropped) {
             carried.settings.erase(name);
         }
         return carried;
     }
 
-    bool keeps_all_of(const ComparisonRule& source) const override {
+    bool keeps_all_of(const analysis::ComparisonRule& source) const override {
         return keys_of(dynamic_cast<const ImportedResults&>(source).parameters()) ==
                keys_of(parameters());
     }
 
-    Comparison compare(const std::string& settings, bool details) const override {
+    analysis::Comparison compare(const std::string& settings, bool details) const override {
         const auto point = find(settings);
         if (!point) {
             return {};
         }
         if (point->status != Status::ok) {
-            return failed_comparison(point->status, details ? message_of(db_, *point) : "");
+            return analysis::failed_comparison(point->status,
+                                               details ? message_of(db_, *point) : "");
         }
         const double ratio = at_best().cost / point->cost;
         return {ratio, details ? interval_of(*point, ratio) : std::nullopt};
     }
 
     void for_each_near_tie(const std::function<void(const std::string&)>& visit) const override {
-        Rows ties = db_.query("SELECT settings FROM imported_ties WHERE series = ?", series_.id);
+        store::Rows ties =
+            db_.query("SELECT settings FROM imported_ties WHERE series = ?", series_.id);
         while (ties.next()) {
             visit(ties.text(0));
         }
     }
 
-    Transfer transfer_from(const ComparisonRule& source) const override {
-        Rows row = db_.query(R"(
+    analysis::Transfer transfer_from(const analysis::ComparisonRule& source) const override {
+        store::Rows row =
+            db_.query(R"(
             SELECT efficiency, low, high, tie_low, tie_high, reason FROM imported_cells
             WHERE source = ? AND destination = ? AND efficiency IS NOT NULL)",
-                             dynamic_cast<const ImportedResults&>(source).series_.id, series_.id);
+                      dynamic_cast<const ImportedResults&>(source).series_.id, series_.id);
         const auto interval = [&row](int low) {
             return row.is_null(low) ? std::nullopt
                                     : std::optional(Interval{row.real(low), row.real(low + 1)});
         };
-        Transfer transfer;
+        analysis::Transfer transfer;
         if (row.next()) {
             transfer = {{row.real(0), interval(1), row.optional_text(5)}, interval(3)};
         } else if (const auto lacking = names_lacking(*best, *source.best); !lacking.empty()) {
@@ -94,7 +99,8 @@ public:
     }
 
     std::optional<BestReport> best_figures() const override {
-        Rows row = db_.query("SELECT settings FROM imported_bests WHERE series = ?", series_.id);
+        store::Rows row =
+            db_.query("SELECT settings FROM imported_bests WHERE series = ?", series_.id);
         const auto point = row.next() ? find(encode(*best)) : std::nullopt;
         if (!point) {
             return std::nullopt;
@@ -120,7 +126,7 @@ public:
         return load_points(db_, series_.id, objective(), keep_lowest_cost);
     }
 
-    void fill(EfficiencyTable& table, std::size_t column) const override {
+    void fill(analysis::EfficiencyTable& table, std::size_t column) const override {
         for (const MeasuredPoint& point : points()) {
             const bool ok = point.status == Status::ok;
             table.set(column, point.settings, {ok ? at_best().cost / point.cost : 0});
@@ -152,11 +158,10 @@ private:
     }
 
     // These are read on first use, so that a matrix reads no measurement.
-    const ResultObjective& objective() const {
-        return objective_
-                   ? *objective_
-                   : objective_.emplace(
-                         imported_objective(db_, series_.kernel).value_or(ResultObjective{}));
+    const exchange::ResultObjective& objective() const {
+        return objective_ ? *objective_
+                          : objective_.emplace(imported_objective(db_, series_.kernel)
+                                                   .value_or(exchange::ResultObjective{}));
     }
     const Settings& parameters() const {
         return parameters_ ? *parameters_
@@ -166,21 +171,22 @@ private:
         return at_best_ ? *at_best_ : at_best_.emplace(find(encode(*best)).value());
     }
 
-    Connection& db_;
-    const Series& series_;
-    mutable std::optional<ResultObjective> objective_;
+    store::Connection& db_;
+    const store::Series& series_;
+    mutable std::optional<exchange::ResultObjective> objective_;
     mutable std::optional<Settings> parameters_;
     mutable std::optional<MeasuredPoint> at_best_;
 };
 
 } // namespace
 
-std::unique_ptr<SeriesResults> imported_results(Connection& db, const Series& series) {
+std::unique_ptr<SeriesResults> imported_results(store::Connection& db,
+                                                const store::Series& series) {
     return std::make_unique<ImportedResults>(db, series);
 }
 
-Settings imported_parameters(Connection& db, std::int64_t series, Settings known) {
-    Rows rows = db.query(
+Settings imported_parameters(store::Connection& db, std::int64_t series, Settings known) {
+    store::Rows rows = db.query(
         "SELECT name, min(setting) FROM imported_values WHERE series = ? GROUP BY name", series);
     while (rows.next()) {
         if (!known.contains(rows.text(0))) {
@@ -204,4 +210,4 @@ void keep_lowest_cost(MeasuredPoint& point, const MeasuredPoint& later) {
     }
 }
 
-} // namespace crosstune
+} // namespace crosstune::queries

@@ -4,12 +4,12 @@
 
 #include "server/queries/results/points.hpp"
 
-namespace crosstune {
+namespace crosstune::queries {
 
 /// `known`, with some value for each other parameter that any row of the series has.
-Settings imported_parameters(Connection& db, std::int64_t series, Settings known = {});
+Settings imported_parameters(store::Connection& db, std::int64_t series, Settings known = {});
 
 /// The `MergeRule` of imported results.
 void keep_lowest_cost(MeasuredPoint& point, const MeasuredPoint& later);
 
-} // namespace crosstune
+} // namespace crosstune::queries

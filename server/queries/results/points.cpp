@@ -4,16 +4,16 @@
 
 #include <unordered_map>
 
-namespace crosstune {
+namespace crosstune::queries {
 namespace {
 
 /// What a cost is worked out from, besides the time: how many times slower than usual the device
 /// was, or the objective itself.
-std::string_view cost_metric(const ResultObjective& objective) {
+std::string_view cost_metric(const exchange::ResultObjective& objective) {
     return objective.is_time() ? "slowdown" : objective_metric;
 }
 
-MeasuredPoint point_in(const Rows& row, const ResultObjective& objective) {
+MeasuredPoint point_in(const store::Rows& row, const exchange::ResultObjective& objective) {
     const bool ok = row.integer(1) != 0;
     const double metric = row.is_null(6) ? 1 : row.real(6);
     return {.settings = row.text(0),
@@ -27,19 +27,20 @@ MeasuredPoint point_in(const Rows& row, const ResultObjective& objective) {
 
 } // namespace
 
-std::vector<MeasuredPoint> load_points(Connection& db, std::int64_t series,
-                                       const ResultObjective& objective, MergeRule merge) {
+std::vector<MeasuredPoint> load_points(store::Connection& db, std::int64_t series,
+                                       const exchange::ResultObjective& objective,
+                                       MergeRule merge) {
     std::vector<MeasuredPoint> points;
     // The keys look into `points`, which must therefore never move.
     points.reserve(db.integer("SELECT count(*) FROM measurements WHERE series = ?", series));
     std::unordered_map<std::string_view, MeasuredPoint*> by_settings(points.capacity());
     // With the subquery the table is read in its own order, and not all over in that of settings.
-    Rows rows = db.query(R"(
+    store::Rows rows = db.query(R"(
         SELECT settings, status = 'ok', status, time_ns, id, measured_ms,
             iif(metrics = '{}', NULL, json_extract(metrics, '$.' || ?2))
         FROM measurements WHERE id IN (SELECT id FROM measurements WHERE series = ?1)
         AND context NOT IN (SELECT context FROM outdated WHERE series = ?1) ORDER BY id)",
-                         series, cost_metric(objective));
+                                series, cost_metric(objective));
     while (rows.next()) {
         MeasuredPoint& row = points.emplace_back(point_in(rows, objective));
         if (const auto [first, is_new] = by_settings.emplace(row.settings, &row); !is_new) {
@@ -50,14 +51,14 @@ std::vector<MeasuredPoint> load_points(Connection& db, std::int64_t series,
     return points;
 }
 
-std::optional<MeasuredPoint> load_point(Connection& db, std::int64_t series,
-                                        const ResultObjective& objective, MergeRule merge,
+std::optional<MeasuredPoint> load_point(store::Connection& db, std::int64_t series,
+                                        const exchange::ResultObjective& objective, MergeRule merge,
                                         const std::string& settings) {
-    Rows rows = db.query(R"(
+    store::Rows rows = db.query(R"(
         SELECT '', status = 'ok', status, time_ns, id, measured_ms,
             iif(metrics = '{}', NULL, json_extract(metrics, '$.' || ?))
         FROM measurements WHERE series = ? AND settings = ? ORDER BY id)",
-                         cost_metric(objective), series, settings);
+                                cost_metric(objective), series, settings);
     if (!rows.next()) {
         return std::nullopt;
     }
@@ -68,10 +69,10 @@ std::optional<MeasuredPoint> load_point(Connection& db, std::int64_t series,
     return point;
 }
 
-std::string message_of(Connection& db, const MeasuredPoint& point) {
-    Rows row = db.query("SELECT message FROM measurements WHERE id = ?", point.latest);
+std::string message_of(store::Connection& db, const MeasuredPoint& point) {
+    store::Rows row = db.query("SELECT message FROM measurements WHERE id = ?", point.latest);
     row.next();
     return row.text(0);
 }
 
-} // namespace crosstune
+} // namespace crosstune::queries

@@ -4,7 +4,7 @@
 #include "server/store/database/sqlite.hpp"
 #include "tuner/exchange/exchange.hpp"
 
-namespace crosstune {
+namespace crosstune::queries {
 
 struct MeasuredPoint {
     /// As stored.
@@ -24,15 +24,15 @@ struct MeasuredPoint {
 using MergeRule = void (*)(MeasuredPoint& point, const MeasuredPoint& later);
 
 /// In the order in which they were first measured.
-std::vector<MeasuredPoint> load_points(Connection& db, std::int64_t series,
-                                       const ResultObjective& objective, MergeRule merge);
+std::vector<MeasuredPoint> load_points(store::Connection& db, std::int64_t series,
+                                       const exchange::ResultObjective& objective, MergeRule merge);
 
 /// Leaves the point's own `settings` empty, and reads outdated measurements too.
-std::optional<MeasuredPoint> load_point(Connection& db, std::int64_t series,
-                                        const ResultObjective& objective, MergeRule merge,
+std::optional<MeasuredPoint> load_point(store::Connection& db, std::int64_t series,
+                                        const exchange::ResultObjective& objective, MergeRule merge,
                                         const std::string& settings);
 
 /// Why it failed.
-std::string message_of(Connection& db, const MeasuredPoint& point);
+std::string message_of(store::Connection& db, const MeasuredPoint& point);
 
-} // namespace crosstune
+} // namespace crosstune::queries

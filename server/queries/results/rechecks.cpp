@@ -5,18 +5,18 @@
 
 #include <fmt/core.h>
 
-namespace crosstune {
+namespace crosstune::queries {
 namespace {
 
 constexpr std::int64_t listed_for_ms = std::int64_t{30} * 24 * 3600 * 1000;
 
-Recheck load_recheck(Connection& db, std::int64_t id) {
-    Rows row = db.query(R"(
+Recheck load_recheck(store::Connection& db, std::int64_t id) {
+    store::Rows row = db.query(R"(
         SELECT k.name, k.version, s.problem, p.name, r.earlier, r.later, r.noticed_ms,
             r.checked_ms, r.earlier_time_ns, r.time_ns, r.slowdown
         FROM rechecks r JOIN series s ON s.id = r.series JOIN kernels k ON k.id = s.kernel
         JOIN platforms p ON p.id = s.platform WHERE r.id = ?)",
-                        id);
+                               id);
     row.next();
     const auto number = [&row](int column) {
         return row.is_null(column) ? std::nullopt : std::optional(row.real(column));
@@ -41,23 +41,23 @@ Recheck load_recheck(Connection& db, std::int64_t id) {
 
 } // namespace
 
-std::optional<Recheck> latest_recheck(Connection& db, std::int64_t series) {
+std::optional<Recheck> latest_recheck(store::Connection& db, std::int64_t series) {
     const std::int64_t id = db.integer("SELECT max(id) FROM rechecks WHERE series = ?", series);
     return id == 0 ? std::nullopt : std::optional(load_recheck(db, id));
 }
 
-std::vector<Recheck> list_rechecks(Connection& db, std::int64_t now_ms) {
+std::vector<Recheck> list_rechecks(store::Connection& db, std::int64_t now_ms) {
     std::vector<Recheck> rechecks;
-    for (Rows rows = db.query(R"(
+    for (store::Rows rows = db.query(R"(
         SELECT id FROM rechecks r WHERE (checked_ms IS NULL AND wanted)
         OR (slowdown IS NOT NULL AND checked_ms > ?
             AND id = (SELECT max(id) FROM rechecks WHERE series = r.series))
         ORDER BY id DESC LIMIT 100)",
-                              now_ms - listed_for_ms);
+                                     now_ms - listed_for_ms);
          rows.next();) {
         rechecks.push_back(load_recheck(db, rows.integer(0)));
     }
     return rechecks;
 }
 
-} // namespace crosstune
+} // namespace crosstune::queries

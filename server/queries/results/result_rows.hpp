@@ -5,10 +5,11 @@
 #include "server/store/measurements.hpp"
 #include "tuner/exchange/exchange.hpp"
 
-namespace crosstune {
+namespace crosstune::queries {
 
 /// In the order in which they were stored, each with the kernel's objective.
-void for_each_result(Connection& db, const StoredKernel& stored, const Series& series,
-                     const std::function<void(const ResultRow&)>& visit);
+void for_each_result(store::Connection& db, const store::StoredKernel& stored,
+                     const store::Series& series,
+                     const std::function<void(const exchange::ResultRow&)>& visit);
 
-} // namespace crosstune
+} // namespace crosstune::queries

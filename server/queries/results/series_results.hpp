@@ -8,9 +8,9 @@
 #include "tuner/analysis/advice/efficiency_table.hpp"
 #include "tuner/analysis/comparison.hpp"
 
-namespace crosstune {
+namespace crosstune::queries {
 
-class SeriesResults : public ComparisonRule {
+class SeriesResults : public analysis::ComparisonRule {
 public:
     /// The best and its figures, without what names the kernel and the platform.
     [[nodiscard]] virtual std::optional<BestReport> best_figures() const = 0;
@@ -19,20 +19,21 @@ public:
     /// In the order in which they were first measured.
     [[nodiscard]] virtual std::vector<MeasuredPoint> points() const = 0;
     /// Fills a column with all that was measured. There must be a best.
-    virtual void fill(EfficiencyTable& table, std::size_t column) const = 0;
+    virtual void fill(analysis::EfficiencyTable& table, std::size_t column) const = 0;
     [[nodiscard]] virtual bool forbids(const Settings& /*settings*/) const { return false; }
     /// How many settings there are; 0 if that is not known.
     [[nodiscard]] virtual std::int64_t space_size() const = 0;
 };
 
-std::unique_ptr<SeriesResults> swept_results(Connection& db, const StoredKernel& stored,
-                                             const Series& series);
-std::unique_ptr<SeriesResults> imported_results(Connection& db, const Series& series);
+std::unique_ptr<SeriesResults> swept_results(store::Connection& db,
+                                             const store::StoredKernel& stored,
+                                             const store::Series& series);
+std::unique_ptr<SeriesResults> imported_results(store::Connection& db, const store::Series& series);
 
 /// The arguments must outlive what it returns.
-inline std::unique_ptr<SeriesResults> results_of(Connection& db, const StoredKernel& stored,
-                                                 const Series& series) {
+inline std::unique_ptr<SeriesResults>
+results_of(store::Connection& db, const store::StoredKernel& stored, const store::Series& series) {
     return stored.is_imported() ? imported_results(db, series) : swept_results(db, stored, series);
 }
 
-} // namespace crosstune
+} // namespace crosstune::queries

@@ -10,7 +10,7 @@
 #include <algorithm>
 #include <cmath>
 
-namespace crosstune {
+namespace crosstune::queries {
 namespace {
 
 constexpr std::size_t most_listed_files = 200;
@@ -30,22 +30,25 @@ void keep_first_time(MeasuredPoint& point, const MeasuredPoint& later) {
 
 class SweptResults final : public SeriesResults {
 public:
-    SweptResults(Connection& db, const StoredKernel& stored, const Series& series)
+    SweptResults(store::Connection& db, const store::StoredKernel& stored,
+                 const store::Series& series)
         : db_(db), stored_(stored), series_(series),
           kernel_(kernel_on(stored.kernel, series.platform.backend)),
-          results_(load_results(db, series)),
+          results_(store::load_results(db, series)),
           figures_(exact_best(stored, series.problem, results_)) {
         platform = series.platform.name;
-        best = has_sound_best(kernel_, series.problem, results_) ? results_.best : std::nullopt;
+        best = analysis::has_sound_best(kernel_, series.problem, results_) ? results_.best
+                                                                           : std::nullopt;
         best_time_ns = figures_ ? figures_->time_ns : std::nullopt;
     }
 
-    Translation carry(const Settings& settings) const override {
-        return translate(kernel_, series_.problem, series_.platform, settings);
+    space::Translation carry(const Settings& settings) const override {
+        return space::translate(kernel_, series_.problem, series_.platform, settings);
     }
 
-    Comparison compare(const std::string& settings, bool /*details*/) const override {
-        return compare_paired(kernel_, series_.problem, results_, decode<Settings>(settings));
+    analysis::Comparison compare(const std::string& settings, bool /*details*/) const override {
+        return analysis::compare_paired(kernel_, series_.problem, results_,
+                                        decode<Settings>(settings));
     }
 
     void for_each_near_tie(const std::function<void(const std::string&)>& visit) const override {
@@ -60,7 +63,7 @@ public:
             report->conversion = conversion_of(db_, series_, results_, *report);
             report->recheck = latest_recheck(db_, series_.id);
             report->stale = report->recheck && !report->recheck->checked_at;
-            for (const auto& [key, version] : load_dependencies(db_, series_.id)) {
+            for (const auto& [key, version] : store::load_dependencies(db_, series_.id)) {
                 if (key.starts_with(file_key) && report->node_files.size() < most_listed_files) {
                     report->node_files[key.substr(file_key.size())] = version;
                 }
@@ -72,7 +75,7 @@ public:
     std::optional<double> best_objective_cost() const override {
         std::optional<double> cost;
         if (stored_.kernel.objective.kind != Objective::Kind::time) {
-            for_each_result(db_, stored_, series_, [&](const ResultRow& row) {
+            for_each_result(db_, stored_, series_, [&](const exchange::ResultRow& row) {
                 cost = row.settings == best && row.objective_value > 0 ? row.cost() : cost;
             });
         }
@@ -83,8 +86,8 @@ public:
         return load_points(db_, series_.id, {}, keep_first_time);
     }
 
-    void fill(EfficiencyTable& table, std::size_t column) const override {
-        std::vector<Known> known = load_known(db_, series_.id);
+    void fill(analysis::EfficiencyTable& table, std::size_t column) const override {
+        std::vector<Known> known = store::load_known(db_, series_.id);
         std::erase_if(known, [this](const Known& point) { return forbids(point.settings); });
         // Costs from the search are set against the lowest of their own kind.
         double lowest = HUGE_VAL;
@@ -96,14 +99,14 @@ public:
                 table.set(column, encode(point.settings), {});
             } else if (const auto pair = results_.pairing(point.settings)) {
                 table.set(column, encode(point.settings), {pair->efficiency().value});
-            } else if (const Cost cost = results_.costs.of(point)) {
+            } else if (const statistics::Cost cost = results_.costs.of(point)) {
                 table.set(column, encode(point.settings), {lowest / *cost, false});
             }
         }
     }
 
     bool forbids(const Settings& settings) const override {
-        return broken_constraint(kernel_, series_.problem, settings).has_value();
+        return space::broken_constraint(kernel_, series_.problem, settings).has_value();
     }
 
     std::int64_t space_size() const override {
@@ -111,19 +114,20 @@ public:
     }
 
 private:
-    Connection& db_;
-    const StoredKernel& stored_;
-    const Series& series_;
+    store::Connection& db_;
+    const store::StoredKernel& stored_;
+    const store::Series& series_;
     const Kernel& kernel_;
-    PlatformResults results_;
+    statistics::PlatformResults results_;
     std::optional<BestReport> figures_;
 };
 
 } // namespace
 
-std::unique_ptr<SeriesResults> swept_results(Connection& db, const StoredKernel& stored,
-                                             const Series& series) {
+std::unique_ptr<SeriesResults> swept_results(store::Connection& db,
+                                             const store::StoredKernel& stored,
+                                             const store::Series& series) {
     return std::make_unique<SweptResults>(db, stored, series);
 }
 
-} // namespace crosstune
+} // namespace crosstune::queries

@@ -7,23 +7,23 @@
 
 #include <algorithm>
 
-namespace crosstune {
+namespace crosstune::scheduler {
 
-std::string owner_name(const Bearer& who) { return who.token == 0 ? "admin" : who.name; }
+std::string owner_name(const store::Bearer& who) { return who.token == 0 ? "admin" : who.name; }
 
-void check_own_code(Connection& db, std::int64_t sweep) {
+void check_own_code(store::Connection& db, std::int64_t sweep) {
     if (db.integer(
             "SELECT 1 FROM sweeps s JOIN sweeps o ON o.bundle = s.bundle AND o.owner = s.owner "
             "WHERE s.id = ? AND o.brought_code",
             sweep) == 0) {
-        const StoredKernel stored = kernel_of_sweep(db, sweep);
+        const store::StoredKernel stored = kernel_of_sweep(db, sweep);
         throw Forbidden(fmt::format("{}@{} was last submitted by someone else, and nodes that you "
                                     "start run only your own code; sweep its folder",
                                     stored.kernel.name, stored.version.substr(0, 8)));
     }
 }
 
-std::optional<std::int64_t> sweep_served(Connection& db, const std::string& agent,
+std::optional<std::int64_t> sweep_served(store::Connection& db, const std::string& agent,
                                          const LeaseRequest& request, std::int64_t job) {
     if (request.sweep) {
         return request.sweep;
@@ -37,13 +37,13 @@ std::optional<std::int64_t> sweep_served(Connection& db, const std::string& agen
     return sweep == 0 ? std::nullopt : std::optional(sweep);
 }
 
-StoredKernel kernel_of_sweep(Connection& db, std::int64_t sweep) {
-    return kernel_of_bundle(db, db.integer("SELECT bundle FROM sweeps WHERE id = ?", sweep));
+store::StoredKernel kernel_of_sweep(store::Connection& db, std::int64_t sweep) {
+    return store::kernel_of_bundle(db, db.integer("SELECT bundle FROM sweeps WHERE id = ?", sweep));
 }
 
-std::vector<Kernel> own_kernels(Connection& db, std::int64_t sweep) {
+std::vector<Kernel> own_kernels(store::Connection& db, std::int64_t sweep) {
     std::vector<Kernel> kernels;
-    Rows rows = db.query(
+    store::Rows rows = db.query(
         R"(
         SELECT b.id
         FROM sweeps s JOIN bundles own ON own.id = s.bundle JOIN bundles b ON b.kernel = own.kernel
@@ -52,7 +52,7 @@ std::vector<Kernel> own_kernels(Connection& db, std::int64_t sweep) {
             WHERE o.bundle = b.id AND o.owner = s.owner AND o.brought_code)))",
         sweep);
     while (rows.next()) {
-        kernels.push_back(kernel_of_bundle(db, rows.integer(0)).kernel);
+        kernels.push_back(store::kernel_of_bundle(db, rows.integer(0)).kernel);
     }
     return kernels;
 }
@@ -70,7 +70,7 @@ std::vector<Settings> own_entrants(const std::vector<Kernel>& kernels,
     return best && contains(entrants, *best) ? entrants : std::vector<Settings>{};
 }
 
-void leave_to_others(Connection& db, std::int64_t sweep, std::int64_t job) {
+void leave_to_others(store::Connection& db, std::int64_t sweep, std::int64_t job) {
     db.run("DELETE FROM sweep_jobs WHERE sweep = ? AND job = ?", sweep, job);
     db.run("UPDATE sweeps SET warnings = json_insert(warnings, '$[#]', ?1) "
            "WHERE id = ?2 AND ?1 NOT IN (SELECT value FROM json_each(warnings))",
@@ -79,4 +79,4 @@ void leave_to_others(Connection& db, std::int64_t sweep, std::int64_t job) {
            sweep);
 }
 
-} // namespace crosstune
+} // namespace crosstune::scheduler

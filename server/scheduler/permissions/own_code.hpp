@@ -6,21 +6,21 @@
 #include "server/store/bearer.hpp"
 #include "server/store/kernels.hpp"
 
-namespace crosstune {
+namespace crosstune::scheduler {
 
 /// Whose sweeps count as one submitter's. Whoever writes to the file can do all that `admin` can.
-std::string owner_name(const Bearer& who);
+std::string owner_name(const store::Bearer& who);
 
 /// Throws Forbidden if the sweep only names a kernel that its owner never submitted.
-void check_own_code(Connection& db, std::int64_t sweep);
+void check_own_code(store::Connection& db, std::int64_t sweep);
 
 /// The sweep that the agent would run this job for, if the agent was started for it.
-std::optional<std::int64_t> sweep_served(Connection& db, const std::string& agent,
+std::optional<std::int64_t> sweep_served(store::Connection& db, const std::string& agent,
                                          const LeaseRequest& request, std::int64_t job);
 
-StoredKernel kernel_of_sweep(Connection& db, std::int64_t sweep);
+store::StoredKernel kernel_of_sweep(store::Connection& db, std::int64_t sweep);
 /// That, and the other bundles of its version that its owner has submitted.
-std::vector<Kernel> own_kernels(Connection& db, std::int64_t sweep);
+std::vector<Kernel> own_kernels(store::Connection& db, std::int64_t sweep);
 
 /// Those of a round's entrants whose values these kernels list. None if that leaves out `best`,
 /// which they are to be compared with.
@@ -29,6 +29,6 @@ std::vector<Settings> own_entrants(const std::vector<Kernel>& kernels,
                                    const std::optional<Settings>& best);
 
 /// The sweep stops waiting for the job, which stays queued for other agents, and says so.
-void leave_to_others(Connection& db, std::int64_t sweep, std::int64_t job);
+void leave_to_others(store::Connection& db, std::int64_t sweep, std::int64_t job);
 
-} // namespace crosstune
+} // namespace crosstune::scheduler

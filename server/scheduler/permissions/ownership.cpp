@@ -6,37 +6,38 @@
 
 #include <fmt/core.h>
 
-namespace crosstune {
+namespace crosstune::scheduler {
 namespace {
 
-[[noreturn]] void refuse_kernels(const Bearer& who, const std::string& asked) {
+[[noreturn]] void refuse_kernels(const store::Bearer& who, const std::string& asked) {
     throw Forbidden(fmt::format(R"(the token "{}" is limited to {}, and this is about {})",
                                 who.name, join(who.kernels), asked));
 }
 
 } // namespace
 
-void check_kernel(const Bearer& who, const std::string& kernel) {
+void check_kernel(const store::Bearer& who, const std::string& kernel) {
     if (!who.kernels.empty() && !contains(who.kernels, kernel)) {
         refuse_kernels(who, kernel);
     }
 }
 
-void check_bundle(Connection& db, const Bearer& who, const std::string& hash) {
-    Rows row = db.query(
+void check_bundle(store::Connection& db, const store::Bearer& who, const std::string& hash) {
+    store::Rows row = db.query(
         "SELECT k.name FROM bundles b JOIN kernels k ON k.id = b.kernel WHERE b.hash = ?", hash);
     if (row.next()) {
         check_kernel(who, row.text(0));
     }
 }
 
-void check_unlimited(const Bearer& who) {
+void check_unlimited(const store::Bearer& who) {
     if (!who.kernels.empty()) {
         refuse_kernels(who, "every kernel");
     }
 }
 
-std::vector<std::string> kernels_allowed(const Bearer& who, std::vector<std::string> wanted) {
+std::vector<std::string> kernels_allowed(const store::Bearer& who,
+                                         std::vector<std::string> wanted) {
     if (who.kernels.empty() || wanted.empty()) {
         return wanted.empty() ? who.kernels : wanted;
     }
@@ -48,34 +49,35 @@ std::vector<std::string> kernels_allowed(const Bearer& who, std::vector<std::str
     return wanted;
 }
 
-void claim_agent(Connection& db, const Bearer& who, const std::string& agent) {
+void claim_agent(store::Connection& db, const store::Bearer& who, const std::string& agent) {
     db.run("UPDATE agents SET token = nullif(?, 0) WHERE id = ?", who.token, agent);
 }
 
-void check_agent(Connection& db, const Bearer& who, const std::string& agent) {
+void check_agent(store::Connection& db, const store::Bearer& who, const std::string& agent) {
     if (!who.is_admin &&
         db.integer("SELECT token IS NOT ? FROM agents WHERE id = ?", who.token, agent) != 0) {
         throw Forbidden("the agent " + agent + " came with another token");
     }
 }
 
-std::vector<std::string> agents_of_token(Connection& db, std::int64_t token) {
+std::vector<std::string> agents_of_token(store::Connection& db, std::int64_t token) {
     return db.texts("SELECT id FROM agents WHERE token = ?", token);
 }
 
-void claim_lease(Connection& db, const Bearer& who, const std::string& lease) {
+void claim_lease(store::Connection& db, const store::Bearer& who, const std::string& lease) {
     if (who.token != 0) {
         db.run("UPDATE leases SET taken_by = ? WHERE id = ?", who.name, lease);
     }
 }
 
-void check_lease(Connection& db, const Bearer& who, const std::string& lease) {
+void check_lease(store::Connection& db, const store::Bearer& who, const std::string& lease) {
     if (who.is_admin) {
         return;
     }
-    Rows row = db.query("SELECT l.taken_by, k.name FROM leases l JOIN bundles b ON b.id = l.bundle "
-                        "JOIN kernels k ON k.id = b.kernel WHERE l.id = ?",
-                        lease);
+    store::Rows row =
+        db.query("SELECT l.taken_by, k.name FROM leases l JOIN bundles b ON b.id = l.bundle "
+                 "JOIN kernels k ON k.id = b.kernel WHERE l.id = ?",
+                 lease);
     if (!row.next()) {
         return;
     }
@@ -88,18 +90,18 @@ void check_lease(Connection& db, const Bearer& who, const std::string& lease) {
     check_kernel(who, row.text(1));
 }
 
-std::string claim_sweep(Connection& db, const Bearer& who, std::int64_t sweep) {
+std::string claim_sweep(store::Connection& db, const store::Bearer& who, std::int64_t sweep) {
     db.run("UPDATE sweeps SET submitted_by = ?, owner = ? WHERE id = ?", who.name, owner_name(who),
            sweep);
-    Rows row = db.query("SELECT k.name FROM sweeps s JOIN bundles b ON b.id = s.bundle "
-                        "JOIN kernels k ON k.id = b.kernel WHERE s.id = ?",
-                        sweep);
+    store::Rows row = db.query("SELECT k.name FROM sweeps s JOIN bundles b ON b.id = s.bundle "
+                               "JOIN kernels k ON k.id = b.kernel WHERE s.id = ?",
+                               sweep);
     row.next();
     check_kernel(who, row.text(0));
     return row.text(0);
 }
 
-void check_sweep(Connection& db, const Bearer& who, std::int64_t sweep) {
+void check_sweep(store::Connection& db, const store::Bearer& who, std::int64_t sweep) {
     if (!who.is_admin &&
         db.integer("SELECT submitted_by <> ? FROM sweeps WHERE id = ?", who.name, sweep) != 0) {
         throw Forbidden(
@@ -108,4 +110,4 @@ void check_sweep(Connection& db, const Bearer& who, std::int64_t sweep) {
     }
 }
 
-} // namespace crosstune
+} // namespace crosstune::scheduler

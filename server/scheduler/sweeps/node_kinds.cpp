@@ -13,7 +13,7 @@
 #include <cctype>
 #include <set>
 
-namespace crosstune {
+namespace crosstune::scheduler {
 namespace {
 
 using Names = std::vector<std::string>;
@@ -22,7 +22,8 @@ using Names = std::vector<std::string>;
 constexpr std::int64_t note_refresh_ms = 60'000;
 
 /// Whether the kind is still to come, or has a job that an agent could lease now.
-bool has_work(Connection& db, const Moment& moment, std::int64_t sweep, const std::string& label) {
+bool has_work(store::Connection& db, const Moment& moment, std::int64_t sweep,
+              const std::string& label) {
     return db.integer(
                R"(
         SELECT n.platforms IS NULL OR EXISTS (
@@ -37,7 +38,7 @@ bool has_work(Connection& db, const Moment& moment, std::int64_t sweep, const st
 }
 
 /// Tuning that no other kind of the sweep can do fails. Cross-application stays queued.
-void fail_node_kind(Connection& db, const Moment& moment, std::int64_t sweep,
+void fail_node_kind(store::Connection& db, const Moment& moment, std::int64_t sweep,
                     const std::string& label, const std::string& error) {
     db.run("UPDATE node_kinds SET error = ? WHERE sweep = ? AND label = ? AND error IS NULL", error,
            sweep, label);
@@ -54,10 +55,10 @@ void fail_node_kind(Connection& db, const Moment& moment, std::int64_t sweep,
 }
 
 /// The platforms of the latest connected agent that has the label and runs the sweep's kernel.
-std::vector<Platform> offered_to(Connection& db, const Moment& moment, std::int64_t sweep,
+std::vector<Platform> offered_to(store::Connection& db, const Moment& moment, std::int64_t sweep,
                                  const std::string& label) {
     std::vector<Platform> offered;
-    Rows rows = db.query(
+    store::Rows rows = db.query(
         R"(
         SELECT p.description FROM agent_platforms ap JOIN platforms p ON p.id = ap.platform
         WHERE ap.agent = (
@@ -85,17 +86,17 @@ void check_label(const std::string& label) {
     }
 }
 
-std::vector<std::int64_t> sweeps_naming(Connection& db, const std::string& label) {
+std::vector<std::int64_t> sweeps_naming(store::Connection& db, const std::string& label) {
     return db.integers("SELECT sweep FROM node_kinds WHERE label = ? ORDER BY sweep", label);
 }
 
-void check_node_kind(Connection& db, const Bearer& who, const std::string& label) {
+void check_node_kind(store::Connection& db, const store::Bearer& who, const std::string& label) {
     for (const std::int64_t sweep : sweeps_naming(db, label)) {
         check_sweep(db, who, sweep);
     }
 }
 
-void await_node_kind(Connection& db, std::int64_t sweep, const std::string& label,
+void await_node_kind(store::Connection& db, std::int64_t sweep, const std::string& label,
                      const std::vector<Problem>& problems, const Names& wanted) {
     Names texts;
     for (const Problem& problem : problems) {
@@ -105,13 +106,13 @@ void await_node_kind(Connection& db, std::int64_t sweep, const std::string& labe
            sweep, label, encode(texts), encode(wanted));
 }
 
-void admit_node_kind(Connection& db, std::int64_t sweep, const std::string& label,
+void admit_node_kind(store::Connection& db, std::int64_t sweep, const std::string& label,
                      const std::vector<Platform>& offered) {
-    Rows row = db.query(R"(
+    store::Rows row = db.query(R"(
         SELECT n.problems, n.wanted, s.search, s.warnings, b.hash, b.kernel
         FROM awaited_node_kinds n JOIN sweeps s ON s.id = n.sweep JOIN bundles b ON b.id = s.bundle
         WHERE n.sweep = ? AND n.label = ?)",
-                        sweep, label);
+                               sweep, label);
     if (!row.next()) {
         return;
     }
@@ -123,7 +124,7 @@ void admit_node_kind(Connection& db, std::int64_t sweep, const std::string& labe
     }
     // What is wrong with one sweep must not turn the agent away.
     try {
-        plan.package = open_package(load_bundle(db, row.text(4)));
+        plan.package = package::open_package(store::load_bundle(db, row.text(4)));
         place_among(offered, decode<Names>(row.text(1)), plan);
         queue_tuning(db, sweep, row.integer(5), plan);
     } catch (const Unavailable&) {
@@ -136,7 +137,7 @@ void admit_node_kind(Connection& db, std::int64_t sweep, const std::string& labe
            encode(names_of(offered)), sweep, label);
 }
 
-bool admit_agent(Connection& db, const Moment& moment, const std::string& label) {
+bool admit_agent(store::Connection& db, const Moment& moment, const std::string& label) {
     if (db.integer("SELECT 1 FROM awaited_node_kinds WHERE label = ?", label) == 0) {
         return false;
     }
@@ -150,9 +151,10 @@ bool admit_agent(Connection& db, const Moment& moment, const std::string& label)
     return admitted;
 }
 
-std::vector<NodeKind> node_kinds_of(Connection& db, const Moment& moment, std::int64_t sweep) {
+std::vector<NodeKind> node_kinds_of(store::Connection& db, const Moment& moment,
+                                    std::int64_t sweep) {
     std::vector<NodeKind> kinds;
-    Rows rows =
+    store::Rows rows =
         db.query("SELECT label, platforms, note, noted_ms, error FROM node_kinds WHERE sweep = ? "
                  "ORDER BY rowid",
                  sweep);
@@ -171,7 +173,7 @@ std::vector<NodeKind> node_kinds_of(Connection& db, const Moment& moment, std::i
     return kinds;
 }
 
-SweepState state_with_node_kinds(Connection& db, const SweepReport& report) {
+SweepState state_with_node_kinds(store::Connection& db, const SweepReport& report) {
     SweepState state = report.state;
     for (const NodeKind& kind : report.node_kinds) {
         const bool owes =
@@ -187,7 +189,7 @@ SweepState state_with_node_kinds(Connection& db, const SweepReport& report) {
     return ran_nowhere ? SweepState::failed : state;
 }
 
-bool is_served_for(Connection& db, const Moment& moment, std::int64_t sweep,
+bool is_served_for(store::Connection& db, const Moment& moment, std::int64_t sweep,
                    const std::string& platform) {
     return db.integer(R"(
         SELECT 1 FROM node_kinds n JOIN agents a ON a.label = n.label
@@ -196,7 +198,8 @@ bool is_served_for(Connection& db, const Moment& moment, std::int64_t sweep,
                       sweep, platform, moment.now_ms) != 0;
 }
 
-NodeKindReport report_node_kind(Connection& db, const Moment& moment, const std::string& label) {
+NodeKindReport report_node_kind(store::Connection& db, const Moment& moment,
+                                const std::string& label) {
     NodeKindReport report;
     report.sweeps = sweeps_naming(db, label);
     if (report.sweeps.empty()) {
@@ -232,7 +235,7 @@ NodeKindReport report_node_kind(Connection& db, const Moment& moment, const std:
     return report;
 }
 
-void note_node_kind(Connection& db, const Moment& moment, const std::string& label,
+void note_node_kind(store::Connection& db, const Moment& moment, const std::string& label,
                     const NodeKindNote& note) {
     db.run("UPDATE node_kinds SET note = ?1, noted_ms = ?2 "
            "WHERE label = ?3 AND (note <> ?1 OR coalesce(noted_ms, 0) <= ?2 - ?4)",
@@ -247,4 +250,4 @@ void note_node_kind(Connection& db, const Moment& moment, const std::string& lab
     }
 }
 
-} // namespace crosstune
+} // namespace crosstune::scheduler

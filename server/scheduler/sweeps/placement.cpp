@@ -10,15 +10,15 @@
 
 #include <algorithm>
 
-namespace crosstune {
+namespace crosstune::scheduler {
 namespace {
 
-std::vector<Platform> requested_platforms(Connection& db, const Moment& moment,
+std::vector<Platform> requested_platforms(store::Connection& db, const Moment& moment,
                                           const std::string& kernel,
                                           const std::vector<std::string>& wanted) {
     std::vector<Platform> known;
     std::vector<Platform> served;
-    for (const Platform& platform : list_platforms(db, moment.now_ms)) {
+    for (const Platform& platform : store::list_platforms(db, moment.now_ms)) {
         if (platform.cores > 0) { // An imported platform has none, and can never have an agent.
             known.push_back(platform);
         }
@@ -28,7 +28,8 @@ std::vector<Platform> requested_platforms(Connection& db, const Moment& moment,
     }
     std::vector<Platform> chosen;
     for (const std::string& name : wanted) {
-        const Platform* live = platform_id(db, name) == 0 ? match_platform(name, served) : nullptr;
+        const Platform* live =
+            store::platform_id(db, name) == 0 ? match_platform(name, served) : nullptr;
         const Platform& platform = live != nullptr ? *live : choose_platform(name, known);
         if (!contains(names_of(chosen), platform.name)) {
             chosen.push_back(platform);
@@ -47,7 +48,7 @@ void check_fit(const SweepPlan& plan, const Platform& platform) {
     for (const Problem& problem : plan.problems) {
         check_memory(kernel, problem, platform.memory_bytes, platform.name);
         // This finds a space that is empty on this back end, or a constraint that fails in it.
-        static_cast<void>(Space(kernel, problem, known_to(kernel, plan.search.only)));
+        static_cast<void>(space::Space(kernel, problem, known_to(kernel, plan.search.only)));
     }
 }
 
@@ -84,15 +85,15 @@ void keep_meant_platforms(SweepPlan& plan) {
 
 } // namespace
 
-void place_sweep(Connection& db, const Moment& moment, const std::vector<std::string>& wanted,
-                 SweepPlan& plan) {
+void place_sweep(store::Connection& db, const Moment& moment,
+                 const std::vector<std::string>& wanted, SweepPlan& plan) {
     if (plan.node_kinds.empty()) {
         plan.platforms = requested_platforms(db, moment, plan.package.kernel.name, wanted);
     }
     if (plan.platforms.empty()) {
         // A fault in the space says more than that no agent is there.
         for (const Problem& problem : plan.problems) {
-            static_cast<void>(Space(plan.package.kernel, problem));
+            static_cast<void>(space::Space(plan.package.kernel, problem));
         }
     }
     if (wanted.empty()) {
@@ -120,4 +121,4 @@ void place_among(const std::vector<Platform>& offered, const std::vector<std::st
     drop_unfit_platforms(plan, false);
 }
 
-} // namespace crosstune
+} // namespace crosstune::scheduler

@@ -15,7 +15,7 @@
 
 #include <algorithm>
 
-namespace crosstune {
+namespace crosstune::scheduler {
 namespace {
 
 constexpr std::size_t most_metrics = 256;
@@ -60,8 +60,8 @@ Settings parse_settings(const Kernel& whole, const std::string& text) {
     }
 }
 
-Labelled choose(const Kernel& whole, const Series& series, const std::optional<Settings>& best,
-                const std::string& choice) {
+Labelled choose(const Kernel& whole, const store::Series& series,
+                const std::optional<Settings>& best, const std::string& choice) {
     if (choice == "best") {
         if (!best) {
             throw InputError(fmt::format("{} has no best on {}; sweep it there first", whole.name,
@@ -72,17 +72,18 @@ Labelled choose(const Kernel& whole, const Series& series, const std::optional<S
     const Kernel& kernel = kernel_on(whole, series.platform.backend);
     Settings settings =
         choice == "default" ? Settings{} : known_to(kernel, parse_settings(whole, choice));
-    settings.merge(default_settings(kernel, series.problem));
-    if (!in_space(kernel, series.problem, settings)) {
-        throw InputError(fmt::format(
-            "settings: on {}, {} {}", series.platform.name, to_text(settings),
-            broken_constraint(kernel, series.problem, settings).value_or("is not in the space")));
+    settings.merge(space::default_settings(kernel, series.problem));
+    if (!space::in_space(kernel, series.problem, settings)) {
+        throw InputError(fmt::format("settings: on {}, {} {}", series.platform.name,
+                                     to_text(settings),
+                                     space::broken_constraint(kernel, series.problem, settings)
+                                         .value_or("is not in the space")));
     }
-    return {choice, representative(whole, series.problem, series.platform, settings)};
+    return {choice, space::representative(whole, series.problem, series.platform, settings)};
 }
 
 /// Values that break a constraint are left out, and so are those that repeat a launch.
-std::vector<Labelled> varied(const Kernel& whole, const Series& series, const Labelled& base,
+std::vector<Labelled> varied(const Kernel& whole, const store::Series& series, const Labelled& base,
                              const std::string& name) {
     const Kernel& kernel = kernel_on(whole, series.platform.backend);
     const Parameter* parameter = find_parameter(kernel, name);
@@ -97,10 +98,10 @@ std::vector<Labelled> varied(const Kernel& whole, const Series& series, const La
     for (const Value& value : values) {
         Settings settings = base.settings;
         settings[name] = value;
-        if (broken_constraint(kernel, series.problem, settings)) {
+        if (space::broken_constraint(kernel, series.problem, settings)) {
             continue;
         }
-        settings = representative(whole, series.problem, series.platform, settings);
+        settings = space::representative(whole, series.problem, series.platform, settings);
         if (std::ranges::count(points, settings, &Labelled::settings) == 0) {
             points.push_back(
                 {fmt::format("{} with {}={}", base.label, name, to_text(value)), settings});
@@ -109,9 +110,9 @@ std::vector<Labelled> varied(const Kernel& whole, const Series& series, const La
     return points;
 }
 
-std::vector<Labelled> wanted_on(Connection& db, const Kernel& whole, const Series& series,
-                                const ProfileRequest& request) {
-    const std::optional<Settings> best = load_best(db, series.id);
+std::vector<Labelled> wanted_on(store::Connection& db, const Kernel& whole,
+                                const store::Series& series, const ProfileRequest& request) {
+    const std::optional<Settings> best = store::load_best(db, series.id);
     const std::vector<std::string> usual{best ? "best" : "default"};
     std::vector<Labelled> wanted;
     for (const std::string& choice : request.settings.empty() ? usual : request.settings) {
@@ -127,9 +128,9 @@ std::vector<Labelled> wanted_on(Connection& db, const Kernel& whole, const Serie
     return wanted;
 }
 
-void add_measurement(Connection& db, std::int64_t id, const std::vector<std::string>& metrics,
-                     Profile& profile) {
-    Rows row =
+void add_measurement(store::Connection& db, std::int64_t id,
+                     const std::vector<std::string>& metrics, Profile& profile) {
+    store::Rows row =
         db.query("SELECT status, time_ns, message, metrics FROM measurements WHERE id = ?", id);
     row.next();
     profile.status = parse_enum<Status>(row.text(0));
@@ -150,20 +151,22 @@ void add_measurement(Connection& db, std::int64_t id, const std::vector<std::str
     }
 }
 
-void add_work(const Kernel& kernel, const Series& series, const RooflineReport& rooflines,
+void add_work(const Kernel& kernel, const store::Series& series, const RooflineReport& rooflines,
               Profile& profile) {
     const Instance instance = instantiate(kernel, series.problem, profile.settings);
     profile.bytes = instance.work_bytes;
     profile.flops = instance.work_flops;
     if (const auto roofs = rooflines.devices.find(device_name(series.platform));
         roofs != rooflines.devices.end()) {
-        profile.roofline_time_ns = roofline_time_ns(kernel, series.problem, roofs->second);
+        profile.roofline_time_ns =
+            analysis::roofline_time_ns(kernel, series.problem, roofs->second);
     }
 }
 
 } // namespace
 
-SweepPlan plan_profiling(Connection& db, const Moment& moment, const ProfileRequest& request) {
+SweepPlan plan_profiling(store::Connection& db, const Moment& moment,
+                         const ProfileRequest& request) {
     check_request(request);
     return plan_sweep(db, moment,
                       {.kernel = request.kernel,
@@ -172,14 +175,15 @@ SweepPlan plan_profiling(Connection& db, const Moment& moment, const ProfileRequ
                        .platforms = request.platforms});
 }
 
-std::int64_t start_profiling(Connection& db, const Moment& moment, const SweepPlan& plan,
+std::int64_t start_profiling(store::Connection& db, const Moment& moment, const SweepPlan& plan,
                              const ProfileRequest& request) {
-    const StoredKernel stored = store_kernel(db, plan.package);
+    const store::StoredKernel stored = store::store_kernel(db, plan.package);
     const std::int64_t sweep = add_sweep(db, moment, stored.bundle, {}, plan.warnings);
     db.run("UPDATE sweeps SET metrics = ? WHERE id = ?", encode(request.metrics), sweep);
     for (const Platform& platform : plan.platforms) {
-        const Series series = load_series(db, ensure_series(db, stored.id, plan.problems.front(),
-                                                            platform_id(db, platform.name)));
+        const store::Series series =
+            store::load_series(db, store::ensure_series(db, stored.id, plan.problems.front(),
+                                                        store::platform_id(db, platform.name)));
         const std::int64_t job = queue_job(db, JobKind::profile, series.id, sweep);
         for (const Labelled& one : wanted_on(db, plan.package.kernel, series, request)) {
             db.run("INSERT INTO profiles (job, label, settings) VALUES (?, ?, ?)", job, one.label,
@@ -189,22 +193,22 @@ std::int64_t start_profiling(Connection& db, const Moment& moment, const SweepPl
     return sweep;
 }
 
-StoredKernel describe_profiling(Connection& db, std::int64_t id, Job& job) {
-    for (Rows rows = db.query(
+store::StoredKernel describe_profiling(store::Connection& db, std::int64_t id, Job& job) {
+    for (store::Rows rows = db.query(
              "SELECT settings FROM profiles WHERE job = ? GROUP BY settings ORDER BY min(id)", id);
          rows.next();) {
         job.candidates.push_back(decode<Settings>(rows.text(0)));
     }
-    Rows sweep =
+    store::Rows sweep =
         db.query("SELECT s.bundle, s.metrics FROM sweep_jobs sj JOIN sweeps s ON s.id = sj.sweep "
                  "WHERE sj.job = ?",
                  id);
     sweep.next();
     job.metrics = decode<std::vector<std::string>>(sweep.text(1));
-    return kernel_of_bundle(db, sweep.integer(0));
+    return store::kernel_of_bundle(db, sweep.integer(0));
 }
 
-void note_profiled(Connection& db, std::int64_t job, std::int64_t series,
+void note_profiled(store::Connection& db, std::int64_t job, std::int64_t series,
                    const std::vector<Measurement>& measurements) {
     for (const Measurement& measured : measurements) {
         db.run(R"(
@@ -215,24 +219,24 @@ void note_profiled(Connection& db, std::int64_t job, std::int64_t series,
     }
 }
 
-ProfileReport report_profiles(Connection& db, std::int64_t sweep) {
-    Rows row =
+ProfileReport report_profiles(store::Connection& db, std::int64_t sweep) {
+    store::Rows row =
         db.query("SELECT bundle, metrics FROM sweeps WHERE id = ? AND metrics IS NOT NULL", sweep);
     if (!row.next()) {
         throw NotFound(fmt::format("there is no sweep {} that profiles", sweep));
     }
-    const StoredKernel stored = kernel_of_bundle(db, row.integer(0));
+    const store::StoredKernel stored = store::kernel_of_bundle(db, row.integer(0));
     ProfileReport report{.kernel = stored.kernel.name,
                          .version = stored.version,
                          .metrics = decode<std::vector<std::string>>(row.text(1))};
-    const RooflineReport rooflines = measured_rooflines(db);
-    for (Rows rows = db.query(R"(
+    const RooflineReport rooflines = queries::measured_rooflines(db);
+    for (store::Rows rows = db.query(R"(
         SELECT j.series, p.label, p.settings, p.measurement
         FROM sweep_jobs sj JOIN jobs j ON j.id = sj.job JOIN profiles p ON p.job = j.id
         WHERE sj.sweep = ? ORDER BY p.id)",
-                              sweep);
+                                     sweep);
          rows.next();) {
-        const Series series = load_series(db, rows.integer(0));
+        const store::Series series = store::load_series(db, rows.integer(0));
         report.problem = series.problem;
         Profile& profile = report.profiles.emplace_back();
         profile = {series.platform.name, rows.text(1), decode<Settings>(rows.text(2))};
@@ -246,4 +250,4 @@ ProfileReport report_profiles(Connection& db, std::int64_t sweep) {
     return report;
 }
 
-} // namespace crosstune
+} // namespace crosstune::scheduler

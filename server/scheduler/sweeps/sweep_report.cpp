@@ -15,21 +15,21 @@
 
 #include <algorithm>
 
-namespace crosstune {
+namespace crosstune::scheduler {
 namespace {
 
 /// As the sweep left it. An earlier sweep over more values may have found a best outside this
 /// kernel's space.
-PlatformResults results_within(Connection& db, const Kernel& kernel, const Series& series,
-                               std::int64_t last) {
-    PlatformResults results = load_results(db, series, last);
-    results.costs = Costs(kernel, series.problem);
-    if (!results.best || in_space(kernel, series.problem, *results.best)) {
+statistics::PlatformResults results_within(store::Connection& db, const Kernel& kernel,
+                                           const store::Series& series, std::int64_t last) {
+    statistics::PlatformResults results = store::load_results(db, series, last);
+    results.costs = statistics::Costs(kernel, series.problem);
+    if (!results.best || space::in_space(kernel, series.problem, *results.best)) {
         return results;
     }
     results.best.reset();
-    for (const Settings& past : load_past_bests(db, series.id, last)) {
-        if (in_space(kernel, series.problem, past)) {
+    for (const Settings& past : store::load_past_bests(db, series.id, last)) {
+        if (space::in_space(kernel, series.problem, past)) {
             results.best = past;
             break;
         }
@@ -37,11 +37,11 @@ PlatformResults results_within(Connection& db, const Kernel& kernel, const Serie
     return results;
 }
 
-void add_best(Connection& db, const StoredKernel& stored, const Series& series, std::int64_t last,
-              SweepResult& result, std::vector<std::string>& warnings) {
+void add_best(store::Connection& db, const store::StoredKernel& stored, const store::Series& series,
+              std::int64_t last, SweepResult& result, std::vector<std::string>& warnings) {
     const Kernel& kernel = kernel_on(stored.kernel, series.platform.backend);
-    const PlatformResults results = results_within(db, kernel, series, last);
-    const auto best = exact_best(stored, series.problem, results);
+    const statistics::PlatformResults results = results_within(db, kernel, series, last);
+    const auto best = queries::exact_best(stored, series.problem, results);
     if (!best || !best->time_ns) {
         return;
     }
@@ -60,7 +60,7 @@ void add_best(Connection& db, const StoredKernel& stored, const Series& series, 
     result.time_ns = best->time_ns;
     result.default_time_ns = best->default_time_ns;
     result.gain = best->gain;
-    result.conversion = conversion_of(db, series, results, *best, last);
+    result.conversion = queries::conversion_of(db, series, results, *best, last);
     result.gain_interval = best->gain_interval;
     result.objective_value = results.costs.value_of(*results.pairing(best->settings)->best);
     const Instance instance = instantiate(kernel, series.problem, best->settings);
@@ -94,15 +94,15 @@ SweepState state_of(const SweepReport& report, bool cancelled, bool active, bool
 
 } // namespace
 
-SweepReport report_sweep(Connection& db, Moment moment, std::int64_t sweep) {
-    Rows row = db.query("SELECT bundle, warnings, holder, cancelled, submitted_ms, metrics, "
-                        "submitted_by FROM sweeps WHERE id = ?",
-                        sweep);
+SweepReport report_sweep(store::Connection& db, Moment moment, std::int64_t sweep) {
+    store::Rows row = db.query("SELECT bundle, warnings, holder, cancelled, submitted_ms, metrics, "
+                               "submitted_by FROM sweeps WHERE id = ?",
+                               sweep);
     if (!row.next()) {
         throw NotFound(fmt::format("there is no sweep {}; `crosstune status` lists them", sweep));
     }
     moment.holder = row.integer(2);
-    const StoredKernel stored = kernel_of_bundle(db, row.integer(0));
+    const store::StoredKernel stored = store::kernel_of_bundle(db, row.integer(0));
     SweepReport report{.id = sweep,
                        .kernel = stored.kernel.name,
                        .version = stored.version,
@@ -112,14 +112,14 @@ SweepReport report_sweep(Connection& db, Moment moment, std::int64_t sweep) {
                        .warnings = decode<std::vector<std::string>>(row.text(1))};
     const bool profiles = !row.is_null(5);
     bool active = false;
-    Rows jobs = db.query(R"(
+    store::Rows jobs = db.query(R"(
         SELECT j.kind, j.series, iif(j.state = 'leased' AND j.expires_ms <= ?, 'queued', j.state),
             j.progress, j.error, j.id, j.waves, j.last_measurement
         FROM sweep_jobs sj JOIN jobs j ON j.id = sj.job WHERE sj.sweep = ? AND j.parent IS NULL
         ORDER BY j.id)",
-                         moment.now_ms, sweep);
+                                moment.now_ms, sweep);
     while (jobs.next()) {
-        const Series series = load_series(db, jobs.integer(1));
+        const store::Series series = store::load_series(db, jobs.integer(1));
         const std::string& platform = series.platform.name;
         const auto state = parse_enum<JobState>(jobs.text(2));
         const bool moving =
@@ -159,17 +159,17 @@ SweepReport report_sweep(Connection& db, Moment moment, std::int64_t sweep) {
     return report;
 }
 
-StatusReport report_status(Connection& db, const Moment& moment) {
-    StatusReport status{.measurements = count_measurements(db),
-                        .rechecks = list_rechecks(db, moment.now_ms)};
-    const AgentsReport live = live_agents(db, moment.now_ms);
+StatusReport report_status(store::Connection& db, const Moment& moment) {
+    StatusReport status{.measurements = store::count_measurements(db),
+                        .rechecks = queries::list_rechecks(db, moment.now_ms)};
+    const AgentsReport live = queries::live_agents(db, moment.now_ms);
     for (const LiveAgent& agent : live.agents) {
         status.agents.push_back({agent.node, agent.platforms, agent.seen_at, agent.label});
     }
-    for (const std::int64_t sweep : listed_sweeps(db, 10)) {
+    for (const std::int64_t sweep : queries::listed_sweeps(db, 10)) {
         status.sweeps.push_back(report_sweep(db, moment, sweep));
     }
     return status;
 }
 
-} // namespace crosstune
+} // namespace crosstune::scheduler

@@ -5,11 +5,11 @@
 #include "server/scheduler/moment.hpp"
 #include "server/store/database/sqlite.hpp"
 
-namespace crosstune {
+namespace crosstune::scheduler {
 
 /// Throws NotFound.
-SweepReport report_sweep(Connection& db, Moment moment, std::int64_t sweep);
+SweepReport report_sweep(store::Connection& db, Moment moment, std::int64_t sweep);
 
-StatusReport report_status(Connection& db, const Moment& moment);
+StatusReport report_status(store::Connection& db, const Moment& moment);
 
-} // namespace crosstune
+} // namespace crosstune::scheduler

@@ -18,40 +18,42 @@
 
 #include <algorithm>
 
-namespace crosstune {
+namespace crosstune::scheduler {
 namespace {
 
-StoredKernel runnable(StoredKernel stored) {
+store::StoredKernel runnable(store::StoredKernel stored) {
     if (stored.is_imported()) {
         throw InputError(stored.kernel.name + " has only imported results, and no source to run");
     }
     return stored;
 }
 
-Package requested_package(Connection& db, SweepRequest& request) {
+package::Package requested_package(store::Connection& db, SweepRequest& request) {
     if (request.bundle) {
         const auto manifest = request.bundle->files.find(request.bundle->manifest);
         if (manifest != request.bundle->files.end() &&
-            manifest->second.size() > max_manifest_bytes) {
+            manifest->second.size() > manifest::max_manifest_bytes) {
             throw InputError(fmt::format("{}: the file is larger than the limit of {}",
-                                         manifest->first, bytes_text(max_manifest_bytes)));
+                                         manifest->first,
+                                         bytes_text(manifest::max_manifest_bytes)));
         }
-        return open_package(std::move(*request.bundle));
+        return package::open_package(std::move(*request.bundle));
     }
     if (request.kernel.empty()) {
         throw InputError(R"(give "kernel", a name, or "bundle", a kernel's files)");
     }
-    if (auto package = suite_package(request.kernel)) {
+    if (auto package = package::suite_package(request.kernel)) {
         return std::move(*package);
     }
     try {
-        return open_package(load_bundle(db, runnable(find_kernel(db, request.kernel)).bundle_hash));
+        return package::open_package(
+            store::load_bundle(db, runnable(store::find_kernel(db, request.kernel)).bundle_hash));
     } catch (const NotFound& error) {
         if (contains(request.kernel, '@')) {
             throw InputError(error.what());
         }
-        std::vector<std::string> names = suite_names();
-        for (const KernelEntry& entry : list_kernels(db)) {
+        std::vector<std::string> names = package::suite_names();
+        for (const KernelEntry& entry : store::list_kernels(db)) {
             if (!contains(names, entry.name)) {
                 names.push_back(entry.name);
             }
@@ -63,11 +65,12 @@ Package requested_package(Connection& db, SweepRequest& request) {
 
 } // namespace
 
-SweepPlan plan_sweep(Connection& db, const Moment& moment, SweepRequest request) {
+SweepPlan plan_sweep(store::Connection& db, const Moment& moment, SweepRequest request) {
     SweepPlan plan{.package = requested_package(db, request),
-                   .brings_code = request.bundle || contains(suite_names(), request.kernel)};
+                   .brings_code =
+                       request.bundle || contains(package::suite_names(), request.kernel)};
     const Kernel& kernel = plan.package.kernel;
-    check_strategy(request.strategy);
+    search::check_strategy(request.strategy);
     plan.search = {.strategy = request.strategy,
                    .budget = request.budget ? parse_budget(to_text(*request.budget)) : Budget{},
                    .seed = request.seed,
@@ -89,10 +92,10 @@ SweepPlan plan_sweep(Connection& db, const Moment& moment, SweepRequest request)
     plan.node_kinds = request.node_kinds;
     plan.wanted = request.platforms;
     for (const Problem& problem : plan.problems) {
-        for (std::string& warning : check_problem(plan.package, problem)) {
+        for (std::string& warning : package::check_problem(plan.package, problem)) {
             plan.warnings.push_back(std::move(warning));
         }
-        Costs(kernel, problem).check(default_settings(kernel, problem), 1e6);
+        statistics::Costs(kernel, problem).check(space::default_settings(kernel, problem), 1e6);
     }
     place_sweep(db, moment, request.platforms, plan);
     if (plan.platforms.empty() && plan.node_kinds.empty()) {
@@ -102,18 +105,19 @@ SweepPlan plan_sweep(Connection& db, const Moment& moment, SweepRequest request)
     return plan;
 }
 
-std::int64_t add_sweep(Connection& db, const Moment& moment, std::int64_t bundle,
+std::int64_t add_sweep(store::Connection& db, const Moment& moment, std::int64_t bundle,
                        const SearchOptions& search, const std::vector<std::string>& warnings) {
     return db.integer("INSERT INTO sweeps (bundle, search, warnings, holder, submitted_ms) "
                       "VALUES (?, ?, ?, ?, ?) RETURNING id",
                       bundle, encode(search), encode(warnings), moment.holder, moment.now_ms);
 }
 
-void queue_tuning(Connection& db, std::int64_t sweep, std::int64_t kernel, const SweepPlan& plan) {
+void queue_tuning(store::Connection& db, std::int64_t sweep, std::int64_t kernel,
+                  const SweepPlan& plan) {
     for (const Problem& problem : plan.problems) {
         for (const Platform& platform : plan.platforms) {
             const std::int64_t series =
-                ensure_series(db, kernel, problem, platform_id(db, platform.name));
+                store::ensure_series(db, kernel, problem, store::platform_id(db, platform.name));
             if (db.integer("SELECT 1 FROM sweep_jobs sj JOIN jobs j ON j.id = sj.job "
                            "WHERE sj.sweep = ? AND j.series = ? AND j.kind = 'tune'",
                            sweep, series) == 0) {
@@ -123,8 +127,8 @@ void queue_tuning(Connection& db, std::int64_t sweep, std::int64_t kernel, const
     }
 }
 
-std::int64_t start_sweep(Connection& db, const Moment& moment, const SweepPlan& plan) {
-    const StoredKernel stored = store_kernel(db, plan.package);
+std::int64_t start_sweep(store::Connection& db, const Moment& moment, const SweepPlan& plan) {
+    const store::StoredKernel stored = store::store_kernel(db, plan.package);
     const std::int64_t sweep = add_sweep(db, moment, stored.bundle, plan.search, plan.warnings);
     db.run("UPDATE sweeps SET brought_code = ? WHERE id = ?",
            std::int64_t{plan.brings_code ? 1 : 0}, sweep);
@@ -136,14 +140,17 @@ std::int64_t start_sweep(Connection& db, const Moment& moment, const SweepPlan& 
     return sweep;
 }
 
-std::int64_t start_measuring(Connection& db, const Moment& moment, const MeasureRequest& request) {
-    const Selection selection = find_selection(db, request.kernel, request.problem);
+std::int64_t start_measuring(store::Connection& db, const Moment& moment,
+                             const MeasureRequest& request) {
+    const queries::Selection selection =
+        queries::find_selection(db, request.kernel, request.problem);
     const Kernel kernel = runnable(selection.stored).kernel;
     std::map<std::int64_t, std::vector<Settings>> by_series;
     for (const Wanted& wanted : request.wanted) {
-        const auto series = std::ranges::find(selection.series, wanted.platform,
-                                              [](const Series& one) { return one.platform.name; });
-        if (series == selection.series.end() || !load_best(db, series->id)) {
+        const auto series =
+            std::ranges::find(selection.series, wanted.platform,
+                              [](const store::Series& one) { return one.platform.name; });
+        if (series == selection.series.end() || !store::load_best(db, series->id)) {
             throw InputError(
                 fmt::format("wanted: {} has no best on {} to compare with; sweep it there first",
                             kernel.name, wanted.platform));
@@ -153,11 +160,11 @@ std::int64_t start_measuring(Connection& db, const Moment& moment, const Measure
         const auto is_listed = [&](const auto& setting) {
             return lists_anywhere(kernel, setting.first, setting.second);
         };
-        const Translation carried =
-            translate(kernel, selection.problem, series->platform, wanted.settings);
+        const space::Translation carried =
+            space::translate(kernel, selection.problem, series->platform, wanted.settings);
         if (!std::ranges::all_of(wanted.settings, is_listed) || !carried.defaulted.empty() ||
             known_to(there, wanted.settings) != wanted.settings ||
-            broken_constraint(there, selection.problem, carried.settings)) {
+            space::broken_constraint(there, selection.problem, carried.settings)) {
             throw InputError(fmt::format("wanted: {} is not in the space of {}",
                                          to_text(wanted.settings), kernel.name));
         }
@@ -170,7 +177,7 @@ std::int64_t start_measuring(Connection& db, const Moment& moment, const Measure
     return sweep;
 }
 
-void cancel_sweep(Connection& db, std::int64_t sweep) {
+void cancel_sweep(store::Connection& db, std::int64_t sweep) {
     db.run(R"(
         UPDATE sweeps SET cancelled = 1
         WHERE id = ?1 AND (EXISTS (SELECT 1 FROM sweep_jobs sj JOIN jobs j ON j.id = sj.job
@@ -180,9 +187,10 @@ void cancel_sweep(Connection& db, std::int64_t sweep) {
     cancel_jobs(db, sweep);
 }
 
-void reap_dead_holders(Connection& db, const std::function<bool(std::int64_t holder)>& is_alive) {
+void reap_dead_holders(store::Connection& db,
+                       const std::function<bool(std::int64_t holder)>& is_alive) {
     std::map<std::string, std::int64_t> dead;
-    for (Rows agents = db.query("SELECT id, holder FROM agents WHERE holder <> 0");
+    for (store::Rows agents = db.query("SELECT id, holder FROM agents WHERE holder <> 0");
          agents.next();) {
         if (!is_alive(agents.integer(1))) {
             dead[agents.text(0)] = agents.integer(1);
@@ -194,4 +202,4 @@ void reap_dead_holders(Connection& db, const std::function<bool(std::int64_t hol
     }
 }
 
-} // namespace crosstune
+} // namespace crosstune::scheduler

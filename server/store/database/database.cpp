@@ -12,7 +12,7 @@
 #include <array>
 #include <utility>
 
-namespace crosstune {
+namespace crosstune::store {
 namespace {
 
 void choose_journal(Connection& db, const std::filesystem::path& file) {
@@ -254,4 +254,4 @@ void Database::commit(std::vector<Pending>& group, std::chrono::milliseconds sta
     }
 }
 
-} // namespace crosstune
+} // namespace crosstune::store

@@ -11,7 +11,7 @@
 #include <thread>
 #include <vector>
 
-namespace crosstune {
+namespace crosstune::store {
 
 /// Whether a file system of this `statfs` type is shared between machines, where WAL is unsafe.
 bool is_network_file_system(std::int64_t type);
@@ -84,4 +84,4 @@ private:
     std::jthread thread_;
 };
 
-} // namespace crosstune
+} // namespace crosstune::store

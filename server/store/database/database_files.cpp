@@ -6,7 +6,7 @@
 #include <fstream>
 #include <string>
 
-namespace crosstune {
+namespace crosstune::store {
 namespace {
 
 namespace fs = std::filesystem;
@@ -60,4 +60,4 @@ void make_database_private(const fs::path& database) {
     }
 }
 
-} // namespace crosstune
+} // namespace crosstune::store

@@ -4,7 +4,7 @@
 #include <filesystem>
 #include <optional>
 
-namespace crosstune {
+namespace crosstune::store {
 
 /// The SQLite file that this one is, or belongs to. Links are followed.
 std::optional<std::filesystem::path> database_that_has(const std::filesystem::path& file);
@@ -12,4 +12,4 @@ std::optional<std::filesystem::path> database_that_has(const std::filesystem::pa
 /// See `make_private`.
 void make_database_private(const std::filesystem::path& database);
 
-} // namespace crosstune
+} // namespace crosstune::store

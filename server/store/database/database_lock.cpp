@@ -10,7 +10,7 @@
 #include <chrono>
 #include <thread>
 
-namespace crosstune {
+namespace crosstune::store {
 namespace {
 
 // Byte 0 is held alone by `serve` and shared by commands. `serve` also holds byte 1.
@@ -96,4 +96,4 @@ bool DatabaseLock::is_alive(std::int64_t holder) const {
     return holder == holder_ || is_held(file_, holder);
 }
 
-} // namespace crosstune
+} // namespace crosstune::store

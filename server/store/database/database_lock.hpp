@@ -4,7 +4,7 @@
 
 #include <cstdint>
 
-namespace crosstune {
+namespace crosstune::store {
 
 /// `FILE.lock` decides who may write to a database: one `serve`, or any number of commands with
 /// an embedded server. A killed process holds nothing.
@@ -51,4 +51,4 @@ bool is_in_use(const std::filesystem::path& database);
 /// Empty unless a server holds the database and has announced itself.
 std::string served_url(const std::filesystem::path& database);
 
-} // namespace crosstune
+} // namespace crosstune::store

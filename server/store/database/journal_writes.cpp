@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-namespace crosstune {
+namespace crosstune::store {
 namespace {
 
 sqlite3_vfs* system_files = nullptr;
@@ -45,4 +45,4 @@ void split_journal_writes() {
     sqlite3_vfs_register(&files, 1);
 }
 
-} // namespace crosstune
+} // namespace crosstune::store

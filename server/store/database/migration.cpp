@@ -5,7 +5,7 @@
 
 #include <fmt/core.h>
 
-namespace crosstune {
+namespace crosstune::store {
 
 /// Compiled in from store/schema: the migrations in order, and then schema.sql.
 const Files& schema_files();
@@ -63,4 +63,4 @@ void migrate(Connection& db) {
                           application_id, current_format()));
 }
 
-} // namespace crosstune
+} // namespace crosstune::store

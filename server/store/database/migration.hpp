@@ -3,7 +3,7 @@
 
 #include "server/store/database/sqlite.hpp"
 
-namespace crosstune {
+namespace crosstune::store {
 
 /// The format that this release writes: the number of its last migration.
 std::int64_t current_format();
@@ -15,4 +15,4 @@ std::int64_t stored_format(Connection& db);
 /// Gives an empty file the schema, and an older one the migrations that it lacks, all or none.
 void migrate(Connection& db);
 
-} // namespace crosstune
+} // namespace crosstune::store

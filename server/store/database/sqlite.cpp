@@ -11,7 +11,7 @@
 #include <filesystem>
 #include <mutex>
 
-namespace crosstune {
+namespace crosstune::store {
 namespace {
 
 constexpr int busy_timeout_ms = 60'000;
@@ -153,4 +153,4 @@ void Connection::check(int code) const {
     throw Unavailable(message);
 }
 
-} // namespace crosstune
+} // namespace crosstune::store

@@ -12,7 +12,7 @@
 struct sqlite3;
 struct sqlite3_stmt;
 
-namespace crosstune {
+namespace crosstune::store {
 
 /// Bytes to bind as a blob, and not as text.
 struct Blob {
@@ -142,4 +142,4 @@ private:
     std::multimap<const char*, Rows::Statement> idle_;
 };
 
-} // namespace crosstune
+} // namespace crosstune::store

@@ -3,7 +3,7 @@
 
 #include "tuner/analysis/advice/efficiency_table.hpp"
 
-namespace crosstune {
+namespace crosstune::analysis {
 
 /// The move from the table's platform at `source` to each of the others.
 /// Fills all but the kernel, version and problem.
@@ -21,4 +21,4 @@ struct Cover {
 /// The fewest of `sets` that together have every element that any has. Of equal sets, the first.
 Cover smallest_cover(const std::vector<std::vector<bool>>& sets);
 
-} // namespace crosstune
+} // namespace crosstune::analysis

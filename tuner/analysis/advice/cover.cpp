@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <set>
 
-namespace crosstune {
+namespace crosstune::analysis {
 namespace {
 
 /// The problem is NP-hard, so the search is bounded. It counts looks at a set's element.
@@ -87,4 +87,4 @@ private:
 
 Cover smallest_cover(const std::vector<std::vector<bool>>& sets) { return CoverSearch(sets).run(); }
 
-} // namespace crosstune
+} // namespace crosstune::analysis

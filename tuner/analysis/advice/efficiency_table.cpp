@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
-namespace crosstune {
+namespace crosstune::analysis {
 
 std::size_t EfficiencyTable::add_platform(std::string name, Settings best) {
     platforms_.push_back(std::move(name));
@@ -74,4 +74,4 @@ void want(std::vector<Wanted>& missing, const EfficiencyTable& table, std::size_
     }
 }
 
-} // namespace crosstune
+} // namespace crosstune::analysis

@@ -5,7 +5,7 @@
 #include <functional>
 #include <unordered_map>
 
-namespace crosstune {
+namespace crosstune::analysis {
 
 struct Observed {
     /// A share of the platform's best, at most 1; 0 if the settings fail there.
@@ -58,4 +58,4 @@ private:
 void want(std::vector<Wanted>& missing, const EfficiencyTable& table, std::size_t platform,
           const Settings& settings);
 
-} // namespace crosstune
+} // namespace crosstune::analysis

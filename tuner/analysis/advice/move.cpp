@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <bit>
 
-namespace crosstune {
+namespace crosstune::analysis {
 namespace {
 
 /// A near-tie must gain this much before it is worth leaving settings that are good enough.
@@ -113,7 +113,8 @@ std::vector<std::pair<double, std::size_t>> near_ties(const EfficiencyTable& tab
     std::vector<std::pair<double, std::size_t>> ties;
     for (std::size_t point = 0; point < table.points(); ++point) {
         const auto observed = table.at(platform, point);
-        if (observed && observed->confirmed && observed->efficiency >= near_tie_efficiency) {
+        if (observed && observed->confirmed &&
+            observed->efficiency >= statistics::near_tie_efficiency) {
             ties.emplace_back(observed->efficiency, point);
         }
     }
@@ -169,7 +170,7 @@ AdviceReport advise(const EfficiencyTable& table, std::size_t source, double thr
         move.action = choose_action(move, threshold);
         // A loss within a near-tie is noise, and has no cause.
         const auto carried = table.carried(destination, report.settings);
-        if (carried && move.efficiency && *move.efficiency < near_tie_efficiency) {
+        if (carried && move.efficiency && *move.efficiency < statistics::near_tie_efficiency) {
             move.causes = Mixtures(table, destination, *carried).split_loss(report.missing);
         }
         report.moves.push_back(std::move(move));
@@ -177,4 +178,4 @@ AdviceReport advise(const EfficiencyTable& table, std::size_t source, double thr
     return report;
 }
 
-} // namespace crosstune
+} // namespace crosstune::analysis

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace crosstune {
+namespace crosstune::analysis {
 namespace {
 
 constexpr std::size_t most_wanted_points = 8;
@@ -128,4 +128,4 @@ PortableReport most_portable(const EfficiencyTable& table, double threshold) {
     return report;
 }
 
-} // namespace crosstune
+} // namespace crosstune::analysis

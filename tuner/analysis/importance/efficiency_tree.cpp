@@ -4,7 +4,7 @@
 #include <numeric>
 #include <utility>
 
-namespace crosstune {
+namespace crosstune::analysis {
 namespace {
 
 struct Tally {
@@ -140,4 +140,4 @@ double EfficiencyTree::predict(std::span<const Level> row) const {
     return node->mean;
 }
 
-} // namespace crosstune
+} // namespace crosstune::analysis

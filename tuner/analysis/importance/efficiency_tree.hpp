@@ -3,7 +3,7 @@
 #include "system/random.hpp"
 #include "tuner/analysis/importance/point_table.hpp"
 
-namespace crosstune {
+namespace crosstune::analysis {
 
 /// A regression tree of efficiency. An ordered axis is split at a threshold, and any other into
 /// two sets of its values.
@@ -33,4 +33,4 @@ private:
     std::vector<Node> nodes_;
 };
 
-} // namespace crosstune
+} // namespace crosstune::analysis

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <numeric>
 
-namespace crosstune {
+namespace crosstune::analysis {
 namespace {
 
 constexpr std::size_t least_points = 12;
@@ -224,4 +224,4 @@ PlatformExplanation explain_points(const PointTable& table) {
     return answer;
 }
 
-} // namespace crosstune
+} // namespace crosstune::analysis

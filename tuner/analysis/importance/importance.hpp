@@ -4,9 +4,9 @@
 #include "schema/reports/explanation.hpp"
 #include "tuner/analysis/importance/point_table.hpp"
 
-namespace crosstune {
+namespace crosstune::analysis {
 
 /// All but the platform's name. The same table always gives the same answer.
 PlatformExplanation explain_points(const PointTable& table);
 
-} // namespace crosstune
+} // namespace crosstune::analysis

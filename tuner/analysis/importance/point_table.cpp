@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <unordered_map>
 
-namespace crosstune {
+namespace crosstune::analysis {
 namespace {
 
 /// Calls `visit` with the text of each `"name":value`. Parsing every point as JSON would take ten
@@ -103,4 +103,4 @@ PointTable make_point_table(const std::vector<std::string_view>& encoded_setting
     return table;
 }
 
-} // namespace crosstune
+} // namespace crosstune::analysis

@@ -7,7 +7,7 @@
 #include <span>
 #include <vector>
 
-namespace crosstune {
+namespace crosstune::analysis {
 
 /// A value's position in its axis.
 using Level = std::uint32_t;
@@ -37,4 +37,4 @@ struct PointTable {
 PointTable make_point_table(const std::vector<std::string_view>& encoded_settings,
                             std::vector<double> efficiency);
 
-} // namespace crosstune
+} // namespace crosstune::analysis

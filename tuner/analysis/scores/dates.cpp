@@ -5,7 +5,7 @@
 
 #include <algorithm>
 
-namespace crosstune {
+namespace crosstune::analysis {
 namespace {
 
 /// Year, month, day, hour, minute, second.
@@ -59,4 +59,4 @@ std::optional<std::strong_ordering> compare_dates(std::string_view a, std::strin
     return order;
 }
 
-} // namespace crosstune
+} // namespace crosstune::analysis

@@ -9,7 +9,7 @@
 
 #include <algorithm>
 
-namespace crosstune {
+namespace crosstune::analysis {
 namespace {
 
 /// What ran on one destination, by source.
@@ -71,4 +71,4 @@ PortabilityScore score_portability(const std::vector<CrossPerformance>& performa
     return score;
 }
 
-} // namespace crosstune
+} // namespace crosstune::analysis

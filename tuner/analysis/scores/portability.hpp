@@ -3,7 +3,7 @@
 
 #include "schema/reports/scores.hpp"
 
-namespace crosstune {
+namespace crosstune::analysis {
 
 /// The destination's performance with the source's best settings.
 struct CrossPerformance {
@@ -18,4 +18,4 @@ struct CrossPerformance {
 /// Throws InputError for a destination that has results but none with its own settings.
 PortabilityScore score_portability(const std::vector<CrossPerformance>& performances);
 
-} // namespace crosstune
+} // namespace crosstune::analysis

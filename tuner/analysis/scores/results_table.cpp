@@ -11,7 +11,7 @@
 #include <array>
 #include <set>
 
-namespace crosstune {
+namespace crosstune::analysis {
 namespace {
 
 constexpr std::size_t longest_name = 200;
@@ -22,20 +22,21 @@ constexpr double greatest_value = 1e100;
 bool is_unsupported(const std::string& cell) {
     constexpr std::array gaps{"",       "x",      "n/a",  "na",          "#n/a",  "-",
                               "\u2013", "\u2014", "null", "unsupported", "failed"};
-    return contains(gaps, lower_case(trim(csv_text(cell))));
+    return contains(gaps, lower_case(trim(exchange::csv_text(cell))));
 }
 
 bool is_peak_row(const std::string& implementation) {
     constexpr std::array names{"peak", "theoretical peak", "roofline"};
-    return contains(names, csv_key(name_in_heading(implementation)));
+    return contains(names, exchange::csv_key(name_in_heading(implementation)));
 }
 
 /// A name may be a number, such as a size, which a spreadsheet writes in its own way.
 std::string label_key(const std::string& label) {
-    const auto [with_point, with_comma] = read_number(label);
+    const auto [with_point, with_comma] = exchange::read_number(label);
     const auto number = with_point ? with_point : with_comma;
-    const Value whole = whole_if_possible(number.value_or(0));
-    return number && std::holds_alternative<std::int64_t>(whole) ? to_text(whole) : name_key(label);
+    const Value whole = exchange::whole_if_possible(number.value_or(0));
+    return number && std::holds_alternative<std::int64_t>(whole) ? to_text(whole)
+                                                                 : exchange::name_key(label);
 }
 
 /// Gives every spelling of a name as its first.
@@ -72,7 +73,7 @@ private:
 
 class ResultsReader {
 public:
-    ResultsReader(CsvTable& table, const TableLayout& layout, Better better)
+    ResultsReader(exchange::CsvTable& table, const TableLayout& layout, exchange::Better better)
         : table_(table), layout_(layout), better_(better),
           read_{.file_name = table.file_name(),
                 .is_cross_applied = layout.settings_from.has_value(),
@@ -129,7 +130,8 @@ private:
     }
 
     [[nodiscard]] std::string text(TableLayout::Column column) const {
-        std::string cell = column ? plain_name(csv_text(row_.cells[*column])) : "";
+        std::string cell =
+            column ? exchange::plain_name(exchange::csv_text(row_.cells[*column])) : "";
         if (cell.size() > longest_name) {
             table_.refuse(row_, *column,
                           fmt::format("a name may have at most {} bytes", longest_name));
@@ -146,7 +148,7 @@ private:
     }
 
     [[nodiscard]] double share(std::size_t column) const {
-        CsvRow bare = row_;
+        exchange::CsvRow bare = row_;
         std::string& cell = bare.cells[column];
         const std::string& heading = table_.header().cells[column];
         const bool is_percent = cell.ends_with('%') || contains(heading, '%') ||
@@ -180,7 +182,7 @@ private:
                           fmt::format("{} is outside the range from {} to {}", row_.cells[column],
                                       least_value, greatest_value));
         }
-        return better_ == Better::higher ? number : 1 / number;
+        return better_ == exchange::Better::higher ? number : 1 / number;
     }
 
     ProblemResults& problem_of_row() {
@@ -208,9 +210,10 @@ private:
         ProblemResults& problem = problem_of_row();
         for (const std::size_t column : layout_.values) {
             const auto label = [&](TableLayout::Column own) {
-                return own               ? name(*own)
-                       : layout_.is_wide ? name_in_heading(csv_text(table_.header().cells[column]))
-                                         : table_.file_name();
+                return own ? name(*own)
+                       : layout_.is_wide
+                           ? name_in_heading(exchange::csv_text(table_.header().cells[column]))
+                           : table_.file_name();
             };
             TableResult result;
             result.implementation = implementations_.use(label(layout_.implementation), row_.line);
@@ -302,11 +305,11 @@ private:
         }
     }
 
-    CsvTable& table_;
+    exchange::CsvTable& table_;
     const TableLayout& layout_;
-    Better better_;
+    exchange::Better better_;
     TableResults read_;
-    CsvRow row_;
+    exchange::CsvRow row_;
     Spellings implementations_;
     Spellings platforms_;
     std::map<std::string, std::size_t> problems_;
@@ -320,12 +323,14 @@ private:
 
 } // namespace
 
-TableResults read_results(CsvTable& table, const TableLayout& layout, Better better) {
+TableResults read_results(exchange::CsvTable& table, const TableLayout& layout,
+                          exchange::Better better) {
     if (layout.peak &&
-        better_by_heading(table.header().cells[*layout.peak]).value_or(better) != better) {
+        exchange::better_by_heading(table.header().cells[*layout.peak]).value_or(better) !=
+            better) {
         table.refuse(table.header(), *layout.peak, "the peak must be in the unit of the results");
     }
     return ResultsReader(table, layout, better).read();
 }
 
-} // namespace crosstune
+} // namespace crosstune::analysis

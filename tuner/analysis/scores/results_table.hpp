@@ -4,7 +4,7 @@
 #include "schema/reports/scores.hpp"
 #include "tuner/analysis/scores/table_layout.hpp"
 
-namespace crosstune {
+namespace crosstune::analysis {
 
 constexpr std::size_t most_table_platforms = 500;
 /// Problems times implementations times platforms; with `settings_from`, times platforms again.
@@ -34,6 +34,7 @@ struct TableResults {
 
 /// Reads the remaining rows. Names are one if `name_key` says so, or they are the same number. Of
 /// repeated results the latest counts, and the best where dates do not tell them apart.
-TableResults read_results(CsvTable& table, const TableLayout& layout, Better better);
+TableResults read_results(exchange::CsvTable& table, const TableLayout& layout,
+                          exchange::Better better);
 
-} // namespace crosstune
+} // namespace crosstune::analysis

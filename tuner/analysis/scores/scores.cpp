@@ -9,7 +9,7 @@
 #include <cmath>
 #include <set>
 
-namespace crosstune {
+namespace crosstune::analysis {
 namespace {
 
 using ByPlatform = std::map<std::string, double>;
@@ -148,4 +148,4 @@ Means means_of(const std::vector<std::optional<double>>& efficiencies) {
     return means;
 }
 
-} // namespace crosstune
+} // namespace crosstune::analysis

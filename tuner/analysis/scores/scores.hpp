@@ -7,7 +7,7 @@
 
 #include "schema/reports/scores.hpp"
 
-namespace crosstune {
+namespace crosstune::analysis {
 
 /// Against the best of those given on each platform, so one more can lower the others' scores.
 ScoreReport score_against_best(const std::vector<Performance>& performances);
@@ -25,4 +25,4 @@ ScoreReport score_against_values(const std::vector<Performance>& performances,
 /// One efficiency for each platform; nothing where it is unsupported.
 Means means_of(const std::vector<std::optional<double>>& efficiencies);
 
-} // namespace crosstune
+} // namespace crosstune::analysis

@@ -9,7 +9,7 @@
 #include <array>
 #include <utility>
 
-namespace crosstune {
+namespace crosstune::analysis {
 namespace {
 
 using Columns = std::vector<std::size_t>;
@@ -31,14 +31,14 @@ constexpr std::string_view remark_headings = ",#,id,index,row,note,notes,comment
                                              "unit,units,coverage key,unnamed: 0";
 
 bool is_among(std::string_view heading, std::string_view headings) {
-    return contains(split(headings, ','), csv_key(heading));
+    return contains(split(headings, ','), exchange::csv_key(heading));
 }
 
-[[noreturn]] void refuse_header(const CsvTable& table, const std::string& why) {
+[[noreturn]] void refuse_header(const exchange::CsvTable& table, const std::string& why) {
     throw InputError(fmt::format("{}: line {}: {}", table.file_name(), table.header().line, why));
 }
 
-std::string headings_of(const CsvTable& table, const Columns& columns) {
+std::string headings_of(const exchange::CsvTable& table, const Columns& columns) {
     std::vector<std::string> headings;
     for (const std::size_t column : columns) {
         headings.push_back('"' + table.header().cells[column] + '"');
@@ -47,7 +47,8 @@ std::string headings_of(const CsvTable& table, const Columns& columns) {
 }
 
 /// Fills the columns that describe a result, and returns the others.
-Columns find_labels(const CsvTable& table, TableLayout::Column measure, TableLayout& layout) {
+Columns find_labels(const exchange::CsvTable& table, TableLayout::Column measure,
+                    TableLayout& layout) {
     const auto find = [&](std::string_view names) { return table.column(split(names, ',')); };
     layout.implementation = find(implementation_headings);
     layout.platform = find(platform_headings);
@@ -65,7 +66,7 @@ Columns find_labels(const CsvTable& table, TableLayout::Column measure, TableLay
         }
         if (is_among(heading, problem_headings)) {
             layout.problem.push_back(i);
-        } else if (!is_peak_heading(heading)) {
+        } else if (!exchange::is_peak_heading(heading)) {
             others.push_back(i);
         } else if (const auto earlier = std::exchange(layout.peak, i)) {
             refuse_header(table, headings_of(table, {*earlier, i}) +
@@ -75,13 +76,13 @@ Columns find_labels(const CsvTable& table, TableLayout::Column measure, TableLay
     return others;
 }
 
-std::size_t find_measure(const CsvTable& table, const Columns& others) {
+std::size_t find_measure(const exchange::CsvTable& table, const Columns& others) {
     Columns measures;
     Columns efficiencies;
     for (const std::size_t column : others) {
         if (const std::string& heading = table.header().cells[column];
-            is_measure_heading(heading)) {
-            (is_efficiency_heading(heading) ? efficiencies : measures).push_back(column);
+            exchange::is_measure_heading(heading)) {
+            (exchange::is_efficiency_heading(heading) ? efficiencies : measures).push_back(column);
         }
     }
     const Columns& candidates = !measures.empty()       ? measures
@@ -99,19 +100,20 @@ std::size_t find_measure(const CsvTable& table, const Columns& others) {
 
 std::string unit_in(const std::string& heading) {
     const std::size_t open = heading.find_last_of("([");
-    return open != std::string::npos && better_by_heading(heading.substr(open))
+    return open != std::string::npos && exchange::better_by_heading(heading.substr(open))
                ? heading.substr(open)
                : "";
 }
 
-void lay_out_wide(const CsvTable& table, const Columns& others, TableLayout& layout) {
+void lay_out_wide(const exchange::CsvTable& table, const Columns& others, TableLayout& layout) {
     const std::vector<std::string>& headings = table.header().cells;
     layout.is_wide = true;
     std::ranges::copy_if(others, std::back_inserter(layout.values),
                          [&](std::size_t column) { return !is_summary(headings[column]); });
     const auto is_measure = [&](std::size_t column) {
         const std::string name = name_in_heading(headings[column]);
-        return is_measure_heading(name) && name.find_first_of("0123456789") == std::string::npos;
+        return exchange::is_measure_heading(name) &&
+               name.find_first_of("0123456789") == std::string::npos;
     };
     if (layout.values.empty() || is_measure(layout.values.back())) {
         refuse_header(table, fmt::format(R"(no column is headed "{}")",
@@ -126,7 +128,7 @@ void lay_out_wide(const CsvTable& table, const Columns& others, TableLayout& lay
                                      " differ in their units");
         }
     }
-    layout.better = better_by_heading(unit);
+    layout.better = exchange::better_by_heading(unit);
 }
 
 } // namespace
@@ -142,7 +144,7 @@ bool is_results_header(const std::vector<std::string>& cells) {
            (cells.size() > 2 || !is_among(cells.front(), "machine,system,hardware,processor"));
 }
 
-TableLayout find_layout(const CsvTable& table, const std::string& measure) {
+TableLayout find_layout(const exchange::CsvTable& table, const std::string& measure) {
     const std::vector<std::string>& headings = table.header().cells;
     const TableLayout::Column chosen = measure.empty() ? std::nullopt : table.column({measure});
     if (!measure.empty() && !chosen) {
@@ -160,8 +162,8 @@ TableLayout find_layout(const CsvTable& table, const std::string& measure) {
         std::ranges::copy_if(others, std::back_inserter(layout.other_labels), [&](std::size_t i) {
             return is_among(headings[i], platform_headings) || is_among(headings[i], "gpu,cpu,n");
         });
-        layout.is_efficiency = is_efficiency_heading(headings[layout.values.front()]);
-        layout.better = better_by_heading(headings[layout.values.front()]);
+        layout.is_efficiency = exchange::is_efficiency_heading(headings[layout.values.front()]);
+        layout.better = exchange::better_by_heading(headings[layout.values.front()]);
     } else if (chosen) {
         refuse_header(table, R"(--column needs both an "implementation" and a "platform" column)");
     } else {
@@ -183,4 +185,4 @@ bool is_summary(std::string_view label) {
     return is_among(label, "total,totals,grand total,sum,mean,average,median,geomean");
 }
 
-} // namespace crosstune
+} // namespace crosstune::analysis

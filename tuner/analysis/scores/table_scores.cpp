@@ -8,7 +8,7 @@
 
 #include <algorithm>
 
-namespace crosstune {
+namespace crosstune::analysis {
 namespace {
 
 constexpr const char* own_baseline = "the one that the table's efficiencies are shares of";
@@ -16,7 +16,7 @@ constexpr const char* own_baseline = "the one that the table's efficiencies are 
 ScoreReport score_problem(const ProblemResults& problem, const std::string& baseline,
                           bool is_efficiency) {
     const std::vector<Performance> performances(problem.results.begin(), problem.results.end());
-    const std::string wanted = name_key(baseline);
+    const std::string wanted = exchange::name_key(baseline);
     if (wanted.empty() && is_efficiency) {
         std::map<std::string, double> whole;
         for (const Performance& performance : performances) {
@@ -35,7 +35,7 @@ ScoreReport score_problem(const ProblemResults& problem, const std::string& base
         return score_against_values(performances, problem.peaks, "each platform's stated peak");
     }
     const auto named = std::ranges::find(performances, wanted, [](const Performance& performance) {
-        return name_key(performance.implementation);
+        return exchange::name_key(performance.implementation);
     });
     return score_against_implementation(
         performances, named == performances.end() ? baseline : named->implementation);
@@ -114,4 +114,4 @@ PortabilityReport score_cross_applied(const TableResults& table) {
     return report;
 }
 
-} // namespace crosstune
+} // namespace crosstune::analysis

@@ -3,7 +3,7 @@
 
 #include "tuner/analysis/scores/results_table.hpp"
 
-namespace crosstune {
+namespace crosstune::analysis {
 
 /// A report for each problem. `baseline` is `best`, `peak` or an implementation, in any letter
 /// case. Empty means `best`, but leaves figures that are efficiencies already as they are.
@@ -15,4 +15,4 @@ ScoreReport merge_reports(const std::vector<ScoreReport>& reports);
 /// For a table with a `settings_from` column.
 PortabilityReport score_cross_applied(const TableResults& table);
 
-} // namespace crosstune
+} // namespace crosstune::analysis

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-namespace crosstune {
+namespace crosstune::exchange {
 namespace {
 
 bool is_digits(std::string_view text) {
@@ -73,4 +73,4 @@ NumberReadings read_number(std::string_view cell) {
     return {read_with(text, '.', ','), read_with(text, ',', '.')};
 }
 
-} // namespace crosstune
+} // namespace crosstune::exchange

@@ -4,7 +4,7 @@
 #include <optional>
 #include <string_view>
 
-namespace crosstune {
+namespace crosstune::exchange {
 
 /// A cell's value under each decimal mark, the other mark then being one that groups digits.
 /// `1,234` has two values, `1,5` and `1,234.5` have one, and text has none.
@@ -16,4 +16,4 @@ struct NumberReadings {
 /// Spaces and apostrophes may group digits too. Values are finite.
 NumberReadings read_number(std::string_view cell);
 
-} // namespace crosstune
+} // namespace crosstune::exchange

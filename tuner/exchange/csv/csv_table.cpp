@@ -9,7 +9,7 @@
 #include <algorithm>
 #include <map>
 
-namespace crosstune {
+namespace crosstune::exchange {
 namespace {
 
 constexpr std::size_t npos = std::string_view::npos;
@@ -393,4 +393,4 @@ std::string csv_text(std::string_view cell) {
     return std::string(cell.substr(cell.starts_with('\'') && needs_apostrophe(cell) ? 1 : 0));
 }
 
-} // namespace crosstune
+} // namespace crosstune::exchange

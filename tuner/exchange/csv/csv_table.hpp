@@ -9,7 +9,7 @@
 #include <string_view>
 #include <vector>
 
-namespace crosstune {
+namespace crosstune::exchange {
 
 constexpr std::size_t most_csv_row_bytes = 1 << 20;
 constexpr std::size_t most_csv_columns = 4096;
@@ -106,4 +106,4 @@ std::string csv_cell(std::string_view text);
 /// The text that `csv_cell` was given, from the cell that CsvTable read.
 std::string csv_text(std::string_view cell);
 
-} // namespace crosstune
+} // namespace crosstune::exchange

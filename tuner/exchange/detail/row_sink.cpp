@@ -40,7 +40,7 @@ void RowSink::add(ResultRow& row) {
         return;
     }
     const auto dropped =
-        std::erase_if(row.samples_ns, [](double ns) { return !is_valid_time(ns); });
+        std::erase_if(row.samples_ns, [](double ns) { return !statistics::is_valid_time(ns); });
     if (dropped > 0 && dropped_samples_ == 0) {
         first_dropped_sample_ = place();
     }
@@ -67,12 +67,13 @@ bool RowSink::has_figures(ResultRow& row) {
         refuse(fmt::format(R"(the objective "{:.60}" is {:g}, but must be above 0 to be compared )"
                            "by ratio",
                            row.objective.name, row.objective_value));
-    } else if (!is_valid_time(row.objective_value) || !is_valid_time(row.cost())) {
+    } else if (!statistics::is_valid_time(row.objective_value) ||
+               !statistics::is_valid_time(row.cost())) {
         leave_out(fmt::format(R"(the objective "{:.60}" is {:g})", row.objective.name,
                               row.objective_value));
         return false;
     }
-    if (!is_valid_time(row.time_ns)) {
+    if (!statistics::is_valid_time(row.time_ns)) {
         if (ok && row.objective.is_time()) {
             const TimeUnit unit = parse_time_unit(row.unit).value_or(nanoseconds);
             leave_out(fmt::format("the time is {:g} {}", row.time_ns / unit.ns, unit.symbol));

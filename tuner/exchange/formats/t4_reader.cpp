@@ -205,8 +205,8 @@ private:
         read_samples(entry["times"][runtimes], nanoseconds, row_.samples_ns);
         std::optional<double> time = measurement["value"].number();
         if (ranking.time == runtimes && !time && !row_.samples_ns.empty() &&
-            std::ranges::all_of(row_.samples_ns, is_valid_time)) {
-            time = median(row_.samples_ns);
+            std::ranges::all_of(row_.samples_ns, statistics::is_valid_time)) {
+            time = statistics::median(row_.samples_ns);
         }
         const JsonValue objective = measurement_named(entry, ranking.objective.name);
         const std::optional<double> value = objective["value"].number();

@@ -8,7 +8,7 @@
 #include <algorithm>
 #include <numeric>
 
-namespace crosstune {
+namespace crosstune::inline kernel {
 namespace {
 
 std::int64_t lanes_of(std::string_view name) {
@@ -62,4 +62,4 @@ Placement place(const Layout& layout, const Shape& shape, std::int64_t element_b
     return placement;
 }
 
-} // namespace crosstune
+} // namespace crosstune::inline kernel

@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-namespace crosstune {
+namespace crosstune::inline kernel {
 
 using Shape = std::vector<std::int64_t>;
 
@@ -33,4 +33,4 @@ struct Placement {
 
 Placement place(const Layout& layout, const Shape& shape, std::int64_t element_bytes);
 
-} // namespace crosstune
+} // namespace crosstune::inline kernel

@@ -6,7 +6,7 @@
 
 #include <algorithm>
 
-namespace crosstune {
+namespace crosstune::inline kernel {
 
 namespace {
 
@@ -36,7 +36,9 @@ void check_value(const PortableSetting& setting, const Value& value) {
         }
         wanted = "one of " + join(words);
     } else if (std::holds_alternative<bool>(setting.usual)) {
-        wanted = loosely_equal(value, true) || loosely_equal(value, false) ? "" : "true or false";
+        wanted = expression::loosely_equal(value, true) || expression::loosely_equal(value, false)
+                     ? ""
+                     : "true or false";
     } else if (std::holds_alternative<std::int64_t>(setting.usual)) {
         const auto* number = std::get_if<std::int64_t>(&value);
         if (number == nullptr || *number < setting.least || *number > setting.most) {
@@ -141,8 +143,9 @@ void adopt_if_portable(Parameter& parameter) {
     for (const Value& value : parameter.values) {
         check_value(*setting, value);
     }
-    const auto usual = std::ranges::find_if(
-        parameter.values, [&](const Value& value) { return loosely_equal(value, setting->usual); });
+    const auto usual = std::ranges::find_if(parameter.values, [&](const Value& value) {
+        return expression::loosely_equal(value, setting->usual);
+    });
     if (usual != parameter.values.end()) {
         parameter.preferred = *usual;
     } else if (parameter.name == "threads") {
@@ -164,7 +167,7 @@ std::int64_t portable_number(const Settings& settings, const std::string& name) 
 }
 
 bool portable_flag(const Settings& settings, const std::string& name) {
-    return loosely_equal(portable_setting(settings, name), true);
+    return expression::loosely_equal(portable_setting(settings, name), true);
 }
 
 launch_settings launch_of(const Settings& settings) {
@@ -185,4 +188,4 @@ std::string layout_of(const Argument& array, const Settings& settings) {
     return found == settings.end() || array.layout == "row" ? array.layout : to_text(found->second);
 }
 
-} // namespace crosstune
+} // namespace crosstune::inline kernel

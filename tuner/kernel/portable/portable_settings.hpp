@@ -5,7 +5,7 @@
 
 #include <crosstune/launch.hpp>
 
-namespace crosstune {
+namespace crosstune::inline kernel {
 
 /// The space that a portable kernel gets without listing one.
 std::vector<Parameter> standard_parameters(Backend backend, int loop_depth, bool has_layout);
@@ -43,4 +43,4 @@ launch_settings launch_of(const Settings& settings);
 /// The layout, as text, that the settings give an array.
 std::string layout_of(const Argument& array, const Settings& settings);
 
-} // namespace crosstune
+} // namespace crosstune::inline kernel

@@ -2,7 +2,7 @@
 
 #include "tuner/kernel/portable/portable_settings.hpp"
 
-namespace crosstune {
+namespace crosstune::inline kernel {
 
 namespace {
 
@@ -77,4 +77,4 @@ const std::vector<PortableSetting>& portable_table() {
     return table;
 }
 
-} // namespace crosstune
+} // namespace crosstune::inline kernel

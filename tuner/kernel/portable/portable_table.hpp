@@ -4,7 +4,7 @@
 #include "schema/backend.hpp"
 #include "schema/value.hpp"
 
-namespace crosstune {
+namespace crosstune::inline kernel {
 
 /// How a setting reaches the portable library.
 enum class Applied : std::uint8_t {
@@ -46,4 +46,4 @@ struct PortableSetting {
 
 const std::vector<PortableSetting>& portable_table();
 
-} // namespace crosstune
+} // namespace crosstune::inline kernel

@@ -7,10 +7,12 @@
 #include <algorithm>
 #include <functional>
 
-namespace crosstune {
+namespace crosstune::lookup {
 namespace {
 
-std::string bracketed(const Expression& expression) { return "(" + expression.text() + ")"; }
+std::string bracketed(const expression::Expression& expression) {
+    return "(" + expression.text() + ")";
+}
 
 void add_needs(const LaunchRule& launch, const std::string& steps, std::vector<Need>& needs) {
     std::string threads = "1";
@@ -23,7 +25,7 @@ void add_needs(const LaunchRule& launch, const std::string& steps, std::vector<N
         }
         if (axis.size) {
             std::string blocks = bracketed(*axis.size);
-            for (const Expression& divisor : axis.divisors) {
+            for (const expression::Expression& divisor : axis.divisors) {
                 blocks += " / (" + bracketed(divisor) + " // 1)";
             }
             needs.push_back({"grid_" + along, blocks, steps});
@@ -44,7 +46,7 @@ SpaceDescription describe_space(const Kernel& kernel, Backend backend) {
                                         is_applied_at_launch(parameter.name, backend),
                                     parameter.is_used});
     }
-    for (const Expression& constraint : kernel.constraints) {
+    for (const expression::Expression& constraint : kernel.constraints) {
         space.constraints.push_back(constraint.text());
     }
     if (kernel.device) {
@@ -92,4 +94,4 @@ PlatformDescription description_of(const Platform& platform) {
             .labelled = !platform.label.empty()};
 }
 
-} // namespace crosstune
+} // namespace crosstune::lookup

@@ -12,7 +12,7 @@
 #include <cctype>
 #include <set>
 
-namespace crosstune {
+namespace crosstune::lookup {
 namespace {
 
 /// Those that a kernel or a parameter might be called.
@@ -161,4 +161,4 @@ inline constexpr ::crosstune::compiled_kernel kernel{{{4},{5}}};
         literal(file.kernel), wrapped_literal(encode(file)), sha256(encode(file)).substr(0, 16));
 }
 
-} // namespace crosstune
+} // namespace crosstune::lookup

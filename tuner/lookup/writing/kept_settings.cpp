@@ -7,7 +7,7 @@
 #include <cmath>
 #include <set>
 
-namespace crosstune {
+namespace crosstune::lookup {
 namespace {
 
 /// Runners-up serve where a constraint or a limit rules out those before them.
@@ -28,7 +28,7 @@ struct Family {
 
 class Selection {
 public:
-    explicit Selection(const EfficiencyTable& table) : table_(table) {}
+    explicit Selection(const analysis::EfficiencyTable& table) : table_(table) {}
 
     [[nodiscard]] std::optional<double> figure(std::size_t platform, std::size_t point) const {
         const auto observed = table_.at(platform, point);
@@ -80,13 +80,13 @@ private:
         }
     }
 
-    const EfficiencyTable& table_;
+    const analysis::EfficiencyTable& table_;
     std::set<std::size_t> kept_;
 };
 
 using Families = std::map<std::vector<std::string>, Family>;
 
-Families sort_into_families(const EfficiencyTable& table, const SettingsIndex& outline,
+Families sort_into_families(const analysis::EfficiencyTable& table, const SettingsIndex& outline,
                             const std::set<Settings>& wanted, Selection& selection) {
     Families families;
     for (std::size_t platform = 0; platform < table.platforms().size(); ++platform) {
@@ -133,8 +133,8 @@ double rounded(double efficiency) {
     return efficiency == 0 ? 0 : std::clamp(std::round(efficiency * 1e4), 1.0, 9999.0) / 1e4;
 }
 
-void add_figures(const EfficiencyTable& table, const Family& family, const Selection& selection,
-                 KeptSettings& kept_settings) {
+void add_figures(const analysis::EfficiencyTable& table, const Family& family,
+                 const Selection& selection, KeptSettings& kept_settings) {
     std::vector<std::pair<std::size_t, Settings>> kept;
     for (const std::size_t point : family.points) {
         if (selection.is_kept(point)) {
@@ -158,7 +158,7 @@ void add_figures(const EfficiencyTable& table, const Family& family, const Selec
 
 } // namespace
 
-KeptSettings settings_to_keep(const EfficiencyTable& table, const SettingsIndex& outline,
+KeptSettings settings_to_keep(const analysis::EfficiencyTable& table, const SettingsIndex& outline,
                               const std::vector<Settings>& wanted) {
     const bool is_restricted = outline.file().variants.has_value();
     std::set<Settings> always(wanted.begin(), wanted.end());
@@ -166,7 +166,8 @@ KeptSettings settings_to_keep(const EfficiencyTable& table, const SettingsIndex&
         always.insert(table.best(platform));
     }
     if (!is_restricted) {
-        for (const CoverEntry& entry : most_portable(table, AdviceHeading{}.threshold).cover) {
+        for (const CoverEntry& entry :
+             analysis::most_portable(table, AdviceHeading{}.threshold).cover) {
             always.insert(entry.settings);
         }
     }
@@ -179,4 +180,4 @@ KeptSettings settings_to_keep(const EfficiencyTable& table, const SettingsIndex&
     return kept_settings;
 }
 
-} // namespace crosstune
+} // namespace crosstune::lookup

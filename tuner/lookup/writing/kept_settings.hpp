@@ -4,7 +4,7 @@
 #include "tuner/analysis/advice/efficiency_table.hpp"
 #include "tuner/lookup/settings_index.hpp"
 
-namespace crosstune {
+namespace crosstune::lookup {
 
 /// The settings of one problem that are kept, each with a figure for every platform that has one.
 struct KeptSettings {
@@ -14,7 +14,7 @@ struct KeptSettings {
 
 /// `outline` has the spaces, the platforms and the variants. `wanted` are kept whatever their
 /// figures.
-KeptSettings settings_to_keep(const EfficiencyTable& table, const SettingsIndex& outline,
+KeptSettings settings_to_keep(const analysis::EfficiencyTable& table, const SettingsIndex& outline,
                               const std::vector<Settings>& wanted);
 
-} // namespace crosstune
+} // namespace crosstune::lookup

@@ -6,7 +6,7 @@
 #include <cmath>
 #include <numeric>
 
-namespace crosstune {
+namespace crosstune::lookup {
 namespace {
 
 /// One pair of platforms gives two trials, one each way; a single trial could be luck.
@@ -83,4 +83,4 @@ void run_trials(SettingsFile& file) {
     }
 }
 
-} // namespace crosstune
+} // namespace crosstune::lookup

@@ -2,10 +2,10 @@
 
 #include "schema/settings_file.hpp"
 
-namespace crosstune {
+namespace crosstune::lookup {
 
 /// Fills in `losses` and `trusted`. Each platform's results are left out in turn, each step
 /// answers without them, and they then judge the answer. One that they did not measure is no trial.
 void run_trials(SettingsFile& file);
 
-} // namespace crosstune
+} // namespace crosstune::lookup

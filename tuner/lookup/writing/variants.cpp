@@ -7,7 +7,7 @@
 #include <numeric>
 #include <set>
 
-namespace crosstune {
+namespace crosstune::lookup {
 namespace {
 
 /// For each variant, its highest efficiency in each outcome.
@@ -50,7 +50,7 @@ std::vector<Settings> smallest_cover_of(const SettingsIndex& settings_index, dou
         }
     }
     std::vector<Settings> chosen;
-    for (const std::size_t position : smallest_cover(sets).chosen) {
+    for (const std::size_t position : analysis::smallest_cover(sets).chosen) {
         chosen.push_back(*variants[position]);
     }
     return chosen;
@@ -81,4 +81,4 @@ std::vector<Settings> covering_variants(const SettingsIndex& settings_index, dou
     return variants;
 }
 
-} // namespace crosstune
+} // namespace crosstune::lookup

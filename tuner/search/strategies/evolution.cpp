@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace crosstune {
+namespace crosstune::search {
 namespace {
 
 constexpr std::size_t population = 12;
@@ -14,7 +14,7 @@ public:
     using Strategy::Strategy;
 
 private:
-    std::optional<Point> propose() override {
+    std::optional<space::Point> propose() override {
         const std::vector<std::size_t> ranked = leaders(population);
         if (ranked.empty() || observations().size() + pending().size() < population) {
             return random_free();
@@ -22,7 +22,7 @@ private:
         for (int attempt = 0; attempt < attempts; ++attempt) {
             // The more of its children are known, the more a population has to mutate.
             const int changes = static_cast<int>(random().below(2)) + attempt / 25;
-            if (Point child = mutated(child_of(ranked), changes);
+            if (space::Point child = mutated(child_of(ranked), changes);
                 is_free(child) && space().contains(child)) {
                 return child;
             }
@@ -31,14 +31,14 @@ private:
     }
 
     /// The better of two.
-    const Point& parent(const std::vector<std::size_t>& ranked) {
+    const space::Point& parent(const std::vector<std::size_t>& ranked) {
         const std::size_t first = random().below(ranked.size());
         return observations()[ranked[std::min(first, random().below(ranked.size()))]].point;
     }
 
-    Point child_of(const std::vector<std::size_t>& ranked) {
-        Point child = parent(ranked);
-        const Point& other = parent(ranked);
+    space::Point child_of(const std::vector<std::size_t>& ranked) {
+        space::Point child = parent(ranked);
+        const space::Point& other = parent(ranked);
         for (std::size_t i = 0; i < child.size(); ++i) {
             child[i] = random().below(2) == 0 ? child[i] : other[i];
         }
@@ -52,4 +52,4 @@ std::unique_ptr<Strategy> make_evolution(const StrategySetup& setup) {
     return std::make_unique<Evolution>(setup);
 }
 
-} // namespace crosstune
+} // namespace crosstune::search

@@ -1,6 +1,6 @@
 #include "tuner/search/strategy.hpp"
 
-namespace crosstune {
+namespace crosstune::search {
 namespace {
 
 class Exhaustive : public Strategy {
@@ -8,7 +8,7 @@ public:
     using Strategy::Strategy;
 
 private:
-    std::optional<Point> propose() override { return first_free(); }
+    std::optional<space::Point> propose() override { return first_free(); }
 };
 
 } // namespace
@@ -17,4 +17,4 @@ std::unique_ptr<Strategy> make_exhaustive(const StrategySetup& setup) {
     return std::make_unique<Exhaustive>(setup);
 }
 
-} // namespace crosstune
+} // namespace crosstune::search

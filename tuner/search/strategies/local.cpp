@@ -1,6 +1,6 @@
 #include "tuner/search/strategy.hpp"
 
-namespace crosstune {
+namespace crosstune::search {
 namespace {
 
 constexpr std::size_t random_starts = 8;
@@ -13,13 +13,13 @@ public:
     using Strategy::Strategy;
 
 private:
-    std::optional<Point> propose() override {
+    std::optional<space::Point> propose() override {
         follow_results();
         if (!here_ || observations().size() + pending().size() < random_starts) {
             return random_free();
         }
         while (!untried_.empty()) {
-            Point next = std::move(untried_.back());
+            space::Point next = std::move(untried_.back());
             untried_.pop_back();
             if (is_free(next)) {
                 return next;
@@ -44,10 +44,10 @@ private:
         }
     }
 
-    std::optional<Point> perturb_best() {
-        const Point& best = observations()[leaders(1).front()].point;
+    std::optional<space::Point> perturb_best() {
+        const space::Point& best = observations()[leaders(1).front()].point;
         for (int attempt = 0; attempt < 100; ++attempt) {
-            if (Point point = mutated(best, perturbed_parameters);
+            if (space::Point point = mutated(best, perturbed_parameters);
                 is_free(point) && space().contains(point)) {
                 return restart_ = point;
             }
@@ -56,8 +56,8 @@ private:
     }
 
     std::optional<Observation> here_;
-    std::vector<Point> untried_;
-    std::optional<Point> restart_;
+    std::vector<space::Point> untried_;
+    std::optional<space::Point> restart_;
     std::size_t followed_ = 0;
 };
 
@@ -67,4 +67,4 @@ std::unique_ptr<Strategy> make_local(const StrategySetup& setup) {
     return std::make_unique<LocalSearch>(setup);
 }
 
-} // namespace crosstune
+} // namespace crosstune::search

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace crosstune {
+namespace crosstune::search {
 namespace {
 
 /// A cold search begins with so many points, each the least odd of a few random ones.
@@ -29,10 +29,10 @@ class Candidates {
 public:
     struct Rated {
         double promise;
-        Point point;
+        space::Point point;
     };
 
-    void offer(Point point) {
+    void offer(space::Point point) {
         if (seen_.insert(point).second) {
             offered_.push_back(std::move(point));
         }
@@ -52,8 +52,8 @@ public:
     }
 
 private:
-    PointSet seen_;
-    std::vector<Point> offered_;
+    space::PointSet seen_;
+    std::vector<space::Point> offered_;
     std::vector<Rated> rated_;
 };
 
@@ -70,7 +70,7 @@ public:
     }
 
 private:
-    std::optional<Point> propose() override {
+    std::optional<space::Point> propose() override {
         const std::size_t asked = observations().size() + pending().size();
         if (!warm_ && (asked < initial_points || observations().empty())) {
             return initial_point();
@@ -92,10 +92,10 @@ private:
         return shortlist_.empty() ? random_free() : shortlist_.front();
     }
 
-    std::optional<Point> initial_point() {
-        std::optional<Point> chosen = random_free();
+    std::optional<space::Point> initial_point() {
+        std::optional<space::Point> chosen = random_free();
         for (int draw = 1; draw < initial_draws && chosen; ++draw) {
-            if (Point other = space().sample(random());
+            if (space::Point other = space().sample(random());
                 is_free(other) && features_.oddness(other) < features_.oddness(*chosen)) {
                 chosen = std::move(other);
             }
@@ -125,23 +125,23 @@ private:
         return results;
     }
 
-    void offer(Point point, Candidates& candidates) const {
+    void offer(space::Point point, Candidates& candidates) const {
         if (is_free(point)) {
             candidates.offer(std::move(point));
         }
     }
 
-    void offer_neighbours(const Point& point, Candidates& candidates) {
-        std::vector<Point> neighbours = space().neighbours(point);
+    void offer_neighbours(const space::Point& point, Candidates& candidates) {
+        std::vector<space::Point> neighbours = space().neighbours(point);
         random().shuffle(neighbours);
         neighbours.resize(std::min(neighbours.size(), max_neighbours));
-        for (Point& neighbour : neighbours) {
+        for (space::Point& neighbour : neighbours) {
             offer(std::move(neighbour), candidates);
         }
     }
 
     void offer_starts(const std::vector<std::size_t>& best, Candidates& candidates) {
-        for (Point& point : shortlist_) {
+        for (space::Point& point : shortlist_) {
             offer(std::move(point), candidates);
         }
         // Where sampling is by rejection, each sample can take a millisecond.
@@ -152,11 +152,11 @@ private:
             offer(source_bests_[random().below(source_bests_.size())], candidates);
         }
         for (const std::size_t leader : best) {
-            const Point& point = observations()[leader].point;
+            const space::Point& point = observations()[leader].point;
             offer_neighbours(point, candidates);
             // A constraint can bar each of two changes, and allow both together.
             for (std::size_t i = 0; i < mutants_each; ++i) {
-                if (Point mutant = mutated(point, 2); space().contains(mutant)) {
+                if (space::Point mutant = mutated(point, 2); space().contains(mutant)) {
                     offer(std::move(mutant), candidates);
                 }
             }
@@ -164,7 +164,7 @@ private:
     }
 
     void climb(const Surrogate& surrogate, Candidates& candidates) {
-        PointSet climbed;
+        space::PointSet climbed;
         // Later proposals go on from where the earlier ones got to.
         for (int round = 0; round < (observations().empty() ? 3 * climbs : climbs); ++round) {
             const std::vector<Candidates::Rated>& rated = candidates.rate(surrogate);
@@ -179,8 +179,8 @@ private:
     Features features_;
     Surrogate cold_;
     std::optional<Surrogate> warm_;
-    std::vector<Point> source_bests_;
-    std::vector<Point> shortlist_;
+    std::vector<space::Point> source_bests_;
+    std::vector<space::Point> shortlist_;
 };
 
 } // namespace
@@ -189,4 +189,4 @@ std::unique_ptr<Strategy> make_model(const StrategySetup& setup) {
     return std::make_unique<Model>(setup);
 }
 
-} // namespace crosstune
+} // namespace crosstune::search

@@ -1,6 +1,6 @@
 #include "tuner/search/strategy.hpp"
 
-namespace crosstune {
+namespace crosstune::search {
 namespace {
 
 /// A Fisher-Yates shuffle that stores only the positions it has moved.
@@ -9,13 +9,13 @@ public:
     explicit RandomOrder(const StrategySetup& setup) : Strategy(setup), left_(space().size()) {}
 
 private:
-    std::optional<Point> propose() override {
+    std::optional<space::Point> propose() override {
         if (!space().is_listed()) {
             return random_free();
         }
         while (left_ > 0) {
             const std::size_t slot = random().below(left_--);
-            Point point = space().point(held_by(slot));
+            space::Point point = space().point(held_by(slot));
             moved_[slot] = held_by(left_);
             if (is_free(point)) {
                 return point;
@@ -39,4 +39,4 @@ std::unique_ptr<Strategy> make_random(const StrategySetup& setup) {
     return std::make_unique<RandomOrder>(setup);
 }
 
-} // namespace crosstune
+} // namespace crosstune::search

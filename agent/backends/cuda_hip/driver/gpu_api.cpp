@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-namespace crosstune {
+namespace crosstune::backends {
 namespace {
 
 std::vector<std::string> driver_names(Backend backend) {
@@ -92,7 +92,7 @@ int GpuApi::attribute(int device, int cuda, int hip) const {
     return value;
 }
 
-void GpuApi::identify_nvidia(int device, DeviceInfo& info) const {
+void GpuApi::identify_nvidia(int device, platform::DeviceInfo& info) const {
     std::array<unsigned char, 16> uuid{};
     require("cuDeviceGetUuid_v2", "", uuid.data(), device);
     info.id = (info.name.find(" MIG ") == std::string::npos ? "GPU-" : "MIG-") + uuid_text(uuid);
@@ -101,7 +101,7 @@ void GpuApi::identify_nvidia(int device, DeviceInfo& info) const {
     info.driver = fmt::format("CUDA {}.{}", driver_major(), driver_version() % 1000 / 10);
 }
 
-void GpuApi::identify_amd(int ordinal, DeviceInfo& info) const {
+void GpuApi::identify_amd(int ordinal, platform::DeviceInfo& info) const {
     std::array<char, 64> bus{};
     require("", "hipDeviceGetPCIBusId", bus.data(), static_cast<int>(bus.size()), ordinal);
     info.id = bus.data();
@@ -119,7 +119,7 @@ void GpuApi::identify_amd(int ordinal, DeviceInfo& info) const {
     info.limits.threads_along = UINT32_MAX;
 }
 
-DeviceInfo GpuApi::describe(int ordinal) const {
+platform::DeviceInfo GpuApi::describe(int ordinal) const {
     const int device = device_at(ordinal);
     std::array<char, 256> name{};
     require("cuDeviceGetName", "hipDeviceGetName", name.data(), static_cast<int>(name.size() - 1),
@@ -127,11 +127,11 @@ DeviceInfo GpuApi::describe(int ordinal) const {
     std::size_t memory_bytes = 0;
     require("cuDeviceTotalMem_v2", "hipDeviceTotalMem", &memory_bytes, device);
     // The numbers are those of CUdevice_attribute and hipDeviceAttribute_t.
-    DeviceInfo info{.backend = backend_,
-                    .name = name.data(),
-                    .units = attribute(device, 16, 63),
-                    .memory_bytes = static_cast<std::int64_t>(memory_bytes),
-                    .cache_bytes = attribute(device, 38, 19)};
+    platform::DeviceInfo info{.backend = backend_,
+                              .name = name.data(),
+                              .units = attribute(device, 16, 63),
+                              .memory_bytes = static_cast<std::int64_t>(memory_bytes),
+                              .cache_bytes = attribute(device, 38, 19)};
     info.limits.threads = attribute(device, 1, 56);
     info.limits.shared_bytes = attribute(device, 97, 74);
     for (int d = 0; d < 3; ++d) {
@@ -147,10 +147,10 @@ DeviceInfo GpuApi::describe(int ordinal) const {
     return info;
 }
 
-std::vector<DeviceInfo> GpuApi::devices() const {
+std::vector<platform::DeviceInfo> GpuApi::devices() const {
     int count = 0;
     require("cuDeviceGetCount", "hipGetDeviceCount", &count);
-    std::vector<DeviceInfo> found;
+    std::vector<platform::DeviceInfo> found;
     for (int ordinal = 0; ordinal < count; ++ordinal) {
         found.push_back(describe(ordinal));
     }
@@ -191,4 +191,4 @@ int GpuApi::allow_shared_bytes(void* function, int bytes) const {
     return set_attribute(function, max_dynamic_shared_size_bytes, bytes);
 }
 
-} // namespace crosstune
+} // namespace crosstune::backends

@@ -5,7 +5,7 @@
 #include "agent/platform/device_info.hpp"
 #include "system/shared_library.hpp"
 
-namespace crosstune {
+namespace crosstune::backends {
 
 class GpuApi {
     Backend backend_;
@@ -35,7 +35,7 @@ public:
     void check(int code, const char* doing) const;
 
     /// By ordinal, with no compiler named yet.
-    [[nodiscard]] std::vector<DeviceInfo> devices() const;
+    [[nodiscard]] std::vector<platform::DeviceInfo> devices() const;
     [[nodiscard]] int driver_major() const;
     /// For the calling thread.
     void make_current(int ordinal) const;
@@ -78,9 +78,9 @@ private:
     [[nodiscard]] int driver_version() const;
     [[nodiscard]] int device_at(int ordinal) const;
     [[nodiscard]] int attribute(int device, int cuda, int hip) const;
-    [[nodiscard]] DeviceInfo describe(int ordinal) const;
-    void identify_nvidia(int device, DeviceInfo& info) const;
-    void identify_amd(int ordinal, DeviceInfo& info) const;
+    [[nodiscard]] platform::DeviceInfo describe(int ordinal) const;
+    void identify_nvidia(int device, platform::DeviceInfo& info) const;
+    void identify_amd(int ordinal, platform::DeviceInfo& info) const;
 };
 
 /// Nothing unless this process has already loaded one.
@@ -89,4 +89,4 @@ std::optional<SharedLibrary> loaded_driver(Backend backend);
 /// As NVIDIA's tools write it, after `GPU-` or `MIG-`.
 std::string uuid_text(const std::array<unsigned char, 16>& bytes);
 
-} // namespace crosstune
+} // namespace crosstune::backends

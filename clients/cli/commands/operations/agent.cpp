@@ -28,33 +28,34 @@ struct AgentCommandOptions {
     NodeOptions node;
 };
 
-void keep_wanted(std::vector<LocalPlatform>& locals, const std::vector<std::string>& wanted) {
+void keep_wanted(std::vector<platform::LocalPlatform>& locals,
+                 const std::vector<std::string>& wanted) {
     std::vector<Platform> all;
-    std::ranges::transform(locals, std::back_inserter(all), &LocalPlatform::platform);
+    std::ranges::transform(locals, std::back_inserter(all), &platform::LocalPlatform::platform);
     // The server may have had to give a platform a longer name.
     std::vector<std::string> kept;
     for (const std::string& name : wanted) {
         const auto renamed = std::ranges::find(all, name, distinct_name);
         kept.push_back(identity_of(renamed != all.end() ? *renamed : choose_platform(name, all)));
     }
-    std::erase_if(locals, [&](const LocalPlatform& local) {
+    std::erase_if(locals, [&](const platform::LocalPlatform& local) {
         return !wanted.empty() && !contains(kept, identity_of(local.platform));
     });
 }
 
 /// Options outrank the environment, and both the config. The config's token goes to no other server
 /// than its own.
-ConnectionOptions connection_for(ConnectionOptions given, const AgentConfig& config) {
+ConnectionOptions connection_for(ConnectionOptions given, const platform::AgentConfig& config) {
     given.server = given.url().empty() ? config.server : given.url();
     if (given.server.empty()) {
         throw InputError(
             R"(an agent needs --server URL, CROSSTUNE_SERVER, or "server" in its config file)");
     }
     if (config.server.empty() || config.server == given.server) {
-        if (given.token_file.empty() && environment("CROSSTUNE_TOKEN").empty()) {
+        if (given.token_file.empty() && node::environment("CROSSTUNE_TOKEN").empty()) {
             given.token_file = config.token_file;
         }
-        if (given.ca_file.empty() && environment("CROSSTUNE_CA_FILE").empty()) {
+        if (given.ca_file.empty() && node::environment("CROSSTUNE_CA_FILE").empty()) {
             given.ca_file = config.ca_file;
         }
         given.plain_http = given.plain_http || config.plain_http;
@@ -71,17 +72,18 @@ Seconds seconds_of(const std::string& given, const char* option, double configur
     throw InputError((given.empty() ? key : option) + ": give 0 to 1e8 seconds");
 }
 
-AgentOptions find_platforms(const AgentCommandOptions& options, const AgentConfig& config) {
-    AgentOptions found = options.node.agent_options();
+daemon::AgentOptions find_platforms(const AgentCommandOptions& options,
+                                    const platform::AgentConfig& config) {
+    daemon::AgentOptions found = options.node.agent_options();
     keep_wanted(found.platforms, options.platforms);
     found.label = options.label.empty() ? config.label : options.label;
     found.kernels = options.kernels.empty() ? config.kernels : options.kernels;
     return found;
 }
 
-std::vector<std::string> platform_names(const AgentOptions& found) {
+std::vector<std::string> platform_names(const daemon::AgentOptions& found) {
     std::vector<std::string> names;
-    for (const LocalPlatform& local : found.platforms) {
+    for (const platform::LocalPlatform& local : found.platforms) {
         names.push_back(local.platform.name);
     }
     return names;
@@ -90,13 +92,13 @@ std::vector<std::string> platform_names(const AgentOptions& found) {
 /// An agent that connects again and again, until it is due to exit.
 class ReconnectingAgent {
 public:
-    ReconnectingAgent(const AgentCommandOptions& options, const AgentConfig& config)
+    ReconnectingAgent(const AgentCommandOptions& options, const platform::AgentConfig& config)
         : options_(options), config_(config),
           connection_(connection_for(options.connection, config)), server_(connection_.connect()),
           found_(find_platforms(options, config)) {}
 
     /// Returns whether it ever reached the server.
-    bool serve(Lifetime& lifetime) {
+    bool serve(daemon::Lifetime& lifetime) {
         for (; !lifetime.closing().stop_requested();
              sleep_for(back_off_.next(), lifetime.closing())) {
             try {
@@ -105,7 +107,7 @@ public:
                 }
             } catch (const Interrupted&) {
                 break;
-            } catch (const SoftwareChanged& error) {
+            } catch (const daemon::SoftwareChanged& error) {
                 spdlog::info("{}; connecting anew", error.what());
                 earlier_ = platform_names(*found_);
                 awaited_until_ = Clock::now() + upgrade_limit;
@@ -120,9 +122,9 @@ public:
     }
 
 private:
-    void connect_and_run(Lifetime& lifetime) {
-        Agent agent(*server_, *found_, lifetime.closing());
-        for (const LocalPlatform& local : found_->platforms) {
+    void connect_and_run(daemon::Lifetime& lifetime) {
+        daemon::Agent agent(*server_, *found_, lifetime.closing());
+        for (const platform::LocalPlatform& local : found_->platforms) {
             spdlog::info("offering {} to {}", local.platform.name, connection_.server);
         }
         has_connected_ = true;
@@ -134,7 +136,7 @@ private:
     /// In the middle of an upgrade a compiler may not work, which is no reason to leave.
     bool find_platforms_anew() {
         try {
-            AgentOptions found = find_platforms(options_, config_);
+            daemon::AgentOptions found = find_platforms(options_, config_);
             await_missing(platform_names(found));
             found_ = std::move(found);
         } catch (const Error& error) {
@@ -163,10 +165,10 @@ private:
     }
 
     const AgentCommandOptions& options_;
-    const AgentConfig& config_;
+    const platform::AgentConfig& config_;
     ConnectionOptions connection_;
     std::unique_ptr<Transport> server_;
-    std::optional<AgentOptions> found_;
+    std::optional<daemon::AgentOptions> found_;
     /// The platforms from before the software changed.
     std::vector<std::string> earlier_;
     Clock::time_point awaited_until_;
@@ -178,14 +180,14 @@ private:
 ExitCode run(const AgentCommandOptions& options, const std::stop_token& stop) {
     const std::stop_token stop_now = stop_on_second_signal();
     start_log(options.log_format);
-    const AgentConfig config = options.node.agent_config();
-    const LifetimeOptions times{
+    const platform::AgentConfig config = options.node.agent_config();
+    const daemon::LifetimeOptions times{
         .drain = seconds_of(options.drain, "--drain", config.drain_s, config.origin + ": drain_s"),
         .idle_exit = seconds_of(options.idle_exit, "--idle-exit", config.idle_exit_s,
                                 config.origin + ": idle_exit_s")};
     try {
         ReconnectingAgent agent(options, config);
-        Lifetime lifetime(times, stop, stop_now);
+        daemon::Lifetime lifetime(times, stop, stop_now);
         if (!agent.serve(lifetime) && !stop.stop_requested()) {
             throw Error("the agent never reached its server");
         }

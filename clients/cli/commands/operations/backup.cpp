@@ -18,9 +18,10 @@ struct BackupOptions {
 
 BackupReport make_backup(const BackupOptions& options, const std::stop_token& stop) {
     if (options.connection.url().empty()) {
-        const std::filesystem::path database = database_file(options.connection.database);
-        return back_up(database,
-                       options.file.empty() ? next_backup_file(database).string() : options.file);
+        const std::filesystem::path database = node::database_file(options.connection.database);
+        return upkeep::back_up(database, options.file.empty()
+                                             ? upkeep::next_backup_file(database).string()
+                                             : options.file);
     }
     if (!options.file.empty()) {
         throw InputError("a server puts its backup beside its database; to name the file, give "

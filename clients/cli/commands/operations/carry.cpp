@@ -20,8 +20,9 @@ struct CarryOptions {
 /// Writing lets it end jobs that have nothing left to measure, but a server may hold the database.
 std::unique_ptr<Transport> connect(const ConnectionOptions& connection) {
     try {
-        return connection.connect(connection.url().empty() &&
-                                  std::filesystem::exists(database_file(connection.database)));
+        return connection.connect(
+            connection.url().empty() &&
+            std::filesystem::exists(node::database_file(connection.database)));
     } catch (const InputError&) {
         return connection.connect();
     }

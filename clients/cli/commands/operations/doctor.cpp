@@ -15,7 +15,7 @@ struct DoctorOptions {
     NodeOptions node;
 };
 
-void print_health(const BackendHealth& health) {
+void print_health(const backends::BackendHealth& health) {
     print(fmt::format("{:<14} {}", to_text(health.backend),
                       health.usable ? "usable: " + join(health.platforms) : "not usable"));
     for (const std::string& reason : health.reasons) {
@@ -29,16 +29,18 @@ void print_health(const BackendHealth& health) {
 }
 
 ExitCode run(const DoctorOptions& options) {
-    AgentConfig config = options.node.agent_config();
+    platform::AgentConfig config = options.node.agent_config();
     config.discover = true;
-    const DoctorReport report = diagnose(discover(inspect_node(), config));
+    const backends::DoctorReport report =
+        backends::diagnose(backends::discover(platform::inspect_node(), config));
     if (options.json) {
         print(encode(report, 2));
     } else {
         std::ranges::for_each(report.backends, print_health);
     }
-    return std::ranges::any_of(report.backends, &BackendHealth::usable) ? ExitCode::done
-                                                                        : ExitCode::failed;
+    return std::ranges::any_of(report.backends, &backends::BackendHealth::usable)
+               ? ExitCode::done
+               : ExitCode::failed;
 }
 
 } // namespace

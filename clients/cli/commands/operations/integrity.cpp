@@ -12,7 +12,7 @@ namespace {
 
 ExitCode run(const ConnectionOptions& connection, const std::stop_token& stop) {
     // To other commands such a file is an empty database, which would pass.
-    if (const auto file = database_file(connection.database);
+    if (const auto file = node::database_file(connection.database);
         connection.url().empty() &&
         (!std::filesystem::is_regular_file(file) || std::filesystem::is_empty(file))) {
         throw NotFound(file.string() + ": there is no such database, or the file is empty");

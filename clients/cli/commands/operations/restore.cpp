@@ -18,7 +18,8 @@ struct RestoreOptions {
 };
 
 ExitCode run(const RestoreOptions& options) {
-    const BackupReport report = restore(options.backup, database_file(options.database));
+    const BackupReport report =
+        upkeep::restore(options.backup, node::database_file(options.database));
     if (report.set_aside) {
         note("the database that was there is now " + *report.set_aside);
     }

@@ -1,7 +1,7 @@
+#include "clients/cli/dashboard_files.hpp"
 #include "clients/cli/options/listening.hpp"
 #include "clients/cli/options/shared_options.hpp"
 #include "clients/cli/output/logging.hpp"
-#include "clients/dashboard/files.hpp"
 #include "clients/node/locations.hpp"
 #include "clients/slurm/own_server.hpp"
 #include "server/service/service.hpp"
@@ -37,12 +37,12 @@ ExitCode run(const ServeOptions& options, const std::stop_token& stop) {
     // By default there are eight heaps for each core, and each keeps what it once needed.
     ::mallopt(M_ARENA_MAX, 4);
 #endif
-    const std::filesystem::path file = database_file(options.database);
+    const std::filesystem::path file = node::database_file(options.database);
     // It goes after the service, so that whoever waits for it finds the file free.
-    std::optional<UntilUnused> needed;
-    Service service(
+    std::optional<slurm::UntilUnused> needed;
+    service::Service service(
         {.database = file,
-         .mode = ServiceOptions::Mode::serving,
+         .mode = service::ServiceOptions::Mode::serving,
          .lease = std::chrono::milliseconds(static_cast<std::int64_t>(options.lease_s * 1000)),
          .open_reads = options.open_reads,
          .closed_reads = options.closed_reads,

@@ -12,7 +12,7 @@ ExitCode run(const std::string& folder, const std::stop_token& stop) {
         throw InputError(folder + ": no such folder");
     }
     spdlog::set_level(spdlog::level::info);
-    supervise(RunFolder(folder), stop);
+    slurm::supervise(slurm::RunFolder(folder), stop);
     return ExitCode::done;
 }
 

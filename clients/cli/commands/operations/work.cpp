@@ -56,7 +56,7 @@ ExitCode run(WorkOptions& options, const std::stop_token& stop) {
         throw InputError(options.file + ": no such file");
     }
     // Naming it keeps CROSSTUNE_SERVER out of this.
-    options.connection.database = database_file(options.connection.database);
+    options.connection.database = node::database_file(options.connection.database);
     SweepSession session(options.connection, options.node, stop);
     const TakenJobs taken = take_jobs(session.server(), options.file, stop);
     if (taken.left > 0) {

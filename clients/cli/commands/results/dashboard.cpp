@@ -1,7 +1,7 @@
+#include "clients/cli/dashboard_files.hpp"
 #include "clients/cli/options/connection.hpp"
 #include "clients/cli/options/listening.hpp"
 #include "clients/cli/output/terminal.hpp"
-#include "clients/dashboard/files.hpp"
 #include "clients/node/locations.hpp"
 #include "clients/transport/server_url.hpp"
 #include "server/service/service.hpp"
@@ -27,8 +27,9 @@ struct DashboardOptions {
 
 /// Not a `Process`, which would take the user's browser with it when this command ends.
 void open_browser(std::string url) {
-    std::string program = environment("BROWSER");
-    if (program.empty() && (environment("DISPLAY") + environment("WAYLAND_DISPLAY")).empty()) {
+    std::string program = node::environment("BROWSER");
+    if (program.empty() &&
+        (node::environment("DISPLAY") + node::environment("WAYLAND_DISPLAY")).empty()) {
         return;
     }
     program = program.empty() ? "xdg-open" : program;
@@ -56,7 +57,7 @@ void open_browser(std::string url) {
     posix_spawnattr_destroy(&attributes);
 }
 
-void present(const DashboardOptions& options, const ServerUrl& url) {
+void present(const DashboardOptions& options, const transport::ServerUrl& url) {
     if (!url.pin.empty()) {
         note("a browser cannot use the pin, and will warn of the certificate; accept it only if "
              "its SHA-256 fingerprint is " +
@@ -73,7 +74,8 @@ void present(const DashboardOptions& options, const ServerUrl& url) {
 /// A reader takes a file that is absent for empty, for good, and would never show the first sweep.
 void create_if_absent(const std::filesystem::path& file) {
     if (!std::filesystem::exists(file)) {
-        const Service creator({.database = file, .mode = ServiceOptions::Mode::embedded});
+        const service::Service creator(
+            {.database = file, .mode = service::ServiceOptions::Mode::embedded});
     }
 }
 
@@ -81,20 +83,20 @@ void serve_locally(const DashboardOptions& options, const std::stop_token& stop)
     ListenOptions listening = options.listening;
     listening.listen = listening.listen.empty() ? usual_address : listening.listen;
     listening.check();
-    const std::filesystem::path file = database_file(options.connection.database);
+    const std::filesystem::path file = node::database_file(options.connection.database);
     create_if_absent(file);
-    Service service({.database = file, .dashboard = dashboard_files()});
+    service::Service service({.database = file, .dashboard = dashboard_files()});
     bool is_ready = false;
     const auto on_ready = [&](const std::string& announced) {
         is_ready = true;
-        const ServerUrl url = parse_server_url(announced);
+        const transport::ServerUrl url = transport::parse_server_url(announced);
         note(fmt::format("showing {} until Ctrl-C", file.string()));
         if (dashboard_files().empty()) {
             note("this build has no dashboard; the page says how to get it");
         }
         if (!is_loopback(url.host)) {
             note("other machines need a token from `crosstune token create` on this database");
-        } else if (!environment("SSH_CONNECTION").empty()) {
+        } else if (!node::environment("SSH_CONNECTION").empty()) {
             note(fmt::format(
                 "to reach it from your own machine: ssh -L {0}:127.0.0.1:{0} THIS_HOST", url.port));
         }
@@ -120,7 +122,7 @@ ExitCode run(DashboardOptions options, const std::stop_token& stop) {
     }
     options.connection.plain_http = options.listening.plain_http;
     options.connection.connect()->call({"GET", "/healthz"}, stop);
-    present(options, parse_server_url(server));
+    present(options, transport::parse_server_url(server));
     return ExitCode::done;
 }
 

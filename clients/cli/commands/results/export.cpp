@@ -36,7 +36,7 @@ ExitCode run(const ExportOptions& options, const std::stop_token& stop) {
 
 Subcommand export_command() {
     const auto o = std::make_shared<ExportOptions>();
-    const std::vector<std::string> formats = names_of(export_formats());
+    const std::vector<std::string> formats = names_of(exchange::export_formats());
     return {Topic::data, "export", "Write a kernel's results for applications and other tools",
             o->connection.after(
                 {o->selection.kernel_option(),

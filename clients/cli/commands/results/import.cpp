@@ -117,7 +117,7 @@ Subcommand import_command() {
     const auto o = std::make_shared<ImportOptions>();
     return {
         Topic::data, "import",
-        "Add results from " + join_last(imported_tools(), "or") +
+        "Add results from " + join_last(exchange::imported_tools(), "or") +
             " files, or merge a crosstune database",
         o->connection.after(
             {{"FILE", "", "Plain or gzipped; each goes in whole or not at all", &o->files, true},

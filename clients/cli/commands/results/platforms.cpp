@@ -17,14 +17,14 @@ struct PlatformsOptions {
 
 /// Adds this node's platforms that the database lacks, and returns the identities of all of them.
 std::vector<std::string> add_local(PlatformsReport& report,
-                                   const std::vector<LocalPlatform>& locals) {
+                                   const std::vector<platform::LocalPlatform>& locals) {
     std::vector<std::string> stored;
     stored.reserve(report.platforms.size());
     for (const Platform& platform : report.platforms) {
         stored.push_back(identity_of(platform));
     }
     std::vector<std::string> here;
-    for (const LocalPlatform& local : locals) {
+    for (const platform::LocalPlatform& local : locals) {
         here.push_back(identity_of(local.platform));
         if (!contains(stored, here.back())) {
             stored.push_back(here.back());
@@ -41,8 +41,8 @@ std::vector<std::string> add_local(PlatformsReport& report,
 ExitCode run(const PlatformsOptions& options, const std::stop_token& stop) {
     auto report = fetch<PlatformsReport>(*options.connection.connect(), "/v1/platforms", {}, stop);
     const bool local = options.connection.url().empty();
-    const auto here =
-        add_local(report, local ? options.node.platforms() : std::vector<LocalPlatform>{});
+    const auto here = add_local(report, local ? options.node.platforms()
+                                              : std::vector<platform::LocalPlatform>{});
     if (options.connection.json) {
         print(encode(report, 2));
         return ExitCode::done;

@@ -46,7 +46,8 @@ std::size_t read_some(int fd, const std::string& name, char* bytes, std::size_t 
     throw Interrupted();
 }
 
-std::optional<Better> ask_which_is_better(const std::string& file, const std::stop_token& stop) {
+std::optional<exchange::Better> ask_which_is_better(const std::string& file,
+                                                    const std::stop_token& stop) {
     while (::isatty(STDIN_FILENO) != 0 && ::isatty(STDERR_FILENO) != 0) {
         note("in " + file + ", is higher better (rates) or lower (times)? [h/l]");
         std::string line(256, '\0');
@@ -56,22 +57,23 @@ std::optional<Better> ask_which_is_better(const std::string& file, const std::st
         }
         const std::string answer = lower_case(trim(line));
         if (answer == "h" || answer == "higher") {
-            return Better::higher;
+            return exchange::Better::higher;
         }
         if (answer == "l" || answer == "lower") {
-            return Better::lower;
+            return exchange::Better::lower;
         }
     }
     return std::nullopt;
 }
 
-Better which_is_better(const ScoreOptions& options, const TableLayout& layout,
-                       const std::stop_token& stop) {
+exchange::Better which_is_better(const ScoreOptions& options, const analysis::TableLayout& layout,
+                                 const std::stop_token& stop) {
     if (options.lower_is_better && layout.is_efficiency) {
         throw InputError(options.file + " holds efficiencies, so --lower-is-better cannot apply");
     }
     if (options.higher_is_better || options.lower_is_better) {
-        const Better given = options.higher_is_better ? Better::higher : Better::lower;
+        const exchange::Better given =
+            options.higher_is_better ? exchange::Better::higher : exchange::Better::lower;
         if (layout.better.value_or(given) != given) {
             note(options.file + ": following the flag, though the header suggests the opposite");
         }
@@ -85,20 +87,22 @@ Better which_is_better(const ScoreOptions& options, const TableLayout& layout,
                                     "add --higher-is-better or --lower-is-better");
 }
 
-void show(const ScoreOptions& options, const TableResults& results, Better better) {
-    const char* direction = better == Better::higher ? "; higher is better" : "; lower is better";
+void show(const ScoreOptions& options, const analysis::TableResults& results,
+          exchange::Better better) {
+    const char* direction =
+        better == exchange::Better::higher ? "; higher is better" : "; lower is better";
     if (results.is_cross_applied) {
-        PortabilityReport report = score_cross_applied(results);
+        PortabilityReport report = analysis::score_cross_applied(results);
         report.baseline += direction;
         options.json ? print(encode(report, 2)) : print_portability_scores(report);
         return;
     }
-    std::vector<ScoreReport> reports = score_table(results, options.baseline);
+    std::vector<ScoreReport> reports = analysis::score_table(results, options.baseline);
     for (ScoreReport& report : reports) {
         report.baseline += direction;
     }
     if (options.json) {
-        print(encode(merge_reports(reports), 2));
+        print(encode(analysis::merge_reports(reports), 2));
         return;
     }
     for (const ScoreReport& report : reports) {
@@ -117,20 +121,20 @@ ExitCode run(const ScoreOptions& options, const std::stop_token& stop) {
     if (!file.is_open()) {
         refuse_unreadable(options.file);
     }
-    CsvTable table(
+    exchange::CsvTable table(
         options.file,
         [&](char* bytes, std::size_t size) {
             return read_some(file.get(), options.file, bytes, size, stop);
         },
-        is_results_header);
-    const TableLayout layout = find_layout(table, options.column);
+        analysis::is_results_header);
+    const analysis::TableLayout layout = analysis::find_layout(table, options.column);
     if (layout.settings_from && !options.baseline.empty() && options.baseline != "best") {
         table.refuse(table.header(), *layout.settings_from,
                      "this asks for portability efficiency, whose baseline is each "
                      "implementation's own best; leave out --baseline");
     }
-    const Better better = which_is_better(options, layout, stop);
-    const TableResults results = read_results(table, layout, better);
+    const exchange::Better better = which_is_better(options, layout, stop);
+    const analysis::TableResults results = analysis::read_results(table, layout, better);
     std::ranges::for_each(results.notes, note);
     show(options, results, better);
     return ExitCode::done;

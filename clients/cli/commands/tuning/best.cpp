@@ -31,9 +31,9 @@ std::string match_text(const LookUpReport& best) {
     }
     std::string text = to_text(best.match);
     if (best.match != Match::exact && best.match != Match::runner_up) {
-        text += ", from " + origin_text(best);
+        text += ", from " + lookup::origin_text(best);
     }
-    if (const auto age = age_s(best.measured_at.value_or(""))) {
+    if (const auto age = lookup::age_s(best.measured_at.value_or(""))) {
         constexpr double day_s = 86400;
         text +=
             fmt::format(", measured {}{}", *best.measured_at,

@@ -17,11 +17,11 @@ struct CancelOptions {
 
 ExitCode run(const CancelOptions& options, const std::stop_token& stop) {
     const Request request{"POST", fmt::format("/v1/sweeps/{}/cancel", options.sweep)};
-    const std::unique_ptr<ServerUse> own =
+    const std::unique_ptr<slurm::ServerUse> own =
         options.connection.url().empty()
-            ? use_own_server(database_file(options.connection.database), stop)
+            ? slurm::use_own_server(node::database_file(options.connection.database), stop)
             : nullptr;
-    const auto server = own ? connect_to(own->reach(stop)) : options.connection.connect(true);
+    const auto server = own ? node::connect_to(own->reach(stop)) : options.connection.connect(true);
     const auto sweep = decode<SweepReport>(server->call(request, stop));
     cancel_slurm_jobs(*server, sweep, stop);
     if (options.connection.json) {

@@ -25,8 +25,8 @@ struct CheckOptions {
     NodeOptions node;
 };
 
-Package named_package(const std::string& kernel) {
-    Package package = local_or_suite_package(kernel);
+package::Package named_package(const std::string& kernel) {
+    package::Package package = local_or_suite_package(kernel);
     if (package.kernel.command) {
         throw InputError("a command is built only as it runs; try `crosstune sweep --budget 1`");
     }
@@ -34,18 +34,19 @@ Package named_package(const std::string& kernel) {
 }
 
 /// With no architecture given, this node's platforms, or else the usual GPU for the language.
-std::vector<LocalPlatform> targets_for(const Kernel& kernel, const CheckOptions& options) {
-    std::vector<LocalPlatform> targets;
+std::vector<platform::LocalPlatform> targets_for(const Kernel& kernel,
+                                                 const CheckOptions& options) {
+    std::vector<platform::LocalPlatform> targets;
     std::vector<std::string> architectures = options.architectures;
     if (architectures.empty()) {
         std::set<std::string> seen;
-        for (const LocalPlatform& local : options.node.platforms()) {
+        for (const platform::LocalPlatform& local : options.node.platforms()) {
             if (is_meant_for(kernel, local.platform) &&
                 seen.insert(identity_of(local.platform)).second) {
                 targets.push_back(local);
             }
         }
-        const auto usual = usual_architecture(kernel.language);
+        const auto usual = backends::usual_architecture(kernel.language);
         if (targets.empty() && !usual) {
             throw Error(fmt::format(
                 "no platform of this node can compile {}; see `crosstune doctor`", kernel.name));
@@ -55,7 +56,8 @@ std::vector<LocalPlatform> targets_for(const Kernel& kernel, const CheckOptions&
         }
     }
     for (const std::string& architecture : architectures) {
-        targets.push_back(platform_for_architecture(inspect_node(), architecture));
+        targets.push_back(
+            backends::platform_for_architecture(platform::inspect_node(), architecture));
         if (const auto obstacle = obstacle_on(kernel, targets.back().platform)) {
             throw InputError(fmt::format("--arch {}: {}", architecture, *obstacle));
         }
@@ -63,15 +65,15 @@ std::vector<LocalPlatform> targets_for(const Kernel& kernel, const CheckOptions&
     return targets;
 }
 
-void print_platform(const CheckedPlatform& checked) {
+void print_platform(const jobs::CheckedPlatform& checked) {
     std::set<std::string> resources;
-    for (const CheckedVariant& variant : checked.variants) {
+    for (const jobs::CheckedVariant& variant : checked.variants) {
         std::ranges::copy(keys_of(variant.resources), std::inserter(resources, resources.end()));
     }
     std::vector<TableRow> rows{{"status"}};
     rows.back().insert(rows.back().end(), resources.begin(), resources.end());
     rows.back().emplace_back("settings on " + checked.platform);
-    for (const CheckedVariant& variant : checked.variants) {
+    for (const jobs::CheckedVariant& variant : checked.variants) {
         TableRow& row = rows.emplace_back(TableRow{to_text(variant.status)});
         for (const std::string& name : resources) {
             const auto figure = variant.resources.find(name);
@@ -82,7 +84,7 @@ void print_platform(const CheckedPlatform& checked) {
     }
     print(table_document(rows));
     std::set<std::string> shown;
-    for (const CheckedVariant& variant : checked.variants) {
+    for (const jobs::CheckedVariant& variant : checked.variants) {
         if (variant.status != Status::ok && shown.insert(variant.message).second) {
             print(fmt::format("\n{}:\n{}", to_text(variant.settings), variant.message));
         }
@@ -90,9 +92,9 @@ void print_platform(const CheckedPlatform& checked) {
 }
 
 /// A variant that is only too large for the device is no fault of the source.
-bool passes(const CheckedPlatform& checked) {
+bool passes(const jobs::CheckedPlatform& checked) {
     const auto count = [&](Status status) {
-        return std::ranges::count(checked.variants, status, &CheckedVariant::status);
+        return std::ranges::count(checked.variants, status, &jobs::CheckedVariant::status);
     };
     return count(Status::ok) > 0 &&
            count(Status::ok) + count(Status::unsupported) == std::ssize(checked.variants);
@@ -102,15 +104,15 @@ ExitCode run(const CheckOptions& options, const std::stop_token& stop) {
     if (options.variants < 1) {
         throw InputError("--variants: must be at least 1");
     }
-    const Package whole = named_package(options.kernel);
+    const package::Package whole = named_package(options.kernel);
     const Problem problem = complete_problem(whole.kernel, parse_problem(options.problem));
-    std::ranges::for_each(check_problem(whole, problem), note);
-    const HostSetup setup = options.node.host_setup();
-    CheckReport report{whole.kernel.name};
-    for (const LocalPlatform& local : targets_for(whole.kernel, options)) {
-        const Package package = package_on(whole, local.platform.backend);
-        report.platforms.push_back(
-            check_variants({package, problem, local, setup, stop}, options.variants, options.seed));
+    std::ranges::for_each(package::check_problem(whole, problem), note);
+    const jobs::HostSetup setup = options.node.host_setup();
+    jobs::CheckReport report{whole.kernel.name};
+    for (const platform::LocalPlatform& local : targets_for(whole.kernel, options)) {
+        const package::Package package = package::package_on(whole, local.platform.backend);
+        report.platforms.push_back(jobs::check_variants({package, problem, local, setup, stop},
+                                                        options.variants, options.seed));
         if (!options.json) {
             if (report.platforms.size() > 1) {
                 print();

@@ -10,12 +10,11 @@
 #include <algorithm>
 #include <cctype>
 
-namespace crosstune {
+namespace crosstune::cli {
 
 /// Compiled in from clients/templates.
 const Files& template_files();
 
-namespace cli {
 namespace {
 
 namespace fs = std::filesystem;
@@ -73,5 +72,4 @@ Subcommand init_command() {
             [o](const std::stop_token&) { return run(*o); }};
 }
 
-} // namespace cli
-} // namespace crosstune
+} // namespace crosstune::cli

@@ -25,12 +25,12 @@ struct ProfileOptions {
 
 std::vector<std::string> wanted_metrics(const ProfileOptions& options) {
     if (options.metrics_file.empty() && options.request.metrics.empty()) {
-        return options.request.vary.empty() ? portable_metrics()
+        return options.request.vary.empty() ? profiler::portable_metrics()
                                             : std::vector<std::string>{"branches"};
     }
     std::vector<std::string> metrics;
     if (!options.metrics_file.empty()) {
-        metrics = read_metric_names(options.metrics_file);
+        metrics = profiler::read_metric_names(options.metrics_file);
     }
     for (const std::string& name : options.request.metrics) {
         if (name != "kernelDuration" && !contains(metrics, name)) {

@@ -19,7 +19,7 @@ struct ReplayCommandOptions {
     std::string series;
     std::vector<std::string> learn_from;
     std::vector<std::string> columns;
-    ReplayOptions replay;
+    search::ReplayOptions replay;
     bool json = false;
 };
 
@@ -28,13 +28,13 @@ std::vector<History> read_series(const std::string& file, const ReplayCommandOpt
     if (!stream || std::filesystem::is_directory(file)) {
         throw InputError(file + ": no such file, or it cannot be read");
     }
-    const ByteSource source = [&stream](char* buffer, std::size_t size) {
+    const exchange::ByteSource source = [&stream](char* buffer, std::size_t size) {
         return static_cast<std::size_t>(
             stream.read(buffer, static_cast<std::streamsize>(size)).gcount());
     };
     std::vector<std::string> warnings;
-    std::vector<History> histories =
-        read_histories(source, file, warnings, parse_column_choices(join(options.columns, ",")));
+    std::vector<History> histories = search::read_histories(
+        source, file, warnings, exchange::parse_column_choices(join(options.columns, ",")));
     std::ranges::for_each(warnings, note);
     return histories;
 }
@@ -62,22 +62,22 @@ History chosen_series(const ReplayCommandOptions& options) {
     return std::move(*matching.front());
 }
 
-TableRow row_after(const ReplayReport& report, std::size_t evaluations) {
+TableRow row_after(const search::ReplayReport& report, std::size_t evaluations) {
     std::vector<double> fractions;
-    for (const ReplayRun& run : report.runs) {
+    for (const search::ReplayRun& run : report.runs) {
         fractions.push_back(run.trace[std::min(evaluations, run.trace.size()) - 1]);
     }
     const auto percent = [](double fraction) { return fmt::format("{:.1f}%", 100 * fraction); };
     return {std::to_string(evaluations), percent(std::ranges::min(fractions)),
-            percent(median(fractions)), percent(std::ranges::max(fractions))};
+            percent(statistics::median(fractions)), percent(std::ranges::max(fractions))};
 }
 
-void print_report(const std::string& name, const ReplayReport& report) {
+void print_report(const std::string& name, const search::ReplayReport& report) {
     print(fmt::format("{}: {} points, the best at {}; {} runs of {}\n", name, report.points,
                       time_text(report.optimum_ns), report.runs.size(), report.strategy));
     std::size_t longest = 0;
     std::size_t reached = 0;
-    for (const ReplayRun& run : report.runs) {
+    for (const search::ReplayRun& run : report.runs) {
         longest = std::max(longest, run.trace.size());
         reached += run.reached ? 1 : 0;
     }
@@ -104,15 +104,17 @@ ExitCode run(const ReplayCommandOptions& options, const std::stop_token& stop) {
     if (replayed.name != options.file) {
         std::erase_if(sources, [&](const History& source) { return source.name == replayed.name; });
     }
-    if (!sources.empty() && !strategy_named(options.replay.strategy).uses_sources) {
-        std::vector<StrategyKind> learners = strategy_table();
-        std::erase_if(learners, [](const StrategyKind& kind) { return !kind.uses_sources; });
+    if (!sources.empty() && !search::strategy_named(options.replay.strategy).uses_sources) {
+        std::vector<search::StrategyKind> learners = search::strategy_table();
+        std::erase_if(learners,
+                      [](const search::StrategyKind& kind) { return !kind.uses_sources; });
         note(fmt::format("{} does not learn from other results; {} do", options.replay.strategy,
                          join_last(names_of(learners), "and")));
     }
-    const ReplayReport report = replay(Recording(replayed), sources, options.replay, stop);
+    const search::ReplayReport report =
+        search::replay(search::Recording(replayed), sources, options.replay, stop);
     if (options.json) {
-        print(replay_json(report));
+        print(search::replay_json(report));
     } else {
         print_report(replayed.name, report);
     }
@@ -123,7 +125,7 @@ ExitCode run(const ReplayCommandOptions& options, const std::stop_token& stop) {
 
 Subcommand replay_command() {
     const auto o = std::make_shared<ReplayCommandOptions>();
-    ReplayOptions& r = o->replay;
+    search::ReplayOptions& r = o->replay;
     return {
         Topic::tuning,
         "replay",

@@ -17,7 +17,7 @@ struct RooflineOptions {
 /// Returns whether every probe has a best on every platform.
 bool sweep_probes(const RooflineOptions& options, const std::stop_token& stop) {
     bool complete = true;
-    for (const Package& probe : roofline_probes()) {
+    for (const package::Package& probe : roofline_probes()) {
         note("measuring " + to_text(probe.kernel.roof.value_or(Roof::bandwidth)));
         SweepSession session(options.connection, options.node, stop);
         SweepRequest request{.platforms = options.platforms};

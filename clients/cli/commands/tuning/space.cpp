@@ -28,18 +28,19 @@ Kernel read_kernel(const std::string& argument) {
         file /= "kernel.json";
     }
     if (!std::filesystem::exists(file)) {
-        if (auto package = suite_package(argument)) {
+        if (auto package = package::suite_package(argument)) {
             return std::move(package->kernel);
         }
         throw InputError(file.string() + ": no such file, and no kernel of the suite");
     }
     std::vector<std::string> warnings;
-    Kernel kernel = parse_space(read_file(file, max_manifest_bytes), file.string(), warnings);
+    Kernel kernel = manifest::parse_space(read_file(file, manifest::max_manifest_bytes),
+                                          file.string(), warnings);
     std::ranges::for_each(warnings, note);
     return kernel;
 }
 
-std::string count_text(PointCount count) {
+std::string count_text(manifest::PointCount count) {
     if (std::isinf(count.points)) {
         return "more than 1e+308";
     }
@@ -53,12 +54,12 @@ std::string count_text(PointCount count) {
     return digits;
 }
 
-void print_space_size(const Kernel& kernel, const SpaceSize& size) {
+void print_space_size(const Kernel& kernel, const manifest::SpaceSize& size) {
     print(fmt::format("{} of {} combinations of {} parameters are valid", count_text(size.valid),
                       count_text(size.cartesian), kernel.parameters.size()));
     std::vector<TableRow> rows{{"constraint", "removes", "share", "leaves"}};
     for (std::size_t i = 0; i < size.left.size(); ++i) {
-        const PointCount removed = size.removed(i);
+        const manifest::PointCount removed = size.removed(i);
         const double before = removed.points + size.left[i].points;
         rows.push_back({kernel.constraints[i].text(), count_text(removed),
                         before > 0 ? fmt::format("{:.1f}%", 100 * removed.points / before) : "",
@@ -74,14 +75,14 @@ ExitCode run(const SpaceCommandOptions& options) {
     const Kernel anywhere = read_kernel(options.file);
     const Kernel& kernel = kernel_on(anywhere, parse_enum<Backend>(options.backend));
     const Problem problem = complete_problem(kernel, parse_problem(options.problem));
-    const SpaceSize size = count_space(kernel, problem);
+    const manifest::SpaceSize size = manifest::count_space(kernel, problem);
     if (options.json) {
-        print(space_size_json(kernel, size));
+        print(manifest::space_size_json(kernel, size));
     } else {
         print_space_size(kernel, size);
     }
     if (size.valid.points == 0 && size.valid.exact) {
-        note(why_empty(kernel, problem, kernel.parameters));
+        note(space::why_empty(kernel, problem, kernel.parameters));
         return ExitCode::failed;
     }
     return ExitCode::done;

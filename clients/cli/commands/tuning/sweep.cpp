@@ -77,11 +77,11 @@ void read_search(SweepCommandOptions& options) {
 /// Queues the workload for the nodes that Slurm will give, and waits for it unless told not to.
 SweepOutcome run_on_slurm(SlurmSweep& slurm, const Workload& workload, const SweepOptions& options,
                           const std::stop_token& stop) {
-    slurm.start([&](const ServerAccess& access, const std::vector<std::string>& labels) {
+    slurm.start([&](const node::ServerAccess& access, const std::vector<std::string>& labels) {
         SweepOptions queued = options;
         queued.request.node_kinds = labels;
         queued.detach = true;
-        SweepSession session(connect_to(access), stop);
+        SweepSession session(node::connect_to(access), stop);
         workload.run(session, queued);
     });
     if (options.detach) {

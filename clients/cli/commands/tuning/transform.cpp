@@ -12,7 +12,7 @@ namespace {
 namespace fs = std::filesystem;
 
 struct TransformOptions {
-    transform::Request request;
+    translator::Request request;
     std::string output;
     std::vector<std::string> include_paths;
     std::vector<std::string> definitions;
@@ -43,7 +43,8 @@ void keep_input(const TransformOptions& options, const fs::path& input, const st
 
 /// The layouts were tuned together with the other parameters, so those are written out too.
 void apply_best(TransformOptions& options, const std::stop_token& stop) {
-    const Package package = with_layouts_translated(load_package(kernel_folder(options)));
+    const package::Package package =
+        with_layouts_translated(package::load_package(kernel_folder(options)));
     const Kernel& kernel = package.kernel;
     const fs::path folder = fs::absolute(kernel.origin).parent_path();
     const fs::path within = fs::path(package.bundle.manifest).parent_path();
@@ -51,11 +52,12 @@ void apply_best(TransformOptions& options, const std::stop_token& stop) {
         keep_input(options, folder / fs::path(path).lexically_proximate(within),
                    "a file of the kernel");
     }
-    const BestReport best = look_up_best(*options.connection.connect(),
-                                         {{"kernel", kernel.name + "@" + version_of(package)},
-                                          {"problem", options.selection.problem},
-                                          {"platform", options.platform}},
-                                         stop);
+    const BestReport best =
+        look_up_best(*options.connection.connect(),
+                     {{"kernel", kernel.name + "@" + package::version_of(package)},
+                      {"problem", options.selection.problem},
+                      {"platform", options.platform}},
+                     stop);
     if (best.match == Match::by_default) {
         throw NotFound(fmt::format("this version of {} has no best on {}; `crosstune sweep` "
                                    "finds one",
@@ -63,7 +65,7 @@ void apply_best(TransformOptions& options, const std::stop_token& stop) {
     }
     note(fmt::format("{} on {} (match: {})", to_text(best.settings), best.platform,
                      to_text(best.match)));
-    transform::Request& request = options.request;
+    translator::Request& request = options.request;
     const Settings macros = source_macros(kernel, best.settings, best.problem);
     for (const auto& [name, value] : macros) {
         request.settings.try_emplace(name, to_text(value));
@@ -73,7 +75,7 @@ void apply_best(TransformOptions& options, const std::stop_token& stop) {
 }
 
 void complete_request(TransformOptions& options) {
-    transform::Request& request = options.request;
+    translator::Request& request = options.request;
     if (!fs::is_regular_file(request.file)) {
         throw InputError(request.file + ": no such file");
     }
@@ -107,7 +109,7 @@ ExitCode run(TransformOptions& options, const std::stop_token& stop) {
     for (const auto& [name, value] : options.request.settings) {
         options.request.flags.push_back("-D" + name + "=" + value);
     }
-    const transform::Translation translation = run_translator(options.request);
+    const translator::Translation translation = run_translator(options.request);
     for (const std::string& path : translation.included) {
         keep_input(options, path, "a file that " + options.request.file + " includes");
     }
