@@ -1,6 +1,6 @@
 // Linked into `crosstune` under a sanitizer. A kernel that crashes is a result and no finding, so
 // in a worker the signals mean what they mean in an ordinary build.
-#include "agent/daemon/children.hpp"
+#include "agent/platform/child_arguments.hpp"
 
 #include <csignal>
 #include <string_view>
@@ -8,7 +8,7 @@
 namespace {
 
 [[gnu::constructor]] void let_kernels_crash(int count, char** arguments) {
-    if (count > 1 && std::string_view(arguments[1]) == crosstune::worker_argument) {
+    if (count > 1 && std::string_view(arguments[1]) == crosstune::platform::worker_argument) {
         for (const int signal : {SIGSEGV, SIGBUS, SIGFPE}) {
             std::signal(signal, SIG_DFL);
         }

@@ -7,7 +7,7 @@ namespace crosstune::cli {
 /// Compiled in from kernels/probes.
 const Files& probe_files();
 
-std::vector<package::Package> cli::roofline_probes() {
+std::vector<package::Package> roofline_probes() {
     std::vector<package::Package> probes;
     for (const auto& [path, content] : probe_files()) {
         if (path.ends_with(".json")) {
