@@ -70,8 +70,16 @@ constexpr bool launches_kernels(Backend backend) {
 constexpr bool runs_cuda(Backend backend) { return traits_of(backend).dialect == Dialect::cuda; }
 
 /// Without `unknown`, and only those that `wanted` holds for if it is given.
-std::vector<Backend> all_backends(bool (*wanted)(Backend) = nullptr);
+inline std::vector<Backend> all_backends(bool (*wanted)(Backend) = nullptr) {
+    std::vector<Backend> backends;
+    for (const BackendTraits& row : backend_table) {
+        if (row.backend != Backend::unknown && (wanted == nullptr || wanted(row.backend))) {
+            backends.push_back(row.backend);
+        }
+    }
+    return backends;
+}
 
-std::vector<std::string> names_of_values(Backend tag);
+inline std::vector<std::string> names_of_values(Backend /*tag*/) { return names_of(backend_table); }
 
 } // namespace crosstune::inline schema
