@@ -53,9 +53,8 @@ std::optional<Settings> default_of(const store::StoredKernel& stored, const stor
 
 std::optional<Settings> measured_default(const store::StoredKernel& stored,
                                          const store::Series& series) {
-    const auto usual = default_of(stored, series);
-    return usual ? space::representative(stored.kernel, series.problem, series.platform, *usual)
-                 : usual;
+    return stored.is_imported() ? std::nullopt
+                                : measured_default(stored.kernel, series.problem, series.platform);
 }
 
 std::optional<Settings> measured_default(const Kernel& kernel, const Problem& problem,
