@@ -6,7 +6,6 @@
 #include "server/queries/export.hpp"
 #include "server/routes/look_up.hpp"
 #include "server/scheduler/permissions/ownership.hpp"
-#include "server/store/audit.hpp"
 #include "system/file.hpp"
 #include "tuner/exchange/column_choices.hpp"
 
@@ -25,9 +24,8 @@ ImportedFile checked_and_audited(store::Connection& db, const Call& call, Import
         scheduler::check_kernel(call.who, series.kernel);
         kernels.insert(series.kernel);
     }
-    store::record_action(db, call.who, call.moment.now_ms,
-                         fmt::format("imported {} measurements of {} from {}", file.imported,
-                                     join({kernels.begin(), kernels.end()}), file.file));
+    call.record(db, fmt::format("imported {} measurements of {} from {}", file.imported,
+                                join({kernels.begin(), kernels.end()}), file.file));
     return file;
 }
 
@@ -113,8 +111,7 @@ Response alias(Call& call) {
     const std::string platform = call.required("platform");
     call.database.write([&](store::Connection& db) {
         imports::add_alias(db, name, platform, call.moment.now_ms);
-        store::record_action(db, call.who, call.moment.now_ms,
-                             fmt::format("made {} an alias of {}", name, platform));
+        call.record(db, fmt::format("made {} an alias of {}", name, platform));
     });
     return {.status = 204};
 }
@@ -124,7 +121,7 @@ Response undo_alias(Call& call) {
     const std::string name = call.required("alias");
     call.database.write([&](store::Connection& db) {
         imports::remove_alias(db, name, call.moment.now_ms);
-        store::record_action(db, call.who, call.moment.now_ms, "undid the alias " + name);
+        call.record(db, "undid the alias " + name);
     });
     return {.status = 204};
 }

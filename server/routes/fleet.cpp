@@ -4,19 +4,12 @@
 namespace crosstune::routes {
 namespace {
 
-Response agents(Call& call) {
-    return call.read_json(
-        [&](store::Connection& db) { return queries::live_agents(db, call.moment.now_ms); });
-}
+Response agents(Call& call) { return call.read_json(queries::live_agents, call.moment.now_ms); }
 
-Response queue(Call& call) {
-    return call.read_json(
-        [&](store::Connection& db) { return queries::open_jobs(db, call.moment.now_ms); });
-}
+Response queue(Call& call) { return call.read_json(queries::open_jobs, call.moment.now_ms); }
 
 Response fleet_events(Call& call) {
-    Revision revision = call.read(
-        [&](store::Connection& db) { return queries::revision_of(db, call.moment.now_ms); });
+    Revision revision = call.read(queries::revision_of, call.moment.now_ms);
     revision.read_only = call.read_only;
     call.wants_to_wait = true;
     return event_response("revision", encode(revision));

@@ -4,7 +4,6 @@
 #include "server/routes/route.hpp"
 #include "server/scheduler/permissions/own_code.hpp"
 #include "server/scheduler/permissions/ownership.hpp"
-#include "server/store/audit.hpp"
 
 #include <fmt/core.h>
 
@@ -12,9 +11,7 @@ namespace crosstune::routes {
 namespace {
 
 Response show_node_kinds(Call& call) {
-    return call.read_json([&](store::Connection& db) {
-        return scheduler::report_node_kind(db, call.moment, call.id);
-    });
+    return call.read_json(scheduler::report_node_kind, call.moment, call.id);
 }
 
 Response note(Call& call) {
@@ -28,10 +25,8 @@ Response note(Call& call) {
 
 Response carry(Call& call) {
     scheduler::check_unlimited(call.who);
-    const imports::WrittenJobs written = call.read([&](store::Connection& db) {
-        return imports::write_job_file(db, call.moment, call.who, call.optional("label"),
-                                       call.list("platforms"));
-    });
+    const imports::WrittenJobs written = call.read(imports::write_job_file, call.moment, call.who,
+                                                   call.optional("label"), call.list("platforms"));
     if (!(written.empty_jobs.empty() && written.foreign_jobs.empty()) && !call.read_only) {
         call.database.write([&](store::Connection& db) {
             imports::end_empty_jobs(db, call.moment, written.empty_jobs);
@@ -52,9 +47,7 @@ Response take(Call& call) {
         TakenJobs taken = imports::take_job_file(db, call.moment, file);
         for (const std::int64_t sweep : taken.sweeps) {
             const std::string kernel = scheduler::claim_sweep(db, call.who, sweep);
-            store::record_action(
-                db, call.who, call.moment.now_ms,
-                fmt::format("submitted sweep {}, a carried job of {}", sweep, kernel));
+            call.record(db, fmt::format("submitted sweep {}, a carried job of {}", sweep, kernel));
         }
         return taken;
     });

@@ -35,8 +35,7 @@ Response asset(Call& call) {
 
 bool always_needs_token(std::string_view name) {
     return std::ranges::any_of(all_routes(), [&](const Route& route) {
-        return route.access > Access::reader &&
-               std::string(route.method) + " " + route.path == name;
+        return route.access > Access::reader && route.name() == name;
     });
 }
 

@@ -38,8 +38,7 @@ Response efficiency(Call& call) {
     if (question.baseline.empty()) {
         question.baseline = question.peaks.empty() ? "best" : "peak";
     }
-    return call.read_json(
-        [&](store::Connection& db) { return queries::efficiency_of(db, question); });
+    return call.read_json(queries::efficiency_of, question);
 }
 
 Response roofline(Call& call) { return call.read_json(queries::measured_rooflines); }

@@ -1,5 +1,6 @@
 #include "server/routes/route.hpp"
 
+#include "schema/json/openapi.hpp"
 #include "schema/reports/advice.hpp"
 #include "server/queries/results/selection.hpp"
 #include "server/routes/http_headers.hpp"
@@ -62,13 +63,28 @@ Response event_response(const std::string& name, const std::string& data) {
             .content_type = std::string(event_stream_type)};
 }
 
+void check_query_keys(const Route& route, const Query& query) {
+    // Proxies and monitors add keys of their own to the page's and the probes' addresses.
+    if (query.empty() || !std::string_view(route.path).starts_with("/v1/")) {
+        return;
+    }
+    const std::vector<std::string> known = documented_query_keys(route.name());
+    for (const auto& [key, value] : query) {
+        if (!contains(known, key)) {
+            throw InputError(
+                fmt::format(R"(unknown query key "{}" ({}))", key,
+                            known.empty() ? "this route takes none" : suggest(key, known, "keys")));
+        }
+    }
+}
+
 const std::vector<Route>& all_routes() {
     static const std::vector<Route> routes = [] {
         std::vector<Route> all;
         for (const auto& group :
-             {look_up_routes(), result_routes(), measurement_routes(), portability_routes(),
-              exchange_routes(), sweep_routes(), fleet_routes(), agent_routes(), node_kind_routes(),
-              token_routes(), upkeep_routes(), operation_routes()}) {
+             {look_up_routes(), result_routes(), portability_routes(), exchange_routes(),
+              sweep_routes(), fleet_routes(), agent_routes(), node_kind_routes(), token_routes(),
+              upkeep_routes(), operation_routes()}) {
             all.insert(all.end(), group.begin(), group.end());
         }
         return all;

@@ -6,7 +6,7 @@
 #include "schema/protocol/transport.hpp"
 #include "server/queries/results/selection.hpp"
 #include "server/scheduler/moment.hpp"
-#include "server/store/bearer.hpp"
+#include "server/store/audit.hpp"
 #include "server/store/database/database.hpp"
 #include "server/store/revisions.hpp"
 #include "server/upkeep/traffic.hpp"
@@ -76,22 +76,30 @@ struct Call {
         }
     }
 
-    /// These return what `work(connection)` does.
-    template <class Work>
-    auto read(Work work) {
-        decltype(work(std::declval<store::Connection&>())) result;
-        database.read([&](store::Connection& db) { result = work(db); });
+    /// These return what `work(connection, arguments...)` does.
+    auto read(auto work, const auto&... arguments) {
+        decltype(work(std::declval<store::Connection&>(), arguments...)) result;
+        database.read([&](store::Connection& db) { result = work(db, arguments...); });
         return result;
     }
-    template <class Work>
-    auto write(Work work) {
-        decltype(work(std::declval<store::Connection&>())) result;
-        database.write([&](store::Connection& db) { result = work(db); });
+    auto write(auto work, const auto&... arguments) {
+        decltype(work(std::declval<store::Connection&>(), arguments...)) result;
+        database.write([&](store::Connection& db) { result = work(db, arguments...); });
         return result;
     }
+
     /// These respond with it.
-    Response read_json(auto work) { return {.body = encode(read(work))}; }
-    Response write_json(auto work) { return {.body = encode(write(work))}; }
+    Response read_json(auto work, const auto&... arguments) {
+        return {.body = encode(read(work, arguments...))};
+    }
+    Response write_json(auto work, const auto&... arguments) {
+        return {.body = encode(write(work, arguments...))};
+    }
+
+    /// Enters what the caller did in the audit log.
+    void record(store::Connection& db, const std::string& action) const {
+        store::record_action(db, who, moment.now_ms, action);
+    }
 };
 
 /// By the query's `kernel`, `problem` and `platforms`.
@@ -109,11 +117,17 @@ struct Route {
     const char* path;
     Access access;
     Response (*handle)(Call&);
+
+    /// `GET /v1/sweeps/{id}`
+    [[nodiscard]] std::string name() const { return std::string(method) + " " + path; }
 };
+
+/// Throws InputError for a key that openapi.json does not give the route. Passing over a misspelt
+/// one would answer another question than was asked.
+void check_query_keys(const Route& route, const Query& query);
 
 std::vector<Route> look_up_routes();
 std::vector<Route> result_routes();
-std::vector<Route> measurement_routes();
 std::vector<Route> portability_routes();
 std::vector<Route> exchange_routes();
 std::vector<Route> sweep_routes();

@@ -6,7 +6,6 @@
 #include "server/scheduler/sweeps/node_kinds.hpp"
 #include "server/scheduler/sweeps/profiles.hpp"
 #include "server/scheduler/sweeps/sweep_report.hpp"
-#include "server/store/audit.hpp"
 
 #include <fmt/core.h>
 
@@ -20,11 +19,6 @@ std::int64_t sweep_id(const Call& call) {
     throw NotFound("there is no sweep \"" + call.id + "\"; a sweep's id is a number");
 }
 
-std::string report(Call& call, std::int64_t id) {
-    return encode(call.read(
-        [&](store::Connection& db) { return scheduler::report_sweep(db, call.moment, id); }));
-}
-
 /// `add` queues a sweep, and returns its id. That is undone if its kernel is not the caller's.
 Response submit(Call& call, const char* what,
                 const std::function<std::int64_t(store::Connection&)>& add) {
@@ -34,12 +28,11 @@ Response submit(Call& call, const char* what,
         if (!scheduler::node_kinds_of(db, call.moment, sweep).empty()) {
             scheduler::check_own_code(db, sweep);
         }
-        store::record_action(db, call.who, call.moment.now_ms,
-                             fmt::format("submitted sweep {}, {} {}", sweep, what, kernel));
+        call.record(db, fmt::format("submitted sweep {}, {} {}", sweep, what, kernel));
         return sweep;
     });
     call.jobs_changed = true;
-    return {.status = 202, .body = report(call, id)};
+    return {.status = 202, .body = encode(call.read(scheduler::report_sweep, call.moment, id))};
 }
 
 Response start(Call& call) {
@@ -65,19 +58,19 @@ Response measure(Call& call) {
 
 Response profile(Call& call) {
     const auto request = decode<ProfileRequest>(call.body);
-    const scheduler::SweepPlan plan = call.read(
-        [&](store::Connection& db) { return scheduler::plan_profiling(db, call.moment, request); });
+    const scheduler::SweepPlan plan = call.read(scheduler::plan_profiling, call.moment, request);
     return submit(call, "a profile of", [&](store::Connection& db) {
         return scheduler::start_profiling(db, call.moment, plan, request);
     });
 }
 
 Response show_profiles(Call& call) {
-    return call.read_json(
-        [&](store::Connection& db) { return scheduler::report_profiles(db, sweep_id(call)); });
+    return call.read_json(scheduler::report_profiles, sweep_id(call));
 }
 
-Response show(Call& call) { return {.body = report(call, sweep_id(call))}; }
+Response show(Call& call) {
+    return call.read_json(scheduler::report_sweep, call.moment, sweep_id(call));
+}
 
 Response list(Call& call) {
     const std::int64_t limit = call.integer("limit", 1, 1000).value_or(10);
@@ -91,9 +84,7 @@ Response list(Call& call) {
 }
 
 Response events(Call& call) {
-    const SweepReport sweep = call.read([&](store::Connection& db) {
-        return scheduler::report_sweep(db, call.moment, sweep_id(call));
-    });
+    const SweepReport sweep = call.read(scheduler::report_sweep, call.moment, sweep_id(call));
     call.wants_to_wait = sweep.state == SweepState::running || sweep.state == SweepState::waiting;
     return event_response(call.wants_to_wait ? "progress" : "end", encode(sweep));
 }
@@ -105,18 +96,14 @@ Response cancel(Call& call) {
         const SweepState before = scheduler::report_sweep(db, call.moment, sweep).state;
         scheduler::cancel_sweep(db, sweep);
         if (scheduler::report_sweep(db, call.moment, sweep).state != before) {
-            store::record_action(db, call.who, call.moment.now_ms,
-                                 fmt::format("cancelled sweep {}", sweep));
+            call.record(db, fmt::format("cancelled sweep {}", sweep));
         }
     });
     call.jobs_changed = true;
     return show(call);
 }
 
-Response status(Call& call) {
-    return call.read_json(
-        [&](store::Connection& db) { return scheduler::report_status(db, call.moment); });
-}
+Response status(Call& call) { return call.read_json(scheduler::report_status, call.moment); }
 
 } // namespace
 

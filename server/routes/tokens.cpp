@@ -10,9 +10,8 @@ namespace crosstune::routes {
 namespace {
 
 void record(store::Connection& db, const Call& call, const char* verb, const TokenEntry& token) {
-    store::record_action(db, call.who, call.moment.now_ms,
-                         fmt::format(R"({} the {} token {}, "{}")", verb, to_text(token.role),
-                                     token.id, token.name));
+    call.record(db, fmt::format(R"({} the {} token {}, "{}")", verb, to_text(token.role), token.id,
+                                token.name));
 }
 
 Response create(Call& call) {
@@ -51,9 +50,7 @@ Response revoke(Call& call) {
 Response audit(Call& call) {
     const std::int64_t before = call.integer("before", 1, INT64_MAX).value_or(INT64_MAX);
     const std::int64_t limit = call.integer("limit", 1, 10'000).value_or(50);
-    return call.read_json([&](store::Connection& db) {
-        return store::read_audit(db, call.optional("who"), before, limit);
-    });
+    return call.read_json(store::read_audit, call.optional("who"), before, limit);
 }
 
 } // namespace

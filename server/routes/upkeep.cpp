@@ -1,5 +1,4 @@
 #include "server/routes/route.hpp"
-#include "server/store/audit.hpp"
 #include "server/upkeep/backup.hpp"
 #include "server/upkeep/integrity.hpp"
 #include "server/upkeep/prune.hpp"
@@ -33,9 +32,7 @@ Response make_withdrawal(Call& call) {
 Response make_import_withdrawal(Call& call) {
     const auto request = decode<ImportWithdrawRequest>(call.body);
     call.jobs_changed = true;
-    return call.write_json([&](store::Connection& db) {
-        return upkeep::withdraw_import(db, request, call.who, call.moment.now_ms);
-    });
+    return call.write_json(upkeep::withdraw_import, request, call.who, call.moment.now_ms);
 }
 
 Response withdrawals(Call& call) { return call.read_json(upkeep::list_withdrawals); }
@@ -47,7 +44,7 @@ Response undo(Call& call) {
     }
     call.jobs_changed = true;
     return call.write_json([&](store::Connection& db) {
-        store::record_action(db, call.who, call.moment.now_ms, "undid withdrawal " + call.id);
+        call.record(db, "undid withdrawal " + call.id);
         return upkeep::undo_withdrawal(db, *id, call.moment.now_ms);
     });
 }

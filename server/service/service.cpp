@@ -4,7 +4,6 @@
 #include "server/imports/summaries.hpp"
 #include "server/routes/http_headers.hpp"
 #include "server/routes/look_up.hpp"
-#include "server/routes/query_keys.hpp"
 #include "server/scheduler/jobs.hpp"
 #include "server/scheduler/sweeps/sweeps.hpp"
 #include "server/service/http_limits.hpp"
@@ -12,8 +11,6 @@
 #include "server/store/tokens.hpp"
 #include "server/upkeep/traffic.hpp"
 #include "system/errors.hpp"
-
-#include <fmt/core.h>
 
 #include <algorithm>
 
@@ -57,9 +54,7 @@ Matched match_route(const Request& request) {
 
 /// For the metrics, whose labels no caller may choose.
 std::string route_name(const Matched& matched) {
-    return matched.route == nullptr
-               ? "none"
-               : fmt::format("{} {}", matched.route->method, matched.route->path);
+    return matched.route == nullptr ? "none" : matched.route->name();
 }
 
 Response no_route(const Matched& matched) {
