@@ -24,11 +24,8 @@ void read_at(const Mapping& mapping, const Json& json, std::string_view key, voi
 void refuse_unknown_keys(std::span<const Field> fields, const Json& json) {
     for (const auto& [key, member] : json.get_ref<const Json::object_t&>()) {
         if (std::ranges::find(fields, key, &Field::name) == fields.end()) {
-            std::vector<std::string> names;
-            for (const Field& field : fields) {
-                names.emplace_back(field.name);
-            }
-            throw InputError("unknown key \"" + key + "\" (" + suggest(key, names, "keys") + ")");
+            throw InputError("unknown key \"" + key + "\" (" +
+                             suggest(key, names_of(fields), "keys") + ")");
         }
     }
 }

@@ -182,15 +182,8 @@ std::string openapi_document(bool (*needs_token)(std::string_view route)) {
 }
 
 std::vector<std::string> documented_query_keys(std::string_view route) {
-    std::vector<std::string> names;
-    for (const ApiRoute& documented : api_routes) {
-        if (documented.name == route) {
-            for (const QueryKey& key : query_of(documented)) {
-                names.emplace_back(key.name);
-            }
-        }
-    }
-    return names;
+    const auto* found = std::ranges::find(api_routes, route, &ApiRoute::name);
+    return found == api_routes.end() ? std::vector<std::string>{} : names_of(query_of(*found));
 }
 
 } // namespace crosstune::inline schema

@@ -1,6 +1,6 @@
 // The HTTP API as an OpenAPI document. Its schemas are derived from the field lists; api_routes.hpp
-// and api_schemas.hpp hold the rest. A route is named by its method and path: `GET
-// /v1/sweeps/{id}`.
+// and api_schemas.hpp hold the rest. A route is named by its method and path, such as
+// `GET /v1/sweeps/{id}`.
 #pragma once
 
 #include <string>

@@ -9,15 +9,6 @@
 #include <fmt/core.h>
 
 namespace crosstune::imports {
-namespace {
-
-void take_out_all(store::Rows found, InactiveRows& rows) {
-    for (const std::int64_t id : ids_in(std::move(found))) {
-        rows.take_out(id, std::nullopt);
-    }
-}
-
-} // namespace
 
 void add_alias(store::Connection& db, const std::string& alias, const std::string& platform,
                std::int64_t now_ms) {
@@ -51,11 +42,12 @@ void add_alias(store::Connection& db, const std::string& alias, const std::strin
         VALUES (?, ?, (SELECT description FROM platforms WHERE id = ?)))",
            name, kept, joined);
     InactiveRows rows(db);
-    take_out_all(db.query(R"(
+    for (const std::int64_t id : db.integers(R"(
         SELECT m.id FROM series s JOIN measurements m ON m.series = s.id WHERE s.platform = ?
         ORDER BY m.id)",
-                          joined),
-                 rows);
+                                             joined)) {
+        rows.take_out(id, std::nullopt);
+    }
     db.run("UPDATE platform_aliases SET platform = ? WHERE platform = ?", kept, joined);
     rows.remove_empty_series(now_ms);
     db.run("DELETE FROM platforms WHERE id = ?", joined);
@@ -73,15 +65,16 @@ void remove_alias(store::Connection& db, const std::string& alias, std::int64_t 
         throw NotFound(fmt::format(R"("{}" is not an alias)", alias));
     }
     InactiveRows rows(db);
-    take_out_all(db.query(R"(
+    for (const std::int64_t id : db.integers(R"(
         SELECT m.id FROM series s JOIN kernels k ON k.id = s.kernel
         JOIN measurements m ON m.series = s.id
         WHERE s.platform = ? AND k.version = ? AND m.context IN (
             SELECT id FROM contexts WHERE coalesce(json_extract(description, '$.imported_as'),
                                                    json_extract(description, '$.device')) = ?)
         ORDER BY m.id)",
-                          platform, imported_version, name),
-                 rows);
+                                             platform, imported_version, name)) {
+        rows.take_out(id, std::nullopt);
+    }
     db.run("DELETE FROM platform_aliases WHERE alias = ?", name);
     db.run("INSERT INTO changed_kernels VALUES (NULL)");
     rows.finish(now_ms);

@@ -113,7 +113,7 @@ Importer::OpenKernel& Importer::open_kernel(const exchange::ResultRow& row) {
     }
     const std::string name = kernel_spelt(db_, given, !options_.kernel.empty());
     const std::int64_t id = kernel_ids_[given] =
-        open_imported_kernel(db_, name, options_.application);
+        store::store_imported_kernel(db_, name, options_.application);
     if (kernels_.contains(id)) {
         return kernels_.at(id);
     }

@@ -37,14 +37,6 @@ void IdRanges::remove(std::int64_t first, std::int64_t last) {
     }
 }
 
-std::vector<std::int64_t> ids_in(store::Rows rows) {
-    std::vector<std::int64_t> ids;
-    while (rows.next()) {
-        ids.push_back(rows.integer(0));
-    }
-    return ids;
-}
-
 std::int64_t last_measurement_id(store::Connection& db) {
     return db.integer("SELECT t.measurements + r.measurements FROM tally t, removals r");
 }
@@ -78,11 +70,10 @@ std::vector<ImportEntry> list_imports(store::Connection& db) {
         FROM imports i WHERE id NOT IN (SELECT import FROM withdrawals WHERE import IS NOT NULL)
         ORDER BY id)");
     while (rows.next()) {
-        imports.push_back(
-            {rows.integer(0), rows.text(1), decode<std::vector<std::string>>(rows.text(2)),
-             decode<std::vector<std::string>>(rows.text(3)), rows.integer(4),
-             rows.is_null(5) ? std::nullopt : std::optional(timestamp_text(rows.integer(5))),
-             rows.text(6)});
+        imports.push_back({rows.integer(0), rows.text(1),
+                           decode<std::vector<std::string>>(rows.text(2)),
+                           decode<std::vector<std::string>>(rows.text(3)), rows.integer(4),
+                           rows.optional_timestamp(5), rows.text(6)});
     }
     return imports;
 }

@@ -20,9 +20,6 @@ private:
     std::map<std::int64_t, std::int64_t> runs_;
 };
 
-/// The first column of all rows, read to the end so that their tables can then be changed.
-std::vector<std::int64_t> ids_in(store::Rows rows);
-
 /// The id that was given out last; those that follow are higher.
 std::int64_t last_measurement_id(store::Connection& db);
 

@@ -28,7 +28,7 @@ std::optional<Settings> best_settings(store::Connection& db, std::int64_t series
     return queries::imported_results(db, store::load_series(db, series))->best;
 }
 
-/// The records that it set rested on rows that may be gone.
+/// The records that it set came from rows that may be gone.
 void renew_record(store::Connection& db, std::int64_t series, std::int64_t now_ms) {
     const auto [kernel, problem, platform] = names_of_series(db, series);
     if (best_settings(db, series)) {
@@ -40,6 +40,16 @@ void renew_record(store::Connection& db, std::int64_t series, std::int64_t now_m
         AND time_ns < coalesce((SELECT time_ns FROM imported_bests WHERE series = ?), 9e999))",
            kernel, imported_version, to_text(problem), platform, series);
     queries::note_record(db, store::load_series(db, series), now_ms);
+}
+
+std::int64_t platform_for(store::Connection& db, const std::string& name,
+                          const std::optional<std::string>& description) {
+    if (const std::int64_t id = store::platform_id(db, name); id != 0) {
+        return id;
+    }
+    const Platform was =
+        description ? decode<Platform>(*description) : Platform{.backend = Backend::unknown};
+    return store::store_imported_platform(db, name, was.backend, was.stated_class);
 }
 
 void check_objective(store::Connection& db, std::int64_t inactive_series, std::int64_t kernel,
@@ -112,7 +122,7 @@ void InactiveRows::remove_empty_series(std::int64_t now_ms) {
         db_.run("DELETE FROM series WHERE id = ?", id);
         touched_.erase(id);
         if (db_.integer("SELECT 1 FROM series WHERE kernel = ?", series.kernel) == 0) {
-            close_imported_kernel(db_, series.kernel);
+            store::withdraw_imported_kernel(db_, series.kernel);
         }
         const bool is_gone = db_.run(R"(
             DELETE FROM platforms WHERE name = ? AND identity LIKE 'imported:%'
@@ -122,16 +132,6 @@ void InactiveRows::remove_empty_series(std::int64_t now_ms) {
         db_.run("INSERT INTO changed_kernels VALUES (?)",
                 is_gone ? std::nullopt : std::optional(series.kernel));
     }
-}
-
-std::int64_t InactiveRows::platform_for(const std::string& name,
-                                        const std::optional<std::string>& description) {
-    if (const std::int64_t id = store::platform_id(db_, name); id != 0) {
-        return id;
-    }
-    const Platform was =
-        description ? decode<Platform>(*description) : Platform{.backend = Backend::unknown};
-    return store::store_imported_platform(db_, name, was.backend, was.stated_class);
 }
 
 void InactiveRows::put_back(std::int64_t inactive_series) {
@@ -144,32 +144,30 @@ void InactiveRows::put_back(std::int64_t inactive_series) {
     const bool is_there = db_.integer("SELECT 1 FROM kernels WHERE name = ? AND version = ?",
                                       names.text(0), imported_version) != 0;
     const std::int64_t kernel =
-        open_imported_kernel(db_, names.text(0), is_there ? "" : names.text(1));
+        store::store_imported_kernel(db_, names.text(0), is_there ? "" : names.text(1));
     check_objective(db_, inactive_series, kernel, names.text(0));
-    const std::int64_t series = store::ensure_series(
-        db_, kernel, parse_problem(names.text(2)), platform_for(spelling, names.optional_text(4)));
+    const std::int64_t series =
+        store::ensure_series(db_, kernel, parse_problem(names.text(2)),
+                             platform_for(db_, spelling, names.optional_text(4)));
     const bool is_alias = store::platform_name(db_, spelling) != spelling;
-    const auto ids = ids_in(db_.query(R"(
+    const auto ids = db_.integers(R"(
         SELECT id FROM inactive_measurements i
         WHERE series = ?1 AND withdrawal IS NULL AND NOT (?3 AND EXISTS (
             SELECT 1 FROM measurements WHERE series = ?2 AND settings = i.settings
             AND status = i.status AND time_ns IS i.time_ns AND measured_ms = i.measured_ms
             AND metrics = i.metrics))
         ORDER BY id)",
-                                      inactive_series, series, std::int64_t{is_alias ? 1 : 0}));
+                                  inactive_series, series, is_alias);
     if (ids.empty()) {
         return;
     }
     touch(series);
     // The rows have one context. It must name the alias, for that to be undone.
-    RunContext context;
-    if (store::Rows row = db_.query(R"(
+    auto context = decode<RunContext>(db_.text(R"(
         SELECT c.description FROM inactive_measurements m JOIN contexts c ON c.id = m.context
         WHERE m.id = ?)",
-                                    ids.front());
-        row.next()) {
-        context = decode<RunContext>(row.text(0));
-    }
+                                               ids.front())
+                                          .value_or("{}"));
     if (is_alias) {
         context["imported_as"] = spelling;
     }
@@ -189,10 +187,10 @@ void InactiveRows::put_back(std::int64_t inactive_series) {
 
 std::vector<ChangedBest> InactiveRows::finish(std::int64_t now_ms) {
     // A platform's own rows come first, so that it is those of an alias that are the repeats.
-    const auto waiting = ids_in(db_.query(R"(
+    const auto waiting = db_.integers(R"(
         SELECT id FROM inactive_series s WHERE EXISTS (
             SELECT 1 FROM inactive_measurements WHERE series = s.id AND withdrawal IS NULL)
-        ORDER BY platform IN (SELECT alias FROM platform_aliases), id)"));
+        ORDER BY platform IN (SELECT alias FROM platform_aliases), id)");
     for (const std::int64_t series : waiting) {
         put_back(series);
     }

@@ -26,8 +26,6 @@ public:
 
 private:
     void touch(std::int64_t series);
-    std::int64_t platform_for(const std::string& name,
-                              const std::optional<std::string>& description);
     void put_back(std::int64_t inactive_series);
 
     store::Connection& db_;

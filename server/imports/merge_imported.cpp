@@ -51,10 +51,9 @@ IdRanges merge_imported(store::Connection& db, store::Connection& foreign, Impor
             continue;
         }
         Importer importer(db, {.file = report.file, .application = kernels.text(1)});
-        for (store::Rows rows =
-                 foreign.query("SELECT id FROM series WHERE kernel = ? ORDER BY id", theirs.id);
-             rows.next();) {
-            queries::for_each_result(foreign, theirs, store::load_series(foreign, rows.integer(0)),
+        for (const std::int64_t series :
+             foreign.integers("SELECT id FROM series WHERE kernel = ? ORDER BY id", theirs.id)) {
+            queries::for_each_result(foreign, theirs, store::load_series(foreign, series),
                                      [&importer](const exchange::ResultRow& row) {
                                          check_row(row);
                                          importer.add(row);

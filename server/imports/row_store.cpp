@@ -98,11 +98,8 @@ bool RowStore::add(std::int64_t series, const Settings& settings, const exchange
 /// writes a page of it. Building it again sorts all rows once, which costs less if they are a large
 /// share.
 void RowStore::drop_index() {
-    if (store::Rows row =
-            db_.query("SELECT sql FROM sqlite_schema WHERE name = 'measurements_by_settings'");
-        row.next()) {
-        dropped_index_ = row.text(0);
-    }
+    dropped_index_ =
+        db_.text("SELECT sql FROM sqlite_schema WHERE name = 'measurements_by_settings'");
     db_.script("DROP INDEX measurements_by_settings");
 }
 

@@ -46,51 +46,31 @@ std::string kernel_spelt(store::Connection& db, const std::string& name, bool is
                    imported_version) != 0) {
         return name;
     }
-    std::string found;
-    for (store::Rows rows =
-             db.query("SELECT name FROM kernels WHERE version = ? ORDER BY id", imported_version);
-         found.empty() && rows.next();) {
-        const std::string stored = rows.text(0);
-        found = (is_typed ? exchange::plain_name(stored) == name
-                          : exchange::name_key(stored) == exchange::name_key(name))
-                    ? stored
-                    : "";
-    }
-    if (found.empty()) {
+    const auto names =
+        db.texts("SELECT name FROM kernels WHERE version = ? ORDER BY id", imported_version);
+    const auto found = std::ranges::find_if(names, [&](const std::string& stored) {
+        return is_typed ? exchange::plain_name(stored) == name
+                        : exchange::name_key(stored) == exchange::name_key(name);
+    });
+    if (found == names.end()) {
         return name;
     }
     // Nobody can type a name with an invisible character in it.
-    const std::string plain = exchange::plain_name(found);
+    const std::string plain = exchange::plain_name(*found);
     db.run(R"(
         UPDATE OR IGNORE kernels
         SET name = ?2, application = iif(application = name, ?2, application)
         WHERE name = ?1 AND version = ?3)",
-           found, plain, imported_version);
+           *found, plain, imported_version);
     return plain;
-}
-
-std::int64_t open_imported_kernel(store::Connection& db, const std::string& name,
-                                  const std::string& application) {
-    db.run(R"(
-        UPDATE OR IGNORE kernels SET version = ?2, application = name
-        WHERE name = ?1 AND version = 'withdrawn')",
-           name, imported_version);
-    return store::store_imported_kernel(db, name, application);
-}
-
-void close_imported_kernel(store::Connection& db, std::int64_t kernel) {
-    db.run("UPDATE OR REPLACE kernels SET version = 'withdrawn', application = '' WHERE id = ?",
-           kernel);
-    db.run("INSERT INTO changed_kernels VALUES (?)", kernel);
 }
 
 PlatformSpellings::PlatformSpellings(store::Connection& db) : db_(db) {
     for (store::Rows rows = db.query("SELECT name FROM platforms ORDER BY id"); rows.next();) {
         names_.emplace(exchange::name_key(rows.text(0)), earlier_.emplace_back(rows.text(0)));
     }
-    for (store::Rows rows = db.query("SELECT alias FROM platform_aliases ORDER BY alias");
-         rows.next();) {
-        names_.emplace(exchange::name_key(rows.text(0)), rows.text(0));
+    for (const std::string& alias : db.texts("SELECT alias FROM platform_aliases ORDER BY alias")) {
+        names_.emplace(exchange::name_key(alias), alias);
     }
 }
 

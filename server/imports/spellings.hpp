@@ -15,13 +15,6 @@ std::string storable_name(const std::string& name, char reserved);
 /// `is_typed`, since the user will ask for it by that name.
 std::string kernel_spelt(store::Connection& db, const std::string& name, bool is_typed);
 
-/// As `store_imported_kernel`, also for one whose results have all been withdrawn.
-std::int64_t open_imported_kernel(store::Connection& db, const std::string& name,
-                                  const std::string& application);
-
-/// Takes it off every list. Its row stays for its revision, by which kept answers are dropped.
-void close_imported_kernel(store::Connection& db, std::int64_t kernel);
-
 /// The names and aliases of platforms, by `name_key`.
 class PlatformSpellings {
 public:

@@ -29,8 +29,7 @@ void refresh_best(store::Connection& db, const store::Series& series) {
                                             json_extract(metrics, '$.objective'))) AS cost
         FROM (SELECT id FROM measurements WHERE series = ?1 ORDER BY +id LIMIT -1)
         CROSS JOIN measurements USING (id) WHERE status = 'ok' ORDER BY cost, id)",
-                                series.id, std::int64_t{objective.is_time() ? 1 : 0},
-                                std::int64_t{objective.higher_is_better ? 1 : 0});
+                                series.id, objective.is_time(), objective.higher_is_better);
     while (rows.next() &&
            (ranked.empty() || best.cost / rows.real(1) >= statistics::near_tie_efficiency)) {
         store::Rows own = db.query(R"(
@@ -107,10 +106,10 @@ void refresh_imported(store::Connection& db, const std::vector<std::int64_t>& ch
 }
 
 void complete_imported(store::Connection& db, std::int64_t kernel) {
-    const auto unlisted = ids_in(db.query(R"(
+    const auto unlisted = db.integers(R"(
         SELECT id FROM series s
         WHERE kernel = ? AND NOT EXISTS (SELECT 1 FROM imported_values WHERE series = s.id))",
-                                          kernel));
+                                      kernel);
     for (const std::int64_t series : unlisted) {
         list_values(db, series);
     }
@@ -118,9 +117,9 @@ void complete_imported(store::Connection& db, std::int64_t kernel) {
 }
 
 void replace_dropped_bests(store::Connection& db) {
-    const auto dropped = ids_in(db.query(
-        "SELECT DISTINCT series FROM imported_ties EXCEPT SELECT series FROM imported_bests"));
-    refresh_imported(db, dropped);
+    refresh_imported(
+        db,
+        db.integers("SELECT series FROM imported_ties EXCEPT SELECT series FROM imported_bests"));
 }
 
 } // namespace crosstune::imports

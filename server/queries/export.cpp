@@ -46,13 +46,11 @@ std::string p3_table(store::Connection& db, const Selection& selection) {
 std::vector<std::string> parameter_names(store::Connection& db, const Selection& selection) {
     std::set<std::string> names;
     for (const store::Series& series : selection.series) {
-        store::Rows rows = db.query(R"(
+        const auto own = db.texts(R"(
             SELECT DISTINCT j.key FROM current_measurements m, json_each(m.settings) j
             WHERE m.series = ?)",
-                                    series.id);
-        while (rows.next()) {
-            names.insert(rows.text(0));
-        }
+                                  series.id);
+        names.insert(own.begin(), own.end());
     }
     return {names.begin(), names.end()};
 }

@@ -11,7 +11,7 @@
 namespace crosstune::queries {
 namespace {
 
-/// Where a measurement stands in the order asked for, and then its id.
+/// A measurement's position in the order asked for, and then its id.
 using Place = std::pair<double, std::int64_t>;
 
 /// From a row that starts with the id and the time.
@@ -50,7 +50,7 @@ store::Rows candidates(store::Connection& db, std::int64_t series, const PageReq
 MeasurementEntry load_entry(store::Connection& db, std::int64_t id) {
     store::Rows row = db.query(R"(
         SELECT p.name, m.settings, m.status, m.time_ns, m.samples_ns, m.message, m.metrics,
-            m.round, c.description, m.measured_ms,
+            m.round, c.description, nullif(m.measured_ms, 0),
             m.id NOT IN (SELECT id FROM current_measurements WHERE id = m.id)
         FROM measurements m JOIN series s ON s.id = m.series
         JOIN platforms p ON p.id = s.platform JOIN contexts c ON c.id = m.context WHERE m.id = ?)",
@@ -60,14 +60,13 @@ MeasurementEntry load_entry(store::Connection& db, std::int64_t id) {
             .platform = row.text(0),
             .settings = decode<Settings>(row.text(1)),
             .status = parse_enum<Status>(row.text(2)),
-            .time_ns = row.is_null(3) ? std::nullopt : std::optional(row.real(3)),
+            .time_ns = row.optional_real(3),
             .samples_ns = store::unpack_samples(row.text(4)),
             .message = row.text(5),
             .metrics = decode<Metrics>(row.text(6)),
-            .round = row.is_null(7) ? std::nullopt : std::optional(row.integer(7)),
+            .round = row.optional_integer(7),
             .context = decode<RunContext>(row.text(8)),
-            .measured_at =
-                row.integer(9) == 0 ? std::nullopt : std::optional(timestamp_text(row.integer(9))),
+            .measured_at = row.optional_timestamp(9),
             .outdated = row.integer(10) != 0};
 }
 

@@ -10,6 +10,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 namespace crosstune::queries {
 namespace {
 
@@ -95,14 +97,11 @@ OpenMisses open_misses(store::Connection& db) {
             all = std::move(miss);
         }
     }
-    std::multimap<std::int64_t, OpenMiss> ranked;
-    for (auto& [question, miss] : merged) {
-        ranked.emplace(-miss.reports, miss);
-    }
     OpenMisses open;
-    for (auto& [rank, miss] : ranked) {
+    for (auto& [question, miss] : merged) {
         open.misses.push_back(std::move(miss));
     }
+    std::ranges::stable_sort(open.misses, std::greater{}, &OpenMiss::reports);
     return open;
 }
 

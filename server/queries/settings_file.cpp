@@ -265,15 +265,11 @@ SettingsFile make_file(store::Connection& db, const store::StoredKernel& stored,
 std::vector<PlatformDescription> platform_descriptions(store::Connection& db) {
     std::vector<PlatformDescription> descriptions;
     for (const Platform& platform : store::list_platforms(db, 0)) {
-        PlatformDescription& description =
-            descriptions.emplace_back(lookup::description_of(platform));
-        for (store::Rows rows = db.query(R"(
+        descriptions.push_back(lookup::description_of(platform));
+        descriptions.back().aliases = db.texts(R"(
             SELECT alias FROM platform_aliases a JOIN platforms p ON p.id = a.platform
             WHERE p.name = ? ORDER BY alias)",
-                                         platform.name);
-             rows.next();) {
-            description.aliases.push_back(rows.text(0));
-        }
+                                               platform.name);
     }
     return descriptions;
 }

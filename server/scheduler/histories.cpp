@@ -34,14 +34,6 @@ std::vector<StoredRow> ranked_rows(store::Connection& db, std::int64_t series) {
     return ranked;
 }
 
-History load_history(store::Connection& db, std::int64_t series, std::string name) {
-    History history{.name = std::move(name)};
-    for (const StoredRow& row : search::thinned(ranked_rows(db, series))) {
-        search::add_row(history, decode<Settings>(row.settings), row.time_ns, row.power_w);
-    }
-    return history;
-}
-
 } // namespace
 
 std::vector<History> load_histories(store::Connection& db, const store::Series& series) {
@@ -58,7 +50,10 @@ std::vector<History> load_histories(store::Connection& db, const store::Series& 
             + (s.platform <> own.platform), min(s.visited, 100) DESC, s.id DESC LIMIT ?)",
         series.id, max_histories);
     while (rows.next()) {
-        histories.push_back(load_history(db, rows.integer(0), rows.text(1)));
+        History& history = histories.emplace_back(History{.name = rows.text(1)});
+        for (const StoredRow& row : search::thinned(ranked_rows(db, rows.integer(0)))) {
+            search::add_row(history, decode<Settings>(row.settings), row.time_ns, row.power_w);
+        }
     }
     return histories;
 }

@@ -77,10 +77,9 @@ store::StoredKernel describe_work(store::Connection& db, const Candidate& candid
         store::StoredKernel stored = candidate.own_sweep
                                          ? kernel_of_sweep(db, *candidate.own_sweep)
                                          : store::latest_of_version(db, series.kernel);
-        store::Rows row = db.query("SELECT requested FROM jobs WHERE id = ?", candidate.job);
-        row.next();
+        const auto requested = db.text("SELECT requested FROM jobs WHERE id = ?", candidate.job);
         job.candidates =
-            cross_round(db, stored.kernel, series, decode<std::vector<Settings>>(row.text(0)));
+            cross_round(db, stored.kernel, series, decode<std::vector<Settings>>(*requested));
         return stored;
     }
     store::Rows sweep =

@@ -18,24 +18,17 @@ namespace {
 constexpr double clear_slowdown = 1.1;
 constexpr std::int64_t most_libraries = 200;
 
-struct Change {
-    std::int64_t platform;
-    std::string name;
-    std::string version;
-    /// The node had another version before. Otherwise it has only joined those that there are.
-    bool is_replacement;
-};
-
-/// Returns how many bests it marked. A node that joins is no reason to check a best again that has
-/// already run with its version.
-std::int64_t mark_stale(store::Connection& db, const Moment& moment, const Change& change) {
+/// Returns how many bests it marked. Unless the version replaces another on its node, that node has
+/// only joined, which is no reason to check a best again that has already run with the version.
+std::int64_t mark_stale(store::Connection& db, const Moment& moment, std::int64_t platform,
+                        const std::string& name, const std::string& version, bool is_replacement) {
     // A re-check whose job failed is not queued again while it names that lease.
     db.run(R"(
         UPDATE rechecks SET lease = NULL
         WHERE checked_ms IS NULL AND EXISTS (
             SELECT 1 FROM leases l JOIN jobs j ON j.id = l.job
             WHERE l.id = rechecks.lease AND j.state = 'failed' AND j.platform = ?))",
-           change.platform);
+           platform);
     return db.run(
         R"(
         INSERT INTO rechecks (series, earlier, later, wanted, noticed_ms, earlier_time_ns)
@@ -57,8 +50,7 @@ std::int64_t mark_stale(store::Connection& db, const Moment& moment, const Chang
         ON CONFLICT (series) WHERE checked_ms IS NULL DO UPDATE SET
         earlier = json_patch(excluded.earlier, earlier), later = json_patch(later, excluded.later)
         WHERE later <> json_patch(later, excluded.later))",
-        change.platform, change.name, change.version, moment.now_ms,
-        std::int64_t{change.is_replacement ? 1 : 0});
+        platform, name, version, moment.now_ms, is_replacement);
 }
 
 /// The id of the open re-check that the batch's round is for, or 0. One that ran on a node with the
@@ -119,8 +111,7 @@ void note_software(store::Connection& db, const Moment& moment, std::int64_t pla
         db.run("INSERT OR REPLACE INTO node_software VALUES (?, ?, ?, ?)", platform, node, name,
                version);
         if (const std::int64_t stale =
-                is_new ? mark_stale(db, moment, {platform, name, version, before.has_value()})
-                       : 0) {
+                is_new ? mark_stale(db, moment, platform, name, version, before.has_value()) : 0) {
             spdlog::info("{} now has {}: {}; bests that this makes stale: {}", node, name, version,
                          stale);
         }

@@ -5,6 +5,8 @@
 #include "server/scheduler/cross_application.hpp"
 #include "server/scheduler/jobs.hpp"
 
+#include <algorithm>
+
 namespace crosstune::scheduler {
 
 WithdrawnRows rows_in_scope(store::Connection& db, std::int64_t series,
@@ -36,10 +38,9 @@ WithdrawnRows rows_in_scope(store::Connection& db, std::int64_t series,
             continue;
         }
         affected.rounds.push_back(rounds.integer(0));
-        for (const std::int64_t id :
-             db.integers("SELECT id FROM measurements WHERE round = ?", rounds.integer(0))) {
-            affected.measurements.push_back(id);
-        }
+        std::ranges::copy(
+            db.integers("SELECT id FROM measurements WHERE round = ?", rounds.integer(0)),
+            std::back_inserter(affected.measurements));
     }
     return affected;
 }
@@ -92,8 +93,9 @@ void withdraw_late_results(store::Connection& db, std::int64_t series, const std
           AND (platform IS NULL OR platform = (SELECT platform FROM series WHERE id = ?2)))",
         node, series);
     while (rows.next()) {
-        WithdrawalScope scope{.node = node, .until_ms = rows.integer(2)};
-        scope.since_ms = rows.is_null(1) ? scope.since_ms : rows.integer(1);
+        const WithdrawalScope scope{.node = node,
+                                    .since_ms = rows.optional_integer(1).value_or(INT64_MIN),
+                                    .until_ms = rows.integer(2)};
         if (const WithdrawnRows late = rows_in_scope(db, series, scope);
             !late.measurements.empty()) {
             withdraw_rows(db, rows.integer(0), series, late, now_ms);

@@ -73,10 +73,20 @@ std::vector<Problem> problems_of(Connection& db, std::int64_t kernel) {
 
 std::int64_t store_imported_kernel(Connection& db, const std::string& name,
                                    const std::string& application) {
+    db.run(R"(
+        UPDATE OR IGNORE kernels SET version = ?2, application = name
+        WHERE name = ?1 AND version = 'withdrawn')",
+           name, imported_version);
     return db.integer(
         "INSERT INTO kernels (name, version, application) VALUES (?1, ?2, iif(?3 = '', ?1, ?3)) "
         "ON CONFLICT DO UPDATE SET application = iif(?3 = '', application, ?3) RETURNING id",
         name, imported_version, application);
+}
+
+void withdraw_imported_kernel(Connection& db, std::int64_t kernel) {
+    db.run("UPDATE OR REPLACE kernels SET version = 'withdrawn', application = '' WHERE id = ?",
+           kernel);
+    db.run("INSERT INTO changed_kernels VALUES (?)", kernel);
 }
 
 StoredKernel store_kernel(Connection& db, const package::Package& package) {
@@ -121,14 +131,10 @@ StoredKernel kernel_of_bundle(Connection& db, std::int64_t bundle) {
 }
 
 void complete_bundles(Connection& db, std::int64_t kernel) {
-    std::map<std::int64_t, std::string> hashes;
-    for (Rows rows =
-             db.query("SELECT id, hash FROM bundles WHERE kernel = ? AND unused IS NULL", kernel);
-         rows.next();) {
-        hashes[rows.integer(0)] = rows.text(1);
-    }
-    for (const auto& [bundle, hash] : hashes) {
-        note_unused(db, bundle, {kernel_of_bundle(db, bundle).kernel, load_bundle(db, hash)});
+    for (const std::int64_t bundle :
+         db.integers("SELECT id FROM bundles WHERE kernel = ? AND unused IS NULL", kernel)) {
+        const StoredKernel stored = kernel_of_bundle(db, bundle);
+        note_unused(db, bundle, {stored.kernel, load_bundle(db, stored.bundle_hash)});
     }
 }
 
@@ -155,13 +161,10 @@ StoredKernel with_manifest(Connection& db, StoredKernel stored, const std::strin
 }
 
 StoredKernel latest_of_version(Connection& db, std::int64_t kernel) {
-    if (Rows row = db.query("SELECT name FROM kernels WHERE id = ? AND version = ?", kernel,
-                            imported_version);
-        row.next()) {
-        StoredKernel stored;
-        stored.id = kernel;
-        stored.version = imported_version;
-        stored.kernel.name = row.text(0);
+    if (const auto name = db.text("SELECT name FROM kernels WHERE id = ? AND version = ?", kernel,
+                                  imported_version)) {
+        StoredKernel stored{.id = kernel, .version = std::string(imported_version)};
+        stored.kernel.name = *name;
         if (const std::vector<Problem> problems = problems_of(db, kernel); !problems.empty()) {
             stored.kernel.problem = problems.front();
         }
@@ -238,15 +241,12 @@ std::vector<KernelEntry> list_kernels(Connection& db) {
             entry.versions.push_back(version.hash);
         }
         entry.problems = problems_of(db, latest.id);
-        if (Rows row = db.query(
-                R"(
+        const auto manifest = db.text(R"(
             SELECT max(f.sha256)
             FROM bundles b JOIN bundle_files f ON f.bundle = b.id AND f.path = b.manifest
             WHERE b.kernel = ? GROUP BY b.kernel HAVING count(DISTINCT f.sha256) = 1)",
-                latest.id);
-            row.next()) {
-            entry.manifest_sha256 = row.text(0);
-        }
+                                      latest.id);
+        entry.manifest_sha256 = manifest.value_or("");
         entries.push_back(std::move(entry));
     }
     return entries;

@@ -25,9 +25,11 @@ struct StoredKernel {
 /// Makes it the most recently submitted.
 StoredKernel store_kernel(Connection& db, const package::Package& package);
 
-/// An empty `application` keeps the one that it has, at first its own name.
+/// Brings back one that was withdrawn. An empty `application` keeps its own, at first its name.
 std::int64_t store_imported_kernel(Connection& db, const std::string& name,
                                    const std::string& application);
+/// Takes it off every list. Its row stays for its revision, by which cached answers are dropped.
+void withdraw_imported_kernel(Connection& db, std::int64_t kernel);
 
 std::vector<std::string> kernel_names(Connection& db);
 std::string application_of(Connection& db, std::int64_t kernel);

@@ -33,8 +33,8 @@ void insert(Connection& db, std::int64_t series, const std::vector<Measurement>&
                ok ? std::optional(statistics::median(samples)) : std::nullopt,
                pack_samples(samples), entry.message,
                entry.limit ? std::optional(entry.limit->seconds) : std::nullopt,
-               std::int64_t{entry.limit && entry.limit->compiling ? 1 : 0}, round, context_id,
-               entry.load, entry.measured_at_ms, encode(entry.metrics));
+               entry.limit && entry.limit->compiling, round, context_id, entry.load,
+               entry.measured_at_ms, encode(entry.metrics));
     }
     // A failure can withdraw a best. Times from the search count once their job has ended.
     if (std::ranges::count(measurements, Status::ok, &Measurement::status) <
@@ -44,15 +44,12 @@ void insert(Connection& db, std::int64_t series, const std::vector<Measurement>&
 }
 
 bool best_failed_since(Connection& db, std::int64_t series, std::int64_t round) {
-    Rows winners = db.query("SELECT DISTINCT winner FROM current_rounds "
-                            "WHERE series = ? AND id >= ? AND winner IS NOT NULL",
-                            series, round);
-    while (winners.next()) {
-        if (has_failed(db, series, decode<Settings>(winners.text(0)))) {
-            return true;
-        }
-    }
-    return false;
+    const auto winners = db.texts("SELECT DISTINCT winner FROM current_rounds "
+                                  "WHERE series = ? AND id >= ? AND winner IS NOT NULL",
+                                  series, round);
+    return std::ranges::any_of(winners, [&](const std::string& winner) {
+        return has_failed(db, series, decode<Settings>(winner));
+    });
 }
 
 /// Parsing a kernel would double the time of a look-up, and few kernels state an objective.
@@ -153,10 +150,9 @@ void add_round(Connection& db, std::int64_t series, JobKind kind, const statisti
 }
 
 std::optional<Settings> load_best(Connection& db, std::int64_t series) {
-    Rows row = db.query(
+    const auto winner = db.text(
         "SELECT winner FROM current_rounds WHERE series = ? ORDER BY id DESC LIMIT 1", series);
-    return row.next() && !row.is_null(0) ? std::optional(decode<Settings>(row.text(0)))
-                                         : std::nullopt;
+    return winner ? std::optional(decode<Settings>(*winner)) : std::nullopt;
 }
 
 std::vector<Settings> load_past_bests(Connection& db, std::int64_t series, std::int64_t last) {

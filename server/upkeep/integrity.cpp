@@ -91,11 +91,9 @@ void check_rounds(store::Connection& db, Faults& faults) {
 }
 
 void check_count(store::Connection& db, Faults& faults) {
-    add_faults(
-        db.query(
-            "SELECT format('%d measurements were stored, and %d are there', measurements, found) "
-            "FROM tally, (SELECT count(*) AS found FROM measurements) WHERE measurements <> found"),
-        faults);
+    faults = db.texts(R"(
+        SELECT format('%d measurements were stored, and %d are there', measurements, found)
+        FROM tally, (SELECT count(*) AS found FROM measurements) WHERE measurements <> found)");
 }
 
 } // namespace

@@ -214,18 +214,16 @@ WithdrawalsReport list_withdrawals(store::Connection& db) {
         FROM withdrawals w LEFT JOIN imports i ON i.id = w.import
         LEFT JOIN platforms p ON p.id = w.platform ORDER BY w.id)");
     while (rows.next()) {
-        report.withdrawals.push_back(
-            {rows.integer(0),
-             rows.text(1),
-             rows.text(2),
-             rows.is_null(3) ? std::nullopt : std::optional(timestamp_text(rows.integer(3))),
-             timestamp_text(rows.integer(4)),
-             rows.text(5),
-             rows.text(6),
-             rows.integer(7),
-             {},
-             rows.optional_integer(8),
-             rows.optional_text(9)});
+        report.withdrawals.push_back({.id = rows.integer(0),
+                                      .node = rows.text(1),
+                                      .platform = rows.text(2),
+                                      .since = rows.optional_timestamp(3),
+                                      .until = timestamp_text(rows.integer(4)),
+                                      .reason = rows.text(5),
+                                      .withdrawn_by = rows.text(6),
+                                      .measurements = rows.integer(7),
+                                      .import = rows.optional_integer(8),
+                                      .file = rows.optional_text(9)});
     }
     report.imports = imports::list_imports(db);
     return report;

@@ -11,6 +11,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 namespace crosstune::upkeep {
 namespace {
 
@@ -40,9 +42,7 @@ void take_out(store::Connection& db, const imports::IdRanges& ids, Withdrawal& r
         report.measurements += std::ssize(imported);
         withdraw_merged(db, first, last, report, now_ms);
     }
-    for (ChangedBest& best : inactive.finish(now_ms)) {
-        report.changed_bests.push_back(std::move(best));
-    }
+    std::ranges::move(inactive.finish(now_ms), std::back_inserter(report.changed_bests));
 }
 
 } // namespace

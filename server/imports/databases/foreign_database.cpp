@@ -10,8 +10,6 @@
 namespace crosstune::imports {
 namespace {
 
-namespace fs = std::filesystem;
-
 /// By format: a hash of the definitions that an earlier release gave its databases.
 const std::map<std::int64_t, std::string> released_definitions{
     {11, "94fd3d1b5bb90f7bd0e9708a1263b338eda8619baa7b4b83923ec54f3c827b97"}};
@@ -83,15 +81,8 @@ bool is_database(std::string_view start) {
     return start.starts_with("SQLite format 3\0"sv);
 }
 
-void ForeignDatabase::Remove::operator()(fs::path* folder) const {
-    const std::unique_ptr<fs::path> owned(folder);
-    std::error_code ignored;
-    fs::remove_all(*folder, ignored);
-}
-
-ForeignDatabase::ForeignDatabase(const std::string& name, std::string_view bytes)
-    : folder_(new fs::path(fs::temp_directory_path() / ("crosstune-" + random_hex(16)))) {
-    const std::string copy = *folder_ / "copy.db";
+ForeignDatabase::ForeignDatabase(const std::string& name, std::string_view bytes) {
+    const std::string copy = folder_.path() / "copy.db";
     write_file(copy, bytes, Durability::cached, 0600);
     try {
         store::Connection& db = connection_.emplace(copy, store::Connection::Mode::write);

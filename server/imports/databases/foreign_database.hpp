@@ -1,8 +1,7 @@
 #pragma once
 
 #include "server/store/database/sqlite.hpp"
-
-#include <filesystem>
+#include "system/scratch_folder.hpp"
 
 namespace crosstune::imports {
 
@@ -19,11 +18,7 @@ public:
     [[nodiscard]] store::Connection& connection() { return *connection_; }
 
 private:
-    struct Remove {
-        void operator()(std::filesystem::path* folder) const;
-    };
-
-    std::unique_ptr<std::filesystem::path, Remove> folder_;
+    ScratchFolder folder_{std::filesystem::temp_directory_path()};
     std::optional<store::Connection> connection_;
 };
 

@@ -78,8 +78,9 @@ public:
             const package::Package package = package_in(foreign_, rows.text(3));
             scheduler::check_kernel(who_, package.kernel.name);
             if (package::version_of(package) != rows.text(2)) {
-                leave_out(rows.text(1), rows.text(2),
-                          "this release gives its files another version");
+                report.warnings.push_back(
+                    fmt::format("{}@{} is left out: this release gives its files another version",
+                                rows.text(1), rows.text(2).substr(0, 8)));
                 continue;
             }
             const store::StoredKernel stored = adopt_kernel(db_, package, rows.text(2));
@@ -110,8 +111,8 @@ public:
                 SELECT 1
                 FROM sweeps s JOIN bundles b ON b.id = s.bundle JOIN kernels k ON k.id = b.kernel
                 WHERE s.id = ? AND b.hash = ? AND k.version = ? AND (? OR s.submitted_by = ?))",
-                            rows.integer(1), rows.text(2), rows.text(3),
-                            std::int64_t{who_.is_admin ? 1 : 0}, who_.name) != 0) {
+                            rows.integer(1), rows.text(2), rows.text(3), who_.is_admin,
+                            who_.name) != 0) {
                 admit_nodes(rows.integer(0), rows.integer(1));
                 end_tuning(rows.integer(0), rows.integer(1));
             }
@@ -178,7 +179,7 @@ public:
                              JOIN sweeps w ON w.id = sj.sweep WHERE sj.job = jobs.id)))",
                              moment_.now_ms, failed.text(2), failed.text(4), failed.text(5),
                              to_text(series.problem), identity_of(series.platform), their_job,
-                             std::int64_t{who_.is_admin ? 1 : 0}, who_.name);
+                             who_.is_admin, who_.name);
             for (const std::int64_t job : jobs) {
                 scheduler::fail_carried_job(db_, job, their_job, failed.text(3));
             }
@@ -188,11 +189,6 @@ public:
     ImportedFile report;
 
 private:
-    void leave_out(const std::string& kernel, const std::string& version, const char* why) {
-        report.warnings.push_back(
-            fmt::format("{}@{} is left out: {}", kernel, version.substr(0, 8), why));
-    }
-
     void add_series(const store::StoredKernel& stored, const store::Series& theirs,
                     std::int64_t space) {
         const store::Series series = adopt_series(db_, stored, theirs.problem, theirs.platform);

@@ -103,7 +103,7 @@ void drop_stored(store::Connection& db, std::int64_t series, CarriedRun& run) {
             WHERE measured_ms = ?3 AND status = ?4 AND samples_ns = ?5
               AND (round IS NOT NULL) = ?6)",
                    series, encode(entry.settings), entry.measured_at_ms, to_text(entry.status),
-                   store::pack_samples(entry.samples_ns), std::int64_t{run.round ? 1 : 0}) != 0;
+                   store::pack_samples(entry.samples_ns), run.round.has_value()) != 0;
     };
     if (!run.round) {
         std::erase_if(run.measurements, [&](const Measurement& entry) {

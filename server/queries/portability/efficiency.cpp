@@ -19,12 +19,11 @@ using Implementations = std::map<std::string, store::StoredKernel>;
 
 Implementations implementations_of(store::Connection& db, const std::string& application) {
     Implementations found;
-    for (store::Rows rows =
-             db.query("SELECT DISTINCT name FROM kernels WHERE application = ?", application);
-         rows.next();) {
-        store::StoredKernel latest = store::find_kernel(db, rows.text(0));
+    for (const std::string& name :
+         db.texts("SELECT DISTINCT name FROM kernels WHERE application = ?", application)) {
+        store::StoredKernel latest = store::find_kernel(db, name);
         if (store::application_of(db, latest.id) == application) {
-            found.emplace(rows.text(0), std::move(latest));
+            found.emplace(name, std::move(latest));
         }
     }
     return found;
@@ -45,15 +44,11 @@ Performance performance_of(const Attempt& attempt, double value) {
     return {attempt.kernel, device_name(attempt.platform), value, device_class(attempt.platform)};
 }
 
-template <class Filter>
-std::map<std::string, double> fastest_by_device(const std::vector<Attempt>& attempts,
-                                                Filter counts) {
+std::map<std::string, double> fastest_by_device(const std::vector<Attempt>& attempts) {
     std::map<std::string, double> rates;
     for (const Attempt& attempt : attempts) {
-        if (counts(attempt)) {
-            double& rate = rates[device_name(attempt.platform)];
-            rate = std::max(rate, 1 / attempt.time_ns);
-        }
+        double& rate = rates[device_name(attempt.platform)];
+        rate = std::max(rate, 1 / attempt.time_ns);
     }
     return rates;
 }
@@ -61,8 +56,7 @@ std::map<std::string, double> fastest_by_device(const std::vector<Attempt>& atte
 std::map<std::string, Roofs> stated_peaks(const std::vector<std::string>& peaks,
                                           const std::vector<Attempt>& attempts) {
     std::vector<Platform> devices;
-    for (const auto& [name, rate] :
-         fastest_by_device(attempts, [](const Attempt&) { return true; })) {
+    for (const auto& [name, rate] : fastest_by_device(attempts)) {
         devices.push_back({.name = name});
     }
     std::map<std::string, Roofs> stated;
@@ -129,7 +123,7 @@ std::vector<Performance> failures_of(store::Connection& db, const EfficiencyQues
 
 ScoreReport score(store::Connection& db, const EfficiencyQuestion& question,
                   const EfficiencyReport& heading, const Implementations& implementations) {
-    const std::vector<Attempt> all = attempts_at(db, heading.application, heading.problem);
+    std::vector<Attempt> all = attempts_at(db, heading.application, heading.problem);
     const auto is_latest = [&](const Attempt& attempt) {
         return implementations.contains(attempt.kernel) &&
                implementations.at(attempt.kernel).id == attempt.kernel_id;
@@ -156,7 +150,7 @@ ScoreReport score(store::Connection& db, const EfficiencyQuestion& question,
     }
     if (baseline == "known") {
         return analysis::score_against_values(
-            performances, fastest_by_device(all, [](const Attempt&) { return true; }),
+            performances, fastest_by_device(all),
             "the best known in the database, of any implementation and version");
     }
     if (baseline == "roofline") {
@@ -171,13 +165,11 @@ ScoreReport score(store::Connection& db, const EfficiencyQuestion& question,
     }
     const std::vector<std::string> native = split(baseline, ',');
     check_names(native, implementations, "; other baselines are best, known, roofline and peak");
-    return analysis::score_against_values(
-        performances,
-        fastest_by_device(all,
-                          [&](const Attempt& attempt) {
-                              return is_latest(attempt) && contains(native, attempt.kernel);
-                          }),
-        "the fixed implementation " + join(native, " or "));
+    std::erase_if(all, [&](const Attempt& attempt) {
+        return !is_latest(attempt) || !contains(native, attempt.kernel);
+    });
+    return analysis::score_against_values(performances, fastest_by_device(all),
+                                          "the fixed implementation " + join(native, " or "));
 }
 
 } // namespace

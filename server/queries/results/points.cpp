@@ -70,9 +70,7 @@ std::optional<MeasuredPoint> load_point(store::Connection& db, std::int64_t seri
 }
 
 std::string message_of(store::Connection& db, const MeasuredPoint& point) {
-    store::Rows row = db.query("SELECT message FROM measurements WHERE id = ?", point.latest);
-    row.next();
-    return row.text(0);
+    return db.text("SELECT message FROM measurements WHERE id = ?", point.latest).value_or("");
 }
 
 } // namespace crosstune::queries

@@ -18,20 +18,15 @@ Recheck load_recheck(store::Connection& db, std::int64_t id) {
         JOIN platforms p ON p.id = s.platform WHERE r.id = ?)",
                                id);
     row.next();
-    const auto number = [&row](int column) {
-        return row.is_null(column) ? std::nullopt : std::optional(row.real(column));
-    };
     Recheck recheck{.kernel = row.text(0),
                     .version = row.text(1),
                     .problem = parse_problem(row.text(2)),
                     .platform = row.text(3),
                     .noticed_at = timestamp_text(row.integer(6)),
-                    .earlier_time_ns = number(8),
-                    .time_ns = number(9),
-                    .slowdown = number(10)};
-    if (!row.is_null(7)) {
-        recheck.checked_at = timestamp_text(row.integer(7));
-    }
+                    .checked_at = row.optional_timestamp(7),
+                    .earlier_time_ns = row.optional_real(8),
+                    .time_ns = row.optional_real(9),
+                    .slowdown = row.optional_real(10)};
     auto earlier = decode<RunContext>(row.text(4));
     for (const auto& [name, version] : decode<RunContext>(row.text(5))) {
         recheck.changes.push_back(fmt::format("{}: {} to {}", name, earlier[name], version));
@@ -48,14 +43,13 @@ std::optional<Recheck> latest_recheck(store::Connection& db, std::int64_t series
 
 std::vector<Recheck> list_rechecks(store::Connection& db, std::int64_t now_ms) {
     std::vector<Recheck> rechecks;
-    for (store::Rows rows = db.query(R"(
+    for (const std::int64_t id : db.integers(R"(
         SELECT id FROM rechecks r WHERE (checked_ms IS NULL AND wanted)
         OR (slowdown IS NOT NULL AND checked_ms > ?
             AND id = (SELECT max(id) FROM rechecks WHERE series = r.series))
         ORDER BY id DESC LIMIT 100)",
-                                     now_ms - listed_for_ms);
-         rows.next();) {
-        rechecks.push_back(load_recheck(db, rows.integer(0)));
+                                             now_ms - listed_for_ms)) {
+        rechecks.push_back(load_recheck(db, id));
     }
     return rechecks;
 }

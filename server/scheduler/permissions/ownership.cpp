@@ -23,10 +23,10 @@ void check_kernel(const store::Bearer& who, const std::string& kernel) {
 }
 
 void check_bundle(store::Connection& db, const store::Bearer& who, const std::string& hash) {
-    store::Rows row = db.query(
-        "SELECT k.name FROM bundles b JOIN kernels k ON k.id = b.kernel WHERE b.hash = ?", hash);
-    if (row.next()) {
-        check_kernel(who, row.text(0));
+    if (const auto kernel = db.text(
+            "SELECT k.name FROM bundles b JOIN kernels k ON k.id = b.kernel WHERE b.hash = ?",
+            hash)) {
+        check_kernel(who, *kernel);
     }
 }
 
@@ -93,12 +93,11 @@ void check_lease(store::Connection& db, const store::Bearer& who, const std::str
 std::string claim_sweep(store::Connection& db, const store::Bearer& who, std::int64_t sweep) {
     db.run("UPDATE sweeps SET submitted_by = ?, owner = ? WHERE id = ?", who.name, owner_name(who),
            sweep);
-    store::Rows row = db.query("SELECT k.name FROM sweeps s JOIN bundles b ON b.id = s.bundle "
-                               "JOIN kernels k ON k.id = b.kernel WHERE s.id = ?",
-                               sweep);
-    row.next();
-    check_kernel(who, row.text(0));
-    return row.text(0);
+    std::string kernel = *db.text("SELECT k.name FROM sweeps s JOIN bundles b ON b.id = s.bundle "
+                                  "JOIN kernels k ON k.id = b.kernel WHERE s.id = ?",
+                                  sweep);
+    check_kernel(who, kernel);
+    return kernel;
 }
 
 void check_sweep(store::Connection& db, const store::Bearer& who, std::int64_t sweep) {

@@ -21,6 +21,11 @@ using Names = std::vector<std::string>;
 /// An unchanged note is dated anew this often, since each change costs a flush to disk.
 constexpr std::int64_t note_refresh_ms = 60'000;
 
+/// The oldest first.
+std::vector<std::int64_t> sweeps_naming(store::Connection& db, const std::string& label) {
+    return db.integers("SELECT sweep FROM node_kinds WHERE label = ? ORDER BY sweep", label);
+}
+
 /// Whether the kind is still to come, or has a job that an agent could lease now.
 bool has_work(store::Connection& db, const Moment& moment, std::int64_t sweep,
               const std::string& label) {
@@ -86,10 +91,6 @@ void check_label(const std::string& label) {
     }
 }
 
-std::vector<std::int64_t> sweeps_naming(store::Connection& db, const std::string& label) {
-    return db.integers("SELECT sweep FROM node_kinds WHERE label = ? ORDER BY sweep", label);
-}
-
 void check_node_kind(store::Connection& db, const store::Bearer& who, const std::string& label) {
     for (const std::int64_t sweep : sweeps_naming(db, label)) {
         check_sweep(db, who, sweep);
@@ -117,6 +118,7 @@ void admit_node_kind(store::Connection& db, std::int64_t sweep, const std::strin
         return;
     }
     SweepPlan plan;
+    plan.wanted = decode<Names>(row.text(1));
     plan.search = decode<SearchOptions>(row.text(2));
     plan.warnings = decode<Names>(row.text(3));
     for (const std::string& text : decode<Names>(row.text(0))) {
@@ -125,7 +127,7 @@ void admit_node_kind(store::Connection& db, std::int64_t sweep, const std::strin
     // What is wrong with one sweep must not turn the agent away.
     try {
         plan.package = package::open_package(store::load_bundle(db, row.text(4)));
-        place_among(offered, decode<Names>(row.text(1)), plan);
+        place_among(offered, plan);
         queue_tuning(db, sweep, row.integer(5), plan);
     } catch (const Unavailable&) {
         throw;
@@ -164,9 +166,7 @@ std::vector<NodeKind> node_kinds_of(store::Connection& db, const Moment& moment,
         kind.arrived = !rows.is_null(1);
         kind.platforms = decode<Names>(rows.optional_text(1).value_or("[]"));
         kind.note = rows.text(2);
-        if (!rows.is_null(3)) {
-            kind.noted_at = timestamp_text(rows.integer(3));
-        }
+        kind.noted_at = rows.optional_timestamp(3);
         kind.error = rows.optional_text(4);
         kind.pending = !kind.error && has_work(db, moment, sweep, kind.label);
     }

@@ -10,9 +10,6 @@ namespace crosstune::scheduler {
 /// Throws InputError.
 void check_label(const std::string& label);
 
-/// The oldest first.
-std::vector<std::int64_t> sweeps_naming(store::Connection& db, const std::string& label);
-
 /// Throws Forbidden if another's sweep names the label, whose agents may run as that user.
 void check_node_kind(store::Connection& db, const store::Bearer& who, const std::string& label);
 

@@ -85,10 +85,9 @@ void keep_meant_platforms(SweepPlan& plan) {
 
 } // namespace
 
-void place_sweep(store::Connection& db, const Moment& moment,
-                 const std::vector<std::string>& wanted, SweepPlan& plan) {
+void place_sweep(store::Connection& db, const Moment& moment, SweepPlan& plan) {
     if (plan.node_kinds.empty()) {
-        plan.platforms = requested_platforms(db, moment, plan.package.kernel.name, wanted);
+        plan.platforms = requested_platforms(db, moment, plan.package.kernel.name, plan.wanted);
     }
     if (plan.platforms.empty()) {
         // A fault in the space says more than that no agent is there.
@@ -96,27 +95,26 @@ void place_sweep(store::Connection& db, const Moment& moment,
             static_cast<void>(space::Space(plan.package.kernel, problem));
         }
     }
-    if (wanted.empty()) {
+    if (plan.wanted.empty()) {
         keep_meant_platforms(plan);
     }
-    drop_unfit_platforms(plan, !wanted.empty());
+    drop_unfit_platforms(plan, !plan.wanted.empty());
 }
 
-void place_among(const std::vector<Platform>& offered, const std::vector<std::string>& wanted,
-                 SweepPlan& plan) {
+void place_among(const std::vector<Platform>& offered, SweepPlan& plan) {
     for (const Platform& platform : offered) {
         const auto names_it = [&](const std::string& name) {
             return match_platform(name, offered) == &platform;
         };
-        if (wanted.empty() || std::ranges::any_of(wanted, names_it)) {
+        if (plan.wanted.empty() || std::ranges::any_of(plan.wanted, names_it)) {
             plan.platforms.push_back(platform);
         }
     }
-    if (wanted.empty()) {
+    if (plan.wanted.empty()) {
         keep_meant_platforms(plan);
     } else if (plan.platforms.empty()) {
-        throw InputError(fmt::format("the sweep is for {}, and these nodes have {}", join(wanted),
-                                     join(names_of(offered))));
+        throw InputError(fmt::format("the sweep is for {}, and these nodes have {}",
+                                     join(plan.wanted), join(names_of(offered))));
     }
     drop_unfit_platforms(plan, false);
 }

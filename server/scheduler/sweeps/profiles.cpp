@@ -194,10 +194,10 @@ std::int64_t start_profiling(store::Connection& db, const Moment& moment, const 
 }
 
 store::StoredKernel describe_profiling(store::Connection& db, std::int64_t id, Job& job) {
-    for (store::Rows rows = db.query(
-             "SELECT settings FROM profiles WHERE job = ? GROUP BY settings ORDER BY min(id)", id);
-         rows.next();) {
-        job.candidates.push_back(decode<Settings>(rows.text(0)));
+    for (const std::string& settings :
+         db.texts("SELECT settings FROM profiles WHERE job = ? GROUP BY settings ORDER BY min(id)",
+                  id)) {
+        job.candidates.push_back(decode<Settings>(settings));
     }
     store::Rows sweep =
         db.query("SELECT s.bundle, s.metrics FROM sweep_jobs sj JOIN sweeps s ON s.id = sj.sweep "

@@ -53,9 +53,9 @@ package::Package requested_package(store::Connection& db, SweepRequest& request)
             throw InputError(error.what());
         }
         std::vector<std::string> names = package::suite_names();
-        for (const KernelEntry& entry : store::list_kernels(db)) {
-            if (!contains(names, entry.name)) {
-                names.push_back(entry.name);
+        for (const std::string& name : store::kernel_names(db)) {
+            if (!contains(names, name)) {
+                names.push_back(name);
             }
         }
         throw InputError(fmt::format(R"("{}" is no folder, file or known kernel ({}))",
@@ -92,12 +92,11 @@ SweepPlan plan_sweep(store::Connection& db, const Moment& moment, SweepRequest r
     plan.node_kinds = request.node_kinds;
     plan.wanted = request.platforms;
     for (const Problem& problem : plan.problems) {
-        for (std::string& warning : package::check_problem(plan.package, problem)) {
-            plan.warnings.push_back(std::move(warning));
-        }
+        std::ranges::move(package::check_problem(plan.package, problem),
+                          std::back_inserter(plan.warnings));
         statistics::Costs(kernel, problem).check(space::default_settings(kernel, problem), 1e6);
     }
-    place_sweep(db, moment, request.platforms, plan);
+    place_sweep(db, moment, plan);
     if (plan.platforms.empty() && plan.node_kinds.empty()) {
         throw Conflict("no agent is connected, so nothing can run this sweep; start one with "
                        "`crosstune agent --server URL`");
@@ -130,8 +129,7 @@ void queue_tuning(store::Connection& db, std::int64_t sweep, std::int64_t kernel
 std::int64_t start_sweep(store::Connection& db, const Moment& moment, const SweepPlan& plan) {
     const store::StoredKernel stored = store::store_kernel(db, plan.package);
     const std::int64_t sweep = add_sweep(db, moment, stored.bundle, plan.search, plan.warnings);
-    db.run("UPDATE sweeps SET brought_code = ? WHERE id = ?",
-           std::int64_t{plan.brings_code ? 1 : 0}, sweep);
+    db.run("UPDATE sweeps SET brought_code = ? WHERE id = ?", plan.brings_code, sweep);
     queue_tuning(db, sweep, stored.id, plan);
     for (const std::string& label : plan.node_kinds) {
         await_node_kind(db, sweep, label, plan.problems, plan.wanted);

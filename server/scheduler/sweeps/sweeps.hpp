@@ -20,6 +20,7 @@ struct SweepPlan {
     std::vector<std::string> warnings;
     /// With these, `platforms` is empty, and `wanted` will choose among theirs.
     std::vector<std::string> node_kinds;
+    /// The platforms that the request names.
     std::vector<std::string> wanted;
 };
 

@@ -1,6 +1,7 @@
 #include "server/store/database/sqlite.hpp"
 
 #include "server/store/database/journal_writes.hpp"
+#include "system/dates.hpp"
 #include "system/errors.hpp"
 #include "system/text.hpp"
 
@@ -81,6 +82,9 @@ std::optional<double> Rows::optional_real(int column) const {
 }
 std::optional<std::string> Rows::optional_text(int column) const {
     return is_null(column) ? std::nullopt : std::optional(text(column));
+}
+std::optional<std::string> Rows::optional_timestamp(int column) const {
+    return is_null(column) ? std::nullopt : std::optional(timestamp_text(integer(column)));
 }
 
 void Rows::bind(int position, std::int64_t value) {

@@ -1,6 +1,7 @@
 // Owning wrappers for SQLite's handles. Failures are Errors.
 #pragma once
 
+#include <concepts>
 #include <cstdint>
 #include <map>
 #include <memory>
@@ -40,8 +41,11 @@ public:
     [[nodiscard]] std::optional<std::int64_t> optional_integer(int column) const;
     [[nodiscard]] std::optional<double> optional_real(int column) const;
     [[nodiscard]] std::optional<std::string> optional_text(int column) const;
+    /// Milliseconds since the epoch, as `timestamp_text` prints them.
+    [[nodiscard]] std::optional<std::string> optional_timestamp(int column) const;
 
     void bind(int position, std::int64_t value);
+    void bind(int position, std::same_as<bool> auto value) { bind(position, std::int64_t{value}); }
     void bind(int position, double value);
     void bind(int position, std::string_view value);
     void bind(int position, Blob value);
