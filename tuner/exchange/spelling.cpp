@@ -36,9 +36,8 @@ std::optional<std::string> normalised(std::string_view text, int options) {
 
 /// Without the digits that only single precision, or a sum such as 0.1 + 0.2, gave it.
 Value number_key(double number) {
-    Value exact = whole_if_possible(number);
-    if (std::holds_alternative<std::int64_t>(exact)) {
-        return exact;
+    if (const auto whole = as_whole(number)) {
+        return *whole;
     }
     const bool is_single = std::abs(number) <= std::numeric_limits<float>::max() &&
                            static_cast<float>(number) == number;
@@ -99,11 +98,14 @@ std::string name_key(std::string_view name) {
                                      : normalised(name, folding).value_or(std::string(name))));
 }
 
+std::optional<std::int64_t> as_whole(double number) {
+    const bool is_whole = std::abs(number) < 0x1p53 && number == std::trunc(number);
+    return is_whole ? std::optional(static_cast<std::int64_t>(number)) : std::nullopt;
+}
+
 Value whole_if_possible(double number) {
-    if (std::abs(number) < 0x1p53 && number == std::trunc(number)) {
-        return static_cast<std::int64_t>(number);
-    }
-    return number;
+    const auto whole = as_whole(number);
+    return whole ? Value(*whole) : Value(number);
 }
 
 Value value_key(const Value& value) {

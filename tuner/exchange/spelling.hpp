@@ -19,7 +19,9 @@ std::string plain_name(std::string_view name);
 /// or an apostrophe, or in the width of their characters.
 std::string name_key(std::string_view name);
 
-/// The integer that equals the number, if there is one; otherwise the number.
+/// The integer that equals the number, if there is one.
+std::optional<std::int64_t> as_whole(double number);
+/// That integer, or else the number.
 Value whole_if_possible(double number);
 
 /// Equal for `16`, `16.0` and `"16"`; for `true`, `"True"`, `"on"` and `1`; for 0.1 in single and

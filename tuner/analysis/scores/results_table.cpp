@@ -9,6 +9,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <set>
 
 namespace crosstune::analysis {
@@ -33,10 +34,8 @@ bool is_peak_row(const std::string& implementation) {
 /// A name may be a number, such as a size, which a spreadsheet writes in its own way.
 std::string label_key(const std::string& label) {
     const auto [with_point, with_comma] = exchange::read_number(label);
-    const auto number = with_point ? with_point : with_comma;
-    const Value whole = exchange::whole_if_possible(number.value_or(0));
-    return number && std::holds_alternative<std::int64_t>(whole) ? to_text(whole)
-                                                                 : exchange::name_key(label);
+    const auto whole = exchange::as_whole(with_point.value_or(with_comma.value_or(NAN)));
+    return whole ? std::to_string(*whole) : exchange::name_key(label);
 }
 
 /// Gives every spelling of a name as its first.
@@ -56,7 +55,7 @@ public:
 
     [[nodiscard]] std::size_t size() const { return names_.size(); }
 
-    /// The names used once, if most are used more often: a slip of the keyboard looks like this.
+    /// The names used once, if most are used more often: a misspelling looks like this.
     [[nodiscard]] std::vector<Name> strays() const {
         std::vector<Name> once;
         for (const auto& [key, name] : names_) {

@@ -34,10 +34,6 @@ bool is_among(std::string_view heading, std::string_view headings) {
     return contains(split(headings, ','), exchange::csv_key(heading));
 }
 
-[[noreturn]] void refuse_header(const exchange::CsvTable& table, const std::string& why) {
-    throw InputError(fmt::format("{}: line {}: {}", table.file_name(), table.header().line, why));
-}
-
 std::string headings_of(const exchange::CsvTable& table, const Columns& columns) {
     std::vector<std::string> headings;
     for (const std::size_t column : columns) {
@@ -69,8 +65,8 @@ Columns find_labels(const exchange::CsvTable& table, TableLayout::Column measure
         } else if (!exchange::is_peak_heading(heading)) {
             others.push_back(i);
         } else if (const auto earlier = std::exchange(layout.peak, i)) {
-            refuse_header(table, headings_of(table, {*earlier, i}) +
-                                     " both name a peak; keep the one that suits the results");
+            table.refuse_header(headings_of(table, {*earlier, i}) +
+                                " both name a peak; keep the one that suits the results");
         }
     }
     return others;
@@ -89,11 +85,11 @@ std::size_t find_measure(const exchange::CsvTable& table, const Columns& others)
                                 : !efficiencies.empty() ? efficiencies
                                                         : others;
     if (candidates.empty()) {
-        refuse_header(table, R"(no column of results; add one such as "time" or "gflops")");
+        table.refuse_header(R"(no column of results; add one such as "time" or "gflops")");
     }
     if (candidates.size() > 1) {
-        refuse_header(table, "the results could be in any of " + headings_of(table, candidates) +
-                                 "; choose one with --column");
+        table.refuse_header("the results could be in any of " + headings_of(table, candidates) +
+                            "; choose one with --column");
     }
     return candidates.front();
 }
@@ -116,16 +112,16 @@ void lay_out_wide(const exchange::CsvTable& table, const Columns& others, TableL
                name.find_first_of("0123456789") == std::string::npos;
     };
     if (layout.values.empty() || is_measure(layout.values.back())) {
-        refuse_header(table, fmt::format(R"(no column is headed "{}")",
-                                         layout.platform ? "implementation" : "platform"));
+        table.refuse_header(fmt::format(R"(no column is headed "{}")",
+                                        layout.platform ? "implementation" : "platform"));
     }
     const std::string unit = unit_in(headings[layout.values.front()]);
     for (const std::size_t column : layout.values) {
         // Throws for a heading that is there twice.
         std::ignore = table.column({headings[column]});
         if (lower_case(unit_in(headings[column])) != lower_case(unit)) {
-            refuse_header(table, headings_of(table, {layout.values.front(), column}) +
-                                     " differ in their units");
+            table.refuse_header(headings_of(table, {layout.values.front(), column}) +
+                                " differ in their units");
         }
     }
     layout.better = exchange::better_by_heading(unit);
@@ -148,14 +144,14 @@ TableLayout find_layout(const exchange::CsvTable& table, const std::string& meas
     const std::vector<std::string>& headings = table.header().cells;
     const TableLayout::Column chosen = measure.empty() ? std::nullopt : table.column({measure});
     if (!measure.empty() && !chosen) {
-        refuse_header(table, fmt::format(R"(no column is headed "{}" ({}))", measure,
-                                         suggest(measure, headings, "columns")));
+        table.refuse_header(fmt::format(R"(no column is headed "{}" ({}))", measure,
+                                        suggest(measure, headings, "columns")));
     }
     TableLayout layout;
     const Columns others = find_labels(table, chosen, layout);
     if (!layout.platform && (!layout.implementation || layout.settings_from)) {
-        refuse_header(table, R"(no column is headed "platform"; expected a header such as )"
-                             R"("implementation,platform,time" or "platform,OpenMP,CUDA")");
+        table.refuse_header(R"(no column is headed "platform"; expected a header such as )"
+                            R"("implementation,platform,time" or "platform,OpenMP,CUDA")");
     }
     if (layout.platform && (layout.implementation || layout.settings_from)) {
         layout.values = {chosen ? *chosen : find_measure(table, others)};
@@ -165,7 +161,7 @@ TableLayout find_layout(const exchange::CsvTable& table, const std::string& meas
         layout.is_efficiency = exchange::is_efficiency_heading(headings[layout.values.front()]);
         layout.better = exchange::better_by_heading(headings[layout.values.front()]);
     } else if (chosen) {
-        refuse_header(table, R"(--column needs both an "implementation" and a "platform" column)");
+        table.refuse_header(R"(--column needs both an "implementation" and a "platform" column)");
     } else {
         lay_out_wide(table, others, layout);
     }

@@ -79,11 +79,6 @@ CsvSample::Groups CsvColumns::series() const {
     return sample.groups_by(with({kernel, platform, backend, problem, size}));
 }
 
-void CsvColumns::ask(const std::string& question) const {
-    throw InputError(
-        fmt::format("{}: line {}: {}", table.file_name(), table.header().line, question));
-}
-
 std::vector<std::string> headings_of(const std::vector<CsvColumn*>& columns) {
     std::vector<std::string> headings;
     for (const CsvColumn* column : columns) {

@@ -38,7 +38,7 @@ struct CsvColumns {
     [[nodiscard]] CsvSample::Groups series() const;
 
     /// Refuses the file with a question about its header. Throws InputError.
-    [[noreturn]] void ask(const std::string& question) const;
+    [[noreturn]] void ask(const std::string& question) const { table.refuse_header(question); }
 };
 
 /// Every column is settled, and one is the time or the objective. The time's role names its unit,

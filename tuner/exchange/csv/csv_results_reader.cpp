@@ -150,9 +150,8 @@ private:
     [[nodiscard]] std::int64_t size_in(std::size_t column) const {
         const auto [with_point, with_comma] = read_number(text(column));
         for (const auto& number : {table_.reading(text(column), column), with_point, with_comma}) {
-            if (const Value size = whole_if_possible(number.value_or(NAN));
-                std::holds_alternative<std::int64_t>(size)) {
-                return std::get<std::int64_t>(size);
+            if (const auto size = as_whole(number.value_or(NAN))) {
+                return *size;
             }
         }
         table_.refuse(cells_, column, "a size is a whole number");

@@ -4,7 +4,7 @@
 #include "tuner/exchange/detail/time_units.hpp"
 #include "tuner/exchange/headings.hpp"
 
-#include <fmt/core.h>
+#include <fmt/ranges.h>
 
 #include <utility>
 
@@ -27,18 +27,10 @@ std::string value_cell(const Value& value) {
     return std::holds_alternative<double>(value) ? unambiguous(to_text(value)) : to_text(value);
 }
 
-std::string samples_cell(const std::vector<double>& samples_ns) {
-    std::string cell;
-    for (const double sample_ns : samples_ns) {
-        cell.append(cell.empty() ? "" : " ").append(fmt::format("{}", sample_ns));
-    }
-    return cell;
-}
-
 class CsvWriter final : public ResultWriter {
 public:
     CsvWriter(std::vector<std::string> parameter_names, ByteSink out)
-        : names_(parameter_names), out_(std::move(out)) {}
+        : names_(std::move(parameter_names)), out_(std::move(out)) {}
 
     void add(const ResultRow& row) override {
         write_header_once(row.objective);
@@ -57,7 +49,7 @@ public:
         cells.insert(cells.end(),
                      {to_text(row.status),
                       row.time_ns > 0 ? unambiguous(fmt::format("{}", row.time_ns)) : "",
-                      samples_cell(row.samples_ns), row.message,
+                      fmt::format("{}", fmt::join(row.samples_ns, " ")), row.message,
                       row.measured_at_ms != 0 ? exact_timestamp_text(row.measured_at_ms) : "",
                       row.unit});
         if (has_objective_) {
@@ -108,7 +100,7 @@ private:
 
 std::unique_ptr<ResultWriter> make_csv_writer(const std::vector<std::string>& parameter_names,
                                               ByteSink out) {
-    return std::make_unique<CsvWriter>(std::move(parameter_names), std::move(out));
+    return std::make_unique<CsvWriter>(parameter_names, std::move(out));
 }
 
 } // namespace crosstune::exchange

@@ -157,12 +157,9 @@ Sample take_sample(std::string_view text, char separator, const CsvTable::Header
     return sample;
 }
 
-bool is_likelier(const Sample& a, const Sample& b) {
-    const auto rank = [](const Sample& sample) {
-        const bool divides = sample.records[sample.header].cells.size() > 1;
-        return std::tuple(divides, sample.header_is_known, sample.fit);
-    };
-    return rank(a) > rank(b);
+std::tuple<bool, bool, std::ptrdiff_t> likelihood(const Sample& sample) {
+    const bool divides = sample.records[sample.header].cells.size() > 1;
+    return {divides, sample.header_is_known, sample.fit};
 }
 
 bool needs_apostrophe(std::string_view text) {
@@ -188,13 +185,11 @@ CsvTable::CsvTable(std::string file_name, Source source, const HeaderTest& is_he
         throw InputError(file_name_ + ": the file is empty");
     }
     // A comma comes last and so loses ties, because it is also a decimal mark.
-    std::optional<Sample> best;
+    std::vector<Sample> samples;
     for (const char separator : separator_ != 0 ? std::string{separator_} : "\t;,") {
-        if (Sample sample = take_sample(text, separator, is_header);
-            !best || is_likelier(sample, *best)) {
-            best = std::move(sample);
-        }
+        samples.push_back(take_sample(text, separator, is_header));
     }
+    const auto best = std::ranges::max_element(samples, {}, likelihood);
     separator_ = best->separator;
     for (std::size_t i = 0; i < best->header; ++i) {
         position_ += best->records[i].bytes;
@@ -303,12 +298,6 @@ std::optional<std::size_t> CsvTable::column(const std::vector<std::string>& name
     return std::nullopt;
 }
 
-void CsvTable::DecimalMarks::add(char decimal_mark) {
-    (decimal_mark == '.' ? point : comma) = true;
-}
-
-char CsvTable::DecimalMarks::only() const { return point == comma ? '\0' : point ? '.' : ','; }
-
 void CsvTable::note_marks(const CsvRow& row) {
     for (std::size_t i = 0; i < std::min(row.cells.size(), column_marks_.size()); ++i) {
         if (row.cells[i].find_first_of(".,") == npos) {
@@ -316,21 +305,21 @@ void CsvTable::note_marks(const CsvRow& row) {
         }
         const auto [with_point, with_comma] = read_number(row.cells[i]);
         if (with_point.has_value() != with_comma.has_value()) {
-            column_marks_[i].add(with_point ? '.' : ',');
-            file_marks_.add(with_point ? '.' : ',');
+            column_marks_[i].insert(with_point ? '.' : ',');
+            file_marks_.insert(with_point ? '.' : ',');
         }
     }
 }
 
 /// For a number whose one mark, `mark`, could be of either kind; 0 if nothing settles it.
 char CsvTable::decimal_mark_for(std::size_t column, char mark) const {
-    if (const DecimalMarks& own = column_marks_.at(column); own.point || own.comma) {
-        return own.only();
+    if (const DecimalMarks& own = column_marks_.at(column); !own.empty()) {
+        return own.size() == 1 ? *own.begin() : '\0';
     }
     // Other columns may hold versions or lists, so they can confirm a decimal mark but cannot
     // turn one into a thousands separator.
-    const bool is_plain_csv = separator_ == ',' && mark == '.' && !file_marks_.comma;
-    return is_plain_csv || file_marks_.only() == mark ? mark : '\0';
+    const bool is_confirmed = file_marks_.contains(mark) || (separator_ == ',' && mark == '.');
+    return is_confirmed && !file_marks_.contains(mark == '.' ? ',' : '.') ? mark : '\0';
 }
 
 std::optional<double> CsvTable::reading(std::string_view cell, std::size_t column) const {
@@ -369,16 +358,14 @@ void CsvTable::refuse(const CsvRow& row, std::size_t column, const std::string& 
     throw InputError(place(row.line, column) + ": " + why);
 }
 
+void CsvTable::refuse_header(const std::string& why) const {
+    throw InputError(fmt::format("{}: line {}: {}", file_name_, header_.line, why));
+}
+
 std::string csv_key(std::string_view heading) {
-    std::string key;
-    for (const char c : name_key(heading)) {
-        if (!contains(std::string_view(" _-\t\r\n"), c)) {
-            key += c;
-        } else if (!key.ends_with(' ')) {
-            key += ' ';
-        }
-    }
-    return trim(key);
+    std::string key = name_key(heading);
+    std::ranges::replace_if(key, [](char c) { return c == '_' || c == '-'; }, ' ');
+    return plain_name(key);
 }
 
 std::string csv_cell(std::string_view text) {

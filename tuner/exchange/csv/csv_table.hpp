@@ -5,6 +5,7 @@
 
 #include <functional>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -65,17 +66,12 @@ public:
     /// `times.csv: line 3, column 2 (time)`
     [[nodiscard]] std::string place(std::size_t line, std::size_t column) const;
     [[noreturn]] void refuse(const CsvRow& row, std::size_t column, const std::string& why) const;
+    /// For a fault of the header as a whole.
+    [[noreturn]] void refuse_header(const std::string& why) const;
 
 private:
-    /// What the numbers that can be read in only one way have shown.
-    struct DecimalMarks {
-        bool point = false;
-        bool comma = false;
-
-        void add(char decimal_mark);
-        /// 0 unless exactly one was seen.
-        [[nodiscard]] char only() const;
-    };
+    /// Those of the numbers that can be read in only one way.
+    using DecimalMarks = std::set<char>;
 
     void refill();
     bool read_row(CsvRow& row);

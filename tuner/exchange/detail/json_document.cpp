@@ -5,6 +5,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 namespace crosstune::exchange {
 namespace {
 
@@ -111,7 +113,8 @@ private:
 
     void read_or_hold_rows() {
         const JsonReading& json = format_so_far()->json;
-        if (json.is_complete != nullptr && json.is_complete(header_)) {
+        const auto is_read = [this](std::string_view key) { return header_[key].exists(); };
+        if (!json.header_keys.empty() && std::ranges::all_of(json.header_keys, is_read)) {
             read_rows(stream_, sink_, json.make_reader(header_, sink_));
             return;
         }

@@ -6,6 +6,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 namespace crosstune::exchange {
 
 void JsonHeader::read_member(const std::string& key, JsonStream& stream) {
@@ -37,14 +39,9 @@ void read_samples(JsonValue list, TimeUnit unit, std::vector<double>& samples_ns
 }
 
 std::optional<Backend> backend_named(std::string_view name) {
-    static const std::vector<std::string> names = names_of_values(Backend{});
     const std::string wanted = name_key(name);
-    for (std::size_t i = 0; i < names.size(); ++i) {
-        if (names[i] == wanted) {
-            return static_cast<Backend>(i);
-        }
-    }
-    return std::nullopt;
+    const auto* found = std::ranges::find(backend_table, wanted, &BackendTraits::name);
+    return found == backend_table.end() ? std::nullopt : std::optional(found->backend);
 }
 
 } // namespace crosstune::exchange

@@ -1,6 +1,7 @@
 #include "tuner/exchange/detail/json_tree.hpp"
 
 #include "system/text.hpp"
+#include "tuner/exchange/spelling.hpp"
 
 #include <charconv>
 #include <cmath>
@@ -28,14 +29,8 @@ std::optional<double> JsonValue::number() const {
 }
 
 std::optional<std::int64_t> JsonValue::whole_number() const {
-    if (const auto integer = parse_integer(text())) {
-        return integer;
-    }
-    const auto real = number();
-    if (real && std::abs(*real) < 0x1p53 && *real == std::trunc(*real)) {
-        return static_cast<std::int64_t>(*real);
-    }
-    return std::nullopt;
+    const auto integer = parse_integer(text());
+    return integer ? integer : as_whole(number().value_or(NAN));
 }
 
 Value JsonValue::setting() const {

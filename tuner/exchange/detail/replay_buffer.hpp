@@ -16,11 +16,7 @@ public:
     std::size_t read(char* buffer, std::size_t size);
 
 private:
-    struct Close {
-        void operator()(std::FILE* file) const { std::fclose(file); }
-    };
-
-    std::unique_ptr<std::FILE, Close> file_;
+    std::unique_ptr<std::FILE, int (*)(std::FILE*)> file_{nullptr, std::fclose};
     std::string tail_;
     std::size_t tail_given_ = 0;
     bool reading_ = false;

@@ -14,14 +14,20 @@ struct JsonReading {
     /// Whether these members show that the file is of this format. Where the formats with its
     /// `rows_key` all say no, or lack this, the first of them is taken.
     bool (*is_recognised)(const JsonHeader& header) = nullptr;
-    /// Whether nothing that follows these members could change the meaning of a row. Without
-    /// this, rows are held until the object has ended.
-    bool (*is_complete)(const JsonHeader& header) = nullptr;
+    /// Once these members are read, nothing that follows could change the meaning of a row. With
+    /// none, rows are held until the object has ended.
+    std::vector<std::string_view> header_keys;
     /// For a format with a `rows_key`.
     EntryReader (*make_reader)(const JsonHeader& header, RowSink& sink) = nullptr;
     /// For one without.
     void (*read_lines)(const JsonHeader& header, JsonStream& stream, RowSink& sink) = nullptr;
 };
+
+/// The `make_reader` of a class that is constructed so, and is called with each row.
+template <class Reader>
+EntryReader reader_of(const JsonHeader& header, RowSink& sink) {
+    return Reader(header, sink);
+}
 
 /// How any other format is recognised and read.
 struct TextReading {

@@ -67,18 +67,16 @@ private:
 
 } // namespace
 
-// Which sizes a header has depends on the kernel, so another may always follow.
+// It has no `header_keys`: its sizes depend on the kernel, so another may always follow.
 ResultFormat clblast_format() {
-    return {
-        .name = "clblast",
-        .tool = "CLBlast",
-        .title = "CLBlast tuner JSON",
-        .json = JsonReading{
-            .rows_key = "results",
-            .is_recognised =
-                [](const JsonHeader& header) { return header["kernel_family"].exists(); },
-            .make_reader = [](const JsonHeader& header,
-                              RowSink& sink) { return EntryReader(ClblastReader(header, sink)); }}};
+    return {.name = "clblast",
+            .tool = "CLBlast",
+            .title = "CLBlast tuner JSON",
+            .json = JsonReading{
+                .rows_key = "results",
+                .is_recognised =
+                    [](const JsonHeader& header) { return header["kernel_family"].exists(); },
+                .make_reader = reader_of<ClblastReader>}};
 }
 
 } // namespace crosstune::exchange

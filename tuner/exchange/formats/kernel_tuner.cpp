@@ -3,8 +3,6 @@
 #include "tuner/exchange/detail/ranking.hpp"
 #include "tuner/exchange/detail/result_format.hpp"
 
-#include <fmt/core.h>
-
 #include <cmath>
 #include <set>
 
@@ -123,12 +121,6 @@ bool is_cache_header(const JsonHeader& header) {
     return header["device_name"].exists() || header["tune_params_keys"].exists();
 }
 
-bool is_whole_cache_header(const JsonHeader& header) {
-    return header["device_name"].exists() && header["kernel_name"].exists() &&
-           header["problem_size"].exists() && header["tune_params_keys"].exists() &&
-           header["objective"].exists();
-}
-
 } // namespace
 
 ResultFormat kernel_tuner_format() {
@@ -139,10 +131,9 @@ ResultFormat kernel_tuner_format() {
             .json = JsonReading{.rows_key = "cache",
                                 .rows_opening = '{',
                                 .is_recognised = is_cache_header,
-                                .is_complete = is_whole_cache_header,
-                                .make_reader = [](const JsonHeader& header, RowSink& sink) {
-                                    return EntryReader(CacheReader(header, sink));
-                                }}};
+                                .header_keys = {"device_name", "kernel_name", "problem_size",
+                                                "tune_params_keys", "objective"},
+                                .make_reader = reader_of<CacheReader>}};
 }
 
 } // namespace crosstune::exchange

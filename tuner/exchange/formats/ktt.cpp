@@ -32,7 +32,8 @@ Value value_of(JsonValue pair) {
 
 class KttReader {
 public:
-    KttReader(JsonValue metadata, RowSink& sink) : sink_(sink) {
+    KttReader(const JsonHeader& header, RowSink& sink) : sink_(sink) {
+        const JsonValue metadata = header["Metadata"];
         const auto unit = parse_time_unit(metadata["TimeUnit"].string());
         if (!unit) {
             throw BadFile("Metadata.TimeUnit must be Nanoseconds, Microseconds, Milliseconds or "
@@ -91,13 +92,9 @@ ResultFormat ktt_format() {
     return {.name = "ktt",
             .tool = "KTT",
             .title = "KTT JSON",
-            .json = JsonReading{
-                .rows_key = "Results",
-                .is_complete = [](const JsonHeader& header) { return header["Metadata"].exists(); },
-                .make_reader =
-                    [](const JsonHeader& header, RowSink& sink) {
-                        return EntryReader(KttReader(header["Metadata"], sink));
-                    }}};
+            .json = JsonReading{.rows_key = "Results",
+                                .header_keys = {"Metadata"},
+                                .make_reader = reader_of<KttReader>}};
 }
 
 } // namespace crosstune::exchange

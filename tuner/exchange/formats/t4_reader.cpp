@@ -59,7 +59,8 @@ void read_quoted_numbers(Settings& settings) {
 
 class T4Reader {
 public:
-    T4Reader(JsonValue metadata, RowSink& sink) : sink_(sink) {
+    T4Reader(const JsonHeader& header, RowSink& sink) : sink_(sink) {
+        const JsonValue metadata = header["metadata"];
         const std::string_view unit = metadata["timeunit"].string();
         file_unit_ = parse_time_unit(unit);
         if (!file_unit_ && !unit.empty()) {
@@ -266,13 +267,9 @@ ResultFormat t4_format() {
     return {.name = "t4",
             .tool = "T4",
             .title = "T4",
-            .json = JsonReading{
-                .rows_key = "results",
-                .is_complete = [](const JsonHeader& header) { return header["metadata"].exists(); },
-                .make_reader =
-                    [](const JsonHeader& header, RowSink& sink) {
-                        return EntryReader(T4Reader(header["metadata"], sink));
-                    }},
+            .json = JsonReading{.rows_key = "results",
+                                .header_keys = {"metadata"},
+                                .make_reader = reader_of<T4Reader>},
             .content_type = "application/json",
             .make_writer = make_t4_writer};
 }
