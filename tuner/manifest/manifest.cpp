@@ -39,13 +39,11 @@ void read_build(const ManifestNode& root, Kernel& kernel) {
 }
 
 void read_problem(const ManifestNode& root, Kernel& kernel) {
-    if (const auto problem = root.find("problem")) {
-        for (const auto& [name, size] : problem->members()) {
-            if (!is_identifier(name)) {
-                size.fail("a size needs a name of letters, digits and _");
-            }
-            kernel.problem[name] = size.expression({}).integer({});
+    for (const auto& [name, size] : root.members_at("problem")) {
+        if (!is_identifier(name)) {
+            size.fail("a size needs a name of letters, digits and _");
         }
+        kernel.problem[name] = size.expression({}).integer({});
     }
     if (const auto macros = root.find("problem_macros")) {
         kernel.problem_macros = macros->flag();
@@ -100,14 +98,6 @@ void read_objective(const ManifestNode& node, Kernel& kernel) {
     objective.name = node.at("name").text();
     objective.value = node.at("value").expression(scope);
     objective.higher_is_better = node.at("higher_is_better").flag();
-}
-
-Json parse_document(std::string_view text, const std::string& origin) {
-    try {
-        return parse_json(text);
-    } catch (const InputError& error) {
-        throw InputError(origin + ": " + error.what());
-    }
 }
 
 std::vector<std::string> keys_for(Language language) {
@@ -189,6 +179,11 @@ std::set<Backend> other_backends(const ManifestNode& root, const Kernel& kernel)
 }
 
 } // namespace
+
+Json parse_document(std::string_view text, const std::string& origin) {
+    const Json nothing;
+    return ManifestNode(nothing, origin).guard([&] { return parse_json(text); });
+}
 
 std::string read_kernel_name(const ManifestNode& node) {
     std::string name = node.text();

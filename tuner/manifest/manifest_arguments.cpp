@@ -13,10 +13,8 @@ namespace {
 /// The parameters that the manifest lists come first among the kernel's.
 expression::Scope scope_of(const ManifestNode& root, const Kernel& kernel) {
     expression::Scope scope{.sizes = keys_of(kernel.problem)};
-    if (const auto parameters = root.find("parameters")) {
-        for (const auto& [name, values] : parameters->members()) {
-            scope.parameters.push_back(name);
-        }
+    for (const auto& [name, values] : root.members_at("parameters")) {
+        scope.parameters.push_back(name);
     }
     return scope;
 }

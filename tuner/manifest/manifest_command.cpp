@@ -126,13 +126,11 @@ void read_command(const ManifestNode& root, Kernel& kernel) {
             lines.build.push_back(read_line(line, kernel));
         }
     }
-    if (const auto environment = root.find("environment")) {
-        for (const auto& [name, value] : environment->members()) {
-            if (!is_identifier(name)) {
-                value.fail("a variable needs a name of letters, digits and _");
-            }
-            lines.environment[name] = checked_word(value, to_text(value.value()), kernel);
+    for (const auto& [name, value] : root.members_at("environment")) {
+        if (!is_identifier(name)) {
+            value.fail("a variable needs a name of letters, digits and _");
         }
+        lines.environment[name] = checked_word(value, to_text(value.value()), kernel);
     }
     if (const auto rate = root.find("rate")) {
         if (root.find("time")) {

@@ -31,6 +31,11 @@ std::optional<ManifestNode> ManifestNode::find(const std::string& key) const {
     return found == json_->end() ? std::nullopt : std::optional(child(*found, key));
 }
 
+std::optional<ManifestNode> ManifestNode::given(const std::string& key) const {
+    auto found = find(key);
+    return found && !found->json().is_null() ? found : std::nullopt;
+}
+
 ManifestNode ManifestNode::at(const std::string& key) const {
     if (auto node = find(key)) {
         return *node;
@@ -38,13 +43,18 @@ ManifestNode ManifestNode::at(const std::string& key) const {
     fail(fmt::format(R"(the key "{}" is missing)", key));
 }
 
-std::vector<std::pair<std::string, ManifestNode>> ManifestNode::members() const {
+ManifestNode::Members ManifestNode::members() const {
     require(json_->is_object(), "an object");
-    std::vector<std::pair<std::string, ManifestNode>> nodes;
+    Members nodes;
     for (auto item = json_->begin(); item != json_->end(); ++item) {
         nodes.emplace_back(item.key(), child(item.value(), item.key()));
     }
     return nodes;
+}
+
+ManifestNode::Members ManifestNode::members_at(const std::string& key) const {
+    const auto node = find(key);
+    return node ? node->members() : Members{};
 }
 
 std::vector<ManifestNode> ManifestNode::items() const {

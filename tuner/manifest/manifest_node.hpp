@@ -8,6 +8,8 @@ namespace crosstune::manifest {
 
 class ManifestNode {
 public:
+    using Members = std::vector<std::pair<std::string, ManifestNode>>;
+
     ManifestNode(const Json& json, std::string origin, std::string path = "")
         : json_(&json), origin_(std::move(origin)), path_(std::move(path)) {}
 
@@ -19,8 +21,12 @@ public:
 
     void allow_only(const std::vector<std::string>& keys) const;
     [[nodiscard]] std::optional<ManifestNode> find(const std::string& key) const;
+    /// As `find`, but null counts as absent: T1 files write it for what they leave out.
+    [[nodiscard]] std::optional<ManifestNode> given(const std::string& key) const;
     [[nodiscard]] ManifestNode at(const std::string& key) const;
-    [[nodiscard]] std::vector<std::pair<std::string, ManifestNode>> members() const;
+    [[nodiscard]] Members members() const;
+    /// Absent means empty.
+    [[nodiscard]] Members members_at(const std::string& key) const;
     /// A list's items; anything else counts as a list of itself.
     [[nodiscard]] std::vector<ManifestNode> items() const;
 
@@ -59,6 +65,9 @@ private:
     std::string path_;
 };
 
+/// Throws InputError, naming `origin`.
+Json parse_document(std::string_view text, const std::string& origin);
+
 /// The manifest as it reads on one back end: with that entry of `backends` merged in, and without
 /// the portable library's settings that mean nothing there.
 Json manifest_on(const ManifestNode& root, Backend backend);
@@ -76,6 +85,8 @@ void read_tolerances(const ManifestNode& node, double& rtol, double& atol);
 /// Reads `arguments` and `verify`.
 void read_arguments(const ManifestNode& root, Kernel& kernel);
 
+/// `values` is a list, or an expression that gives one.
+Parameter read_parameter(const std::string& name, const ManifestNode& values, const Kernel& kernel);
 /// Reads `parameters`, `default` and `constraints`, after the arguments.
 void read_space(const ManifestNode& root, Kernel& kernel, Backend backend = host_backend);
 

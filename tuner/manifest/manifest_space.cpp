@@ -1,5 +1,3 @@
-#include "tuner/manifest/manifest_space.hpp"
-
 #include "tuner/kernel/portable/portable_settings.hpp"
 #include "tuner/manifest/manifest_node.hpp"
 
@@ -71,13 +69,11 @@ Parameter read_parameter(const std::string& name, const ManifestNode& values,
 }
 
 void read_space(const ManifestNode& root, Kernel& kernel, Backend backend) {
-    if (const auto parameters = root.find("parameters")) {
-        std::size_t values = 0;
-        for (const auto& [name, node] : parameters->members()) {
-            kernel.parameters.push_back(read_parameter(name, node, kernel));
-            if ((values += kernel.parameters.back().values.size()) > max_values) {
-                node.fail(fmt::format("the parameters have over {} values in all", max_values));
-            }
+    std::size_t values = 0;
+    for (const auto& [name, node] : root.members_at("parameters")) {
+        kernel.parameters.push_back(read_parameter(name, node, kernel));
+        if ((values += kernel.parameters.back().values.size()) > max_values) {
+            node.fail(fmt::format("the parameters have over {} values in all", max_values));
         }
     }
     if (is_portable(kernel)) {

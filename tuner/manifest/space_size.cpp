@@ -2,7 +2,7 @@
 
 #include "tuner/manifest/manifest.hpp"
 #include "tuner/manifest/manifest_node.hpp"
-#include "tuner/manifest/t1_space.hpp"
+#include "tuner/manifest/manifest_parts.hpp"
 #include "tuner/space/diagram.hpp"
 #include "tuner/space/walk.hpp"
 
@@ -89,8 +89,7 @@ SpaceSize count_space(const Kernel& kernel, const Problem& problem) {
 
 Kernel parse_space(std::string_view text, const std::string& origin,
                    std::vector<std::string>& warnings) {
-    const Json nothing;
-    const Json json = ManifestNode(nothing, origin).guard([&] { return parse_json(text); });
+    const Json json = parse_document(text, origin);
     const ManifestNode root(json, origin);
     Kernel kernel{.origin = origin};
     if (root.find("ConfigurationSpace")) {
@@ -105,10 +104,8 @@ Kernel parse_space(std::string_view text, const std::string& origin,
         root.allow_only({"name", "description", "problem", "parameters", "constraints", "default"});
         static_cast<void>(root.at("parameters"));
     }
-    if (const auto problem = root.find("problem")) {
-        for (const auto& [name, size] : problem->members()) {
-            kernel.problem[name] = size.expression({}).integer({});
-        }
+    for (const auto& [name, size] : root.members_at("problem")) {
+        kernel.problem[name] = size.expression({}).integer({});
     }
     read_space(root, kernel);
     return kernel;

@@ -2,7 +2,6 @@
 #include "tuner/kernel/device_program.hpp"
 #include "tuner/manifest/manifest_node.hpp"
 #include "tuner/manifest/manifest_parts.hpp"
-#include "tuner/manifest/t1_space.hpp"
 
 #include <fmt/core.h>
 
@@ -17,14 +16,8 @@ const std::map<std::string, ElementType> element_types{
     {"uint32", ElementType::u32}, {"int64", ElementType::i64},  {"uint64", ElementType::u64},
     {"float", ElementType::f32},  {"double", ElementType::f64}};
 
-/// Real files write null for what they leave out.
-std::optional<ManifestNode> given(const ManifestNode& node, const std::string& key) {
-    auto found = node.find(key);
-    return found && !found->json().is_null() ? found : std::nullopt;
-}
-
 std::vector<ManifestNode> items_at(const ManifestNode& node, const std::string& key) {
-    const auto list = given(node, key);
+    const auto list = node.given(key);
     return list ? list->items() : std::vector<ManifestNode>{};
 }
 
@@ -38,7 +31,7 @@ std::string one_of(const ManifestNode& node, const std::vector<std::string>& wor
 
 std::string word_at(const ManifestNode& node, const std::string& key,
                     const std::vector<std::string>& words, const std::string& otherwise) {
-    const auto found = given(node, key);
+    const auto found = node.given(key);
     return found ? one_of(*found, words) : otherwise;
 }
 
@@ -91,8 +84,8 @@ private:
         const std::string language = one_of(spec_.at("Language"), {"CUDA", "HIP", "OpenCL"});
         kernel_.language = parse_enum<Language>(lower_case(language));
         kernel_.entry = spec_.at("KernelName").text();
-        const auto general = given(root_, "General");
-        const auto title = general ? given(*general, "BenchmarkName") : std::nullopt;
+        const auto general = root_.given("General");
+        const auto title = general ? general->given("BenchmarkName") : std::nullopt;
         kernel_.application = kernel_.name =
             read_kernel_name(title.value_or(spec_.at("KernelName")));
         kernel_.sources = {spec_.at("KernelFile").text()};
@@ -115,24 +108,24 @@ private:
         if (kind == "BinaryRaw") {
             return {.file = node.at("DataSource").text()};
         }
-        const auto value = given(node, "FillValue");
+        const auto value = node.given("FillValue");
         const double constant = value ? value->number() : 0;
         return {.low = constant, .high = constant};
     }
 
     static bool gives_fill(const ManifestNode& node) {
-        const auto kind = given(node, "FillType");
+        const auto kind = node.given("FillType");
         if (!kind || kind->json() == "Constant") {
-            const auto value = given(node, "FillValue");
+            const auto value = node.given("FillValue");
             return value ? value->json().is_number() : kind.has_value();
         }
         return kind->json() == "Random" ||
-               (given(node, "DataSource") &&
+               (node.given("DataSource") &&
                 (kind->json() == "Generator" || kind->json() == "BinaryRaw"));
     }
 
     static Role read_role(const ManifestNode& node) {
-        const auto output = given(node, "Output");
+        const auto output = node.given("Output");
         const bool marked = output && !expression::loosely_equal(output->value(), false);
         const std::string access =
             word_at(node, "AccessType", {"ReadOnly", "WriteOnly", "ReadWrite"}, "ReadWrite");
@@ -143,7 +136,7 @@ private:
 
     void read_argument(const ManifestNode& node) {
         const std::size_t position = kernel_.arguments.size();
-        const auto name = given(node, "Name");
+        const auto name = node.given("Name");
         const auto [type, width] = read_type(node.at("Type"));
         Argument argument{.name = name ? name->text() : fmt::format("argument_{}", position),
                           .type = type};
@@ -155,7 +148,7 @@ private:
             }
             argument.value = expression(node.at("FillValue"));
         } else {
-            const auto size = given(node, "Size");
+            const auto size = node.given("Size");
             argument.shape = {size || memory != "Symbol" ? expression(node.at("Size"))
                                                          : plain("1")};
             if (width > 1) {
@@ -173,7 +166,7 @@ private:
     }
 
     void read_array(const ManifestNode& node, const std::string& memory, Argument& array) const {
-        const auto kind = given(node, "MemType");
+        const auto kind = node.given("MemType");
         if (memory == "Local") {
             array.memory = Memory::local;
             array.role = Role::scratch;
@@ -199,7 +192,7 @@ private:
         if (array == kernel_.arguments.end() || !is_output(array->role)) {
             target.fail("there is no argument of this name that the kernel writes");
         }
-        if (given(node, "FillType") && node.at("FillType").text() == "Random") {
+        if (node.given("FillType") && node.at("FillType").text() == "Random") {
             node.at("FillType").fail("no kernel could match a random reference");
         }
         kernel_.answer = Answer::files;
@@ -208,7 +201,7 @@ private:
             word_at(node, "ValidationMethod",
                     {"AbsoluteDifference", "SideBySideComparison", "SideBySideRelativeComparison"},
                     "SideBySideComparison");
-        const auto threshold = given(node, "ValidationThreshold");
+        const auto threshold = node.given("ValidationThreshold");
         array->rtol = array->atol = 0;
         (method == "SideBySideRelativeComparison" ? array->rtol : array->atol) =
             threshold ? threshold->number() : 1e-4;
@@ -225,7 +218,7 @@ private:
             const std::string parameter = "block_size_" + lower_case(axis);
             if (!sizes.empty() && find_parameter(kernel_, parameter) != nullptr) {
                 rule.block = plain(parameter);
-            } else if (const auto local = given(spec_.at("LocalSize"), axis)) {
+            } else if (const auto local = spec_.at("LocalSize").given(axis)) {
                 rule.block = expression(*local);
             }
             if (sizes.empty()) {
@@ -236,7 +229,7 @@ private:
                 read_divisors(axis, rule);
             }
         }
-        if (const auto bytes = given(spec_, "SharedMemory");
+        if (const auto bytes = spec_.given("SharedMemory");
             bytes && !has_memory_arguments(kernel_)) {
             rule_.shared_bytes = expression(*bytes);
         }
@@ -246,7 +239,7 @@ private:
         const std::string counts =
             word_at(spec_, "GlobalSizeType", {"CUDA", "OpenCL"},
                     kernel_.language == Language::opencl ? "OpenCL" : "CUDA");
-        if (const auto size = given(spec_.at("GlobalSize"), axis)) {
+        if (const auto size = spec_.at("GlobalSize").given(axis)) {
             rule.size = expression(*size);
         }
         if (counts == "OpenCL" && rule.block) {
@@ -255,7 +248,7 @@ private:
     }
 
     void read_divisors(const std::string& axis, AxisRule& rule) const {
-        if (!given(spec_, "GridDiv" + axis) && rule.block) {
+        if (!spec_.given("GridDiv" + axis) && rule.block) {
             rule.divisors = {*rule.block};
         }
         for (const ManifestNode& divisor : items_at(spec_, "GridDiv" + axis)) {

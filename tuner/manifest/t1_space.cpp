@@ -1,9 +1,8 @@
-#include "tuner/manifest/t1_space.hpp"
-
+// The space and the expressions of a T1 file.
 #include "tuner/expression/arithmetic.hpp"
 #include "tuner/expression/tokens.hpp"
 #include "tuner/manifest/manifest_node.hpp"
-#include "tuner/manifest/manifest_space.hpp"
+#include "tuner/manifest/manifest_parts.hpp"
 #include "tuner/space/space.hpp"
 
 #include <fmt/core.h>
@@ -21,8 +20,8 @@ const std::array<std::string, 3> axes{"x", "y", "z"};
 
 std::vector<ManifestNode> problem_sizes(const ManifestNode& root) {
     const auto specification = root.find("KernelSpecification");
-    const auto sizes = specification ? specification->find("ProblemSize") : std::nullopt;
-    if (!sizes || sizes->json().is_null()) {
+    const auto sizes = specification ? specification->given("ProblemSize") : std::nullopt;
+    if (!sizes) {
         return {};
     }
     if (sizes->items().size() > axes.size()) {
@@ -47,8 +46,7 @@ struct Replacement {
     std::size_t tokens = 0;
 };
 
-Replacement replace_size(std::span<const expression::Token> rest,
-                         const std::vector<std::string>& sizes) {
+Replacement replace_size(std::span<const Token> rest, const std::vector<std::string>& sizes) {
     if (sizes.empty()) {
         throw InputError("ProblemSize is used, but KernelSpecification does not give it");
     }
@@ -60,7 +58,7 @@ Replacement replace_size(std::span<const expression::Token> rest,
     return {"[" + join(sizes) + "]", 1};
 }
 
-Replacement replace_extreme(std::span<const expression::Token> rest, const Kernel& kernel) {
+Replacement replace_extreme(std::span<const Token> rest, const Kernel& kernel) {
     const Parameter* parameter = rest.size() > 3 && rest[1].text == "(" && rest[3].text == ")"
                                      ? find_parameter(kernel, rest[2].text)
                                      : nullptr;
@@ -73,7 +71,7 @@ Replacement replace_extreme(std::span<const expression::Token> rest, const Kerne
 
 std::string in_plain_names(const std::string& text, const std::vector<std::string>& sizes,
                            const Kernel& kernel) {
-    const std::vector<expression::Token> tokens = expression::tokenize(text);
+    const std::vector<Token> tokens = expression::tokenize(text);
     std::string plain;
     std::size_t copied = 0;
     for (std::size_t i = 0; i < tokens.size(); ++i) {
@@ -114,8 +112,8 @@ Settings read_parameters(const ManifestNode& list, Kernel& kernel) {
             node.fail(fmt::format(R"(the parameter "{}" is listed twice)", name));
         }
         Parameter parameter = read_parameter(name, node.at("Values"), kernel);
-        const auto given = node.find("Default");
-        if (given && !given->json().is_null() && !given->items().empty()) {
+        const auto given = node.given("Default");
+        if (given && !given->items().empty()) {
             stated[name] = given->items().front().value();
             parameter.preferred = nearest_listed(parameter, stated[name]);
             kernel.stated_default[name] = parameter.preferred;
@@ -166,18 +164,15 @@ expression::Expression t1_expression(const ManifestNode& node, const ManifestNod
 }
 
 std::vector<std::string> read_t1_space(const ManifestNode& root, Kernel& kernel) {
-    if (kernel.problem.empty()) {
-        const std::vector<ManifestNode> sizes = problem_sizes(root);
-        for (std::size_t i = 0; i < sizes.size(); ++i) {
-            if (const auto size = parse_integer(to_text(sizes[i].value()))) {
-                kernel.problem[axes.at(i)] = *size;
-            }
+    const std::vector<ManifestNode> sizes = problem_sizes(root);
+    for (std::size_t i = 0; i < sizes.size(); ++i) {
+        if (const auto size = parse_integer(to_text(sizes[i].value()))) {
+            kernel.problem[axes.at(i)] = *size;
         }
     }
     const ManifestNode space = root.at("ConfigurationSpace");
     const Settings stated = read_parameters(space.at("TuningParameters"), kernel);
-    if (const auto conditions = space.find("Conditions");
-        conditions && !conditions->json().is_null()) {
+    if (const auto conditions = space.given("Conditions")) {
         for (const ManifestNode& condition : conditions->items()) {
             kernel.constraints.push_back(t1_expression(condition.at("Expression"), root, kernel));
         }

@@ -23,7 +23,10 @@ public:
         check_folders("include_paths", kernel.include_paths);
         check_folders("library_paths", kernel.library_paths);
         for (const NamedFile& file : named_files(kernel)) {
-            add_named(file);
+            if (!add(folder_ / file.path, file.is_code)) {
+                throw InputError(fmt::format(R"({}: {}: cannot find the file "{}" in {})",
+                                             kernel.origin, file.key, file.path, folder_.string()));
+            }
         }
         add_linked_libraries();
     }
@@ -38,13 +41,6 @@ public:
     }
 
 private:
-    void add_named(const NamedFile& file) {
-        if (!add(folder_ / file.path, file.is_code)) {
-            throw InputError(fmt::format(R"({}: {}: cannot find the file "{}" in {})",
-                                         kernel_->origin, file.key, file.path, folder_.string()));
-        }
-    }
-
     void check_folders(const char* key, const std::vector<std::string>& folders) const {
         for (const std::string& folder : folders) {
             if (!folder.starts_with('/') && !fs::is_directory(folder_ / folder)) {

@@ -48,11 +48,7 @@ std::vector<Package> implementations_in(const std::string& text, const std::file
     const Json json = parse_json(text);
     const manifest::ManifestNode root(json, file);
     std::vector<Package> packages;
-    const auto listed = root.find("implementations");
-    if (!listed) {
-        return packages;
-    }
-    for (const auto& [key, own] : listed->members()) {
+    for (const auto& [key, own] : root.members_at("implementations")) {
         std::string derived = manifest_of(root, key, own).dump(2);
         try {
             packages.push_back(gather_package(std::move(derived), file, embedded));

@@ -5,7 +5,7 @@
 #include "tuner/package/signature_check.hpp"
 #include "tuner/space/space.hpp"
 
-#include <fmt/core.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <numeric>
@@ -14,11 +14,7 @@ namespace crosstune::package {
 namespace {
 
 std::string describe(ElementType type, const Shape& shape) {
-    std::vector<std::string> extents;
-    for (const std::int64_t extent : shape) {
-        extents.push_back(std::to_string(extent));
-    }
-    return fmt::format("{}[{}]", to_text(type), join(extents));
+    return fmt::format("{}[{}]", to_text(type), fmt::join(shape, ", "));
 }
 
 void check_file(const Package& package, const std::string& key, const std::string& path,

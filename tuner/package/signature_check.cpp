@@ -14,8 +14,7 @@ class Checker {
 public:
     explicit Checker(const Package& package) : package_(package) {}
 
-    void check(const Kernel& kernel, const std::string& function,
-               const std::vector<Passed>& arguments, bool on_device,
+    void check(const std::string& function, const std::vector<Passed>& arguments, bool on_device,
                const std::vector<std::string>& sources = {}) {
         if (function.empty() || !checked_.emplace(function, names_of(arguments)).second) {
             return;
@@ -25,27 +24,28 @@ public:
         for (const Signature& signature : signatures_of(package_, sources, function)) {
             const auto own = misfit(function, signature, arguments, on_device);
             if (!own) {
-                compare_names(kernel, function, signature, arguments);
+                compare_names(function, signature, arguments);
                 return;
             }
             fault = fault ? fault : own;
         }
         if (fault) {
-            throw InputError(kernel.origin + ": arguments: " + *fault);
+            throw InputError(package_.kernel.origin + ": arguments: " + *fault);
         }
     }
 
     std::vector<std::string> warnings;
 
 private:
-    void compare_names(const Kernel& kernel, const std::string& function,
-                       const Signature& signature, const std::vector<Passed>& arguments) {
+    void compare_names(const std::string& function, const Signature& signature,
+                       const std::vector<Passed>& arguments) {
         const std::vector<std::string> taken = names_of(signature.parameters);
         const std::vector<std::string> given = names_of(arguments);
         if (taken != given && std::ranges::is_permutation(taken, given)) {
             warnings.push_back(fmt::format("{}: arguments: they are passed as {}, and {} calls "
                                            "them {}; is their order right?",
-                                           kernel.origin, join(given), function, join(taken)));
+                                           package_.kernel.origin, join(given), function,
+                                           join(taken)));
         }
     }
 
@@ -134,16 +134,16 @@ std::vector<std::string> check_signatures(const Package& package, const Problem&
     if (kernel.device) {
         for (const auto* stages : {&kernel.device->stages, &kernel.device->reference}) {
             for (const Launch& launch : launches_of(*stages, kernel, problem, settings)) {
-                checker.check(kernel, launch.entry, passed_in(launch, all), true,
+                checker.check(launch.entry, passed_in(launch, all), true,
                               stages == &kernel.device->stages ? kernel.sources
                                                                : std::vector<std::string>{});
             }
         }
     } else if (!is_portable(kernel)) {
-        checker.check(kernel, kernel.entry, all, false);
+        checker.check(kernel.entry, all, false);
     }
-    checker.check(kernel, kernel.init, all, false);
-    checker.check(kernel, kernel.reference, all, false);
+    checker.check(kernel.init, all, false);
+    checker.check(kernel.reference, all, false);
     return checker.warnings;
 }
 

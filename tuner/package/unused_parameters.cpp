@@ -72,7 +72,7 @@ public:
             }
             for (const Include& include : includes_of(content)) {
                 const bool is_standard = !include.quoted && is_standard_header(include.name);
-                is_open_ = is_open_ || (!is_standard && !travels(package, include.name));
+                is_open_ = is_open_ || (!is_standard && !is_bundled(package, include.name));
             }
         }
     }
@@ -95,13 +95,12 @@ public:
         if (kernel.command) {
             add_command(*kernel.command);
         }
-    }
-
-    /// A value can be code that names another parameter.
-    void add_values(const Parameter& parameter) {
-        for (const Value& value : parameter.values) {
-            if (const auto* text = std::get_if<std::string>(&value)) {
-                add_words(*text);
+        // A value can be code that names another parameter.
+        for (const Parameter& parameter : kernel.parameters) {
+            for (const Value& value : parameter.values) {
+                if (const auto* text = std::get_if<std::string>(&value)) {
+                    add_words(*text);
+                }
             }
         }
     }
@@ -121,7 +120,7 @@ public:
     }
 
 private:
-    static bool travels(const Package& package, const std::string& header) {
+    static bool is_bundled(const Package& package, const std::string& header) {
         const auto name = std::filesystem::path(header).filename();
         return !header.starts_with('/') &&
                std::ranges::any_of(package.bundle.files, [&](const auto& file) {
@@ -214,9 +213,6 @@ std::vector<std::string> find_unused(const Package& package) {
     }
     for (const Kernel* on_backend : kernels) {
         uses.add_manifest(*on_backend);
-        for (const Parameter& parameter : on_backend->parameters) {
-            uses.add_values(parameter);
-        }
     }
     std::set<std::string> unused;
     for (const Kernel* on_backend : kernels) {
