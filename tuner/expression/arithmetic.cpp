@@ -163,7 +163,7 @@ std::partial_ordering order(const Value& a, const Value& b) {
 }
 
 bool loosely_equal(const Value& a, const Value& b) {
-    return expression::is_string(a) == expression::is_string(b) && std::is_eq(order(a, b));
+    return is_string(a) == is_string(b) && std::is_eq(order(a, b));
 }
 
 } // namespace crosstune::expression

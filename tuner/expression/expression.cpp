@@ -43,8 +43,7 @@ bool is_member(const Datum& item, const Datum& collection) {
     if (text != nullptr && std::holds_alternative<std::string>(item.single())) {
         return text->find(to_text(item.value)) != std::string::npos;
     }
-    return std::find(collection.list().begin(), collection.list().end(), item) !=
-           collection.list().end();
+    return contains(collection.list(), item);
 }
 
 bool compare(Op link, const Datum& a, const Datum& b) {
@@ -200,8 +199,6 @@ private:
 
 } // namespace
 
-using expression::Datum;
-
 Expression::Expression(std::string text, const Scope& scope, std::string place)
     : text_(std::move(text)), place_(std::move(place)) {
     try {
@@ -216,7 +213,7 @@ Expression::Expression(std::string text, const Scope& scope, std::string place)
 template <class Convert>
 auto Expression::evaluate_as(std::span<const Value> names, Convert convert) const {
     try {
-        return convert(expression::Evaluator(names)(*root_));
+        return convert(Evaluator(names)(*root_));
     } catch (const InputError& error) {
         throw InputError(fmt::format(R"({}: {} in "{}")", place_, error.what(), text_));
     }

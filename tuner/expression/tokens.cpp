@@ -5,6 +5,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cctype>
 
 namespace crosstune::expression {
@@ -51,11 +52,7 @@ Token quoted(std::string_view rest, std::size_t column) {
 }
 
 Token word(std::string_view rest, std::size_t column) {
-    std::size_t length = 1;
-    while (length < rest.size() && in_word(rest[length])) {
-        ++length;
-    }
-    const std::string text(rest.substr(0, length));
+    const std::string text(rest.begin(), std::ranges::find_if_not(rest, in_word));
     if (text == "True" || text == "true" || text == "False" || text == "false") {
         return {Token::Kind::literal, text, lower_case(text) == "true", column};
     }

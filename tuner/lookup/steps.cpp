@@ -133,17 +133,17 @@ std::optional<Pick> Steps::best_on(const std::string& platform) const {
 std::optional<Pick> Steps::own() const { return best_on(question_.platform.name); }
 
 std::optional<Pick> Steps::similar() const {
-    std::vector<std::pair<Likeness, std::string>> kin;
+    std::vector<std::pair<Likeness, std::string>> alike;
     for (const std::string& name : index_.tuned()) {
         const auto likeness = likeness_of(question_.platform, index_.platform(name));
         if (likeness && name != question_.platform.name) {
-            kin.emplace_back(*likeness, name);
+            alike.emplace_back(*likeness, name);
         }
     }
-    std::ranges::sort(kin, [](const auto& a, const auto& b) {
+    std::ranges::sort(alike, [](const auto& a, const auto& b) {
         return std::tie(b.first, a.second) < std::tie(a.first, b.second);
     });
-    for (const auto& [likeness, name] : kin) {
+    for (const auto& [likeness, name] : alike) {
         if (auto pick = best_on(name)) {
             pick->match = Match::similar_platform;
             pick->similarity = likeness.similarity;

@@ -199,16 +199,8 @@ void GaussianProcess::fit(const Sites& sites, const std::vector<double>& values,
     state_->fit(sites, values, steps);
 }
 
-std::vector<Prediction> GaussianProcess::predict(const Sites& sites) const {
-    return state_->predict(sites, true);
-}
-
-std::vector<float> GaussianProcess::means(const Sites& sites) const {
-    std::vector<float> means;
-    for (const Prediction& prediction : state_->predict(sites, false)) {
-        means.push_back(prediction.mean);
-    }
-    return means;
+std::vector<Prediction> GaussianProcess::predict(const Sites& sites, bool with_deviations) const {
+    return state_->predict(sites, with_deviations);
 }
 
 std::vector<double> GaussianProcess::left_out_errors() const { return state_->left_out_errors(); }

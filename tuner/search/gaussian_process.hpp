@@ -48,9 +48,9 @@ public:
     /// Sites beyond the last value are about to be measured: they lower deviations only.
     void fit(const Sites& sites, const std::vector<double>& values, int steps);
 
-    [[nodiscard]] std::vector<Prediction> predict(const Sites& sites) const;
-    /// Far cheaper than a prediction.
-    [[nodiscard]] std::vector<float> means(const Sites& sites) const;
+    /// The means alone are far cheaper.
+    [[nodiscard]] std::vector<Prediction> predict(const Sites& sites,
+                                                  bool with_deviations = true) const;
     /// For each fitted value, its difference from what the others predict.
     [[nodiscard]] std::vector<double> left_out_errors() const;
     [[nodiscard]] std::vector<double> log_weights() const;

@@ -31,7 +31,7 @@ void check_options(const ReplayOptions& options) {
 }
 
 /// The table as one run gets it, which is also as a server would send it.
-Table dealt(Table table, const ReplayOptions& options, Random& random) {
+Table table_for_run(Table table, const ReplayOptions& options, Random& random) {
     if (options.sample > 0 && options.sample < std::ssize(table)) {
         random.shuffle(table);
         table.resize(options.sample);
@@ -49,7 +49,7 @@ std::shared_ptr<Sources> sources_for(const space::Space& space, const std::vecto
     Random random(~static_cast<std::uint64_t>(seed));
     auto sources = std::make_shared<Sources>(space);
     for (const Table& table : tables) {
-        sources->add(dealt(table, options, random));
+        sources->add(table_for_run(table, options, random));
     }
     return sources;
 }

@@ -20,7 +20,7 @@ struct ReplayOptions {
     bool stop_at_target = false;
     /// If above 0, each run keeps so many points of each source, drawn at random.
     std::int64_t sample = 0;
-    /// Each run deals out each source's times at random, so that they say nothing.
+    /// Each run shuffles each source's times, so that they say nothing.
     bool shuffle = false;
 };
 

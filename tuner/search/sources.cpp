@@ -108,7 +108,8 @@ float Sources::estimate(const Source& source, const space::Point& point, const S
     if (const auto found = source.measured.find(point); found != source.measured.end()) {
         return found->second;
     }
-    const double root = source.centre + source.scale * source.model.means(site).front();
+    const double root =
+        source.centre + source.scale * source.model.predict(site, false).front().mean;
     return root > 0 ? static_cast<float>(root * root) : 0;
 }
 

@@ -8,7 +8,7 @@
 namespace crosstune::space {
 namespace {
 
-constexpr double max_remembered = 1 << 16;
+constexpr double max_cached = 1 << 16;
 
 } // namespace
 
@@ -59,7 +59,7 @@ void Constraints::add(const expression::Expression& constraint, const expression
         last_use_[parameter] = std::max(last_use_[parameter], depth);
     }
     std::vector<Verdict> verdicts(
-        combinations <= max_remembered ? static_cast<std::size_t>(combinations) : 0);
+        combinations <= max_cached ? static_cast<std::size_t>(combinations) : 0);
     expression::NumericExpression numeric(root);
     at_depth_[depth].push_back(
         Compiled{constraint, std::move(numeric), std::move(read), std::move(verdicts)});

@@ -12,19 +12,19 @@ using expression::Op;
 
 PartialValues::PartialValues(const Constraints& constraints, std::size_t depth)
     : constraints_(constraints), depth_(depth) {
-    for (const expression::Node& root : constraints.roots()) {
+    for (const Node& root : constraints.roots()) {
         if (!is_settled(root)) {
             collect(root);
         }
     }
 }
 
-bool PartialValues::is_settled(const expression::Node& node) const {
+bool PartialValues::is_settled(const Node& node) const {
     const std::vector<std::size_t> read = constraints_.parameters_in(node);
     return read.empty() || read.back() < depth_;
 }
 
-void PartialValues::collect(const expression::Node& node) {
+void PartialValues::collect(const Node& node) {
     std::vector<std::size_t> read = constraints_.parameters_in(node);
     if (read.empty() || read.front() >= depth_) {
         return;
@@ -33,31 +33,26 @@ void PartialValues::collect(const expression::Node& node) {
         parts_.push_back({expression::NumericExpression(node), std::move(read)});
         return;
     }
-    const expression::Op op = node.op == expression::Op::subtract ? expression::Op::add : node.op;
-    if (op != expression::Op::add && op != expression::Op::multiply) {
-        for (const expression::Node& operand : node.operands) {
+    const Op op = node.op == Op::subtract ? Op::add : node.op;
+    if (op != Op::add && op != Op::multiply) {
+        for (const Node& operand : node.operands) {
             collect(operand);
         }
         return;
     }
     // The order of the terms need not be that of the parameters.
-    expression::Node settled{
-        .op = op,
-        .operands = {expression::Node{.literal = std::int64_t{op == expression::Op::add ? 0 : 1}}}};
+    Node settled{.op = op, .operands = {Node{.literal = std::int64_t{op == Op::add ? 0 : 1}}}};
     collect_terms(node, op, false, settled);
     collect(settled);
 }
 
-void PartialValues::collect_terms(const expression::Node& node, expression::Op op, bool negated,
-                                  expression::Node& settled) {
+void PartialValues::collect_terms(const Node& node, Op op, bool negated, Node& settled) {
     if (is_settled(node)) {
-        settled.operands.push_back(
-            negated ? expression::Node{.op = expression::Op::negate, .operands = {node}} : node);
-    } else if (node.op == op ||
-               (op == expression::Op::add && node.op == expression::Op::subtract)) {
+        settled.operands.push_back(negated ? Node{.op = Op::negate, .operands = {node}} : node);
+    } else if (node.op == op || (op == Op::add && node.op == Op::subtract)) {
         for (std::size_t i = 0; i < node.operands.size(); ++i) {
-            collect_terms(node.operands[i], op,
-                          negated != (node.op == expression::Op::subtract && i > 0), settled);
+            collect_terms(node.operands[i], op, negated != (node.op == Op::subtract && i > 0),
+                          settled);
         }
     } else {
         collect(node);

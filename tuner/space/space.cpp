@@ -27,7 +27,7 @@ std::vector<Parameter> hold(std::vector<Parameter> parameters, const Settings& o
 }
 
 /// Any valid point that a short walk from a random start comes to.
-std::optional<Point> stumble(const Constraints& constraints, Random& random) {
+std::optional<Point> point_from_random_start(const Constraints& constraints, Random& random) {
     Walk walk(constraints, random_combination(constraints.parameters(), random));
     const Point* found = walk.next(short_walk);
     return found == nullptr ? std::nullopt : std::optional(*found);
@@ -45,7 +45,7 @@ std::optional<Point> search_without_diagram(const Constraints& constraints) {
     }
     Random random(1);
     for (int attempt = 0; attempt < 500; ++attempt) {
-        if (auto point = stumble(constraints, random)) {
+        if (auto point = point_from_random_start(constraints, random)) {
             return point;
         }
     }
@@ -173,7 +173,7 @@ Point Space::sample(Random& random) const {
         }
     }
     for (int attempt = 0; attempt < 20; ++attempt) {
-        if (auto point = stumble(*constraints_, random)) {
+        if (auto point = point_from_random_start(*constraints_, random)) {
             return std::move(*point);
         }
     }
@@ -185,7 +185,8 @@ std::vector<Point> Space::neighbours(const Point& point) const {
     Point other = point;
     for (std::size_t i = 0; i < point.size(); ++i) {
         const std::size_t values = parameters_[i].values.size();
-        for (std::size_t step = 1; step<values; step = values> long_list ? step * 2 : step + 1) {
+        const bool is_long = values > long_list;
+        for (std::size_t step = 1; step < values; step = is_long ? step * 2 : step + 1) {
             // A step below 0 wraps round, to beyond the list.
             for (const std::size_t digit : {point[i] - step, point[i] + step}) {
                 other[i] = digit;

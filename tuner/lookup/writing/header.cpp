@@ -6,7 +6,7 @@
 #include "tuner/kernel/portable/layout.hpp"
 #include "tuner/kernel/portable/portable_settings.hpp"
 
-#include <fmt/core.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cctype>
@@ -72,12 +72,9 @@ Column layout_column(const Argument& array, const std::vector<Settings>& variant
     for (const Settings& variant : variants) {
         const Layout layout = parse_layout(
             variant.contains(array.layout) ? layout_of(array, variant) : "row", array.shape.size());
-        std::vector<std::string> order;
-        for (const std::size_t dimension : layout.order) {
-            order.push_back(std::to_string(dimension));
-        }
-        column.cells.push_back(fmt::format("{{{}, {{{}}}, {}, {}}}", order.size(), join(order),
-                                           layout.lanes, layout.padded));
+        column.cells.push_back(fmt::format("{{{}, {{{}}}, {}, {}}}", layout.order.size(),
+                                           fmt::join(layout.order, ", "), layout.lanes,
+                                           layout.padded));
     }
     return column;
 }

@@ -51,11 +51,11 @@ struct Trials {
                                 .problem = problem,
                                 .variants = settings_index.file().variants};
         judge(Steps(settings_index, question, Hidden::this_problem).own());
-        const Steps as_stranger(settings_index, question, Hidden::every_problem);
-        judge(as_stranger.by_default());
-        const std::optional<Pick> relative = as_stranger.similar();
+        const Steps as_unknown(settings_index, question, Hidden::every_problem);
+        judge(as_unknown.by_default());
+        const std::optional<Pick> relative = as_unknown.similar();
         const auto similar = judge(relative);
-        if (const auto portable = judge(as_stranger.portable()); portable && similar) {
+        if (const auto portable = judge(as_unknown.portable()); portable && similar) {
             gains_by_similarity[relative->step()].push_back(*similar - *portable);
         }
     }

@@ -70,8 +70,8 @@ std::vector<Settings> covering_variants(const SettingsIndex& settings_index, dou
     for (const Backend backend : backends) {
         const Question question{PlatformDescription{.backend = backend},
                                 settings_index.file().problem};
-        const Steps as_stranger(settings_index, question);
-        for (const auto& pick : {as_stranger.portable(), as_stranger.by_default()}) {
+        const Steps as_unknown(settings_index, question);
+        for (const auto& pick : {as_unknown.portable(), as_unknown.by_default()}) {
             if (pick &&
                 !contains(variants, settings_index.compiled_part(backend, pick->settings))) {
                 variants.push_back(settings_index.compiled_part(backend, pick->settings));

@@ -28,7 +28,7 @@ constexpr int climbs = 3;
 class Candidates {
 public:
     struct Rated {
-        double promise;
+        double acquisition;
         space::Point point;
     };
 
@@ -46,7 +46,8 @@ public:
         }
         offered_.clear();
         const auto kept = std::min<std::ptrdiff_t>(std::ssize(rated_), shortlist_size);
-        std::ranges::partial_sort(rated_, rated_.begin() + kept, std::greater{}, &Rated::promise);
+        std::ranges::partial_sort(rated_, rated_.begin() + kept, std::greater{},
+                                  &Rated::acquisition);
         rated_.resize(kept);
         return rated_;
     }
