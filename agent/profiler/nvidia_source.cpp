@@ -299,10 +299,14 @@ std::unique_ptr<CounterSource> make_nvidia_source() {
 
 #else
 
-std::unique_ptr<crosstune::CounterSource> crosstune::make_nvidia_source() {
+namespace crosstune::profiler {
+
+std::unique_ptr<CounterSource> make_nvidia_source() {
     return make_absent_source(Hardware::nvidia,
                               "crosstune was built without CUPTI's headers; build it with "
                               "CUDA_HOME set to a toolkit of version 12.6 or later");
 }
+
+} // namespace crosstune::profiler
 
 #endif
