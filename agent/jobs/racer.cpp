@@ -110,13 +110,13 @@ double Racer::measure_power(const Settings& settings, int windows) {
     const int count = std::max(static_cast<int>(power_window.count() * 1e9 / 5 / time_ns), 1);
     std::vector<double> powers;
     while (std::ssize(powers) < windows) {
-        const double before = meter_->joules();
+        const double before = meter_();
         const auto start = Clock::now();
         while (Clock::now() - start < power_window) {
             // The device idles in the pause before a retake, which would lower the mean.
             sample_or_throw(without_resampling(executor_), settings, count);
         }
-        powers.push_back((meter_->joules() - before) / Seconds(Clock::now() - start).count());
+        powers.push_back((meter_() - before) / Seconds(Clock::now() - start).count());
     }
     if (statistics::median(powers) <= 0) {
         throw Error("the energy counter of " + platform_.name + " does not move");

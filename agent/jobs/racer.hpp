@@ -39,7 +39,7 @@ private:
     Executor& executor_;
     const Platform& platform_;
     statistics::Costs costs_;
-    std::unique_ptr<monitor::EnergyMeter> meter_;
+    monitor::EnergyMeter meter_;
     statistics::Cost leader_;
     std::optional<Known> baseline_;
     std::vector<Measurement> failed_baselines_;

@@ -6,7 +6,17 @@
 
 namespace crosstune::monitor {
 
-std::unique_ptr<EnergyMeter> open_meter(const Platform& platform, const RunContext& context) {
+EnergyMeter open_nvml(const std::string& library, const std::string& uuid) {
+    EnergyMeter meter = [card = std::make_shared<platform::Nvml>(library, uuid)] {
+        unsigned long long millijoules = 0;
+        card->ask("nvmlDeviceGetTotalEnergyConsumption", &millijoules);
+        return static_cast<double>(millijoules) / 1e3;
+    };
+    meter(); // Cards before Volta have no such counter.
+    return meter;
+}
+
+EnergyMeter open_meter(const Platform& platform, const RunContext& context) {
     try {
         if (const auto uuid = context.find("device_uuid");
             uuid != context.end() && uuid->second.starts_with("GPU-")) {

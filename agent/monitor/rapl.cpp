@@ -32,46 +32,34 @@ bool is_counted(const fs::path& zone) {
     return name.starts_with("package") || name == "dram";
 }
 
-class Rapl : public EnergyMeter {
-public:
-    explicit Rapl(const fs::path& powercap) {
-        std::error_code absent;
-        for (const fs::path& zone : fs::directory_iterator(powercap, absent)) {
-            if (is_counted(zone)) {
-                zones_.push_back({zone / "energy_uj",
-                                  read_microjoules(zone / "max_energy_range_uj"),
-                                  read_microjoules(zone / "energy_uj")});
-            }
-        }
-        if (zones_.empty()) {
-            throw Error(powercap.string() + " has no RAPL counters");
-        }
-    }
-
-    double joules() override {
-        for (Zone& zone : zones_) {
-            const std::int64_t now = read_microjoules(zone.counter);
-            total_ += now - zone.last + (now < zone.last ? zone.range : 0);
-            zone.last = now;
-        }
-        return static_cast<double>(total_) / 1e6;
-    }
-
-private:
-    struct Zone {
-        fs::path counter;
-        std::int64_t range;
-        std::int64_t last;
-    };
-
-    std::vector<Zone> zones_;
-    std::int64_t total_ = 0;
+struct Zone {
+    fs::path counter;
+    std::int64_t range;
+    std::int64_t last;
 };
 
 } // namespace
 
-std::unique_ptr<EnergyMeter> open_rapl(const fs::path& powercap) {
-    return std::make_unique<Rapl>(powercap);
+EnergyMeter open_rapl(const fs::path& powercap) {
+    std::vector<Zone> zones;
+    std::error_code absent;
+    for (const fs::path& zone : fs::directory_iterator(powercap, absent)) {
+        if (is_counted(zone)) {
+            zones.push_back({zone / "energy_uj", read_microjoules(zone / "max_energy_range_uj"),
+                             read_microjoules(zone / "energy_uj")});
+        }
+    }
+    if (zones.empty()) {
+        throw Error(powercap.string() + " has no RAPL counters");
+    }
+    return [zones, total = std::int64_t{0}]() mutable {
+        for (Zone& zone : zones) {
+            const std::int64_t now = read_microjoules(zone.counter);
+            total += now - zone.last + (now < zone.last ? zone.range : 0);
+            zone.last = now;
+        }
+        return static_cast<double>(total) / 1e6;
+    };
 }
 
 } // namespace crosstune::monitor

@@ -23,11 +23,11 @@ TEST_CASE("RAPL sums packages and memory once each, across a wrap") {
     set_counters("7000000\n");
     const auto meter = monitor::open_rapl(folder.path());
     set_counters("9000000\n");
-    CHECK(meter->joules() == 3 * 2);
+    CHECK(meter() == 3 * 2);
     set_counters("1000000\n");
-    CHECK(meter->joules() == 3 * 4);
+    CHECK(meter() == 3 * 4);
     set_counters("none\n");
-    CHECK_THROWS_WITH(meter->joules(), doctest::Contains("energy_uj does not hold a number"));
+    CHECK_THROWS_WITH(meter(), doctest::Contains("energy_uj does not hold a number"));
 }
 
 TEST_CASE("NVML reads the card with the given UUID") {
@@ -50,8 +50,8 @@ TEST_CASE("NVML reads the card with the given UUID") {
                       doctest::Contains("cannot be loaded"));
     build_shared_library(folder.path() / "nvml.c", library);
     const auto meter = monitor::open_nvml(library, "GPU-new");
-    const double before = meter->joules();
-    CHECK(meter->joules() - before == 1.5);
+    const double before = meter();
+    CHECK(meter() - before == 1.5);
     CHECK_THROWS_WITH(monitor::open_nvml(library, "GPU-old"), doctest::Contains("Not Supported"));
     CHECK_THROWS_WITH(monitor::open_nvml(library, "GPU-none"), doctest::Contains("Not Found"));
 }
