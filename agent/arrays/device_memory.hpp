@@ -1,6 +1,7 @@
 #pragma once
 
 #include "agent/platform/device_info.hpp"
+#include "system/interface.hpp"
 
 #include <cstddef>
 #include <cstdint>
@@ -13,13 +14,8 @@ namespace crosstune::arrays {
 using Buffer = std::shared_ptr<void>;
 
 /// Memory apart from the host's. Operations take effect in order, and throw Error.
-class DeviceMemory {
+class DeviceMemory : public Interface {
 public:
-    DeviceMemory() = default;
-    DeviceMemory(const DeviceMemory&) = delete;
-    DeviceMemory& operator=(const DeviceMemory&) = delete;
-    virtual ~DeviceMemory() = default;
-
     virtual Buffer allocate(std::size_t bytes) = 0;
     /// The part of `whole`, from `offset` on, that stands for `on_host`.
     virtual Buffer part(const Buffer& whole, std::size_t offset, std::span<std::byte> on_host) = 0;

@@ -4,6 +4,7 @@
 #include "agent/arrays/operand.hpp"
 #include "agent/backends/device.hpp"
 #include "agent/backends/order.hpp"
+#include "system/interface.hpp"
 #include "tuner/kernel/instance.hpp"
 
 namespace crosstune::backends {
@@ -20,13 +21,8 @@ using Call = std::function<Nanoseconds(int times)>;
 
 enum class Callee : std::uint8_t { variant, reference, init };
 
-class Runner {
+class Runner : public Interface {
 public:
-    Runner() = default;
-    Runner(const Runner&) = delete;
-    Runner& operator=(const Runner&) = delete;
-    virtual ~Runner() = default;
-
     /// Where the array must be for `bind`; null for the host.
     virtual arrays::DeviceMemory* memory_for(const Argument& array, const Shape& shape) = 0;
 

@@ -7,6 +7,7 @@
 #include "agent/platform/local_platform.hpp"
 #include "agent/platform/node/node.hpp"
 #include "schema/bundle.hpp"
+#include "system/interface.hpp"
 
 namespace crosstune::backends {
 
@@ -20,13 +21,8 @@ struct PlatformSearch {
     std::function<platform::DeviceList(Backend)> devices;
 };
 
-class Runtime {
+class Runtime : public Interface {
 public:
-    Runtime() = default;
-    Runtime(const Runtime&) = delete;
-    Runtime& operator=(const Runtime&) = delete;
-    virtual ~Runtime() = default;
-
     /// Sets the variables that every process of the platform needs.
     virtual void prepare(platform::LocalPlatform& /*local*/) const {}
     /// Throws InputError, with the reason, if there are none.

@@ -4,6 +4,7 @@
 #include "agent/languages/recipes.hpp"
 #include "agent/platform/local_platform.hpp"
 #include "agent/platform/node_files.hpp"
+#include "system/interface.hpp"
 
 namespace crosstune::build {
 
@@ -25,13 +26,8 @@ struct Compilation {
 };
 
 /// Turns recipes into files, in child processes.
-class Compiler {
+class Compiler : public Interface {
 public:
-    Compiler() = default;
-    Compiler(const Compiler&) = delete;
-    Compiler& operator=(const Compiler&) = delete;
-    virtual ~Compiler() = default;
-
     /// All that decides the result, beside the recipe and the kernel's version.
     [[nodiscard]] virtual std::string fingerprint() const = 0;
     /// Several recipes like this one are about to be compiled.

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "system/errors.hpp"
+#include "system/interface.hpp"
 
 #include <cstdint>
 #include <functional>
@@ -32,13 +33,8 @@ struct Counted {
 
 enum class Hardware : std::uint8_t { cpu, nvidia, other };
 
-class CounterSource {
+class CounterSource : public Interface {
 public:
-    CounterSource() = default;
-    CounterSource(const CounterSource&) = delete;
-    CounterSource& operator=(const CounterSource&) = delete;
-    virtual ~CounterSource() = default;
-
     [[nodiscard]] virtual Hardware hardware() const = 0;
     /// Those that it has a name for, whether or not they can be counted here.
     virtual Events known_events() = 0;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "schema/measurement.hpp"
+#include "system/interface.hpp"
 #include "system/processes/process.hpp"
 #include "tuner/statistics/default_answer.hpp"
 
@@ -9,13 +10,8 @@ namespace crosstune::jobs {
 /// One back end, running one kernel and problem on one platform. A variant that fails is a
 /// result, with its status and message. Any call may throw Interrupted, or Error if the job
 /// cannot go on, as when the reference crashes.
-class Executor {
+class Executor : public Interface {
 public:
-    Executor() = default;
-    Executor(const Executor&) = delete;
-    Executor& operator=(const Executor&) = delete;
-    virtual ~Executor() = default;
-
     /// How many variants are worth compiling at once.
     [[nodiscard]] virtual std::size_t batch_size() const = 0;
     /// Comes before `verify` and `sample`, which report its failures.

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "agent/profiler/counter_source.hpp"
+#include "system/interface.hpp"
 
 #include <crosstune/profiled_launch.hpp>
 
@@ -10,13 +11,8 @@
 namespace crosstune::profiler {
 
 /// Any thread may use it.
-class LaunchDevice {
+class LaunchDevice : public Interface {
 public:
-    LaunchDevice() = default;
-    LaunchDevice(const LaunchDevice&) = delete;
-    LaunchDevice& operator=(const LaunchDevice&) = delete;
-    virtual ~LaunchDevice() = default;
-
     /// Does the launch exactly once, waits for it, and returns its time in nanoseconds. By default
     /// that is the host's.
     [[nodiscard]] virtual std::optional<double> run(const profiled_launch& launch) const;
