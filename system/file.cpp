@@ -25,12 +25,8 @@ void write_all(const Descriptor& file, std::string_view bytes, const std::string
 }
 
 struct flock byte_range(int type, long first, long count) {
-    struct flock range{};
-    range.l_type = static_cast<short>(type);
-    range.l_whence = SEEK_SET;
-    range.l_start = first;
-    range.l_len = count;
-    return range;
+    return {
+        .l_type = static_cast<short>(type), .l_whence = SEEK_SET, .l_start = first, .l_len = count};
 }
 
 } // namespace

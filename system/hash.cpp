@@ -2,7 +2,7 @@
 
 #include "system/errors.hpp"
 
-#include <fmt/core.h>
+#include <fmt/ranges.h>
 #include <openssl/evp.h>
 #include <openssl/rand.h>
 
@@ -13,13 +13,7 @@ namespace {
 
 using Digest = std::array<unsigned char, 32>;
 
-std::string to_hex(const Digest& digest) {
-    std::string hex;
-    for (const unsigned char byte : digest) {
-        hex += fmt::format("{:02x}", byte);
-    }
-    return hex;
-}
+std::string to_hex(const Digest& digest) { return fmt::format("{:02x}", fmt::join(digest, "")); }
 
 } // namespace
 

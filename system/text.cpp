@@ -1,6 +1,6 @@
 #include "system/text.hpp"
 
-#include <fmt/core.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cctype>
@@ -36,11 +36,7 @@ std::size_t edit_distance(std::string_view a, std::string_view b) {
 } // namespace
 
 std::string join(const std::vector<std::string>& parts, std::string_view separator) {
-    std::string joined;
-    for (std::size_t i = 0; i < parts.size(); ++i) {
-        joined.append(i == 0 ? "" : separator).append(parts[i]);
-    }
-    return joined;
+    return fmt::format("{}", fmt::join(parts, separator));
 }
 
 std::string join_last(std::vector<std::string> parts, std::string_view conjunction) {
@@ -81,6 +77,12 @@ std::string upper_case(std::string_view text) {
     std::string upper(text);
     std::ranges::transform(upper, upper.begin(), [](unsigned char c) { return std::toupper(c); });
     return upper;
+}
+
+bool contains_any(std::string_view text, std::initializer_list<std::string_view> phrases) {
+    return std::ranges::any_of(phrases, [&](std::string_view phrase) {
+        return text.find(phrase) != std::string_view::npos;
+    });
 }
 
 std::optional<std::int64_t> parse_integer(std::string_view text) {

@@ -16,6 +16,7 @@ std::vector<std::string> split(std::string_view text, char separator);
 std::string trim(std::string_view text);
 std::string lower_case(std::string_view text);
 std::string upper_case(std::string_view text);
+bool contains_any(std::string_view text, std::initializer_list<std::string_view> phrases);
 
 /// The whole text, spaces aside, must be the number.
 std::optional<std::int64_t> parse_integer(std::string_view text);

@@ -10,12 +10,6 @@
 namespace crosstune::build {
 namespace {
 
-bool says(const Finished& finished, std::initializer_list<const char*> phrases) {
-    return std::ranges::any_of(phrases, [&](const char* phrase) {
-        return finished.output.find(phrase) != std::string::npos;
-    });
-}
-
 /// From the first error on, which is what a reader wants first.
 std::string excerpt(const std::string& output) {
     const std::size_t error = std::min(output.find("error:"), output.find("undefined reference"));
@@ -38,8 +32,9 @@ bool may_have_lacked_memory(const Finished& finished) {
     // A driver outlives its child, and tells of it: these are GCC's, Clang's and collect2's words.
     return finished.exit && !finished.succeeded() && finished.exit->excess.empty() &&
            (finished.exit->signal == SIGKILL || finished.exit->code == 128 + SIGKILL ||
-            says(finished, {"Killed signal terminated program", "unable to execute command: Killed",
-                            "terminated with signal 9 "}));
+            contains_any(finished.output,
+                         {"Killed signal terminated program", "unable to execute command: Killed",
+                          "terminated with signal 9 "}));
 }
 
 std::optional<Measurement> overridden_parameter(const Kernel& kernel, const std::string& output) {
@@ -64,15 +59,13 @@ std::optional<Measurement> overridden_parameter(const Kernel& kernel, const std:
 }
 
 bool may_be_transient(const std::string& message) {
-    constexpr std::array phrases{
-        "virtual memory exhausted",  "out of memory",           "Cannot allocate memory",
-        "failed to map segment",     "CPU time limit exceeded", "Resource temporarily unavailable",
-        "No such file or directory", "file not found",          "could not open source file",
-        "cannot open source file",   "Cannot open module file", "cannot find -l",
-        "Permission denied"};
-    return tells_of_node_fault(message) || std::ranges::any_of(phrases, [&](const char* phrase) {
-               return message.find(phrase) != std::string::npos;
-           });
+    return tells_of_node_fault(message) ||
+           contains_any(message,
+                        {"virtual memory exhausted", "out of memory", "Cannot allocate memory",
+                         "failed to map segment", "CPU time limit exceeded",
+                         "Resource temporarily unavailable", "No such file or directory",
+                         "file not found", "could not open source file", "cannot open source file",
+                         "Cannot open module file", "cannot find -l", "Permission denied"});
 }
 
 Measurement build_failure(const Finished& finished, double limit_s) {
@@ -89,9 +82,10 @@ Measurement build_failure(const Finished& finished, double limit_s) {
                         (tells_of_shortage(line) ? "" : " (see `ulimit -a`)"));
         }
     }
-    const bool too_large =
-        says(finished, {"uses too much shared data", "local memory limit exceeded"}) ||
-        (says(finished, {"local memory ("}) && says(finished, {") exceeds limit"}));
+    const bool too_large = contains_any(finished.output, {"uses too much shared data",
+                                                          "local memory limit exceeded"}) ||
+                           (contains_any(finished.output, {"local memory ("}) &&
+                            contains_any(finished.output, {") exceeds limit"}));
     const std::string message = excerpt(finished.output);
     return {.status = too_large ? Status::unsupported : Status::compile_error,
             .message = message.empty() || finished.exit->signal != 0

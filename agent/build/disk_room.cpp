@@ -3,11 +3,9 @@
 #include "system/clock.hpp"
 #include "system/file.hpp"
 #include "system/scratch_folder.hpp"
+#include "system/text.hpp"
 
 #include <spdlog/spdlog.h>
-
-#include <algorithm>
-#include <array>
 
 namespace crosstune::build {
 namespace {
@@ -28,16 +26,13 @@ bool has_room(const std::filesystem::path& folder) {
 } // namespace
 
 bool tells_of_shortage(const std::string& text) {
-    return text.find("No space left on device") != std::string::npos ||
-           text.find("Disk quota exceeded") != std::string::npos;
+    return contains_any(text, {"No space left on device", "Disk quota exceeded"});
 }
 
 bool tells_of_node_fault(const std::string& text) {
-    constexpr std::array phrases{"File too large", "File size limit exceeded",
-                                 "Too many open files", "Input/output error", "Stale file handle"};
-    return tells_of_shortage(text) || std::ranges::any_of(phrases, [&](const char* phrase) {
-               return text.find(phrase) != std::string::npos;
-           });
+    return tells_of_shortage(text) ||
+           contains_any(text, {"File too large", "File size limit exceeded", "Too many open files",
+                               "Input/output error", "Stale file handle"});
 }
 
 void DiskRoom::excuse(Batch& batch) {

@@ -84,9 +84,7 @@ void check_that_it_serves_this_cpu() {
 
 /// These happen only inside the kernel, so PAPI's usual domain would always read 0.
 bool happens_in_kernel(const std::string& event) {
-    const std::string name = lower_case(event);
-    return name.find("switches") != std::string::npos ||
-           name.find("migrations") != std::string::npos;
+    return contains_any(lower_case(event), {"switches", "migrations"});
 }
 
 class EventSet {

@@ -83,10 +83,8 @@ std::string fingerprint_of(const X509* certificate) {
     return sha256(bytes);
 }
 
-void Channel::Free::operator()(SSL* tls) const { SSL_free(tls); }
-
 SSL* Channel::start_tls(const TlsContext& context) {
-    tls_.reset(SSL_new(context.get()));
+    tls_.reset(SSL_new(context.get()), SSL_free);
     BIO* writer = tls_ && SSL_set_rfd(tls_.get(), socket_) == 1 ? BIO_new(quiet_writer()) : nullptr;
     if (writer == nullptr) {
         throw Unavailable("cannot start TLS: " + tls_fault());

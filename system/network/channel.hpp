@@ -64,15 +64,11 @@ public:
     [[nodiscard]] const std::string& fault() const { return fault_; }
 
 private:
-    struct Free {
-        void operator()(ssl_st* tls) const;
-    };
-
     Step after_tls(int result);
     Step after_socket(std::ptrdiff_t result, State if_not_ready);
 
     int socket_;
-    std::unique_ptr<ssl_st, Free> tls_;
+    std::shared_ptr<ssl_st> tls_;
     std::string fault_;
 };
 

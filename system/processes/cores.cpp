@@ -9,8 +9,8 @@
 
 #include <atomic>
 #include <cstdlib>
+#include <future>
 #include <set>
-#include <thread>
 
 namespace crosstune::inline system {
 
@@ -72,25 +72,17 @@ void CoreMask::apply() const {
 }
 
 void on_each_core(const std::vector<int>& cores, const std::function<void(std::size_t)>& task) {
-    std::vector<std::exception_ptr> faults(cores.size());
-    {
-        std::vector<std::jthread> threads;
-        threads.reserve(cores.size());
-        for (std::size_t i = 0; i < cores.size(); ++i) {
-            threads.emplace_back([&, i] {
-                try {
-                    CoreMask({cores[i]}).apply();
-                    task(i);
-                } catch (...) {
-                    faults[i] = std::current_exception();
-                }
-            });
-        }
+    // After an exception, the futures' destructors wait for the other threads.
+    std::vector<std::future<void>> running;
+    running.reserve(cores.size());
+    for (std::size_t i = 0; i < cores.size(); ++i) {
+        running.push_back(std::async(std::launch::async, [&, i] {
+            CoreMask({cores[i]}).apply();
+            task(i);
+        }));
     }
-    for (const std::exception_ptr& fault : faults) {
-        if (fault) {
-            std::rethrow_exception(fault);
-        }
+    for (std::future<void>& one : running) {
+        one.get();
     }
 }
 

@@ -65,12 +65,10 @@ void prepare_child(std::vector<int>& descriptors, pid_t parent) {
 
 /// A compiler driver whose child was killed says so, and exits as for any error.
 bool was_killed(const Finished& finished) {
-    constexpr std::array phrases{"signal terminated program", "unable to execute command",
-                                 "terminated with signal"};
     return finished.exit && !finished.succeeded() &&
-           (finished.exit->from_outside() || std::ranges::any_of(phrases, [&](const char* phrase) {
-                return finished.output.find(phrase) != std::string::npos;
-            }));
+           (finished.exit->from_outside() ||
+            contains_any(finished.output, {"signal terminated program", "unable to execute command",
+                                           "terminated with signal"}));
 }
 
 } // namespace
