@@ -27,37 +27,28 @@ Platforms configured_platforms(const platform::Node& node, const platform::Platf
                                                  }});
 }
 
-/// Runs probes side by side, and keeps their order.
-class Prober {
-public:
-    template <class Probe>
-    void start(Backend backend, Probe probe) {
-        running_.emplace_back(backend, std::async(std::launch::async, probe));
-    }
+/// They run side by side, and are collected in order.
+using Probes = std::vector<std::pair<Backend, std::future<Platforms>>>;
 
-    void collect(Discovery& found) {
-        for (auto& [backend, result] : std::exchange(running_, {})) {
-            try {
-                std::ranges::copy(result.get(), std::back_inserter(found.platforms));
-            } catch (const InputError& error) {
-                found.obstacles[backend].emplace_back(error.what());
-            }
+void collect(Probes& probes, Discovery& found) {
+    for (auto& [backend, result] : probes) {
+        try {
+            std::ranges::copy(result.get(), std::back_inserter(found.platforms));
+        } catch (const InputError& error) {
+            found.obstacles[backend].emplace_back(error.what());
         }
     }
-
-private:
-    std::vector<std::pair<Backend, std::future<Platforms>>> running_;
-};
+}
 
 Discovery discover_hosts(const platform::Node& node) {
     Discovery found;
-    Prober prober;
+    Probes probes;
     for (const std::string& compiler : platform::compilers_on_path(own_environment())) {
-        prober.start(host_backend, [&node, compiler] {
-            return configured_platforms(node, {.compiler = compiler});
-        });
+        const platform::PlatformConfig config{.compiler = compiler};
+        probes.emplace_back(host_backend,
+                            std::async(std::launch::async, configured_platforms, node, config));
     }
-    prober.collect(found);
+    collect(probes, found);
     if (found.platforms.empty()) {
         for (const Backend backend :
              all_backends([](Backend one) { return !launches_kernels(one); })) {
@@ -75,7 +66,7 @@ void discover_devices(const platform::Node& node, Discovery& found) {
         lists[backend] = std::async(std::launch::async, platform::find_devices, backend,
                                     surroundings_of(node, {.backend = backend}));
     }
-    Prober prober;
+    Probes probes;
     for (const Backend backend : all_backends([](Backend one) { return one != host_backend; })) {
         // A back end that offloads is tried with each host compiler. Another needs one only for
         // references.
@@ -89,11 +80,11 @@ void discover_devices(const platform::Node& node, Discovery& found) {
             const PlatformSearch search{node, {.backend = backend}, local, [lists](Backend listed) {
                                             return lists.at(listed).get();
                                         }};
-            prober.start(backend,
-                         [backend, search] { return runtime_of(backend).platforms(search); });
+            probes.emplace_back(backend, std::async(std::launch::async, &Runtime::platforms,
+                                                    &runtime_of(backend), search));
         }
     }
-    prober.collect(found);
+    collect(probes, found);
 }
 
 /// Returns false if the platform, on this device, is there already, or its name is another's.

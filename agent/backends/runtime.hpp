@@ -42,7 +42,7 @@ public:
     [[nodiscard]] virtual std::unique_ptr<Runner> make_runner(const Kernel& kernel,
                                                               const Order& opening) const = 0;
     /// In the worker, once a variant has run on a discrete device: whether CUPTI can count there.
-    [[nodiscard]] virtual bool has_cuda_context() const = 0;
+    [[nodiscard]] virtual bool has_cuda_context() const { return false; }
 };
 
 /// How a back end's own compiler is run.

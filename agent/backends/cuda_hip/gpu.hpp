@@ -5,8 +5,7 @@
 
 namespace crosstune::backends {
 
-/// These three are for `DeviceRuntime`.
-std::vector<platform::DeviceInfo> list_gpus(Backend backend);
+/// These two are for `DeviceRuntime`.
 DeviceCode compile_for_gpu(const CompileRequest& request);
 std::unique_ptr<Device> open_gpu(const platform::DeviceInfo& info);
 

@@ -207,16 +207,6 @@ private:
 
 } // namespace
 
-std::vector<platform::DeviceInfo> list_gpus(Backend backend) {
-    const GpuApi api(backend);
-    std::vector<platform::DeviceInfo> devices = api.devices();
-    for (platform::DeviceInfo& device : devices) {
-        // A driver loads no code from a later major version.
-        describe_gpu_compiler(device, api.driver_major());
-    }
-    return devices;
-}
-
 std::unique_ptr<Device> open_gpu(const platform::DeviceInfo& info) {
     return std::make_unique<GpuDevice>(info);
 }

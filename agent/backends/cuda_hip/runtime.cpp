@@ -1,4 +1,5 @@
 // CUDA through the driver API and NVRTC, and HIP through the module API and hipRTC.
+#include "agent/backends/cuda_hip/driver/gpu_api.hpp"
 #include "agent/backends/cuda_hip/gpu.hpp"
 #include "agent/backends/description.hpp"
 #include "agent/backends/tools.hpp"
@@ -51,8 +52,18 @@ void hide_other_amd_devices(Environment& environment, std::size_t ordinal) {
     }
 }
 
+template <Backend Which>
 class GpuRuntime : public DeviceRuntime {
 public:
+    [[nodiscard]] std::vector<platform::DeviceInfo> list_devices() const override {
+        const GpuApi api(Which);
+        std::vector<platform::DeviceInfo> devices = api.devices();
+        for (platform::DeviceInfo& device : devices) {
+            // A driver loads no code from a later major version.
+            describe_gpu_compiler(device, api.driver_major());
+        }
+        return devices;
+    }
     [[nodiscard]] DeviceCode compile(const CompileRequest& request) const override {
         return compile_for_gpu(request);
     }
@@ -64,12 +75,8 @@ public:
     }
 };
 
-class Cuda : public GpuRuntime {
+class Cuda : public GpuRuntime<Backend::cuda> {
 public:
-    [[nodiscard]] std::vector<platform::DeviceInfo> list_devices() const override {
-        return list_gpus(Backend::cuda);
-    }
-
     [[nodiscard]] std::string remedy(const std::string& reasons) const override {
         if (reasons.find("libnvrtc") != std::string::npos) {
             return "install the CUDA Toolkit, 12 or later and no newer than the driver, and load "
@@ -100,12 +107,8 @@ public:
     [[nodiscard]] bool has_cuda_context() const override { return true; }
 };
 
-class Hip : public GpuRuntime {
+class Hip : public GpuRuntime<Backend::hip> {
 public:
-    [[nodiscard]] std::vector<platform::DeviceInfo> list_devices() const override {
-        return list_gpus(Backend::hip);
-    }
-
     [[nodiscard]] std::string remedy(const std::string& reasons) const override {
         return reasons.find("lib") != std::string::npos
                    ? "install ROCm 5 or later (libamdhip64), and load its module or set ROCM_PATH"
@@ -130,8 +133,6 @@ public:
             hide_other_amd_devices(local.environment, ordinal);
         }
     }
-
-    [[nodiscard]] bool has_cuda_context() const override { return false; }
 };
 
 } // namespace

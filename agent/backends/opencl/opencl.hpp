@@ -5,7 +5,6 @@
 
 namespace crosstune::backends {
 
-std::vector<platform::DeviceInfo> list_opencl_devices();
 DeviceCode compile_for_opencl(const CompileRequest& request);
 std::unique_ptr<Device> open_opencl_device(const platform::DeviceInfo& info);
 

@@ -138,14 +138,6 @@ private:
 
 } // namespace
 
-std::vector<platform::DeviceInfo> list_opencl_devices() {
-    std::vector<platform::DeviceInfo> devices;
-    for (const auto& [handle, info] : OpenClApi().devices()) {
-        devices.push_back(info);
-    }
-    return devices;
-}
-
 std::unique_ptr<Device> open_opencl_device(const platform::DeviceInfo& info) {
     return std::make_unique<OpenClDevice>(info);
 }

@@ -1,6 +1,7 @@
 // OpenCL, through the loader and whichever drivers it finds.
 #include "agent/backends/runtime.hpp"
 #include "agent/backends/opencl/opencl.hpp"
+#include "agent/backends/opencl/opencl_api.hpp"
 #include "agent/backends/tools.hpp"
 
 namespace crosstune::backends {
@@ -20,7 +21,11 @@ constexpr const char* opencl_dialect = R"(
 class OpenClRuntime : public DeviceRuntime {
 public:
     [[nodiscard]] std::vector<platform::DeviceInfo> list_devices() const override {
-        return list_opencl_devices();
+        std::vector<platform::DeviceInfo> devices;
+        for (const auto& [handle, info] : OpenClApi().devices()) {
+            devices.push_back(info);
+        }
+        return devices;
     }
     [[nodiscard]] DeviceCode compile(const CompileRequest& request) const override {
         return compile_for_opencl(request);
@@ -55,7 +60,6 @@ public:
     }
     void hide_other_devices(platform::LocalPlatform& /*local*/,
                             std::size_t /*ordinal*/) const override {}
-    [[nodiscard]] bool has_cuda_context() const override { return false; }
 };
 
 } // namespace

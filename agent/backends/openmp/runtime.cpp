@@ -30,8 +30,6 @@ public:
                                                       const Order& opening) const override {
         return make_host_runner(kernel, opening);
     }
-
-    [[nodiscard]] bool has_cuda_context() const override { return false; }
 };
 
 } // namespace
