@@ -1,7 +1,7 @@
 #include "agent/jobs/job_runner.hpp"
 
 #include "agent/build/compiler.hpp"
-#include "agent/jobs/job_context.hpp"
+#include "agent/jobs/executors/executors.hpp"
 #include "agent/jobs/racer.hpp"
 #include "agent/jobs/round.hpp"
 #include "agent/jobs/verification.hpp"

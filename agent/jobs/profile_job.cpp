@@ -1,6 +1,6 @@
 #include "agent/jobs/profile_job.hpp"
 
-#include "agent/jobs/job_context.hpp"
+#include "agent/jobs/executors/executors.hpp"
 #include "agent/jobs/racer.hpp"
 #include "schema/dependencies.hpp"
 #include "schema/reports/profile.hpp"

@@ -15,7 +15,8 @@ void CompileQueue::abandon() {
 }
 
 void CompileQueue::start(std::vector<backends::Recipe> recipes) {
-    std::erase_if(recipes, [this](const backends::Recipe& recipe) { return is_done(recipe); });
+    std::erase_if(recipes,
+                  [this](const backends::Recipe& recipe) { return builder_.is_done(recipe); });
     if (recipes.empty()) {
         return;
     }
@@ -50,7 +51,7 @@ void CompileQueue::wait_for_all() {
 
 build::Built CompileQueue::wait_for(const backends::Recipe& recipe) {
     for (;;) {
-        if (auto built = find(recipe)) {
+        if (auto built = builder_.find(recipe)) {
             return *built;
         }
         if (wait_briefly()) {

@@ -22,17 +22,10 @@ public:
     /// Throws what the compiles threw.
     void wait_for_all();
 
-    [[nodiscard]] bool is_done(const backends::Recipe& recipe) const {
-        return builder_.is_done(recipe);
-    }
-    [[nodiscard]] std::optional<build::Built> find(const backends::Recipe& recipe) const {
-        return builder_.find(recipe);
-    }
     /// Builds it if it was never started. The caller must hold no lock on the cores.
     build::Built wait_for(const backends::Recipe& recipe);
 
-    [[nodiscard]] std::int64_t compiled() const { return builder_.compiled(); }
-    [[nodiscard]] const platform::NodeFiles& node_files() const { return builder_.node_files(); }
+    [[nodiscard]] const build::Builder& builder() const { return builder_; }
     /// How long callers waited while another job had the cores.
     [[nodiscard]] Seconds waited() const { return waited_; }
 

@@ -1,6 +1,7 @@
 #include "agent/jobs/executors/executors.hpp"
 
 #include "agent/jobs/executors/resampling.hpp"
+#include "agent/platform/node_files.hpp"
 #include "agent/platform/nvml.hpp"
 #include "agent/platform/software.hpp"
 #include "schema/dependencies.hpp"
@@ -100,6 +101,17 @@ RunContext context_of(const Assignment& assignment) {
     }
     if (!local.launcher.empty()) {
         context["launcher"] = join(local.launcher, " ");
+    }
+    return context;
+}
+
+RunContext context_for(const Job& job, Executor& executor) {
+    RunContext context = executor.context();
+    context.merge(executor.node_files());
+    for (const auto& [key, version] : job.dependencies) {
+        if (key.starts_with(file_key) && !context.contains(key)) {
+            context[key] = platform::content_version(key.substr(file_key.size()));
+        }
     }
     return context;
 }

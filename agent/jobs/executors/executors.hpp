@@ -2,6 +2,7 @@
 
 #include "agent/jobs/executors/executor.hpp"
 #include "agent/platform/local_platform.hpp"
+#include "schema/protocol/job.hpp"
 #include "tuner/package/package.hpp"
 
 namespace crosstune::jobs {
@@ -31,6 +32,10 @@ std::unique_ptr<Executor> make_executor(const Assignment& assignment);
 
 /// What every executor's context has.
 RunContext context_of(const Assignment& assignment);
+
+/// The context for a job's measurements: the executor's, the node's files that it has built from so
+/// far, and the present state of those that the stored results were built from. It may compile.
+RunContext context_for(const Job& job, Executor& executor);
 
 /// Why the variant cannot be launched on the platform, as far as that shows before it is compiled.
 std::optional<Measurement> refusal_of(const Kernel& kernel, const Problem& problem,

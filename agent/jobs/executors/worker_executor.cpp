@@ -53,8 +53,9 @@ public:
                 recipes.push_back(*recipe);
             }
         }
-        if (std::ranges::all_of(recipes,
-                                [&](const backends::Recipe& one) { return queue_.is_done(one); })) {
+        if (std::ranges::all_of(recipes, [&](const backends::Recipe& one) {
+                return queue_.builder().is_done(one);
+            })) {
             return;
         }
         rest();
@@ -96,7 +97,7 @@ public:
                 of_default_->merge(recipe ? built(*recipe).node_files : platform::Paths{});
             }
         }
-        return queue_.node_files().context(*of_default_);
+        return queue_.builder().node_files().context(*of_default_);
     }
 
     [[nodiscard]] std::vector<std::string> warnings() const override {
@@ -111,7 +112,7 @@ public:
     }
 
     [[nodiscard]] Seconds waited() const override { return locks_.waited() + queue_.waited(); }
-    [[nodiscard]] std::int64_t compiled() const override { return queue_.compiled(); }
+    [[nodiscard]] std::int64_t compiled() const override { return queue_.builder().compiled(); }
 
     [[nodiscard]] RunContext context() const override {
         RunContext context = context_of(job_);
@@ -165,7 +166,7 @@ private:
     }
 
     build::Built built(const backends::Recipe& recipe) {
-        if (auto found = queue_.find(recipe)) {
+        if (auto found = queue_.builder().find(recipe)) {
             return *found;
         }
         rest();
