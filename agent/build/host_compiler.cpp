@@ -141,6 +141,7 @@ private:
         finished.output.insert(0, warnings);
         return finished;
     }
+
     [[nodiscard]] Words flags_for(SourceKind kind, const Words& own) const {
         Words flags{"-fPIC"};
         if (kind == SourceKind::fortran) {

@@ -20,7 +20,7 @@
 namespace crosstune::daemon {
 namespace {
 
-constexpr Seconds parting_limit{3};
+constexpr Seconds sign_off_limit{3};
 
 bool compete(const platform::LocalPlatform& a, const platform::LocalPlatform& b) {
     if (a.is_discrete() || b.is_discrete()) {
@@ -72,7 +72,7 @@ Agent::Agent(Transport& server, AgentOptions options, const std::stop_token& sto
     uploader_ = std::make_unique<Uploader>(server_, path_,
                                            options_.spool / sha256(welcome.database).substr(0, 16),
                                            options_.spool_bytes, Seconds(welcome.lease_s));
-    uploader_->drain(parting_limit);
+    uploader_->drain(sign_off_limit);
 }
 
 Welcome Agent::say_hello(const std::vector<std::string>& libraries, const std::stop_token& stop) {
@@ -91,7 +91,7 @@ Welcome Agent::say_hello(const std::vector<std::string>& libraries, const std::s
 }
 
 Agent::~Agent() {
-    const bool delivered = uploader_->drain(parting_limit);
+    const bool delivered = uploader_->drain(sign_off_limit);
     uploader_.reset();
     if (!delivered) {
         spdlog::warn("results remain under {}; the next agent there delivers them",
@@ -99,7 +99,7 @@ Agent::~Agent() {
         return;
     }
     try {
-        call_within(server_, {"DELETE", path_}, parting_limit);
+        call_within(server_, {"DELETE", path_}, sign_off_limit);
     } catch (const std::exception& error) {
         spdlog::debug("could not sign off: {}", error.what());
     }
@@ -107,7 +107,7 @@ Agent::~Agent() {
 
 void Agent::run(Lifetime& lifetime) {
     cache_.note_growth(); // An agent before this one may have been killed.
-    run_lanes({.lifetime = lifetime, .minds_software = true});
+    run_lanes({.lifetime = lifetime, .checks_software = true});
 }
 
 void Agent::run(const std::stop_token& stop, std::optional<std::int64_t> sweep) {
@@ -115,18 +115,18 @@ void Agent::run(const std::stop_token& stop, std::optional<std::int64_t> sweep) 
     run_lanes({.lifetime = lifetime, .sweep = sweep});
 }
 
-void Agent::run_lanes(Duty duty) {
-    const std::stop_callback close(duty.lifetime.closing(),
-                                   [&duty] { duty.closing.request_stop(); });
-    const std::stop_callback end(duty.lifetime.over(), [&duty] { duty.over.request_stop(); });
+void Agent::run_lanes(RunState state) {
+    const std::stop_callback close(state.lifetime.closing(),
+                                   [&state] { state.closing.request_stop(); });
+    const std::stop_callback end(state.lifetime.over(), [&state] { state.over.request_stop(); });
     std::vector<std::future<void>> lanes;
     for (const Lane& lane : lanes_of(options_.platforms)) {
         lanes.push_back(std::async(std::launch::async, [&, lane] {
             try {
-                serve_lane(lane, duty);
+                serve_lane(lane, state);
             } catch (...) {
-                duty.closing.request_stop();
-                duty.over.request_stop();
+                state.closing.request_stop();
+                state.over.request_stop();
                 throw;
             }
         }));
@@ -136,12 +136,12 @@ void Agent::run_lanes(Duty duty) {
     }
 }
 
-void Agent::serve_lane(const Lane& lane, const Duty& duty) {
-    LeaseRequest request{.sweep = duty.sweep};
+void Agent::serve_lane(const Lane& lane, const RunState& state) {
+    LeaseRequest request{.sweep = state.sweep};
     for (const platform::LocalPlatform* local : lane) {
         request.platforms.push_back(identity_of(local->platform));
     }
-    const std::stop_token closing = duty.closing.get_token();
+    const std::stop_token closing = state.closing.get_token();
     build::DiskRoom room;
     FailureStreak streak;
     for (BackOff back_off; !closing.stop_requested();) {
@@ -149,7 +149,7 @@ void Agent::serve_lane(const Lane& lane, const Duty& duty) {
             cache_.trim_if_due();
             room.await(options_.host.cache, closing);
             uploader_->catch_up(closing);
-            if (const Seconds pause = streak.take_pause(); pause > Seconds{} && !duty.sweep) {
+            if (const Seconds pause = streak.take_pause(); pause > Seconds{} && !state.sweep) {
                 spdlog::warn("jobs keep failing with nothing measured; taking none for {} s",
                              pause.count());
                 sleep_for(pause, closing);
@@ -162,14 +162,14 @@ void Agent::serve_lane(const Lane& lane, const Duty& duty) {
             }
             back_off.reset();
             // Signing off hands back a job that has just come.
-            if (duty.minds_software) {
+            if (state.checks_software) {
                 check_software(lane);
             }
             if (!body.empty()) {
-                const auto at_work = duty.lifetime.at_work();
+                const auto at_work = state.lifetime.at_work();
                 // The user of a local sweep is there to read the error.
-                execute(decode<Job>(body), lane, duty.sweep ? nullptr : &room, streak,
-                        duty.over.get_token());
+                execute(decode<Job>(body), lane, state.sweep ? nullptr : &room, streak,
+                        state.over.get_token());
             }
         } catch (const Interrupted&) {
             return;

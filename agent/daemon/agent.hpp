@@ -53,18 +53,18 @@ public:
 
 private:
     /// What the lanes of one run share.
-    struct Duty {
+    struct RunState {
         Lifetime& lifetime;
         std::optional<std::int64_t> sweep;
-        bool minds_software = false;
+        bool checks_software = false;
         /// As the lifetime's, and also when a lane has failed.
         std::stop_source closing;
         std::stop_source over;
     };
 
     Welcome say_hello(const std::vector<std::string>& libraries, const std::stop_token& stop);
-    void run_lanes(Duty duty);
-    void serve_lane(const Lane& lane, const Duty& duty);
+    void run_lanes(RunState state);
+    void serve_lane(const Lane& lane, const RunState& state);
     void check_software(const Lane& lane) const;
     void execute(Job job, const Lane& lane, build::DiskRoom* room, FailureStreak& streak,
                  const std::stop_token& stop);

@@ -10,8 +10,8 @@ namespace crosstune::daemon {
 namespace {
 
 /// A heartbeat also asks whether the job was cancelled, which is likeliest soon after its start.
-constexpr Seconds young_heartbeat{1};
-constexpr Seconds old_heartbeat{5};
+constexpr Seconds shortest_interval{1};
+constexpr Seconds longest_interval{5};
 
 } // namespace
 
@@ -20,7 +20,7 @@ Uploader::Uploader(Transport& server, std::string agent_path, const std::filesys
     : server_(server), agent_path_(std::move(agent_path)), lease_(lease),
       spool_(spool, spool_bytes),
       deliverer_([this](const std::stop_token& stop) { keep_delivering(stop); }),
-      beater_([this](const std::stop_token& stop) { keep_beating(stop); }) {}
+      renewer_([this](const std::stop_token& stop) { keep_renewing(stop); }) {}
 
 void Uploader::hold(const std::string& lease, const std::stop_source& job_stop) {
     const std::scoped_lock lock(mutex_);
@@ -121,15 +121,15 @@ void Uploader::keep_delivering(const std::stop_token& stop) {
 
 Seconds Uploader::heartbeat_interval() {
     const std::scoped_lock lock(mutex_);
-    Seconds interval = leases_.empty() ? young_heartbeat : old_heartbeat;
+    Seconds interval = leases_.empty() ? shortest_interval : longest_interval;
     for (const auto& entry : leases_) {
         const Seconds age = Clock::now() - entry.second.since;
-        interval = std::min(interval, std::max(age / 4, young_heartbeat));
+        interval = std::min(interval, std::max(age / 4, shortest_interval));
     }
     return std::min(interval, lease_ / 5);
 }
 
-void Uploader::beat(const std::stop_token& stop) {
+void Uploader::send_heartbeat(const std::stop_token& stop) {
     std::unique_lock lock(mutex_);
     std::erase_if(leases_, [this](const auto& entry) {
         return entry.second.last_batch && *entry.second.last_batch <= spool_.gone();
@@ -144,7 +144,7 @@ void Uploader::beat(const std::stop_token& stop) {
         // A connection that has gone silent must not use up the lease.
         reply = decode<HeartbeatReply>(
             call_within(server_, {"POST", agent_path_ + "/heartbeat", encode(heartbeat)},
-                        std::max(lease_ / 3, old_heartbeat), stop));
+                        std::max(lease_ / 3, longest_interval), stop));
     } catch (const NotFound&) {
         spdlog::warn("the server no longer knows this agent");
     }
@@ -156,11 +156,11 @@ void Uploader::beat(const std::stop_token& stop) {
     }
 }
 
-void Uploader::keep_beating(const std::stop_token& stop) {
+void Uploader::keep_renewing(const std::stop_token& stop) {
     // A server that restarts gives each lease its whole time again, and must be reached within it.
     BackOff back_off(std::min<Seconds>(lease_ / 5, Seconds(15)));
     while (!stop.stop_requested()) {
-        if (attempt([&] { beat(stop); }, back_off, "leases are not being renewed")) {
+        if (attempt([&] { send_heartbeat(stop); }, back_off, "leases are not being renewed")) {
             back_off.reset();
             sleep_for(heartbeat_interval(), stop);
         } else {

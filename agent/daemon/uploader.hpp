@@ -41,8 +41,8 @@ private:
     /// Returns whether it worked. A refused token stops every job.
     bool attempt(const std::function<void()>& call, const BackOff& back_off, const char* what);
     void keep_delivering(const std::stop_token& stop);
-    void keep_beating(const std::stop_token& stop);
-    void beat(const std::stop_token& stop);
+    void keep_renewing(const std::stop_token& stop);
+    void send_heartbeat(const std::stop_token& stop);
     Seconds heartbeat_interval();
     void wait_for_room(std::int64_t delivered, const std::stop_token& stop);
 
@@ -57,7 +57,7 @@ private:
     bool hurry_ = false;
     std::optional<std::string> refusal_;
     std::jthread deliverer_;
-    std::jthread beater_;
+    std::jthread renewer_;
 };
 
 } // namespace crosstune::daemon

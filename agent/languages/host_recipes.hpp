@@ -22,7 +22,7 @@ std::string exported(std::string_view symbol, bool is_c, std::string_view body);
 /// In such a body, the argument at this position.
 std::string scalar_at(const Argument& scalar, std::size_t i);
 
-/// Adds what the back end's runner needs, if it can to the unit that calls the entry.
+/// Adds what the back end's runner needs to the unit that calls the entry, or beside a Fortran one.
 void add_variant_support(Backend backend, std::size_t calling, std::vector<backends::Unit>& units);
 
 } // namespace crosstune::languages

@@ -1,4 +1,4 @@
-// Finds out what a host compiler is, and whether it can offload.
+// Finds out what a host compiler is.
 #pragma once
 
 #include "agent/platform/config.hpp"

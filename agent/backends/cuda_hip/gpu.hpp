@@ -1,4 +1,4 @@
-// The parts of the CUDA and HIP back ends, which share all but a table of names.
+// The parts that the CUDA and HIP back ends share.
 #pragma once
 
 #include "agent/backends/runtime.hpp"

@@ -142,7 +142,7 @@ public:
             packed.emplace_back(api_, launch);
         }
         const std::int64_t count = std::ssize(launches) * times;
-        const std::int64_t cycles = patience_ * (60'000 + 8'000 * std::min(count, queue_depth));
+        const std::int64_t cycles = delay_factor_ * (60'000 + 8'000 * std::min(count, queue_depth));
         const DeviceLaunch delay{&tool("crosstune_delay"), {}, {launch_value(cycles)}};
         if (!counting_) {
             PackedLaunch(api_, delay).enqueue();
@@ -154,7 +154,8 @@ public:
         blame_variant(api_.record_event(stop_.get(), nullptr));
         const bool started_early = api_.query_event(start_.get()) != GpuApi::not_ready;
         if (count < queue_depth && !counting_) {
-            patience_ = started_early ? std::min(2 * patience_, 64) : std::max(patience_ - 1, 1);
+            delay_factor_ =
+                started_early ? std::min(2 * delay_factor_, 64) : std::max(delay_factor_ - 1, 1);
         }
         blame_variant(api_.wait_for_event(stop_.get()));
         float time_ms = 0;
@@ -201,7 +202,7 @@ private:
     std::shared_ptr<void> start_;
     std::shared_ptr<void> stop_;
     /// Multiplies the delay. It grows while the host is too slow for it.
-    int patience_ = 1;
+    int delay_factor_ = 1;
     bool counting_ = false;
 };
 
