@@ -46,6 +46,12 @@ private:
     bool on_screen_ = false;
 };
 
+/// `1 agent`, `2 agents`
+template <class Integer>
+std::string counted(Integer count, const std::string& noun) {
+    return std::to_string(count) + " " + noun + (count == 1 ? "" : "s");
+}
+
 /// Quoted for a POSIX shell, if it needs to be.
 std::string shell_word(const std::string& text);
 

@@ -1,7 +1,5 @@
 #include "clients/cli/sweeps/advice_options.hpp"
 
-#include <fmt/core.h>
-
 namespace crosstune::cli {
 
 std::vector<Option> AdviceOptions::after(std::vector<Option> own) {
@@ -21,7 +19,7 @@ bool AdviceOptions::measure(const AdviceHeading& answer, const std::stop_token& 
                                     : "imported results have no source, so nothing can be queued");
         return false;
     }
-    note(fmt::format("queuing {} measurements", answer.missing.size()));
+    note("queuing " + counted(answer.missing.size(), "measurement"));
     SweepSession session(connection, node, stop);
     const MeasureRequest request{answer.kernel + "@" + answer.version, answer.problem,
                                  answer.missing};

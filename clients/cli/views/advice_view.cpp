@@ -48,8 +48,9 @@ void add_missing(Document& document, const AdviceHeading& heading) {
                            ? ""
                            : "left out, having no best: " + join(heading.without_best));
     if (!heading.missing.empty() && heading.can_measure) {
-        document.paragraph(fmt::format("{} more measurements could change this; --queue takes them",
-                                       heading.missing.size()));
+        document.paragraph(counted(heading.missing.size(), "more measurement") +
+                           " could change this; --queue takes " +
+                           (heading.missing.size() == 1 ? "it" : "them"));
     }
 }
 

@@ -128,8 +128,8 @@ Document matrix_document(const MatrixReport& matrix) {
         }
     }
     if (lines.size() > most_remarks) {
-        lines[most_remarks] = fmt::format("and remarks on {} more cells, which --json gives",
-                                          lines.size() - most_remarks);
+        lines[most_remarks] = fmt::format("and remarks on {}, which --json gives",
+                                          counted(lines.size() - most_remarks, "more cell"));
         lines.resize(most_remarks + 1);
     }
     document.paragraph(join(lines, "\n"));

@@ -32,10 +32,10 @@ BackupReport make_backup(const BackupOptions& options, const std::stop_token& st
 
 ExitCode run(const BackupOptions& options, const std::stop_token& stop) {
     const BackupReport report = make_backup(options, stop);
-    print(options.connection.json
-              ? encode(report, 2)
-              : fmt::format("{}: {} measurements, {}, checked", report.file, report.measurements,
-                            bytes_text(static_cast<double>(report.bytes))));
+    print(options.connection.json ? encode(report, 2)
+                                  : fmt::format("{}: {}, {}, checked", report.file,
+                                                counted(report.measurements, "measurement"),
+                                                bytes_text(static_cast<double>(report.bytes))));
     return ExitCode::done;
 }
 

@@ -43,8 +43,8 @@ ExitCode run(const CarryOptions& options, const std::stop_token& stop) {
     }
     print(options.connection.json
               ? fmt::format(R"({{"jobs": {}}})", count)
-              : fmt::format("{} job{}; on the node, run `crosstune work {} --db local.db`", count,
-                            count == 1 ? "" : "s", shell_word(options.output)));
+              : fmt::format("{}; on the node, run `crosstune work {} --db local.db`",
+                            counted(count, "job"), shell_word(options.output)));
     return ExitCode::done;
 }
 

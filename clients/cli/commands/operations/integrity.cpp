@@ -5,8 +5,6 @@
 #include "schema/reports/upkeep.hpp"
 #include "system/errors.hpp"
 
-#include <fmt/core.h>
-
 namespace crosstune::cli {
 namespace {
 
@@ -21,7 +19,7 @@ ExitCode run(const ConnectionOptions& connection, const std::stop_token& stop) {
     if (connection.json) {
         print(encode(report, 2));
     } else if (report.sound) {
-        print(fmt::format("sound: {} measurements", report.measurements));
+        print("sound: " + counted(report.measurements, "measurement"));
     } else {
         for (const std::string& fault : report.faults) {
             print(fault);

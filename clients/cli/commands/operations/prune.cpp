@@ -27,16 +27,17 @@ ExitCode run(PruneOptions& options, const std::stop_token& stop) {
             decode<PruneReport>(server->call({"POST", "/v1/prunings", encode(request)}, stop));
         all = {part.before, all.removed + part.removed, all.busy + part.busy, part.next};
         if (all.next) {
-            line.show("pruning", fmt::format(": {} measurements", all.removed));
+            line.show("pruning", ": " + counted(all.removed, "measurement"));
         }
     }
     if (all.busy > 0) {
-        note(fmt::format("{} series are being tuned, and were left alone", all.busy));
+        note(fmt::format("{} series {} left alone", all.busy,
+                         all.busy == 1 ? "is being tuned, and was" : "are being tuned, and were"));
     }
     print(options.connection.json
               ? encode(all, 2)
-              : fmt::format("{} {} measurements from before {}",
-                            request.dry_run ? "would remove" : "removed", all.removed, all.before));
+              : fmt::format("{} {} from before {}", request.dry_run ? "would remove" : "removed",
+                            counted(all.removed, "measurement"), all.before));
     return ExitCode::done;
 }
 

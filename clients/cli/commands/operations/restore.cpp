@@ -24,9 +24,9 @@ ExitCode run(const RestoreOptions& options) {
         note("the database that was there is now " + *report.set_aside);
     }
     note("tokens are as they were in the backup; revoke again any that were revoked since");
-    print(options.json
-              ? encode(report, 2)
-              : fmt::format("{}: {} measurements restored", report.file, report.measurements));
+    print(options.json ? encode(report, 2)
+                       : fmt::format("{}: {} restored", report.file,
+                                     counted(report.measurements, "measurement")));
     return ExitCode::done;
 }
 

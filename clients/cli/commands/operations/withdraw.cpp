@@ -52,11 +52,11 @@ void print_list(const WithdrawalsReport& report) {
 
 void print_outcome(const Withdrawal& report, const WithdrawOptions& options) {
     const bool undone = !options.undo.empty();
-    print(fmt::format("{} {} measurements of {}",
+    print(fmt::format("{} {} of {}",
                       undone                    ? "put back"
                       : options.request.dry_run ? "would withdraw"
                                                 : "withdrew",
-                      report.measurements, selection_of(report)));
+                      counted(report.measurements, "measurement"), selection_of(report)));
     std::vector<TableRow> rows{{"kernel", "problem", "platform", "best before", "best after"}};
     for (const ChangedBest& best : report.changed_bests) {
         rows.push_back({best.kernel + "@" + best.version.substr(0, 8), to_text(best.problem),

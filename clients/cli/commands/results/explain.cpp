@@ -23,7 +23,7 @@ std::string value_text(const ValueOutcome& outcome) {
 
 std::string basis_text(const PlatformExplanation& platform) {
     const std::string points =
-        fmt::format("{} points, {} failed", platform.points, platform.failed);
+        fmt::format("{}, {} failed", counted(platform.points, "point"), platform.failed);
     if (platform.reason) {
         return points + "; no importances, because " + *platform.reason;
     }

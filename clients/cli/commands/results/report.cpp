@@ -163,8 +163,8 @@ ExitCode run(ReportOptions& options, const std::stop_token& stop) {
         const auto entry =
             std::ranges::find(entries, split(query.at("kernel"), '@').front(), &KernelEntry::name);
         if (entry != entries.end() && entry->name == kernel && entry->problems.size() > 1) {
-            document.paragraph(fmt::format("{} has {} other problems, which --problem shows.",
-                                           entry->name, entry->problems.size() - 1));
+            document.paragraph(fmt::format("{} has {}, which --problem shows.", entry->name,
+                                           counted(entry->problems.size() - 1, "other problem")));
         }
         if (entry != entries.end() && !contains(applications, entry->application)) {
             applications.push_back(entry->application);

@@ -47,8 +47,8 @@ std::string loss_text(const LookUpReport& best) {
         return "unknown: too little was measured to tell";
     }
     const std::string trials =
-        fmt::format(" (at worst {:.0f}%, in {} trial{} with results left out)",
-                    100 * best.worst_loss.value_or(0), best.trials, best.trials == 1 ? "" : "s");
+        fmt::format(" (at worst {:.0f}%, in {} with results left out)",
+                    100 * best.worst_loss.value_or(0), counted(best.trials, "trial"));
     return fmt::format("{:.0f}% expected{}", 100 * *best.expected_loss,
                        best.trials > 0 ? trials : "");
 }

@@ -73,8 +73,9 @@ TableRow row_after(const search::ReplayReport& report, std::size_t evaluations) 
 }
 
 void print_report(const std::string& name, const search::ReplayReport& report) {
-    print(fmt::format("{}: {} points, the best at {}; {} runs of {}\n", name, report.points,
-                      time_text(report.optimum_ns), report.runs.size(), report.strategy));
+    print(fmt::format("{}: {}, the best at {}; {} of {}\n", name, counted(report.points, "point"),
+                      time_text(report.optimum_ns), counted(report.runs.size(), "run"),
+                      report.strategy));
     std::size_t longest = 0;
     std::size_t reached = 0;
     for (const search::ReplayRun& run : report.runs) {
@@ -87,10 +88,11 @@ void print_report(const std::string& name, const search::ReplayReport& report) {
     }
     rows.push_back(row_after(report, longest));
     print(table_document(rows));
-    print(fmt::format("\n{} of {} runs reached {:g}% of the optimum{}", reached, report.runs.size(),
-                      100 * report.target,
+    print(fmt::format("\n{} of {} reached {:g}% of the optimum{}", reached,
+                      counted(report.runs.size(), "run"), 100 * report.target,
                       report.median_reached
-                          ? fmt::format("; the median took {} evaluations", *report.median_reached)
+                          ? fmt::format("; the median took {} evaluation{}", *report.median_reached,
+                                        *report.median_reached == 1 ? "" : "s")
                           : ""));
 }
 

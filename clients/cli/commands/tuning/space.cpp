@@ -55,8 +55,8 @@ std::string count_text(manifest::PointCount count) {
 }
 
 void print_space_size(const Kernel& kernel, const manifest::SpaceSize& size) {
-    print(fmt::format("{} of {} combinations of {} parameters are valid", count_text(size.valid),
-                      count_text(size.cartesian), kernel.parameters.size()));
+    print(fmt::format("{} of {} combinations of {} are valid", count_text(size.valid),
+                      count_text(size.cartesian), counted(kernel.parameters.size(), "parameter")));
     std::vector<TableRow> rows{{"constraint", "removes", "share", "leaves"}};
     for (std::size_t i = 0; i < size.left.size(); ++i) {
         const manifest::PointCount removed = size.removed(i);

@@ -56,7 +56,8 @@ void print_node_kinds(const std::vector<SweepReport>& sweeps) {
 }
 
 void print_status(const StatusReport& status) {
-    print(fmt::format("{} agents, {} measurements", status.agents.size(), status.measurements));
+    print(counted(status.agents.size(), "agent") + ", " +
+          counted(status.measurements, "measurement"));
     std::vector<TableRow> agents{{"node", "last seen", "platforms", "label"}};
     for (const AgentEntry& agent : status.agents) {
         agents.push_back({agent.node, agent.seen_at, join(agent.platforms), agent.label});
