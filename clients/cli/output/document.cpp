@@ -159,6 +159,13 @@ Document table_document(std::vector<TableRow> rows) { return {{{.table = std::mo
 
 void print(const Document& document) { write_out(to_terminal(document, shows_colour())); }
 
+void print_further_table(const std::vector<TableRow>& rows) {
+    if (rows.size() > 1) {
+        print();
+        print(table_document(rows));
+    }
+}
+
 std::string to_terminal(const Document& document, bool coloured) {
     std::vector<std::string> parts;
     for (const Document::Block& block : document.blocks) {
@@ -170,7 +177,6 @@ std::string to_terminal(const Document& document, bool coloured) {
 
 std::string to_markdown(const Document& document) {
     std::vector<std::string> parts;
-    parts.reserve(document.blocks.size());
     for (const Document::Block& block : document.blocks) {
         parts.push_back(!block.table.empty() ? markdown_table(block)
                         : block.heading > 0  ? std::string(block.heading, '#') + " " +

@@ -48,6 +48,8 @@ Document table_document(std::vector<TableRow> rows);
 
 /// To standard output.
 void print(const Document& document);
+/// After a blank line. A table with nothing under its heading is left out.
+void print_further_table(const std::vector<TableRow>& rows);
 
 /// With aligned columns, and without the control characters that the text may hold.
 std::string to_terminal(const Document& document, bool coloured);

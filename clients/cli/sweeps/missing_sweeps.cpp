@@ -100,8 +100,7 @@ public:
                                       title_of(sweep.kernel, sweep.version, miss.problem),
                                       miss.platform));
                 } else {
-                    print_sweep(sweep, "crosstune sweep " + shell_word(reference_of(miss)) +
-                                           options.connection.as_arguments());
+                    print_sweep(sweep, reference_of(miss), options.connection.as_arguments());
                 }
             } catch (const InputError& error) {
                 // One problem that is too large, say, should not hold up the rest.

@@ -22,8 +22,8 @@ void print_ended_sweep(Transport& server, const SweepReport& sweep, const SweepO
         return;
     }
     print_sweep(
-        sweep,
-        "crosstune sweep " + shell_word(options.kernel) + options.connection.as_arguments() +
+        sweep, options.kernel,
+        options.connection.as_arguments() +
             (options.node.config.empty() ? "" : " --config " + shell_word(options.node.config)));
     for (const SweepResult& result : sweep.results) {
         if (!options.only.empty() && result.fastest_ns) {

@@ -111,7 +111,6 @@ Document portable_document(const PortableReport& portable) {
         percent(portable.threshold), portable.cover.size());
     for (const CoverEntry& entry : portable.cover) {
         std::vector<std::string> platforms;
-        platforms.reserve(entry.efficiency.size());
         for (const auto& [platform, efficiency] : entry.efficiency) {
             platforms.push_back(fmt::format("{} ({:.2f})", platform, efficiency));
         }

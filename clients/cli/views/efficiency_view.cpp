@@ -1,4 +1,3 @@
-#include "clients/cli/views/score_view.hpp"
 #include "clients/cli/views/views.hpp"
 
 #include <fmt/core.h>

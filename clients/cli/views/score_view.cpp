@@ -1,5 +1,4 @@
-#include "clients/cli/views/score_view.hpp"
-
+#include "clients/cli/views/views.hpp"
 #include "system/text.hpp"
 
 #include <fmt/core.h>

@@ -1,4 +1,3 @@
-#include "clients/cli/views/conversion_view.hpp"
 #include "clients/cli/views/views.hpp"
 
 #include <fmt/core.h>
@@ -130,6 +129,30 @@ std::string gain_text(std::optional<double> gain, std::optional<Interval> interv
                             : "unknown";
 }
 
+std::string conversion_text(const ConversionCost& cost) {
+    const std::string once =
+        time_text(cost.time_ns) + " from and to row-major, apart from the time";
+    if (!cost.row_major_time_ns) {
+        return once + "; no row-major variant was measured";
+    }
+    const std::string verdict = cost.pays_after_calls
+                                    ? "pays after " + counted(*cost.pays_after_calls, "call")
+                                    : "never pays";
+    return fmt::format("{}; {} (row-major takes {})", once, verdict,
+                       time_text(*cost.row_major_time_ns));
+}
+
+std::string outcome_text(const Recheck& recheck) {
+    if (!recheck.checked_at) {
+        return "stale since " + recheck.noticed_at;
+    }
+    if (!recheck.slowdown) {
+        return "checked again " + *recheck.checked_at;
+    }
+    return fmt::format("slower: {:.2f} times the earlier {}, found {}", *recheck.slowdown,
+                       time_text(recheck.earlier_time_ns.value_or(0)), *recheck.checked_at);
+}
+
 std::int64_t visited(const Progress& progress) {
     std::int64_t total = 0;
     for (const auto& [status, count] : progress.counts) {
@@ -164,7 +187,8 @@ void show_progress(const SweepReport& sweep, ProgressLine& line) {
     line.show(fmt::format("{}{}: {}", count, slowest->platform, slowest->phase), detail);
 }
 
-void print_sweep(const SweepReport& sweep, const std::string& command) {
+void print_sweep(const SweepReport& sweep, const std::string& kernel,
+                 const std::string& arguments) {
     const Problem* problem = nullptr;
     for (const SweepResult& result : sweep.results) {
         if (problem == nullptr || *problem != result.problem) {
@@ -172,7 +196,7 @@ void print_sweep(const SweepReport& sweep, const std::string& command) {
                   title_of(sweep.kernel, sweep.version, result.problem));
             problem = &result.problem;
         }
-        print_result(result, command);
+        print_result(result, "crosstune sweep " + shell_word(kernel) + arguments);
     }
     if (sweep.verified_by == "default") {
         print("\nWeaker verification: outputs were compared with the default settings' own, so a "

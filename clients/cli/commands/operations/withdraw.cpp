@@ -24,17 +24,6 @@ std::string selection_of(const Withdrawal& withdrawal) {
                : withdrawal.node;
 }
 
-void print_imports(const std::vector<ImportEntry>& imports) {
-    std::vector<TableRow> rows{
-        {"import", "file", "kernels", "platforms", "measurements", "at", "by"}};
-    for (const ImportEntry& one : imports) {
-        rows.push_back({std::to_string(one.id), one.file, join(one.kernels), join(one.platforms),
-                        std::to_string(one.measurements), one.imported_at.value_or(""),
-                        one.imported_by});
-    }
-    print(table_document(rows));
-}
-
 void print_list(const WithdrawalsReport& report) {
     std::vector<TableRow> rows{
         {"id", "node", "platform", "since", "until", "measurements", "by", "reason"}};
@@ -44,10 +33,13 @@ void print_list(const WithdrawalsReport& report) {
                         one.withdrawn_by, one.reason});
     }
     print(table_document(rows));
-    if (!report.imports.empty()) {
-        print();
-        print_imports(report.imports);
+    rows = {{"import", "file", "kernels", "platforms", "measurements", "at", "by"}};
+    for (const ImportEntry& one : report.imports) {
+        rows.push_back({std::to_string(one.id), one.file, join(one.kernels), join(one.platforms),
+                        std::to_string(one.measurements), one.imported_at.value_or(""),
+                        one.imported_by});
     }
+    print_further_table(rows);
 }
 
 void print_outcome(const Withdrawal& report, const WithdrawOptions& options) {

@@ -42,8 +42,7 @@ std::vector<SweepReport> finish_all(SweepSession& session, const std::vector<std
 void print_sweeps(const std::vector<SweepReport>& sweeps, const ConnectionOptions& connection) {
     for (const SweepReport& sweep : sweeps) {
         if (!sweep.results.empty()) {
-            print_sweep(sweep, "crosstune sweep " + shell_word(sweep.kernel + "@" + sweep.version) +
-                                   connection.as_arguments());
+            print_sweep(sweep, sweep.kernel + "@" + sweep.version, connection.as_arguments());
             print();
         }
     }

@@ -1,6 +1,6 @@
 #include "clients/cli/options/command.hpp"
 #include "clients/cli/output/terminal.hpp"
-#include "clients/cli/views/score_view.hpp"
+#include "clients/cli/views/views.hpp"
 #include "schema/json/wire.hpp"
 #include "system/errors.hpp"
 #include "system/file.hpp"

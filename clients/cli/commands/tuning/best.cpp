@@ -1,7 +1,5 @@
 #include "clients/cli/options/best_look_up.hpp"
 #include "clients/cli/options/connection.hpp"
-#include "clients/cli/views/conversion_view.hpp"
-#include "clients/cli/views/recheck_view.hpp"
 #include "clients/cli/views/settings_formats.hpp"
 #include "clients/cli/views/views.hpp"
 #include "schema/json/wire.hpp"

@@ -65,10 +65,7 @@ void print_space_size(const Kernel& kernel, const manifest::SpaceSize& size) {
                         before > 0 ? fmt::format("{:.1f}%", 100 * removed.points / before) : "",
                         count_text(size.left[i])});
     }
-    if (rows.size() > 1) {
-        print();
-        print(table_document(rows));
-    }
+    print_further_table(rows);
 }
 
 ExitCode run(const SpaceCommandOptions& options) {

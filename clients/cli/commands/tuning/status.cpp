@@ -1,5 +1,4 @@
 #include "clients/cli/options/connection.hpp"
-#include "clients/cli/views/recheck_view.hpp"
 #include "clients/cli/views/views.hpp"
 #include "schema/json/wire.hpp"
 #include "schema/protocol/fetch.hpp"
@@ -68,14 +67,15 @@ void print_status(const StatusReport& status) {
                           sweep.submitted_at, sweep.submitted_by, to_text(sweep.state),
                           remarks_on(sweep)});
     }
-    for (const auto& table : {agents, sweeps}) {
-        if (table.size() > 1) {
-            print();
-            print(table_document(table));
-        }
+    std::vector<TableRow> rechecks{{"best of", "platform", "state", "what changed"}};
+    for (const Recheck& recheck : status.rechecks) {
+        rechecks.push_back({title_of(recheck.kernel, recheck.version, recheck.problem),
+                            recheck.platform, outcome_text(recheck), join(recheck.changes, "; ")});
     }
+    print_further_table(agents);
+    print_further_table(sweeps);
     print_node_kinds(status.sweeps);
-    print_rechecks(status.rechecks);
+    print_further_table(rechecks);
 }
 
 ExitCode run(const StatusOptions& options, const std::stop_token& stop) {
@@ -98,8 +98,7 @@ ExitCode run(const StatusOptions& options, const std::stop_token& stop) {
             note(warning);
         }
         print();
-        print_sweep(sweep, "crosstune sweep " + shell_word(sweep.kernel + "@" + sweep.version) +
-                               options.connection.as_arguments());
+        print_sweep(sweep, sweep.kernel + "@" + sweep.version, options.connection.as_arguments());
     }
     return ExitCode::done;
 }
