@@ -1,13 +1,22 @@
-// Running this program in the background, so that it outlasts a log-out.
+// Running programs in the background, so that they outlast this command and a log-out.
 #pragma once
 
-#include <filesystem>
+#include "system/file.hpp"
+
+#include <sys/types.h>
+
 #include <functional>
+#include <optional>
 #include <stop_token>
 #include <string>
 #include <vector>
 
 namespace crosstune::slurm {
+
+/// Starts a program in a session of its own, with no open file of this process's but `output`.
+/// If that fails it returns nothing, and sets errno.
+std::optional<pid_t> spawn_detached(const std::string& program, std::vector<std::string> arguments,
+                                    char* const* environment, const Descriptor& output);
 
 /// This program's file, by a path that holds on other machines and after this process has gone.
 std::filesystem::path own_program_file();

@@ -86,6 +86,8 @@ bool RunFolder::try_lock(Role role) const {
 
 void RunFolder::unlock(Role role) const { try_hold(lock_, Hold::none, static_cast<long>(role)); }
 
-bool RunFolder::is_locked(Role role) const { return is_held(lock_, static_cast<long>(role)); }
+bool RunFolder::is_supervised() const {
+    return is_held(lock_, static_cast<long>(Role::supervising));
+}
 
 } // namespace crosstune::slurm

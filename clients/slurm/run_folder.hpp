@@ -57,7 +57,7 @@ public:
     enum class Role : std::uint8_t { preparing, supervising };
     [[nodiscard]] bool try_lock(Role role) const;
     void unlock(Role role) const;
-    [[nodiscard]] bool is_locked(Role role) const;
+    [[nodiscard]] bool is_supervised() const;
 
 private:
     std::filesystem::path path_;

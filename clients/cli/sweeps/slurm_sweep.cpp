@@ -129,9 +129,7 @@ void SlurmSweep::start(const Submit& submit) {
     if (!resume()) {
         begin(submit);
     }
-    const auto is_supervised = [this] {
-        return folder_.is_locked(slurm::RunFolder::Role::supervising);
-    };
+    const auto is_supervised = [this] { return folder_.is_supervised(); };
     if (!is_supervised()) {
         slurm::start_detached({"supervise", folder_.path()}, folder_.log(), is_supervised, stop_);
     }
@@ -164,8 +162,7 @@ bool SlurmSweep::resume() {
         record_ = *earlier;
         return true;
     }
-    slurm::wait_until([this] { return !folder_.is_locked(slurm::RunFolder::Role::supervising); },
-                      stop_);
+    slurm::wait_until([this] { return !folder_.is_supervised(); }, stop_);
     if (folder_.read()) {
         cancel_sweeps(*earlier, stop_);
         link_->clean_up(*earlier, stop_);
@@ -276,7 +273,7 @@ void SlurmSweep::watch() {
     std::size_t shown = 0;
     for (bool away = false; !stop_.stop_requested(); sleep_for(slurm_poll_interval, stop_)) {
         // Looked at first, since a supervisor also leaves when the sweeps have ended.
-        const bool supervised = folder_.is_locked(slurm::RunFolder::Role::supervising);
+        const bool supervised = folder_.is_supervised();
         try {
             if (away) {
                 link_->reconnect(stop_);
@@ -309,11 +306,7 @@ void SlurmSweep::watch() {
 void SlurmSweep::await_supervisor(const std::stop_token& stop) const {
     const auto start = Clock::now();
     slurm::wait_until(
-        [&] {
-            return !folder_.is_locked(slurm::RunFolder::Role::supervising) ||
-                   Clock::now() - start > shutdown_limit;
-        },
-        stop);
+        [&] { return !folder_.is_supervised() || Clock::now() - start > shutdown_limit; }, stop);
 }
 
 void cancel_slurm_jobs(Transport& server, const SweepReport& sweep, const std::stop_token& stop) {

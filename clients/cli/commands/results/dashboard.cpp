@@ -3,16 +3,13 @@
 #include "clients/cli/options/listening.hpp"
 #include "clients/cli/output/terminal.hpp"
 #include "clients/node/locations.hpp"
+#include "clients/slurm/detached.hpp"
 #include "clients/transport/server_url.hpp"
 #include "server/service/service.hpp"
 
 #include <fcntl.h>
 #include <fmt/core.h>
-#include <spawn.h>
 #include <unistd.h>
-
-#include <array>
-#include <csignal>
 
 namespace crosstune::cli {
 namespace {
@@ -26,35 +23,16 @@ struct DashboardOptions {
 };
 
 /// Not a `Process`, which would take the user's browser with it when this command ends.
-void open_browser(std::string url) {
+void open_browser(const std::string& url) {
     std::string program = node::environment("BROWSER");
     if (program.empty() &&
         (node::environment("DISPLAY") + node::environment("WAYLAND_DISPLAY")).empty()) {
         return;
     }
     program = program.empty() ? "xdg-open" : program;
-    posix_spawnattr_t attributes;
-    posix_spawnattr_init(&attributes);
-    sigset_t none;
-    sigemptyset(&none);
-    posix_spawnattr_setsigmask(&attributes, &none);
-    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSID | POSIX_SPAWN_SETSIGMASK);
-    posix_spawn_file_actions_t files;
-    posix_spawn_file_actions_init(&files);
-    for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
-        posix_spawn_file_actions_addopen(&files, stream, "/dev/null", O_RDWR, 0);
-    }
-    // Or the browser would keep the listening socket, and with it the port.
-    for (int descriptor = STDERR_FILENO + 1; descriptor < 256; ++descriptor) {
-        posix_spawn_file_actions_addclose(&files, descriptor);
-    }
-    const std::array<char*, 3> arguments{program.data(), url.data(), nullptr};
-    if (posix_spawnp(nullptr, program.c_str(), &files, &attributes, arguments.data(), environ) !=
-        0) {
+    if (!slurm::spawn_detached(program, {program, url}, environ, open_file("/dev/null", O_RDWR))) {
         note(fmt::format("cannot run {}; open the URL yourself", program));
     }
-    posix_spawn_file_actions_destroy(&files);
-    posix_spawnattr_destroy(&attributes);
 }
 
 void present(const DashboardOptions& options, const transport::ServerUrl& url) {
