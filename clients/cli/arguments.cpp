@@ -30,13 +30,6 @@ void add_option(CLI::App& parser, const Option& option) {
         option.target);
 }
 
-void add_command(CLI::App& app, const Subcommand& command, const char* heading) {
-    CLI::App* parser = app.add_subcommand(command.name, command.help)->group(heading);
-    for (const Option& option : command.options) {
-        add_option(*parser, option);
-    }
-}
-
 } // namespace
 
 std::variant<const Subcommand*, ExitCode> parse_arguments(const std::vector<Subcommand>& commands,
@@ -49,7 +42,10 @@ std::variant<const Subcommand*, ExitCode> parse_arguments(const std::vector<Subc
     for (const auto& [topic, heading] : headings) {
         for (const Subcommand& command : commands) {
             if (command.topic == topic) {
-                add_command(app, command, heading);
+                CLI::App* parser = app.add_subcommand(command.name, command.help)->group(heading);
+                for (const Option& option : command.options) {
+                    add_option(*parser, option);
+                }
             }
         }
     }

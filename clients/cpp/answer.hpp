@@ -6,7 +6,8 @@
 
 namespace crosstune::client {
 
-/// What a `crosstune_answer` is the front of. It owns the texts, and so never moves.
+/// The whole object that a `crosstune_answer` is the base of. It owns the texts, and so never
+/// moves.
 class Answer : public crosstune_answer {
 public:
     struct Setting {

@@ -6,8 +6,7 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
-#include <cctype>
+#include <array>
 
 namespace crosstune::node {
 namespace {
@@ -83,8 +82,7 @@ std::filesystem::path Config::folder_for(const std::string& target) const {
 Config config_from_environment() {
     Config config;
     for (const std::string& option : option_names()) {
-        std::string name = "CROSSTUNE_" + option;
-        std::ranges::transform(name, name.begin(), [](unsigned char c) { return std::toupper(c); });
+        const std::string name = "CROSSTUNE_" + upper_case(option);
         try {
             config.set(option, environment(name.c_str()));
         } catch (const InputError& error) {

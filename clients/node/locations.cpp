@@ -13,6 +13,10 @@ std::string environment(const char* name) {
     return value == nullptr ? "" : value;
 }
 
+std::string given_or(const std::string& given, const char* variable) {
+    return given.empty() ? environment(variable) : given;
+}
+
 fs::path user_folder(const char* variable, const char* fallback) {
     const std::string base = environment(variable);
     return (base.empty() ? fs::path(environment("HOME")) / fallback : fs::path(base)) / "crosstune";
@@ -25,7 +29,7 @@ void make_user_folders_private() {
 }
 
 fs::path database_file(const std::string& given) {
-    const std::string chosen = given.empty() ? environment("CROSSTUNE_DB") : given;
+    const std::string chosen = given_or(given, "CROSSTUNE_DB");
     return chosen.empty() ? user_folder("XDG_DATA_HOME", ".local/share") / "crosstune.db"
                           : fs::path(chosen);
 }

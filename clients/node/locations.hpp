@@ -9,6 +9,9 @@ namespace crosstune::node {
 /// Empty if it is not set.
 std::string environment(const char* name);
 
+/// An option's value, unless that is empty: then the variable's.
+std::string given_or(const std::string& given, const char* variable);
+
 /// crosstune's folder under an XDG variable, or under `fallback` in the home folder.
 std::filesystem::path user_folder(const char* variable, const char* fallback);
 

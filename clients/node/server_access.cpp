@@ -9,10 +9,10 @@ namespace crosstune::node {
 
 std::unique_ptr<Transport> connect_to(const ServerAccess& access) {
     return transport::make_http_transport(
-        {.url = access.server.empty() ? environment("CROSSTUNE_SERVER") : access.server,
+        {.url = given_or(access.server, "CROSSTUNE_SERVER"),
          .token = trim(access.token_file.empty() ? environment("CROSSTUNE_TOKEN")
                                                  : read_file(access.token_file, 1 << 16)),
-         .ca_file = access.ca_file.empty() ? environment("CROSSTUNE_CA_FILE") : access.ca_file,
+         .ca_file = given_or(access.ca_file, "CROSSTUNE_CA_FILE"),
          .plain_http = allows_plain_http(access.plain_http)});
 }
 

@@ -89,7 +89,6 @@ const std::optional<lookup::Question>& ThisPlatform::seen_on(Backend backend) {
         }
     }
     if (!seen_.contains(backend)) {
-
         seen_[backend] = runs_cuda(backend)            ? on_gpu(backend)
                          : chooses_own_device(backend) ? std::nullopt
                                                        : std::optional(on_host(backend));

@@ -25,7 +25,7 @@ struct Kind {
     NodeRequest request;
     std::string label;
     NodeKindReport work;
-    NodeKindNote word;
+    NodeKindNote status;
     /// The latest, whether or not it has ended.
     std::optional<SlurmJob> job;
     bool in_queue = false;
@@ -34,18 +34,18 @@ struct Kind {
     int fruitless_jobs = 0;
     std::optional<Clock::time_point> refused_since;
 
-    [[nodiscard]] bool needs_job() const { return work.pending && !in_queue && !word.error; }
+    [[nodiscard]] bool needs_job() const { return work.pending && !in_queue && !status.error; }
 
     void say(const std::string& text) {
-        if (const std::string line = request.title() + ": " + text; line != word.note) {
-            word.note = line;
+        if (const std::string line = request.title() + ": " + text; line != status.note) {
+            status.note = line;
             spdlog::info("{}", line);
         }
     }
 
     void give_up(const std::string& why) {
-        word.error = request.title() + ": " + why;
-        spdlog::error("{}", *word.error);
+        status.error = request.title() + ": " + why;
+        spdlog::error("{}", *status.error);
     }
 };
 
@@ -128,7 +128,7 @@ private:
             const NodeKindReport before = std::exchange(
                 kind.work,
                 decode<NodeKindReport>(link_.server().call(
-                    {"POST", "/v1/node-kinds/" + kind.label, encode(kind.word)}, stop_)));
+                    {"POST", "/v1/node-kinds/" + kind.label, encode(kind.status)}, stop_)));
             if (before.agents != kind.work.agents || (!before.pending && kind.needs_job())) {
                 interval_ = shortest_interval;
             }
@@ -158,7 +158,7 @@ private:
             if (kind.job && !kind.in_queue && !kind.job->has_ended()) {
                 kind.job = SlurmJob{.id = kind.job->id, .state = "ended"};
             }
-            if (kind.job && (kind.in_queue || !kind.work.pending || kind.word.error)) {
+            if (kind.job && (kind.in_queue || !kind.work.pending || kind.status.error)) {
                 kind.say(kind.job->text());
             }
         }

@@ -21,12 +21,13 @@ namespace {
 
 /// Returns 0 once the socket is ready, or else the number of an error.
 int wait_for(const Descriptor& socket, short event, const Patience& patience) {
-    const Descriptor bell(::eventfd(0, EFD_CLOEXEC));
-    if (!bell.is_open()) {
+    const Descriptor stop_event(::eventfd(0, EFD_CLOEXEC));
+    if (!stop_event.is_open()) {
         return errno;
     }
-    const std::stop_callback on_stop(patience.stop, [&bell] { ::eventfd_write(bell.get(), 1); });
-    std::array watched{pollfd{socket.get(), event}, pollfd{bell.get(), POLLIN}};
+    const std::stop_callback on_stop(patience.stop,
+                                     [&stop_event] { ::eventfd_write(stop_event.get(), 1); });
+    std::array watched{pollfd{socket.get(), event}, pollfd{stop_event.get(), POLLIN}};
     for (;;) {
         const auto left = std::chrono::ceil<std::chrono::milliseconds>(
             patience.until - std::chrono::steady_clock::now());
@@ -57,7 +58,7 @@ int connect_to(const Descriptor& socket, const addrinfo& address, const Patience
     return error;
 }
 
-Descriptor dial(const ServerUrl& url, const Patience& patience) {
+Descriptor open_connection(const ServerUrl& url, const Patience& patience) {
     const addrinfo hints{.ai_socktype = SOCK_STREAM};
     addrinfo* found = nullptr;
     if (const int fault =
@@ -107,7 +108,7 @@ TlsContext client_tls_context(const ServerUrl& url, const std::string& ca_file) 
 }
 
 Socket::Socket(const ServerUrl& url, const TlsContext& tls, const Patience& patience)
-    : url_(url), socket_(dial(url, patience)), channel_(socket_.get()) {
+    : url_(url), socket_(open_connection(url, patience)), channel_(socket_.get()) {
     if (tls) {
         shake_hands(tls, patience);
     }

@@ -4,7 +4,7 @@
 #include "clients/cli/options/node_options.hpp"
 #include "clients/cli/output/terminal.hpp"
 #include "clients/node/this_platform.hpp"
-#include "schema/json/wire.hpp"
+#include "schema/protocol/fetch.hpp"
 #include "system/dates.hpp"
 #include "tuner/lookup/look_up.hpp"
 #include "tuner/lookup/nearness.hpp"
@@ -75,11 +75,10 @@ void check_node_files(LookUpReport& best) {
 }
 
 LookUpReport look_up_best(Transport& server, Query query, const std::stop_token& stop) {
-    const auto report = decode<PlatformsReport>(server.call({"GET", "/v1/platforms"}, stop));
+    const auto report = fetch<PlatformsReport>(server, "/v1/platforms", {}, stop);
     query["platform"] =
         whole_name(query.at("platform"), {report.platforms.begin(), report.platforms.end()});
-    return remarked(
-        decode<LookUpReport>(server.call({"GET", make_target("/v1/best", query)}, stop)));
+    return remarked(fetch<LookUpReport>(server, "/v1/best", query, stop));
 }
 
 LookUpReport look_up_in_file(const std::string& text, const std::string& origin,

@@ -31,7 +31,7 @@ Option NodeOptions::state_option() {
 }
 
 platform::AgentConfig NodeOptions::agent_config() const {
-    const std::string named = config.empty() ? node::environment("CROSSTUNE_CONFIG") : config;
+    const std::string named = node::given_or(config, "CROSSTUNE_CONFIG");
     const fs::path file = named.empty()
                               ? node::user_folder("XDG_CONFIG_HOME", ".config") / "agent.json"
                               : fs::path(named);

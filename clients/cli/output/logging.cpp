@@ -39,7 +39,7 @@ public:
 } // namespace
 
 void start_log(const std::string& format) {
-    const std::string chosen = format.empty() ? node::environment("CROSSTUNE_LOG_FORMAT") : format;
+    const std::string chosen = node::given_or(format, "CROSSTUNE_LOG_FORMAT");
     if (!chosen.empty() && chosen != "text" && chosen != "json") {
         throw InputError(fmt::format(R"({}: "{}" is neither text nor json)",
                                      format.empty() ? "CROSSTUNE_LOG_FORMAT" : "--log-format",

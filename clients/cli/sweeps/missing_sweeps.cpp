@@ -78,11 +78,10 @@ SweepReport sweep_one(SweepSession& session, const SweepOptions& options, const 
 
 class MissingSweeps : public Workload {
 public:
-    explicit MissingSweeps(std::stop_token stop) : stop_(std::move(stop)) {}
-
     /// Text is printed as each sweep ends, since there may be many.
     SweepOutcome run(SweepSession& session, const SweepOptions& options) const override {
-        const std::vector<OpenMiss> misses = misses_to_sweep(options, session.server(), stop_);
+        const std::vector<OpenMiss> misses =
+            misses_to_sweep(options, session.server(), session.stop());
         if (misses.empty()) {
             note("there is nothing to tune; applications report misses with "
                  "CROSSTUNE_REPORT_MISSES=1");
@@ -117,15 +116,10 @@ public:
             print(sweeps_json(outcome.sweeps));
         }
     }
-
-private:
-    std::stop_token stop_;
 };
 
 } // namespace
 
-std::unique_ptr<Workload> missing_sweeps(const std::stop_token& stop) {
-    return std::make_unique<MissingSweeps>(stop);
-}
+std::unique_ptr<Workload> missing_sweeps() { return std::make_unique<MissingSweeps>(); }
 
 } // namespace crosstune::cli

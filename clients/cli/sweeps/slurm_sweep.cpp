@@ -2,6 +2,7 @@
 
 #include "agent/daemon/timed_call.hpp"
 #include "clients/cli/options/signals.hpp"
+#include "clients/cli/sweeps/sweep_session.hpp"
 #include "clients/cli/views/views.hpp"
 #include "clients/node/locations.hpp"
 #include "clients/slurm/detached.hpp"
@@ -28,10 +29,6 @@ std::string absolute_or_empty(const std::string& path) {
     return path.empty() ? "" : fs::absolute(path).string();
 }
 
-std::string given_or(const std::string& given, const char* variable) {
-    return given.empty() ? node::environment(variable) : given;
-}
-
 slurm::RunRecord new_record(const SlurmOptions& options, const ConnectionOptions& connection) {
     slurm::RunRecord record{.name = std::string(dedicated_prefix) + random_hex(10),
                             .server = connection.url()};
@@ -48,7 +45,7 @@ slurm::RunRecord new_record(const SlurmOptions& options, const ConnectionOptions
             fs::weakly_canonical(fs::absolute(node::database_file(connection.database)));
         record.listen = options.listen.empty() ? "0.0.0.0:0" : options.listen;
     } else if (options.listen.empty()) {
-        record.ca_file = absolute_or_empty(given_or(connection.ca_file, "CROSSTUNE_CA_FILE"));
+        record.ca_file = absolute_or_empty(node::given_or(connection.ca_file, "CROSSTUNE_CA_FILE"));
         record.plain_http = node::allows_plain_http(connection.plain_http);
     } else {
         throw InputError("--listen is for the server that --slurm starts when none is given");
@@ -74,10 +71,6 @@ std::string checked_config(const std::string& path) {
         static_cast<void>(platform::read_config(path));
     }
     return absolute_or_empty(path);
-}
-
-SweepReport fetch_sweep(Transport& server, std::int64_t id, const std::stop_token& stop) {
-    return fetch<SweepReport>(server, fmt::format("/v1/sweeps/{}", id).c_str(), {}, stop);
 }
 
 /// Tells each thing once: what Slurm says of each kind of node, and the sweeps' warnings.
@@ -218,7 +211,7 @@ void SlurmSweep::write_script(const slurm::NodeRequest& request, const std::stri
         request.program.empty() ? slurm::own_program_file().string() : request.program;
     program = contains(program, '/') ? absolute_or_empty(program) : program;
     const std::string config = checked_config(
-        request.config.empty() ? given_or(node_.config, "CROSSTUNE_CONFIG") : request.config);
+        request.config.empty() ? node::given_or(node_.config, "CROSSTUNE_CONFIG") : request.config);
     // With exec, the signals that Slurm sends to the script reach the agent.
     std::string script = fmt::format("#!/bin/sh\nexec {} agent --server \"$(cat {})\"",
                                      shell_word(program), shell_word(folder_.url_file()));

@@ -2,7 +2,7 @@
 
 #include "agent/daemon/uploader.hpp"
 #include "clients/cli/views/views.hpp"
-#include "schema/json/wire.hpp"
+#include "schema/protocol/fetch.hpp"
 
 #include <fmt/core.h>
 
@@ -36,8 +36,7 @@ SweepReport follow(Transport& server, SweepReport sweep, Seconds wait,
         }
         sleep_for(poll_interval, stop);
         try {
-            sweep = decode<SweepReport>(
-                server.call({"GET", fmt::format("/v1/sweeps/{}", sweep.id)}, stop));
+            sweep = fetch_sweep(server, sweep.id, stop);
             moved +=
                 Clock::now() - answered > Seconds(1) ? Clock::now() - answered : Clock::duration{};
             answered = Clock::now();
@@ -136,9 +135,12 @@ SweepReport SweepSession::finish(const SweepReport& started) {
     return sweep;
 }
 
+SweepReport fetch_sweep(Transport& server, std::int64_t id, const std::stop_token& stop) {
+    return fetch<SweepReport>(server, fmt::format("/v1/sweeps/{}", id).c_str(), {}, stop);
+}
+
 std::string sweeps_json(const std::vector<SweepReport>& sweeps) {
     std::vector<std::string> texts;
-    texts.reserve(sweeps.size());
     for (const SweepReport& sweep : sweeps) {
         texts.push_back(encode(sweep, 2));
     }

@@ -17,6 +17,7 @@ public:
         : server_(std::move(server)), stop_(std::move(stop)), wait_(0) {}
 
     [[nodiscard]] Transport& server() { return *server_; }
+    [[nodiscard]] const std::stop_token& stop() const { return stop_; }
 
     /// A local agent takes a sweep's platforms one after another.
     [[nodiscard]] bool is_local() const { return agent_ != nullptr; }
@@ -33,6 +34,8 @@ private:
     Seconds wait_;
     std::unique_ptr<daemon::Agent> agent_;
 };
+
+SweepReport fetch_sweep(Transport& server, std::int64_t id, const std::stop_token& stop);
 
 /// What `--json` prints for a command that makes several sweeps.
 std::string sweeps_json(const std::vector<SweepReport>& sweeps);

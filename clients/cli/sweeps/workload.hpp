@@ -58,6 +58,6 @@ std::unique_ptr<Workload> kernel_series(const SweepOptions& options);
 
 /// The problems and platforms that applications asked for and got no exact answer to. If the
 /// options name a kernel or platforms, only theirs count.
-std::unique_ptr<Workload> missing_sweeps(const std::stop_token& stop);
+std::unique_ptr<Workload> missing_sweeps();
 
 } // namespace crosstune::cli

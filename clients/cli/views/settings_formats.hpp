@@ -11,7 +11,7 @@ inline std::vector<std::string> names_of_values(SettingsFormat /*tag*/) {
 }
 
 /// Names and values may come from anybody's file. Throws InputError for a name that is none, or
-/// that would take over its reader.
+/// that would change how its reader runs.
 std::string settings_text(const LookUpReport& best, SettingsFormat format,
                           const std::string& prefix);
 

@@ -52,10 +52,10 @@ ConnectionOptions connection_for(ConnectionOptions given, const platform::AgentC
             R"(an agent needs --server URL, CROSSTUNE_SERVER, or "server" in its config file)");
     }
     if (config.server.empty() || config.server == given.server) {
-        if (given.token_file.empty() && node::environment("CROSSTUNE_TOKEN").empty()) {
+        if (node::given_or(given.token_file, "CROSSTUNE_TOKEN").empty()) {
             given.token_file = config.token_file;
         }
-        if (given.ca_file.empty() && node::environment("CROSSTUNE_CA_FILE").empty()) {
+        if (node::given_or(given.ca_file, "CROSSTUNE_CA_FILE").empty()) {
             given.ca_file = config.ca_file;
         }
         given.plain_http = given.plain_http || config.plain_http;

@@ -27,8 +27,7 @@ std::vector<SweepReport> finish_all(SweepSession& session, const std::vector<std
     std::vector<SweepReport> sweeps;
     try {
         for (const std::int64_t id : ids) {
-            sweeps.push_back(session.finish(decode<SweepReport>(
-                session.server().call({"GET", fmt::format("/v1/sweeps/{}", id)}))));
+            sweeps.push_back(session.finish(fetch_sweep(session.server(), id, {})));
         }
     } catch (const Interrupted&) {
         for (const std::int64_t id : ids) {

@@ -4,12 +4,13 @@
 #include "schema/protocol/fetch.hpp"
 #include "schema/reports/reports.hpp"
 
+#include <algorithm>
+
 namespace crosstune::cli {
 namespace {
 
 TableRow row_of(const KernelEntry& kernel) {
     std::vector<std::string> problems;
-    problems.reserve(kernel.problems.size());
     for (const Problem& problem : kernel.problems) {
         problems.push_back(problem.empty() ? "none" : to_text(problem));
     }
@@ -30,9 +31,7 @@ ExitCode run(const ConnectionOptions& connection, const std::stop_token& stop) {
     }
     std::vector<TableRow> rows{
         {"kernel", "version", "language", "measurements", "problems", "other versions"}};
-    for (const KernelEntry& kernel : report.kernels) {
-        rows.push_back(row_of(kernel));
-    }
+    std::ranges::transform(report.kernels, std::back_inserter(rows), row_of);
     if (report.kernels.empty()) {
         print("Nothing has been swept yet.");
     } else {

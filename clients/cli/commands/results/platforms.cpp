@@ -19,7 +19,6 @@ struct PlatformsOptions {
 std::vector<std::string> add_local(PlatformsReport& report,
                                    const std::vector<platform::LocalPlatform>& locals) {
     std::vector<std::string> stored;
-    stored.reserve(report.platforms.size());
     for (const Platform& platform : report.platforms) {
         stored.push_back(identity_of(platform));
     }

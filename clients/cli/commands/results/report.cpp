@@ -151,8 +151,6 @@ ExitCode run(ReportOptions& options, const std::stop_token& stop) {
             document.heading(2, "All kernels");
             document.append(matrix_document(overall));
         }
-    }
-    if (whole) {
         document.append(report_pictures(*server, entries, options.selection.platforms, stop));
     }
     std::vector<std::string> applications;

@@ -25,14 +25,6 @@ struct CheckOptions {
     NodeOptions node;
 };
 
-package::Package named_package(const std::string& kernel) {
-    package::Package package = local_or_suite_package(kernel);
-    if (package.kernel.command) {
-        throw InputError("a command is built only as it runs; try `crosstune sweep --budget 1`");
-    }
-    return package;
-}
-
 /// With no architecture given, this node's platforms, or else the usual GPU for the language.
 std::vector<platform::LocalPlatform> targets_for(const Kernel& kernel,
                                                  const CheckOptions& options) {
@@ -104,7 +96,10 @@ ExitCode run(const CheckOptions& options, const std::stop_token& stop) {
     if (options.variants < 1) {
         throw InputError("--variants: must be at least 1");
     }
-    const package::Package whole = named_package(options.kernel);
+    const package::Package whole = local_or_suite_package(options.kernel);
+    if (whole.kernel.command) {
+        throw InputError("a command is built only as it runs; try `crosstune sweep --budget 1`");
+    }
     const Problem problem = complete_problem(whole.kernel, parse_problem(options.problem));
     std::ranges::for_each(package::check_problem(whole, problem), note);
     const jobs::HostSetup setup = options.node.host_setup();

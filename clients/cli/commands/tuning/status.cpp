@@ -1,9 +1,11 @@
-#include "clients/cli/options/connection.hpp"
+#include "clients/cli/sweeps/sweep_session.hpp"
 #include "clients/cli/views/views.hpp"
 #include "schema/json/wire.hpp"
 #include "schema/protocol/fetch.hpp"
 
 #include <fmt/core.h>
+
+#include <algorithm>
 
 namespace crosstune::cli {
 namespace {
@@ -85,8 +87,7 @@ ExitCode run(const StatusOptions& options, const std::stop_token& stop) {
         options.connection.json ? print(encode(status, 2)) : print_status(status);
         return ExitCode::done;
     }
-    const auto sweep = decode<SweepReport>(
-        server->call({"GET", fmt::format("/v1/sweeps/{}", options.sweep)}, stop));
+    const auto sweep = fetch_sweep(*server, options.sweep, stop);
     if (options.connection.json) {
         print(encode(sweep, 2));
     } else {
@@ -94,9 +95,7 @@ ExitCode run(const StatusOptions& options, const std::stop_token& stop) {
         for (const std::string& line : node_kind_lines(sweep)) {
             print(line);
         }
-        for (const std::string& warning : sweep.warnings) {
-            note(warning);
-        }
+        std::ranges::for_each(sweep.warnings, note);
         print();
         print_sweep(sweep, sweep.kernel + "@" + sweep.version, options.connection.as_arguments());
     }

@@ -98,7 +98,7 @@ ExitCode run(SweepCommandOptions& options, const std::stop_token& stop) {
     options.request.node_kinds = options.offline;
     options.detach = options.detach || is_offline;
 
-    const std::unique_ptr<Workload> workload = options.missing ? missing_sweeps(stop)
+    const std::unique_ptr<Workload> workload = options.missing ? missing_sweeps()
                                                : options.suite || options.implementations
                                                    ? kernel_series(options)
                                                    : one_kernel(options);

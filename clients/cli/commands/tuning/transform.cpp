@@ -6,6 +6,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 namespace crosstune::cli {
 namespace {
 
@@ -113,9 +115,7 @@ ExitCode run(TransformOptions& options, const std::stop_token& stop) {
     for (const std::string& path : translation.included) {
         keep_input(options, path, "a file that " + options.request.file + " includes");
     }
-    for (const std::string& warning : translation.warnings) {
-        note(warning);
-    }
+    std::ranges::for_each(translation.warnings, note);
     for (const auto& [name, rank] : translation.parameters) {
         note(fmt::format("the macro {} gives an order of {} dimensions, unchanged by default; "
                          "--platform or --set fixes it",
