@@ -35,18 +35,18 @@ class AliasChecker {
 public:
     AliasChecker(const File& file, const Flows& flows, const Block& block, const Array& array)
         : file_(file), block_(block), array_(array), after_(flows.downstream({array.variable})),
-          before_(flows.upstream({array.variable})), related_(flows.downstream(before_)) {
-        found_.is_exposed = std::ranges::any_of(related_, [&](const Entity& other) {
+          before_(flows.upstream({array.variable})) {
+        found_.related = flows.downstream(before_);
+        found_.is_exposed = std::ranges::any_of(found_.related, [&](const Entity& other) {
             const bool from_caller = other.kind() == CXCursor_ParmDecl && before_.contains(other);
             return other.is_static() || other.kind() == CXCursor_FieldDecl || from_caller ||
                    flows.leaves_file(other);
         });
         const auto is_obscured = [&](const Entity& other) { return flows.is_obscured(other); };
-        found_.is_obscured = std::ranges::any_of(related_, is_obscured);
+        found_.is_obscured = std::ranges::any_of(found_.related, is_obscured);
         found_.is_handed_out = std::ranges::any_of(after_, [&](const Entity& other) {
             return flows.leaves_file(other) || is_obscured(other);
         });
-        found_.related = related_;
     }
 
     Aliasing check() {
@@ -54,9 +54,9 @@ public:
             if (is_name(*node) && node->entity() != array_.variable) {
                 check_name(*node);
             }
-            follow(*node, *node);
+            follow(*node, node->begin);
         }
-        check_unparsed(block_, nullptr);
+        check_unparsed(block_, std::nullopt);
         return found_;
     }
 
@@ -112,13 +112,13 @@ private:
         }
     }
 
-    /// Looks into whatever code `node` may run. `site` is where the block leads to it.
-    void follow(const Node& node, const Node& site) {
+    /// Looks into whatever code `node` may run. `site` is the offset where the block leads to it.
+    void follow(const Node& node, std::size_t site) {
         const Entity entity = node.entity();
         if (is_name(node) && !entity.is_function() && points_to_function(entity.type())) {
-            check_unseen("a function pointer", site.begin);
+            check_unseen("a function pointer", site);
         } else if (node.kind() == CXCursor_GCCAsmStmt) {
-            check_unseen("assembly code", site.begin);
+            check_unseen("assembly code", site);
         } else if ((is_name(node) || node.kind() == CXCursor_CallExpr) && entity.is_function()) {
             enter(entity, site);
         }
@@ -137,18 +137,18 @@ private:
         }
     }
 
-    void enter(const Entity& function, const Node& site) {
+    void enter(const Entity& function, std::size_t site) {
         const std::string name = function.name();
         if (!entered_.insert(function).second) {
             return;
         }
         if (jumps_far(name)) {
-            file_.source.refuse(site.begin, name + " jumps out of the block or into it");
+            file_.source.refuse(site, name + " jumps out of the block or into it");
         }
         if (function == block_.function->entity()) {
-            file_.source.refuse(site.begin, fmt::format("{} escapes to a call: the block calls "
-                                                        "its own function again",
-                                                        array_.name()));
+            file_.source.refuse(site, fmt::format("{} escapes to a call: the block calls "
+                                                  "its own function again",
+                                                  array_.name()));
         }
         if (function.is_system()) {
             if (is_one_of(name, {"exit", "quick_exit"})) {
@@ -156,14 +156,14 @@ private:
             }
             if (name == "operator()" &&
                 Entity(clang_getCursorSemanticParent(function.cursor())).name() == "function") {
-                check_unseen("a std::function", site.begin);
+                check_unseen("a std::function", site);
             }
             return;
         }
         const Node* body = file_.syntax.definition(function);
         if (clang_CXXMethod_isVirtual(function.cursor()) ||
             (body == nullptr && !clang_CXXMethod_isDefaulted(function.cursor()))) {
-            check_unseen(name, site.begin);
+            check_unseen(name, site);
         }
         if (body != nullptr) {
             check_callee(*body, name, site);
@@ -171,7 +171,7 @@ private:
     }
 
     /// They run before the array is copied back.
-    void enter_exit_handlers(const Node& site) {
+    void enter_exit_handlers(std::size_t site) {
         for (const Node* node : file_.syntax.root().all()) {
             const bool registers = node->kind() == CXCursor_CallExpr &&
                                    is_one_of(node->entity().name(), {"atexit", "at_quick_exit"});
@@ -184,16 +184,16 @@ private:
         }
     }
 
-    void check_callee(const Node& body, const std::string& name, const Node& site) {
+    void check_callee(const Node& body, const std::string& name, std::size_t site) {
         const auto refuse = [&](const std::string& through) {
-            file_.source.refuse(site.begin,
+            file_.source.refuse(site,
                                 fmt::format("{} escapes to a call: {} uses {}", array_.name(), name,
                                             through == array_.name() ? "it" : "it as " + through));
         };
         for (const Node* node : body.all()) {
             const Entity other = node->entity();
             if (is_name(*node) && (other.is_static() || other.kind() == CXCursor_FieldDecl)) {
-                if (related_.contains(other)) {
+                if (found_.related.contains(other)) {
                     refuse(other.name());
                 }
                 if (other.is_static()) {
@@ -202,7 +202,7 @@ private:
             }
             follow(*node, site);
         }
-        check_unparsed(body, &site);
+        check_unparsed(body, site);
     }
 
     void check_unseen(const std::string& code, std::size_t offset) const {
@@ -216,18 +216,15 @@ private:
     }
 
     /// Code that other options would bring in has no tree, so each word is taken at its worst.
-    /// `site` is null for the block itself.
-    void check_unparsed(const Range& range, const Node* site) {
+    /// `site` is absent for the block itself.
+    void check_unparsed(const Range& range, std::optional<std::size_t> site) {
         const Tokens code = file_.source.code_in(range);
         for (const Token& token : code) {
             const bool skipped = file_.syntax.is_skipped(token.begin);
             if (file_.source.is_member(token) || (skipped && file_.is_dead(token.begin))) {
                 continue;
             }
-            const Node place{site != nullptr ? static_cast<const Range&>(*site) : token,
-                             clang_getNullCursor(),
-                             nullptr,
-                             {}};
+            const std::size_t place = site.value_or(token.begin);
             if (skipped) {
                 check_word(token, &token != &code.back() && (&token)[1] == "(", token, place);
             }
@@ -240,7 +237,7 @@ private:
         }
     }
 
-    void check_word(const Token& word, bool is_called, const Token& written, const Node& site) {
+    void check_word(const Token& word, bool is_called, const Token& written, std::size_t site) {
         if (!word.is_word() || file_.macros.defines(word.text)) {
             return;
         }
@@ -248,28 +245,27 @@ private:
         if (entity && entity->is_function()) {
             enter(*entity, site);
         } else if (entity && (entity->is_static() || block_.holds(written.begin))) {
-            if (related_.contains(*entity)) {
+            if (found_.related.contains(*entity)) {
                 file_.source.refuse(
-                    site.begin, fmt::format("{} escapes to the pointer or call that uses {}, in "
-                                            "code that #if skips",
-                                            array_.name(), word.text));
+                    site, fmt::format("{} escapes to the pointer or call that uses {}, in "
+                                      "code that #if skips",
+                                      array_.name(), word.text));
             }
             if (entity->is_variable()) {
                 add_neighbour(*entity, true);
             }
         } else if (!entity && is_called && !is_built_in(word.text) &&
                    !file_.syntax.is_system_name(word.text)) {
-            check_unseen(word.text, site.begin);
+            check_unseen(word.text, site);
         }
     }
 
     const File& file_;
     const Block& block_;
     const Array& array_;
-    /// What may take the array's address, what it may have come from, and all that may share it.
+    /// What may take the array's address, and what it may have come from.
     Entities after_;
     Entities before_;
-    Entities related_;
     Entities entered_;
     Aliasing found_;
 };

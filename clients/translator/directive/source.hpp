@@ -38,6 +38,10 @@ struct HashLine : Range {
     [[nodiscard]] bool starts_with(std::initializer_list<std::string_view> words) const;
     /// 1 for `#if` and its kin, -1 for `#endif`, else 0.
     [[nodiscard]] int nesting() const;
+    /// `#else`, `#elif` and their kin.
+    [[nodiscard]] bool starts_branch() const {
+        return !tokens.empty() && tokens[0].text.starts_with("el");
+    }
 };
 
 struct Source {

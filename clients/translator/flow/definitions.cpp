@@ -31,8 +31,7 @@ bool Definitions::is_certain(const Node& earlier, const Node& later) const {
     }
     int depth = 0;
     for (const HashLine& line : file_.source.lines_in({earlier.begin, later.begin})) {
-        const bool branches = !line.tokens.empty() && line.tokens[0].text.starts_with("el");
-        if ((depth += line.nesting()) < 0 || (depth == 0 && branches)) {
+        if ((depth += line.nesting()) < 0 || (depth == 0 && line.starts_branch())) {
             return false;
         }
     }

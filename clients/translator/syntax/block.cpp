@@ -32,8 +32,7 @@ void check_conditionals(const File& file, const Block& block) {
                                "branches";
     int depth = 0;
     for (const HashLine& line : file.source.lines_in(block)) {
-        const bool branches = !line.tokens.empty() && line.tokens[0].text.starts_with("el");
-        if ((depth += line.nesting()) < 0 || (depth == 0 && branches)) {
+        if ((depth += line.nesting()) < 0 || (depth == 0 && line.starts_branch())) {
             file.source.refuse(line.begin, reason);
         }
         if (line.starts_with({"include"}) && !file.is_dead(line.begin)) {
@@ -137,11 +136,10 @@ std::pair<std::string, std::string> File::lines_around(Range range, std::size_t 
     std::pair<std::string, std::string> lines;
     int depth = 0;
     for (const HashLine& line : source.lines_in(range)) {
-        const bool branches = !line.tokens.empty() && line.tokens[0].text.starts_with("el");
-        if ((depth += line.nesting()) < 0 || (depth == 0 && branches)) {
+        if ((depth += line.nesting()) < 0 || (depth == 0 && line.starts_branch())) {
             return {};
         }
-        if (branches || line.nesting() != 0) {
+        if (line.starts_branch() || line.nesting() != 0) {
             (line.begin < offset ? lines.first : lines.second) += "#" + spell(line.tokens) + "\n";
         }
     }

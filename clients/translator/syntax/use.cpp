@@ -2,6 +2,7 @@
 // shape: the compiler wraps an object in a conversion exactly where only its value is wanted.
 #include "clients/translator/syntax/use.hpp"
 
+#include "clients/translator/syntax/expressions.hpp"
 #include "clients/translator/syntax/types.hpp"
 
 #include <algorithm>
@@ -122,11 +123,7 @@ const Node* subscript_of(const Node& base) {
                                                                                         : nullptr;
 }
 
-const Node& context_of(const Node& expression) {
-    const Node& parent = *expression.parent;
-    return is_conversion(parent) || parent.kind() == CXCursor_ParenExpr ? context_of(parent)
-                                                                        : parent;
-}
+const Node& context_of(const Node& expression) { return *with_conversions(expression).parent; }
 
 bool has_effects(const Node& expression) {
     return std::ranges::any_of(expression.all(), [](const Node* node) {
