@@ -224,8 +224,9 @@ public:
             return;
         }
         if (options.detach) {
-            print(fmt::format("{} sweeps are queued; follow them with `crosstune status`",
-                              outcome.sweeps.size()));
+            const std::size_t count = outcome.sweeps.size();
+            print(fmt::format("{} {} with `crosstune status`", counted(count, "sweep"),
+                              count == 1 ? "is queued; follow it" : "are queued; follow them"));
             return;
         }
         std::vector<TableRow> rows{
