@@ -3,6 +3,8 @@
 #include "system/errors.hpp"
 #include "tuner/expression/arithmetic.hpp"
 
+#include "system/text.hpp"
+
 #include <fmt/core.h>
 
 #include <algorithm>

@@ -9,7 +9,7 @@
 namespace crosstune::cli {
 namespace {
 
-TableRow row_of(const KernelEntry& kernel) {
+TableRow kernel_row(const KernelEntry& kernel) {
     std::vector<std::string> problems;
     for (const Problem& problem : kernel.problems) {
         problems.push_back(problem.empty() ? "none" : to_text(problem));
@@ -31,7 +31,7 @@ ExitCode run(const ConnectionOptions& connection, const std::stop_token& stop) {
     }
     std::vector<TableRow> rows{
         {"kernel", "version", "language", "measurements", "problems", "other versions"}};
-    std::ranges::transform(report.kernels, std::back_inserter(rows), row_of);
+    std::ranges::transform(report.kernels, std::back_inserter(rows), kernel_row);
     if (report.kernels.empty()) {
         print("Nothing has been swept yet.");
     } else {
