@@ -1,6 +1,6 @@
 #pragma once
 
-namespace crosstune {
+namespace crosstune::inline system {
 
 /// The base of a class with virtual functions. Its objects are used by pointer, and never copied.
 class Interface {
@@ -11,4 +11,4 @@ public:
     virtual ~Interface() = default;
 };
 
-} // namespace crosstune
+} // namespace crosstune::inline system
