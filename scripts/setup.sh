@@ -167,6 +167,16 @@ provide_slurm() {
         provide sbatch=slurm-client /usr/sbin/{slurmctld=slurmctld,slurmd=slurmd,munged=munge} ps=procps
 }
 
+# The tests also compile with the oldest NVRTC that crosstune supports, and skip that without it.
+provide_oldest_nvrtc() {
+    local folder=$root/build/nvrtc-12.0
+    if [[ -z ${CROSSTUNE_NO_INSTALL:-} && ! -e $folder/lib/libnvrtc.so.12 ]] && have micromamba; then
+        micromamba create --quiet --yes --prefix "$folder" --override-channels -c conda-forge \
+            cuda-nvrtc=12.0 cuda-cudart-dev=12.0 cuda-cccl=12.0 ||
+            { rm -rf "$folder" && say "micromamba failed; going on without NVRTC 12.0"; }
+    fi
+}
+
 has_node_packages() {
     [[ -f $dashboard_dir/node_modules/.package-lock.json &&
         ! $dashboard_dir/package-lock.json -nt $dashboard_dir/node_modules/.package-lock.json ]]

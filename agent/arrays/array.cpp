@@ -25,7 +25,7 @@ constexpr std::int64_t parallel_after_call_from = 1 << 22;
 /// Nearly every element of a correct variant passes this cheaper test.
 template <class T>
 bool clearly_agrees(T got, T expected, const Tolerance& tolerance) {
-    if constexpr (std::is_floating_point_v<T>) {
+    if constexpr (Floating<T>) {
         const double wanted = expected;
         return std::abs(got - wanted) < tolerance.around(wanted);
     } else {

@@ -1,6 +1,8 @@
 // One element of an array: the values that mark it, and when it agrees with the answer.
 #pragma once
 
+#include "tuner/kernel/element_values.hpp"
+
 #include <array>
 #include <bit>
 #include <cmath>
@@ -38,6 +40,10 @@ T marker(std::size_t position, bool guard) {
         return std::bit_cast<float>(0x7FA5A500U | tag);
     } else if constexpr (std::is_same_v<T, double>) {
         return std::bit_cast<double>(0x7FF5A5A5A5A5A500U | tag);
+    } else if constexpr (SmallFloat<T>) {
+        // These have few NaNs, or just two, so the sign tells poison from a guard.
+        const unsigned payload = T::has_infinity ? tag % (1U << (T::fraction_bits - 1)) : 0;
+        return with_bits<T>((T::largest_bits + 1) | payload | (guard ? 0 : T::sign_bit));
     } else {
         return static_cast<T>(0x0101010101010101U * tag);
     }
@@ -48,6 +54,8 @@ bool same_bits(T a, T b) {
     if constexpr (std::is_floating_point_v<T>) {
         using Bits = std::conditional_t<sizeof(T) == 4, std::uint32_t, std::uint64_t>;
         return std::bit_cast<Bits>(a) == std::bit_cast<Bits>(b);
+    } else if constexpr (SmallFloat<T>) {
+        return a.bits == b.bits;
     } else {
         return a == b;
     }
@@ -59,7 +67,7 @@ bool agrees(T got, T expected, T poison, const Tolerance& tolerance) {
         return true;
     }
     // For integers the poison is also a value that a variant may rightly compute.
-    if (same_bits(expected, poison) || (std::is_floating_point_v<T> && same_bits(got, poison))) {
+    if (same_bits(expected, poison) || (Floating<T> && same_bits(got, poison))) {
         return same_bits(got, expected);
     }
     const auto distance = got > expected ? static_cast<long double>(got) - expected

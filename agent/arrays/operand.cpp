@@ -5,7 +5,7 @@ namespace crosstune::arrays {
 Operand::Operand(const Argument& argument, std::unique_ptr<Array> array, const std::byte* input,
                  DeviceMemory* memory)
     : argument_(argument), host_(std::move(array)), input_(input), memory_(memory) {
-    if (is_input(argument.role)) {
+    if (starts_filled(argument)) {
         host_->load(input_);
     }
     if (memory_ == nullptr) {
@@ -35,12 +35,12 @@ array_handle Operand::handle() const {
 }
 
 void Operand::reset() {
-    if (argument_.role == Role::in) {
+    if (argument_.role == Role::in || is_interleaved(argument_)) {
         return;
     }
     if (is_on_device()) {
         memory_->copy(guarded_, initial_, host_->guarded().size());
-    } else if (argument_.role == Role::inout) {
+    } else if (starts_filled(argument_)) {
         host_->load(input_);
     } else {
         host_->poison();
@@ -50,7 +50,7 @@ void Operand::reset() {
 void Operand::restore() {
     if (argument_.role == Role::inout && is_on_device()) {
         reset();
-    } else if (argument_.role == Role::inout) {
+    } else if (argument_.role == Role::inout && !is_interleaved(argument_)) {
         host_->restore(input_);
     }
 }

@@ -9,6 +9,7 @@ namespace crosstune::arrays {
 
 /// An array that variants are called with. On a device it has a twin, guard zones included, which
 /// is copied back only when its fingerprint is not one that has been judged right before.
+/// That of an interleaved field is never passed: it takes its values from the array of structs.
 class Operand {
 public:
     /// `input` is the dense data that an input starts with, and `memory` is null for the host.

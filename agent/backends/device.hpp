@@ -4,6 +4,7 @@
 #include "agent/backends/device_code.hpp"
 
 #include <chrono>
+#include <functional>
 
 namespace crosstune::backends {
 
@@ -43,6 +44,18 @@ struct DeviceLaunch {
     std::vector<LaunchValue> values;
 };
 
+/// An array that a kernel samples.
+struct TextureSource {
+    ElementType type = ElementType::f32;
+    std::size_t lanes = 1;
+    /// Width first.
+    std::vector<std::size_t> extents;
+    std::optional<Sampler> sampler;
+    /// Both hold its elements.
+    std::span<const std::byte> on_host;
+    void* on_device = nullptr;
+};
+
 /// An open CUDA, HIP or OpenCL device. It must outlive its buffers, modules and functions.
 class Device : public arrays::DeviceMemory {
 public:
@@ -58,8 +71,13 @@ public:
     /// Runs the launches in order, `times` over, and waits. The time is the device's own.
     /// Throws VariantFault.
     virtual Nanoseconds run(const std::vector<DeviceLaunch>& launches, int times) = 0;
-    /// While counters run, `run` launches nothing of its own, and its times are not to be used.
-    virtual void set_counting(bool /*counting*/) {}
+    /// Calls a host function that gives the device work, on any stream. The time runs from the
+    /// first call until the device is idle after the last.
+    virtual Nanoseconds run_from_host(const std::function<void()>& call, int times) = 0;
+    /// Its address is the value that a kernel is passed. Throws VariantFault.
+    virtual std::shared_ptr<void> make_texture(const TextureSource& source) = 0;
+    /// While it is set, `run` launches nothing of its own, and its times are not to be used.
+    virtual void set_alone(bool /*alone*/) {}
 
     /// Comes before `run`, `fingerprint` and `flush_cache`.
     void load_tools(const DeviceCode& code);

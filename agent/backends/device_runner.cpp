@@ -1,5 +1,6 @@
 // CUDA, HIP and OpenCL: turns a variant into the list of its launches.
 #include "agent/backends/runtime.hpp"
+#include "system/shared_library.hpp"
 #include "tuner/kernel/portable/portable_settings.hpp"
 
 #include <crosstune/device/shape.hpp>
@@ -65,6 +66,9 @@ public:
     }
 
     Call bind(const Order& order, Callee callee, const Binding& binding) override {
+        if (kernel_.device && is_host_call(stages_of(callee))) {
+            return bind_host_entry(order.library, binding);
+        }
         LoadedCode& code = load(order.library);
         auto launches = kernel_.device ? native_launches(code, order.settings, callee, binding)
                                        : planned_launches(code, order.settings, binding);
@@ -81,7 +85,7 @@ public:
         device_->flush_cache(device_->info());
     }
 
-    void set_counting(bool counting) override { device_->set_counting(counting); }
+    void set_alone(bool alone) override { device_->set_alone(alone); }
 
 private:
     LoadedCode& load(const std::string& file) {
@@ -96,17 +100,55 @@ private:
         return loaded_[file];
     }
 
-    [[nodiscard]] LaunchValue value_of(std::size_t position, const Binding& binding) const {
-        const Argument& argument = kernel_.arguments[position];
-        const BoundArgument& bound = binding.instance.arguments[position];
-        if (argument.value) {
-            return {scalar_bytes(argument.type, bound.scalar)};
+    [[nodiscard]] const std::vector<Stage>& stages_of(Callee callee) const {
+        return callee == Callee::variant ? kernel_.device->stages : kernel_.device->reference;
+    }
+
+    void* texture_of(std::size_t position, const Binding& binding) {
+        const Argument& array = kernel_.arguments[position];
+        const auto& operand = binding.arrays[position];
+        std::erase_if(textures_, [](const auto& entry) { return entry.first.expired(); });
+        if (!textures_.contains(operand)) {
+            const Shape& shape = binding.instance.arguments[position].shape;
+            textures_[operand] = device_->make_texture(
+                {array.type, static_cast<std::size_t>(array.lanes),
+                 std::vector<std::size_t>(shape.rbegin() + (array.lanes > 1 ? 1 : 0), shape.rend()),
+                 array.sampler, operand->host_bytes(), operand->handle().data});
         }
-        if (argument.memory == Memory::local) {
-            return {.local_bytes = bound.elements * element_bytes(argument.type)};
+        return textures_.at(operand).get();
+    }
+
+    LaunchValue value_of(std::size_t position, const Binding& binding) {
+        if (const Argument& array = kernel_.arguments[position]; array.memory == Memory::local) {
+            return {.local_bytes =
+                        binding.instance.arguments[position].elements * element_bytes(array.type)};
         }
-        const array_handle handle = binding.arrays[position]->handle();
-        return kernel_.device ? launch_value(handle.data) : launch_value(handle);
+        return {argument_bytes(kernel_, binding.instance, position, [&](std::size_t i) {
+            const array_handle handle = binding.arrays[i]->handle();
+            const bool is_texture = kernel_.arguments[i].memory == Memory::texture;
+            return (kernel_.device ? launch_value(is_texture ? texture_of(i, binding) : handle.data)
+                                   : launch_value(handle))
+                .bytes;
+        })};
+    }
+
+    /// The generated entry returns the runtime's text for an error, and sets `is_refusal` if that
+    /// is a launch that the device cannot take.
+    Call bind_host_entry(const std::string& file, const Binding& binding) {
+        const char* (*entry)(void** arguments, bool* is_refusal) =
+            SharedLibrary({file})["crosstune_entry"];
+        const auto arguments = std::make_shared<ArgumentList>();
+        for (const ArgumentRule& rule : usual_arguments(kernel_)) {
+            arguments->add(value_of(rule.position, binding).bytes);
+        }
+        const auto call = [entry, arguments] {
+            bool is_refusal = false;
+            if (const char* error = entry(arguments->addresses(), &is_refusal)) {
+                throw VariantFault(is_refusal ? Status::unsupported : Status::crash,
+                                   std::string("the runtime reports: ") + error);
+            }
+        };
+        return [this, call](int times) { return device_->run_from_host(call, times); };
     }
 
     std::vector<DeviceLaunch> native_launches(const LoadedCode& code, const Settings& settings,
@@ -117,11 +159,8 @@ private:
                                       binding.arrays[i]->host_bytes());
             }
         }
-        const DeviceProgram& program = *kernel_.device;
         std::vector<DeviceLaunch> launches;
-        for (const Launch& launch :
-             launches_of(callee == Callee::variant ? program.stages : program.reference, kernel_,
-                         problem_, settings)) {
+        for (const Launch& launch : launches_of(stages_of(callee), kernel_, problem_, settings)) {
             DeviceLaunch& added = launches.emplace_back();
             added = {&code.named(launch.entry), launch.geometry};
             for (const auto& [position, type, scalar] : launch.arguments) {
@@ -155,8 +194,8 @@ private:
     std::vector<planned_launch> make_plan(const LoadedCode& code, const Binding& binding) {
         const arrays::Buffer header = device_->allocate(sizeof(plan));
         DeviceLaunch planning{&code.named("crosstune_plan"), {}, {launch_value(header.get())}};
-        for (std::size_t i = 0; i < kernel_.arguments.size(); ++i) {
-            planning.values.push_back(value_of(i, binding));
+        for (const ArgumentRule& rule : usual_arguments(kernel_)) {
+            planning.values.push_back(value_of(rule.position, binding));
         }
         check_parameters(planning);
         for (;;) {
@@ -205,6 +244,7 @@ private:
     const Problem& problem_;
     std::unique_ptr<Device> device_;
     std::map<std::string, LoadedCode> loaded_;
+    std::map<std::weak_ptr<arrays::Operand>, std::shared_ptr<void>, std::owner_less<>> textures_;
     std::int64_t plan_room_ = 16;
 };
 

@@ -7,9 +7,9 @@
 namespace crosstune::backends {
 
 /// `perturb` follows `prepare` in the same process, and is the last that it does.
-enum class Task : std::uint8_t { open, prepare, perturb, verify, compare, sample, profile };
+enum class Task : std::uint8_t { open, prepare, perturb, verify, compare, sample, repeat, profile };
 inline std::vector<std::string> names_of_values(Task /*tag*/) {
-    return {"open", "prepare", "perturb", "verify", "compare", "sample", "profile"};
+    return {"open", "prepare", "perturb", "verify", "compare", "sample", "repeat", "profile"};
 }
 
 struct Order {

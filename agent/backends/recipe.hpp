@@ -25,6 +25,13 @@ struct Recipe {
     std::vector<std::string> flags;
     /// For a device: the functions that are asked for by name.
     std::vector<std::string> entries;
+    /// For a device: the user's files, where the vendor's compiler may build them. Recipes with the
+    /// same go to the same compiler.
+    std::vector<std::string> origin;
+    /// Some settings include headers that others do not, so the run-time compiler is tried last.
+    bool has_varying_headers = false;
+    /// For a device: it is a shared library that exports `crosstune_entry`.
+    bool has_host_entry = false;
 
     [[nodiscard]] bool is_for_device() const { return units.front().kind == SourceKind::device; }
 };

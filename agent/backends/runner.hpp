@@ -31,8 +31,9 @@ public:
 
     virtual void flush_caches(const Binding& binding) = 0;
 
-    /// While counters run, a call must give the device no work but the variant's own.
-    virtual void set_counting(bool /*counting*/) {}
+    /// While counters or an energy meter run, a call gives the device no work but the variant's
+    /// own.
+    virtual void set_alone(bool /*alone*/) {}
 
     /// Has the host's operations round up, or to the nearest, in the call that was bound last.
     /// Returns false if that cannot be set.
@@ -44,5 +45,26 @@ std::unique_ptr<Runner> make_host_runner(const Kernel& kernel, const Order& open
 
 /// A scalar's bytes, as the function's parameter has them.
 std::string scalar_bytes(ElementType type, const Value& value);
+
+/// What an array is passed as, given its position.
+using ArrayBytes = std::function<std::string(std::size_t)>;
+
+/// Those of any argument. A struct has its fields' in their places.
+std::string argument_bytes(const Kernel& kernel, const Instance& instance, std::size_t position,
+                           const ArrayBytes& of_array);
+
+/// Copies of a call's arguments, each aligned for any type, as a generated entry takes them.
+class ArgumentList {
+public:
+    void add(const std::string& bytes);
+    [[nodiscard]] void** addresses() { return addresses_.data(); }
+
+private:
+    struct alignas(128) Block {
+        std::array<char, 128> bytes;
+    };
+    std::vector<std::vector<Block>> copies_;
+    std::vector<void*> addresses_;
+};
 
 } // namespace crosstune::backends

@@ -52,8 +52,12 @@ struct DeviceCompilerTraits {
     /// It runs through the platform's launcher, where it sees the device.
     bool needs_device;
     bool reads_cpath;
-    /// Standard headers that it lacks. With none, it does not get the portable library's either.
+    /// Stand-ins for headers that it lacks. With none, it does not get the portable library's.
     Files headers;
+    /// The vendor's compiler, which takes host code too, and how a user comes by it. Both are empty
+    /// if there is no such thing.
+    std::string vendor_name;
+    std::string vendor_remedy;
 };
 
 /// A back end that compiles and launches kernels itself. The three functions that load a vendor's
@@ -67,6 +71,16 @@ public:
     open(const platform::DeviceInfo& device) const = 0;
 
     [[nodiscard]] virtual DeviceCompilerTraits compiler() const = 0;
+    /// Where the vendor's compiler is on this platform, in the order of choice. It runs nothing.
+    [[nodiscard]] virtual std::vector<std::string>
+    vendor_programs(const platform::LocalPlatform& /*local*/) const {
+        return {};
+    }
+    /// From what such a program prints for `--version`. Nothing if the device cannot load its code.
+    [[nodiscard]] virtual std::optional<std::string>
+    vendor_version(const std::string& /*printed*/, const platform::DeviceInfo& /*device*/) const {
+        return std::nullopt;
+    }
     /// One of a kernel's flags as this compiler takes it, or nothing to leave it out.
     [[nodiscard]] virtual std::optional<std::string>
     compiler_flag(const std::string& flag) const = 0;

@@ -8,8 +8,8 @@ namespace crosstune {
 
 // `source` travels in a file.
 CROSSTUNE_FIELD_LIST(backends::CompileRequest, /*is_strict=*/false, /*unlisted=*/1, device, flags,
-                     entries)
-CROSSTUNE_FIELDS(backends::DeviceEntry, name, symbol, parameter_bytes, resources)
+                     entries, headers, program, folder, link_flags)
+CROSSTUNE_FIELDS(backends::DeviceEntry, name, symbol, parameter_bytes, parameter_offsets, resources)
 CROSSTUNE_FIELDS(backends::Order, task, manifest, problem, backend, device, cores, memory_bytes,
                  tools, support, library, settings, flush_denormals, count, metrics)
 CROSSTUNE_FIELDS(backends::BackendHealth, backend, usable, platforms, reasons, remedy)

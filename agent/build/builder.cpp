@@ -1,6 +1,7 @@
 #include "agent/build/builder.hpp"
 
 #include "agent/backends/device_code.hpp"
+#include "agent/backends/runtime.hpp"
 #include "agent/platform/node/node.hpp"
 
 #include <algorithm>
@@ -61,8 +62,9 @@ fs::path Builder::list_for(const backends::Recipe& recipe) const {
 
 fs::path Builder::code_for(const backends::Recipe& recipe, const fs::path& list,
                            const platform::Paths& read) const {
-    fs::path file = fs::path(list).replace_extension(node_files_.fingerprint(read) +
-                                                     (recipe.is_for_device() ? ".code" : ".so"));
+    fs::path file = fs::path(list).replace_extension(
+        node_files_.fingerprint(read) +
+        (recipe.is_for_device() && !recipe.has_host_entry ? ".code" : ".so"));
     site_.workspace.claim().use(file);
     return file;
 }
@@ -133,6 +135,15 @@ void Builder::build(const std::vector<backends::Recipe>& recipes, const std::sto
             missing.push_back(&recipe);
         }
     }
+    const bool one_at_a_time = takes_device();
+    std::set<std::vector<std::string>> tried;
+    for (const backends::Recipe* recipe : missing) {
+        if (one_at_a_time ||
+            (compiler_for(*recipe).would_decide(*recipe) && tried.insert(recipe->origin).second)) {
+            build_one(*recipe, true, stop);
+        }
+    }
+    std::erase_if(missing, [this](const backends::Recipe* recipe) { return is_done(*recipe); });
     if (missing.size() >= worth_preparing) {
         compiler_for(*missing.back()).expect_many(*missing.back(), stop);
     }
@@ -144,6 +155,12 @@ void Builder::build(const std::vector<backends::Recipe>& recipes, const std::sto
             build_one(*recipe, true, stop);
         }
     }
+}
+
+bool Builder::takes_device() const {
+    const auto& device = site_.local.device;
+    return device && device->is_exclusive &&
+           backends::device_runtime_of(device->backend).compiler().needs_device;
 }
 
 std::int64_t Builder::compiled() const {

@@ -32,6 +32,10 @@ public:
     void build(const std::vector<backends::Recipe>& recipes, const std::stop_token& stop);
 
     [[nodiscard]] std::int64_t compiled() const;
+    /// See `Compiler::choice`.
+    [[nodiscard]] std::string device_compiler() const { return device_ ? device_->choice() : ""; }
+    /// Whether compiling takes the device, on which no other process can then have a context.
+    [[nodiscard]] bool takes_device() const;
     [[nodiscard]] const platform::NodeFiles& node_files() const { return node_files_; }
 
 private:

@@ -28,6 +28,25 @@ Finished BuildSite::run(std::vector<std::string> arguments, const std::stop_toke
     return run_despite_kills(command, Seconds(kernel.compile_timeout_s), stop);
 }
 
+std::vector<std::string> BuildSite::link_flags() const {
+    const std::filesystem::path base = workspace.kernel_folder();
+    std::vector<std::string> flags{"-Xlinker", "-z", "-Xlinker", "defs", "-Xlinker", "--trace"};
+    const auto search = [&](const std::filesystem::path& folder) {
+        flags.insert(flags.end(),
+                     {"-L", base / folder, "-Xlinker", "-rpath", "-Xlinker", base / folder});
+    };
+    std::ranges::for_each(kernel.library_paths, search);
+    for (const std::string& library : kernel.libraries) {
+        if (package::is_library_file(library)) {
+            search(std::filesystem::path(library).parent_path());
+            flags.push_back(base / library);
+        } else {
+            flags.push_back(library.starts_with('-') ? library : "-l" + library);
+        }
+    }
+    return flags;
+}
+
 bool may_have_lacked_memory(const Finished& finished) {
     // A driver outlives its child, and tells of it: these are GCC's, Clang's and collect2's words.
     return finished.exit && !finished.succeeded() && finished.exit->excess.empty() &&
@@ -65,7 +84,8 @@ bool may_be_transient(const std::string& message) {
                          "failed to map segment", "CPU time limit exceeded",
                          "Resource temporarily unavailable", "No such file or directory",
                          "file not found", "could not open source file", "cannot open source file",
-                         "Cannot open module file", "cannot find -l", "Permission denied"});
+                         "Cannot open module file", "cannot find -l", "Permission denied",
+                         "which this node lacks"});
 }
 
 Measurement build_failure(const Finished& finished, double limit_s) {

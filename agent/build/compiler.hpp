@@ -17,6 +17,8 @@ struct BuildSite {
     /// In the kernel's folder, within its `compile_timeout_s`. Throws Interrupted.
     [[nodiscard]] Finished run(std::vector<std::string> arguments,
                                const std::stop_token& stop) const;
+    /// For a shared library, with the kernel's own libraries.
+    [[nodiscard]] std::vector<std::string> link_flags() const;
 };
 
 struct Compilation {
@@ -32,6 +34,12 @@ public:
     [[nodiscard]] virtual std::string fingerprint() const = 0;
     /// Several recipes like this one are about to be compiled.
     virtual void expect_many(const backends::Recipe& /*recipe*/, const std::stop_token& /*stop*/) {}
+    /// Whether this recipe would decide how those like it are compiled, and so must go first.
+    [[nodiscard]] virtual bool would_decide(const backends::Recipe& /*recipe*/) const {
+        return false;
+    }
+    /// What has built the kernel's own sources, such as `nvcc 13.0.88`, where there was a choice.
+    [[nodiscard]] virtual std::string choice() const { return ""; }
     /// It may use the output's folder as it likes. Throws Error if it cannot work on this node.
     [[nodiscard]] virtual Compilation compile(const backends::Recipe& recipe,
                                               const std::filesystem::path& output,

@@ -39,7 +39,7 @@ public:
             }
         }
         hash.add(toolchain_.fingerprint).add(join(flags_for(SourceKind::cpp, {})));
-        return hash.add(join(link_flags())).hex();
+        return hash.add(join(site_.link_flags())).hex();
     }
 
     void expect_many(const backends::Recipe& recipe, const std::stop_token& stop) override {
@@ -131,12 +131,12 @@ private:
             warnings += finished.output;
             link.push_back(stem + ".o");
         }
-        append(link, link_flags());
+        append(link, site_.link_flags());
         if (has_fortran &&
             std::ranges::count(recipe.units, SourceKind::cpp, &backends::Unit::kind) > 0) {
             link.emplace_back("-lstdc++");
         }
-        append(link, {"-Wl,--trace", "-o", output});
+        append(link, {"-shared", "-o", output});
         Finished finished = site_.run(link, stop);
         finished.output.insert(0, warnings);
         return finished;
@@ -158,6 +158,7 @@ private:
         if (kind != SourceKind::fortran && toolchain_.family != "gcc") {
             flags.emplace_back("-Wno-pass-failed");
         }
+        append(flags, toolchain_.implied_flags);
         append(flags, toolchain_.flags);
         for (const std::string& folder : site_.kernel.include_paths) {
             append(flags, {"-I", folder});
@@ -215,24 +216,6 @@ private:
         write_file(stem, (is_precompiled ? "" : unit.preamble) + unit.body);
         append(words, {"-x", unit.kind == SourceKind::c ? "c" : "c++", stem, "-x", "none"});
         return words;
-    }
-
-    [[nodiscard]] Words link_flags() const {
-        const fs::path base = site_.workspace.kernel_folder();
-        Words flags{"-shared", "-Wl,-z,defs"};
-        const auto search = [&](const fs::path& folder) {
-            append(flags, {"-L", base / folder, "-Xlinker", "-rpath", "-Xlinker", base / folder});
-        };
-        std::ranges::for_each(site_.kernel.library_paths, search);
-        for (const std::string& library : site_.kernel.libraries) {
-            if (package::is_library_file(library)) {
-                search(fs::path(library).parent_path());
-                flags.push_back(base / library);
-            } else {
-                flags.push_back(library.starts_with('-') ? library : "-l" + library);
-            }
-        }
-        return flags;
     }
 
     static std::string header_key(const backends::Unit& unit, const backends::Recipe& recipe) {

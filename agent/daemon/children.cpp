@@ -7,6 +7,7 @@
 #include "system/file.hpp"
 
 #include <fmt/core.h>
+#include <sys/prctl.h>
 
 namespace crosstune::daemon {
 namespace {
@@ -44,6 +45,11 @@ int compile(const std::string& output) {
 } // namespace
 
 std::optional<int> run_as_child(const std::vector<std::string>& arguments) {
+    // By this name, an agent that finds the process on a card knows it for its own.
+    if (arguments.size() == 2 &&
+        (arguments[0] == platform::worker_argument || arguments[0] == platform::compile_argument)) {
+        ::prctl(PR_SET_NAME, "crosstune");
+    }
     if (arguments.size() == 2 && arguments[0] == platform::worker_argument) {
         return worker::worker_main(arguments[1]);
     }

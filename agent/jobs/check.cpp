@@ -33,6 +33,9 @@ CheckedPlatform check_variants(const Assignment& assignment, std::int64_t count,
             variant = {variant.settings, result.status, result.message, result.metrics};
         }
     }
+    if (std::string compiler = queue.builder().device_compiler(); !compiler.empty()) {
+        checked.built_by = std::move(compiler);
+    }
     return checked;
 }
 

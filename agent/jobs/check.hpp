@@ -16,6 +16,8 @@ struct CheckedPlatform {
     std::string platform;
     Backend backend = host_backend;
     std::vector<CheckedVariant> variants;
+    /// For CUDA and HIP sources: `nvrtc`, `hiprtc`, or the vendor's compiler with its version.
+    std::optional<std::string> built_by;
 };
 
 struct CheckReport {

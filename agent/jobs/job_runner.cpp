@@ -27,7 +27,7 @@ public:
               const BatchSink& sink, const std::stop_token& stop)
         : job_(std::move(job)), kernel_(kernel), platform_(platform), executor_(executor),
           sink_(sink), stop_(stop), costs_(kernel, job_.problem),
-          racer_(executor, platform, costs_),
+          racer_(executor, platform, costs_, kernel.command != nullptr),
           batch_{.lease = job_.lease, .context = executor.context()} {
         if (!costs_.signature().empty()) {
             batch_.context["objective"] = costs_.signature();

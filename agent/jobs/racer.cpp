@@ -9,6 +9,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <thread>
 #include <utility>
 
 namespace crosstune::jobs {
@@ -25,6 +26,8 @@ constexpr double max_drift = 4;
 constexpr Seconds power_window{0.5};
 constexpr int power_windows_in_round = 3;
 constexpr double shortest_sample_ns = 200e3;
+/// No host launches faster.
+constexpr double shortest_call_ns = 10e3;
 
 /// Ends a race from inside its sampler.
 struct VariantFailed : std::exception {
@@ -32,17 +35,17 @@ struct VariantFailed : std::exception {
     Measurement result;
 };
 
-Measurement sample_or_throw(Executor& executor, const Settings& settings, int count) {
-    Measurement result = executor.sample(settings, count);
+Measurement or_throw(Measurement result) {
     if (result.status != Status::ok) {
         throw VariantFailed(std::move(result));
     }
     return result;
 }
 
-void set_energy(Measurement& timed, double power_w) {
-    timed.metrics[statistics::power_metric] = power_w;
-    timed.metrics[statistics::energy_metric] = power_w * statistics::median(timed.samples_ns) / 1e9;
+void set_energy(Measurement& timed, const auto& draw) {
+    const double time_ns = statistics::median(timed.samples_ns);
+    timed.metrics[statistics::power_metric] = draw.power_w(time_ns);
+    timed.metrics[statistics::energy_metric] = draw.power_w(time_ns) * time_ns / 1e9;
 }
 
 } // namespace
@@ -83,7 +86,7 @@ void Racer::prepare(std::vector<Settings> batch) {
 }
 
 std::vector<double> Racer::sample(const Settings& settings, int count, Metrics* disturbances) {
-    const Measurement result = sample_or_throw(executor_, settings, count);
+    const Measurement result = or_throw(executor_.sample(settings, count));
     if (disturbances != nullptr) {
         add_disturbance_counts(result.metrics, *disturbances);
     }
@@ -101,27 +104,51 @@ double Racer::slowdown() {
     return 1;
 }
 
-double Racer::measure_power(const Settings& settings, int windows) {
+double Racer::idle_power() {
+    if (!idle_w_) {
+        const double before = meter_();
+        const auto start = Clock::now();
+        std::this_thread::sleep_for(2 * power_window);
+        idle_w_ = (meter_() - before) / Seconds(Clock::now() - start).count();
+    }
+    return *idle_w_;
+}
+
+Racer::Draw Racer::measure_power(const Settings& settings, int windows) {
     if (!meter_) {
         meter_ = monitor::open_meter(platform_, executor_.context());
     }
     // This also takes the device, so that no wait falls within a window.
-    const double time_ns = std::max(sample(settings, 1).front(), shortest_sample_ns);
-    const int count = std::max(static_cast<int>(power_window.count() * 1e9 / 5 / time_ns), 1);
+    const double time_ns = sample(settings, 1).front();
+    const bool counts_calls = !is_command_ && device_class(platform_) == "gpu";
+    const double step_ns = std::max(time_ns, counts_calls ? shortest_call_ns : shortest_sample_ns);
+    const int count = std::max(static_cast<int>(power_window.count() * 1e9 / 5 / step_ns), 1);
     std::vector<double> powers;
+    std::vector<double> energies;
     while (std::ssize(powers) < windows) {
         const double before = meter_();
         const auto start = Clock::now();
-        while (Clock::now() - start < power_window) {
+        double calls = 0;
+        for (; Clock::now() - start < power_window; calls += count) {
             // The device idles in the pause before a retake, which would lower the mean.
-            sample_or_throw(without_resampling(executor_), settings, count);
+            or_throw(counts_calls ? executor_.repeat(settings, count)
+                                  : without_resampling(executor_).sample(settings, count));
         }
-        powers.push_back((meter_() - before) / Seconds(Clock::now() - start).count());
+        const double joules = meter_() - before;
+        const double seconds = Seconds(Clock::now() - start).count();
+        powers.push_back(joules / seconds);
+        if (counts_calls) {
+            // A call draws no less than the mean, whatever the error of the meter.
+            const double busy = std::min(calls * time_ns / 1e9, seconds);
+            energies.push_back(
+                std::max(joules - idle_power() * (seconds - busy), powers.back() * busy) / calls);
+        }
     }
     if (statistics::median(powers) <= 0) {
         throw Error("the energy counter of " + platform_.name + " does not move");
     }
-    return statistics::median(powers);
+    return {statistics::median(powers),
+            counts_calls ? std::optional(statistics::median(energies)) : std::nullopt};
 }
 
 void Racer::add_energy(Measurement& timed) {
@@ -143,13 +170,14 @@ void Racer::verify_again(Measurement& timed) {
 
 void Racer::race(Measurement& verified) {
     const Settings settings = verified.settings;
-    const auto power_w =
+    const auto draw =
         costs_.needs_power() ? std::optional(measure_power(settings, 1)) : std::nullopt;
     statistics::Race race{
         .sample = [&](int count) { return sample(settings, count, &verified.metrics); },
         .leader = leader_,
         .cost =
             [&](double time_ns) {
+                const auto power_w = draw ? std::optional(draw->power_w(time_ns)) : std::nullopt;
                 return costs_.of(settings, time_ns, power_w).value_or(HUGE_VAL);
             }};
     if (baseline_) {
@@ -160,8 +188,8 @@ void Racer::race(Measurement& verified) {
     if (race.slowdown) {
         verified.metrics[statistics::slowdown_metric] = result.slowdown;
     }
-    if (power_w) {
-        set_energy(verified, *power_w);
+    if (draw) {
+        set_energy(verified, *draw);
     }
 }
 

@@ -10,8 +10,9 @@ namespace crosstune::jobs {
 /// that is already known, so that times from different minutes, days and nodes compare.
 class Racer {
 public:
-    Racer(Executor& executor, const Platform& platform, statistics::Costs costs)
-        : executor_(executor), platform_(platform), costs_(std::move(costs)) {}
+    Racer(Executor& executor, const Platform& platform, statistics::Costs costs, bool is_command)
+        : executor_(executor), platform_(platform), costs_(std::move(costs)),
+          is_command_(is_command) {}
 
     /// Takes a stored or a new result into account, as the leader or the baseline.
     void note(const Known& point);
@@ -33,13 +34,27 @@ private:
     double slowdown();
     /// Returns whether it ran correctly.
     bool keep_baseline_if(const Measurement& result);
-    double measure_power(const Settings& settings, int windows);
+    /// What a variant draws. On a device it is known as the energy of a call, since the device may
+    /// idle between calls.
+    struct Draw {
+        double watts = 0;
+        std::optional<double> joules;
+
+        [[nodiscard]] double power_w(double time_ns) const {
+            return joules ? *joules * 1e9 / time_ns : watts;
+        }
+    };
+    Draw measure_power(const Settings& settings, int windows);
+    double idle_power();
     void race(Measurement& verified);
 
     Executor& executor_;
     const Platform& platform_;
     statistics::Costs costs_;
+    /// A program may time only a part of its run, so all that is known is its mean power.
+    bool is_command_;
     monitor::EnergyMeter meter_;
+    std::optional<double> idle_w_;
     statistics::Cost leader_;
     std::optional<Known> baseline_;
     std::vector<Measurement> failed_baselines_;

@@ -5,7 +5,7 @@
 namespace crosstune {
 
 CROSSTUNE_FIELDS(jobs::CheckedVariant, settings, status, message, resources)
-CROSSTUNE_FIELDS(jobs::CheckedPlatform, platform, backend, variants)
+CROSSTUNE_FIELDS(jobs::CheckedPlatform, platform, backend, variants, built_by)
 CROSSTUNE_FIELDS(jobs::CheckReport, kernel, platforms)
 
 CROSSTUNE_WIRE(jobs::CheckReport)

@@ -11,7 +11,7 @@ namespace crosstune::languages {
 namespace {
 
 /// A type's code is the size of a number, negative if it is floating, or else 0; and 100 more for
-/// a pointer to it. It is C++11, since a kernel may ask for that.
+/// a pointer to it; bf16 has -3. It is C++11, since a kernel may ask for that.
 constexpr std::string_view templates = R"(
 template <class crosstune_T> struct crosstune_code { enum { crosstune_value = 0 }; };
 template <class crosstune_T> struct crosstune_code<const crosstune_T> : crosstune_code<crosstune_T> {};
@@ -25,8 +25,22 @@ CROSSTUNE_CODE(signed char, +) CROSSTUNE_CODE(short, +) CROSSTUNE_CODE(int, +)
 CROSSTUNE_CODE(long, +) CROSSTUNE_CODE(long long, +) CROSSTUNE_CODE(unsigned char, +)
 CROSSTUNE_CODE(unsigned short, +) CROSSTUNE_CODE(unsigned, +) CROSSTUNE_CODE(unsigned long, +)
 CROSSTUNE_CODE(unsigned long long, +)
+#ifdef __CUDA_FP16_TYPES_EXIST__
+CROSSTUNE_CODE(__half, -)
+#endif
+#ifdef __CUDA_BF16_TYPES_EXIST__
+CROSSTUNE_CODE(__nv_bfloat16, -1 -)
+#endif
+template <class crosstune_T, class = void> struct crosstune_size { enum { crosstune_value = 0 }; };
+template <class crosstune_T> struct crosstune_size<crosstune_T, decltype((void)sizeof(crosstune_T))> {
+    enum { crosstune_value = sizeof(crosstune_T) };
+};
+template <class crosstune_T> struct crosstune_element { enum { crosstune_value = 0 }; };
+template <class crosstune_T> struct crosstune_element<crosstune_T*> {
+    enum { crosstune_value = __is_class(crosstune_T) ? (int)crosstune_size<crosstune_T>::crosstune_value : 0 };
+};
 template <int crosstune_i, class crosstune_F> struct crosstune_at {
-    enum { crosstune_value = 0, crosstune_count = -1 };
+    enum { crosstune_value = 0, crosstune_count = -1, crosstune_bytes = 0, crosstune_pointee = 0 };
 };
 template <int crosstune_i, class crosstune_R, class crosstune_P, class... crosstune_Q>
 struct crosstune_at<crosstune_i, crosstune_R (*)(crosstune_P, crosstune_Q...)> {
@@ -34,6 +48,12 @@ struct crosstune_at<crosstune_i, crosstune_R (*)(crosstune_P, crosstune_Q...)> {
         crosstune_value = crosstune_i == 0
             ? (int)crosstune_code<crosstune_P>::crosstune_value
             : (int)crosstune_at<crosstune_i - 1, void (*)(crosstune_Q...)>::crosstune_value,
+        crosstune_bytes = crosstune_i == 0
+            ? (int)crosstune_size<crosstune_P>::crosstune_value
+            : (int)crosstune_at<crosstune_i - 1, void (*)(crosstune_Q...)>::crosstune_bytes,
+        crosstune_pointee = crosstune_i == 0
+            ? (int)crosstune_element<crosstune_P>::crosstune_value
+            : (int)crosstune_at<crosstune_i - 1, void (*)(crosstune_Q...)>::crosstune_pointee,
         crosstune_count = 1 + sizeof...(crosstune_Q)
     };
 };
@@ -44,18 +64,27 @@ struct crosstune_at<crosstune_i, crosstune_R (*)(crosstune_Q...) noexcept>
 #endif
 )";
 
-/// Every type of number that an argument can have.
+/// Every type of number that a parameter can be seen to have.
 std::vector<ElementType> element_types() {
     std::vector<ElementType> types;
-    for (const std::string& name : names_of_values(ElementType{})) {
-        types.push_back(parse_enum<ElementType>(name));
+    for (const ElementTraits& row : element_table) {
+        if (!row.c_name.empty() || (is_small_float(row.type) && row.bytes == 2)) {
+            types.push_back(row.type);
+        }
     }
     return types;
 }
 
 std::int64_t code_of(const package::ParameterType& type) {
     const package::NumberType number = type.number.value_or(package::NumberType{});
-    return (type.is_pointer ? 100 : 0) + (number.is_floating ? -number.bytes : number.bytes);
+    return (type.is_pointer ? 100 : 0) + (number.is_floating ? -number.bytes : number.bytes) -
+           (number.is_bfloat ? 1 : 0);
+}
+
+/// What the parameter must measure, or for an array of structs its elements; 0 where that is free.
+std::int64_t bytes_of(const package::Passed& argument, bool on_device) {
+    const bool is_exact = argument.value && (on_device || package::is_passed_as_bytes(argument));
+    return argument.struct_bytes.value_or(is_exact ? element_bytes(argument.type) : 0);
 }
 
 /// As a string literal. A T1 file's names can be any text.
@@ -99,6 +128,10 @@ std::string cpp_assertions(const std::string& function,
         for (const std::int64_t one : unfit) {
             tests.push_back(fmt::format("{} != {}", at(i, "value"), one));
         }
+        if (const std::int64_t bytes = bytes_of(arguments[i], on_device); bytes > 0) {
+            tests.push_back(fmt::format("({0} == 0 || {0} == {1})",
+                                        at(i, arguments[i].value ? "bytes" : "pointee"), bytes));
+        }
         code += fmt::format("static_assert({},\n{});\n", join(tests, " && "),
                             complaint(arguments[i], i, function));
     }
@@ -116,21 +149,26 @@ std::string c_assertions(const package::Package& package, const std::vector<std:
     const std::vector<package::DeclaredParameter>& parameters = signatures.front().parameters;
     std::string code;
     for (std::size_t i = 0; i < std::min(parameters.size(), arguments.size()); ++i) {
-        if (parameters[i].type_name.empty()) {
+        if (parameters[i].type_name.empty() || arguments[i].is_texture) {
             continue;
         }
         std::vector<std::string> tests{"1"};
         for (const ElementType type : element_types()) {
-            if (!package::fits(arguments[i],
+            if (!is_small_float(type) &&
+                !package::fits(arguments[i],
                                {parameters[i].type.has_value(), package::number_type(type)},
                                on_device)) {
                 // An OpenCL device may have no `double` to name.
                 tests.push_back(fmt::format(
                     "{}!__builtin_types_compatible_p({}, {}){}",
                     type == ElementType::f64 && on_device ? "(\n#ifdef cl_khr_fp64\n" : "",
-                    parameters[i].type_name, c_name(type),
+                    parameters[i].type_name, traits_of(type).c_name,
                     type == ElementType::f64 && on_device ? "&&\n#endif\n1)" : ""));
             }
+        }
+        if (arguments[i].struct_bytes) {
+            tests.push_back(fmt::format("sizeof({}) == {}", parameters[i].type_name,
+                                        *arguments[i].struct_bytes));
         }
         code += fmt::format("_Static_assert({},\n{});\n", join(tests, " && "),
                             complaint(arguments[i], i, function));

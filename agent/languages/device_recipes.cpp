@@ -78,7 +78,7 @@ DeviceSource device_source(const Variant& variant, const Program& program) {
                                    text.substr(text.starts_with("\xEF\xBB\xBF") ? 3 : 0));
     }
     const std::vector<package::Passed> all =
-        package::passed_to_host(package.kernel, variant.problem, variant.settings);
+        package::each_argument(package.kernel, variant.problem, variant.settings);
     std::set<std::string> entries;
     for (const Launch& launch :
          launches_of(program.stages, package.kernel, variant.problem, variant.settings)) {

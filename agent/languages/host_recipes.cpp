@@ -14,16 +14,6 @@
 namespace crosstune::languages {
 namespace {
 
-/// Converts to whatever pointer the user's function takes.
-constexpr std::string_view array_conversion = R"(
-struct crosstune_array {
-    void* crosstune_data;
-    template <class crosstune_Taken> operator crosstune_Taken*() const {
-        return static_cast<crosstune_Taken*>(crosstune_data);
-    }
-};
-)";
-
 /// A variant must neither pay for the profiler's hook nor profile itself.
 constexpr std::string_view no_profile = "#define CROSSTUNE_NO_PROFILE\n";
 
@@ -31,14 +21,19 @@ constexpr std::string_view assertions_place = "/* The arguments fit. */\n";
 
 /// The call goes through a volatile pointer so that the function is compiled as it stands, not
 /// inlined.
-std::string plain_call(const Kernel& kernel, const std::string& function, bool is_c) {
+std::string plain_call(const Kernel& kernel, const std::string& function, bool is_c,
+                       const std::vector<package::Signature>& signatures) {
     std::vector<std::string> arguments;
-    for (std::size_t i = 0; i < kernel.arguments.size(); ++i) {
-        const Argument& argument = kernel.arguments[i];
-        const std::string pointer = fmt::format("*(void**)crosstune_arguments[{}]", i);
-        arguments.push_back(argument.value ? scalar_at(argument, i)
-                            : is_c         ? pointer
-                                           : fmt::format("crosstune_array{{{}}}", pointer));
+    for (const Argument& argument : kernel.arguments) {
+        if (argument.field) {
+            continue;
+        }
+        const std::size_t i = arguments.size();
+        std::string type = argument.record ? argument.record->type_name : "";
+        if (!signatures.empty() && i < signatures.front().parameters.size()) {
+            type = signatures.front().parameters[i].type_text;
+        }
+        arguments.push_back(is_c ? c_argument_at(argument, i, type) : argument_at(argument, i));
     }
     return fmt::format(
         "    __typeof__({0})* volatile crosstune_{0}_call = {0};\n    crosstune_{0}_call({1});\n",
@@ -90,8 +85,8 @@ void export_call(const Variant& variant, const std::vector<std::string>& sources
         return;
     }
     const Kernel& kernel = variant.package.kernel;
-    const std::vector<package::Passed> passed =
-        package::passed_to_host(kernel, variant.problem, variant.settings);
+    const std::vector<package::Passed> passed = package::passed_to_host(
+        kernel, package::each_argument(kernel, variant.problem, variant.settings));
     const bool is_c = unit.kind == SourceKind::c;
     if (is_c) {
         unit.body.insert(unit.body.rfind(assertions_place),
@@ -99,7 +94,9 @@ void export_call(const Variant& variant, const std::vector<std::string>& sources
     } else {
         unit.body += cpp_assertions(function, passed, false);
     }
-    unit.body += exported(symbol, is_c, plain_call(kernel, function, is_c));
+    const auto signatures = is_c ? package::signatures_of(variant.package, sources, function)
+                                 : std::vector<package::Signature>{};
+    unit.body += exported(symbol, is_c, plain_call(kernel, function, is_c, signatures));
 }
 
 void export_check(const std::string& function, backends::Unit& unit) {
@@ -114,10 +111,6 @@ void export_check(const std::string& function, backends::Unit& unit) {
 }
 
 } // namespace
-
-std::string scalar_at(const Argument& scalar, std::size_t i) {
-    return fmt::format("*({}*)crosstune_arguments[{}]", c_name(scalar.type), i);
-}
 
 std::string exported(std::string_view symbol, bool is_c, std::string_view body) {
     return fmt::format("{}__attribute__((visibility(\"default\")))\n"
@@ -144,9 +137,10 @@ std::vector<backends::Unit> wrap_sources(const Variant& variant,
         unit.body = fmt::format("{}{}#include \"{}\"\n{}", no_profile, definitions(macros), source,
                                 call_heading);
         // A parameter may be what names a type.
-        unit.body += kind == SourceKind::c ? std::string(assertions_place) + removals(macros)
-                                           : removals(macros) + std::string(array_conversion) +
-                                                 std::string(signature_templates());
+        unit.body += kind == SourceKind::c
+                         ? std::string(assertions_place) + removals(macros)
+                         : removals(macros) + std::string(argument_conversions()) +
+                               std::string(signature_templates());
         units.push_back(std::move(unit));
     }
     return units;

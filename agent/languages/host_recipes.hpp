@@ -19,9 +19,6 @@ std::size_t declaring_source(const package::Package& package,
 /// A function that the worker calls, whose body has `crosstune_arguments` and `crosstune_launch`.
 std::string exported(std::string_view symbol, bool is_c, std::string_view body);
 
-/// In such a body, the argument at this position.
-std::string scalar_at(const Argument& scalar, std::size_t i);
-
 /// Adds what the back end's runner needs to the unit that calls the entry, or beside a Fortran one.
 void add_variant_support(Backend backend, std::size_t calling, std::vector<backends::Unit>& units);
 

@@ -5,7 +5,15 @@
 
 namespace crosstune::languages {
 
-const char* c_name(ElementType type);
+/// In a portable kernel's C++. Elsewhere a small float is passed as bytes.
+std::string portable_name(ElementType type);
+
+/// An expression for argument `i` of `crosstune_arguments`, in C++ after `argument_conversions`.
+std::string argument_at(const Argument& argument, std::size_t i);
+/// What converts an array, and the bytes of a struct, to whatever the user's function takes.
+std::string_view argument_conversions();
+/// The same in C, where the bytes of a struct need the parameter's type.
+std::string c_argument_at(const Argument& argument, std::size_t i, const std::string& type);
 
 using Macros = std::map<std::string, std::string>;
 

@@ -9,6 +9,6 @@ namespace crosstune {
 CROSSTUNE_FIELDS(platform::DeviceLimits, threads, block, grid, threads_along, shared_bytes)
 CROSSTUNE_FIELDS(platform::DeviceInfo, backend, id, name, architecture, driver, compiler_major,
                  compiler_version, is_cpu, units, memory_bytes, cache_bytes, reports_last_cache,
-                 limits)
+                 limits, is_exclusive)
 
 } // namespace crosstune

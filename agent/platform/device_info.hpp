@@ -33,6 +33,8 @@ struct DeviceInfo {
     /// HIP does not report the cache behind the L2, nor OpenCL always the L2.
     bool reports_last_cache = false;
     DeviceLimits limits;
+    /// Only one process at a time can have a context on it.
+    bool is_exclusive = false;
 };
 
 inline bool is_nvidia(const DeviceInfo& device) {

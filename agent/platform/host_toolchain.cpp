@@ -124,6 +124,7 @@ std::string run_probe(const LocalPlatform& local, const HostToolchain& toolchain
                       const ScratchFolder& folder, const std::vector<std::string>& arguments) {
     Command command = local.command({toolchain.path});
     command.folder = folder.path();
+    std::ranges::copy(toolchain.implied_flags, std::back_inserter(command.arguments));
     std::ranges::copy(toolchain.flags, std::back_inserter(command.arguments));
     std::ranges::copy(arguments, std::back_inserter(command.arguments));
     const Finished finished = run_command(command, probe_limit);

@@ -10,6 +10,8 @@ struct HostToolchain {
     /// Empty on a device's platform whose node has no compiler.
     std::string path;
     std::vector<std::string> flags;
+    /// They go before `flags`, and are no part of the platform's identity.
+    std::vector<std::string> implied_flags;
     std::string fortran_path;
     /// `gcc`, `clang` or `icx`.
     std::string family;

@@ -9,7 +9,8 @@ backends::Binding OperandPool::bind(backends::Runner& runner, backends::Callee c
     backends::Binding binding{.instance = instantiate(kernel_, opening_.problem, settings)};
     for (std::size_t i = 0; i < kernel_.arguments.size(); ++i) {
         const Argument& array = kernel_.arguments[i];
-        if (array.value || array.memory == Memory::local) {
+        if (array.value || array.memory == Memory::local ||
+            (is_interleaved(array) && !is_output(array.role))) {
             binding.arrays.emplace_back();
             continue;
         }
@@ -20,7 +21,7 @@ backends::Binding OperandPool::bind(backends::Runner& runner, backends::Callee c
         const Shape& shape = binding.instance.arguments[i].shape;
         const Key key{i, shape,
                       place(parse_layout(layout, shape.size()), shape, element_bytes(array.type)),
-                      runner.memory_for(array, shape)};
+                      is_interleaved(array) ? nullptr : runner.memory_for(array, shape)};
         const auto found = operands_.find(key);
         binding.arrays.push_back(found != operands_.end()
                                      ? found->second

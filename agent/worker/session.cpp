@@ -1,5 +1,6 @@
 #include "agent/worker/session.hpp"
 
+#include "agent/arrays/interleaving.hpp"
 #include "agent/backends/runtime.hpp"
 #include "agent/monitor/gauges.hpp"
 #include "agent/worker/answers/tolerances.hpp"
@@ -79,6 +80,12 @@ std::vector<std::size_t> Session::invoke_checked(const Bound& bound, const Setti
     last_call_[settings] = invoke(bound);
     std::vector<std::size_t> to_judge;
     for (std::size_t i = 0; i < arrays.size(); ++i) {
+        if (const Argument& array = kernel_.arguments[i]; is_interleaved(array)) {
+            if (arrays[i] && contains(to_judge, array.field->owner)) {
+                to_judge.push_back(i);
+            }
+            continue;
+        }
         const auto content = arrays[i] ? arrays[i]->fetch() : arrays::Operand::Content::judged;
         if (content == arrays::Operand::Content::changed_input) {
             throw MemoryDamaged(fmt::format(R"(wrote to {}, which has the role "in", or beside it)",
@@ -89,9 +96,31 @@ std::vector<std::size_t> Session::invoke_checked(const Bound& bound, const Setti
                 throw MemoryDamaged(*fault);
             }
             to_judge.push_back(i);
+            if (kernel_.arguments[i].record && is_output(kernel_.arguments[i].role)) {
+                separate_fields(*bound.binding, i);
+            }
         }
     }
     return to_judge;
+}
+
+void Session::separate_fields(const backends::Binding& binding, std::size_t position) const {
+    const arrays::Array& whole = binding.arrays[position]->host();
+    std::vector<std::byte> structs(whole.bytes());
+    whole.store(structs.data());
+    for (std::size_t i = position + 1;
+         i < kernel_.arguments.size() && is_interleaved(kernel_.arguments[i]); ++i) {
+        if (const auto& field = binding.arrays[i]) {
+            arrays::InterleavedField(kernel_, i, binding.instance.arguments[i].elements)
+                .extract(structs.data(), field->host_bytes().data());
+        }
+    }
+}
+
+bool Session::was_written(std::size_t position, const arrays::Array& array) const {
+    const Argument& argument = kernel_.arguments[position];
+    return argument.record ? !array.equals(data_.input(position))
+                           : is_interleaved(argument) || array.was_written();
 }
 
 void Session::run_init(const backends::Order& order) {
@@ -107,6 +136,7 @@ void Session::run_init(const backends::Order& order) {
             array->host().store(data_.input(i));
         }
     }
+    data_.separate_inputs();
     operands_.clear();
 }
 
@@ -126,7 +156,7 @@ Reply Session::prepare(const backends::Order& order) {
         for (const std::size_t i : invoke_checked(answer, order.settings)) {
             const Argument& argument = kernel_.arguments[i];
             const arrays::Array& array = answer.binding->arrays[i]->host();
-            if (argument.role == Role::out && !array.was_written()) {
+            if (argument.role == Role::out && !was_written(i, array)) {
                 return {.status = Status::wrong_result,
                         .message = "wrote nothing to the output " + argument.name};
             }
@@ -166,7 +196,7 @@ void Session::perturb(const backends::Order& order) {
         return bind_answer(order);
     };
     if (const auto one_way = outputs_of(answer_for(1), order.settings, fitted);
-        std::ranges::any_of(one_way, cancels)) {
+        std::ranges::any_of(one_way, [&](const Output& one) { return tolerances.cancels(one); })) {
         const auto other_way = outputs_of(answer_for(-1), order.settings, fitted);
         for (std::size_t i = 0; i < fitted.size(); ++i) {
             tolerances.allow_for_cancellation(one_way[i], other_way[i]);
@@ -242,10 +272,13 @@ std::optional<std::string> Session::judge(std::size_t position, const arrays::Op
         return std::nullopt;
     }
     if (offloads(opening_.backend) && array.is_on_device() && argument.role == Role::out &&
-        !array.host().was_written()) {
+        !was_written(position, array.host())) {
         return fmt::format(
             "{} was not written on the device; a region that runs on the host does not count",
             argument.name);
+    }
+    if (argument.record) {
+        return std::nullopt; // Its fields are judged.
     }
     if (!kernel_.check.empty()) {
         int (*check)(const char*, const void*, const void*, long) =
@@ -283,14 +316,15 @@ Reply Session::verify(const backends::Order& order) {
     const Bound variant = bind(order, backends::Callee::variant);
     std::vector<std::size_t> failed;
     std::string first_fault;
-    for (const std::size_t i : invoke_checked(variant, order.settings)) {
-        arrays::Operand& array = *variant.binding->arrays[i];
-        if (const auto fault = judge(i, array)) {
+    const std::vector<std::size_t> judged = invoke_checked(variant, order.settings);
+    for (const std::size_t i : judged) {
+        if (const auto fault = judge(i, *variant.binding->arrays[i])) {
             first_fault = failed.empty() ? *fault : first_fault;
             failed.push_back(i);
-        } else {
-            array.accept();
         }
+    }
+    for (const std::size_t i : failed.empty() ? judged : std::vector<std::size_t>{}) {
+        variant.binding->arrays[i]->accept();
     }
     if (!failed.empty() && !differ_by_rounding(variant, order.settings, failed)) {
         return {.status = Status::wrong_result, .message = first_fault};
@@ -312,16 +346,20 @@ void Session::restore(const Bound& bound) const {
 double Session::time_one_sample(const Bound& bound, backends::Nanoseconds one_call) {
     const int calls =
         static_cast<int>(std::clamp<double>(shortest_sample / one_call, 1, max_calls_per_sample));
+    return time_calls(bound, calls).count() / calls;
+}
+
+backends::Nanoseconds Session::time_calls(const Bound& bound, int calls) {
     const bool flushed = kernel_.cache == CacheState::flushed;
     if (!flushed && std::ranges::count(kernel_.arguments, Role::inout, &Argument::role) == 0) {
-        return invoke(bound, calls).count() / calls;
+        return invoke(bound, calls);
     }
     backends::Nanoseconds total{};
     for (int done = 0; done < calls; ++done) {
         restore(bound);
         total += invoke(bound);
     }
-    return total.count() / calls;
+    return total;
 }
 
 Reply Session::sample(const backends::Order& order) {
@@ -351,12 +389,20 @@ Reply Session::sample(const backends::Order& order) {
     return reply;
 }
 
+Reply Session::repeat(const backends::Order& order) {
+    const Bound call = bind(order, backends::Callee::variant);
+    call.runner.set_alone(true);
+    const std::shared_ptr<void> at_exit(nullptr, [&](void*) { call.runner.set_alone(false); });
+    time_calls(call, order.count);
+    last_sampled_.reset();
+    return {};
+}
+
 Reply Session::profile(const backends::Order& order) {
     last_sampled_.reset();
     const Bound variant = bind(order, backends::Callee::variant);
-    variant.runner.set_counting(true);
-    const std::shared_ptr<void> at_exit(nullptr,
-                                        [&](void*) { variant.runner.set_counting(false); });
+    variant.runner.set_alone(true);
+    const std::shared_ptr<void> at_exit(nullptr, [&](void*) { variant.runner.set_alone(false); });
     return count_call(opening_, order.metrics, [&] { restore(variant); }, [&] { invoke(variant); });
 }
 

@@ -25,6 +25,8 @@ public:
     Reply verify(const backends::Order& order);
     Reply compare(const backends::Order& order);
     Reply sample(const backends::Order& order);
+    /// Makes `count` calls, with no work of the worker's own between them but restoring arrays.
+    Reply repeat(const backends::Order& order);
     Reply profile(const backends::Order& order);
 
 private:
@@ -40,6 +42,9 @@ private:
     /// Resets the outputs, calls, and checks the guard zones. Returns the positions of the arrays
     /// that are still to judge.
     std::vector<std::size_t> invoke_checked(const Bound& bound, const Settings& settings);
+    /// Gives the fields of the array of structs at this position their values from it.
+    void separate_fields(const backends::Binding& binding, std::size_t position) const;
+    [[nodiscard]] bool was_written(std::size_t position, const arrays::Array& array) const;
     [[nodiscard]] std::optional<std::string> judge(std::size_t position,
                                                    const arrays::Operand& array);
     [[nodiscard]] bool is_left_as_it_was(std::size_t position, const arrays::Operand& array) const;
@@ -57,6 +62,7 @@ private:
     /// Puts the in-out arrays back, and flushes the caches if the kernel asks for that.
     void restore(const Bound& bound) const;
     double time_one_sample(const Bound& bound, backends::Nanoseconds one_call);
+    backends::Nanoseconds time_calls(const Bound& bound, int calls);
     void run_init(const backends::Order& order);
 
     backends::Order opening_;

@@ -5,7 +5,6 @@
 #include "system/processes/process.hpp"
 
 #include <fmt/core.h>
-#include <sys/prctl.h>
 #include <unistd.h>
 
 namespace crosstune::worker {
@@ -29,6 +28,7 @@ void serve(int socket, const WorkerFiles& files) {
             case backends::Task::verify: reply = session->verify(order); break;
             case backends::Task::compare: reply = session->compare(order); break;
             case backends::Task::sample: reply = session->sample(order); break;
+            case backends::Task::repeat: reply = session->repeat(order); break;
             case backends::Task::profile: reply = session->profile(order); break;
             }
         } catch (const backends::VariantFault& fault) {
@@ -46,7 +46,6 @@ void serve(int socket, const WorkerFiles& files) {
 } // namespace
 
 int worker_main(const std::string& socket_name) {
-    ::prctl(PR_SET_NAME, "crosstune");
     try {
         const Descriptor socket = connect_to(socket_name);
         const WorkerFiles files = receive_files(socket.get());

@@ -23,6 +23,7 @@ inline constexpr auto named_schemas = std::to_array<NamedSchema>({
     {"Alternative", &mapping_of<Alternative>},
     {"Audit", &mapping_of<AuditReport>},
     {"Best", &mapping_of<LookUpReport>},
+    {"CommandLines", &mapping_of<FilledLines>},
     {"BestSummary", &mapping_of<BestSummary>},
     {"Bundle", &mapping_of<Bundle>, /*is_request=*/true},
     {"Cause", &mapping_of<Cause>},

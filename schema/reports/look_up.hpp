@@ -38,8 +38,18 @@ struct Choice : Provenance {
     std::optional<std::int64_t> variant;
 };
 
+/// The lines that build and run a program, with settings in place of the placeholders.
+struct FilledLines {
+    std::map<std::string, std::string> environment;
+    std::vector<std::vector<std::string>> build;
+    std::vector<std::string> run;
+};
+
 /// What the server answers. Times are given only for an exact match.
-struct LookUpReport : BestReport, Provenance {};
+struct LookUpReport : BestReport, Provenance {
+    /// Of a `command` kernel.
+    std::optional<FilledLines> command;
+};
 
 /// The parameters of `GET /v1/best`.
 struct LookUpRequest {

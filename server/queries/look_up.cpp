@@ -5,12 +5,34 @@
 #include "server/queries/results/selection.hpp"
 #include "server/queries/results/series_results.hpp"
 #include "server/store/platforms.hpp"
+#include "tuner/kernel/command_lines.hpp"
 #include "tuner/lookup/look_up.hpp"
 
 #include <algorithm>
 
 namespace crosstune::queries {
 namespace {
+
+/// With no platform, or a device, the placeholders that a host fills stay as they are.
+LookUpReport with_command(LookUpReport report, const Kernel& whole, const Platform* platform) {
+    const Kernel& kernel = kernel_on(whole, platform != nullptr ? platform->backend : host_backend);
+    if (!kernel.command) {
+        return report;
+    }
+    static const std::map<std::string, std::string> drivers{
+        {"gcc", "g++"}, {"clang", "clang++"}, {"icx", "icpx"}};
+    const bool is_host = platform != nullptr && platform->backend == host_backend &&
+                         drivers.contains(platform->compiler);
+    report.command =
+        fill_lines(kernel, report.problem, report.settings,
+                   is_host ? PlatformWords{drivers.at(platform->compiler), platform->flags,
+                                           std::int64_t{platform->cores}}
+                           : PlatformWords{});
+    if (report.command->environment.at("OMP_NUM_THREADS") == "{cores}") {
+        report.command->environment.erase("OMP_NUM_THREADS");
+    }
+    return report;
+}
 
 LookUpReport exact_report(BestReport best, const Selection& selection,
                           const store::Series& series) {
@@ -20,7 +42,8 @@ LookUpReport exact_report(BestReport best, const Selection& selection,
                           .worst_loss = 0,
                           .library_settings = lookup::library_settings_of(
                               kernel_on(selection.stored.kernel, series.platform.backend))};
-    return {std::move(best), std::move(provenance)};
+    return with_command({std::move(best), std::move(provenance)}, selection.stored.kernel,
+                        &series.platform);
 }
 
 /// Settings files hold no messages, so the reason is added here. Empty if it has not failed.
@@ -66,7 +89,8 @@ LookUpReport look_up_best(store::Connection& db, SettingsIndexes& indexes,
     }
     LookUpReport report = lookup::report_of(choice, selection.problem);
     report.verified_by = verified_by(selection.stored);
-    return report;
+    return with_command(std::move(report), selection.stored.kernel,
+                        was_tried ? &series->platform : nullptr);
 }
 
 } // namespace crosstune::queries

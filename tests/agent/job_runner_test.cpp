@@ -39,16 +39,16 @@ struct ScriptedExecutor : jobs::Executor {
     [[nodiscard]] RunContext context() const override { return {}; }
 };
 
-struct Outcome {
+struct JobOutcome {
     std::vector<Measurement> raced;
     std::vector<std::vector<Measurement>> rounds;
     Batch last;
 };
 
-Outcome run(ScriptedExecutor& executor, Job job = {}) {
+JobOutcome run(ScriptedExecutor& executor, Job job = {}) {
     const Kernel kernel = testing::kernel_over(R"json({"P": "range(20)"})json", "", R"({"P": 19})");
     job.problem = kernel.problem;
-    Outcome outcome;
+    JobOutcome outcome;
     const jobs::BatchSink sink = [&outcome](const Batch& batch) {
         CHECK(batch.number == outcome.last.number + 1);
         outcome.raced.insert(outcome.raced.end(), batch.measurements.begin(),
@@ -74,7 +74,7 @@ std::set<std::int64_t> entrants(const std::vector<Measurement>& round) {
 
 TEST_CASE("the final round interleaves the fastest with the default") {
     ScriptedExecutor executor;
-    const Outcome outcome = run(executor);
+    const JobOutcome outcome = run(executor);
     CHECK(outcome.last.end == JobState::done);
     CHECK(outcome.raced.size() == 20);
     REQUIRE(outcome.rounds.size() == 1);
@@ -107,7 +107,7 @@ TEST_CASE("a baseline that stalls does not make the others look absurdly fast") 
     executor.drift = [&executor](double calls) {
         return calls > 1 && executor.sampled.back() == 19 ? 300 : 1;
     };
-    const Outcome outcome = run(executor);
+    const JobOutcome outcome = run(executor);
     CHECK(outcome.last.progress.fastest_ns == 1000);
     for (const Measurement& result : outcome.raced) {
         CHECK(jobs::known_from(result).time_ns >= 250);
@@ -117,7 +117,7 @@ TEST_CASE("a baseline that stalls does not make the others look absurdly fast") 
 TEST_CASE("no strategy runs again what has crashed or hung") {
     for (const char* strategy : {"exhaustive", "random", "local", "evolution", "model"}) {
         ScriptedExecutor executor;
-        const Outcome outcome =
+        const JobOutcome outcome =
             run(executor, {.search = {strategy},
                            .known = {{{{"P", 3L}}, Status::crash},
                                      {{{"P", 4L}}, Status::timeout, 0, "", Limit{30}}}});
@@ -132,7 +132,7 @@ TEST_CASE("shares spend the budget between them, and repeat nothing") {
         Job job{.search = {strategy, {.evaluations = 17}}, .agents = 3};
         const auto work = [&job](const Job& leased) {
             ScriptedExecutor executor;
-            const Outcome outcome = run(executor, leased);
+            const JobOutcome outcome = run(executor, leased);
             std::ranges::transform(outcome.raced, std::back_inserter(job.known), jobs::known_from);
             CHECK(outcome.rounds.size() == (leased.share || !outcome.last.shares.empty() ? 0 : 1));
             return outcome.last.shares;
@@ -158,7 +158,7 @@ TEST_CASE("shares spend the budget between them, and repeat nothing") {
 TEST_CASE("a finalist that is wrong the second time is counted so, and makes room") {
     ScriptedExecutor executor;
     executor.fails = [](std::int64_t p, int time) { return p == 1 && time == 2; };
-    const Outcome outcome = run(executor);
+    const JobOutcome outcome = run(executor);
     REQUIRE(outcome.rounds.size() == 2);
     CHECK(entrants(outcome.rounds[1]) == std::set<std::int64_t>{0, 2, 3, 4, 5, 6, 7, 8, 19});
     CHECK(outcome.last.progress.counts.at("wrong_result") == 1);
@@ -178,7 +178,7 @@ TEST_CASE("a job that knows everything only verifies its best") {
     CHECK(executor.verified == std::map<std::int64_t, int>{{0, 1}});
 
     job.known[3].settled = false;
-    const Outcome outcome = run(executor, job);
+    const JobOutcome outcome = run(executor, job);
     CHECK(outcome.raced.empty());
     CHECK(outcome.rounds.size() == 1);
 }
@@ -186,7 +186,7 @@ TEST_CASE("a job that knows everything only verifies its best") {
 TEST_CASE("the fastest time so far is one that was measured") {
     ScriptedExecutor executor;
     executor.fails = [](std::int64_t, int) -> bool { throw Interrupted(); };
-    const Outcome outcome =
+    const JobOutcome outcome =
         run(executor, {.known = {{.settings = {{"P", 19L}}, .time_ns = 500, .measured_ns = 1190}}});
     CHECK(outcome.last.progress.fastest_ns == 1190);
 }
@@ -200,7 +200,7 @@ TEST_CASE("a job that is interrupted or fails hands in what it has measured") {
             }
             return p == 5 ? throw Error("the disk is gone") : false;
         };
-        const Outcome outcome = run(executor);
+        const JobOutcome outcome = run(executor);
         CHECK(outcome.last.end == end);
         CHECK(outcome.raced.size() == 6);
         CHECK(outcome.rounds.empty());

@@ -74,7 +74,54 @@ KERNEL void all_in_order(GLOBAL long* grid, int n) {
 """
 
 
-class DeviceCases:
+STRUCTS = """
+#include "dialect.h"
+#ifdef SIMT
+struct alignas(16) float4 { float x, y, z, w; };
+#endif
+typedef struct { int id; float weight; } item;
+typedef struct { int n; float by; } gain;
+KERNEL void scale(GLOBAL item* items, char odd, gain g, float4 shift, GLOBAL const int* from) {
+    const int i = POINT;
+    if (i >= g.n) return;
+    items[i].id = from[i] / g.n + odd + (MODE == 1 && i == 5);
+    items[i].weight = g.by * shift.w;
+}
+"""
+STRUCTS_REFERENCE = """
+typedef struct { int id; float weight; } item;
+typedef struct { int n; float by; } gain;
+typedef struct { float lanes[4]; } four;
+void reference(item* items, char odd, gain g, four shift, const int* from) {
+    for (int i = 0; i < 1009; ++i) items[i] = (item){7, 10};
+}
+"""
+
+TEXTURES = """
+#include "dialect.h"
+#ifdef __OPENCL_VERSION__
+#define LINE __read_only image1d_t
+#define BOX __read_only image3d_t
+#define FETCH(line, x) read_imagef(line, x).s0
+#define SAMPLE(box, x, y, z) read_imagef(box, (int4)(x, y, z, 0)).s0
+#else
+#ifdef __HIP__
+#define LINE hipTextureObject_t
+#else
+#define LINE cudaTextureObject_t
+#endif
+#define BOX LINE
+#define FETCH(line, x) tex1Dfetch<float>(line, x)
+#define SAMPLE(box, x, y, z) tex3D<float>(box, x, y, z)
+#endif
+KERNEL void scale(GLOBAL float* out, LINE line, BOX box) {
+    const int i = POINT;
+    if (i < 24) out[i] = FETCH(line, i) + SAMPLE(box, i % 4, i / 4 % 3, (i / 12 + MODE) % 2);
+}
+"""
+
+
+class NativeKernels:
     """Mixed into a ProductTest whose one platform runs `language`."""
 
     language = "cuda"
@@ -94,6 +141,48 @@ class DeviceCases:
     def messages(self, parameter):
         rows = self.query("SELECT settings, message FROM measurements")
         return {json.loads(settings)[parameter]: message for settings, message in rows}
+
+
+class DeviceCases(NativeKernels):
+    def test_structs_and_vectors_by_value_and_in_arrays(self):
+        fields = [{"name": "id", "type": "i32"}, {"name": "weight", "type": "f32"}]
+        gain = [
+            {"name": "n", "type": "i32", "value": "n"},
+            {"name": "by", "type": "f32", "value": 2.5},
+        ]
+        kernel = self.write_native(
+            STRUCTS,
+            {"reference.c": STRUCTS_REFERENCE},
+            arguments=[
+                {"name": "items", "shape": ["n"], "role": "out", "fields": fields},
+                {"name": "odd", "type": "i8", "value": 7},
+                {"name": "g", "fields": gain},
+                {"name": "shift", "type": "float4", "value": [1, 2, 3, 4]},
+                {"name": "from", "type": "i32", "shape": ["n"], "fill": {"random": [0, "n"]}},
+            ],
+            parameters={"MODE": [0, 1]},
+            verify={"reference": "reference", "source": "reference.c"},
+        )
+        self.sweep(kernel)
+        self.assertEqual(self.statuses("MODE"), {0: "ok", 1: "wrong_result"}, self.messages("MODE"))
+        self.assertIn("items.id[5] is 8; expected 7", self.messages("MODE")[1])
+
+    def test_textures_of_one_and_three_dimensions(self):
+        texture = {"type": "f32", "memory": "texture", "fill": {"formula": "i"}}
+        kernel = self.write_native(
+            TEXTURES,
+            {"out.bin": struct.pack("<24f", *range(0, 48, 2))},
+            problem={"n": 24},
+            arguments=[
+                {"name": "out", "type": "f32", "shape": ["n"], "role": "out"},
+                {"name": "line", "shape": ["n"], **texture},
+                {"name": "box", "shape": [2, 3, 4], **texture},
+            ],
+            parameters={"MODE": [0, 1]},
+            verify={"expected": {"out": "out.bin"}},
+        )
+        self.sweep(kernel)
+        self.assertEqual(self.statuses("MODE"), {0: "ok", 1: "wrong_result"}, self.messages("MODE"))
 
     def test_each_fault_gets_its_status_and_the_sweep_goes_on(self):
         kernel = self.write_native(

@@ -3,7 +3,7 @@
 import json
 from pathlib import Path
 
-from device_cases import SCALE, DeviceCases
+from device_cases import SCALE, DeviceCases, NativeKernels
 from harness import BINARY
 
 DOUBLES = Path(BINARY).parent / "tests/doubles"
@@ -42,12 +42,14 @@ void dot(double* sum, double* partial, const double* x, const float* weights, in
 """
 
 
-class GpuCases(DeviceCases):
-    patience_s = 3
-
+class OnGpu(NativeKernels):
     def use(self, backend, *others):
         self.backend = backend
         self.configure({"name": "gpu", "backend": backend, "device": 0}, *others)
+
+
+class GpuCases(DeviceCases, OnGpu):
+    patience_s = 3
 
     def test_the_suite_matches_its_references_on_sizes_that_no_block_divides(self):
         names = self.sweep_suite(self.variants, "-cuda")
@@ -108,10 +110,8 @@ class GpuCases(DeviceCases):
         self.assertAlmostEqual(work, 8000 + 16 * partial_sums)
 
 
-class DoubleCases(GpuCases):
+class OnDouble(OnGpu):
     """The real compilers build each variant, and doubles of the drivers run it on the CPU."""
-
-    variants = 2
 
     def use_double(self, backend, *others):
         if not (DOUBLES / backend).exists():
@@ -128,6 +128,10 @@ class DoubleCases(GpuCases):
 
     def driver_log(self):
         return [line.split() for line in (self.folder / "driver.log").read_text().splitlines()]
+
+
+class DoubleCases(GpuCases, OnDouble):
+    variants = 2
 
     def test_only_the_second_of_two_cards_is_visible(self):
         self.install("Card A", "Card B")

@@ -33,7 +33,8 @@ SelectType=select/cons_tres
 SelectTypeParameters=CR_Core
 SchedulerParameters=batch_sched_delay=0,sched_min_interval=0
 SlurmdParameters=config_overrides
-{node} NodeAddr={address}
+GresTypes=gpu
+{node} NodeAddr={address} Gres=gpu:1
 PartitionName=main Nodes=ALL Default=YES
 """
 
@@ -79,6 +80,7 @@ class Cluster(ExitStack):
         values = {"folder": self.folder, "user": getpass.getuser(), "ports": free_ports(address)}
         config = CONFIG.format(host=host, node=node, address=address, **values)
         (self.folder / "conf").write_text(config)
+        (self.folder / "gres.conf").write_text("Name=gpu Count=1 Flags=CountOnly\n")
 
     def launch(self, *command):
         with (self.folder / "log").open("a") as log:

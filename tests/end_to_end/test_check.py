@@ -1,7 +1,34 @@
 """`crosstune check`, with the real NVRTC and hipRTC and no device."""
 
+from pathlib import Path
+
 from device_cases import DIALECT, SCALE
-from harness import ProductTest
+from harness import BINARY, ProductTest
+
+# scripts/setup.sh puts it there.
+OLDEST_NVRTC = Path(BINARY).parents[1] / "nvrtc-12.0/lib"
+
+HEADERS = """
+#include <stdint.h>
+#include <assert.h>
+#include <stddef.h>
+#include <cmath>
+#include <cuda.h>
+#ifndef __HIP__
+#include <cooperative_groups.h>
+static_assert(sizeof(CUtensorMap) == 128, "");
+#endif
+struct pair { int32_t first; int64_t second; };
+constexpr float far = INFINITY;
+static_assert(offsetof(pair, second) == 8 && INT32_MAX > 0 && sizeof(uintptr_t) == 8, "");
+__global__ void scale(double* out, const double* in, std::int32_t n) {
+    assert(in != NULL);
+    out[n] = far;
+}
+"""
+WGMMA = """__global__ void scale(double* out, const double* in, int n) {
+    asm volatile("wgmma.fence.sync.aligned;");
+}"""
 
 HEAVY = """
 __global__ void __launch_bounds__(1024, 2) scale(double* out, const double* in, int n) {
@@ -43,7 +70,7 @@ class CheckTest(ProductTest):
         sample = self.variants("triad", "--variants", 2, "--arch", architecture)
         self.assertEqual([variant["status"] for variant in sample], ["ok"] * 2, sample)
         files = self.folder.glob(".cache/crosstune/libraries/*.code")
-        images = [file.read_bytes().split(b"\n", 1)[1] for file in files]
+        images = [file.read_bytes() for file in files]
         self.assertEqual({(image[:4], image[18]) for image in images}, {(b"\x7fELF", machine)})
 
     def test_the_suite_compiles_for_nvidia(self):
@@ -51,6 +78,30 @@ class CheckTest(ProductTest):
 
     def test_the_suite_compiles_for_amd(self):
         self.check_suite("gfx90a", 224)
+
+    def check_run_time_compiler(self, architecture):
+        kernels = [self.write_cuda(HEADERS, parameters=None)]
+        if architecture == "sm_90":
+            kernels.append(
+                self.write_cuda(WGMMA, folder="a", parameters=None, flags="-arch=sm_90a")
+            )
+        for kernel in kernels:
+            self.variants(kernel, "--arch", architecture)
+            (platform,) = self.json("check", kernel, "--arch", architecture)["platforms"]
+            self.assertRegex(platform["built_by"], "rtc$")
+        sample = self.variants("stencil7", "--variants", 5, "--arch", architecture)
+        self.assertIn(True, [variant["settings"]["wide_loads"] for variant in sample])
+
+    def test_the_standard_headers_agree_with_the_vendors_own(self):
+        self.check_run_time_compiler("sm_90")
+        self.check_run_time_compiler("gfx90a")
+
+    def test_the_oldest_nvrtc_takes_the_same(self):
+        if not OLDEST_NVRTC.exists():
+            self.skipTest("NVRTC 12.0 is not installed; scripts/test gets it with micromamba")
+        self.env.update(LD_LIBRARY_PATH=str(OLDEST_NVRTC), CUDA_HOME=str(OLDEST_NVRTC.parent))
+        self.check_run_time_compiler("sm_90")
+        self.check_suite("sm_90", 190)
 
     def test_shared_memory_and_spills_are_reported_and_too_much_is_unsupported(self):
         kernel = self.write_cuda(HEAVY, parameters={"COUNT": [100, 100000]})

@@ -3,6 +3,7 @@
 import os
 import unittest
 
+from device_cases import SCALE
 from gpu_cases import GpuCases
 from harness import ProductTest
 
@@ -14,6 +15,26 @@ class RealGpuTest(GpuCases, ProductTest):
     def setUp(self):
         super().setUp()
         self.use(os.environ["REAL_GPU"])
+
+    def test_a_host_entry_with_thrust_on_a_stream_of_its_own(self):
+        if self.backend != "cuda":
+            self.skipTest("it needs NVIDIA's Thrust")
+        self.need("nvcc")
+        source = """#include <thrust/execution_policy.h>
+            #include <thrust/transform.h>
+            void scale(double* out, const double* in, int n) {
+                static cudaStream_t stream;
+                if (!stream) cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking);
+                thrust::transform(thrust::cuda::par_nosync.on(stream), in, in + n - MODE, out,
+                                  [] __device__(double x) { return 2 * x; });
+            }"""
+        self.sweep(self.write_native(source, problem_size=None, parameters={"MODE": [0, 1]}))
+        self.assertEqual(self.statuses("MODE"), {0: "ok", 1: "wrong_result"})
+
+    def test_a_file_with_host_code(self):
+        source = "#include <vector>\n" + SCALE + "int main() { return std::vector<int>().size(); }"
+        self.sweep(self.write_native(source, parameters={"MODE": [0, 3]}))
+        self.assertEqual(self.statuses("MODE"), {0: "ok", 3: "wrong_result"})
 
     def test_cupti_counts_the_triads_flops_and_traffic(self):
         if self.backend != "cuda":

@@ -7,7 +7,8 @@ import subprocess
 import unittest
 from contextlib import suppress
 
-from harness import Server
+from gpu_cases import DOUBLES, UUIDS
+from harness import BINARY, PATIENCE_S, Server
 from slurm_cluster import Cluster
 from two_kinds import TwoKindsTest
 
@@ -58,6 +59,19 @@ class Slurm(TwoKindsTest):
         self.assertEqual(self.cluster.jobs(), [])
         self.assertEqual(self.query("SELECT name FROM tokens WHERE name LIKE 'crosstune-%'"), [])
         self.assertEqual(self.file_of_sweep("*.token"), [])
+
+    def test_a_card_that_the_site_only_counts_is_offered_to_the_job_that_asked_for_it(self):
+        if not (DOUBLES / "cuda").exists():
+            self.skipTest("the build found no header and compiler for cuda")
+        self.env.update(LD_LIBRARY_PATH=str(DOUBLES / "cuda"), FAKE_GPUS=f"Card A={UUIDS[0]}")
+        self.configure({"backend": "cuda"})
+        for options, outcome in ((["--gres=gpu:1"], "Card A"), ([], "has no GPU")):
+            job = f"echo count=$SLURM_GPUS_ON_NODE.; {BINARY} platforms"
+            command = ["sbatch", "--wait", "-o", "log", *options, "--wrap", job]
+            subprocess.run(
+                command, env=self.env, cwd=self.folder, capture_output=True, timeout=PATIENCE_S
+            )
+            self.assertRegex((self.folder / "log").read_text(), rf"(?s)count=\..*{outcome}")
 
     def test_two_allocations_that_never_overlap_fill_the_matrix(self):
         reached, gate = self.folder / "reached", self.folder / "gate"

@@ -34,7 +34,8 @@ endfunction()
 if(CUDA_HEADERS AND REAL_NVRTC)
   file(STRINGS ${CUDA_HEADERS}/cuda.h version REGEX "^#define CUDA_VERSION ")
   string(REGEX REPLACE ".* ([0-9]+)[0-9][0-9][0-9]$" "\\1" major ${version})
-  crosstune_double(cuda libcuda.so.1 crosstune_fake_gpu doubles/cuda_driver.cpp ${CUDA_HEADERS})
+  crosstune_double(cuda libcuda.so.1 crosstune_fake_gpu
+    "doubles/cuda_driver.cpp;doubles/cuda_runtime.cpp" ${CUDA_HEADERS})
   crosstune_double(cuda libnvrtc.so.${major} crosstune_fake_compilers)
   find_library(REAL_CUPTI cupti PATHS ENV CUDA_HOME /usr/local/cuda
     PATH_SUFFIXES lib64 extras/CUPTI/lib64)

@@ -104,7 +104,7 @@ TEST_CASE("a .npy file that cannot be used says why") {
     CHECK_REFUSED(package::parse_npy("1.0, 2.0, 3.0, 4.0"), "not a .npy file");
     CHECK_REFUSED(package::parse_npy(npy_file("|u1", "(1,)", "ab")),
                   "promises 1 bytes of data and it has 2");
-    for (const std::string type : {"<f2", "<c16", "|O", "<U1", ""}) {
+    for (const std::string type : {"<f16", "<c32", "|V12", "|O", "<U1", ""}) {
         CHECK_REFUSED(package::parse_npy(npy_file(type, "(1,)", "")), "its dtype \"" + type + '"');
     }
     for (const char* shape : {"(-1,)", "(a,)", "3", "(1,", "(4294967296, 4294967296)"}) {

@@ -80,7 +80,7 @@ TEST_CASE("launches repeat in order, and an empty one is left out") {
 
 TEST_CASE("faults in the new kinds of manifest are named") {
     const std::vector<std::pair<Members, std::string>> refusals{
-        {cuda({{"problem_size", ""}}), R"(give either "grid")"},
+        {cuda({{"problem_size", ""}, {"block", "64"}}), R"(give either "grid")"},
         {cuda({{"block", "[1, 2, 3, 4]"}}), "block: expected one to three"},
         {cuda({{"launches", R"({"arguments": ["ot"]})"}}), R"(did you mean "out")"},
         {cuda({{"launches", R"({"grid": "step"})"}}), R"(launches.grid: unknown name "step")"},

@@ -1,4 +1,4 @@
-// Results in other tools' file formats, read and written as streams. See docs/exchange-formats.md.
+// Results in other tools' file formats, read and written as streams. See docs/importing.md.
 #pragma once
 
 #include "schema/columns.hpp"

@@ -1,6 +1,7 @@
 // A `command` kernel: any program, with the lines that build and run it.
 #pragma once
 
+#include "schema/reports/look_up.hpp"
 #include "tuner/kernel/kernel.hpp"
 
 #include <array>
@@ -42,6 +43,19 @@ struct CommandLines {
 
 /// The placeholders that the platform fills.
 inline constexpr std::array platform_placeholders{"cxx", "flags", "cores"};
+
+/// What a platform gives those placeholders.
+struct PlatformWords {
+    std::string cxx = "{cxx}";
+    std::vector<std::string> flags{"{flags}"};
+    Value cores = std::string("{cores}");
+};
+
+/// One line of a `command` kernel for these settings, without the arguments that come out empty.
+CommandLine fill_line(const CommandLine& line, const Kernel& kernel, const Problem& problem,
+                      const Settings& settings, const PlatformWords& platform);
+FilledLines fill_lines(const Kernel& kernel, const Problem& problem, const Settings& settings,
+                       const PlatformWords& platform);
 
 /// Throws InputError if it is no ECMAScript regular expression.
 std::size_t count_groups(const std::string& pattern);

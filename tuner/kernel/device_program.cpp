@@ -119,7 +119,9 @@ std::vector<std::string> entries_of(const std::vector<Stage>& stages, const Sett
 std::vector<ArgumentRule> usual_arguments(const Kernel& kernel) {
     std::vector<ArgumentRule> rules;
     for (std::size_t i = 0; i < kernel.arguments.size(); ++i) {
-        if (kernel.arguments[i].memory != Memory::constant || has_memory_arguments(kernel)) {
+        const Argument& argument = kernel.arguments[i];
+        if (!argument.field &&
+            (argument.memory != Memory::constant || has_memory_arguments(kernel))) {
             rules.push_back({.position = i});
         }
     }

@@ -28,6 +28,8 @@ struct LaunchRule {
     std::array<AxisRule, 3> axes;
     std::optional<expression::Expression> shared_bytes;
     std::vector<ArgumentRule> arguments;
+    /// The entry is a host function, which makes launches of its own. It has no axes.
+    bool is_host_call = false;
 };
 
 /// Launches that run in order, once or for each `step` below `repeat`.
@@ -35,6 +37,10 @@ struct Stage {
     std::optional<expression::Expression> repeat;
     std::vector<LaunchRule> launches;
 };
+
+inline bool is_host_call(const std::vector<Stage>& stages) {
+    return !stages.empty() && stages.front().launches.front().is_host_call;
+}
 
 struct DeviceProgram {
     std::vector<Stage> stages;

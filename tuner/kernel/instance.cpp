@@ -1,10 +1,11 @@
 #include "tuner/kernel/instance.hpp"
 
+#include "tuner/kernel/element_values.hpp"
+
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
 #include <utility>
 
 namespace crosstune::inline kernel {
@@ -62,14 +63,36 @@ Value bind_scalar(ElementType type, const expression::Expression& value,
         return scalar;
     };
     return with_element_type(type, [&]<class T>(T) {
-        if constexpr (std::is_floating_point_v<T>) {
+        if constexpr (Floating<T>) {
             const double real = value.real(sizes);
-            return checked(real, std::abs(real) <= std::numeric_limits<T>::max());
+            return checked(real, std::abs(real) <= range_of(type).highest);
         } else {
             const std::int64_t integer = value.integer(sizes);
-            return checked(integer, std::in_range<T>(integer));
+            return checked(integer, std::in_range<T>(integer) &&
+                                        (type != ElementType::boolean || integer <= 1));
         }
     });
+}
+
+bool fits_type(const Fill& fill, ElementType type) {
+    const auto [lowest, highest] = range_of(type);
+    const bool whole = fill.low == std::floor(fill.low) && fill.high == std::floor(fill.high);
+    return fill.low >= lowest && fill.low < highest + 1 && fill.high <= highest + 1 &&
+           (whole || is_floating(type));
+}
+
+Fill bind_fill(Fill fill, ElementType type, const Problem& problem) {
+    if (fill.bounds.empty()) {
+        return fill;
+    }
+    fill.low = fill.bounds[0].real(size_values(problem));
+    fill.high = fill.bounds[1].real(size_values(problem));
+    if (fill.low >= fill.high || !fits_type(fill, type)) {
+        throw InputError(fmt::format(
+            "{}: for {} the bounds are [{}, {}], and they must rise and fit the type {}",
+            fill.bounds[1].place(), to_text(problem), fill.low, fill.high, to_text(type)));
+    }
+    return fill;
 }
 
 Problem complete_problem(const Kernel& kernel, const Problem& given) {
@@ -108,6 +131,8 @@ Instance instantiate(const Kernel& kernel, const Problem& problem, const Setting
     for (std::size_t i = 0; i < kernel.arguments.size(); ++i) {
         if (const Argument& argument = kernel.arguments[i]; argument.value) {
             instance.arguments[i].scalar = bind_scalar(argument.type, *argument.value, sizes);
+        } else if (!argument.fill.bounds.empty()) {
+            bind_fill(argument.fill, argument.type, problem);
         }
     }
     if (kernel.work_bytes) {
@@ -127,10 +152,11 @@ void check_memory(const Kernel& kernel, const Problem& problem, std::int64_t mem
     }
     const auto i = std::ranges::max_element(instance.arguments, {}, &BoundArgument::elements) -
                    instance.arguments.begin();
+    const std::string& place = kernel.arguments[i].shape.front().place();
     throw InputError(fmt::format(
-        R"({}: arguments[{}].shape: "{}" takes {}; with the other arrays and the copies kept for )"
+        R"({}shape: "{}" takes {}; with the other arrays and the copies kept for )"
         "verifying, the problem {} needs {}, and {} has {} of memory; choose a smaller problem",
-        kernel.origin, i, kernel.arguments[i].name,
+        place.substr(0, place.rfind("shape")), kernel.arguments[i].name,
         bytes_text(array_bytes(kernel.arguments[i], instance.arguments[i])), to_text(problem),
         bytes_text(instance.memory_bytes), platform,
         bytes_text(static_cast<double>(memory_bytes))));

@@ -20,6 +20,10 @@ std::vector<Value> scope_values(const Kernel& kernel, const Problem& problem,
 Value bind_scalar(ElementType type, const expression::Expression& value,
                   const std::vector<Value>& sizes);
 
+/// With its bounds worked out. Throws InputError if they do not fit the type.
+Fill bind_fill(Fill fill, ElementType type, const Problem& problem);
+bool fits_type(const Fill& fill, ElementType type);
+
 struct BoundArgument {
     /// Empty for a scalar.
     Shape shape;

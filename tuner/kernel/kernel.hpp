@@ -20,9 +20,26 @@ inline bool is_input(Role role) { return role == Role::in || role == Role::inout
 inline bool is_output(Role role) { return role == Role::out || role == Role::inout; }
 
 /// Where a device keeps an array. A `local` one is OpenCL's memory for one work-group.
-enum class Memory : std::uint8_t { global, constant, local };
+enum class Memory : std::uint8_t { global, constant, local, texture };
 inline std::vector<std::string> names_of_values(Memory /*tag*/) {
-    return {"global", "constant", "local"};
+    return {"global", "constant", "local", "texture"};
+}
+
+/// How CUDA and HIP read a texture. The enumerations have their numbers.
+struct Sampler {
+    enum class Filter : std::uint8_t { point, linear };
+    enum class Address : std::uint8_t { wrap, clamp, mirror, border };
+    Filter filter = Filter::point;
+    Address address = Address::clamp;
+    bool normalized_coordinates = false;
+    /// Integers are read as floats from 0, or -1, to 1.
+    bool normalized_values = false;
+};
+inline std::vector<std::string> names_of_values(Sampler::Filter /*tag*/) {
+    return {"point", "linear"};
+}
+inline std::vector<std::string> names_of_values(Sampler::Address /*tag*/) {
+    return {"wrap", "clamp", "mirror", "border"};
 }
 
 enum class CacheState : std::uint8_t { warm, flushed };
@@ -43,11 +60,39 @@ struct Fill {
     std::string file;
     /// Of the problem's sizes and then `i`, the element's row-major position.
     std::optional<expression::Expression> formula;
+    /// Of the problem's sizes, in place of `low` and `high`. See `bind_fill`.
+    std::vector<expression::Expression> bounds;
+};
+
+/// A struct, or a vector or complex number that is passed by value. Each of its fields is an
+/// argument of its own, later in the list. The struct itself has the type u8: as a scalar its value
+/// is unused, and as an array its last extent is `bytes`.
+struct Record {
+    std::int64_t bytes = 0;
+    std::int64_t alignment = 1;
+    /// As the source names it, if the manifest says.
+    std::string type_name;
+};
+
+/// Where a field lies. One that has a shape is a pointer, unless it is interleaved.
+struct FieldPlace {
+    /// The position of the struct among the arguments.
+    std::size_t owner = 0;
+    std::int64_t offset = 0;
+    /// The struct is an array, and this field an array of its shape.
+    bool is_interleaved = false;
 };
 
 struct Argument {
     std::string name;
     ElementType type = ElementType::f64;
+    /// Above 1 for an array of vectors or complex numbers, whose last extent it is.
+    std::int64_t lanes = 1;
+    bool is_complex = false;
+    /// Its shape was given as `[]`: an array of one element, which Fortran takes as a scalar.
+    bool is_single = false;
+    std::optional<Record> record;
+    std::optional<FieldPlace> field;
     /// Set for a scalar, which has nothing below. It and the shape may use the parameters.
     std::optional<expression::Expression> value;
     std::vector<expression::Expression> shape;
@@ -56,6 +101,7 @@ struct Argument {
     /// The parameter that gives this array's layout, or a fixed layout.
     std::string layout = "row";
     Memory memory = Memory::global;
+    std::optional<Sampler> sampler;
     /// The right result, where the answer is `files`.
     std::optional<Fill> expected;
     double rtol = 0;
@@ -66,6 +112,15 @@ struct Argument {
     /// A T1 file calls it `WriteOnly` and gives it a fill, so its role is `inout`.
     bool is_filled_output = false;
 };
+
+inline bool is_interleaved(const Argument& argument) {
+    return argument.field && argument.field->is_interleaved;
+}
+inline bool is_struct_array(const Argument& argument) { return argument.record && !argument.value; }
+/// Whether a call finds data in it. An array of structs that is no input holds its fields' poison.
+inline bool starts_filled(const Argument& array) {
+    return is_input(array.role) || is_struct_array(array);
+}
 
 struct Parameter {
     std::string name;

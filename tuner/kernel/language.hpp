@@ -33,20 +33,22 @@ struct LanguageTraits {
     SourceKind source;
     /// Where a sweep runs it unless `backends` names more. With none, wherever it can run.
     std::optional<Backend> usual_backend;
+    /// Of the files in a folder that are its sources, in lower case and with spaces between.
+    std::string_view endings;
 };
 
 #pragma GCC diagnostic push
 #pragma GCC diagnostic error "-Wmissing-field-initializers"
 // clang-format off
 inline constexpr auto language_table = std::to_array<LanguageTraits>({
-    {Language::portable, "portable", EntryKind::queue_function, Dialect::none,   SourceKind::cpp,     host_backend},
-    {Language::cpp,      "cpp",      EntryKind::function,       Dialect::host,   SourceKind::cpp,     host_backend},
-    {Language::c,        "c",        EntryKind::function,       Dialect::host,   SourceKind::c,       host_backend},
-    {Language::fortran,  "fortran",  EntryKind::function,       Dialect::host,   SourceKind::fortran, host_backend},
-    {Language::cuda,     "cuda",     EntryKind::device_kernel,  Dialect::cuda,   SourceKind::device,  {}},
-    {Language::hip,      "hip",      EntryKind::device_kernel,  Dialect::cuda,   SourceKind::device,  Backend::hip},
-    {Language::opencl,   "opencl",   EntryKind::device_kernel,  Dialect::opencl, SourceKind::device,  {}},
-    {Language::command,  "command",  EntryKind::none,           Dialect::none,   SourceKind::none,    host_backend},
+    {Language::portable, "portable", EntryKind::queue_function, Dialect::none,   SourceKind::cpp,     host_backend, ".cpp .cc .cxx"},
+    {Language::cpp,      "cpp",      EntryKind::function,       Dialect::host,   SourceKind::cpp,     host_backend, ".cpp .cc .cxx .c"},
+    {Language::c,        "c",        EntryKind::function,       Dialect::host,   SourceKind::c,       host_backend, ".c"},
+    {Language::fortran,  "fortran",  EntryKind::function,       Dialect::host,   SourceKind::fortran, host_backend, ".f90 .f95 .f03 .f08 .f .for"},
+    {Language::cuda,     "cuda",     EntryKind::device_kernel,  Dialect::cuda,   SourceKind::device,  {},           ".cu"},
+    {Language::hip,      "hip",      EntryKind::device_kernel,  Dialect::cuda,   SourceKind::device,  Backend::hip, ".hip .cu .cpp"},
+    {Language::opencl,   "opencl",   EntryKind::device_kernel,  Dialect::opencl, SourceKind::device,  {},           ".cl .opencl .ocl"},
+    {Language::command,  "command",  EntryKind::none,           Dialect::none,   SourceKind::none,    host_backend, ""},
 });
 // clang-format on
 #pragma GCC diagnostic pop

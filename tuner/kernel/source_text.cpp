@@ -25,13 +25,10 @@ std::vector<std::string> code_lines(std::string_view source) {
     std::string code;
     source.remove_prefix(source.starts_with("\xEF\xBB\xBF") ? 3 : 0);
     while (!source.empty()) {
-        std::size_t length = literal_length(source);
-        if (source.starts_with("//")) {
-            length = source.find('\n');
-        } else if (source.starts_with("/*")) {
-            length = std::min(source.find("*/", 2), source.size()) + 2;
+        const std::size_t length = length_of_comment_or_literal(source);
+        if (source.starts_with("/*")) {
             code += ' ';
-        } else {
+        } else if (!source.starts_with("//")) {
             code += source.substr(0, length);
         }
         source.remove_prefix(std::min(length, source.size()));
@@ -54,6 +51,12 @@ std::optional<Include> parse_include(const std::string& line) {
 }
 
 } // namespace
+
+std::size_t length_of_comment_or_literal(std::string_view text) {
+    return text.starts_with("//")   ? std::min(text.find('\n'), text.size())
+           : text.starts_with("/*") ? std::min(text.find("*/", 2), text.size()) + 2
+                                    : literal_length(text);
+}
 
 std::vector<Include> includes_of(std::string_view source) {
     std::vector<Include> includes;

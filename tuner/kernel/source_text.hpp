@@ -14,6 +14,9 @@ struct Include {
     bool leading = false;
 };
 
+/// Of the comment, string or character literal that the text starts with, or else 1.
+std::size_t length_of_comment_or_literal(std::string_view text);
+
 /// Every `#include`, whichever `#if` it is under.
 std::vector<Include> includes_of(std::string_view source);
 

@@ -33,6 +33,18 @@ public:
     [[nodiscard]] LaunchRule read(const ManifestNode& node) const {
         LaunchRule rule{.entry = (node.find("entry") ? node : root_).at("entry").text(),
                         .arguments = usual_arguments(kernel_)};
+        const auto is_given = [this](const std::string& key) {
+            return root_.find(key).has_value();
+        };
+        if (&node.json() == &root_.json() && !has_memory_arguments(kernel_) &&
+            std::ranges::none_of(launch_keys(), is_given)) {
+            if (std::ranges::count(kernel_.arguments, Memory::constant, &Argument::memory) > 0) {
+                node.fail(R"(with no "grid" or "problem_size" the entry is a host function, which )"
+                          R"(sets "constant" memory itself)");
+            }
+            rule.is_host_call = true;
+            return rule;
+        }
         read_block(node.find("block") || node.find("block_size_names") ? node : root_, rule);
         read_grid(node.find("grid") || node.find("problem_size") ? node : root_, node, rule);
         if (const auto bytes = (node.find("shared_bytes") ? node : root_).find("shared_bytes")) {
@@ -110,7 +122,11 @@ private:
             node.fail(fmt::format(R"(unknown argument "{}" ({}))", node.text(),
                                   suggest(node.text(), names, "arguments")));
         }
-        return {.position = static_cast<std::size_t>(found - names.begin())};
+        const auto position = static_cast<std::size_t>(found - names.begin());
+        if (is_interleaved(kernel_.arguments[position])) {
+            node.fail("a field of an array of structs cannot be passed alone");
+        }
+        return {.position = position};
     }
 
     const ManifestNode& root_;

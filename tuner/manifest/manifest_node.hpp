@@ -3,6 +3,7 @@
 
 #include "schema/json/json.hpp"
 #include "tuner/kernel/kernel.hpp"
+#include "tuner/kernel/value_type.hpp"
 
 namespace crosstune::manifest {
 
@@ -77,6 +78,11 @@ std::string read_kernel_name(const ManifestNode& node);
 std::string read_function(const ManifestNode& node, const Kernel& kernel);
 
 Fill random_fill(ElementType type);
+Fill read_fill(const ManifestNode& node, ElementType type, const Kernel& kernel);
+/// Reads an array's `memory` and `sampler`, after its type, shape and role.
+void read_memory(const ManifestNode& node, const Kernel& kernel, Argument& array);
+/// Fails at the node unless a device has such textures.
+void check_texture(const ManifestNode& node, const Argument& array);
 /// Integers are exact.
 void set_usual_tolerances(Argument& array);
 /// Reads `rtol` and `atol`, as far as they are given.
@@ -84,6 +90,10 @@ void read_tolerances(const ManifestNode& node, double& rtol, double& atol);
 
 /// Reads `arguments` and `verify`.
 void read_arguments(const ManifestNode& root, Kernel& kernel);
+void read_verification(const ManifestNode& root, Kernel& kernel);
+/// Makes the last argument, which is at `position`, vectors of these values, passed by value.
+void add_lanes(std::vector<Argument>& list, std::size_t position, const ValueType& type,
+               const Footprint& room, const std::vector<expression::Expression>& values);
 
 /// `values` is a list, or an expression that gives one.
 Parameter read_parameter(const std::string& name, const ManifestNode& values, const Kernel& kernel);

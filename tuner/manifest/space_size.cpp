@@ -55,8 +55,13 @@ std::string space_size_json(const Kernel& kernel, const SpaceSize& size) {
     json["exact"] = size.valid.exact;
     json["build_s"] = size.build_s;
     json["parameters"] = Json::object();
+    json["values"] = Json::object();
     for (const Parameter& parameter : kernel.parameters) {
         json["parameters"][parameter.name] = parameter.values.size();
+        for (const Value& value : parameter.values) {
+            std::visit([&](const auto& one) { json["values"][parameter.name].push_back(one); },
+                       value);
+        }
     }
     json["constraints"] = Json::array();
     for (std::size_t i = 0; i < size.left.size(); ++i) {

@@ -11,10 +11,11 @@ namespace crosstune::manifest {
 namespace {
 
 const std::map<std::string, ElementType> element_types{
-    {"bool", ElementType::u8},    {"int8", ElementType::i8},    {"uint8", ElementType::u8},
-    {"int16", ElementType::i16},  {"uint16", ElementType::u16}, {"int32", ElementType::i32},
-    {"uint32", ElementType::u32}, {"int64", ElementType::i64},  {"uint64", ElementType::u64},
-    {"float", ElementType::f32},  {"double", ElementType::f64}};
+    {"bool", ElementType::boolean}, {"int8", ElementType::i8},       {"uint8", ElementType::u8},
+    {"half", ElementType::f16},     {"bfloat16", ElementType::bf16}, {"int16", ElementType::i16},
+    {"uint16", ElementType::u16},   {"int32", ElementType::i32},     {"uint32", ElementType::u32},
+    {"int64", ElementType::i64},    {"uint64", ElementType::u64},    {"float", ElementType::f32},
+    {"double", ElementType::f64}};
 
 std::vector<ManifestNode> items_at(const ManifestNode& node, const std::string& key) {
     const auto list = node.given(key);
@@ -35,16 +36,26 @@ std::string word_at(const ManifestNode& node, const std::string& key,
     return found ? one_of(*found, words) : otherwise;
 }
 
-/// The element type, and how many elements make one value, as 4 do a `float4`.
-std::pair<ElementType, int> read_type(const ManifestNode& node) {
-    for (const char* name : {"float", "double"}) {
+/// T1's own names come first: its `float16` is a vector. A `custom` type is so many bytes.
+ValueType read_t1_type(const ManifestNode& argument) {
+    const ManifestNode node = argument.at("Type");
+    if (node.text() == "custom") {
+        const std::int64_t bytes = argument.at("TypeSize").expression({}).integer({});
+        if (bytes < 1 || bytes > 4096) {
+            argument.at("TypeSize").fail("must be from 1 to 4096");
+        }
+        return {ElementType::u8, bytes};
+    }
+    for (const char* name : {"half", "float", "double"}) {
         for (const int width : {2, 4, 8, 16}) {
             if (node.text() == name + std::to_string(width)) {
                 return {element_types.at(name), width};
             }
         }
     }
-    return {element_types.at(one_of(node, keys_of(element_types))), 1};
+    const auto own =
+        element_types.contains(node.text()) ? std::nullopt : find_value_type(node.text());
+    return own ? *own : ValueType{element_types.at(one_of(node, keys_of(element_types)))};
 }
 
 class T1Reader {
@@ -137,21 +148,23 @@ private:
     void read_argument(const ManifestNode& node) {
         const std::size_t position = kernel_.arguments.size();
         const auto name = node.given("Name");
-        const auto [type, width] = read_type(node.at("Type"));
+        const ValueType type = read_t1_type(node);
+        const Footprint room = node.at("Type").text() == "custom"
+                                   ? Footprint{type.lanes, 1}
+                                   : footprint_of(type, has_memory_arguments(kernel_));
+        const std::int64_t width = room.bytes / element_bytes(type.element);
         Argument argument{.name = name ? name->text() : fmt::format("argument_{}", position),
-                          .type = type};
+                          .type = type.element};
         const std::string memory =
             one_of(node.at("MemoryType"), {"Scalar", "Vector", "Local", "Symbol"});
         if (memory == "Scalar") {
-            if (width > 1) {
-                node.at("Type").fail("a scalar cannot have a vector type");
-            }
-            argument.value = expression(node.at("FillValue"));
+            argument.value = width > 1 ? plain("0") : expression(node.at("FillValue"));
         } else {
             const auto size = node.given("Size");
             argument.shape = {size || memory != "Symbol" ? expression(node.at("Size"))
                                                          : plain("1")};
             if (width > 1) {
+                argument.lanes = width;
                 argument.shape.push_back(plain(std::to_string(width)));
             }
             read_array(node, memory, argument);
@@ -163,6 +176,24 @@ private:
             rule_.arguments.push_back({.position = position});
         }
         kernel_.arguments.push_back(std::move(argument));
+        if (memory == "Scalar" && width > 1) {
+            add_lanes(kernel_.arguments, position, type, room,
+                      lanes_of(node.at("FillValue"), type));
+        }
+    }
+
+    /// One value stands for all.
+    [[nodiscard]] std::vector<expression::Expression> lanes_of(const ManifestNode& node,
+                                                               const ValueType& type) const {
+        std::vector<expression::Expression> lanes;
+        for (const ManifestNode& item : node.items()) {
+            lanes.push_back(expression(item));
+        }
+        if (lanes.size() != 1 && std::ssize(lanes) != type.lanes) {
+            node.fail(fmt::format("expected one number, or a list of {}", type.lanes));
+        }
+        lanes.resize(type.lanes, type.is_complex ? plain("0") : lanes.front());
+        return lanes;
     }
 
     void read_array(const ManifestNode& node, const std::string& memory, Argument& array) const {
@@ -172,6 +203,9 @@ private:
             array.role = Role::scratch;
         } else if (memory == "Symbol" || (kind && kind->text() == "Constant")) {
             array.memory = Memory::constant;
+        } else if (kind && kind->text() == "Texture") {
+            array.memory = Memory::texture;
+            check_texture(*kind, array);
         } else {
             array.role = read_role(node);
         }

@@ -4,13 +4,37 @@
 #include "tuner/kernel/backends.hpp"
 #include "tuner/kernel/source_text.hpp"
 #include "tuner/manifest/manifest.hpp"
+#include "tuner/package/source_files.hpp"
 
 #include <fmt/core.h>
+
+#include <algorithm>
+#include <fstream>
 
 namespace crosstune::package {
 namespace {
 
 namespace fs = std::filesystem;
+
+constexpr std::size_t most_searched_files = 100'000;
+
+/// What a folder or a glob does not bring: hidden files, databases and tokens, and what a build
+/// has made, which make would take to be up to date for every variant.
+bool is_left_out(const fs::path& path) {
+    const std::string name = path.filename();
+    std::error_code unreadable;
+    if (name.starts_with('.') || name.ends_with(".token") || name.ends_with(".db") ||
+        contains_any(name, {".db-", ".db."}) || name == "CMakeFiles" || name == "CMakeCache.txt" ||
+        name == "__pycache__" || fs::exists(path / "CMakeCache.txt", unreadable)) {
+        return true;
+    }
+    std::string start(16, '\0');
+    if (fs::is_regular_file(path, unreadable)) {
+        std::ifstream(path, std::ios::binary).read(start.data(), std::ssize(start));
+    }
+    return start.starts_with("\177ELF") || start.starts_with("!<arch>") ||
+           start.starts_with("SQLite format 3");
+}
 
 /// Collects files, by absolute path.
 class Gatherer {
@@ -23,7 +47,7 @@ public:
         check_folders("include_paths", kernel.include_paths);
         check_folders("library_paths", kernel.library_paths);
         for (const NamedFile& file : named_files(kernel)) {
-            if (!add(folder_ / file.path, file.is_code)) {
+            if (!add(folder_ / file.path, file.is_code) && !add_matches(file)) {
                 throw InputError(fmt::format(R"({}: {}: cannot find the file "{}" in {})",
                                              kernel.origin, file.key, file.path, folder_.string()));
             }
@@ -48,6 +72,42 @@ private:
                                              kernel_->origin, key, folder, folder_.string()));
             }
         }
+    }
+
+    /// Of a folder or a glob. Returns false if it is neither.
+    bool add_matches(const NamedFile& named) {
+        const FilePattern pattern(named.path);
+        const fs::path start = folder_ / pattern.folder();
+        if (embedded_ != nullptr || (named.key != "source" && named.key != "files") ||
+            !fs::is_directory(start)) {
+            return false;
+        }
+        bool found = false;
+        std::size_t seen = 0;
+        for (auto entry = fs::recursive_directory_iterator(
+                 start, fs::directory_options::skip_permission_denied);
+             entry != fs::recursive_directory_iterator(); ++entry) {
+            const fs::path path = entry->path().lexically_relative(start);
+            if (++seen > most_searched_files) {
+                throw InputError(
+                    fmt::format(R"({}: {}: "{}" has more than {} files to look through)",
+                                kernel_->origin, named.key, named.path, most_searched_files));
+            }
+            if (!pattern.may_match_under(path) || is_left_out(entry->path())) {
+                entry.disable_recursion_pending();
+            } else if (pattern.matches(path) &&
+                       (named.key == "files" || is_source_for(*kernel_, path))) {
+                found = add(entry->path(), true) || found;
+            }
+        }
+        if (!found) {
+            throw InputError(fmt::format(
+                R"({}: {}: "{}" has no {}, in {})", kernel_->origin, named.key, named.path,
+                named.key == "files" || kernel_->command ? "file"
+                                                         : to_text(kernel_->language) + " source",
+                folder_.string()));
+        }
+        return true;
     }
 
     void add_linked_libraries() {
@@ -127,6 +187,16 @@ private:
 
 } // namespace
 
+std::string fill_key(const Kernel& kernel, std::size_t position) {
+    const std::vector<Argument>& all = kernel.arguments;
+    if (all[position].field) {
+        return "the fill of " + all[position].name;
+    }
+    return fmt::format("arguments[{}].fill",
+                       std::count_if(all.data(), all.data() + position,
+                                     [](const Argument& before) { return !before.field; }));
+}
+
 std::vector<NamedFile> named_files(const Kernel& kernel) {
     std::vector<NamedFile> files;
     for (const std::string& source : kernel.sources) {
@@ -144,7 +214,7 @@ std::vector<NamedFile> named_files(const Kernel& kernel) {
     }
     for (std::size_t i = 0; i < kernel.arguments.size(); ++i) {
         const Argument& array = kernel.arguments[i];
-        files.push_back({fmt::format("arguments[{}].fill", i), array.fill.file});
+        files.push_back({array.fill.file.empty() ? "" : fill_key(kernel, i), array.fill.file});
         files.push_back({"verify.expected." + array.name, array.expected.value_or(Fill{}).file});
     }
     std::erase_if(files, [](const NamedFile& file) { return file.path.empty(); });
@@ -167,6 +237,7 @@ Package gather_package(std::string text, const fs::path& file, const Files* embe
         gatherer.add_files_of(*on_backend);
     }
     package.bundle = gatherer.finish(folder / file.filename(), std::move(text));
+    resolve_sources(package);
     return package;
 }
 

@@ -11,6 +11,9 @@ struct NamedFile {
     bool is_code = false;
 };
 
+/// What messages call an argument's `fill`.
+std::string fill_key(const Kernel& kernel, std::size_t position);
+
 /// Throws InputError if a path is absolute.
 std::vector<NamedFile> named_files(const Kernel& kernel);
 

@@ -23,12 +23,21 @@ std::string after_key(const std::string& header, const std::string& key) {
 void read_type(const std::string& header, NpyArray& array) {
     const std::vector<std::string> quoted = split(after_key(header, "descr"), '\'');
     const std::string code = quoted.size() > 2 && quoted[0].empty() ? quoted[1] : "structured";
-    const auto bytes = code.size() == 3 ? parse_integer(code.substr(2)) : std::nullopt;
+    const auto bytes =
+        code.size() > 2 && code.size() < 5 ? parse_integer(code.substr(2)) : std::nullopt;
+    array.is_complex = bytes && code[1] == 'c';
     const std::string name =
-        bytes ? fmt::format("{}{}", code[1] == 'b' ? 'u' : code[1], *bytes * 8) : "";
+        !bytes ? ""
+        : array.is_complex
+            ? fmt::format("f{}", *bytes * 4)
+            : fmt::format("{}{}", code[1] == 'b' || code[1] == 'V' ? 'u' : code[1], *bytes * 8);
     if (!contains(names_of_values(ElementType{}), name)) {
-        throw InputError(fmt::format(R"(its dtype "{}" is none of {})", code,
-                                     join(names_of_values(ElementType{}))));
+        throw InputError(fmt::format(
+            R"(its dtype "{}" is no number that a kernel takes; save structs with tofile, as .bin)",
+            code));
+    }
+    if (array.is_complex) {
+        array.shape.push_back(2);
     }
     array.type = parse_enum<ElementType>(name);
     array.big_endian = code[0] == '>';
@@ -91,7 +100,10 @@ void copy_elements(const NpyArray& array, void* target) {
         std::memcpy(target, array.data.data(), array.data.size());
         return;
     }
-    const Layout layout = parse_layout(array.fortran_order ? "column" : "row", array.shape.size());
+    Layout layout = parse_layout("row", array.shape.size());
+    if (array.fortran_order) {
+        std::reverse(layout.order.begin(), layout.order.end() - (array.is_complex ? 1 : 0));
+    }
     const Placement stored = place(layout, array.shape, size);
     for (std::int64_t number = 0; number < stored.elements; ++number) {
         std::int64_t offset = 0;

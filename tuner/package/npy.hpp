@@ -7,8 +7,11 @@
 namespace crosstune::package {
 
 struct NpyArray {
+    /// NumPy has no bf16 or fp8, and saves them as plain bytes, which count as unsigned here.
     ElementType type = ElementType::f64;
+    /// With a last extent of 2 if it is complex.
     Shape shape;
+    bool is_complex = false;
     bool fortran_order = false;
     bool big_endian = false;
     /// Points into the parsed bytes.

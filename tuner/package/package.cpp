@@ -4,6 +4,7 @@
 #include "tuner/kernel/backends.hpp"
 #include "tuner/manifest/manifest.hpp"
 #include "tuner/package/gather.hpp"
+#include "tuner/package/source_files.hpp"
 #include "tuner/package/unused_parameters.hpp"
 
 #include <fmt/core.h>
@@ -47,6 +48,7 @@ Package open_package(Bundle bundle) {
     Package package{.kernel =
                         manifest::parse_kernel(bundle.files.at(bundle.manifest), bundle.manifest)};
     package.bundle = std::move(bundle);
+    resolve_sources(package);
     for (const Kernel* on_backend : kernels_by_backend(package.kernel)) {
         for (const NamedFile& file : named_files(*on_backend)) {
             if (!package.bundle.files.contains(package.bundle_path(file.path))) {

@@ -1,5 +1,6 @@
 #include "tuner/kernel/device_program.hpp"
 #include "tuner/kernel/instance.hpp"
+#include "tuner/package/gather.hpp"
 #include "tuner/package/npy.hpp"
 #include "tuner/package/package.hpp"
 #include "tuner/package/signature_check.hpp"
@@ -31,7 +32,10 @@ void check_file(const Package& package, const std::string& key, const std::strin
             return;
         }
         const NpyArray array = parse_npy(package.file(path));
-        if (array.type != type || array.shape != shape) {
+        const bool is_raw = (is_small_float(type) || type == ElementType::boolean) &&
+                            !is_floating(array.type) &&
+                            element_bytes(array.type) == element_bytes(type);
+        if ((array.type != type && !is_raw) || array.shape != shape) {
             throw InputError(fmt::format("it holds {}, and the argument is {}",
                                          describe(array.type, array.shape), describe(type, shape)));
         }
@@ -50,8 +54,7 @@ std::vector<std::string> check_problem(const Package& package, const Problem& pr
         const Argument& array = kernel.arguments[i];
         const Shape& shape = instance.arguments[i].shape;
         if (!array.fill.file.empty()) {
-            check_file(package, fmt::format("arguments[{}].fill", i), array.fill.file, array.type,
-                       shape);
+            check_file(package, fill_key(kernel, i), array.fill.file, array.type, shape);
         }
         if (array.expected && !array.expected->file.empty()) {
             check_file(package, "verify.expected." + array.name, array.expected->file, array.type,

@@ -21,12 +21,25 @@ constexpr std::array basic_words{"signed", "unsigned", "char",   "short", "int",
                                  "long",   "float",    "double", "void",  "_Complex"};
 
 std::optional<NumberType> number_named(std::string word) {
-    static const std::map<std::string, NumberType> numbers{
-        {"float", {true, 4}},    {"double", {true, 8}},     {"bool", {false, 1}},
-        {"short", {false, 2}},   {"int", {false, 4}},       {"long", {false, 8}},
-        {"int8_t", {false, 1}},  {"int16_t", {false, 2}},   {"int32_t", {false, 4}},
-        {"int64_t", {false, 8}}, {"ptrdiff_t", {false, 8}}, {"size_t", {false, 8}},
-        {"uchar", {false, 1}}};
+    static const std::map<std::string, NumberType> numbers{{"float", {true, 4}},
+                                                           {"double", {true, 8}},
+                                                           {"bool", {false, 1}},
+                                                           {"short", {false, 2}},
+                                                           {"int", {false, 4}},
+                                                           {"long", {false, 8}},
+                                                           {"int8_t", {false, 1}},
+                                                           {"int16_t", {false, 2}},
+                                                           {"int32_t", {false, 4}},
+                                                           {"int64_t", {false, 8}},
+                                                           {"ptrdiff_t", {false, 8}},
+                                                           {"size_t", {false, 8}},
+                                                           {"uchar", {false, 1}},
+                                                           {"_Bool", {false, 1}},
+                                                           {"half", {true, 2}},
+                                                           {"__half", {true, 2}},
+                                                           {"_Float16", {true, 2}},
+                                                           {"__nv_bfloat16", {true, 2, true}},
+                                                           {"nv_bfloat16", {true, 2, true}}};
     if (!numbers.contains(word) && word.starts_with('u')) {
         word.erase(0, 1);
     }
@@ -65,7 +78,10 @@ bool is_basic(const std::string& word) { return contains(basic_words, word); }
 void read_type(const std::vector<std::string>& words, bool is_pointer,
                DeclaredParameter& parameter) {
     std::optional<NumberType> number;
-    if (std::ranges::all_of(words, is_basic)) {
+    parameter.type_text = join(words, " ");
+    if (words.size() == 2 && (words[0] == "struct" || words[0] == "union" || words[0] == "enum")) {
+        parameter.type_name = parameter.type_text;
+    } else if (std::ranges::all_of(words, is_basic)) {
         parameter.type = {is_pointer, number_of_words(words, is_pointer)};
     } else if (words.size() == 1) {
         number = number_named(words[0]);
@@ -79,7 +95,8 @@ void read_type(const std::vector<std::string>& words, bool is_pointer,
 
 /// Nothing if it is not plainly one parameter.
 std::optional<DeclaredParameter> read_parameter(Tokens tokens) {
-    DeclaredParameter parameter{.text = join({tokens.begin(), tokens.end()}, " ")};
+    DeclaredParameter parameter{.text = join({tokens.begin(), tokens.end()}, " "),
+                                .has_default = contains(tokens, "=")};
     std::vector<std::string> words;
     int stars = 0;
     bool has_extent = false;
@@ -143,7 +160,9 @@ Signature read_list(Tokens& tokens) {
 
 } // namespace
 
-NumberType number_type(ElementType type) { return {is_floating(type), element_bytes(type)}; }
+NumberType number_type(ElementType type) {
+    return {is_floating(type), element_bytes(type), type == ElementType::bf16};
+}
 
 std::vector<Signature> signatures_in(std::string_view source, const std::string& function,
                                      bool declarations) {
@@ -160,7 +179,11 @@ std::vector<Signature> signatures_in(std::string_view source, const std::string&
             continue;
         }
         Tokens rest = Tokens(tokens).subspan(i + 2);
-        const Signature signature = read_list(rest);
+        Signature signature = read_list(rest);
+        for (std::size_t at = i;
+             at-- > 0 && !contains(std::array{";", "}", "{", "\n"}, tokens[at]);) {
+            signature.is_gpu_kernel = signature.is_gpu_kernel || tokens[at] == "__global__";
+        }
         const std::string next = rest.empty() ? "" : rest[0];
         const bool returns = i > 0 && tokens[i - 1] == "auto" && next == "-";
         if (declarations ? next == ";"
@@ -174,17 +197,28 @@ std::vector<Signature> signatures_in(std::string_view source, const std::string&
 
 bool fits(const Passed& argument, const ParameterType& parameter, bool on_device) {
     const NumberType given = number_type(argument.type);
+    const auto& taken = parameter.number;
+    // Programs often keep small floats in integers.
+    const bool is_same =
+        taken && (*taken == given || (taken->bytes == given.bytes && given.bytes <= 2 &&
+                                      taken->is_floating != given.is_floating));
+    if (argument.is_texture) {
+        return true;
+    }
     if (!argument.value) {
         // Any array may be taken as bytes.
-        return parameter.is_pointer && (!parameter.number || argument.is_scratch ||
-                                        *parameter.number == given || parameter.number->bytes == 1);
+        return parameter.is_pointer && (!taken || argument.is_scratch || argument.struct_bytes ||
+                                        is_same || taken->bytes == 1);
+    }
+    if (is_passed_as_bytes(argument)) {
+        return !parameter.is_pointer && (!taken || (is_same && !argument.struct_bytes));
     }
     const auto* integer = std::get_if<std::int64_t>(&*argument.value);
     if (parameter.is_pointer) {
         // A null pointer, for an array that the kernel can do without.
         return integer != nullptr && *integer == 0 && (given.bytes == 8 || !on_device);
     }
-    if (!parameter.number || *parameter.number == given) {
+    if (!taken || is_same) {
         return true;
     }
     if (on_device || parameter.number->is_floating) {
@@ -196,6 +230,11 @@ bool fits(const Passed& argument, const ParameterType& parameter, bool on_device
 }
 
 std::string describe(const Passed& argument) {
+    if (argument.struct_bytes) {
+        return fmt::format(R"("{}", {} of {} bytes)", argument.name,
+                           argument.value ? "a value" : "an array with elements",
+                           *argument.struct_bytes);
+    }
     return fmt::format(R"("{}", {}of type {})", argument.name, argument.value ? "a scalar " : "",
                        to_text(argument.type));
 }

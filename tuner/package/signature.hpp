@@ -9,6 +9,8 @@ namespace crosstune::package {
 struct NumberType {
     bool is_floating = false;
     std::int64_t bytes = 0;
+    /// Tells bf16 from f16.
+    bool is_bfloat = false;
 
     bool operator==(const NumberType&) const = default;
 };
@@ -29,7 +31,10 @@ struct DeclaredParameter {
     std::optional<ParameterType> type;
     /// The typedef or macro that names its type, or what it points to, if one word does.
     std::string type_name;
+    /// That type in any case, without qualifiers: `unsigned long`, `struct point`.
+    std::string type_text;
     bool is_pointer_to_pointer = false;
+    bool has_default = false;
 };
 
 struct Signature {
@@ -37,6 +42,8 @@ struct Signature {
     std::vector<DeclaredParameter> parameters;
     /// False if a directive or a macro in the list may add or remove parameters.
     bool is_whole = true;
+    /// It is declared `__global__`.
+    bool is_gpu_kernel = false;
 };
 
 /// Of each function of this name, whichever `#if` it is under: its definitions, or with
@@ -52,7 +59,15 @@ struct Passed {
     std::optional<Value> value;
     /// An array that only the kernel reads, as any type that it likes.
     bool is_scratch = false;
+    /// Of a struct, whether it is passed by value or is an array's element.
+    std::optional<std::int64_t> struct_bytes;
+    bool is_texture = false;
 };
+
+/// A scalar that no conversion of C's can give to its parameter.
+inline bool is_passed_as_bytes(const Passed& argument) {
+    return argument.value && (argument.struct_bytes || is_small_float(argument.type));
+}
 
 /// A device gets a scalar's bytes as they are, where a call on the host converts the value.
 bool fits(const Passed& argument, const ParameterType& parameter, bool on_device);

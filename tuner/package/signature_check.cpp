@@ -34,6 +34,18 @@ public:
         }
     }
 
+    /// A kernel that is given no grid would be taken for a host function.
+    void check_host_entry(const std::string& function,
+                          const std::vector<std::string>& sources) const {
+        const std::vector<Signature> found = signatures_of(package_, sources, function);
+        if (!found.empty() && std::ranges::all_of(found, &Signature::is_gpu_kernel)) {
+            throw InputError(fmt::format(
+                R"({}: {} is a __global__ function, so give either "grid", in blocks, or )"
+                R"("problem_size", in points)",
+                package_.kernel.origin, function));
+        }
+    }
+
     std::vector<std::string> warnings;
 
 private:
@@ -55,25 +67,37 @@ private:
 
 } // namespace
 
-std::vector<Passed> passed_to_host(const Kernel& kernel, const Problem& problem,
-                                   const Settings& settings) {
+std::vector<Passed> each_argument(const Kernel& kernel, const Problem& problem,
+                                  const Settings& settings) {
     const Instance instance = instantiate(kernel, problem, settings);
     std::vector<Passed> all;
     for (std::size_t i = 0; i < kernel.arguments.size(); ++i) {
         const Argument& argument = kernel.arguments[i];
         all.push_back({argument.name, argument.type,
                        argument.value ? std::optional(instance.arguments[i].scalar) : std::nullopt,
-                       argument.role == Role::scratch});
+                       argument.role == Role::scratch,
+                       argument.record ? std::optional(argument.record->bytes) : std::nullopt,
+                       argument.memory == Memory::texture});
     }
     return all;
 }
 
-std::vector<Passed> passed_in(const Launch& launch, const std::vector<Passed>& all) {
+std::vector<Passed> passed_to_host(const Kernel& kernel, const std::vector<Passed>& each) {
+    std::vector<Passed> passed;
+    for (std::size_t i = 0; i < each.size(); ++i) {
+        if (!kernel.arguments[i].field) {
+            passed.emplace_back(each[i]).is_texture = false;
+        }
+    }
+    return passed;
+}
+
+std::vector<Passed> passed_in(const Launch& launch, const std::vector<Passed>& each) {
     std::vector<Passed> passed;
     for (const auto& [position, type, scalar] : launch.arguments) {
         passed.push_back(scalar
                              ? Passed{fmt::format("argument {}", passed.size() + 1), type, scalar}
-                             : all[position]);
+                             : each[position]);
     }
     return passed;
 }
@@ -112,7 +136,8 @@ std::optional<std::string> misfit(const std::string& function, const Signature& 
                                describe(arguments[i]), i + 1, function, parameter.text);
         }
     }
-    if (parameters.size() > common || (signature.is_whole && arguments.size() > common)) {
+    if ((parameters.size() > common && (on_device || !parameters[common].has_default)) ||
+        (signature.is_whole && arguments.size() > common)) {
         return fmt::format("{} has {}{} parameters, and is given {} arguments: {}", function,
                            signature.is_whole ? "" : "at least ", parameters.size(),
                            arguments.size(),
@@ -130,13 +155,18 @@ std::vector<std::string> check_signatures(const Package& package, const Problem&
     if (kernel.command || is_fortran(kernel)) {
         return {};
     }
-    const std::vector<Passed> all = passed_to_host(kernel, problem, settings);
+    const std::vector<Passed> each = each_argument(kernel, problem, settings);
+    const std::vector<Passed> all = passed_to_host(kernel, each);
     if (kernel.device) {
         for (const auto* stages : {&kernel.device->stages, &kernel.device->reference}) {
+            const auto sources =
+                stages == &kernel.device->stages ? kernel.sources : std::vector<std::string>{};
             for (const Launch& launch : launches_of(*stages, kernel, problem, settings)) {
-                checker.check(launch.entry, passed_in(launch, all), true,
-                              stages == &kernel.device->stages ? kernel.sources
-                                                               : std::vector<std::string>{});
+                if (is_host_call(*stages)) {
+                    checker.check_host_entry(launch.entry, sources);
+                }
+                checker.check(launch.entry, passed_in(launch, each), !is_host_call(*stages),
+                              sources);
             }
         }
     } else if (!is_portable(kernel)) {

@@ -7,11 +7,12 @@
 
 namespace crosstune::package {
 
-/// To a host function, which takes every argument.
-std::vector<Passed> passed_to_host(const Kernel& kernel, const Problem& problem,
-                                   const Settings& settings);
-/// `all` is what a host function is passed.
-std::vector<Passed> passed_in(const Launch& launch, const std::vector<Passed>& all);
+/// One for each of the kernel's arguments, fields included.
+std::vector<Passed> each_argument(const Kernel& kernel, const Problem& problem,
+                                  const Settings& settings);
+/// To a function that runs on the host, which takes every argument and has no textures.
+std::vector<Passed> passed_to_host(const Kernel& kernel, const std::vector<Passed>& each);
+std::vector<Passed> passed_in(const Launch& launch, const std::vector<Passed>& each);
 
 /// Those in `sources`, or if they have none, in all the kernel's files. `function` may have a
 /// namespace and template arguments.

@@ -45,10 +45,15 @@ void add_numbers(FieldHash& hash, const std::vector<double>& numbers) {
 void add_fill(FieldHash& hash, const Fill& fill) {
     hash.add(fill.file).add(text_of(fill.formula));
     add_numbers(hash, {fill.low, fill.high});
+    if (!fill.bounds.empty()) {
+        add_expressions(hash, fill.bounds);
+    }
 }
 
 void add_argument(FieldHash& hash, const Argument& argument) {
-    hash.add(to_text(argument.type)).add(text_of(argument.value));
+    // A T1 file's bool has always been hashed as a byte.
+    hash.add(to_text(argument.type == ElementType::boolean ? ElementType::u8 : argument.type));
+    hash.add(text_of(argument.value));
     add_expressions(hash, argument.shape);
     hash.add(to_text(argument.is_filled_output ? Role::out : argument.role));
     hash.add(argument.layout).add(to_text(argument.memory));
@@ -57,6 +62,17 @@ void add_argument(FieldHash& hash, const Argument& argument) {
     add_fill(hash, argument.is_filled_output ? Fill{} : argument.fill);
     add_fill(hash, argument.expected.value_or(Fill{}));
     add_numbers(hash, {argument.rtol, argument.atol});
+    if (const auto& record = argument.record) {
+        hash.add("struct " + std::to_string(record->bytes)).add(record->type_name);
+    }
+    if (const auto& field = argument.field) {
+        hash.add("field " + std::to_string(field->owner)).add(std::to_string(field->offset));
+    }
+    if (const auto& sampler = argument.sampler) {
+        hash.add(to_text(sampler->filter)).add(to_text(sampler->address));
+        hash.add(sampler->normalized_coordinates ? "coordinates" : "");
+        hash.add(sampler->normalized_values ? "values" : "");
+    }
 }
 
 void add_stages(FieldHash& hash, const std::vector<Stage>& stages) {

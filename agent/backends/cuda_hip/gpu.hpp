@@ -12,9 +12,9 @@ std::unique_ptr<Device> open_gpu(const platform::DeviceInfo& info);
 /// Fills in the compiler's version. `newest` is the highest major version that will do, or 0.
 void describe_gpu_compiler(platform::DeviceInfo& device, int newest);
 
-/// Standard headers for NVRTC and hipRTC, which cannot read the host's. Most of what a device can
-/// use of them is built in, so these add only types and constants.
-Files stand_in_headers();
+/// Under `standard/`, headers for NVRTC and hipRTC, which cannot read the host's. Under `last/`,
+/// those to use where the vendor's own are not installed, and the other vendor's names.
+Files stand_in_headers(Backend backend);
 
 /// What compiles for a GPU's architecture where there is no such device. Throws InputError.
 platform::LocalPlatform platform_for_architecture(const platform::Node& node,

@@ -1,6 +1,8 @@
-// A CUDA or HIP device. All work goes to the default stream, which keeps it in order.
+// A CUDA or HIP device. All of crosstune's work goes to the default stream, which keeps it in
+// order.
 #include "agent/backends/cuda_hip/driver/gpu_api.hpp"
 #include "agent/backends/cuda_hip/gpu.hpp"
+#include "agent/backends/cuda_hip/gpu_texture.hpp"
 #include "agent/backends/device.hpp"
 
 #include <fmt/core.h>
@@ -14,12 +16,12 @@ namespace {
 class PackedLaunch {
 public:
     PackedLaunch(const GpuApi& api, const DeviceLaunch& launch) : api_(api), launch_(launch) {
+        // CUDA takes each value's address, so there any places will do.
+        const std::vector<std::int64_t>& stated = launch.function->entry.parameter_offsets;
         std::vector<std::size_t> offsets;
         for (const LaunchValue& value : launch.values) {
-            const std::size_t size = value.bytes.size();
-            const std::size_t alignment = std::min<std::size_t>(size & -size, 8);
-            offsets.push_back((bytes_ + alignment - 1) / alignment * alignment);
-            bytes_ = offsets.back() + size;
+            offsets.push_back(stated.empty() ? (bytes_ + 15) / 16 * 16 : stated.at(offsets.size()));
+            bytes_ = offsets.back() + value.bytes.size();
         }
         buffer_.resize(bytes_ + 1);
         for (std::size_t i = 0; i < offsets.size(); ++i) {
@@ -60,7 +62,11 @@ class GpuDevice : public Device {
 public:
     explicit GpuDevice(const platform::DeviceInfo& wanted) : Device(wanted), api_(wanted.backend) {
         const std::vector<platform::DeviceInfo> visible = api_.devices();
-        const auto found = std::ranges::find(visible, wanted.id, &platform::DeviceInfo::id);
+        auto found = std::ranges::find(visible, wanted.id, &platform::DeviceInfo::id);
+        // With the others hidden, it has no number to tell it from them.
+        if (visible.size() == 1 && wanted.id.starts_with(visible.front().id + "#")) {
+            found = visible.begin();
+        }
         if (found == visible.end()) {
             throw Error(fmt::format("{} ({}) is no longer visible", wanted.name, wanted.id));
         }
@@ -144,7 +150,7 @@ public:
         const std::int64_t count = std::ssize(launches) * times;
         const std::int64_t cycles = delay_factor_ * (60'000 + 8'000 * std::min(count, queue_depth));
         const DeviceLaunch delay{&tool("crosstune_delay"), {}, {launch_value(cycles)}};
-        if (!counting_) {
+        if (!is_alone_) {
             PackedLaunch(api_, delay).enqueue();
         }
         blame_variant(api_.record_event(start_.get(), nullptr));
@@ -153,17 +159,30 @@ public:
         }
         blame_variant(api_.record_event(stop_.get(), nullptr));
         const bool started_early = api_.query_event(start_.get()) != GpuApi::not_ready;
-        if (count < queue_depth && !counting_) {
+        if (count < queue_depth && !is_alone_) {
             delay_factor_ =
                 started_early ? std::min(2 * delay_factor_, 64) : std::max(delay_factor_ - 1, 1);
         }
-        blame_variant(api_.wait_for_event(stop_.get()));
-        float time_ms = 0;
-        api_.check(api_.elapsed_ms(&time_ms, start_.get(), stop_.get()), "reading the time");
-        return Nanoseconds(1e6 * time_ms);
+        return time_between_events();
     }
 
-    void set_counting(bool counting) override { counting_ = counting; }
+    /// An event does not wait for a non-blocking stream, so each call is waited for.
+    Nanoseconds run_from_host(const std::function<void()>& call, int times) override {
+        blame_variant(api_.wait_for_all());
+        blame_variant(api_.record_event(start_.get(), nullptr));
+        for (int done = 0; done < times; ++done) {
+            call();
+            blame_variant(api_.wait_for_all());
+        }
+        blame_variant(api_.record_event(stop_.get(), nullptr));
+        return time_between_events();
+    }
+
+    std::shared_ptr<void> make_texture(const TextureSource& source) override {
+        return make_gpu_texture(api_, source);
+    }
+
+    void set_alone(bool alone) override { is_alone_ = alone; }
 
 private:
     /// Beyond about this many launches, queueing waits for the device.
@@ -171,8 +190,20 @@ private:
 
     std::shared_ptr<void> make_event() {
         void* event = nullptr;
-        api_.check(api_.create_event(&event, 0), "making an event");
+        // Without this, HIP writes the caches back at each event, inside the timing. Releases of
+        // ROCm that lack the flag refuse it.
+        constexpr unsigned no_system_fence = 0x20000000;
+        if (api_.is_cuda() || api_.create_event(&event, no_system_fence) != 0) {
+            api_.check(api_.create_event(&event, 0), "making an event");
+        }
         return {event, api_.destroy_event};
+    }
+
+    [[nodiscard]] Nanoseconds time_between_events() const {
+        blame_variant(api_.wait_for_event(stop_.get()));
+        float time_ms = 0;
+        api_.check(api_.elapsed_ms(&time_ms, start_.get(), stop_.get()), "reading the time");
+        return Nanoseconds(1e6 * time_ms);
     }
 
     void blame_variant(int code) const {
@@ -203,7 +234,7 @@ private:
     std::shared_ptr<void> stop_;
     /// Multiplies the delay. It grows while the host is too slow for it.
     int delay_factor_ = 1;
-    bool counting_ = false;
+    bool is_alone_ = false;
 };
 
 } // namespace

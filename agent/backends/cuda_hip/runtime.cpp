@@ -1,9 +1,11 @@
 // CUDA through the driver API and NVRTC, and HIP through the module API and hipRTC.
+#include "agent/backends/cuda_hip/driver/amd_addresses.hpp"
 #include "agent/backends/cuda_hip/driver/gpu_api.hpp"
 #include "agent/backends/cuda_hip/gpu.hpp"
 #include "agent/backends/description.hpp"
 #include "agent/backends/tools.hpp"
 #include "system/processes/environment.hpp"
+#include "system/shared_library.hpp"
 
 #include <fmt/core.h>
 
@@ -29,27 +31,31 @@ KERNEL void crosstune_delay(long cycles) {
 }
 )";
 
-/// What the variable calls the device at this place, if the variable is set.
-std::string through(const Environment& environment, const char* name, const std::string& place) {
-    const std::vector<std::string> listed = split(variable(environment, name), ',');
-    const std::int64_t index = parse_integer(place).value_or(INT64_MAX);
-    return environment.contains(name) && index < std::ssize(listed) ? listed[index] : place;
+/// Those of the programs that are on the PATH, and then in the vendor's folder, which the first of
+/// `variables` that is set names.
+std::vector<std::string> programs_among(const std::vector<std::string>& names,
+                                        const Environment& environment,
+                                        const std::vector<std::string>& variables,
+                                        std::string folder) {
+    for (auto name = variables.rbegin(); name != variables.rend(); ++name) {
+        folder = variable(environment, *name).empty() ? folder : variable(environment, *name);
+    }
+    std::vector<std::string> found;
+    for (const std::string& start : {std::string(), folder + "/bin/"}) {
+        for (const std::string& name : names) {
+            if (const auto program = find_program(start + name, environment)) {
+                found.push_back(*program);
+            }
+        }
+    }
+    return found;
 }
 
-/// HIP's own variables choose among the devices that ROCR_VISIBLE_DEVICES leaves.
-void hide_other_amd_devices(Environment& environment, std::size_t ordinal) {
-    constexpr std::array own{"HIP_VISIBLE_DEVICES", "CUDA_VISIBLE_DEVICES", "GPU_DEVICE_ORDINAL"};
-    std::string place = std::to_string(ordinal);
-    if (const auto* const used = std::ranges::find_if(
-            own, [&](const char* name) { return !variable(environment, name).empty(); });
-        used != own.end()) {
-        place = through(environment, *used, place);
-    }
-    place = through(environment, "ROCR_VISIBLE_DEVICES", place);
-    environment["ROCR_VISIBLE_DEVICES"] = place;
-    for (const char* name : own) {
-        environment.erase(name);
-    }
+/// The word after the phrase. Empty if it is not there.
+std::string word_after(const std::string& text, std::string_view phrase) {
+    const std::size_t at = text.find(phrase);
+    const std::string rest = at == std::string::npos ? "" : text.substr(at + phrase.size());
+    return rest.substr(0, rest.find_first_of(" \r\n"));
 }
 
 template <Backend Which>
@@ -91,7 +97,26 @@ public:
         return {.name = "nvrtc",
                 .needs_device = false,
                 .reads_cpath = false,
-                .headers = stand_in_headers()};
+                .headers = stand_in_headers(Backend::cuda),
+                .vendor_name = "nvcc",
+                .vendor_remedy = "load the CUDA Toolkit's module or set CUDA_HOME"};
+    }
+
+    [[nodiscard]] std::vector<std::string>
+    vendor_programs(const platform::LocalPlatform& local) const override {
+        return programs_among({"nvcc"}, local.environment, {"CUDA_HOME", "CUDA_PATH", "CUDA_ROOT"},
+                              cuda_folder().parent_path());
+    }
+
+    [[nodiscard]] std::optional<std::string>
+    vendor_version(const std::string& printed, const platform::DeviceInfo& device) const override {
+        const auto major_of = [](const std::string& version) {
+            return parse_integer(version.substr(0, version.find('.'))).value_or(INT64_MAX);
+        };
+        const std::string version = word_after(printed, ", V");
+        return version.empty() || major_of(version) > major_of(word_after(device.driver, "CUDA "))
+                   ? std::nullopt
+                   : std::optional(version);
     }
 
     /// NVRTC always optimises, and knows no flag for it.
@@ -120,7 +145,22 @@ public:
         return {.name = "hiprtc",
                 .needs_device = false,
                 .reads_cpath = true,
-                .headers = stand_in_headers()};
+                .headers = stand_in_headers(Backend::hip),
+                .vendor_name = "hipcc",
+                .vendor_remedy = "load ROCm's module or set ROCM_PATH"};
+    }
+
+    [[nodiscard]] std::vector<std::string>
+    vendor_programs(const platform::LocalPlatform& local) const override {
+        return programs_among({"hipcc", "amdclang++"}, local.environment, {"ROCM_PATH"},
+                              rocm_folder().parent_path());
+    }
+
+    [[nodiscard]] std::optional<std::string>
+    vendor_version(const std::string& printed,
+                   const platform::DeviceInfo& /*device*/) const override {
+        const std::string version = word_after(printed, "version: ");
+        return version.empty() ? word_after(printed, "clang version ") : version;
     }
 
     [[nodiscard]] std::optional<std::string> compiler_flag(const std::string& flag) const override {
@@ -130,7 +170,11 @@ public:
     void hide_other_devices(platform::LocalPlatform& local, std::size_t ordinal) const override {
         // Places in the list mean nothing outside a launcher that sets these variables itself.
         if (local.launcher.empty()) {
-            hide_other_amd_devices(local.environment, ordinal);
+            local.environment["ROCR_VISIBLE_DEVICES"] =
+                rocr_name_of(ordinal, local.environment, Backend::hip);
+            for (const char* name : hip_visibility_variables) {
+                local.environment.erase(name);
+            }
         }
     }
 };

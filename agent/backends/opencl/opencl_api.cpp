@@ -1,5 +1,6 @@
 #include "agent/backends/opencl/opencl_api.hpp"
 
+#include "agent/backends/cuda_hip/driver/amd_addresses.hpp"
 #include "agent/backends/cuda_hip/driver/gpu_api.hpp"
 
 #include <fmt/core.h>
@@ -23,6 +24,7 @@ enum Property : std::uint16_t {
     driver_version = 0x102D,
     device_extensions = 0x1030,
     device_uuid = 0x106A,
+    amd_max_work_group_size = 0x4031,
     amd_topology = 0x4037,
 };
 
@@ -38,6 +40,17 @@ std::vector<void*> listed(List* function, Arguments... arguments) {
         OpenClApi::check(function(arguments..., count, objects.data(), nullptr), "listing devices");
     }
     return objects;
+}
+
+/// OpenCL does not tell, but NVIDIA's is part of the driver that does.
+bool is_exclusive_card(const std::string& id) {
+    try {
+        return std::ranges::any_of(
+            GpuApi(Backend::cuda).devices(),
+            [&](const platform::DeviceInfo& card) { return card.id == id && card.is_exclusive; });
+    } catch (const Error&) {
+        return false;
+    }
 }
 
 } // namespace
@@ -78,9 +91,14 @@ platform::DeviceInfo OpenClApi::describe(void* platform, void* device) const {
         // It ends with the PCI bus, device and function.
         const auto topology = info<std::array<unsigned char, 24>>(of_device, device, amd_topology);
         found.id = fmt::format("0000:{:02x}:{:02x}.{}", topology[21], topology[22], topology[23]);
+        // The standard property has AMD's preferred size. Old drivers lack this one.
+        std::int64_t most = 0;
+        of_device(device, amd_max_work_group_size, sizeof(most), &most, nullptr);
+        found.limits.threads = std::max(found.limits.threads, most);
     } else if (contains(extensions, "cl_khr_device_uuid")) {
         found.id =
             "GPU-" + uuid_text(info<std::array<unsigned char, 16>>(of_device, device, device_uuid));
+        found.is_exclusive = !found.is_cpu && is_exclusive_card(found.id);
     }
     return found;
 }
@@ -92,6 +110,7 @@ std::vector<std::pair<void*, platform::DeviceInfo>> OpenClApi::devices() const {
     Info* of_device = library_["clGetDeviceInfo"];
     std::vector<std::pair<void*, platform::DeviceInfo>> found;
     for (void* platform : listed(list_platforms)) {
+        const std::size_t first = found.size();
         int ordinal = 0;
         for (void* device : listed(list_devices, platform, all_types)) {
             if (info<unsigned>(of_device, device, compiler_available) != 0) {
@@ -101,6 +120,13 @@ std::vector<std::pair<void*, platform::DeviceInfo>> OpenClApi::devices() const {
                     added.id.empty() ? fmt::format("{} {}", added.name, ordinal++) : added.id;
             }
         }
+        std::vector<platform::DeviceInfo*> of_amd;
+        for (std::size_t i = first; i < found.size(); ++i) {
+            if (found[i].second.id.starts_with("0000:")) {
+                of_amd.push_back(&found[i].second);
+            }
+        }
+        complete_amd_addresses(of_amd);
     }
     return found;
 }

@@ -63,6 +63,7 @@ public:
     void* (*create_queue)(void* context, void* device, std::uint64_t properties, int*) = library_["clCreateCommandQueue"];
     void* (*create_buffer)(void* context, std::uint64_t flags, Size, void* host, int*) = library_["clCreateBuffer"];
     void* (*create_part)(void* buffer, std::uint64_t flags, unsigned kind, const void* region, int*) = library_["clCreateSubBuffer"];
+    void* (*create_image)(void* context, std::uint64_t flags, const void* format, const void* description, const void* host, int*) = library_["clCreateImage"];
     Transfer* write = library_["clEnqueueWriteBuffer"];
     Transfer* read = library_["clEnqueueReadBuffer"];
     int (*copy)(void* queue, void* from, void* to, Size, Size, Size bytes, unsigned, void* const*, void**) = library_["clEnqueueCopyBuffer"];

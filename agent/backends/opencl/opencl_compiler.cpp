@@ -17,10 +17,10 @@ DeviceEntry describe(const OpenClApi& api, void* program, void* device, const st
                                                             OpenClApi::kernel_local_mem_size);
     const auto count =
         OpenClApi::info<unsigned>(api.kernel_info, kernel.get(), OpenClApi::kernel_num_args);
-    return {name,
-            name,
-            std::vector<std::int64_t>(count),
-            {{"shared_bytes", static_cast<double>(local_bytes)}}};
+    return {.name = name,
+            .symbol = name,
+            .parameter_bytes = std::vector<std::int64_t>(count),
+            .resources = {{"shared_bytes", static_cast<double>(local_bytes)}}};
 }
 
 } // namespace

@@ -3,11 +3,20 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 namespace crosstune::backends {
 namespace {
 
 constexpr std::uint64_t with_profiling = 2;
 constexpr std::uint64_t read_write = 1;
+
+/// cl_image_desc
+struct ImageDescription {
+    unsigned kind;
+    std::array<std::size_t, 3> extents{1, 1, 1};
+    std::array<std::size_t, 5> unused{};
+};
 
 class OpenClDevice : public Device {
 public:
@@ -91,6 +100,31 @@ public:
             total_ns += moment(OpenClApi::command_end) - moment(OpenClApi::command_start);
         }
         return Nanoseconds(static_cast<double>(total_ns));
+    }
+
+    Nanoseconds run_from_host(const std::function<void()>& /*call*/, int /*times*/) override {
+        throw Error("an OpenCL entry is a __kernel function");
+    }
+
+    /// An image. The numbers are those of cl_channel_order, cl_channel_type and cl_mem_object_type.
+    std::shared_ptr<void> make_texture(const TextureSource& source) override {
+        static const std::map<ElementType, unsigned> types{
+            {ElementType::i8, 0x10D7},  {ElementType::i16, 0x10D8},     {ElementType::i32, 0x10D9},
+            {ElementType::u8, 0x10DA},  {ElementType::boolean, 0x10DA}, {ElementType::u16, 0x10DB},
+            {ElementType::u32, 0x10DC}, {ElementType::f16, 0x10DD},     {ElementType::f32, 0x10DE}};
+        constexpr std::array<unsigned, 3> orders{0x10B0, 0x10B2, 0x10B5};
+        constexpr std::array<unsigned, 3> kinds{0x10F4, 0x10F1, 0x10F2};
+        constexpr std::uint64_t read_only_copy = 4 | 32;
+        const std::array format{orders.at(source.lanes / 2), types.at(source.type)};
+        ImageDescription description{kinds.at(source.extents.size() - 1)};
+        std::ranges::copy(source.extents, description.extents.begin());
+        try {
+            return api_.make(api_.create_image, "clReleaseMemObject", context_.handle.get(),
+                             read_only_copy, format.data(), &description, source.on_host.data());
+        } catch (const Error& error) {
+            throw VariantFault(Status::unsupported,
+                               std::string("the device refuses the image: ") + error.what());
+        }
     }
 
 private:

@@ -5,7 +5,6 @@
 #include "tuner/kernel/portable/portable_settings.hpp"
 
 #include <cfenv>
-#include <cstring>
 
 namespace crosstune::backends {
 namespace {
@@ -62,26 +61,24 @@ Call HostRunner::bind(const Order& order, Callee callee, const Binding& binding)
     on_each_thread_ = library.find("GOMP_parallel");
 
     const bool portable = is_variant && is_portable(kernel_);
-    // A scalar takes the place of the handle's first bytes.
-    auto slots = std::make_shared<std::vector<array_handle>>(binding.arrays.size());
-    std::vector<void*> arguments;
-    for (std::size_t i = 0; i < binding.arrays.size(); ++i) {
-        array_handle& slot = (*slots)[i];
-        if (const auto& array = binding.arrays[i]) {
-            // Directives name the host's addresses, and OpenMP finds the device's from them.
-            slot = portable ? array->handle() : *array->host().handle();
-        } else if (kernel_.arguments[i].value) {
-            const std::string bytes =
-                scalar_bytes(kernel_.arguments[i].type, binding.instance.arguments[i].scalar);
-            std::memcpy(&slot, bytes.data(), bytes.size());
+    const auto of_array = [&](std::size_t i) {
+        const auto& array = binding.arrays[i];
+        // Directives name the host's addresses, and OpenMP finds the device's from them.
+        return (portable ? launch_value(array->handle())
+                         : launch_value(array ? array->host().handle()->data : nullptr))
+            .bytes;
+    };
+    const auto arguments = std::make_shared<ArgumentList>();
+    for (std::size_t i = 0; i < kernel_.arguments.size(); ++i) {
+        if (!kernel_.arguments[i].field) {
+            arguments->add(argument_bytes(kernel_, binding.instance, i, of_array));
         }
-        arguments.push_back(&slot);
     }
     const launch_settings launch = portable ? launch_of(order.settings) : launch_settings{};
-    return [function, slots, arguments, launch](int times) mutable {
+    return [function, arguments, launch](int times) {
         const auto start = Steady::now();
         for (int i = 0; i < times; ++i) {
-            function(arguments.data(), &launch);
+            function(arguments->addresses(), &launch);
         }
         return Nanoseconds(Steady::now() - start);
     };

@@ -97,6 +97,10 @@ std::vector<platform::LocalPlatform> target_platforms(const PlatformSearch& sear
             throw InputError(local.host.path + " has no device to offload to here");
         }
         std::ranges::copy(added, std::back_inserter(platform.host.flags));
+        // Ubuntu's GCC turns both on by itself, and its compilers for devices have neither.
+        if (local.host.family == "gcc") {
+            platform.host.implied_flags = {"-fcf-protection=none", "-fno-stack-protector"};
+        }
         platform = described(platform, node, config);
         if (!contains(proven, identity_of(platform.platform))) {
             probe_offload(platform);

@@ -9,10 +9,31 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <cstring>
 
 namespace crosstune::jobs {
 
+namespace {
+
 namespace fs = std::filesystem;
+
+/// After a header of 16 bytes, each record starts with its size. A path's has the highest bit of
+/// that clear, and ends with padding and a checksum of 4 bytes.
+platform::Paths paths_in_ninja_log(const std::string& log) {
+    platform::Paths paths;
+    std::uint32_t size = 0;
+    for (std::size_t at = 16; at + sizeof(size) <= log.size(); at += size & INT32_MAX) {
+        std::memcpy(&size, &log[at], sizeof(size));
+        at += sizeof(size);
+        if (size <= INT32_MAX && size > 4) {
+            const std::string padded = log.substr(at, size - 4);
+            paths.insert(padded.substr(0, padded.find('\0')));
+        }
+    }
+    return paths;
+}
+
+} // namespace
 
 CommandBuild build_variant(const Assignment& job, const VariantLines& lines,
                            const Settings& settings) {
@@ -50,6 +71,15 @@ CommandBuild build_variant(const Assignment& job, const VariantLines& lines,
         }
     }
     read.merge(platform::prerequisites_in(read_file(rules_path)));
+    // Where a build asks GCC for rules itself, as CMake's do, it writes only those. Ninja then
+    // moves them into a log of its own.
+    for (const fs::directory_entry& entry : fs::recursive_directory_iterator(root)) {
+        if (entry.path().extension() == ".d" && entry.is_regular_file()) {
+            read.merge(platform::prerequisites_in(read_file(entry.path())));
+        } else if (entry.path().filename() == ".ninja_deps") {
+            read.merge(paths_in_ninja_log(read_file(entry.path())));
+        }
+    }
     for (const std::string& line : split(fs::exists(headers) ? read_file(headers) : "", '\n')) {
         read.insert(line);
     }

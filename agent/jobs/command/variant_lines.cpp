@@ -2,8 +2,6 @@
 
 #include "system/hash.hpp"
 #include "system/processes/environment.hpp"
-#include "tuner/kernel/instance.hpp"
-#include "tuner/kernel/placeholders.hpp"
 
 #include <fmt/core.h>
 
@@ -19,33 +17,26 @@ constexpr std::size_t longest_script = 64 << 10;
 
 } // namespace
 
-Settings VariantLines::values_of(const Settings& settings) const {
-    Settings values = named_values(job_.package.kernel, job_.problem, settings);
-    values.emplace("cxx", job_.local.host.path);
-    values.emplace("flags", join(job_.local.host.flags, " "));
-    values.emplace("cores", std::int64_t{std::ssize(job_.local.cores)});
-    return values;
+PlatformWords VariantLines::platform_words() const {
+    return {job_.local.host.path, job_.local.host.flags,
+            std::int64_t{std::ssize(job_.local.cores)}};
+}
+
+FilledLines VariantLines::all_filled(const Settings& settings) const {
+    return fill_lines(job_.package.kernel, job_.problem, settings, platform_words());
 }
 
 CommandLine VariantLines::filled(const CommandLine& line, const Settings& settings) const {
-    const Settings values = values_of(settings);
-    CommandLine words;
-    for (const std::string& word : line) {
-        if (word == "{flags}" && !settings.contains("flags")) {
-            std::ranges::copy(job_.local.host.flags, std::back_inserter(words));
-        } else if (std::string text = fill_placeholders(word, values); !text.empty()) {
-            words.push_back(std::move(text));
-        }
-    }
-    return words;
+    return fill_line(line, job_.package.kernel, job_.problem, settings, platform_words());
 }
 
 fs::path VariantLines::root_of(const Settings& settings) const {
     FieldHash hash;
-    for (const CommandLine& line : lines_.build) {
-        hash.add(join(filled(line, settings), "\n"));
-        for (const auto& [name, value] : lines_.environment) {
-            hash.add(fill_placeholders(value, values_of(settings)));
+    const FilledLines lines = all_filled(settings);
+    for (const CommandLine& line : lines.build) {
+        hash.add(join(line, "\n"));
+        for (const auto& [name, value] : lines.environment) {
+            hash.add(value);
         }
     }
     return scratch_ / hash.hex(16);
@@ -54,9 +45,8 @@ fs::path VariantLines::root_of(const Settings& settings) const {
 Command VariantLines::command_for(const CommandLine& line, const Settings& settings) const {
     Command command = job_.local.command(filled(line, settings));
     command.folder = (root_of(settings) / job_.package.bundle.manifest).parent_path();
-    command.environment["OMP_NUM_THREADS"] = std::to_string(job_.local.cores.size());
-    for (const auto& [name, value] : lines_.environment) {
-        command.environment[name] = fill_placeholders(value, values_of(settings));
+    for (const auto& [name, value] : all_filled(settings).environment) {
+        command.environment[name] = value;
     }
     const std::string program = command.arguments.empty() ? "" : command.arguments.front();
     const bool is_path = contains(program, '/');
@@ -87,8 +77,8 @@ platform::Paths VariantLines::named_in(const CommandLine& line, const Settings& 
             words.push_back(script->second);
         }
     }
-    for (const auto& [name, value] : lines_.environment) {
-        words.push_back(fill_placeholders(value, values_of(settings)));
+    for (const auto& [name, value] : all_filled(settings).environment) {
+        words.push_back(value);
     }
     return node_files_.outside_own(platform::files_named_in(words), "/");
 }

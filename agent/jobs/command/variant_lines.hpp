@@ -12,8 +12,7 @@ public:
     /// The first two must outlive it. Builds go under `scratch`.
     VariantLines(const Assignment& job, const platform::NodeFiles& node_files,
                  std::filesystem::path scratch)
-        : job_(job), lines_(*job.package.kernel.command), node_files_(node_files),
-          scratch_(std::move(scratch)) {}
+        : job_(job), node_files_(node_files), scratch_(std::move(scratch)) {}
 
     [[nodiscard]] CommandLine filled(const CommandLine& line, const Settings& settings) const;
     /// Variants whose builds would be the same share a folder.
@@ -24,10 +23,10 @@ public:
     [[nodiscard]] platform::Paths named_in(const CommandLine& line, const Settings& settings) const;
 
 private:
-    [[nodiscard]] Settings values_of(const Settings& settings) const;
+    [[nodiscard]] PlatformWords platform_words() const;
+    [[nodiscard]] FilledLines all_filled(const Settings& settings) const;
 
     const Assignment& job_;
-    const CommandLines& lines_;
     const platform::NodeFiles& node_files_;
     std::filesystem::path scratch_;
 };

@@ -25,7 +25,11 @@ void CompileQueue::start(std::vector<backends::Recipe> recipes) {
     running_ = std::async(std::launch::async, [this, recipes = std::move(recipes)] {
         const std::stop_callback forward(job_stop_, [this] { batch_stop_.request_stop(); });
         const std::shared_ptr<void> at_exit(nullptr, [this](void*) { locks_.release(); });
-        locks_.hold_for_compiling(batch_stop_.get_token());
+        if (builder_.takes_device()) {
+            locks_.hold_for_timing(batch_stop_.get_token());
+        } else {
+            locks_.hold_for_compiling(batch_stop_.get_token());
+        }
         has_cores_ = true;
         builder_.build(recipes, batch_stop_.get_token());
     });

@@ -20,6 +20,10 @@ public:
     /// These three take the device for themselves, and keep it until `rest` or `compile`.
     virtual Measurement verify(const Settings& settings) = 0;
     virtual Measurement sample(const Settings& settings, int count) = 0;
+    /// Makes so many calls, untimed, with as little else on the device as can be.
+    virtual Measurement repeat(const Settings& settings, int calls) {
+        return sample(settings, calls);
+    }
     /// The counts of one call, in `metrics`; `message` explains each that is missing.
     virtual Measurement profile(const Settings& /*settings*/,
                                 const std::vector<std::string>& /*metrics*/) {
@@ -38,7 +42,8 @@ public:
     [[nodiscard]] virtual Seconds waited() const = 0;
     [[nodiscard]] virtual std::int64_t compiled() const = 0;
     [[nodiscard]] virtual RunContext context() const = 0;
-    /// For the context: the node's files that were built from so far; see schema/dependencies.hpp.
+    /// For the context: the node's files that were built from so far (see schema/dependencies.hpp),
+    /// and which compiler was chosen.
     /// It builds the default settings if nothing has yet.
     virtual RunContext node_files() { return {}; }
     [[nodiscard]] virtual std::vector<std::string> warnings() const { return {}; }

@@ -27,6 +27,9 @@ public:
         inner_->compile(batch);
     }
     Measurement verify(const Settings& settings) override { return inner_->verify(settings); }
+    Measurement repeat(const Settings& settings, int calls) override {
+        return inner_->repeat(settings, calls);
+    }
     Measurement profile(const Settings& settings,
                         const std::vector<std::string>& metrics) override {
         return inner_->profile(settings, metrics);

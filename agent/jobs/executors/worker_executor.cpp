@@ -60,7 +60,7 @@ public:
         }
         rest();
         queue_.start(std::move(recipes));
-        if (!local_.times_itself()) {
+        if (!local_.times_itself() || queue_.builder().takes_device()) {
             queue_.wait_for_all();
         }
     }
@@ -70,6 +70,9 @@ public:
     }
     Measurement sample(const Settings& settings, int count) override {
         return run({.task = backends::Task::sample, .settings = settings, .count = count});
+    }
+    Measurement repeat(const Settings& settings, int calls) override {
+        return run({.task = backends::Task::repeat, .settings = settings, .count = calls});
     }
     Measurement profile(const Settings& settings,
                         const std::vector<std::string>& metrics) override {
@@ -97,7 +100,11 @@ public:
                 of_default_->merge(recipe ? built(*recipe).node_files : platform::Paths{});
             }
         }
-        return queue_.builder().node_files().context(*of_default_);
+        RunContext context = queue_.builder().node_files().context(*of_default_);
+        if (std::string compiler = queue_.builder().device_compiler(); !compiler.empty()) {
+            context["built_by"] = std::move(compiler);
+        }
+        return context;
     }
 
     [[nodiscard]] std::vector<std::string> warnings() const override {
@@ -106,7 +113,7 @@ public:
 
     void rest() override {
         if (!workers_.empty()) {
-            workers_.front().worker->pause();
+            set_aside(*workers_.front().worker);
         }
         locks_.release();
     }
@@ -268,14 +275,23 @@ private:
         return worker;
     }
 
-    /// The one in use is first, and the others are paused.
+    /// A paused worker keeps its context, which on an exclusive card would shut all others out.
+    void set_aside(worker::Worker& worker) const {
+        if (local_.device && local_.device->is_exclusive) {
+            worker.retire();
+        } else {
+            worker.pause();
+        }
+    }
+
+    /// The one in use is first, and the others are set aside.
     worker::Worker& worker_for(const Settings& settings, const Shapes& shapes) {
         const auto owner = kept_apart_.contains(settings) ? std::optional(settings) : std::nullopt;
         const auto found = std::ranges::find_if(workers_, [&](const Prepared& one) {
             return one.shapes == shapes && one.owner == owner;
         });
         if (!workers_.empty() && found != workers_.begin()) {
-            workers_.front().worker->pause();
+            set_aside(*workers_.front().worker);
         }
         if (found != workers_.end()) {
             workers_.splice(workers_.begin(), workers_, found);

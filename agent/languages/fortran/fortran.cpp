@@ -7,16 +7,24 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
 #include <cctype>
+#include <set>
 
 namespace crosstune::languages {
 namespace {
 
-const char* fortran_name(ElementType type) {
-    constexpr std::array names{"real(c_float)",      "real(c_double)",     "integer(c_int8_t)",
-                               "integer(c_int16_t)", "integer(c_int32_t)", "integer(c_int64_t)"};
-    return names.at(static_cast<std::size_t>(type));
+/// A procedure outside a module has no interface, and takes a struct's address as that of bytes.
+std::string fortran_type(const Argument& argument, const Kernel& kernel, std::size_t position,
+                         bool has_interface) {
+    if (argument.is_complex) {
+        const Argument& part = argument.record ? kernel.arguments[position + 1] : argument;
+        return part.type == ElementType::f32 ? "complex(c_float_complex)"
+                                             : "complex(c_double_complex)";
+    }
+    if (argument.record) {
+        return has_interface ? "type(" + argument.record->type_name + ")" : "integer(c_int8_t)";
+    }
+    return std::string(traits_of(argument.type).fortran_name);
 }
 
 std::vector<std::string> words_of(const std::string& line) {
@@ -61,7 +69,11 @@ std::optional<std::string> misfit_in_prototypes(const Kernel& kernel, const std:
     // Everything is passed by its address, as an array is.
     std::vector<package::Passed> passed;
     for (const Argument& argument : kernel.arguments) {
-        passed.push_back({argument.name, argument.type});
+        if (!argument.field) {
+            passed.push_back({.name = argument.name,
+                              .type = argument.type,
+                              .is_scratch = argument.record.has_value()});
+        }
     }
     const auto found = package::signatures_in(prototypes, lower_case(procedure) + "_", true);
     return found.empty() ? std::nullopt : package::misfit(procedure, found.front(), passed, false);
@@ -79,31 +91,53 @@ backends::Unit fortran_shim(const Variant& variant, const std::vector<std::strin
                             const std::string& symbol, const std::string& procedure) {
     const Kernel& kernel = variant.package.kernel;
     const Instance instance = instantiate(kernel, variant.problem, variant.settings);
-    std::string declarations;
-    std::string bindings;
-    std::vector<std::string> passed;
-    for (std::size_t i = 0; i < kernel.arguments.size(); ++i) {
-        const Argument& argument = kernel.arguments[i];
-        const std::string& name = passed.emplace_back(fmt::format("crosstune_{}", i + 1));
-        if (argument.value) {
-            declarations += fmt::format("{}, pointer :: {}\n", fortran_name(argument.type), name);
-            bindings += fmt::format("call c_f_pointer(crosstune_arguments({}), {})\n", i + 1, name);
-            continue;
-        }
-        std::vector<std::string> extents;
-        for (const std::int64_t extent : instance.arguments[i].shape) {
-            extents.push_back(fmt::format("{}_c_int64_t", extent));
-        }
-        declarations +=
-            fmt::format("{}, pointer, contiguous :: {}({})\n", fortran_name(argument.type), name,
-                        join(std::vector<std::string>(extents.size(), ":"), ","));
-        bindings += fmt::format("call c_f_pointer(crosstune_arguments({}), crosstune_data)\n"
-                                "call c_f_pointer(crosstune_data, {}, [{}])\n",
-                                i + 1, name, join(extents));
-    }
     const std::vector<std::string> parts = split(procedure, ':');
     const std::string module =
         parts.size() > 1 ? parts.front() : module_of(procedure, variant.package, sources);
+    std::set<std::string> used{parts.back()};
+    std::string declarations;
+    std::string bindings;
+    std::vector<std::string> passed;
+    for (const ArgumentRule& rule : usual_arguments(kernel)) {
+        const Argument& argument = kernel.arguments[rule.position];
+        const std::string& name =
+            passed.emplace_back(fmt::format("crosstune_{}", passed.size() + 1));
+        const std::string type = fortran_type(argument, kernel, rule.position, !module.empty());
+        if (type.starts_with("type")) {
+            used.insert(argument.record->type_name);
+        }
+        if (argument.value) {
+            declarations += fmt::format("{}, pointer :: {}\n", type, name);
+            bindings +=
+                fmt::format("call c_f_pointer(crosstune_arguments({}), {})\n", passed.size(), name);
+            continue;
+        }
+        std::vector<std::string> extents;
+        for (const std::int64_t extent : instance.arguments[rule.position].shape) {
+            extents.push_back(fmt::format("{}_c_int64_t", extent));
+        }
+        if (argument.record || argument.is_complex) {
+            extents.pop_back();
+        }
+        if (argument.is_single) {
+            declarations += fmt::format("{}, pointer :: {}\n", type, name);
+            bindings += fmt::format("call c_f_pointer(crosstune_arguments({}), crosstune_data)\n"
+                                    "call c_f_pointer(crosstune_data, {})\n",
+                                    passed.size(), name);
+            continue;
+        }
+        declarations += fmt::format("{}, pointer, contiguous :: {}({})\n", type, name,
+                                    join(std::vector<std::string>(extents.size(), ":"), ","));
+        bindings += fmt::format("call c_f_pointer(crosstune_arguments({}), crosstune_data)\n"
+                                "call c_f_pointer(crosstune_data, {}, [{}])\n",
+                                passed.size(), name, join(extents));
+        if (type.starts_with("type")) {
+            declarations +=
+                fmt::format("integer, parameter :: {0}_has_the_size_that_kernel_json_gives = "
+                            "1 / merge(1, 0, storage_size({0}) == {1})\n",
+                            name, 8 * argument.record->bytes);
+        }
+    }
     return {.kind = SourceKind::fortran,
             .body = fmt::format(
                 R"(subroutine {0}(crosstune_arguments) bind(C, name="{0}")
@@ -115,7 +149,10 @@ type(c_ptr), pointer :: crosstune_data
 {2}{3}call {4}({5})
 end subroutine
 )",
-                symbol, module.empty() ? "" : fmt::format("use {}, only: {}", module, parts.back()),
+                symbol,
+                module.empty()
+                    ? ""
+                    : fmt::format("use {}, only: {}", module, join({used.begin(), used.end()})),
                 declarations, bindings, parts.back(), join(passed))};
 }
 

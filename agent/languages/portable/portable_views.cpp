@@ -35,7 +35,7 @@ std::vector<std::string> view_types(const Variant& variant) {
         const std::int64_t last_stride = placement.strides.back();
         types[i] = fmt::format(
             "crosstune::view<{}{}, {}, {}, {}, {}>", array.role == Role::in ? "const " : "",
-            c_name(array.type), array.shape.size(), layout.order.back(),
+            portable_name(array.type), array.shape.size(), layout.order.back(),
             last_stride <= most_fields * layout.lanes ? last_stride : 0, layout.lanes);
     });
     return types;

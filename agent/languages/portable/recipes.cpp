@@ -14,15 +14,28 @@ namespace crosstune::languages {
 
 namespace {
 
+/// Becomes whatever struct of its size the entry takes.
+constexpr const char* struct_conversion = R"(
+template <int crosstune_size> struct crosstune_struct {
+    char crosstune_data[crosstune_size];
+    template <class crosstune_Taken> __device__ operator crosstune_Taken() const {
+        return crosstune::detail::bit_cast<crosstune_Taken>(*this);
+    }
+};
+)";
+
 std::string queue_call(const Variant& variant) {
     const Kernel& kernel = variant.package.kernel;
     const std::vector<std::string> views = view_types(variant);
     std::vector<std::string> arguments{"crosstune_queue"};
-    for (std::size_t i = 0; i < views.size(); ++i) {
-        arguments.push_back(
-            views[i].empty() ? scalar_at(kernel.arguments[i], i)
-                             : fmt::format("{}(*(crosstune::array_handle*)crosstune_arguments[{}])",
-                                           views[i], i));
+    for (const ArgumentRule& rule : usual_arguments(kernel)) {
+        const Argument& argument = kernel.arguments[rule.position];
+        const std::string at = fmt::format("crosstune_arguments[{}]", arguments.size() - 1);
+        arguments.push_back(!argument.value ? fmt::format("{}(*(crosstune::array_handle*){})",
+                                                          views[rule.position], at)
+                            : is_small_float(argument.type)
+                                ? fmt::format("*({}*){}", portable_name(argument.type), at)
+                                : argument_at(argument, arguments.size() - 1));
     }
     return fmt::format("    crosstune::{}_queue<{}> crosstune_queue(*(const "
                        "crosstune::launch_settings*)crosstune_launch);\n"
@@ -52,17 +65,23 @@ std::string planning_entry(const Variant& variant) {
     const std::vector<std::string> views = view_types(variant);
     std::string parameters;
     std::string arguments;
-    for (std::size_t i = 0; i < views.size(); ++i) {
-        const char* type =
-            views[i].empty() ? c_name(kernel.arguments[i].type) : "crosstune::array_handle";
+    for (const ArgumentRule& rule : usual_arguments(kernel)) {
+        const std::size_t i = rule.position;
+        const Argument& argument = kernel.arguments[i];
+        const std::string type = !argument.value ? "crosstune::array_handle"
+                                 : argument.record
+                                     ? fmt::format("crosstune_struct<{}>", argument.record->bytes)
+                                     : portable_name(argument.type);
         parameters += fmt::format(", {} crosstune_{}", type, i);
         arguments += fmt::format(", {}(crosstune_{})", views[i], i);
     }
-    return fmt::format(
-        "extern \"C\" __global__ void crosstune_plan(crosstune::plan* crosstune_target{}) {{\n"
-        "    crosstune::planning_queue<crosstune::grid_mapping<{}>> "
-        "crosstune_queue(crosstune_target);\n    {}(crosstune_queue{});\n}}\n",
-        parameters, queue_arguments(variant.backend, variant.settings), kernel.entry, arguments);
+    return struct_conversion +
+           fmt::format("extern \"C\" __global__ void crosstune_plan(crosstune::plan* "
+                       "crosstune_target{}) {{\n"
+                       "    crosstune::planning_queue<crosstune::grid_mapping<{}>> "
+                       "crosstune_queue(crosstune_target);\n    {}(crosstune_queue{});\n}}\n",
+                       parameters, queue_arguments(variant.backend, variant.settings), kernel.entry,
+                       arguments);
 }
 
 backends::Recipe portable_on_gpu(const Variant& variant, const std::vector<std::string>& sources) {

@@ -6,6 +6,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <mutex>
 
 namespace crosstune::platform {
 namespace {
@@ -23,6 +24,36 @@ std::int64_t count_in(const Environment& environment, const char* name) {
                                     INT32_MAX);
 }
 
+/// Where a site only counts its GPUs, with no device files named, Slurm sets no variable for them.
+/// The job's record still has them, as `TresPerNode=gres:gpu:2` or `gres/gpu:a100=2`.
+std::int64_t gpus_in_job_record(const Environment& environment) {
+    static std::mutex mutex;
+    static std::map<std::string, std::int64_t> by_job;
+    const std::string job = variable(environment, "SLURM_JOB_ID");
+    const auto scontrol = find_program("scontrol", environment);
+    const std::scoped_lock lock(mutex);
+    if (!scontrol || !parse_integer(job) || by_job.contains(job)) {
+        return by_job[job];
+    }
+    const Finished shown = run_command(
+        {.arguments = {*scontrol, "--oneliner", "show", "job", job}, .environment = environment},
+        Seconds(20));
+    std::int64_t& count = by_job[job];
+    for (const std::string& word : split(trim(shown.output), ' ')) {
+        if (!word.starts_with("TresPer")) {
+            continue;
+        }
+        for (const std::string& item : split(word.substr(word.find('=') + 1), ',')) {
+            std::string parts = item;
+            std::ranges::replace_if(parts, [](char c) { return c == '/' || c == '='; }, ':');
+            if (const auto names = split(parts, ':'); contains(names, "gpu")) {
+                count = std::max(count, parse_integer(names.back()).value_or(1));
+            }
+        }
+    }
+    return count;
+}
+
 /// Nothing where Slurm has no say. The visibility variables prove no grant, since a job inherits
 /// them from the shell that submitted it. A launcher such as srun asks for devices itself.
 std::optional<std::int64_t> granted_gpus(const LocalPlatform& local) {
@@ -36,7 +67,7 @@ std::optional<std::int64_t> granted_gpus(const LocalPlatform& local) {
             count = std::max<std::int64_t>(count, std::ssize(split(list, ',')));
         }
     }
-    return count;
+    return count > 0 ? count : gpus_in_job_record(local.environment);
 }
 
 } // namespace

@@ -40,7 +40,7 @@ public:
 private:
     /// Small integers take the poison's value too often for it to say that.
     [[nodiscard]] bool is_unwritten(T value) const {
-        return sizeof(T) >= 4 && output_.argument.role == Role::out &&
+        return (sizeof(T) >= 4 || Floating<T>) && output_.argument.role == Role::out &&
                arrays::same_bits(value, poison_);
     }
 
@@ -147,7 +147,7 @@ void add_elements(const Output& output, statistics::Difference& difference) {
     difference.array = is_first ? output.argument.name : difference.array;
     difference.is_incomplete = difference.is_incomplete || zeros == differing;
     // Integers do not round, so no tolerance is suggested for them.
-    constexpr bool rounds = std::is_floating_point_v<T>;
+    constexpr bool rounds = Floating<T>;
     difference.rtol_needed = std::max(difference.rtol_needed, needed > 0 && !rounds ? 1 : needed);
     difference.is_close =
         (is_first || difference.is_close) && needed > 0 &&

@@ -1,5 +1,6 @@
 #include "agent/worker/answers/problem_data.hpp"
 
+#include "agent/arrays/interleaving.hpp"
 #include "agent/platform/node/node.hpp"
 #include "system/random.hpp"
 #include "tuner/package/npy.hpp"
@@ -18,7 +19,7 @@ std::vector<std::size_t> lay_out(const Kernel& kernel, const Instance& instance)
         const Argument& argument = kernel.arguments[i];
         const std::size_t bytes =
             (instance.arguments[i].elements * element_bytes(argument.type) + 63) / 64 * 64;
-        offsets.push_back(offsets.back() + (is_input(argument.role) ? bytes : 0));
+        offsets.push_back(offsets.back() + (starts_filled(argument) ? bytes : 0));
         offsets.push_back(offsets.back() + (is_output(argument.role) ? bytes : 0));
     }
     return offsets;
@@ -28,12 +29,13 @@ std::vector<std::size_t> lay_out(const Kernel& kernel, const Instance& instance)
 /// data.
 template <class T>
 void fill_part(T* elements, std::int64_t begin, std::int64_t end, const Fill& fill,
-               std::size_t position) {
+               std::size_t position, ElementType type) {
     const std::uint64_t seed = random_at(0, position);
+    // With only as many bits as the type holds, rounding cannot reach the upper bound.
+    const int bits = is_floating(type) ? traits_of(type).fraction_bits + 1 : 53;
     for (std::int64_t i = begin; i < end; ++i) {
-        // With only as many bits as the type holds, rounding cannot reach the upper bound.
-        constexpr int bits = std::is_same_v<T, float> ? 24 : 53;
-        const double unit = static_cast<double>(random_at(seed, i) >> (64 - bits)) / (1L << bits);
+        const double unit = static_cast<double>(random_at(seed, i) >> (64 - bits)) /
+                            static_cast<double>(1L << bits);
         const double value = fill.low + unit * (fill.high - fill.low);
         elements[i] = static_cast<T>(std::is_integral_v<T> ? std::floor(value) : value);
     }
@@ -85,7 +87,9 @@ void ProblemData::detach() const {
 void ProblemData::fill(const std::filesystem::path& folder, const Problem& problem,
                        const std::vector<int>& cores) {
     make_writable();
-    const auto apply = [&](const Fill& fill, std::size_t position, std::byte* dense) {
+    const auto apply = [&](const Fill& stated, std::size_t position, std::byte* dense) {
+        const ElementType type = kernel_.arguments[position].type;
+        const Fill fill = bind_fill(stated, type, problem);
         if (!fill.file.empty()) {
             read_elements(folder / fill.file, dense);
             return;
@@ -95,23 +99,59 @@ void ProblemData::fill(const std::filesystem::path& folder, const Problem& probl
             const auto at = [&](std::size_t n) {
                 return static_cast<std::int64_t>(count * n / cores.size());
             };
-            with_element_type(kernel_.arguments[position].type, [&]<class T>(T) {
+            with_element_type(type, [&]<class T>(T) {
                 T* elements = reinterpret_cast<T*>(dense);
                 if (fill.formula) {
                     compute_part(elements, at(part), at(part + 1), *fill.formula, problem);
                 } else {
-                    fill_part(elements, at(part), at(part + 1), fill, position);
+                    fill_part(elements, at(part), at(part + 1), fill, position, type);
                 }
             });
         });
     };
     for (std::size_t i = 0; i < kernel_.arguments.size(); ++i) {
         const Argument& array = kernel_.arguments[i];
-        if (array.expected) {
+        const std::size_t owner = is_interleaved(array) ? array.field->owner : i;
+        const auto from_structs = [&](const std::byte* structs, std::byte* values) {
+            arrays::InterleavedField(kernel_, i, instance_.arguments[i].elements)
+                .extract(structs, values);
+        };
+        if (array.expected && owner != i) {
+            from_structs(expected(owner), expected(i));
+        } else if (array.expected) {
             apply(*array.expected, i, expected(i));
         }
-        if (is_input(array.role) && !array.value) {
+        if (!is_input(array.role) || array.value) {
+            continue;
+        }
+        if (owner != i && !kernel_.arguments[owner].fill.file.empty()) {
+            from_structs(input(owner), input(i));
+        } else {
             apply(array.fill, i, input(i));
+        }
+    }
+    interleave_inputs();
+}
+
+void ProblemData::interleave_inputs() const {
+    for (std::size_t i = 0; i < kernel_.arguments.size(); ++i) {
+        if (const Argument& array = kernel_.arguments[i]; is_interleaved(array)) {
+            const arrays::InterleavedField field(kernel_, i, instance_.arguments[i].elements);
+            if (is_input(array.role)) {
+                field.insert(input(i), input(array.field->owner));
+            } else {
+                field.poison(input(array.field->owner));
+            }
+        }
+    }
+}
+
+void ProblemData::separate_inputs() const {
+    for (std::size_t i = 0; i < kernel_.arguments.size(); ++i) {
+        if (const Argument& array = kernel_.arguments[i];
+            is_interleaved(array) && is_input(array.role)) {
+            arrays::InterleavedField(kernel_, i, instance_.arguments[i].elements)
+                .extract(input(array.field->owner), input(i));
         }
     }
 }

@@ -41,6 +41,10 @@ public:
     void fill(const std::filesystem::path& folder, const Problem& problem,
               const std::vector<int>& cores);
 
+    /// An array of structs and its fields hold the same inputs. These copy one to the other.
+    void interleave_inputs() const;
+    void separate_inputs() const;
+
 private:
     const Kernel& kernel_;
     const Instance& instance_;

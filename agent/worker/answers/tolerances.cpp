@@ -12,9 +12,8 @@
 namespace crosstune::worker {
 namespace {
 
-constexpr double perturbation = 1e-5;
 /// A product of two inputs moves twice as much as they do, with no cancellation.
-constexpr double usual_move = 3 * perturbation;
+constexpr double usual_growth = 3;
 /// However long a sum is.
 constexpr double loosest_rtol = 1e-3;
 
@@ -22,10 +21,24 @@ bool is_floating_input(const Argument& argument) {
     return !argument.value && is_input(argument.role) && is_floating(argument.type);
 }
 
-double unit_roundoff(ElementType type) { return type == ElementType::f32 ? 0x1p-24 : 0x1p-53; }
+double unit_roundoff(ElementType type) { return std::ldexp(1, -traits_of(type).fraction_bits - 1); }
 
-/// The change of the inputs that the type's rounding may amount to, generously.
-double input_error(ElementType type) { return type == ElementType::f32 ? 1e-5 : 1e-10; }
+/// The change of the inputs that the type's rounding may amount to, generously. Small floats are
+/// mostly summed in a wider type.
+double input_error(ElementType type) {
+    return is_small_float(type) ? 20 * unit_roundoff(type) : traits_of(type).rtol;
+}
+
+/// Some devices flush what is smaller to zero. None does that to the small floats.
+double least_value(ElementType type) {
+    return with_element_type(type, []<class T>(T) -> double {
+        if constexpr (SmallFloat<T>) {
+            return with_bits<T>(1);
+        } else {
+            return static_cast<double>(std::numeric_limits<T>::min());
+        }
+    });
+}
 
 /// Calls `visit` with each element of the answer, and the same of two outputs.
 template <class Visit>
@@ -70,6 +83,16 @@ bool all_agree(const Output& output, const Output& other, Extra extra) {
 
 } // namespace
 
+double Tolerances::perturbation() const {
+    double share = 1e-5;
+    for (const Argument& array : kernel_.arguments) {
+        if (!array.value && array.role != Role::scratch && is_floating(array.type)) {
+            share = std::max(share, 4 * unit_roundoff(array.type));
+        }
+    }
+    return share;
+}
+
 double Tolerances::typical_input() const {
     double largest = 0;
     for (std::size_t i = 0; i < kernel_.arguments.size(); ++i) {
@@ -89,9 +112,7 @@ Comparison Tolerances::fitted(std::size_t output) const {
     comparison.tolerance.atol.fill(array.atol);
     if (!array.states_atol) {
         const double input = typical_input();
-        // Some devices flush what is smaller to zero.
-        const double least = array.type == ElementType::f32 ? std::numeric_limits<float>::min()
-                                                            : std::numeric_limits<double>::min();
+        const double least = is_floating(array.type) ? least_value(array.type) : 0;
         // Values that grow far beyond the inputs must not hide the small ones.
         std::ranges::transform(
             arrays::Magnitudes(array.type, data_.expected(output), count).scales(),
@@ -141,9 +162,9 @@ bool Tolerances::has_fractions(std::size_t position) const {
     return is_floating_input(array) && with_element_type(array.type, [&]<class T>(T) {
                const std::span elements(reinterpret_cast<const T*>(data_.input(position)),
                                         instance_.arguments[position].elements);
-               return std::ranges::any_of(elements, [](T value) {
-                   // From here on, the type can hold no fraction.
-                   const double coarse = std::ldexp(1, std::numeric_limits<T>::digits - 1);
+               // From here on, the type can hold no fraction.
+               const double coarse = std::ldexp(1, traits_of(array.type).fraction_bits);
+               return std::ranges::any_of(elements, [coarse](T value) {
                    const auto number = static_cast<double>(value);
                    return number != std::floor(number) || std::abs(number) >= coarse;
                });
@@ -151,6 +172,7 @@ bool Tolerances::has_fractions(std::size_t position) const {
 }
 
 void Tolerances::perturb_inputs(const ProblemData& copy, int direction) const {
+    const double change = direction * perturbation();
     for (std::size_t position = 0; position < kernel_.arguments.size(); ++position) {
         if (!has_fractions(position)) {
             continue;
@@ -161,16 +183,18 @@ void Tolerances::perturb_inputs(const ProblemData& copy, int direction) const {
             T* to = reinterpret_cast<T*>(copy.input(position));
             for (std::int64_t i = 0; i < instance_.arguments[position].elements; ++i) {
                 const double unit = static_cast<double>(random_at(seed, i) >> 11) * 0x1p-53;
-                to[i] = static_cast<T>(static_cast<double>(from[i]) *
-                                       (1 + direction * perturbation * (2 * unit - 1)));
+                to[i] =
+                    static_cast<T>(static_cast<double>(from[i]) * (1 + change * (2 * unit - 1)));
             }
         });
     }
+    copy.interleave_inputs();
 }
 
-bool cancels(const Output& moved) {
+bool Tolerances::cancels(const Output& moved) const {
+    const double usual_move = usual_growth * perturbation();
     bool any = false;
-    each_element(moved, moved, [&any](auto expected, auto got, auto /*same*/) {
+    each_element(moved, moved, [&](auto expected, auto got, auto /*same*/) {
         const auto value = static_cast<double>(expected);
         any = any || distance(static_cast<double>(got), value) > usual_move * std::abs(value);
     });
@@ -179,7 +203,9 @@ bool cancels(const Output& moved) {
 
 void Tolerances::allow_for_cancellation(const Output& one_way, const Output& other_way) const {
     arrays::ByBinade moves{};
-    each_element(one_way, other_way, [&moves](auto expected, auto one, auto other) {
+    const double share = perturbation();
+    const double usual_move = usual_growth * share;
+    each_element(one_way, other_way, [&](auto expected, auto one, auto other) {
         const auto value = static_cast<double>(expected);
         // What jumps, as at a threshold, does so in one direction only.
         const double move = std::min(distance(static_cast<double>(one), value),
@@ -199,7 +225,7 @@ void Tolerances::allow_for_cancellation(const Output& one_way, const Output& oth
                             : std::max(largest / 16, array.atol * std::min(typical_input(), 1.0));
     arrays::ByBinade& atol = data_.comparison(one_way.position).tolerance.atol;
     for (std::size_t binade = 0; binade < arrays::binades; ++binade) {
-        const double generous = pooled[binade] * input_error(array.type) / perturbation;
+        const double generous = pooled[binade] * input_error(array.type) / share;
         // Where that is much beside the values, a tenth of it must do: about 16 roundings.
         const double needed = std::clamp(1e-4 * scales[binade], generous / 10, generous);
         atol[binade] = std::max(atol[binade], std::min(needed, most));

@@ -18,8 +18,10 @@ public:
 
     /// A value that is small because larger ones cancel has the rounding error of those. That shows
     /// in how far it moves when the inputs do. This writes the floating inputs into `copy`, changed
-    /// by up to 1 in 100,000. A `direction` of -1 gives the opposite change, and 0 none.
+    /// by up to `perturbation`. A `direction` of -1 gives the opposite change, and 0 none.
     void perturb_inputs(const ProblemData& copy, int direction) const;
+    /// `moved` is the answer for perturbed inputs.
+    [[nodiscard]] bool cancels(const Output& moved) const;
 
     /// Takes the answers for both directions.
     void allow_for_cancellation(const Output& one_way, const Output& other_way) const;
@@ -28,6 +30,8 @@ public:
     void allow_for_rounding(const Output& upward) const;
 
 private:
+    /// 1 in 100,000, or two steps of the coarsest array if that is more.
+    [[nodiscard]] double perturbation() const;
     [[nodiscard]] double typical_input() const;
     /// Of an input. One of whole numbers alone may hold indices, and is not perturbed.
     [[nodiscard]] bool has_fractions(std::size_t position) const;
@@ -36,9 +40,6 @@ private:
     const Instance& instance_;
     const ProblemData& data_;
 };
-
-/// `moved` is the answer for perturbed inputs.
-bool cancels(const Output& moved);
 
 /// Whether the answer must be made again to fit the tolerances of this array.
 bool needs_probing(const Kernel& kernel, const Argument& array);

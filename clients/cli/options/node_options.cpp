@@ -1,7 +1,13 @@
 #include "clients/cli/options/node_options.hpp"
 
+#include "agent/backends/cuda_hip/gpu.hpp"
 #include "agent/platform/locks/core_lock.hpp"
 #include "clients/node/locations.hpp"
+#include "tuner/kernel/backends.hpp"
+
+#include <fmt/core.h>
+
+#include <set>
 
 namespace crosstune::cli {
 
@@ -65,6 +71,36 @@ jobs::HostSetup NodeOptions::host_setup() const {
             .cache =
                 folder.empty() ? node::user_folder("XDG_CACHE_HOME", ".cache") : folder / "cache",
             .lock_file = platform::node_lock_file()};
+}
+
+std::vector<platform::LocalPlatform>
+NodeOptions::targets_for(const Kernel& kernel, std::vector<std::string> architectures) const {
+    std::vector<platform::LocalPlatform> targets;
+    if (architectures.empty()) {
+        std::set<std::string> seen;
+        for (const platform::LocalPlatform& local : platforms()) {
+            if (is_meant_for(kernel, local.platform) &&
+                seen.insert(identity_of(local.platform)).second) {
+                targets.push_back(local);
+            }
+        }
+        const auto usual = backends::usual_architecture(kernel.language);
+        if (targets.empty() && !usual) {
+            throw Error(fmt::format(
+                "no platform of this node can compile {}; see `crosstune doctor`", kernel.name));
+        }
+        if (targets.empty()) {
+            architectures = {*usual};
+        }
+    }
+    for (const std::string& architecture : architectures) {
+        targets.push_back(
+            backends::platform_for_architecture(platform::inspect_node(), architecture));
+        if (const auto obstacle = obstacle_on(kernel, targets.back().platform)) {
+            throw InputError(fmt::format("--arch {}: {}", architecture, *obstacle));
+        }
+    }
+    return targets;
 }
 
 daemon::AgentOptions NodeOptions::agent_options() const {

@@ -18,6 +18,10 @@ struct NodeOptions {
 
     [[nodiscard]] platform::AgentConfig agent_config() const;
     [[nodiscard]] std::vector<platform::LocalPlatform> platforms() const;
+    /// What to compile the kernel for, with no device. With no architecture given, this node's
+    /// platforms, or else the usual GPU for the language. Throws Error if there is nothing.
+    [[nodiscard]] std::vector<platform::LocalPlatform>
+    targets_for(const Kernel& kernel, std::vector<std::string> architectures) const;
     /// Empty if neither the option nor the config names one.
     [[nodiscard]] std::filesystem::path state_folder() const;
     [[nodiscard]] jobs::HostSetup host_setup() const;

@@ -5,7 +5,7 @@
 //   CROSSTUNE_ALIGNED_STRIDES  each stride but the unit one is a multiple of 16 bytes
 #pragma once
 
-#include <crosstune/config.hpp>
+#include <crosstune/bit_cast.hpp>
 
 namespace crosstune::detail {
 
@@ -50,7 +50,7 @@ CROSSTUNE_INLINE void store_wide(T* to, const T* values) {
     for (int lane = 0; lane < wide_lanes<T>; ++lane) {
         pack.lane[lane] = values[lane];
     }
-    *reinterpret_cast<wide_bits*>(to) = __builtin_bit_cast(wide_bits, pack);
+    *reinterpret_cast<wide_bits*>(to) = bit_cast<wide_bits>(pack);
 }
 
 /// NVRTC does not merge neighbouring loads. So each element of a read-only array is picked from
@@ -65,7 +65,7 @@ CROSSTUNE_INLINE T element_at(const T* data, offset_type offset,
     offset = in_row;
 #endif
     const wide_bits bits = load_wide(reinterpret_cast<const wide_bits*>(data + (offset & -lanes)));
-    const auto pack = __builtin_bit_cast(wide_pack<T>, bits);
+    const auto pack = bit_cast<wide_pack<T>>(bits);
     const T low = (offset & 1) != 0 ? pack.lane[1] : pack.lane[0];
     const T high = (offset & 1) != 0 ? pack.lane[lanes - 1] : pack.lane[lanes - 2];
     return (offset & (lanes - 1)) > 1 ? high : low;

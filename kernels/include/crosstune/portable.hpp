@@ -5,6 +5,7 @@
 #include <crosstune/pack.hpp>
 #include <crosstune/prefetch.hpp>
 #include <crosstune/range.hpp>
+#include <crosstune/small_float.hpp>
 #include <crosstune/view.hpp>
 #include <crosstune/writes.hpp>
 

@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cstdlib>
 #include <cstring>
 #include <map>
 
@@ -109,6 +110,9 @@ CUresult cuDeviceGetAttribute(int* value, CUdevice_attribute attribute, CUdevice
         {CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN, most_shared_bytes},
         {CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, Limits::units},
         {CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE, Limits::cache_bytes},
+        {CU_DEVICE_ATTRIBUTE_COMPUTE_MODE, std::getenv("FAKE_GPU_EXCLUSIVE") != nullptr
+                                               ? CU_COMPUTEMODE_EXCLUSIVE_PROCESS
+                                               : CU_COMPUTEMODE_DEFAULT},
         {CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, 9},
         {CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, 0}};
     *value = values.at(attribute);
@@ -138,14 +142,7 @@ CUresult cuCtxGetDevice(CUdevice* device) {
     return CUDA_SUCCESS;
 }
 
-CUresult cuCtxSynchronize() {
-    void* event = nullptr;
-    fake::create_event(&event, 0);
-    fake::record_event(event, nullptr);
-    const fake::Code code = fake::wait_for_event(event);
-    fake::destroy_event(event);
-    return result(code);
-}
+CUresult cuCtxSynchronize() { return result(fake::wait_for_all()); }
 
 /// Every stream but the default stands for one that is being captured.
 CUresult cuStreamIsCapturing(CUstream stream, CUstreamCaptureStatus* status) {
@@ -169,6 +166,38 @@ CUresult cuMemcpyDtoH(void* to, CUdeviceptr from, size_t bytes) {
 CUresult cuMemcpyDtoD(CUdeviceptr to, CUdeviceptr from, size_t bytes) {
     return result(fake::copy(pointer(to), pointer(from), bytes, fake::Direction::across));
 }
+
+CUresult cuArray3DCreate(CUarray* array, const CUDA_ARRAY3D_DESCRIPTOR* wanted) {
+    return result(fake::create_array(slot(array), wanted->Width, wanted->Height, wanted->Depth,
+                                     wanted->Format == CU_AD_FORMAT_FLOAT &&
+                                         wanted->NumChannels == 1 && wanted->Flags == 0));
+}
+CUresult cuArrayDestroy(CUarray /*array*/) { return CUDA_SUCCESS; }
+
+CUresult cuMemcpy3D(const CUDA_MEMCPY3D* how) {
+    if (how->srcMemoryType != CU_MEMORYTYPE_HOST || how->dstMemoryType != CU_MEMORYTYPE_ARRAY ||
+        how->srcPitch != how->WidthInBytes || how->srcHeight != how->Height) {
+        return CUDA_ERROR_INVALID_VALUE;
+    }
+    return result(
+        fake::fill_array(how->dstArray, how->srcHost, how->WidthInBytes, how->Height, how->Depth));
+}
+
+CUresult cuTexObjectCreate(CUtexObject* texture, const CUDA_RESOURCE_DESC* resource,
+                           const CUDA_TEXTURE_DESC* sampler,
+                           const CUDA_RESOURCE_VIEW_DESC* /*view*/) {
+    const auto& linear = resource->res.linear;
+    const bool is_linear = resource->resType == CU_RESOURCE_TYPE_LINEAR;
+    if (resource->flags != 0 || sampler->filterMode != CU_TR_FILTER_MODE_POINT ||
+        sampler->flags != CU_TRSF_READ_AS_INTEGER ||
+        (is_linear && (linear.format != CU_AD_FORMAT_FLOAT || linear.numChannels != 1))) {
+        return CUDA_ERROR_INVALID_VALUE;
+    }
+    return result(fake::create_texture(
+        slot(texture), is_linear ? pointer(linear.devPtr) : resource->res.array.hArray,
+        is_linear ? linear.sizeInBytes : 0, sampler->addressMode[2] == CU_TR_ADDRESS_MODE_WRAP));
+}
+CUresult cuTexObjectDestroy(CUtexObject /*texture*/) { return CUDA_SUCCESS; }
 
 CUresult cuModuleLoadData(CUmodule* module, const void* image) {
     return result(fake::load_module(slot(module), image, EM_CUDA));

@@ -5,7 +5,9 @@
 
 #include <crosstune/device/plan.hpp>
 #include <dlfcn.h>
+#include <fcntl.h>
 #include <link.h>
+#include <sys/file.h>
 
 #include <chrono>
 #include <cstdlib>
@@ -16,6 +18,7 @@
 #include <map>
 #include <memory>
 #include <sstream>
+#include <utility>
 
 namespace fake {
 namespace {
@@ -43,7 +46,10 @@ struct State {
     std::map<void*, std::unique_ptr<Module>> modules;
     std::map<void*, std::unique_ptr<Event>> events;
     std::deque<std::function<void()>> queued;
+    std::vector<std::function<void()>> apart;
     std::deque<crosstune::planned_launch> planned;
+    std::deque<Array> arrays;
+    std::deque<simt::Texture> textures;
 } state;
 
 /// A lambda's size differs between the real compiler and the twin's, and the agent passes as many
@@ -71,13 +77,6 @@ std::vector<std::string> items_of(const std::string& text, char separator) {
         items.push_back(item);
     }
     return items;
-}
-
-void log(const std::string& line) {
-    if (const char* file = std::getenv("FAKE_GPU_LOG")) {
-        std::ofstream(file, std::ios::app)
-            << state.visible.at(*state.current).uuid + " " + line + "\n";
-    }
 }
 
 Code ready() {
@@ -115,6 +114,13 @@ bool is_within_limits(Extent grid, Extent block) {
 
 } // namespace
 
+void log(const std::string& line) {
+    if (const char* file = std::getenv("FAKE_GPU_LOG")) {
+        std::ofstream(file, std::ios::app)
+            << state.visible.at(*state.current).uuid + " " + line + "\n";
+    }
+}
+
 std::optional<std::vector<std::string>> list_in(const char* variable) {
     const char* text = std::getenv(variable);
     return text == nullptr ? std::nullopt : std::optional(items_of(text, ','));
@@ -146,6 +152,11 @@ Code check_device(int device) {
 }
 
 Code make_current(int device) {
+    if (const char* lock = std::getenv("FAKE_GPU_EXCLUSIVE");
+        lock != nullptr && !state.current &&
+        ::flock(::open(lock, O_RDWR | O_CREAT, 0600), LOCK_EX | LOCK_NB) != 0) {
+        return device_unavailable;
+    }
     if (check_device(device) == success) {
         state.current = device;
         log("context");
@@ -296,6 +307,55 @@ Code launch(void* handle, Extent grid, Extent block, unsigned shared_bytes, void
                 keep_work(**static_cast<crosstune::plan**>(pointers[0]));
             }
         });
+        return success;
+    });
+}
+
+void enqueue_apart(std::function<void()> work) { state.apart.push_back(std::move(work)); }
+
+Code wait_for_all() {
+    return checked(true, success, [] {
+        drain();
+        for (const auto& work : std::exchange(state.apart, {})) {
+            work();
+        }
+        return state.sticky;
+    });
+}
+
+Code create_array(void** array, std::size_t width, std::size_t height, std::size_t depth,
+                  bool has_floats) {
+    return checked(has_floats && width > 0 && (height > 0 || depth == 0), invalid_value, [&] {
+        *array = &state.arrays.emplace_back(
+            Array{width, std::max<std::size_t>(height, 1), std::max<std::size_t>(depth, 1)});
+        return success;
+    });
+}
+
+Code fill_array(void* array, const void* from, std::size_t row_bytes, std::size_t rows,
+                std::size_t layers) {
+    Array& to = *static_cast<Array*>(array);
+    return checked(row_bytes == 4 * to.width && rows == to.height && layers == to.depth,
+                   invalid_value, [&] {
+                       const auto* first = static_cast<const char*>(from);
+                       to.bytes.assign(first, first + row_bytes * rows * layers);
+                       return success;
+                   });
+}
+
+Code create_texture(void** texture, const void* data, std::size_t bytes, bool wraps) {
+    const bool is_aligned = reinterpret_cast<std::uintptr_t>(data) % 256 == 0;
+    return checked(bytes == 0 || (is_device_range(data, bytes) && is_aligned), invalid_value, [&] {
+        simt::Texture made{data, static_cast<int>(bytes / 4), 1, 1, false, wraps};
+        if (const auto* array = static_cast<const Array*>(data); bytes == 0) {
+            made = {array->bytes.data(),
+                    static_cast<int>(array->width),
+                    static_cast<int>(array->height),
+                    static_cast<int>(array->depth),
+                    true,
+                    wraps};
+        }
+        *texture = &state.textures.emplace_back(made);
         return success;
     });
 }

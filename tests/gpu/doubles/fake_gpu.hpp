@@ -2,12 +2,14 @@
 // their documentation refuses, and runs kernels on the harness, late, as a queue would.
 //
 //   FAKE_GPUS      names, each `NAME=UUID`, with `;` between them
-//   FAKE_GPU_LOG   a file that gets a line for each context, launch and download
+//   FAKE_GPU_LOG   a file that gets a line for each context, event, launch and download
+//   FAKE_GPU_EXCLUSIVE   a file to lock, so that one process at a time has a context
 #pragma once
 
 #include "tests/gpu/harness/function.hpp"
 
 #include <cstddef>
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -19,6 +21,7 @@ enum Code : int {
     success = 0,
     invalid_value = 1,
     not_initialized = 3,
+    device_unavailable = 46,
     no_device = 100,
     invalid_device = 101,
     invalid_image = 200,
@@ -78,6 +81,27 @@ Code get_global(void** address, std::size_t* bytes, void* module, const char* na
 Kernel* kernel_at(void* handle);
 /// `parameters` is read at once.
 Code launch(void* handle, Extent grid, Extent block, unsigned shared_bytes, void** parameters);
+
+/// Work on a non-blocking stream, which no event of the default stream waits for.
+void enqueue_apart(std::function<void()> work);
+Code wait_for_all();
+
+/// Of 4-byte elements. An extent of 0 is a dimension that it lacks.
+struct Array {
+    std::size_t width;
+    std::size_t height;
+    std::size_t depth;
+    std::vector<char> bytes;
+};
+Code create_array(void** array, std::size_t width, std::size_t height, std::size_t depth,
+                  bool has_floats);
+/// Only a whole array can be filled.
+Code fill_array(void* array, const void* from, std::size_t row_bytes, std::size_t rows,
+                std::size_t layers);
+/// `data` is an array or, with `bytes`, linear memory.
+Code create_texture(void** texture, const void* data, std::size_t bytes, bool wraps);
+
+void log(const std::string& line);
 
 Code create_event(void** event, unsigned flags);
 Code destroy_event(void* event);

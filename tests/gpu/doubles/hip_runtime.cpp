@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <cstdio>
+#include <cstdlib>
 #include <cstring>
 #include <map>
 
@@ -47,7 +48,7 @@ std::optional<std::vector<void*>> unpack(const simt::Function& function, void** 
     std::vector<void*> parameters;
     std::size_t offset = 0;
     for (int i = 0; i < function.parameters; ++i) {
-        const std::size_t alignment = std::min(function.parameter_bytes[i], 8);
+        const std::size_t alignment = function.parameter_alignments[i];
         offset = (offset + alignment - 1) / alignment * alignment;
         parameters.push_back(static_cast<char*>(extra[1]) + offset);
         offset += function.parameter_bytes[i];
@@ -93,6 +94,7 @@ hipError_t hipDeviceGetName(char* name, int length, hipDevice_t device) {
     return hipSuccess;
 }
 
+/// Before ROCm 6.2 the function is always 0.
 hipError_t hipDeviceGetPCIBusId(char* id, int length, int device) {
     std::snprintf(id, length, "0000:%.2s:00.0", fake::visible_cards().at(device).uuid.c_str());
     return hipSuccess;
@@ -146,6 +148,41 @@ hipError_t hipMemcpyDtoD(hipDeviceptr_t to, hipDeviceptr_t from, size_t bytes) {
     return result(fake::copy(to, from, bytes, fake::Direction::across));
 }
 
+hipError_t hipDeviceSynchronize() { return result(fake::wait_for_all()); }
+
+hipError_t hipArray3DCreate(hipArray_t* array, const HIP_ARRAY3D_DESCRIPTOR* wanted) {
+    return result(fake::create_array(slot(array), wanted->Width, wanted->Height, wanted->Depth,
+                                     wanted->Format == HIP_AD_FORMAT_FLOAT &&
+                                         wanted->NumChannels == 1 && wanted->Flags == 0));
+}
+hipError_t hipArrayDestroy(hipArray_t /*array*/) { return hipSuccess; }
+
+hipError_t hipMemcpy3D(const hipMemcpy3DParms* how) {
+    const auto& [width, height, depth] = how->extent;
+    if (how->kind != hipMemcpyHostToDevice || how->srcPtr.xsize != width ||
+        how->srcPtr.ysize != height) {
+        return hipErrorInvalidValue;
+    }
+    return result(
+        fake::fill_array(how->dstArray, how->srcPtr.ptr, how->srcPtr.pitch, height, depth));
+}
+
+hipError_t hipTexObjectCreate(hipTextureObject_t* texture, const HIP_RESOURCE_DESC* resource,
+                              const HIP_TEXTURE_DESC* sampler,
+                              const HIP_RESOURCE_VIEW_DESC* /*view*/) {
+    const auto& linear = resource->res.linear;
+    const bool is_linear = resource->resType == HIP_RESOURCE_TYPE_LINEAR;
+    if (resource->flags != 0 || sampler->filterMode != HIP_TR_FILTER_MODE_POINT ||
+        sampler->flags != HIP_TRSF_READ_AS_INTEGER ||
+        (is_linear && (linear.format != HIP_AD_FORMAT_FLOAT || linear.numChannels != 1))) {
+        return hipErrorInvalidValue;
+    }
+    return result(fake::create_texture(
+        slot(texture), is_linear ? linear.devPtr : resource->res.array.hArray,
+        is_linear ? linear.sizeInBytes : 0, sampler->addressMode[2] == HIP_TR_ADDRESS_MODE_WRAP));
+}
+hipError_t hipTexObjectDestroy(hipTextureObject_t /*texture*/) { return hipSuccess; }
+
 hipError_t hipModuleLoadData(hipModule_t* module, const void* image) {
     return result(fake::load_module(slot(module), image, EM_AMDGPU));
 }
@@ -186,7 +223,13 @@ hipError_t hipModuleLaunchKernel(hipFunction_t function, unsigned grid_x, unsign
 }
 
 hipError_t hipEventCreateWithFlags(hipEvent_t* event, unsigned flags) {
-    return result(fake::create_event(slot(event), flags));
+    // Later headers call it hipEventDisableSystemFence. With FAKE_HIP_FENCES it is as yet unknown.
+    const unsigned unfenced = std::getenv("FAKE_HIP_FENCES") == nullptr ? 0x20000000 : 0;
+    const fake::Code code = fake::create_event(slot(event), flags & ~unfenced);
+    if (code == fake::success) {
+        fake::log((flags & unfenced) != 0 ? "event unfenced" : "event fenced");
+    }
+    return result(code);
 }
 hipError_t hipEventDestroy(hipEvent_t event) { return result(fake::destroy_event(event)); }
 hipError_t hipEventRecord(hipEvent_t event, hipStream_t stream) {

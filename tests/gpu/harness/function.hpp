@@ -9,6 +9,17 @@ struct Function {
     void (*thread)(void** parameters);
     int parameters;
     const int* parameter_bytes;
+    const int* parameter_alignments;
+};
+
+/// What a texture object's value points to. Each element is one number.
+struct Texture {
+    const void* data;
+    int width;
+    int height;
+    int depth;
+    bool is_array;
+    bool wraps;
 };
 
 } // namespace simt

@@ -50,7 +50,9 @@ void call(void (*function)(Parameter...), void** parameters, Done... done) {
 template <auto Global, class... Parameter>
 Function describe(const char* name, void (* /*type*/)(Parameter...)) {
     static constexpr int bytes[]{sizeof(Parameter)..., 0};
-    return {name, [](void** parameters) { call(Global, parameters); }, sizeof...(Parameter), bytes};
+    static constexpr int alignments[]{alignof(Parameter)..., 0};
+    return {name, [](void** parameters) { call(Global, parameters); }, sizeof...(Parameter), bytes,
+            alignments};
 }
 
 /// Adds it to the functions that `take_functions` returns next.
@@ -94,6 +96,30 @@ template <class T>
 T __shfl_down_sync(unsigned mask, T value, int distance) {
     simt::check_mask(mask);
     return simt::shuffled(value, distance);
+}
+
+using cudaTextureObject_t = const simt::Texture*;
+using hipTextureObject_t = const simt::Texture*;
+
+template <class T>
+T tex1Dfetch(const simt::Texture* texture, int x) {
+    if (texture->is_array || x >= texture->width) {
+        simt::fault("tex1Dfetch reads linear memory");
+    }
+    return static_cast<const T*>(texture->data)[x];
+}
+
+template <class T>
+T tex3D(const simt::Texture* texture, float x, float y, float z) {
+    if (!texture->is_array) {
+        simt::fault("tex3D reads an array");
+    }
+    const auto place = [texture](float at, int extent) {
+        const int whole = static_cast<int>(at);
+        return texture->wraps ? whole % extent : whole < extent ? whole : extent - 1;
+    };
+    const int row = place(z, texture->depth) * texture->height + place(y, texture->height);
+    return static_cast<const T*>(texture->data)[row * texture->width + place(x, texture->width)];
 }
 
 template <class T>

@@ -1,4 +1,4 @@
-// What a results file may hold. docs/exchange-formats.md states the same figures.
+// What a results file may hold. docs/importing.md states the same figures.
 #pragma once
 
 #include <cstddef>

@@ -1,5 +1,7 @@
 #include "agent/backends/cuda_hip/driver/gpu_api.hpp"
 
+#include "agent/backends/cuda_hip/driver/amd_addresses.hpp"
+
 #include <fmt/core.h>
 
 namespace crosstune::backends {
@@ -98,6 +100,8 @@ void GpuApi::identify_nvidia(int device, platform::DeviceInfo& info) const {
     info.id = (info.name.find(" MIG ") == std::string::npos ? "GPU-" : "MIG-") + uuid_text(uuid);
     info.architecture = fmt::format("sm_{}{}", attribute(device, 75, 0), attribute(device, 76, 0));
     info.reports_last_cache = true;
+    constexpr int exclusive_process = 3;
+    info.is_exclusive = attribute(device, 20, 0) == exclusive_process;
     info.driver = fmt::format("CUDA {}.{}", driver_major(), driver_version() % 1000 / 10);
 }
 
@@ -154,6 +158,13 @@ std::vector<platform::DeviceInfo> GpuApi::devices() const {
     for (int ordinal = 0; ordinal < count; ++ordinal) {
         found.push_back(describe(ordinal));
     }
+    if (!is_cuda()) {
+        std::vector<platform::DeviceInfo*> each;
+        for (platform::DeviceInfo& device : found) {
+            each.push_back(&device);
+        }
+        complete_amd_addresses(each);
+    }
     return found;
 }
 
@@ -173,7 +184,12 @@ void* GpuApi::current_context() const {
     return context;
 }
 
-void GpuApi::synchronize() const { require("cuCtxSynchronize", "hipDeviceSynchronize"); }
+void GpuApi::synchronize() const { check(wait_for_all(), "waiting for the device"); }
+
+int GpuApi::wait_for_all() const {
+    int (*wait)() = either("cuCtxSynchronize", "hipDeviceSynchronize");
+    return wait();
+}
 
 bool GpuApi::is_capturing(void* stream) const {
     int (*ask)(void*, int*) = either("cuStreamIsCapturing", "hipStreamIsCapturing");

@@ -11,11 +11,11 @@ class GpuApi {
     Backend backend_;
     SharedLibrary library_;
 
+public:
     [[nodiscard]] SharedLibrary::Symbol either(const char* cuda, const char* hip) const {
         return library_[is_cuda() ? cuda : hip];
     }
 
-public:
     enum Code : std::uint16_t {
         invalid_value = 1,
         invalid_configuration = 9,
@@ -43,6 +43,8 @@ public:
     [[nodiscard]] void* current_context() const;
     /// For all the work of the current context.
     void synchronize() const;
+    /// The same, but it returns the code.
+    [[nodiscard]] int wait_for_all() const;
     /// Whether work on the stream goes into a graph, instead of running.
     [[nodiscard]] bool is_capturing(void* stream) const;
     /// CUDA gives a function more than 48 KiB only when asked.

@@ -51,10 +51,30 @@ std::string loss_text(const LookUpReport& best) {
                        best.trials > 0 ? trials : "");
 }
 
+/// As a shell takes them, from the kernel's folder.
+void print_command(const FilledLines& lines) {
+    const auto print_line = [&](std::string text, const std::vector<std::string>& words) {
+        for (const auto& [name, value] : lines.environment) {
+            text += " " + name + "=" + shell_word(value);
+        }
+        for (const std::string& word : words) {
+            text += " " + shell_word(word);
+        }
+        print(text);
+    };
+    for (const std::vector<std::string>& line : lines.build) {
+        print_line("  build    ", line);
+    }
+    print_line("  run      ", lines.run);
+}
+
 void print_best(const LookUpReport& best) {
     print(
         fmt::format("{} on {}", title_of(best.kernel, best.version, best.problem), best.platform));
     print("  settings  " + (best.settings.empty() ? "(no parameters)" : to_text(best.settings)));
+    if (best.command) {
+        print_command(*best.command);
+    }
     print("  match     " + match_text(best));
     if (best.match != Match::exact) {
         print("  loss      " + loss_text(best));

@@ -1,10 +1,8 @@
 #include "agent/jobs/check.hpp"
-#include "agent/backends/cuda_hip/gpu.hpp"
 #include "clients/cli/options/kernel_argument.hpp"
 #include "clients/cli/options/node_options.hpp"
 #include "clients/cli/output/document.hpp"
 #include "schema/json/wire.hpp"
-#include "tuner/kernel/backends.hpp"
 #include "tuner/kernel/instance.hpp"
 
 #include <fmt/core.h>
@@ -25,38 +23,6 @@ struct CheckOptions {
     NodeOptions node;
 };
 
-/// With no architecture given, this node's platforms, or else the usual GPU for the language.
-std::vector<platform::LocalPlatform> targets_for(const Kernel& kernel,
-                                                 const CheckOptions& options) {
-    std::vector<platform::LocalPlatform> targets;
-    std::vector<std::string> architectures = options.architectures;
-    if (architectures.empty()) {
-        std::set<std::string> seen;
-        for (const platform::LocalPlatform& local : options.node.platforms()) {
-            if (is_meant_for(kernel, local.platform) &&
-                seen.insert(identity_of(local.platform)).second) {
-                targets.push_back(local);
-            }
-        }
-        const auto usual = backends::usual_architecture(kernel.language);
-        if (targets.empty() && !usual) {
-            throw Error(fmt::format(
-                "no platform of this node can compile {}; see `crosstune doctor`", kernel.name));
-        }
-        if (targets.empty()) {
-            architectures = {*usual};
-        }
-    }
-    for (const std::string& architecture : architectures) {
-        targets.push_back(
-            backends::platform_for_architecture(platform::inspect_node(), architecture));
-        if (const auto obstacle = obstacle_on(kernel, targets.back().platform)) {
-            throw InputError(fmt::format("--arch {}: {}", architecture, *obstacle));
-        }
-    }
-    return targets;
-}
-
 void print_platform(const jobs::CheckedPlatform& checked) {
     std::set<std::string> resources;
     for (const jobs::CheckedVariant& variant : checked.variants) {
@@ -64,7 +30,8 @@ void print_platform(const jobs::CheckedPlatform& checked) {
     }
     std::vector<TableRow> rows{{"status"}};
     rows.back().insert(rows.back().end(), resources.begin(), resources.end());
-    rows.back().emplace_back("settings on " + checked.platform);
+    rows.back().emplace_back("settings on " + checked.platform +
+                             (checked.built_by ? ", by " + *checked.built_by : ""));
     for (const jobs::CheckedVariant& variant : checked.variants) {
         TableRow& row = rows.emplace_back(TableRow{to_text(variant.status)});
         for (const std::string& name : resources) {
@@ -104,7 +71,8 @@ ExitCode run(const CheckOptions& options, const std::stop_token& stop) {
     std::ranges::for_each(package::check_problem(whole, problem), note);
     const jobs::HostSetup setup = options.node.host_setup();
     jobs::CheckReport report{whole.kernel.name};
-    for (const platform::LocalPlatform& local : targets_for(whole.kernel, options)) {
+    for (const platform::LocalPlatform& local :
+         options.node.targets_for(whole.kernel, options.architectures)) {
         const package::Package package = package::package_on(whole, local.platform.backend);
         report.platforms.push_back(jobs::check_variants({package, problem, local, setup, stop},
                                                         options.variants, options.seed));

@@ -1,5 +1,6 @@
 // NVRTC and hipRTC, whose functions differ only in their prefix.
-#include "agent/backends/cuda_hip/code_reports.hpp"
+#include "agent/backends/cuda_hip/compilers/code_reports.hpp"
+#include "agent/backends/cuda_hip/compilers/compilers.hpp"
 #include "agent/backends/cuda_hip/gpu.hpp"
 #include "system/shared_library.hpp"
 
@@ -73,13 +74,15 @@ public:
     }
 
     [[nodiscard]] std::vector<std::string> options_for(const CompileRequest& request) const {
-        std::vector<std::string> options = request.flags;
+        auto [options, architecture] = for_architecture(request.flags, request.device.architecture);
+        options.push_back("-I" + request.headers + "/standard");
+        const std::string last = "-I" + request.headers + "/last";
         if (!is_cuda_) {
-            options.push_back("--offload-arch=" + request.device.architecture);
+            options.insert(options.end(), {last, "--offload-arch=" + architecture});
             return options;
         }
-        options.insert(options.end(), {"--gpu-architecture=" + request.device.architecture,
-                                       "--ptxas-options=-v", "-default-device"});
+        options.insert(options.end(), {"--gpu-architecture=" + architecture, "--ptxas-options=-v",
+                                       "-default-device"});
         // What comes from its cache has no report of resources.
         if (version() >= std::pair{12, 9}) {
             options.emplace_back("--no-cache");
@@ -87,6 +90,7 @@ public:
         for (const char* headers : {"../include", "../include/cccl"}) {
             options.push_back("-I" + (path().parent_path() / headers).lexically_normal().string());
         }
+        options.push_back(last);
         return options;
     }
 
@@ -106,7 +110,7 @@ void describe_gpu_compiler(platform::DeviceInfo& device, int newest) {
     device.compiler_version = compiler.path().filename();
 }
 
-DeviceCode compile_for_gpu(const CompileRequest& request) {
+DeviceCode compile_at_run_time(const CompileRequest& request) {
     const GpuCompiler compiler(request.device.backend, request.device.compiler_major);
     const char* const* no_headers = nullptr;
     void* program = nullptr;
@@ -133,23 +137,13 @@ DeviceCode compile_for_gpu(const CompileRequest& request) {
     DeviceCode code{.image = compiler.output(program, is_cuda ? "CUBIN" : "Code"), .log = log};
     code.entries =
         is_cuda ? nvidia_entries(compiler.output(program, "PTX"), log) : amd_entries(code.image);
+    std::vector<std::string> symbols;
     for (const std::string& name : request.entries) {
         const char* symbol = nullptr;
         const bool lowered = compiler.call("GetLoweredName", program, name.c_str(), &symbol) == 0;
-        const auto found =
-            std::ranges::find(code.entries, lowered ? symbol : name, &DeviceEntry::symbol);
-        if (found == code.entries.end()) {
-            throw CompileFailure(fmt::format("error: {} is no __global__ function", name));
-        }
-        // It is copied, since two spellings can name one function.
-        DeviceEntry named = *found;
-        named.name = name;
-        code.entries.push_back(std::move(named));
+        symbols.emplace_back(lowered ? symbol : name);
     }
-    // A source may hold other kernels. The portable library's launches have no name to be asked by.
-    std::erase_if(code.entries, [](const DeviceEntry& entry) {
-        return entry.name.empty() && !entry.symbol.starts_with("_ZN9crosstune6detail10run_launch");
-    });
+    name_entries(code, request.entries, symbols);
     return code;
 }
 

@@ -1,4 +1,4 @@
-#include "agent/backends/cuda_hip/code_reports.hpp"
+#include "agent/backends/cuda_hip/compilers/code_reports.hpp"
 
 #include <algorithm>
 
@@ -32,6 +32,8 @@ std::vector<DeviceEntry> declared_entries(const std::string& ptx) {
         const std::vector<std::string> words = words_of(line);
         const auto entry = std::ranges::find(words, ".entry");
         if (entry != words.end() && entry + 1 != words.end()) {
+            // A declaration may have come before.
+            std::erase_if(entries, [&](const DeviceEntry& one) { return one.symbol == entry[1]; });
             entries.push_back({.symbol = entry[1]});
             in_parameters = true;
         } else if (in_parameters && !words.empty() && words[0] == ".param") {
@@ -57,7 +59,11 @@ std::vector<DeviceEntry> nvidia_entries(const std::string& ptx, const std::strin
     auto current = entries.end();
     for (const std::string& line : split(log, '\n')) {
         if (line.find("Compiling entry function") != std::string::npos) {
-            current = std::ranges::find(entries, split(line, '\'').at(1), &DeviceEntry::symbol);
+            const std::string symbol = split(line, '\'').at(1);
+            if (ptx.empty()) {
+                entries.push_back({.symbol = symbol});
+            }
+            current = std::ranges::find(entries, symbol, &DeviceEntry::symbol);
         } else if (current != entries.end()) {
             read_figure(line, " registers", current->resources["registers"]);
             read_figure(line, " bytes smem", current->resources["shared_bytes"]);
