@@ -1,9 +1,10 @@
 #!/usr/bin/env python3
 """Runs a seeded sample of the CUDA, HIP and OpenCL files in other projects' folders, unedited.
 
-`crosstune init` describes the first kernel of each file. CUDA then goes through `check` for sm_90,
-HIP for gfx90a, and OpenCL is swept on this node's device. A file that fails is given to the vendor's
-own compiler, and counts against crosstune if that accepts it. Nothing is written in the folders.
+A T1 file is taken as it is, and `crosstune init` describes the first kernel of any other. CUDA then
+goes through `check` for sm_90, HIP for gfx90a, and OpenCL is swept on this node's device. A file
+that fails is given to the vendor's own compiler, and counts against crosstune if that accepts it.
+Nothing is written in the folders.
 """
 
 import argparse
@@ -57,9 +58,15 @@ def lists_of_strings(project: Path) -> list[list[Path]]:
 def samples_in(project: Path) -> list[Sample]:
     files = [f.resolve() for f in sorted(project.rglob("*")) if f.suffix in ENDINGS and f.is_file()]
     lists = lists_of_strings(project) if any('R"(' in text_of(file) for file in files) else []
+    lists = [run for run in lists if all(file.is_file() for file in run)]
     # What is included alone, and has no kernel, goes before every program.
     shared = [run[0] for run in lists if len(run) == 1 and not KERNEL.search(text_of(run[0]))]
     samples = []
+    for file in sorted(project.rglob("*.json")):
+        stated = re.search(
+            r'"KernelSpecification".*"Language"\s*:\s*"(CUDA|HIP)"', text_of(file), re.S
+        )
+        samples += [Sample(stated[1].lower(), [file.resolve()])] if stated else []
     for file in filter(lambda one: KERNEL.search(text_of(one)), files):
         if file.suffix in {".cl", ".opencl"}:
             runs = [[*shared, *run[: run.index(file) + 1]] for run in lists if file in run]
@@ -116,6 +123,11 @@ class Trial:
     def fault(self) -> str:
         """Empty if it passes."""
         language = self.sample.language
+        if self.sample.files[0].suffix == ".json":
+            done = self.run(
+                product.BINARY, "check", self.sample.files[0], "--variants=1", *CHECKS[language]
+            )
+            return "" if done.returncode == 0 else done.stdout + done.stderr
         init: list[str | Path] = [product.BINARY, "init", *self.sample.files, "-o", self.manifest]
         done = self.run(*init, "--language", language)
         if several := re.search(r"choose one of (.*) with --entry", done.stderr):
@@ -137,6 +149,8 @@ class Trial:
 
     def vendor_accepts(self) -> bool:
         """With the same folders, and the same macros unless they are a template's."""
+        if self.sample.files[0].suffix == ".json":
+            return True
         manifest = json.loads(self.manifest.read_text()) if self.manifest.exists() else {}
         flags = [f"-I{folder}" for folder in manifest.get("include_paths", [])]
         for name, values in manifest.get("parameters", {}).items():

@@ -29,8 +29,9 @@ std::string first_error_in(const std::string& log) {
 bool tells_of_host_code(const std::string& log, const std::string& source) {
     const std::string error = first_error_in(log);
     return contains_any(error, {"could not open source file", "cannot open source file",
-                                "file not found", "__host__", "/include/"}) ||
-           source.find("<<<") != std::string::npos || mentions(source, "main");
+                                "file not found", "__host__", "/include/", "\"cuda", "'hip"}) ||
+           source.find("<<<") != std::string::npos || mentions(source, "main") ||
+           mentions(source, "hipLaunchKernelGGL");
 }
 
 class DeviceCompiler : public Compiler {

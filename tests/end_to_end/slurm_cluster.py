@@ -80,7 +80,7 @@ class Cluster(ExitStack):
         values = {"folder": self.folder, "user": getpass.getuser(), "ports": free_ports(address)}
         config = CONFIG.format(host=host, node=node, address=address, **values)
         (self.folder / "conf").write_text(config)
-        (self.folder / "gres.conf").write_text("Name=gpu Count=1 Flags=CountOnly\n")
+        (self.folder / "gres.conf").write_text("Name=gpu File=/dev/null Flags=CountOnly\n")
 
     def launch(self, *command):
         with (self.folder / "log").open("a") as log:

@@ -21,7 +21,7 @@ static_assert(sizeof(CUtensorMap) == 128, "");
 struct pair { int32_t first; int64_t second; };
 constexpr float far = INFINITY;
 static_assert(offsetof(pair, second) == 8 && INT32_MAX > 0 && sizeof(uintptr_t) == 8, "");
-__global__ void scale(double* out, const double* in, std::int32_t n) {
+__global__ void scale(double* out, const double* in, int32_t n) {
     assert(in != NULL);
     out[n] = far;
 }

@@ -120,7 +120,7 @@ class Init(ProductTest):
         self.assertEqual([field["type"] for field in fields], ["float4", "f32", "f32"])
         parameters = manifest["parameters"]
         self.assertEqual(set(parameters), {"UNROLL", "USE_BOX", "REPEATS", "TILE", "block_size_x"})
-        self.assertEqual((parameters["UNROLL"], parameters["USE_BOX"]), ([4], [0, 2]))
+        self.assertEqual((parameters["UNROLL"], parameters["USE_BOX"]), ([4], [2, 0]))
         self.command("check", "src", "--arch=sm_90", "--variants=1")
         self.assertIn("exists", self.command("init", "src/push.cu", code=2).stderr)
         manifest = self.draft("src/push.cu", CUDA, "--entry", "launch")

@@ -24,7 +24,7 @@ std::int64_t count_in(const Environment& environment, const char* name) {
                                     INT32_MAX);
 }
 
-/// Where a site only counts its GPUs, with no device files named, Slurm sets no variable for them.
+/// Where a site only counts its GPUs (`Flags=CountOnly`), Slurm sets no variable for them.
 /// The job's record still has them, as `TresPerNode=gres:gpu:2` or `gres/gpu:a100=2`.
 std::int64_t gpus_in_job_record(const Environment& environment) {
     static std::mutex mutex;

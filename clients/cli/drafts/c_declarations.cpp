@@ -244,7 +244,30 @@ void CDeclarations::read_scope(const CTokens& tokens, std::size_t begin, std::si
     }
 }
 
-void CDeclarations::read_statement(const CTokens& tokens, const std::string& prefix) {
+CTokens CDeclarations::body_of(const Struct& whole, const CTokens& arguments) {
+    const std::vector<CTokens> given = split_at(arguments, ",");
+    std::map<std::string, CTokens> replacements;
+    for (std::size_t i = 0; i < whole.template_parameters.size(); ++i) {
+        const std::vector<CTokens> sides = split_at(whole.template_parameters[i], "=");
+        if (!sides.empty()) {
+            replacements[sides.front().back()] = i < given.size() ? given[i] : sides.back();
+        }
+    }
+    CTokens body;
+    for (const std::string& token : whole.body) {
+        std::ranges::copy(replacements.contains(token) ? replacements.at(token) : CTokens{token},
+                          std::back_inserter(body));
+    }
+    return body;
+}
+
+void CDeclarations::read_statement(CTokens tokens, const std::string& prefix) {
+    std::vector<CTokens> template_parameters;
+    if (tokens.size() > 2 && tokens[0] == "template") {
+        const std::size_t close = closing_bracket(tokens, 1);
+        template_parameters = split_at(slice(tokens, 2, close), ",");
+        tokens = slice(tokens, close + 1, tokens.size());
+    }
     if (tokens.size() > 3 && tokens[0] == "using" && tokens[2] == "=") {
         define(tokens[1], slice(tokens, 3, tokens.size()));
         return;
@@ -253,20 +276,24 @@ void CDeclarations::read_statement(const CTokens& tokens, const std::string& pre
     if (const std::size_t open = std::ranges::find(tokens, "{") - tokens.begin();
         open < tokens.size()) {
         const CTokens head = slice(tokens, 0, open);
-        const auto keyword = std::ranges::find_first_of(head, CTokens{"enum", "struct", "union"});
-        if (keyword == head.end() || contains(head, "=") || *keyword == "union" ||
-            head[0] == "template" || (contains(head, ":") && *keyword != "enum")) {
+        const auto keyword = std::ranges::find_first_of(head, CTokens{"enum", "struct", "class"});
+        if (keyword == head.end() || contains(head, "=")) {
             return;
         }
         const auto named = keyword + (keyword + 1 != head.end() && keyword[1] == "class" ? 2 : 1);
         const std::string tag =
             named != head.end() ? *named : fmt::format("{}_{}", *keyword, aliases_.size());
         const std::size_t close = closing_bracket(tokens, open);
+        const auto colon = std::ranges::find(head, ":");
         if (*keyword == "enum") {
-            const auto colon = std::ranges::find(head, ":");
             define(tag, colon == head.end() ? CTokens{"int"} : CTokens{colon + 1, head.end()});
         } else {
-            structs_[tag] = slice(tokens, open + 1, close);
+            CTokens body(colon, head.end());
+            if (!body.empty()) {
+                body.insert(body.end(), {"base", ";"});
+            }
+            std::ranges::copy(slice(tokens, open + 1, close), std::back_inserter(body));
+            structs_.try_emplace(tag, Struct{template_parameters, body});
         }
         declaration = slice(tokens, close + 1, tokens.size());
         declaration.insert(declaration.begin(), {head[0], tag});
@@ -314,10 +341,10 @@ void CDeclarations::read_members(const CTokens& body, DraftArgument& whole,
             if (!ends_function &&
                 std::ranges::find_first_of(member, CTokens{"(", "static", "typedef", "using"}) ==
                     member.end()) {
-                std::ranges::copy_if(member, std::back_inserter(data),
-                                     [](const std::string& token) {
-                                         return token != "public" && token != "private";
-                                     });
+                std::ranges::copy_if(
+                    member, std::back_inserter(data), [](const std::string& token) {
+                        return token != "public" && token != "private" && token != "protected";
+                    });
             }
         }
     }
@@ -329,6 +356,10 @@ void CDeclarations::read_members(const CTokens& body, DraftArgument& whole,
                 one.insert(one.begin(), type.begin(), type.end());
             }
             DraftArgument field = describe(one, unknown, depth + 1);
+            // An empty base takes no room.
+            if (field.name == "base" && field.is_struct && field.fields.empty()) {
+                continue;
+            }
             if (declarator_of(one, is_opencl_).stars == 0 && !field.extents.empty()) {
                 field.is_array = false;
                 for (const std::string& extent : std::exchange(field.extents, {})) {
@@ -356,11 +387,16 @@ DraftArgument CDeclarations::describe(const CTokens& declaration, std::vector<st
         argument.is_struct = true;
         // A list's node points to its own type.
         if (parts.stars == 0 || depth < 3) {
-            read_members(structs_.at(type), argument, unknown, depth);
+            read_members(body_of(structs_.at(type), parts.template_arguments), argument, unknown,
+                         depth);
         }
     } else if (contains_any(type, {"TextureObject_t", "image1d_t", "image2d_t", "image3d_t"})) {
         argument = {.type = is_opencl_ ? "float4" : "f32", .is_array = true, .memory = "texture"};
         argument.extents.resize(is_opencl_ ? type[5] - '0' : 0);
+    } else if (type == "device_ptr") {
+        CTokens pointer = parts.template_arguments;
+        pointer.insert(pointer.end(), {"*", "data"});
+        argument = {.is_struct = true, .fields = {describe(pointer, unknown, depth + 1)}};
     } else if (type.ends_with("Stream_t")) {
         return {.name = "stream", .type = "u64"};
     } else if (argument.type =

@@ -35,7 +35,7 @@ public:
 private:
     void read_scope(const CTokens& tokens, std::size_t begin, std::size_t end,
                     const std::string& prefix);
-    void read_statement(const CTokens& tokens, const std::string& prefix);
+    void read_statement(CTokens tokens, const std::string& prefix);
     void read_function(const CTokens& tokens, std::size_t body, const std::string& prefix);
     void read_members(const CTokens& body, DraftArgument& whole, std::vector<std::string>& unknown,
                       int depth) const;
@@ -44,8 +44,15 @@ private:
     std::vector<CFunction> functions_;
     /// Each is a declaration of the name.
     std::map<std::string, CTokens> aliases_;
-    /// What stands between the braces.
-    std::map<std::string, CTokens> structs_;
+    struct Struct {
+        std::vector<CTokens> template_parameters;
+        /// Its base, as a first member, and what stands between the braces.
+        CTokens body;
+    };
+    /// With these in place of its template's parameters.
+    [[nodiscard]] static CTokens body_of(const Struct& whole, const CTokens& arguments);
+
+    std::map<std::string, Struct> structs_;
 };
 
 } // namespace crosstune::cli

@@ -182,7 +182,7 @@ std::string choose_entry(std::vector<std::string> candidates, const std::vector<
     const std::string file = join(draft.sources);
     std::string entry = trim(draft.entry.substr(0, draft.entry.find('<')));
     if (entry.empty()) {
-        if (candidates.size() > 1) {
+        if (!std::ranges::all_of(candidates, is_reference)) {
             std::erase_if(candidates, is_reference);
         }
         if (candidates.size() != 1) {

@@ -11,8 +11,22 @@
 namespace crosstune::cli {
 namespace {
 
-/// With the first value of each parameter.
-std::string preprocessed(const std::string& text, const Draft& draft) {
+/// Returns whether it added any. They are GCC's words and Clang's.
+bool add_undefined_in_conditions(const std::string& warnings, Draft& draft) {
+    const std::size_t before = draft.parameters.size();
+    for (const std::string& line : split(warnings, '\n')) {
+        const std::size_t end = line.find(" is not defined, evaluates to 0");
+        const std::size_t start = line.rfind(' ', end - 1) + 2;
+        if (end != std::string::npos && line[start] != '_') {
+            const std::string name = line.substr(start, end - 1 - start);
+            draft.add_parameter(name, usual_values(name));
+        }
+    }
+    return draft.parameters.size() > before;
+}
+
+/// With the first value of each parameter. An `#if` that divides by an undefined macro adds it.
+std::string preprocessed(const std::string& text, Draft& draft) {
     std::optional<std::string> compiler;
     for (const char* name : {"c++", "g++", "clang++"}) {
         compiler = compiler ? compiler : find_program(name, own_environment());
@@ -21,7 +35,8 @@ std::string preprocessed(const std::string& text, const Draft& draft) {
         throw Error("reading a source needs g++ or clang++ on the PATH, for its preprocessor");
     }
     const ScratchFolder folder(std::filesystem::temp_directory_path());
-    Command command{.arguments = {*compiler, "-E", "-P", "-w", "-nostdinc", "-x",
+    Command command{.arguments = {*compiler, "-E", "-P", "-Wundef", "-fno-diagnostics-show-option",
+                                  "-nostdinc", "-x",
                                   traits_of(draft.language).source == SourceKind::c ? "c" : "c++",
                                   "source", "-o", "preprocessed"},
                     .folder = folder.path()};
@@ -38,10 +53,15 @@ std::string preprocessed(const std::string& text, const Draft& draft) {
         std::erase(first, '"');
         command.arguments.push_back("-D" + name + "=" + first);
     }
+    command.environment["LC_ALL"] = "C";
     write_file(folder.path() / "source", text);
     if (const Finished finished = run_command(command, Seconds(60)); !finished.succeeded()) {
+        if (add_undefined_in_conditions(finished.output, draft)) {
+            return preprocessed(text, draft);
+        }
+        const std::size_t error = std::min(finished.output.find("error: "), finished.output.size());
         throw InputError(fmt::format("{}: it cannot be preprocessed: {}", join(draft.sources),
-                                     last_words(finished.output)));
+                                     split(finished.output.substr(error), '\n').front()));
     }
     return read_file(folder.path() / "preprocessed");
 }

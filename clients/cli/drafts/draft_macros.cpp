@@ -1,7 +1,6 @@
 #include "clients/cli/drafts/draft.hpp"
 #include "tuner/kernel/source_text.hpp"
 
-#include <algorithm>
 #include <set>
 
 namespace crosstune::cli {
@@ -35,70 +34,81 @@ bool is_foreign(const std::string& macro) {
                     macro);
 }
 
+/// The `#define` lines that follow the directive at `start`, if it leaves their names to others:
+/// as `#ifndef TILE` does, with all that it defines at once.
+std::vector<Directive> defaults_under(const std::vector<Directive>& directives, std::size_t start) {
+    const Directive& opening = directives[start];
+    std::vector<Directive> defined;
+    bool is_left_open = contains(opening, "kernel_tuner");
+    for (std::size_t i = start + 1; i < directives.size() && directives[i][0] == "define"; ++i) {
+        // An include guard has no value.
+        if (directives[i].size() > 2) {
+            defined.push_back(directives[i]);
+            is_left_open = is_left_open || contains(opening, directives[i][1]);
+        }
+    }
+    const bool is_negation = opening[0] == "ifndef" || (opening[0] == "if" && opening[1] == "!");
+    return is_negation && is_left_open ? defined : std::vector<Directive>{};
+}
+
+/// Returns the names of all that the text defines.
+std::set<std::string> read_defaults(const std::vector<Directive>& directives, Draft& draft) {
+    std::set<std::string> defined;
+    for (std::size_t i = 0; i < directives.size(); ++i) {
+        for (const Directive& words : defaults_under(directives, i)) {
+            const std::string value = join({words.begin() + 2, words.end()}, "");
+            const auto number =
+                parse_integer(words[2] == "(" ? value.substr(1, value.size() - 2) : value);
+            // One that is worked out from others follows them, unless they would hide it.
+            const bool is_plain =
+                is_identifier(value) || (words[2] != "(" && !contains(directives[i], words[1]));
+            if (!is_foreign(words[1]) && !defined.contains(words[1]) && (number || is_plain)) {
+                draft.add_parameter(
+                    words[1], "[" + (number ? std::to_string(*number) : json_string(value)) + "]");
+            }
+        }
+        if (directives[i][0] == "define") {
+            defined.insert(directives[i][1]);
+        }
+    }
+    return defined;
+}
+
 } // namespace
 
 void read_macros(const std::string& text, Draft& draft) {
     const std::vector<Directive> directives = directives_of(text);
-    std::set<std::string> defined;
-    std::map<std::string, std::string> guarded;
-    // What stands under `#ifndef X` is left to others if the lines that follow it define X.
-    for (std::size_t i = 0; i < directives.size(); ++i) {
-        const Directive& words = directives[i];
-        std::size_t start = i;
-        while (start > 0 && directives[start][0] == "define") {
-            --start;
-        }
-        const Directive& opening = directives[start];
-        const auto is_defined_here = [&](const Directive& one) {
-            return one[0] == "define" && one.size() > 2 && contains(opening, one[1]);
-        };
-        auto end = directives.begin() + static_cast<std::ptrdiff_t>(i);
-        end = std::find_if(end, directives.end(),
-                           [](const Directive& one) { return one[0] != "define"; });
-        const bool is_left_open =
-            (opening[0] == "ifndef" || (opening[0] == "if" && opening[1] == "!")) &&
-            (contains(opening, "kernel_tuner") ||
-             std::any_of(directives.begin() + static_cast<std::ptrdiff_t>(start), end,
-                         is_defined_here));
-        if (words[0] != "define") {
-            continue;
-        }
-        // With several under one guard, all must be given, or none.
-        const std::string value = join({words.begin() + 2, words.end()}, "");
-        const std::string bare = value.starts_with('(') && value.ends_with(')')
-                                     ? value.substr(1, value.size() - 2)
-                                     : value;
-        if (is_left_open && !is_foreign(words[1]) && !defined.contains(words[1]) &&
-            (parse_integer(bare) || is_identifier(bare) || !contains(opening, words[1])) &&
-            !value.empty() && (words[2] != "(" || parse_integer(bare))) {
-            const auto number = parse_integer(bare);
-            draft.add_parameter(words[1],
-                                "[" +
-                                    (number ? std::to_string(*number)
-                                            : json_string(is_identifier(bare) ? bare : value)) +
-                                    "]");
-        }
-        defined.insert(words[1]);
-    }
+    const std::set<std::string> defined = read_defaults(directives, draft);
+    // Each that an `#if` tests, with the numbers that it is compared to.
+    std::map<std::string, std::vector<std::string>> tested;
     for (const Directive& words : directives) {
+        const auto at = [&](std::size_t i) { return i < words.size() ? words[i] : ""; };
         for (std::size_t i = 1; (words[0] == "if" || words[0] == "elif") && i < words.size(); ++i) {
-            const bool is_asked_for =
-                words[i - 1] == "defined" || (i > 1 && words[i - 2] == "defined");
-            const bool is_call = i + 1 < words.size() && words[i + 1] == "(";
-            if (!is_foreign(words[i]) && !defined.contains(words[i]) && !is_asked_for && !is_call &&
-                words[1] != "__has_include") {
-                const bool is_compared =
-                    i + 3 < words.size() && words[i + 1] == "=" && parse_integer(words[i + 3]);
-                std::string& values = guarded[words[i]];
-                const std::string value = is_compared ? words[i + 3] : "1";
-                values += contains(split(values, ' '), value) || value == "0" ? "" : " " + value;
+            if (is_foreign(words[i]) || defined.contains(words[i]) || at(i - 1) == "defined" ||
+                at(i - 2) == "defined" || at(i + 1) == "(" || contains(words, "__has_include")) {
+                continue;
+            }
+            if (contains(std::array{"*", "/", "%", "+", "-", "<", ">"}, at(i + 1)) ||
+                contains(std::array{"*", "/", "%", "+", "-", "<", ">"}, at(i - 1))) {
+                draft.add_parameter(words[i], usual_values(words[i]));
+            }
+            std::vector<std::string>& numbers = tested[words[i]];
+            if (const auto number = parse_integer(at(i + 3));
+                at(i + 1) == "=" && number && !contains(numbers, std::to_string(*number))) {
+                numbers.push_back(std::to_string(*number));
             }
         }
     }
-    for (const auto& [macro, values] : guarded) {
-        const bool is_size = usual_values(macro) != "[1]" && !macro.starts_with("use");
-        draft.add_parameter(macro,
-                            is_size ? usual_values(macro) : "[0" + join(split(values, ' ')) + "]");
+    for (auto& [macro, numbers] : tested) {
+        const bool is_size =
+            numbers.empty() && usual_values(macro) != "[1]" && !macro.starts_with("use");
+        // With one number or none, it is a switch.
+        for (const char* other : {"0", "1"}) {
+            if (numbers.size() < 2 && !contains(numbers, other)) {
+                numbers.emplace_back(other);
+            }
+        }
+        draft.add_parameter(macro, is_size ? usual_values(macro) : "[" + join(numbers) + "]");
     }
 }
 

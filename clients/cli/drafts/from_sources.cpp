@@ -104,13 +104,20 @@ std::set<std::string> undefined_in(const std::string& message) {
 bool add_undefined(const std::string& message, const std::vector<std::string>& tokens,
                    Draft& draft) {
     const std::size_t before = draft.parameters.size();
-    const std::set<std::string> names = undefined_in(message);
+    std::set<std::string> names = undefined_in(message);
+    // What is assigned to is a variable, whose declaration some #if has left out.
+    for (std::size_t i = 0; i + 2 < tokens.size(); ++i) {
+        if (tokens[i + 1] == "=" && tokens[i + 2] != "=") {
+            names.erase(tokens[i]);
+        }
+    }
     for (std::size_t i = 0; i + 1 < tokens.size(); ++i) {
         const std::string& name = tokens[i];
         const bool is_undefined =
             names.contains(name) || (draft.language == Language::fortran &&
                                      name == upper_case(name) && names.contains(lower_case(name)));
         if (is_undefined && tokens[i + 1] != "(" && !name.starts_with('_') &&
+            !name.starts_with("cuda") && !name.starts_with("hip") &&
             tokens[std::max<std::size_t>(i, 1) - 1] != "define") {
             const bool in_list =
                 i > 0 && contains(std::array{"(", ",", "const", "__global"}, tokens[i - 1]);
@@ -124,15 +131,17 @@ bool add_undefined(const std::string& message, const std::vector<std::string>& t
     return draft.parameters.size() > before;
 }
 
+bool is_written(const DraftArgument& argument) {
+    return argument.is_array ? argument.role != "in" && argument.memory.empty()
+                             : std::ranges::any_of(argument.fields, is_written);
+}
+
 /// The manifest needs an output.
 void choose_output(Draft& draft) {
-    const auto is_output = [](const DraftArgument& one) {
-        return one.is_array && one.role != "in" && one.memory.empty();
-    };
     const auto array = std::ranges::find_if(draft.arguments, [](const DraftArgument& one) {
         return one.is_array && one.memory.empty();
     });
-    if (std::ranges::none_of(draft.arguments, is_output) && array != draft.arguments.end()) {
+    if (std::ranges::none_of(draft.arguments, is_written) && array != draft.arguments.end()) {
         array->role = "inout";
         draft.remarks.push_back("no array is seen to be written, so " + array->name +
                                 " is taken for the output");
