@@ -31,7 +31,7 @@ VENDORS = {
     "opencl": ["clang", "-x", "cl", "-cl-std=CL1.2", "-fsyntax-only"],
 }
 # The sample has no one to give shapes and values. With these, most indices stay within an array.
-ELEMENTS = 1 << 20
+ELEMENTS = (1 << 20, 1 << 25)
 
 
 @dataclass(frozen=True)
@@ -47,18 +47,19 @@ def text_of(file: Path) -> str:
 
 def lists_of_strings(project: Path) -> list[list[Path]]:
     """The runs of OpenCL files that a project's C++ includes as one string."""
-    line = r'\s*#include "([^"]+\.(?:opencl|cl))"'
-    return [
-        [(file.parent / name).resolve() for name in re.findall(line, run[0])]
-        for file in sorted(project.rglob("*.[ch]pp"))
-        for run in re.finditer(rf"({line}(\s*//.*)?\n)+", text_of(file))
-    ]
+    line = r'#include "([^"]+\.(?:opencl|cl))"'
+    runs = []
+    for file in sorted(project.resolve().rglob("*.[ch]pp")):
+        for run in re.finditer(rf"({line}(\s|,|//.*)*)+", text_of(file)):
+            names = re.findall(line, run[0])
+            folders = [folder for folder in file.parents if (folder / names[0]).is_file()]
+            runs += [[(folder / name).resolve() for name in names] for folder in folders[:1]]
+    return runs
 
 
 def samples_in(project: Path) -> list[Sample]:
     files = [f.resolve() for f in sorted(project.rglob("*")) if f.suffix in ENDINGS and f.is_file()]
     lists = lists_of_strings(project) if any('R"(' in text_of(file) for file in files) else []
-    lists = [run for run in lists if all(file.is_file() for file in run)]
     # What is included alone, and has no kernel, goes before every program.
     shared = [run[0] for run in lists if len(run) == 1 and not KERNEL.search(text_of(run[0]))]
     samples = []
@@ -66,7 +67,9 @@ def samples_in(project: Path) -> list[Sample]:
         stated = re.search(
             r'"KernelSpecification".*"Language"\s*:\s*"(CUDA|HIP)"', text_of(file), re.S
         )
-        samples += [Sample(stated[1].lower(), [file.resolve()])] if stated else []
+        # Its data may not be in a clone.
+        if stated and "BinaryRaw" not in text_of(file):
+            samples.append(Sample(stated[1].lower(), [file.resolve()]))
     for file in filter(lambda one: KERNEL.search(text_of(one)), files):
         if file.suffix in {".cl", ".opencl"}:
             runs = [[*shared, *run[: run.index(file) + 1]] for run in lists if file in run]
@@ -79,18 +82,20 @@ def samples_in(project: Path) -> list[Sample]:
     return samples
 
 
-def with_room(manifest: Any) -> Any:
+def with_room(manifest: Any, elements: int) -> Any:
     """Large arrays, indices of 0, one work-group and no claim that an array is only read."""
     for argument in manifest["arguments"]:
         if "role" in argument:
             argument.update(
-                shape=[ELEMENTS // 16 if "fields" in argument else ELEMENTS], role="inout"
+                shape=[elements // 16 if "fields" in argument else elements], role="inout"
             )
             argument["fill"] = (
                 0 if re.match(r"[iu]|char|short|long", argument.get("type", "u")) else 1
             )
     manifest["problem"] = dict.fromkeys(manifest["problem"], 64)
-    if manifest.pop("problem_size", None):
+    if "problem_size" in manifest:
+        manifest["problem_size"] = 1
+    else:
         manifest["grid"] = 1
     return manifest
 
@@ -129,13 +134,13 @@ class Trial:
             )
             return "" if done.returncode == 0 else done.stdout + done.stderr
         init: list[str | Path] = [product.BINARY, "init", *self.sample.files, "-o", self.manifest]
+        if language == "opencl":
+            code = re.sub(r"//.*|(?s:/\*.*?\*/)", "", text_of(self.sample.files[-1]))
+            own = re.search(r"kernel\b[^;{]*?\bvoid\s+(\w+)\s*\(", code)
+            init += ["--entry", own[1]] if own else []
         done = self.run(*init, "--language", language)
-        if several := re.search(r"choose one of (.*) with --entry", done.stderr):
-            entries = re.split(r", | or ", several[1])
-            own = [
-                name for name in entries if name.split(":")[-1] in text_of(self.sample.files[-1])
-            ]
-            done = self.run(*init, "--language", language, "--entry", (own or entries)[0])
+        if several := re.search(r"choose one of ([\w:]+)", done.stderr):
+            done = self.run(*init, "--language", language, "--entry", several[1])
         if done.returncode != 0:
             return done.stderr
         if language in CHECKS:
@@ -143,26 +148,30 @@ class Trial:
                 product.BINARY, "check", self.manifest, "--variants=1", *CHECKS[language]
             )
         else:
-            self.manifest.write_text(json.dumps(with_room(json.loads(self.manifest.read_text()))))
-            done = self.run(product.BINARY, "sweep", self.manifest, "--budget=1")
+            draft = json.loads(self.manifest.read_text())
+            for elements in ELEMENTS:
+                self.manifest.write_text(json.dumps(with_room(draft, elements)))
+                done = self.run(product.BINARY, "sweep", self.manifest, "--budget=1")
+                if "out of bounds" not in done.stdout:
+                    break
         return "" if done.returncode == 0 else done.stdout + done.stderr
 
     def vendor_accepts(self) -> bool:
-        """With the same folders, and the same macros unless they are a template's."""
-        if self.sample.files[0].suffix == ".json":
+        """With the same folders, and with no macros or the same ones."""
+        files = self.sample.files
+        if files[0].suffix == ".json":
             return True
         manifest = json.loads(self.manifest.read_text()) if self.manifest.exists() else {}
-        flags = [f"-I{folder}" for folder in manifest.get("include_paths", [])]
-        for name, values in manifest.get("parameters", {}).items():
-            if not re.search(rf"\b{name}\b", manifest["entry"]):
-                flags.append(f"-D{name}={str(values[0]).replace('False', '0')}")
-        command = [*VENDORS[self.sample.language], *flags, "-o", "vendor.out"]
-        if self.sample.language != "opencl":
-            return self.run(*command, "-std=c++17", self.sample.files[0]).returncode == 0
-        text = re.sub(r'(?m)^\s*(R"\(|\)")', "", "\n".join(map(text_of, self.sample.files)))
-        return (
-            self.run(*command, f"-I{self.sample.files[-1].parent}", "-", text=text).returncode == 0
-        )
+        macros = [
+            f"-D{name}={str(values[0]).replace('False', '0')}"
+            for name, values in manifest.get("parameters", {}).items()
+            if not re.search(rf"\b{name}\b", manifest["entry"])
+        ]
+        folders = [files[-1].parent, *manifest.get("include_paths", [])]
+        command = [*VENDORS[self.sample.language], *(f"-I{one}" for one in folders), "-o", "out"]
+        text = re.sub(r'(?m)^\s*(R"\(|\)")', "", "\n".join(map(text_of, files)))
+        command += ["-"] if self.sample.language == "opencl" else ["-std=c++17", str(files[0])]
+        return any(self.run(*command, *own, text=text).returncode == 0 for own in ([], macros))
 
 
 def outcome_of(sample: Sample) -> str:
@@ -170,7 +179,7 @@ def outcome_of(sample: Sample) -> str:
         trial = Trial(sample, Path(scratch))
         fault = trial.fault()
         outcome = "passed" if not fault else "failed" if trial.vendor_accepts() else "refused"
-    lines = [line for line in fault.splitlines() if re.search("error|crosstune:|failed", line)]
+    lines = [line for line in fault.splitlines() if re.search("error:|crosstune:|failed:", line)]
     print(
         outcome, sample.files[-1], *(lines or fault.splitlines())[:1], file=sys.stderr, flush=True
     )

@@ -12,7 +12,8 @@ namespace {
 
 /// From the first error on, which is what a reader wants first.
 std::string excerpt(const std::string& output) {
-    const std::size_t error = std::min(output.find("error:"), output.find("undefined reference"));
+    const std::size_t error = std::min({output.find("error:"), output.find("undefined reference"),
+                                        output.find("multiple definition")});
     const std::size_t line = error == std::string::npos ? 0 : output.rfind('\n', error) + 1;
     const std::string text = trim(output.substr(line, 2000));
     return text.starts_with("./") ? text.substr(2) : text;

@@ -190,19 +190,24 @@ void Session::perturb(const backends::Order& order) {
             fitted.push_back(i);
         }
     }
-    const auto answer_for = [&](int direction) {
+    const auto answer_for = [&](double share) {
         operands_.clear();
-        tolerances.perturb_inputs(data_, direction);
+        tolerances.perturb_inputs(data_, share);
         return bind_answer(order);
     };
-    if (const auto one_way = outputs_of(answer_for(1), order.settings, fitted);
-        std::ranges::any_of(one_way, [&](const Output& one) { return tolerances.cancels(one); })) {
-        const auto other_way = outputs_of(answer_for(-1), order.settings, fitted);
-        for (std::size_t i = 0; i < fitted.size(); ++i) {
-            tolerances.allow_for_cancellation(one_way[i], other_way[i]);
+    for (const double share : tolerances.perturbations()) {
+        if (const auto one_way = outputs_of(answer_for(share), order.settings, fitted);
+            std::ranges::any_of(one_way,
+                                [share](const Output& one) { return cancels(one, share); })) {
+            const auto other_way = outputs_of(answer_for(-share), order.settings, fitted);
+            for (std::size_t i = 0; i < fitted.size(); ++i) {
+                tolerances.allow_for_cancellation(one_way[i], other_way[i], share);
+            }
         }
     }
-    std::erase_if(fitted, [this](std::size_t i) { return kernel_.arguments[i].states_rtol; });
+    std::erase_if(fitted, [this](std::size_t i) {
+        return kernel_.arguments[i].states_rtol || is_small_float(kernel_.arguments[i].type);
+    });
     if (!fitted.empty()) {
         for (const Output& upward : upward_outputs_of(answer_for(0), order.settings, fitted)) {
             tolerances.allow_for_rounding(upward);
@@ -277,17 +282,21 @@ std::optional<std::string> Session::judge(std::size_t position, const arrays::Op
             "{} was not written on the device; a region that runs on the host does not count",
             argument.name);
     }
-    if (argument.record) {
-        return std::nullopt; // Its fields are judged.
-    }
     if (!kernel_.check.empty()) {
         int (*check)(const char*, const void*, const void*, long) =
             SharedLibrary({opening_.support})["crosstune_check"];
-        return judge_by_check(output_of(position, array), kernel_.check,
-                              [&](const void* got, const void* expected, std::int64_t count) {
-                                  const Watched watched(watch_);
-                                  return check(argument.name.c_str(), got, expected, count) != 0;
-                              });
+        // It is given an array of structs whole, whose fields are only searched for plain faults.
+        return judge_by_check(
+            output_of(position, array), kernel_.check,
+            [&](const void* got, const void* expected, std::int64_t count) {
+                const Watched watched(watch_);
+                return is_interleaved(argument) ||
+                       check(argument.name.c_str(), got, expected,
+                             count / (argument.record ? argument.record->bytes : 1)) != 0;
+            });
+    }
+    if (argument.record) {
+        return std::nullopt; // Its fields are judged.
     }
     const Comparison& comparison = data_.comparison(position);
     auto fault = array.host().compare(data_.expected(position), comparison.tolerance,

@@ -18,13 +18,13 @@ __global__ void __launch_bounds__(256) push(particle* __restrict__ all, const T*
                                             __half* energy, real dt, const size_t count, limits box) {
     const size_t i = blockIdx.x * TILE + threadIdx.x;
 #if USE_BOX == 2
-    dt *= box.high[1];
+    dt *= box.of.high[1];
 #endif
     for (int k = 0; k < UNROLL * REPEATS && i < count; ++k) all[i].at.x += dt * field[i];
     energy[i] = __float2half(all[i].mass);
 }
 }
-__global__ void clear(int* flags) { flags[0] = 0; }
+__global__ void clear(int* flags) { const int block_size_x = 0; flags[0] = block_size_x; }
 void launch(float* x, int n, cudaStream_t queue) { clear<<<1, n, 0, queue>>>((int*)x); }
 int main() { std::vector<int> unused; }
 """
@@ -39,7 +39,8 @@ struct particle {
     float mass, charge;
     __device__ float weight() const { return mass; }
 };
-typedef struct { int cells; real high[2]; } limits;
+template <class T, int N> struct bounds { T high[N]; };
+typedef struct { int cells; bounds<real, 2> of; } limits;
 """
 C = """
 #include <stdint.h>
@@ -82,9 +83,13 @@ R"(
   typedef float2 vector;
 #endif
 )"
-R"(__kernel void twice(const int n, __global vector* y, const __global vector* restrict x) {
+R"(
+#if defined(ROUTINE_TWICE)
+__kernel __attribute__((reqd_work_group_size(64 / WIDTH, 1, 1)))
+void twice(const int n, __global vector* y, const __global vector* restrict x) {
   if (get_global_id(0) < n) y[get_global_id(0)] = 2 * x[get_global_id(0)];
 }
+#endif
 )"
 """
 
@@ -119,7 +124,9 @@ class Init(ProductTest):
         fields = manifest["arguments"][0]["fields"]
         self.assertEqual([field["type"] for field in fields], ["float4", "f32", "f32"])
         parameters = manifest["parameters"]
-        self.assertEqual(set(parameters), {"UNROLL", "USE_BOX", "REPEATS", "TILE", "block_size_x"})
+        self.assertEqual(
+            set(parameters), {"UNROLL", "USE_BOX", "REPEATS", "TILE", "threads_along_x"}
+        )
         self.assertEqual((parameters["UNROLL"], parameters["USE_BOX"]), ([4], [2, 0]))
         self.command("check", "src", "--arch=sm_90", "--variants=1")
         self.assertIn("exists", self.command("init", "src/push.cu", code=2).stderr)
@@ -150,6 +157,7 @@ class Init(ProductTest):
         self.use_backend("opencl")
         manifest = self.draft("cl/twice.opencl", OPENCL)
         self.assertEqual(self.summary(manifest), ["n i32", "y float2 out", "x float2 in"])
+        self.assertEqual(manifest["block"], ["64 // WIDTH", 1, 1])
         self.assertEqual(self.sweep("./cl", "--budget=1")["counts"], {"ok": 1})
 
     def test_a_makefile(self):

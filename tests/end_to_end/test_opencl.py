@@ -1,7 +1,7 @@
 """Native kernels on a real OpenCL device, such as PoCL's."""
 
 from device_cases import SCALE, DeviceCases
-from harness import ProductTest, Server, scale_source
+from harness import ProductTest, Server, npy, scale_source
 
 SMOOTH = """
 __kernel void smooth(__global float* out, __global const float* in, __constant float* weights,
@@ -94,6 +94,27 @@ class OpenClTest(DeviceCases, ProductTest):
         self.sweep(kernel)
         self.assertEqual(self.statuses("MODE"), {3: "ok", 4: "wrong_result"})
         self.assertRegex(self.messages("MODE")[4], "^out is not written in 1 of")
+
+    def test_vectors_of_three_are_padded_on_the_device_and_not_in_files(self):
+        source = """#pragma OPENCL EXTENSION cl_khr_fp64 : enable
+            __kernel void scale(__global double3* out, __global const double3* in) {
+                const int i = get_global_id(0);
+                vstore3(2 * in[i] + MODE, 0, (__global double*)(out + i));
+            }"""
+        vectors = {"type": "double3", "shape": ["n"]}
+        kernel = self.write_native(
+            source,
+            {"out.npy": npy(range(0, 384, 2), (64, 3))},
+            problem={"n": 64},
+            arguments=[
+                {"name": "out", "role": "out", **vectors},
+                {"name": "in", "fill": {"formula": "i"}, **vectors},
+            ],
+            parameters={"block_size_x": [64], "MODE": [0, 1]},
+            verify={"expected": {"out": "out.npy"}},
+        )
+        self.sweep(kernel)
+        self.assertEqual(self.statuses("MODE"), {0: "ok", 1: "wrong_result"}, self.messages("MODE"))
 
     def test_other_languages_do_not_come_here(self):
         self.assertIn("crosstune doctor", self.command("sweep", "triad", code=1).stderr)

@@ -56,13 +56,13 @@ class Sources(ProductTest):
     def test_fortran_files_are_compiled_after_the_modules_that_they_use(self):
         self.need("gfortran")
         user = """subroutine scale(out, in, n)
-              use z_factor, only: factor
+              use, non_intrinsic :: z_factor, only: factor
               real(8) :: out(n), in(n)
               out = factor * in + 0 * P
             end subroutine"""
         module = "module z_factor\n  real(8), parameter :: factor = 2\nend module\n"
-        files = {"src/a.F90": user, "src/z.f90": module}
-        kernel = self.write_kernel(files=files, language="fortran", sources="src", verify=None)
+        files = {"src[1]/a.F90": user, "src[1]/z.f90": module}
+        kernel = self.write_kernel(files=files, language="fortran", sources="src[1]", verify=None)
         self.assertEqual(self.sweep(kernel)["counts"], {"ok": 2})
 
     def test_a_folder_leaves_out_secrets_databases_and_what_was_built(self):
@@ -75,7 +75,16 @@ class Sources(ProductTest):
             verify={"pattern": "run"},
         )
         before = self.version(kernel)
-        (kernel / "build").mkdir()
+        for name in ("build", "state/cache"):
+            (kernel / name).mkdir(parents=True)
+        for name in (
+            "token",
+            "a.sqlite.lock",
+            "sweep.log",
+            "state/cache/in-use.lock",
+            "state/made",
+        ):
+            (kernel / name).write_text("private")
         for name in (
             ".env",
             "my.db.token",
@@ -88,7 +97,8 @@ class Sources(ProductTest):
         os.mkfifo(kernel / "pipe")
         (kernel / "loop").symlink_to(kernel)
         self.assertEqual(self.version(kernel), before)
-        (kernel / "input.txt").write_text("data")
+        self.write_program("data/table.db", "input")
+        (kernel / "linked").symlink_to(self.folder / "data")
         self.assertNotEqual(self.version(kernel), before)
 
     def test_a_cmake_tree_is_swept_and_best_gives_lines_that_work(self):

@@ -101,6 +101,58 @@ class Types(ProductTest):
             done = self.command("check", self.write_bodies(language, FIELDS[:2]), code=1)
             self.assertIn("bodies, an array with elements of 16 bytes, does not fit", done.stdout)
 
+    def test_fields_in_another_order_or_of_another_type_are_refused(self):
+        for fields, cause in (
+            ([FIELDS[1], FIELDS[0], *FIELDS[2:]], "the source has them as x, mass, id, alive"),
+            ([{**FIELDS[0], "type": "i32"}, *FIELDS[1:]], 'the source has "float x"'),
+        ):
+            self.assertIn(
+                cause, self.command("check", self.write_bodies("c", fields), code=2).stderr
+            )
+
+    def test_a_check_gets_the_structs_whole(self):
+        check = """bool same_id(const char* name, const void* got, const void* expected, long count) {
+            const body *a = (const body*)got, *b = (const body*)expected;
+            return name[6] != 0 || a[count - 1].id == b[count - 1].id;
+        }"""
+        kernel = self.write_kernel(
+            BODIES + check,
+            arguments=[
+                {"name": "bodies", "shape": ["n"], "role": "inout", "fields": FIELDS},
+                {"name": "s", "fields": STEP},
+            ],
+            parameters={"P": [1, 2]},
+            verify={"reference": "scale_reference", "check": "same_id"},
+        )
+        self.sweep(kernel)
+        self.assertEqual(self.statuses("P"), {1: "ok", 2: "wrong_result"})
+
+    def test_each_arrays_tolerance_follows_its_own_precision_where_types_are_mixed(self):
+        source = """#include <crosstune/small_float.hpp>
+            static void run(crosstune::fp8* sums, float* squares, const float* x, int n, int how) {
+                for (int i = 0; i < n; ++i) {
+                    float sum = how == 2 ? 1 : 0;
+                    for (int k = 0; k < 256; ++k) sum += x[256 * i + k];
+                    sums[i] = sum;
+                    const volatile float wide = (x[i] + 100) * x[i], part = 100 * x[i];
+                    squares[i] = how == 1 ? (double)x[i] * x[i] : wide - part;
+                }
+            }
+            using small = crosstune::fp8;
+            void scale(small* s, float* q, const float* x, void*, int n) { run(s, q, x, n, P); }
+            void scale_reference(small* s, float* q, const float* x, void*, int n) {
+                run(s, q, x, n, 0);
+            }"""
+        arguments = [
+            {"name": "sums", "type": "fp8", "shape": ["n"], "role": "out"},
+            {"name": "squares", "type": "f32", "shape": ["n"], "role": "out"},
+            {"name": "x", "type": "f32", "shape": ["n", 256], "fill": {"random": [-1, 1]}},
+            {"name": "unread", "type": "f16", "shape": ["n"]},
+            N,
+        ]
+        self.sweep(self.write_kernel(source, arguments=arguments))
+        self.assertEqual(self.statuses("P"), {1: "ok", 2: "wrong_result"}, self.messages())
+
     def test_a_field_that_a_variant_leaves_unwritten_is_named(self):
         source = """struct pair { int key; float value; float unused; };
             static void make(pair* out, int n, bool whole) {
@@ -162,11 +214,11 @@ class Types(ProductTest):
 
     def test_complex_numbers_in_c_and_cpp(self):
         arguments = [
-            {"name": "out", "type": "complex64", "shape": ["n"], "role": "out"},
+            {"name": "out", "type": "complex64", "shape": ["n"], "role": "inout", "fill": 1},
             {"name": "z", "type": "complex64", "value": [0, 2]},
             N,
         ]
-        body = "(Z* out, Z z, int n) { for (int i = 0; i < n; ++i) out[i] = z * z * (float)P; }"
+        body = "(Z* out, Z z, int n) { for (int i = 0; i < n; ++i) out[i] *= z * z * (float)P; }"
         expected = b"\x93NUMPY\x01\x00\x3e\x00"
         expected += b"{'descr': '<c8', 'fortran_order': False, 'shape': (1009,), }".ljust(62)
         expected += struct.pack("<ff", -4, 0) * 1009

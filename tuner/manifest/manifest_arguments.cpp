@@ -1,4 +1,5 @@
 // `arguments`, with each struct followed by its fields.
+#include "tuner/kernel/instance.hpp"
 #include "tuner/kernel/value_type.hpp"
 #include "tuner/manifest/manifest_node.hpp"
 
@@ -6,6 +7,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <span>
 
 namespace crosstune::manifest {
 namespace {
@@ -218,6 +220,7 @@ private:
         const Argument outer = array;
         if (is_struct) {
             array.record.emplace();
+            array.lanes = type.lanes;
         } else if (array.type = type.element; type.lanes > 1) {
             array.lanes = type.lanes;
             array.is_complex = type.is_complex;
@@ -270,12 +273,21 @@ private:
             field.allow_only({"name", "type", "count", "fields", "bytes", "offset", "fill", "role",
                               "rtol", "atol"});
             const std::string name = prefix + "." + field.at("name").identifier();
+            if (std::ranges::any_of(list_, [&](const Argument& other) {
+                    return other.name == name || other.name == name + "[0]";
+                })) {
+                field.at("name").fail(fmt::format(R"(another field is called "{}")", name));
+            }
             if (field.find("fields")) {
+                field.allow_only({"name", "type", "fields", "bytes", "offset"});
                 return read_members(field, position, name);
             }
             const auto count = field.find("count");
+            if (count && read_bytes(*count) == 0) {
+                count->fail("must be at least 1");
+            }
             return add_member(field, *array_node_, position, name, read_type(field.at("type")),
-                              count ? std::max<std::int64_t>(read_bytes(*count), 1) : 1);
+                              count ? read_bytes(*count) : 1);
         });
         if (!is_outermost) {
             list_[position].record = outer;
@@ -305,6 +317,22 @@ private:
         return {count * room.bytes, room.alignment};
     }
 
+    /// One vector or complex number in every element. A single number is a real part.
+    [[nodiscard]] Fill fill_by_lane(const ManifestNode& node, const Argument& array) const {
+        std::vector<std::string> lanes;
+        for (const ManifestNode& item : node.items()) {
+            bind_scalar(array.type, item.expression({}), {});
+            lanes.push_back(to_text(item.value()));
+        }
+        if (node.json().is_array() && std::ssize(lanes) != array.lanes) {
+            node.fail(fmt::format("expected one number, or a list of {}", array.lanes));
+        }
+        lanes.resize(array.lanes, "0");
+        return {.formula =
+                    expression::Expression(fmt::format("[{}][i % {}]", join(lanes), array.lanes),
+                                           {keys_of(kernel_.problem), {"i"}}, node.place())};
+    }
+
     /// The fill and the tolerances.
     void read_contents(const ManifestNode& node, Argument& array,
                        const ManifestNode* outer = nullptr) const {
@@ -312,7 +340,10 @@ private:
         fill = fill || outer == nullptr ? fill : outer->find("fill");
         const bool is_outer_file =
             outer != nullptr && outer->find("fill") && is_file(outer->at("fill"));
-        if (fill && !is_outer_file) {
+        if (fill && array.lanes > 1 &&
+            (fill->json().is_array() || (array.is_complex && fill->json().is_number()))) {
+            array.fill = fill_by_lane(*fill, array);
+        } else if (fill && !is_outer_file) {
             array.fill = read_fill(*fill, array.type, kernel_);
         } else if (kernel_.init.empty() && !is_outer_file) {
             array.fill = random_fill(array.type);

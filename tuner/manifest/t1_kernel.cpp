@@ -152,7 +152,10 @@ private:
         const Footprint room = node.at("Type").text() == "custom"
                                    ? Footprint{type.lanes, 1}
                                    : footprint_of(type, has_memory_arguments(kernel_));
-        const std::int64_t width = room.bytes / element_bytes(type.element);
+        const std::int64_t width = type.lanes;
+        if (room.bytes != width * element_bytes(type.element)) {
+            node.at("Type").fail("T1 cannot describe a padded vector; use a kernel.json");
+        }
         Argument argument{.name = name ? name->text() : fmt::format("argument_{}", position),
                           .type = type.element};
         const std::string memory =

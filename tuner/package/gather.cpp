@@ -18,14 +18,19 @@ namespace fs = std::filesystem;
 
 constexpr std::size_t most_searched_files = 100'000;
 
-/// What a folder or a glob does not bring: hidden files, databases and tokens, and what a build
+/// What a folder or a glob does not bring: hidden files, crosstune's own, logs, and what a build
 /// has made, which make would take to be up to date for every variant.
 bool is_left_out(const fs::path& path) {
     const std::string name = path.filename();
+    constexpr std::array endings{".token", ".lock", "-wal", "-shm", "-journal", ".log", ".mod"};
+    constexpr std::array names{"token", "CMakeFiles", "CMakeCache.txt", "__pycache__", "nohup.out"};
+    constexpr std::array marks{"CMakeCache.txt", "in-use.lock", "cache/in-use.lock"};
     std::error_code unreadable;
-    if (name.starts_with('.') || name.ends_with(".token") || name.ends_with(".db") ||
-        contains_any(name, {".db-", ".db."}) || name == "CMakeFiles" || name == "CMakeCache.txt" ||
-        name == "__pycache__" || fs::exists(path / "CMakeCache.txt", unreadable)) {
+    if (name.starts_with('.') || contains(names, name) ||
+        (name.starts_with("slurm-") && name.ends_with(".out")) ||
+        std::ranges::any_of(endings, [&](const char* ending) { return name.ends_with(ending); }) ||
+        std::ranges::any_of(
+            marks, [&](const char* mark) { return fs::exists(path / mark, unreadable); })) {
         return true;
     }
     std::string start(16, '\0');
@@ -34,6 +39,18 @@ bool is_left_out(const fs::path& path) {
     }
     return start.starts_with("\177ELF") || start.starts_with("!<arch>") ||
            start.starts_with("SQLite format 3");
+}
+
+/// Whether it is a link to a folder that the path has already passed through.
+bool leads_back(const fs::path& path) {
+    std::error_code broken;
+    for (fs::path above = path; fs::is_symlink(path, broken) && above.has_relative_path();) {
+        above = above.parent_path();
+        if (fs::equivalent(above, path, broken)) {
+            return true;
+        }
+    }
+    return false;
 }
 
 /// Collects files, by absolute path.
@@ -76,7 +93,7 @@ private:
 
     /// Of a folder or a glob. Returns false if it is neither.
     bool add_matches(const NamedFile& named) {
-        const FilePattern pattern(named.path);
+        const FilePattern pattern(named.path, fs::is_directory(folder_ / named.path));
         const fs::path start = folder_ / pattern.folder();
         if (embedded_ != nullptr || (named.key != "source" && named.key != "files") ||
             !fs::is_directory(start)) {
@@ -85,7 +102,8 @@ private:
         bool found = false;
         std::size_t seen = 0;
         for (auto entry = fs::recursive_directory_iterator(
-                 start, fs::directory_options::skip_permission_denied);
+                 start, fs::directory_options::skip_permission_denied |
+                            fs::directory_options::follow_directory_symlink);
              entry != fs::recursive_directory_iterator(); ++entry) {
             const fs::path path = entry->path().lexically_relative(start);
             if (++seen > most_searched_files) {
@@ -93,7 +111,8 @@ private:
                     fmt::format(R"({}: {}: "{}" has more than {} files to look through)",
                                 kernel_->origin, named.key, named.path, most_searched_files));
             }
-            if (!pattern.may_match_under(path) || is_left_out(entry->path())) {
+            if (!pattern.may_match_under(path) || is_left_out(entry->path()) ||
+                leads_back(entry->path())) {
                 entry.disable_recursion_pending();
             } else if (pattern.matches(path) &&
                        (named.key == "files" || is_source_for(*kernel_, path))) {

@@ -52,13 +52,17 @@ std::vector<std::string> check_problem(const Package& package, const Problem& pr
     const Instance instance = instantiate(kernel, problem);
     for (std::size_t i = 0; i < kernel.arguments.size(); ++i) {
         const Argument& array = kernel.arguments[i];
-        const Shape& shape = instance.arguments[i].shape;
+        const auto check = [&](const std::string& key, const std::string& file) {
+            Shape shape = instance.arguments[i].shape;
+            const bool is_unpadded = array.record && array.lanes > 1 && file.ends_with(".npy");
+            shape.back() = is_unpadded ? array.lanes : shape.back();
+            check_file(package, key, file, kernel.arguments[i + (is_unpadded ? 1 : 0)].type, shape);
+        };
         if (!array.fill.file.empty()) {
-            check_file(package, fill_key(kernel, i), array.fill.file, array.type, shape);
+            check(fill_key(kernel, i), array.fill.file);
         }
         if (array.expected && !array.expected->file.empty()) {
-            check_file(package, "verify.expected." + array.name, array.expected->file, array.type,
-                       shape);
+            check("verify.expected." + array.name, array.expected->file);
         }
     }
 

@@ -195,6 +195,30 @@ std::vector<Signature> signatures_in(std::string_view source, const std::string&
     return signatures;
 }
 
+std::vector<std::vector<DeclaredParameter>> structs_in(std::string_view source) {
+    const std::vector<std::string> tokens = tokens_of(source);
+    std::vector<std::vector<DeclaredParameter>> structs;
+    for (std::size_t i = 2; i < tokens.size(); ++i) {
+        if (tokens[i] != "{" || (tokens[i - 1] != "struct" && tokens[i - 2] != "struct")) {
+            continue;
+        }
+        std::vector<DeclaredParameter>& members = structs.emplace_back();
+        for (std::size_t start = i + 1, at = start;
+             at < tokens.size() && tokens[at] != "}" && tokens[at] != "{"; ++at) {
+            if (tokens[at] == ";" || tokens[at] == ",") {
+                const Tokens item = Tokens(tokens).subspan(start, at - start);
+                const bool follows =
+                    tokens[start - 1] == "," && item.size() == 1 && !members.empty();
+                members.push_back(follows ? members.back()
+                                          : read_parameter(item).value_or(DeclaredParameter{}));
+                members.back().name = follows ? item[0] : members.back().name;
+                start = at + 1;
+            }
+        }
+    }
+    return structs;
+}
+
 bool fits(const Passed& argument, const ParameterType& parameter, bool on_device) {
     const NumberType given = number_type(argument.type);
     const auto& taken = parameter.number;

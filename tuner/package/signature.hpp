@@ -51,6 +51,9 @@ struct Signature {
 std::vector<Signature> signatures_in(std::string_view source, const std::string& function,
                                      bool declarations = false);
 
+/// The data members of each struct, as far as each is declared plainly and alone or in a list.
+std::vector<std::vector<DeclaredParameter>> structs_in(std::string_view source);
+
 /// What a call passes.
 struct Passed {
     std::string name;

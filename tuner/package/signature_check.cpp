@@ -65,6 +65,68 @@ private:
     std::set<std::pair<std::string, std::vector<std::string>>> checked_;
 };
 
+/// The numbers that are the struct's own fields, by their last names.
+std::vector<std::pair<std::string, const Argument*>> plain_fields(const Kernel& kernel,
+                                                                  std::size_t owner) {
+    std::vector<std::pair<std::string, const Argument*>> fields;
+    const std::string start = kernel.arguments[owner].name + ".";
+    for (const Argument& argument : kernel.arguments) {
+        if (argument.name.starts_with(start) && is_identifier(argument.name.substr(start.size()))) {
+            fields.emplace_back(argument.name.substr(start.size()), &argument);
+        }
+    }
+    return fields;
+}
+
+/// What is wrong if the members have the fields' names. Empty if they fit.
+std::optional<std::string>
+misfit_of_fields(const std::vector<std::pair<std::string, const Argument*>>& fields,
+                 const std::vector<DeclaredParameter>& members) {
+    std::vector<std::string> order = names_of(members);
+    std::erase_if(order, [&](const std::string& name) { return !contains(keys_of(fields), name); });
+    if (order.size() != fields.size() || 2 * order.size() <= members.size()) {
+        return std::nullopt;
+    }
+    if (order != keys_of(fields)) {
+        return fmt::format("its fields are {}, and the source has them as {}",
+                           join(keys_of(fields)), join(order));
+    }
+    for (const auto& [name, field] : fields) {
+        const DeclaredParameter& member =
+            *std::ranges::find(members, name, &DeclaredParameter::name);
+        if (member.type && !member.type->is_pointer && !field->record &&
+            !fits({name, field->type, Value(std::int64_t{1})}, *member.type, true)) {
+            return fmt::format(R"(its field {} has the type {}, and the source has "{}")", name,
+                               to_text(field->type), member.text);
+        }
+    }
+    return "";
+}
+
+/// A compiler sees only whether the size is right. Any struct with those names that fits will do.
+void check_structs(const Package& package) {
+    const Kernel& kernel = package.kernel;
+    for (std::size_t i = 0; i < kernel.arguments.size(); ++i) {
+        const auto fields = kernel.arguments[i].record ? plain_fields(kernel, i)
+                                                       : decltype(plain_fields(kernel, i)){};
+        std::set<std::string> verdicts;
+        for (const auto& [path, content] : package.bundle.files) {
+            if (fields.empty() || contains(content, '\0')) {
+                continue;
+            }
+            for (const std::vector<DeclaredParameter>& members : structs_in(content)) {
+                if (const auto verdict = misfit_of_fields(fields, members)) {
+                    verdicts.insert(*verdict);
+                }
+            }
+        }
+        if (!verdicts.empty() && !verdicts.contains("")) {
+            throw InputError(fmt::format(R"({}: arguments: "{}": {})", kernel.origin,
+                                         kernel.arguments[i].name, *verdicts.begin()));
+        }
+    }
+}
+
 } // namespace
 
 std::vector<Passed> each_argument(const Kernel& kernel, const Problem& problem,
@@ -155,6 +217,7 @@ std::vector<std::string> check_signatures(const Package& package, const Problem&
     if (kernel.command || is_fortran(kernel)) {
         return {};
     }
+    check_structs(package);
     const std::vector<Passed> each = each_argument(kernel, problem, settings);
     const std::vector<Passed> all = passed_to_host(kernel, each);
     if (kernel.device) {

@@ -45,6 +45,7 @@ std::set<std::string> modules_after(const std::string& source, std::string_view 
             line, [](char c) { return contains(std::string_view("\t\r,:()!"), c); }, ' ');
         std::vector<std::string> words = split(line, ' ');
         std::erase(words, "");
+        std::erase(words, "non_intrinsic");
         if (words.size() > 1 &&
             (words[0] == keyword || (keyword == "use" && words[0] == "submodule"))) {
             names.insert(words[1]);
@@ -88,7 +89,10 @@ std::vector<std::string> expanded(const Package& package, const Kernel& kernel,
     for (const std::string& entry : entries) {
         std::vector<std::string> found;
         if (!package.bundle.files.contains(package.bundle_path(entry))) {
-            const FilePattern pattern(entry);
+            const std::string inside = package.bundle_path(entry + "/");
+            const auto first = package.bundle.files.lower_bound(inside);
+            const FilePattern pattern(entry, first != package.bundle.files.end() &&
+                                                 first->first.starts_with(inside));
             const fs::path start = package.bundle_path(pattern.folder());
             const bool is_outside = *start.begin() == "..";
             for (const auto& [name, content] : package.bundle.files) {
@@ -134,9 +138,9 @@ void resolve_in(Package& package, Kernel& kernel) {
 
 } // namespace
 
-FilePattern::FilePattern(const std::string& text) {
+FilePattern::FilePattern(const std::string& text, bool is_folder) {
     const std::size_t wildcard = text.find_first_of("*?[");
-    const bool is_glob = wildcard != std::string::npos;
+    const bool is_glob = !is_folder && wildcard != std::string::npos;
     const std::size_t cut = is_glob ? text.rfind('/', wildcard) + 1 : text.size();
     folder_ = cut == 0 ? "." : text.substr(0, cut);
     parts_ = split(is_glob ? text.substr(cut) : "**", '/');

@@ -8,7 +8,8 @@ namespace crosstune::package {
 /// A folder, or a glob in which `**` stands for any number of folders.
 class FilePattern {
 public:
-    explicit FilePattern(const std::string& text);
+    /// A folder that has this very name is taken as it is, whatever characters the name has.
+    FilePattern(const std::string& text, bool is_folder);
 
     /// The part before the first wildcard. Paths are given from there.
     [[nodiscard]] const std::string& folder() const { return folder_; }

@@ -159,8 +159,14 @@ private:
         void* event = nullptr;
         if (const int code = api_.launch(queue_.get(), kernel, axes, nullptr, global.data(),
                                          local.data(), 0, nullptr, &event)) {
-            throw VariantFault(Status::unsupported,
-                               fmt::format("the launch failed with OpenCL error {}", code));
+            constexpr int invalid_work_group_size = -54;
+            throw VariantFault(
+                Status::unsupported,
+                fmt::format(
+                    "the launch failed with OpenCL error {}{}", code,
+                    code == invalid_work_group_size
+                        ? ": the block is too large, or is not the kernel's reqd_work_group_size"
+                        : ""));
         }
         return {event, api_.release_event};
     }

@@ -38,16 +38,20 @@ void fill_part(T* elements, std::int64_t begin, std::int64_t end, const Fill& fi
                             static_cast<double>(1L << bits);
         const double value = fill.low + unit * (fill.high - fill.low);
         elements[i] = static_cast<T>(std::is_integral_v<T> ? std::floor(value) : value);
+        if constexpr (SmallFloat<T>) {
+            elements[i] = elements[i] >= fill.high ? static_cast<T>(fill.low) : elements[i];
+        }
     }
 }
 
 template <class T>
 void compute_part(T* elements, std::int64_t begin, std::int64_t end,
-                  const expression::Expression& formula, const Problem& problem) {
+                  const expression::Expression& formula, const Problem& problem, std::int64_t lanes,
+                  std::int64_t lane) {
     std::vector<Value> values = size_values(problem);
     Value& position = values.emplace_back();
     for (std::int64_t i = begin; i < end; ++i) {
-        position = i;
+        position = i * lanes + lane;
         if constexpr (std::is_integral_v<T>) {
             elements[i] = static_cast<T>(formula.integer(values));
         } else {
@@ -57,10 +61,17 @@ void compute_part(T* elements, std::int64_t begin, std::int64_t end,
 }
 
 /// Its size was checked when the kernel was submitted.
-void read_elements(const std::filesystem::path& file, std::byte* dense) {
+void read_elements(const std::filesystem::path& file, const Argument& array, std::byte* dense) {
     const std::string bytes = read_file(file);
     if (file.extension() == ".npy") {
-        package::copy_elements(package::parse_npy(bytes), dense);
+        const package::NpyArray stored = package::parse_npy(bytes);
+        package::copy_elements(stored, dense);
+        // It has no padding after each vector.
+        const std::size_t packed = array.lanes * element_bytes(stored.type);
+        for (std::size_t i = array.record && array.lanes > 1 ? stored.data.size() / packed : 0;
+             i-- > 0;) {
+            std::memmove(dense + i * array.record->bytes, dense + i * packed, packed);
+        }
     } else {
         std::memcpy(dense, bytes.data(), bytes.size());
     }
@@ -91,10 +102,14 @@ void ProblemData::fill(const std::filesystem::path& folder, const Problem& probl
         const ElementType type = kernel_.arguments[position].type;
         const Fill fill = bind_fill(stated, type, problem);
         if (!fill.file.empty()) {
-            read_elements(folder / fill.file, dense);
+            read_elements(folder / fill.file, kernel_.arguments[position], dense);
             return;
         }
         const std::int64_t count = instance_.arguments[position].elements;
+        // A formula counts the lanes of padded vectors too, though each is a field.
+        const auto& field = kernel_.arguments[position].field;
+        const std::int64_t lanes = field ? kernel_.arguments[field->owner].lanes : 1;
+        const std::int64_t lane = lanes > 1 ? field->offset / element_bytes(type) : 0;
         on_each_core(cores, [&](std::size_t part) {
             const auto at = [&](std::size_t n) {
                 return static_cast<std::int64_t>(count * n / cores.size());
@@ -102,7 +117,8 @@ void ProblemData::fill(const std::filesystem::path& folder, const Problem& probl
             with_element_type(type, [&]<class T>(T) {
                 T* elements = reinterpret_cast<T*>(dense);
                 if (fill.formula) {
-                    compute_part(elements, at(part), at(part + 1), *fill.formula, problem);
+                    compute_part(elements, at(part), at(part + 1), *fill.formula, problem, lanes,
+                                 lane);
                 } else {
                     fill_part(elements, at(part), at(part + 1), fill, position, type);
                 }

@@ -12,6 +12,7 @@
 namespace crosstune::worker {
 namespace {
 
+constexpr double fine_perturbation = 1e-5;
 /// A product of two inputs moves twice as much as they do, with no cancellation.
 constexpr double usual_growth = 3;
 /// However long a sum is.
@@ -24,9 +25,11 @@ bool is_floating_input(const Argument& argument) {
 double unit_roundoff(ElementType type) { return std::ldexp(1, -traits_of(type).fraction_bits - 1); }
 
 /// The change of the inputs that the type's rounding may amount to, generously. Small floats are
-/// mostly summed in a wider type.
+/// mostly summed in a wider type, and fp8 always is.
 double input_error(ElementType type) {
-    return is_small_float(type) ? 20 * unit_roundoff(type) : traits_of(type).rtol;
+    return is_small_float(type)
+               ? 20 * unit_roundoff(element_bytes(type) == 1 ? ElementType::f16 : type)
+               : traits_of(type).rtol;
 }
 
 /// Some devices flush what is smaller to zero. None does that to the small floats.
@@ -83,14 +86,14 @@ bool all_agree(const Output& output, const Output& other, Extra extra) {
 
 } // namespace
 
-double Tolerances::perturbation() const {
-    double share = 1e-5;
+std::vector<double> Tolerances::perturbations() const {
+    std::vector<double> shares{fine_perturbation};
     for (const Argument& array : kernel_.arguments) {
-        if (!array.value && array.role != Role::scratch && is_floating(array.type)) {
-            share = std::max(share, 4 * unit_roundoff(array.type));
+        if (is_floating_input(array) && is_small_float(array.type)) {
+            shares = {fine_perturbation, std::max(shares.back(), 4 * unit_roundoff(array.type))};
         }
     }
-    return share;
+    return shares;
 }
 
 double Tolerances::typical_input() const {
@@ -171,13 +174,14 @@ bool Tolerances::has_fractions(std::size_t position) const {
            });
 }
 
-void Tolerances::perturb_inputs(const ProblemData& copy, int direction) const {
-    const double change = direction * perturbation();
+void Tolerances::perturb_inputs(const ProblemData& copy, double share) const {
     for (std::size_t position = 0; position < kernel_.arguments.size(); ++position) {
         if (!has_fractions(position)) {
             continue;
         }
         const std::uint64_t seed = random_at(1, position);
+        const bool is_small = is_small_float(kernel_.arguments[position].type);
+        const double change = is_small == (std::abs(share) > fine_perturbation) ? share : 0;
         with_element_type(kernel_.arguments[position].type, [&]<class T>(T) {
             const T* from = reinterpret_cast<const T*>(data_.input(position));
             T* to = reinterpret_cast<T*>(copy.input(position));
@@ -191,8 +195,8 @@ void Tolerances::perturb_inputs(const ProblemData& copy, int direction) const {
     copy.interleave_inputs();
 }
 
-bool Tolerances::cancels(const Output& moved) const {
-    const double usual_move = usual_growth * perturbation();
+bool cancels(const Output& moved, double share) {
+    const double usual_move = usual_growth * share;
     bool any = false;
     each_element(moved, moved, [&](auto expected, auto got, auto /*same*/) {
         const auto value = static_cast<double>(expected);
@@ -201,9 +205,9 @@ bool Tolerances::cancels(const Output& moved) const {
     return any;
 }
 
-void Tolerances::allow_for_cancellation(const Output& one_way, const Output& other_way) const {
+void Tolerances::allow_for_cancellation(const Output& one_way, const Output& other_way,
+                                        double share) const {
     arrays::ByBinade moves{};
-    const double share = perturbation();
     const double usual_move = usual_growth * share;
     each_element(one_way, other_way, [&](auto expected, auto one, auto other) {
         const auto value = static_cast<double>(expected);
@@ -223,9 +227,12 @@ void Tolerances::allow_for_cancellation(const Output& one_way, const Output& oth
     const double most = largest == 0
                             ? HUGE_VAL
                             : std::max(largest / 16, array.atol * std::min(typical_input(), 1.0));
+    // What is worked out from wide inputs is rounded to a small float only at the end.
+    const double error = input_error(
+        is_small_float(array.type) && share == fine_perturbation ? ElementType::f32 : array.type);
     arrays::ByBinade& atol = data_.comparison(one_way.position).tolerance.atol;
     for (std::size_t binade = 0; binade < arrays::binades; ++binade) {
-        const double generous = pooled[binade] * input_error(array.type) / share;
+        const double generous = pooled[binade] * error / share;
         // Where that is much beside the values, a tenth of it must do: about 16 roundings.
         const double needed = std::clamp(1e-4 * scales[binade], generous / 10, generous);
         atol[binade] = std::max(atol[binade], std::min(needed, most));
@@ -259,7 +266,8 @@ bool needs_probing(const Kernel& kernel, const Argument& array) {
 }
 
 bool may_be_own_rounding(const Output& output) {
-    return is_floating(output.argument.type) && !output.argument.states_rtol &&
+    return is_floating(output.argument.type) && !is_small_float(output.argument.type) &&
+           !output.argument.states_rtol &&
            all_agree(output, output, [](double expected, double /*spread*/) {
                return loosest_rtol * std::abs(expected);
            });

@@ -17,21 +17,20 @@ public:
     [[nodiscard]] std::optional<std::string> warning(std::size_t output) const;
 
     /// A value that is small because larger ones cancel has the rounding error of those. That shows
-    /// in how far it moves when the inputs do. This writes the floating inputs into `copy`, changed
-    /// by up to `perturbation`. A `direction` of -1 gives the opposite change, and 0 none.
-    void perturb_inputs(const ProblemData& copy, int direction) const;
-    /// `moved` is the answer for perturbed inputs.
-    [[nodiscard]] bool cancels(const Output& moved) const;
+    /// in how far it moves when the inputs do. These are the shares by which to change them: 1 in
+    /// 100,000, and if there are small floats, two steps of the coarsest.
+    [[nodiscard]] std::vector<double> perturbations() const;
+    /// Writes the floating inputs into `copy`, and changes those that the share is for by up to
+    /// that. A negative share gives the opposite change, and 0 none.
+    void perturb_inputs(const ProblemData& copy, double share) const;
 
     /// Takes the answers for both directions.
-    void allow_for_cancellation(const Output& one_way, const Output& other_way) const;
+    void allow_for_cancellation(const Output& one_way, const Output& other_way, double share) const;
     /// A long sum has more rounding error than its value shows. `upward` is the answer as it comes
     /// out when every operation rounds up.
     void allow_for_rounding(const Output& upward) const;
 
 private:
-    /// 1 in 100,000, or two steps of the coarsest array if that is more.
-    [[nodiscard]] double perturbation() const;
     [[nodiscard]] double typical_input() const;
     /// Of an input. One of whole numbers alone may hold indices, and is not perturbed.
     [[nodiscard]] bool has_fractions(std::size_t position) const;
@@ -40,6 +39,9 @@ private:
     const Instance& instance_;
     const ProblemData& data_;
 };
+
+/// `moved` is the answer for inputs that were changed by this share.
+bool cancels(const Output& moved, double share);
 
 /// Whether the answer must be made again to fit the tolerances of this array.
 bool needs_probing(const Kernel& kernel, const Argument& array);

@@ -134,7 +134,9 @@ std::string known_type(const CTokens& words, const CTokens& arguments) {
 }
 
 /// As a number if it is constant, or else as the source has it.
-std::string extent_text(const CTokens& tokens) {
+std::string extent_text(CTokens tokens) {
+    std::erase_if(tokens,
+                  [](const std::string& word) { return word == "static" || word == "const"; });
     std::string text = join(tokens, " ");
     try {
         return std::to_string(expression::Expression(text, {}, "").integer({}));
@@ -349,6 +351,13 @@ void CDeclarations::read_members(const CTokens& body, DraftArgument& whole,
         }
     }
     for (const CTokens& member : split_at(data, ";")) {
+        const bool is_bit_field =
+            member.size() > 3 && member[member.size() - 2] == ":" && parse_integer(member.back());
+        if (is_bit_field || contains(member, "union") ||
+            (member[0] == "struct" && contains(member, "{"))) {
+            unknown.push_back(join(member, " "));
+            continue;
+        }
         const std::vector<CTokens> names = split_at(member, ",");
         for (CTokens one : names) {
             if (one != names.front()) {

@@ -56,7 +56,14 @@ public:
         if (draft_.axes > 0) {
             std::vector<std::string> points = sizes_;
             points.resize(draft_.axes, sizes_.front());
-            keys.emplace_back("problem_size", json_strings(points));
+            if (!draft_.block.empty()) {
+                keys.emplace_back("block", json_strings(draft_.block));
+            }
+            for (std::size_t d = 0; d < std::min(points.size(), draft_.block.size()); ++d) {
+                const std::string& threads = draft_.block[d];
+                points[d] += contains(threads, ' ') ? " / (" + threads + ")" : " / " + threads;
+            }
+            keys.emplace_back(draft_.block.empty() ? "problem_size" : "grid", json_strings(points));
         }
         if (!draft_.reference.empty()) {
             keys.emplace_back("verify",

@@ -38,6 +38,8 @@ struct Draft {
     std::vector<std::pair<std::string, std::string>> parameters;
     /// How many axes a device kernel's launch has; 0 for any other entry.
     int axes = 0;
+    /// The block along each, where Kernel Tuner's parameters cannot give it.
+    std::vector<std::string> block;
     /// Further keys, with their values as JSON.
     std::vector<std::pair<std::string, std::string>> others;
     /// What the user must look at, beside the shapes and the values.
@@ -60,6 +62,10 @@ std::string usual_values(const std::string& macro);
 /// Adds the macros that the text tests with `#if`, or defines under `#ifndef`, and leaves to
 /// others.
 void read_macros(const std::string& text, Draft& draft);
+
+/// Adds the macros without which the last line that has one of the words is left out.
+void read_enclosing_macros(const std::string& text, const std::vector<std::string>& words,
+                           Draft& draft);
 
 /// Each of these reads the draft's entry, or the only one there is, and throws InputError.
 /// `text` has its own headers in place.

@@ -2,6 +2,7 @@
 #include "clients/cli/drafts/c_declarations.hpp"
 #include "system/processes/environment.hpp"
 #include "system/scratch_folder.hpp"
+#include "tuner/expression/expression.hpp"
 #include "tuner/kernel/source_text.hpp"
 
 #include <fmt/core.h>
@@ -192,16 +193,53 @@ void read_parameters(const CFunction& function, const CDeclarations& declaration
     }
 }
 
+/// What `reqd_work_group_size` demands of the function, if parameters and numbers say it.
+std::vector<std::string> required_block(const std::string& text, const std::string& function,
+                                        const Draft& draft) {
+    const CTokens tokens = tokens_of(text);
+    std::string stated;
+    for (std::size_t i = 0; i + 1 < tokens.size() && (tokens[i] != function || stated.empty());
+         ++i) {
+        if (tokens[i] == "reqd_work_group_size" && tokens[i + 1] == "(") {
+            stated = join({&tokens[i + 1], &tokens[closing_bracket(tokens, i + 1)]}, " ").substr(1);
+        } else if (tokens[i] == "{" || i + 2 == tokens.size()) {
+            stated.clear();
+        }
+    }
+    std::vector<std::string> sizes;
+    try {
+        for (const std::string& size : split(stated, ',')) {
+            sizes.push_back(expression::Expression(join(split(trim(size), '/'), "//"),
+                                                   {{}, keys_of(draft.parameters)}, "")
+                                .text());
+        }
+    } catch (const InputError&) {
+        return {};
+    }
+    return sizes;
+}
+
 /// By the highest axis that the kernel asks about.
-void read_launch(const CFunction& function, Draft& draft) {
+void read_launch(const std::string& text, const CFunction& function, Draft& draft) {
     const std::string body = join(function.body, "");
     draft.axes = contains_any(body, {"Idx.z", "_id(2)"})   ? 3
                  : contains_any(body, {"Idx.y", "_id(1)"}) ? 2
                                                            : 1;
-    draft.add_parameter("block_size_x", draft.axes == 1 ? "[64, 128, 256]" : "[16, 32]");
-    for (int axis = 1; axis < draft.axes; ++axis) {
-        draft.add_parameter(axis == 1 ? "block_size_y" : "block_size_z",
-                            axis == 1 ? "[4, 8]" : "[1, 2]");
+    draft.block = required_block(text, function.name, draft);
+    // As macros, Kernel Tuner's names would break a source that has variables of those names.
+    const std::string code = join(tokens_of(text), " ");
+    const bool are_taken = contains_any(
+        code, {"int block_size_", "size_t block_size_", "int grid_size_", "size_t grid_size_"});
+    const int open_axes = draft.block.empty() ? draft.axes : 0;
+    for (int axis = 0; axis < open_axes; ++axis) {
+        const std::string name =
+            fmt::format("{}_{}", are_taken ? "threads_along" : "block_size", "xyz"[axis]);
+        draft.add_parameter(name, draft.axes == 1
+                                      ? "[64, 128, 256]"
+                                      : std::array{"[16, 32]", "[4, 8]", "[1, 2]"}.at(axis));
+        if (are_taken) {
+            draft.block.push_back(name);
+        }
     }
 }
 
@@ -210,6 +248,15 @@ void read_launch(const CFunction& function, Draft& draft) {
 void read_c_family(const std::string& text, Draft& draft) {
     read_macros(text, draft);
     CDeclarations declarations(preprocessed(text, draft), draft.language == Language::opencl);
+    const std::string asked = trim(split(draft.entry.substr(0, draft.entry.find('<')), ':').back());
+    const auto is_wanted = [&](const CFunction& one) {
+        return asked.empty() ? is_kernel_function(one) : split(one.name, ':').back() == asked;
+    };
+    if (std::ranges::none_of(declarations.functions(), is_wanted)) {
+        read_enclosing_macros(
+            text, asked.empty() ? CTokens{"__global__", "__kernel"} : CTokens{asked}, draft);
+        declarations = {preprocessed(text, draft), draft.language == Language::opencl};
+    }
     const std::vector<CFunction>& functions = declarations.functions();
     std::vector<std::string> candidates;
     for (const CFunction& function : functions) {
@@ -230,10 +277,14 @@ void read_c_family(const std::string& text, Draft& draft) {
         !(is_kernel_function(function) && contains(candidates, draft.reference))) {
         draft.reference.clear();
     }
+    if (draft.language == Language::opencl && !is_kernel_function(function)) {
+        throw InputError(fmt::format("--entry: {} is no __kernel function ({})", entry,
+                                     suggest("", candidates, "kernels")));
+    }
     read_template(function, declarations, draft);
     read_parameters(function, declarations, draft);
     if (is_device_language(draft.language) && is_kernel_function(function)) {
-        read_launch(function, draft);
+        read_launch(text, function, draft);
     }
 }
 

@@ -178,6 +178,16 @@ void read_fortran(const std::string& text, Draft& draft) {
     draft.entry = lower_case(split(draft.entry, ':').back());
     const auto& [line, list] = headings.at(choose_entry(names, names, draft));
     const std::vector<DraftArgument> declared = FortranReader(statements).declared_from(line + 1);
+    std::map<std::string, std::vector<std::string>> dimensions;
+    for (std::size_t i = line + 1; i < statements.size() && !statements[i].starts_with("end");
+         ++i) {
+        const std::string rest =
+            statements[i].starts_with("dimension") ? statements[i].substr(9) : "";
+        for (const std::string& item :
+             items_outside_brackets(rest.substr(rest.starts_with("::") ? 2 : 0))) {
+            dimensions[item.substr(0, item.find('('))] = fortran_extents(item);
+        }
+    }
     for (const std::string& name : list.empty() ? std::vector<std::string>{} : split(list, ',')) {
         const auto found = std::ranges::find(declared, name, &DraftArgument::name);
         DraftArgument& argument = draft.arguments.emplace_back(
@@ -185,6 +195,10 @@ void read_fortran(const std::string& text, Draft& draft) {
                 ? *found
                 : DraftArgument{.name = name,
                                 .type = name[0] >= 'i' && name[0] <= 'n' ? "i32" : "f32"});
+        if (dimensions.contains(name)) {
+            argument.extents = dimensions.at(name);
+            argument.role = found == declared.end() ? "inout" : argument.role;
+        }
         argument.is_single = argument.extents.empty() && argument.role == "out";
         argument.is_array = argument.is_single || !argument.extents.empty();
     }

@@ -59,6 +59,9 @@ std::set<std::string> read_defaults(const std::vector<Directive>& directives, Dr
             const std::string value = join({words.begin() + 2, words.end()}, "");
             const auto number =
                 parse_integer(words[2] == "(" ? value.substr(1, value.size() - 2) : value);
+            if (number && *number != 0 && value[words[2] == "(" ? 1 : 0] == '0') {
+                continue; // It is octal.
+            }
             // One that is worked out from others follows them, unless they would hide it.
             const bool is_plain =
                 is_identifier(value) || (words[2] != "(" && !contains(directives[i], words[1]));
@@ -75,6 +78,34 @@ std::set<std::string> read_defaults(const std::vector<Directive>& directives, Dr
 }
 
 } // namespace
+
+void read_enclosing_macros(const std::string& text, const std::vector<std::string>& words,
+                           Draft& draft) {
+    const std::vector<std::string> tokens = tokens_of(text);
+    // For each open `#if`, the macro that makes this branch count, if one does.
+    std::vector<std::string> open;
+    std::vector<std::string> enclosing;
+    for (std::size_t i = 0; i + 4 < tokens.size(); ++i) {
+        const std::string directive = tokens[i] == "#" ? tokens[i + 1] : "";
+        if (directive.starts_with("if")) {
+            const bool asks = directive == "if" && tokens[i + 2] == "defined";
+            open.push_back(directive == "ifdef" ? tokens[i + 2]
+                           : asks               ? tokens[i + (tokens[i + 3] == "(" ? 4 : 3)]
+                                                : "");
+        } else if (directive.starts_with("el") && !open.empty()) {
+            open.back().clear();
+        } else if (directive == "endif" && !open.empty()) {
+            open.pop_back();
+        } else if (contains(words, tokens[i])) {
+            enclosing = open;
+        }
+    }
+    for (const std::string& macro : enclosing) {
+        if (!is_foreign(macro)) {
+            draft.add_parameter(macro, "[1]");
+        }
+    }
+}
 
 void read_macros(const std::string& text, Draft& draft) {
     const std::vector<Directive> directives = directives_of(text);
