@@ -23,16 +23,17 @@ TIME_COLUMNS = [
     "Over an empty database's page",
 ]
 SIZE_COLUMNS = ["Page, script and styles (KB)", "As the server gzips them (KB; target: under 300)"]
+LIMIT_COLUMNS = ["After a limit is chosen, at 100,000 points", "Median (ms)", "Longest (ms)"]
 RUNS = 7
 CELLS = "td[data-source]"
 CHARTS = ".chart svg"
 # Each is a view, its platforms, the points of each, what must be on the page, and the target.
 CASES = [
     ("matrix", 5, 20_000, CELLS, 5 * 4, 1000),
-    ("matrix", 50, 2_000, CELLS, 50 * 49, 1000),
-    ("kernel", 1, 100_000, CHARTS, 5, 2000),
-    ("kernel", 5, 20_000, CHARTS, 6, 2000),
-    ("kernel", 50, 2_000, CHARTS, 6, 2000),
+    ("matrix", 50, 2_000, CELLS, 50 * 49, 400),
+    ("kernel", 1, 100_000, CHARTS, 6, 2000),
+    ("kernel", 5, 20_000, CHARTS, 7, 2000),
+    ("kernel", 50, 2_000, CHARTS, 7, 2000),
 ]
 
 
@@ -62,7 +63,7 @@ def dashboard(store: Path) -> Iterator[str]:
 def size_row(url: str) -> list[str]:
     opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
     plain = sent = 0
-    for path in ("", "assets/icon.svg", "assets/main.js", "assets/main.css"):
+    for path in ("", "assets/icon.svg", "assets/main.js", "assets/plot_marks.js", "assets/main.css"):
         request = urllib.request.Request(url + path, headers={"Accept-Encoding": "gzip"})
         with opener.open(request) as response:
             body = response.read()
@@ -95,6 +96,15 @@ def time_rows(full_url: str, empty_url: str) -> list[list[str]]:
     return rows
 
 
+def limit_rows(url: str) -> list[list[str]]:
+    tool = str(ROOT / "clients/dashboard/tools/time_to_limit.js")
+    clicks = json.loads(subprocess.check_output(["node", tool, f"{url}#/kernel?kernel=on-1"]))
+    return [
+        [stage, *(f"{pick([click[stage] for click in clicks]):.0f}" for pick in (median, max))]
+        for stage in clicks[0]
+    ]
+
+
 def tables() -> list[tuple[list[str], list[list[str]]]]:
     if not shutil.which("chromium") or not (ROOT / "clients/dashboard/node_modules").is_dir():
         raise BenchError(
@@ -105,4 +115,4 @@ def tables() -> list[tuple[list[str], list[list[str]]]]:
         for platforms, points in sorted({case[1:3] for case in CASES}):
             fill(folder, platforms, points)
         with dashboard(folder / "full.db") as full, dashboard(folder / "empty.db") as empty:
-            return [(TIME_COLUMNS, time_rows(full, empty)), (SIZE_COLUMNS, [size_row(full)])]
+            return [(TIME_COLUMNS, time_rows(full, empty)), (LIMIT_COLUMNS, limit_rows(full)), (SIZE_COLUMNS, [size_row(full)])]

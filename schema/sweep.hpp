@@ -117,6 +117,8 @@ struct SweepResult : Progress {
     /// Of the best, unless the objective is time. Energy is in joules a call.
     std::optional<double> objective_value;
     std::optional<ConversionCost> conversion;
+    /// Of a budget that is a time.
+    std::optional<double> seconds_spent;
 };
 
 /// Nodes that a sweep was started for without knowing their platforms.

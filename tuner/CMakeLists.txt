@@ -13,6 +13,7 @@ crosstune_library(exchange USES statistics PRIVATE ZLIB::ZLIB ${UTF8PROC_LIBRARY
 crosstune_library(search USES exchange)
 crosstune_library(analysis USES exchange)
 crosstune_library(lookup USES analysis)
+crosstune_library(figures USES schema)
 
 crosstune_embed(crosstune_package suite_files ${PROJECT_SOURCE_DIR}/kernels/suite)
 target_include_directories(crosstune_exchange SYSTEM PRIVATE ${UTF8PROC_HEADERS})

@@ -26,14 +26,15 @@ if(NOT esbuild)
 endif()
 
 set(bundle ${CMAKE_CURRENT_BINARY_DIR}/bundle)
-set(outputs index.html icon.svg main.js main.css licences.txt)
+set(outputs index.html icon.svg main.js plot_marks.js main.css licences.txt)
 list(TRANSFORM outputs PREPEND ${bundle}/)
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*)
 list(REMOVE_ITEM sources ${types})
 add_custom_command(
   OUTPUT ${outputs}
   COMMAND ${esbuild} src/main.tsx src/index.html src/icon.svg --bundle --minify --target=es2022
-          --format=esm --loader:.html=copy --loader:.svg=copy --log-level=warning --outdir=${bundle}
+          --format=esm --splitting --chunk-names=[name]
+          --loader:.html=copy --loader:.svg=copy --log-level=warning --outdir=${bundle}
   COMMAND ${CMAKE_COMMAND} -DOUTPUT=${bundle}/licences.txt -P licences.cmake
   DEPENDS ${sources} package-lock.json tsconfig.json licences.cmake
   WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}

@@ -47,7 +47,7 @@ struct ApiRoute {
     const char* summary;
     Answer answer;
     /// Those after the last have no name.
-    QueryKey query[10]; // NOLINT(modernize-avoid-c-arrays): std::array would double the braces
+    QueryKey query[12]; // NOLINT(modernize-avoid-c-arrays): std::array would double the braces
     const Mapping* body = nullptr;
     /// JSON that is merged into the operation, for what the fields above cannot say.
     const char* additions = "{}";
@@ -59,7 +59,14 @@ inline constexpr QueryKey manifest_key{
     "The text of a kernel.json of this version, whose space takes the place of the submitted one"};
 inline constexpr QueryKey problem_key{"problem", "Sizes such as nx=256,ny=256"};
 inline constexpr QueryKey platforms_key{"platforms", "With commas between; default all"};
-inline constexpr std::array shared_query_keys{kernel_key, manifest_key, problem_key, platforms_key};
+inline constexpr QueryKey where_key{
+    "where", R"(Limits on parameters, as JSON: {"a":{"values":[1,2]},"b":{"low":8,"high":64}})"};
+inline constexpr QueryKey status_key{"status", "With commas between; default all"};
+inline constexpr QueryKey figure_key{"format", "svg for a figure", R"({"enum": ["json", "svg"]})"};
+inline constexpr std::array shared_query_keys{kernel_key, manifest_key, problem_key, platforms_key,
+                                              where_key,  status_key,   figure_key};
+inline constexpr const char* or_figure =
+    R"({"responses": {"200": {"content": {"image/svg+xml": {"schema": {"type": "string"}}}}}})";
 
 inline constexpr auto api_routes = std::to_array<ApiRoute>({
     {"GET /", "The dashboard", text_answer("text/html")},
@@ -127,6 +134,7 @@ inline constexpr auto api_routes = std::to_array<ApiRoute>({
      json_answer<EfficiencyReport>(),
      {required_key("application", "Or one of its kernels"),
       problem_key,
+      platforms_key,
       {"baseline", "best, known, roofline, peak, or implementations"},
       {"implementations", "With commas between"},
       {"work", "bytes=N,fp32=N"},
@@ -137,7 +145,9 @@ inline constexpr auto api_routes = std::to_array<ApiRoute>({
     {"GET /v1/explain",
      "Which parameters matter on each platform",
      json_answer<ExplanationReport>(),
-     {kernel_key, manifest_key, problem_key, platforms_key}},
+     {kernel_key, manifest_key, problem_key, platforms_key, where_key, figure_key},
+     nullptr,
+     or_figure},
     {"GET /v1/export",
      "A kernel's results as a file",
      text_answer("text/csv"),
@@ -148,10 +158,21 @@ inline constexpr auto api_routes = std::to_array<ApiRoute>({
       {"threshold", "For header: the efficiency that its variants reach everywhere; default 0.9",
        R"({"type": "number"})"},
       problem_key,
-      platforms_key},
+      platforms_key,
+      where_key,
+      status_key},
      nullptr,
      R"({"responses": {"200": {"content": {"application/json": {"schema": {"type": "object"}},
                                          "text/plain": {"schema": {"type": "string"}}}}}})"},
+    {"GET /v1/heatmap",
+     "The fastest point for each pair of values of two parameters",
+     json_answer<HeatMap>(),
+     {kernel_key, manifest_key, problem_key, platforms_key, where_key,
+      required_key("x", "A parameter"), required_key("y", "A parameter")}},
+    {"GET /v1/history",
+     "The bests of a kernel's latest 100 versions",
+     json_answer<HistoryReport>(),
+     {kernel_key, problem_key, platforms_key}},
     {"POST /v1/import-withdrawals",
      "Set the results of an import or a merge aside: your own, or as an admin any",
      json_answer<Withdrawal>(),
@@ -193,7 +214,10 @@ inline constexpr auto api_routes = std::to_array<ApiRoute>({
       manifest_key,
       {"kernels", "suite or all, in place of kernel"},
       problem_key,
-      platforms_key}},
+      platforms_key,
+      figure_key},
+     nullptr,
+     or_figure},
     {"GET /v1/measurements",
      "A page of measurements",
      json_answer<MeasurementPage>(),
@@ -201,11 +225,13 @@ inline constexpr auto api_routes = std::to_array<ApiRoute>({
       manifest_key,
       problem_key,
       platforms_key,
-      {"status", "With commas between; default all"},
+      status_key,
+      where_key,
       {"settings", R"(Values that the settings must have, as JSON: {"tile":16})"},
       {"order", "Default oldest; time is fastest first",
        R"({"enum": ["oldest", "newest", "time"]})"},
       {"limit", "Default 100", R"({"type": "integer", "minimum": 1, "maximum": 1000})"},
+      {"skip", "How many to pass over", R"({"type": "integer", "minimum": 0})"},
       {"after", "The next of the page before", R"({"type": "integer"})"}}},
     {"GET /v1/misses",
      "What applications asked for and has not been tuned, the most reported first",
@@ -233,7 +259,14 @@ inline constexpr auto api_routes = std::to_array<ApiRoute>({
     {"GET /v1/portable",
      "Settings for several platforms at once",
      json_answer<PortableReport>(),
-     {kernel_key, manifest_key, problem_key, platforms_key, {"threshold", "Default 0.9"}}},
+     {kernel_key,
+      manifest_key,
+      problem_key,
+      platforms_key,
+      {"threshold", "Default 0.9"},
+      figure_key},
+     nullptr,
+     or_figure},
     {"POST /v1/profiles",
      "Start a sweep that times some settings and counts what they do",
      json_answer<SweepReport>(202),
@@ -249,8 +282,12 @@ inline constexpr auto api_routes = std::to_array<ApiRoute>({
      json_answer<QueueReport>()},
     {"GET /v1/rates", "Each kernel's declared work and best time, on each platform",
      json_answer<RatesReport>()},
-    {"GET /v1/roofline", "Measured bytes and operations a second, by device",
-     json_answer<RooflineReport>()},
+    {"GET /v1/roofline",
+     "Measured bytes and operations a second, by device",
+     json_answer<RooflineReport>(),
+     {{"device", "Default all"}, figure_key},
+     nullptr,
+     or_figure},
     {"POST /v1/rounds",
      "Run given settings next to platforms' bests",
      json_answer<SweepReport>(202),
@@ -260,7 +297,7 @@ inline constexpr auto api_routes = std::to_array<ApiRoute>({
     {"GET /v1/summary",
      "Each platform's best, distribution, progress, failures and a sample of its points",
      json_answer<SummaryReport>(),
-     {kernel_key, manifest_key, problem_key, platforms_key}},
+     {kernel_key, manifest_key, problem_key, platforms_key, where_key}},
     {"POST /v1/sweeps",
      "Start a sweep",
      json_answer<SweepReport>(202),

@@ -50,7 +50,7 @@ CROSSTUNE_FIELDS(Progress, CROSSTUNE_PROGRESS_FIELDS)
 CROSSTUNE_FIELDS(ConversionCost, time_ns, row_major_time_ns, pays_after_calls)
 CROSSTUNE_FIELDS(SweepResult, platform, problem, state, error, settings, time_ns, default_time_ns,
                  gain, gain_interval, bytes_per_second, flops_per_second, objective,
-                 objective_value, conversion, CROSSTUNE_PROGRESS_FIELDS)
+                 objective_value, conversion, seconds_spent, CROSSTUNE_PROGRESS_FIELDS)
 CROSSTUNE_FIELDS(NodeKind, label, arrived, platforms, pending, note, noted_at, error)
 CROSSTUNE_FIELDS(SweepReport, id, kernel, version, verified_by, state, submitted_at, submitted_by,
                  results, cross_applying, unserved, warnings, node_kinds)

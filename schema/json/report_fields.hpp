@@ -32,7 +32,7 @@ CROSSTUNE_FIELDS(KernelScore, score, scored_cells, cells)
 CROSSTUNE_FIELDS(MatrixReport, kernel, version, problem, platforms, without_best, bests,
                  best_time_ns, cells, by_destination, by_source, score, scored_cells, by_kernel)
 CROSSTUNE_FIELDS(KernelEntry, name, application, version, language, submitted_at, versions,
-                 problems, measurements, manifest_sha256)
+                 problems, earlier_problems, measurements, manifest_sha256)
 CROSSTUNE_FIELDS(KernelsReport, kernels, suite)
 CROSSTUNE_FIELDS(PlatformEntry, CROSSTUNE_PLATFORM_FIELDS, agents)
 CROSSTUNE_FIELDS(PlatformsReport, platforms)
@@ -75,15 +75,22 @@ CROSSTUNE_FIELDS(ExplanationReport, kernel, version, problem, platforms)
 
 CROSSTUNE_FIELDS(MeasurementEntry, id, platform, settings, status, time_ns, samples_ns, message,
                  metrics, round, context, measured_at, outdated)
+CROSSTUNE_STRICT_FIELDS(ParameterLimit, values, low, high)
 CROSSTUNE_FIELDS(MeasurementPage, total, next, measurements)
 CROSSTUNE_FIELDS(BestSummary, settings, time_ns, default_time_ns, gain, gain_interval, metrics,
-                 default_metrics)
+                 default_metrics, stale, doubtful, limited)
 CROSSTUNE_FIELDS(Improvement, evaluation, time_ns)
 CROSSTUNE_FIELDS(SampledPoint, values, status, time_ns)
 CROSSTUNE_FIELDS(FailureGroup, status, message, points, settings)
-CROSSTUNE_FIELDS(PlatformSummary, platform, points, space, counts, best, histogram, median_time_ns,
-                 improvements, sample, failures)
-CROSSTUNE_FIELDS(SummaryReport, kernel, version, problem, parameters, platforms)
+CROSSTUNE_FIELDS(PlatformSummary, platform, points, all_points, space, varied, counts, best,
+                 histogram, median_time_ns, improvements, sample, failures)
+CROSSTUNE_FIELDS(SummaryReport, kernel, version, problem, parameters, values, platforms)
+CROSSTUNE_FIELDS(HeatMapBand, first, last)
+CROSSTUNE_FIELDS(HeatMapCell, platform, x, y, points, failed, time_ns, efficiency)
+CROSSTUNE_FIELDS(HeatMap, x, y, cells)
+CROSSTUNE_FIELDS(VersionBest, platform, settings, time_ns, time_interval_ns)
+CROSSTUNE_FIELDS(VersionResults, version, submitted_at, bests)
+CROSSTUNE_FIELDS(HistoryReport, kernel, problem, versions)
 CROSSTUNE_FIELDS(Rate, kernel, application, problem, platform, device, time_ns, bytes, flops,
                  roofline_time_ns)
 CROSSTUNE_FIELDS(RatesReport, rates)

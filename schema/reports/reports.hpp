@@ -88,6 +88,10 @@ struct Cell {
     std::optional<double> destination_searched;
     /// How many kernels the cell is the mean of.
     std::int64_t kernels = 1;
+
+    [[nodiscard]] bool is_noisy() const {
+        return interval && interval->high - interval->low >= 0.1;
+    }
 };
 
 struct KernelScore {
@@ -125,6 +129,8 @@ struct KernelEntry {
     std::string submitted_at;
     std::vector<std::string> versions;
     std::vector<Problem> problems;
+    /// Of each of the other versions.
+    std::map<std::string, std::vector<Problem>> earlier_problems;
     std::int64_t measurements = 0;
     /// Of the version's kernel.json; empty if it was submitted with several.
     std::string manifest_sha256;

@@ -5,6 +5,16 @@
 
 namespace crosstune::inline schema {
 
+/// What a parameter may be: one of the values, if any are given, and within the bounds. 16 and 16.0
+/// are alike here, as they are to JavaScript. Nothing stands for settings that lack the parameter.
+struct ParameterLimit {
+    std::vector<std::optional<Value>> values;
+    std::optional<double> low;
+    std::optional<double> high;
+};
+
+using ParameterLimits = std::map<std::string, ParameterLimit>;
+
 struct MeasurementEntry {
     std::int64_t id = 0;
     std::string platform;
@@ -38,6 +48,12 @@ struct BestSummary {
     std::optional<Interval> gain_interval;
     Metrics metrics;
     Metrics default_metrics;
+    /// As in BestReport.
+    bool stale = false;
+    /// Many of its samples were taken while the device was busy or throttled.
+    bool doubtful = false;
+    /// The platform's best is outside the limits, and this is the fastest point within them.
+    bool limited = false;
 };
 
 /// The search found a faster point.
@@ -65,9 +81,13 @@ struct FailureGroup {
 
 struct PlatformSummary {
     std::string platform;
-    /// Distinct settings measured, and how many the space has if that is known.
+    /// Distinct settings measured: within the limits, and in all.
     std::int64_t points = 0;
+    std::int64_t all_points = 0;
+    /// How many the space has, if that is known.
     std::optional<std::int64_t> space;
+    /// The parameters that were measured with several values here.
+    std::vector<std::string> varied;
     std::map<std::string, std::int64_t> counts;
     std::optional<BestSummary> best;
     /// Correct points by their share of the fastest one's speed, in equal bins from 0 to 1.
@@ -85,7 +105,56 @@ struct SummaryReport {
     std::string version;
     Problem problem;
     std::vector<std::string> parameters;
+    /// Of each parameter, ascending, whatever the limits. Of very many, some at even steps.
+    std::map<std::string, std::vector<std::optional<Value>>> values;
     std::vector<PlatformSummary> platforms;
+};
+
+/// A row or a column: one value, or where there are many, those from one to another.
+struct HeatMapBand {
+    std::optional<Value> first;
+    std::optional<Value> last;
+};
+
+struct HeatMapCell {
+    std::string platform;
+    /// Positions among the bands.
+    std::int64_t x = 0;
+    std::int64_t y = 0;
+    std::int64_t points = 0;
+    std::int64_t failed = 0;
+    /// Of its fastest point.
+    std::optional<double> time_ns;
+    /// That point's share of the speed of the platform's fastest within the limits.
+    double efficiency = 0;
+};
+
+struct HeatMap {
+    std::vector<HeatMapBand> x;
+    std::vector<HeatMapBand> y;
+    /// Those that have points.
+    std::vector<HeatMapCell> cells;
+};
+
+struct VersionBest {
+    std::string platform;
+    Settings settings;
+    std::optional<double> time_ns;
+    std::optional<Interval> time_interval_ns;
+};
+
+struct VersionResults {
+    std::string version;
+    /// For the first time.
+    std::string submitted_at;
+    std::vector<VersionBest> bests;
+};
+
+/// A kernel's bests for one problem, from its oldest version to its newest.
+struct HistoryReport {
+    std::string kernel;
+    Problem problem;
+    std::vector<VersionResults> versions;
 };
 
 /// The work that a kernel declares for one call, and its best time on a platform.

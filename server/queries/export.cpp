@@ -3,6 +3,7 @@
 #include "server/queries/portability/matrix.hpp"
 #include "server/queries/results/result_rows.hpp"
 #include "server/queries/results/series_results.hpp"
+#include "tuner/analysis/limits.hpp"
 #include "tuner/exchange/csv/csv_table.hpp"
 #include "tuner/exchange/exchange.hpp"
 
@@ -58,7 +59,7 @@ std::vector<std::string> parameter_names(store::Connection& db, const Selection&
 } // namespace
 
 std::string export_results(store::Connection& db, const Selection& selection,
-                           const std::string& format) {
+                           const std::string& format, const MeasurementFilter& filter) {
     const std::vector<std::string> names = names_of(exchange::export_formats());
     if (format != "p3" && !contains(names, format)) {
         throw InputError(fmt::format(
@@ -75,8 +76,11 @@ std::string export_results(store::Connection& db, const Selection& selection,
     const auto writer = exchange::export_format(format).make_writer(
         parameter_names(db, selection), [&text](std::string_view part) { text += part; });
     for (const store::Series& series : selection.series) {
-        for_each_result(db, selection.stored, series,
-                        [&writer](const exchange::ResultRow& row) { writer->add(row); });
+        for_each_result(db, selection.stored, series, [&](const exchange::ResultRow& row) {
+            if (filter.allows(row.status) && analysis::is_within(filter.limits, row.settings)) {
+                writer->add(row);
+            }
+        });
     }
     writer->finish();
     return text;

@@ -2,6 +2,7 @@
 
 #include "schema/json/wire.hpp"
 #include "system/dates.hpp"
+#include "tuner/analysis/limits.hpp"
 
 #include <fmt/core.h>
 
@@ -14,37 +15,53 @@ namespace {
 /// A measurement's position in the order asked for, and then its id.
 using Place = std::pair<double, std::int64_t>;
 
-/// From a row that starts with the id and the time.
-Place place_of(const store::Rows& row, MeasurementOrder order) {
+using Candidate = MeasurementTable::Entry;
+
+Place place_of(const Candidate& entry, MeasurementOrder order) {
     if (order != MeasurementOrder::time) {
-        return {order == MeasurementOrder::newest ? -row.real(0) : 0, row.integer(0)};
+        return {order == MeasurementOrder::newest ? -static_cast<double>(entry.id) : 0, entry.id};
     }
-    return {row.is_null(1) ? std::numeric_limits<double>::max() : row.real(1), row.integer(0)};
+    return {entry.time_ns.value_or(std::numeric_limits<double>::max()), entry.id};
 }
 
-/// The id, the time and the status of those with the settings, by the cheapest way that will do.
-store::Rows candidates(store::Connection& db, std::int64_t series, const PageRequest& request) {
-    if (request.settings.empty()) {
-        return request.statuses.empty() && request.order != MeasurementOrder::time
-                   ? db.query("SELECT id, NULL, NULL FROM measurements WHERE series = ?", series)
-                   : db.query(R"(
-            SELECT id, time_ns, status FROM measurements
-            WHERE id IN (SELECT id FROM measurements WHERE series = ?))",
-                              series);
+/// Those with the settings and within the limits, by the cheapest way that will do.
+std::vector<Candidate> candidates(store::Connection& db, SeriesTables& tables,
+                                  const store::Series& series, const PageRequest& request) {
+    std::vector<Candidate> found;
+    const auto& [statuses, limits] = request.filter;
+    if (request.settings.empty() && statuses.empty() && limits.empty() &&
+        request.order != MeasurementOrder::time) {
+        for (const auto id :
+             db.integers("SELECT id FROM measurements WHERE series = ?", series.id)) {
+            found.push_back({id});
+        }
+        return found;
     }
-    const std::string settings = encode(request.settings);
-    if (db.integer("SELECT 1 FROM measurements WHERE series = ? AND settings = ?", series,
-                   settings) != 0) {
-        return db.query(
+    if (!request.settings.empty() && limits.empty()) {
+        store::Rows rows = db.query(
             "SELECT id, time_ns, status FROM measurements WHERE series = ? AND settings = ?",
-            series, settings);
+            series.id, encode(request.settings));
+        while (rows.next()) {
+            found.push_back(
+                {rows.integer(0), rows.optional_real(1), parse_enum<Status>(rows.text(2))});
+        }
+        if (!found.empty()) {
+            return found;
+        }
     }
-    return db.query(R"(
-        SELECT id, time_ns, status FROM measurements m WHERE series = ? AND NOT EXISTS (
-            SELECT 1 FROM json_each(?) wanted WHERE NOT EXISTS (
-                SELECT 1 FROM json_each(m.settings) own
-                WHERE own.key = wanted.key AND own.value = wanted.value)))",
-                    series, settings);
+    ParameterLimits fixed;
+    for (const auto& [name, value] : request.settings) {
+        fixed[name].values = {value};
+    }
+    const auto all = tables.measurements(db, series);
+    const auto within = analysis::points_within(limits, all->table, all->entries.size());
+    const auto has_settings = analysis::points_within(fixed, all->table, all->entries.size());
+    for (std::size_t i = 0; i < all->entries.size(); ++i) {
+        if (within[i] && has_settings[i]) {
+            found.push_back(all->entries[i]);
+        }
+    }
+    return found;
 }
 
 MeasurementEntry load_entry(store::Connection& db, std::int64_t id) {
@@ -79,34 +96,30 @@ std::optional<Place> cursor_of(store::Connection& db, const PageRequest& request
         throw InputError(fmt::format(
             R"(after: there is no measurement {}; give the "next" of a page)", *request.after));
     }
-    return place_of(row, request.order);
+    return place_of({row.integer(0), row.optional_real(1)}, request.order);
 }
 
 } // namespace
 
-MeasurementPage page_of(store::Connection& db, const Selection& selection,
+MeasurementPage page_of(store::Connection& db, SeriesTables& tables, const Selection& selection,
                         const PageRequest& request) {
     const std::optional<Place> cursor = cursor_of(db, request);
-    std::vector<std::string> statuses;
-    for (const Status status : request.statuses) {
-        statuses.push_back(to_text(status));
-    }
     MeasurementPage page;
     std::vector<Place> places;
     for (const store::Series& series : selection.series) {
-        for (store::Rows rows = candidates(db, series.id, request); rows.next();) {
-            if (statuses.empty() || contains(statuses, rows.text(2))) {
+        for (const Candidate& entry : candidates(db, tables, series, request)) {
+            if (request.filter.allows(entry.status)) {
                 ++page.total;
-                if (const Place place = place_of(rows, request.order); place > cursor) {
+                if (const Place place = place_of(entry, request.order); place > cursor) {
                     places.push_back(place);
                 }
             }
         }
     }
-    std::vector<Place> shown(std::min(places.size(), request.limit));
+    std::vector<Place> shown(std::min(places.size(), request.skip + request.limit));
     std::ranges::partial_sort_copy(places, shown);
-    for (const auto& [position, id] : shown) {
-        page.measurements.push_back(load_entry(db, id));
+    for (std::size_t i = request.skip; i < shown.size(); ++i) {
+        page.measurements.push_back(load_entry(db, shown[i].second));
     }
     if (places.size() > shown.size()) {
         page.next = shown.back().second;

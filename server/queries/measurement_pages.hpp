@@ -2,7 +2,7 @@
 #pragma once
 
 #include "schema/reports/summary.hpp"
-#include "server/queries/results/selection.hpp"
+#include "server/queries/overviews/series_tables.hpp"
 
 namespace crosstune::queries {
 
@@ -12,20 +12,30 @@ inline std::vector<std::string> names_of_values(MeasurementOrder /*tag*/) {
     return {"oldest", "newest", "time"};
 }
 
-struct PageRequest {
+struct MeasurementFilter {
     /// Empty for all.
     std::vector<Status> statuses;
-    /// Values that the settings must have. 16 and 16.0 are alike here, as they are to JavaScript.
+    ParameterLimits limits;
+
+    [[nodiscard]] bool allows(Status status) const {
+        return statuses.empty() || contains(statuses, status);
+    }
+};
+
+struct PageRequest {
+    MeasurementFilter filter;
+    /// Values that the settings must have, compared as those of a ParameterLimit are.
     Settings settings;
     MeasurementOrder order = MeasurementOrder::oldest;
     /// The id of the last measurement on the page before. Unlike an offset, it repeats and skips
     /// nothing when measurements arrive between two pages.
     std::optional<std::int64_t> after;
+    std::size_t skip = 0;
     std::size_t limit = 100;
 };
 
 /// Throws InputError if there is no measurement `after`.
-MeasurementPage page_of(store::Connection& db, const Selection& selection,
+MeasurementPage page_of(store::Connection& db, SeriesTables& tables, const Selection& selection,
                         const PageRequest& request);
 
 /// From the latest measurement of the settings that has each metric.

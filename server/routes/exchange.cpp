@@ -95,11 +95,16 @@ Response import_file(Call& call) {
 
 Response export_kernel(Call& call) {
     const std::string format = call.required("format");
+    const queries::MeasurementFilter filter = filter_of(call);
+    if ((format == "settings" || format == "header" || format == "p3") &&
+        !(filter.limits.empty() && filter.statuses.empty())) {
+        throw InputError("where and status choose measurements, and " + format + " holds none");
+    }
     if (format == "settings" || format == "header") {
         return export_settings(call, format);
     }
     return {.body = call.read([&](store::Connection& db) {
-                return queries::export_results(db, selection_of(db, call), format);
+                return queries::export_results(db, selection_of(db, call), format, filter);
             }),
             .content_type =
                 std::string(exchange::export_format(format == "p3" ? "csv" : format).content_type)};

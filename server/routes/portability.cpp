@@ -1,3 +1,4 @@
+#include "server/queries/overviews/overviews.hpp"
 #include "server/queries/portability/advice.hpp"
 #include "server/queries/portability/efficiency.hpp"
 #include "server/queries/portability/matrix.hpp"
@@ -7,11 +8,13 @@ namespace crosstune::routes {
 namespace {
 
 Response matrix(Call& call) {
-    return call.read_json([&](store::Connection& db) {
+    const MatrixReport report = call.read([&](store::Connection& db) {
         const std::string group = call.optional("kernels");
         return group.empty() ? queries::matrix_of(db, selection_of(db, call))
                              : queries::matrix_of_group(db, group, call.list("platforms"));
     });
+    return wants_figure(call) ? figure_response(figures::matrix_figure(report))
+                              : Response{.body = encode(report)};
 }
 
 Response advice(Call& call) {
@@ -22,8 +25,12 @@ Response advice(Call& call) {
 }
 
 Response portable(Call& call) {
-    return call.read_json([&](store::Connection& db) {
-        return queries::portable_for(db, selection_of(db, call), threshold_of(call));
+    return call.read([&](store::Connection& db) {
+        const queries::Selection selection = selection_of(db, call);
+        const PortableReport report = queries::portable_for(db, selection, threshold_of(call));
+        return wants_figure(call) ? figure_response(figures::cascade_figure(
+                                        report, queries::matrix_of(db, selection)))
+                                  : Response{.body = encode(report)};
     });
 }
 
@@ -31,6 +38,7 @@ Response efficiency(Call& call) {
     queries::EfficiencyQuestion question{.application = call.required("application"),
                                          .problem =
                                              queries::asked_problem(call.optional("problem")),
+                                         .platforms = call.list("platforms"),
                                          .baseline = call.optional("baseline"),
                                          .implementations = call.list("implementations"),
                                          .peaks = call.list("peaks", ';'),
@@ -41,7 +49,18 @@ Response efficiency(Call& call) {
     return call.read_json(queries::efficiency_of, question);
 }
 
-Response roofline(Call& call) { return call.read_json(queries::measured_rooflines); }
+Response roofline(Call& call) {
+    RooflineReport report = call.read(queries::measured_rooflines);
+    if (const std::string device = call.optional("device"); !device.empty()) {
+        if (!report.devices.contains(device)) {
+            throw NotFound("no roof has been measured on " + device);
+        }
+        std::erase_if(report.devices, [&](const auto& entry) { return entry.first != device; });
+    }
+    return wants_figure(call)
+               ? figure_response(figures::roofline_figure(report, call.read(queries::list_rates)))
+               : Response{.body = encode(report)};
+}
 
 } // namespace
 

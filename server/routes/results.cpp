@@ -1,8 +1,9 @@
 // What is stored: kernels, platforms, measurements, and overviews of them.
 #include "server/queries/measurement_pages.hpp"
-#include "server/queries/summary.hpp"
+#include "server/queries/overviews/overviews.hpp"
 #include "server/routes/route.hpp"
 #include "server/store/platforms.hpp"
+#include "tuner/analysis/limits.hpp"
 
 namespace crosstune::routes {
 namespace {
@@ -15,18 +16,12 @@ Response platforms(Call& call) {
     return {.body = encode(PlatformsReport{call.read(store::list_platforms, call.moment.now_ms)})};
 }
 
-std::vector<Status> parse_statuses(const std::string& text) {
-    std::vector<Status> statuses;
-    for (const std::string& name : split(text, ',')) {
-        statuses.push_back(parse_enum<Status>(name));
-    }
-    return statuses;
-}
-
 queries::PageRequest page_request(const Call& call) {
-    queries::PageRequest request{.after = call.integer("after", 1, std::int64_t{1} << 53)};
+    constexpr std::int64_t largest = std::int64_t{1} << 53;
+    queries::PageRequest request{.filter = filter_of(call),
+                                 .after = call.integer("after", 1, largest)};
+    request.skip = call.integer("skip", 0, largest).value_or(0);
     request.limit = call.integer("limit", 1, 1000).value_or(request.limit);
-    request.statuses = call.parsed("status", parse_statuses).value_or(request.statuses);
     request.settings = call.parsed("settings", decode<Settings>).value_or(request.settings);
     request.order =
         call.parsed("order", parse_enum<queries::MeasurementOrder>).value_or(request.order);
@@ -36,18 +31,37 @@ queries::PageRequest page_request(const Call& call) {
 Response measurements(Call& call) {
     const queries::PageRequest request = page_request(call);
     return call.read_json([&](store::Connection& db) {
-        return queries::page_of(db, selection_of(db, call), request);
+        return queries::page_of(db, call.tables, selection_of(db, call), request);
     });
 }
 
 Response summary(Call& call) {
-    return call.read_json(
-        [&](store::Connection& db) { return queries::summarise(db, selection_of(db, call)); });
+    return call.read_json([&](store::Connection& db) {
+        return queries::summarise(db, call.tables, selection_of(db, call), filter_of(call).limits);
+    });
 }
 
 Response explain(Call& call) {
+    const ParameterLimits limits = filter_of(call).limits;
+    const ExplanationReport report = call.read([&](store::Connection& db) {
+        return queries::explain_selection(db, call.tables, selection_of(db, call), limits);
+    });
+    return wants_figure(call)
+               ? figure_response(figures::importance_figure(report, analysis::limits_text(limits)))
+               : Response{.body = encode(report)};
+}
+
+Response heat_map(Call& call) {
     return call.read_json([&](store::Connection& db) {
-        return queries::explain_selection(db, selection_of(db, call));
+        return queries::heat_map_of(
+            queries::spaces_of(db, call.tables, selection_of(db, call), filter_of(call).limits),
+            call.required("x"), call.required("y"));
+    });
+}
+
+Response history(Call& call) {
+    return call.read_json([&](store::Connection& db) {
+        return queries::history_of(db, selection_of(db, call), call.list("platforms").empty());
     });
 }
 
@@ -61,6 +75,8 @@ std::vector<Route> result_routes() {
             {"GET", "/v1/measurements", Access::reader, measurements},
             {"GET", "/v1/summary", Access::reader, summary},
             {"GET", "/v1/explain", Access::reader, explain},
+            {"GET", "/v1/heatmap", Access::reader, heat_map},
+            {"GET", "/v1/history", Access::reader, history},
             {"GET", "/v1/rates", Access::reader, rates}};
 }
 

@@ -6,6 +6,7 @@
 #include "server/routes/http_headers.hpp"
 #include "system/errors.hpp"
 #include "system/text.hpp"
+#include "tuner/analysis/limits.hpp"
 
 #include <fmt/core.h>
 
@@ -46,6 +47,30 @@ queries::Selection selection_of(store::Connection& db, const Call& call) {
     return queries::find_selection(db, call.required("kernel"),
                                    queries::asked_problem(call.optional("problem")),
                                    call.list("platforms"), call.optional("manifest"));
+}
+
+queries::MeasurementFilter filter_of(const Call& call) {
+    const auto parse_statuses = [](const std::string& text) {
+        std::vector<Status> statuses;
+        for (const std::string& name : split(text, ',')) {
+            statuses.push_back(parse_enum<Status>(name));
+        }
+        return statuses;
+    };
+    return {call.parsed("status", parse_statuses).value_or(std::vector<Status>{}),
+            call.parsed("where", analysis::parse_limits).value_or(ParameterLimits{})};
+}
+
+bool wants_figure(const Call& call) {
+    const std::string format = call.optional("format");
+    if (!format.empty() && format != "json" && format != "svg") {
+        throw InputError("format: give json or svg");
+    }
+    return format == "svg";
+}
+
+Response figure_response(const figures::Figure& figure) {
+    return {.body = figure.svg, .content_type = "image/svg+xml"};
 }
 
 double threshold_of(const Call& call) {

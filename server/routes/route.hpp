@@ -4,12 +4,13 @@
 #include "schema/bundle.hpp"
 #include "schema/json/wire.hpp"
 #include "schema/protocol/transport.hpp"
-#include "server/queries/results/selection.hpp"
+#include "server/queries/measurement_pages.hpp"
 #include "server/scheduler/moment.hpp"
 #include "server/store/audit.hpp"
 #include "server/store/database/database.hpp"
 #include "server/store/revisions.hpp"
 #include "server/upkeep/traffic.hpp"
+#include "tuner/figures/figures.hpp"
 
 namespace crosstune::routes {
 
@@ -32,6 +33,7 @@ enum class Access : std::uint8_t {
 struct Call {
     store::Database& database;
     LookUpMemory& memory;
+    queries::SeriesTables& tables;
     scheduler::Moment moment;
     const store::Bearer& who;
     /// What stood for the `{...}` in the route's path.
@@ -104,6 +106,13 @@ struct Call {
 
 /// By the query's `kernel`, `problem` and `platforms`.
 queries::Selection selection_of(store::Connection& db, const Call& call);
+
+/// By the query's `status` and `where`. Throws InputError.
+queries::MeasurementFilter filter_of(const Call& call);
+
+/// Whether the query's `format` asks for a figure. Throws InputError.
+bool wants_figure(const Call& call);
+Response figure_response(const figures::Figure& figure);
 
 /// The query's `threshold`, or the usual one. Throws InputError.
 double threshold_of(const Call& call);

@@ -95,6 +95,7 @@ struct Service::State {
     ServiceOptions options;
     std::unique_ptr<store::DatabaseLock> lock;
     routes::LookUpMemory memory;
+    queries::SeriesTables tables;
     store::Database database;
     auth::TokenCache token_cache;
     upkeep::Traffic traffic;
@@ -112,6 +113,7 @@ Service::Answer Service::State::run(const Request& request, const Matched& match
     routes::Call call{
         .database = database,
         .memory = memory,
+        .tables = tables,
         .moment = moment(),
         .who = who,
         .id = matched.id,

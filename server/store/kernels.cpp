@@ -239,6 +239,9 @@ std::vector<KernelEntry> list_kernels(Connection& db) {
                            latest.id)};
         for (const Version& version : versions_of(db, name)) {
             entry.versions.push_back(version.hash);
+            if (version.id != latest.id) {
+                entry.earlier_problems[version.hash] = problems_of(db, version.id);
+            }
         }
         entry.problems = problems_of(db, latest.id);
         const auto manifest = db.text(R"(

@@ -85,12 +85,29 @@ class ScriptedResults:
             for tile in range(2)
         )
 
-    def join(self, name, memory_bytes=1 << 30):
-        platform = {"name": name, "device": name, "cores": 2, "memory_bytes": memory_bytes}
-        self.call("POST", "/v1/agents", {"agent": name, "node": "node", "platforms": [platform]})
+    def import_near_the_threshold(self):
+        times = {("a", 1): 1, ("a", 2): 2, ("b", 1): 1 / 0.896, ("b", 2): 1}
+        self.import_rows(
+            {"kernel": "close", "platform": platform, "x": x, "time_ms": time_ms}
+            for (platform, x), time_ms in times.items()
+        )
 
-    def submit(self, platforms, **manifest):
-        source = scale_source("\n#if P == 4\n#error <script>alert(4)</script>\n#endif\n")
+    def import_long_lists(self):
+        """More values than a heat map has columns, and texts that read as something else."""
+        self.import_rows(
+            {"kernel": "long", "platform": "alpha", "size": size, "flag": flag}
+            | {"time_ms": size + len(flag) / 10}
+            for size in range(1, 101)
+            for flag in ("null", "[1]", "-O3")
+        )
+
+    def join(self, name, memory_bytes=1 << 30, **software):
+        platform = {"name": name, "device": name, "cores": 2, "memory_bytes": memory_bytes}
+        hello = {"agent": name, "node": "node", "platforms": [platform]}
+        self.call("POST", "/v1/agents", hello | ({"software": [software]} if software else {}))
+
+    def submit(self, platforms, edit="", **manifest):
+        source = scale_source("\n#if P == 4\n#error <script>alert(4)</script>\n#endif\n" + edit)
         files = {"kernel.json": json.dumps(scale_manifest(**manifest)), "kernel.cpp": source}
         encoded = {name: base64.b64encode(text.encode()).decode() for name, text in files.items()}
         return self.call(
@@ -103,14 +120,14 @@ class ScriptedResults:
         )
         return self.call("POST", f"/v1/agents/{agent}/lease", {"platforms": identity})
 
-    def finish(self, job, times_ns, others=None):
+    def finish(self, job, times_ns, others=None, metrics=None, **software):
         """One round of P = 1, 2 and so on. A time of 0 stands for a compile error."""
         entries = [
             {"settings": {"P": p, **(others or {})}}
             | (
                 {
                     "samples_ns": [time_ns + sample for sample in range(7)],
-                    "metrics": {"registers": 32 + p, "<u>spills</u>": 0},
+                    "metrics": {"registers": 32 + p, "<u>spills</u>": 0, **(metrics or {})},
                 }
                 if time_ns
                 else {"status": "compile_error", "message": COMPILER_OUTPUT}
@@ -118,7 +135,17 @@ class ScriptedResults:
             for p, time_ns in enumerate(times_ns, 1)
         ]
         batch = {"lease": job["lease"], "number": 1, "round": entries, "end": "done"}
-        self.call("POST", "/v1/batches", batch | {"context": {"node": "node"}})
+        self.call("POST", "/v1/batches", batch | {"context": {"node": "node", **software}})
+
+    def sweep_versions(self):
+        """Three of `scale`, the oldest for another problem too. The last is doubtful and stale."""
+        self.join("left", driver="1")
+        for edit, size, time_ns in (("", 7, 50), ("", 1009, 9000), ("n += 0;", 1009, 6000)):
+            self.submit(["left"], edit, problem={"n": size})
+            self.finish(self.lease("left"), [time_ns, 2 * time_ns], driver="1")
+        self.submit(["left"], "n *= 1;")
+        self.finish(self.lease("left"), [3000, 6000], metrics={"busy_samples": 5}, driver="1")
+        self.join("left", driver="2")
 
     def sweep_hostile(self):
         """On `left` and `right`, after two roofs on `left`. Both agents then leave."""

@@ -122,7 +122,7 @@ class Document(ProductTest):
         api.call("POST", "/v1/agents/left/heartbeat", {"leases": [job["lease"]]})
         api.call("GET", f"/v1/bundles/{job['bundle']}")
         for subject, source in ((KERNEL, "left"), ("kernel=stencil", "alpha")):
-            for route in ("matrix", "portable", "measurements", "summary", "explain"):
+            for route in ("matrix", "portable", "measurements", "summary", "explain", "history"):
                 api.call("GET", f"/v1/{route}?{subject}")
             api.call("GET", f"/v1/best?{subject}&platform={source}")
             api.call("GET", f"/v1/best?{subject}&platform=new&device=new&limits=threads=64")
@@ -133,6 +133,7 @@ class Document(ProductTest):
         api.call("POST", "/v1/misses", {"misses": [miss]})
         for path in (
             *("kernels", "platforms", "status", "agents", "queue", "sweeps", "roofline", "rates"),
+            *("heatmap?kernel=stencil&x=tile&y=unroll", "matrix?kernel=stencil&format=svg"),
             *("events", "openapi.json", "matrix?kernels=all", "efficiency?application=stencil"),
             *(f"export?{KERNEL}&format=csv", f"export?{KERNEL}&format=t4"),
             *(f"export?{KERNEL}&format=settings", f"export?{KERNEL}&format=header", "misses"),

@@ -1,18 +1,11 @@
 """The `dashboard` command, and the browser tests in clients/dashboard/tests."""
 
-import os
-import shutil
 import socket
-import subprocess
-import unittest
 import urllib.request
-from pathlib import Path
 
-from harness import BINARY, ProductTest, Server
+from browser import needs_browser, run_in_browser
+from harness import ProductTest, Server
 from scripted_results import ScriptedResults
-
-DASHBOARD = Path(__file__).resolve().parents[2] / "clients" / "dashboard"
-BROWSER = os.environ.get("CROSSTUNE_BROWSER", "chromium")
 
 
 class DashboardTest(ProductTest):
@@ -54,41 +47,39 @@ class Command(DashboardTest):
         self.assertIn("cannot reach", self.command("dashboard", code=1).stderr)
 
 
-@unittest.skipUnless(shutil.which(BROWSER), f"{BROWSER} is not installed")
-@unittest.skipUnless(
-    shutil.which("node") and (DASHBOARD / "node_modules" / "playwright-core").is_dir(),
-    "Node or the dashboard's packages are not installed",
-)
+@needs_browser
 class Browser(DashboardTest):
-    def run_tests(self, name):
-        with self.subTest(name):
-            done = subprocess.run(
-                ["node", DASHBOARD / "tests" / f"{name}.test.js"],
-                env=self.env | {"CROSSTUNE": BINARY, "CROSSTUNE_BROWSER": BROWSER},
-                capture_output=True,
-                text=True,
-                timeout=800,
-            )
-            self.assertEqual(done.returncode, 0, done.stdout + done.stderr)
-            self.assertRegex(done.stdout, r"pass [1-9]")
-
     def test_the_views(self):
         results = ScriptedResults(Server(self))
         results.import_stencils()
         results.import_without_a_best()
         results.import_wide()
+        results.import_near_the_threshold()
         results.sweep_hostile()
         for name in ("matrix", "kernel", "portability", "frame"):
-            self.run_tests(name)
+            run_in_browser(self, name)
+
+    def test_limits_and_history(self):
+        results = ScriptedResults(Server(self))
+        results.import_stencils()
+        results.import_long_lists()
+        results.sweep_versions()
+        run_in_browser(self, "limits")
 
     def test_live_sweeps(self):
         server = Server(self)
-        ScriptedResults(server).sweep_hostile()
+        results = ScriptedResults(server)
+        results.sweep_hostile()
+        (self.env["LEFT_IDENTITY"],) = self.query(
+            "SELECT identity FROM platforms WHERE name = 'left'"
+        )[0]
+        run_in_browser(self, "starting")
         self.start("agent")
         server.wait_for_agents(1)
-        self.run_tests("fleet")
+        results.submit(["one"], name="broken", parameters={"P": [4]}, verify=None)
+        run_in_browser(self, "fleet")
 
     def test_an_empty_local_database(self):
         url = self.show("--no-browser", "--listen", "127.0.0.1:0")
         self.env["CROSSTUNE_SERVER"] = url.rstrip("/")
-        self.run_tests("local")
+        run_in_browser(self, "local")

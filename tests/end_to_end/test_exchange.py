@@ -214,7 +214,7 @@ class Applications(ExchangeTest):
         self.put(cache("<script>", {1: 2.0, 2: 1.0}, name))
         self.add("other", {"cpu": 1.0})
         self.command("report", "-o", "r.html")
-        html = (self.folder / "r.html").read_text()
+        html = (self.folder / "r.html").read_text().replace('"http://www.w3.org/2000/svg"', "")
         for part in ("0.3750", "retune", "Portable settings", "Application efficiency"):
             self.assertIn(part, html)
         for part in ("<img", "<script", "<link", "http"):

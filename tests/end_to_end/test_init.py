@@ -160,6 +160,23 @@ class Init(ProductTest):
         self.assertEqual(manifest["block"], ["64 // WIDTH", 1, 1])
         self.assertEqual(self.sweep("./cl", "--budget=1")["counts"], {"ok": 1})
 
+    def test_a_kernel_under_conditions_in_a_file_with_a_guard(self):
+        source = """#ifndef FILL_INCLUDED
+            #define FILL_INCLUDED 1
+            #ifndef PRECISION
+            #define PRECISION 32
+            #endif
+            #if defined(ROUTINE_FILL)
+            #if PRECISION == 64 || PRECISION == 128
+            __kernel void fill(__global float* y) { y[get_global_id(0)] = PRECISION; }
+            #endif
+            #endif
+            #endif
+            """
+        parameters = self.draft("cl/fill.cl", source)["parameters"]
+        del parameters["block_size_x"]
+        self.assertEqual(parameters, {"ROUTINE_FILL": [1], "PRECISION": [64]})
+
     def test_a_makefile(self):
         self.need("make")
         rules = "TILE ?= 8\nprogram:\n\tprintf '#!/bin/sh\\necho PASSED' >$@; chmod +x $@\n"

@@ -7,6 +7,7 @@ import subprocess
 import unittest
 from contextlib import suppress
 
+from browser import needs_browser, run_in_browser
 from gpu_cases import DOUBLES, UUIDS
 from harness import BINARY, PATIENCE_S, Server
 from slurm_cluster import Cluster
@@ -141,6 +142,19 @@ class Slurm(TwoKindsTest):
         self.assertEqual(self.stop(third, signal.SIGINT), 130)
         self.assertEqual(self.json("status", 2)["state"], "cancelled")
         self.assert_wound_up()
+
+    @needs_browser
+    def test_the_dashboard_shows_sweeps_on_slurm_and_on_nodes_with_no_route(self):
+        Server(self)
+        kernel = self.write_picky_kernel()
+        self.command("sweep", kernel, "--slurm", f"config={self.config_of('left')}")
+        self.command("sweep", kernel, "--offline", "right", "--problem", "n=64")
+        self.command("carry", "right", "-o", "jobs.json")
+        self.command("work", "jobs.json", "--db", "right.db", "--config", self.config_of("right"))
+        self.command("import", "right.db")
+        self.command("sweep", kernel, "--offline", "island")
+        self.command("sweep", kernel, "--slurm", "begin=now+1hour", "--detach")
+        run_in_browser(self, "batch")
 
     def test_agents_that_keep_failing_end_the_sweep_with_their_log(self):
         server = Server(self)

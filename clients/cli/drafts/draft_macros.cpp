@@ -51,8 +51,21 @@ std::vector<Directive> defaults_under(const std::vector<Directive>& directives, 
     return is_negation && is_left_open ? defined : std::vector<Directive>{};
 }
 
+/// Whether the macro is only ever tested for and defined, as an include guard is.
+bool is_guard(const std::string& macro, const std::vector<std::string>& tokens) {
+    for (std::size_t i = 2; i < tokens.size(); ++i) {
+        if (tokens[i] == macro && tokens[i - 2] != "defined" &&
+            !contains(std::array{"ifndef", "define", "defined", "ifdef"}, tokens[i - 1])) {
+            return false;
+        }
+    }
+    return !macro.starts_with("block_size_");
+}
+
 /// Returns the names of all that the text defines.
-std::set<std::string> read_defaults(const std::vector<Directive>& directives, Draft& draft) {
+std::set<std::string> read_defaults(const std::string& text,
+                                    const std::vector<Directive>& directives, Draft& draft) {
+    const std::vector<std::string> tokens = tokens_of(text);
     std::set<std::string> defined;
     for (std::size_t i = 0; i < directives.size(); ++i) {
         for (const Directive& words : defaults_under(directives, i)) {
@@ -65,7 +78,8 @@ std::set<std::string> read_defaults(const std::vector<Directive>& directives, Dr
             // One that is worked out from others follows them, unless they would hide it.
             const bool is_plain =
                 is_identifier(value) || (words[2] != "(" && !contains(directives[i], words[1]));
-            if (!is_foreign(words[1]) && !defined.contains(words[1]) && (number || is_plain)) {
+            if (!is_foreign(words[1]) && !defined.contains(words[1]) && (number || is_plain) &&
+                !(contains(directives[i], words[1]) && is_guard(words[1], tokens))) {
                 draft.add_parameter(
                     words[1], "[" + (number ? std::to_string(*number) : json_string(value)) + "]");
             }
@@ -82,34 +96,42 @@ std::set<std::string> read_defaults(const std::vector<Directive>& directives, Dr
 void read_enclosing_macros(const std::string& text, const std::vector<std::string>& words,
                            Draft& draft) {
     const std::vector<std::string> tokens = tokens_of(text);
-    // For each open `#if`, the macro that makes this branch count, if one does.
-    std::vector<std::string> open;
-    std::vector<std::string> enclosing;
-    for (std::size_t i = 0; i + 4 < tokens.size(); ++i) {
+    // For each open `#if`, the macro that makes this branch count, if one does, and its value.
+    using Condition = std::pair<std::string, std::optional<std::int64_t>>;
+    std::vector<Condition> open;
+    std::vector<Condition> enclosing;
+    for (std::size_t i = 0; i + 5 < tokens.size(); ++i) {
         const std::string directive = tokens[i] == "#" ? tokens[i + 1] : "";
-        if (directive.starts_with("if")) {
-            const bool asks = directive == "if" && tokens[i + 2] == "defined";
-            open.push_back(directive == "ifdef" ? tokens[i + 2]
-                           : asks               ? tokens[i + (tokens[i + 3] == "(" ? 4 : 3)]
-                                                : "");
+        if (directive == "if" && tokens[i + 3] == "=") {
+            open.emplace_back(tokens[i + 2], parse_integer(tokens[i + 5]));
+        } else if (directive == "if" && tokens[i + 2] == "defined") {
+            open.emplace_back(tokens[i + (tokens[i + 3] == "(" ? 4 : 3)], std::nullopt);
+        } else if (directive.starts_with("if")) {
+            open.emplace_back(directive == "ifdef" ? tokens[i + 2] : "", std::nullopt);
         } else if (directive.starts_with("el") && !open.empty()) {
-            open.back().clear();
+            open.back() = {};
         } else if (directive == "endif" && !open.empty()) {
             open.pop_back();
         } else if (contains(words, tokens[i])) {
             enclosing = open;
         }
     }
-    for (const std::string& macro : enclosing) {
-        if (!is_foreign(macro)) {
-            draft.add_parameter(macro, "[1]");
+    for (const Condition& condition : enclosing) {
+        if (condition.second) {
+            std::erase_if(draft.parameters, [&](const auto& parameter) {
+                return parameter.first == condition.first;
+            });
+        }
+        if (!is_foreign(condition.first)) {
+            draft.add_parameter(condition.first,
+                                "[" + std::to_string(condition.second.value_or(1)) + "]");
         }
     }
 }
 
 void read_macros(const std::string& text, Draft& draft) {
     const std::vector<Directive> directives = directives_of(text);
-    const std::set<std::string> defined = read_defaults(directives, draft);
+    const std::set<std::string> defined = read_defaults(text, directives, draft);
     // Each that an `#if` tests, with the numbers that it is compared to.
     std::map<std::string, std::vector<std::string>> tested;
     for (const Directive& words : directives) {

@@ -21,18 +21,12 @@ table { border-collapse: collapse; font-variant-numeric: tabular-nums; margin: .
 th, td { border: 1px solid #8886; padding: .25rem .6rem; text-align: left; }
 td[style] { color: #000; text-align: center; }
 .bars th, .bars td { border: 0; padding: .1rem .6rem; white-space: nowrap; }
-svg { vertical-align: middle; margin-right: .5rem; }
+figure { margin: 1rem 0; overflow-x: auto; }
+td svg { vertical-align: middle; margin-right: .5rem; }
 :root { color-scheme: light dark; }
 )";
 
-std::string html_text(const std::string& text) {
-    std::string escaped;
-    for (const char c : text) {
-        const bool markup = contains(std::string_view("<>&\"'"), c);
-        escaped += markup ? fmt::format("&#{};", static_cast<int>(c)) : std::string(1, c);
-    }
-    return escaped;
-}
+using figures::markup_text;
 
 std::string markdown_text(const std::string& text, std::string_view line_break) {
     std::string escaped;
@@ -85,7 +79,7 @@ std::string html_table(const Document::Block& block) {
             html += fmt::format(
                 "<{0}{1}>{2}{3}</{0}>", &row == &rows.front() ? "th" : "td",
                 cell.colour ? " style=\"background:" + css_colour(*cell.colour) + "\"" : "",
-                bar ? html_bar(*bar) : "", html_text(trim(cell.text)));
+                bar ? html_bar(*bar) : "", markup_text(trim(cell.text)));
         }
         html += "</tr>\n";
     }
@@ -151,6 +145,7 @@ void Document::table(std::vector<TableRow> rows) { blocks.push_back({.table = st
 void Document::bars(std::vector<TableRow> rows) {
     blocks.push_back({.table = std::move(rows), .has_bars = true});
 }
+void Document::figure(figures::Figure figure) { blocks.push_back({.figure = std::move(figure)}); }
 void Document::append(const Document& other) {
     blocks.insert(blocks.end(), other.blocks.begin(), other.blocks.end());
 }
@@ -169,15 +164,25 @@ void print_further_table(const std::vector<TableRow>& rows) {
 std::string to_terminal(const Document& document, bool coloured) {
     std::vector<std::string> parts;
     for (const Document::Block& block : document.blocks) {
-        parts.push_back(block.table.empty() ? printable(block.text) + "\n"
-                                            : terminal_table(block.table, coloured));
+        if (!block.figure) {
+            parts.push_back(block.table.empty() ? printable(block.text) + "\n"
+                                                : terminal_table(block.table, coloured));
+        }
     }
     return join(parts, "\n");
 }
 
-std::string to_markdown(const Document& document) {
+std::string to_markdown(const Document& document, const std::string& figure_folder) {
     std::vector<std::string> parts;
     for (const Document::Block& block : document.blocks) {
+        if (block.figure) {
+            if (!figure_folder.empty()) {
+                parts.push_back(
+                    fmt::format("![{}](<{}/{}>)\n", markdown_text(block.figure->title, " "),
+                                markdown_text(figure_folder, " "), block.figure->file_name()));
+            }
+            continue;
+        }
         parts.push_back(!block.table.empty() ? markdown_table(block)
                         : block.heading > 0  ? std::string(block.heading, '#') + " " +
                                                   markdown_text(block.text, " ") + "\n"
@@ -190,11 +195,13 @@ std::string to_html(const Document& document) {
     std::string html = fmt::format("<!doctype html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n"
                                    "<meta name=\"viewport\" content=\"width=device-width\">\n"
                                    "<title>{}</title>\n<style>{}</style>\n",
-                                   html_text(document.blocks.at(0).text), style);
+                                   markup_text(document.blocks.at(0).text), style);
     for (const Document::Block& block : document.blocks) {
         const std::string tag = block.heading > 0 ? fmt::format("h{}", block.heading) : "p";
-        html += block.table.empty() ? fmt::format("<{0}>{1}</{0}>\n", tag, html_text(block.text))
-                                    : html_table(block);
+        html += block.figure ? "<figure>" + block.figure->svg + "</figure>\n"
+                : block.table.empty()
+                    ? fmt::format("<{0}>{1}</{0}>\n", tag, markup_text(block.text))
+                    : html_table(block);
     }
     return html + "</html>\n";
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "clients/cli/output/terminal.hpp"
+#include "tuner/figures/figures.hpp"
 
 #include <optional>
 #include <vector>
@@ -30,6 +31,7 @@ struct Document {
         /// The first row is the table's heading.
         std::vector<TableRow> table;
         bool has_bars = false;
+        std::optional<figures::Figure> figure;
     };
 
     /// Each line of the text stays a line.
@@ -38,6 +40,8 @@ struct Document {
     void table(std::vector<TableRow> rows);
     /// A table whose numbers, which are shares of 1, are drawn as bars too.
     void bars(std::vector<TableRow> rows);
+    /// A terminal does not show it.
+    void figure(figures::Figure figure);
     void append(const Document& other);
 
     std::vector<Block> blocks;
@@ -53,7 +57,8 @@ void print_further_table(const std::vector<TableRow>& rows);
 
 /// With aligned columns, and without the control characters that the text may hold.
 std::string to_terminal(const Document& document, bool coloured);
-std::string to_markdown(const Document& document);
+/// Figures are links to their files in the folder, and are left out if there is none.
+std::string to_markdown(const Document& document, const std::string& figure_folder = "");
 /// One page, with no script, that loads nothing.
 std::string to_html(const Document& document);
 

@@ -3,6 +3,7 @@
 #include "server/store/database/database_files.hpp"
 #include "system/errors.hpp"
 #include "system/file.hpp"
+#include "system/text.hpp"
 #include "tuner/package/package.hpp"
 
 #include <sys/stat.h>
@@ -46,6 +47,16 @@ void write_output(const fs::path& file, const std::string& content, Readers read
         write_file(file, content, Durability::cached, static_cast<unsigned>(old.permissions()));
     } else {
         write_file(file, content, Durability::cached, 0666);
+    }
+}
+
+void check_not_of_other_kind(const fs::path& file, const std::string& content) {
+    const std::string ending = lower_case(file.extension().string());
+    const std::vector<std::string> never_written{".pdf", ".ps",   ".eps", ".png", ".jpg", ".jpeg",
+                                                 ".doc", ".docx", ".odt", ".xls", ".xlsx"};
+    if (contains(never_written, ending) || (ending == ".svg" && !content.starts_with("<svg"))) {
+        throw InputError(file.string() + ": this command does not write " +
+                         upper_case(ending.substr(1)) + "; its --help says what it does write");
     }
 }
 

@@ -17,6 +17,9 @@ enum class Readers : unsigned char { by_umask, owner };
 void write_output(const std::filesystem::path& file, const std::string& content,
                   Readers readers = Readers::by_umask);
 
+/// Throws InputError if the name promises a picture or a document that the content is not.
+void check_not_of_other_kind(const std::filesystem::path& file, const std::string& content);
+
 /// Throws InputError for a kernel.json, and for a file that the one in its folder names.
 void check_not_of_kernel(const std::filesystem::path& file);
 

@@ -45,6 +45,7 @@ void deliver(const std::string& content, const std::string& file, Readers reader
     if (file.empty()) {
         write_out(is_terminal(STDOUT_FILENO) ? printable(content) : content);
     } else {
+        check_not_of_other_kind(file, content);
         check_not_of_kernel(file);
         write_output(file, content, readers);
     }

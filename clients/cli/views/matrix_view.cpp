@@ -56,7 +56,7 @@ std::string remarks_on(const Cell& cell) {
     if (cell.reason) {
         remarks.push_back(split(*cell.reason, '\n').front());
     }
-    if (cell.interval && cell.interval->high - cell.interval->low >= 0.1) {
+    if (cell.interval && cell.is_noisy()) {
         remarks.push_back(
             fmt::format("noisy (95%: {:.2f} to {:.2f})", cell.interval->low, cell.interval->high));
     }

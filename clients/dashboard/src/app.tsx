@@ -7,13 +7,12 @@ import { useReport } from "./api/use_report";
 import { FleetView } from "./fleet/view";
 import { KernelView } from "./kernel/view";
 import { MatrixView } from "./matrix/view";
-import { Card, Fault, Loaded } from "./parts/card";
-import { CopyLine } from "./parts/fields";
+import { Card, Fault, Loaded, Subject } from "./parts/card";
 import { TokenForm } from "./parts/token_form";
 import { type View, change, linkTo, useAddress, views } from "./address";
 import { PortabilityView } from "./portability/view";
 import { storedText, useStore } from "./store";
-import { selectionOf } from "./selection";
+import { selectionOf, subjectOf } from "./selection";
 import { Welcome } from "./welcome";
 
 const titles: Record<View, string> = {
@@ -79,7 +78,12 @@ function Content({ kernels }: { kernels: KernelsReport }): VNode {
   if (view === "fleet") return <FleetView kernels={kernels} />;
   if (kernels.kernels.length === 0) return <Welcome />;
   const Component = components[view];
-  return <Component kernels={kernels} selection={selection} />;
+  const group = options.get("group");
+  return (
+    <Subject.Provider value={group ? `${group} kernels` : subjectOf(selection)}>
+      <Component kernels={kernels} selection={selection} />
+    </Subject.Provider>
+  );
 }
 
 function ErrorBoundary(): VNode {
@@ -94,11 +98,9 @@ function ErrorBoundary(): VNode {
 
 function TokenPrompt(): VNode {
   return (
-    <Card title="This server needs a token" note="It lets only its own machine read without one.">
+    <Card title="This server needs a token" note="It shows you no results without one.">
       <Fault text={token.value && "The server refused this token."} />
       <TokenForm />
-      <p class="note">Or reach it through a tunnel:</p>
-      <CopyLine text={`ssh -L 7878:127.0.0.1:${location.port || 80} ${location.hostname}`} />
     </Card>
   );
 }
@@ -112,6 +114,13 @@ export function App(): VNode {
   useLayoutEffect(() => {
     document.title = `${title} · crosstune`;
   }, [title]);
+  const focused = document.activeElement;
+  // A link that was followed may be gone, and the keys must not start again from the page's top.
+  useLayoutEffect(() => {
+    if (focused && !focused.isConnected && document.activeElement === document.body) {
+      document.querySelector("main")?.focus({ preventScroll: true });
+    }
+  });
   return (
     <>
       <PageHeader />

@@ -57,6 +57,8 @@ export function efficiencyFill(efficiency: number): Fill {
   return fillAt(efficiencyStops, efficiency);
 }
 
+export const failedFill: Fill = { background: "#2b2f38", color: "#fff" };
+
 export function lineColour(efficiency: number): string {
   return fillAt(lineStops, efficiency).background;
 }

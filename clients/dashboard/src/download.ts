@@ -1,3 +1,4 @@
+import { type Query, send, target } from "./api/client";
 import type { Value } from "./api/types";
 
 export type CsvRow = Record<string, Value | null | undefined>;
@@ -10,9 +11,21 @@ export interface LegendEntry {
 export function save(title: string, extension: string, type: string, content: string): void {
   const link = document.createElement("a");
   link.href = URL.createObjectURL(new Blob([content], { type }));
-  link.download = `${title.toLowerCase().replace(/[^a-z0-9]+/g, "-")}.${extension}`;
+  const words =
+    title
+      .toLowerCase()
+      .slice(0, 150)
+      .match(/[a-z0-9]+/g) ?? [];
+  link.download = `${words.join("-")}.${extension}`;
   link.click();
   setTimeout(() => URL.revokeObjectURL(link.href), 60_000);
+}
+
+/** The figure that the server draws of a route's answer, which is the command line's too. */
+export async function saveFigure(route: string, query: Query): Promise<void> {
+  const svg = await (await send(target(route, { ...query, format: "svg" }))).text();
+  const title = /<title>(.*)<\/title>/s.exec(svg)?.[1]?.replace(/&#\d+;/g, " ");
+  save(title ?? route, "svg", "image/svg+xml", svg);
 }
 
 function csvCell(value: CsvRow[string]): string {
@@ -34,15 +47,25 @@ function element(name: string, attributes: Record<string, string | number>, text
   return made;
 }
 
-/** The file stands alone: it has the title, the legend and the page's colours. */
+/** The file stands alone: it has the title, the legend and a white ground. */
 export function saveSvg(title: string, chart: Element, legend: LegendEntry[]): void {
-  const { color, backgroundColor } = getComputedStyle(document.body);
-  const width = Number(chart.getAttribute("width")) + 32;
+  const [color, backgroundColor] = ["#1b2230", "#fff"];
+  const width = Math.max(Number(chart.getAttribute("width")), 9.5 * title.length) + 32;
   const top = 44 + 18 * legend.length;
   const height = top + Number(chart.getAttribute("height")) + 16;
-  const font = { "font-family": "system-ui, sans-serif", "font-size": 12, fill: color, color };
+  const font = {
+    "font-family": "Helvetica, Arial, sans-serif",
+    "font-size": 12,
+    fill: color,
+    color,
+  };
   const picture = element("svg", { width, height, viewBox: `0 0 ${width} ${height}`, ...font });
   const placed = element("g", { transform: `translate(16 ${top})` });
+  chart.removeAttribute("font-family");
+  for (const haloed of chart.querySelectorAll("[stroke^=var]")) {
+    haloed.setAttribute("stroke", backgroundColor);
+  }
+  for (const link of chart.querySelectorAll("[data-link]")) link.removeAttribute("data-link");
   placed.append(chart);
   picture.append(
     element("rect", { width, height, fill: backgroundColor }),

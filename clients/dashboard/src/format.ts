@@ -8,8 +8,8 @@ function shown(value: Figure, format: (value: number) => string): string {
   return value === null || value === undefined ? absent : format(value);
 }
 
-export function threeDigits(value: number): string {
-  return Math.abs(value) >= 999.5 ? countText(Math.round(value)) : value.toPrecision(3);
+export function roundedText(value: number, digits = 3): string {
+  return Math.abs(value) >= 999.5 ? countText(Math.round(value)) : value.toPrecision(digits);
 }
 
 export function countText(value: number): string {
@@ -20,14 +20,24 @@ export function plural(count: number, noun: string): string {
   return `${countText(count)} ${noun}${count === 1 ? "" : "s"}`;
 }
 
-export function efficiencyText(value: Figure): string {
-  return shown(value, (share) => share.toFixed(2));
+/** Beside a threshold, it has as many digits as it takes to show on which side it is. */
+export function efficiencyText(value: Figure, threshold?: number): string {
+  return shown(value, (share) => {
+    const reaches = (figure: number): boolean => figure >= (threshold ?? -Infinity);
+    const texts = [2, 3, 4, 6, 15].map((digits) => share.toFixed(digits));
+    return texts.find((text) => reaches(Number(text)) === reaches(share)) ?? String(share);
+  });
+}
+
+export function thresholdText(threshold: number): string {
+  return Number(threshold.toFixed(2)) === threshold ? threshold.toFixed(2) : String(threshold);
 }
 
 export function percentText(value: Figure): string {
-  return shown(value, (share) =>
-    share > 0 && share < 0.005 ? "<1%" : `${(100 * share).toFixed(0)}%`,
-  );
+  return shown(value, (share) => {
+    if (share > 0 && share < 0.005) return "<1%";
+    return share < 1 && share >= 0.995 ? ">99%" : `${(100 * share).toFixed(0)}%`;
+  });
 }
 
 export function gainText(value: Figure): string {
@@ -44,10 +54,10 @@ export function timeUnit(timeNs: number): [name: string, nanoseconds: number] {
   return timeNs >= 999.5 ? ["µs", 1e3] : ["ns", 1];
 }
 
-export function timeText(timeNs: Figure): string {
+export function timeText(timeNs: Figure, digits = 3): string {
   return shown(timeNs, (time) => {
     const [name, nanoseconds] = timeUnit(time);
-    return `${threeDigits(time / nanoseconds)} ${name}`;
+    return `${roundedText(time / nanoseconds, digits)} ${name}`;
   });
 }
 

@@ -21,9 +21,10 @@ export function selectionOf(options: URLSearchParams, { kernels }: KernelsReport
   const kernel = options.get("kernel") ?? largest?.name ?? "";
   const [name, version = ""] = kernel.split("@");
   const entry = kernels.find((candidate) => candidate.name === name);
-  const known = entry?.problems.map((problem) => problemText(problem) || "none") ?? [];
-  // Only the latest version's problems are listed, and an older one may have others.
-  const problems = entry?.version.startsWith(version) ? known : ["", ...known];
+  const [, earlier] =
+    Object.entries(entry?.earlier_problems ?? {}).find(([hash]) => hash.startsWith(version)) ?? [];
+  const listed = entry?.version.startsWith(version) ? entry.problems : earlier;
+  const problems = listed?.map((problem) => problemText(problem) || "none") ?? [];
   return {
     kernel,
     entry,
@@ -31,6 +32,11 @@ export function selectionOf(options: URLSearchParams, { kernels }: KernelsReport
     problems,
     platforms: options.getAll("platform"),
   };
+}
+
+/** For the titles and names of files. */
+export function subjectOf({ kernel, problem }: Selection): string {
+  return problem && problem !== "none" ? `${kernel} (${problem})` : kernel;
 }
 
 export function queryOf({ kernel, problem, platforms }: Selection): Query {

@@ -1,11 +1,6 @@
 import assert from "node:assert/strict";
 import { api, assertTime, browserTests, hostile, token } from "./page.js";
 
-async function giveToken({ page }, text) {
-  await page.getByLabel("Token", { exact: true }).fill(text);
-  await page.keyboard.press("Enter");
-}
-
 async function start({ page }, platform) {
   await page.getByLabel("Kernel", { exact: true }).selectOption(hostile);
   await page.locator(".picker summary").click();
@@ -31,10 +26,10 @@ browserTests("the fleet view", {
       (await tab.rows(tab.card("Platforms"))).length,
       (await api("platforms")).platforms.length,
     );
-    await giveToken(tab, "wrong");
+    await tab.giveToken("wrong");
     await page.getByRole("button", { name: "Start", exact: true }).click();
     await page.getByText("refused this token").waitFor();
-    await giveToken(tab, token);
+    await tab.giveToken(token);
     await page.getByLabel("Budget").fill("soon");
     await page.keyboard.press("Enter");
     await page.getByRole("alert").filter({ hasText: "soon" }).waitFor();
@@ -60,9 +55,17 @@ browserTests("the fleet view", {
     );
   },
 
+  async "shows a sweep in which nothing compiled as failed, with the reason"(tab) {
+    await tab.open("fleet");
+    const entry = tab.page.getByRole("article").filter({ hasText: "broken" });
+    await entry.locator("header .badge", { hasText: "failed" }).waitFor();
+    assert.match((await tab.rows(entry))[0][2], /^failed compile error: .*alert\(4\)/);
+    assert.equal(await entry.locator("progress").count(), 0);
+  },
+
   async "shows a job that has no agent, and cancels its sweep"(tab) {
     await tab.open("fleet");
-    await giveToken(tab, token);
+    await tab.giveToken(token);
     const { id, entry } = await start(tab, "left");
     await entry.getByText("No agent is connected for left").waitFor();
     const job = tab.card("Queue").locator("tr", { hasText: `Tune ${hostile}` });

@@ -60,11 +60,11 @@ browserTests("the frame", {
       tab.expected = /status of 401|net::ERR_/;
       proxy.guarded = true;
       await tab.open("matrix", { kernel: "stencil" }, proxy.url);
-      await page.getByLabel("Token", { exact: true }).fill("wrong");
-      await page.keyboard.press("Enter");
+      // With --closed-reads, neither the server's own machine nor a tunnel would do.
+      assert.doesNotMatch(await page.locator("main").textContent(), /machine|tunnel/);
+      await tab.giveToken("wrong");
       await page.getByText("refused this token").waitFor();
-      await page.getByLabel("Token", { exact: true }).fill(token);
-      await page.keyboard.press("Enter");
+      await tab.giveToken(token);
       await page.locator(".matrix").waitFor();
       await page.getByRole("link", { name: "Kernel", exact: true }).click();
       await tab.settled();

@@ -40,9 +40,9 @@ browserTests("the kernel view", {
       no_proxy: "*",
     };
     const lines = await tab.page.locator(".copy-line code").allTextContents();
-    assert.equal(lines.length, 2);
-    for (const line of lines)
-      assert.deepEqual(JSON.parse(execSync(line, { env, stdio: "pipe" })), best);
+    assert.equal(lines.length, 1);
+    const script = `${lines[0]}; echo "$P $Q $CROSSTUNE_MATCH"`;
+    assert.equal(`${execSync(script, { env, stdio: "pipe" })}`, `${best.settings.P} <b> exact\n`);
     await tab.page.context().grantPermissions(["clipboard-read", "clipboard-write"]);
     await tab.page.getByRole("button", { name: "Copy" }).first().click();
     await tab.page.getByText("Copied").waitFor();
@@ -104,8 +104,21 @@ browserTests("the kernel view", {
     await card.getByRole("button", { name: "Next" }).click();
     await tab.settled();
     assert.deepEqual([...first, ...(await shown())], await stored({ order: "time", limit: 30 }));
+    const second = await shown();
+    await tab.page.reload();
+    await tab.settled();
+    assert.deepEqual(await shown(), second);
     await tab.choose("Status", "crash");
     assert.deepEqual(await shown(), await stored({ status: "crash" }));
+    const lines = (await tab.download("Measurements on alpha", "All as CSV")).trim().split("\n");
+    assert.deepEqual(
+      lines.slice(1).map((line) => line.includes(",crash,")),
+      (await shown()).map(() => true),
+    );
+    await tab.open("kernel", { kernel: "stencil", focus: "alpha", page: 9 });
+    await card.getByText("There is no page 9: the last is 3.").waitFor();
+    await card.getByRole("button", { name: "Previous" }).click();
+    await card.getByText("31 to 36 of 36").waitFor();
   },
 
   async "says so when the URL names no known kernel"(tab) {

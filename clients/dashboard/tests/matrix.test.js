@@ -90,7 +90,12 @@ browserTests("the matrix", {
     const [move] = (await api("advice", { kernel: hostile, from: "right", to: "left" })).moves;
     assert.equal(await panel.locator(".advice .badge").textContent(), move.action);
     assert.deepEqual(await tab.rows(panel), [
-      ["≠ P", `${matrix.bests.right.P}`, `${matrix.bests.left.P}`, move.causes[0].loss.toFixed(2)],
+      [
+        "≠ P",
+        `${matrix.bests.right.P}`,
+        `${matrix.bests.left.P}`,
+        `≈ ${move.causes[0].loss.toFixed(2)}`,
+      ],
       ["Q", "<b>", "<b>", ""],
     ]);
     const [, own] = await tab.card("Samples on left").locator(".legend li").allTextContents();
@@ -106,6 +111,34 @@ browserTests("the matrix", {
     assert.equal(await page.evaluate(() => document.activeElement.dataset.source), "right");
   },
 
+  async "calls the parts of a loss estimates, and has them in a phone's window"(tab) {
+    await tab.page.setViewportSize({ width: 390, height: 700 });
+    await tab.open("matrix", { kernel: "stencil", source: 'beta "8"', destination: hostile });
+    await tab.page.getByText("Each loss is an estimate").waitFor();
+    const { x, width } = await tab.page.getByRole("columnheader", { name: "Loss" }).boundingBox();
+    assert.ok(x + width <= 390);
+  },
+
+  async "shows a figure on the side of the threshold that the advice says"(tab) {
+    await tab.open("matrix", { kernel: "close", source: "a", destination: "b" });
+    assert.match(await tab.card("a → b").textContent(), /0\.896.*Neither .* reach 0\.90 on b/);
+  },
+
+  async "keeps the focus in view, after a link and under no heading"(tab) {
+    const { page } = tab;
+    await page.setViewportSize({ width: 700, height: 700 });
+    await tab.open("matrix", { kernel: "stencil" });
+    await tab.card("Costliest moves").getByRole("link").first().press("Enter");
+    await page.locator("h2:focus", { hasText: "→" }).waitFor();
+    await page.setViewportSize({ width: 390, height: 700 });
+    await tab.open("matrix", { kernel: "wide" });
+    await page.locator("td[data-source]").first().focus();
+    for (const key of ["End", ...Array(14).fill("ArrowLeft"), "Home", "PageDown", "PageUp"]) {
+      await page.keyboard.press(key);
+      assert.ok(await tab.isFocusInView(), key);
+    }
+  },
+
   async "gives the reason for a failed cell, and downloads as SVG and CSV"(tab) {
     await tab.open("matrix", { kernel: "stencil" });
     await tab.page.locator("td.failed").first().click();
@@ -114,6 +147,7 @@ browserTests("the matrix", {
     const texts = await tab.pictureText("Efficiency of stencil");
     for (const wanted of [hostile, "failed", "not run", score.toFixed(2)])
       assert.ok(texts.includes(wanted), wanted);
+    assert.equal(tab.downloadedName, "efficiency-of-stencil-n-1.svg");
     const lines = (await tab.download("Efficiency of stencil", "CSV")).trim().split("\n");
     assert.equal(lines.length, cells.length + 1);
     const { efficiency } = cells.find((c) => c.source === "alpha" && c.destination === 'beta "8"');

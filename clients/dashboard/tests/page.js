@@ -21,6 +21,17 @@ export async function api(route, query = {}) {
   return response.json();
 }
 
+export async function post(route, body, method = "POST") {
+  const response = await fetch(`${server}/v1/${route}`, {
+    method,
+    headers: { Authorization: `Bearer ${token}` },
+    body: JSON.stringify(body),
+  });
+  const text = await response.text();
+  assert.ok(response.ok, text);
+  return text && JSON.parse(text);
+}
+
 /** Whether a time as the page writes it is that time, to its three digits. */
 export function assertTime(text, timeNs) {
   const [number, unit] = text.split(" ");
@@ -88,8 +99,9 @@ class Tab {
   async download(title, format) {
     const started = this.page.waitForEvent("download");
     await this.card(title)
-      .getByRole("button", { name: `${format}: download` })
+      .getByRole("button", { name: new RegExp(`^${format}: download`) })
       .click();
+    this.downloadedName = (await started).suggestedFilename();
     return readFile(await (await started).path(), "utf8");
   }
 
@@ -107,6 +119,26 @@ class Tab {
     await viewer.close();
     assert.ok(texts, "the file is not a plain SVG picture");
     return texts;
+  }
+
+  async giveToken(text) {
+    await this.page.getByLabel("Token", { exact: true }).fill(text);
+    await this.page.keyboard.press("Enter");
+  }
+
+  sweep(id) {
+    return this.page.getByRole("article", { name: `Sweep ${id}`, exact: true });
+  }
+
+  /** Whether the element with the focus can be seen, with nothing over any of its corners. */
+  isFocusInView() {
+    return this.page.evaluate(() => {
+      const focused = document.activeElement;
+      const { left, right, top, bottom } = focused.getBoundingClientRect();
+      return [left + 3, right - 3].every((x) =>
+        [top + 3, bottom - 3].every((y) => focused.contains(document.elementFromPoint(x, y))),
+      );
+    });
   }
 
   async assertAccessible() {

@@ -65,6 +65,34 @@ browserTests("the portability view", {
     assert.match(text, /each of 2 platforms \(not device 2, with no best\) reaches/);
   },
 
+  async "stays usable with a platform that has no results and a threshold that is no share"(tab) {
+    const { page } = tab;
+    const chosen = ["alpha", 'beta "8"', "left"].map((name) => ["platform", name]);
+    await tab.open("portability", [["kernel", "stencil"], ["threshold", "90"], ...chosen]);
+    const card = tab.card("Fewest variants to ship");
+    assert.match(await card.textContent(), /\(not left, with no best\).*a Threshold of 90/);
+    const threshold = page.getByLabel("Threshold");
+    assert.equal(await threshold.inputValue(), "0.9");
+    await threshold.focus();
+    await tab.choose("Threshold", "0.5");
+    await card.getByText("reaches 0.50").waitFor();
+    assert.ok(await threshold.evaluate((field) => field === document.activeElement));
+    const headings = await tab.card("Application efficiency").locator("thead th").allTextContents();
+    assert.deepEqual(headings.slice(4), ["alpha", 'beta "8"']);
+  },
+
+  async "names its own fields in a message, and shows in them what is in use"(tab) {
+    const { page } = tab;
+    tab.expected = /status of 400/;
+    await tab.open("portability", { kernel: "stencil", baseline: "peak", peaks: "alpha:fp32=2" });
+    assert.match(await page.getByRole("alert").textContent(), /^[^-]*under Work of one call\)$/);
+    const work = page.getByLabel("Work of one call");
+    await work.fill("fp32=1e6");
+    await work.press("Enter");
+    await page.evaluate(() => (location.hash = location.hash.replace("1e6", "3e6")));
+    await page.waitForFunction((field) => field.value === "fp32=3e6", await work.elementHandle());
+  },
+
   async "places a swept kernel under the measured roofs"(tab) {
     await tab.page.emulateMedia({ colorScheme: "dark" });
     await tab.open("portability", { kernel: hostile, baseline: "roofline" });

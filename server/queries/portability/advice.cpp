@@ -89,11 +89,9 @@ AdviceReport advice_for(store::Connection& db, Selection selection, const std::s
 }
 
 PortableReport portable_for(store::Connection& db, const Selection& selection, double threshold) {
-    if (!selection.absent.empty()) {
-        refuse_without_best(selection, join(selection.absent));
-    }
     const analysis::EfficiencyTable table = efficiency_table_of(db, selection);
     PortableReport report = analysis::most_portable(table, threshold);
+    report.without_best = selection.absent;
     add_heading(selection, table, report);
     return report;
 }

@@ -66,8 +66,8 @@ std::map<std::string, Roofs> stated_peaks(const std::vector<std::string>& peaks,
     }
     if (stated.empty()) {
         throw InputError(
-            "the baseline `peak` needs --peak DEVICE:bandwidth=GB/s,fp64=GFLOP/s for each of " +
-            join(names_of(devices)));
+            "the baseline `peak` needs DEVICE:bandwidth=GB/s,fp64=GFLOP/s for each of " +
+            join(names_of(devices)) + " (--peak)");
     }
     return stated;
 }
@@ -81,7 +81,7 @@ ScoreReport against_roofs(const std::vector<Attempt>& attempts,
         const Kernel& kernel = implementations.at(attempt.kernel).kernel;
         if (work.empty() && !kernel.work_bytes && !kernel.work_flops) {
             throw InputError(fmt::format(
-                R"({} declares no "work", so give it with --work bytes=N,fp32=N)", kernel.name));
+                R"({} declares no "work", so give it as bytes=N,fp32=N (--work))", kernel.name));
         }
         const auto device = roofs.find(device_name(attempt.platform));
         const auto bound_ns =
@@ -95,9 +95,13 @@ ScoreReport against_roofs(const std::vector<Attempt>& attempts,
     }
     if (whole.empty()) {
         throw NotFound("no device here has a roof for this work; `crosstune roofline` measures "
-                       "them, and --peak states them");
+                       "them, or you can state them (--peak)");
     }
     return analysis::score_against_values(performances, whole, baseline);
+}
+
+bool is_asked_about(const EfficiencyQuestion& question, const Platform& platform) {
+    return question.platforms.empty() || contains(question.platforms, platform.name);
 }
 
 /// Where an implementation was tried and nothing worked, it is unsupported.
@@ -110,7 +114,8 @@ std::vector<Performance> failures_of(store::Connection& db, const EfficiencyQues
             continue;
         }
         for (const store::Series& series : store::series_of(db, stored.id, problem)) {
-            if (db.integer(
+            if (is_asked_about(question, series.platform) &&
+                db.integer(
                     "SELECT max(status = 'ok') = 0 FROM current_measurements WHERE series = ?",
                     series.id) != 0) {
                 failures.push_back({name, device_name(series.platform), std::nullopt,
@@ -124,6 +129,7 @@ std::vector<Performance> failures_of(store::Connection& db, const EfficiencyQues
 ScoreReport score(store::Connection& db, const EfficiencyQuestion& question,
                   const EfficiencyReport& heading, const Implementations& implementations) {
     std::vector<Attempt> all = attempts_at(db, heading.application, heading.problem);
+    std::erase_if(all, [&](const Attempt& one) { return !is_asked_about(question, one.platform); });
     const auto is_latest = [&](const Attempt& attempt) {
         return implementations.contains(attempt.kernel) &&
                implementations.at(attempt.kernel).id == attempt.kernel_id;
@@ -187,8 +193,13 @@ EfficiencyReport efficiency_of(store::Connection& db, const EfficiencyQuestion& 
         first = question.application;
     }
     check_names(question.implementations, implementations, "");
-    report.problem = find_selection(db, first, question.problem).problem;
-    static_cast<ScoreReport&>(report) = score(db, question, report, implementations);
+    const Selection selection = find_selection(db, first, question.problem);
+    report.problem = selection.problem;
+    EfficiencyQuestion resolved = question;
+    for (std::string& platform : resolved.platforms) {
+        platform = resolve_platform(db, selection, platform);
+    }
+    static_cast<ScoreReport&>(report) = score(db, resolved, report, implementations);
     report.records = list_records(db, report.application, report.problem);
     return report;
 }

@@ -10,6 +10,8 @@ struct EfficiencyQuestion {
     /// Or the name of one of its kernels.
     std::string application;
     Problem problem;
+    /// Empty for all.
+    std::vector<std::string> platforms;
     /// `best`, `known`, `roofline`, `peak`, or implementations' names with commas between.
     std::string baseline;
     /// Empty for all.

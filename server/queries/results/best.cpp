@@ -94,6 +94,11 @@ std::optional<BestReport> exact_best(const store::StoredKernel& stored, const Pr
     return report;
 }
 
+bool is_doubtful(const BestReport& best, const statistics::PlatformResults& results) {
+    const auto pair = results.pairing(best.settings);
+    return pair && best.disturbed_samples * 4 > std::ssize(pair->best->samples_ns);
+}
+
 std::optional<BestReport> best_of(store::Connection& db, const store::StoredKernel& stored,
                                   const store::Series& series) {
     std::optional<BestReport> report = results_of(db, stored, series)->best_figures();

@@ -22,6 +22,9 @@ std::optional<Settings> measured_default(const Kernel& kernel, const Problem& pr
 std::optional<BestReport> exact_best(const store::StoredKernel& stored, const Problem& problem,
                                      const statistics::PlatformResults& results);
 
+/// Whether enough of the best's samples were disturbed to move their median.
+bool is_doubtful(const BestReport& best, const statistics::PlatformResults& results);
+
 /// A series' best with all that is known of it, for swept and imported results alike.
 std::optional<BestReport> best_of(store::Connection& db, const store::StoredKernel& stored,
                                   const store::Series& series);

@@ -45,15 +45,13 @@ void add_best(store::Connection& db, const store::StoredKernel& stored, const st
     if (!best || !best->time_ns) {
         return;
     }
-    // A few disturbed samples do not move a median.
-    if (const auto samples = std::ssize(results.pairing(best->settings)->best->samples_ns);
-        best->disturbed_samples * 4 > samples) {
-        warnings.push_back(
-            fmt::format("the best on {} is doubtful: {} of its {} samples were "
-                        "taken while the device was busy or throttled",
-                        series.platform.name +
-                            (series.problem.empty() ? "" : " (" + to_text(series.problem) + ")"),
-                        best->disturbed_samples, samples));
+    if (queries::is_doubtful(*best, results)) {
+        warnings.push_back(fmt::format(
+            "the best on {} is doubtful: {} of its {} samples were "
+            "taken while the device was busy or throttled",
+            series.platform.name +
+                (series.problem.empty() ? "" : " (" + to_text(series.problem) + ")"),
+            best->disturbed_samples, results.pairing(best->settings)->best->samples_ns.size()));
     }
     const double seconds = *best->time_ns / 1e9;
     result.settings = best->settings;
@@ -114,7 +112,7 @@ SweepReport report_sweep(store::Connection& db, Moment moment, std::int64_t swee
     bool active = false;
     store::Rows jobs = db.query(R"(
         SELECT j.kind, j.series, iif(j.state = 'leased' AND j.expires_ms <= ?, 'queued', j.state),
-            j.progress, j.error, j.id, j.waves, j.last_measurement
+            j.progress, j.error, j.id, j.waves, j.last_measurement, nullif(j.spent_s, 0)
         FROM sweep_jobs sj JOIN jobs j ON j.id = sj.job WHERE sj.sweep = ? AND j.parent IS NULL
         ORDER BY j.id)",
                                 moment.now_ms, sweep);
@@ -134,6 +132,7 @@ SweepReport report_sweep(store::Connection& db, Moment moment, std::int64_t swee
             SweepResult result{decode<Progress>(jobs.text(3)), platform, series.problem, state,
                                jobs.optional_text(4)};
             result.objective = stored.kernel.objective.name;
+            result.seconds_spent = jobs.optional_real(8);
             if (jobs.integer(6) > 0) {
                 add_progress_of_shares(db, moment, jobs.integer(5), result);
             }

@@ -1,4 +1,5 @@
 #include "clients/cli/options/connection.hpp"
+#include "clients/cli/options/figure_option.hpp"
 #include "clients/cli/views/views.hpp"
 #include "schema/json/wire.hpp"
 #include "schema/protocol/fetch.hpp"
@@ -14,6 +15,7 @@ namespace {
 
 struct ExplainOptions {
     SelectionOptions selection;
+    FigureOption figure;
     ConnectionOptions connection;
 };
 
@@ -71,6 +73,7 @@ Document document_of(const ExplanationReport& report) {
 }
 
 ExitCode run(const ExplainOptions& options, const std::stop_token& stop) {
+    options.figure.check();
     const auto server = options.connection.connect();
     const auto report = fetch<ExplanationReport>(*server, "/v1/explain",
                                                  options.selection.query(*server, stop), stop);
@@ -79,6 +82,9 @@ ExitCode run(const ExplainOptions& options, const std::stop_token& stop) {
         note("nothing was measured for this problem on these platforms; `crosstune kernels` lists "
              "the problems");
         return ExitCode::failed;
+    }
+    if (!options.figure.path.empty()) {
+        options.figure.write(figures::importance_figure(report));
     }
     return ExitCode::done;
 }
@@ -89,7 +95,7 @@ Subcommand explain_command() {
     const auto o = std::make_shared<ExplainOptions>();
     return {Topic::tuning, "explain", "Show which parameters matter on each platform",
             o->connection.after({o->selection.kernel_option(), o->selection.problem_option(),
-                                 o->selection.platforms_option()}),
+                                 o->selection.platforms_option(), o->figure.option()}),
             [o](const std::stop_token& stop) { return run(*o, stop); }};
 }
 

@@ -42,12 +42,19 @@ public:
         add_bests(matrix, query);
         if (matrix.platforms.size() > 1) {
             document.heading(3, "What a move costs");
+            document.figure(figures::matrix_figure(matrix));
             document.append(matrix_document(matrix));
             add_moves(matrix, query);
             document.heading(3, "Portable settings");
             Query with_best = query;
             with_best["platforms"] = join(matrix.platforms, ",");
-            document.append(portable_document(get<PortableReport>("/v1/portable", with_best)));
+            const auto portable = get<PortableReport>("/v1/portable", with_best);
+            document.figure(figures::cascade_figure(portable, matrix));
+            document.append(portable_document(portable));
+        }
+        const auto explained = get<ExplanationReport>("/v1/explain", query);
+        if (std::ranges::any_of(explained.platforms, [](const auto& one) { return !one.reason; })) {
+            document.figure(figures::importance_figure(explained));
         }
     }
 
@@ -124,7 +131,23 @@ bool wants_html(const ReportOptions& options) {
                                   : options.format == "html";
 }
 
+/// Markdown cannot hold them, so they go in a folder beside its file. Returns the folder's name.
+std::string write_figures(const Document& document, const std::filesystem::path& report) {
+    // Not beside a device or a pipe.
+    if (report.empty() || std::filesystem::is_other(report)) {
+        return "";
+    }
+    const std::string folder = report.stem().string() + "-figures";
+    for (const Document::Block& block : document.blocks) {
+        if (block.figure) {
+            deliver(block.figure->svg, report.parent_path() / folder / block.figure->file_name());
+        }
+    }
+    return folder;
+}
+
 ExitCode run(ReportOptions& options, const std::stop_token& stop) {
+    check_not_of_other_kind(options.output, "");
     const bool html = wants_html(options);
     const auto server = options.connection.connect();
     Reporter reporter(*server, stop);
@@ -149,6 +172,7 @@ ExitCode run(ReportOptions& options, const std::stop_token& stop) {
         reported = keys_of(overall.by_kernel);
         if (reported.size() > 1 && overall.scored_cells > 0) {
             document.heading(2, "All kernels");
+            document.figure(figures::matrix_figure(overall));
             document.append(matrix_document(overall));
         }
         document.append(report_pictures(*server, entries, options.selection.platforms, stop));
@@ -171,6 +195,7 @@ ExitCode run(ReportOptions& options, const std::stop_token& stop) {
     if (const auto roofline = reporter.get<RooflineReport>("/v1/roofline");
         !roofline.devices.empty()) {
         document.heading(2, "Measured rooflines");
+        document.figure(figures::roofline_figure(roofline, reporter.get<RatesReport>("/v1/rates")));
         document.append(roofline_document(roofline));
     }
     for (const std::string& application : applications) {
@@ -181,7 +206,8 @@ ExitCode run(ReportOptions& options, const std::stop_token& stop) {
         query["baseline"] = "roofline";
         reporter.add_efficiency("Architectural efficiency: " + application, query, 1);
     }
-    const std::string text = html ? to_html(document) : to_markdown(document);
+    const std::string text =
+        html ? to_html(document) : to_markdown(document, write_figures(document, options.output));
     if (!options.connection.json || !options.output.empty()) {
         deliver(text, options.output);
     }

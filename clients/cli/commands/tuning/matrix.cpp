@@ -1,4 +1,5 @@
 #include "clients/cli/options/connection.hpp"
+#include "clients/cli/options/figure_option.hpp"
 #include "clients/cli/views/views.hpp"
 #include "schema/json/wire.hpp"
 
@@ -9,6 +10,7 @@ struct MatrixOptions {
     SelectionOptions selection;
     bool suite = false;
     bool all = false;
+    FigureOption figure;
     ConnectionOptions connection;
 };
 
@@ -19,6 +21,7 @@ ExitCode run(const MatrixOptions& options, const std::stop_token& stop) {
         throw InputError(
             "give a KERNEL, or else --suite or --all, which take each kernel's own problem");
     }
+    options.figure.check();
     const auto server = options.connection.connect();
     Query query = options.selection.query(*server, stop);
     query["kernels"] = options.all ? "all" : options.suite ? "suite" : "";
@@ -34,6 +37,9 @@ ExitCode run(const MatrixOptions& options, const std::stop_token& stop) {
     if (!options.connection.json) {
         print(matrix_document(decode<MatrixReport>(body)));
     }
+    if (!options.figure.path.empty()) {
+        options.figure.write(figures::matrix_figure(decode<MatrixReport>(body)));
+    }
     return ExitCode::done;
 }
 
@@ -47,7 +53,8 @@ Subcommand matrix_command() {
                              o->selection.problem_option(),
                              o->selection.platforms_option(),
                              {"--suite", "", "The mean over the suite's kernels", &o->suite},
-                             {"--all", "", "The mean over all kernels in the database", &o->all}}),
+                             {"--all", "", "The mean over all kernels in the database", &o->all},
+                             o->figure.option()}),
         [o](const std::stop_token& stop) { return run(*o, stop); }};
 }
 

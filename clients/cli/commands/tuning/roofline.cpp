@@ -1,3 +1,4 @@
+#include "clients/cli/options/figure_option.hpp"
 #include "clients/cli/sweeps/probes.hpp"
 #include "clients/cli/sweeps/sweep_session.hpp"
 #include "clients/cli/views/views.hpp"
@@ -10,6 +11,7 @@ namespace {
 struct RooflineOptions {
     std::vector<std::string> platforms;
     bool stored = false;
+    FigureOption figure;
     ConnectionOptions connection;
     NodeOptions node;
 };
@@ -34,13 +36,18 @@ bool sweep_probes(const RooflineOptions& options, const std::stop_token& stop) {
 }
 
 ExitCode run(const RooflineOptions& options, const std::stop_token& stop) {
+    options.figure.check();
     const bool complete = options.stored || sweep_probes(options, stop);
-    const auto report =
-        fetch<RooflineReport>(*options.connection.connect(), "/v1/roofline", {}, stop);
+    const auto server = options.connection.connect();
+    const auto report = fetch<RooflineReport>(*server, "/v1/roofline", {}, stop);
     if (report.devices.empty()) {
         throw NotFound("no roofline has been measured");
     }
     options.connection.json ? print(encode(report, 2)) : print(roofline_document(report));
+    if (!options.figure.path.empty()) {
+        options.figure.write(
+            figures::roofline_figure(report, fetch<RatesReport>(*server, "/v1/rates", {}, stop)));
+    }
     return complete ? ExitCode::done : ExitCode::failed;
 }
 
@@ -53,6 +60,7 @@ Subcommand roofline_command() {
                 {{"--platform", "P", "Measure only here; repeatable (default: all with an agent)",
                   &o->platforms},
                  {"--stored", "", "Only show what was measured before", &o->stored},
+                 o->figure.option(),
                  o->node.config_option(),
                  o->node.state_option()}),
             [o](const std::stop_token& stop) { return run(*o, stop); }};

@@ -39,8 +39,15 @@ export async function send(path: string, options: RequestInit = {}): Promise<Res
   }
   if (response.status === 401 && options.method !== "POST") locked.set(true);
   const { detail } = (await response.json()) as { detail: string };
-  throw new Refusal(response.status, detail);
+  throw new Refusal(response.status, detail.replace(/\(--(\w+)\)/g, fieldFor));
 }
+
+/** The server's messages end in the command's option, and here there is a field for it. */
+function fieldFor(option: string, name: string): string {
+  return { work: "(under Work of one call)", peak: "(under Peaks)" }[name] ?? option;
+}
+
+export const noAnswer = "The server did not answer.";
 
 /** Returns what went wrong, in words, or "" if nothing did. */
 export async function post(route: string, body?: object): Promise<string> {
@@ -48,7 +55,7 @@ export async function post(route: string, body?: object): Promise<string> {
     await send(target(route), { method: "POST", body: JSON.stringify(body) });
     return "";
   } catch (error) {
-    if (!(error instanceof Refusal)) return "The server did not answer.";
+    if (!(error instanceof Refusal)) return noAnswer;
     if (error.status !== 401) return error.message;
     token.set("");
     return "The server refused this token.";

@@ -7,6 +7,18 @@ import type { Reports } from "./types";
 export interface Report<T> {
   data?: T;
   error?: string;
+  /** What `data` answers. */
+  query?: Query;
+  /** It answers the query before this one. */
+  isOld?: boolean;
+}
+
+interface Manner {
+  topic?: Topic;
+  /** While another query is on its way, the last answer stays, and so do the controls in it. */
+  keeps?: boolean;
+  /** The query is not asked yet. */
+  waits?: boolean;
 }
 
 const leastRestMs: Record<Topic, number> = { results: 2000, work: 250 };
@@ -47,15 +59,19 @@ async function follow<T>(
 export function useReport<Route extends keyof Reports>(
   route: Route,
   query: Query | null = {},
-  topic: Topic = "results",
+  { topic = "results", keeps = false, waits = false }: Manner = {},
 ): Report<Reports[Route]> {
   const path = query && target(route, query);
   const [state, setState] = useState<{ path: string; report: Report<Reports[Route]> }>();
   useLayoutEffect(() => {
-    if (path === null) return;
+    if (path === null || waits) return;
     const abort = new AbortController();
-    void follow<Reports[Route]>(path, topic, abort.signal, (report) => setState({ path, report }));
+    void follow<Reports[Route]>(path, topic, abort.signal, (report) =>
+      setState({ path, report: { ...report, query: query ?? {} } }),
+    );
     return () => abort.abort();
-  }, [path, topic]);
-  return state?.path === path ? state.report : {};
+    // eslint-disable-next-line react-hooks/exhaustive-deps -- `path` holds all of `query`
+  }, [path, topic, waits]);
+  if (state?.path === path) return state.report;
+  return keeps && path && state?.report.data ? { ...state.report, isOld: true } : {};
 }

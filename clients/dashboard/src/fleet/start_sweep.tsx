@@ -1,5 +1,6 @@
 import type { VNode } from "preact";
-import { useState } from "preact/hooks";
+import { useRef, useState } from "preact/hooks";
+import { useFault } from "../api/use_fault";
 import { post, token } from "../api/client";
 import { readOnly } from "../api/events";
 import type { KernelsReport, Platform, Problem } from "../api/types";
@@ -14,12 +15,16 @@ interface StartProps {
   platforms: Platform[] | undefined;
 }
 
-/** Undefined unless the text is like `nx=256,ny=256`, or empty. */
-function parseProblem(text: string): Problem | undefined {
+/** A second click on Start within this time belongs to the first. */
+const doubleClickMs = 1500;
+
+/** From text like `nx=256,ny=256`, or none. For other text, it returns what is wrong. */
+function parseProblem(text: string): Problem | string {
   const sizes: [string, number][] = [];
   for (const part of text ? text.split(",") : []) {
     const [, name, size] = /^\s*(\w+)\s*=\s*(\d{1,15})\s*$/.exec(part) ?? [];
-    if (name === undefined) return undefined;
+    if (name === undefined) return `Problem: "${text}" is not like nx=256,ny=256.`;
+    if (sizes.some(([given]) => given === name)) return `Problem: ${name} is given twice.`;
     sizes.push([name, Number(size)]);
   }
   return Object.fromEntries(sizes);
@@ -42,6 +47,7 @@ function SweepForm({
   });
   const [chosen, setChosen] = useState<string[]>([]);
   const [sending, setSending] = useState(false);
+  const started = useRef({ request: "", until: 0 });
   const bind = (
     name: keyof typeof fields,
   ): { value: string; onChange: (value: string) => void } => ({
@@ -51,12 +57,18 @@ function SweepForm({
   const submit = async (event: Event): Promise<void> => {
     event.preventDefault();
     const problem = parseProblem(fields.problem);
-    if (!problem) return onFault(`problem: "${fields.problem}" is not like nx=256,ny=256`);
-    if (sending) return;
-    setSending(true);
+    if (typeof problem === "string") return onFault(problem);
+    if (!token.value) return onFault("Give a token first.");
     const { kernel, budget, strategy } = fields;
     const search = { budget: budget || undefined, strategy: strategy || undefined };
-    onFault(await post("sweeps", { kernel, problems: [problem], platforms: chosen, ...search }));
+    const body = { kernel, problems: [problem], platforms: chosen, ...search };
+    const request = JSON.stringify(body);
+    if (started.current.request === request && performance.now() < started.current.until) return;
+    started.current = { request, until: Infinity };
+    setSending(true);
+    const fault = await post("sweeps", body);
+    started.current = { request, until: fault ? 0 : performance.now() + doubleClickMs };
+    onFault(fault);
     setSending(false);
   };
   return (
@@ -78,7 +90,8 @@ function SweepForm({
 }
 
 export function StartSweep(props: StartProps): VNode {
-  const [fault, setFault] = useState("");
+  const served = props.platforms?.filter(({ agents }) => agents > 0).map(({ name }) => name);
+  const [fault, setFault] = useFault(served?.join());
   const hasToken = useStore(token) !== "";
   const title = "Start a sweep";
   if (useStore(readOnly)) {
@@ -103,11 +116,8 @@ export function StartSweep(props: StartProps): VNode {
   );
   return (
     <Card title={title} controls={hasToken && forget}>
-      {hasToken ? (
-        <SweepForm {...props} onFault={setFault} />
-      ) : (
-        <TokenForm onGiven={() => setFault("")} />
-      )}
+      {!hasToken && <TokenForm onGiven={() => setFault("")} />}
+      <SweepForm {...props} onFault={setFault} />
       <Fault text={fault} />
     </Card>
   );

@@ -1,9 +1,19 @@
 import type { VNode } from "preact";
-import { useState } from "preact/hooks";
+import { useFault } from "../api/use_fault";
+import { errorLine } from "../kernel/failures";
 import { post, token } from "../api/client";
 import { readOnly } from "../api/events";
 import type { Sweep, SweepResult } from "../api/types";
-import { absent, countText, dateText, gainText, problemText, sum, timeText } from "../format";
+import {
+  absent,
+  countText,
+  dateText,
+  gainText,
+  problemText,
+  statusText,
+  sum,
+  timeText,
+} from "../format";
 import { Card, Fault } from "../parts/card";
 import { Badge, type Column, Table } from "../parts/table";
 import { linkTo } from "../address";
@@ -17,26 +27,54 @@ function visited({ counts }: SweepResult): number {
   return sum(Object.values(counts));
 }
 
+/** Empty unless it ended with nothing to show. */
+function failureOf(result: SweepResult, sweep: Sweep): string {
+  const { state, error, settings, counts, failures } = result;
+  if (state === "failed") return error ?? state;
+  // A profile ends well with no settings.
+  if (state !== "done" || settings || (counts.ok && sweep.state !== "failed")) return "";
+  const [first] = failures;
+  return first ? `${statusText(first.status)}: ${errorLine(first.message)}` : "it has no best";
+}
+
 function stage({ state, phase, seconds_left: left, error }: SweepResult): string {
   if (state !== "leased") return error ?? state;
   return (phase || "starting") + (left ? `, about ${Math.ceil(left)} s left` : "");
 }
 
-function progress(result: SweepResult): VNode {
-  const { state, planned, platform } = result;
-  const done = state === "done" ? 1 : visited(result) / Math.max(planned, 1);
+/** Of the points or of the time, whichever is to run out first. */
+function shareDone(result: SweepResult): number {
+  const { state, phase, planned, seconds_spent: spent, seconds_left: left } = result;
+  if (state === "done" || (state === "leased" && phase && phase !== "searching")) return 1;
+  const ofTime = spent && left !== null ? spent / (spent + left) : 0;
+  return Math.max(visited(result) / Math.max(planned, 1), ofTime);
+}
+
+function progress(result: SweepResult, sweep: Sweep): VNode {
+  const failure = failureOf(result, sweep);
+  const label = `Progress on ${result.platform}`;
   return (
     <>
-      <progress value={done} class={state} aria-label={`Progress on ${platform}`} />{" "}
-      <span class="note">{stage(result)}</span>
+      {failure ? (
+        <Badge state="failed" />
+      ) : (
+        <progress value={shareDone(result)} class={result.state} aria-label={label} />
+      )}{" "}
+      <span class="note">{failure || stage(result)}</span>
     </>
   );
 }
 
-const columns: Column<SweepResult>[] = [
+/** Of nodes that a batch system is to start, or that jobs are carried to. */
+function nodesRemark({ label, arrived, pending, note, error }: Sweep["node_kinds"][0]): string {
+  const state = pending || !arrived ? "are awaited" : "have no work left";
+  return `The nodes ${label} ${error ? `failed: ${error}` : state + (note ? `: ${note}` : ".")}`;
+}
+
+const columnsOf = (sweep: Sweep): Column<SweepResult>[] => [
   { heading: "Platform", kind: "prose", cell: ({ platform }) => platform },
   { heading: "Problem", kind: "prose", cell: ({ problem }) => problemText(problem) || absent },
-  { heading: "Progress", kind: "prose", cell: progress },
+  { heading: "Progress", kind: "prose", cell: (result) => progress(result, sweep) },
   { heading: "Points", kind: "number", cell: (result) => countText(visited(result)) },
   { heading: "Failed", kind: "number", cell: (r) => countText(visited(r) - (r.counts.ok ?? 0)) },
   { heading: "Fastest", kind: "number", cell: (r) => timeText(r.time_ns ?? r.fastest_ns) },
@@ -53,6 +91,7 @@ function SweepEntry({ sweep, onFault }: { sweep: Sweep; onFault: (text: string) 
       ? [`Running the other platforms' bests on ${crossing.join(", ")}.`]
       : []),
     ...(unserved.length > 0 ? [`No agent is connected for ${unserved.join(", ")}.`] : []),
+    ...sweep.node_kinds.filter(({ error }) => error ?? isOpen(sweep)).map(nodesRemark),
     ...sweep.warnings,
   ];
   return (
@@ -84,7 +123,7 @@ function SweepEntry({ sweep, onFault }: { sweep: Sweep; onFault: (text: string) 
           </button>
         )}
       </header>
-      {results.length > 0 && <Table rows={results} columns={columns} />}
+      {results.length > 0 && <Table rows={results} columns={columnsOf(sweep)} />}
       {remarks.map((remark) => (
         <p class="note" key={remark}>
           {remark}
@@ -95,7 +134,7 @@ function SweepEntry({ sweep, onFault }: { sweep: Sweep; onFault: (text: string) 
 }
 
 export function Sweeps({ sweeps }: { sweeps: Sweep[] }): VNode {
-  const [fault, setFault] = useState("");
+  const [fault, setFault] = useFault(sweeps.map(({ state }) => state).join());
   return (
     <Card
       title="Sweeps"

@@ -102,10 +102,10 @@ function Platforms({ platforms }: { platforms: Platform[] }): VNode {
 }
 
 export function FleetView({ kernels }: { kernels: KernelsReport }): VNode {
-  const agents = useReport("agents", {}, "work");
-  const queue = useReport("queue", {}, "work");
-  const sweeps = useReport("sweeps", {}, "work");
-  const report = useReport("platforms", {}, "work");
+  const agents = useReport("agents", {}, { topic: "work" });
+  const queue = useReport("queue", {}, { topic: "work" });
+  const sweeps = useReport("sweeps", {}, { topic: "work" });
+  const report = useReport("platforms", {}, { topic: "work" });
   const platforms = report.data?.platforms;
   const count = (value: number | undefined): string =>
     value === undefined ? absent : countText(value);

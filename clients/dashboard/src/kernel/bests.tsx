@@ -1,13 +1,15 @@
 import type { VNode } from "preact";
-import { serverUrl, target } from "../api/client";
+import { readOnly } from "../api/events";
 import type { PlatformSummary, Settings } from "../api/types";
 import type { CsvRow } from "../download";
 import * as format from "../format";
 import { Card } from "../parts/card";
 import { CopyLine } from "../parts/fields";
-import { type Column, SettingsList, Table } from "../parts/table";
+import { Badge, type Column, SettingsList, Table } from "../parts/table";
 import { linkWith } from "../address";
 import type { Selection } from "../selection";
+import { useStore } from "../store";
+import { useCommand } from "../welcome";
 
 export interface FocusProps {
   focus: PlatformSummary;
@@ -49,7 +51,32 @@ function csvRow({ platform, best, points, space, median_time_ns }: PlatformSumma
     points,
     space,
     settings: best && format.settingsText(best.settings),
+    doubtful: best?.doubtful,
+    stale: best?.stale,
   };
+}
+
+const caveats = {
+  doubtful: "Many of its samples were taken while the device was busy or throttled.",
+  stale: "A compiler, driver or library has changed since it was measured.",
+};
+
+function caveatsOf({ best }: PlatformSummary): (keyof typeof caveats)[] {
+  return (["doubtful", "stale"] as const).filter((name) => best?.[name]);
+}
+
+function bestTime(summary: PlatformSummary): VNode {
+  return (
+    <>
+      {format.timeText(summary.best?.time_ns, 4)}
+      {caveatsOf(summary).map((name) => (
+        <span key={name} title={caveats[name]}>
+          {" "}
+          <Badge state={name} />
+        </span>
+      ))}
+    </>
+  );
 }
 
 const overDefault: Column<PlatformSummary>[] = [
@@ -74,27 +101,42 @@ const overDefault: Column<PlatformSummary>[] = [
 
 export function Bests({ platforms, focus }: PlatformsProps): VNode {
   const only = differing(platforms.flatMap(({ best }) => (best ? [best.settings] : [])));
-  const searched = ({ points, space }: PlatformSummary): string =>
-    format.countText(points) + (space && space >= points ? ` of ${format.countText(space)}` : "");
+  const searched = ({ points, all_points: all, space }: PlatformSummary): string => {
+    const whole = points < all ? all : space;
+    return (
+      format.countText(points) + (whole && whole >= points ? ` of ${format.countText(whole)}` : "")
+    );
+  };
+  const none = ({ points, all_points: all }: PlatformSummary): string =>
+    points < all ? "None within the limits" : "No best yet";
   return (
-    <Card title="Best by platform" csv={() => platforms.map(csvRow)}>
+    <Card
+      title="Best by platform"
+      note={
+        platforms.some(({ best }) => best?.limited) &&
+        "Where a platform's best is outside the limits, this is the fastest point measured within them."
+      }
+      csv={() => platforms.map(csvRow)}
+    >
       <Table
         rows={platforms}
         isMarked={(row) => row === focus && platforms.length > 1}
         columns={[
           {
             heading: "Platform",
-            cell: ({ platform }) => <a href={linkWith({ focus: platform })}>{platform}</a>,
+            cell: ({ platform }) => (
+              <a href={linkWith({ focus: platform, page: undefined })}>{platform}</a>
+            ),
           },
-          { heading: "Best", kind: "number", cell: ({ best }) => format.timeText(best?.time_ns) },
+          { heading: "Best", kind: "number", cell: bestTime },
           ...(platforms.some(({ best }) => best?.gain) ? overDefault : []),
           { heading: "Median", kind: "number", cell: (row) => format.timeText(row.median_time_ns) },
           { heading: "Points", kind: "number", cell: searched },
           {
             heading: only ? "Settings, where they differ" : "Settings",
             kind: "prose",
-            cell: ({ best }) =>
-              best ? <SettingsList settings={best.settings} only={only} /> : "No best yet",
+            cell: (row) =>
+              row.best ? <SettingsList settings={row.best.settings} only={only} /> : none(row),
           },
         ]}
       />
@@ -104,14 +146,31 @@ export function Bests({ platforms, focus }: PlatformsProps): VNode {
 
 export function Fetch({ selection, focus }: FocusProps & { selection: Selection }): VNode {
   const { kernel, problem } = selection;
-  const words = ["crosstune", "best", kernel, "--platform", focus.platform];
-  words.push(...(problem ? ["--problem", problem] : []), "--server", serverUrl, "--json");
-  const url = serverUrl + target("best", { kernel, platform: focus.platform, problem });
+  const command = useCommand();
+  const isLocal = useStore(readOnly);
+  const words = ["best", kernel, "--platform", focus.platform];
+  words.push(...(problem ? ["--problem", problem] : []), "--format", "env");
   return (
     <Card title={`Best settings on ${focus.platform}`}>
       <SettingsList settings={focus.best?.settings ?? {}} />
-      <CopyLine text={words.map(format.shellWord).join(" ")} />
-      <CopyLine text={`curl ${format.shellWord(url)}`} />
+      {caveatsOf(focus).map((name) => (
+        <p key={name}>
+          <Badge state={name} /> {caveats[name]}
+        </p>
+      ))}
+      {focus.best?.limited ? (
+        <p class="note">These are the fastest within the limits. A look-up gives other settings.</p>
+      ) : (
+        <>
+          <CopyLine text={`eval "$(${command(words.map(format.shellWord).join(" "))})"`} />
+          <p class="note">
+            In a job script, this sets a variable for each setting.{" "}
+            {isLocal
+              ? "If you gave the dashboard a --db, give this the same."
+              : "Set CROSSTUNE_TOKEN there to a token of any role."}
+          </p>
+        </>
+      )}
     </Card>
   );
 }

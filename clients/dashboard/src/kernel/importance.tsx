@@ -1,14 +1,18 @@
-import * as Plot from "@observablehq/plot";
+import type { Query } from "../api/client";
+import { useReport } from "../api/use_report";
+import { saveFigure } from "../download";
+import { useValueLink } from "../limits";
+import { Plot } from "../parts/plot";
 import type { VNode } from "preact";
 import type { ExplainReport, ParameterEffect, PlatformExplanation } from "../api/types";
 import { accent, failure, importanceFill } from "../colours";
 import { byName, efficiencyText, percentText, plural, shortened, sum, valueText } from "../format";
-import { Card } from "../parts/card";
+import { Card, Loaded } from "../parts/card";
 import { Chart, type Drawing, letterWidth, nameAxis } from "../parts/chart";
 import { Select } from "../parts/fields";
 import { change, useAddress } from "../address";
 
-function Shares({ explained }: { explained: PlatformExplanation }): VNode {
+function Shares({ explained, query }: { explained: PlatformExplanation; query: Query }): VNode {
   const { platform, parameters, reason, exact, fit } = explained;
   const title = "Which parameters matter";
   if (reason) return <Card title={title} note={`Not known on ${platform}, because ${reason}.`} />;
@@ -40,6 +44,7 @@ function Shares({ explained }: { explained: PlatformExplanation }): VNode {
       title={title}
       note={`On ${platform}, with interactions and failures counted. ${basis}`}
       draw={draw}
+      onSaveSvg={() => saveFigure("explain", { ...query, platforms: platform })}
       csv={() => parameters.map(({ name, importance }) => ({ parameter: name, importance }))}
     />
   );
@@ -48,6 +53,7 @@ function Shares({ explained }: { explained: PlatformExplanation }): VNode {
 function ByValue({ explained }: { explained: PlatformExplanation }): VNode | undefined {
   const { parameters, platform } = explained;
   const wanted = useAddress().options.get("parameter");
+  const link = useValueLink();
   const parameter = parameters.find(({ name }) => name === wanted) ?? parameters[0];
   if (!parameter) return undefined;
   const { values } = parameter;
@@ -70,7 +76,15 @@ function ByValue({ explained }: { explained: PlatformExplanation }): VNode | und
       },
       y: { label: "Share", domain: [0, 1], grid: true, ticks: 5 },
       marks: [
-        Plot.barY(values, { x, y: "best_efficiency", fill: accent, rx: 2, title, tip: true }),
+        Plot.barY(values, {
+          x,
+          y: "best_efficiency",
+          fill: accent,
+          rx: 2,
+          title,
+          tip: true,
+          href: ({ value }: Outcome) => link(parameter.name, value),
+        }),
         Plot.dot(values, {
           x,
           y: ({ failed, points }: Outcome) => (failed > 0 ? failed / points : undefined),
@@ -108,7 +122,10 @@ function ByValue({ explained }: { explained: PlatformExplanation }): VNode | und
   );
 }
 
-function AcrossPlatforms({ platforms }: Pick<ExplainReport, "platforms">): VNode {
+function AcrossPlatforms({
+  platforms,
+  query,
+}: Pick<ExplainReport, "platforms"> & { query: Query }): VNode {
   const cells = platforms.flatMap(({ platform, parameters }) =>
     parameters.map(({ name, importance }) => ({ platform, parameter: name, importance })),
   );
@@ -149,29 +166,39 @@ function AcrossPlatforms({ platforms }: Pick<ExplainReport, "platforms">): VNode
       title="Importance on each platform"
       note="Where a parameter matters little, tuning may leave it at a value that is slow elsewhere."
       draw={draw}
+      onSaveSvg={() => saveFigure("explain", query)}
       csv={() => cells}
     />
   );
 }
 
-export function Importances({
-  explanation,
-  focus,
-}: {
-  explanation: ExplainReport;
+interface ImportancesProps {
+  query: Query;
   focus: string;
-}): VNode {
-  const explained = explanation.platforms.find(({ platform }) => platform === focus);
-  const answered = explanation.platforms.filter(({ reason }) => !reason);
+  /** Fitting the models takes longest, so it starts when the other charts have their answer. */
+  waits: boolean;
+}
+
+export function Importances({ query, focus, waits }: ImportancesProps): VNode {
+  const report = useReport("explain", query, { keeps: true, waits });
+  const platforms = report.data?.platforms ?? [];
+  const explained = platforms.find(({ platform }) => platform === focus);
+  const answered = platforms.filter(({ reason }) => !reason);
   return (
-    <>
-      {explained && (
-        <div class="columns">
-          <Shares explained={explained} />
-          <ByValue explained={explained} />
-        </div>
-      )}
-      {answered.length > 1 && <AcrossPlatforms platforms={answered} />}
-    </>
+    <div class="stack importances">
+      <Loaded report={report}>
+        {() => (
+          <>
+            {explained && (
+              <div class="columns">
+                <Shares explained={explained} query={query} />
+                <ByValue explained={explained} />
+              </div>
+            )}
+            {answered.length > 1 && <AcrossPlatforms platforms={answered} query={query} />}
+          </>
+        )}
+      </Loaded>
+    </div>
   );
 }

@@ -1,18 +1,15 @@
 import type { VNode } from "preact";
-import { useState } from "preact/hooks";
 import { type Query, send, target } from "../api/client";
 import type { Measurement, MeasurementsReport } from "../api/types";
 import { useReport } from "../api/use_report";
 import { save } from "../download";
 import { absent, countText, own, settingsText, statusText, timeText } from "../format";
-import { Card, Fault, Loaded } from "../parts/card";
+import { Card, Loaded } from "../parts/card";
 import { type Choice, Select } from "../parts/fields";
 import { Badge, type Column, SettingsList, Table } from "../parts/table";
 import { change, useAddress } from "../address";
-import { type Selection, queryOf } from "../selection";
 import type { FocusProps } from "./bests";
 import { errorLine } from "./failures";
-import { axesOf } from "./parallel";
 
 const pageSize = 15;
 
@@ -59,7 +56,7 @@ function columnsOf(
         </>
       ),
     },
-    { heading: "Time", kind: "number", cell: ({ time_ns }) => timeText(time_ns) },
+    { heading: "Time", kind: "number", cell: ({ time_ns }) => timeText(time_ns, 4) },
     { heading: "Samples", kind: "number", cell: ({ samples_ns }) => samples_ns.length },
     ...counters.map(counter),
     { heading: only ? "Settings, where they differ" : "Settings", kind: "prose", cell: details },
@@ -67,41 +64,36 @@ function columnsOf(
 }
 
 /** Not a link, which could not carry the token. */
-async function saveAll(query: Query): Promise<void> {
+async function saveAll(title: string, query: Query): Promise<void> {
   const response = await send(target("export", { ...query, format: "csv" }));
-  save("measurements", "csv", "text/csv", await response.text());
+  save(title, "csv", "text/csv", await response.text());
 }
 
-interface MeasurementsProps extends FocusProps {
-  selection: Selection;
-  parameters: string[];
-}
-
-export function Measurements({ selection, focus, parameters }: MeasurementsProps): VNode {
+export function Measurements({ query, focus }: FocusProps & { query: Query }): VNode {
   const { options } = useAddress();
   const status = options.get("status") ?? "";
   const order = options.get("order") ?? "time";
-  const varied = axesOf(parameters, focus.sample).map(({ name }) => name);
-  /** The `after` of each page up to this one. */
-  const [trail, setTrail] = useState<number[]>([]);
-  const [fault, setFault] = useState("");
-  const query = { ...queryOf(selection), platforms: focus.platform };
-  const report = useReport("measurements", {
-    ...query,
-    status,
-    order,
-    limit: pageSize,
-    after: trail.at(-1),
-  });
-  const { total = 0, next = null, measurements = [] } = report.data ?? {};
-  const filter = (name: string) => (value: string) => {
-    setTrail([]);
-    change({ [name]: value }, true);
+  const page = Number(/^[1-9]\d{0,9}$/.exec(options.get("page") ?? "")?.[0] ?? 1);
+  const chosen = { ...query, platforms: focus.platform, status };
+  const question = { ...chosen, order, limit: pageSize, skip: (page - 1) * pageSize };
+  const report = useReport("measurements", question, { keeps: true });
+  const { total = 0, measurements = [] } = report.data ?? {};
+  const pages = Math.ceil(total / pageSize);
+  const filter = (name: string) => (value: string) =>
+    change({ [name]: value, page: undefined }, true);
+  const turn = (label: string, to: number): VNode => {
+    const exists = to >= 1 && to <= pages;
+    return (
+      <button aria-disabled={!exists} onClick={() => exists && change({ page: `${to}` }, true)}>
+        {label}
+      </button>
+    );
   };
   const statuses = Object.keys(focus.counts).map((name): Choice => [name, statusText(name)]);
-  const start = trail.length * pageSize;
+  const start = Number(report.query?.skip);
   return (
     <Card
+      onSaveAll={(title) => saveAll(title, chosen)}
       title={`Measurements on ${focus.platform}`}
       controls={
         <>
@@ -123,33 +115,27 @@ export function Measurements({ selection, focus, parameters }: MeasurementsProps
     >
       <div class="paged">
         <Loaded report={report}>
-          {(page) => (
+          {(listed) => (
             <Table
-              rows={page.measurements}
-              columns={columnsOf(page, varied.length > 0 ? varied : undefined)}
+              rows={listed.measurements}
+              columns={columnsOf(listed, focus.varied.length > 0 ? focus.varied : undefined)}
+              empty={
+                total > 0
+                  ? `There is no page ${page}: the last is ${pages}.`
+                  : "No measurement here has this status and is within the limits."
+              }
             />
           )}
         </Loaded>
       </div>
       <div class="pager">
-        <button aria-disabled={start === 0} onClick={() => setTrail(trail.slice(0, -1))}>
-          Previous
-        </button>
-        <button aria-disabled={next === null} onClick={() => next && setTrail([...trail, next])}>
-          Next
-        </button>
+        {turn("Previous", Math.min(page - 1, pages))}
+        {turn("Next", page + 1)}
         <span class="note">
           {measurements.length > 0 &&
             `${countText(start + 1)} to ${countText(start + measurements.length)} of ${countText(total)}`}
         </span>
-        <button
-          class="quiet"
-          onClick={() => void saveAll(query).catch((error: Error) => setFault(error.message))}
-        >
-          All as CSV
-        </button>
       </div>
-      <Fault text={fault} />
     </Card>
   );
 }

@@ -1,11 +1,23 @@
-import * as Plot from "@observablehq/plot";
+import type { Markish } from "@observablehq/plot";
 import type { VNode } from "preact";
-import type { PlatformSummary, SampledPoint, Value } from "../api/types";
+import type { PlatformSummary, SampledPoint, SummaryReport } from "../api/types";
+import {
+  type Level,
+  type Limits,
+  allows,
+  limitOptions,
+  limitTo,
+  useLimits,
+  useValueLink,
+} from "../limits";
+import { Plot } from "../parts/plot";
+import { addBrush } from "./brush";
 import { failure, lineColour, neutral } from "../colours";
 import {
   byName,
   countText,
   efficiencyText,
+  own,
   plural,
   shortened,
   statusText,
@@ -13,7 +25,7 @@ import {
   valueText,
 } from "../format";
 import { Card } from "../parts/card";
-import { Chart, type Drawing, letterWidth } from "../parts/chart";
+import { Chart, type Drawing, type Picture, letterWidth } from "../parts/chart";
 import { Select } from "../parts/fields";
 import { change, useAddress } from "../address";
 import type { FocusProps } from "./bests";
@@ -24,7 +36,7 @@ interface Axis {
   /** In a point's `values`. */
   position: number;
   /** Where each value stands, from 0 to 1. */
-  heights: Map<Value | null, number>;
+  heights: Map<Level, number>;
 }
 
 interface Line {
@@ -40,14 +52,16 @@ const highlights: Record<string, [label: string, test: (line: Line) => boolean]>
   failed: ["Failures", ({ speed }) => speed === 0],
 };
 
-function byValue(a: Value | null, b: Value | null): number {
+function byValue(a: Level, b: Level): number {
   return typeof a === "number" && typeof b === "number" ? a - b : byName(String(a), String(b));
 }
 
-export function axesOf(parameters: string[], sample: SampledPoint[]): Axis[] {
+/** They hold the values outside the limits too, so that a limit can be dragged wider again. */
+function axesOf({ parameters, values: all }: SummaryReport, focus: PlatformSummary): Axis[] {
   return parameters
     .map((name, position) => {
-      const values = [...new Set(sample.map((point) => point.values[position] ?? null))];
+      const sampled = focus.sample.map((point) => point.values[position] ?? null);
+      const values = [...new Set([...(own(all, name) ?? []), ...sampled])];
       const last = values.length - 1;
       return {
         name,
@@ -55,7 +69,7 @@ export function axesOf(parameters: string[], sample: SampledPoint[]): Axis[] {
         heights: new Map(values.sort(byValue).map((v, i) => [v, i / last])),
       };
     })
-    .filter(({ heights }) => heights.size > 1);
+    .filter(({ name, heights }) => focus.varied.includes(name) && heights.size > 1);
 }
 
 /** Slowest first, so that the fastest lie on top. */
@@ -70,7 +84,7 @@ function lineMark(
   style: (line: Line) => string,
   opacity: number,
   width: number,
-): Plot.Markish {
+): Markish {
   const vertices = lines.flatMap((line) => {
     // Lines with the same two values would hide each other, so each is set a little aside.
     const aside = line.rank === 0 ? 0 : 0.04 * (((line.rank * 0.618) % 1) - 0.5);
@@ -83,11 +97,31 @@ function lineMark(
   return Plot.line(vertices, { x: "x", y: "y", z: "z", stroke: "colour", ...look });
 }
 
-function ticksOf(axes: Axis[]): { x: number; y: number; text: string }[] {
-  return axes.flatMap(({ heights }, x) =>
+interface Tick {
+  x: number;
+  y: number;
+  text: string;
+  name: string;
+  value: Level;
+}
+
+/** The stretches of the axes that the limits leave. */
+function bandsOf(axes: Axis[], limits: Limits): { x: number; y1: number; y2: number }[] {
+  return axes.flatMap(({ name, heights }, x) => {
+    const limit = limits.get(name);
+    const half = Math.min(0.5 / (heights.size - 1), 0.03);
+    const allowed = [...heights].filter(([value]) => limit && allows(limit, value));
+    const ends = allowed.map(([, y]) => ({ x, y1: y - half, y2: y + half }));
+    const [first, last] = [ends[0], ends.at(-1)];
+    return first && last && limit?.values.length === 0 ? [{ ...first, y2: last.y2 }] : ends;
+  });
+}
+
+function ticksOf(axes: Axis[]): Tick[] {
+  return axes.flatMap(({ name, heights }, x) =>
     [...heights]
       .filter((_, index) => index % Math.ceil(heights.size / 16) === 0)
-      .map(([value, y]) => ({ x, y, text: shortened(valueText(value), 16) })),
+      .map(([value, y]) => ({ x, y, name, value, text: shortened(valueText(value), 16) })),
   );
 }
 
@@ -98,7 +132,13 @@ function describe(axes: Axis[], { point }: Line): string {
   );
 }
 
-function drawing(axes: Axis[], lines: Line[], isHighlighted: (line: Line) => boolean): Drawing {
+function drawing(
+  axes: Axis[],
+  lines: Line[],
+  isHighlighted: (line: Line) => boolean,
+  limits: Limits,
+  link: (name: string, value: Level) => string,
+): Drawing {
   const names = [...axes.map(({ name }) => name), "speed"];
   const colour = ({ speed }: Line): string => (speed ? lineColour(speed) : failure);
   const firstLabels = ticksOf(axes.slice(0, 1)).map(({ text }) => text.length);
@@ -134,6 +174,13 @@ function drawing(axes: Axis[], lines: Line[], isHighlighted: (line: Line) => boo
           2.5,
         ),
         Plot.ruleX(names.keys(), { strokeOpacity: 0.5 }),
+        Plot.ruleX(bandsOf(axes, limits), {
+          x: "x",
+          y1: "y1",
+          y2: "y2",
+          strokeWidth: 12,
+          strokeOpacity: 0.3,
+        }),
         Plot.text(names, {
           x: (_: string, index: number) => index,
           text: (name: string) => shortened(name, Math.min(letters, 17)),
@@ -145,7 +192,8 @@ function drawing(axes: Axis[], lines: Line[], isHighlighted: (line: Line) => boo
           x: "x",
           y: "y",
           text: "text",
-          dx: -5,
+          href: ({ name, value }: Tick) => link(name, value),
+          dx: -8,
           textAnchor: "end",
           fontSize: 11,
           ...halo,
@@ -172,16 +220,25 @@ function drawing(axes: Axis[], lines: Line[], isHighlighted: (line: Line) => boo
 }
 
 export function ParallelCoordinates({
-  parameters,
+  summary,
   focus,
-}: FocusProps & { parameters: string[] }): VNode {
-  const chosen = useAddress().options.get("highlight") ?? "";
+}: FocusProps & { summary: SummaryReport }): VNode {
+  const { parameters } = summary;
+  const wanted = useAddress().options.get("highlight") ?? "";
+  const chosen = Object.hasOwn(highlights, wanted) ? wanted : "";
+  const limits = useLimits();
+  const link = useValueLink();
   const title = "Parallel coordinates";
-  const axes = axesOf(parameters, focus.sample);
+  const axes = axesOf(summary, focus);
   if (axes.length === 0) return <Card title={title} note="No parameter has two values yet." />;
   const lines = linesOf(focus);
-  const isHighlighted =
-    (Object.hasOwn(highlights, chosen) && highlights[chosen]?.[1]) || (() => true);
+  const isHighlighted = highlights[chosen]?.[1] ?? (() => true);
+  const onDrawn = (picture: Picture): void =>
+    addBrush(picture, axes.length, (position, low, high) => {
+      const { name = "", heights = [] } = axes[position] ?? {};
+      const levels = [...heights].filter(([, y]) => y >= low && y <= high).map(([level]) => level);
+      change(limitOptions(name, limitTo(levels)));
+    });
   const drawn =
     lines.length < focus.points
       ? `${lines.length} of the ${countText(focus.points)} points on ${focus.platform}: the fastest, and the rest evenly by rank`
@@ -189,7 +246,8 @@ export function ParallelCoordinates({
   return (
     <Chart
       title={title}
-      note={`${drawn}. Point at the speed axis for a line's settings.`}
+      note={`${drawn}. Drag along an axis to limit it. Point at the speed axis for a line's settings.`}
+      onDrawn={onDrawn}
       controls={
         <Select
           label="Show"
@@ -204,7 +262,7 @@ export function ParallelCoordinates({
         { label: "slow", colour: lineColour(0) },
         { label: "failed", colour: failure },
       ]}
-      draw={drawing(axes, lines, isHighlighted)}
+      draw={drawing(axes, lines, isHighlighted, limits, link)}
       csv={() =>
         focus.sample.map(({ values, status, time_ns }) => ({
           ...Object.fromEntries(parameters.map((name, i) => [`param:${name}`, values[i]])),

@@ -1,5 +1,5 @@
 // What the space looks like, and how soon the search found its good part.
-import * as Plot from "@observablehq/plot";
+import { Plot } from "../parts/plot";
 import type { VNode } from "preact";
 import type { PlatformSummary } from "../api/types";
 import { contrast, efficiencyFill, neutral, seriesColours } from "../colours";

@@ -1,15 +1,21 @@
 import type { VNode } from "preact";
-import type { ExplainReport, PlatformSummary, SummaryReport } from "../api/types";
-import { type Report, useReport } from "../api/use_report";
+import type { Query } from "../api/client";
+import type { PlatformSummary, SummaryReport } from "../api/types";
+import { useReport } from "../api/use_report";
 import { byName, countText, gainText, percentText, plural, sum, timeText } from "../format";
-import { Card, type Figure, Figures, Loaded } from "../parts/card";
+import { limitText, useLimits, whereOf } from "../limits";
+import { Card, type Figure, Figures, Loaded, Subject } from "../parts/card";
+import { loadPlot } from "../parts/plot";
 import { Select } from "../parts/fields";
 import { SelectionBar, type ViewProps } from "../parts/selection_bar";
 import { change, linkTo, useAddress } from "../address";
-import { type Selection, queryOf } from "../selection";
+import { type Selection, queryOf, subjectOf } from "../selection";
 import { Bests, Counters, Fetch } from "./bests";
 import { Failures, failedCount } from "./failures";
+import { HeatMapCard } from "./heat_map";
+import { History } from "./history";
 import { Importances } from "./importance";
+import { LimitBar } from "./limit_bar";
 import { Measurements } from "./measurements";
 import { ParallelCoordinates } from "./parallel";
 import { BestSoFar, Distribution } from "./search";
@@ -23,7 +29,7 @@ function figuresOf({ platforms, version }: SummaryReport): Figure[] {
   const failed = sum(platforms.map(failedCount));
   const noGain = version === "imported" ? "imported results have no default" : undefined;
   return [
-    { label: "Fastest", value: timeText(fastest?.best?.time_ns), detail: fastest?.platform },
+    { label: "Fastest", value: timeText(fastest?.best?.time_ns, 4), detail: fastest?.platform },
     {
       label: "Largest gain over the default",
       value: gainText(improved?.best?.gain),
@@ -37,7 +43,7 @@ function figuresOf({ platforms, version }: SummaryReport): Figure[] {
     {
       label: "Failed",
       value: countText(failed),
-      detail: `${percentText(failed / points)} of them`,
+      detail: `${percentText(failed / Math.max(points, 1))} of them`,
     },
   ];
 }
@@ -45,21 +51,26 @@ function figuresOf({ platforms, version }: SummaryReport): Figure[] {
 interface BodyProps {
   selection: Selection;
   summary: SummaryReport;
-  explanation: Report<ExplainReport>;
+  /** With the limits. */
+  query: Query;
+  isOld: boolean;
 }
 
-function Body({ selection, summary, explanation }: BodyProps): VNode {
+function Body({ selection, summary, query, isOld }: BodyProps): VNode {
   const { options } = useAddress();
   const platforms = [...summary.platforms].sort((a, b) => byName(a.platform, b.platform));
   const focus = platforms.find(({ platform }) => platform === options.get("focus")) ?? platforms[0];
   if (!focus) {
     return (
-      <Card title="Nothing has been measured here" class="welcome">
-        <p>
-          Choose another problem or other platforms, or{" "}
-          <a href={linkTo("fleet", {})}>see how the sweeps stand</a>.
-        </p>
-      </Card>
+      <>
+        <Card title="Nothing has been measured here" class="welcome">
+          <p>
+            Choose another problem or other platforms, or{" "}
+            <a href={linkTo("fleet", {})}>see how the sweeps stand</a>.
+          </p>
+        </Card>
+        <History selection={selection} marked={undefined} />
+      </>
     );
   }
   return (
@@ -71,7 +82,7 @@ function Body({ selection, summary, explanation }: BodyProps): VNode {
           label="Platform in detail"
           value={focus.platform}
           choices={platforms.map(({ platform }) => platform)}
-          onChange={(name) => change({ focus: name }, true)}
+          onChange={(name) => change({ focus: name, page: undefined }, true)}
         />
         {summary.version !== "imported" && (
           <p class="note">
@@ -85,33 +96,41 @@ function Body({ selection, summary, explanation }: BodyProps): VNode {
         <Distribution focus={focus} />
         <BestSoFar platforms={platforms} focus={focus} />
       </div>
-      <ParallelCoordinates parameters={summary.parameters} focus={focus} />
-      <Loaded report={explanation}>
-        {(data) => <Importances explanation={data} focus={focus.platform} />}
-      </Loaded>
+      <ParallelCoordinates summary={summary} focus={focus} />
+      <HeatMapCard {...{ platforms, focus, query }} />
+      <Importances query={query} focus={focus.platform} waits={isOld} />
+      <History selection={selection} marked={focus.platform} />
       <div class="columns">
         <Failures focus={focus} />
         <Counters focus={focus} />
       </div>
-      <Measurements
-        key={JSON.stringify([queryOf(selection), focus.platform])}
-        selection={selection}
-        parameters={summary.parameters}
-        focus={focus}
-      />
+      <Measurements query={query} focus={focus} />
     </>
   );
 }
 
+/** Of one kernel, problem and choice of platforms. */
+function Limited({ selection }: { selection: Selection }): VNode {
+  const limits = useLimits();
+  const query = { ...queryOf(selection), where: whereOf(limits) };
+  const report = useReport("summary", query, { keeps: true });
+  const subject = [subjectOf(selection), ...[...limits].map((limit) => limitText(...limit))];
+  return (
+    <Subject.Provider value={subject.join(", ")}>
+      <LimitBar summary={report.data} />
+      <Loaded report={report}>
+        {(summary) => <Body {...{ selection, summary, query }} isOld={report.isOld ?? false} />}
+      </Loaded>
+    </Subject.Provider>
+  );
+}
+
 export function KernelView({ kernels, selection }: ViewProps): VNode {
-  const report = useReport("summary", queryOf(selection));
-  const explanation = useReport("explain", queryOf(selection));
+  loadPlot();
   return (
     <>
       <SelectionBar {...{ kernels, selection }} />
-      <Loaded report={report}>
-        {(summary) => <Body {...{ selection, summary, explanation }} />}
-      </Loaded>
+      <Limited key={JSON.stringify(queryOf(selection))} selection={selection} />
     </>
   );
 }

@@ -2,9 +2,17 @@ import type { ComponentChildren, VNode } from "preact";
 import { useEffect, useRef } from "preact/hooks";
 import type { Advice, Cell, Matrix, Move } from "../api/types";
 import { useReport } from "../api/use_report";
-import { efficiencyText, intervalText, own, percentText, plural, valueText } from "../format";
+import {
+  efficiencyText,
+  intervalText,
+  own,
+  percentText,
+  plural,
+  thresholdText,
+  valueText,
+} from "../format";
 import { Card, Loaded } from "../parts/card";
-import { Badge, EfficiencyMark, SettingsList, Table } from "../parts/table";
+import { Badge, EfficiencyMark, SettingsList, Table, ValueLink } from "../parts/table";
 import { change, linkTo } from "../address";
 import { type Selection, queryOf } from "../selection";
 import { Samples } from "./samples";
@@ -16,7 +24,7 @@ interface PanelProps {
   cell: Cell;
 }
 
-function Outcome({ cell }: { cell: Cell }): VNode {
+function Outcome({ cell, threshold }: { cell: Cell; threshold: number | undefined }): VNode {
   const { status, interval, near_tie_range: ties, raw_efficiency: raw } = cell;
   const facts = [
     interval && `95% interval ${intervalText(interval)}`,
@@ -30,7 +38,7 @@ function Outcome({ cell }: { cell: Cell }): VNode {
     <>
       <div class="outcome">
         {status === "measured" ? (
-          <EfficiencyMark value={cell.efficiency} />
+          <EfficiencyMark value={cell.efficiency} threshold={threshold} />
         ) : (
           <Badge state={status} />
         )}
@@ -46,12 +54,12 @@ function Outcome({ cell }: { cell: Cell }): VNode {
 }
 
 function adviceText({ action, near_tie: tie }: Move, cell: Cell, threshold: number): string {
-  const goal = efficiencyText(threshold);
+  const goal = thresholdText(threshold);
   return {
     keep: `These settings reach ${goal} or more on ${cell.destination}.`,
     switch:
       `Other settings, at ${efficiencyText(tie?.source_efficiency)} on ${cell.source}, reach ` +
-      `${efficiencyText(tie?.efficiency)} on ${cell.destination}:`,
+      `${efficiencyText(tie?.efficiency, threshold)} on ${cell.destination}:`,
     retune: `Neither these settings nor their near-ties reach ${goal} on ${cell.destination}.`,
     measure: `These settings have not run on ${cell.destination}.`,
   }[action];
@@ -87,29 +95,41 @@ function Comparison({ matrix, cell, move }: PanelProps & { move: Move | undefine
       (cell.equivalent.includes(name) && `runs as ${there}`);
     return (
       <>
-        <code>{valueText(own(from, name))}</code> {remark && <span class="note">({remark})</span>}
+        <ValueLink name={name} value={own(from, name)} />{" "}
+        {remark && <span class="note">({remark})</span>}
       </>
     );
   };
+  const estimate = (name: string): string =>
+    (loss(name) === undefined ? "" : "≈ ") + efficiencyText(loss(name));
   return (
-    <Table
-      rows={Object.keys({ ...from, ...to }).sort((a, b) => rank(b) - rank(a))}
-      isMarked={differs}
-      columns={[
-        { heading: "Parameter", cell: (name) => (differs(name) ? `≠ ${name}` : name) },
-        { heading: cell.source, kind: "prose", cell: carried },
-        {
-          heading: cell.destination,
-          kind: "prose",
-          cell: (name) => <code>{valueText(own(to, name))}</code>,
-        },
-        {
-          heading: "Loss",
-          kind: "number",
-          cell: (name) => differs(name) && efficiencyText(loss(name)),
-        },
-      ]}
-    />
+    <div class="comparison">
+      <Table
+        rows={Object.keys({ ...from, ...to }).sort((a, b) => rank(b) - rank(a))}
+        isMarked={differs}
+        columns={[
+          {
+            heading: "Parameter",
+            kind: "prose",
+            cell: (name) => (differs(name) ? `≠ ${name}` : name),
+          },
+          { heading: cell.source, kind: "prose", cell: carried },
+          {
+            heading: cell.destination,
+            kind: "prose",
+            cell: (name) => <ValueLink name={name} value={own(to, name)} />,
+          },
+          { heading: "Loss", kind: "number", cell: (name) => differs(name) && estimate(name) },
+        ]}
+      />
+      {move?.causes.some((cause) => cause.loss !== null) && (
+        <p class="note">
+          Each loss is an estimate, from measured pairs of settings that differ in that parameter
+          alone. Parameters interact and some pairs are missing, so the parts need not add up to the
+          whole loss of {efficiencyText(move.expected_loss)}.
+        </p>
+      )}
+    </div>
   );
 }
 
@@ -124,7 +144,7 @@ function OneKernel(props: PanelProps): VNode {
   const advice = useReport("advice", question);
   return (
     <>
-      <Outcome cell={cell} />
+      <Outcome cell={cell} threshold={advice.data?.threshold} />
       <Loaded report={advice}>{(data) => <AdviceLine advice={data} cell={cell} />}</Loaded>
       <Comparison {...props} move={advice.data?.moves[0]} />
     </>
@@ -174,6 +194,10 @@ export function CellPanel(props: PanelProps): VNode {
   const title = `${cell.source} → ${cell.destination}`;
   const panel = useRef<HTMLDivElement>(null);
   useEffect(() => {
+    // It takes the place of the list whose link may have opened it.
+    if (document.activeElement?.matches("body, main")) {
+      panel.current?.querySelector("h2")?.focus({ preventScroll: true });
+    }
     // Where it lies under the matrix, it might open unseen.
     const top = panel.current?.getBoundingClientRect().top ?? 0;
     if (top > innerHeight - 160) panel.current?.scrollIntoView({ block: "start" });

@@ -148,6 +148,19 @@ function markHeadings(frame: Element, cell: HTMLTableCellElement | null): void {
   cell?.closest("table")?.rows[0]?.cells[cell.cellIndex]?.classList.add("lit");
 }
 
+/** The browser takes a cell under the sticky headings and means for one that is in view. */
+function uncover(frame: Element, cell: HTMLTableCellElement | null): void {
+  const [head, foot] = ["thead td", "tfoot td:last-child"].map((corner) =>
+    frame.querySelector(corner)?.getBoundingClientRect(),
+  );
+  if (!cell || !head || !foot) return;
+  const { left, right, top, bottom } = cell.getBoundingClientRect();
+  frame.scrollBy(
+    Math.min(left - head.right, 0) || Math.max(right - foot.left, 0),
+    Math.min(top - head.bottom, 0) || Math.max(bottom - foot.top, 0),
+  );
+}
+
 export function Grid({ matrix, open }: { matrix: Matrix; open: Cell | undefined }): VNode {
   const frame = useRef<HTMLDivElement>(null);
   // Thousands of cells are drawn once for each answer. The open cell and the focus are set after.
@@ -173,6 +186,7 @@ export function Grid({ matrix, open }: { matrix: Matrix; open: Cell | undefined 
       onMouseLeave={(event) => markHeadings(event.currentTarget, null)}
       onFocusIn={(event) => {
         makeTabStop(event.currentTarget, cellAt(event));
+        if (cellAt(event)?.matches(":focus-visible")) uncover(event.currentTarget, cellAt(event));
         markHeadings(event.currentTarget, cellAt(event));
       }}
     >

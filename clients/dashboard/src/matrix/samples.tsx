@@ -1,4 +1,4 @@
-import * as Plot from "@observablehq/plot";
+import { Plot } from "../parts/plot";
 import type { VNode } from "preact";
 import type { Query } from "../api/client";
 import type { Cell, Matrix, Measurement, Settings } from "../api/types";

@@ -1,7 +1,9 @@
 import type { VNode } from "preact";
+import type { Query } from "../api/client";
 import type { Cell, Matrix } from "../api/types";
+import { type CsvRow, saveFigure } from "../download";
 import { useReport } from "../api/use_report";
-import { efficiencyText, percentText, plural, shellWord } from "../format";
+import { efficiencyText, percentText, plural, settingsText, shellWord } from "../format";
 import { Card, type Figure, Figures, Loaded } from "../parts/card";
 import { CopyLine } from "../parts/fields";
 import { SelectionBar, type ViewProps } from "../parts/selection_bar";
@@ -11,7 +13,18 @@ import { type Selection, queryOf } from "../selection";
 import { useCommand } from "../welcome";
 import { CellPanel } from "./cell_panel";
 import { Grid, Key } from "./grid";
-import { csvOf, savePicture } from "./picture";
+
+function matrixQuery(selection: Selection, group: string): Query {
+  const query = queryOf(selection);
+  return group ? { kernels: group, platforms: query.platforms } : query;
+}
+
+function csvOf(matrix: Matrix): CsvRow[] {
+  return matrix.cells.map(({ source, destination, status, efficiency, interval, ...cell }) => ({
+    ...{ source, destination, status, efficiency, low: interval?.low, high: interval?.high },
+    ...{ settings: settingsText(cell.settings), reason: cell.reason },
+  }));
+}
 
 function worstFirst(matrix: Matrix): Cell[] {
   return matrix.cells
@@ -134,7 +147,7 @@ function Body({ matrix, selection, group }: BodyProps): VNode {
           class="matrix-card"
           note="A destination's speed with the source's best settings, over its speed with its own."
           csv={() => csvOf(matrix)}
-          onSaveSvg={() => savePicture(title, matrix)}
+          onSaveSvg={() => saveFigure("matrix", matrixQuery(selection, group))}
         >
           <Grid matrix={matrix} open={open} />
           <Key matrix={matrix} />
@@ -155,11 +168,7 @@ function Body({ matrix, selection, group }: BodyProps): VNode {
 
 export function MatrixView({ kernels, selection }: ViewProps): VNode {
   const group = useAddress().options.get("group") ?? "";
-  const query = queryOf(selection);
-  const report = useReport(
-    "matrix",
-    group ? { kernels: group, platforms: query.platforms } : query,
-  );
+  const report = useReport("matrix", matrixQuery(selection, group));
   return (
     <>
       <SelectionBar {...{ kernels, selection, group }} />

@@ -1,7 +1,12 @@
-import type { ComponentChildren, VNode } from "preact";
-import { useId } from "preact/hooks";
+import { type ComponentChildren, type VNode, createContext } from "preact";
+import { useContext, useId } from "preact/hooks";
+import { Refusal, noAnswer } from "../api/client";
+import { useFault } from "../api/use_fault";
 import type { Report } from "../api/use_report";
 import { type CsvRow, saveCsv } from "../download";
+
+/** What the view is about, for the titles and names of the files that its cards save. */
+export const Subject = createContext("");
 
 export interface CardProps {
   title: string;
@@ -10,7 +15,10 @@ export interface CardProps {
   /** Shown beside the title. */
   controls?: ComponentChildren;
   csv?: () => CsvRow[];
-  onSaveSvg?: () => void;
+  /** It is given the title with the subject. */
+  onSaveSvg?: (title: string) => void | Promise<void>;
+  /** Of a card that shows only a page. */
+  onSaveAll?: (title: string) => Promise<void>;
   class?: string;
   children?: ComponentChildren;
 }
@@ -18,22 +26,40 @@ export interface CardProps {
 export function Card(props: CardProps): VNode {
   const { title, note, controls, csv, onSaveSvg } = props;
   const id = useId();
-  const download = (format: string, save: () => void): VNode => (
-    <button class="quiet" aria-label={`${format}: download ${title}`} onClick={save}>
+  const subject = useContext(Subject);
+  const [fault, setFault] = useFault(subject);
+  const attempt = async (save: NonNullable<typeof onSaveSvg>): Promise<void> => {
+    try {
+      await save(subject ? `${title}: ${subject}` : title);
+      setFault("");
+    } catch (error) {
+      setFault(error instanceof Refusal ? error.message : noAnswer);
+    }
+  };
+  const download = (format: string, save: NonNullable<typeof onSaveSvg>): VNode => (
+    <button
+      class="quiet"
+      aria-label={`${format}: download ${title}`}
+      onClick={() => void attempt(save)}
+    >
       {format}
     </button>
   );
   return (
     <section class={`card ${props.class ?? ""}`} aria-labelledby={id}>
       <header>
-        <h2 id={id}>{title}</h2>
+        <h2 id={id} tabIndex={-1}>
+          {title}
+        </h2>
         <div class="controls">
           {controls}
           {onSaveSvg && download("SVG", onSaveSvg)}
-          {csv && download("CSV", () => saveCsv(title, csv()))}
+          {csv && download("CSV", (name) => saveCsv(name, csv()))}
+          {props.onSaveAll && download("All as CSV", props.onSaveAll)}
         </div>
       </header>
       {note && <p class="note">{note}</p>}
+      <Fault text={fault} />
       {props.children}
     </section>
   );
@@ -45,7 +71,13 @@ interface LoadedProps<T> {
 }
 
 export function Loaded<T>({ report, children }: LoadedProps<T>): VNode {
-  if (report.data !== undefined) return <>{children(report.data)}</>;
+  if (report.data !== undefined) {
+    return (
+      <div class="loaded" aria-busy={report.isOld ? "true" : undefined}>
+        {children(report.data)}
+      </div>
+    );
+  }
   if (report.error !== undefined) return <Fault text={report.error} />;
   return (
     <p class="loading" aria-busy="true">

@@ -1,10 +1,13 @@
-import { type PlotOptions, type ScaleOptions, plot } from "@observablehq/plot";
+import type { Plot as Scaled, PlotOptions, ScaleOptions } from "@observablehq/plot";
 import type { VNode } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { type CsvRow, type LegendEntry, saveSvg } from "../download";
 import { countText, shortened } from "../format";
 import { Card, type CardProps } from "./card";
 
+import { Plot, usePlot } from "./plot";
+
+export type Picture = Element & Scaled;
 export type Drawing = (width: number) => PlotOptions;
 
 /** About the width of a letter in a chart. */
@@ -35,25 +38,38 @@ export function countScale(label: string, most: number): ScaleOptions {
   return { label, domain: [1, Math.max(most, 2)], inset: 8, ticks, tickFormat: countText };
 }
 
-export function render(label: string, options: PlotOptions): Element {
-  const svg = plot({ marginTop: 28, marginBottom: 42, marginLeft: 52, ...options });
+function render(label: string, options: PlotOptions): Picture {
+  const svg = Plot.plot({ marginTop: 28, marginBottom: 42, marginLeft: 52, ...options });
   // The content security policy forbids Plot's inline style sheet; ours has the rules instead.
   svg.querySelector("style")?.remove();
   // To a screen reader it is one picture, and its data is in the CSV file.
   for (const part of svg.querySelectorAll("[aria-label]")) part.removeAttribute("aria-label");
+  // A picture may hold no links. What they do can be done with the keys too, elsewhere.
+  for (const link of svg.querySelectorAll("a")) {
+    link.firstElementChild?.setAttribute("data-link", link.getAttribute("href") ?? "");
+    link.replaceWith(...link.childNodes);
+  }
   svg.setAttribute("font-size", "12");
   svg.setAttribute("role", "img");
   svg.setAttribute("aria-label", label);
   return svg;
 }
 
+function followLink({ target }: Event): void {
+  const link = (target as Element).closest("[data-link]")?.getAttribute("data-link");
+  if (link) location.hash = link;
+}
+
 interface ChartProps extends CardProps {
+  /** Called with each picture that goes on the page. */
+  onDrawn?: (picture: Picture) => void;
   draw: Drawing;
   csv: () => CsvRow[];
   legend?: LegendEntry[];
 }
 
-export function Chart({ draw, legend = [], children, ...card }: ChartProps): VNode {
+export function Chart({ draw, onDrawn, legend = [], children, ...card }: ChartProps): VNode {
+  const hasPlot = usePlot();
   const frame = useRef<HTMLDivElement>(null);
   const [width, setWidth] = useState(0);
   useLayoutEffect(() => {
@@ -64,14 +80,23 @@ export function Chart({ draw, legend = [], children, ...card }: ChartProps): VNo
     return () => observer.disconnect();
   }, []);
   useLayoutEffect(() => {
-    if (width > 0) frame.current?.replaceChildren(render(card.title, { width, ...draw(width) }));
-  }, [card.title, draw, width]);
-  const save = (): void => {
+    if (width === 0 || !hasPlot) return;
+    // After the page has shown its tables and figures, and only once if it changes again by then.
+    frame.current?.setAttribute("aria-busy", "true");
+    const timer = setTimeout(() => {
+      const picture = render(card.title, { width, ...draw(width) });
+      onDrawn?.(picture);
+      frame.current?.replaceChildren(picture);
+      frame.current?.removeAttribute("aria-busy");
+    });
+    return () => clearTimeout(timer);
+  }, [card.title, draw, onDrawn, width, hasPlot]);
+  const save = (title: string): void => {
     const wide = Math.max(width, 720);
-    saveSvg(card.title, render(card.title, { width: wide, ...draw(wide) }), legend);
+    saveSvg(title, render(title, { width: wide, ...draw(wide) }), legend);
   };
   return (
-    <Card {...card} onSaveSvg={save}>
+    <Card onSaveSvg={save} {...card}>
       {legend.length > 0 && (
         <ul class="legend">
           {legend.map(({ label, colour }) => (
@@ -82,7 +107,7 @@ export function Chart({ draw, legend = [], children, ...card }: ChartProps): VNo
           ))}
         </ul>
       )}
-      <div class="chart scrolls" ref={frame} tabIndex={0} />
+      <div class="chart scrolls" ref={frame} tabIndex={0} aria-busy="true" onClick={followLink} />
       {children}
     </Card>
   );

@@ -1,5 +1,5 @@
 import type { VNode } from "preact";
-import { useId, useRef, useState } from "preact/hooks";
+import { useId, useLayoutEffect, useRef, useState } from "preact/hooks";
 
 export type Choice = string | [value: string, label: string];
 
@@ -39,13 +39,17 @@ interface TextFieldProps {
 
 export function TextField({ label, value, example, onChange }: TextFieldProps): VNode {
   const id = useId();
+  const input = useRef<HTMLInputElement>(null);
+  // Not at every render, where a live update would put it back in place of what is being typed.
+  useLayoutEffect(() => {
+    if (input.current) input.current.value = value;
+  }, [value]);
   return (
     <div class="field">
       <label for={id}>{label}</label>
       <input
         id={id}
-        // Not `value`, which a live update would put back in place of what is being typed.
-        defaultValue={value}
+        ref={input}
         placeholder={example}
         size={Math.max(example.length, 10)}
         spellcheck={false}

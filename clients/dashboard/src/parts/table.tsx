@@ -1,5 +1,6 @@
 import type { ComponentChildren, VNode } from "preact";
-import type { Settings } from "../api/types";
+import type { Settings, Value } from "../api/types";
+import { useValueLink } from "../limits";
 import { efficiencyFill } from "../colours";
 import { absent, efficiencyText, statusText } from "../format";
 
@@ -15,9 +16,12 @@ interface TableProps<Row> {
   /** The first names the row. */
   columns: Column<Row>[];
   isMarked?: (row: Row) => boolean;
+  /** What stands in place of no rows. */
+  empty?: string;
 }
 
-export function Table<Row>({ rows, columns, isMarked }: TableProps<Row>): VNode {
+export function Table<Row>({ rows, columns, isMarked, empty = "None." }: TableProps<Row>): VNode {
+  if (rows.length === 0) return <p class="note">{empty}</p>;
   return (
     <div class="scrolls tall" tabIndex={0}>
       <table class="list">
@@ -52,28 +56,47 @@ export function Table<Row>({ rows, columns, isMarked }: TableProps<Row>): VNode 
   );
 }
 
+/** The keys reach the same through the kernel view's limits, so it is no stop for Tab. */
+export function ValueLink({ name, value }: { name: string; value: Value | undefined }): VNode {
+  const link = useValueLink();
+  return value === undefined ? (
+    <>{absent}</>
+  ) : (
+    <a class="level" href={link(name, value)} tabIndex={-1}>
+      {String(value)}
+    </a>
+  );
+}
+
 /** With `only`, just the parameters that it names. */
 export function SettingsList({ settings, only }: { settings: Settings; only?: string[] }): VNode {
+  const link = useValueLink();
   return (
     <span class="settings">
       {Object.entries(settings)
         .filter(([name]) => only?.includes(name) ?? true)
         .map(([name, value]) => (
           <>
-            <code key={name}>
+            <a key={name} class="level" href={link(name, value)} tabIndex={-1}>
               {name}=<b>{String(value)}</b>
-            </code>{" "}
+            </a>{" "}
           </>
         ))}
     </span>
   );
 }
 
-export function EfficiencyMark({ value }: { value: number | null | undefined }): VNode {
+interface MarkProps {
+  value: number | null | undefined;
+  /** What the words beside it compare it with. */
+  threshold?: number;
+}
+
+export function EfficiencyMark({ value, threshold }: MarkProps): VNode {
   if (value === null || value === undefined) return <span class="mark">{absent}</span>;
   return (
     <span class="mark" style={{ ...efficiencyFill(value) }}>
-      {efficiencyText(value)}
+      {efficiencyText(value, threshold)}
     </span>
   );
 }
@@ -81,7 +104,7 @@ export function EfficiencyMark({ value }: { value: number | null | undefined }):
 const tones: Record<string, string[]> = {
   good: ["ok", "done", "keep"],
   busy: ["running", "switch"],
-  warn: ["waiting", "retune", "no agent"],
+  warn: ["waiting", "retune", "no agent", "stale", "doubtful"],
   bad: ["failed", "compile_error", "unsupported", "crash", "timeout", "wrong_result"],
 };
 

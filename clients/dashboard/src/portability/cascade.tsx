@@ -1,7 +1,8 @@
-import * as Plot from "@observablehq/plot";
+import { Plot } from "../parts/plot";
 import type { VNode } from "preact";
 import { neutral } from "../colours";
 import { efficiencyText } from "../format";
+import type { CardProps } from "../parts/card";
 import { Chart, type Drawing, countScale } from "../parts/chart";
 
 export interface Series {
@@ -12,14 +13,12 @@ export interface Series {
   isBold?: boolean;
 }
 
-interface CascadeProps {
-  title: string;
-  note: string;
+interface CascadeProps extends CardProps {
   series: Series[];
 }
 
 /** Each line visits its own platforms from its best to its worst. */
-export function Cascade({ title, note, series }: CascadeProps): VNode {
+export function Cascade({ series, ...card }: CascadeProps): VNode {
   const points = series.flatMap(({ efficiency, ...line }) =>
     Object.entries(efficiency)
       .map(([platform, value]) => ({ ...line, platform, efficiency: value ?? 0 }))
@@ -54,7 +53,8 @@ export function Cascade({ title, note, series }: CascadeProps): VNode {
   });
   return (
     <Chart
-      {...{ title, note, draw }}
+      {...card}
+      draw={draw}
       legend={series
         .filter(({ colour }) => colour !== neutral)
         .map(({ name, colour }) => ({ label: name, colour }))}

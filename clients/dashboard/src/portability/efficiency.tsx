@@ -82,6 +82,7 @@ export function Efficiencies({ selection }: { selection: Selection }): VNode {
   const about = {
     application: selection.entry?.name ?? selection.kernel,
     problem: selection.problem,
+    platforms: selection.platforms.join(","),
   };
   const plain = useReport("efficiency", about);
   const asked = baseline !== "best" && (baseline !== "peak" || peaks !== "");
@@ -99,7 +100,7 @@ export function Efficiencies({ selection }: { selection: Selection }): VNode {
         note={
           trivial
             ? "With one implementation, this baseline is itself. Choose a roofline or peaks, or add a kernel with the same application."
-            : "Each implementation of the application, tuned, on every device that has results."
+            : "Each implementation of the application, tuned, on each chosen platform's device that has results."
         }
         csv={data && (() => csvOf(data))}
       >

@@ -2,10 +2,10 @@ import type { VNode } from "preact";
 import type { Matrix, Portable, PortableChoice } from "../api/types";
 import { useReport } from "../api/use_report";
 import { seriesColours } from "../colours";
-import type { CsvRow } from "../download";
-import { byName, efficiencyText, own, plural, settingsText } from "../format";
+import { type CsvRow, saveFigure } from "../download";
+import { byName, efficiencyText, own, plural, settingsText, thresholdText } from "../format";
 import { SharedSettings, differing } from "../kernel/bests";
-import { Card, Loaded } from "../parts/card";
+import { Card, Fault, Loaded } from "../parts/card";
 import { Select } from "../parts/fields";
 import { type Column, EfficiencyMark, SettingsList, Table } from "../parts/table";
 import { change, useAddress } from "../address";
@@ -82,31 +82,41 @@ function Choices({ portable }: { portable: Portable }): VNode {
   );
 }
 
+/** The address's, unless it is no share. */
+function useThreshold(): { threshold?: string; fault: string } {
+  const asked = useAddress().options.get("threshold") ?? undefined;
+  return asked === undefined || (Number(asked) > 0 && Number(asked) <= 1)
+    ? { threshold: asked && String(Number(asked)), fault: "" }
+    : { fault: `The address asks for a Threshold of ${asked}, which is not a share up to 1.` };
+}
+
 function Cover({ portable }: { portable: Portable }): VNode {
+  const asked = useThreshold();
   const { cover, threshold } = portable;
   const only = differing(cover.map(({ settings }) => settings));
   const users = ({ efficiency }: (typeof cover)[0]): VNode[] =>
     Object.entries(efficiency).map(([platform, value]) => (
       <div class="user" key={platform}>
-        <EfficiencyMark value={value} /> {platform}
+        <EfficiencyMark value={value} threshold={threshold} /> {platform}
       </div>
     ));
   return (
     <Card
       title="Fewest variants to ship"
       note={
-        `With ${plural(cover.length, "variant")}, ${scopeOf(portable)} reaches ${efficiencyText(threshold)}.` +
+        `With ${plural(cover.length, "variant")}, ${scopeOf(portable)} reaches ${thresholdText(threshold)}.` +
         (portable.cover_is_minimal ? "" : " Fewer might do.")
       }
       controls={
         <Select
           label="Threshold"
-          value={String(threshold)}
+          value={asked.threshold ?? String(threshold)}
           choices={["0.5", "0.7", "0.8", "0.9", "0.95", "0.99"]}
           onChange={(value) => change({ threshold: value }, true)}
         />
       }
     >
+      <Fault text={asked.fault} />
       <Table
         rows={cover}
         columns={[
@@ -149,10 +159,12 @@ function seriesOf(matrix: Matrix, portable: Portable): Series[] {
 }
 
 export function PortableSettings({ selection }: { selection: Selection }): VNode {
-  const threshold = useAddress().options.get("threshold") ?? undefined;
+  const { threshold } = useThreshold();
   const matrix = useReport("matrix", queryOf(selection));
   const several = (matrix.data?.platforms.length ?? 0) > 1;
-  const report = useReport("portable", several ? { ...queryOf(selection), threshold } : null);
+  const report = useReport("portable", several ? { ...queryOf(selection), threshold } : null, {
+    keeps: true,
+  });
   const body = (cells: Matrix, portable: Portable): VNode => (
     <>
       <Choices portable={portable} />
@@ -161,6 +173,7 @@ export function PortableSettings({ selection }: { selection: Selection }): VNode
           title="Cascade of settings"
           note="How each platform's best holds up as more platforms must run it."
           series={seriesOf(cells, portable)}
+          onSaveSvg={() => saveFigure("portable", queryOf(selection))}
         />
         <Cover portable={portable} />
       </div>

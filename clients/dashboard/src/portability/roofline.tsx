@@ -1,9 +1,10 @@
-import * as Plot from "@observablehq/plot";
+import { Plot } from "../parts/plot";
 import type { VNode } from "preact";
 import type { Rate, RooflineReport } from "../api/types";
 import { useReport } from "../api/use_report";
 import { neutral, seriesColours } from "../colours";
-import { absent, byName, own, percentText, problemText, threeDigits } from "../format";
+import { saveFigure } from "../download";
+import { absent, byName, own, percentText, problemText, roundedText } from "../format";
 import { Card, Loaded } from "../parts/card";
 import { Chart, type Drawing, logScale } from "../parts/chart";
 import { CopyLine, Select } from "../parts/fields";
@@ -45,7 +46,7 @@ function drawing(
   const ceilings = (["fp32", "fp64"] as const).flatMap((name) => {
     const rate = roofs[name];
     return rate
-      ? [{ rate: rate / 1e9, text: `${name.toUpperCase()} ${threeDigits(rate / 1e9)} GFLOP/s` }]
+      ? [{ rate: rate / 1e9, text: `${name.toUpperCase()} ${roundedText(rate / 1e9)} GFLOP/s` }]
       : [];
   });
   type Ceiling = (typeof ceilings)[0];
@@ -80,7 +81,7 @@ function drawing(
       Plot.text(slope.slice(1), {
         x: ({ x }: { x: number }) => x / 1.8,
         y: ({ y }: { y: number }) => y / 1.8,
-        text: () => `${threeDigits(bandwidth)} GB/s`,
+        text: () => `${roundedText(bandwidth)} GB/s`,
         textAnchor: "end",
         dx: -8,
         dy: -6,
@@ -99,7 +100,7 @@ function drawing(
 }
 
 function Rates({ points, kernel }: { points: Point[]; kernel: string | undefined }): VNode {
-  const text = (value: number | null): string => (value ? threeDigits(value) : absent);
+  const text = (value: number | null): string => (value ? roundedText(value) : absent);
   return (
     <Card
       title="Rates reached"
@@ -171,6 +172,7 @@ function Body({ devices, rates, kernel }: BodyProps): VNode {
           .map((label) => ({ label, colour: colour(label) }))
           .filter((entry) => entry.colour !== neutral)}
         draw={drawing(roofs, points, colour)}
+        onSaveSvg={() => saveFigure("roofline", { device })}
         csv={() => [
           ...Object.entries(roofs).map(([roof, per_second]) => ({ roof, per_second })),
           ...points,

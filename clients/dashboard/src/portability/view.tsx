@@ -1,5 +1,6 @@
 import type { VNode } from "preact";
 import { SelectionBar, type ViewProps } from "../parts/selection_bar";
+import { queryOf } from "../selection";
 import { Efficiencies } from "./efficiency";
 import { PortableSettings } from "./portable";
 import { Roofline } from "./roofline";
@@ -8,7 +9,7 @@ export function PortabilityView({ kernels, selection }: ViewProps): VNode {
   return (
     <>
       <SelectionBar {...{ kernels, selection }} />
-      <PortableSettings selection={selection} />
+      <PortableSettings key={JSON.stringify(queryOf(selection))} selection={selection} />
       <Efficiencies selection={selection} />
       <Roofline selection={selection} />
     </>

@@ -1,0 +1,17 @@
+export {
+  barX,
+  barY,
+  cell,
+  dot,
+  identity,
+  line,
+  plot,
+  pointer,
+  rect,
+  rectY,
+  ruleX,
+  ruleY,
+  text,
+  textX,
+  tip,
+} from "@observablehq/plot";
