@@ -128,6 +128,8 @@ struct KernelEntry {
     std::string language;
     std::string submitted_at;
     std::vector<std::string> versions;
+    /// What a question with no problem is about.
+    Problem problem;
     std::vector<Problem> problems;
     /// Of each of the other versions.
     std::map<std::string, std::vector<Problem>> earlier_problems;

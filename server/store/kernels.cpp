@@ -243,7 +243,8 @@ std::vector<KernelEntry> list_kernels(Connection& db) {
                 entry.earlier_problems[version.hash] = problems_of(db, version.id);
             }
         }
-        entry.problems = problems_of(db, latest.id);
+        entry.problem = latest.kernel.problem;
+        entry.problems =  problems_of(db, latest.id);
         const auto manifest = db.text(R"(
             SELECT max(f.sha256)
             FROM bundles b JOIN bundle_files f ON f.bundle = b.id AND f.path = b.manifest

@@ -95,9 +95,9 @@ class ScriptedResults:
     def import_long_lists(self):
         """More values than a heat map has columns, and texts that read as something else."""
         self.import_rows(
-            {"kernel": "long", "platform": "alpha", "size": size, "flag": flag}
-            | {"time_ms": size + len(flag) / 10}
-            for size in range(1, 101)
+            {"kernel": "long", "platform": "alpha", "chunk": chunk, "flag": flag}
+            | {"time_ms": chunk + len(flag) / 10}
+            for chunk in range(1, 101)
             for flag in ("null", "[1]", "-O3")
         )
 

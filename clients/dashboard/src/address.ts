@@ -12,7 +12,7 @@ export interface Address {
 /** An option that is undefined or empty is left out. */
 export type Options = Record<string, string | string[] | undefined>;
 
-function parse(): Address {
+export function readAddress(): Address {
   const [, name, query] = /^#?\/?([^?]*)\??(.*)$/s.exec(location.hash) ?? [];
   return {
     view: views.find((view) => view === name) ?? "matrix",
@@ -20,8 +20,8 @@ function parse(): Address {
   };
 }
 
-const address = new Store(parse());
-addEventListener("hashchange", () => address.set(parse()));
+const address = new Store(readAddress());
+addEventListener("hashchange", () => address.set(readAddress()));
 
 export function useAddress(): Address {
   return useStore(address);
@@ -45,5 +45,5 @@ export function linkWith(changes: Options): string {
 /** With `replace`, the Back button skips the change. */
 export function change(changes: Options, replace = false): void {
   history[replace ? "replaceState" : "pushState"](null, "", linkWith(changes));
-  address.set(parse());
+  address.set(readAddress());
 }

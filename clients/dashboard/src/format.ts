@@ -24,8 +24,8 @@ export function plural(count: number, noun: string): string {
 export function efficiencyText(value: Figure, threshold?: number): string {
   return shown(value, (share) => {
     const reaches = (figure: number): boolean => figure >= (threshold ?? -Infinity);
-    const texts = [2, 3, 4, 6, 15].map((digits) => share.toFixed(digits));
-    return texts.find((text) => reaches(Number(text)) === reaches(share)) ?? String(share);
+    const digits = [2, 3, 4, 6].find((n) => reaches(Number(share.toFixed(n))) === reaches(share));
+    return share.toFixed(digits ?? 17);
   });
 }
 

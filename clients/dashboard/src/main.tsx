@@ -1,3 +1,4 @@
+import "./api/first_answers";
 import { render } from "preact";
 import { followServer } from "./api/events";
 import { App } from "./app";

@@ -39,8 +39,10 @@ export function subjectOf({ kernel, problem }: Selection): string {
   return problem && problem !== "none" ? `${kernel} (${problem})` : kernel;
 }
 
-export function queryOf({ kernel, problem, platforms }: Selection): Query {
-  return { kernel, problem, platforms: platforms.join(",") };
+/** A default problem is left out, as it is in what is asked before the kernels are known. */
+export function queryOf({ kernel, entry, problem, platforms }: Selection): Query {
+  const isDefault = kernel === entry?.name && problem === (problemText(entry.problem) || "none");
+  return { kernel, problem: isDefault ? "" : problem, platforms: platforms.join(",") };
 }
 
 export function optionsOf({ kernel, problem, platforms }: Selection): Options {

@@ -72,16 +72,16 @@ browserTests("limits on parameters", {
 
   async "are set from lists where there are many values, and keep texts as texts"(tab) {
     await tab.open("kernel", { kernel: "long" });
-    await tab.choose("size from", "91");
+    await tab.choose("chunk from", "91");
     for (const name of ["null", "[1]"]) await tab.page.getByRole("button", { name }).click();
-    await assertLimits(tab, "size from 91, flag = [1] or null");
+    await assertLimits(tab, "chunk from 91, flag = [1] or null");
     assert.match(await tab.card("Limits").textContent(), /20 of 300 points/);
-    await tab.choose("size up to", "50");
+    await tab.choose("chunk up to", "50");
     await tab.page.getByText("No measurement here has this status").waitFor();
     await tab.card("Best by platform").getByText("None within the limits").waitFor();
     tab.expected = /status of 400/;
-    await tab.open("kernel", { kernel: "long", "is.sise": "1" });
-    await tab.page.getByRole("alert").getByText('did you mean "size"').waitFor();
+    await tab.open("kernel", { kernel: "long", "is.chunc": "1" });
+    await tab.page.getByRole("alert").getByText('did you mean "chunk"').waitFor();
     await tab.page.getByRole("button", { name: "Remove all" }).click();
     await tab.card("Best by platform").waitFor();
   },
@@ -103,9 +103,9 @@ browserTests("the heat map", {
   },
 
   async "groups the values of a parameter that has many"(tab) {
-    await tab.open("kernel", { kernel: "long", x: "size" });
-    await tab.card("Heat map").locator("rect", { hasText: "size = 4 to 6" }).first().click();
-    await assertLimits(tab, "size from 4 up to 6, flag = -O3");
+    await tab.open("kernel", { kernel: "long", x: "chunk" });
+    await tab.card("Heat map").locator("rect", { hasText: "chunk = 4 to 6" }).first().click();
+    await assertLimits(tab, "chunk from 4 up to 6, flag = -O3");
   },
 });
 

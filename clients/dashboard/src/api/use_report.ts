@@ -1,6 +1,7 @@
 import { useLayoutEffect, useState } from "preact/hooks";
 import { type Query, Refusal, pause, send, target } from "./client";
 import { type Topic, changes } from "./events";
+import { takeFirstAnswer } from "./first_answers";
 import type { Reports } from "./types";
 
 /** Neither is set while the first answer is on its way. */
@@ -35,7 +36,7 @@ async function follow<T>(
     const start = performance.now();
     let answered = true;
     try {
-      const text = await (await send(path, { signal })).text();
+      const text = await (await (takeFirstAnswer(path) ?? send(path, { signal }))).text();
       if (text !== shown) show({ data: JSON.parse(text) as T });
       shown = text;
     } catch (error) {

@@ -2,64 +2,21 @@
 import type { VNode } from "preact";
 import { useLayoutEffect, useMemo, useRef } from "preact/hooks";
 import type { Cell, Matrix } from "../api/types";
-import { efficiencyFill, efficiencyGradient } from "../colours";
-import { absent, byName, efficiencyText, own, shortened, timeText } from "../format";
+import { efficiencyGradient } from "../colours";
+import { byName, own } from "../format";
 import { change } from "../address";
-
-type Density = "roomy" | "close" | "dense";
+import { type Density, describeCell, headingText, isNoisy, numberText, rowsOf } from "./cells";
 
 function densityOf(platforms: number): Density {
   if (platforms <= 7) return "roomy";
   return platforms <= 20 ? "close" : "dense";
 }
 
-function numberText(value: number | null | undefined, density: Density): string {
-  const text = efficiencyText(value);
-  return density === "dense" ? text.replace(/^0|(?<=^1\.0)0/, "") : text;
-}
-
-/** As `crosstune matrix` judges it. */
-function isNoisy({ interval }: Cell): boolean {
-  return interval !== null && interval.high - interval.low >= 0.1;
-}
-
-function cellView(cell: Cell, density: Density): VNode {
-  const { source, destination, status, efficiency } = cell;
-  const outcome = status === "measured" ? efficiencyText(efficiency) : status;
-  const words = { failed: density === "roomy" ? "✕ failed" : "✕", missing: "?" };
-  return (
-    <td
-      class={status}
-      tabIndex={-1}
-      data-source={source}
-      data-destination={destination}
-      data-noisy={isNoisy(cell) || undefined}
-      title={`${source} → ${destination}: ${outcome}${isNoisy(cell) ? ", noisy" : ""}`}
-      aria-label={status === "measured" ? undefined : status}
-      style={status === "measured" ? { ...efficiencyFill(efficiency ?? 0) } : undefined}
-    >
-      {status === "measured" ? numberText(efficiency, density) : words[status]}
-    </td>
-  );
-}
-
-function tableOf(matrix: Matrix): VNode {
-  const names = [...matrix.platforms].sort(byName);
+/** With no rows. */
+function tableOf(matrix: Matrix, names: string[]): VNode {
   const density = densityOf(names.length);
-  const rows = new Map(names.map((name) => [name, new Map<string, Cell>()]));
-  for (const cell of matrix.cells) rows.get(cell.source)?.set(cell.destination, cell);
   const mean = (value: number | null | undefined): VNode => (
     <td class="mean">{numberText(value, density)}</td>
-  );
-  const heading = (name: string, scope: "col" | "row"): VNode => (
-    <th scope={scope} title={name}>
-      <span>{shortened(name, density === "roomy" ? 48 : 26)}</span>
-    </th>
-  );
-  const diagonal = (name: string): VNode => (
-    <td class="own" tabIndex={-1} title={`${name}, with its own best`}>
-      {density === "roomy" && timeText(own(matrix.best_time_ns, name)).replace(absent, "")}
-    </td>
   );
   return (
     <table class={`matrix ${density}`} role="grid" aria-label="Sources by destinations">
@@ -69,24 +26,17 @@ function tableOf(matrix: Matrix): VNode {
             <span>run on →</span>
             <span>tuned on ↓</span>
           </td>
-          {names.map((name) => heading(name, "col"))}
+          {names.map((name) => (
+            <th key={name} scope="col" title={name}>
+              <span>{headingText(name, density)}</span>
+            </th>
+          ))}
           <th scope="col" class="mean">
             <span>Mean</span>
           </th>
         </tr>
       </thead>
-      <tbody>
-        {names.map((source) => (
-          <tr key={source}>
-            {heading(source, "row")}
-            {names.map((destination) => {
-              const cell = rows.get(source)?.get(destination);
-              return cell ? cellView(cell, density) : diagonal(source);
-            })}
-            {mean(own(matrix.by_source, source))}
-          </tr>
-        ))}
-      </tbody>
+      <tbody />
       <tfoot>
         <tr>
           <th scope="row">Mean</th>
@@ -144,6 +94,7 @@ function makeTabStop(frame: Element, cell: HTMLElement | null | undefined): void
 /** Highlights the headings of a cell, which in a large grid are far from it. */
 function markHeadings(frame: Element, cell: HTMLTableCellElement | null): void {
   for (const heading of frame.querySelectorAll(".lit")) heading.classList.remove("lit");
+  if (cell) describeCell(cell);
   cell?.parentElement?.firstElementChild?.classList.add("lit");
   cell?.closest("table")?.rows[0]?.cells[cell.cellIndex]?.classList.add("lit");
 }
@@ -163,19 +114,26 @@ function uncover(frame: Element, cell: HTMLTableCellElement | null): void {
 
 export function Grid({ matrix, open }: { matrix: Matrix; open: Cell | undefined }): VNode {
   const frame = useRef<HTMLDivElement>(null);
+  const names = useMemo(() => [...matrix.platforms].sort(byName), [matrix]);
   // Thousands of cells are drawn once for each answer. The open cell and the focus are set after.
-  const table = useMemo(() => tableOf(matrix), [matrix]);
+  useLayoutEffect(() => {
+    const body = frame.current?.querySelector("tbody");
+    const focused = body?.querySelector<HTMLTableCellElement>(":focus");
+    const row = focused?.closest("tr")?.sectionRowIndex ?? -1;
+    const column = focused?.cellIndex ?? -1;
+    body?.replaceChildren(...rowsOf(matrix, names, densityOf(names.length)));
+    body?.rows[row]?.cells[column]?.focus();
+  }, [matrix, names]);
   useLayoutEffect(() => {
     if (!frame.current) return;
-    const cells = [...frame.current.querySelectorAll<HTMLElement>("td[data-source]")];
-    const chosen = cells.find(
-      ({ dataset }) => dataset.source === open?.source && dataset.destination === open?.destination,
-    );
+    const row = open && frame.current.querySelector("tbody")?.rows[names.indexOf(open.source)];
+    const chosen = open && row?.cells[1 + names.indexOf(open.destination)];
+    const first = frame.current.querySelector<HTMLElement>("td[data-source]");
     const stop = frame.current.querySelector<HTMLElement>("td[tabindex='0']");
-    makeTabStop(frame.current, chosen ?? stop ?? cells[0]);
+    makeTabStop(frame.current, chosen ?? stop ?? first);
     chosen?.setAttribute("aria-selected", "true");
     return () => chosen?.removeAttribute("aria-selected");
-  }, [table, open]);
+  }, [names, open]);
   return (
     <div
       class="scrolls matrix-frame"
@@ -190,7 +148,7 @@ export function Grid({ matrix, open }: { matrix: Matrix; open: Cell | undefined 
         markHeadings(event.currentTarget, cellAt(event));
       }}
     >
-      {table}
+      {tableOf(matrix, names)}
     </div>
   );
 }

@@ -80,7 +80,7 @@ export function Chart({ draw, onDrawn, legend = [], children, ...card }: ChartPr
     return () => observer.disconnect();
   }, []);
   useLayoutEffect(() => {
-    if (width === 0 || !hasPlot) return;
+    if (width === 0 || !hasPlot || frame.current?.closest(".loaded[aria-busy]")) return;
     // After the page has shown its tables and figures, and only once if it changes again by then.
     frame.current?.setAttribute("aria-busy", "true");
     const timer = setTimeout(() => {
