@@ -63,7 +63,13 @@ def dashboard(store: Path) -> Iterator[str]:
 def size_row(url: str) -> list[str]:
     opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
     plain = sent = 0
-    for path in ("", "assets/icon.svg", "assets/main.js", "assets/plot_marks.js", "assets/main.css"):
+    for path in (
+        "",
+        "assets/icon.svg",
+        "assets/main.js",
+        "assets/plot_marks.js",
+        "assets/main.css",
+    ):
         request = urllib.request.Request(url + path, headers={"Accept-Encoding": "gzip"})
         with opener.open(request) as response:
             body = response.read()
@@ -115,4 +121,8 @@ def tables() -> list[tuple[list[str], list[list[str]]]]:
         for platforms, points in sorted({case[1:3] for case in CASES}):
             fill(folder, platforms, points)
         with dashboard(folder / "full.db") as full, dashboard(folder / "empty.db") as empty:
-            return [(TIME_COLUMNS, time_rows(full, empty)), (LIMIT_COLUMNS, limit_rows(full)), (SIZE_COLUMNS, [size_row(full)])]
+            return [
+                (TIME_COLUMNS, time_rows(full, empty)),
+                (LIMIT_COLUMNS, limit_rows(full)),
+                (SIZE_COLUMNS, [size_row(full)]),
+            ]

@@ -23,10 +23,12 @@ TILES = SHARED / "cases" / "spaces" / "nested-tiles.json"
 
 
 def compile_harness(folder: Path) -> Path:
-    libraries = [BINARY.parent / name / f"libcrosstune_{name}.a" for name in ("tuner", "schema")]
+    folders = [BINARY.parent / name for name in ("tuner", "schema", "system")]
+    libraries = [str(file) for folder in folders for file in folder.glob("libcrosstune_*.a")]
     program = folder / "proposal_time"
     command = ["g++", "-std=c++20", "-O2", f"-I{ROOT}", str(ROOT / "bench" / "proposal_time.cpp")]
-    command += [*map(str, libraries), "-lfmt", "-lcrypto", "-lz", "-o", str(program)]
+    command += ["-Wl,--start-group", *libraries, "-Wl,--end-group"]
+    command += ["-lfmt", "-lcrypto", "-lz", "-lutf8proc", "-o", str(program)]
     subprocess.run(command, check=True)
     return program
 

@@ -31,8 +31,8 @@ CROSSTUNE_FIELDS(Cell, source, destination, status, efficiency, raw_efficiency, 
 CROSSTUNE_FIELDS(KernelScore, score, scored_cells, cells)
 CROSSTUNE_FIELDS(MatrixReport, kernel, version, problem, platforms, without_best, bests,
                  best_time_ns, cells, by_destination, by_source, score, scored_cells, by_kernel)
-CROSSTUNE_FIELDS(KernelEntry, name, application, version, language, submitted_at, versions,
-                 problem, problems, earlier_problems, measurements, manifest_sha256)
+CROSSTUNE_FIELDS(KernelEntry, name, application, version, language, submitted_at, versions, problem,
+                 problems, earlier_problems, measurements, manifest_sha256)
 CROSSTUNE_FIELDS(KernelsReport, kernels, suite)
 CROSSTUNE_FIELDS(PlatformEntry, CROSSTUNE_PLATFORM_FIELDS, agents)
 CROSSTUNE_FIELDS(PlatformsReport, platforms)

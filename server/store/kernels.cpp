@@ -244,7 +244,7 @@ std::vector<KernelEntry> list_kernels(Connection& db) {
             }
         }
         entry.problem = latest.kernel.problem;
-        entry.problems =  problems_of(db, latest.id);
+        entry.problems = problems_of(db, latest.id);
         const auto manifest = db.text(R"(
             SELECT max(f.sha256)
             FROM bundles b JOIN bundle_files f ON f.bundle = b.id AND f.path = b.manifest
