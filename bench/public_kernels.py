@@ -193,9 +193,8 @@ def main() -> None:
     parser.add_argument("--language", action="append", choices=VENDORS, help="default: all")
     parser.add_argument("--seed", type=int, default=1)
     options = parser.parse_args()
-    print(
-        "| Project | Language | Files | The vendor's compiler accepts | Pass |\n|---|---|---|---|---|"
-    )
+    print("| Project | Language | Files | The vendor's compiler accepts | Pass |")
+    print("|---|---|---|---|---|")
     total: Counter[str] = Counter()
 
     def print_row(title: str, counts: Counter[str]) -> None:

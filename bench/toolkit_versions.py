@@ -41,7 +41,8 @@ def covering_constraint(values: dict[str, list[Any]]) -> str:
 def check_kernel(name: str, backend: str, scratch: Path, environment: dict[str, str]) -> list[Any]:
     """The variants that were compiled."""
     values = run(environment, "space", name, "--backend", backend)["values"]
-    folder = shutil.copytree(SUITE / name, scratch / name)
+    # Some kernels share a header.
+    folder = shutil.copytree(SUITE, scratch / name) / name
     manifest = json.loads((folder / "kernel.json").read_text())
     manifest.pop("default", None)
     own = manifest.setdefault("backends", {}).setdefault(backend, {})

@@ -15,7 +15,7 @@ CUDA = """
 namespace app {
 template <class T, int TILE>
 __global__ void __launch_bounds__(256) push(particle* __restrict__ all, const T* field,
-                                            __half* energy, real dt, const size_t count, limits box) {
+        __half* energy, real dt, const size_t count, limits box) {
     const size_t i = blockIdx.x * TILE + threadIdx.x;
 #if USE_BOX == 2
     dt *= box.of.high[1];
@@ -49,7 +49,8 @@ void smooth(int rows, int columns, float out[rows][columns], const float in[rows
     for (int i = 0; i < rows; i += ROWS_AT_ONCE)
         for (int j = 0; j < columns; ++j) out[i][j] = in[i][helper(j)];
 }
-void smooth_reference(int rows, int columns, float out[rows][columns], const float in[rows][columns]) {
+void smooth_reference(int rows, int columns, float out[rows][columns],
+                      const float in[rows][columns]) {
     for (int i = 0; i < rows * columns; ++i) out[0][i] = in[0][i];
 }
 """

@@ -111,7 +111,8 @@ class Types(ProductTest):
             )
 
     def test_a_check_gets_the_structs_whole(self):
-        check = """bool same_id(const char* name, const void* got, const void* expected, long count) {
+        check = """bool same_id(const char* name, const void* got, const void* expected,
+                                long count) {
             const body *a = (const body*)got, *b = (const body*)expected;
             return name[6] != 0 || a[count - 1].id == b[count - 1].id;
         }"""

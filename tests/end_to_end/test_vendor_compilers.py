@@ -32,7 +32,8 @@ extern "C" __global__ void twice(double* out, const double* in, int n) {
     if (i < n) out[i] = 2 * in[i];
 }
 extern "C" __attribute__((visibility("default"))) void twice_on_cpu(void** p, unsigned threads) {
-    for (int i = 0; i < threads && i < *(int*)p[2]; ++i) (*(double**)p[0])[i] = 2 * (*(double**)p[1])[i];
+    for (int i = 0; i < threads && i < *(int*)p[2]; ++i)
+        (*(double**)p[0])[i] = 2 * (*(double**)p[1])[i];
 }
 template <int THREADS> void scale(double* out, const double* in, int n) {
     cudaStream_t stream;
