@@ -105,9 +105,9 @@ def time_rows(full_url: str, empty_url: str) -> list[list[str]]:
 def limit_rows(url: str) -> list[list[str]]:
     tool = str(ROOT / "clients/dashboard/tools/time_to_limit.js")
     clicks = json.loads(subprocess.check_output(["node", tool, f"{url}#/kernel?kernel=on-1"]))
+    times_ms = {stage: [click[stage] for click in clicks] for stage in clicks[0]}
     return [
-        [stage, *(f"{pick([click[stage] for click in clicks]):.0f}" for pick in (median, max))]
-        for stage in clicks[0]
+        [stage, f"{median(all_ms):.0f}", f"{max(all_ms):.0f}"] for stage, all_ms in times_ms.items()
     ]
 
 

@@ -73,9 +73,8 @@ def samples_in(project: Path) -> list[Sample]:
     for file in filter(lambda one: KERNEL.search(text_of(one)), files):
         if file.suffix in {".cl", ".opencl"}:
             runs = [[*shared, *run[: run.index(file) + 1]] for run in lists if file in run]
-            samples.append(
-                Sample("opencl", list(dict.fromkeys(min(runs, key=len, default=[file]))))
-            )
+            shortest: list[Path] = min(runs or [[file]], key=len)
+            samples.append(Sample("opencl", list(dict.fromkeys(shortest))))
         else:
             is_hip = file.suffix == ".hip" or "hip/hip_runtime.h" in text_of(file)
             samples.append(Sample("hip" if is_hip else "cuda", [file]))
@@ -171,7 +170,8 @@ class Trial:
         command = [*VENDORS[self.sample.language], *(f"-I{one}" for one in folders), "-o", "out"]
         text = re.sub(r'(?m)^\s*(R"\(|\)")', "", "\n".join(map(text_of, files)))
         command += ["-"] if self.sample.language == "opencl" else ["-std=c++17", str(files[0])]
-        return any(self.run(*command, *own, text=text).returncode == 0 for own in ([], macros))
+        commands = (command, command + macros)
+        return any(self.run(*words, text=text).returncode == 0 for words in commands)
 
 
 def outcome_of(sample: Sample) -> str:

@@ -95,6 +95,26 @@ class Figures(ProductTest):
                 self.assertIn("does not write", self.command(*command, "-o", name, code=2).stderr)
         self.assertEqual(list(self.folder.glob("x*")), [])
 
+    def test_what_has_nothing_to_show_says_so(self):
+        self.results.import_rows([{"kernel": "one", "platform": "p", "x": 1, "time_ms": 1}])
+        words = self.words(self.draw("matrix", "one"))
+        self.assertIn("needs two platforms", words)
+        self.assertNotIn("0.00", words)
+        refused = self.command("explain", "one", "-o", "x.svg", code=1)
+        self.assertIn("nothing to draw", refused.stderr)
+
+    def test_a_figure_can_go_down_a_pipe(self):
+        self.assertIn("</svg>", self.command("matrix", "stencil", "-o", "/dev/stdout").stdout)
+
+    def test_figures_with_like_titles_get_files_of_their_own(self):
+        self.results.import_rows(
+            {"kernel": kernel, "platform": platform, "x": 1, "time_ms": 1}
+            for kernel in ("a_b", "A.b")
+            for platform in "pq"
+        )
+        self.command("report", "a_b", "A.b", "-o", "r.md")
+        self.assertEqual(len(list(self.folder.glob("r-figures/*efficiency*"))), 2)
+
     def test_a_report_has_the_same_figures(self):
         figures = [self.draw(command, "stencil") for command in ("matrix", "portable", "explain")]
         page = self.command("report", "stencil").stdout

@@ -178,6 +178,11 @@ class Init(ProductTest):
         del parameters["block_size_x"]
         self.assertEqual(parameters, {"ROUTINE_FILL": [1], "PRECISION": [64]})
 
+    def test_old_line_ends_and_an_output_in_a_new_folder(self):
+        self.write_program("smooth.c", C.replace("\n", "\r"))
+        self.command("init", "smooth.c", "-o", "new/kernel.json")
+        self.assertEqual(self.sweep("./new", "--budget=1")["counts"], {"ok": 1})
+
     def test_a_makefile(self):
         self.need("make")
         rules = "TILE ?= 8\nprogram:\n\tprintf '#!/bin/sh\\necho PASSED' >$@; chmod +x $@\n"

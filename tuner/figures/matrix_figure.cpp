@@ -86,7 +86,9 @@ Figure matrix_figure(const MatrixReport& matrix) {
         grid.draw_cell(drawing, {at, count}, share_text(matrix.by_destination.at(name)),
                        no_shade());
     }
-    grid.draw_cell(drawing, {count, count}, share_text(matrix.score), no_shade(), {});
+    grid.draw_cell(drawing, {count, count},
+                   share_text(matrix.scored_cells > 0 ? matrix.score : std::nullopt), no_shade(),
+                   {});
     for (const Cell& cell : matrix.cells) {
         draw_move(drawing, grid, {position.at(cell.destination), position.at(cell.source)}, cell);
     }
@@ -102,7 +104,8 @@ Figure matrix_figure(const MatrixReport& matrix) {
                      matrix.scored_cells, matrix.cells.size()),
          is_mean ? "Kernels, each on its default problem: " + join(keys_of(matrix.by_kernel)) + "."
                  : "",
-         search_note(matrix), left_out_note(matrix.without_best, "having no best")});
+         names.size() < 2 ? "A matrix needs two platforms." : "", search_note(matrix),
+         left_out_note(matrix.without_best, "having no best")});
 }
 
 } // namespace crosstune::figures

@@ -37,9 +37,9 @@ std::vector<std::string> programs_among(const std::vector<std::string>& names,
                                         const Environment& environment,
                                         const std::vector<std::string>& variables,
                                         std::string folder) {
-    for (auto name = variables.rbegin(); name != variables.rend(); ++name) {
-        folder = variable(environment, *name).empty() ? folder : variable(environment, *name);
-    }
+    const auto set = std::ranges::find_if(
+        variables, [&](const std::string& name) { return !variable(environment, name).empty(); });
+    folder = set == variables.end() ? folder : variable(environment, *set);
     std::vector<std::string> found;
     for (const std::string& start : {std::string(), folder + "/bin/"}) {
         for (const std::string& name : names) {

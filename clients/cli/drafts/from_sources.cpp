@@ -32,6 +32,9 @@ public:
             throw InputError(file.string() + " is not a source file in UTF-8");
         }
         own.erase(0, own.starts_with("\xEF\xBB\xBF") ? 3 : 0);
+        if (!contains(own, '\n')) {
+            std::ranges::replace(own, '\r', '\n');
+        }
         own = is_opencl_ ? package::without_raw_strings(own) : own;
         for (const std::string& line : split(own, '\n')) {
             const bool is_directive = trim(line).starts_with('#');

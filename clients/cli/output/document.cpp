@@ -145,7 +145,19 @@ void Document::table(std::vector<TableRow> rows) { blocks.push_back({.table = st
 void Document::bars(std::vector<TableRow> rows) {
     blocks.push_back({.table = std::move(rows), .has_bars = true});
 }
-void Document::figure(figures::Figure figure) { blocks.push_back({.figure = std::move(figure)}); }
+
+void Document::figure(figures::Figure figure) {
+    // Titles that differ only in case or punctuation would give two files one name.
+    const auto is_taken = [&](const Block& block) {
+        return block.figure && block.figure->file_name() == figure.file_name();
+    };
+    const std::string title = figure.title;
+    for (int number = 2; std::ranges::any_of(blocks, is_taken); ++number) {
+        figure.title = fmt::format("({}) {}", number, title);
+    }
+    blocks.push_back({.figure = std::move(figure)});
+}
+
 void Document::append(const Document& other) {
     blocks.insert(blocks.end(), other.blocks.begin(), other.blocks.end());
 }

@@ -61,9 +61,12 @@ void check_not_of_other_kind(const fs::path& file, const std::string& content) {
 }
 
 void check_not_of_kernel(const fs::path& file) {
-    const fs::path whole = fs::weakly_canonical(fs::absolute(file));
+    if (!fs::is_regular_file(file)) {
+        return;
+    }
+    const fs::path whole = fs::canonical(file);
     const fs::path manifest = whole.parent_path() / "kernel.json";
-    if (!fs::is_regular_file(whole) || !fs::is_regular_file(manifest)) {
+    if (!fs::is_regular_file(manifest)) {
         return;
     }
     Bundle bundle;

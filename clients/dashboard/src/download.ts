@@ -5,6 +5,7 @@ export type CsvRow = Record<string, Value | null | undefined>;
 
 export interface LegendEntry {
   label: string;
+  /** Empty for a heading. */
   colour: string;
 }
 
@@ -71,7 +72,7 @@ export function saveSvg(title: string, chart: Element, legend: LegendEntry[]): v
     element("rect", { width, height, fill: backgroundColor }),
     element("text", { x: 16, y: 26, "font-size": 15, "font-weight": 600 }, title),
     ...legend.flatMap(({ label, colour }, line) => [
-      element("rect", { x: 16, y: 38 + 18 * line, width: 10, height: 10, fill: colour }),
+      element("rect", { x: 16, y: 38 + 18 * line, width: 10, height: 10, fill: colour || "none" }),
       element("text", { x: 32, y: 47 + 18 * line }, label),
     ]),
     placed,

@@ -2,7 +2,7 @@
 // `is.NAME=VALUE`, once for each value, `from.NAME=LOW` and `to.NAME=HIGH`.
 import { type Options, linkTo, useAddress } from "./address";
 import type { Value } from "./api/types";
-import { countText, valueText } from "./format";
+import { plural, valueText } from "./format";
 
 /** Null stands for settings that lack the parameter. */
 export type Level = Value | null;
@@ -35,7 +35,7 @@ export function limitsOf(options: URLSearchParams): Limits {
   const limits: Limits = new Map();
   for (const [key, text] of options) {
     const [, kind, name] = /^(is|from|to)\.(.*)$/s.exec(key) ?? [];
-    if (name === undefined || (kind !== "is" && !Number.isFinite(Number(text)))) continue;
+    if (name === undefined || (kind !== "is" && !Number.isFinite(Number(text || NaN)))) continue;
     const limit = limits.get(name) ?? { values: [] };
     if (kind === "is") limit.values.push(readLevel(text));
     else limit[kind === "from" ? "low" : "high"] = Number(text);
@@ -83,9 +83,11 @@ export function limitTo(levels: Level[]): Partial<Limit> {
 export function limitText(name: string, { values, low, high }: Limit): string {
   return [
     name,
-    values.length > 0 && `= ${values.map(valueText).join(" or ")}`,
-    low !== undefined && `from ${countText(low)}`,
-    high !== undefined && `up to ${countText(high)}`,
+    values.length > 8
+      ? `among ${plural(values.length, "value")}`
+      : values.length > 0 && `= ${values.map(valueText).join(" or ")}`,
+    low !== undefined && `from ${low}`,
+    high !== undefined && `up to ${high}`,
   ]
     .filter(Boolean)
     .join(" ");

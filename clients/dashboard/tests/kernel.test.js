@@ -43,6 +43,8 @@ browserTests("the kernel view", {
     assert.equal(lines.length, 1);
     const script = `${lines[0]}; echo "$P $Q $CROSSTUNE_MATCH"`;
     assert.equal(`${execSync(script, { env, stdio: "pipe" })}`, `${best.settings.P} <b> exact\n`);
+    const mistyped = script.replace("--platform", "--no-such-option");
+    assert.throws(() => execSync(mistyped, { env, stdio: "pipe" }), { status: 2 });
     await tab.page.context().grantPermissions(["clipboard-read", "clipboard-write"]);
     await tab.page.getByRole("button", { name: "Copy" }).first().click();
     await tab.page.getByText("Copied").waitFor();
@@ -119,6 +121,8 @@ browserTests("the kernel view", {
     await card.getByText("There is no page 9: the last is 3.").waitFor();
     await card.getByRole("button", { name: "Previous" }).click();
     await card.getByText("31 to 36 of 36").waitFor();
+    await tab.choose("Problem", "n=2");
+    await card.getByText("1 to 15 of 36").waitFor();
   },
 
   async "says so when the URL names no known kernel"(tab) {

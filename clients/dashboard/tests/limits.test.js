@@ -32,7 +32,10 @@ browserTests("limits on parameters", {
       rows.map((row) => /tile=\d/.exec(row.at(-1))[0]),
       Array(6).fill("tile=4"),
     );
-    assert.match(await tab.card("Distribution of the space").textContent(), /of the 6 correct/);
+    assert.match(
+      await tab.card("Distribution of the space").textContent(),
+      /of the 6 correct.*fastest within the limits/,
+    );
     for (const [title, format] of [
       ["Parallel coordinates", "CSV"],
       ["Measurements on alpha", "All as CSV"],
@@ -78,6 +81,7 @@ browserTests("limits on parameters", {
     assert.match(await tab.card("Limits").textContent(), /20 of 300 points/);
     await tab.choose("chunk up to", "50");
     await tab.page.getByText("No measurement here has this status").waitFor();
+    await tab.card("No point on alpha is within the limits").waitFor();
     await tab.card("Best by platform").getByText("None within the limits").waitFor();
     tab.expected = /status of 400/;
     await tab.open("kernel", { kernel: "long", "is.chunc": "1" });

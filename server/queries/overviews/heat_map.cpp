@@ -44,10 +44,14 @@ std::vector<std::vector<std::int64_t>> divide_into_bands(const std::vector<Limit
     }
     const std::size_t band_size = (used.size() + most_bands - 1) / most_bands;
     std::map<analysis::ValueKey, std::int64_t> band_of;
+    std::size_t filled = band_size;
     for (const auto& [key, value] : used) {
-        if (band_of.size() % band_size == 0) {
+        // Numbers come last, and share no band with anything else.
+        if (filled == band_size || (key.first && !analysis::key_of(bands.back().last).first)) {
             bands.push_back({.first = value});
+            filled = 0;
         }
+        ++filled;
         bands.back().last = value;
         band_of[key] = std::ssize(bands) - 1;
     }

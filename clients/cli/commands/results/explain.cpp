@@ -84,6 +84,10 @@ ExitCode run(const ExplainOptions& options, const std::stop_token& stop) {
         return ExitCode::failed;
     }
     if (!options.figure.path.empty()) {
+        if (std::ranges::all_of(report.platforms,
+                                [](const auto& one) { return one.reason.has_value(); })) {
+            throw NotFound("no platform has importances, so there is nothing to draw");
+        }
         options.figure.write(figures::importance_figure(report));
     }
     return ExitCode::done;

@@ -46,6 +46,8 @@ void write_draft(const InitOptions& options, const std::stop_token& stop) {
                                   ? fs::path(options.paths.back()).replace_filename("kernel.json")
                                   : fs::path(options.output);
     refuse_existing(manifest);
+    // The draft is compiled from there before it is written.
+    fs::create_directories(fs::absolute(manifest).parent_path());
     const Draft draft = draft_from_sources(
         {options.paths, options.language, options.entry, manifest}, options.node, stop);
     write_output(manifest, manifest_text(draft));

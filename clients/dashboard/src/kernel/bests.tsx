@@ -39,6 +39,11 @@ export function SharedSettings(props: { settings?: Settings; differ?: string[] }
   );
 }
 
+/** What speeds are shares of. */
+export function fastestText({ points, all_points: all }: PlatformSummary): string {
+  return points < all ? "fastest within the limits" : "fastest";
+}
+
 function csvRow({ platform, best, points, space, median_time_ns }: PlatformSummary): CsvRow {
   return {
     platform,
@@ -162,9 +167,11 @@ export function Fetch({ selection, focus }: FocusProps & { selection: Selection 
         <p class="note">These are the fastest within the limits. A look-up gives other settings.</p>
       ) : (
         <>
-          <CopyLine text={`eval "$(${command(words.map(format.shellWord).join(" "))})"`} />
+          <CopyLine
+            text={`best=$(${command(words.map(format.shellWord).join(" "))}) || exit; eval "$best"`}
+          />
           <p class="note">
-            In a job script, this sets a variable for each setting.{" "}
+            In a job script, this sets a variable for each setting, or ends the script.{" "}
             {isLocal
               ? "If you gave the dashboard a --db, give this the same."
               : "Set CROSSTUNE_TOKEN there to a token of any role."}

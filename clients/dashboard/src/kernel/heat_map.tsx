@@ -10,7 +10,7 @@ import { Card, Loaded } from "../parts/card";
 import { Chart, type Drawing, letterWidth, nameAxis } from "../parts/chart";
 import { type Choice, Select } from "../parts/fields";
 import { Plot } from "../parts/plot";
-import type { PlatformsProps } from "./bests";
+import { type PlatformsProps, fastestText } from "./bests";
 
 function bandText({ first, last }: HeatMapBand): string {
   return first === last ? valueText(first) : `${valueText(first)} to ${valueText(last)}`;
@@ -116,7 +116,7 @@ export function HeatMapCard({ platforms, focus, query }: PlatformsProps & { quer
       {(map) => (
         <Chart
           title={title}
-          note="The fastest point with each pair of values, as a share of the speed of its platform's fastest. Click a cell to fix both."
+          note="The fastest point with each pair of values. Click a cell to fix both."
           controls={
             <>
               {select("Across", "x", x, varied)}
@@ -125,6 +125,7 @@ export function HeatMapCard({ platforms, focus, query }: PlatformsProps & { quer
             </>
           }
           legend={[
+            { label: `Speed, as a share of the platform's ${fastestText(focus)}:`, colour: "" },
             ...[0, 0.25, 0.5, 0.7, 0.85, 1].map((share) => ({
               label: efficiencyText(share),
               colour: efficiencyFill(share).background,

@@ -45,6 +45,9 @@ interface Line {
   rank: number;
 }
 
+/** Of one parameter's values, by the server. */
+const mostListed = 200;
+
 const highlights: Record<string, [label: string, test: (line: Line) => boolean]> = {
   "": ["All points", () => true],
   "0.75": ["Within 25% of the fastest", ({ speed }) => speed >= 0.75],
@@ -237,7 +240,11 @@ export function ParallelCoordinates({
     addBrush(picture, axes.length, (position, low, high) => {
       const { name = "", heights = [] } = axes[position] ?? {};
       const levels = [...heights].filter(([, y]) => y >= low && y <= high).map(([level]) => level);
-      change(limitOptions(name, limitTo(levels)));
+      const limit = limitTo(levels);
+      // Of many values only some are listed, and a list of those would leave the others out.
+      if ((limit.values?.length ?? 0) <= 1 || [...heights].length < mostListed) {
+        change(limitOptions(name, limit));
+      }
     });
   const drawn =
     lines.length < focus.points
@@ -246,7 +253,7 @@ export function ParallelCoordinates({
   return (
     <Chart
       title={title}
-      note={`${drawn}. Drag along an axis to limit it. Point at the speed axis for a line's settings.`}
+      note={`${drawn}. Drag along a parameter's axis to limit it. Point at the speed axis for a line's settings.`}
       onDrawn={onDrawn}
       controls={
         <Select

@@ -6,9 +6,11 @@ import { contrast, efficiencyFill, neutral, seriesColours } from "../colours";
 import { countText, efficiencyText, plural, sum, timeText } from "../format";
 import { Card } from "../parts/card";
 import { Chart, type Drawing, countScale, logScale } from "../parts/chart";
-import type { FocusProps, PlatformsProps } from "./bests";
+import { type FocusProps, type PlatformsProps, fastestText } from "./bests";
 
-export const speedLabel = "Speed, as a share of the fastest";
+function speedLabel(focus: PlatformSummary): string {
+  return `Speed, as a share of the ${fastestText(focus)}`;
+}
 
 export function fastestNs({ improvements }: PlatformSummary): number {
   return improvements.at(-1)?.time_ns ?? NaN;
@@ -35,7 +37,7 @@ export function Distribution({ focus }: FocusProps): VNode {
     : [];
   const draw: Drawing = () => ({
     height: 260,
-    x: { label: speedLabel, domain: [0, 1] },
+    x: { label: speedLabel(focus), domain: [0, 1] },
     y: { label: "Points", grid: true, nice: true, ticks: 5, tickFormat: wholeTicks },
     color: { type: "identity" },
     marks: [
@@ -58,7 +60,7 @@ export function Distribution({ focus }: FocusProps): VNode {
   });
   const note =
     `${countText(near)} of the ${plural(correct, "correct point")} measured on ` +
-    `${focus.platform} came within 10% of the fastest.`;
+    `${focus.platform} came within 10% of the ${fastestText(focus)}.`;
   return <Chart title={title} note={note} draw={draw} csv={() => bins} />;
 }
 
@@ -83,7 +85,7 @@ export function BestSoFar({ platforms, focus }: PlatformsProps): VNode {
       longest > 300
         ? logScale("Points measured", 1, longest)
         : countScale("Points measured", longest),
-    y: { label: speedLabel, domain: [0, 1], grid: true, ticks: 5 },
+    y: { label: speedLabel(focus), domain: [0, 1], grid: true, ticks: 5 },
     color: { type: "identity" },
     marks: [
       Plot.line(steps, {

@@ -92,12 +92,18 @@ function Body({ selection, summary, query, isOld }: BodyProps): VNode {
         )}
       </div>
       {focus.best && <Fetch selection={selection} focus={focus} />}
-      <div class="columns">
-        <Distribution focus={focus} />
-        <BestSoFar platforms={platforms} focus={focus} />
-      </div>
-      <ParallelCoordinates summary={summary} focus={focus} />
-      <HeatMapCard {...{ platforms, focus, query }} />
+      {focus.points === 0 ? (
+        <Card title={`No point on ${focus.platform} is within the limits`} />
+      ) : (
+        <>
+          <div class="columns">
+            <Distribution focus={focus} />
+            <BestSoFar platforms={platforms} focus={focus} />
+          </div>
+          <ParallelCoordinates summary={summary} focus={focus} />
+          <HeatMapCard {...{ platforms, focus, query }} />
+        </>
+      )}
       <Importances query={query} focus={focus.platform} waits={isOld} />
       <History selection={selection} marked={focus.platform} />
       <div class="columns">

@@ -101,7 +101,7 @@ export function Chart({ draw, onDrawn, legend = [], children, ...card }: ChartPr
         <ul class="legend">
           {legend.map(({ label, colour }) => (
             <li key={label}>
-              <span class="swatch" style={{ background: colour }} />
+              {colour && <span class="swatch" style={{ background: colour }} />}
               {label}
             </li>
           ))}

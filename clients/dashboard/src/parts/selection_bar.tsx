@@ -56,14 +56,14 @@ export function SelectionBar({ kernels, selection, group, children }: BarProps):
           label="Problem"
           value={selection.problem}
           choices={selection.problems.map((problem) => [problem, problemLabel(problem)])}
-          onChange={(problem) => change({ problem, after: undefined })}
+          onChange={(problem) => change({ problem, page: undefined })}
         />
       )}
       <PlatformPicker
         offered={matrix && [...matrix.platforms, ...matrix.without_best]}
         chosen={selection.platforms}
         onOpen={() => setOpened(true)}
-        onChange={(platform) => change({ platform }, true)}
+        onChange={(platform) => change({ platform, page: undefined }, true)}
       />
       {children}
     </div>

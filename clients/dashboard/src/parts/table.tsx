@@ -1,6 +1,6 @@
-import type { ComponentChildren, VNode } from "preact";
+import { type ComponentChildren, Fragment, type VNode } from "preact";
 import type { Settings, Value } from "../api/types";
-import { useValueLink } from "../limits";
+import { useLimits, useValueLink } from "../limits";
 import { efficiencyFill } from "../colours";
 import { absent, efficiencyText, statusText } from "../format";
 
@@ -68,19 +68,20 @@ export function ValueLink({ name, value }: { name: string; value: Value | undefi
   );
 }
 
-/** With `only`, just the parameters that it names. */
+/** With `only`, just the parameters that it names, and those that a click has limited. */
 export function SettingsList({ settings, only }: { settings: Settings; only?: string[] }): VNode {
   const link = useValueLink();
+  const limits = useLimits();
   return (
     <span class="settings">
       {Object.entries(settings)
-        .filter(([name]) => only?.includes(name) ?? true)
+        .filter(([name]) => limits.has(name) || (only?.includes(name) ?? true))
         .map(([name, value]) => (
-          <>
-            <a key={name} class="level" href={link(name, value)} tabIndex={-1}>
+          <Fragment key={name}>
+            <a class="level" href={link(name, value)} tabIndex={-1}>
               {name}=<b>{String(value)}</b>
             </a>{" "}
-          </>
+          </Fragment>
         ))}
     </span>
   );
