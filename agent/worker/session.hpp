@@ -2,6 +2,7 @@
 
 #include "agent/worker/answers/output.hpp"
 #include "agent/worker/operand_pool.hpp"
+#include "agent/worker/protocol.hpp"
 
 namespace crosstune::worker {
 

@@ -1,5 +1,6 @@
 #include "clients/slurm/slurm_tools.hpp"
 
+#include "system/errors.hpp"
 #include "system/processes/environment.hpp"
 #include "system/processes/process.hpp"
 

@@ -4,6 +4,7 @@
 #include "clients/slurm/slurm_tools.hpp"
 #include "schema/json/wire.hpp"
 #include "system/clock.hpp"
+#include "system/errors.hpp"
 
 #include <spdlog/spdlog.h>
 

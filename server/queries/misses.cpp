@@ -101,7 +101,10 @@ OpenMisses open_misses(store::Connection& db) {
     for (auto& [question, miss] : merged) {
         open.misses.push_back(std::move(miss));
     }
-    std::ranges::stable_sort(open.misses, std::greater{}, &OpenMiss::reports);
+    std::ranges::sort(open.misses, [](const OpenMiss& a, const OpenMiss& b) {
+        return std::tie(b.reports, a.kernel, a.version, a.problem, a.platform) <
+               std::tie(a.reports, b.kernel, b.version, b.problem, b.platform);
+    });
     return open;
 }
 

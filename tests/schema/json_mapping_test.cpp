@@ -4,7 +4,8 @@
 
 using namespace crosstune;
 
-namespace {
+// Not anonymous: the field lists name a function of each type that is never defined.
+namespace mapping_test {
 
 struct MappedBase {
     std::optional<Value> inherited;
@@ -18,7 +19,9 @@ struct MappedExample : MappedBase {
 
 CROSSTUNE_STRICT_FIELDS(MappedExample, limit, inherited, flags, sizes)
 
-} // namespace
+} // namespace mapping_test
+
+using mapping_test::MappedExample;
 
 TEST_CASE("a field list is held to its struct's fields, inherited ones too") {
     CHECK(mapping_detail::has_as_many_fields<MappedExample>(std::make_index_sequence<4>()));

@@ -3,6 +3,8 @@
 
 #include "schema/value.hpp"
 
+#include <optional>
+
 namespace crosstune::exchange {
 
 /// False also for a form that is longer than it need be, and for half of a surrogate pair.

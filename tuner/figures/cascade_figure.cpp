@@ -78,7 +78,9 @@ std::vector<CascadeLine> lines_of(const PortableReport& portable, const MatrixRe
 }
 
 void draw_line(Drawing& drawing, const Axes& axes, CascadeLine line) {
-    std::ranges::stable_sort(line.steps, std::greater{}, &Step::efficiency);
+    std::ranges::sort(line.steps, {}, [](const Step& step) {
+        return std::tuple(-step.efficiency, step.failed, step.rough);
+    });
     std::vector<At> points;
     for (const Step& step : line.steps) {
         points.push_back(axes.at(static_cast<double>(points.size() + 1), step.efficiency));

@@ -23,8 +23,8 @@ std::vector<std::string> ranked_parameters(const Explained& explained) {
         }
     }
     std::vector<std::string> names = keys_of(totals);
-    std::ranges::stable_sort(names, std::greater{},
-                             [&](const std::string& name) { return totals.at(name); });
+    std::ranges::sort(names, {},
+                      [&](const std::string& name) { return std::pair(-totals.at(name), name); });
     return names;
 }
 

@@ -181,8 +181,8 @@ std::vector<Signature> signatures_in(std::string_view source, const std::string&
         Tokens rest = Tokens(tokens).subspan(i + 2);
         Signature signature = read_list(rest);
         for (std::size_t at = i;
-             at-- > 0 && !contains(std::array{";", "}", "{", "\n"}, tokens[at]);) {
-            signature.is_gpu_kernel = signature.is_gpu_kernel || tokens[at] == "__global__";
+             at > 0 && !contains(std::array{";", "}", "{", "\n"}, tokens[at - 1]); --at) {
+            signature.is_gpu_kernel = signature.is_gpu_kernel || tokens[at - 1] == "__global__";
         }
         const std::string next = rest.empty() ? "" : rest[0];
         const bool returns = i > 0 && tokens[i - 1] == "auto" && next == "-";

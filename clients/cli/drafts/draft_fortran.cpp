@@ -102,7 +102,7 @@ public:
 
 private:
     /// A named kind is followed to its definition.
-    [[nodiscard]] bool is_wide(std::string kind, int depth = 0) const {
+    [[nodiscard]] bool is_wide(const std::string& kind, int depth = 0) const {
         static const std::regex name(R"(^\((?:kind=)?([a-z]\w*)\)$)");
         if (std::smatch found; depth < 4 && std::regex_match(kind, found, name)) {
             for (const std::string& statement : statements_) {

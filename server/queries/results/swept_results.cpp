@@ -1,3 +1,4 @@
+#include "schema/dependencies.hpp"
 #include "schema/json/wire.hpp"
 #include "server/queries/results/best.hpp"
 #include "server/queries/results/rechecks.hpp"

@@ -69,7 +69,7 @@ std::vector<SpaceDescription> describe_spaces(const Kernel& whole) {
     // A look-up that names no back end takes the first, which should rather not be one that
     // offloads.
     std::vector<Backend> backends = all_backends();
-    std::ranges::stable_partition(backends, std::not_fn(offloads));
+    std::ranges::sort(backends, {}, [](Backend one) { return std::pair(offloads(one), one); });
     for (const Backend backend : backends) {
         const Kernel& kernel = kernel_on(whole, backend);
         if (!runs_on(kernel.language, backend)) {
