@@ -38,7 +38,7 @@ CascadeLine tuned_line(const MatrixReport& matrix, const std::string& source) {
 
 CascadeLine portable_line(const std::string& label, const PortableChoice& choice, bool dashed) {
     CascadeLine line{.label = label,
-                     .stroke = {.width = 2.5, .dashed = dashed},
+                     .stroke = Stroke{.width = 2.5, .dashed = dashed},
                      .marker = Marker{.shape = dashed ? 1U : 0U}};
     for (const auto& [platform, efficiency] : choice.efficiency) {
         line.steps.push_back({efficiency, false, contains(choice.unconfirmed, platform)});

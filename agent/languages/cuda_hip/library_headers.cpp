@@ -36,8 +36,9 @@ std::string with_headers_shielded(const std::string& code, Macros macros,
     std::string before;
     std::string after;
     for (const auto& [name, value] : macros) {
-        before += fmt::format("#pragma push_macro(\"{0}\")\n#undef {0}\n", name);
-        after += fmt::format("#pragma pop_macro(\"{}\")\n", name);
+        // NVRTC's `#pragma pop_macro` does not bring back a macro from the command line.
+        before += fmt::format("#undef {}\n", name);
+        after += fmt::format("#undef {0}\n#define {0} {1}\n", name, value);
     }
     std::string shielded;
     int next = 1;

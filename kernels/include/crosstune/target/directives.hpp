@@ -66,6 +66,13 @@ inline int crosstune_one() { return 1; }
 #define CROSSTUNE_ROW(...)
 #endif
 
+// For a processor, Clang 14 keeps only one lane of a sum under `parallel for simd` with chunks.
+#if CROSSTUNE_TARGET_FORM == CROSSTUNE_FORM_SPLIT && defined(CROSSTUNE_CPU_DEVICE) && defined(__clang__)
+#define CROSSTUNE_SUM_ROW(total) CROSSTUNE_OMP(parallel for CROSSTUNE_SCHEDULE reduction(+ : total))
+#else
+#define CROSSTUNE_SUM_ROW(total) CROSSTUNE_ROW(reduction(+ : total))
+#endif
+
 // The first `shared` loops, from `b0` to `e0` and so on, under one directive.
 #define CROSSTUNE_TARGET_NEST(step, ...)                                                           \
     if constexpr (shared == 1) {                                                                   \

@@ -49,7 +49,7 @@ struct target_work {
             const span row = loops.row_at(loops.loop[Nest::rank - 1], outer...);
             const index end = row.end;
             const auto at = [&](index i) { return body(outer..., i); };
-            CROSSTUNE_ROW(reduction(+ : total))
+            CROSSTUNE_SUM_ROW(total)
             for (index i = row.begin; i < end; ++i) {
                 total += at(i);
             }
