@@ -48,6 +48,7 @@ std::string audience_of(const std::string& route) {
         {"anyone", "GET /,GET /assets/{id},GET /healthz,GET /v1/openapi.json"},
         {"reader", "GET /metrics,GET /v1/advice,GET /v1/agents,GET /v1/best,GET /v1/efficiency,"
                    "GET /v1/events,GET /v1/explain,GET /v1/export,GET /v1/kernels,GET /v1/matrix,"
+                   "GET /v1/heatmap,GET /v1/history,"
                    "GET /v1/measurements,GET /v1/misses,GET /v1/platforms,GET /v1/portable,"
                    "GET /v1/profiles/{id},GET /v1/queue,GET /v1/rates,GET /v1/roofline,"
                    "GET /v1/status,GET /v1/summary,GET /v1/sweeps,GET /v1/sweeps/{id},"

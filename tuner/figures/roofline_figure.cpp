@@ -40,8 +40,9 @@ void draw_roofs(Drawing& drawing, const Axes& axes, double bandwidth, const Roof
         const double start = bandwidth > 0 ? std::max(rate / bandwidth, axes.x.low) : axes.x.low;
         const At end = axes.at(axes.x.high, rate);
         drawing.line({axes.at(start, rate), end}, bold);
-        // The lower one's goes under its line, since the two may be close.
-        drawing.text({end.x - 5, end.y + (rate < top ? 10 : -10)},
+        // Kernels lie under a roof, so its label goes above it unless the higher roof is there.
+        const bool is_cramped = rate < top && end.y - axes.at(axes.x.high, top).y < 18;
+        drawing.text({end.x - 5, end.y + (is_cramped ? 10 : -10)},
                      fmt::format("{} {} GFLOP/s", upper_case(name), rate_text(rate)),
                      {.anchor = Anchor::end, .size = 11});
     }

@@ -1,7 +1,7 @@
 // What the first view needs is asked for before the rest of the script runs, and before the list of
 // kernels has come.
 import { readAddress } from "../address";
-import { send, target } from "./client";
+import { send, target, token } from "./client";
 
 function firstPaths(): string[] {
   const { view, options } = readAddress();
@@ -13,6 +13,7 @@ function firstPaths(): string[] {
 const asked = new Map(firstPaths().map((path) => [path, send(path)]));
 // One that the first view did not take would be out of date for a later one.
 setTimeout(() => asked.clear(), 2000);
+token.subscribe(() => asked.clear());
 for (const answer of asked.values()) answer.catch(() => undefined);
 
 /** Each answer is given once. */
