@@ -97,7 +97,8 @@ Revision revision_of(store::Connection& db, std::int64_t now_ms) {
                       "WHERE state IN ('queued', 'leased') ORDER BY id",
                       now_ms),
              work);
-    add_rows(db.query("SELECT json_array(sweep, label, note) FROM awaited_node_kinds ORDER BY 1"), work);
+    add_rows(db.query("SELECT json_array(sweep, label, note) FROM awaited_node_kinds ORDER BY 1"),
+             work);
     add_rows(db.query("SELECT json_array(id, seen_ms) FROM agents WHERE expires_ms > ? ORDER BY id",
                       now_ms),
              work);
