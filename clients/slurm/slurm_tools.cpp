@@ -3,6 +3,7 @@
 #include "system/errors.hpp"
 #include "system/processes/environment.hpp"
 #include "system/processes/process.hpp"
+#include "system/text.hpp"
 
 #include <fmt/core.h>
 #include <unistd.h>

@@ -5,6 +5,8 @@
 #include "schema/json/wire.hpp"
 #include "system/clock.hpp"
 #include "system/errors.hpp"
+#include "system/processes/process.hpp"
+#include "system/text.hpp"
 
 #include <spdlog/spdlog.h>
 
