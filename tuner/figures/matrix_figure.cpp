@@ -1,4 +1,5 @@
 #include "system/text.hpp"
+#include "tuner/figures/partly_searched.hpp"
 #include "tuner/figures/parts.hpp"
 
 #include <fmt/core.h>
@@ -53,15 +54,8 @@ void draw_matrix_key(Drawing& drawing, const MatrixReport& matrix) {
 }
 
 std::string search_note(const MatrixReport& matrix) {
-    std::vector<std::string> partial;
-    for (const Cell& cell : matrix.cells) {
-        const double searched = cell.source_searched.value_or(1);
-        const std::string share = fmt::format("{:.2g}% on {}", 100 * searched, cell.source);
-        if (searched < 0.995 && !contains(partial, share)) {
-            partial.push_back(share);
-        }
-    }
-    return partial.empty() ? "" : "Part of the space was searched: " + join(partial) + ".";
+    const std::string partial = partly_searched(matrix);
+    return partial.empty() ? "" : "Part of the space was searched: " + partial + ".";
 }
 
 } // namespace

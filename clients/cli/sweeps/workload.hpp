@@ -2,6 +2,7 @@
 #pragma once
 
 #include "clients/cli/sweeps/sweep_session.hpp"
+#include "system/interface.hpp"
 
 namespace crosstune::cli {
 
@@ -28,13 +29,8 @@ struct SweepOutcome {
 };
 
 /// The sweeps that a command asks for, and how their results are shown.
-class Workload {
+class Workload : public Interface {
 public:
-    Workload() = default;
-    Workload(const Workload&) = delete;
-    Workload& operator=(const Workload&) = delete;
-    virtual ~Workload() = default;
-
     /// Submits each sweep, and unless the options say to detach, waits for it.
     virtual SweepOutcome run(SweepSession& session, const SweepOptions& options) const = 0;
     virtual void show(const SweepOutcome& outcome, Transport& server,

@@ -1,4 +1,5 @@
 #include "clients/cli/views/views.hpp"
+#include "tuner/figures/partly_searched.hpp"
 
 #include <fmt/core.h>
 
@@ -80,15 +81,8 @@ std::string coverage_text(const MatrixReport& matrix) {
         "score {}, over {} of {} cells{}",
         matrix.score ? fmt::format("{:.4f}", *matrix.score) : "unknown", matrix.scored_cells,
         matrix.cells.size(), matrix.platforms.size() < 2 ? " (a matrix needs two platforms)" : "");
-    std::vector<std::string> partial;
-    for (const Cell& cell : matrix.cells) {
-        const std::string share =
-            fmt::format("{:.2g}% on {}", 100 * cell.source_searched.value_or(1), cell.source);
-        if (cell.source_searched.value_or(1) < 0.995 && !contains(partial, share)) {
-            partial.push_back(share);
-        }
-    }
-    text += partial.empty() ? "" : "\nonly part of the space was searched: " + join(partial);
+    const std::string partial = figures::partly_searched(matrix);
+    text += partial.empty() ? "" : "\nonly part of the space was searched: " + partial;
     return text + (matrix.without_best.empty()
                        ? ""
                        : "\nleft out, having no best: " + join(matrix.without_best));

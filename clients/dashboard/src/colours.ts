@@ -1,5 +1,7 @@
 // Scales that read alike with any kind of colour blindness, on light and on dark.
 
+import type { LegendEntry } from "./download";
+
 type Rgb = [red: number, green: number, blue: number];
 
 export interface Fill {
@@ -78,6 +80,13 @@ export const neutral = "#8a93a1";
 
 /** After Okabe and Ito. */
 const series = [accent, contrast, "#10a37f", "#cc79a7", "#63bdf0", "#d5541c", "#b8a818", "#8d6fd1"];
+
+/** Of the series that have a colour of their own. */
+export function legendOf(names: string[], colour: (name: string) => string): LegendEntry[] {
+  return names
+    .map((label) => ({ label, colour: colour(label) }))
+    .filter((entry) => entry.colour !== neutral);
+}
 
 /** Colours tell eight series apart at most. Of more, only `marked` gets one. */
 export function seriesColours(names: string[], marked?: string): (name: string) => string {

@@ -2,7 +2,7 @@ import type { VNode } from "preact";
 import { linkTo } from "../address";
 import type { HistoryReport } from "../api/types";
 import { useReport } from "../api/use_report";
-import { neutral, seriesColours } from "../colours";
+import { legendOf, seriesColours } from "../colours";
 import { byName, dateText, settingsText, timeText, timeUnit } from "../format";
 import { Loaded } from "../parts/card";
 import { Chart, type Drawing } from "../parts/chart";
@@ -68,9 +68,7 @@ function HistoryChart({
     <Chart
       title="History"
       note="Each version's best for this problem, whatever the limits, with the 95% interval of its time. Versions were timed apart. Click a point to open its version."
-      legend={names
-        .map((label) => ({ label, colour: colour(label) }))
-        .filter((entry) => entry.colour !== neutral)}
+      legend={legendOf(names, colour)}
       draw={draw}
       csv={() => rows}
     />

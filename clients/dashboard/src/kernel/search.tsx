@@ -2,7 +2,7 @@
 import { Plot } from "../parts/plot";
 import type { VNode } from "preact";
 import type { PlatformSummary } from "../api/types";
-import { contrast, efficiencyFill, neutral, seriesColours } from "../colours";
+import { contrast, efficiencyFill, legendOf, neutral, seriesColours } from "../colours";
 import { countText, efficiencyText, plural, sum, timeText } from "../format";
 import { Card } from "../parts/card";
 import { Chart, type Drawing, countScale, logScale } from "../parts/chart";
@@ -105,9 +105,7 @@ export function BestSoFar({ platforms, focus }: PlatformsProps): VNode {
     <Chart
       title="Best so far"
       note="In the order of measuring, which for imported results is that of the file."
-      legend={names
-        .map((label) => ({ label, colour: colour(label) }))
-        .filter((entry) => entry.colour !== neutral)}
+      legend={legendOf(names, colour)}
       draw={draw}
       csv={() => steps}
     />

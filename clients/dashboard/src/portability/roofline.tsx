@@ -2,7 +2,7 @@ import { Plot } from "../parts/plot";
 import type { VNode } from "preact";
 import type { Rate, RooflineReport } from "../api/types";
 import { useReport } from "../api/use_report";
-import { neutral, seriesColours } from "../colours";
+import { legendOf, seriesColours } from "../colours";
 import { saveFigure } from "../download";
 import { absent, byName, own, percentText, problemText, roundedText } from "../format";
 import { Card, Loaded } from "../parts/card";
@@ -168,9 +168,7 @@ function Body({ devices, rates, kernel }: BodyProps): VNode {
             onChange={(name) => change({ device: name }, true)}
           />
         }
-        legend={kernels
-          .map((label) => ({ label, colour: colour(label) }))
-          .filter((entry) => entry.colour !== neutral)}
+        legend={legendOf(kernels, colour)}
         draw={drawing(roofs, points, colour)}
         onSaveSvg={() => saveFigure("roofline", { device })}
         csv={() => [
