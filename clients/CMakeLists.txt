@@ -28,7 +28,7 @@ add_executable(crosstune cli/main.cpp)
 target_link_libraries(crosstune PRIVATE crosstune_cli spdlog::spdlog)
 set_target_properties(crosstune PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 # It looks for these beside itself.
-add_dependencies(crosstune crosstune_profiler_module)
+add_dependencies(crosstune crosstune_profiler_module crosstune_preload crosstune_capture)
 if(TARGET crosstune-transform)
   add_dependencies(crosstune crosstune-transform)
 endif()

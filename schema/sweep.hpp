@@ -3,6 +3,7 @@
 
 #include "schema/bundle.hpp"
 #include "schema/measurement.hpp"
+#include "schema/reports/application.hpp"
 
 namespace crosstune::inline schema {
 
@@ -83,6 +84,7 @@ struct Progress {
     /// It ended before its budget did, for want of progress.
     bool stalled = false;
     std::vector<std::string> warnings;
+    std::optional<ApplicationReport> application;
 };
 
 enum class JobState : std::uint8_t { queued, leased, done, failed, cancelled };

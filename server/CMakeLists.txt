@@ -1,6 +1,6 @@
 crosstune_library(store USES package statistics PRIVATE SQLite::SQLite3 spdlog::spdlog)
 crosstune_library(queries USES store lookup)
-crosstune_library(scheduler USES queries search PRIVATE spdlog::spdlog)
+crosstune_library(scheduler USES queries regions PRIVATE spdlog::spdlog)
 crosstune_library(imports USES scheduler)
 crosstune_library(upkeep USES imports)
 crosstune_library(routes USES upkeep figures PRIVATE nlohmann_json::nlohmann_json ZLIB::ZLIB)

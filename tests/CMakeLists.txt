@@ -44,7 +44,7 @@ endfunction()
 crosstune_tests(schema crosstune_schema nlohmann_json::nlohmann_json)
 # The other tests may see `encode` and `decode` only declared.
 set_source_files_properties(schema/json_mapping_test.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
-crosstune_tests(tuner crosstune_lookup crosstune_package crosstune_search ZLIB::ZLIB)
+crosstune_tests(tuner crosstune_lookup crosstune_regions ZLIB::ZLIB)
 target_compile_definitions(tuner_tests PRIVATE CROSSTUNE_CASES="${CMAKE_CURRENT_SOURCE_DIR}/cases"
   CROSSTUNE_PUBLIC_DATA="${PROJECT_SOURCE_DIR}/../shared/data")
 crosstune_tests(server crosstune_http)

@@ -3,6 +3,7 @@
 #include "agent/build/disk_room.hpp"
 #include "agent/daemon/failure_streak.hpp"
 #include "agent/daemon/uploader.hpp"
+#include "agent/jobs/application/application_job.hpp"
 #include "agent/jobs/job_runner.hpp"
 #include "agent/jobs/profile_job.hpp"
 #include "agent/platform/software.hpp"
@@ -57,6 +58,23 @@ Welcome greet(Transport& server, const Hello& hello, const std::stop_token& stop
     }
     check_protocols(protocol_version, decode<Greeting>(answer).protocol);
     return decode<Welcome>(answer);
+}
+
+void run_on(Job& job, const jobs::Assignment& assignment, const jobs::BatchSink& sink) {
+    const Kernel& kernel = assignment.package.kernel;
+    if (is_application(kernel)) {
+        jobs::run_application_job(job, assignment, sink);
+        return;
+    }
+    const auto executor = jobs::make_executor(assignment);
+    job.search.only = known_to(kernel, job.search.only);
+    std::erase_if(job.search.only,
+                  [&](const auto& held) { return !find_parameter(kernel, held.first)->is_used; });
+    if (job.kind == JobKind::profile) {
+        jobs::run_profile_job(job, *executor, sink);
+    } else {
+        jobs::run_job(job, kernel, assignment.local.platform, *executor, sink, assignment.stop);
+    }
 }
 
 } // namespace
@@ -244,18 +262,7 @@ void Agent::execute(Job job, const Lane& lane, build::DiskRoom* room, FailureStr
     try {
         const package::Package package =
             package::package_on(fetch_package(job, stop), local->platform.backend);
-        const auto executor = jobs::make_executor(
-            {package, job.problem, *local, options_.host, job_stop.get_token()});
-        job.search.only = known_to(package.kernel, job.search.only);
-        std::erase_if(job.search.only, [&](const auto& held) {
-            return !find_parameter(package.kernel, held.first)->is_used;
-        });
-        if (job.kind == JobKind::profile) {
-            jobs::run_profile_job(job, *executor, sink);
-        } else {
-            jobs::run_job(job, package.kernel, local->platform, *executor, sink,
-                          job_stop.get_token());
-        }
+        run_on(job, {package, job.problem, *local, options_.host, job_stop.get_token()}, sink);
     } catch (const Interrupted&) {
         end_early(JobState::queued, std::nullopt);
     } catch (const Unavailable&) {

@@ -7,7 +7,7 @@ namespace {
 backends::Recipe recipe_for(const Variant& variant, const Program& program) {
     constexpr auto makers = []<std::size_t... Row>(std::index_sequence<Row...>) {
         return std::array{&recipe_in<language_table[Row].language>...};
-    }(std::make_index_sequence<language_table.size() - 1>());
+    }(std::make_index_sequence<static_cast<std::size_t>(Language::command)>());
     return makers.at(static_cast<std::size_t>(variant.package.kernel.language))(variant, program);
 }
 

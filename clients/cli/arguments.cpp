@@ -39,12 +39,18 @@ std::variant<const Subcommand*, ExitCode> parse_arguments(const std::vector<Subc
     app.set_version_flag("--version",
                          "crosstune " + std::string(product_version()) + " (" + built_from() + ")");
     app.require_subcommand(1);
+    const std::vector<std::string> names = names_of(commands);
     for (const auto& [topic, heading] : headings) {
         for (const Subcommand& command : commands) {
-            if (command.topic == topic) {
+            // `run` is in the way of every job, and each parser takes time to make.
+            if (command.topic == topic &&
+                (count < 2 || command.name == arguments[1] || !contains(names, arguments[1]))) {
                 CLI::App* parser = app.add_subcommand(command.name, command.help)->group(heading);
                 for (const Option& option : command.options) {
                     add_option(*parser, option);
+                }
+                if (command.program != nullptr) {
+                    parser->footer("A program and its arguments go last, after --");
                 }
             }
         }
@@ -58,6 +64,12 @@ std::variant<const Subcommand*, ExitCode> parse_arguments(const std::vector<Subc
         std::cerr << "crosstune: unknown command \"" << first << "\" ("
                   << suggest(first, names_of(commands), "commands") << ")\n";
         return ExitCode::refused;
+    }
+    if (const auto named = std::ranges::find(commands, first, &Subcommand::name);
+        named != commands.end() && named->program != nullptr) {
+        char** dashes = std::find(arguments, arguments + count, std::string_view("--"));
+        named->program->assign(std::min(dashes + 1, arguments + count), arguments + count);
+        count = static_cast<int>(dashes - arguments);
     }
     try {
         app.parse(count, arguments);

@@ -23,6 +23,14 @@ ExitCode run(int count, char** arguments) {
         if (const auto* code = std::get_if<ExitCode>(&parsed)) {
             return *code;
         }
+        if (const Subcommand* command = std::get<const Subcommand*>(parsed);
+            command->name == "run") {
+            // The application takes over this process, and must find its signals and umask as they
+            // were.
+            return command->run({});
+        }
+        // A limit on the size of files is then a write that fails, like one to a full disk.
+        std::ignore = std::signal(SIGXFSZ, SIG_IGN);
         create_files_privately();
         node::make_user_folders_private();
         const std::stop_token stop = stop_on_signals();
@@ -48,8 +56,6 @@ ExitCode run(int count, char** arguments) {
 } // namespace crosstune::cli
 
 int main(int count, char** arguments) {
-    // A limit on the size of files is then a write that fails, like one to a full disk.
-    std::ignore = std::signal(SIGXFSZ, SIG_IGN);
     if (const auto status = crosstune::daemon::run_as_child({arguments + 1, arguments + count})) {
         return *status;
     }

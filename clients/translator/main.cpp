@@ -1,12 +1,12 @@
 // crosstune-transform: the only program that needs libclang. `crosstune` runs it as
 //     crosstune-transform FILE OUTPUT [--check-bounds] [NAME=VALUE]... -- [COMPILER OPTION]...
-// It prints a line `parameter NAME RANK`, `warning TEXT` or `included PATH` for each, or the reason
-// for a refusal.
+// It prints a line `parameter NAME RANK`, `choice NAME VALUE...`, `warning TEXT` or `included PATH`
+// for each, or the reason for a refusal.
 #include "clients/translator/translate.hpp"
 #include "system/errors.hpp"
 #include "system/file.hpp"
 
-#include <fmt/core.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 
@@ -29,6 +29,9 @@ void run(const std::vector<std::string>& arguments) {
     write_file(arguments[1], translation.text);
     for (const auto& [name, rank] : translation.parameters) {
         fmt::print("parameter {} {}\n", name, rank);
+    }
+    for (const auto& [name, values] : translation.choices) {
+        fmt::print("choice {} {}\n", name, fmt::join(values, " "));
     }
     for (const std::string& warning : translation.warnings) {
         fmt::print("warning {}\n", warning);

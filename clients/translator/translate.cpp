@@ -3,6 +3,7 @@
 #include "clients/translator/checks/accesses.hpp"
 #include "clients/translator/checks/bounds.hpp"
 #include "clients/translator/checks/overlaps.hpp"
+#include "clients/translator/nests/auto_clauses.hpp"
 #include "clients/translator/rewrite/copies.hpp"
 #include "clients/translator/rewrite/data_clauses.hpp"
 #include "clients/translator/rewrite/entry.hpp"
@@ -299,23 +300,57 @@ void check_spelling(const Source& source) {
     }
 }
 
-} // namespace
-
-Translation translate(const Request& request, const std::string& text) {
-    const Source source(request.file, text);
-    check_spelling(source);
-    if (std::ranges::none_of(source.lines, is_directive)) {
-        return {.text = text, .warnings = {request.file + " has no #pragma acc transform"}};
-    }
+/// Calls `read` with the source seen in each of the three ways.
+template <class Read>
+auto with_file(const Source& source, const Request& request, Read read) {
     const Syntax syntax(source, request.flags);
     Macros macros;
     macros.add(source);
     for (const std::string& header : syntax.headers()) {
         macros.add(Source("", header));
     }
-    const File file{source, syntax, macros};
-    Translation translation = Translator(file, request).run();
-    translation.included = syntax.included_paths();
+    return read(File{source, syntax, macros});
+}
+
+} // namespace
+
+Translation translate(const Request& request, const std::string& text) {
+    const Source given(request.file, text);
+    check_spelling(given);
+    const bool has_nests = std::ranges::any_of(given.lines, has_auto_clause);
+    if (!has_nests && std::ranges::none_of(given.lines, is_directive)) {
+        return {.text = text,
+                .warnings = {request.file +
+                             " has no #pragma acc transform, collapse(auto) or tile(auto)"}};
+    }
+    OpenedNests nests{text};
+    if (has_nests) {
+        nests =
+            with_file(given, request, [&](const File& file) { return open_nests(file, request); });
+    }
+    Request defined = request;
+    for (const auto& [name, values] : nests.choices) {
+        defined.flags.insert(defined.flags.begin(), fmt::format("-D{}={}", name, values.front()));
+    }
+    Translation translation =
+        with_file(Source(request.file, nests.text), defined, [&](const File& file) {
+            Translation layouts = Translator(file, request).run();
+            layouts.included = file.syntax.included_paths();
+            return layouts;
+        });
+    if (!nests.heading.empty()) {
+        std::string others;
+        for (const auto& [name, value] :
+             translation.text == nests.text ? request.settings : decltype(request.settings){}) {
+            others += nests.choices.contains(name) ? "" : define_unless_given(name, value);
+        }
+        translation.text.insert(
+            text.starts_with(byte_order_mark) ? byte_order_mark.size() : 0,
+            fmt::format("{}{}#line 1 {}\n", nests.heading, others, in_quotes(request.file)));
+    }
+    translation.choices = std::move(nests.choices);
+    std::erase_if(translation.choices,
+                  [&](const auto& one) { return request.settings.contains(one.first); });
     // The compiler has not yet seen the expressions in the directives.
     const Source translated(request.file, translation.text);
     const Syntax compiles(translated, request.flags);

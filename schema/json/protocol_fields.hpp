@@ -9,7 +9,7 @@ namespace crosstune::inline schema {
 
 #define CROSSTUNE_PROGRESS_FIELDS                                                                  \
     counts, reused, compiled, planned, space, failures, phase, fastest_ns, seconds_left,           \
-        learned_from, stalled, warnings
+        learned_from, stalled, warnings, application
 #define CROSSTUNE_PLATFORM_FIELDS                                                                  \
     name, backend, device, compiler, compiler_major, target, flags, cores, label, memory_bytes,    \
         stated_class
@@ -46,6 +46,10 @@ CROSSTUNE_FIELDS(SearchOptions, strategy, budget, seed, retry_failed, only, pati
 CROSSTUNE_STRICT_FIELDS(SweepRequest, kernel, bundle, problems, platforms, strategy, budget, seed,
                         retry_failed, only, patience, cold, node_kinds)
 CROSSTUNE_FIELDS(Failure, settings, status, message)
+CROSSTUNE_FIELDS(RegionReport, kernel, version, problem, model, calls, share, settings, changed,
+                 gain, gain_interval, reason)
+CROSSTUNE_FIELDS(ApplicationReport, regions, minor_regions, minor_share, tuning_runs, timing_runs,
+                 kept, verdict, gain, gain_interval)
 CROSSTUNE_FIELDS(Progress, CROSSTUNE_PROGRESS_FIELDS)
 CROSSTUNE_FIELDS(ConversionCost, time_ns, row_major_time_ns, pays_after_calls)
 CROSSTUNE_FIELDS(SweepResult, platform, problem, state, error, settings, time_ns, default_time_ns,
@@ -63,13 +67,16 @@ CROSSTUNE_FIELDS(Known, settings, status, time_ns, message, limit, settled, powe
 CROSSTUNE_FIELDS(History::Row, values, time_ns, power_w)
 CROSSTUNE_FIELDS(History, name, parameters, rows)
 CROSSTUNE_FIELDS(Share, wave, index, of, budget)
+CROSSTUNE_FIELDS(KnownRegion, kernel, code, problem, conditions, known, best, candidates)
+CROSSTUNE_FIELDS(RegionResults, position, code, has_own_problem, parameters, conditions, space,
+                 measurements, round)
 CROSSTUNE_FIELDS(Job, lease, kind, kernel, bundle, problem, platform, search, known, best,
                  candidates, histories, judged_by, share, agents, waves, spent_s, metrics,
-                 dependencies, is_stale)
+                 dependencies, is_stale, regions, application)
 CROSSTUNE_FIELDS(Heartbeat, leases)
 CROSSTUNE_FIELDS(HeartbeatReply, revoked)
 CROSSTUNE_FIELDS(Batch, lease, number, context, measurements, round, progress, end, error, shares,
-                 spent_s)
+                 spent_s, incumbent, regions)
 
 CROSSTUNE_FIELDS(NodeKindNote, note, error)
 CROSSTUNE_FIELDS(NodeKindReport, sweeps, open, pending, progress, agents, platforms)

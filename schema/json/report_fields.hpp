@@ -18,16 +18,17 @@ namespace crosstune::inline schema {
 #define CROSSTUNE_BEST_FIELDS                                                                      \
     kernel, version, platform, problem, match, settings, time_ns, time_interval_ns,                \
         default_time_ns, gain, gain_interval, near_ties, verified_by, measured_at, conversion,     \
-        stale, recheck, disturbed_samples, node_files
+        stale, recheck, disturbed_samples, node_files, application
 #define CROSSTUNE_HEADING_FIELDS                                                                   \
     kernel, version, problem, threshold, without_best, missing, can_measure
 
 CROSSTUNE_FIELDS(Recheck, kernel, version, problem, platform, changes, noticed_at, checked_at,
                  earlier_time_ns, time_ns, slowdown)
 CROSSTUNE_FIELDS(BestReport, CROSSTUNE_BEST_FIELDS)
+CROSSTUNE_FIELDS(RegionLoss, kernel, problem, efficiency, added_time)
 CROSSTUNE_FIELDS(Cell, source, destination, status, efficiency, raw_efficiency, interval,
                  near_tie_range, settings, dropped, defaulted, equivalent, reason, source_searched,
-                 destination_searched, kernels)
+                 destination_searched, kernels, regions)
 CROSSTUNE_FIELDS(KernelScore, score, scored_cells, cells)
 CROSSTUNE_FIELDS(MatrixReport, kernel, version, problem, platforms, without_best, bests,
                  best_time_ns, cells, by_destination, by_source, score, scored_cells, by_kernel)

@@ -83,6 +83,34 @@ struct Share {
     Budget budget;
 };
 
+/// What the database holds on a region of an application, for one problem and platform.
+struct KnownRegion {
+    std::string kernel;
+    /// Empty if it is of another platform.
+    std::string code;
+    Problem problem;
+    /// The run that it was measured in, as `verification_key` has it.
+    std::string conditions;
+    std::vector<Known> known;
+    std::optional<Settings> best;
+    /// Other platforms' bests that have not met this one's.
+    std::vector<Settings> candidates;
+};
+
+/// What a job has measured of a region.
+struct RegionResults {
+    /// Its place in the report's list.
+    std::size_t position = 0;
+    std::string code;
+    /// If not, its problem is the application's.
+    bool has_own_problem = false;
+    std::vector<std::string> parameters;
+    std::string conditions;
+    std::int64_t space = 0;
+    std::vector<Measurement> measurements;
+    std::vector<Measurement> round;
+};
+
 enum class JobKind : std::uint8_t { tune, cross_apply, profile };
 inline std::vector<std::string> names_of_values(JobKind /*tag*/) {
     return {"tune", "cross_apply", "profile"};
@@ -121,6 +149,9 @@ struct Job {
     RunContext dependencies;
     /// `best` is to be checked again, as a new one would be.
     bool is_stale = false;
+    /// For an application: its regions, the latest first, and what `best` was found with.
+    std::vector<KnownRegion> regions;
+    std::optional<ApplicationReport> application;
 };
 
 struct Heartbeat {
@@ -149,6 +180,10 @@ struct Batch {
     std::vector<Share> shares;
     /// How much of a time budget the job has taken so far, over all its leases.
     double spent_s = 0;
+    /// The entry of `round` that wins unless another clearly beats it. With none, the best does.
+    std::optional<Settings> incumbent;
+    /// Of those in `progress.application`.
+    std::vector<RegionResults> regions;
 };
 
 } // namespace crosstune::inline schema

@@ -59,12 +59,23 @@ struct BestReport {
     std::int64_t disturbed_samples = 0;
     /// Files of the node that it was built from, each with a hash of what it held.
     std::map<std::string, std::string> node_files;
+    std::optional<ApplicationReport> application;
 };
 
 enum class CellStatus : std::uint8_t { measured, failed, missing };
 inline std::vector<std::string> names_of_values(CellStatus /*tag*/) {
     return {"measured", "failed", "missing"};
 }
+
+/// What one region adds to an application's time after a move.
+struct RegionLoss {
+    std::string kernel;
+    Problem problem;
+    /// The region's own; nothing if it has not been measured.
+    std::optional<double> efficiency;
+    /// As a share of the application's best time.
+    double added_time = 0;
+};
 
 struct Cell {
     std::string source;
@@ -88,6 +99,8 @@ struct Cell {
     std::optional<double> destination_searched;
     /// How many kernels the cell is the mean of.
     std::int64_t kernels = 1;
+    /// For an application: the regions whose launches differ, the largest loss first.
+    std::vector<RegionLoss> regions;
 
     [[nodiscard]] bool is_noisy() const {
         return interval && interval->high - interval->low >= 0.1;

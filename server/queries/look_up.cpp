@@ -16,7 +16,7 @@ namespace {
 /// With no platform, or a device, the placeholders that a host fills stay as they are.
 LookUpReport with_command(LookUpReport report, const Kernel& whole, const Platform* platform) {
     const Kernel& kernel = kernel_on(whole, platform != nullptr ? platform->backend : host_backend);
-    if (!kernel.command) {
+    if (!kernel.command || is_application(kernel)) {
         return report;
     }
     static const std::map<std::string, std::string> drivers{

@@ -4,6 +4,7 @@
 #include "server/imports/databases/merge.hpp"
 #include "server/imports/import.hpp"
 #include "server/queries/export.hpp"
+#include "server/queries/results/applications.hpp"
 #include "server/routes/look_up.hpp"
 #include "server/scheduler/permissions/ownership.hpp"
 #include "system/file.hpp"
@@ -96,9 +97,15 @@ Response import_file(Call& call) {
 Response export_kernel(Call& call) {
     const std::string format = call.required("format");
     const queries::MeasurementFilter filter = filter_of(call);
-    if ((format == "settings" || format == "header" || format == "p3") &&
+    if ((format == "settings" || format == "header" || format == "launches" || format == "p3") &&
         !(filter.limits.empty() && filter.statuses.empty())) {
         throw InputError("where and status choose measurements, and " + format + " holds none");
+    }
+    if (format == "launches") {
+        return {.body = call.read([&](store::Connection& db) {
+                    return queries::launch_plans(db, call.optional("kernel"));
+                }),
+                .content_type = "text/plain; charset=utf-8"};
     }
     if (format == "settings" || format == "header") {
         return export_settings(call, format);

@@ -2,6 +2,7 @@
 #include "server/queries/portability/advice.hpp"
 #include "server/queries/portability/efficiency.hpp"
 #include "server/queries/portability/matrix.hpp"
+#include "server/queries/results/applications.hpp"
 #include "server/routes/route.hpp"
 
 namespace crosstune::routes {
@@ -19,14 +20,17 @@ Response matrix(Call& call) {
 
 Response advice(Call& call) {
     return call.read_json([&](store::Connection& db) {
-        return queries::advice_for(db, selection_of(db, call), call.required("from"),
-                                   call.list("to"), threshold_of(call));
+        const queries::Selection selection = selection_of(db, call);
+        queries::refuse_application(db, selection);
+        return queries::advice_for(db, selection, call.required("from"), call.list("to"),
+                                   threshold_of(call));
     });
 }
 
 Response portable(Call& call) {
     return call.read([&](store::Connection& db) {
         const queries::Selection selection = selection_of(db, call);
+        queries::refuse_application(db, selection);
         const PortableReport report = queries::portable_for(db, selection, threshold_of(call));
         return wants_figure(call) ? figure_response(figures::cascade_figure(
                                         report, queries::matrix_of(db, selection)))

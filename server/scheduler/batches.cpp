@@ -2,6 +2,7 @@
 
 #include "schema/json/wire.hpp"
 #include "server/queries/portability/records.hpp"
+#include "server/scheduler/applications/regions.hpp"
 #include "server/scheduler/cross_application.hpp"
 #include "server/scheduler/jobs.hpp"
 #include "server/scheduler/rechecks.hpp"
@@ -42,7 +43,7 @@ Lease find_lease(store::Connection& db, const std::string& id) {
 
 void store_round(store::Connection& db, const store::StoredKernel& stored,
                  const store::Series& series, JobKind kind, const statistics::Round& round,
-                 const RunContext& context) {
+                 const RunContext& context, const std::optional<Settings>& incumbent) {
     std::ranges::for_each(round, store::check_measurement);
     const Kernel& kernel = kernel_on(stored.kernel, series.platform.backend);
     store::note_dependencies(db, series.id, round, true, context);
@@ -51,9 +52,10 @@ void store_round(store::Connection& db, const store::StoredKernel& stored,
         return statistics::may_win(kernel, series.problem, kind, best, settings);
     };
     // A round that comes late from a spool cannot unseat a sound best that it never met.
-    if (!best || !eligible(*best) || store::has_failed(db, series.id, *best) ||
+    if (incumbent || !best || !eligible(*best) || store::has_failed(db, series.id, *best) ||
         std::ranges::count(round, *best, &Measurement::settings) > 0) {
-        best = statistics::pick_winner(round, best, eligible, {kernel, series.problem});
+        best = statistics::pick_winner(round, incumbent ? incumbent : best, eligible,
+                                       {kernel, series.problem});
     }
     store::add_round(db, series.id, kind, round, best, context);
     mark_if_checked_less(db, series, context);
@@ -77,9 +79,16 @@ void store_batch(store::Connection& db, const Moment& moment, const Batch& batch
     if (lease.kind == JobKind::profile) {
         note_profiled(db, lease.job, series.id, batch.measurements);
     }
+    Progress progress = batch.progress;
+    RunContext context = batch.context;
+    if (progress.application && (!batch.regions.empty() || !batch.round.empty())) {
+        store_regions(db, store::kernel_of_bundle(db, lease.bundle).kernel.name, series, lease.kind,
+                      batch, *progress.application);
+        context[report_key] = encode(*progress.application);
+    }
     if (!batch.round.empty()) {
         store_round(db, store::kernel_of_bundle(db, lease.bundle), series, lease.kind, batch.round,
-                    batch.context);
+                    context, batch.incumbent);
         finish_recheck(db, moment, series, batch);
         queries::note_record(db, series, moment.now_ms);
     }
@@ -97,7 +106,7 @@ void store_batch(store::Connection& db, const Moment& moment, const Batch& batch
                lease.job);
     }
     if (lease.current) {
-        record_progress(db, lease.job, batch.progress, std::ssize(batch.measurements),
+        record_progress(db, lease.job, progress, std::ssize(batch.measurements),
                         lease.is_share ? 0.0 : batch.spent_s);
         if (batch.end) {
             end_lease(db, lease.job, *batch.end, batch.error);

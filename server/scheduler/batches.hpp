@@ -8,10 +8,10 @@
 
 namespace crosstune::scheduler {
 
-/// Picks the winner, and stores the round with it. Throws InputError.
+/// Picks the winner, and stores the round with it. See `Batch::incumbent`. Throws InputError.
 void store_round(store::Connection& db, const store::StoredKernel& stored,
                  const store::Series& series, JobKind kind, const statistics::Round& round,
-                 const RunContext& context);
+                 const RunContext& context, const std::optional<Settings>& incumbent = {});
 
 /// Stores a batch, unless it is stored already. Its measurements count even if its lease has
 /// ended; what it says of the job counts only while the lease is current.

@@ -1,6 +1,7 @@
 #include "server/scheduler/cross_application.hpp"
 
 #include "server/queries/results/best.hpp"
+#include "server/scheduler/applications/regions.hpp"
 #include "server/scheduler/jobs.hpp"
 #include "tuner/analysis/matrix.hpp"
 
@@ -16,7 +17,10 @@ void queue_cross_application(store::Connection& db, const store::Series& changed
         store::load_all_results(db, series);
     const std::vector<analysis::Offer> offers = analysis::offers_of(all_results);
     for (std::size_t i = 0; i < series.size(); ++i) {
-        if (analysis::unpaired_settings(kernel, changed.problem, offers, all_results[i]).empty()) {
+        if (is_application(kernel)
+                ? !has_unpaired_regions(db, series[i])
+                : analysis::unpaired_settings(kernel, changed.problem, offers, all_results[i])
+                      .empty()) {
             continue;
         }
         // Another job that is out will come here with its own round; this one will not again.
@@ -35,6 +39,11 @@ void queue_cross_application(store::Connection& db, const store::Series& changed
 std::vector<Settings> cross_round(store::Connection& db, const Kernel& kernel,
                                   const store::Series& destination,
                                   const std::vector<Settings>& requested) {
+    if (is_application(kernel)) {
+        // Its regions have the rounds; see regions.hpp.
+        return has_unpaired_regions(db, destination) ? std::vector{application_settings(false)}
+                                                     : std::vector<Settings>{};
+    }
     const Problem& problem = destination.problem;
     const std::vector<store::Series> series = store::series_of(db, destination.kernel, problem);
     const std::vector<statistics::PlatformResults> all_results =

@@ -2,6 +2,7 @@
 
 #include "schema/json/wire.hpp"
 #include "server/scheduler/agents.hpp"
+#include "server/scheduler/applications/regions.hpp"
 #include "server/scheduler/cross_application.hpp"
 #include "server/scheduler/histories.hpp"
 #include "server/scheduler/jobs.hpp"
@@ -151,6 +152,9 @@ std::optional<Job> lease_job(store::Connection& db, const Moment& moment, const 
         }
         if (job.kind == JobKind::tune) {
             describe_sharing(db, moment, candidate->job, agent, job);
+        }
+        if (is_application(stored->kernel)) {
+            describe_regions(db, stored->kernel.name, series, job);
         }
         job.kernel = stored->kernel.name;
         job.bundle = stored->bundle_hash;

@@ -3,6 +3,7 @@
 #include "system/errors.hpp"
 #include "system/processes/cores.hpp"
 #include "system/processes/process_usage.hpp"
+#include "system/processes/write_limit.hpp"
 #include "system/text.hpp"
 
 #include <fcntl.h>
@@ -139,16 +140,28 @@ Process::Process(const Command& command) : limits_(command.limits) {
     const std::vector<char*> argv = pointers_to(arguments);
     const std::vector<char*> envp = pointers_to(environment);
     const CoreMask mask(command.cores);
-    const Descriptor nothing = open_file("/dev/null", O_RDONLY);
+    const Descriptor input =
+        open_file(command.input.empty() ? "/dev/null" : command.input, O_RDONLY);
+    const Descriptor file =
+        command.output.empty() ? Descriptor()
+                               : open_file(command.output, O_WRONLY | O_CREAT | O_TRUNC | O_APPEND);
+    const WriteLimit write_limit(command.writable);
     Pipe output = make_pipe();
     Pipe lifeline = make_pipe();
-    std::vector<int> descriptors{nothing.get(), output.write.get(), output.write.get(),
-                                 lifeline.read.get()};
+    const int written = file.is_open() ? file.get() : output.write.get();
+    std::vector<int> descriptors{input.get(), written, written, lifeline.read.get()};
+    if (file.is_open()) {
+        // The pipe's end tells at once that the process has ended.
+        descriptors.insert(descriptors.end() - 1, output.write.get());
+    }
     const std::string failure = "cannot run " + arguments[0] + "\n";
     const pid_t parent = ::getpid();
 
     pid_ = ::fork();
     if (pid_ == 0) {
+        if (!write_limit.apply()) {
+            ::_exit(126);
+        }
         prepare_child(descriptors, parent);
         mask.apply();
         if (command.folder.empty() || ::chdir(command.folder.c_str()) == 0) {

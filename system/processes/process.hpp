@@ -33,6 +33,11 @@ struct Command {
     /// Empty leaves the affinity alone.
     std::vector<int> cores;
     ProcessLimits limits;
+    /// If set: the file that is its standard input, and the one that takes all of its output.
+    std::filesystem::path input;
+    std::filesystem::path output;
+    /// If there are any, it can write only under these, as far as `can_limit_writes`.
+    std::vector<std::filesystem::path> writable;
 };
 
 /// As exec takes them: NAME=VALUE, without the token.

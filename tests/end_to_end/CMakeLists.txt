@@ -4,7 +4,7 @@ endif()
 find_package(Python3 REQUIRED COMPONENTS Interpreter)
 
 # Scripts share the cores, so a test must pass on a busy machine unless it is in one of these.
-set(needing_idle_cores test_timing)
+set(needing_idle_cores test_timing test_application_timing)
 # These start first, so that none is left to finish on its own. In this order, those that mostly
 # wait run beside those that mostly compile.
 set(longest test_hip test_served test_cuda test_standing_agents test_offload test_slurm

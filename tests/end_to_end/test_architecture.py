@@ -23,10 +23,11 @@ PRODUCT = [folder for folder in MAY_USE if folder != "kernels"]
 
 # The folders within a folder. Each may include those after it.
 LAYERS = {
-    "tuner": "figures lookup analysis search exchange package manifest statistics space kernel "
-    "expression",
+    "tuner": "figures lookup analysis regions search exchange package manifest statistics space "
+    "kernel expression",
     "server": "http service auth routes upkeep imports scheduler queries store",
-    "agent": "daemon jobs worker build monitor profiler languages backends arrays platform",
+    "agent": "daemon jobs worker build monitor profiler languages backends arrays platform "
+    "preload",
     "clients": "cli slurm cpp node transport translator dashboard templates",
 }
 MOST_FILES = 20

@@ -8,6 +8,9 @@ namespace crosstune::inline kernel {
 
 std::optional<std::string> obstacle_on(const Kernel& kernel, const Platform& platform) {
     const Kernel& here = kernel_on(kernel, platform.backend);
+    if (is_region(here)) {
+        return "a region runs only within its application; sweep that";
+    }
     if (!runs_on(here.language, platform.backend)) {
         return fmt::format(R"(the back end {} does not run the language "{}")",
                            to_text(platform.backend), to_text(here.language));

@@ -39,6 +39,9 @@ FilledLines fill_lines(const Kernel& kernel, const Problem& problem, const Setti
                        const PlatformWords& platform) {
     FilledLines lines{.environment = {{"OMP_NUM_THREADS", to_text(platform.cores)}},
                       .run = fill_line(kernel.command->run, kernel, problem, settings, platform)};
+    if (is_application(kernel)) {
+        lines.environment.clear(); // Its default is what it does when it is left to itself.
+    }
     for (const auto& [name, value] : kernel.command->environment) {
         lines.environment[name] =
             fill_placeholders(value, placeholder_values(kernel, problem, settings, platform));

@@ -39,6 +39,10 @@ struct CommandLines {
     /// With none, the time is the process's own.
     std::optional<TimeReading> time;
     OutputCheck check;
+    /// For an application: the node's folder that it runs in a copy of, if it is not built, and the
+    /// file that it reads as its standard input.
+    std::string folder;
+    std::string input;
 };
 
 /// The placeholders that the platform fills.

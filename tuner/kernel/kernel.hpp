@@ -188,8 +188,10 @@ struct Kernel {
 
     /// Set for `cuda`, `hip` and `opencl`.
     std::shared_ptr<const DeviceProgram> device;
-    /// Set for `command`.
+    /// Set for `command` and `application`.
     std::shared_ptr<const CommandLines> command;
+    /// A hash of a region's code, or of the programs of an application that is not built.
+    std::string code;
     /// The kernel as it is on other back ends. See `kernel_on`.
     std::map<Backend, std::shared_ptr<const Kernel>> by_backend;
 
@@ -201,6 +203,18 @@ struct Kernel {
     double timeout_s = 30;
     double compile_timeout_s = 120;
 };
+
+inline bool is_application(const Kernel& kernel) {
+    return kernel.language == Language::application;
+}
+inline bool is_region(const Kernel& kernel) { return kernel.language == Language::region; }
+/// The application's name, with which each of its regions' names starts.
+inline std::string region_prefix(const std::string& application) { return application + ":"; }
+
+/// An application's one parameter: whether its regions are launched as they were tuned.
+inline Settings application_settings(bool is_tuned) {
+    return {{"launches", std::string(is_tuned ? "tuned" : "default")}};
+}
 
 inline bool is_portable(const Kernel& kernel) {
     return traits_of(kernel.language).entry == EntryKind::queue_function;

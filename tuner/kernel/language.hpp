@@ -6,8 +6,20 @@
 
 namespace crosstune::inline kernel {
 
-/// `command` stays last.
-enum class Language : std::uint8_t { portable, cpp, c, fortran, cuda, hip, opencl, command };
+/// Those from `command` on have no recipe. A `region` is a part of an application, and only the
+/// server writes its kernel.json.
+enum class Language : std::uint8_t {
+    portable,
+    cpp,
+    c,
+    fortran,
+    cuda,
+    hip,
+    opencl,
+    command,
+    application,
+    region
+};
 
 /// What a kernel's `entry` is.
 enum class EntryKind : std::uint8_t {
@@ -49,10 +61,12 @@ inline constexpr auto language_table = std::to_array<LanguageTraits>({
     {Language::hip,      "hip",      EntryKind::device_kernel,  Dialect::cuda,   SourceKind::device,  Backend::hip, ".hip .cu .cpp"},
     {Language::opencl,   "opencl",   EntryKind::device_kernel,  Dialect::opencl, SourceKind::device,  {},           ".cl .opencl .ocl"},
     {Language::command,  "command",  EntryKind::none,           Dialect::none,   SourceKind::none,    host_backend, ""},
+    {Language::application, "application", EntryKind::none,     Dialect::none,   SourceKind::none,    host_backend, ""},
+    {Language::region,   "region",   EntryKind::none,           Dialect::none,   SourceKind::none,    host_backend, ""},
 });
 // clang-format on
 #pragma GCC diagnostic pop
-static_assert(has_row_for_each(language_table, &LanguageTraits::language, Language::command));
+static_assert(has_row_for_each(language_table, &LanguageTraits::language, Language::region));
 
 constexpr const LanguageTraits& traits_of(Language language) {
     return language_table.at(static_cast<std::size_t>(language));

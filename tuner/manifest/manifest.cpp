@@ -14,7 +14,10 @@ namespace crosstune::manifest {
 namespace {
 
 void read_build(const ManifestNode& root, Kernel& kernel) {
-    const bool is_command = kernel.language == Language::command;
+    const bool is_command = traits_of(kernel.language).entry == EntryKind::none;
+    if (const auto code = root.find("code")) {
+        kernel.code = code->text();
+    }
     if (!is_command && !is_device_language(kernel.language)) {
         kernel.entry = read_function(root.at("entry"), kernel);
     }
@@ -101,6 +104,12 @@ void read_objective(const ManifestNode& node, Kernel& kernel) {
 }
 
 std::vector<std::string> keys_for(Language language) {
+    if (language == Language::application) {
+        return application_keys();
+    }
+    if (language == Language::region) {
+        return {"name", "language", "code", "problem", "parameters", "constraints"};
+    }
     std::vector<std::string> keys{"name",
                                   "description",
                                   "application",
@@ -141,7 +150,7 @@ Kernel read_kernel(const ManifestNode& root, Backend backend) {
     kernel.application = application ? application->text() : kernel.name;
     read_build(root, kernel);
     read_problem(root, kernel);
-    if (language != Language::command) {
+    if (traits_of(language).entry != EntryKind::none) {
         read_arguments(root, kernel);
     }
     read_space(root, kernel, backend);
@@ -153,6 +162,8 @@ Kernel read_kernel(const ManifestNode& root, Backend backend) {
         read_device_program(root, kernel);
     } else if (language == Language::command) {
         read_command(root, kernel);
+    } else if (language == Language::application) {
+        read_application(root, kernel);
     }
     if (const auto objective = root.find("objective")) {
         read_objective(*objective, kernel);

@@ -112,13 +112,8 @@ OutputCheck read_output_check(const ManifestNode& node, Kernel& kernel) {
     return check;
 }
 
-} // namespace
-
-std::vector<std::string> command_keys() { return {"build", "run", "environment", "time", "rate"}; }
-
-void read_command(const ManifestNode& root, Kernel& kernel) {
-    CommandLines lines{.run = read_line(root.at("run"), kernel),
-                       .check = read_output_check(root.at("verify"), kernel)};
+CommandLines read_lines(const ManifestNode& root, const Kernel& kernel) {
+    CommandLines lines{.run = read_line(root.at("run"), kernel)};
     if (const auto build = root.find("build")) {
         const bool several = std::ranges::any_of(
             build->items(), [](const ManifestNode& item) { return item.json().is_array(); });
@@ -132,6 +127,59 @@ void read_command(const ManifestNode& root, Kernel& kernel) {
         }
         lines.environment[name] = checked_word(value, to_text(value.value()), kernel);
     }
+    return lines;
+}
+
+} // namespace
+
+std::vector<std::string> command_keys() { return {"build", "run", "environment", "time", "rate"}; }
+
+std::vector<std::string> application_keys() {
+    return {"name",
+            "description",
+            "language",
+            "source",
+            "files",
+            "problem",
+            "build",
+            "run",
+            "input",
+            "folder",
+            "environment",
+            "code",
+            "verify",
+            "backends",
+            "timeout_s",
+            "small_problem",
+            "compile_timeout_s"};
+}
+
+void read_application(const ManifestNode& root, Kernel& kernel) {
+    CommandLines lines = read_lines(root, kernel);
+    if (const auto verify = root.find("verify")) {
+        verify->allow_only({"rtol", "atol"});
+        read_tolerances(*verify, lines.check.rtol, lines.check.atol);
+    }
+    if (const auto input = root.find("input")) {
+        lines.input = input->text();
+    }
+    if (const auto folder = root.find("folder")) {
+        lines.folder = folder->text();
+        if (!lines.folder.starts_with('/') || !kernel.sources.empty() || !lines.build.empty()) {
+            folder->fail(R"(give a path from the root, in place of "source" and "build")");
+        }
+    }
+    constexpr double day_s = 86400;
+    kernel.timeout_s = root.find("timeout_s") ? kernel.timeout_s : day_s;
+    kernel.compile_timeout_s = root.find("compile_timeout_s") ? kernel.compile_timeout_s : day_s;
+    const auto [name, usual] = *application_settings(false).begin();
+    kernel.parameters = {{name, {usual, application_settings(true).at(name)}, usual, false}};
+    kernel.command = std::make_shared<CommandLines>(std::move(lines));
+}
+
+void read_command(const ManifestNode& root, Kernel& kernel) {
+    CommandLines lines = read_lines(root, kernel);
+    lines.check = read_output_check(root.at("verify"), kernel);
     if (const auto rate = root.find("rate")) {
         if (root.find("time")) {
             rate->fail(R"(give "time" or "rate", not both)");

@@ -18,6 +18,11 @@ std::vector<std::string> command_keys();
 /// Reads those and `verify`, after the space and the work.
 void read_command(const ManifestNode& root, Kernel& kernel);
 
+std::vector<std::string> application_keys();
+
+/// Reads those, and gives the kernel its one parameter.
+void read_application(const ManifestNode& root, Kernel& kernel);
+
 /// T1 is the input format that other tuners share.
 Kernel read_t1_kernel(const ManifestNode& root);
 

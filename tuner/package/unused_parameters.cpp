@@ -205,6 +205,9 @@ private:
 } // namespace
 
 std::vector<std::string> find_unused(const Package& package) {
+    if (is_region(package.kernel)) {
+        return {};
+    }
     const std::vector<const Kernel*> kernels = kernels_by_backend(package.kernel);
     Uses uses;
     if (std::ranges::any_of(kernels,

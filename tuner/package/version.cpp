@@ -109,6 +109,9 @@ void add_command(FieldHash& hash, const CommandLines& command) {
     add_list(hash, command.check.command);
     add_numbers(hash, command.check.expected);
     add_numbers(hash, {time.scale, command.check.rtol, command.check.atol});
+    if (!command.folder.empty() || !command.input.empty()) {
+        hash.add(command.folder).add(command.input);
+    }
 }
 
 /// All but the files.
@@ -143,6 +146,9 @@ std::string digest_of(const Kernel& kernel) {
     }
     if (kernel.command) {
         add_command(hash, *kernel.command);
+    }
+    if (!kernel.code.empty()) {
+        hash.add(kernel.code);
     }
     return hash.hex();
 }

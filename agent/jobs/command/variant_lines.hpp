@@ -22,9 +22,10 @@ public:
     /// The node's files that a line names, its program included.
     [[nodiscard]] platform::Paths named_in(const CommandLine& line, const Settings& settings) const;
 
+    [[nodiscard]] FilledLines all_filled(const Settings& settings) const;
+
 private:
     [[nodiscard]] PlatformWords platform_words() const;
-    [[nodiscard]] FilledLines all_filled(const Settings& settings) const;
 
     const Assignment& job_;
     const platform::NodeFiles& node_files_;

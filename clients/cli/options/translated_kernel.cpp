@@ -16,14 +16,17 @@ namespace {
 
 namespace fs = std::filesystem;
 using Ranks = std::map<std::string, std::size_t>;
+using Choices = std::map<std::string, std::vector<long>>;
 
 /// Where its first directive is, or nothing.
 std::optional<std::string> directive_in(const std::string& name, const std::string& text) {
-    if (text.find("transform") == std::string::npos || contains(text, '\0')) {
+    if (!contains_any(text, {"transform", "collapse", "tile"}) || contains(text, '\0')) {
         return std::nullopt;
     }
     const translator::Source source(name, text);
-    const auto found = std::ranges::find_if(source.lines, translator::is_directive);
+    const auto found = std::ranges::find_if(source.lines, [](const translator::HashLine& line) {
+        return is_directive(line) || has_auto_clause(line);
+    });
     return found == source.lines.end() ? std::nullopt : std::optional(source.place(found->begin));
 }
 
@@ -54,12 +57,14 @@ translator::Translation translate_source(const package::Package& package, const 
     }
 }
 
-void translate_sources(const Kernel& on_backend, package::Package& package, Ranks& ranks) {
+void translate_sources(const Kernel& on_backend, package::Package& package, Ranks& ranks,
+                       Choices& choices) {
     for (const std::string& source : on_backend.sources) {
         if (directive_in(source, package.file(source))) {
             translator::Translation translation = translate_source(package, on_backend, source);
             std::ranges::for_each(translation.warnings, note);
             ranks.merge(translation.parameters);
+            choices.merge(translation.choices);
             package.bundle.files[package.bundle_path(source)] = std::move(translation.text);
         }
     }
@@ -76,8 +81,14 @@ void check_listed_orders(const Kernel& kernel, const Parameter& listed, std::siz
 }
 
 /// A parameter that the manifest lists keeps its values; the others get every order.
-std::string with_parameters(const package::Package& package, const Ranks& ranks) {
+std::string with_parameters(const package::Package& package, const Ranks& ranks,
+                            const Choices& choices) {
     Json manifest = parse_json(package.bundle.files.at(package.bundle.manifest));
+    for (const auto& [name, values] : choices) {
+        if (find_parameter(package.kernel, name) == nullptr) {
+            manifest["parameters"][name] = values;
+        }
+    }
     for (const auto& [name, rank] : ranks) {
         if (const Parameter* listed = find_parameter(package.kernel, name)) {
             check_listed_orders(package.kernel, *listed, rank);
@@ -95,15 +106,16 @@ std::string with_parameters(const package::Package& package, const Ranks& ranks)
 package::Package with_layouts_translated(package::Package package) {
     const Kernel& kernel = package.kernel;
     Ranks ranks;
+    Choices choices;
     for (const Kernel* on_backend : kernels_by_backend(kernel)) {
         if (traits_of(on_backend->language).entry == EntryKind::function &&
             !is_fortran(*on_backend)) {
             check_headers(package);
-            translate_sources(*on_backend, package, ranks);
+            translate_sources(*on_backend, package, ranks, choices);
         }
     }
-    if (!ranks.empty()) {
-        const std::string manifest = with_parameters(package, ranks);
+    if (!ranks.empty() || !choices.empty()) {
+        const std::string manifest = with_parameters(package, ranks, choices);
         package.bundle.files[package.bundle.manifest] = manifest;
         package.kernel = manifest::parse_kernel(manifest, kernel.origin);
     }

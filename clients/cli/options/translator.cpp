@@ -68,6 +68,10 @@ translator::Translation run_translator(const translator::Request& request, const
     for (const std::string& line : split(finished.output, '\n')) {
         if (const auto words = split(line, ' '); words.size() == 3 && words[0] == "parameter") {
             translation.parameters[words[1]] = std::stoul(words[2]);
+        } else if (words.size() > 2 && words[0] == "choice") {
+            for (std::size_t i = 2; i < words.size(); ++i) {
+                translation.choices[words[1]].push_back(std::stol(words[i]));
+            }
         } else if (line.starts_with("warning ")) {
             translation.warnings.push_back(line.substr(line.find(' ') + 1));
         } else if (line.starts_with("included ")) {

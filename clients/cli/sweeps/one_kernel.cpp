@@ -1,10 +1,12 @@
 #include "clients/cli/options/kernel_argument.hpp"
+#include "clients/cli/sweeps/launch_plans.hpp"
 #include "clients/cli/sweeps/workload.hpp"
 #include "clients/cli/views/views.hpp"
 #include "schema/json/wire.hpp"
 #include "schema/protocol/fetch.hpp"
 #include "tuner/package/implementations.hpp"
 
+#include <algorithm>
 #include <fmt/core.h>
 
 namespace crosstune::cli {
@@ -65,6 +67,11 @@ public:
               const SweepOptions& options) const override {
         const SweepReport& sweep = outcome.sweeps.at(0);
         if (!options.detach) {
+            if (std::ranges::any_of(sweep.results, [](const SweepResult& result) {
+                    return result.application.has_value();
+                })) {
+                write_plans(options.connection, server, {});
+            }
             print_ended_sweep(server, sweep, options);
         } else if (options.connection.json) {
             print(encode(sweep, 2));
@@ -99,7 +106,8 @@ std::unique_ptr<Workload> one_kernel(SweepOptions& options) {
     if (options.small) {
         request.problems = {package::small_problem_of(local_or_suite_package(options.kernel))};
     }
-    auto package = local_package(options.kernel);
+    auto package = options.application.program.empty() ? local_package(options.kernel)
+                                                       : application_package(options.application);
     if (!package) {
         request.kernel = options.kernel;
         return std::make_unique<OneKernel>("");

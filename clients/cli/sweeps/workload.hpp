@@ -1,6 +1,7 @@
 // What one `sweep` command tunes, apart from where it runs: here, on a server or through Slurm.
 #pragma once
 
+#include "clients/cli/sweeps/application_line.hpp"
 #include "clients/cli/sweeps/sweep_session.hpp"
 #include "system/interface.hpp"
 
@@ -9,6 +10,8 @@ namespace crosstune::cli {
 /// The options of `sweep` that hold wherever it runs.
 struct SweepOptions {
     std::string kernel;
+    /// In place of a kernel.
+    ApplicationLine application;
     /// `NAME=VALUE`, as given.
     std::vector<std::string> only;
     /// The budget and so on. Its `node_kinds` are set for nodes whose platforms are not known yet.

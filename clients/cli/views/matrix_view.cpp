@@ -65,6 +65,13 @@ std::string remarks_on(const Cell& cell) {
         remarks.push_back(fmt::format("the source's near-ties reach from {:.2f} to {:.2f}",
                                       cell.near_tie_range->low, cell.near_tie_range->high));
     }
+    for (const RegionLoss& loss : cell.regions) {
+        if (!loss.efficiency || loss.added_time >= 0.005) {
+            remarks.push_back(loss.efficiency ? fmt::format("{} adds {:.0f}% to the run",
+                                                            loss.kernel, 100 * loss.added_time)
+                                              : loss.kernel + " has not been measured");
+        }
+    }
     for (const auto& [label, names] :
          {std::pair{"dropped: ", &cell.dropped},
           {"taken from the default: ", &cell.defaulted},

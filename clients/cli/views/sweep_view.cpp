@@ -78,8 +78,20 @@ void print_failures(const SweepResult& result, const std::string& command) {
     }
 }
 
-void print_result(const SweepResult& result, const std::string& command) {
+void print_result(const SweepResult& result, const std::string& name, const std::string& command) {
     print("\n" + result.platform);
+    if (const auto& report = result.application; report && result.time_ns) {
+        print("  time     " + time_text(*result.time_ns));
+        if (report->kept) {
+            print(fmt::format("  gain     {} over the default, {}",
+                              gain_text(result.gain, result.gain_interval),
+                              time_text(result.default_time_ns.value_or(0))));
+        }
+        print(fmt::format("  runs     {} to tune, and {} to time the whole", report->tuning_runs,
+                          report->timing_runs));
+        print_application(*report, name);
+        return;
+    }
     if (result.settings && result.time_ns) {
         print("  best     " +
               (result.settings->empty() ? "(no parameters)" : to_text(*result.settings)));
@@ -182,6 +194,9 @@ void show_progress(const SweepReport& sweep, ProgressLine& line) {
     std::string detail = slowest->phase == "searching"
                              ? fmt::format(" {}/{}", visited(*slowest), to_text(slowest->planned))
                              : "";
+    if (const auto& report = slowest->application) {
+        detail = fmt::format(", run {}", report->tuning_runs + report->timing_runs + 1);
+    }
     detail += slowest->fastest_ns ? ", best so far " + time_text(*slowest->fastest_ns) : "";
     detail += slowest->seconds_left ? ", " + duration_text(*slowest->seconds_left) + " left" : "";
     line.show(fmt::format("{}{}: {}", count, slowest->platform, slowest->phase), detail);
@@ -196,9 +211,10 @@ void print_sweep(const SweepReport& sweep, const std::string& kernel,
                   title_of(sweep.kernel, sweep.version, result.problem));
             problem = &result.problem;
         }
-        print_result(result, "crosstune sweep " + shell_word(kernel) + arguments);
+        print_result(result, sweep.kernel, "crosstune sweep " + shell_word(kernel) + arguments);
     }
-    if (sweep.verified_by == "default") {
+    if (sweep.verified_by == "default" && !sweep.results.empty() &&
+        !sweep.results.front().application) {
         print("\nWeaker verification: outputs were compared with the default settings' own, so a "
               "fault\n"
               "that all variants share would pass. Give \"verify\" a reference to rule that out.");

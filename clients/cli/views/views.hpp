@@ -28,6 +28,9 @@ void show_progress(const SweepReport& sweep, ProgressLine& line);
 /// `kernel` and `arguments` go into the command that runs one failed variant again.
 void print_sweep(const SweepReport& sweep, const std::string& kernel, const std::string& arguments);
 
+/// A table of its regions, and the verdict.
+void print_application(const ApplicationReport& report, const std::string& name);
+
 /// Two decimals, on a colour that shows how good it is.
 TableCell efficiency_cell(std::optional<double> efficiency);
 

@@ -168,6 +168,17 @@ std::size_t Clause::rank() const {
     return kind == Kind::redim ? lengths.size() : sections.size() + (kind == Kind::expand ? 1 : 0);
 }
 
+bool has_auto_clause(const HashLine& line) {
+    const std::vector<Token>& tokens = line.tokens;
+    for (std::size_t i = 2; i + 2 < tokens.size(); ++i) {
+        if (is_one_of(tokens[i].text, {"collapse", "tile"}) && tokens[i + 1] == "(" &&
+            tokens[i + 2] == "auto") {
+            return line.starts_with({"pragma", "omp"}) || line.starts_with({"pragma", "acc"});
+        }
+    }
+    return false;
+}
+
 bool is_directive(const HashLine& line) { return line.starts_with({"pragma", "acc", "transform"}); }
 
 std::vector<Clause> parse_directive(const Source& source, const HashLine& line) {

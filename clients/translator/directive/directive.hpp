@@ -33,6 +33,9 @@ struct Clause {
 
 bool is_directive(const HashLine& line);
 
+/// An OpenMP or OpenACC directive with `collapse(auto)` or `tile(auto)`.
+bool has_auto_clause(const HashLine& line);
+
 /// The clauses refer to the line's tokens. Throws InputError.
 std::vector<Clause> parse_directive(const Source& source, const HashLine& line);
 

@@ -21,6 +21,8 @@ struct Translation {
     std::string text;
     /// The parameters that `auto` leaves open, each with its number of dimensions.
     std::map<std::string, std::size_t> parameters;
+    /// Those of `collapse(auto)` and `tile(auto)`, each with its values, the default first.
+    std::map<std::string, std::vector<long>> choices;
     std::vector<std::string> warnings;
     /// The paths of the files that the source includes, other than system headers.
     std::vector<std::string> included;

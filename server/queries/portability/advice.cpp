@@ -1,5 +1,6 @@
 #include "server/queries/portability/advice.hpp"
 
+#include "server/queries/results/applications.hpp"
 #include "server/queries/results/series_results.hpp"
 #include "tuner/analysis/advice/advice.hpp"
 
@@ -40,7 +41,7 @@ void add_heading(const Selection& selection, const analysis::EfficiencyTable& ta
     heading.kernel = selection.stored.kernel.name;
     heading.version = selection.stored.version;
     heading.problem = selection.problem;
-    heading.can_measure = !selection.stored.is_imported();
+    heading.can_measure = !selection.stored.is_imported() && !is_region(selection.stored.kernel);
 }
 
 } // namespace

@@ -1,5 +1,6 @@
 #include "server/queries/portability/matrix.hpp"
 
+#include "server/queries/portability/application_matrix.hpp"
 #include "server/queries/results/series_results.hpp"
 #include "tuner/analysis/matrix.hpp"
 
@@ -27,6 +28,9 @@ MatrixReport matrix_of(store::Connection& db, const Selection& selection) {
         cell.source_searched = searched[cell.source];
         cell.destination_searched = searched[cell.destination];
     }
+    if (is_application(selection.stored.kernel)) {
+        weigh_regions(db, selection, matrix);
+    }
     return matrix;
 }
 
@@ -39,7 +43,7 @@ MatrixReport matrix_of_group(store::Connection& db, const std::string& group,
     for (const std::string& name : store::kernel_names(db)) {
         if (group == "all" || contains(package::suite_names(), name)) {
             const Selection selection = find_selection(db, name, {}, platforms);
-            if (!selection.stored.kernel.roof) {
+            if (!selection.stored.kernel.roof && !is_region(selection.stored.kernel)) {
                 parts.push_back(matrix_of(db, selection));
             }
             // A name that was both swept and imported counts twice.

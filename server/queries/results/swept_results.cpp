@@ -1,5 +1,6 @@
 #include "schema/dependencies.hpp"
 #include "schema/json/wire.hpp"
+#include "server/queries/results/applications.hpp"
 #include "server/queries/results/best.hpp"
 #include "server/queries/results/rechecks.hpp"
 #include "server/queries/results/result_rows.hpp"
@@ -62,6 +63,9 @@ public:
         std::optional<BestReport> report = figures_;
         if (report) {
             report->conversion = conversion_of(db_, series_, results_, *report);
+            if (is_application(kernel_)) {
+                report->application = application_report(db_, series_.id);
+            }
             report->recheck = latest_recheck(db_, series_.id);
             report->stale = report->recheck && !report->recheck->checked_at;
             for (const auto& [key, version] : store::load_dependencies(db_, series_.id)) {

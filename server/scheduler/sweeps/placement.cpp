@@ -3,6 +3,7 @@
 #include "server/scheduler/agents.hpp"
 #include "server/store/platforms.hpp"
 #include "tuner/kernel/backends.hpp"
+#include "tuner/kernel/command_lines.hpp"
 #include "tuner/kernel/instance.hpp"
 #include "tuner/space/space.hpp"
 
@@ -71,11 +72,39 @@ void drop_unfit_platforms(SweepPlan& plan, bool asked_for) {
     plan.platforms = fitting;
 }
 
+/// A program that is already built runs the same whatever compiler a platform has, and on the
+/// devices that it was built for if there are any.
+void keep_one_for_each_device(SweepPlan& plan) {
+    const auto is_named = [&](const Platform& platform) {
+        return plan.package.kernel.by_backend.contains(platform.backend);
+    };
+    if (std::ranges::any_of(plan.platforms, is_named)) {
+        std::erase_if(plan.platforms, std::not_fn(is_named));
+    }
+    const auto rank = [](const Platform& one) {
+        return std::tuple(one.compiler == "gcc", one.compiler_major, one.name);
+    };
+    std::erase_if(plan.platforms, [&, all = plan.platforms](const Platform& one) {
+        return std::ranges::any_of(all, [&](const Platform& other) {
+            return std::tie(other.backend, other.device, other.cores, other.label) ==
+                       std::tie(one.backend, one.device, one.cores, one.label) &&
+                   rank(other) > rank(one);
+        });
+    });
+}
+
 void keep_meant_platforms(SweepPlan& plan) {
     const Kernel& kernel = plan.package.kernel;
     const std::vector<std::string> served = names_of(plan.platforms);
     std::erase_if(plan.platforms,
                   [&](const Platform& platform) { return !is_meant_for(kernel, platform); });
+    if (is_application(kernel) && kernel.command->build.empty()) {
+        keep_one_for_each_device(plan);
+    }
+    if (is_region(kernel)) {
+        throw InputError(kernel.name +
+                         " is a region, and runs only within its application; sweep that");
+    }
     if (plan.platforms.empty() && !served.empty()) {
         throw Conflict(fmt::format(
             R"(none of {} is for {}, whose language is "{}"; `crosstune doctor` says what a node lacks)",

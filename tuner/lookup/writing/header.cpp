@@ -5,6 +5,7 @@
 #include "tuner/kernel/placeholders.hpp"
 #include "tuner/kernel/portable/layout.hpp"
 #include "tuner/kernel/portable/portable_settings.hpp"
+#include "tuner/space/space.hpp"
 
 #include <fmt/ranges.h>
 
@@ -67,14 +68,17 @@ Column column_for(const std::string& parameter, const std::vector<Settings>& var
     return column;
 }
 
+std::string layout_text(const Argument& array, const Settings& settings) {
+    const Layout layout = parse_layout(layout_of(array, settings), array.shape.size());
+    return fmt::format("{{{}, {{{}}}, {}, {}}}", layout.order.size(), fmt::join(layout.order, ", "),
+                       layout.lanes, layout.padded);
+}
+
 Column layout_column(const Argument& array, const std::vector<Settings>& variants) {
     Column column{"::crosstune::layout", array.name + "_layout"};
-    for (const Settings& variant : variants) {
-        const Layout layout = parse_layout(
-            variant.contains(array.layout) ? layout_of(array, variant) : "row", array.shape.size());
-        column.cells.push_back(fmt::format("{{{}, {{{}}}, {}, {}}}", layout.order.size(),
-                                           fmt::join(layout.order, ", "), layout.lanes,
-                                           layout.padded));
+    for (Settings variant : variants) {
+        variant.emplace(array.layout, std::string("row"));
+        column.cells.push_back(layout_text(array, variant));
     }
     return column;
 }
@@ -121,6 +125,53 @@ std::string table_text(const std::vector<Column>& columns, std::size_t variants)
     return text + "};\n";
 }
 
+/// For a portable kernel: a function that does all that a launch on the host takes.
+std::string run_text(const Kernel& whole, const std::vector<Column>& columns) {
+    const auto member = [&](const std::string& name, const std::string& otherwise) {
+        return contains(names_of(columns), name) ? "chosen." + name : otherwise;
+    };
+    std::string parameters;
+    std::string arrays;
+    std::string views;
+    for (std::size_t i = 0; i < whole.arguments.size(); ++i) {
+        const Argument& array = whole.arguments[i];
+        if (array.value) {
+            continue;
+        }
+        const std::string_view plain = traits_of(array.type).c_name;
+        const std::string type =
+            (array.role == Role::in ? "const " : "") +
+            (is_small_float(array.type) ? "::crosstune::" + to_text(array.type)
+                                        : std::string(plain.empty() ? "bool" : plain));
+        parameters += fmt::format("\n    ::crosstune::row_major<{}> array_{}, // {}", type, i,
+                                  identifier_for(array.name));
+        arrays += fmt::format(
+            "        const ::crosstune::laid_out<{}, {}> laid_out_{}(array_{});\n", type,
+            member(identifier_for(array.name + "_layout"),
+                   "::crosstune::layout" + layout_text(array, space::preferred_settings(whole))),
+            i, i);
+        views += fmt::format(", laid_out_{}.view()", i);
+    }
+    return fmt::format(R"(
+#ifdef _OPENMP
+/// Calls `body(queue, views...)` with the host's best settings for these sizes. An array that they
+/// lay out in another way is copied before the call and back after it.
+template <int Count, class Body>
+::crosstune::answer run(const ::crosstune::problem_size (&sizes)[Count],{}
+    Body&& body) {{
+    const ::crosstune::answer answer = ::crosstune::choose(kernel, sizes);
+    return ::crosstune::with_any_variant<variant_count>(answer, [&](auto row) {{
+        [[maybe_unused]] constexpr variant chosen = variants[row];
+{}        const ::crosstune::host_queue<{}, ({} > 1 ? {} : 1)> queue(answer.launch());
+        body(queue{});
+    }});
+}}
+#endif
+)",
+                       parameters, arrays, member("streaming", "false"), member("interleave", "1"),
+                       member("interleave", "1"), views);
+}
+
 std::string wrapped_literal(std::string_view text) {
     constexpr std::size_t line_bytes = 80;
     std::string lines;
@@ -134,6 +185,7 @@ std::string wrapped_literal(std::string_view text) {
 
 std::string header_text(const SettingsFile& file, const Kernel& whole) {
     const std::vector<Settings>& variants = file.variants.value();
+    const std::vector<Column> columns = columns_for(variants, whole);
     return fmt::format(
         R"(// Written by `crosstune export --format header`. Export it again rather than editing it.
 #pragma once
@@ -149,13 +201,17 @@ inline constexpr const char* version = {3};
 
 /// For crosstune::choose, which falls back on these results if it has no newer ones.
 inline constexpr ::crosstune::compiled_kernel kernel{{{4},{5}}};
+{7}
 
 }} // namespace export_{6}
 }} // namespace crosstune_tuned::{1}
 )",
-        is_portable(whole) ? "#include <crosstune/layouts.hpp>\n" : "", identifier_for(file.kernel),
-        table_text(columns_for(variants, whole), variants.size()), literal(file.version),
-        literal(file.kernel), wrapped_literal(encode(file)), sha256(encode(file)).substr(0, 16));
+        is_portable(whole) ? "#include <crosstune/layouts.hpp>\n#ifdef _OPENMP\n"
+                             "#include <crosstune/run_tuned.hpp>\n#endif\n"
+                           : "",
+        identifier_for(file.kernel), table_text(columns, variants.size()), literal(file.version),
+        literal(file.kernel), wrapped_literal(encode(file)), sha256(encode(file)).substr(0, 16),
+        is_portable(whole) ? run_text(whole, columns) : "");
 }
 
 } // namespace crosstune::lookup

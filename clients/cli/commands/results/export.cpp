@@ -40,9 +40,9 @@ Subcommand export_command() {
     return {Topic::data, "export", "Write a kernel's results for applications and other tools",
             o->connection.after(
                 {o->selection.kernel_option(),
-                 {"--format", "settings|header|" + join(formats, "|") + "|p3",
-                  "settings or header for an application, " + join_last(formats, "or") +
-                      " for every measurement, p3 for the matrix",
+                 {"--format", "launches|settings|header|" + join(formats, "|") + "|p3",
+                  "launches for `run`, settings or header for a program's own look-ups, " +
+                      join_last(formats, "or") + " for every measurement, p3 for the matrix",
                   &o->format, true},
                  {"--threshold", "SHARE",
                   "The efficiency that a header's variants reach everywhere (default: 0.9)",

@@ -93,6 +93,10 @@ void print_best(const LookUpReport& best) {
     if (best.conversion) {
         print("  convert   " + conversion_text(*best.conversion));
     }
+    if (best.application) {
+        print_application(*best.application, best.kernel);
+        return;
+    }
     for (const Settings& tie : best.near_ties) {
         print("  near-tie  " + to_text(tie));
     }

@@ -64,7 +64,7 @@ ExitCode run(const CheckOptions& options, const std::stop_token& stop) {
         throw InputError("--variants: must be at least 1");
     }
     const package::Package whole = local_or_suite_package(options.kernel);
-    if (whole.kernel.command) {
+    if (traits_of(whole.kernel.language).entry == EntryKind::none) {
         throw InputError("a command is built only as it runs; try `crosstune sweep --budget 1`");
     }
     const Problem problem = complete_problem(whole.kernel, parse_problem(options.problem));

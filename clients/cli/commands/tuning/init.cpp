@@ -70,6 +70,9 @@ void write_example(const std::string& folder, const std::string& language) {
                 files.emplace(fs::path(folder) / path.substr(prefix.size()), content).first->first);
         }
     }
+    if (files.empty()) {
+        throw InputError("--language: a " + language + " is found by a sweep, and is not written");
+    }
     constexpr std::string_view placeholder = "my_kernel";
     std::string& manifest = files.at(fs::path(folder) / "kernel.json");
     manifest.replace(manifest.find(placeholder), placeholder.size(), name_for(folder));

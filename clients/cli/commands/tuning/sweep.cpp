@@ -41,8 +41,17 @@ void check_options(const SweepCommandOptions& options) {
         throw InputError("--missing tunes what applications asked for, so it takes no --problem, "
                          "--small, --suite or --implementations");
     }
-    if (!options.missing && options.suite == !options.kernel.empty()) {
-        throw InputError("give a KERNEL, or else --suite or --missing");
+    if (const ApplicationLine& line = options.application; !line.program.empty()) {
+        if (!options.kernel.empty() || options.suite || options.missing || options.small ||
+            options.implementations || !options.only.empty()) {
+            throw InputError("a program after -- takes no KERNEL, --suite, --missing, --small, "
+                             "--implementations or --only");
+        }
+    } else if (!(line.rtol + line.atol).empty()) {
+        throw InputError(
+            R"(--rtol and --atol go with a program after --; a kernel has them in "verify")");
+    } else if (!options.missing && options.suite == !options.kernel.empty()) {
+        throw InputError("give a KERNEL, a program after --, --suite or --missing");
     }
     if (!options.problems.empty() && (options.suite || options.small)) {
         throw InputError("--problem goes with one KERNEL, and not with --small");
@@ -129,7 +138,9 @@ ExitCode run(SweepCommandOptions& options, const std::stop_token& stop) {
 Subcommand sweep_command() {
     const auto o = std::make_shared<SweepCommandOptions>();
     return {
-        Topic::tuning, "sweep", "Tune a kernel, and run each platform's best on the others",
+        Topic::tuning,
+        "sweep",
+        "Tune a kernel or an application, and run each platform's best on the others",
         o->connection.after({
             {"KERNEL", "", "A folder, a kernel.json, or a name from the suite or the database",
              &o->kernel},
@@ -158,6 +169,9 @@ Subcommand sweep_command() {
             {"--only", "NAME=VALUE", "Hold a parameter at one value; repeatable", &o->only},
             {"--retry-failed", "", "Run again the variants that are known to fail",
              &o->request.retry_failed},
+            {"--rtol", "X", "How far an application's printed numbers may differ (default: 1e-6)",
+             &o->application.rtol},
+            {"--atol", "X", "The same as an absolute amount (default: 0)", &o->application.atol},
             {"--detach", "", "Queue the sweep on the server and return", &o->detach},
             {"--wait", "SECONDS",
              "How long to wait for an agent when none can serve the sweep (default: 10)",
@@ -179,7 +193,8 @@ Subcommand sweep_command() {
             o->node.config_option(),
             o->node.state_option(),
         }),
-        [o](const std::stop_token& stop) { return run(*o, stop); }};
+        [o](const std::stop_token& stop) { return run(*o, stop); },
+        &o->application.program};
 }
 
 } // namespace crosstune::cli

@@ -121,6 +121,10 @@ ExitCode run(TransformOptions& options, const std::stop_token& stop) {
                          "--platform or --set fixes it",
                          name, rank));
     }
+    for (const auto& [name, values] : translation.choices) {
+        note(fmt::format("the macro {} is {} by default; --platform or --set fixes it", name,
+                         values.front()));
+    }
     deliver(translation.text, options.output);
     return ExitCode::done;
 }
@@ -130,7 +134,8 @@ ExitCode run(TransformOptions& options, const std::stop_token& stop) {
 Subcommand transform_command() {
     const auto o = std::make_shared<TransformOptions>();
     std::vector<Option> options = o->connection.after({
-        {"FILE", "", "C or C++ with #pragma acc transform", &o->request.file, true},
+        {"FILE", "", "C or C++ with #pragma acc transform, collapse(auto) or tile(auto)",
+         &o->request.file, true},
         {"OPTIONS", "", "After --: the compiler options that FILE is built with",
          &o->request.flags},
         {"-o,--output", "FILE", "Where to write it (default: standard output)", &o->output},
@@ -146,8 +151,9 @@ Subcommand transform_command() {
         o->selection.problem_option(),
     });
     std::erase_if(options, [](const Option& option) { return option.name == "--json"; });
-    return {Topic::kernels, "transform", "Change the layout of arrays in OpenACC or OpenMP code",
-            std::move(options), [o](const std::stop_token& stop) { return run(*o, stop); }};
+    return {Topic::kernels, "transform",
+            "Change the layouts and loop nests of OpenACC or OpenMP code", std::move(options),
+            [o](const std::stop_token& stop) { return run(*o, stop); }};
 }
 
 } // namespace crosstune::cli

@@ -1,0 +1,68 @@
+// What the `run` of an exported header is made of.
+#pragma once
+
+#include <crosstune/client.hpp>
+#include <crosstune/host/convert.hpp>
+#include <crosstune/host/queue.hpp>
+#include <crosstune/layouts.hpp>
+
+#include <memory>
+
+namespace crosstune {
+
+/// An array of the application's, as in `{data, {rows, columns}}`.
+template <class T>
+struct row_major {
+    T* data;
+    shape sizes;
+};
+
+/// The array in a layout, for as long as this lives. It is copied only if the layout is another,
+/// and copied back unless it is const.
+template <class T, layout How>
+class laid_out {
+public:
+    explicit laid_out(const row_major<T>& array)
+        : data_(array.data), plain_(map_layout({How.rank}, array.sizes, sizeof(T))),
+          map_(map_layout(How, array.sizes, sizeof(T))) {
+        for (int d = 0; d < How.rank && !copy_; ++d) {
+            if (How.lanes != 1 || map_.stride[d] != plain_.stride[d]) {
+                copy_ = std::make_unique_for_overwrite<elements>(map_.elements);
+                convert<element>(data_, plain_, copy_.get(), map_);
+            }
+        }
+    }
+    laid_out(const laid_out&) = delete;
+    laid_out& operator=(const laid_out&) = delete;
+    ~laid_out() {
+        if constexpr (!std::is_const_v<T>) {
+            if (copy_) {
+                convert<element>(copy_.get(), map_, data_, plain_);
+            }
+        }
+    }
+
+    [[nodiscard]] view_in<T, How> view() const {
+        return view_in<T, How>(handle_of<T>(copy_ ? copy_.get() : data_, map_));
+    }
+
+private:
+    using element = std::remove_const_t<T>;
+    using elements = element[]; // NOLINT(modernize-avoid-c-arrays): a vector would fill it first
+
+    T* data_;
+    mapping plain_;
+    mapping map_;
+    std::unique_ptr<elements> copy_;
+};
+
+/// Calls `body` with the answer's variant as a constant, or with the first if it has none.
+template <int Count, class Body>
+answer with_any_variant(answer chosen, Body&& body) {
+    if (!with_variant<Count>(chosen, body)) {
+        body(std::integral_constant<int, 0>{});
+    }
+    return chosen;
+}
+
+} // namespace crosstune

@@ -1,0 +1,37 @@
+// What an application prints and writes by default, as far as that is the same from run to run.
+#pragma once
+
+#include "schema/bundle.hpp"
+
+#include <optional>
+#include <vector>
+
+namespace crosstune::regions {
+
+struct Tolerance {
+    double rtol = 0;
+    double atol = 0;
+};
+
+class ExpectedOutput {
+public:
+    explicit ExpectedOutput(Tolerance tolerance) : tolerance_(tolerance) {}
+
+    /// A default run's files, by name. Its printed output is the one with an empty name.
+    void learn(Files output);
+
+    /// In words; nothing if the output passes.
+    [[nodiscard]] std::optional<std::string> difference(const Files& output) const;
+
+    /// Whether any number or file of data is among what is compared.
+    [[nodiscard]] bool has_results() const;
+
+private:
+    /// Empty unless each default run has it.
+    [[nodiscard]] std::vector<std::string_view> versions_of(const std::string& name) const;
+
+    Tolerance tolerance_;
+    std::vector<Files> runs_;
+};
+
+} // namespace crosstune::regions
