@@ -49,4 +49,7 @@ inline std::vector<std::string> libraries_in(const RunContext& context) {
     return paths;
 }
 
+/// Each of the measurement's samples is the median of a new process, of which there were so many.
+inline constexpr const char* processes_metric = "processes";
+
 } // namespace crosstune::inline schema

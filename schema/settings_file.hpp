@@ -3,7 +3,7 @@
 #pragma once
 
 #include "schema/platform.hpp"
-#include "schema/value.hpp"
+#include "schema/sweep.hpp"
 
 namespace crosstune::inline schema {
 
@@ -98,6 +98,8 @@ struct SettingsFile {
     std::map<std::string, LossEstimate> losses;
     /// The similarities with which a similar platform did better than the portable settings.
     std::vector<std::string> trusted;
+    /// What sizes that were not measured get, where a range was swept.
+    std::vector<RangeReport> ranges;
 };
 
 /// Throws InputError for another kind of file, and for a newer format.

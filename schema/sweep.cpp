@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cmath>
 
 namespace crosstune::inline schema {
@@ -9,6 +10,21 @@ namespace crosstune::inline schema {
 std::string to_text(SettingsCount count) {
     return count.is_exact() ? fmt::format("{:.0f}", count.value)
                             : fmt::format("about {:.2g}", count.value);
+}
+
+bool SizeRange::holds(const Problem& problem) const {
+    const auto own = problem.find(size);
+    return own != problem.end() && low <= own->second && own->second <= high &&
+           problem.size() == others.size() + 1 && std::ranges::includes(problem, others);
+}
+
+double parse_share(std::string_view text) {
+    const bool is_percent = text.ends_with('%');
+    const auto number = parse_real(text.substr(0, text.size() - (is_percent ? 1 : 0)));
+    if (!number || !(*number >= 0) || *number >= (is_percent ? 1e6 : 1)) {
+        throw InputError("\"" + std::string(text) + "\" is not a share, such as 5%");
+    }
+    return is_percent ? *number / 100 : *number;
 }
 
 Budget parse_budget(std::string_view text) {

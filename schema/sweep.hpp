@@ -15,6 +15,22 @@ struct Budget {
 /// `200` evaluations, or a time: `500ms`, `30s`, `5m`, `2h`. Throws InputError.
 Budget parse_budget(std::string_view text);
 
+/// One size of a problem from `low` to `high`, for which a few settings are to serve.
+struct SizeRange {
+    std::string size;
+    std::int64_t low = 0;
+    std::int64_t high = 0;
+    /// The problem's other sizes.
+    Problem others;
+    /// What those settings may lose against each size's own best.
+    double loss = 0.05;
+
+    [[nodiscard]] bool holds(const Problem& problem) const;
+};
+
+/// `5%` or `0.05`. Throws InputError.
+double parse_share(std::string_view text);
+
 struct SearchOptions {
     std::string strategy = "auto";
     Budget budget;
@@ -26,6 +42,10 @@ struct SearchOptions {
     std::optional<std::int64_t> patience;
     /// Learn nothing from other platforms, problems and versions.
     bool cold = false;
+    /// `NAME@HASH` of a version whose best is then timed beside this one's.
+    std::string against;
+    /// Set if the sweep's problems are samples of it.
+    std::optional<SizeRange> range;
 };
 
 struct SweepRequest {
@@ -45,6 +65,8 @@ struct SweepRequest {
     /// Agents' labels. The sweep runs on the platforms of the first agent that comes with each,
     /// and `platforms` only chooses among those.
     std::vector<std::string> node_kinds;
+    std::string against;
+    std::optional<SizeRange> range;
 };
 
 struct Failure {
@@ -63,6 +85,20 @@ struct SettingsCount {
 
 /// `40`, or `about 1e+30`.
 std::string to_text(SettingsCount count);
+
+/// Two versions on one platform, each with its own best, timed in turns.
+struct VersionComparison {
+    Settings old_settings;
+    Settings new_settings;
+    /// One for each pair of new processes.
+    std::vector<double> old_samples_ns;
+    std::vector<double> new_samples_ns;
+    double old_time_ns = 0;
+    double new_time_ns = 0;
+    /// The new time over the old.
+    double ratio = 1;
+    Interval interval;
+};
 
 /// An agent's account of one job so far.
 struct Progress {
@@ -85,6 +121,7 @@ struct Progress {
     bool stalled = false;
     std::vector<std::string> warnings;
     std::optional<ApplicationReport> application;
+    std::optional<VersionComparison> comparison;
 };
 
 enum class JobState : std::uint8_t { queued, leased, done, failed, cancelled };
@@ -99,6 +136,36 @@ struct ConversionCost {
     /// Of one call of the fastest variant that converts nothing, if one was measured.
     std::optional<double> row_major_time_ns;
     std::optional<std::int64_t> pays_after_calls;
+    std::optional<Settings> row_major_settings;
+};
+
+/// Settings that no others beat in both time and energy.
+struct FrontPoint {
+    Settings settings;
+    double time_ns = 0;
+    double energy_j = 0;
+};
+
+/// The best of the version that was submitted before, as it was measured then.
+struct EarlierBest {
+    std::string version;
+    double time_ns = 0;
+};
+
+/// The settings that serve a range of sizes on one platform.
+struct RangeReport {
+    struct Step {
+        /// It holds from this size up to the next step's.
+        std::int64_t from = 0;
+        Settings settings;
+    };
+
+    std::string platform;
+    SizeRange range;
+    std::vector<Step> steps;
+    /// The sizes that were measured, and the most that the steps lose at any of them.
+    std::vector<std::int64_t> sizes;
+    double worst_loss = 0;
 };
 
 /// One platform and problem of a sweep.
@@ -121,6 +188,11 @@ struct SweepResult : Progress {
     std::optional<ConversionCost> conversion;
     /// Of a budget that is a time.
     std::optional<double> seconds_spent;
+    /// Those of `settings` that differ from the default's; nothing if the default is not known.
+    std::optional<Settings> changed;
+    std::optional<EarlierBest> earlier;
+    /// The fastest first. Empty unless energy was measured.
+    std::vector<FrontPoint> front;
 };
 
 /// Nodes that a sweep was started for without knowing their platforms.
@@ -161,6 +233,25 @@ struct SweepReport {
     std::vector<std::string> unserved;
     std::vector<std::string> warnings;
     std::vector<NodeKind> node_kinds;
+    /// The command line adds these, and the results of its further sweeps, for a range of sizes.
+    std::vector<RangeReport> ranges;
+};
+
+struct CompareResult : VersionComparison {
+    std::string platform;
+    Problem problem;
+    /// `slower`, `faster` or `no change found`.
+    std::string verdict;
+    /// It is slower by more than the limit that was given.
+    bool fails = false;
+};
+
+struct CompareReport {
+    std::string old_kernel;
+    std::string new_kernel;
+    std::vector<CompareResult> results;
+    /// For each platform where the two could not be compared.
+    std::vector<std::string> errors;
 };
 
 } // namespace crosstune::inline schema

@@ -31,6 +31,8 @@ struct Order {
     std::string library;
     /// To open, those that give the data its shapes.
     Settings settings;
+    /// Another process has just been sampled on the same device.
+    bool device_is_warm = false;
     /// As a program that is linked with -ffast-math does.
     bool flush_denormals = false;
     int count = 0;

@@ -11,7 +11,7 @@ CROSSTUNE_FIELD_LIST(backends::CompileRequest, /*is_strict=*/false, /*unlisted=*
                      entries, headers, program, folder, link_flags)
 CROSSTUNE_FIELDS(backends::DeviceEntry, name, symbol, parameter_bytes, parameter_offsets, resources)
 CROSSTUNE_FIELDS(backends::Order, task, manifest, problem, backend, device, cores, memory_bytes,
-                 tools, support, library, settings, flush_denormals, count, metrics)
+                 tools, support, library, settings, device_is_warm, flush_denormals, count, metrics)
 CROSSTUNE_FIELDS(backends::BackendHealth, backend, usable, platforms, reasons, remedy)
 CROSSTUNE_FIELDS(backends::DoctorReport, backends)
 

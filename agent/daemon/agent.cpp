@@ -60,7 +60,8 @@ Welcome greet(Transport& server, const Hello& hello, const std::stop_token& stop
     return decode<Welcome>(answer);
 }
 
-void run_on(Job& job, const jobs::Assignment& assignment, const jobs::BatchSink& sink) {
+void run_on(Job& job, const jobs::Assignment& assignment,
+            const std::optional<package::Package>& rival, const jobs::BatchSink& sink) {
     const Kernel& kernel = assignment.package.kernel;
     if (is_application(kernel)) {
         jobs::run_application_job(job, assignment, sink);
@@ -73,7 +74,11 @@ void run_on(Job& job, const jobs::Assignment& assignment, const jobs::BatchSink&
     if (job.kind == JobKind::profile) {
         jobs::run_profile_job(job, *executor, sink);
     } else {
-        jobs::run_job(job, kernel, assignment.local.platform, *executor, sink, assignment.stop);
+        const auto other = rival ? jobs::make_executor({*rival, job.problem, assignment.local,
+                                                        assignment.setup, assignment.stop})
+                                 : nullptr;
+        jobs::run_job(job, kernel, assignment.local.platform, *executor, sink, assignment.stop,
+                      other.get());
     }
 }
 
@@ -209,9 +214,9 @@ void Agent::check_software(const Lane& lane) const {
     }
 }
 
-package::Package Agent::fetch_package(const Job& job, const std::stop_token& stop) {
-    package::Package package = package::open_package(
-        decode<Bundle>(server_.call({"GET", "/v1/bundles/" + job.bundle}, stop)));
+package::Package Agent::fetch_package(const std::string& bundle, const std::stop_token& stop) {
+    package::Package package =
+        package::open_package(decode<Bundle>(server_.call({"GET", "/v1/bundles/" + bundle}, stop)));
     if (!options_.kernels.empty() && !contains(options_.kernels, package.kernel.name)) {
         throw Error(fmt::format("the agent on {} runs only {}", options_.host.node,
                                 join(options_.kernels)));
@@ -260,9 +265,12 @@ void Agent::execute(Job job, const Lane& lane, build::DiskRoom* room, FailureStr
 
     uploader_->hold(job.lease, job_stop);
     try {
-        const package::Package package =
-            package::package_on(fetch_package(job, stop), local->platform.backend);
-        run_on(job, {package, job.problem, *local, options_.host, job_stop.get_token()}, sink);
+        const auto fetch = [&](const std::string& bundle) {
+            return package::package_on(fetch_package(bundle, stop), local->platform.backend);
+        };
+        const package::Package package = fetch(job.bundle);
+        run_on(job, {package, job.problem, *local, options_.host, job_stop.get_token()},
+               job.rival ? std::optional(fetch(job.rival->bundle)) : std::nullopt, sink);
     } catch (const Interrupted&) {
         end_early(JobState::queued, std::nullopt);
     } catch (const Unavailable&) {

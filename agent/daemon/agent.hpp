@@ -68,7 +68,7 @@ private:
     void check_software(const Lane& lane) const;
     void execute(Job job, const Lane& lane, build::DiskRoom* room, FailureStreak& streak,
                  const std::stop_token& stop);
-    package::Package fetch_package(const Job& job, const std::stop_token& stop);
+    package::Package fetch_package(const std::string& bundle, const std::stop_token& stop);
 
     Transport& server_;
     AgentOptions options_;

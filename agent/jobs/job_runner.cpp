@@ -1,9 +1,9 @@
 #include "agent/jobs/job_runner.hpp"
 
 #include "agent/build/compiler.hpp"
+#include "agent/jobs/contest.hpp"
 #include "agent/jobs/executors/executors.hpp"
 #include "agent/jobs/racer.hpp"
-#include "agent/jobs/round.hpp"
 #include "agent/jobs/verification.hpp"
 #include "schema/dependencies.hpp"
 #include "tuner/search/search.hpp"
@@ -24,9 +24,9 @@ constexpr std::int64_t failures_per_status = 8;
 class JobRunner {
 public:
     JobRunner(Job job, const Kernel& kernel, const Platform& platform, Executor& executor,
-              const BatchSink& sink, const std::stop_token& stop)
+              const BatchSink& sink, const std::stop_token& stop, Executor* rival)
         : job_(std::move(job)), kernel_(kernel), platform_(platform), executor_(executor),
-          sink_(sink), stop_(stop), costs_(kernel, job_.problem),
+          rival_(rival), sink_(sink), stop_(stop), costs_(kernel, job_.problem),
           racer_(executor, platform, costs_, kernel.command != nullptr),
           batch_{.lease = job_.lease, .context = executor.context()} {
         if (!costs_.signature().empty()) {
@@ -114,6 +114,12 @@ private:
         if (!job_.share) {
             choose_best(search);
         }
+        if (!job_.share && rival_ != nullptr && job_.best) {
+            begin_phase("comparing");
+            batch_.progress.comparison =
+                compare_versions({rival_, job_.rival->settings}, {&executor_, *job_.best},
+                                 job_.search.seed, between_steps());
+        }
     }
 
     void choose_best(const search::Search& search) {
@@ -141,6 +147,11 @@ private:
         }
     }
 
+    [[nodiscard]] Settings usual() const {
+        return space::representative(kernel_, job_.problem, platform_,
+                                     space::default_settings(kernel_, job_.problem));
+    }
+
     /// Of a point that was taken to be correct.
     void note_failure(const Measurement& failure) {
         known_[failure.settings] = known_from(failure);
@@ -164,9 +175,7 @@ private:
                 points.push_back(point);
             }
         }
-        const Settings usual = space::representative(
-            kernel_, job_.problem, platform_, space::default_settings(kernel_, job_.problem));
-        const auto doubt = question_default(executor_, usual, points, [this] { end_slice(); });
+        const auto doubt = question_default(executor_, usual(), points, [this] { end_slice(); });
         if (!doubt) {
             return;
         }
@@ -211,7 +220,7 @@ private:
             if (const auto before = known_.find(batch[i]);
                 result.status == Status::ok && before != known_.end() &&
                 before->second.status == Status::wrong_result && !was_default_in_doubt_) {
-                check_many_calls(result);
+                check_many_calls(executor_, result, between_steps());
             }
             record(result, search);
         }
@@ -275,7 +284,12 @@ private:
 
     void visit(const Known& point, search::Search& search) {
         visited_.push_back(point.settings);
-        search.tell(point.settings, costs_.of(point));
+        statistics::Cost cost = costs_.of(point);
+        // Energy times time is lowest in the middle of the front, so the search sees both its ends.
+        if (cost && costs_.seeks_front()) {
+            *cost *= std::sqrt(point.power_w.value_or(1));
+        }
+        search.tell(point.settings, cost);
     }
 
     void record(const Measurement& result, search::Search& search) {
@@ -312,6 +326,9 @@ private:
         for (const Known& finalist : statistics::choose_finalists(wanted, costs_)) {
             enter(finalist.settings);
         }
+        if (costs_.seeks_front()) {
+            std::ranges::for_each(statistics::choose_front(wanted), enter);
+        }
         enter(search.baseline());
         const bool best_stands = job_.best && space::in_space(kernel_, job_.problem, *job_.best);
         if (best_stands) {
@@ -330,13 +347,23 @@ private:
     void run_round(const std::string& phase, const std::vector<Settings>& entrants) {
         begin_phase(phase);
         statistics::Round round =
-            time_round(executor_, racer_, entrants, measured_, job_.search.seed,
-                       [this](std::optional<double> seconds_left) {
-                           round_seconds_left_ = seconds_left;
-                           end_slice();
-                       });
+            time_round(executor_, racer_, entrants, measured_, job_.search.seed, between_steps());
         update_context();
-        check_winner(round);
+        const bool all_pass =
+            std::ranges::count(round, Status::ok, &Measurement::status) == std::ssize(round);
+        if (rounds_ == 0 && outdates(batch_.context, job_.dependencies, all_pass)) {
+            job_.best.reset();
+        }
+        const bool is_checked = rounds_ > 0 || !job_.is_stale;
+        const auto eligible = [this](const Settings& settings) {
+            return statistics::may_win(kernel_, job_.problem, job_.kind, job_.best, settings);
+        };
+        ContestResult result =
+            decide({executor_, racer_, costs_, eligible, usual(), job_.best, is_checked,
+                    is_checked && job_.kind != JobKind::tune,
+                    static_cast<std::uint64_t>(job_.search.seed), between_steps()},
+                   round);
+        job_.best = result.winner;
         for (const Measurement& entry : round) {
             if (entry.status != Status::ok || !known_.contains(entry.settings)) {
                 known_[entry.settings] = known_from(entry);
@@ -346,44 +373,15 @@ private:
         executor_.rest();
         batch_.context.merge(executor_.libraries_of(entrants));
         batch_.round = std::move(round);
+        batch_.confirmation = std::move(result.confirmation);
         ++rounds_;
     }
 
-    void check_many_calls(Measurement& entry) {
-        Measurement result = verify_many_calls(executor_, entry.settings, [this] { end_slice(); });
-        if (result.status == Status::ok) {
-            entry.metrics.merge(result.metrics);
-        } else {
-            entry = stamped(result, entry.settings);
-        }
-    }
-
-    /// The server will pick the same winner. One that fails gives way to the next.
-    void check_winner(statistics::Round& round) {
-        for (;;) {
-            const bool all_pass =
-                std::ranges::count(round, Status::ok, &Measurement::status) == std::ssize(round);
-            if (rounds_ == 0 && outdates(batch_.context, job_.dependencies, all_pass)) {
-                job_.best.reset();
-            }
-            const auto winner = statistics::pick_winner(
-                round, job_.best,
-                [this](const Settings& settings) {
-                    return statistics::may_win(kernel_, job_.problem, job_.kind, job_.best,
-                                               settings);
-                },
-                costs_);
-            const bool is_checked = winner == job_.best && (rounds_ > 0 || !job_.is_stale);
-            if (winner && !is_checked) {
-                Measurement& entry = *std::ranges::find(round, *winner, &Measurement::settings);
-                check_many_calls(entry);
-                if (entry.status != Status::ok) {
-                    continue;
-                }
-            }
-            job_.best = winner;
-            return;
-        }
+    BetweenSteps between_steps() {
+        return [this](std::optional<double> seconds_left) {
+            round_seconds_left_ = seconds_left;
+            end_slice();
+        };
     }
 
     void update_progress() {
@@ -424,6 +422,7 @@ private:
         started_ += Clock::now() - before; // A wait for room in the spool takes none of the budget.
         batch_.measurements.clear();
         batch_.round.clear();
+        batch_.confirmation.clear();
         slice_started_ = spent();
     }
 
@@ -447,6 +446,7 @@ private:
     const Kernel& kernel_;
     const Platform& platform_;
     Executor& executor_;
+    Executor* rival_;
     const BatchSink& sink_;
     const std::stop_token& stop_;
 
@@ -470,8 +470,8 @@ private:
 } // namespace
 
 void run_job(const Job& job, const Kernel& kernel, const Platform& platform, Executor& executor,
-             const BatchSink& sink, const std::stop_token& stop) {
-    JobRunner(job, kernel, platform, executor, sink, stop).run();
+             const BatchSink& sink, const std::stop_token& stop, Executor* rival) {
+    JobRunner(job, kernel, platform, executor, sink, stop, rival).run();
 }
 
 } // namespace crosstune::jobs

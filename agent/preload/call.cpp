@@ -23,6 +23,8 @@ constexpr std::int64_t window = 32;
 /// Fewer threads are given up for calls that take this many times what they were tuned on.
 constexpr std::int64_t too_long = 3;
 constexpr std::int64_t short_again = 2;
+/// Reading the clock takes a large share of a call that is shorter than this.
+constexpr std::int64_t brief_ns = 20'000;
 
 /// Only the thread that has set `is_entered` uses it. It is never destroyed, since a program may
 /// launch regions as it exits.
@@ -104,6 +106,13 @@ void judge_window(Series& series, std::int64_t time_ns) {
         series.is_short = series.window_ns <= allowed;
         series.window_calls = series.window_ns = 0;
     }
+}
+
+/// Of brief calls, one in four is: with no period that the application's own could share.
+bool is_timed(const Series& series) {
+    return series.plan != nullptr && series.plan->planned_ns > 0 &&
+           (series.plan->planned_ns > brief_ns || !series.is_short ||
+            static_cast<std::uint64_t>(series.record.calls) * 0x9E3779B97F4A7C15 >> 62 == 0);
 }
 
 /// Kokkos loads its tool by name, and asks it only if told to.
@@ -253,7 +262,7 @@ void Call::begin(Region& region, const LaunchRange& range) {
         region.trips = 0;
         observed = &region;
     }
-    if (is_recording() || (plan != nullptr && plan->planned_ns > 0)) {
+    if (is_recording() || is_timed(*series_)) {
         restart_clock();
     }
 }

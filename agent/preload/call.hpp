@@ -102,9 +102,9 @@ private:
     std::int64_t started_ns_ = 0;
 };
 
-/// Of an address and up to three bits.
+/// Of an address and up to four bits.
 inline std::uint64_t key_of(const void* address, unsigned stated = 0) {
-    return reinterpret_cast<std::uintptr_t>(address) << 3 | stated;
+    return reinterpret_cast<std::uintptr_t>(address) << 4 | stated;
 }
 
 /// Within a call that is followed, this marks that its code started a team on the host.

@@ -21,6 +21,7 @@ using Steady = std::chrono::steady_clock;
 
 /// Clocks ramp up, and pages and threads settle, before a worker's first sample.
 constexpr auto device_warm_up = 250ms;
+constexpr auto process_warm_up = 10ms;
 /// Shorter calls are repeated within a sample, so that the clock's own cost does not show.
 constexpr auto shortest_sample = 200us;
 constexpr int max_calls_per_sample = 2000;
@@ -381,7 +382,8 @@ Reply Session::sample(const backends::Order& order) {
     if (!device_warm_ || (!still_warm && one_call < warm_up_below)) {
         do {
             one_call = backends::Nanoseconds(time_one_sample(call, one_call));
-        } while (!device_warm_ && Steady::now() - start < device_warm_up);
+        } while (!device_warm_ &&
+                 Steady::now() - start < (order.device_is_warm ? process_warm_up : device_warm_up));
         device_warm_ = true;
     }
     Reply reply;

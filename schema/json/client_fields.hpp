@@ -2,6 +2,7 @@
 #pragma once
 
 #include "schema/json/json_mapping.hpp"
+#include "schema/json/range_fields.hpp"
 #include "schema/reports/look_up.hpp"
 
 namespace crosstune::inline schema {
@@ -19,7 +20,7 @@ CROSSTUNE_FIELDS(Outcome, platform, measured_at, ranked, efficiency)
 CROSSTUNE_FIELDS(ProblemOutcomes, problem, outcomes)
 CROSSTUNE_FIELDS(LossEstimate, mean, worst, trials)
 CROSSTUNE_FIELDS(SettingsFile, crosstune_settings, kernel, version, changed_at, problem, forms,
-                 variants, platforms, settings, problems, wrong, wrong_on, losses, trusted)
+                 variants, platforms, settings, problems, wrong, wrong_on, losses, trusted, ranges)
 CROSSTUNE_FIELDS(Choice, kernel, version, platform, match, settings, measured_at, variant,
                  CROSSTUNE_PROVENANCE_FIELDS)
 CROSSTUNE_FIELDS(Miss, kernel, problem, platform)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "schema/json/json_mapping.hpp"
+#include "schema/json/range_fields.hpp"
 #include "schema/protocol/job_file.hpp"
 #include "schema/protocol/node_kinds.hpp"
 
@@ -9,7 +10,10 @@ namespace crosstune::inline schema {
 
 #define CROSSTUNE_PROGRESS_FIELDS                                                                  \
     counts, reused, compiled, planned, space, failures, phase, fastest_ns, seconds_left,           \
-        learned_from, stalled, warnings, application
+        learned_from, stalled, warnings, application, comparison
+#define CROSSTUNE_COMPARISON_FIELDS                                                                \
+    ratio, interval, old_time_ns, new_time_ns, old_settings, new_settings, old_samples_ns,         \
+        new_samples_ns
 #define CROSSTUNE_PLATFORM_FIELDS                                                                  \
     name, backend, device, compiler, compiler_major, target, flags, cores, label, memory_bytes,    \
         stated_class
@@ -42,22 +46,27 @@ constexpr Mapping customised(Tag<SettingsCount> /*tag*/, Mapping mapping) {
 }
 
 CROSSTUNE_FIELDS(Budget, evaluations, seconds)
-CROSSTUNE_FIELDS(SearchOptions, strategy, budget, seed, retry_failed, only, patience, cold)
+CROSSTUNE_FIELDS(SearchOptions, strategy, budget, seed, retry_failed, only, patience, cold, against,
+                 range)
 CROSSTUNE_STRICT_FIELDS(SweepRequest, kernel, bundle, problems, platforms, strategy, budget, seed,
-                        retry_failed, only, patience, cold, node_kinds)
+                        retry_failed, only, patience, cold, node_kinds, against, range)
 CROSSTUNE_FIELDS(Failure, settings, status, message)
 CROSSTUNE_FIELDS(RegionReport, kernel, version, problem, model, calls, share, settings, changed,
                  gain, gain_interval, reason)
 CROSSTUNE_FIELDS(ApplicationReport, regions, minor_regions, minor_share, tuning_runs, timing_runs,
                  kept, verdict, gain, gain_interval)
+CROSSTUNE_FIELDS(VersionComparison, CROSSTUNE_COMPARISON_FIELDS)
 CROSSTUNE_FIELDS(Progress, CROSSTUNE_PROGRESS_FIELDS)
-CROSSTUNE_FIELDS(ConversionCost, time_ns, row_major_time_ns, pays_after_calls)
+CROSSTUNE_FIELDS(ConversionCost, time_ns, row_major_time_ns, pays_after_calls, row_major_settings)
+CROSSTUNE_FIELDS(FrontPoint, settings, time_ns, energy_j)
+CROSSTUNE_FIELDS(EarlierBest, version, time_ns)
 CROSSTUNE_FIELDS(SweepResult, platform, problem, state, error, settings, time_ns, default_time_ns,
                  gain, gain_interval, bytes_per_second, flops_per_second, objective,
-                 objective_value, conversion, seconds_spent, CROSSTUNE_PROGRESS_FIELDS)
+                 objective_value, conversion, seconds_spent, changed, earlier, front,
+                 CROSSTUNE_PROGRESS_FIELDS)
 CROSSTUNE_FIELDS(NodeKind, label, arrived, platforms, pending, note, noted_at, error)
 CROSSTUNE_FIELDS(SweepReport, id, kernel, version, verified_by, state, submitted_at, submitted_by,
-                 results, cross_applying, unserved, warnings, node_kinds)
+                 results, cross_applying, unserved, warnings, node_kinds, ranges)
 
 CROSSTUNE_FIELDS(Greeting, protocol)
 CROSSTUNE_FIELDS(Hello, protocol, agent, node, platforms, label, kernels, software)
@@ -70,13 +79,14 @@ CROSSTUNE_FIELDS(Share, wave, index, of, budget)
 CROSSTUNE_FIELDS(KnownRegion, kernel, code, problem, conditions, known, best, candidates)
 CROSSTUNE_FIELDS(RegionResults, position, code, has_own_problem, parameters, conditions, space,
                  measurements, round)
+CROSSTUNE_FIELDS(Rival, bundle, settings)
 CROSSTUNE_FIELDS(Job, lease, kind, kernel, bundle, problem, platform, search, known, best,
                  candidates, histories, judged_by, share, agents, waves, spent_s, metrics,
-                 dependencies, is_stale, regions, application)
+                 dependencies, is_stale, regions, application, rival)
 CROSSTUNE_FIELDS(Heartbeat, leases)
 CROSSTUNE_FIELDS(HeartbeatReply, revoked)
 CROSSTUNE_FIELDS(Batch, lease, number, context, measurements, round, progress, end, error, shares,
-                 spent_s, incumbent, regions)
+                 spent_s, incumbent, confirmation, regions)
 
 CROSSTUNE_FIELDS(NodeKindNote, note, error)
 CROSSTUNE_FIELDS(NodeKindReport, sweeps, open, pending, progress, agents, platforms)

@@ -18,7 +18,7 @@ namespace crosstune::inline schema {
 #define CROSSTUNE_BEST_FIELDS                                                                      \
     kernel, version, platform, problem, match, settings, time_ns, time_interval_ns,                \
         default_time_ns, gain, gain_interval, near_ties, verified_by, measured_at, conversion,     \
-        stale, recheck, disturbed_samples, node_files, application
+        stale, recheck, disturbed_samples, node_files, application, front
 #define CROSSTUNE_HEADING_FIELDS                                                                   \
     kernel, version, problem, threshold, without_best, missing, can_measure
 
@@ -28,7 +28,9 @@ CROSSTUNE_FIELDS(BestReport, CROSSTUNE_BEST_FIELDS)
 CROSSTUNE_FIELDS(RegionLoss, kernel, problem, efficiency, added_time)
 CROSSTUNE_FIELDS(Cell, source, destination, status, efficiency, raw_efficiency, interval,
                  near_tie_range, settings, dropped, defaulted, equivalent, reason, source_searched,
-                 destination_searched, kernels, regions)
+                 destination_searched, kernels, regions, no_loss_found)
+CROSSTUNE_FIELDS(CompareResult, platform, problem, verdict, fails, CROSSTUNE_COMPARISON_FIELDS)
+CROSSTUNE_FIELDS(CompareReport, old_kernel, new_kernel, results, errors)
 CROSSTUNE_FIELDS(KernelScore, score, scored_cells, cells)
 CROSSTUNE_FIELDS(MatrixReport, kernel, version, problem, platforms, without_best, bests,
                  best_time_ns, cells, by_destination, by_source, score, scored_cells, by_kernel)
@@ -44,7 +46,8 @@ CROSSTUNE_FIELDS(ErrorReport, type, title, status, detail)
 
 CROSSTUNE_FIELDS(FilledLines, environment, build, run)
 CROSSTUNE_FIELDS(LookUpReport, CROSSTUNE_BEST_FIELDS, CROSSTUNE_PROVENANCE_FIELDS, command)
-CROSSTUNE_STRICT_FIELDS(LookUpRequest, kernel, platform, problem, backend, device, limits, manifest)
+CROSSTUNE_STRICT_FIELDS(LookUpRequest, kernel, platform, problem, backend, device, limits, manifest,
+                        within)
 CROSSTUNE_STRICT_FIELDS(LookUpBatch, questions)
 CROSSTUNE_FIELDS(LookUpResult, best, error)
 CROSSTUNE_FIELDS(LookUpResults, answers)
@@ -67,7 +70,7 @@ CROSSTUNE_FIELDS(PortableChoice, settings, efficiency, mean, worst, unconfirmed)
 CROSSTUNE_FIELDS(CoverEntry, settings, efficiency)
 CROSSTUNE_FIELDS(PortableReport, platforms, candidates, by_mean, by_worst_case, cover,
                  cover_is_minimal, CROSSTUNE_HEADING_FIELDS)
-CROSSTUNE_STRICT_FIELDS(MeasureRequest, kernel, problem, wanted)
+CROSSTUNE_STRICT_FIELDS(MeasureRequest, kernel, problem, wanted, only_if_valid)
 
 CROSSTUNE_FIELDS(ValueOutcome, value, points, failed, best_efficiency)
 CROSSTUNE_FIELDS(ParameterEffect, name, importance, distinct_values, values)

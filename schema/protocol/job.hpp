@@ -116,6 +116,12 @@ inline std::vector<std::string> names_of_values(JobKind /*tag*/) {
     return {"tune", "cross_apply", "profile"};
 }
 
+/// The version that a sweep is `against`, and its best on the job's platform.
+struct Rival {
+    std::string bundle;
+    Settings settings;
+};
+
 struct Job {
     /// Names this attempt at the job.
     std::string lease;
@@ -152,6 +158,7 @@ struct Job {
     /// For an application: its regions, the latest first, and what `best` was found with.
     std::vector<KnownRegion> regions;
     std::optional<ApplicationReport> application;
+    std::optional<Rival> rival;
 };
 
 struct Heartbeat {
@@ -182,6 +189,9 @@ struct Batch {
     double spent_s = 0;
     /// The entry of `round` that wins unless another clearly beats it. With none, the best does.
     std::optional<Settings> incumbent;
+    /// The round's winner and the default, timed again in new processes. Here the default wins a
+    /// tie.
+    std::vector<Measurement> confirmation;
     /// Of those in `progress.application`.
     std::vector<RegionResults> regions;
 };

@@ -100,6 +100,8 @@ struct MeasureRequest {
     std::string kernel;
     Problem problem;
     std::vector<Wanted> wanted;
+    /// Settings that this problem's constraints forbid are passed over, and not refused.
+    bool only_if_valid = false;
 };
 
 } // namespace crosstune::inline schema

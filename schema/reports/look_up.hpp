@@ -62,6 +62,8 @@ struct LookUpRequest {
     ResourceLimits limits;
     /// The text of a kernel.json, whose space takes the place of the submitted one.
     std::string manifest;
+    /// If set, the answer is what takes the least energy within this share of the fastest's time.
+    std::optional<double> within;
 };
 
 struct LookUpBatch {

@@ -60,6 +60,8 @@ struct BestReport {
     /// Files of the node that it was built from, each with a hash of what it held.
     std::map<std::string, std::string> node_files;
     std::optional<ApplicationReport> application;
+    /// The fastest first. Empty unless energy was measured.
+    std::vector<FrontPoint> front;
 };
 
 enum class CellStatus : std::uint8_t { measured, failed, missing };
@@ -101,6 +103,9 @@ struct Cell {
     std::int64_t kernels = 1;
     /// For an application: the regions whose launches differ, the largest loss first.
     std::vector<RegionLoss> regions;
+
+    /// It was measured, and its interval includes 1 or lies above.
+    bool no_loss_found = false;
 
     [[nodiscard]] bool is_noisy() const {
         return interval && interval->high - interval->low >= 0.1;

@@ -56,6 +56,21 @@ std::string default_failure(store::Connection& db, const Selection& selection,
     return reason ? ": " + *reason : "";
 }
 
+/// Replaces the best with the point of its front that takes the least energy within that time.
+void choose_frugal(BestReport& best, double within) {
+    const double longest_ns = best.front.front().time_ns * (1 + within);
+    const FrontPoint& chosen =
+        *(std::ranges::upper_bound(best.front, longest_ns, {}, &FrontPoint::time_ns) - 1);
+    if (chosen.settings != best.settings) {
+        best.settings = chosen.settings;
+        best.time_ns = chosen.time_ns;
+        best.gain = best.default_time_ns = std::nullopt;
+        best.time_interval_ns = best.gain_interval = std::nullopt;
+        best.conversion.reset();
+        best.near_ties.clear();
+    }
+}
+
 } // namespace
 
 LookUpReport look_up_best(store::Connection& db, SettingsIndexes& indexes,
@@ -72,6 +87,13 @@ LookUpReport look_up_best(store::Connection& db, SettingsIndexes& indexes,
     // A platform's own best needs none of the other results.
     std::optional<BestReport> own =
         was_tried ? best_of(db, selection.stored, *series) : std::nullopt;
+    if (request.within) {
+        if (!own || own->front.empty() || !request.limits.empty() || *request.within < 0) {
+            throw NotFound(
+                R"(within: it takes no limits, and a sweep of this problem and platform with "objective": ["time", "energy"])");
+        }
+        choose_frugal(*own, *request.within);
+    }
     if (own && request.limits.empty()) {
         return exact_report(std::move(*own), selection, *series);
     }

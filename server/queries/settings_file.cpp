@@ -9,6 +9,7 @@
 #include "tuner/lookup/nearness.hpp"
 #include "tuner/lookup/writing/descriptions.hpp"
 #include "tuner/lookup/writing/kept_settings.hpp"
+#include "tuner/lookup/writing/range_steps.hpp"
 #include "tuner/lookup/writing/trials.hpp"
 #include "tuner/space/space.hpp"
 #include "tuner/space/translation.hpp"
@@ -66,6 +67,18 @@ void add_neighbours(const std::vector<Tuned>& problems, const store::Series& ser
     }
 }
 
+/// The latest first.
+std::vector<SizeRange> swept_ranges(store::Connection& db, std::int64_t kernel) {
+    std::vector<SizeRange> ranges;
+    for (const std::string& text : db.texts(R"(
+            SELECT json_extract(s.search, '$.range') AS range FROM bundles b JOIN sweeps s ON s.bundle = b.id
+            WHERE b.kernel = ? AND range IS NOT NULL GROUP BY range ORDER BY max(s.id) DESC)",
+                                            kernel)) {
+        ranges.push_back(decode<SizeRange>(text));
+    }
+    return ranges;
+}
+
 /// Settings that some problem breaks, as `encode` gives them. They are not to be offered for a
 /// problem that they never ran on; see `SettingsFile::wrong`.
 struct WrongSettings {
@@ -107,8 +120,9 @@ WrongSettings wrong_settings(store::Connection& db, std::int64_t kernel) {
 
 class FileWriter {
 public:
-    FileWriter(SettingsFile outline, WrongSettings wrong)
-        : outline_(outline), file_(std::move(outline)), wrong_(std::move(wrong)) {}
+    FileWriter(SettingsFile outline, WrongSettings wrong, std::vector<SizeRange> ranges)
+        : outline_(outline), file_(std::move(outline)), wrong_(std::move(wrong)),
+          ranges_(std::move(ranges)) {}
 
     void add_bests(store::Connection& db, const Tuned& tuned, const std::vector<Tuned>& problems) {
         const Selection& selection = tuned.selection;
@@ -126,6 +140,15 @@ public:
             if (const auto usual = default_of(selection.stored, series)) {
                 wanted.push_back(*usual);
                 position_of(*usual);
+            }
+        }
+        for (const SizeRange& range : ranges_) {
+            for (const Tuned& other : problems) {
+                for (const auto& [platform, best] : other.bests) {
+                    if (range.holds(selection.problem) && range.holds(other.selection.problem)) {
+                        wanted.push_back(best.settings);
+                    }
+                }
             }
         }
         if (tuned.bests.empty()) {
@@ -177,6 +200,9 @@ public:
                 }
             }
         }
+        for (const SizeRange& range : ranges_) {
+            std::ranges::move(lookup::steps_over(file_, range), std::back_inserter(file_.ranges));
+        }
         lookup::run_trials(file_);
         return std::move(file_);
     }
@@ -223,6 +249,7 @@ private:
     lookup::SettingsIndex outline_;
     SettingsFile file_;
     WrongSettings wrong_;
+    std::vector<SizeRange> ranges_;
     std::map<Settings, std::size_t> positions_;
 };
 
@@ -249,7 +276,8 @@ SettingsFile make_file(store::Connection& db, const store::StoredKernel& stored,
     std::erase_if(outline.platforms, [&](const PlatformDescription& platform) {
         return !scope.platforms.empty() && !contains(scope.platforms, platform.name);
     });
-    FileWriter writer(std::move(outline), wrong_settings(db, stored.id));
+    FileWriter writer(std::move(outline), wrong_settings(db, stored.id),
+                      swept_ranges(db, stored.id));
     const std::vector<Tuned> problems = tuned_problems(db, stored, scope);
     for (const Tuned& tuned : problems) {
         writer.add_bests(db, tuned, problems);

@@ -20,7 +20,8 @@ Response best(Call& call) {
                                 .device = call.optional("device"),
                                 .limits =
                                     call.parsed("limits", parse_problem).value_or(ResourceLimits{}),
-                                .manifest = call.optional("manifest")};
+                                .manifest = call.optional("manifest"),
+                                .within = call.parsed("within", parse_share)};
     return call.read_json([&](store::Connection& db) {
         LookUpReport report = queries::look_up_best(db, call.memory.indexes, request);
         call.freshness = call.memory.revisions.freshness(db, report.kernel);

@@ -39,6 +39,9 @@ Response start(Call& call) {
     const scheduler::SweepPlan plan = call.read([&](store::Connection& db) {
         return scheduler::plan_sweep(db, call.moment, decode<SweepRequest>(call.body));
     });
+    if (!plan.search.against.empty()) {
+        scheduler::check_kernel(call.who, split(plan.search.against, '@').front());
+    }
     return submit(call, "to tune", [&](store::Connection& db) {
         for (const std::string& label : plan.node_kinds) {
             if (label.starts_with(dedicated_prefix)) {

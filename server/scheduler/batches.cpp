@@ -2,6 +2,7 @@
 
 #include "schema/json/wire.hpp"
 #include "server/queries/portability/records.hpp"
+#include "server/queries/results/best.hpp"
 #include "server/scheduler/applications/regions.hpp"
 #include "server/scheduler/cross_application.hpp"
 #include "server/scheduler/jobs.hpp"
@@ -55,7 +56,8 @@ void store_round(store::Connection& db, const store::StoredKernel& stored,
     if (incumbent || !best || !eligible(*best) || store::has_failed(db, series.id, *best) ||
         std::ranges::count(round, *best, &Measurement::settings) > 0) {
         best = statistics::pick_winner(round, incumbent ? incumbent : best, eligible,
-                                       {kernel, series.problem});
+                                       {kernel, series.problem},
+                                       queries::measured_default(stored, series));
     }
     store::add_round(db, series.id, kind, round, best, context);
     mark_if_checked_less(db, series, context);
@@ -87,8 +89,14 @@ void store_batch(store::Connection& db, const Moment& moment, const Batch& batch
         context[report_key] = encode(*progress.application);
     }
     if (!batch.round.empty()) {
-        store_round(db, store::kernel_of_bundle(db, lease.bundle), series, lease.kind, batch.round,
-                    context, batch.incumbent);
+        const store::StoredKernel stored = store::kernel_of_bundle(db, lease.bundle);
+        store_round(db, stored, series, lease.kind, batch.round, context, batch.incumbent);
+        // It counts only if its round did, and is no final round, which has all the finalists.
+        if (std::ranges::count(batch.confirmation, store::load_best(db, series.id),
+                               &Measurement::settings) > 0) {
+            store_round(db, stored, series, JobKind::cross_apply, batch.confirmation, context,
+                        queries::measured_default(stored, series));
+        }
         finish_recheck(db, moment, series, batch);
         queries::note_record(db, series, moment.now_ms);
     }

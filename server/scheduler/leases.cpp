@@ -65,6 +65,19 @@ std::optional<Candidate> next_candidate(store::Connection& db, const std::string
                      sweep_served(db, agent, request, row.integer(0))};
 }
 
+Rival rival_on(store::Connection& db, const std::string& reference, const store::Series& series) {
+    const store::StoredKernel stored = store::find_kernel(db, reference);
+    for (const store::Series& other : store::series_of(db, stored.id, series.problem)) {
+        const auto best = other.platform.name == series.platform.name
+                              ? store::load_best(db, other.id)
+                              : std::nullopt;
+        if (best) {
+            return {stored.bundle_hash, *best};
+        }
+    }
+    throw Error(reference + " has no best here to compare with");
+}
+
 /// Fills in what the job is to do, and returns its kernel.
 store::StoredKernel describe_work(store::Connection& db, const Candidate& candidate,
                                   const store::Series& series, Job& job) {
@@ -91,6 +104,9 @@ store::StoredKernel describe_work(store::Connection& db, const Candidate& candid
     job.search = decode<SearchOptions>(sweep.text(1));
     job.known = store::load_known(db, series.id);
     job.judged_by = store::load_judged_by(db, series.id);
+    if (!job.search.against.empty()) {
+        job.rival = rival_on(db, job.search.against, series);
+    }
 
     return store::kernel_of_bundle(db, sweep.integer(0));
 }

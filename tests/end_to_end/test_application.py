@@ -233,6 +233,10 @@ class RuntimesTest(ApplicationTest):
         libraries = Path(self.program("clang", "-print-resource-dir").strip()).parents[1]
         flags = ["-fopenmp-targets=x86_64-pc-linux-gnu", f"-Wl,-rpath,{libraries}"]
         self.assertEqual(self.with_plan(self.build(text, *flags, compiler="clang"), "2,1"), "21 12")
+        # Its runtime writes to /tmp, where a sweep's runs may not.
+        mandatory = LOOP.replace("parallel for", "target teams distribute parallel for") % ""
+        self.env["OMP_TARGET_OFFLOAD"] = "mandatory"
+        self.command("sweep", "--", self.build(mandatory, *flags, compiler="clang", name="target"))
 
     def test_launches_for_devices_against_a_double(self):
         self.build("runtimes.c", "-shared", "-fPIC", "-w", name="libruntimes.so")

@@ -59,6 +59,7 @@ class ApplicationTimingTest(ApplicationTest):
         self.assertIn("num_threads", reasons["states_threads"])
         self.assertIn("by thread number", reasons["divides_by_number"])
         self.assertIn("threadprivate", reasons["keeps_private"])
+        self.assertIn("omp_get_max_threads", reasons["has_slots"])
         self.assertEqual([name for name in regions if regions[name]["changed"]], ["safe"])
         self.assertEqual(self.command("run", "--", app).stdout, self.program(app))
 

@@ -113,6 +113,10 @@ MatrixReport make_matrix(const std::vector<const ComparisonRule*>& platforms) {
 }
 
 void score_matrix(MatrixReport& matrix) {
+    for (Cell& cell : matrix.cells) {
+        cell.no_loss_found =
+            cell.status == CellStatus::measured && cell.interval && cell.interval->high >= 1;
+    }
     for (const std::string& name : matrix.platforms) {
         matrix.by_destination[name] = mean_efficiency(
             matrix.cells, [&](const Cell& cell) { return cell.destination == name; });

@@ -23,6 +23,9 @@ Figure matrix_figure(const MatrixReport& matrix);
 /// How each platform's best, and the most portable settings, hold up on more and more platforms.
 Figure cascade_figure(const PortableReport& portable, const MatrixReport& matrix);
 
+/// Energy against time, along the front of a best that has one.
+Figure front_figure(const BestReport& best);
+
 /// A panel for each device.
 Figure roofline_figure(const RooflineReport& roofs, const RatesReport& rates);
 

@@ -130,7 +130,27 @@ std::optional<Pick> Steps::best_on(const std::string& platform) const {
     return good ? good : best_on(platform, 0);
 }
 
-std::optional<Pick> Steps::own() const { return best_on(question_.platform.name); }
+std::optional<Settings> Steps::step_of_range() const {
+    for (const RangeReport& report : index_.file().ranges) {
+        if (report.platform != question_.platform.name || !report.range.holds(question_.problem)) {
+            continue;
+        }
+        const auto next = std::ranges::upper_bound(
+            report.steps, question_.problem.at(report.range.size), {}, &RangeReport::Step::from);
+        if (next != report.steps.begin() && can_use(next[-1].settings, false)) {
+            return next[-1].settings;
+        }
+    }
+    return std::nullopt;
+}
+
+std::optional<Pick> Steps::own() const {
+    std::optional<Pick> pick = best_on(question_.platform.name);
+    if (pick && pick->match == Match::nearest_problem && hidden_ == Hidden::nothing) {
+        pick->settings = step_of_range().value_or(pick->settings);
+    }
+    return pick;
+}
 
 std::optional<Pick> Steps::similar() const {
     std::vector<std::pair<Likeness, std::string>> alike;

@@ -58,6 +58,8 @@ private:
                                             const ProblemOutcomes& problem) const;
     [[nodiscard]] std::optional<Pick> best_on(const std::string& platform, double least) const;
     [[nodiscard]] std::optional<Pick> best_on(const std::string& platform) const;
+    /// For a size that was not measured, within a range that was swept.
+    [[nodiscard]] std::optional<Settings> step_of_range() const;
     [[nodiscard]] std::optional<Settings> default_here() const;
     [[nodiscard]] bool is_compiled(const Settings& settings) const;
     [[nodiscard]] bool fails_here(const Settings& settings) const;

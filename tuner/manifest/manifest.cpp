@@ -86,6 +86,14 @@ void read_timing(const ManifestNode& root, Kernel& kernel) {
 
 void read_objective(const ManifestNode& node, Kernel& kernel) {
     Objective& objective = kernel.objective;
+    if (node.json().is_array()) {
+        if (node.json() != Json::array({"time", "energy"}) &&
+            node.json() != Json::array({"energy", "time"})) {
+            node.fail(R"(the only list of objectives is ["time", "energy"])");
+        }
+        objective.name = "time and energy";
+        return;
+    }
     if (!node.json().is_object()) {
         objective.name = node.text();
         if (objective.name != "time" && objective.name != "energy") {

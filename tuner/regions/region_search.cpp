@@ -185,8 +185,9 @@ void RegionSearch::take(const RunRecord& run) {
         best_ = usual();
     } else if (is_in_round_) {
         round = std::move(results);
-        best_ =
-            statistics::pick_winner(round, usual(), [](const Settings&) { return true; }).value();
+        best_ = statistics::pick_winner(
+                    round, usual(), [](const Settings&) { return true; }, {}, usual())
+                    .value();
         const Measurement& winner = *std::ranges::find(round, best_, &Measurement::settings);
         gain_ = statistics::paired_ratio(round.front().samples_ns, winner.samples_ns);
     } else {

@@ -23,20 +23,24 @@ struct Costs::Stated {
 };
 
 Costs::Costs(const Kernel& kernel, const Problem& problem) {
-    if (kernel.objective.kind != Objective::Kind::time) {
+    if (kernel.objective.kind != Objective::Kind::time || kernel.objective.name != "time") {
         stated_ = std::make_shared<const Stated>(Stated{kernel, problem});
     }
 }
 
 bool Costs::needs_power() const {
-    return stated_ && stated_->objective().kind == Objective::Kind::energy;
+    return stated_ && stated_->objective().kind != Objective::Kind::expression;
+}
+
+bool Costs::seeks_front() const {
+    return stated_ && stated_->objective().kind == Objective::Kind::time;
 }
 
 bool Costs::reads_settings() const { return stated_ && !needs_power(); }
 
 std::string Costs::signature() const {
     if (!reads_settings()) {
-        return needs_power() ? "energy" : "";
+        return needs_power() ? stated_->objective().name : "";
     }
     const Objective& objective = stated_->objective();
     return (objective.higher_is_better ? "highest " : "lowest ") + objective.value->text();
@@ -46,7 +50,7 @@ Cost Costs::of(const Settings& settings, double time_ns, std::optional<double> p
     if (!is_valid_time(time_ns)) {
         return std::nullopt;
     }
-    double cost = needs_power() ? power_w.value_or(0) * time_ns / 1e9 : time_ns;
+    double cost = needs_power() && !seeks_front() ? power_w.value_or(0) * time_ns / 1e9 : time_ns;
     if (reads_settings()) {
         try {
             const double value = stated_->evaluate(settings, time_ns);
@@ -75,8 +79,9 @@ std::vector<double> Costs::of_samples(const Measurement& measurement) const {
 
 std::optional<double> Costs::value_of(const Measurement& measurement) const {
     const Cost cost =
-        stated_ ? of(measurement.settings, median(measurement.samples_ns), power_of(measurement))
-                : std::nullopt;
+        stated_ && !seeks_front()
+            ? of(measurement.settings, median(measurement.samples_ns), power_of(measurement))
+            : std::nullopt;
     return cost && stated_->objective().higher_is_better ? 1 / *cost : cost;
 }
 

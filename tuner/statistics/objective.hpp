@@ -23,6 +23,8 @@ public:
     Costs(const Kernel& kernel, const Problem& problem);
 
     [[nodiscard]] bool needs_power() const;
+    /// The cost is the time, and the sweep also finds what less energy would cost.
+    [[nodiscard]] bool seeks_front() const;
     [[nodiscard]] bool reads_settings() const;
     /// Tells objectives apart. Empty for time.
     [[nodiscard]] std::string signature() const;

@@ -1,5 +1,6 @@
 #include "tuner/statistics/platform_results.hpp"
 
+#include "schema/metric_names.hpp"
 #include "tuner/space/space.hpp"
 
 #include <algorithm>
@@ -22,35 +23,72 @@ const Measurement* correct_entry(const Round& round, const Settings& settings, c
 
 } // namespace
 
+Settings changes_from(const Settings& usual, Settings settings) {
+    std::erase_if(settings, [&](const auto& entry) { return contains(usual, entry); });
+    return settings;
+}
+
 std::optional<Settings> pick_winner(const Round& round, const std::optional<Settings>& incumbent,
                                     const std::function<bool(const Settings&)>& eligible,
-                                    const Costs& costs) {
-    const auto cost = [&costs](const Measurement& entry) {
-        return median(costs.of_samples(entry));
-    };
-    const auto cheapest_beating = [&](const Measurement* holder) {
-        const Measurement* cheapest = nullptr;
-        for (const Measurement& entry : round) {
-            if (has_cost(entry, costs) && eligible(entry.settings) &&
-                (holder == nullptr ||
-                 Pairing{holder, &entry, costs}.efficiency().interval.low > 1) &&
-                (cheapest == nullptr || cost(entry) < cost(*cheapest))) {
-                cheapest = &entry;
+                                    const Costs& costs, const std::optional<Settings>& usual) {
+    std::vector<const Measurement*> entries;
+    const Measurement* winner = nullptr;
+    for (const Measurement& entry : round) {
+        if (has_cost(entry, costs) && eligible(entry.settings)) {
+            entries.push_back(&entry);
+            if (entry.settings == incumbent || (entry.settings == usual && winner == nullptr)) {
+                winner = &entry;
             }
         }
-        return cheapest;
+    }
+    if (entries.empty()) {
+        return std::nullopt;
+    }
+    const Measurement* holder = winner;
+    if (winner == nullptr) {
+        winner = std::ranges::min(entries, {}, [&](const Measurement* entry) {
+            return median(costs.of_samples(*entry));
+        });
+    }
+    const auto beats = [&](const Measurement* entry, const Measurement* other) {
+        const Ratio gain = Pairing{entry, other, costs}.gain();
+        return gain.interval.low > 1 && (other->settings != usual || gain.value >= least_gain);
     };
-    const Measurement* winner =
-        incumbent && eligible(*incumbent) ? correct_entry(round, *incumbent, costs) : nullptr;
     // Under drift, the lowest median can belong to an entry that loses pass after pass.
-    for (std::size_t step = 0; step < round.size(); ++step) {
-        const Measurement* challenger = cheapest_beating(winner);
-        if (challenger == nullptr) {
+    for (std::size_t step = 0; step < entries.size(); ++step) {
+        if (!std::ranges::any_of(entries,
+                                 [&](const Measurement* entry) { return beats(entry, winner); })) {
             break;
         }
-        winner = challenger;
+        winner = std::ranges::max(entries, {}, [&](const Measurement* entry) {
+            return beats(entry, winner) ? Pairing{entry, winner, costs}.gain().value : 0;
+        });
     }
-    return winner == nullptr ? std::nullopt : std::optional(winner->settings);
+    if (winner == holder || !usual) {
+        return winner->settings;
+    }
+    std::erase_if(entries, [&](const Measurement* entry) {
+        return entry == holder || beats(winner, entry) ||
+               Pairing{winner, entry, costs}.gain().value >= least_gain;
+    });
+    return std::ranges::min(entries, {},
+                            [&](const Measurement* entry) {
+                                return std::pair(changes_from(*usual, entry->settings).size(),
+                                                 Pairing{winner, entry, costs}.gain().value);
+                            })
+        ->settings;
+}
+
+std::vector<FrontPoint> front_among(std::vector<FrontPoint> points) {
+    std::ranges::sort(points, {},
+                      [](const FrontPoint& one) { return std::pair(one.time_ns, one.energy_j); });
+    std::vector<FrontPoint> front;
+    for (FrontPoint& point : points) {
+        if (front.empty() || point.energy_j < front.back().energy_j) {
+            front.push_back(std::move(point));
+        }
+    }
+    return front;
 }
 
 bool may_win(const Kernel& kernel, const Problem& problem, JobKind kind,
@@ -70,6 +108,33 @@ std::optional<Pairing> PlatformResults::pairing(const Settings& settings) const 
         }
     }
     return std::nullopt;
+}
+
+std::optional<Pairing> PlatformResults::confirmed_pairing(const Settings& settings) const {
+    for (auto round = rounds.rbegin(); best && round != rounds.rend(); ++round) {
+        Pairing pair{correct_entry(*round, *best, costs), correct_entry(*round, settings, costs),
+                     costs};
+        if (pair.best != nullptr && pair.other != nullptr &&
+            pair.best->metrics.contains(processes_metric)) {
+            return pair;
+        }
+    }
+    return pairing(settings);
+}
+
+std::vector<FrontPoint> PlatformResults::front(double best_time_ns) const {
+    std::vector<FrontPoint> points;
+    for (const Round& round : rounds) {
+        for (const Measurement& entry : round) {
+            const auto pair = power_of(entry) ? confirmed_pairing(entry.settings) : std::nullopt;
+            if (pair && pair->other == &entry && !failures.contains(entry.settings)) {
+                const double time_ns =
+                    best_time_ns * paired_ratio(entry.samples_ns, pair->best->samples_ns).value;
+                points.push_back({entry.settings, time_ns, *power_of(entry) * time_ns / 1e9});
+            }
+        }
+    }
+    return front_among(std::move(points));
 }
 
 std::vector<Settings> PlatformResults::near_ties() const {

@@ -1,6 +1,6 @@
 #include "tuner/statistics/race.hpp"
 
-#include "tuner/statistics/statistics.hpp"
+#include "tuner/statistics/platform_results.hpp"
 
 #include <algorithm>
 #include <array>
@@ -106,6 +106,22 @@ std::vector<Known> choose_finalists(std::vector<Known> known, const Costs& costs
         }
     }
     return finalists;
+}
+
+std::vector<Settings> choose_front(const std::vector<Known>& known) {
+    std::vector<FrontPoint> points;
+    for (const Known& point : known) {
+        if (point.status == Status::ok && point.power_w) {
+            points.push_back({point.settings, point.time_ns, *point.power_w * point.time_ns});
+        }
+    }
+    const std::vector<FrontPoint> front = front_among(std::move(points));
+    const std::size_t count = std::min(front.size(), max_finalists);
+    std::vector<Settings> chosen;
+    for (std::size_t i = 0; i < count; ++i) {
+        chosen.push_back(front[i == 0 ? 0 : i * (front.size() - 1) / (count - 1)].settings);
+    }
+    return chosen;
 }
 
 int passes_for(double pass_ns) {

@@ -36,6 +36,9 @@ RaceResult run_race(const Race& race);
 /// The best few of the correct variants, the best first.
 std::vector<Known> choose_finalists(std::vector<Known> known, const Costs& costs = {});
 
+/// Up to eight of those that no other beats in both time and energy, spread evenly over them.
+std::vector<Settings> choose_front(const std::vector<Known>& known);
+
 /// How many interleaved passes a round gets, when one pass takes so long.
 int passes_for(double pass_ns);
 

@@ -71,8 +71,8 @@ private:
             if (asked.status == Status::ok) {
                 regions_->take_open_sizes(asked.record);
             } else {
-                warn("Kokkos's regions are left alone: when it asks for their sizes, " +
-                     asked.fault);
+                regions_->leave_kokkos_alone("when Kokkos lets a tool choose its sizes, " +
+                                             asked.fault);
             }
         }
         regions_->start_searches(assignment_.local.platform, runs_->runner().conditions());
@@ -211,9 +211,9 @@ private:
                 break;
             }
         }
-        report().kept = statistics::pick_winner(round, round[0].settings, [](const Settings&) {
-                            return true;
-                        }) == round[1].settings;
+        report().kept = statistics::pick_winner(
+                            round, round[0].settings, [](const Settings&) { return true; }, {},
+                            round[0].settings) == round[1].settings;
         report().gain = gain.value;
         report().gain_interval = gain.interval;
         report().verdict = report().kept ? "the whole run is faster with the changes"

@@ -6,6 +6,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <fstream>
 
 namespace crosstune::jobs {
@@ -87,7 +88,7 @@ ApplicationRun ApplicationRunner::run(const RunRequest& request) {
     Command command = command_;
     // The user's shell may already preload the library, with plans of an earlier sweep.
     command.environment[launches_variable] = plans;
-    if (request.records || !request.plans.empty()) {
+    if (request.records || !request.plans.empty() || offloads_) {
         command = preloading(command, library_,
                              {{launches_variable, plans},
                               {records_variable, request.records ? records : ""},
@@ -111,6 +112,10 @@ ApplicationRun ApplicationRunner::run(const RunRequest& request) {
         }
     }
     run.record = regions::merge_records(processes);
+    for (const ProcessRecord& process : processes) {
+        offloads_ |=
+            std::ranges::count(process.regions, Model::openmp_target, &RegionRecord::model) > 0;
+    }
     return run;
 }
 

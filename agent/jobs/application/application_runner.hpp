@@ -11,7 +11,7 @@ namespace crosstune::jobs {
 
 struct RunRequest {
     std::vector<ProcessPlan> plans;
-    /// With no plans and without this, the library is not loaded.
+    /// With no plans and without this, the library is loaded only if the application needs it.
     bool records = false;
     /// Kokkos is to tell what it leaves open, at the price of not running quite as it would.
     bool asks_kokkos = false;
@@ -48,6 +48,8 @@ private:
     std::optional<WorkingCopy> copy_;
     Command command_;
     std::string conditions_;
+    /// The library makes the offload runtime's temporary file.
+    bool offloads_ = false;
 };
 
 /// Moves the command into the copy, and keeps what else it writes under `scratch`.

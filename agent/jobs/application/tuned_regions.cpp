@@ -84,6 +84,12 @@ void TunedRegions::take_open_sizes(const regions::RunRecord& run) {
     }
 }
 
+void TunedRegions::leave_kokkos_alone(const std::string& reason) {
+    for (TunedRegion& region : regions_) {
+        region.calls.reason = region.calls.model == Model::kokkos ? reason : region.calls.reason;
+    }
+}
+
 void TunedRegions::start_searches(const Platform& platform, const std::string& conditions) {
     for (std::size_t i = 0; i < regions_.size(); ++i) {
         TunedRegion& region = regions_[i];

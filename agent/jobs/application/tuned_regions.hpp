@@ -24,6 +24,7 @@ public:
     [[nodiscard]] bool has_kokkos() const;
     /// Kokkos tells what is open only in a run of its own.
     void take_open_sizes(const regions::RunRecord& run);
+    void leave_kokkos_alone(const std::string& reason);
     void start_searches(const Platform& platform, const std::string& conditions);
 
     [[nodiscard]] std::vector<regions::RegionSearch*> in_trial() const;

@@ -69,7 +69,12 @@ public:
         return run({.task = backends::Task::verify, .settings = settings});
     }
     Measurement sample(const Settings& settings, int count) override {
-        return run({.task = backends::Task::sample, .settings = settings, .count = count});
+        Measurement result = run({.task = backends::Task::sample,
+                                  .settings = settings,
+                                  .device_is_warm = Clock::now() < warm_until_,
+                                  .count = count});
+        warm_until_ = Clock::now() + std::chrono::milliseconds(500);
+        return result;
     }
     Measurement repeat(const Settings& settings, int calls) override {
         return run({.task = backends::Task::repeat, .settings = settings, .count = calls});
@@ -374,6 +379,7 @@ private:
     build::Workspace workspace_;
     CompileQueue queue_;
     std::list<Prepared> workers_;
+    Clock::time_point warm_until_;
     std::map<Settings, Compiled> variants_;
     /// Variants that others have been seen to harm. Each is timed in a worker of its own.
     std::set<Settings> kept_apart_;

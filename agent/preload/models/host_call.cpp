@@ -3,7 +3,15 @@
 namespace crosstune::preload {
 namespace {
 
-enum Stated : unsigned { threads_in_clause = 1, threads_by_call = 2, schedule_by_call = 4 };
+enum Stated : unsigned {
+    threads_in_clause = 1,
+    threads_by_call = 2,
+    schedule_by_call = 4,
+    threads_foreseen = 8,
+};
+
+/// The program has asked how many threads the next region gets, and may keep a slot for each.
+thread_local unsigned foreseen = 0;
 
 /// What the program has set through the runtime's functions.
 std::atomic<unsigned> stated_by_calls{0};
@@ -43,9 +51,11 @@ void describe_host_region(Region& region, const void* body, unsigned stated, con
     facts.usual = {facts.device, schedule & ~monotonic_modifier, std::max(chunk, 0)};
     facts.reason = (stated & threads_in_clause) != 0 ? "a num_threads or if clause states its team"
                    : (stated & threads_by_call) != 0 ? "the program calls omp_set_num_threads"
-                   : facts.has_thread_local_data     ? "it uses threadprivate or thread-local data"
-                   : facts.device == 1               ? "it has only one thread"
-                                                     : "";
+                   : (stated & threads_foreseen) != 0
+                       ? "the program calls omp_get_max_threads just before it"
+                   : facts.has_thread_local_data ? "it uses threadprivate or thread-local data"
+                   : facts.device == 1           ? "it has only one thread"
+                                                 : "";
     facts.open =
         (facts.reason.empty() ? threads_bit : 0) |
         ((stated & schedule_by_call) == 0 && !facts.has_thread_local_data ? schedule_bits : 0);
@@ -77,7 +87,7 @@ int usual_team(const void* caller) {
 HostCall::HostCall(const void* body, bool states_threads, const void* site,
                    const SourceLocation* location)
     : HostCall(body,
-               stated_by_calls.load(std::memory_order_relaxed) |
+               stated_by_calls.load(std::memory_order_relaxed) | foreseen |
                    (states_threads ? unsigned{threads_in_clause} : 0),
                site, location) {}
 
@@ -102,6 +112,7 @@ HostCall::HostCall(const void* body, unsigned stated, const void* site,
 }
 
 HostCall::~HostCall() {
+    foreseen = 0;
     if (schedule_ != 0) {
         set_schedule.from(body_)(schedule_, chunk_);
     }
@@ -116,6 +127,16 @@ CROSSTUNE_QUESTION(omp_get_thread_num, asks_thread_number, 0)
 CROSSTUNE_QUESTION(omp_get_thread_num_, asks_thread_number, 0)
 CROSSTUNE_QUESTION(omp_get_num_threads, asks_team_size, 1)
 CROSSTUNE_QUESTION(omp_get_num_threads_, asks_team_size, 1)
+
+#define CROSSTUNE_FORESIGHT(name)                                                                  \
+    CROSSTUNE_STAND_IN int name() {                                                                \
+        static constinit RuntimeFunction<int()> real(#name);                                       \
+        foreseen = threads_foreseen;                                                               \
+        auto* function = real.from(CROSSTUNE_CALLER);                                              \
+        return function == nullptr ? 1 : function();                                               \
+    }
+CROSSTUNE_FORESIGHT(omp_get_max_threads)
+CROSSTUNE_FORESIGHT(omp_get_max_threads_)
 
 // C passes ints and Fortran pointers. Either arrives in a register, which is passed on whole.
 #define CROSSTUNE_STATEMENT(name, stated)                                                          \

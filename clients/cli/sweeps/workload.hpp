@@ -51,6 +51,12 @@ public:
 /// One sweep of one kernel, which this puts into the options' request.
 std::unique_ptr<Workload> one_kernel(SweepOptions& options);
 
+/// `n=1k..64M,m=2`; nothing if no size has a range. Throws InputError.
+std::optional<SizeRange> parse_range(const std::string& problem);
+
+/// One kernel over the range that the options' request has.
+std::unique_ptr<Workload> range_sweep(SweepOptions& options);
+
 /// The kernel, or each of the suite, with its other implementations. A time budget is for them
 /// all. One that is refused, or fails, is noted and does not stop the rest.
 std::unique_ptr<Workload> kernel_series(const SweepOptions& options);

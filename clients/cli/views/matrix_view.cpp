@@ -24,6 +24,9 @@ int colour_of(double efficiency) {
 }
 
 TableCell grid_cell(const Cell& cell) {
+    if (cell.no_loss_found && cell.efficiency < 1) {
+        return {fmt::format(" {:.2f}~", *cell.efficiency), colour_of(1)};
+    }
     return cell.status == CellStatus::measured ? efficiency_cell(cell.efficiency)
            : cell.status == CellStatus::failed ? TableCell(" failed ", 203)
                                                : TableCell(" missing ");
@@ -88,6 +91,11 @@ std::string coverage_text(const MatrixReport& matrix) {
         "score {}, over {} of {} cells{}",
         matrix.score ? fmt::format("{:.4f}", *matrix.score) : "unknown", matrix.scored_cells,
         matrix.cells.size(), matrix.platforms.size() < 2 ? " (a matrix needs two platforms)" : "");
+    if (std::ranges::any_of(matrix.cells, [](const Cell& cell) {
+            return cell.no_loss_found && cell.efficiency < 1;
+        })) {
+        text += "\n~ no loss was found: the interval includes 1";
+    }
     const std::string partial = figures::partly_searched(matrix);
     text += partial.empty() ? "" : "\nonly part of the space was searched: " + partial;
     return text + (matrix.without_best.empty()

@@ -78,6 +78,16 @@ void print_failures(const SweepResult& result, const std::string& command) {
     }
 }
 
+/// Only what differs from the default.
+std::string best_text(const SweepResult& result) {
+    const Settings& changed = result.changed.value_or(*result.settings);
+    return result.settings->empty() ? "(no parameters)"
+           : changed.empty()        ? "the default"
+                                    : to_text(changed) + (changed.size() < result.settings->size()
+                                                              ? ", and otherwise the default"
+                                                              : "");
+}
+
 void print_result(const SweepResult& result, const std::string& name, const std::string& command) {
     print("\n" + result.platform);
     if (const auto& report = result.application; report && result.time_ns) {
@@ -93,20 +103,25 @@ void print_result(const SweepResult& result, const std::string& name, const std:
         return;
     }
     if (result.settings && result.time_ns) {
-        print("  best     " +
-              (result.settings->empty() ? "(no parameters)" : to_text(*result.settings)));
+        print("  best     " + best_text(result));
         print("  time     " + time_text(*result.time_ns) + rate_text(result));
         if (result.objective_value) {
             print(fmt::format("  {:<8} {:.4g}{}", result.objective, *result.objective_value,
                               result.objective == "energy" ? " J" : ""));
         }
-        print("  gain     " + (result.default_time_ns
-                                   ? fmt::format("{} over the default, {}",
-                                                 gain_text(result.gain, result.gain_interval),
-                                                 time_text(*result.default_time_ns))
-                                   : "unknown, since the default failed"));
+        print("  gain     " +
+              (result.changed && result.changed->empty() ? "none: no setting beats the default"
+               : result.default_time_ns                  ? fmt::format("{} over the default, {}",
+                                                                       gain_text(result.gain, result.gain_interval),
+                                                                       time_text(*result.default_time_ns))
+                                                         : "unknown, since the default failed"));
         if (result.conversion) {
             print("  convert  " + conversion_text(*result.conversion));
+        }
+        if (const auto& earlier = result.earlier) {
+            print(fmt::format(
+                "  before   {} with {}@{}, timed apart; `crosstune compare` times both in turns",
+                time_text(earlier->time_ns), name, earlier->version.substr(0, 8)));
         }
     } else if (result.phase == "profiled") {
         print("  profiled " + to_text(result.planned) + " settings");
@@ -126,6 +141,7 @@ void print_result(const SweepResult& result, const std::string& name, const std:
         print("  learned  from " + join(result.learned_from, "; "));
     }
     print_failures(result, command);
+    print_further_table(front_rows(result.front));
 }
 
 } // namespace
@@ -150,8 +166,36 @@ std::string conversion_text(const ConversionCost& cost) {
     const std::string verdict = cost.pays_after_calls
                                     ? "pays after " + counted(*cost.pays_after_calls, "call")
                                     : "never pays";
-    return fmt::format("{}; {} (row-major takes {})", once, verdict,
-                       time_text(*cost.row_major_time_ns));
+    return fmt::format(
+        "{}; {} (row-major takes {}{})", once, verdict, time_text(*cost.row_major_time_ns),
+        cost.pays_after_calls ? ""
+                              : " with " + to_text(cost.row_major_settings.value_or(Settings{})));
+}
+
+std::vector<TableRow> front_rows(const std::vector<FrontPoint>& front) {
+    std::vector<TableRow> rows{{"time", "over the fastest", "energy", "saved", "settings"}};
+    for (const FrontPoint& point : front) {
+        rows.push_back({time_text(point.time_ns),
+                        fmt::format("{:.1f}%", 100 * (point.time_ns / front[0].time_ns - 1)),
+                        fmt::format("{:.3g} J", point.energy_j),
+                        fmt::format("{:.1f}%", 100 * (1 - point.energy_j / front[0].energy_j)),
+                        to_text(point.settings)});
+    }
+    return rows;
+}
+
+void print_range(const RangeReport& report) {
+    const SizeRange& range = report.range;
+    print(
+        fmt::format("\n{}: {} for {}={}..{}{}, losing at most {:.1f}% at the {} that were measured",
+                    report.platform, counted(report.steps.size(), "step"), range.size, range.low,
+                    range.high, range.others.empty() ? "" : "," + to_text(range.others),
+                    100 * report.worst_loss, counted(report.sizes.size(), "size")));
+    std::vector<TableRow> rows{{"  from " + range.size, "settings"}};
+    for (const RangeReport::Step& step : report.steps) {
+        rows.push_back({"  " + std::to_string(step.from), to_text(step.settings)});
+    }
+    print(table_document(rows));
 }
 
 std::string outcome_text(const Recheck& recheck) {

@@ -28,6 +28,10 @@ void show_progress(const SweepReport& sweep, ProgressLine& line);
 /// `kernel` and `arguments` go into the command that runs one failed variant again.
 void print_sweep(const SweepReport& sweep, const std::string& kernel, const std::string& arguments);
 
+void print_range(const RangeReport& report);
+/// A row for each point, under a heading.
+std::vector<TableRow> front_rows(const std::vector<FrontPoint>& front);
+
 /// A table of its regions, and the verdict.
 void print_application(const ApplicationReport& report, const std::string& name);
 

@@ -14,9 +14,9 @@ namespace {
 
 /// Of the fastest variant that converts nothing. The default would be an unfair rival, since the
 /// best's other settings gain on it too.
-std::optional<double> row_major_time_ns(store::Connection& db, const store::Series& series,
-                                        const statistics::PlatformResults& results, double best_ns,
-                                        std::int64_t last) {
+std::optional<std::pair<Settings, double>>
+fastest_row_major(store::Connection& db, const store::Series& series,
+                  const statistics::PlatformResults& results, double best_ns, std::int64_t last) {
     store::Rows rows = db.query(R"(
         SELECT settings, time_ns / coalesce(json_extract(metrics, '$.slowdown'), 1) AS time
         FROM current_measurements WHERE series = ? AND status = 'ok'
@@ -25,11 +25,12 @@ std::optional<double> row_major_time_ns(store::Connection& db, const store::Seri
     while (rows.next()) {
         const auto settings = decode<Settings>(rows.text(0));
         if (const auto pair = results.pairing(settings)) {
-            return best_ns *
-                   statistics::paired_ratio(pair->other->samples_ns, pair->best->samples_ns).value;
+            return std::pair(settings, best_ns * statistics::paired_ratio(pair->other->samples_ns,
+                                                                          pair->best->samples_ns)
+                                                     .value);
         }
         if (!results.failures.contains(settings)) {
-            return rows.real(1);
+            return std::pair(settings, rows.real(1));
         }
     }
     return std::nullopt;
@@ -74,7 +75,7 @@ std::optional<BestReport> exact_best(const store::StoredKernel& stored, const Pr
         return std::nullopt;
     }
     const auto baseline = measured_default(stored.kernel, problem, results.platform);
-    const auto with_default = baseline ? results.pairing(*baseline) : std::nullopt;
+    const auto with_default = baseline ? results.confirmed_pairing(*baseline) : std::nullopt;
     const auto pair = with_default ? with_default : results.pairing(*results.best);
     if (!pair) {
         return std::nullopt;
@@ -86,8 +87,14 @@ std::optional<BestReport> exact_best(const store::StoredKernel& stored, const Pr
     report.near_ties = results.near_ties();
     report.measured_at = timestamp_text(pair->best->measured_at_ms);
     report.disturbed_samples = disturbed_samples_of(*pair->best);
+    if (results.costs.needs_power()) {
+        report.front = results.front(*report.time_ns);
+    }
     if (with_default) {
-        report.default_time_ns = statistics::median(pair->other->samples_ns);
+        // By the pairs, as the gain is. Under drift the default's own median would disagree.
+        report.default_time_ns =
+            *report.time_ns *
+            statistics::paired_ratio(pair->other->samples_ns, pair->best->samples_ns).value;
         report.gain = pair->gain().value;
         report.gain_interval = pair->gain().interval;
     }
@@ -95,7 +102,7 @@ std::optional<BestReport> exact_best(const store::StoredKernel& stored, const Pr
 }
 
 bool is_doubtful(const BestReport& best, const statistics::PlatformResults& results) {
-    const auto pair = results.pairing(best.settings);
+    const auto pair = results.confirmed_pairing(best.settings);
     return pair && best.disturbed_samples * 4 > std::ssize(pair->best->samples_ns);
 }
 
@@ -125,8 +132,8 @@ std::optional<ConversionCost> conversion_of(store::Connection& db, const store::
         return std::nullopt;
     }
     ConversionCost cost{.time_ns = rows.real(0)};
-    cost.row_major_time_ns = row_major_time_ns(db, series, results, *best.time_ns, last);
-    if (cost.row_major_time_ns) {
+    if (const auto plain = fastest_row_major(db, series, results, *best.time_ns, last)) {
+        std::tie(cost.row_major_settings, cost.row_major_time_ns) = *plain;
         cost.pays_after_calls =
             analysis::calls_to_repay(cost.time_ns, *best.time_ns, *cost.row_major_time_ns);
     }

@@ -37,6 +37,23 @@ statistics::PlatformResults results_within(store::Connection& db, const Kernel& 
     return results;
 }
 
+std::optional<EarlierBest> earlier_best(store::Connection& db, const store::StoredKernel& stored,
+                                        const store::Series& series) {
+    const std::int64_t id = db.integer(R"(
+        SELECT s.id FROM series own JOIN kernels k ON k.name = ?2 AND k.id <> own.kernel
+        JOIN bundles b ON b.kernel = k.id AND b.id < ?3
+        JOIN series s ON s.kernel = k.id AND s.problem = own.problem AND s.platform = own.platform
+        WHERE own.id = ?1 ORDER BY b.recency DESC LIMIT 1)",
+                                       series.id, stored.kernel.name, stored.bundle);
+    if (id == 0) {
+        return std::nullopt;
+    }
+    const store::Series earlier = store::load_series(db, id);
+    const auto best = queries::best_of(db, store::latest_of_version(db, earlier.kernel), earlier);
+    return best && best->time_ns ? std::optional(EarlierBest{best->version, *best->time_ns})
+                                 : std::nullopt;
+}
+
 void add_best(store::Connection& db, const store::StoredKernel& stored, const store::Series& series,
               std::int64_t last, SweepResult& result, std::vector<std::string>& warnings) {
     const Kernel& kernel = kernel_on(stored.kernel, series.platform.backend);
@@ -46,21 +63,28 @@ void add_best(store::Connection& db, const store::StoredKernel& stored, const st
         return;
     }
     if (queries::is_doubtful(*best, results)) {
-        warnings.push_back(fmt::format(
-            "the best on {} is doubtful: {} of its {} samples were "
-            "taken while the device was busy or throttled",
-            series.platform.name +
-                (series.problem.empty() ? "" : " (" + to_text(series.problem) + ")"),
-            best->disturbed_samples, results.pairing(best->settings)->best->samples_ns.size()));
+        warnings.push_back(
+            fmt::format("the best on {} is doubtful: {} of its {} samples were "
+                        "taken while the device was busy or throttled",
+                        series.platform.name +
+                            (series.problem.empty() ? "" : " (" + to_text(series.problem) + ")"),
+                        best->disturbed_samples,
+                        results.confirmed_pairing(best->settings)->best->samples_ns.size()));
     }
     const double seconds = *best->time_ns / 1e9;
     result.settings = best->settings;
+    if (const auto usual = queries::measured_default(stored, series)) {
+        result.changed = statistics::changes_from(*usual, best->settings);
+    }
+    result.earlier = earlier_best(db, stored, series);
+    result.front = best->front;
     result.time_ns = best->time_ns;
     result.default_time_ns = best->default_time_ns;
     result.gain = best->gain;
     result.conversion = queries::conversion_of(db, series, results, *best, last);
     result.gain_interval = best->gain_interval;
-    result.objective_value = results.costs.value_of(*results.pairing(best->settings)->best);
+    result.objective_value =
+        results.costs.value_of(*results.confirmed_pairing(best->settings)->best);
     const Instance instance = instantiate(kernel, series.problem, best->settings);
     if (instance.work_bytes) {
         result.bytes_per_second = *instance.work_bytes / seconds;

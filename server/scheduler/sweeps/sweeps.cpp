@@ -77,7 +77,19 @@ SweepPlan plan_sweep(store::Connection& db, const Moment& moment, SweepRequest r
                    .retry_failed = request.retry_failed,
                    .only = resolve_only_anywhere(kernel, request.only),
                    .patience = request.patience,
-                   .cold = request.cold};
+                   .cold = request.cold,
+                   .range = request.range};
+    if (!request.against.empty()) {
+        const store::StoredKernel other = runnable(store::find_kernel(db, request.against));
+        if (is_application(kernel) || is_application(other.kernel)) {
+            throw InputError("against: only kernels can be compared, and not applications");
+        }
+        plan.search.against = other.kernel.name + "@" + other.version;
+    }
+    if (const auto& range = request.range; range && !(0 < range->low && range->low < range->high &&
+                                                      range->loss >= 0 && range->loss < 1)) {
+        throw InputError("range: give 0 < low < high, and a loss from 0 to below 1");
+    }
     if (request.patience && *request.patience < 1) {
         throw InputError("patience: give a number of evaluations, at least 1");
     }
@@ -87,6 +99,10 @@ SweepPlan plan_sweep(store::Connection& db, const Moment& moment, SweepRequest r
             !contains(plan.problems, problem)) {
             plan.problems.push_back(problem);
         }
+    }
+    if (auto& range = plan.search.range) {
+        range->others = complete_problem(kernel, range->others);
+        range->others.erase(range->size);
     }
     std::ranges::for_each(request.node_kinds, check_label);
     plan.node_kinds = request.node_kinds;
@@ -160,6 +176,10 @@ std::int64_t start_measuring(store::Connection& db, const Moment& moment,
         };
         const space::Translation carried =
             space::translate(kernel, selection.problem, series->platform, wanted.settings);
+        if (request.only_if_valid &&
+            space::broken_constraint(there, selection.problem, carried.settings)) {
+            continue;
+        }
         if (!std::ranges::all_of(wanted.settings, is_listed) || !carried.defaulted.empty() ||
             known_to(there, wanted.settings) != wanted.settings ||
             space::broken_constraint(there, selection.problem, carried.settings)) {

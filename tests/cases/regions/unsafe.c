@@ -7,7 +7,7 @@
         _Pragma("omp atomic") total += 1;                                                          \
     }
 
-static long totals[5];
+static long totals[6];
 static long own;
 #pragma omp threadprivate(own)
 
@@ -35,6 +35,17 @@ void keeps_private(void) {
     }
 }
 
+void has_slots(void) {
+    int slots[omp_get_max_threads()];
+#pragma omp parallel
+    {
+        slots[omp_get_thread_num()] = 1;
+#pragma omp for
+        CONTEND(totals[5], 6000)
+    }
+    totals[5] += slots[0];
+}
+
 void safe(void) {
 #pragma omp parallel for
     CONTEND(totals[4], 40000)
@@ -44,7 +55,8 @@ int main(void) {
     for (int step = 0; step < 200; ++step) {
         counts_threads();
         states_threads();
-        divides_by_number(omp_get_max_threads());
+        divides_by_number(2);
+        has_slots();
         keeps_private();
         safe();
     }

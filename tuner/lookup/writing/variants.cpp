@@ -60,6 +60,15 @@ std::vector<Settings> smallest_cover_of(const SettingsIndex& settings_index, dou
 
 std::vector<Settings> covering_variants(const SettingsIndex& settings_index, double threshold) {
     std::vector<Settings> variants = smallest_cover_of(settings_index, threshold);
+    for (const RangeReport& range : settings_index.file().ranges) {
+        for (const RangeReport::Step& step : range.steps) {
+            const Settings variant = settings_index.compiled_part(
+                settings_index.platform(range.platform).backend, step.settings);
+            if (!contains(variants, variant)) {
+                variants.push_back(variant);
+            }
+        }
+    }
     std::set<Backend> backends;
     for (const std::string& name : settings_index.tuned()) {
         backends.insert(settings_index.platform(name).backend);

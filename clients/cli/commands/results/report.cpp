@@ -81,13 +81,20 @@ private:
     void add_bests(const MatrixReport& matrix, Query query) {
         query.erase("platforms");
         std::vector<TableRow> rows{{"platform", "time", "gain over the default", "best settings"}};
+        Document fronts;
         for (const std::string& platform : matrix.platforms) {
             query["platform"] = platform;
             const auto best = get<BestReport>("/v1/best", query);
             rows.push_back({platform, time_text(best.time_ns.value_or(0)),
                             gain_text(best.gain, best.gain_interval), to_text(best.settings)});
+            if (!best.front.empty()) {
+                fronts.heading(3, "What less energy costs on " + platform);
+                fronts.figure(figures::front_figure(best));
+                fronts.table(front_rows(best.front));
+            }
         }
         document.table(rows);
+        document.append(fronts);
     }
 
     void add_moves(const MatrixReport& matrix, Query query) {

@@ -19,6 +19,7 @@ struct BestOptions {
     std::string settings_file;
     std::string format;
     std::string prefix;
+    std::string within;
     ConnectionOptions connection;
 };
 
@@ -110,6 +111,7 @@ void print_best(const LookUpReport& best) {
         print(fmt::format("  disturbed {} of its samples, by a busy or throttled device",
                           best.disturbed_samples));
     }
+    print_further_table(front_rows(best.front));
     if (best.verified_by == "default") {
         print("  verified  only against the default settings' output, which is weaker than a "
               "reference");
@@ -124,19 +126,24 @@ LookUpReport ask_server(Transport& server, Query query, const std::stop_token& s
         "/v1/export",
         {{"kernel", query["kernel"]}, {"manifest", query["manifest"]}, {"format", "settings"}});
     LookUpReport best = look_up_in_file(server.call({"GET", target}, stop), "the server", query);
-    if (best.match != Match::exact) {
+    if (best.match != Match::exact && query["within"].empty()) {
         return best;
     }
     query["platform"] = best.platform; // Only the server has the times.
     const LookUpReport timed = look_up_best(server, query, stop);
     // It does not know this node's limits, which may have ruled its best out.
-    return timed.settings == best.settings ? timed : best;
+    return timed.settings == best.settings || !query["within"].empty() ? timed : best;
 }
 
 LookUpReport find_best(const BestOptions& options, const std::stop_token& stop) {
-    Query query{
-        {"platform", options.platform}, {"backend", options.backend}, {"limits", options.limits}};
+    Query query{{"platform", options.platform},
+                {"backend", options.backend},
+                {"limits", options.limits},
+                {"within", options.within}};
     if (!options.settings_file.empty()) {
+        if (!options.within.empty()) {
+            throw InputError("--within needs the energies, which a settings file does not have");
+        }
         query.merge(options.selection.query());
         return look_up_in_file(read_file(options.settings_file), options.settings_file, query);
     }
@@ -182,6 +189,8 @@ Subcommand best_command() {
                  {"--platform", "P", "A name, part of one, or a compiler (default: this node)",
                   &o->platform},
                  o->selection.problem_option(),
+                 {"--within", "5%",
+                  "The settings with the least energy within this much of the fastest", &o->within},
                  {"--format", "env|defines|cmake",
                   "Only the settings, for a job script, a compiler or CMake", &o->format},
                  {"--prefix", "TEXT", "With --format, goes before each name", &o->prefix},

@@ -13,6 +13,7 @@ struct SweepCommandOptions : SweepOptions {
     std::vector<std::string> problems;
     std::string budget;
     std::string patience;
+    std::string within;
     bool implementations = false;
     bool missing = false;
     double wait_s = 10;
@@ -66,7 +67,24 @@ void check_options(const SweepCommandOptions& options) {
 void read_search(SweepCommandOptions& options) {
     SweepRequest& request = options.request;
     for (const std::string& problem : options.problems) {
-        request.problems.push_back(parse_problem(problem));
+        if (const std::optional<SizeRange> range = parse_range(problem)) {
+            request.range = range;
+        } else {
+            request.problems.push_back(parse_problem(problem));
+        }
+    }
+    if (request.range && (options.problems.size() > 1 || options.detach ||
+                          options.implementations || !options.slurm.requests.empty() ||
+                          !options.offline.empty() || !options.application.program.empty())) {
+        throw InputError("a range of sizes chooses its next sizes from the results, so it takes "
+                         "one kernel, and no "
+                         "other --problem, --detach, --slurm or --offline");
+    }
+    if (!options.within.empty()) {
+        if (!request.range) {
+            throw InputError("--within goes with a range, such as --problem n=1k..64M");
+        }
+        request.range->loss = parse_share(options.within);
     }
     for (const std::string& pair : options.only) {
         const std::size_t equals = pair.find('=');
@@ -107,7 +125,8 @@ ExitCode run(SweepCommandOptions& options, const std::stop_token& stop) {
     options.request.node_kinds = options.offline;
     options.detach = options.detach || is_offline;
 
-    const std::unique_ptr<Workload> workload = options.missing ? missing_sweeps()
+    const std::unique_ptr<Workload> workload = options.missing         ? missing_sweeps()
+                                               : options.request.range ? range_sweep(options)
                                                : options.suite || options.implementations
                                                    ? kernel_series(options)
                                                    : one_kernel(options);
@@ -153,7 +172,10 @@ Subcommand sweep_command() {
              &o->missing},
             {"--small", "", "Use the kernel's small_problem", &o->small},
             {"--problem", "n=1,m=2",
-             "Sizes in place of the kernel's own; repeat it for several problems", &o->problems},
+             "Sizes in place of the kernel's own, or a range such as n=1k..64M; repeatable",
+             &o->problems},
+            {"--within", "5%", "What the settings for a range may lose at any size (default: 5%)",
+             &o->within},
             {"--platform", "P",
              "A name, part of one, or a compiler; repeatable (default: all with an agent)",
              &o->request.platforms},

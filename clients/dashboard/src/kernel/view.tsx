@@ -10,6 +10,7 @@ import { Select } from "../parts/fields";
 import { SelectionBar, type ViewProps } from "../parts/selection_bar";
 import { change, linkTo, useAddress } from "../address";
 import { type Selection, queryOf, subjectOf } from "../selection";
+import { BestParts } from "./best_parts";
 import { Bests, Counters, Fetch } from "./bests";
 import { Failures, failedCount } from "./failures";
 import { HeatMapCard } from "./heat_map";
@@ -92,6 +93,7 @@ function Body({ selection, summary, query, isOld }: BodyProps): VNode {
         )}
       </div>
       {focus.best && <Fetch selection={selection} focus={focus} />}
+      <BestParts selection={selection} focus={focus} />
       {focus.points === 0 ? (
         <Card title={`No point on ${focus.platform} is within the limits`} />
       ) : (

@@ -8,6 +8,7 @@ import {
   own,
   percentText,
   plural,
+  problemText,
   thresholdText,
   valueText,
 } from "../format";
@@ -28,6 +29,7 @@ function Outcome({ cell, threshold }: { cell: Cell; threshold: number | undefine
   const { status, interval, near_tie_range: ties, raw_efficiency: raw } = cell;
   const facts = [
     interval && `95% interval ${intervalText(interval)}`,
+    cell.no_loss_found && "No loss was found",
     raw !== null && raw > 1 && `Measured at ${efficiencyText(raw)}, a tie`,
     ties && ties.low < ties.high && `The source's near-ties reach ${intervalText(ties)}`,
     cell.source_searched !== null &&
@@ -133,6 +135,26 @@ function Comparison({ matrix, cell, move }: PanelProps & { move: Move | undefine
   );
 }
 
+function RegionLosses({ cell }: { cell: Cell }): VNode {
+  const { source, destination } = cell;
+  return (
+    <Table
+      rows={cell.regions}
+      columns={[
+        {
+          heading: "Region",
+          kind: "prose",
+          cell: ({ kernel, problem }) => (
+            <a href={linkTo("matrix", { kernel, problem: problemText(problem), source, destination })}>{kernel}</a>
+          ),
+        },
+        { heading: "Efficiency", kind: "number", cell: (row) => efficiencyText(row.efficiency) },
+        { heading: "Added time", kind: "number", cell: (row) => percentText(row.added_time) },
+      ]}
+    />
+  );
+}
+
 function OneKernel(props: PanelProps): VNode {
   const { selection, cell } = props;
   const question = {
@@ -146,7 +168,7 @@ function OneKernel(props: PanelProps): VNode {
     <>
       <Outcome cell={cell} threshold={advice.data?.threshold} />
       <Loaded report={advice}>{(data) => <AdviceLine advice={data} cell={cell} />}</Loaded>
-      <Comparison {...props} move={advice.data?.moves[0]} />
+      {cell.regions.length > 0 ? <RegionLosses cell={cell} /> : <Comparison {...props} move={advice.data?.moves[0]} />}
     </>
   );
 }
