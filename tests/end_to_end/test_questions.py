@@ -167,7 +167,7 @@ class Energy(ProductTest):
         manifest = json.loads((self.kernel / "kernel.json").read_text())
         (self.kernel / "kernel.json").write_text(json.dumps(manifest | {"objective": "time"}))
         self.sweep(self.kernel)
-        self.assertIn("objective", self.command("best", "scale", "--within=5%", code=2).stderr)
+        self.assertIn("objective", self.command("best", "scale", "--within=5%", code=1).stderr)
 
 
 if __name__ == "__main__":

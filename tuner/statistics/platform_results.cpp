@@ -52,7 +52,7 @@ std::optional<Settings> pick_winner(const Round& round, const std::optional<Sett
     }
     const auto beats = [&](const Measurement* entry, const Measurement* other) {
         const Ratio gain = Pairing{entry, other, costs}.gain();
-        return gain.interval.low > 1 && (other->settings != usual || gain.value >= least_gain);
+        return gain.interval.low > 1 && gain.value >= least_gain;
     };
     // Under drift, the lowest median can belong to an entry that loses pass after pass.
     for (std::size_t step = 0; step < entries.size(); ++step) {
@@ -68,8 +68,7 @@ std::optional<Settings> pick_winner(const Round& round, const std::optional<Sett
         return winner->settings;
     }
     std::erase_if(entries, [&](const Measurement* entry) {
-        return entry == holder || beats(winner, entry) ||
-               Pairing{winner, entry, costs}.gain().value >= least_gain;
+        return entry == holder || Pairing{winner, entry, costs}.gain().value >= least_gain;
     });
     return std::ranges::min(entries, {},
                             [&](const Measurement* entry) {
