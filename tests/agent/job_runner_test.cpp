@@ -81,14 +81,20 @@ TEST_CASE("the final round interleaves the fastest with the default") {
     const std::set<std::int64_t> expected{0, 1, 2, 3, 4, 5, 6, 7, 19};
     CHECK(entrants(outcome.rounds[0]) == expected);
 
-    const auto passes = std::ssize(outcome.rounds[0][0].samples_ns);
-    std::set<std::vector<std::int64_t>> orders;
-    for (auto pass = executor.sampled.end() - 9 * passes; pass != executor.sampled.end();
-         pass += 9) {
-        CHECK(std::set(pass, pass + 9) == expected);
-        orders.emplace(pass, pass + 9);
+    // The most passes in a row that have each entrant once, with their orders.
+    std::set<std::vector<std::int64_t>> most;
+    const std::vector<std::int64_t>& sampled = executor.sampled;
+    for (auto start = sampled.begin(); start != sampled.end(); ++start) {
+        std::set<std::vector<std::int64_t>> orders;
+        for (auto pass = start; sampled.end() - pass >= 9 && std::set(pass, pass + 9) == expected;
+             pass += 9) {
+            orders.emplace(pass, pass + 9);
+        }
+        most = orders.size() > most.size() ? orders : most;
     }
-    CHECK(orders.size() > 1);
+    CHECK(most.size() == outcome.rounds[0].back().samples_ns.size());
+    // Then the winner and the default are timed again.
+    CHECK(entrants(outcome.last.confirmation) == std::set<std::int64_t>{0, 19});
 }
 
 TEST_CASE("finalists are the fastest, though the device drifts by far more than they differ") {
