@@ -65,7 +65,7 @@ def main() -> None:
     lines = parser.parse_args().file.read_text().splitlines()
     for cells in (COLUMNS, ["---"] * len(COLUMNS)):
         print(f"| {' | '.join(cells)} |")
-    for line in filter(None, lines):
+    for line in [line for line in lines if line]:
         with tempfile.TemporaryDirectory(prefix="crosstune-bench-") as scratch:
             os.environ["CROSSTUNE_DB"] = f"{scratch}/results.db"
             row = row_of(*(part.strip() for part in line.split("|", 2)))

@@ -1,4 +1,4 @@
-"""How good the settings are that sweeps choose, when a plain loop times them together afterwards."""
+"""How good the settings are that sweeps choose, when a plain loop times them together."""
 
 import ctypes
 import json
@@ -64,7 +64,7 @@ def repeated_sweeps(platform: Platform, folder: str) -> Table:
 
 def range_rule(platform: Platform, folder: str) -> Table:
     common = ["--platform", platform.name, "--db", f"{folder}/range.db", "--json"]
-    line = [BINARY, "sweep", CROSSOVER, "--problem", "n=16..256k", *common]
+    line = [str(BINARY), "sweep", str(CROSSOVER), "--problem", "n=16..256k", *common]
     (report,) = json.loads(subprocess.check_output(line))["ranges"]
     source = CROSSOVER / "roots.cpp"
     functions = [load(source, {"PARALLEL": on}, platform, folder).roots_repeated for on in (0, 1)]
@@ -72,7 +72,7 @@ def range_rule(platform: Platform, folder: str) -> Table:
     sizes = {round(2 ** (4 + 14 * (step + 0.5) / 40)) for step in range(40)} - set(report["sizes"])
     rows: dict[str, list[float]] = {"The range's steps": [], "One thread": [], "All threads": []}
     for n in sorted(sizes):
-        asked = [BINARY, "best", CROSSOVER, "--problem", f"n={n}", *common]
+        asked = [str(BINARY), "best", str(CROSSOVER), "--problem", f"n={n}", *common]
         chosen = json.loads(subprocess.check_output(asked))["settings"]["PARALLEL"]
         arguments = (address(taken), address(given), n, 1 + 100_000 // (n + 500))
         lost = losses([partial(function, *arguments) for function in functions], 51)

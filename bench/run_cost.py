@@ -31,7 +31,10 @@ def rows_for(compiler: str, folder: str) -> list[list[str]]:
     result = json.loads(subprocess.check_output(sweep, env=environment, cwd=folder))["results"][0]
     if not result["application"]["kept"]:
         raise BenchError("the sweep kept no change, so there is nothing to time")
-    lines = [([program], {"OMP_NUM_THREADS": "1"}), ([str(BINARY), "run", "--", program], {})]
+    lines: list[tuple[list[str], dict[str, str]]] = [
+        ([program], {"OMP_NUM_THREADS": "1"}),
+        ([str(BINARY), "run", "--", program], {}),
+    ]
     launches: list[list[float]] = [[], []]
     starts: list[list[float]] = [[], []]
     for _ in range(31):

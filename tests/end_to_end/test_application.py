@@ -274,14 +274,17 @@ class RuntimesTest(ApplicationTest):
         #define CALL(name) ((void (*)())dlsym(tool, "kokkosp_" name))
         int main(void) {
             void* tool = dlopen(getenv("KOKKOS_TOOLS_LIBS"), RTLD_NOW);
-            const char* names[] = {"a_tile_size_0", "a_tile_size_1", "b_vector_length", "b_team_size"};
+            const char* names[] = {"a_tile_size_0", "a_tile_size_1", "b_vector_length",
+                                   "b_team_size"};
             for (size_t i = 0; i < 4; i += 2) {
                 CALL("begin_parallel_for")(i ? "b" : "a", 1 << 24, 0L);
-                for (size_t k = 0; k < 2; ++k) CALL("declare_output_type")(names[i + k], v[k].variable = i + k, 0L);
+                for (size_t k = 0; k < 2; ++k)
+                    CALL("declare_output_type")(names[i + k], v[k].variable = i + k, 0L);
                 if (getenv("KOKKOS_TUNE_INTERNALS")) CALL("request_values")(0L, 0L, 0L, 2L, v);
                 CALL("end_parallel_for")(0L);
                 const int first = 1 << (int)(10 * v[0].position);
-                if (i == 0) printf("%d %d ", first, 1 << (int)((10 - __builtin_ctz(first)) * v[1].position));
+                const int second = 1 << (int)((10 - __builtin_ctz(first)) * v[1].position);
+                if (i == 0) printf("%d %d ", first, second);
             }
             printf("%d", 8 >> (int)(4 * v[1].position));
         }"""
@@ -324,10 +327,12 @@ class RuntimesTest(ApplicationTest):
             self.skipTest("NVRTC is not installed")
         self.build("runtimes.c", "-shared", "-fPIC", "-w", name="libruntimes.so")
         text = r"""int main(void) {
-            const char* source = "#include \"by.h\"\ntemplate <class T> __global__ void twice(T* out, "
+            const char* source = "#include \"by.h\"\ntemplate <class T> __global__ void "
+                "twice(T* out, "
                 "const T* in, int n) { int i = blockIdx.x * blockDim.x + threadIdx.x; "
                 "if (i < n) out[i] = BY * in[i]; }";
-            const char *header = "#define BY (FACTOR)", *name = "by.h", *option = "-DFACTOR=2", *lowered;
+            const char *header = "#define BY (FACTOR)", *name = "by.h", *option = "-DFACTOR=2";
+            const char* lowered;
             void *program, *function;
             nvrtcCreateProgram(&program, source, "k.cu", 1, &header, &name);
             nvrtcAddNameExpression(program, "twice<float>");

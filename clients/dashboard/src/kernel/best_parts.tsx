@@ -1,7 +1,7 @@
 // What only some bests have: an application's regions, and a front of time against energy.
 import type { VNode } from "preact";
 import { linkTo } from "../address";
-import type { ApplicationReport, FrontPoint, RegionReport } from "../api/types";
+import type { Reports } from "../api/types";
 import { useReport } from "../api/use_report";
 import * as format from "../format";
 import { Card, Loaded } from "../parts/card";
@@ -10,6 +10,10 @@ import { Plot } from "../parts/plot";
 import { SettingsList, Table } from "../parts/table";
 import { type Selection, queryOf } from "../selection";
 import type { FocusProps } from "./bests";
+
+type FrontPoint = Reports["best"]["front"][0];
+type ApplicationReport = NonNullable<Reports["best"]["application"]>;
+type RegionReport = ApplicationReport["regions"][0];
 
 function Front({ front, platform }: { front: FrontPoint[]; platform: string }): VNode {
   const rows = front.map((point) => ({ ...point, settings: format.settingsText(point.settings) }));
@@ -43,7 +47,13 @@ function Front({ front, platform }: { front: FrontPoint[]; platform: string }): 
 }
 
 function launchOf({ changed, settings, reason }: RegionReport): VNode | string {
-  return changed ? <SettingsList settings={settings} /> : reason ? `Left alone: ${reason}` : "Default";
+  return changed ? (
+    <SettingsList settings={settings} />
+  ) : reason ? (
+    `Left alone: ${reason}`
+  ) : (
+    "Default"
+  );
 }
 
 function Regions({ report, platform }: { report: ApplicationReport; platform: string }): VNode {
@@ -71,10 +81,17 @@ function Regions({ report, platform }: { report: ApplicationReport; platform: st
   );
 }
 
-export function BestParts({ selection, focus }: FocusProps & { selection: Selection }): VNode | null {
+export function BestParts({
+  selection,
+  focus,
+}: FocusProps & { selection: Selection }): VNode | null {
   const { platform, best } = focus;
-  const mayHave = best && !best.limited && ("power_w" in best.metrics || "launches" in best.settings);
-  const report = useReport("best", mayHave ? { ...queryOf(selection), platforms: "", platform } : null);
+  const mayHave =
+    best && !best.limited && ("power_w" in best.metrics || "launches" in best.settings);
+  const report = useReport(
+    "best",
+    mayHave ? { ...queryOf(selection), platforms: "", platform } : null,
+  );
   return mayHave ? (
     <Loaded report={report}>
       {({ application, front }) => (

@@ -145,7 +145,16 @@ function RegionLosses({ cell }: { cell: Cell }): VNode {
           heading: "Region",
           kind: "prose",
           cell: ({ kernel, problem }) => (
-            <a href={linkTo("matrix", { kernel, problem: problemText(problem), source, destination })}>{kernel}</a>
+            <a
+              href={linkTo("matrix", {
+                kernel,
+                problem: problemText(problem),
+                source,
+                destination,
+              })}
+            >
+              {kernel}
+            </a>
           ),
         },
         { heading: "Efficiency", kind: "number", cell: (row) => efficiencyText(row.efficiency) },
@@ -168,7 +177,11 @@ function OneKernel(props: PanelProps): VNode {
     <>
       <Outcome cell={cell} threshold={advice.data?.threshold} />
       <Loaded report={advice}>{(data) => <AdviceLine advice={data} cell={cell} />}</Loaded>
-      {cell.regions.length > 0 ? <RegionLosses cell={cell} /> : <Comparison {...props} move={advice.data?.moves[0]} />}
+      {cell.regions.length > 0 ? (
+        <RegionLosses cell={cell} />
+      ) : (
+        <Comparison {...props} move={advice.data?.moves[0]} />
+      )}
     </>
   );
 }
