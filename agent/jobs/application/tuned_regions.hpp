@@ -2,6 +2,7 @@
 #pragma once
 
 #include "schema/protocol/job.hpp"
+#include "system/waiting.hpp"
 #include "tuner/regions/region_search.hpp"
 
 namespace crosstune::jobs {

@@ -77,7 +77,7 @@ void begin_region(const char* label, std::uint32_t device, const void* caller) {
 }
 
 void end_region() {
-    if (kokkos_thread.depth > 0 && --kokkos_thread.depth == 0) {
+    if (std::exchange(kokkos_thread.depth, std::max(kokkos_thread.depth - 1, 0)) == 1) {
         std::exchange(kokkos_thread.call, nullptr)->~Call();
     }
 }
@@ -94,7 +94,7 @@ std::int64_t usual_value(std::size_t slot, std::size_t rank, bool is_on_host) {
     if (slot >= kokkos_tiles) {
         return slot == team_slot && !is_on_host ? kokkos_steps - 1 : 1;
     }
-    return is_on_host ? (slot + 1 == rank ? tile_product : 2) : (slot == 0 ? 16 : 2);
+    return is_on_host ? (slot + 1 == rank ? std::int64_t{tile_product} : 2) : (slot == 0 ? 16 : 2);
 }
 
 } // namespace
@@ -142,7 +142,7 @@ CROSSTUNE_STAND_IN void kokkosp_request_values(std::size_t /*context*/, std::siz
             continue;
         }
         const std::size_t slot = found->second;
-        if (call != nullptr && !(slot == vector_slot && own.is_on_host)) {
+        if (call != nullptr && (slot != vector_slot || !own.is_on_host)) {
             call->record().open |= 1U << slot;
             call->record().reason.clear();
         }

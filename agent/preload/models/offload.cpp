@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cstdarg>
+#include <tuple>
 #include <utility>
 
 namespace crosstune::preload {

@@ -3,6 +3,7 @@
 #include "clients/cli/sweeps/launch_plans.hpp"
 #include "clients/node/locations.hpp"
 #include "schema/launches/launch_files.hpp"
+#include "system/errors.hpp"
 
 #include <fcntl.h>
 #include <sys/wait.h>
