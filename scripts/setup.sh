@@ -39,6 +39,9 @@ test_needs=(
     curl=curl
     chromium=chromium
     python-jsonschema=python3-jsonschema
+    python-numpy=python3-numpy
+    python-venv=python3-venv
+    python-library=libpython3-dev
     gfortran=gfortran
     pkg-config=pkgconf
     hip/hiprtc.h=libamdhip64-dev
@@ -73,6 +76,9 @@ is_met() {
     libclang) compgen -G '/usr/lib/llvm-*/include/clang-c/Index.h' >/dev/null ;;
     libfuzzer) compgen -G '/usr/lib/llvm-19/lib/clang/19/lib/linux/libclang_rt.fuzzer*' >/dev/null ;;
     python-jsonschema) python3 -c 'import jsonschema' 2>/dev/null || have jsonschema ;;
+    python-numpy) /usr/bin/python3 -c 'import numpy' 2>/dev/null ;;
+    python-venv) /usr/bin/python3 -c 'import ensurepip' 2>/dev/null ;;
+    python-library) compgen -G '/usr/lib/*/libpython3*.so.1.0' >/dev/null ;;
     pocl) [[ -f /etc/OpenCL/vendors/pocl.icd ]] ;;
     opencl-loader) [[ $("$compiler" -print-file-name=libOpenCL.so.1) == /* ]] ;;
     rocm-bitcode) compgen -G '/usr/lib/*/amdgcn/bitcode/ocml.bc' >/dev/null ;;
@@ -174,6 +180,16 @@ provide_oldest_nvrtc() {
         micromamba create --quiet --yes --prefix "$folder" --override-channels -c conda-forge \
             cuda-nvrtc=12.0 cuda-cudart-dev=12.0 cuda-cccl=12.0 ||
             { rm -rf "$folder" && say "micromamba failed; going on without NVRTC 12.0"; }
+    fi
+}
+
+# The tests of Numba, Triton and JAX kernels are skipped without these.
+provide_python_tools() {
+    local folder=$root/build/python-tools
+    if [[ -z ${CROSSTUNE_NO_INSTALL:-} && ! -x $folder/bin/python ]] && have micromamba; then
+        micromamba create --quiet --yes --prefix "$folder" --override-channels -c conda-forge \
+            python=3.12 pip numpy pandas numba triton pytorch-cpu jax ||
+            { rm -rf "$folder" && say "micromamba failed; going on without Numba, Triton and JAX"; }
     fi
 }
 

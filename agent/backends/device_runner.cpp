@@ -1,4 +1,5 @@
 // CUDA, HIP and OpenCL: turns a variant into the list of its launches.
+#include "agent/backends/python/python_calls.hpp"
 #include "agent/backends/runtime.hpp"
 #include "system/shared_library.hpp"
 #include "tuner/kernel/portable/portable_settings.hpp"
@@ -57,7 +58,7 @@ void check_resources(const DeviceLaunch& launch, platform::DeviceLimits limits) 
 class DeviceRunner : public Runner {
 public:
     DeviceRunner(const Kernel& kernel, const Order& opening, std::unique_ptr<Device> device)
-        : kernel_(kernel), problem_(opening.problem), device_(std::move(device)) {
+        : kernel_(kernel), opening_(opening), device_(std::move(device)) {
         device_->load_tools(read_device_code(opening.tools));
     }
 
@@ -66,6 +67,12 @@ public:
     }
 
     Call bind(const Order& order, Callee callee, const Binding& binding) override {
+        if (is_python(kernel_)) {
+            return python_call(kernel_, opening_, order.settings, callee, binding,
+                               [this](const PythonFunction::Run& run, int times) {
+                                   return device_->run_from_host([&run] { run(1); }, times);
+                               });
+        }
         if (kernel_.device && is_host_call(stages_of(callee))) {
             return bind_host_entry(order.library, binding);
         }
@@ -160,7 +167,8 @@ private:
             }
         }
         std::vector<DeviceLaunch> launches;
-        for (const Launch& launch : launches_of(stages_of(callee), kernel_, problem_, settings)) {
+        for (const Launch& launch :
+             launches_of(stages_of(callee), kernel_, opening_.problem, settings)) {
             DeviceLaunch& added = launches.emplace_back();
             added = {&code.named(launch.entry), launch.geometry};
             for (const auto& [position, type, scalar] : launch.arguments) {
@@ -241,7 +249,7 @@ private:
     }
 
     const Kernel& kernel_;
-    const Problem& problem_;
+    const Order& opening_;
     std::unique_ptr<Device> device_;
     std::map<std::string, LoadedCode> loaded_;
     std::map<std::weak_ptr<arrays::Operand>, std::shared_ptr<void>, std::owner_less<>> textures_;

@@ -38,6 +38,8 @@ struct Order {
     int count = 0;
     /// To profile.
     std::vector<std::string> metrics;
+    /// To prepare: where to write the right answer, if anywhere.
+    std::string answer_folder;
 };
 
 } // namespace crosstune::backends

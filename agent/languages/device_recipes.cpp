@@ -64,6 +64,21 @@ std::vector<std::string> device_flags(const Variant& variant,
     return flags;
 }
 
+std::string without_zero_unrolling(const std::string& code, const Macros& macros) {
+    std::vector<std::string> lines = split(code, '\n');
+    for (const auto& [name, value] : macros) {
+        if (!name.starts_with("loop_unroll_factor") || value != "0") {
+            continue;
+        }
+        for (std::string& line : lines) {
+            if (trim(line).starts_with('#') && mentions(line, "unroll") && mentions(line, name)) {
+                line.clear();
+            }
+        }
+    }
+    return join(lines, "\n");
+}
+
 DeviceSource device_source(const Variant& variant, const Program& program) {
     const package::Package& package = variant.package;
     DeviceSource source{.macros = macros_of(variant)};

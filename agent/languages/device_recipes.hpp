@@ -26,4 +26,8 @@ DeviceSource device_source(const Variant& variant, const Program& program);
 backends::Recipe device_recipe(const Variant& variant, const Program& program,
                                const DeviceSource& source, const std::string& standard);
 
+/// Drops each `#pragma unroll` whose `loop_unroll_factor*` is 0, which leaves the loop to the
+/// compiler.
+std::string without_zero_unrolling(const std::string& code, const Macros& macros);
+
 } // namespace crosstune::languages

@@ -5,6 +5,7 @@
 #include "agent/languages/fortran/fortran.hpp"
 #include "tuner/kernel/device_program.hpp"
 #include "tuner/kernel/placeholders.hpp"
+#include "tuner/kernel/python/python_files.hpp"
 #include "tuner/kernel/source_text.hpp"
 
 #include <fmt/core.h>
@@ -174,12 +175,16 @@ backends::Recipe function_recipe(const Variant& variant, const Program& program)
 
 std::optional<backends::Recipe> support_recipe(const Variant& variant) {
     const Kernel& kernel = variant.package.kernel;
-    if (kernel.init.empty() && kernel.reference.empty() && kernel.check.empty()) {
+    const std::string init = python_files_of_init(kernel).empty() ? kernel.init : "";
+    const std::string reference = python_files_of_reference(kernel).empty() ? kernel.reference : "";
+    const std::string check = python_files_of_check(kernel).empty() ? kernel.check : "";
+    if (init.empty() && reference.empty() && check.empty()) {
         return std::nullopt;
     }
-    std::vector<std::string> sources = kernel.device ? std::vector<std::string>{} : kernel.sources;
+    std::vector<std::string> sources =
+        kernel.device || is_python(kernel) ? std::vector<std::string>{} : kernel.sources;
     for (const std::string& extra : {kernel.reference_source, kernel.check_source}) {
-        if (!extra.empty() && !contains(sources, extra) &&
+        if (!extra.empty() && !is_python_file(extra) && !contains(sources, extra) &&
             (!kernel.device || is_host_source(kernel, extra))) {
             // A Fortran file comes after the modules that it uses.
             sources.insert(is_fortran(kernel) ? sources.end() : sources.begin(), extra);
@@ -189,12 +194,11 @@ std::optional<backends::Recipe> support_recipe(const Variant& variant) {
     if (!kernel.device) {
         recipe.flags = flags_for(kernel, variant.problem, variant.settings);
     }
-    if (!kernel.check.empty()) {
-        export_check(kernel.check,
-                     recipe.units[declaring_source(variant.package, sources, kernel.check)]);
+    if (!check.empty()) {
+        export_check(check, recipe.units[declaring_source(variant.package, sources, check)]);
     }
     for (const auto& [symbol, function] :
-         {std::pair{"crosstune_init", kernel.init}, {"crosstune_reference", kernel.reference}}) {
+         {std::pair{"crosstune_init", init}, {"crosstune_reference", reference}}) {
         if (!function.empty()) {
             export_call(variant, sources, symbol, function, recipe.units);
         }

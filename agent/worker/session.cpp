@@ -1,12 +1,14 @@
 #include "agent/worker/session.hpp"
 
 #include "agent/arrays/interleaving.hpp"
+#include "agent/backends/python/python_calls.hpp"
 #include "agent/backends/runtime.hpp"
 #include "agent/monitor/gauges.hpp"
 #include "agent/worker/answers/tolerances.hpp"
 #include "agent/worker/conversion_cost.hpp"
 #include "agent/worker/profiling.hpp"
 #include "system/shared_library.hpp"
+#include "tuner/kernel/python/python_files.hpp"
 #include "tuner/manifest/manifest.hpp"
 
 #include <fmt/core.h>
@@ -63,7 +65,24 @@ Session::Bound Session::bind(const backends::Order& order, backends::Callee call
         std::make_unique<backends::Binding>(operands_.bind(runner, callee, order.settings));
     const Watched watched(watch_);
     backends::Call call = runner.bind(order, callee, *binding);
-    return {runner, std::move(binding), std::move(call)};
+    Bound bound{runner, std::move(binding), std::move(call)};
+    if (callee == backends::Callee::variant && is_python(kernel_)) {
+        make_first_call(bound, order.settings);
+    }
+    return bound;
+}
+
+void Session::make_first_call(const Bound& bound, const Settings& settings) {
+    if (last_call_.contains(settings)) {
+        return;
+    }
+    for (const auto& array : bound.binding->arrays) {
+        if (array) {
+            array->reset();
+        }
+    }
+    invoke(bound);
+    last_call_[settings] = shortest_sample;
 }
 
 backends::Nanoseconds Session::invoke(const Bound& bound, int times) {
@@ -152,7 +171,7 @@ Reply Session::prepare(const backends::Order& order) {
     if (!kernel_.init.empty()) {
         run_init(order);
     }
-    if (kernel_.answer != Answer::files) {
+    if (computes_answer(kernel_)) {
         const Bound answer = bind_answer(order);
         for (const std::size_t i : invoke_checked(answer, order.settings)) {
             const Argument& argument = kernel_.arguments[i];
@@ -166,10 +185,14 @@ Reply Session::prepare(const backends::Order& order) {
             }
         }
     }
+    if (!order.answer_folder.empty()) {
+        write_answer(order.answer_folder);
+        return {};
+    }
     Reply reply;
     const Tolerances tolerances(kernel_, instance_, data_);
     for (std::size_t i = 0; i < kernel_.arguments.size(); ++i) {
-        if (is_output(kernel_.arguments[i].role)) {
+        if (is_checked(kernel_, kernel_.arguments[i])) {
             data_.comparison(i) = tolerances.fitted(i);
             if (auto warning = tolerances.warning(i)) {
                 reply.warnings.push_back(std::move(*warning));
@@ -177,6 +200,19 @@ Reply Session::prepare(const backends::Order& order) {
         }
     }
     return reply;
+}
+
+void Session::write_answer(const std::filesystem::path& folder) const {
+    for (std::size_t i = 0; i < kernel_.arguments.size(); ++i) {
+        if (const Argument& array = kernel_.arguments[i];
+            is_checked(kernel_, array) && !is_interleaved(array)) {
+            const auto bytes = instance_.arguments[i].elements * element_bytes(array.type);
+            std::string name = array.name + ".bin";
+            std::ranges::replace(name, '/', '_');
+            write_file(folder / name, {reinterpret_cast<const char*>(data_.expected(i)),
+                                       static_cast<std::size_t>(bytes)});
+        }
+    }
 }
 
 void Session::perturb(const backends::Order& order) {
@@ -272,9 +308,33 @@ Output Session::output_of(std::size_t position, const arrays::Operand& array) co
     return output;
 }
 
+bool Session::passes_check(std::size_t position, const void* got, const void* expected,
+                           std::int64_t count) {
+    const Argument& argument = kernel_.arguments[position];
+    const Watched watched(watch_);
+    if (python_files_of_check(kernel_).empty()) {
+        int (*check)(const char*, const void*, const void*, long) =
+            SharedLibrary({opening_.support})["crosstune_check"];
+        return check(argument.name.c_str(), got, expected,
+                     count / (argument.record ? argument.record->bytes : 1)) != 0;
+    }
+    // The answer itself is read-only, and a write to it would end the worker.
+    const auto* first = static_cast<const std::byte*>(expected);
+    const std::vector<std::byte> copy(first, first + count * element_bytes(argument.type));
+    try {
+        return backends::passes_python_check(kernel_, opening_, argument,
+                                             instance_.arguments[position].shape,
+                                             {got, copy.data()}, count);
+    } catch (const backends::VariantFault& fault) {
+        // As NumPy's and pytest's assertions do.
+        throw backends::VariantFault(Status::wrong_result,
+                                     fmt::format("{} raised {}", kernel_.check, fault.what()));
+    }
+}
+
 std::optional<std::string> Session::judge(std::size_t position, const arrays::Operand& array) {
     const Argument& argument = kernel_.arguments[position];
-    if (!is_output(argument.role) || (kernel_.answer == Answer::files && !argument.expected)) {
+    if (!is_checked(kernel_, argument)) {
         return std::nullopt;
     }
     if (offloads(opening_.backend) && array.is_on_device() && argument.role == Role::out &&
@@ -284,17 +344,12 @@ std::optional<std::string> Session::judge(std::size_t position, const arrays::Op
             argument.name);
     }
     if (!kernel_.check.empty()) {
-        int (*check)(const char*, const void*, const void*, long) =
-            SharedLibrary({opening_.support})["crosstune_check"];
         // It is given an array of structs whole, whose fields are only searched for plain faults.
-        return judge_by_check(
-            output_of(position, array), kernel_.check,
-            [&](const void* got, const void* expected, std::int64_t count) {
-                const Watched watched(watch_);
-                return is_interleaved(argument) ||
-                       check(argument.name.c_str(), got, expected,
-                             count / (argument.record ? argument.record->bytes : 1)) != 0;
-            });
+        return judge_by_check(output_of(position, array), kernel_.check,
+                              [&](const void* got, const void* expected, std::int64_t count) {
+                                  return is_interleaved(argument) ||
+                                         passes_check(position, got, expected, count);
+                              });
     }
     if (argument.record) {
         return std::nullopt; // Its fields are judged.

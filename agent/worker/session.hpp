@@ -64,6 +64,11 @@ private:
     void restore(const Bound& bound) const;
     double time_one_sample(const Bound& bound, backends::Nanoseconds one_call);
     backends::Nanoseconds time_calls(const Bound& bound, int calls);
+    /// A Python function's first call compiles it, and so is neither timed nor judged.
+    void make_first_call(const Bound& bound, const Settings& settings);
+    [[nodiscard]] bool passes_check(std::size_t position, const void* got, const void* expected,
+                                    std::int64_t count);
+    void write_answer(const std::filesystem::path& folder) const;
     void run_init(const backends::Order& order);
 
     backends::Order opening_;

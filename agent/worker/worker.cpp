@@ -30,7 +30,7 @@ Descriptor shared_memory(const char* name, std::size_t bytes) {
 } // namespace
 
 Worker::Worker(const platform::LocalPlatform& local, const std::filesystem::path& folder,
-               backends::Order opening)
+               backends::Order opening, const Environment& variables)
     : opening_(std::move(opening)), data_(shared_memory("crosstune-data", 0)),
       watch_file_(shared_memory("crosstune-watch", sizeof(CallWatch))),
       watch_(sizeof(CallWatch), PROT_READ | PROT_WRITE, watch_file_.get()),
@@ -39,6 +39,9 @@ Worker::Worker(const platform::LocalPlatform& local, const std::filesystem::path
     command_.folder = folder;
     for (const auto& [name, value] :
          backends::runtime_of(local.platform.backend).worker_environment(local)) {
+        command_.environment[name] = value;
+    }
+    for (const auto& [name, value] : variables) {
         command_.environment[name] = value;
     }
 }

@@ -12,9 +12,9 @@ namespace crosstune::worker {
 /// The agent's side of a worker process, which it starts on demand and replaces when it dies.
 class Worker {
 public:
-    /// `opening` is what each new process is told first.
+    /// `opening` is what each new process is told first. `variables` go over the platform's.
     Worker(const platform::LocalPlatform& local, const std::filesystem::path& folder,
-           backends::Order opening);
+           backends::Order opening, const Environment& variables = {});
 
     /// A crash, or a call into the user's code that lasts longer than `call_limit`, is a result.
     /// Throws Interrupted, and Error if the worker fails for reasons of its own.

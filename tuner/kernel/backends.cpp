@@ -15,6 +15,9 @@ std::optional<std::string> obstacle_on(const Kernel& kernel, const Platform& pla
         return fmt::format(R"(the back end {} does not run the language "{}")",
                            to_text(platform.backend), to_text(here.language));
     }
+    if (here.array_library == ArrayLibrary::cupy && !runs_cuda(platform.backend)) {
+        return "CuPy's arrays need a GPU";
+    }
     if (is_fortran(here) && platform.compiler != "gcc" && platform.label.empty()) {
         return "it has no Fortran compiler";
     }

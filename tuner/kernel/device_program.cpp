@@ -130,7 +130,7 @@ std::vector<ArgumentRule> usual_arguments(const Kernel& kernel) {
 
 bool is_host_source(const Kernel& kernel, const std::string& path) {
     return !contains(kernel.sources, path) &&
-           std::ranges::any_of(std::array{".c", ".cpp", ".cc", ".cxx"},
+           std::ranges::any_of(std::array{".c", ".cpp", ".cc", ".cxx", ".py"},
                                [&](const char* ending) { return path.ends_with(ending); });
 }
 

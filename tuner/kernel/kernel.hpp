@@ -45,10 +45,16 @@ inline std::vector<std::string> names_of_values(Sampler::Address /*tag*/) {
 enum class CacheState : std::uint8_t { warm, flushed };
 inline std::vector<std::string> names_of_values(CacheState /*tag*/) { return {"warm", "flushed"}; }
 
-/// Where the right answer comes from.
-enum class Answer : std::uint8_t { reference, files, default_settings };
+/// Where the right answer comes from. With `none`, only the guard zones are checked.
+enum class Answer : std::uint8_t { reference, files, default_settings, none };
 inline std::vector<std::string> names_of_values(Answer /*tag*/) {
-    return {"reference", "files", "default"};
+    return {"reference", "files", "default", "none"};
+}
+
+/// Whose arrays a Python function takes.
+enum class ArrayLibrary : std::uint8_t { numpy, torch, cupy, jax };
+inline std::vector<std::string> names_of_values(ArrayLibrary /*tag*/) {
+    return {"numpy", "torch", "cupy", "jax"};
 }
 
 /// The file or the formula if there is one; else seeded random values in [low, high), or `low` if
@@ -174,6 +180,7 @@ struct Kernel {
     Problem problem;
     bool problem_macros = false;
     std::vector<Argument> arguments;
+    ArrayLibrary array_library = ArrayLibrary::numpy;
     std::vector<Parameter> parameters;
     std::vector<expression::Expression> constraints;
     /// As the manifest gives it: perhaps only some parameters. See `default_settings`.
@@ -200,6 +207,8 @@ struct Kernel {
     std::optional<expression::Expression> work_bytes;
     std::optional<expression::Expression> work_flops;
     CacheState cache = CacheState::warm;
+    /// How many samples even a slow variant gets in the search.
+    int least_samples = 1;
     double timeout_s = 30;
     double compile_timeout_s = 120;
 };
@@ -218,6 +227,14 @@ inline Settings application_settings(bool is_tuned) {
 
 inline bool is_portable(const Kernel& kernel) {
     return traits_of(kernel.language).entry == EntryKind::queue_function;
+}
+inline bool is_python(const Kernel& kernel) { return kernel.language == Language::python; }
+/// Whether some of its code gives the right answer.
+inline bool computes_answer(const Kernel& kernel) {
+    return kernel.answer == Answer::reference || kernel.answer == Answer::default_settings;
+}
+inline bool is_checked(const Kernel& kernel, const Argument& array) {
+    return is_output(array.role) && (computes_answer(kernel) || array.expected);
 }
 inline bool is_fortran(const Kernel& kernel) {
     return traits_of(kernel.language).source == SourceKind::fortran;

@@ -9,6 +9,7 @@ bool runs_on(Language language, Backend backend) {
     case EntryKind::queue_function: return traits_of(backend).queue != PortableQueue::none;
     case EntryKind::function:
     case EntryKind::device_kernel: return traits_of(backend).dialect == traits_of(language).dialect;
+    case EntryKind::python_function: return backend == host_backend || runs_cuda(backend);
     case EntryKind::none: break;
     }
     return backend != Backend::unknown;

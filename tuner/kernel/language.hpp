@@ -17,6 +17,7 @@ enum class Language : std::uint8_t {
     hip,
     opencl,
     command,
+    python,
     application,
     region
 };
@@ -28,6 +29,8 @@ enum class EntryKind : std::uint8_t {
     /// It takes pointers, and runs on the host or offloads from there.
     function,
     device_kernel,
+    /// It takes arrays and settings, in an interpreter that the worker holds.
+    python_function,
     /// A program with a build and a run line stands in its place.
     none,
 };
@@ -61,6 +64,7 @@ inline constexpr auto language_table = std::to_array<LanguageTraits>({
     {Language::hip,      "hip",      EntryKind::device_kernel,  Dialect::cuda,   SourceKind::device,  Backend::hip, ".hip .cu .cpp"},
     {Language::opencl,   "opencl",   EntryKind::device_kernel,  Dialect::opencl, SourceKind::device,  {},           ".cl .opencl .ocl"},
     {Language::command,  "command",  EntryKind::none,           Dialect::none,   SourceKind::none,    host_backend, ""},
+    {Language::python,   "python",   EntryKind::python_function, Dialect::none,  SourceKind::none,    host_backend, ".py"},
     {Language::application, "application", EntryKind::none,     Dialect::none,   SourceKind::none,    host_backend, ""},
     {Language::region,   "region",   EntryKind::none,           Dialect::none,   SourceKind::none,    host_backend, ""},
 });

@@ -8,6 +8,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <filesystem>
 #include <set>
 
 namespace crosstune::manifest {
@@ -73,6 +74,13 @@ void read_timing(const ManifestNode& root, Kernel& kernel) {
     if (const auto cache = root.find("cache")) {
         kernel.cache = cache->choice<CacheState>();
     }
+    if (const auto samples = root.find("least_samples")) {
+        const std::int64_t count = samples->expression({}).integer({});
+        if (count < 1 || count > 1000) {
+            samples->fail("must be from 1 to 1000");
+        }
+        kernel.least_samples = static_cast<int>(count);
+    }
     for (const auto& [key, limit] : {std::pair{"timeout_s", &kernel.timeout_s},
                                      {"compile_timeout_s", &kernel.compile_timeout_s}}) {
         if (const auto node = root.find(key)) {
@@ -111,6 +119,25 @@ void read_objective(const ManifestNode& node, Kernel& kernel) {
     objective.higher_is_better = node.at("higher_is_better").flag();
 }
 
+void read_python(const ManifestNode& root, Kernel& kernel) {
+    if (const auto arrays = root.find("arrays")) {
+        kernel.array_library = arrays->choice<ArrayLibrary>();
+    }
+    for (const std::string& source : kernel.sources) {
+        const std::string ending = std::filesystem::path(source).extension();
+        if (!contains(std::array{"", ".py"}, ending) && !contains(source, '*')) {
+            root.at("source").fail("\"" + source + R"(" does not end in .py; list it in "files")");
+        }
+    }
+    for (const Argument& argument : kernel.arguments) {
+        if (argument.record && !argument.is_complex) {
+            root.at("arguments")
+                .fail("\"" + argument.name +
+                      "\": a Python function takes no struct; give each field as an argument");
+        }
+    }
+}
+
 std::vector<std::string> keys_for(Language language) {
     if (language == Language::application) {
         return application_keys();
@@ -118,27 +145,19 @@ std::vector<std::string> keys_for(Language language) {
     if (language == Language::region) {
         return {"name", "language", "code", "problem", "parameters", "constraints"};
     }
-    std::vector<std::string> keys{"name",
-                                  "description",
-                                  "application",
-                                  "roof",
-                                  "language",
-                                  "source",
-                                  "files",
-                                  "problem",
-                                  "parameters",
-                                  "constraints",
-                                  "default",
-                                  "backends",
-                                  "verify",
-                                  "work",
-                                  "objective",
-                                  "timeout_s",
-                                  "compile_timeout_s",
-                                  "small_problem",
-                                  "implementations"};
+    std::vector<std::string> keys{"name",          "description",    "application",
+                                  "roof",          "language",       "source",
+                                  "files",         "problem",        "parameters",
+                                  "constraints",   "default",        "backends",
+                                  "verify",        "work",           "objective",
+                                  "least_samples", "timeout_s",      "compile_timeout_s",
+                                  "small_problem", "implementations"};
     if (language == Language::command) {
         std::ranges::copy(command_keys(), std::back_inserter(keys));
+        return keys;
+    }
+    if (language == Language::python) {
+        keys.insert(keys.end(), {"entry", "init", "arguments", "arrays", "cache"});
         return keys;
     }
     keys.insert(keys.end(), {"entry", "init", "include_paths", "library_paths", "libraries",
@@ -168,6 +187,8 @@ Kernel read_kernel(const ManifestNode& root, Backend backend) {
     }
     if (is_device_language(language)) {
         read_device_program(root, kernel);
+    } else if (language == Language::python) {
+        read_python(root, kernel);
     } else if (language == Language::command) {
         read_command(root, kernel);
     } else if (language == Language::application) {

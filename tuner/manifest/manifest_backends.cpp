@@ -11,7 +11,8 @@ namespace {
 std::vector<std::string> overridable_keys() {
     std::vector<std::string> keys{"language",      "source",    "entry",       "files",
                                   "include_paths", "libraries", "flags",       "library_paths",
-                                  "parameters",    "default",   "constraints", "verify"};
+                                  "parameters",    "default",   "constraints", "verify",
+                                  "arrays"};
     std::ranges::copy(launch_keys(), std::back_inserter(keys));
     std::ranges::copy(command_keys(), std::back_inserter(keys));
     return keys;

@@ -214,10 +214,12 @@ void read_device_program(const ManifestNode& root, Kernel& kernel) {
         }
     }
     if (!kernel.init.empty() && !has_host_source) {
-        root.at("init").fail("runs on the host, so verify.source must name its C or C++ file");
+        root.at("init").fail(
+            "runs on the host, so verify.source must name its C, C++ or Python file");
     }
     if (!kernel.check.empty() && !is_host_source(kernel, kernel.check_source)) {
-        root.at("verify").at("check").fail(R"(runs on the host, so it needs a C or C++ "source")");
+        root.at("verify").at("check").fail(
+            R"(runs on the host, so it needs a C, C++ or Python "source")");
     }
     kernel.device = std::make_shared<DeviceProgram>(std::move(program));
 }

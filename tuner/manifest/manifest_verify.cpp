@@ -9,6 +9,7 @@ namespace crosstune::manifest {
 namespace {
 
 void read_expected(const ManifestNode& expected, Kernel& kernel) {
+    std::vector<std::string> unchecked;
     for (const auto& [name, file] : expected.members()) {
         const auto array = std::ranges::find(kernel.arguments, name, &Argument::name);
         if (array == kernel.arguments.end() || !is_output(array->role)) {
@@ -17,15 +18,23 @@ void read_expected(const ManifestNode& expected, Kernel& kernel) {
         if (is_interleaved(*array)) {
             file.fail("an array of structs has one file, for all its fields");
         }
-        array->expected = Fill{.file = file.text()};
+        if (file.json().is_null()) {
+            unchecked.push_back(name);
+        } else {
+            array->expected = Fill{.file = file.text()};
+        }
     }
     for (Argument& array : kernel.arguments) {
         if (is_output(array.role) && is_interleaved(array)) {
-            array.expected.emplace();
-        } else if (is_output(array.role) && !array.expected) {
+            if (kernel.arguments[array.field->owner].expected) {
+                array.expected.emplace();
+            }
+        } else if (is_output(array.role) && !array.expected && !contains(unchecked, array.name)) {
             expected.fail(fmt::format(R"(no file for the output "{}")", array.name));
         }
     }
+    const auto has_file = [](const Argument& array) { return array.expected.has_value(); };
+    kernel.answer = std::ranges::any_of(kernel.arguments, has_file) ? Answer::files : Answer::none;
 }
 
 void read_check(const ManifestNode& node, Kernel& kernel) {
@@ -57,7 +66,6 @@ void read_answer(const ManifestNode& verify, Kernel& kernel) {
         kernel.reference =
             is_device_language(kernel.language) ? "" : read_function(*reference, kernel);
     } else if (expected) {
-        kernel.answer = Answer::files;
         read_expected(*expected, kernel);
     }
     if (const auto check = verify.find("check")) {

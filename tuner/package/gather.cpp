@@ -4,6 +4,7 @@
 #include "tuner/kernel/backends.hpp"
 #include "tuner/kernel/source_text.hpp"
 #include "tuner/manifest/manifest.hpp"
+#include "tuner/package/npy.hpp"
 #include "tuner/package/source_files.hpp"
 
 #include <fmt/core.h>
@@ -64,7 +65,8 @@ public:
         check_folders("include_paths", kernel.include_paths);
         check_folders("library_paths", kernel.library_paths);
         for (const NamedFile& file : named_files(kernel)) {
-            if (!add(folder_ / file.path, file.is_code) && !add_matches(file)) {
+            if (!add(folder_ / file.path, file.is_code) && !file.may_be_on_node &&
+                !add_matches(file)) {
                 throw InputError(fmt::format(R"({}: {}: cannot find the file "{}" in {})",
                                              kernel.origin, file.key, file.path, folder_.string()));
             }
@@ -233,8 +235,12 @@ std::vector<NamedFile> named_files(const Kernel& kernel) {
     }
     for (std::size_t i = 0; i < kernel.arguments.size(); ++i) {
         const Argument& array = kernel.arguments[i];
-        files.push_back({array.fill.file.empty() ? "" : fill_key(kernel, i), array.fill.file});
-        files.push_back({"verify.expected." + array.name, array.expected.value_or(Fill{}).file});
+        const auto add = [&files](const std::string& key, const std::string& path) {
+            files.push_back(
+                {.key = key, .path = path, .may_be_on_node = is_named_by_content(path)});
+        };
+        add(array.fill.file.empty() ? "" : fill_key(kernel, i), array.fill.file);
+        add("verify.expected." + array.name, array.expected.value_or(Fill{}).file);
     }
     std::erase_if(files, [](const NamedFile& file) { return file.path.empty(); });
     for (const NamedFile& file : files) {

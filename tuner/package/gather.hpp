@@ -9,6 +9,8 @@ struct NamedFile {
     std::string key;
     std::string path;
     bool is_code = false;
+    /// An array that is named by its content.
+    bool may_be_on_node = false;
 };
 
 /// What messages call an argument's `fill`.

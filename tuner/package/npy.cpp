@@ -1,10 +1,13 @@
 #include "tuner/package/npy.hpp"
 
-#include <fmt/core.h>
+#include "system/hash.hpp"
+
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <bit>
 #include <cstring>
+#include <numeric>
 
 namespace crosstune::package {
 namespace {
@@ -57,6 +60,13 @@ Shape read_shape(const std::string& header) {
         }
     }
     return shape.empty() ? Shape{1} : shape;
+}
+
+constexpr std::string_view hash_prefix = "sha256-";
+constexpr std::size_t hash_digits = 64;
+
+std::string array_text(ElementType type, const Shape& shape) {
+    return fmt::format("{}[{}]", to_text(type), fmt::join(shape, ", "));
 }
 
 } // namespace
@@ -116,6 +126,46 @@ void copy_elements(const NpyArray& array, void* target) {
         if (swapped) {
             std::reverse(element, element + size);
         }
+    }
+}
+
+bool is_named_by_content(std::string_view path) {
+    const std::size_t dot = hash_prefix.size() + hash_digits;
+    return path.starts_with(hash_prefix) &&
+           path.find_first_not_of("0123456789abcdef", hash_prefix.size()) == dot &&
+           (path.substr(dot) == ".npy" || path.substr(dot) == ".bin");
+}
+
+void check_named_content(std::string_view path, std::string_view bytes) {
+    if (is_named_by_content(path) &&
+        path.substr(hash_prefix.size(), hash_digits) != sha256(bytes)) {
+        throw InputError("its content has another SHA-256 than its name says; rename it");
+    }
+}
+
+void check_array_file(const Kernel& kernel, const Instance& instance, std::size_t position,
+                      const std::string& path, std::string_view bytes) {
+    const Argument& argument = kernel.arguments[position];
+    Shape shape = instance.arguments[position].shape;
+    const bool is_unpadded = argument.record && argument.lanes > 1 && path.ends_with(".npy");
+    shape.back() = is_unpadded ? argument.lanes : shape.back();
+    const ElementType type = kernel.arguments[position + (is_unpadded ? 1 : 0)].type;
+    if (!path.ends_with(".npy")) {
+        const auto needed =
+            std::accumulate(shape.begin(), shape.end(), element_bytes(type), std::multiplies());
+        if (std::ssize(bytes) != needed) {
+            throw InputError(fmt::format("it has {} bytes, and {} takes {}", bytes.size(),
+                                         array_text(type, shape), needed));
+        }
+        return;
+    }
+    const NpyArray array = parse_npy(bytes);
+    const bool is_raw = (is_small_float(type) || type == ElementType::boolean) &&
+                        !is_floating(array.type) &&
+                        element_bytes(array.type) == element_bytes(type);
+    if ((array.type != type && !is_raw) || array.shape != shape) {
+        throw InputError(fmt::format("it holds {}, and the argument is {}",
+                                     array_text(array.type, array.shape), array_text(type, shape)));
     }
 }
 

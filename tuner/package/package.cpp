@@ -51,7 +51,8 @@ Package open_package(Bundle bundle) {
     resolve_sources(package);
     for (const Kernel* on_backend : kernels_by_backend(package.kernel)) {
         for (const NamedFile& file : named_files(*on_backend)) {
-            if (!package.bundle.files.contains(package.bundle_path(file.path))) {
+            if (!file.may_be_on_node &&
+                !package.bundle.files.contains(package.bundle_path(file.path))) {
                 throw InputError(fmt::format(R"({}: {}: the bundle has no file "{}")",
                                              on_backend->origin, file.key, file.path));
             }

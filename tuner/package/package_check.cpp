@@ -6,46 +6,11 @@
 #include "tuner/package/signature_check.hpp"
 #include "tuner/space/space.hpp"
 
-#include <fmt/ranges.h>
+#include <fmt/core.h>
 
 #include <algorithm>
-#include <numeric>
 
 namespace crosstune::package {
-namespace {
-
-std::string describe(ElementType type, const Shape& shape) {
-    return fmt::format("{}[{}]", to_text(type), fmt::join(shape, ", "));
-}
-
-void check_file(const Package& package, const std::string& key, const std::string& path,
-                ElementType type, const Shape& shape) {
-    try {
-        if (!path.ends_with(".npy")) {
-            const auto bytes =
-                std::accumulate(shape.begin(), shape.end(), element_bytes(type), std::multiplies());
-            if (std::ssize(package.file(path)) != bytes) {
-                throw InputError(fmt::format("it has {} bytes, and {} takes {}",
-                                             package.file(path).size(), describe(type, shape),
-                                             bytes));
-            }
-            return;
-        }
-        const NpyArray array = parse_npy(package.file(path));
-        const bool is_raw = (is_small_float(type) || type == ElementType::boolean) &&
-                            !is_floating(array.type) &&
-                            element_bytes(array.type) == element_bytes(type);
-        if ((array.type != type && !is_raw) || array.shape != shape) {
-            throw InputError(fmt::format("it holds {}, and the argument is {}",
-                                         describe(array.type, array.shape), describe(type, shape)));
-        }
-    } catch (const InputError& error) {
-        throw InputError(
-            fmt::format("{}: {}: {}: {}", package.kernel.origin, key, path, error.what()));
-    }
-}
-
-} // namespace
 
 std::vector<std::string> check_problem(const Package& package, const Problem& problem) {
     const Kernel& kernel = package.kernel;
@@ -53,10 +18,17 @@ std::vector<std::string> check_problem(const Package& package, const Problem& pr
     for (std::size_t i = 0; i < kernel.arguments.size(); ++i) {
         const Argument& array = kernel.arguments[i];
         const auto check = [&](const std::string& key, const std::string& file) {
-            Shape shape = instance.arguments[i].shape;
-            const bool is_unpadded = array.record && array.lanes > 1 && file.ends_with(".npy");
-            shape.back() = is_unpadded ? array.lanes : shape.back();
-            check_file(package, key, file, kernel.arguments[i + (is_unpadded ? 1 : 0)].type, shape);
+            // The worker checks an array that stays on the node.
+            if (!package.bundle.files.contains(package.bundle_path(file))) {
+                return;
+            }
+            try {
+                check_named_content(file, package.file(file));
+                check_array_file(kernel, instance, i, file, package.file(file));
+            } catch (const InputError& error) {
+                throw InputError(
+                    fmt::format("{}: {}: {}: {}", kernel.origin, key, file, error.what()));
+            }
         };
         if (!array.fill.file.empty()) {
             check(fill_key(kernel, i), array.fill.file);

@@ -1,6 +1,7 @@
 #include "tuner/package/signature_check.hpp"
 
 #include "tuner/kernel/instance.hpp"
+#include "tuner/kernel/python/python_files.hpp"
 
 #include <fmt/core.h>
 
@@ -214,7 +215,7 @@ std::vector<std::string> check_signatures(const Package& package, const Problem&
                                           const Settings& settings) {
     Checker checker(package);
     const Kernel& kernel = package.kernel;
-    if (kernel.command || is_fortran(kernel)) {
+    if (kernel.command || is_fortran(kernel) || is_python(kernel)) {
         return {};
     }
     check_structs(package);
@@ -235,8 +236,10 @@ std::vector<std::string> check_signatures(const Package& package, const Problem&
     } else if (!is_portable(kernel)) {
         checker.check(kernel.entry, all, false);
     }
-    checker.check(kernel.init, all, false);
-    checker.check(kernel.reference, all, false);
+    if (!is_python_file(kernel.reference_source)) {
+        checker.check(kernel.init, all, false);
+        checker.check(kernel.reference, all, false);
+    }
     return checker.warnings;
 }
 

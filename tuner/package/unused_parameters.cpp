@@ -78,6 +78,8 @@ public:
     }
 
     void add_manifest(const Kernel& kernel) {
+        // A Python function is passed every parameter.
+        is_open_ = is_open_ || is_python(kernel);
         for (const std::string& flag : kernel.flags) {
             add_words(flag.starts_with("-D") ? flag.substr(2) : flag);
             is_open_ = is_open_ || flag.starts_with("-include") || flag.starts_with("-imacros") ||

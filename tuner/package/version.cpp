@@ -1,8 +1,10 @@
 // Changing what is hashed here orphans every stored result.
 #include "system/hash.hpp"
+#include "tuner/kernel/backends.hpp"
 #include "tuner/kernel/command_lines.hpp"
 #include "tuner/kernel/device_program.hpp"
 #include "tuner/kernel/portable/portable_settings.hpp"
+#include "tuner/package/gather.hpp"
 #include "tuner/package/package.hpp"
 
 #include <algorithm>
@@ -144,6 +146,9 @@ std::string digest_of(const Kernel& kernel) {
         add_stages(hash, kernel.device->stages);
         add_stages(hash, kernel.device->reference);
     }
+    if (is_python(kernel)) {
+        hash.add(to_text(kernel.array_library));
+    }
     if (kernel.command) {
         add_command(hash, *kernel.command);
     }
@@ -199,6 +204,14 @@ std::string version_of(const Package& package) {
     for (const auto& [path, content] : package.bundle.files) {
         if (path != package.bundle.manifest) {
             files[(std::filesystem::path("/") / path).lexically_relative(folder)] = &content;
+        }
+    }
+    // The digest has their names, and it is the same version whether or not they travel with it.
+    for (const Kernel* on_backend : kernels_by_backend(package.kernel)) {
+        for (const NamedFile& file : named_files(*on_backend)) {
+            if (file.may_be_on_node) {
+                files.erase(file.path);
+            }
         }
     }
     for (const auto& [path, content] : files) {

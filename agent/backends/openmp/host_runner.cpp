@@ -1,6 +1,7 @@
 #include "agent/backends/openmp/host_runner.hpp"
 
 #include "agent/arrays/cache_flush.hpp"
+#include "agent/backends/python/python_calls.hpp"
 #include "system/shared_library.hpp"
 #include "tuner/kernel/portable/portable_settings.hpp"
 
@@ -49,6 +50,16 @@ SharedLibrary load(const std::string& file) {
 } // namespace
 
 Call HostRunner::bind(const Order& order, Callee callee, const Binding& binding) {
+    if (is_in_python(kernel_, callee)) {
+        reset_floating_point(false);
+        on_each_thread_ = nullptr;
+        return python_call(kernel_, opening_, order.settings, callee, binding,
+                           [](const PythonFunction::Run& run, int times) {
+                               const auto start = Steady::now();
+                               run(times);
+                               return Nanoseconds(Steady::now() - start);
+                           });
+    }
     const bool is_variant = callee == Callee::variant;
     const SharedLibrary library = load(is_variant ? order.library : opening_.support);
     void (*function)(void** arguments, const void* launch) =

@@ -78,7 +78,8 @@ std::unique_ptr<Executor> bare_executor(const Assignment& assignment) {
 } // namespace
 
 std::unique_ptr<Executor> make_executor(const Assignment& assignment) {
-    return with_resampling(bare_executor(assignment), gauge_for(assignment), assignment.stop);
+    return with_resampling(bare_executor(assignment), gauge_for(assignment), assignment.stop,
+                           assignment.package.kernel.least_samples);
 }
 
 RunContext context_of(const Assignment& assignment) {

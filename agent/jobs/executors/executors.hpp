@@ -25,6 +25,10 @@ struct Assignment {
 /// For a kernel that is compiled, and called in a worker.
 std::unique_ptr<Executor> make_worker_executor(const Assignment& assignment);
 
+/// Runs the reference, or else the default variant, and writes each output to NAME.bin in the
+/// folder. Throws Error.
+void write_answer(const Assignment& assignment, const std::filesystem::path& folder);
+
 std::unique_ptr<Executor> make_command_executor(const Assignment& assignment);
 
 /// The one that suits the kernel. Throws Error if the platform cannot run it.

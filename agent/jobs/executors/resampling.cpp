@@ -2,6 +2,9 @@
 
 #include "schema/metric_names.hpp"
 #include "system/clock.hpp"
+#include "tuner/statistics/statistics.hpp"
+
+#include <set>
 
 namespace crosstune::jobs {
 namespace {
@@ -16,8 +19,10 @@ constexpr Seconds gauge_interval{0.1};
 
 class Resampler : public Executor {
 public:
-    Resampler(std::unique_ptr<Executor> inner, monitor::Gauge gauge, std::stop_token stop)
-        : inner_(std::move(inner)), gauge_(std::move(gauge)), stop_(std::move(stop)) {}
+    Resampler(std::unique_ptr<Executor> inner, monitor::Gauge gauge, std::stop_token stop,
+              int least_samples)
+        : inner_(std::move(inner)), gauge_(std::move(gauge)), stop_(std::move(stop)),
+          least_samples_(least_samples) {}
 
     [[nodiscard]] Executor& inner() const { return *inner_; }
 
@@ -49,6 +54,25 @@ public:
     }
 
     Measurement sample(const Settings& settings, int count) override {
+        const bool is_first = count < least_samples_ && sampled_.insert(settings).second;
+        const int each = is_first ? (least_samples_ + count - 1) / count : 1;
+        Measurement result = undisturbed(settings, count * each);
+        if (each > 1 && result.status == Status::ok) {
+            const std::vector<double> all = std::exchange(result.samples_ns, {});
+            for (auto group = all.begin(); group != all.end(); group += each) {
+                result.samples_ns.push_back(statistics::median({group, group + each}));
+            }
+            for (const auto& name : {busy_metric, throttled_metric}) {
+                if (result.metrics.contains(name)) {
+                    result.metrics[name] = count;
+                }
+            }
+        }
+        return result;
+    }
+
+private:
+    Measurement undisturbed(const Settings& settings, int count) {
         Attempt taken = attempt(settings, count);
         allowance_ += retake_share * taken.took;
         int retakes = 0;
@@ -75,7 +99,6 @@ public:
         return std::move(taken.result);
     }
 
-private:
     struct Attempt {
         Measurement result;
         monitor::Disturbance disturbance = monitor::Disturbance::none;
@@ -110,6 +133,8 @@ private:
     std::unique_ptr<Executor> inner_;
     monitor::Gauge gauge_;
     std::stop_token stop_;
+    int least_samples_;
+    std::set<Settings> sampled_;
     std::optional<Clock::time_point> read_at_;
     monitor::Disturbance verdict_ = monitor::Disturbance::none;
     Seconds allowance_ = retake_advance;
@@ -118,8 +143,9 @@ private:
 } // namespace
 
 std::unique_ptr<Executor> with_resampling(std::unique_ptr<Executor> executor, monitor::Gauge gauge,
-                                          std::stop_token stop) {
-    return std::make_unique<Resampler>(std::move(executor), std::move(gauge), std::move(stop));
+                                          std::stop_token stop, int least_samples) {
+    return std::make_unique<Resampler>(std::move(executor), std::move(gauge), std::move(stop),
+                                       least_samples);
 }
 
 Executor& without_resampling(Executor& executor) {

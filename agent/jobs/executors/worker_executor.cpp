@@ -1,3 +1,4 @@
+#include "agent/backends/python/interpreter.hpp"
 #include "agent/backends/runtime.hpp"
 #include "agent/build/disk_room.hpp"
 #include "agent/jobs/executors/compile_queue.hpp"
@@ -5,8 +6,10 @@
 #include "agent/platform/software.hpp"
 #include "agent/worker/answers/tolerances.hpp"
 #include "agent/worker/worker.hpp"
+#include "system/hash.hpp"
 #include "tuner/kernel/instance.hpp"
 #include "tuner/kernel/placeholders.hpp"
+#include "tuner/kernel/python/python_files.hpp"
 #include "tuner/space/space.hpp"
 
 #include <fmt/core.h>
@@ -33,7 +36,15 @@ public:
         : job_(job), kernel_(job.package.kernel), local_(job.local),
           default_(space::default_settings(kernel_, job.problem)),
           locks_(job.setup.lock_file, local_), workspace_(job.package, job.setup.cache),
-          queue_(job, workspace_) {}
+          queue_(job, workspace_),
+          python_(has_python_code(kernel_)
+                      ? backends::python_environment(local_, is_python(kernel_), job.stop)
+                      : Environment{}) {}
+
+    void write_answer(const std::filesystem::path& folder) {
+        compile({default_});
+        prepared_worker(default_, folder);
+    }
 
     [[nodiscard]] std::size_t batch_size() const override { return 6 * local_.cores.size(); }
 
@@ -131,6 +142,9 @@ public:
         context["libraries"] = join(kernel_.libraries, " ");
         context["cache"] = to_text(kernel_.cache);
         context.merge(backends::runtime_of(local_.platform.backend).worker_environment(local_));
+        if (!python_.empty()) {
+            context["python"] = python_.at(backends::python_version_variable);
+        }
         return context;
     }
 
@@ -188,9 +202,16 @@ private:
     Compiled& noted(const Settings& settings) {
         if (!variants_.contains(settings)) {
             const auto refusal = refusal_of(kernel_, job_.problem, local_, settings);
-            variants_[settings] =
-                refusal ? Compiled{.built = build::Built{.result = *refusal}}
-                        : Compiled{.recipe = languages::variant_recipe(variant(settings))};
+            Compiled& compiled = variants_[settings];
+            if (refusal) {
+                compiled.built.result = *refusal;
+            } else if (is_python(kernel_)) {
+                // Nothing is built. The name only tells a worker's variants apart.
+                compiled.built.file = FieldHash().add(to_text(settings)).hex(32);
+                compiled.shapes = shapes_of(settings);
+            } else {
+                compiled.recipe = languages::variant_recipe(variant(settings));
+            }
         }
         return variants_[settings];
     }
@@ -224,7 +245,8 @@ private:
         return shapes_of(default_) == shapes_of(compiling) ? default_ : compiling;
     }
 
-    std::unique_ptr<worker::Worker> prepared_worker(const Settings& compiling) {
+    std::unique_ptr<worker::Worker>
+    prepared_worker(const Settings& compiling, const std::filesystem::path& answer_folder = {}) {
         const Settings settings = reference_settings(compiling);
         auto worker = std::make_unique<worker::Worker>(
             local_, workspace_.scratch(),
@@ -239,7 +261,8 @@ private:
                                             "the worker's own code"),
                             .support = needed_file(languages::support_recipe(variant(settings)),
                                                    "the reference or init function"),
-                            .settings = settings});
+                            .settings = settings},
+            python_);
         build::Built answer{
             .file = needed_file(languages::device_reference(variant(settings)), "the reference")};
         const bool by_default = kernel_.answer == Answer::default_settings;
@@ -252,12 +275,14 @@ private:
             backends::Order order{.task = backends::Task::prepare,
                                   .library = answer.file,
                                   .settings = used,
-                                  .flush_denormals = flushes_denormals(used)};
-            const Seconds limit(std::max(10 * kernel_.timeout_s, 20.0));
+                                  .flush_denormals = flushes_denormals(used),
+                                  .answer_folder = answer_folder};
+            const Seconds limit(std::max(10 * kernel_.timeout_s, 20.0) +
+                                (python_.empty() ? 0 : kernel_.compile_timeout_s));
             const auto start = Clock::now();
             result = worker->run(order, limit, job_.stop);
             warnings_.insert(worker->reply().warnings.begin(), worker->reply().warnings.end());
-            if (result.status == Status::ok &&
+            if (result.status == Status::ok && answer_folder.empty() &&
                 std::ranges::any_of(kernel_.arguments, [this](const Argument& array) {
                     return worker::needs_probing(kernel_, array);
                 })) {
@@ -270,12 +295,14 @@ private:
         // Whatever the reference left in that process must not reach a variant.
         worker->retire();
         if (result.status != Status::ok) {
-            throw Error(fmt::format("no variant can be checked, because {}{} failed: {}",
-                                    kernel_.init.empty() ? "" : kernel_.init + " or ",
-                                    by_default                  ? "the default variant"
-                                    : kernel_.reference.empty() ? "the reference"
-                                                                : kernel_.reference,
-                                    result.message));
+            throw Error(
+                fmt::format("{}{}{} failed: {}",
+                            answer_folder.empty() ? "no variant can be checked, because " : "",
+                            kernel_.init.empty() ? "" : kernel_.init + " or ",
+                            by_default                  ? "the default variant"
+                            : kernel_.reference.empty() ? "the reference"
+                                                        : kernel_.reference,
+                            result.message));
         }
         return worker;
     }
@@ -317,13 +344,34 @@ private:
                asks_for_fast_math(flags_for(kernel_, job_.problem, settings));
     }
 
+    /// A Python function is compiled by its first call in each process.
+    Measurement run_in(worker::Worker& worker, const backends::Order& order) const {
+        if (is_python(kernel_) && !worker.libraries().contains(order.library)) {
+            const double limit_s = kernel_.compile_timeout_s;
+            // Binding makes that call, and this order asks for no other.
+            Measurement first = worker.run({.task = backends::Task::repeat,
+                                            .library = order.library,
+                                            .settings = order.settings},
+                                           Seconds(limit_s), job_.stop);
+            if (first.status == Status::timeout) {
+                first.message = fmt::format(
+                    "its first call did not return within {} s (compile_timeout_s)", limit_s);
+                first.limit = Limit{limit_s, true};
+            }
+            if (first.status != Status::ok) {
+                return first;
+            }
+        }
+        return worker.run(order, Seconds(kernel_.timeout_s), job_.stop);
+    }
+
     /// One failure is final, unless it shows to be the worker's: a wrong result must come in every
     /// call there, and no failure in many calls of a new process.
     bool was_harmed(worker::Worker& worker, backends::Order order, Status failure) {
         order.task = backends::Task::verify;
         const auto gives = [&](Status status, int calls) {
             for (int call = 0; call < calls; ++call) {
-                if (worker.run(order, Seconds(kernel_.timeout_s), job_.stop).status != status) {
+                if (run_in(worker, order).status != status) {
                     return false;
                 }
             }
@@ -354,7 +402,7 @@ private:
         locks_.hold_for_timing(job_.stop);
         order.library = code.file;
         order.flush_denormals = compiled.flushes_denormals;
-        Measurement result = worker.run(order, Seconds(kernel_.timeout_s), job_.stop);
+        Measurement result = run_in(worker, order);
         // The fault may be what an earlier variant left behind. On a GPU that is wrong data at
         // most.
         if (in_used_worker &&
@@ -362,7 +410,7 @@ private:
              (result.status == Status::crash && !local_.is_discrete())) &&
             was_harmed(worker, order, result.status)) {
             kept_apart_.insert(settings);
-            result = worker.run(order, Seconds(kernel_.timeout_s), job_.stop);
+            result = run_in(worker, order);
         }
         if (result.status == Status::crash && build::tells_of_node_fault(result.message)) {
             throw Error("the kernel cannot work on this node: " + result.message);
@@ -378,6 +426,8 @@ private:
     platform::PlatformLocks locks_;
     build::Workspace workspace_;
     CompileQueue queue_;
+    /// Empty unless the kernel has Python code.
+    Environment python_;
     std::list<Prepared> workers_;
     Clock::time_point warm_until_;
     std::map<Settings, Compiled> variants_;
@@ -391,6 +441,10 @@ private:
 
 std::unique_ptr<Executor> make_worker_executor(const Assignment& assignment) {
     return std::make_unique<WorkerExecutor>(assignment);
+}
+
+void write_answer(const Assignment& assignment, const std::filesystem::path& folder) {
+    WorkerExecutor(assignment).write_answer(folder);
 }
 
 } // namespace crosstune::jobs

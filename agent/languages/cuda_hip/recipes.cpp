@@ -9,9 +9,9 @@ namespace crosstune::languages {
 
 namespace {
 
-/// NVRTC expands no macro in `#pragma unroll`, so such a factor becomes a constant. 0 leaves the
-/// loop to the compiler.
+/// NVRTC expands no macro in `#pragma unroll`, so such a factor becomes a constant.
 std::string with_unroll_factors(std::string code, Macros& macros) {
+    code = without_zero_unrolling(code, macros);
     std::string constants;
     for (const auto& [name, value] : Macros(macros)) {
         if (!name.starts_with("loop_unroll_factor")) {
@@ -19,14 +19,6 @@ std::string with_unroll_factors(std::string code, Macros& macros) {
         }
         constants += fmt::format("constexpr int {} = {};\n", name, value);
         macros.erase(name);
-        std::vector<std::string> lines = split(code, '\n');
-        for (std::string& line : lines) {
-            if (value == "0" && trim(line).starts_with('#') && mentions(line, "unroll") &&
-                mentions(line, name)) {
-                line.clear();
-            }
-        }
-        code = join(lines, "\n");
     }
     return constants + code;
 }

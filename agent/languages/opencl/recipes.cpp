@@ -6,7 +6,7 @@ namespace crosstune::languages {
 template <>
 backends::Recipe recipe_in<Language::opencl>(const Variant& variant, const Program& program) {
     DeviceSource source = device_source(variant, program);
-    source.code += call_heading;
+    source.code = without_zero_unrolling(source.code, source.macros) + call_heading;
     for (const auto& [entry, passed] : source.calls) {
         source.code += c_assertions(variant.package, program.sources, entry, passed, true);
     }

@@ -2,9 +2,12 @@
 
 #include "agent/arrays/interleaving.hpp"
 #include "agent/platform/node/node.hpp"
+#include "system/processes/environment.hpp"
 #include "system/random.hpp"
 #include "tuner/package/npy.hpp"
 
+#include <fcntl.h>
+#include <fmt/core.h>
 #include <unistd.h>
 
 #include <cmath>
@@ -60,9 +63,38 @@ void compute_part(T* elements, std::int64_t begin, std::int64_t end,
     }
 }
 
-/// Its size was checked when the kernel was submitted.
-void read_elements(const std::filesystem::path& file, const Argument& array, std::byte* dense) {
-    const std::string bytes = read_file(file);
+/// An array that is named by its content need not have come with the kernel.
+std::filesystem::path find_array(const std::filesystem::path& folder, const std::string& name) {
+    if (!package::is_named_by_content(name) || std::filesystem::exists(folder / name)) {
+        return folder / name;
+    }
+    const Environment environment = own_environment();
+    std::filesystem::path arrays = variable(environment, "CROSSTUNE_ARRAYS");
+    if (arrays.empty()) {
+        const std::string cache = variable(environment, "XDG_CACHE_HOME");
+        arrays = (cache.empty() ? variable(environment, "HOME") + "/.cache" : cache) +
+                 "/crosstune/arrays";
+    }
+    if (std::error_code absent; !std::filesystem::is_regular_file(arrays / name, absent)) {
+        throw Error(fmt::format("the array {} is neither in the kernel's folder nor in {}; set "
+                                "CROSSTUNE_ARRAYS to the folder that has it",
+                                name, arrays.string()));
+    }
+    return arrays / name;
+}
+
+void read_elements(const std::filesystem::path& file, const Kernel& kernel,
+                   const Instance& instance, std::size_t position, std::byte* dense) {
+    const Argument& array = kernel.arguments[position];
+    const Descriptor opened = open_file(file, O_RDONLY);
+    const std::size_t size = std::filesystem::file_size(file);
+    const MemoryMap mapped(std::max<std::size_t>(size, 1), PROT_READ, opened.get());
+    const std::string_view bytes(reinterpret_cast<const char*>(mapped.data()), size);
+    try {
+        package::check_array_file(kernel, instance, position, file, bytes);
+    } catch (const InputError& error) {
+        throw Error(file.string() + ": " + error.what());
+    }
     if (file.extension() == ".npy") {
         const package::NpyArray stored = package::parse_npy(bytes);
         package::copy_elements(stored, dense);
@@ -102,7 +134,7 @@ void ProblemData::fill(const std::filesystem::path& folder, const Problem& probl
         const ElementType type = kernel_.arguments[position].type;
         const Fill fill = bind_fill(stated, type, problem);
         if (!fill.file.empty()) {
-            read_elements(folder / fill.file, kernel_.arguments[position], dense);
+            read_elements(find_array(folder, fill.file), kernel_, instance_, position, dense);
             return;
         }
         const std::int64_t count = instance_.arguments[position].elements;

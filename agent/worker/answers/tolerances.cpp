@@ -261,7 +261,7 @@ void Tolerances::allow_for_rounding(const Output& upward) const {
 }
 
 bool needs_probing(const Kernel& kernel, const Argument& array) {
-    return kernel.answer != Answer::files && kernel.check.empty() && is_output(array.role) &&
+    return computes_answer(kernel) && kernel.check.empty() && is_output(array.role) &&
            !array.states_atol;
 }
 

@@ -27,3 +27,11 @@ class Conflict(Error):
 
 class Unavailable(Error):
     """The server cannot be reached or is failing. Trying again may help."""
+
+
+class Unsupported(InputError):
+    """An option of another tuner's that crosstune does not honour. The message names it."""
+
+
+class NoDevice(Error):
+    """The kernel compiles, and this node has no device to run it on."""

@@ -2,15 +2,13 @@
 
 from __future__ import annotations
 
-import json
 import os
-import shutil
-import subprocess
 import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, Optional, cast
 
-from .errors import Error, InputError, Unavailable
+from .errors import InputError, Unavailable
+from .program import call
 from .transport import Transport
 
 Json = dict[str, Any]
@@ -22,11 +20,11 @@ POLL_S = 0.2
 PATIENCE_S = 120
 
 
-def _problem_text(problem: Problem) -> str:
+def problem_text(problem: Problem) -> str:
     return ",".join(f"{name}={size}" for name, size in (problem or {}).items())
 
 
-def _record(columns: Json, *groups: tuple[str, Mapping[str, Any]]) -> Json:
+def flat_record(columns: Json, *groups: tuple[str, Mapping[str, Any]]) -> Json:
     """Flat. A name that is taken gets its group's before it, as in `settings.status`."""
     record = dict(columns)
     for group, values in groups:
@@ -47,21 +45,28 @@ class Server:
         ca_file: str | os.PathLike[str] | None = None,
         plain_http: bool | None = None,
     ) -> None:
-        self._url = url or os.environ.get("CROSSTUNE_SERVER", "")
+        self.url = url or os.environ.get("CROSSTUNE_SERVER", "")
         self._token = (token or os.environ.get("CROSSTUNE_TOKEN") or "").strip()
-        if not self._url:
+        if not self.url:
             raise InputError("give the server's URL, or set CROSSTUNE_SERVER")
-        trusted = os.fspath(ca_file) if ca_file else os.environ.get("CROSSTUNE_CA_FILE", "")
+        trusted = (
+            os.fspath(ca_file) if ca_file else os.environ.get("CROSSTUNE_CA_FILE", "")
+        )
         if plain_http is None:
             plain_http = os.environ.get("CROSSTUNE_PLAIN_HTTP") == "1"
-        self._transport = Transport(self._url, self._token, timeout_s, trusted, plain_http)
-        self._environment = {
+        self._transport = Transport(
+            self.url, self._token, timeout_s, trusted, plain_http
+        )
+        #: What the `crosstune` program needs to reach the same server.
+        self.environment = {
             "CROSSTUNE_TOKEN": self._token,
             "CROSSTUNE_CA_FILE": trusted,
             "CROSSTUNE_PLAIN_HTTP": str(int(plain_http)),
         }
 
-    def _call(self, path: str, query: Json | None = None, body: Json | None = None) -> Json:
+    def _call(
+        self, path: str, query: Json | None = None, body: Json | None = None
+    ) -> Json:
         return cast(Json, self._transport.call(path, query, body))
 
     def kernels(self) -> list[Json]:
@@ -71,7 +76,11 @@ class Server:
         return list(self._call("/v1/platforms")["platforms"])
 
     def best(self, kernel: str, platform: str, problem: Problem = None) -> Json:
-        query = {"kernel": kernel, "platform": platform, "problem": _problem_text(problem)}
+        query = {
+            "kernel": kernel,
+            "platform": platform,
+            "problem": problem_text(problem),
+        }
         return self._call("/v1/best", query)
 
     def best_many(self, questions: Iterable[Mapping[str, Any]]) -> list[Json]:
@@ -93,31 +102,40 @@ class Server:
     ) -> Json:
         """Queues it and returns. `kernel` is a name, or the path of a folder or a kernel.json."""
         options = {"budget": budget, "strategy": strategy, "seed": seed}
-        if isinstance(kernel, str) and os.sep not in kernel and not kernel.endswith(".json"):
-            sizes = [{name: int(size) for name, size in one.items()} for one in problems]
+        if (
+            isinstance(kernel, str)
+            and os.sep not in kernel
+            and not kernel.endswith(".json")
+        ):
+            sizes = [
+                {name: int(size) for name, size in one.items()} for one in problems
+            ]
             named = {"kernel": kernel, "problems": sizes, "platforms": list(platforms)}
             return self._call("/v1/sweeps", body={**named, **options})
-        arguments = [f"--{name}={value}" for name, value in options.items() if value is not None]
-        arguments += [f"--problem={_problem_text(problem)}" for problem in problems if problem]
+        arguments = [
+            f"--{name}={value}" for name, value in options.items() if value is not None
+        ]
+        arguments += [
+            f"--problem={problem_text(problem)}" for problem in problems if problem
+        ]
         arguments += [f"--platform={platform}" for platform in platforms]
         return self._submit_files(os.path.abspath(kernel), arguments)
 
     def _submit_files(self, path: str, arguments: list[str]) -> Json:
         # Which files belong to a kernel decides its version, so only the program gathers them.
-        program = shutil.which("crosstune")
-        if not program:
-            raise Error("sweeping a kernel's folder needs the program crosstune on the PATH")
-        done = subprocess.run(
-            [program, "sweep", path, "--detach", "--json", f"--server={self._url}", *arguments],
-            env={**os.environ, **self._environment},
-            capture_output=True,
-            text=True,
-        )
-        if done.returncode != 0:
-            raise (InputError if done.returncode == 2 else Error)(done.stderr.strip())
-        return cast(Json, json.loads(done.stdout))
+        command = [
+            "sweep",
+            path,
+            "--detach",
+            "--json",
+            f"--server={self.url}",
+            *arguments,
+        ]
+        return call(command, self.environment).json()
 
-    def wait(self, sweep: Mapping[str, Any] | int, timeout_s: float | None = None) -> Json:
+    def wait(
+        self, sweep: Mapping[str, Any] | int, timeout_s: float | None = None
+    ) -> Json:
         """The sweep once it is done, failed or cancelled. Raises TimeoutError."""
         number = sweep if isinstance(sweep, int) else sweep["id"]
         start = answered = time.monotonic()
@@ -146,22 +164,32 @@ class Server:
         statuses: Sequence[str] = (),
     ) -> Iterator[Json]:
         """One flat record each, with a column for each given size, setting and metric."""
-        query: Json = {"kernel": kernel, "problem": _problem_text(problem), "limit": BATCH}
+        query: Json = {
+            "kernel": kernel,
+            "problem": problem_text(problem),
+            "limit": BATCH,
+        }
         query |= {"platforms": ",".join(platforms), "status": ",".join(statuses)}
         while True:
             page = self._call("/v1/measurements", query)
             for row in page["measurements"]:
-                groups = [(name, row.pop(name)) for name in ("settings", "metrics", "context")]
-                yield _record({"kernel": kernel, **row}, ("problem", problem or {}), *groups)
+                groups = [
+                    (name, row.pop(name)) for name in ("settings", "metrics", "context")
+                ]
+                yield flat_record(
+                    {"kernel": kernel, **row}, ("problem", problem or {}), *groups
+                )
             if page["next"] is None:
                 return
             query["after"] = page["next"]
 
     def matrix(self, kernel: str, problem: Problem = None) -> list[Json]:
         """One record for each source and destination."""
-        query = {"kernel": kernel, "problem": _problem_text(problem)}
+        query = {"kernel": kernel, "problem": problem_text(problem)}
         columns = ("source", "destination", "status", "efficiency", "reason")
         return [
-            _record({name: cell[name] for name in columns}, ("settings", cell["settings"]))
+            flat_record(
+                {name: cell[name] for name in columns}, ("settings", cell["settings"])
+            )
             for cell in self._call("/v1/matrix", query)["cells"]
         ]

@@ -1,0 +1,1 @@
+"""Helpers for particular kinds of kernel."""

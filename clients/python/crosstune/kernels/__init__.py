@@ -1,0 +1,1 @@
+"""Turns sources, arrays and Python functions into an ordinary kernel folder."""
