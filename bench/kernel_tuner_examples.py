@@ -123,7 +123,7 @@ def main() -> None:
         cells = [
             f"{' '.join(str(len(one)) for one in calls)} {why}".strip() for calls, why in sides
         ]
-        same = ("yes" if sides[0] == sides[1] else "no") if options.peer else ""
+        same = ("yes" if sides[0][0] and sides[0][0] == sides[1][0] else "no") if options.peer else ""
         row = [str(example.relative_to(examples)), *[*cells, ""][:2], same]
         print(f"| {' | '.join(row)} |", flush=True)
 

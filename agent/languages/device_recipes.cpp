@@ -17,10 +17,14 @@ bool needs_macro(const package::Package& package, const std::string& name) {
         package::uses_node_files(package.kernel) || mentions(join(package.kernel.flags, " "), name);
     for (const auto& [path, content] : package.bundle.files) {
         if (path != package.bundle.manifest && !contains(content, '\0')) {
-            if (is_template_parameter(content, name)) {
+            // A plain search is much quicker than reading the code, and a generator leaves much.
+            const auto has = [&text = content](std::string_view word) {
+                return text.find(word) != std::string::npos;
+            };
+            if (has("template") && has(name) && is_template_parameter(content, name)) {
                 return false;
             }
-            used = used || content.find("##") != std::string::npos || mentions(content, name);
+            used = used || has("##") || (has(name) && mentions(content, name));
         }
     }
     return used;

@@ -93,18 +93,20 @@ class HostCode(ScriptTest):
             """
             def generate(p):
                 assert p["kind"] != "never"
-                return "float f(float* o) { o[0] = %d; return 0; }" % len(p["kind"])
+                return " " * padding + "float f(float* o) { return o[0] = %d; }" % len(p["kind"])
 
             one = np.zeros(1, "f4")
-            results, _ = tune_kernel("f", generate, 1, [one], {"kind": ["a", "bb", "cc", "never"]},
-                                     restrictions=["kind != 'never'"], answer=[one + 2], lang="C")
+            results, kinds = [], {"kind": ["a", "bb", "cc", "never"]}
+            for padding in (0, 200_000):
+                results += tune_kernel("f", generate, 1, [one], kinds, answer=[one + 2], lang="C",
+                                       restrictions=["kind != 'never'"])[0]
             source = "float f(float* o) { int a = 1; o[0] = B + C + a; return 0; }"
             after = run_kernel("f", source, 1, [one], {"a": 10},
                                defines={"B": "a", "C": lambda p: 10 * p["a"]})
             show(values(results, "kind"), after[0])
             """,
         )
-        self.assertEqual([found, defined], [[["bb"], ["cc"]], [111]])
+        self.assertEqual([found, defined], [[["bb"], ["cc"]] * 2, [111]])
 
     def test_a_fortran_function_and_regions_with_directives(self):
         self.need("gfortran")

@@ -18,6 +18,7 @@ from ..kernels.sources import names_file, read_source
 #: A parameter of our own, which a constraint ties to the others. It chooses a generated text.
 SELECTOR = "generated_text"
 FORTRAN_ENTRY = "crosstune_call"
+MOST_INLINE_BYTES = 256 << 10
 
 
 @dataclass

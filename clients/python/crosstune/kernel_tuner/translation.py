@@ -136,8 +136,10 @@ def _launch_keys(call: Call) -> Json:
 
 
 def _in_memory_order(value: Any) -> Any:
-    """A kernel gets the array's memory, whatever its indices."""
-    return value.ravel("A") if isinstance(value, numpy.ndarray) else value
+    """A kernel gets the array's memory, whatever its indices. An empty one gets an element."""
+    if not isinstance(value, numpy.ndarray):
+        return value
+    return value.ravel("A") if value.size else numpy.zeros(1, value.dtype)
 
 
 def _add_verify(
@@ -269,10 +271,11 @@ def kernel_of(call: Call, all_written: bool = False) -> Kernel:
     path = source.path or Path("kernel")
     if path.suffix not in ENDINGS[language]:
         path = path.with_name(path.name + ENDINGS[language][0])
-    sources, files = with_includes({path: text})
+    headers = {path.with_name(name): text for name, text in source.headers().items()}
+    sources, files = with_includes({path: text, **headers})
     kernel.files |= files
     kernel.manifest |= {
-        "source": sources,
+        "source": sources[0],
         "entry": entry,
         "parameters": parameters,
         "constraints": constraints,

@@ -119,7 +119,7 @@ def call_once(
         _without_folder(outcome, folder).text()
         after = []
         for stated, given in zip(kernel.manifest["arguments"], arguments):
-            if stated.get("role") in ("out", "inout"):
+            if stated.get("role") in ("out", "inout") and given.size:
                 # The file is in the node's byte order.
                 dtype = given.dtype.newbyteorder("=")
                 flat = numpy.fromfile(
