@@ -40,7 +40,8 @@ def recorded(name, source, size, arguments, parameters, **options):
         valid = [tuple(p.values()) for p in drawn if all(eval(one, {}, p) for one in stated)]
         kept = list(dict.fromkeys(valid))[:sample]
         parameters = {k: sorted({one[i] for one in kept}) for i, k in enumerate(parameters)}
-        options["restrictions"] = lambda p: tuple(p[k] for k in parameters) in kept
+        terms = [" + ".join(f"({k} != {v})" for k, v in zip(parameters, one)) for one in kept]
+        options["restrictions"] = [" or ".join(f"({term}) < 1" for term in terms)]
     results, env = tune_kernel(name, source, size, arguments, parameters, **options)
     valid = [one for one in results if isinstance(one.get("time"), float)]
     calls.append(sorted([int(one[k]) for k in parameters] for one in valid))
@@ -123,7 +124,9 @@ def main() -> None:
         cells = [
             f"{' '.join(str(len(one)) for one in calls)} {why}".strip() for calls, why in sides
         ]
-        same = ("yes" if sides[0][0] and sides[0][0] == sides[1][0] else "no") if options.peer else ""
+        same = (
+            ("yes" if sides[0][0] and sides[0][0] == sides[1][0] else "no") if options.peer else ""
+        )
         row = [str(example.relative_to(examples)), *[*cells, ""][:2], same]
         print(f"| {' | '.join(row)} |", flush=True)
 

@@ -1,12 +1,15 @@
+#!/usr/bin/env python3
 """What pip calls to install from a checkout or a git URL (PEP 517).
 
 It compiles crosstune with this machine's compiler and libraries, so its wheel is for this machine.
+`backend.py BUILD FOLDER` packs a finished build in the same way, and prints the wheel's path.
 """
 
 from __future__ import annotations
 
 import os
 import subprocess
+import sys
 import tempfile
 from pathlib import Path
 
@@ -43,3 +46,7 @@ def build_sdist(sdist_directory: str, config_settings: object = None) -> str:
     command = ["git", "archive", f"--prefix={name}/", f"--output={output}", "HEAD"]
     subprocess.run(command, cwd=ROOT, check=True)
     return output.name
+
+
+if __name__ == "__main__":
+    print(pack(*map(Path, sys.argv[1:])))

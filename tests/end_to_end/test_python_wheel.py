@@ -1,4 +1,4 @@
-"""A wheel of this build, in a new environment. scripts/check-install tries a release's."""
+"""This build's wheel, in a new environment. scripts/check-install also tries a git URL."""
 
 import subprocess
 import sys

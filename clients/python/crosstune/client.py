@@ -67,9 +67,7 @@ def _library() -> ctypes.CDLL:
     try:
         library = ctypes.CDLL(str(name))
     except OSError as error:
-        raise Error(
-            f"look-ups need libcrosstune; set CROSSTUNE_LIBRARY to it ({error})"
-        ) from None
+        raise Error(f"look-ups need libcrosstune; set CROSSTUNE_LIBRARY to it ({error})") from None
     text, answer = ctypes.c_char_p, ctypes.POINTER(_Answer)
     library.crosstune_look_up_on.argtypes = [
         text,
@@ -114,9 +112,7 @@ def look_up(
     age_s = _library().crosstune_age_s(found)
     stated = json.loads(found.contents.json) | {"age_s": age_s if age_s >= 0 else None}
     names = [one.name for one in fields(Answer)]
-    return Answer(
-        **{name: stated[name] for name in names if stated.get(name) is not None}
-    )
+    return Answer(**{name: stated[name] for name in names if stated.get(name) is not None})
 
 
 def configure(**options: str | int | os.PathLike[str]) -> None:

@@ -36,9 +36,7 @@ class Tuned:
     def __getitem__(self, grid: Any) -> Callable[..., Any]:
         """For Triton's `kernel[grid](...)`."""
         kernel: Any = self.kernel
-        return lambda *given, **named: kernel[grid](
-            *given, **self.settings(*given, **named)
-        )
+        return lambda *given, **named: kernel[grid](*given, **self.settings(*given, **named))
 
 
 def tuned(

@@ -39,9 +39,7 @@ def program_path() -> str:
     found = shutil.which("crosstune", path=os.pathsep.join(map(str, places)))
     if found := found or shutil.which("crosstune"):
         return found
-    raise Error(
-        "this needs the program crosstune; put it on the PATH, or set CROSSTUNE_PROGRAM"
-    )
+    raise Error("this needs the program crosstune; put it on the PATH, or set CROSSTUNE_PROGRAM")
 
 
 def default_environment() -> dict[str, str]:
@@ -101,9 +99,7 @@ class _Notes:
                 chunk = b""
             if not chunk:
                 self._show("")
-                return PLAIN_PROGRESS.sub(
-                    "", self._collected.decode(errors="replace")
-                ).strip()
+                return PLAIN_PROGRESS.sub("", self._collected.decode(errors="replace")).strip()
             self._collected += chunk
             for line in PROGRESS.findall(self._collected):
                 self._show(line.decode(errors="replace"))

@@ -66,9 +66,7 @@ class Result:
 
     def matrix(self) -> Matrix:
         store = self._store
-        return matrix(
-            self.kernel, self._fastest["problem"], db=store.db, server=store.server
-        )
+        return matrix(self.kernel, self._fastest["problem"], db=store.db, server=store.server)
 
     def save(self, folder: PathLike) -> Path:
         """Writes the kernel folder, whose version is the one that was tuned."""

@@ -49,14 +49,10 @@ class Server:
         self._token = (token or os.environ.get("CROSSTUNE_TOKEN") or "").strip()
         if not self.url:
             raise InputError("give the server's URL, or set CROSSTUNE_SERVER")
-        trusted = (
-            os.fspath(ca_file) if ca_file else os.environ.get("CROSSTUNE_CA_FILE", "")
-        )
+        trusted = os.fspath(ca_file) if ca_file else os.environ.get("CROSSTUNE_CA_FILE", "")
         if plain_http is None:
             plain_http = os.environ.get("CROSSTUNE_PLAIN_HTTP") == "1"
-        self._transport = Transport(
-            self.url, self._token, timeout_s, trusted, plain_http
-        )
+        self._transport = Transport(self.url, self._token, timeout_s, trusted, plain_http)
         #: What the `crosstune` program needs to reach the same server.
         self.environment = {
             "CROSSTUNE_TOKEN": self._token,
@@ -64,9 +60,7 @@ class Server:
             "CROSSTUNE_PLAIN_HTTP": str(int(plain_http)),
         }
 
-    def _call(
-        self, path: str, query: Json | None = None, body: Json | None = None
-    ) -> Json:
+    def _call(self, path: str, query: Json | None = None, body: Json | None = None) -> Json:
         return cast(Json, self._transport.call(path, query, body))
 
     def kernels(self) -> list[Json]:
@@ -102,22 +96,12 @@ class Server:
     ) -> Json:
         """Queues it and returns. `kernel` is a name, or the path of a folder or a kernel.json."""
         options = {"budget": budget, "strategy": strategy, "seed": seed}
-        if (
-            isinstance(kernel, str)
-            and os.sep not in kernel
-            and not kernel.endswith(".json")
-        ):
-            sizes = [
-                {name: int(size) for name, size in one.items()} for one in problems
-            ]
+        if isinstance(kernel, str) and os.sep not in kernel and not kernel.endswith(".json"):
+            sizes = [{name: int(size) for name, size in one.items()} for one in problems]
             named = {"kernel": kernel, "problems": sizes, "platforms": list(platforms)}
             return self._call("/v1/sweeps", body={**named, **options})
-        arguments = [
-            f"--{name}={value}" for name, value in options.items() if value is not None
-        ]
-        arguments += [
-            f"--problem={problem_text(problem)}" for problem in problems if problem
-        ]
+        arguments = [f"--{name}={value}" for name, value in options.items() if value is not None]
+        arguments += [f"--problem={problem_text(problem)}" for problem in problems if problem]
         arguments += [f"--platform={platform}" for platform in platforms]
         return self._submit_files(os.path.abspath(kernel), arguments)
 
@@ -133,9 +117,7 @@ class Server:
         ]
         return call(command, self.environment).json()
 
-    def wait(
-        self, sweep: Mapping[str, Any] | int, timeout_s: float | None = None
-    ) -> Json:
+    def wait(self, sweep: Mapping[str, Any] | int, timeout_s: float | None = None) -> Json:
         """The sweep once it is done, failed or cancelled. Raises TimeoutError."""
         number = sweep if isinstance(sweep, int) else sweep["id"]
         start = answered = time.monotonic()
@@ -173,12 +155,8 @@ class Server:
         while True:
             page = self._call("/v1/measurements", query)
             for row in page["measurements"]:
-                groups = [
-                    (name, row.pop(name)) for name in ("settings", "metrics", "context")
-                ]
-                yield flat_record(
-                    {"kernel": kernel, **row}, ("problem", problem or {}), *groups
-                )
+                groups = [(name, row.pop(name)) for name in ("settings", "metrics", "context")]
+                yield flat_record({"kernel": kernel, **row}, ("problem", problem or {}), *groups)
             if page["next"] is None:
                 return
             query["after"] = page["next"]
@@ -188,8 +166,6 @@ class Server:
         query = {"kernel": kernel, "problem": problem_text(problem)}
         columns = ("source", "destination", "status", "efficiency", "reason")
         return [
-            flat_record(
-                {name: cell[name] for name in columns}, ("settings", cell["settings"])
-            )
+            flat_record({name: cell[name] for name in columns}, ("settings", cell["settings"]))
             for cell in self._call("/v1/matrix", query)["cells"]
         ]

@@ -43,26 +43,18 @@ class Store:
 
     @property
     def is_served(self) -> bool:
-        by_default = not (self.db or self.is_local) and os.environ.get(
-            "CROSSTUNE_SERVER"
-        )
+        by_default = not (self.db or self.is_local) and os.environ.get("CROSSTUNE_SERVER")
         return bool(self.server or by_default)
 
     def call(self, arguments: Sequence[str], progress: bool = False) -> Outcome:
         if self.server:
-            server = (
-                Server(self.server) if isinstance(self.server, str) else self.server
-            )
-            return call(
-                [*arguments, f"--server={server.url}"], server.environment, progress
-            )
+            server = Server(self.server) if isinstance(self.server, str) else self.server
+            return call([*arguments, f"--server={server.url}"], server.environment, progress)
         database = [f"--db={os.fspath(self.db)}"] if self.db else []
         environment = {"CROSSTUNE_SERVER": ""} if self.is_local else {}
         return call([*arguments, *database], environment, progress)
 
-    def measurements(
-        self, kernel: str, problem: Problem, platforms: Sequence[str]
-    ) -> list[Json]:
+    def measurements(self, kernel: str, problem: Problem, platforms: Sequence[str]) -> list[Json]:
         """For each platform and settings: the latest, or one that agrees and has more samples."""
         selection = selection_of(kernel, problem, platforms)
         latest: dict[tuple[str, str], Json] = {}
@@ -84,9 +76,7 @@ class Store:
         return list(latest.values())
 
 
-def selection_of(
-    kernel: PathLike, problem: Problem, platforms: str | Sequence[str]
-) -> list[str]:
+def selection_of(kernel: PathLike, problem: Problem, platforms: str | Sequence[str]) -> list[str]:
     names = [platforms] if isinstance(platforms, str) else platforms
     sizes = [f"--problem={problem_text(problem)}"] if problem else []
     return [os.fspath(kernel), *sizes, *(f"--platform={name}" for name in names)]
@@ -117,9 +107,7 @@ class Matrix:
             values[place(name), place(name)] = 1
         for cell in self.report["cells"]:
             if cell["efficiency"] is not None:
-                values[place(cell["source"]), place(cell["destination"])] = cell[
-                    "efficiency"
-                ]
+                values[place(cell["source"]), place(cell["destination"])] = cell["efficiency"]
         return values
 
     def to_pandas(self) -> Any:
@@ -133,9 +121,7 @@ def data_frame(data: Any, **labels: Any) -> Any:
 
 
 def flat_measurement(measurement: Json) -> Json:
-    columns = {
-        name: measurement[name] for name in ("platform", "status", "time_ns", "message")
-    }
+    columns = {name: measurement[name] for name in ("platform", "status", "time_ns", "message")}
     groups = [(name, measurement.get(name, {})) for name in ("settings", "metrics")]
     return flat_record(columns, *groups)
 

@@ -43,9 +43,7 @@ def _is_loopback(host: str) -> bool:
 def _pin_of(fragment: str) -> str:
     found = re.fullmatch("sha256=([0-9a-f]{64})", fragment.lower().replace(":", ""))
     if not found:
-        raise InputError(
-            "after the # of a URL must come sha256= and 64 hexadecimal digits"
-        )
+        raise InputError("after the # of a URL must come sha256= and 64 hexadecimal digits")
     return found[1]
 
 
@@ -58,9 +56,7 @@ def _tls_context(pin: str, ca_file: str) -> ssl.SSLContext:
         try:
             context = ssl.create_default_context(cafile=ca_file or None)
         except OSError as error:
-            raise InputError(
-                f"{ca_file}: cannot be read as certificates ({error})"
-            ) from None
+            raise InputError(f"{ca_file}: cannot be read as certificates ({error})") from None
     context.minimum_version = max(context.minimum_version, ssl.TLSVersion.TLSv1_2)
     return context
 
@@ -81,9 +77,7 @@ class Transport:
             raise refusal
         self._host, self._prefix = parts.hostname, parts.path.rstrip("/")
         self._pin = _pin_of(parts.fragment) if "#" in url else ""
-        self._tls = (
-            _tls_context(self._pin, ca_file) if parts.scheme == "https" else None
-        )
+        self._tls = _tls_context(self._pin, ca_file) if parts.scheme == "https" else None
         if self._pin and not self._tls:
             raise InputError("a URL with a pin must begin with https://")
         if not (self._tls or plain_http or _is_loopback(self._host)):
@@ -102,9 +96,7 @@ class Transport:
             return http.client.HTTPSConnection(
                 self._host, port, timeout=self._timeout_s, context=self._tls
             )
-        return http.client.HTTPConnection(
-            self._host, self._port or 80, timeout=self._timeout_s
-        )
+        return http.client.HTTPConnection(self._host, self._port or 80, timeout=self._timeout_s)
 
     def _connect(self, connection: http.client.HTTPConnection) -> None:
         """Nothing is sent unless this returns."""
@@ -116,9 +108,7 @@ class Transport:
                 "the URL that the server announces, with its #sha256=, or give ca_file"
             ) from None
         if self._pin:
-            certificate = cast(ssl.SSLSocket, connection.sock).getpeercert(
-                binary_form=True
-            )
+            certificate = cast(ssl.SSLSocket, connection.sock).getpeercert(binary_form=True)
             shown = hashlib.sha256(certificate or b"").hexdigest()
             if shown != self._pin:
                 raise Unauthorized(
@@ -126,15 +116,9 @@ class Transport:
                     f"(it has sha256={shown})"
                 )
 
-    def call(
-        self, path: str, query: Mapping[str, Any] | None = None, body: Any = None
-    ) -> Any:
+    def call(self, path: str, query: Mapping[str, Any] | None = None, body: Any = None) -> Any:
         """A POST if there is a body. Returns the JSON of a successful response."""
-        given = {
-            name: value
-            for name, value in (query or {}).items()
-            if value not in (None, "")
-        }
+        given = {name: value for name, value in (query or {}).items() if value not in (None, "")}
         target = self._prefix + path + (f"?{urlencode(given)}" if given else "")
         connection = self._connection()
         try:
@@ -144,20 +128,14 @@ class Transport:
             response = connection.getresponse()
             content = response.read()
         except (OSError, http.client.HTTPException) as error:
-            raise Unavailable(
-                f"cannot reach the server at {self._host}: {error}"
-            ) from None
+            raise Unavailable(f"cannot reach the server at {self._host}: {error}") from None
         finally:
             connection.close()
         if "json" not in response.getheader("Content-Type", ""):
-            raise Unavailable(
-                f"{path} got HTTP status {response.status} from something else"
-            )
+            raise Unavailable(f"{path} got HTTP status {response.status} from something else")
         packed = response.getheader("Content-Encoding") == "gzip"
         answer = json.loads(gzip.decompress(content) if packed else content)
         if response.status >= 300:
             usual = InputError if response.status // 100 == 4 else Unavailable
-            raise FAULTS.get(response.status, usual)(
-                answer.get("detail", response.reason)
-            )
+            raise FAULTS.get(response.status, usual)(answer.get("detail", response.reason))
         return answer

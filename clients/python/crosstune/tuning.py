@@ -43,9 +43,7 @@ def _add_metrics(measurement: Json, metrics: Metrics, problem: Json) -> None:
     known = {**problem, **measurement["settings"], "time_ns": measurement["time_ns"]}
     measurement["metrics"] = {}
     for name, function in metrics.items() if measurement["status"] == "ok" else ():
-        known[name] = measurement["metrics"][name] = taking_mapping(
-            function, list(known)
-        )(known)
+        known[name] = measurement["metrics"][name] = taking_mapping(function, list(known))(known)
 
 
 def tune(
@@ -77,9 +75,7 @@ def tune(
             raise InputError(f"metrics: {name}: give a function, not {function!r}")
     store = Store(db, server)
     search = {"budget": budget, "strategy": strategy, "seed": seed}
-    options = [
-        f"--{name}={value}" for name, value in search.items() if value is not None
-    ]
+    options = [f"--{name}={value}" for name, value in search.items() if value is not None]
     options += [f"--platform={name}" for name in listed(platforms)]
     options += ["--retry-failed"] if retry_failed else []
     progress = is_watched() if progress is None else progress
@@ -87,16 +83,12 @@ def tune(
     write: Callable[[Path], None]
     if _names_folder(source):
         if entry or len(arguments) or parameters or description:
-            raise InputError(
-                f"{source} describes its kernel itself; only its size can be given"
-            )
+            raise InputError(f"{source} describes its kernel itself; only its size can be given")
         options += [f"--problem={problem_text(problem_of(size))}"] if size else []
         report = sweep(store, Path(os.path.abspath(source)), options, progress)
         values, write = None, partial(_copy_folder, Path(os.path.abspath(source)))
     else:
-        kernel = describe(
-            source, entry, size, arguments, parameters or {}, **description
-        )
+        kernel = describe(source, entry, size, arguments, parameters or {}, **description)
         report = sweep_kernel(store, kernel, options, progress)
         values, write = kernel.manifest["parameters"], kernel.save
         values = None if {"backends"} & set(description) else values

@@ -13,7 +13,5 @@ __all__ = ["run_kernel", "tune_kernel"]
 
 def __getattr__(name: str) -> Any:
     if name == "strategies":
-        raise Unsupported(
-            "strategies: a strategy cannot be a Python module; give its name"
-        )
+        raise Unsupported("strategies: a strategy cannot be a Python module; give its name")
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -63,9 +63,7 @@ class CacheFile:
                         "status": "ok" if is_valid else statuses.get(failure, "crash"),
                         "time_ns": 1e6 * entry["time"] if is_valid else None,
                         "samples_ns": [1e6 * time for time in entry.get("times", ())],
-                        "message": ""
-                        if is_valid
-                        else f"{self._path} has it as {failure}",
+                        "message": "" if is_valid else f"{self._path} has it as {failure}",
                         "measured_at": entry.get("timestamp"),
                     }
                 )

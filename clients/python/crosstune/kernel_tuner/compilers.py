@@ -32,25 +32,17 @@ def is_fortran_compiler(compiler: str | None) -> bool:
 
 
 def flags_for(compiler: str | None, options: Sequence[str]) -> list[str]:
-    flags = [
-        flag for option in options for flag in re.split(r"\s+(?=-)", option.strip())
-    ]
+    flags = [flag for option in options for flag in re.split(r"\s+(?=-)", option.strip())]
     if os.path.basename(compiler or "") in NVIDIA_HPC:
-        flags = list(
-            filter(None, (NVIDIA_FLAGS.get(one.split("=")[0], one) for one in flags))
-        )
+        flags = list(filter(None, (NVIDIA_FLAGS.get(one.split("=")[0], one) for one in flags)))
     # A kernel is compiled in another folder than the script's.
     return [
-        flag[:2] + os.path.abspath(flag[2:].strip())
-        if re.match(r"-[IL].", flag)
-        else flag
+        flag[:2] + os.path.abspath(flag[2:].strip()) if re.match(r"-[IL].", flag) else flag
         for flag in flags
     ]
 
 
-def platform_for(
-    language: str, compiler: str | None, options: Sequence[str]
-) -> Json | None:
+def platform_for(language: str, compiler: str | None, options: Sequence[str]) -> Json | None:
     """None if a GPU is needed and there is none."""
     platforms = node_platforms()
     if language in DEVICE_BACKENDS:
@@ -60,13 +52,8 @@ def platform_for(
     if language == "opencl" or not program:
         families += [one["compiler"] for one in platforms]
     elif program not in NVIDIA_HPC:
-        families = [
-            name for name, named in FAMILIES.items() if re.fullmatch(named, program)
-        ]
-    if any(
-        re.match(r"-(acc|mp)=gpu|-acc$|--offload-arch|-foffload=[^d]", one)
-        for one in options
-    ):
+        families = [name for name, named in FAMILIES.items() if re.fullmatch(named, program)]
+    if any(re.match(r"-(acc|mp)=gpu|-acc$|--offload-arch|-foffload=[^d]", one) for one in options):
         backends.insert(0, "openmp_target")
     for wanted in [(backend, family) for backend in backends for family in families]:
         for one in platforms:
@@ -79,6 +66,4 @@ def platform_for(
                     )
                 return one
     what = f'compiler: "{compiler}"' if program else f'lang: "{language}"'
-    raise Unsupported(
-        f"{what}: no platform of this node has that; see `crosstune doctor`"
-    )
+    raise Unsupported(f"{what}: no platform of this node has that; see `crosstune doctor`")

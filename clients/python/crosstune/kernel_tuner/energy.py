@@ -2,6 +2,4 @@
 
 from ..errors import Unsupported
 
-raise Unsupported(
-    "energy: crosstune never sets a device's clocks, so it has no model of them"
-)
+raise Unsupported("energy: crosstune never sets a device's clocks, so it has no model of them")

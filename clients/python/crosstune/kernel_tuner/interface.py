@@ -62,24 +62,16 @@ def _refuse(**options: Any) -> None:
             raise Unsupported(f"{name}: this is not honoured: {reason}")
 
 
-def _search(
-    strategy: Any, options: Mapping[str, Any] | None, seed: int | None
-) -> list[str]:
+def _search(strategy: Any, options: Mapping[str, Any] | None, seed: int | None) -> list[str]:
     name = strategy or "brute_force"
     if not isinstance(name, str) or name not in STRATEGIES:
         raise Unsupported(f"strategy: {name!r} is none of {', '.join(STRATEGIES)}")
     limits = dict(options or {})
     if others := sorted(set(limits) - {"max_fevals", "time_limit"}):
-        raise Unsupported(
-            f"strategy_options: {others[0]}: only max_fevals or time_limit is taken"
-        )
+        raise Unsupported(f"strategy_options: {others[0]}: only max_fevals or time_limit is taken")
     if len(limits) > 1:
         raise Unsupported("strategy_options: give max_fevals or time_limit, not both")
-    budget = (
-        f"{limits['time_limit']}s"
-        if "time_limit" in limits
-        else limits.get("max_fevals")
-    )
+    budget = f"{limits['time_limit']}s" if "time_limit" in limits else limits.get("max_fevals")
     budget = budget or (None if name == "brute_force" else USUAL_EVALUATIONS)
     search = {"strategy": STRATEGIES[name], "budget": budget, "seed": seed}
     return [f"--{key}={value}" for key, value in search.items() if value is not None]
@@ -87,9 +79,7 @@ def _search(
 
 def _platform(kernel: Kernel, call: Call, quiet: bool) -> Json:
     """Empty if there is no GPU."""
-    found = platform_for(
-        kernel.manifest["language"], call.compiler, call.compiler_options or ()
-    )
+    found = platform_for(kernel.manifest["language"], call.compiler, call.compiler_options or ())
     if found and not quiet:
         print(f"Using: {found['device']} ({found['name']})")
     return found or {}
@@ -99,9 +89,7 @@ def _in_listed_order(measurements: list[Json], parameters: Parameters) -> list[J
     for one in measurements:
         one["settings"] = {name: one["settings"][name] for name in parameters}
     places = {name: list(values).index for name, values in parameters.items()}
-    return sorted(
-        measurements, key=lambda one: [places[k](v) for k, v in one["settings"].items()]
-    )
+    return sorted(measurements, key=lambda one: [places[k](v) for k, v in one["settings"].items()])
 
 
 def _result_of(measurement: Json, metrics: Mapping[str, Any]) -> Json:
@@ -123,9 +111,7 @@ def _heading(call: Call, platform: Json) -> Json:
     return {**names, "problem_size": "callable" if callable(size) else size}
 
 
-def _sweep(
-    call: Call, kernel: Kernel, options: list[str], quiet: bool
-) -> tuple[Json, list[Json]]:
+def _sweep(call: Call, kernel: Kernel, options: list[str], quiet: bool) -> tuple[Json, list[Json]]:
     """The sweep's report and its measurements."""
     store, progress = Store(is_local=True), is_watched() and not quiet
     report = sweep_kernel(store, kernel, options, progress)
@@ -133,9 +119,7 @@ def _sweep(
     # Kernel Tuner lets a kernel write to every array. If none passes, this one may do so.
     if all(one["status"] != "ok" for one in found):
         if any(WROTE_TO_INPUT in one["message"] for one in found):
-            report = sweep_kernel(
-                store, kernel_of(call, all_written=True), options, progress
-            )
+            report = sweep_kernel(store, kernel_of(call, all_written=True), options, progress)
             found = measurements_of(store, report, kernel.manifest["parameters"])
     return report, found
 
@@ -145,17 +129,14 @@ def _sweep_the_rest(
 ) -> tuple[Json, list[Json]]:
     """Of the variants that the file lacks. With none, the report is empty."""
     stated = [
-        constraint_of(one, call.tune_params, "restrictions")
-        for one in listed(call.restrictions)
+        constraint_of(one, call.tune_params, "restrictions") for one in listed(call.restrictions)
     ]
 
     def is_allowed(_settings: Any) -> bool:
         return all(evaluate(one, _settings) for one in stated)
 
     known = [one for one in cache.measurements() if is_allowed(one["settings"])]
-    rest = constraint_of(
-        lambda _p: is_allowed(_p) and _p not in cache, call.tune_params, "cache"
-    )
+    rest = constraint_of(lambda _p: is_allowed(_p) and _p not in cache, call.tune_params, "cache")
     if rest == "False":
         return {}, known
     call = replace(call, restrictions=rest)
@@ -211,14 +192,10 @@ def tune_kernel(
     _refuse(parallel=None if parallel is True else parallel, objectives=objectives)
     metrics, objective = metrics or {}, objective or "time"
     if not isinstance(objective, str) or objective not in ("time", *metrics):
-        raise Unsupported(
-            f"objective: {objective!r} is neither the time nor one of the metrics"
-        )
+        raise Unsupported(f"objective: {objective!r} is neither the time nor one of the metrics")
     is_time = objective == "time" and not objective_higher_is_better
     if not is_time and strategy not in (None, "brute_force", "random_sample"):
-        raise Unsupported(
-            f"objective: the strategy {strategy} searches only for the lowest time"
-        )
+        raise Unsupported(f"objective: the strategy {strategy} searches only for the lowest time")
     if SELECTOR in tune_params:
         raise InputError(f'tune_params: the name "{SELECTOR}" is taken')
     call = Call(
@@ -240,23 +217,14 @@ def tune_kernel(
     options, kernel = _search(strategy, strategy_options, seed), kernel_of(call)
     used = _platform(kernel, call, quiet)
     options += [f"--platform={used['name']}"] if used else []
-    file = (
-        CacheFile(cache, _heading(call, used), call.tune_params)
-        if cache and used
-        else None
-    )
+    file = CacheFile(cache, _heading(call, used), call.tune_params) if cache and used else None
     file_had_any = bool(file)
     if file:
         report, found = _sweep_the_rest(call, file, options, quiet)
     else:
         report, found = _sweep(call, kernel, options, quiet)
-    if (
-        all(one["status"] != "ok" for one in found)
-        or report.get("state", "done") != "done"
-    ):
-        raise why_no_best(report) if report else Error(
-            f"cache: {cache} has no valid variant"
-        )
+    if all(one["status"] != "ok" for one in found) or report.get("state", "done") != "done":
+        raise why_no_best(report) if report else Error(f"cache: {cache} has no valid variant")
     found = _in_listed_order(found, call.tune_params)
 
     results = [_result_of(one, metrics) for one in found if one["status"] == "ok"]
@@ -269,16 +237,10 @@ def tune_kernel(
         file.add(results, failed)
     if wrong := [one for one in failed if one["status"] in ("wrong_result", "crash")]:
         first = get_config_string(wrong[0])
-        warnings.warn(
-            f"{len(wrong)} variants are wrong or crash, such as {first}", stacklevel=2
-        )
+        warnings.warn(f"{len(wrong)} variants are wrong or crash, such as {first}", stacklevel=2)
     # The winner of the final round, which is a better judge of close times than the search.
     winner = report["results"][0]["settings"] if is_time and not file_had_any else None
-    won = [
-        one
-        for one in results
-        if winner and all(one[k] == winner[k] for k in tune_params)
-    ]
+    won = [one for one in results if winner and all(one[k] == winner[k] for k in tune_params)]
     best = get_best_config(won or results, objective, bool(objective_higher_is_better))
     if not quiet:
         for one in [*results, *(failed if verbose else ())]:

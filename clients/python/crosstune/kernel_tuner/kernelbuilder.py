@@ -29,9 +29,7 @@ class PythonKernel:
         **options: Any,
     ) -> None:
         if results_file is not None:
-            raise Unsupported(
-                "results_file: take the settings from crosstune.look_up instead"
-            )
+            raise Unsupported("results_file: take the settings from crosstune.look_up instead")
         self._kernel = (kernel_name, kernel_string, problem_size)
         self._held = list(arguments)
         self._inputs = inputs or [True] * len(arguments)
@@ -41,18 +39,13 @@ class PythonKernel:
 
     def run_kernel(self, args: Sequence[Any]) -> list[Any]:
         """An argument that is no input is as the last call left it."""
-        given = [
-            new if sent else old
-            for new, old, sent in zip(args, self._held, self._inputs)
-        ]
+        given = [new if sent else old for new, old, sent in zip(args, self._held, self._inputs)]
         self._held = run_kernel(*self._kernel, given, self.params, **self._options)
         for argument, after in zip(args, self._held):
             if hasattr(argument, "__cuda_array_interface__"):
                 argument.set(after)
         wanted = zip(self._held, self._outputs)
-        return [
-            after for after, kept in wanted if kept and isinstance(after, numpy.ndarray)
-        ]
+        return [after for after, kept in wanted if kept and isinstance(after, numpy.ndarray)]
 
     def __call__(self, *args: Any) -> list[Any]:
         return self.run_kernel(args)

@@ -29,29 +29,25 @@ class Source:
     texts: list[str] = field(default_factory=list)
     selection: str = "0"
 
+    def headers(self) -> dict[str, str]:
+        """Many texts go in files of their own, so that a compile reads only one."""
+        is_large = len(self.texts) > 1 and sum(map(len, self.texts)) > MOST_INLINE_BYTES
+        return {f"generated-{i}.h": text for i, text in enumerate(self.texts) if is_large}
+
     def whole(self) -> str:
         if len(self.texts) == 1:
             return self.texts[0] + "\n"
-        parts = [
-            f"#if {SELECTOR} == {i}\n{text}\n#endif\n"
-            for i, text in enumerate(self.texts)
-        ]
-        return "".join(parts)
+        texts = [f'#include "{name}"' for name in self.headers()] or self.texts
+        return "".join(f"#if {SELECTOR} == {i}\n{text}\n#endif\n" for i, text in enumerate(texts))
 
 
-def _definitions(
-    defines: Mapping[str, Any], parameters: Parameters, settings: Any
-) -> str:
+def _definitions(defines: Mapping[str, Any], parameters: Parameters, settings: Any) -> str:
     lines = [f"#undef {name}" for name in {**parameters, **defines}]
     for name, value in defines.items():
         value = value(settings) if callable(value) else value
         # A parameter's name stands for its value.
-        value = (
-            settings[value] if isinstance(value, str) and value in parameters else value
-        )
-        lines.append(
-            f"#define {name} {int(value) if isinstance(value, bool) else value}"
-        )
+        value = settings[value] if isinstance(value, str) and value in parameters else value
+        lines.append(f"#define {name} {int(value) if isinstance(value, bool) else value}")
     return "\n".join(lines) + "\n"
 
 
@@ -64,9 +60,7 @@ def source_of(
     """Of a list, the first item includes the others."""
     first = next(iter(listed(kernel_source)), None)
     if not callable(first) and not isinstance(first, (str, Path)):
-        raise InputError(
-            f"kernel_source: give code, a file or a function, not {first!r}"
-        )
+        raise InputError(f"kernel_source: give code, a file or a function, not {first!r}")
     path = Path(first) if not callable(first) and names_file(first) else None
     stated = read_source(path) if path else first
     numbers: dict[str, int] = {}
@@ -89,22 +83,16 @@ def fortran_caller(text: str, name: str, arguments: Sequence[Any]) -> str | None
     function = re.search(rf"(?im)^[^!\n]*\bfunction\s+{re.escape(name)}\s*\(", text)
     if not function:
         return None
-    marks = re.findall(
-        r"(?im)^\s*(end\s*module|module\s+\w+\s*$)", text[: function.start()]
-    )
+    marks = re.findall(r"(?im)^\s*(end\s*module|module\s+\w+\s*$)", text[: function.start()])
     in_module = marks and marks[-1].lower().startswith("module")
     names = [f"crosstune_{i}" for i in range(len(arguments))]
     lines = [
         f"subroutine {FORTRAN_ENTRY}({', '.join(names)})",
-        f"use {marks[-1].split()[1]}, only: {name}"
-        if in_module
-        else f"real, external :: {name}",
+        f"use {marks[-1].split()[1]}, only: {name}" if in_module else f"real, external :: {name}",
         "real, volatile :: crosstune_returned",
     ]
     for dummy, value in zip(names, arguments):
-        kind = {"f": "real", "c": "complex", "b": "logical"}.get(
-            value.dtype.kind, "integer"
-        )
+        kind = {"f": "real", "c": "complex", "b": "logical"}.get(value.dtype.kind, "integer")
         size = value.dtype.itemsize // (2 if kind == "complex" else 1)
         extent = f"({value.size}_8)" if isinstance(value, numpy.ndarray) else ""
         lines.append(f"{kind}({size}) :: {dummy}{extent}")

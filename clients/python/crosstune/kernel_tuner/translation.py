@@ -83,9 +83,7 @@ def evaluate(text: str, values: Mapping[str, Any]) -> Any:
 
 def _language(call: Call, source: Source) -> str:
     if call.lang is not None and call.lang.lower() not in LANGUAGES:
-        raise Unsupported(
-            f'lang: "{call.lang}" is none of CUDA, CuPy, nvcuda, HIP, OpenCL and C'
-        )
+        raise Unsupported(f'lang: "{call.lang}" is none of CUDA, CuPy, nvcuda, HIP, OpenCL and C')
     shown = language_of(source.texts[0], source.path)
     language = LANGUAGES[call.lang.lower()] if call.lang else shown
     if language in DEVICE_LANGUAGES:
@@ -97,37 +95,25 @@ def _language(call: Call, source: Source) -> str:
         )
     if re.search(r"\bgrid_size_[xyz]\b", source.texts[0]):
         raise Unsupported("grid_size_x, _y and _z are defined only for device kernels")
-    return (
-        "fortran" if shown == "fortran" or is_fortran_compiler(call.compiler) else "cpp"
-    )
+    return "fortran" if shown == "fortran" or is_fortran_compiler(call.compiler) else "cpp"
 
 
 def _launch_keys(call: Call) -> Json:
     def term(value: Any, place: str) -> Any:
-        return (
-            expression_of(value, call.tune_params, place)
-            if callable(value)
-            else plain(value)
-        )
+        return expression_of(value, call.tune_params, place) if callable(value) else plain(value)
 
     sizes = listed(call.problem_size)
     if callable(call.problem_size):
-        sizes = [
-            lambda _p, i=i: [*listed(call.problem_size(_p)), 1, 1][i] for i in range(3)
-        ]
+        sizes = [lambda _p, i=i: [*listed(call.problem_size(_p)), 1, 1][i] for i in range(3)]
     keys: Json = {"problem_size": [term(size, "problem_size") for size in sizes]}
     names = [
         *(call.block_size_names or ()),
         *BLOCK_NAMES[len(call.block_size_names or ()) :],
     ]
-    keys["block"] = [
-        n if n in call.tune_params else size for n, size in zip(names, (256, 1, 1))
-    ]
+    keys["block"] = [n if n in call.tune_params else size for n, size in zip(names, (256, 1, 1))]
     for axis, divisors in zip("xyz", call.grid_div):
         if divisors is not None:
-            keys[f"grid_div_{axis}"] = [
-                term(one, f"grid_div_{axis}") for one in listed(divisors)
-            ]
+            keys[f"grid_div_{axis}"] = [term(one, f"grid_div_{axis}") for one in listed(divisors)]
     for key, value in (call.smem_args or {}).items():
         if key != "size":
             raise Unsupported(f'smem_args: "{key}" is not known; give "size"')
@@ -142,29 +128,21 @@ def _in_memory_order(value: Any) -> Any:
     return value.ravel("A") if value.size else numpy.zeros(1, value.dtype)
 
 
-def _add_verify(
-    kernel: Kernel, call: Call, names: list[str], answers: list[Any]
-) -> None:
+def _add_verify(kernel: Kernel, call: Call, names: list[str], answers: list[Any]) -> None:
     outputs = [i for i, one in enumerate(answers) if one is not None]
     places = {names[i]: (i, numpy.shape(call.arguments[i])) for i in outputs}
-    if len(outputs) > 1 and any(
-        numpy.shape(answers[i]) != shape for i, shape in places.values()
-    ):
+    if len(outputs) > 1 and any(numpy.shape(answers[i]) != shape for i, shape in places.values()):
         raise Unsupported(
             "verify: it is called for one output at a time, with the answers for the others, so "
             "each of several answers needs its argument's shape"
         )
     taken = inspect.signature(call.verify).parameters
-    takes_atol = "atol" in taken or any(
-        one.kind == one.VAR_KEYWORD for one in taken.values()
-    )
+    takes_atol = "atol" in taken or any(one.kind == one.VAR_KEYWORD for one in taken.values())
     writer = ModuleWriter(CHECK_FILE)
     writer.add("crosstune_given", call.verify, "verify")
     writer.add("crosstune_answer", answers, "answer")
     writer.add("crosstune_places", places, "answer")
-    writer.add(
-        "crosstune_keywords", {"atol": plain(call.atol)} if takes_atol else {}, "atol"
-    )
+    writer.add("crosstune_keywords", {"atol": plain(call.atol)} if takes_atol else {}, "atol")
     writer.add_lines(CHECK)
     kernel.add_files(writer.files(), CHECK_FILE)
     kernel.manifest["verify"]["check"] = {
@@ -173,14 +151,10 @@ def _add_verify(
     }
 
 
-def _add_arguments(
-    kernel: Kernel, call: Call, text: str, all_written: bool
-) -> list[Any]:
+def _add_arguments(kernel: Kernel, call: Call, text: str, all_written: bool) -> list[Any]:
     count = len(call.arguments)
     if call.answer is not None and len(call.answer) != count:
-        raise InputError(
-            f"answer: it has {len(call.answer)} items, for {count} arguments"
-        )
+        raise InputError(f"answer: it has {len(call.answer)} items, for {count} arguments")
     if call.verify is not None and call.answer is None:
         raise Unsupported("verify: it needs an answer that is not None for each output")
     answers = [
@@ -188,24 +162,16 @@ def _add_arguments(
         for i, one in enumerate(call.answer or [None] * count)
     ]
     declared = declared_parameters(text, call.kernel_name, count)
-    names = [
-        f"{n}_given" if n in (call.cmem_args or ()) else n for n in names_for(declared)
-    ]
+    names = [f"{n}_given" if n in (call.cmem_args or ()) else n for n in names_for(declared)]
     all_written = all_written or (
         call.answer is None
-        and all(
-            one.only_read
-            for one, given in zip(declared, call.arguments)
-            if numpy.ndim(given)
-        )
+        and all(one.only_read for one, given in zip(declared, call.arguments) if numpy.ndim(given))
     )
     expected: Json = {}
     values = []
     for i, (name, answer) in enumerate(zip(names, answers)):
         place = f"arguments[{i}]"
-        value = _in_memory_order(
-            typed(on_host(call.arguments[i], place), declared[i], place)
-        )
+        value = _in_memory_order(typed(on_host(call.arguments[i], place), declared[i], place))
         values.append(value)
         is_read = declared[i].only_read or call.answer is not None
         role = "in" if answer is None and is_read and not all_written else "inout"
@@ -253,15 +219,11 @@ def kernel_of(call: Call, all_written: bool = False) -> Kernel:
     text, entry = source.whole(), call.kernel_name
     flags = flags_for(call.compiler, call.compiler_options or ())
     launch = _launch_keys(call) if language in DEVICE_LANGUAGES else {}
-    if language == "fortran" and (
-        caller := fortran_caller(source.texts[0], entry, values)
-    ):
+    if language == "fortran" and (caller := fortran_caller(source.texts[0], entry, values)):
         text, entry = text + caller, FORTRAN_ENTRY
     # Every parameter is tuned, whether or not the code uses it.
     text += "".join(
-        f"#ifdef {name}\n#endif\n"
-        for name in parameters
-        if name not in launch.get("block", ())
+        f"#ifdef {name}\n#endif\n" for name in parameters if name not in launch.get("block", ())
     )
     # With other restrictions it is another version, whose results are all in this space.
     text += f"#if 0\n{hashlib.sha256(repr(constraints).encode()).hexdigest()}\n#endif\n"

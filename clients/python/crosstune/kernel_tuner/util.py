@@ -24,8 +24,6 @@ def get_config_string(
 ) -> str:
     parts = []
     for name in keys or [name for name in params if name not in UNSHOWN]:
-        text = (
-            f"{params[name]:.3f}" if isinstance(params[name], float) else params[name]
-        )
+        text = f"{params[name]:.3f}" if isinstance(params[name], float) else params[name]
         parts.append(f"{name}={text}{(units or {}).get(name, '')}")
     return ", ".join(parts)

@@ -56,9 +56,7 @@ def on_host(value: Any, place: str) -> Any:
         if hasattr(value, "__array__"):
             with suppress(TypeError):
                 return numpy.asarray(value)
-        raise InputError(
-            f"{place}: NumPy cannot take it through DLPack: {error}"
-        ) from error
+        raise InputError(f"{place}: NumPy cannot take it through DLPack: {error}") from error
 
 
 def type_keys(dtype: numpy.dtype[Any], place: str) -> Json:

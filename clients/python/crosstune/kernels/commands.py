@@ -23,17 +23,13 @@ DEVICE_BACKENDS = {"cuda": ("cuda", "hip"), "hip": ("hip", "cuda")}
 
 def _without_folder(outcome: Outcome, folder: Path) -> Outcome:
     """The temporary folder is gone when the message is read."""
-    return Outcome(
-        outcome.code, outcome.output, outcome.notes.replace(f"{folder}/", "")
-    )
+    return Outcome(outcome.code, outcome.output, outcome.notes.replace(f"{folder}/", ""))
 
 
 def node_platforms() -> list[Json]:
     """Those that a local sweep would have."""
     with tempfile.TemporaryDirectory(prefix="crosstune-") as folder:
-        return list(
-            call(["platforms", "--json", f"--db={folder}/none.db"]).json()["platforms"]
-        )
+        return list(call(["platforms", "--json", f"--db={folder}/none.db"]).json()["platforms"])
 
 
 def require_device(kernel: Kernel, folder: Path) -> None:
@@ -65,18 +61,14 @@ def sweep(store: Store, folder: Path, options: Sequence[str], progress: bool) ->
     return report
 
 
-def sweep_kernel(
-    store: Store, kernel: Kernel, options: Sequence[str], progress: bool
-) -> Json:
+def sweep_kernel(store: Store, kernel: Kernel, options: Sequence[str], progress: bool) -> Json:
     with kernel.temporary_folder(store.is_served) as folder:
         if not store.is_served:
             require_device(kernel, folder)
         return sweep(store, folder, options, progress)
 
 
-def measurements_of(
-    store: Store, report: Json, parameters: Json | None = None
-) -> list[Json]:
+def measurements_of(store: Store, report: Json, parameters: Json | None = None) -> list[Json]:
     """Without those of values that only an earlier sweep listed."""
     ran = [one for one in report["results"] if one["counts"]]
     if not ran:
@@ -84,13 +76,8 @@ def measurements_of(
     kernel = f"{report['kernel']}@{report['version']}"
     return [
         one
-        for one in store.measurements(
-            kernel, ran[0]["problem"], [r["platform"] for r in ran]
-        )
-        if all(
-            v in (parameters or {}).get(name, [v])
-            for name, v in one["settings"].items()
-        )
+        for one in store.measurements(kernel, ran[0]["problem"], [r["platform"] for r in ran])
+        if all(v in (parameters or {}).get(name, [v]) for name, v in one["settings"].items())
     ]
 
 
@@ -103,13 +90,9 @@ def why_no_best(report: Json) -> Error:
     return Error("\n".join(causes) or f"the sweep is {report['state']}")
 
 
-def call_once(
-    kernel: Kernel, arguments: Sequence[Any], platform: str | None
-) -> list[Any]:
+def call_once(kernel: Kernel, arguments: Sequence[Any], platform: str | None) -> list[Any]:
     """The arguments after a call of the default variant in a worker. They are all on the host."""
-    if not any(
-        one.get("role") in ("out", "inout") for one in kernel.manifest["arguments"]
-    ):
+    if not any(one.get("role") in ("out", "inout") for one in kernel.manifest["arguments"]):
         raise InputError("arguments: the kernel writes to none of them")
     kernel.manifest.pop("verify", None)
     with kernel.temporary_folder() as folder:
@@ -122,15 +105,9 @@ def call_once(
             if stated.get("role") in ("out", "inout") and given.size:
                 # The file is in the node's byte order.
                 dtype = given.dtype.newbyteorder("=")
-                flat = numpy.fromfile(
-                    folder / "answer" / f"{stated['name']}.bin", dtype
-                )
-                is_in_memory_order = (
-                    given.flags.f_contiguous and len(stated["shape"]) == 1
-                )
-                given = flat.reshape(
-                    given.shape, order="F" if is_in_memory_order else "C"
-                )
+                flat = numpy.fromfile(folder / "answer" / f"{stated['name']}.bin", dtype)
+                is_in_memory_order = given.flags.f_contiguous and len(stated["shape"]) == 1
+                given = flat.reshape(given.shape, order="F" if is_in_memory_order else "C")
             elif isinstance(given, numpy.ndarray):
                 given = given.copy()
             after.append(given)

@@ -35,9 +35,7 @@ def listed(value: Any) -> list[Any]:
 def parameters_of(given: Mapping[str, Iterable[Any]]) -> dict[str, list[Value]]:
     for name, values in given.items():
         if isinstance(values, str) or not isinstance(values, Iterable):
-            raise InputError(
-                f"parameters: {name}: give a list of values, not {values!r}"
-            )
+            raise InputError(f"parameters: {name}: give a list of values, not {values!r}")
     return {name: [plain(value) for value in values] for name, values in given.items()}
 
 
@@ -46,15 +44,10 @@ def problem_of(size: Any) -> dict[str, int]:
         if isinstance(size, Mapping):
             return {name: operator.index(value) for name, value in size.items()}
         if len(sizes := listed(size)) <= 3:
-            return {
-                f"size_{axis}": operator.index(value)
-                for axis, value in zip("xyz", sizes)
-            }
+            return {f"size_{axis}": operator.index(value) for axis, value in zip("xyz", sizes)}
     except TypeError:
         pass
-    raise InputError(
-        f"size: give one to three integers, or a dictionary of them, not {size!r}"
-    )
+    raise InputError(f"size: give one to three integers, or a dictionary of them, not {size!r}")
 
 
 def names_for(declared: Sequence[Declared]) -> list[str]:
@@ -69,9 +62,7 @@ def typed(value: Any, declared: Declared, place: str) -> Any:
         return value
     dtype: Any = declared.dtype
     if dtype is None:
-        dtype = numpy.dtype(
-            "int32" if type(value) is int and abs(value) < 2**31 else type(value)
-        )
+        dtype = numpy.dtype("int32" if type(value) is int and abs(value) < 2**31 else type(value))
     if dtype.kind in "iu":
         limits = numpy.iinfo(dtype)
         if not isinstance(value, int) or not limits.min <= value <= limits.max:
@@ -82,15 +73,11 @@ def typed(value: Any, declared: Declared, place: str) -> Any:
 def expected_like(argument: Any, answer: Any, place: str) -> Array:
     expected = numpy.asarray(on_host(answer, place))
     if not isinstance(argument, numpy.ndarray):
-        raise InputError(
-            f"{place}: its argument is a scalar, which is no output; give None"
-        )
+        raise InputError(f"{place}: its argument is a scalar, which is no output; give None")
     if expected.size != argument.size or (
         expected.shape != argument.shape and min(expected.ndim, argument.ndim) > 1
     ):
-        raise InputError(
-            f"{place}: it has the shape {expected.shape}, not {argument.shape}"
-        )
+        raise InputError(f"{place}: it has the shape {expected.shape}, not {argument.shape}")
     return expected.astype(argument.dtype, copy=False).reshape(argument.shape)
 
 
@@ -102,9 +89,7 @@ def _computed_answer(function: Callable[..., Any], arguments: list[Any]) -> list
     if isinstance(returned, (list, tuple)):
         return list(returned)
     if returned is not None:
-        return [
-            returned if i == is_array.index(True) else None for i in range(len(copies))
-        ]
+        return [returned if i == is_array.index(True) else None for i in range(len(copies))]
     return [
         after if array and after.tobytes() != before.tobytes() else None
         for before, after, array in zip(arguments, copies, is_array)
@@ -126,17 +111,11 @@ def _answers(answer: Any, arguments: list[Any]) -> list[Array | None]:
     ]
 
 
-def _role(
-    argument: Any, declared: Declared, expected: Array | None, has_answer: bool
-) -> str:
+def _role(argument: Any, declared: Declared, expected: Array | None, has_answer: bool) -> str:
     if expected is None:
         return "in" if has_answer or declared.only_read else "inout"
     # An output that is never read, and that changes everywhere, needs no restoring between calls.
-    return (
-        "out"
-        if declared.only_assigned and not (expected == argument).any()
-        else "inout"
-    )
+    return "out" if declared.only_assigned and not (expected == argument).any() else "inout"
 
 
 def _function_kernel(function: Any, count: int) -> tuple[Kernel, list[Declared]]:
@@ -146,9 +125,7 @@ def _function_kernel(function: Any, count: int) -> tuple[Kernel, list[Declared]]
     entry = inner.__name__ if inner.__name__.isidentifier() else "kernel"
     writer = ModuleWriter("crosstune_kernel.py")
     writer.add(entry, function, "source")
-    kernel = Kernel(
-        {"language": "python", "source": "crosstune_kernel.py", "entry": entry}
-    )
+    kernel = Kernel({"language": "python", "source": "crosstune_kernel.py", "entry": entry})
     kernel.add_files(writer.files(), "crosstune_kernel.py")
     names = [*inspect.signature(inner).parameters, *[""] * count]
     return kernel, [Declared(name) for name in names[:count]]
@@ -223,36 +200,23 @@ def describe(
     ]
 
     places = [f"arguments[{i}]" for i in range(len(arguments))]
-    values = [
-        typed(on_host(one, at), how, at)
-        for one, how, at in zip(arguments, declared, places)
-    ]
+    values = [typed(on_host(one, at), how, at) for one, how, at in zip(arguments, declared, places)]
     answers = _answers(answer, values)
     if roles is not None and len(roles) != len(values):
-        raise InputError(
-            f"roles: give one, or None, for each of the {len(values)} arguments"
-        )
+        raise InputError(f"roles: give one, or None, for each of the {len(values)} arguments")
     stated = {"rtol": rtol, "atol": atol}
-    verify = manifest["verify"] = {
-        key: one for key, one in stated.items() if one is not None
-    }
+    verify = manifest["verify"] = {key: one for key, one in stated.items() if one is not None}
     for i, name in enumerate(names_for(declared)):
         expected = answers[i]
         role = (roles[i] if roles else None) or _role(
             values[i], declared[i], expected, answer is not None
         )
         kernel.add_argument(name, values[i], role)
-        if (
-            answer is not None
-            and role in ("out", "inout")
-            and isinstance(values[i], numpy.ndarray)
-        ):
+        if answer is not None and role in ("out", "inout") and isinstance(values[i], numpy.ndarray):
             file = None if expected is None else kernel.file_of(expected)
             verify.setdefault("expected", {})[name] = file
         elif expected is not None:
-            raise InputError(
-                f'answer[{i}]: its argument has the role "{role}", so give None'
-            )
+            raise InputError(f'answer[{i}]: its argument has the role "{role}", so give None')
     if check is not None:
         _add_check(kernel, check)
 

@@ -49,9 +49,7 @@ def literal(value: Any, place: str) -> str:
     return repr(plain(value))
 
 
-def taking_mapping(
-    function: Callable[..., Any], names: Sequence[str]
-) -> Callable[[Any], Any]:
+def taking_mapping(function: Callable[..., Any], names: Sequence[str]) -> Callable[[Any], Any]:
     """A function takes one dictionary, or else its parameters are named after that one's keys."""
     try:
         taken = list(inspect.signature(function).parameters)
@@ -68,22 +66,16 @@ def _choice(name: str, branches: list[tuple[str, list[Value]]]) -> str:
         return branches[0][0]
     first, second = branches[: len(branches) // 2], branches[len(branches) // 2 :]
     values = ",".join(repr(value) for _, group in first for value in group)
-    return (
-        f"({_choice(name, first)} if {name} in [{values}] else {_choice(name, second)})"
-    )
+    return f"({_choice(name, first)} if {name} in [{values}] else {_choice(name, second)})"
 
 
-def expression_of(
-    function: Callable[..., Any], parameters: Parameters, place: str
-) -> str:
+def expression_of(function: Callable[..., Any], parameters: Parameters, place: str) -> str:
     call, calls = taking_mapping(function, list(parameters)), 0
 
     def under(decided: dict[str, Value]) -> str:
         nonlocal calls
         if (calls := calls + 1) > MOST_CALLS:
-            raise InputError(
-                f"{place}: it reads over {MOST_CALLS:,} combinations; give a string"
-            )
+            raise InputError(f"{place}: it reads over {MOST_CALLS:,} combinations; give a string")
         try:
             value = call(_PartialSettings(parameters, decided))
         except _Undecided as undecided:
@@ -104,8 +96,6 @@ def constraint_of(constraint: Any, parameters: Parameters, place: str) -> str:
     if isinstance(constraint, str):
         return constraint
     if not callable(constraint):
-        raise InputError(
-            f"{place}: give a string or a function, not a {type(constraint).__name__}"
-        )
+        raise InputError(f"{place}: give a string or a function, not a {type(constraint).__name__}")
     call = taking_mapping(constraint, list(parameters))
     return expression_of(lambda _values: bool(call(_values)), parameters, place)

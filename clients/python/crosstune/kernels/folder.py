@@ -75,10 +75,7 @@ class Kernel:
             self.manifest["files"] = sorted(others)
 
     def _write(self, folder: Path, sends_arrays: bool) -> None:
-        text = (
-            json.dumps(self.manifest, indent=2, default=_for_json, ensure_ascii=False)
-            + "\n"
-        )
+        text = json.dumps(self.manifest, indent=2, default=_for_json, ensure_ascii=False) + "\n"
         for name, content in {**self.files, "kernel.json": text.encode()}.items():
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
             (folder / name).write_bytes(content)
@@ -107,14 +104,10 @@ class Kernel:
         """Arrays that are too large to be sent go to a folder `arrays`, for CROSSTUNE_ARRAYS."""
         for name in ["kernel.json", *self.files]:
             if (folder / name).exists():
-                raise InputError(
-                    f"{folder / name} exists already, and save overwrites nothing"
-                )
+                raise InputError(f"{folder / name} exists already, and save overwrites nothing")
         changed = [one for one in self.arrays.values() if not one.is_unchanged()]
         if any(not (node_folder() / one.name).exists() for one in changed):
-            raise InputError(
-                "an array has been changed since it was tuned with; save before that"
-            )
+            raise InputError("an array has been changed since it was tuned with; save before that")
         self._write(folder, False)
         target = folder if self._arrays_fit() else folder / "arrays"
         target.mkdir(exist_ok=True)

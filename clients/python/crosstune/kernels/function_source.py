@@ -31,9 +31,7 @@ def plain_function(value: Any) -> FunctionType | None:
     for _ in range(16):
         if isinstance(value, (ModuleType, type)):
             return None
-        inner = (
-            getattr(value, name, None) for name in ("__wrapped__", "py_func", "fn")
-        )
+        inner = (getattr(value, name, None) for name in ("__wrapped__", "py_func", "fn"))
         if (found := next(filter(callable, inner), None)) is None:
             break
         value = found
@@ -53,16 +51,10 @@ def _definition(function: FunctionType, place: str) -> Definition:
             ):
                 found.append(node)
         elif isinstance(node, ast.FunctionDef) and node.name == code.co_name:
-            if code.co_firstlineno in [
-                one.lineno for one in (node, *node.decorator_list)
-            ]:
+            if code.co_firstlineno in [one.lineno for one in (node, *node.decorator_list)]:
                 found.append(node)
     if len(found) != 1:
-        cause = (
-            "shares its line with another lambda"
-            if found
-            else "has no source that is at hand"
-        )
+        cause = "shares its line with another lambda" if found else "has no source that is at hand"
         raise InputError(
             f"{place}: {function.__qualname__} {cause}; define it with def, in a file or a notebook"
         )
@@ -167,31 +159,20 @@ class ModuleWriter:
         for one in ast.walk(node):
             if isinstance(one, ast.Attribute) and isinstance(one.value, ast.Name):
                 owner = self._bound.get(one.value.id)
-                full = (
-                    f"{owner.__name__}.{one.attr}"
-                    if isinstance(owner, ModuleType)
-                    else ""
-                )
+                full = f"{owner.__name__}.{one.attr}" if isinstance(owner, ModuleType) else ""
                 if full in sys.modules and f'__import__("{full}")' not in self._lines:
                     self._lines.append(f'__import__("{full}")')
 
     def _import_member(self, name: str, value: Any) -> bool:
         module, own = getattr(value, "__module__", ""), getattr(value, "__name__", "")
-        if (
-            module == "__main__"
-            or getattr(sys.modules.get(module), own, 0) is not value
-        ):
+        if module == "__main__" or getattr(sys.modules.get(module), own, 0) is not value:
             return False
         self._bring(str(module))
-        self._lines.append(
-            f"from {module} import {own}" + ("" if own == name else f" as {name}")
-        )
+        self._lines.append(f"from {module} import {own}" + ("" if own == name else f" as {name}"))
         return True
 
     def _write_data(self, name: str, value: Any, place: str) -> None:
-        if isinstance(
-            value, (bool, int, float, str, bytes, tuple, list, dict, type(None))
-        ):
+        if isinstance(value, (bool, int, float, str, bytes, tuple, list, dict, type(None))):
             with suppress(ValueError, SyntaxError):
                 if "np." not in repr(value) and ast.literal_eval(repr(value)) == value:
                     self._lines.append(f"{name} = {value!r}")
@@ -199,9 +180,7 @@ class ModuleWriter:
         try:
             content = pickle.dumps(value, protocol=4)
         except Exception as error:
-            raise InputError(
-                f'{place}: "{name}" cannot be sent to a worker: {error}'
-            ) from error
+            raise InputError(f'{place}: "{name}" cannot be sent to a worker: {error}') from error
         if b"\x8c\x08__main__" in content:
             raise InputError(
                 f'{place}: "{name}" needs a class or function of the main script, which a worker '
@@ -215,14 +194,10 @@ class ModuleWriter:
             f'{name} = _pickle.loads(_pathlib.Path(__file__).with_name("{file}").read_bytes())'
         )
 
-    def _write_function(
-        self, name: str, value: Any, function: FunctionType, place: str
-    ) -> None:
+    def _write_function(self, name: str, value: Any, function: FunctionType, place: str) -> None:
         node = _definition(function, place)
         scope = dict(function.__globals__)
-        for free, cell in zip(
-            function.__code__.co_freevars, function.__closure__ or ()
-        ):
+        for free, cell in zip(function.__code__.co_freevars, function.__closure__ or ()):
             with suppress(ValueError):
                 scope[free] = cell.cell_contents
         is_decorated = False
@@ -234,9 +209,7 @@ class ModuleWriter:
             self._bound.setdefault(node.name, value)
         if (value.kernel if isinstance(value, Tuned) else value) is not function:
             if not is_decorated:
-                raise InputError(
-                    f'{place}: "{name}" wraps a function; write that as a decorator'
-                )
+                raise InputError(f'{place}: "{name}" wraps a function; write that as a decorator')
         # A default was worked out where the function was defined, perhaps from a loop's variable.
         for i, default in enumerate(function.__defaults__ or ()):
             if not isinstance(node.args.defaults[i], ast.Constant):

@@ -37,9 +37,7 @@ class Declared:
 def _end_of(text: str, start: int) -> int:
     """The position after the bracket that closes the one at `start`."""
     depth = 0
-    for bracket in re.compile(f"[\\{text[start]}\\{CLOSING[text[start]]}]").finditer(
-        text, start
-    ):
+    for bracket in re.compile(f"[\\{text[start]}\\{CLOSING[text[start]]}]").finditer(text, start):
         depth += 1 if bracket[0] == text[start] else -1
         if depth == 0:
             return bracket.end()
@@ -66,14 +64,8 @@ def _declared(text: str, body: str) -> Declared:
     if "*" in text or "[" in text:
         is_const = re.search(r"\b(const|__constant)\b", text.split("*")[0]) is not None
         uses = _uses(words[-1], body)
-        return Declared(
-            words[-1], None, is_const or uses == {"read"}, uses == {"assigned"}
-        )
-    found = (
-        name
-        for pattern, name in SCALARS.items()
-        if re.search(pattern, " ".join(words[:-1]))
-    )
+        return Declared(words[-1], None, is_const or uses == {"read"}, uses == {"assigned"})
+    found = (name for pattern, name in SCALARS.items() if re.search(pattern, " ".join(words[:-1])))
     return Declared(words[-1], next(map(numpy.dtype, found), None))
 
 
@@ -84,9 +76,7 @@ def declared_parameters(source: str, entry: str, count: int) -> list[Declared]:
     found = []
     for start in re.finditer(rf"\b{name}\s*\(", text):
         end = _end_of(text, start.end() - 1)
-        listed = re.sub(r"<[^<>]*>|\([^()]*\)", "", text[start.end() : end - 1]).split(
-            ","
-        )
+        listed = re.sub(r"<[^<>]*>|\([^()]*\)", "", text[start.end() : end - 1]).split(",")
         if (brace := re.compile(r"\s*\{").match(text, end)) and len(listed) == count:
             # A macro may use a parameter by its name.
             macros = re.findall(r"^\s*#\s*define(?:\\\n|.)*", text, re.MULTILINE)

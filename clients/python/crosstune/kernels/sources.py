@@ -31,8 +31,7 @@ SIGNS = {
 def names_file(source: object) -> bool:
     """Code has a bracket, and a path seldom does."""
     return isinstance(source, os.PathLike) or (
-        isinstance(source, str)
-        and (os.path.exists(source) or not re.search(r"[\n(]", source))
+        isinstance(source, str) and (os.path.exists(source) or not re.search(r"[\n(]", source))
     )
 
 
@@ -44,9 +43,7 @@ def read_source(path: Path) -> str:
 
 
 def language_of(text: str, path: Path | None) -> str:
-    named = [
-        name for name, endings in ENDINGS.items() if path and path.suffix in endings
-    ]
+    named = [name for name, endings in ENDINGS.items() if path and path.suffix in endings]
     if named and named[0] not in ("cpp", "c"):
         return named[0]
     shown = [name for name, sign in SIGNS.items() if re.search(sign, text)]

@@ -61,18 +61,14 @@ def _regions(code: str, langs: Code, start: str) -> Iterator[tuple[str, str]]:
     """What follows each such marker on its line, and the lines up to its `stop`."""
     marker = rf"^[ \t]*{langs.language.marker}\s+"
     for opening in re.finditer(rf"{marker}{start}\b(.*)\n", code, re.MULTILINE):
-        closing = re.compile(rf"{marker}(\w+)", re.MULTILINE).search(
-            code, opening.end()
-        )
+        closing = re.compile(rf"{marker}(\w+)", re.MULTILINE).search(code, opening.end())
         if not closing or closing[1] != "stop":
             line = code.count("\n", 0, opening.start()) + 1
             raise InputError(f'line {line}: "tuner {start}" has no "tuner stop"')
         yield opening[1].strip(), code[opening.end() : closing.start()].rstrip()
 
 
-def _named(
-    code: str, langs: Code, kernel_name: str | None
-) -> Iterator[tuple[str, str, str]]:
+def _named(code: str, langs: Code, kernel_name: str | None) -> Iterator[tuple[str, str, str]]:
     for heading, body in _regions(code, langs, "start"):
         name, _, data = " ".join(heading.split()).partition(" ")
         if kernel_name in (None, name):
@@ -120,9 +116,7 @@ def _signature(name: str, data: Data, langs: Code) -> str:
     lines = [f"subroutine {name}({', '.join(data)})", "use iso_c_binding"]
     for one, (kind, size) in data.items():
         array = kind.endswith("*")
-        lines.append(
-            f"{TYPES[kind.rstrip('*')][1]}, {f'dimension({size})' if array else 'value'}"
-        )
+        lines.append(f"{TYPES[kind.rstrip('*')][1]}, {f'dimension({size})' if array else 'value'}")
         lines[-1] += f" :: {one}"
     return "\n".join(lines)
 
@@ -162,9 +156,7 @@ def _number(text: str, macros: Mapping[str, str]) -> Any:
         if isinstance(node, ast.Constant) and isinstance(node.value, (int, float)):
             return node.value
         if isinstance(node, ast.Name) and node.id in macros:
-            return _number(
-                macros[node.id], {k: v for k, v in macros.items() if k != node.id}
-            )
+            return _number(macros[node.id], {k: v for k, v in macros.items() if k != node.id})
         if isinstance(node, ast.BinOp) and type(node.op) in OPERATORS:
             return OPERATORS[type(node.op)](value(node.left), value(node.right))
         raise SyntaxError
@@ -172,9 +164,7 @@ def _number(text: str, macros: Mapping[str, str]) -> Any:
     try:
         return value(ast.parse(text.strip(), mode="eval").body)
     except SyntaxError:
-        raise InputError(
-            f'the size "{text}" is no number; give it in user_dimensions'
-        ) from None
+        raise InputError(f'the size "{text}" is no number; give it in user_dimensions') from None
 
 
 def allocate_signature_memory(
@@ -183,9 +173,7 @@ def allocate_signature_memory(
     user_dimensions: Dimensions = None,
 ) -> list[Any]:
     """Flat arrays of random numbers, and scalars."""
-    macros = dict(
-        re.findall(r"#\s*define\s+(\w+)[ \t]+(.+)", "\n".join(preprocessor or ()))
-    )
+    macros = dict(re.findall(r"#\s*define\s+(\w+)[ \t]+(.+)", "\n".join(preprocessor or ())))
     macros |= {name: str(value) for name, value in (user_dimensions or {}).items()}
     # The same data in every run keeps the kernel's version, and so its results.
     random = numpy.random.default_rng(0)
@@ -196,9 +184,7 @@ def allocate_signature_memory(
         if not kind.endswith("*"):
             arguments.append(dtype.type(count))
         else:
-            arguments.append(
-                (random.random(count) * (100 if kind == "int*" else 1)).astype(dtype)
-            )
+            arguments.append((random.random(count) * (100 if kind == "int*" else 1)).astype(dtype))
     return arguments
 
 
@@ -206,9 +192,7 @@ def process_directives(
     langs: Code, source: str, user_dimensions: Dimensions = None
 ) -> tuple[dict[str, str], dict[str, list[Any]]]:
     """The source and the arguments of each region, by its name."""
-    preprocessor, bodies = extract_preprocessor(source), extract_directive_code(
-        source, langs
-    )
+    preprocessor, bodies = extract_preprocessor(source), extract_directive_code(source, langs)
     around = extract_initialization_code(source, langs), extract_deinitialization_code(
         source, langs
     )
