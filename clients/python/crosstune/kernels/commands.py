@@ -57,7 +57,7 @@ def sweep(store: Store, folder: Path, options: Sequence[str], progress: bool) ->
     is_temporary = folder.name.startswith("crosstune-")
     report = (_without_folder(outcome, folder) if is_temporary else outcome).json()
     for warning in report["warnings"]:
-        warnings.warn(warning, stacklevel=3)
+        warnings.warn(warning, stacklevel=4)
     return report
 
 
