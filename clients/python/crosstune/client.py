@@ -69,12 +69,7 @@ def _library() -> ctypes.CDLL:
     except OSError as error:
         raise Error(f"look-ups need libcrosstune; set CROSSTUNE_LIBRARY to it ({error})") from None
     text, answer = ctypes.c_char_p, ctypes.POINTER(_Answer)
-    library.crosstune_look_up_on.argtypes = [
-        text,
-        text,
-        ctypes.POINTER(_Size),
-        ctypes.c_int,
-    ]
+    library.crosstune_look_up_on.argtypes = [text, text, ctypes.POINTER(_Size), ctypes.c_int]
     library.crosstune_look_up_on.restype = answer
     library.crosstune_age_s.argtypes = [answer]
     library.crosstune_age_s.restype = ctypes.c_double
@@ -93,10 +88,7 @@ def _size(name: str, value: int) -> _Size:
 
 
 def look_up(
-    kernel: str,
-    problem: Mapping[str, int] | None = None,
-    *,
-    platform: str | None = None,
+    kernel: str, problem: Mapping[str, int] | None = None, *, platform: str | None = None
 ) -> Answer:
     """The settings to use, from the cache or a settings file. It never waits for the network.
 
@@ -104,10 +96,7 @@ def look_up(
     """
     sizes = [_size(name, value) for name, value in (problem or {}).items()]
     found = _library().crosstune_look_up_on(
-        (platform or "").encode(),
-        kernel.encode(),
-        (_Size * len(sizes))(*sizes),
-        len(sizes),
+        (platform or "").encode(), kernel.encode(), (_Size * len(sizes))(*sizes), len(sizes)
     )
     age_s = _library().crosstune_age_s(found)
     stated = json.loads(found.contents.json) | {"age_s": age_s if age_s >= 0 else None}

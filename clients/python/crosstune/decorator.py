@@ -15,11 +15,7 @@ class Tuned:
     """Calls the kernel with its settings as keywords. Those that the caller gives are kept."""
 
     def __init__(
-        self,
-        name: str,
-        problem: Sizes,
-        default: Mapping[str, Value],
-        kernel: Callable[..., Any],
+        self, name: str, problem: Sizes, default: Mapping[str, Value], kernel: Callable[..., Any]
     ) -> None:
         update_wrapper(self, kernel, updated=())
         self.kernel = kernel

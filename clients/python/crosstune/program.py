@@ -107,9 +107,7 @@ class _Notes:
 
 
 def call(
-    arguments: Sequence[str],
-    environment: Mapping[str, str] | None = None,
-    progress: bool = False,
+    arguments: Sequence[str], environment: Mapping[str, str] | None = None, progress: bool = False
 ) -> Outcome:
     """On Ctrl-C, it lets the program store what it has measured, and then raises that again."""
     command = [program_path(), *arguments]

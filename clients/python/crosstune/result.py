@@ -75,12 +75,7 @@ class Result:
 
     def export_settings(self, file: PathLike) -> None:
         """Writes the file that CROSSTUNE_SETTINGS names for an application."""
-        command = [
-            "export",
-            self.kernel,
-            "--format=settings",
-            f"--output={os.fspath(file)}",
-        ]
+        command = ["export", self.kernel, "--format=settings", f"--output={os.fspath(file)}"]
         self._store.call(command).text()
 
     def __repr__(self) -> str:

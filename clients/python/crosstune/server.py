@@ -70,11 +70,7 @@ class Server:
         return list(self._call("/v1/platforms")["platforms"])
 
     def best(self, kernel: str, platform: str, problem: Problem = None) -> Json:
-        query = {
-            "kernel": kernel,
-            "platform": platform,
-            "problem": problem_text(problem),
-        }
+        query = {"kernel": kernel, "platform": platform, "problem": problem_text(problem)}
         return self._call("/v1/best", query)
 
     def best_many(self, questions: Iterable[Mapping[str, Any]]) -> list[Json]:
@@ -107,14 +103,7 @@ class Server:
 
     def _submit_files(self, path: str, arguments: list[str]) -> Json:
         # Which files belong to a kernel decides its version, so only the program gathers them.
-        command = [
-            "sweep",
-            path,
-            "--detach",
-            "--json",
-            f"--server={self.url}",
-            *arguments,
-        ]
+        command = ["sweep", path, "--detach", "--json", f"--server={self.url}", *arguments]
         return call(command, self.environment).json()
 
     def wait(self, sweep: Mapping[str, Any] | int, timeout_s: float | None = None) -> Json:
@@ -146,11 +135,7 @@ class Server:
         statuses: Sequence[str] = (),
     ) -> Iterator[Json]:
         """One flat record each, with a column for each given size, setting and metric."""
-        query: Json = {
-            "kernel": kernel,
-            "problem": problem_text(problem),
-            "limit": BATCH,
-        }
+        query: Json = {"kernel": kernel, "problem": problem_text(problem), "limit": BATCH}
         query |= {"platforms": ",".join(platforms), "status": ",".join(statuses)}
         while True:
             page = self._call("/v1/measurements", query)

@@ -13,15 +13,7 @@ from collections.abc import Mapping
 from typing import Any, cast
 from urllib.parse import urlencode, urlsplit
 
-from .errors import (
-    Conflict,
-    Error,
-    Forbidden,
-    InputError,
-    NotFound,
-    Unauthorized,
-    Unavailable,
-)
+from .errors import Conflict, Error, Forbidden, InputError, NotFound, Unauthorized, Unavailable
 
 FAULTS: dict[int, type[Error]] = {
     401: Unauthorized,

@@ -12,13 +12,7 @@ from typing import Any
 
 from .errors import InputError
 from .kernels.arrays import on_host
-from .kernels.commands import (
-    call_once,
-    measurements_of,
-    sweep,
-    sweep_kernel,
-    why_no_best,
-)
+from .kernels.commands import call_once, measurements_of, sweep, sweep_kernel, why_no_best
 from .kernels.description import describe, listed, problem_of
 from .kernels.expressions import taking_mapping
 from .program import is_watched
@@ -123,7 +117,5 @@ def run(
     values = [on_host(one, f"arguments[{i}]") for i, one in enumerate(arguments)]
     parameters = {name: [value] for name, value in (settings or {}).items()}
     return call_once(
-        describe(source, entry, size, values, parameters, **description),
-        values,
-        platform,
+        describe(source, entry, size, values, parameters, **description), values, platform
     )

@@ -74,15 +74,7 @@ class CacheFile:
             self._entries.setdefault(self._key(result), result)
         for one in failed:
             word = FAILURES.get(one["status"], "RuntimeFailedConfig")
-            entry = {
-                **{name: one[name] for name in self._names},
-                "time": word,
-                "__error__": word,
-            }
+            entry = {**{name: one[name] for name in self._names}, "time": word, "__error__": word}
             self._entries.setdefault(self._key(one), entry)
-        rest = {
-            "tune_params": self._parameters,
-            "objective": "time",
-            "cache": self._entries,
-        }
+        rest = {"tune_params": self._parameters, "objective": "time", "cache": self._entries}
         write_json(self._path, {**self._heading, **rest})

@@ -11,11 +11,7 @@ from ..errors import Unsupported
 from ..kernels.commands import DEVICE_BACKENDS, node_platforms
 from ..server import Json
 
-FAMILIES = {
-    "gcc": r"g(cc|\+\+|fortran)",
-    "clang": r"(amd)?clang(\+\+)?",
-    "icx": r"icp?x",
-}
+FAMILIES = {"gcc": r"g(cc|\+\+|fortran)", "clang": r"(amd)?clang(\+\+)?", "icx": r"icp?x"}
 NVIDIA_HPC = ("nvc", "nvc++", "nvfortran", "pgcc", "pgc++", "pgfortran")
 # Their flags, as GCC has them. None stands for one that only chooses a target or prints remarks.
 NVIDIA_FLAGS = {

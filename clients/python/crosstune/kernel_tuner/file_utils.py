@@ -46,19 +46,13 @@ def store_output_file(
         for result in results
     ]
     metadata = {"timeunit": "milliseconds"}
-    write_json(
-        output_filename,
-        {"schema_version": "1.0.0", "metadata": metadata, "results": rows},
-    )
+    write_json(output_filename, {"schema_version": "1.0.0", "metadata": metadata, "results": rows})
 
 
 def store_metadata_file(metadata_filename: PathLike) -> None:
     environment = {
         "os": platform.platform(),
-        "requirements": [
-            call(["--version"]).text().strip(),
-            f"Python {platform.python_version()}",
-        ],
+        "requirements": [call(["--version"]).text().strip(), f"Python {platform.python_version()}"],
     }
     metadata = {"hardware": {"platforms": node_platforms()}, "environment": environment}
     write_json(metadata_filename, {"schema_version": "1.0.0", "metadata": metadata})

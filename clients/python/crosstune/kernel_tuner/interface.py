@@ -33,10 +33,7 @@ STRATEGIES = {
 USUAL_EVALUATIONS = 100
 # For each option that is not honoured: its default, and why it takes no other value.
 REFUSED = {
-    "device": (
-        0,
-        "choose the device with CUDA_VISIBLE_DEVICES, or in the agent's config",
-    ),
+    "device": (0, "choose the device with CUDA_VISIBLE_DEVICES, or in the agent's config"),
     "platform": (0, "choose the device in the agent's config"),
     "texmem_args": (
         None,
@@ -44,10 +41,7 @@ REFUSED = {
     ),
     "log": (None, "set verbose, to see why variants fail"),
     "simulation_mode": (None, "`crosstune replay` searches a cache file"),
-    "parallel": (
-        None,
-        "give True, since compiles always use all cores; a server uses all nodes",
-    ),
+    "parallel": (None, "give True, since compiles always use all cores; a server uses all nodes"),
     "observers": (None, "variants run in another process, where no observer is called"),
     "objectives": (None, "a sweep has one objective"),
 }
@@ -199,13 +193,7 @@ def tune_kernel(
     if SELECTOR in tune_params:
         raise InputError(f'tune_params: the name "{SELECTOR}" is taken')
     call = Call(
-        *(
-            kernel_name,
-            kernel_source,
-            problem_size,
-            arguments,
-            parameters_of(tune_params),
-        ),
+        *(kernel_name, kernel_source, problem_size, arguments, parameters_of(tune_params)),
         *((grid_div_x, grid_div_y, grid_div_z), lang, smem_args, cmem_args),
         *(compiler, compiler_options, defines, block_size_names),
         restrictions=restrictions,

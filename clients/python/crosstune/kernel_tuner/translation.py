@@ -106,10 +106,7 @@ def _launch_keys(call: Call) -> Json:
     if callable(call.problem_size):
         sizes = [lambda _p, i=i: [*listed(call.problem_size(_p)), 1, 1][i] for i in range(3)]
     keys: Json = {"problem_size": [term(size, "problem_size") for size in sizes]}
-    names = [
-        *(call.block_size_names or ()),
-        *BLOCK_NAMES[len(call.block_size_names or ()) :],
-    ]
+    names = [*(call.block_size_names or ()), *BLOCK_NAMES[len(call.block_size_names or ()) :]]
     keys["block"] = [n if n in call.tune_params else size for n, size in zip(names, (256, 1, 1))]
     for axis, divisors in zip("xyz", call.grid_div):
         if divisors is not None:
@@ -145,10 +142,7 @@ def _add_verify(kernel: Kernel, call: Call, names: list[str], answers: list[Any]
     writer.add("crosstune_keywords", {"atol": plain(call.atol)} if takes_atol else {}, "atol")
     writer.add_lines(CHECK)
     kernel.add_files(writer.files(), CHECK_FILE)
-    kernel.manifest["verify"]["check"] = {
-        "function": "crosstune_check",
-        "source": CHECK_FILE,
-    }
+    kernel.manifest["verify"]["check"] = {"function": "crosstune_check", "source": CHECK_FILE}
 
 
 def _add_arguments(kernel: Kernel, call: Call, text: str, all_written: bool) -> list[Any]:
@@ -185,11 +179,7 @@ def _add_arguments(kernel: Kernel, call: Call, text: str, all_written: bool) -> 
     for name, value in (call.cmem_args or {}).items():
         array = numpy.asarray(on_host(value, f"cmem_args: {name}")).ravel("A")
         kernel.add_argument(name, array, "in", memory="constant")
-    kernel.manifest["verify"] = {
-        "expected": expected,
-        "rtol": ALLCLOSE_RTOL,
-        "atol": call.atol,
-    }
+    kernel.manifest["verify"] = {"expected": expected, "rtol": ALLCLOSE_RTOL, "atol": call.atol}
     if call.verify is not None:
         _add_verify(kernel, call, names, answers)
     return values

@@ -86,10 +86,7 @@ def scalar_keys(value: Any, place: str) -> Json:
         raise InputError(f"{place}: a scalar must be finite; pass {value} in an array")
     if value.dtype.kind == "c":
         return {**keys, "value": [float(value.real), float(value.imag)]}
-    return {
-        **keys,
-        "value": value.astype(int if value.dtype.kind == "b" else object).tolist(),
-    }
+    return {**keys, "value": value.astype(int if value.dtype.kind == "b" else object).tolist()}
 
 
 class ArrayFile:

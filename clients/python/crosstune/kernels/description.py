@@ -160,10 +160,7 @@ def _add_check(kernel: Kernel, check: Any) -> None:
         "def crosstune_check(argument, got, expected):\n    return crosstune_given(got, expected)"
     )
     kernel.add_files(writer.files(), CHECK_FILE)
-    kernel.manifest["verify"]["check"] = {
-        "function": "crosstune_check",
-        "source": CHECK_FILE,
-    }
+    kernel.manifest["verify"]["check"] = {"function": "crosstune_check", "source": CHECK_FILE}
 
 
 def describe(

@@ -16,15 +16,7 @@ import numpy
 
 from ..errors import InputError
 from ..server import Json
-from .arrays import (
-    Array,
-    ArrayFile,
-    is_zero,
-    keep_on_node,
-    node_folder,
-    scalar_keys,
-    type_keys,
-)
+from .arrays import Array, ArrayFile, is_zero, keep_on_node, node_folder, scalar_keys, type_keys
 
 # A kernel's files may have 512 MiB in all.
 MOST_SENT_BYTES = 500 << 20
@@ -58,11 +50,7 @@ class Kernel:
             return
         if value.size == 0:
             raise InputError(f"{place}: the array is empty")
-        keys |= {
-            **type_keys(value.dtype, place),
-            "shape": list(value.shape) or [1],
-            "role": role,
-        }
+        keys |= {**type_keys(value.dtype, place), "shape": list(value.shape) or [1], "role": role}
         if role in ("in", "inout"):
             keys["fill"] = "zero" if is_zero(value) else self.file_of(value)
         arguments.append({"name": name, **keys})

@@ -45,10 +45,7 @@ def _definition(function: FunctionType, place: str) -> Definition:
     for node in ast.walk(ast.parse(text)):
         if isinstance(node, ast.Lambda) and code.co_name == "<lambda>":
             names = tuple(one.arg for one in node.args.posonlyargs + node.args.args)
-            if (node.lineno, names) == (
-                code.co_firstlineno,
-                code.co_varnames[: code.co_argcount],
-            ):
+            if (node.lineno, names) == (code.co_firstlineno, code.co_varnames[: code.co_argcount]):
                 found.append(node)
         elif isinstance(node, ast.FunctionDef) and node.name == code.co_name:
             if code.co_firstlineno in [one.lineno for one in (node, *node.decorator_list)]:
@@ -63,11 +60,7 @@ def _definition(function: FunctionType, place: str) -> Definition:
 
 def _is_users_own(module: ModuleType) -> bool:
     """Whether it is a file that no installation of packages holds."""
-    installed = [
-        *site.getsitepackages(),
-        site.getusersitepackages(),
-        sysconfig.get_path("stdlib"),
-    ]
+    installed = [*site.getsitepackages(), site.getusersitepackages(), sysconfig.get_path("stdlib")]
     path = Path(getattr(module, "__file__", None) or "")
     return (
         path.suffix == ".py"

@@ -168,9 +168,7 @@ def _number(text: str, macros: Mapping[str, str]) -> Any:
 
 
 def allocate_signature_memory(
-    data: Data,
-    preprocessor: Sequence[str] | None = None,
-    user_dimensions: Dimensions = None,
+    data: Data, preprocessor: Sequence[str] | None = None, user_dimensions: Dimensions = None
 ) -> list[Any]:
     """Flat arrays of random numbers, and scalars."""
     macros = dict(re.findall(r"#\s*define\s+(\w+)[ \t]+(.+)", "\n".join(preprocessor or ())))
