@@ -148,7 +148,7 @@ def _text_kernel(
         texts[path or Path(f"kernel{i or ''}{ENDINGS[language][0]}")] = text
     names, files = with_includes(texts)
     kernel = Kernel({"language": language, "source": names, "entry": entry}, files)
-    if language in ("python", "fortran"):
+    if language == "python":
         return kernel, [Declared()] * count
     return kernel, declared_parameters("\n".join(texts.values()), entry, count)
 

@@ -1,4 +1,4 @@
-"""What the text of a C, C++, CUDA or OpenCL function shows of its parameters.
+"""What the text of a function in C, its relatives or Fortran shows of its parameters.
 
 It only fills in what a call leaves unsaid. The compiler checks the types, and a worker catches a
 write to an input.
@@ -69,8 +69,24 @@ def _declared(text: str, body: str) -> Declared:
     return Declared(words[-1], next(map(numpy.dtype, found), None))
 
 
+def _fortran_parameters(source: str, entry: str) -> list[Declared]:
+    """Empty unless it defines the procedure."""
+    text = re.sub(r"&\s*\n\s*&?", " ", re.sub(r"!.*", "", source)).lower()
+    heading = rf"\b(?:subroutine|function)\s+{re.escape(entry.lower())}\s*\(([^)]*)\)"
+    found = re.search(
+        rf"{heading}(.*?)^\s*(end\s*(subroutine|function)|contains)", text, re.S | re.M
+    )
+    if not found:
+        return []
+    inputs = " ".join(re.findall(r"intent\s*\(\s*in\s*\).*::(.*)", found[2]))
+    names = re.findall(r"\w+", re.sub(r"\([^()]*\)", "", inputs))
+    return [Declared(name, only_read=name in names) for name in re.findall(r"\w+", found[1])]
+
+
 def declared_parameters(source: str, entry: str, count: int) -> list[Declared]:
     """All unknown, unless the source has one definition with that many."""
+    if len(in_fortran := _fortran_parameters(source, entry)) == count:
+        return in_fortran
     text = COMMENTS.sub(" ", source)
     name = re.escape(entry.split("<")[0].split("::")[-1].strip())
     found = []
