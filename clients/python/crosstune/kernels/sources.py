@@ -55,7 +55,7 @@ def with_includes(sources: dict[Path, str]) -> tuple[list[str], dict[str, bytes]
     texts = {Path(os.path.abspath(path)): text for path, text in sources.items()}
     paths = list(texts)
     for path in paths:
-        for name in re.findall(r'(?m)^\s*#?\s*include\s*"([^"/][^"]*)"', texts[path]):
+        for name in re.findall(r'(?m)^[ \t]*(?:#\s*)?include\s*"([^"/][^"]*)"', texts[path]):
             header = Path(os.path.abspath(path.parent / name))
             if header not in texts and header.is_file():
                 texts[header] = read_source(header)
