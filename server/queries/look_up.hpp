@@ -1,7 +1,7 @@
 // The settings for a kernel, problem and platform: its own best, or else a fall-back.
 #pragma once
 
-#include "server/queries/settings_file.hpp"
+#include "server/queries/settings_files/settings_indexes.hpp"
 
 namespace crosstune::queries {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "server/queries/settings_file.hpp"
+#include "server/queries/settings_files/settings_indexes.hpp"
 #include "server/routes/route.hpp"
 
 namespace crosstune::routes {

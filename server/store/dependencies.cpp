@@ -23,7 +23,7 @@ bool outdate(Connection& db, std::int64_t series, const RunContext& current, std
         SELECT DISTINCT series, context, (SELECT max(id) FROM measurements) FROM measurements
         WHERE series = ?)",
            series);
-    db.run("INSERT INTO changed_kernels SELECT kernel FROM series WHERE id = ?", series);
+    db.run("INSERT INTO changed_series VALUES (?)", series);
     return true;
 }
 

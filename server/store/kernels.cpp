@@ -9,6 +9,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <mutex>
 
 namespace crosstune::store {
 namespace {
@@ -29,6 +30,27 @@ std::vector<Version> versions_of(Connection& db, const std::string& name) {
         versions.push_back({rows.integer(0), rows.text(1)});
     }
     return versions;
+}
+
+/// Every lease, round and look-up needs its kernel, and copying one is quicker than parsing it.
+Kernel parsed_kernel(const std::string& text, const std::string& path) {
+    constexpr std::size_t most_kept_bytes = 1 << 20;
+    static std::mutex mutex;
+    static std::map<std::pair<std::string, std::string>, Kernel> kept;
+    static std::size_t kept_bytes = 0;
+    std::unique_lock lock(mutex);
+    if (const auto found = kept.find({text, path}); found != kept.end()) {
+        return found->second;
+    }
+    lock.unlock();
+    Kernel kernel = manifest::parse_kernel(text, path);
+    lock.lock();
+    if ((kept_bytes += text.size()) > most_kept_bytes || kept.size() >= 256) {
+        kept.clear();
+        kept_bytes = text.size();
+    }
+    kept.try_emplace({text, path}, kernel);
+    return kernel;
 }
 
 void note_unused(Connection& db, std::int64_t bundle, const package::Package& package) {
@@ -124,7 +146,7 @@ StoredKernel kernel_of_bundle(Connection& db, std::int64_t bundle) {
         throw Error(fmt::format("{}: bundle {} is missing", db.path(), bundle));
     }
     StoredKernel stored{row.integer(0), bundle, row.text(1), row.text(2),
-                        manifest::parse_kernel(row.text(4), row.text(3))};
+                        parsed_kernel(row.text(4), row.text(3))};
     package::mark_unused(stored.kernel,
                          decode<std::vector<std::string>>(row.optional_text(5).value_or("[]")));
     return stored;

@@ -39,7 +39,7 @@ void insert(Connection& db, std::int64_t series, const std::vector<Measurement>&
     // A failure can withdraw a best. Times from the search count once their job has ended.
     if (std::ranges::count(measurements, Status::ok, &Measurement::status) <
         std::ssize(measurements)) {
-        db.run("INSERT INTO changed_kernels SELECT kernel FROM series WHERE id = ?", series);
+        db.run("INSERT INTO changed_series VALUES (?)", series);
     }
 }
 

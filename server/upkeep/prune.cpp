@@ -49,7 +49,7 @@ void prune_series(store::Connection& db, std::int64_t series, std::int64_t befor
         imports::note_pruned(db, id);
         db.run("DELETE FROM measurements WHERE id = ?", id);
     }
-    db.run("INSERT INTO changed_kernels SELECT kernel FROM series WHERE id = ?", series);
+    db.run("INSERT INTO changed_series VALUES (?)", series);
 }
 
 /// 0 after the last. Imported results are left whole, since their matrix is read from all of them.

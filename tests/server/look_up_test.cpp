@@ -196,6 +196,28 @@ TEST_CASE_FIXTURE(Results, "a file answers as the server does, and always with s
     CHECK(matches.size() >= 3);
 }
 
+TEST_CASE_FIXTURE(Results, "a file that is brought up to date equals one that is made anew") {
+    Random random(4);
+    for (int step = 0; step < 40; ++step) {
+        const std::string platform = fmt::format("cpu {}", random.below(1 + step / 8));
+        const std::int64_t n = std::int64_t{12} << random.below(6);
+        Times times;
+        for (std::int64_t x = 1; x <= 24; ++x) {
+            times[x] = random.below(step % 7 == 6 ? 1 : 9) == 0
+                           ? 0
+                           : 100.0 + static_cast<double>(random.below(400));
+        }
+        import(platform, fmt::format("n={}", n), times);
+        sweep_on(platform, n, times, tiny(step < 30 ? "\"range(1, 25)\"" : "\"range(1, 20)\""));
+        service::Service fresh(options(service::ServiceOptions::Mode::reading));
+        for (const char* kernel : {"k", "tiny"}) {
+            const std::string target =
+                make_target("/v1/export", {{"kernel", kernel}, {"format", "settings"}});
+            REQUIRE(get(target) == fresh.call({"GET", target}));
+        }
+    }
+}
+
 TEST_CASE_FIXTURE(Results, "compiled variants get the best launch that was measured with them") {
     join("a");
     submit(tiny("[1, 2, 3]", "void tiny();\n", {{"language", R"("portable")"}}));

@@ -18,6 +18,10 @@ double doublings(std::int64_t size) {
     return size >= 1 ? std::log2(real) : -std::log2(2 - real);
 }
 
+bool have_same_names(const Problem& a, const Problem& b) {
+    return std::ranges::equal(a, b, {}, &Problem::value_type::first, &Problem::value_type::first);
+}
+
 /// `RTX_A4000` has the words `rtx` and `a`, and the model number 4000.
 struct DeviceName {
     explicit DeviceName(const PlatformDescription& platform) {
@@ -58,18 +62,50 @@ bool is_described_by(const PlatformDescription& known, const PlatformDescription
 
 } // namespace
 
-std::optional<double> problem_distance(const Problem& a, const Problem& b) {
-    if (a.size() != b.size()) {
-        return std::nullopt;
+void ProblemMap::add(const Problem& problem) {
+    const auto found = std::ranges::find_if(
+        groups_, [&](const Group& group) { return have_same_names(group.problems[0], problem); });
+    Group& group = found != groups_.end() ? *found : groups_.emplace_back();
+    group.positions.push_back(count_++);
+    group.problems.push_back(problem);
+    for (const auto& [name, size] : problem) {
+        group.places.push_back(doublings(size));
     }
-    double squares = 0;
-    for (auto i = a.begin(), j = b.begin(); i != a.end(); ++i, ++j) {
-        if (i->first != j->first) {
-            return std::nullopt;
+}
+
+NearestProblems::NearestProblems(const ProblemMap& map, const Problem& wanted) {
+    for (const ProblemMap::Group& group : map.groups_) {
+        group_ = have_same_names(group.problems[0], wanted) ? &group : group_;
+    }
+    near_.resize(group_ == nullptr ? 0 : group_->problems.size());
+    std::size_t axis = 0;
+    for (const auto& [name, size] : wanted) {
+        const double place = doublings(size);
+        for (std::size_t i = 0; i < near_.size(); ++i) {
+            const double apart = group_->places[i * wanted.size() + axis] - place;
+            near_[i].squares += apart * apart;
         }
-        squares += std::pow(doublings(i->second) - doublings(j->second), 2);
+        ++axis;
     }
-    return std::sqrt(squares);
+    for (std::size_t i = 0; i < near_.size(); ++i) {
+        // Huge sizes that differ can have one logarithm.
+        near_[i] = {i,
+                    near_[i].squares == 0 && group_->problems[i] == wanted ? -1 : near_[i].squares};
+    }
+}
+
+NearestProblems::Near NearestProblems::operator[](std::size_t rank) const {
+    if (rank >= ordered_) {
+        const std::size_t end = std::min(near_.size(), 4 * rank + 1);
+        std::partial_sort(near_.data() + ordered_, near_.data() + end, near_.data() + near_.size(),
+                          [this](const Near& a, const Near& b) {
+                              return a.squares != b.squares ? a.squares < b.squares
+                                                            : group_->problems[a.position] <
+                                                                  group_->problems[b.position];
+                          });
+        ordered_ = end;
+    }
+    return {group_->positions[near_[rank].position], near_[rank].squares};
 }
 
 std::optional<Likeness> likeness_of(const PlatformDescription& a, const PlatformDescription& b) {

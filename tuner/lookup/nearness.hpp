@@ -7,9 +7,48 @@
 
 namespace crosstune::lookup {
 
-/// In doublings, each size an axis of its own: 1024x16 is far from 128x128. Nothing if the sizes
-/// have different names.
-std::optional<double> problem_distance(const Problem& a, const Problem& b);
+/// Problems, placed so that their distances from another are quick to find. A distance is in
+/// doublings, each size an axis of its own: 1024x16 is far from 128x128.
+class ProblemMap {
+public:
+    void add(const Problem& problem);
+
+private:
+    friend class NearestProblems;
+
+    /// Those whose sizes have the same names.
+    struct Group {
+        std::vector<std::size_t> positions;
+        std::vector<Problem> problems;
+        /// Each one's sizes in turn, in doublings.
+        std::vector<double> places;
+    };
+    std::vector<Group> groups_;
+    std::size_t count_ = 0;
+};
+
+/// Those of a map that can be compared with a problem: itself first, then by distance, then by
+/// their sizes. They are ordered only as far as they are asked for. The map must outlive it.
+class NearestProblems {
+public:
+    struct Near {
+        /// In the order in which they were added.
+        std::size_t position = 0;
+        /// The square of the distance, and -1 for the problem itself.
+        double squares = 0;
+    };
+
+    NearestProblems(const ProblemMap& map, const Problem& wanted);
+
+    [[nodiscard]] std::size_t size() const { return near_.size(); }
+    Near operator[](std::size_t rank) const;
+
+private:
+    const ProblemMap::Group* group_ = nullptr;
+    /// With positions in the group.
+    mutable std::vector<Near> near_;
+    mutable std::size_t ordered_ = 0;
+};
 
 /// `same_family`: the devices' names share a word, or one vendor's back end drives both.
 enum class Similarity : std::uint8_t { same_family, same_device };

@@ -6,6 +6,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <utility>
 
 namespace crosstune::lookup {
 
@@ -28,31 +29,38 @@ SettingsIndex::SettingsIndex(SettingsFile file) : file_(std::move(file)) {
         throw InputError(R"("wrong" or "wrong_on" points beyond "settings")");
     }
     for (std::size_t i = 0; i < file_.problems.size(); ++i) {
+        problem_map_.add(file_.problems[i].problem);
         for (const Outcome& outcome : file_.problems[i].outcomes) {
-            adopt(outcome, fmt::format(R"(problems[{}], on "{}")", i, outcome.platform));
+            adopt(outcome, i);
         }
     }
 }
 
-void SettingsIndex::adopt(const Outcome& outcome, const std::string& place) {
-    if (!platforms_.contains(outcome.platform)) {
-        throw InputError(place + R"(: "platforms" does not list it)");
+void SettingsIndex::adopt(const Outcome& outcome, std::size_t problem) {
+    const auto refuse = [&](const char* cause) {
+        throw InputError(
+            fmt::format(R"(problems[{}], on "{}": {})", problem, outcome.platform, cause));
+    };
+    const auto [tried, is_new] = tried_.try_emplace(outcome.platform, false);
+    if (is_new && !platforms_.contains(outcome.platform)) {
+        refuse(R"("platforms" does not list it)");
     }
     const auto is_listed = [this](std::size_t i) { return i < file_.settings.size(); };
     if (!std::ranges::all_of(outcome.ranked, is_listed)) {
-        throw InputError(place + R"(: "ranked" points beyond "settings")");
+        refuse(R"("ranked" points beyond "settings")");
     }
     const auto is_share = [](double share) { return share >= 0 && share <= 1; };
     if (outcome.efficiency.size() != outcome.ranked.size() ||
         !std::ranges::all_of(outcome.efficiency, is_share) ||
         !std::ranges::is_sorted(outcome.efficiency, std::greater{})) {
-        throw InputError(place +
-                         R"(: "efficiency" needs a share from 1 down to 0 for each of "ranked")");
+        refuse(R"("efficiency" needs a share from 1 down to 0 for each of "ranked")");
     }
-    if (has_best(outcome) && !contains(tuned_, outcome.platform)) {
+    if (has_best(outcome) && !std::exchange(tried->second, true)) {
         tuned_.push_back(outcome.platform);
     }
-    measured_until_ = std::max(measured_until_, outcome.measured_at.value_or(""));
+    if (outcome.measured_at > measured_until_) {
+        measured_until_ = *outcome.measured_at;
+    }
 }
 
 const BackendSpace* SettingsIndex::space_on(Backend backend) const {

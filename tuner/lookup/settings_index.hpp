@@ -1,6 +1,7 @@
 #pragma once
 
 #include "tuner/lookup/backend_space.hpp"
+#include "tuner/lookup/nearness.hpp"
 
 namespace crosstune::lookup {
 
@@ -11,6 +12,13 @@ public:
     explicit SettingsIndex(SettingsFile file);
 
     [[nodiscard]] const SettingsFile& file() const { return file_; }
+    [[nodiscard]] SettingsFile release_file() && { return std::move(file_); }
+    /// Of the file's problems.
+    [[nodiscard]] const ProblemMap& problem_map() const { return problem_map_; }
+    /// Whether any problem has an outcome for it.
+    [[nodiscard]] bool was_tried(const std::string& platform) const {
+        return tried_.contains(platform);
+    }
     [[nodiscard]] const std::vector<BackendSpace>& spaces() const { return spaces_; }
     /// The first space where the kernel has none for the back end; null for imported results.
     [[nodiscard]] const BackendSpace* space_on(Backend backend) const;
@@ -29,11 +37,14 @@ public:
     [[nodiscard]] Settings compiled_part(Backend backend, const Settings& settings) const;
 
 private:
-    void adopt(const Outcome& outcome, const std::string& place);
+    void adopt(const Outcome& outcome, std::size_t problem);
 
     SettingsFile file_;
     std::vector<BackendSpace> spaces_;
     std::map<std::string, std::size_t> platforms_;
+    ProblemMap problem_map_;
+    /// Each with whether it is among `tuned_`.
+    std::map<std::string, bool> tried_;
     std::vector<std::string> tuned_;
     std::string measured_until_;
 };

@@ -4,6 +4,7 @@
 #include "tuner/space/space.hpp"
 
 #include <algorithm>
+#include <unordered_map>
 
 namespace crosstune::lookup {
 namespace {
@@ -12,22 +13,18 @@ namespace {
 /// taken before the best of a problem that is further away.
 constexpr double good_runner_up = 0.9;
 
-std::vector<const ProblemOutcomes*> by_distance(const SettingsFile& file, const Problem& wanted) {
-    std::vector<std::pair<double, const ProblemOutcomes*>> near;
-    for (const ProblemOutcomes& known : file.problems) {
-        if (const auto distance = problem_distance(known.problem, wanted)) {
-            // Huge sizes that differ can have one logarithm.
-            near.emplace_back(known.problem == wanted ? -1 : *distance, &known);
+/// The outcomes of other platforms in which those settings work.
+std::vector<const Outcome*> running(const ProblemOutcomes& problem, std::size_t settings,
+                                    const std::string& own) {
+    std::vector<const Outcome*> outcomes;
+    for (const Outcome& outcome : problem.outcomes) {
+        const auto rank = std::ranges::find(outcome.ranked, settings) - outcome.ranked.begin();
+        if (outcome.platform != own && rank < std::ssize(outcome.ranked) &&
+            outcome.efficiency[rank] > 0) {
+            outcomes.push_back(&outcome);
         }
     }
-    std::ranges::sort(near, [](const auto& a, const auto& b) {
-        return std::tie(a.first, b.second->problem) < std::tie(b.first, a.second->problem);
-    });
-    std::vector<const ProblemOutcomes*> problems;
-    for (const auto& [distance, known] : near) {
-        problems.push_back(known);
-    }
-    return problems;
+    return outcomes;
 }
 
 } // namespace
@@ -46,13 +43,21 @@ Steps::Steps(const SettingsIndex& settings_index, const Question& question, Hidd
     : index_(settings_index), question_(question), hidden_(hidden),
       space_(settings_index.space_on(question.platform.backend)),
       limits_(limits_on(question.platform.backend, question.limits)),
-      problems_(by_distance(settings_index.file(), question.problem)) {}
+      nearest_(settings_index.problem_map(), question.problem) {}
+
+const ProblemOutcomes* Steps::problem_at(std::size_t rank) const {
+    return rank < nearest_.size() ? &index_.file().problems[nearest_[rank].position] : nullptr;
+}
+
+bool Steps::has_results(const std::string& platform) const {
+    return index_.was_tried(platform) &&
+           (hidden_ != Hidden::every_problem || platform != question_.platform.name);
+}
 
 const Outcome* Steps::outcome_of(const std::string& platform,
                                  const ProblemOutcomes& problem) const {
-    if (platform == question_.platform.name &&
-        (hidden_ == Hidden::every_problem ||
-         (hidden_ == Hidden::this_problem && problem.problem == question_.problem))) {
+    if (hidden_ == Hidden::this_problem && platform == question_.platform.name &&
+        problem.problem == question_.problem) {
         return nullptr;
     }
     const auto found = std::ranges::find(problem.outcomes, platform, &Outcome::platform);
@@ -66,7 +71,10 @@ bool Steps::is_compiled(const Settings& settings) const {
 }
 
 bool Steps::fails_here(const Settings& settings) const {
-    for (const ProblemOutcomes* problem : problems_) {
+    if (!has_results(question_.platform.name)) {
+        return false;
+    }
+    for (std::size_t rank = 0; const ProblemOutcomes* problem = problem_at(rank); ++rank) {
         const Outcome* outcome = outcome_of(question_.platform.name, *problem);
         if (const auto efficiency = outcome == nullptr
                                         ? std::nullopt
@@ -98,8 +106,11 @@ bool Steps::can_use(const Settings& settings, bool foreign, bool verified) const
 }
 
 std::optional<Pick> Steps::best_on(const std::string& platform, double least) const {
+    if (!has_results(platform)) {
+        return std::nullopt;
+    }
     const bool foreign = platform != question_.platform.name;
-    for (const ProblemOutcomes* problem : problems_) {
+    for (std::size_t rank = 0; const ProblemOutcomes* problem = problem_at(rank); ++rank) {
         const Outcome* outcome = outcome_of(platform, *problem);
         const bool is_exact = problem->problem == question_.problem;
         double top = 0;
@@ -174,18 +185,14 @@ std::optional<Pick> Steps::similar() const {
 }
 
 std::optional<Pick> Steps::portable() const {
-    for (const ProblemOutcomes* problem : problems_) {
-        std::map<std::size_t, EfficiencySum> tallies;
-        std::map<std::size_t, std::vector<const Outcome*>> runs_on;
+    for (std::size_t rank = 0; const ProblemOutcomes* problem = problem_at(rank); ++rank) {
+        std::unordered_map<std::size_t, EfficiencySum> tallies;
         for (const Outcome& outcome : problem->outcomes) {
             if (outcome.platform == question_.platform.name) {
                 continue;
             }
             for (std::size_t i = 0; i < outcome.ranked.size(); ++i) {
                 tallies[outcome.ranked[i]].add(outcome.efficiency[i]);
-                if (outcome.efficiency[i] > 0) {
-                    runs_on[outcome.ranked[i]].push_back(&outcome);
-                }
             }
         }
         std::vector<std::pair<std::size_t, EfficiencySum>> ranked(tallies.begin(), tallies.end());
@@ -196,7 +203,9 @@ std::optional<Pick> Steps::portable() const {
         for (const auto& [position, tally] : ranked) {
             const Settings& settings = index_.file().settings[position];
             if (tally.sum > 0 && can_use(settings, true)) {
-                return Pick{Match::portable, settings, runs_on[position], &problem->problem};
+                return Pick{Match::portable, settings,
+                            running(*problem, position, question_.platform.name),
+                            &problem->problem};
             }
         }
     }

@@ -54,6 +54,9 @@ public:
     [[nodiscard]] std::string why_no_default() const;
 
 private:
+    /// Of those that can be compared with the question's, the nearest first. Null past the last.
+    [[nodiscard]] const ProblemOutcomes* problem_at(std::size_t rank) const;
+    [[nodiscard]] bool has_results(const std::string& platform) const;
     [[nodiscard]] const Outcome* outcome_of(const std::string& platform,
                                             const ProblemOutcomes& problem) const;
     [[nodiscard]] std::optional<Pick> best_on(const std::string& platform, double least) const;
@@ -73,8 +76,7 @@ private:
     Hidden hidden_;
     const BackendSpace* space_;
     ResourceLimits limits_;
-    /// Those that can be compared with the question's, the nearest first.
-    std::vector<const ProblemOutcomes*> problems_;
+    NearestProblems nearest_;
 };
 
 /// Nothing if they were not measured there.

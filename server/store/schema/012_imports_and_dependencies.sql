@@ -150,3 +150,23 @@ ALTER TABLE sweeps ADD COLUMN brought_code INTEGER NOT NULL DEFAULT 0;
 CREATE INDEX sweeps_by_bundle ON sweeps (bundle);
 UPDATE sweeps SET owner = iif(holder <> 0, 'admin', submitted_by),
     brought_code = id = (SELECT min(id) FROM sweeps first WHERE first.bundle = sweeps.bundle);
+
+ALTER TABLE series ADD COLUMN revision INTEGER NOT NULL DEFAULT 0;
+CREATE VIEW changed_series (id) AS SELECT NULL WHERE 0;
+CREATE TRIGGER raise_series_revision INSTEAD OF INSERT ON changed_series
+BEGIN
+    INSERT INTO changed_kernels SELECT kernel FROM series WHERE id = new.id;
+    UPDATE series SET revision = (SELECT max(revision) FROM kernels) WHERE id = new.id;
+END;
+DROP TRIGGER round_added;
+CREATE TRIGGER round_added AFTER INSERT ON rounds
+BEGIN INSERT INTO changed_series VALUES (new.series); END;
+DROP TRIGGER series_counted;
+CREATE TRIGGER series_counted AFTER UPDATE OF visited ON series
+BEGIN INSERT INTO changed_series VALUES (new.id); END;
+DROP TRIGGER recheck_added;
+CREATE TRIGGER recheck_added AFTER INSERT ON rechecks
+BEGIN INSERT INTO changed_series VALUES (new.series); END;
+DROP TRIGGER recheck_widened;
+CREATE TRIGGER recheck_widened AFTER UPDATE OF later ON rechecks
+BEGIN INSERT INTO changed_series VALUES (new.series); END;

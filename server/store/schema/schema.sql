@@ -90,6 +90,7 @@ CREATE TABLE series (
     space INTEGER NOT NULL DEFAULT 0, -- how many the space had in the latest sweep
     dependencies TEXT NOT NULL DEFAULT '{}', -- JSON: what its measurements depend on; see outdated
     dependencies_ms INTEGER NOT NULL DEFAULT 0, -- since when
+    revision INTEGER NOT NULL DEFAULT 0, -- see changed_series
     UNIQUE (kernel, problem, platform)
 ) STRICT;
 
@@ -198,23 +199,30 @@ BEGIN
     UPDATE kernels SET revision = (SELECT max(revision) + 1 FROM kernels)
     WHERE id = new.id OR new.id IS NULL;
 END;
+-- Inserting a series' id here raises its kernel's revision, and gives the series the same one.
+CREATE VIEW changed_series (id) AS SELECT NULL WHERE 0;
+CREATE TRIGGER raise_series_revision INSTEAD OF INSERT ON changed_series
+BEGIN
+    INSERT INTO changed_kernels SELECT kernel FROM series WHERE id = new.id;
+    UPDATE series SET revision = (SELECT max(revision) FROM kernels) WHERE id = new.id;
+END;
 CREATE TRIGGER bundle_added AFTER INSERT ON bundles
 BEGIN INSERT INTO changed_kernels VALUES (new.kernel); END;
 CREATE TRIGGER bundle_resubmitted AFTER UPDATE ON bundles
 BEGIN INSERT INTO changed_kernels VALUES (new.kernel); END;
 CREATE TRIGGER round_added AFTER INSERT ON rounds
-BEGIN INSERT INTO changed_kernels SELECT kernel FROM series WHERE id = new.series; END;
+BEGIN INSERT INTO changed_series VALUES (new.series); END;
 -- Every import and every job ends by counting.
 CREATE TRIGGER series_counted AFTER UPDATE OF visited ON series
-BEGIN INSERT INTO changed_kernels VALUES (new.kernel); END;
+BEGIN INSERT INTO changed_series VALUES (new.id); END;
 CREATE TRIGGER platform_added AFTER INSERT ON platforms
 BEGIN INSERT INTO changed_kernels VALUES (NULL); END;
 CREATE TRIGGER alias_added AFTER INSERT ON platform_aliases
 BEGIN INSERT INTO changed_kernels VALUES (NULL); END;
 CREATE TRIGGER recheck_added AFTER INSERT ON rechecks
-BEGIN INSERT INTO changed_kernels SELECT kernel FROM series WHERE id = new.series; END;
+BEGIN INSERT INTO changed_series VALUES (new.series); END;
 CREATE TRIGGER recheck_widened AFTER UPDATE OF later ON rechecks
-BEGIN INSERT INTO changed_kernels SELECT kernel FROM series WHERE id = new.series; END;
+BEGIN INSERT INTO changed_series VALUES (new.series); END;
 
 -- Look-ups in applications that had no exact answer. None of the names need be known here.
 CREATE TABLE misses (

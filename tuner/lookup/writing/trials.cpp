@@ -1,5 +1,6 @@
 #include "tuner/lookup/writing/trials.hpp"
 
+#include "system/random.hpp"
 #include "tuner/lookup/steps.hpp"
 
 #include <algorithm>
@@ -11,6 +12,7 @@ namespace {
 
 /// One pair of platforms gives two trials, one each way; a single trial could be luck.
 constexpr std::size_t least_trials = 2;
+constexpr std::size_t most_left_out = 256;
 /// Less is within the noise of timing.
 constexpr double noise = 0.01;
 
@@ -64,15 +66,25 @@ struct Trials {
 } // namespace
 
 void run_trials(SettingsFile& file) {
-    const SettingsIndex settings_index(file);
-    Trials trials;
+    SettingsIndex settings_index(std::move(file));
+    std::vector<std::pair<const Problem*, const Outcome*>> results;
     for (const ProblemOutcomes& problem : settings_index.file().problems) {
         for (const Outcome& outcome : problem.outcomes) {
             if (has_best(outcome)) {
-                trials.leave_out(settings_index, problem.problem, outcome);
+                results.emplace_back(&problem.problem, &outcome);
             }
         }
     }
+    // Even steps could meet the same few platforms in every problem.
+    if (results.size() > most_left_out) {
+        Random(0).shuffle(results);
+        results.resize(most_left_out);
+    }
+    Trials trials;
+    for (const auto& [problem, outcome] : results) {
+        trials.leave_out(settings_index, *problem, *outcome);
+    }
+    file = std::move(settings_index).release_file();
     for (const auto& [step, efficiencies] : trials.by_step) {
         file.losses[step] = estimate_from(efficiencies);
     }
