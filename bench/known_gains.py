@@ -8,7 +8,9 @@ import os
 import subprocess
 import sys
 import tempfile
+import threading
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
 from statistics import median
@@ -97,22 +99,37 @@ def coverage(intervals: list[Any], truth: float) -> list[str]:
     return [of_trials(held), f"{median(one['high'] - one['low'] for one in intervals):.3f}"]
 
 
-def known_differences(folder: Path) -> Table:
-    rows = []
-    old = write_chain(folder / "old", str(STEPS))
+def sweep_rows(folder: Path) -> Iterator[list[str]]:
     for percent in (2, 5, 20):
         steps = {"STEPS": [STEPS + STEPS * percent // 100, STEPS]}
         kernel = write_chain(folder / f"both{percent}", "STEPS", parameters=steps)
         results = [trial("sweep", kernel) for _ in range(TRIALS)]
         held = coverage([result["gain_interval"] for result in results], 1 + percent / 100)
         found = sum(bool(result["changed"]) for result in results)
-        rows.append(["`sweep`", f"{percent}%", *held, of_trials(found)])
+        yield ["`sweep`", f"{percent}%", *held, of_trials(found)]
+
+
+def compare_rows(folder: Path) -> Iterator[list[str]]:
+    old = write_chain(folder / "old", str(STEPS))
     for percent in (0, 5):
         new = write_chain(folder / f"new{percent}", f"{STEPS} + {STEPS * percent // 100}")
         results = [trial("compare", old, new, "--fail-over", "3%") for _ in range(TRIALS)]
         held = coverage([result["interval"] for result in results], 1 + percent / 100)
         found = sum(result["fails"] for result in results)
-        rows.append(["`compare --fail-over 3%`", f"{percent}%", *held, of_trials(found)])
+        yield ["`compare --fail-over 3%`", f"{percent}%", *held, of_trials(found)]
+
+
+def on_core(core: int, rows: Iterator[list[str]]) -> list[list[str]]:
+    os.sched_setaffinity(threading.get_native_id(), {core})
+    return list(rows)
+
+
+def known_differences(folder: Path) -> Table:
+    """The kernel has one thread, so the two commands each get a core, and run side by side."""
+    cores = sorted(os.sched_getaffinity(0))
+    with ThreadPoolExecutor() as pool:
+        parts = pool.map(on_core, (cores[0], cores[-1]), (sweep_rows(folder), compare_rows(folder)))
+    rows = [row for part in parts for row in part]
     return ["Command", "True difference", "Interval holds it", "Median width", "Reported"], rows
 
 

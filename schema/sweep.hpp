@@ -67,6 +67,8 @@ struct SweepRequest {
     std::vector<std::string> node_kinds;
     std::string against;
     std::optional<SizeRange> range;
+    /// The kernel's name goes on meaning the version that it meant.
+    bool keeps_latest = false;
 };
 
 struct Failure {

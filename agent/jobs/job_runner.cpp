@@ -323,8 +323,12 @@ private:
                 entrants.push_back(settings);
             }
         };
-        for (const Known& finalist : statistics::choose_finalists(wanted, costs_)) {
+        const std::vector<Known> finalists = statistics::choose_finalists(wanted, costs_);
+        for (const Known& finalist : finalists) {
             enter(finalist.settings);
+        }
+        if (!finalists.empty()) {
+            enter(statistics::plainest_near(finalists.front(), wanted, usual(), costs_));
         }
         if (costs_.seeks_front()) {
             std::ranges::for_each(statistics::choose_front(wanted), enter);

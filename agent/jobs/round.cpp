@@ -171,10 +171,13 @@ statistics::Round time_in_new_processes(const std::vector<Side>& sides, Seconds 
         // A large difference need not be known as closely as a small one.
         const auto [ratio, interval] =
             statistics::paired_ratio(round.back().samples_ns, round.front().samples_ns);
+        // Among so few, one disturbed process would hide any difference.
+        const bool is_open = count < 17 && interval.low <= 1 && interval.high >= 1 &&
+                             std::abs(std::log(ratio)) > narrow_width / 2;
         if (contains(process_counts, count) &&
             (std::log(interval.high / interval.low) <=
                  std::max(narrow_width, std::abs(std::log(ratio)) / 2) ||
-             busy_clock(entries) - start > patience)) {
+             (!is_open && busy_clock(entries) - start > patience))) {
             break;
         }
     }

@@ -77,8 +77,16 @@ OwnCode scan(std::string_view code, const Module& module) {
                     own.callees.push_back(callee);
                 }
             }
+            // A library's own variables: a call with a pair of its module's number and 0.
+            const bool takes_own_block =
+                leaves && before == 0x8D && byte(i - 1) == 0x3D && i + 4 < code.size() &&
+                byte(i + 4) == 0xE8 &&
+                module.holds(reinterpret_cast<std::uintptr_t>(target) + 15) &&
+                number_at(target) > 0 && number_at(target) < 4096 &&
+                std::string_view(target + 4, 12).find_first_not_of('\0') == std::string::npos;
             // Relative to fs, apart from the stack's guard value; or a call of __tls_get_addr.
             const bool uses_thread =
+                (takes_own_block && module.bias != 0) ||
                 (byte(i - 1) == 0x25 && number <= 0 && i >= 4 &&
                  code.substr(i - std::min<std::size_t>(i, 8), 5).find('\x64') !=
                      std::string::npos) ||

@@ -49,7 +49,8 @@ CROSSTUNE_FIELDS(Budget, evaluations, seconds)
 CROSSTUNE_FIELDS(SearchOptions, strategy, budget, seed, retry_failed, only, patience, cold, against,
                  range)
 CROSSTUNE_STRICT_FIELDS(SweepRequest, kernel, bundle, problems, platforms, strategy, budget, seed,
-                        retry_failed, only, patience, cold, node_kinds, against, range)
+                        retry_failed, only, patience, cold, node_kinds, against, range,
+                        keeps_latest)
 CROSSTUNE_FIELDS(Failure, settings, status, message)
 CROSSTUNE_FIELDS(RegionReport, kernel, version, problem, model, calls, share, settings, changed,
                  gain, gain_interval, reason)

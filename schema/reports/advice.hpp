@@ -100,7 +100,7 @@ struct MeasureRequest {
     std::string kernel;
     Problem problem;
     std::vector<Wanted> wanted;
-    /// Settings that this problem's constraints forbid are passed over, and not refused.
+    /// Settings outside the space of this problem are passed over, and not refused.
     bool only_if_valid = false;
 };
 

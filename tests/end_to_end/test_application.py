@@ -70,6 +70,33 @@ class WhereItRunsTest(ApplicationTest):
         self.assertIn("it runs in a copy of its folder", done.stdout)
         self.assertEqual(kept[3].read_text(), "mine")
 
+    def test_a_folder_too_large_to_copy_keeps_its_files(self):
+        if ctypes.CDLL(None).syscall(444, None, 0, 1) < 2:
+            self.skipTest("this Linux has no Landlock")
+        work = self.folder / "project" / "work"
+        kept = [work / "results/a.txt", work.parent / "source/b.txt"]
+        for file in [*kept, *(work / "z/many" / str(number) for number in range(10_050))]:
+            file.parent.mkdir(parents=True, exist_ok=True)
+            file.write_text("mine")
+        line = [BINARY, "sweep", "--", "ls", "./results", "../"]
+        subprocess.run(line, cwd=work, env=self.env, check=True, capture_output=True)
+        self.assertEqual([file.read_text() for file in kept], ["mine"] * 2)
+
+    def test_ordinary_lines_work(self):
+        (self.folder / "work").mkdir()
+        script = self.write_program(
+            "work/run.sh",
+            f"""#!/bin/sh -e
+            cd "$(dirname "$0")"; echo 1 > here; echo 2 > "${{1#out=}}"
+            {sys.executable} -c 'import multiprocessing as m; m.Manager().shutdown()'""",
+        )
+        line = [BINARY, "sweep", "--", script, f"out={self.folder}/result.txt"]
+        done = subprocess.run(line, cwd=self.folder / "work", env=self.env, capture_output=True)
+        self.assertEqual(done.returncode, 0, done.stdout + done.stderr)
+        self.assertFalse(
+            (self.folder / "result.txt").exists() or (self.folder / "work/here").exists()
+        )
+
     def test_a_file_that_it_writes_is_checked(self):
         text = """#include <omp.h>
         #include <stdio.h>

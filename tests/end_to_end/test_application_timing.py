@@ -63,6 +63,36 @@ class ApplicationTimingTest(ApplicationTest):
         self.assertEqual([name for name in regions if regions[name]["changed"]], ["safe"])
         self.assertEqual(self.command("run", "--", app).stdout, self.program(app))
 
+    def test_a_region_that_is_wrong_for_some_input_is_never_changed_again(self):
+        app = self.build(
+            """#include <omp.h>
+            #include <stdio.h>
+            long total, teams;
+            void contends(void) {
+            #pragma omp parallel for
+                for (int i = 0; i < 40000; ++i) {
+            #pragma omp atomic
+                    total += 1;
+                    if (i == 0) teams += omp_get_num_threads();
+                }
+            }
+            int main(int count, char** words) {
+                for (int step = 0; step < 200; ++step) contends();
+                const int tells = fopen("tell", "r") || words[1][0] == '9';
+                printf("total %ld %ld\\n", total, tells ? teams : 0);
+            }"""
+        )
+        told = self.program(app, "9")
+        for size, makes_file in ("9", False), ("1", True):
+            self.env["CROSSTUNE_DB"] = str(self.folder / f"{size}.db")
+            self.assertTrue(self.tune(app, "1")[0]["application"]["kept"])
+            if makes_file:
+                (self.folder / "tell").touch()
+            self.assertFalse(self.tune(app, size)[0]["application"]["kept"])
+            (self.folder / "tell").touch()
+            self.assertEqual(self.command("run", "--", app, "2").stdout, told)
+            (self.folder / "tell").unlink()
+
     def test_a_move_names_the_regions_that_lose(self):
         """Clang's default schedule is static, and GCC's is dynamic."""
         self.need("clang++")

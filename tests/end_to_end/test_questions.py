@@ -43,6 +43,12 @@ class Gains(Stated):
         self.assertAlmostEqual(result["time_ns"] * result["gain"], result["default_time_ns"])
         self.assertIn("A=1, and otherwise the default", self.command("sweep", kernel).stdout)
 
+    def test_settings_that_do_not_matter_stay_and_a_small_gain_is_not_lost(self):
+        many = self.stated("100000 - 50000 * A - B", parameters={"A": [0, 1], "B": "range(12)"})
+        self.assertEqual(self.sweep(many)["changed"], {"A": 1})
+        small = self.stated("1000 - 9 * (A == 1) * (1 + B)", folder="small", name="small")
+        self.assertEqual(self.sweep(small)["changed"], {"A": 1, "B": 1})
+
     def test_a_winner_that_is_slow_when_timed_again_gives_way(self):
         # It is fast only in the first process that calls it often.
         source = scale_source(
@@ -54,9 +60,20 @@ class Gains(Stated):
         result = self.sweep(self.write_kernel("#include <cstdio>\n#include <unistd.h>\n" + source))
         self.assertTrue((self.folder / "seen").exists())
         self.assertEqual(result["settings"], {"P": 1})
+        self.command("import", self.db, "--db", "merged.db")
+        self.assertEqual(self.json("best", "scale", "--db", "merged.db")["settings"], {"P": 1})
 
 
 class Versions(Stated):
+    def test_a_budget_favours_neither(self):
+        parameters = {"A": "range(20)", "B": "range(20)"}
+        old, new = (
+            self.stated(f"{scale} * (1000 - 20 * A - 17 * B)", str(scale), parameters=parameters)
+            for scale in (100, 105)
+        )
+        (result,) = self.json("compare", old, new, "--budget", 4)["results"]
+        self.assertAlmostEqual(result["ratio"], 1.05)
+
     def test_each_runs_with_its_own_best(self):
         old = self.stated("1000 - 100 * A", folder="old")
         new = self.stated("840 + 100 * A", folder="new")
@@ -80,6 +97,8 @@ class Versions(Stated):
         self.assertIn(f"with {versions[0]}, timed apart", shown)
         (result,) = self.json("compare", *versions, "--fail-over", "3%", code=1)["results"]
         self.assertGreater(result["interval"]["low"], 2)
+        self.command("compare", *reversed(versions), "--fail-over", "3%")
+        self.assertIn(self.json("best", "scale")["version"][:8], versions[1])
 
     def test_a_version_that_does_not_work_fails_the_gate(self):
         old = self.write_kernel(folder="old")
@@ -97,10 +116,20 @@ class Range(Stated):
         self.assertAlmostEqual(boundary, 3000, delta=300)
         self.assertGreater(len(report["sizes"]), 6)
         self.command("export", kernel, "--format", "settings", "-o", "tuned.json")
+        self.command("import", self.db, "--db", "merged.db")
+        merged = json.loads(
+            self.command("export", kernel, "--format=settings", "--db=merged.db").stdout
+        )
+        self.assertEqual(merged["ranges"], [report])
         for source in ([], ["--settings", "tuned.json"]):
             for n, wanted in (100, 0), (boundary - 1, 0), (boundary + 1, 1), (50_000, 1):
                 best = self.json("best", "scale", "--platform=one", f"--problem=n={n}", *source)
                 self.assertEqual(best["settings"]["A"], wanted, n)
+
+    def test_a_size_that_fails_leaves_the_steps_of_the_others(self):
+        kernel = self.stated("n > 900 ? 1 / 0 : n", parameters={"A": [0], "B": [0]})
+        shown = self.command("sweep", kernel, "--problem", "n=64..1k", code=1).stdout
+        self.assertIn("1 step for n=64..1024", shown)
 
     def test_a_bad_range_is_refused(self):
         for problem, said in {

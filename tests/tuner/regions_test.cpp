@@ -22,12 +22,22 @@ TEST_CASE("an application's output passes with other timings, rounding and order
              {"sum 5 in 0.31", "sum 5 in 0.33", "sum 5 in 0.10"},
              {"took 2 s", "took 2 s", "took 900 ms"},
              {"Elapsed time = 3", "Elapsed time = 3", "Elapsed time = 1"},
+             {"time 2.50000000E-01", "time 2.50000000E-01", "time 1.25000000E-01"},
              {"at 06:32:20", "at 06:32:21", "at 07:01:00"},
              {"Copy 9123.4 0.012", "Copy 9001.7 0.012", "Copy 15000.1 0.007"},
              {"rank 0: 7\nrank 1: 9", "rank 0: 7\nrank 1: 9", "rank 1: 9\nrank 0: 7"},
              {"in /tmp/abc\nok", "in /tmp/xyz\nok", "in /tmp/qrs\nok"}}) {
         CHECK(output_difference(first, second, got) == std::nullopt);
     }
+}
+
+TEST_CASE("a file is checked though its name has a process id, or is said not to be") {
+    regions::ExpectedOutput expected({.rtol = 1e-6});
+    expected.learn({{"out.17", "sum 5"}, {"core.ab", "x"}});
+    expected.learn({{"out.250", "sum 5"}, {"core.cd", "x"}});
+    CHECK(expected.difference({{"out.301", "sum 5"}}) == std::nullopt);
+    CHECK(expected.difference({{"out.301", "sum 6"}}).has_value());
+    CHECK(expected.unchecked() == std::vector<std::string>{"core.ab"});
 }
 
 TEST_CASE("an application's output fails with another result") {
@@ -38,6 +48,11 @@ TEST_CASE("an application's output fails with another result") {
              {"count 100000000000", "count 100000000000", "count 100000000001"},
              {"sum 5 in 0.31", "sum 5 in 0.33", "sum 6 in 0.31"},
              {"time 0.3 energy 1.2345678", "time 0.4 energy 1.2345678", "time 0.3 energy 1.3"},
+             {"residual 9.91e4 wall 0.312", "residual 9.91e4 wall 0.345",
+              "residual 9.79e4 wall 0.3"},
+             {"at the final time: 99172.38", "at the final time: 99172.38",
+              "at the final time: 97980.65"},
+             {"wind 3.21456 m/s", "wind 3.21456 m/s", "wind 3.31456 m/s"},
              {"e 1.5", "e 1.5", "e nan"},
              {"e 1.5", "e 1.5", "e -1.5"},
              {"PASSED", "PASSED", "FAILED"},

@@ -62,7 +62,7 @@ std::size_t keep_steady(OutputLines& lines, const Versions& versions, Tolerance 
             for (Column& column : own.columns) {
                 column.is_left_out |=
                     varies && std::ranges::all_of(column.numbers, [](const PrintedNumber& number) {
-                        return number.is_real && number.digits < 6;
+                        return number.is_real && number.digits < 3;
                     });
             }
         }
@@ -124,11 +124,20 @@ bool is_in_close_number(std::string_view got, std::string_view expected, std::si
     return (std::isnormal(a) || std::isnormal(b)) && is_close(a, b, tolerance);
 }
 
+bool have_one_size(const Versions& versions) {
+    return std::ranges::count(versions, versions.front().size(), &std::string_view::size) ==
+           std::ssize(versions);
+}
+
+std::string without_digits(std::string name) {
+    std::erase_if(name, [](char letter) { return letter >= '0' && letter <= '9'; });
+    return name;
+}
+
 std::optional<std::string> data_difference(std::string_view got, const Versions& versions,
                                            Tolerance tolerance) {
     const std::string_view expected = versions.front();
-    if (std::ranges::count(versions, expected.size(), &std::string_view::size) <
-        std::ssize(versions)) {
+    if (!have_one_size(versions)) {
         return std::nullopt;
     }
     if (got.size() != expected.size()) {
@@ -159,13 +168,39 @@ std::optional<std::string> data_difference(std::string_view got, const Versions&
 
 void ExpectedOutput::learn(Files output) { runs_.push_back(std::move(output)); }
 
+const std::string* ExpectedOutput::file_in(const Files& run, const std::string& name) const {
+    if (const auto found = run.find(name); found != run.end()) {
+        return &found->second;
+    }
+    std::vector<const std::string*> alike;
+    for (const auto& [other, content] : run) {
+        if (!runs_.at(0).contains(other) && without_digits(other) == without_digits(name)) {
+            alike.push_back(&content);
+        }
+    }
+    return alike.size() == 1 ? alike.front() : nullptr;
+}
+
+std::vector<std::string> ExpectedOutput::unchecked() const {
+    std::vector<std::string> names;
+    for (const auto& [name, content] : runs_.at(0)) {
+        const Versions versions = versions_of(name);
+        if (names.size() < 5 && !name.empty() &&
+            (versions.empty() || (is_binary(content) && !have_one_size(versions)))) {
+            names.push_back(name);
+        }
+    }
+    return names;
+}
+
 std::vector<std::string_view> ExpectedOutput::versions_of(const std::string& name) const {
     Versions versions;
     for (const Files& run : runs_) {
-        if (!run.contains(name)) {
+        const std::string* content = file_in(run, name);
+        if (content == nullptr) {
             return {};
         }
-        versions.emplace_back(run.at(name));
+        versions.emplace_back(*content);
     }
     return versions;
 }
@@ -176,13 +211,12 @@ std::optional<std::string> ExpectedOutput::difference(const Files& output) const
         if (versions.empty()) {
             continue;
         }
-        const auto found = output.find(name);
+        const std::string* found = file_in(output, name);
         const std::optional<std::string> difference =
-            found == output.end()      ? "is not written"
-            : found->second == content ? std::nullopt
-            : is_binary(content) && !name.empty()
-                ? data_difference(found->second, versions, tolerance_)
-                : text_difference(found->second, versions, tolerance_);
+            found == nullptr                      ? "is not written"
+            : *found == content                   ? std::nullopt
+            : is_binary(content) && !name.empty() ? data_difference(*found, versions, tolerance_)
+                                                  : text_difference(*found, versions, tolerance_);
         if (difference) {
             return (name.empty() ? "the output" : name) + " " + *difference;
         }

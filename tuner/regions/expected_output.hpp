@@ -26,7 +26,12 @@ public:
     /// Whether any number or file of data is among what is compared.
     [[nodiscard]] bool has_results() const;
 
+    /// Up to five files that cannot be compared.
+    [[nodiscard]] std::vector<std::string> unchecked() const;
+
 private:
+    /// The run's file of that name, or else its only one whose name differs just in its numbers.
+    [[nodiscard]] const std::string* file_in(const Files& run, const std::string& name) const;
     /// Empty unless each default run has it.
     [[nodiscard]] std::vector<std::string_view> versions_of(const std::string& name) const;
 

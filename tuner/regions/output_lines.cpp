@@ -67,6 +67,14 @@ bool names_timing(std::string_view label) {
                          "/sec", "flops",   "bandwidth", "throughput", "speedup",  "walltime"});
 }
 
+/// A coarse clock's times end in zeros.
+bool is_short(const PrintedNumber& number) {
+    const std::string_view digits =
+        std::string_view(number.text).substr(0, number.text.find_first_of("eEdD"));
+    const auto zeros = static_cast<int>(digits.size() - 1 - digits.find_last_not_of('0'));
+    return number.digits - zeros < 5;
+}
+
 void add_line(std::string_view line, OutputLines& lines) {
     std::string shape;
     std::vector<std::pair<PrintedNumber, bool>> numbers;
@@ -86,8 +94,12 @@ void add_line(std::string_view line, OutputLines& lines) {
         const std::string_view unit = timing_unit(line.substr(next));
         const bool is_clock = (line.substr(end).starts_with(':') && is_digit_at(line, end + 1)) ||
                               (at >= 2 && line[at - 1] == ':' && is_digit_at(line, at - 2));
-        numbers.emplace_back(number, !unit.empty() || is_clock ||
-                                         names_timing(line.substr(label_start, at - label_start)));
+        // A timing with many digits shows itself by differing between default runs. Words are a
+        // guess, which "the energy at the final time" would mislead.
+        numbers.emplace_back(
+            number, is_clock || (is_short(number) &&
+                                 (!unit.empty() ||
+                                  names_timing(line.substr(label_start, at - label_start)))));
         shape += '\0';
         label_start = at = unit.empty() ? end : next + unit.size();
     }

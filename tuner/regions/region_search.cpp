@@ -52,8 +52,8 @@ std::size_t passes_for(const Workload& workload, std::size_t entries, std::size_
 
 } // namespace
 
-RegionSearch::RegionSearch(Workload workload, const Platform& platform, SearchOptions options,
-                           const Earlier& earlier, bool searches)
+RegionSearch::RegionSearch(Workload workload, const Platform& platform,
+                           const SearchOptions& options, const Earlier& earlier, bool searches)
     : workload_(std::move(workload)), kernel_(kernel_to_search(workload_.region())),
       seed_(options.seed), search_(kernel_, {}, platform, with_budget(options, workload_, kernel_),
                                    histories_in(earlier, options.cold)),

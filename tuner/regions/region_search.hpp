@@ -18,7 +18,7 @@ struct Earlier {
 class RegionSearch {
 public:
     /// Without `searches`, it only runs what other platforms offer against its best.
-    RegionSearch(Workload workload, const Platform& platform, SearchOptions options,
+    RegionSearch(Workload workload, const Platform& platform, const SearchOptions& options,
                  const Earlier& earlier, bool searches);
     RegionSearch(const RegionSearch&) = delete;
     RegionSearch& operator=(const RegionSearch&) = delete;

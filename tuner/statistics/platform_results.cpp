@@ -68,7 +68,8 @@ std::optional<Settings> pick_winner(const Round& round, const std::optional<Sett
         return winner->settings;
     }
     std::erase_if(entries, [&](const Measurement* entry) {
-        return entry == holder || Pairing{winner, entry, costs}.gain().value >= least_gain;
+        return entry == holder || Pairing{winner, entry, costs}.gain().value >= least_gain ||
+               (entry != winner && holder != nullptr && !beats(entry, holder));
     });
     return std::ranges::min(entries, {},
                             [&](const Measurement* entry) {
@@ -114,19 +115,23 @@ std::optional<Pairing> PlatformResults::confirmed_pairing(const Settings& settin
         Pairing pair{correct_entry(*round, *best, costs), correct_entry(*round, settings, costs),
                      costs};
         if (pair.best != nullptr && pair.other != nullptr &&
-            pair.best->metrics.contains(processes_metric)) {
+            pair.best->metrics.contains(processes_metric) &&
+            pair.best != &round->front()) { // The default, whose time later rounds give.
             return pair;
         }
     }
     return pairing(settings);
 }
 
-std::vector<FrontPoint> PlatformResults::front(double best_time_ns) const {
+std::vector<FrontPoint>
+PlatformResults::front(double best_time_ns,
+                       const std::function<bool(const Settings&)>& eligible) const {
     std::vector<FrontPoint> points;
     for (const Round& round : rounds) {
         for (const Measurement& entry : round) {
             const auto pair = power_of(entry) ? confirmed_pairing(entry.settings) : std::nullopt;
-            if (pair && pair->other == &entry && !failures.contains(entry.settings)) {
+            if (pair && pair->other == &entry && !failures.contains(entry.settings) &&
+                eligible(entry.settings)) {
                 const double time_ns =
                     best_time_ns * paired_ratio(entry.samples_ns, pair->best->samples_ns).value;
                 points.push_back({entry.settings, time_ns, *power_of(entry) * time_ns / 1e9});

@@ -15,7 +15,7 @@ inline constexpr double near_tie_efficiency = 0.98;
 
 using Round = std::vector<Measurement>;
 
-/// Less is no reason to leave the default, or to prefer more changes from it to fewer.
+/// Less is no reason to leave the default or a best, or to prefer more changes to fewer.
 inline constexpr double least_gain = 1.01;
 
 /// The cheapest correct entry that is `eligible`. If the incumbent or else the default is such an
@@ -66,7 +66,8 @@ struct PlatformResults {
     [[nodiscard]] std::optional<Pairing> confirmed_pairing(const Settings& settings) const;
     /// Of all that ran in a round with its power measured, at the speed that gives the best this
     /// time.
-    [[nodiscard]] std::vector<FrontPoint> front(double best_time_ns) const;
+    [[nodiscard]] std::vector<FrontPoint>
+    front(double best_time_ns, const std::function<bool(const Settings&)>& eligible) const;
     /// Up to four other settings within 2% of the best, closest first.
     [[nodiscard]] std::vector<Settings> near_ties() const;
 };

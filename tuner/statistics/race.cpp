@@ -108,6 +108,21 @@ std::vector<Known> choose_finalists(std::vector<Known> known, const Costs& costs
     return finalists;
 }
 
+Settings plainest_near(const Known& leader, const std::vector<Known>& known, const Settings& usual,
+                       const Costs& costs) {
+    const auto rank = [&](const Known& point) {
+        return std::pair(changes_from(usual, point.settings).size(), costs.of(point));
+    };
+    const Known* plainest = &leader;
+    for (const Known& point : known) {
+        const Cost cost = point.status == Status::ok ? costs.of(point) : std::nullopt;
+        if (cost && *cost <= 1.03 * costs.of(leader).value_or(0) && rank(point) < rank(*plainest)) {
+            plainest = &point;
+        }
+    }
+    return plainest->settings;
+}
+
 std::vector<Settings> choose_front(const std::vector<Known>& known) {
     std::vector<FrontPoint> points;
     for (const Known& point : known) {

@@ -36,6 +36,10 @@ RaceResult run_race(const Race& race);
 /// The best few of the correct variants, the best first.
 std::vector<Known> choose_finalists(std::vector<Known> known, const Costs& costs = {});
 
+/// Of those within 3% of the leader, the one with the fewest changes from the default.
+Settings plainest_near(const Known& leader, const std::vector<Known>& known, const Settings& usual,
+                       const Costs& costs);
+
 /// Up to eight of those that no other beats in both time and energy, spread evenly over them.
 std::vector<Settings> choose_front(const std::vector<Known>& known);
 

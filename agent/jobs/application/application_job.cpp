@@ -80,6 +80,10 @@ private:
             warn("the application prints and writes no number that is the same from run to run, so "
                  "only its words and its exit code are checked");
         }
+        if (const auto files = runs_->expected().unchecked(); !files.empty()) {
+            warn("these files differ in name or size from run to run, and are not checked: " +
+                 join(files));
+        }
         if (!can_limit_writes()) {
             warn("this node's Linux has no Landlock, so the application can write to paths that "
                  "its own files name");
@@ -158,9 +162,11 @@ private:
     }
 
     void conclude() {
-        if (is_settled()) {
+        // Its input may have changed since, so the changes are checked again.
+        if (is_settled() && try_together(regions_->changed(), false)) {
             report().kept = true;
-            report().verdict = job_.application->verdict;
+            report().verdict =
+                "the whole run was faster with the changes when an earlier sweep timed it";
             report().gain = job_.application->gain;
             report().gain_interval = job_.application->gain_interval;
             return;

@@ -16,9 +16,19 @@ namespace fs = std::filesystem;
 
 constexpr std::size_t most_printed_bytes = std::size_t{64} << 20;
 
+/// Of very much, the start and the end.
 std::string printed_in(const fs::path& file) {
-    std::string text(std::min<std::uintmax_t>(fs::file_size(file), most_printed_bytes), '\0');
-    std::ifstream(file, std::ios::binary).read(text.data(), std::ssize(text));
+    const std::uintmax_t bytes = fs::file_size(file);
+    std::string text(std::min<std::uintmax_t>(bytes, most_printed_bytes), '\0');
+    const std::ptrdiff_t half = std::ssize(text) / 2;
+    std::ifstream stream(file, std::ios::binary);
+    stream.read(text.data(), half);
+    stream.seekg(static_cast<std::streamoff>(bytes - text.size()), std::ios::cur);
+    stream.read(text.data() + half, std::ssize(text) - half);
+    if (bytes > text.size()) {
+        const std::size_t cut = text.rfind('\n', half - 1) + 1;
+        text.erase(cut, text.find('\n', half) - cut);
+    }
     return text;
 }
 
@@ -30,21 +40,23 @@ Command confined(Command command, WorkingCopy& copy, const fs::path& scratch) {
     }
     command.folder = copy.folder();
     const std::string program = command.arguments.front();
-    const auto found = find_program(program.starts_with('/') || !contains(program, '/')
-                                        ? program
-                                        : (command.folder / copy.redirected(program)).string(),
-                                    command.environment);
+    const auto found =
+        find_program((program.starts_with('/') && !copy.has(program)) || !contains(program, '/')
+                         ? program
+                         : (command.folder / copy.redirected(program)).string(),
+                     command.environment);
     if (!found) {
         throw Error(fmt::format(R"(cannot find the program "{}" on this node)", program));
     }
     command.arguments.front() = *found;
     command.environment["PWD"] = command.folder;
-    // MPI's sessions, and the drivers' caches of compiled kernels.
-    for (const char* name : {"TMPDIR", "XDG_CACHE_HOME", "XDG_RUNTIME_DIR", "CUDA_CACHE_PATH"}) {
+    command.environment["TMPDIR"] = command.environment["XDG_RUNTIME_DIR"] = copy.temporary();
+    // The drivers' caches of compiled kernels.
+    for (const char* name : {"XDG_CACHE_HOME", "CUDA_CACHE_PATH"}) {
         create_private_folders(command.environment[name] = scratch / "tmp");
     }
     command.environment.erase("POCL_CACHE_DIR");
-    command.writable = {scratch, "/dev", "/proc", "/sys"};
+    command.writable = {scratch, copy.temporary(), "/dev", "/proc", "/sys"};
     return command;
 }
 

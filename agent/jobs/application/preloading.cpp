@@ -20,6 +20,20 @@ bool is_launcher(const std::string& program, bool is_parallel) {
             contains(std::array{"env", "numactl", "taskset", "nice", "time"}, name));
 }
 
+/// A launcher's options whose value may be a word that is also a program's name, such as `test`.
+bool takes_name(const std::string& option) {
+    return contains(
+        std::array{"-p",         "--partition",  "-q",        "--qos",      "-J",
+                   "--job-name", "-A",           "--account", "-C",         "--constraint",
+                   "-w",         "--nodelist",   "-M",        "--clusters", "--reservation",
+                   "-o",         "--output",     "-e",        "--error",    "-D",
+                   "--chdir",    "-H",           "--host",    "-host",      "--hostfile",
+                   "-hostfile",  "-machinefile", "-f",        "--map-by",   "-map-by",
+                   "--rank-by",  "--bind-to",    "-bind-to",  "--wdir",     "-wdir",
+                   "-x"},
+        option);
+}
+
 } // namespace
 
 fs::path find_preloaded(const std::string& name) {
@@ -41,7 +55,7 @@ std::size_t program_position(const std::vector<std::string>& line, const Environ
     std::size_t position = 0;
     for (std::size_t i = 1; i < line.size() && is_launcher(line[position], false); ++i) {
         const std::string& word = line[i];
-        if (!word.starts_with('-') &&
+        if (!word.starts_with('-') && (contains(word, '/') || !takes_name(line[i - 1])) &&
             find_program(contains(word, '/') ? (folder / word).string() : word, environment)) {
             position = i;
         }

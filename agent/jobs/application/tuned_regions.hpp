@@ -2,7 +2,7 @@
 #pragma once
 
 #include "schema/protocol/job.hpp"
-#include "system/waiting.hpp"
+#include "system/clock.hpp"
 #include "tuner/regions/region_search.hpp"
 
 namespace crosstune::jobs {

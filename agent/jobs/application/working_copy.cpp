@@ -58,8 +58,16 @@ fs::path WorkingCopy::place_of(const fs::path& original) const {
     return original.has_relative_path() ? root_ / original.relative_path() : root_;
 }
 
+bool WorkingCopy::has(const fs::path& original) const {
+    return is_within(original.lexically_normal(), folder_);
+}
+
 void WorkingCopy::make(const fs::path& original, fs::file_type type) {
     const fs::path place = place_of(original);
+    // Through a link, this would remove the user's own file.
+    if (fs::canonical(place.parent_path()) != place.parent_path()) {
+        throw Error("the copy of " + original.string() + " leads out of its folder");
+    }
     fs::remove_all(place);
     if (type == fs::file_type::directory) {
         fs::create_directory(place);
@@ -103,6 +111,8 @@ void WorkingCopy::copy_tree(const fs::path& original) {
         const std::uintmax_t bytes =
             fs::is_regular_file(status) ? fs::file_size(path, unreadable) : 0;
         const auto known = entries_.find(place_of(path));
+        const bool is_open =
+            known != entries_.end() && known->second.type == fs::file_type::directory;
         const bool is_hidden_folder = path != original && path.filename().string().starts_with('.');
         if ((known != entries_.end() && known->second.type == fs::file_type::regular) ||
             (fs::is_directory(status) &&
@@ -113,8 +123,9 @@ void WorkingCopy::copy_tree(const fs::path& original) {
         open_folder(path.parent_path());
         if (fs::is_regular_file(status) && is_program(path) && start_of(path, 4) == "\177ELF") {
             make(path, fs::file_type::symlink); // It finds its libraries from where it really is.
-        } else if (copied_bytes_ + bytes > most_copied_bytes ||
-                   ++copied_files_ > most_copied_files) {
+        } else if (copied_files_ += is_open ? 0 : 1;
+                   !is_open && (copied_bytes_ + bytes > most_copied_bytes ||
+                                copied_files_ > most_copied_files)) {
             if (!can_limit_writes()) {
                 throw Error(fmt::format(
                     "{} holds over {} or {} files, which is too much to copy; run "
@@ -134,7 +145,7 @@ void WorkingCopy::copy_tree(const fs::path& original) {
 }
 
 std::string WorkingCopy::redirected(const std::string& word) {
-    const std::size_t start = word.starts_with('-') ? word.find('=') + 1 : 0;
+    const std::size_t start = word.find('=') < word.find('/') ? word.find('=') + 1 : 0;
     const fs::path given = word.substr(start);
     const fs::path path = (folder_ / given).lexically_normal();
     const fs::path named = path.has_filename() ? path : path.parent_path();
@@ -144,6 +155,8 @@ std::string WorkingCopy::redirected(const std::string& word) {
         is_within(named, "/proc") || is_within(named, "/sys")) {
         return word;
     }
+    // What the line names is copied, however much the working folder has taken.
+    copied_bytes_ = copied_files_ = 0;
     open_folder(named.parent_path());
     copy_tree(named);
     return given.is_absolute() ? word.substr(0, start) + place_of(path).string() : word;

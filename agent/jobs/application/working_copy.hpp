@@ -3,6 +3,7 @@
 #pragma once
 
 #include "schema/bundle.hpp"
+#include "system/scratch_folder.hpp"
 
 #include <filesystem>
 #include <vector>
@@ -16,6 +17,10 @@ public:
     WorkingCopy(const std::filesystem::path& folder, const std::filesystem::path& scratch);
 
     [[nodiscard]] std::filesystem::path folder() const { return place_of(folder_); }
+
+    /// For temporary files. Its path is short, since sockets are made in it.
+    [[nodiscard]] const std::filesystem::path& temporary() const { return temporary_.path(); }
+    [[nodiscard]] bool has(const std::filesystem::path& original) const;
 
     /// If the word is a path, or ends in `=PATH`: the same with the copy's path.
     std::string redirected(const std::string& word);
@@ -38,6 +43,7 @@ private:
     std::filesystem::path folder_;
     std::filesystem::path scratch_;
     std::filesystem::path root_;
+    ScratchFolder temporary_{std::filesystem::temp_directory_path(), "ct-" + random_hex(10)};
     /// By their place in the copy.
     std::map<std::filesystem::path, Entry> entries_;
     std::uintmax_t copied_bytes_ = 0;

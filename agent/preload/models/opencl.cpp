@@ -41,8 +41,10 @@ std::string own_part(const std::string& source, const std::string& name) {
             is_named = is_named || is_here(name);
         } else if (rest[0] == '{') {
             ++depth;
-        } else if ((rest[0] == '}' && depth > 0 && --depth == 0) ||
-                   (rest[0] == ';' && depth == 0)) {
+        } else if (rest[0] == '}' && depth > 1) {
+            --depth;
+        } else if (depth == (rest[0] == '}' ? 1 : 0) && (rest[0] == '}' || rest[0] == ';')) {
+            depth = 0;
             part += is_kernel && !is_named ? "" : source.substr(start, at + 1 - start);
             start = at + 1;
             is_kernel = is_named = false;

@@ -192,7 +192,7 @@ private:
             std::vector<std::int64_t> values;
             for (std::int64_t value = 1; value <= 1024; value *= 2) {
                 if (size % value == 0 && value != stated &&
-                    (stated == 0 || value < stated || !(has_group_memory_ || shared > 0))) {
+                    (stated == 0 || value < stated || (!has_group_memory_ && shared <= 0))) {
                     values.push_back(value);
                 }
             }

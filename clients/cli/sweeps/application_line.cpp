@@ -10,6 +10,7 @@
 
 #include <algorithm>
 #include <regex>
+#include <sys/ioctl.h>
 
 namespace crosstune::cli {
 namespace {
@@ -105,6 +106,9 @@ package::Package application_package(const ApplicationLine& line) {
     if (std::error_code none;
         fs::is_regular_file(fs::read_symlink("/proc/self/fd/0", none), none)) {
         manifest["input"] = fs::read_symlink("/proc/self/fd/0");
+    } else if (int waiting = 0; fs::is_fifo("/proc/self/fd/0", none) &&
+                                ::ioctl(0, FIONREAD, &waiting) == 0 && waiting > 0) {
+        note("piped input is not passed on, since each run needs it; give it as < FILE");
     }
     for (const auto& [key, text] : {std::pair{"rtol", line.rtol}, {"atol", line.atol}}) {
         if (const auto number = parse_real(text); number >= 0) {

@@ -80,19 +80,22 @@ public:
         std::set<std::int64_t> swept;
         SweepOutcome outcome;
         std::set<std::int64_t> sizes = first_sizes(range);
-        for (int round = 0; round <= most_refinements && !sizes.empty() && outcome.complete;
-             ++round) {
+        for (int round = 0; round <= most_refinements && !sizes.empty(); ++round) {
             options.request.problems.clear();
             for (const std::int64_t size : sizes) {
                 options.request.problems.emplace_back(range.others)[range.size] = size;
             }
             SweepOutcome part = one_->run(session, options);
-            outcome.complete = part.complete;
+            outcome.complete = outcome.complete && part.complete;
+            const bool was_cancelled = part.sweeps[0].state == SweepState::cancelled;
             if (outcome.sweeps.empty()) {
                 outcome.sweeps = std::move(part.sweeps);
             } else {
                 std::ranges::move(part.sweeps[0].results,
                                   std::back_inserter(outcome.sweeps[0].results));
+            }
+            if (was_cancelled) {
+                break;
             }
             SweepReport& sweep = outcome.sweeps[0];
             run_each_best_at_each_size(session, sweep);
@@ -117,6 +120,8 @@ public:
         const SweepReport& sweep = outcome.sweeps.at(0);
         if (options.connection.json || !outcome.complete) {
             one_->show(outcome, server, options);
+        }
+        if (options.connection.json) {
             return;
         }
         print(title_of(sweep.kernel, sweep.version, {}));

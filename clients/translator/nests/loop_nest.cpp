@@ -54,9 +54,11 @@ std::optional<NestLoop> read_loop(const File& file, const Node& statement) {
 }
 
 const Node& only_statement(const Node& body) {
-    return body.kind() == CXCursor_CompoundStmt && body.children.size() == 1
-               ? only_statement(*body.children[0])
-               : body;
+    const Node* inner = &body;
+    while (inner->kind() == CXCursor_CompoundStmt && inner->children.size() == 1) {
+        inner = &*inner->children[0];
+    }
+    return *inner;
 }
 
 /// An element or a variable, as the variable that it starts from and the subscripts on the way.

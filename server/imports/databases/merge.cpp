@@ -1,9 +1,12 @@
 #include "server/imports/databases/merge.hpp"
 
 #include "schema/json/wire.hpp"
+#include "schema/metric_names.hpp"
 #include "server/imports/databases/runs.hpp"
 #include "server/imports/merge_imported.hpp"
 #include "server/queries/portability/records.hpp"
+#include "server/queries/results/best.hpp"
+#include "server/queries/settings_files/file_maker.hpp"
 #include "server/scheduler/batches.hpp"
 #include "server/scheduler/cross_application.hpp"
 #include "server/scheduler/jobs.hpp"
@@ -204,8 +207,14 @@ private:
             }
             report.known += offered - std::ssize(run.measurements);
             if (run.round && !run.measurements.empty()) {
-                scheduler::store_round(db_, stored, series, *run.round, run.measurements,
-                                       run.context);
+                // A winner that is timed again must beat the default there.
+                const bool confirms =
+                    run.measurements.front().metrics.contains(processes_metric) &&
+                    std::ranges::count(run.measurements, store::load_best(db_, series.id),
+                                       &Measurement::settings) > 0;
+                scheduler::store_round(
+                    db_, stored, series, *run.round, run.measurements, run.context,
+                    confirms ? queries::measured_default(stored, series) : std::nullopt);
                 new_rounds = true;
             } else {
                 store::add_measurements(db_, series.id, run.measurements, run.context);
@@ -217,12 +226,25 @@ private:
         for (const std::string& node : nodes) {
             scheduler::withdraw_late_results(db_, series.id, node, moment_.now_ms);
         }
+        add_ranges(stored, theirs);
         store::count_visited(db_, series.id);
         db_.run("UPDATE series SET space = max(space, ?) WHERE id = ?", space, series.id);
         report.imported += added;
         report.series.push_back({stored.kernel.name, series.problem, series.platform.name, added});
         if (new_rounds) {
             with_new_rounds_.emplace_back(series, store::load_best(foreign_, theirs.id));
+        }
+    }
+
+    /// A range is stored with the sweep that asked for it, so each new one gets a sweep with no
+    /// job.
+    void add_ranges(const store::StoredKernel& stored, const store::Series& theirs) {
+        const std::vector<SizeRange> known = queries::swept_ranges(db_, stored.id);
+        for (const SizeRange& range : queries::swept_ranges(foreign_, theirs.kernel)) {
+            if (std::ranges::none_of(
+                    known, [&](const SizeRange& one) { return encode(one) == encode(range); })) {
+                scheduler::add_sweep(db_, moment_, stored.bundle, {.range = range}, {});
+            }
         }
     }
 

@@ -20,6 +20,20 @@ std::optional<std::string> of_latest_round(store::Connection& db, std::int64_t s
                    series, key);
 }
 
+/// The code of an application's regions that another launch has broken, at any size.
+std::vector<std::string> broken_regions(store::Connection& db, std::int64_t application) {
+    return db.texts(R"(
+        SELECT DISTINCT json_extract(c.description, '$.' || ?2)
+        FROM series own JOIN kernels a ON a.id = own.kernel
+        JOIN kernels k ON k.name > a.name || ':' AND k.name < a.name || ';'
+        JOIN series s ON s.kernel = k.id AND s.platform = own.platform
+        JOIN measurements m ON m.series = s.id AND m.status <> 'ok' AND m.status <> 'timeout'
+        JOIN contexts c ON c.id = m.context
+        WHERE own.id = ?1 AND m.id = (
+            SELECT max(id) FROM measurements WHERE series = s.id AND settings = m.settings))",
+                    application, std::string(code_key));
+}
+
 } // namespace
 
 std::optional<ApplicationReport> application_report(store::Connection& db, std::int64_t series) {
@@ -68,8 +82,14 @@ std::string launch_plans(store::Connection& db, const std::string& name) {
                                 split(name, '@').front());
     while (rows.next()) {
         const auto text = of_latest_round(db, rows.integer(0), plans_key);
+        const std::vector<std::string> broken = broken_regions(db, rows.integer(0));
         for (ProcessPlan& plan : text ? parse_plans(*text) : std::vector<ProcessPlan>{}) {
             plan.process.platform = rows.text(1);
+            for (RegionPlan& region : plan.regions) {
+                if (contains(broken, fmt::format("{:016x}", region.code))) {
+                    region = {region.code, region.model, region.range, region.device};
+                }
+            }
             // Of each region and process, the latest plan is the only one that is ever used.
             for (const ProcessPlan& later : plans) {
                 std::erase_if(plan.regions, [&](const RegionPlan& region) {

@@ -88,7 +88,11 @@ std::optional<BestReport> exact_best(const store::StoredKernel& stored, const Pr
     report.measured_at = timestamp_text(pair->best->measured_at_ms);
     report.disturbed_samples = disturbed_samples_of(*pair->best);
     if (results.costs.needs_power()) {
-        report.front = results.front(*report.time_ns);
+        report.front = results.front(*report.time_ns, [&](const Settings& settings) {
+            return settings == report.settings ||
+                   space::in_space(kernel_on(stored.kernel, results.platform.backend), problem,
+                                   settings);
+        });
     }
     if (with_default) {
         // By the pairs, as the gain is. Under drift the default's own median would disagree.

@@ -84,10 +84,14 @@ SweepPlan plan_sweep(store::Connection& db, const Moment& moment, SweepRequest r
         if (is_application(kernel) || is_application(other.kernel)) {
             throw InputError("against: only kernels can be compared, and not applications");
         }
+        // Such nodes run only their owner's code, and may be cut off from the server.
+        if (!request.node_kinds.empty()) {
+            throw InputError("against: it does not go with node_kinds");
+        }
         plan.search.against = other.kernel.name + "@" + other.version;
     }
-    if (const auto& range = request.range; range && !(0 < range->low && range->low < range->high &&
-                                                      range->loss >= 0 && range->loss < 1)) {
+    if (const auto& range = request.range; range && (range->low <= 0 || range->low >= range->high ||
+                                                     range->loss < 0 || range->loss >= 1)) {
         throw InputError("range: give 0 < low < high, and a loss from 0 to below 1");
     }
     if (request.patience && *request.patience < 1) {
@@ -105,6 +109,7 @@ SweepPlan plan_sweep(store::Connection& db, const Moment& moment, SweepRequest r
         range->others.erase(range->size);
     }
     std::ranges::for_each(request.node_kinds, check_label);
+    plan.keeps_latest = request.keeps_latest;
     plan.node_kinds = request.node_kinds;
     plan.wanted = request.platforms;
     for (const Problem& problem : plan.problems) {
@@ -143,7 +148,16 @@ void queue_tuning(store::Connection& db, std::int64_t sweep, std::int64_t kernel
 }
 
 std::int64_t start_sweep(store::Connection& db, const Moment& moment, const SweepPlan& plan) {
+    const std::int64_t latest = db.integer(R"(
+        SELECT b.id FROM kernels k JOIN bundles b ON b.kernel = k.id WHERE k.name = ?
+        ORDER BY b.recency DESC LIMIT 1)",
+                                           plan.package.kernel.name);
     const store::StoredKernel stored = store::store_kernel(db, plan.package);
+    if (plan.keeps_latest) {
+        db.run("UPDATE bundles SET recency = (SELECT max(recency) + 1 FROM bundles) WHERE id = ? "
+               "AND kernel <> ?",
+               latest, stored.id);
+    }
     const std::int64_t sweep = add_sweep(db, moment, stored.bundle, plan.search, plan.warnings);
     db.run("UPDATE sweeps SET brought_code = ? WHERE id = ?", plan.brings_code, sweep);
     queue_tuning(db, sweep, stored.id, plan);
@@ -176,13 +190,12 @@ std::int64_t start_measuring(store::Connection& db, const Moment& moment,
         };
         const space::Translation carried =
             space::translate(kernel, selection.problem, series->platform, wanted.settings);
-        if (request.only_if_valid &&
-            space::broken_constraint(there, selection.problem, carried.settings)) {
-            continue;
-        }
         if (!std::ranges::all_of(wanted.settings, is_listed) || !carried.defaulted.empty() ||
             known_to(there, wanted.settings) != wanted.settings ||
             space::broken_constraint(there, selection.problem, carried.settings)) {
+            if (request.only_if_valid) {
+                continue;
+            }
             throw InputError(fmt::format("wanted: {} is not in the space of {}",
                                          to_text(wanted.settings), kernel.name));
         }

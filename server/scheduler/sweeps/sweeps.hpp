@@ -14,6 +14,7 @@ struct SweepPlan {
     package::Package package;
     /// The request held it or named one of the suite, as opposed to one that was stored.
     bool brings_code = false;
+    bool keeps_latest = false;
     std::vector<Problem> problems;
     std::vector<Platform> platforms;
     SearchOptions search;

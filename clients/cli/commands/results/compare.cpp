@@ -34,6 +34,23 @@ Problem pin_new_version(CompareOptions& options, const std::stop_token& stop) {
     return known.problem;
 }
 
+/// Runs one version's bests in the other, where its space has them.
+void offer_bests(SweepSession& session, const SweepReport& from, const SweepReport& to) {
+    MeasureRequest request{.kernel = to.kernel + "@" + to.version, .only_if_valid = true};
+    for (const SweepResult& own : to.results) {
+        for (const SweepResult& other : from.results) {
+            if (own.platform == other.platform && own.settings && other.settings &&
+                own.settings != other.settings) {
+                request.problem = own.problem;
+                request.wanted.push_back({own.platform, *other.settings});
+            }
+        }
+    }
+    if (!request.wanted.empty()) {
+        session.finish(session.submit({"POST", "/v1/rounds", encode(request)}));
+    }
+}
+
 CompareReport report_on(const std::string& old_kernel, const SweepReport& sweep, double limit) {
     CompareReport report{old_kernel, sweep.kernel + "@" + sweep.version};
     for (const SweepResult& result : sweep.results) {
@@ -96,7 +113,19 @@ ExitCode run(CompareOptions& options, const std::stop_token& stop) {
     const auto new_sweep = one_kernel(after);
     SweepSession session(options.connection, before.node.hosts_suffice ? after.node : before.node,
                          stop);
-    const SweepReport earlier = old_sweep->run(session, before).sweeps.at(0);
+    before.request.keeps_latest = true;
+    after.request.keeps_latest = !after.request.bundle;
+    SweepReport earlier;
+    try {
+        earlier = old_sweep->run(session, before).sweeps.at(0);
+    } catch (const InputError& error) {
+        throw InputError(std::string("OLD: ") + error.what());
+    }
+    const SweepReport later = new_sweep->run(session, after).sweeps.at(0);
+    // Otherwise the luckier search would pass for the faster version.
+    offer_bests(session, later, earlier);
+    offer_bests(session, earlier, later);
+    after.request.budget = std::string("1");
     after.request.against = earlier.kernel + "@" + earlier.version;
     const CompareReport report =
         report_on(after.request.against, new_sweep->run(session, after).sweeps.at(0), limit);
