@@ -11,4 +11,7 @@ crosstune_library(worker USES analysis monitor package profiler PRIVATE ${json_a
 crosstune_library(jobs USES build regions worker PRIVATE ${json_and_log})
 crosstune_library(daemon USES jobs PRIVATE ${json_and_log})
 
+# The worker runs these when a kernel has Python code.
+crosstune_embed(crosstune_backends python_scripts
+  ${PROJECT_SOURCE_DIR}/agent/backends/python/scripts)
 crosstune_embed(crosstune_build portable_headers ${PROJECT_SOURCE_DIR}/kernels/include)

@@ -9,10 +9,6 @@ set(CROSSTUNE_INSTALL_PYTHONDIR ${CMAKE_INSTALL_LIBDIR}/crosstune/python CACHE S
   "Where the Python package goes, under the prefix")
 set(staging ${PROJECT_BINARY_DIR}/package)
 
-# The worker runs these when a kernel has Python code.
-crosstune_embed(crosstune_backends python_scripts
-  ${PROJECT_SOURCE_DIR}/agent/backends/python/scripts)
-
 install(TARGETS crosstune)
 if(TARGET crosstune-transform)
   install(TARGETS crosstune-transform)

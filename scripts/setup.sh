@@ -48,6 +48,7 @@ test_needs=(
     hipcc=hipcc
     rocm-bitcode=rocm-device-libs
     libclang=libclang-19-dev
+    CL/cl.h=opencl-c-headers
     pocl=pocl-opencl-icd
     opencl-loader=ocl-icd-libopencl1
 )

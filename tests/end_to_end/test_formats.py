@@ -30,10 +30,23 @@ def known_part(now, then):
     return now
 
 
+def with_default_times_by_gain(answer):
+    """The default's time is not stored. It is now given as the best's time times the gain."""
+    if isinstance(answer, list):
+        return list(map(with_default_times_by_gain, answer))
+    if not isinstance(answer, dict):
+        return answer
+    answer = {key: with_default_times_by_gain(value) for key, value in answer.items()}
+    if answer.get("default_time_ns"):
+        answer["default_time_ns"] = answer["time_ns"] * answer["gain"]
+    return answer
+
+
 class Formats(ProductTest):
     def check_answers(self, expected):
         for question, answer in expected["answers"].items():
             now = self.json(*question.split())
+            answer = with_default_times_by_gain(answer)
             # The suite belongs to the program, and not to the file.
             answer.pop("suite", None)
             if now.get("stale") and not answer["stale"]:

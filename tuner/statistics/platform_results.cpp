@@ -68,8 +68,10 @@ std::optional<Settings> pick_winner(const Round& round, const std::optional<Sett
         return winner->settings;
     }
     std::erase_if(entries, [&](const Measurement* entry) {
-        return entry == holder || Pairing{winner, entry, costs}.gain().value >= least_gain ||
-               (entry != winner && holder != nullptr && !beats(entry, holder));
+        const Ratio loss = Pairing{winner, entry, costs}.gain();
+        return entry != winner && (entry == holder || loss.value >= least_gain ||
+                                   loss.interval.high * near_tie_efficiency > 1 ||
+                                   (holder != nullptr && !beats(entry, holder)));
     });
     return std::ranges::min(entries, {},
                             [&](const Measurement* entry) {

@@ -257,6 +257,9 @@ void print_sweep(const SweepReport& sweep, const std::string& kernel,
         }
         print_result(result, sweep.kernel, "crosstune sweep " + shell_word(kernel) + arguments);
     }
+    if (sweep.verified_by == "none") {
+        print("\nNot verified: no output was compared, so a wrong variant can be the best.");
+    }
     if (sweep.verified_by == "default" && !sweep.results.empty() &&
         !sweep.results.front().application) {
         print("\nWeaker verification: outputs were compared with the default settings' own, so a "

@@ -37,8 +37,8 @@ void uneven(int n) {
     for (int i = 0; i < n; ++i) {
         int chunk;
         if (i == 0) teams[2] = omp_get_num_threads(), omp_get_schedule(&kind, &chunk);
-        // No fixed share of these is even.
-        cells[i] = work(i < n / 2 && i % 2 == 0 ? 16000 : 1, i);
+        // No fixed share of these is even, and a guided schedule gives them all to one thread.
+        cells[i] = work(i < n / 4 && i % 2 == 0 ? 32000 : 1, i);
     }
 }
 

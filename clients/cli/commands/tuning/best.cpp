@@ -112,6 +112,9 @@ void print_best(const LookUpReport& best) {
                           best.disturbed_samples));
     }
     print_further_table(front_rows(best.front));
+    if (best.verified_by == "none") {
+        print("  verified  not at all: no output was compared");
+    }
     if (best.verified_by == "default") {
         print("  verified  only against the default settings' output, which is weaker than a "
               "reference");
