@@ -1,6 +1,7 @@
 #include "clients/cli/sweeps/application_line.hpp"
 
 #include "agent/jobs/application/preloading.hpp"
+#include "clients/cli/output/terminal.hpp"
 #include "schema/json/json.hpp"
 #include "system/hash.hpp"
 #include "system/processes/environment.hpp"
