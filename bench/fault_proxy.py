@@ -28,7 +28,7 @@ def fingerprints(batch: Any) -> list[Fingerprint]:
             entry["measured_at_ms"],
             struct.pack(f"<{len(entry['samples_ns'])}d", *entry["samples_ns"]),
         )
-        for entry in batch["measurements"] + batch["round"]
+        for entry in batch["measurements"] + batch["round"] + batch["confirmation"]
     ]
 
 

@@ -91,11 +91,13 @@ void store_batch(store::Connection& db, const Moment& moment, const Batch& batch
     if (!batch.round.empty()) {
         const store::StoredKernel stored = store::kernel_of_bundle(db, lease.bundle);
         store_round(db, stored, series, lease.kind, batch.round, context, batch.incumbent);
-        // It counts only if its round did, and is no final round, which has all the finalists.
-        if (std::ranges::count(batch.confirmation, store::load_best(db, series.id),
-                               &Measurement::settings) > 0) {
+        // It decides only if its round did, and is no final round, which has all the finalists.
+        if (!batch.confirmation.empty()) {
+            const bool decides =
+                std::ranges::count(batch.confirmation, store::load_best(db, series.id),
+                                   &Measurement::settings) > 0;
             store_round(db, stored, series, JobKind::cross_apply, batch.confirmation, context,
-                        queries::measured_default(stored, series));
+                        decides ? queries::measured_default(stored, series) : std::nullopt);
         }
         finish_recheck(db, moment, series, batch);
         queries::note_record(db, series, moment.now_ms);

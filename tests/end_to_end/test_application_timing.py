@@ -39,7 +39,7 @@ class ApplicationTimingTest(ApplicationTest):
         self.assertIn("teams 1 2 2, schedule 2", printed)
 
         # Lines move, the linker moves all code, and one region changes.
-        text = (CASES / "regions/three.c").read_text().replace("? 16000", "? 15000")
+        text = (CASES / "regions/three.c").read_text().replace("? 32000", "? 31000")
         self.build("int ahead[99];\nint moved(int i) { return ahead[i]; }\n" + text, name="gcc")
         self.assertEqual(self.launched("./gcc", "40000"), "teams 1 2 2, schedule 1")
         versions = {one["name"]: one["version"] for one in self.json("kernels")["kernels"]}

@@ -160,7 +160,7 @@ class NodeFiles(ProductTest):
         question = "/v1/best?kernel=scale&platform=one"
         self.wait_for(lambda: server.get(question)["settings"] == {"P": 1})
         listed = server.get("/v1/measurements?kernel=scale")["measurements"]
-        self.assertEqual([entry["outdated"] for entry in listed], [True] * 4 + [False] * 2)
+        self.assertEqual([entry["outdated"] for entry in listed], [True] * 6 + [False] * 2)
 
 
 class Folders(ProductTest):

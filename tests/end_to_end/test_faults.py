@@ -99,7 +99,7 @@ class FaultyVariants(ProductTest):
             'if (P == 1) setenv("LEFT", "1", 1); else if (getenv("LEFT")) return;'
         )
         self.sweep(self.write_kernel(source))
-        self.assertEqual(self.query("SELECT status FROM measurements"), [("ok",)] * 4)
+        self.assertEqual(self.query("SELECT DISTINCT status FROM measurements"), [("ok",)])
 
     def test_fast_math_flushes_denormals(self):
         check = "volatile double tiny = 1e-308; tiny = tiny / 1e3; if ((tiny == 0) != FAST) return;"

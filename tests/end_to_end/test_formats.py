@@ -58,7 +58,8 @@ class Formats(ProductTest):
     def check_spool(self, expected):
         files = sorted(self.folder.glob("state/spool/*/*"))
         batches = [json.loads(file.read_text()) for file in files]
-        spooled = sum(len(batch["measurements"] + batch["round"]) for batch in batches)
+        parts = ("measurements", "round", "confirmation")
+        spooled = sum(len(batch.get(part, [])) for batch in batches for part in parts)
         self.assertGreater(spooled, 0)
         before = len(self.query(MEASUREMENTS))
         server = Server(self)

@@ -89,7 +89,7 @@ class Implementations(ProductTest):
             ({"implementations": [1]}, "--implementations", "kernel.json: implementations"),
             ({}, "--small", "small_problem"),
             ({"small_problem": {"m": 1}}, "--small", "small_problem.m: unknown size"),
-            ({}, "--suite", "a KERNEL, or else --suite"),
+            ({}, "--suite", "give a KERNEL, a program after --, --suite"),
         ]:
             done = self.command("sweep", self.write_kernel(**changes), option, code=2)
             self.assertIn(message, done.stderr)
