@@ -1,6 +1,5 @@
 """Sweeps with real agents while faults are dealt at random, and checks that nothing is lost."""
 
-import http.client
 import json
 import os
 import random
@@ -16,7 +15,7 @@ from typing import Any
 
 from fault_proxy import CUTS, FaultProxy, Fingerprint, fingerprint
 from product import BINARY, BenchError
-from served_site import Site, bundle_of, wait_for
+from served_site import Api, Site, bundle_of, wait_for
 from small_disk import SmallDisk
 
 # Two agents share the first platform's searches.
@@ -63,6 +62,15 @@ def compare(proxy: FaultProxy, stored: Counter[Fingerprint]) -> list[str]:
     ]
 
 
+def stored_in(site: Site) -> Counter[Fingerprint]:
+    """From a backup, which is made only if the integrity check passes."""
+    site.ask("integrity")
+    copy = site.ask("backup", str(site.folder / "copy.db"))["file"]
+    with closing(sqlite3.connect(copy)) as db:
+        rows = db.execute("SELECT settings, measured_ms, samples_ns FROM measurements")
+        return Counter(fingerprint(json.loads(row[0]), *row[1:]) for row in rows)
+
+
 class FaultRun:
     """The database, the spools and the compile caches are all on the one small disk."""
 
@@ -82,11 +90,8 @@ class FaultRun:
         }
 
     def call(self, path: str, body: Any = None) -> tuple[int, Any]:
-        headers = {"Authorization": f"Bearer {self.site.env['CROSSTUNE_TOKEN']}"}
-        with closing(http.client.HTTPConnection("127.0.0.1", self.site.port, timeout=120)) as line:
-            line.request("POST" if body else "GET", path, body and json.dumps(body), headers)
-            response = line.getresponse()
-            return response.status, json.loads(response.read() or "null")
+        status, content = Api(self.site.port, self.site.env["CROSSTUNE_TOKEN"]).send(path, body)
+        return status, json.loads(content or "null")
 
     def get(self, path: str) -> Any:
         status, content = self.call(path)
@@ -189,14 +194,6 @@ class FaultRun:
             ):
                 raise BenchError(f"a sweep ended badly: {json.dumps([sweep, cells])}")
 
-    def stored(self) -> Counter[Fingerprint]:
-        """From a backup, which is made only if the integrity check passes."""
-        self.site.ask("integrity")
-        copy = self.site.ask("backup", str(self.site.folder / "copy.db"))["file"]
-        with closing(sqlite3.connect(copy)) as db:
-            rows = db.execute("SELECT settings, measured_ms, samples_ns FROM measurements")
-            return Counter(fingerprint(json.loads(row[0]), *row[1:]) for row in rows)
-
     def run(self, count: int) -> Counter[Fingerprint]:
         """Returns what is stored. Throws BenchError if a promise was broken."""
         with ExitStack() as stack:
@@ -212,7 +209,7 @@ class FaultRun:
             self.check_sweeps()
             if ended := [n for n, agent in self.agents.items() if agent.poll() is not None]:
                 raise BenchError(f"agent {ended[0]} gave up")
-        stored = self.stored()
+            stored = stored_in(self.site)
         if wrong := compare(self.proxy, stored):
             raise BenchError("\n".join(wrong))
         return stored

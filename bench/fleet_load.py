@@ -1,4 +1,4 @@
-"""One server under a thousand simulated agents. Their times are made up; the server's are real."""
+"""One server under thousands of simulated agents. Their times are made up; the server's are real."""
 
 import asyncio
 import gc
@@ -7,6 +7,7 @@ import json
 import os
 import re
 import resource
+import shutil
 import sqlite3
 import ssl
 import tempfile
@@ -15,14 +16,13 @@ from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 
+from large_store import BUNDLE, PLATFORMS, POINTS, large_store
 from product import BINARY, BenchError
-from served_site import Site, bundle_of
-from simulated_agent import PARAMETERS, POINTS, Device, Link, SimulatedAgent, Tally
+from served_site import Site
+from simulated_agent import Device, Link, SimulatedAgent, Tally
 
-AGENTS = 1000
-PLATFORMS = 10
-KERNELS = 20
-WARM_UP_S = 10
+# The default size of a job.
+BUDGET = 200
 COLUMNS = [
     "Load",
     "Stored a second (target: 20,000)",
@@ -31,26 +31,22 @@ COLUMNS = [
     "Wait for an acknowledgement, median and 99% (ms)",
     "Writer busy",
     "Server's cores",
-    "Peak memory (MB; target: under 300)",
+    "Peak memory (MB; target: under 1,000)",
     "Bytes a measurement",
 ]
 
 
 @dataclass(frozen=True)
 class Load:
-    name: str
-    pace: int
-    budget: int
+    agents: int
+    # Each one's measurements a second.
+    pace: float
+    # The agents take their first jobs over this time, and are timed 10 s after it.
+    start_s: int
     seconds: int
-    open_jobs: int = AGENTS + 100
 
 
-LOADS = [
-    Load("22 a second each, jobs of 1,000", 22, 1000, 40),
-    Load("60 a second each, jobs of 2,000", 60, 2000, 40),
-    Load("22 a second each, jobs of 200", 22, 200, 20),
-    Load("The same, but 900 agents idle", 22, 200, 20, open_jobs=100),
-]
+LOADS = [Load(10_000, 2.2, 40, 60), Load(1000, 22, 5, 30)]
 
 
 @dataclass(frozen=True)
@@ -78,24 +74,13 @@ def plain_sqlite_rate(folder: Path, rows_a_commit: int) -> float:
         return commits * rows_a_commit / (time.monotonic() - start)
 
 
-async def submit(admin: Link, budget: int, sizes: range) -> None:
-    """One job for each platform and size."""
-    for number in range(min(KERNELS, len(sizes))):
-        manifest = {
-            "name": f"simulated{sizes[number] % KERNELS}",
-            "language": "cpp",
-            "source": "kernel.cpp",
-            "entry": "kernel",
-            "problem": {"n": 1},
-            "arguments": [{"name": "out", "type": "f64", "shape": ["n"], "role": "out"}],
-            "parameters": PARAMETERS,
-            "verify": {"reference": "reference"},
-        }
-        request = {
-            "bundle": bundle_of(manifest, f"int used[] = {{{', '.join(PARAMETERS)}}};\n"),
-            "problems": [{"n": n} for n in sizes[number::KERNELS]],
-            "budget": budget,
-        }
+async def submit(admin: Link, sizes: range) -> None:
+    """One job for each platform and size, of the kernel that the database is full of."""
+    for first in sizes[::10]:
+        problems = [
+            {"nx": 1000 + 37 * n, "ny": 999} for n in range(first, min(first + 10, sizes.stop))
+        ]
+        request = {"bundle": BUNDLE, "problems": problems, "budget": BUDGET}
         await admin.call("POST", "/v1/sweeps", json.dumps(request))
 
 
@@ -109,12 +94,11 @@ async def keep_submitting(user: Link, load: Load) -> None:
     """Brings work as fast as it is done. The queue stays short, so cross-application runs too."""
     size = 1
     while True:
-        lacking = (
-            load.open_jobs - int(await gauge(user, "jobs_queued", "jobs_leased"))
-        ) // PLATFORMS
-        await submit(user, load.budget, range(size, size + lacking))
+        open_jobs = int(await gauge(user, "jobs_queued", "jobs_leased"))
+        lacking = (load.agents * 11 // 10 - open_jobs) // len(PLATFORMS)
+        await submit(user, range(size, size + lacking))
         size += max(lacking, 0)
-        await asyncio.sleep(0.2)
+        await asyncio.sleep(0.5)
 
 
 async def read(site: Site, admin: Link, tally: Tally) -> Reading:
@@ -127,45 +111,64 @@ async def read(site: Site, admin: Link, tally: Tally) -> Reading:
 
 async def enlist(site: Site, admin: Link, load: Load, tally: Tally) -> list[SimulatedAgent]:
     created = await admin.call("POST", "/v1/tokens", '{"name": "nodes", "role": "agent"}')
-    devices = [Device(f"device{number}") for number in range(PLATFORMS)]
-    agents = [SimulatedAgent(n, devices[n % PLATFORMS], load.pace, tally) for n in range(AGENTS)]
     token = json.loads(created)["token"]
-    await asyncio.gather(*(agent.join(site.port, admin.tls, token) for agent in agents))
     with closing(sqlite3.connect(site.database)) as db:
         identities = dict(db.execute("SELECT name, identity FROM platforms"))
-    for device in devices:
-        device.identity = identities[device.platform["name"]]
+    devices = [Device(platform, identities[platform["name"]]) for platform in PLATFORMS]
+    agents = [
+        SimulatedAgent(
+            n, devices[n % len(devices)], load.pace, tally, Link(site.port, admin.tls, token)
+        )
+        for n in range(load.agents)
+    ]
+    for first in range(0, len(agents), 100):
+        await asyncio.gather(*(agent.join() for agent in agents[first : first + 100]))
     return agents
 
 
 async def drive(site: Site, load: Load, tally: Tally) -> tuple[Reading, Reading]:
     tls = ssl.create_default_context(cafile=f"{site.database}.crt")
     tls.check_hostname = False
-    token = Path(f"{site.database}.token").read_text().strip()
+    token = site.token()
     admin = Link(site.port, tls, token)
     agents = await enlist(site, admin, load, tally)
     async with asyncio.TaskGroup() as group:
-        working = [group.create_task(agent.work()) for agent in agents]
-        others = [group.create_task(agent.beat()) for agent in agents]
-        others.append(group.create_task(keep_submitting(Link(site.port, tls, token), load)))
-        await asyncio.sleep(WARM_UP_S)
-        first = await read(site, admin, tally)
+        submitting = group.create_task(keep_submitting(Link(site.port, tls, token), load))
+        working = [group.create_task(agent.work(load.start_s)) for agent in agents]
+        await asyncio.sleep(load.start_s + 10)
+        first = await read(site, Link(site.port, tls, token), tally)
         await asyncio.sleep(load.seconds)
         last = await read(site, Link(site.port, tls, token), tally)
         tally.stopping = True
-        for task in others + [task for task, agent in zip(working, agents) if agent.polling]:
+        while any(agent.sending for agent in agents):
+            await asyncio.sleep(0.1)
+        for task in [submitting, *working]:
             task.cancel()
     for agent in agents:
         agent.link.close()
-        agent.beat_link.close()
     return first, last
+
+
+def counts_of(file: Path) -> tuple[int, int, int]:
+    """Its measurements, its bytes, and the leases that a job was given again after."""
+    with closing(sqlite3.connect(file)) as db:
+        counts: tuple[int, int, int] = db.execute(
+            """
+            SELECT (SELECT count(*) FROM measurements), page_count * page_size,
+                (SELECT count(*) - count(DISTINCT job) FROM leases)
+            FROM pragma_page_count, pragma_page_size"""
+        ).fetchone()
+    return counts
 
 
 def measure(load: Load) -> list[str]:
     with tempfile.TemporaryDirectory(prefix="crosstune-bench-", dir=BINARY.parent) as name:
         folder = Path(name)
-        plain_rate = plain_sqlite_rate(folder, load.pace)
+        plain_rate = plain_sqlite_rate(folder, 22)
+        shutil.copytree(large_store(5).parent, folder, dirs_exist_ok=True)
+        os.sync()
         with closing(Site(BINARY, folder, folder / "results.db")) as site:
+            before = counts_of(site.database)
             site.serve("--tls")
             tally = Tally()
             # The simulation shares the cores with the server.
@@ -174,19 +177,18 @@ def measure(load: Load) -> list[str]:
             gc.enable()
             status = Path(f"/proc/{site.server.pid}/status").read_text()
         # The server has been killed, so all that is in the file was on its way to disk by then.
-        stored = site.ask("integrity")["measurements"]
-        size = site.database.stat().st_size
-    if stored != tally.measurements or tally.revoked:
+        stored, size, lost = (now - then for now, then in zip(counts_of(site.database), before))
+    if stored != tally.measurements or tally.revoked or lost:
         raise BenchError(
             f"{tally.measurements} were acknowledged and {stored} stored; "
-            f"{tally.revoked} leases were lost"
+            f"{max(tally.revoked, lost)} leases were lost"
         )
     seconds = last.at_s - first.at_s
     rate = (last.measurements - first.measurements) / seconds
     waits = sorted(tally.waits_s[first.waits : last.waits])
     (peak_kib,) = re.findall(r"VmHWM:\s*(\d+)", status)
     return [
-        load.name,
+        f"{load.agents:,} agents at {load.pace} a second",
         f"{rate:,.0f}",
         f"{rate / plain_rate:.2f}",
         f"{(last.jobs - first.jobs) / seconds:.0f}",

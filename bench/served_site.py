@@ -1,6 +1,7 @@
 """A server on loopback in a scratch folder, and the commands that are run against it."""
 
 import base64
+import http.client
 import json
 import os
 import re
@@ -8,6 +9,7 @@ import signal
 import subprocess
 import time
 from collections.abc import Callable, Sequence
+from contextlib import closing
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -21,13 +23,32 @@ def wait_for(condition: Callable[[], Found | None], what: str, seconds: float = 
     while not (found := condition()):
         if time.monotonic() > deadline:
             raise BenchError(f"waited {seconds} s for {what}")
-        time.sleep(0.02)
+        time.sleep(0.005)
     return found
 
 
 def bundle_of(manifest: dict[str, Any], source: str) -> dict[str, Any]:
     files = {"kernel.json": json.dumps(manifest), manifest["source"]: source}
     return {"files": {path: base64.b64encode(t.encode()).decode() for path, t in files.items()}}
+
+
+class Api:
+    def __init__(self, port: int, token: str = "") -> None:
+        self.port, self.token = port, token
+
+    def send(self, path: str, body: Any = None) -> tuple[int, bytes]:
+        """A POST if there is a body."""
+        method, data = ("GET", None) if body is None else ("POST", json.dumps(body))
+        with closing(http.client.HTTPConnection("127.0.0.1", self.port, timeout=120)) as line:
+            line.request(method, path, data, {"Authorization": f"Bearer {self.token}"})
+            response = line.getresponse()
+            return response.status, response.read()
+
+    def call(self, path: str, body: Any = None) -> bytes:
+        status, content = self.send(path, body)
+        if status >= 300:
+            raise BenchError(f"{path}: {content!r}")
+        return content
 
 
 class Site:
@@ -66,6 +87,9 @@ class Site:
 
         found = wait_for(announced, "the server")
         self.url, self.port = found[1], int(found[2])
+
+    def token(self) -> str:
+        return Path(f"{self.database}.token").read_text().strip()
 
     def ask(self, *arguments: str) -> Any:
         """What a command prints with --json, about the database's file."""

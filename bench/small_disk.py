@@ -1,6 +1,7 @@
 """A file system that can really be filled, mounted where only chosen commands see it."""
 
 import errno
+import os
 import subprocess
 from pathlib import Path
 
@@ -30,6 +31,9 @@ class SmallDisk:
     def fill(self) -> None:
         with (self.outside / "filler").open("ab", buffering=0) as filler:
             try:
+                room = os.fstatvfs(filler.fileno())
+                if (quickly := room.f_bavail * room.f_frsize - (1 << 20)) > 0:
+                    os.posix_fallocate(filler.fileno(), filler.tell(), quickly)
                 while filler.write(bytes(1 << 20)):
                     pass
             except OSError as error:

@@ -30,11 +30,11 @@ std::string to_text(const Settings& settings) {
 }
 
 std::string to_text(const Problem& problem) {
-    std::vector<std::string> pairs;
+    std::string text;
     for (const auto& [name, size] : problem) {
-        pairs.push_back(fmt::format("{}={}", name, size));
+        text.append(text.empty() ? "" : ",").append(name).append("=").append(std::to_string(size));
     }
-    return join(pairs, ",");
+    return text;
 }
 
 Problem parse_problem(std::string_view text) {

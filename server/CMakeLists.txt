@@ -1,5 +1,5 @@
 crosstune_library(store USES package statistics PRIVATE SQLite::SQLite3 spdlog::spdlog)
-crosstune_library(queries USES store lookup)
+crosstune_library(queries USES store lookup PRIVATE spdlog::spdlog)
 crosstune_library(scheduler USES queries regions PRIVATE spdlog::spdlog)
 crosstune_library(imports USES scheduler)
 crosstune_library(upkeep USES imports)

@@ -13,14 +13,22 @@ namespace {
 
 using Digest = std::array<unsigned char, 32>;
 
-std::string to_hex(const Digest& digest) { return fmt::format("{:02x}", fmt::join(digest, "")); }
+std::string to_hex(const Digest& digest) {
+    std::array<std::uint64_t, 4> words{};
+    for (std::size_t i = 0; i < digest.size(); ++i) {
+        words[i / 8] = words[i / 8] << 8 | digest[i];
+    }
+    return fmt::format("{:016x}", fmt::join(words, ""));
+}
 
 } // namespace
 
 std::string sha256(std::string_view bytes) {
     Digest digest{};
-    if (EVP_Digest(bytes.data(), bytes.size(), digest.data(), nullptr, EVP_sha256(), nullptr) !=
-        1) {
+    // Finding the algorithm takes longer than hashing a short text.
+    static const EVP_MD* const algorithm = EVP_MD_fetch(nullptr, "SHA256", nullptr);
+    if (algorithm == nullptr ||
+        EVP_Digest(bytes.data(), bytes.size(), digest.data(), nullptr, algorithm, nullptr) != 1) {
         throw Error("OpenSSL could not compute SHA-256");
     }
     return to_hex(digest);

@@ -18,7 +18,6 @@ namespace crosstune::jobs {
 namespace {
 
 /// How long the device is kept, and results are held back, at a stretch.
-constexpr Seconds slice{1.0};
 constexpr std::int64_t failures_per_status = 8;
 
 class JobRunner {
@@ -148,8 +147,7 @@ private:
     }
 
     [[nodiscard]] Settings usual() const {
-        return space::representative(kernel_, job_.problem, platform_,
-                                     space::default_settings(kernel_, job_.problem));
+        return space::measured_default(kernel_, job_.problem, platform_).value_or(Settings{});
     }
 
     /// Of a point that was taken to be correct.
@@ -440,7 +438,7 @@ private:
         if (stop_.stop_requested()) {
             throw Interrupted();
         }
-        if (now || spent() - slice_started_ >= slice) {
+        if (now || spent() - slice_started_ >= Seconds(job_.batch_s)) {
             send();
         }
     }

@@ -51,9 +51,10 @@ void time_calls(const char* name, Call call, long calls = 1'000'000) {
 
 int main(int /*count*/, char** words) {
     const char* kernel = words[1];
-    const auto look_up = [kernel](long nx) {
-        const std::array<crosstune_size, 2> sizes{{{"nx", nx}, {"ny", 1500}}};
-        return crosstune_look_up(kernel, sizes.data(), 2);
+    const auto look_up = [kernel](long nx, long ny = 1500, const char* platform = nullptr) {
+        const std::array<crosstune_size, 2> sizes{{{"nx", nx}, {"ny", ny}}};
+        return platform == nullptr ? crosstune_look_up(kernel, sizes.data(), 2)
+                                   : crosstune_look_up_on(platform, kernel, sizes.data(), 2);
     };
     if (look_up(2000)->found == 0) {
         std::printf("%s\n", look_up(2000)->note);
@@ -66,9 +67,15 @@ int main(int /*count*/, char** words) {
     }
     time_calls("`std::unordered_map`, its key made beforehand",
                [&](long) { return map.find(key)->second; });
-    time_calls("One problem of two sizes", [&](long) { return look_up(2000); });
+    time_calls("The same problem again (target: 15)", [&](long) { return look_up(2000); });
     time_calls("256 problems in turn", [&](long i) { return look_up(2000 + i % 256); });
-    time_calls(
-        "A problem never asked before", [&, nx = 5000L](long) mutable { return look_up(++nx); },
-        2000);
+    // They are spread over the measured ones, and none comes twice.
+    const auto new_problems = [&](const char* platform) {
+        return [&look_up, platform, n = 0L](long) mutable {
+            ++n;
+            return look_up(1000 + n * 7919 % 200'003, 1000 + n * 104'729 % 80'021, platform);
+        };
+    };
+    time_calls("A problem never asked before (target: 2,000)", new_problems(nullptr), 8000);
+    time_calls("The same on an unknown platform", new_problems("unknown"), 8000);
 }

@@ -60,4 +60,12 @@ const Answer::Setting* Answer::find(const char* name) const {
     return nullptr;
 }
 
+const Answer* AnswerPool::intern(const Choice& choice, bool is_portable) {
+    std::unique_ptr<Answer>& answer = answers_[encode(choice)];
+    if (!answer) {
+        answer = std::make_unique<Answer>(choice, is_portable);
+    }
+    return answer.get();
+}
+
 } // namespace crosstune::client

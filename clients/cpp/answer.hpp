@@ -3,6 +3,7 @@
 #include "schema/reports/look_up.hpp"
 
 #include <crosstune/client.hpp>
+#include <memory>
 
 namespace crosstune::client {
 
@@ -36,6 +37,17 @@ private:
     std::string json_;
     std::vector<Setting> settings_;
     std::optional<launch_settings> launch_;
+};
+
+/// Every answer that a process has given. They do not name the problem asked, so any number of
+/// problems share a few.
+class AnswerPool {
+public:
+    const Answer* intern(const Choice& choice, bool is_portable);
+
+private:
+    /// By their JSON.
+    std::map<std::string, std::unique_ptr<Answer>> answers_;
 };
 
 } // namespace crosstune::client

@@ -128,14 +128,17 @@ const std::shared_ptr<SettingsSources>& Client::sources_for(const Call& call) {
         }
         return by_header_[call.settings_file];
     }
-    if (call.kind == Call::Kind::for_launch && header_by_name_.contains(call.kernel)) {
-        return header_by_name_[call.kernel];
+    const std::string_view name = call.kernel;
+    if (const auto found = header_by_name_.find(name);
+        call.kind == Call::Kind::for_launch && found != header_by_name_.end()) {
+        return found->second;
     }
-    if (!by_reference_.contains(call.kernel)) {
-        by_reference_.emplace(
-            call.kernel, std::make_shared<SettingsSources>(std::string(call.kernel), *shipped_));
+    if (const auto found = by_reference_.find(name); found != by_reference_.end()) {
+        return found->second;
     }
-    return by_reference_[call.kernel];
+    return by_reference_
+        .emplace(name, std::make_shared<SettingsSources>(std::string(name), *shipped_))
+        .first->second;
 }
 
 void Client::keep_fresh(const std::shared_ptr<SettingsSources>& sources) {
@@ -148,6 +151,8 @@ void Client::keep_fresh(const std::shared_ptr<SettingsSources>& sources) {
             ++generation;
         }
     })});
+    // It may have taken what the cache had.
+    ++generation;
 }
 
 void Client::prepare(const Call& call) {
@@ -157,24 +162,16 @@ void Client::prepare(const Call& call) {
 
 void Client::note_miss(const SettingsSources& sources, const Problem& sizes,
                        const SettingsSources::Found& found) {
-    if (!config().report_misses || found.choice.match == Match::exact ||
-        missed_.size() >= most_misses) {
+    const Choice& choice = found.answer->choice();
+    if (!config().report_misses || choice.match == Match::exact || missed_.size() >= most_misses) {
         return;
     }
-    const bool is_named = found.choice.platform_known && !found.choice.platform.empty();
+    const bool is_named = choice.platform_known && !choice.platform.empty();
     Miss miss{sources.reference(), sizes,
-              is_named ? PlatformDescription{found.choice.platform} : found.platform};
+              is_named ? PlatformDescription{choice.platform} : *found.platform};
     if (missed_.insert(encode(miss)).second) {
         refresher().report(std::move(miss));
     }
-}
-
-const Answer* Client::intern(const Choice& choice, bool is_portable) {
-    std::unique_ptr<Answer>& answer = answers_[encode(choice)];
-    if (!answer) {
-        answer = std::make_unique<Answer>(choice, is_portable);
-    }
-    return answer.get();
 }
 
 Reply Client::reply(const Call& call) {
@@ -182,18 +179,16 @@ Reply Client::reply(const Call& call) {
     try {
         const std::shared_ptr<SettingsSources>& sources = sources_for(call);
         keep_fresh(sources);
-        node::Config asked = config();
-        asked.platform = *call.platform == '\0' ? asked.platform : call.platform;
         const Problem sizes = problem_from(call.sizes);
-        const SettingsSources::Found found =
-            sources->look_up(sizes, call.kind == Call::Kind::for_launch, here_, asked);
+        const SettingsSources::Found found = sources->look_up(
+            sizes, call.platform, call.kind == Call::Kind::for_launch, {here_, config(), answers_});
         note_miss(*sources, sizes, found);
-        return {intern(found.choice, found.is_portable), generation};
+        return {found.answer, generation};
     } catch (const std::exception& error) {
         Choice refusal;
         refusal.kernel = call.kernel;
         refusal.note = error.what();
-        return {intern(refusal, false), generation};
+        return {answers_.intern(refusal, false), generation};
     }
 }
 

@@ -52,7 +52,6 @@ private:
     void keep_fresh(const std::shared_ptr<SettingsSources>& sources);
     void note_miss(const SettingsSources& sources, const Problem& sizes,
                    const SettingsSources::Found& found);
-    const Answer* intern(const Choice& choice, bool is_portable);
     void finish();
     void after_fork();
 
@@ -60,17 +59,16 @@ private:
     std::optional<node::Config> config_;
     std::optional<SettingsIndexes> shipped_;
     node::ThisPlatform here_;
-    std::map<std::string, std::shared_ptr<SettingsSources>> by_reference_;
+    std::map<std::string, std::shared_ptr<SettingsSources>, std::less<>> by_reference_;
     std::map<const char*, std::shared_ptr<SettingsSources>> by_header_;
     /// The first header that was used for each kernel.
-    std::map<std::string, std::shared_ptr<SettingsSources>> header_by_name_;
+    std::map<std::string, std::shared_ptr<SettingsSources>, std::less<>> header_by_name_;
     std::shared_ptr<Refresher> refresher_;
     /// Closed, but perhaps not yet ended.
     std::vector<std::shared_ptr<Refresher>> retired_;
     std::set<const SettingsSources*> watched_;
     std::set<std::string> missed_;
-    /// By their JSON. They do not name the problem asked, so any number of problems share a few.
-    std::map<std::string, std::unique_ptr<Answer>> answers_;
+    AnswerPool answers_;
 };
 
 } // namespace crosstune::client

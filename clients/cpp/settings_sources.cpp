@@ -43,17 +43,23 @@ bool agrees_with(const SettingsFile& older, const SettingsFile& latest) {
                               &SpaceDescription::constraints);
 }
 
+node::Config on_platform(node::Config config, std::string_view platform) {
+    config.platform = platform.empty() ? config.platform : std::string(platform);
+    return config;
+}
+
 /// From the first source that has measured settings to give, or else the first with any.
 template <class Ask>
 SettingsSources::Found first_answer(const SettingsIndexes& sources, Ask ask) {
     std::optional<SettingsSources::Found> weaker;
     for (const auto& source : sources) {
-        SettingsSources::Found found = ask(*source);
-        if (found.choice.match && found.choice.match != Match::by_default) {
+        const SettingsSources::Found found = ask(source);
+        const std::optional<Match> match = found.answer->choice().match;
+        if (match && match != Match::by_default) {
             return found;
         }
-        if (!weaker || (!weaker->choice.match && found.choice.match)) {
-            weaker = std::move(found);
+        if (!weaker || (!weaker->answer->choice().match && match)) {
+            weaker = found;
         }
     }
     return *weaker;
@@ -118,59 +124,95 @@ SettingsIndexes SettingsSources::sources() const {
     return sources;
 }
 
-SettingsSources::Found SettingsSources::nothing(node::ThisPlatform& here,
-                                                const node::Config& config) const {
-    Found found;
-    found.choice.kernel = split(reference_, '@').front();
-    found.choice.note =
-        fmt::format("there are no settings for {}: {}", reference_,
-                    !fault_.empty() ? fault_
-                    : config.server.empty()
-                        ? "CROSSTUNE_SETTINGS names no file for it, and CROSSTUNE_SERVER is not set"
-                        : "the server has not answered yet");
-    found.platform = here.question_for({host_backend}, config).platform;
-    return found;
+SettingsSources::Found SettingsSources::nothing(std::string_view platform, const Context& context) {
+    if (no_answer_ == nullptr) {
+        Choice choice;
+        choice.kernel = split(reference_, '@').front();
+        choice.note = fmt::format(
+            "there are no settings for {}: {}", reference_,
+            !fault_.empty() ? fault_
+            : context.config.server.empty()
+                ? "CROSSTUNE_SETTINGS names no file for it, and CROSSTUNE_SERVER is not set"
+                : "the server has not answered yet");
+        no_answer_ = context.pool.intern(choice, false);
+    }
+    auto found = unanswered_.find(platform);
+    if (found == unanswered_.end()) {
+        found = unanswered_
+                    .emplace(platform, context.here
+                                           .question_for({host_backend},
+                                                         on_platform(context.config, platform))
+                                           .platform)
+                    .first;
+    }
+    return {no_answer_, &found->second};
 }
 
-SettingsSources::Found SettingsSources::look_up(const Problem& sizes, bool for_launch,
-                                                node::ThisPlatform& here,
-                                                const node::Config& config) {
-    const SettingsIndexes current = sources();
-    if (current.empty()) {
-        return nothing(here, config);
+IndexAnswers& SettingsSources::answers_of(const std::shared_ptr<const lookup::SettingsIndex>& index,
+                                          std::string_view platform, Among among,
+                                          const Context& context) {
+    if (const auto found = answers_.find(std::tuple(index.get(), among, platform));
+        found != answers_.end()) {
+        return found->second;
     }
-    std::optional<std::vector<Settings>> variants = variants_;
-    const auto ask = [&](const lookup::SettingsIndex& index) {
-        lookup::Question question = here.question_for(node::likely_backends(index), config);
-        question.problem = index.whole_problem(sizes);
-        question.variants = for_launch && !variants ? default_variants(index) : variants;
-        const bool is_portable =
-            std::ranges::any_of(index.spaces(), &lookup::BackendSpace::has_launch_settings);
-        return Found{crosstune::lookup::look_up(index, question), question.platform, is_portable};
+    lookup::Question question = context.here.question_for(node::likely_backends(*index),
+                                                          on_platform(context.config, platform));
+    if (among.kind == Among::Kind::header || among.kind == Among::Kind::defaults) {
+        question.variants =
+            among.kind == Among::Kind::header ? variants_ : default_variants(*index);
+    } else {
+        question.variants.emplace();
+        for (const std::int64_t variant :
+             among.kind == Among::Kind::given ? given_ : std::vector{among.variant}) {
+            question.variants->push_back(variants_->at(variant));
+        }
+    }
+    return answers_
+        .try_emplace({index.get(), among, std::string(platform)}, index, question,
+                     among.kind == Among::Kind::one ? std::optional(among.variant) : std::nullopt)
+        .first->second;
+}
+
+SettingsSources::Found SettingsSources::look_up(const Problem& sizes, std::string_view platform,
+                                                bool for_launch, const Context& context) {
+    if (const std::uint64_t now = generation; std::exchange(generation_, now) != now) {
+        current_ = sources();
+        answers_.clear();
+        no_answer_ = nullptr;
+        unanswered_.clear();
+    }
+    if (current_.empty()) {
+        return nothing(platform, context);
+    }
+    const auto ask = [&](const SettingsIndexes& indexes, Among among) {
+        return first_answer(indexes, [&](const auto& index) {
+            IndexAnswers& answers = answers_of(index, platform, among, context);
+            return Found{answers.answer(sizes, context.pool), &answers.platform()};
+        });
     };
     if (!variants_) {
-        return first_answer(current, ask);
+        return ask(current_, {for_launch ? Among::Kind::defaults : Among::Kind::header});
     }
     // The application may have laid its arrays out for the variant that it was given first.
-    choosing_ = choosing_.empty() ? current : choosing_;
-    Found first = first_answer(choosing_, ask);
-    if (first.choice.variant && !contains(given_, variants_->at(*first.choice.variant))) {
+    if (choosing_.empty()) {
+        choosing_ = current_;
+    }
+    const Found first = ask(choosing_, {});
+    const std::optional<std::int64_t> variant = first.answer->choice().variant;
+    if (variant && !contains(given_, *variant)) {
         if (!for_launch) {
-            given_.push_back(variants_->at(*first.choice.variant));
+            given_.push_back(*variant);
             ++generation;
         } else if (!given_.empty()) {
             // This problem's own variant cannot be the one that is running.
-            variants = given_;
-            return first_answer(current, ask);
+            return ask(current_, {Among::Kind::given});
         }
     }
-    if (choosing_ == current || !first.choice.variant) {
+    if (choosing_ == current_ || !variant) {
         return first;
     }
-    variants = {variants_->at(*first.choice.variant)};
-    Found latest = first_answer(current, ask);
-    latest.choice.variant = first.choice.variant;
-    return latest.choice.match ? latest : first;
+    const Found latest = ask(current_, {Among::Kind::one, *variant});
+    return latest.answer->choice().match ? latest : first;
 }
 
 SettingsIndexes read_shipped(const node::Config& config) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "clients/cpp/index_answers.hpp"
 #include "clients/cpp/refresher.hpp"
 #include "clients/node/this_platform.hpp"
 
@@ -22,20 +23,39 @@ public:
     /// Returns whether a look-up could now give something else.
     bool take(const Update& update);
 
-    struct Found {
-        Choice choice;
-        PlatformDescription platform;
-        bool is_portable = false;
+    /// What a look-up is made with. All of it may change only with the `generation`.
+    struct Context {
+        node::ThisPlatform& here;
+        const node::Config& config;
+        AnswerPool& pool;
     };
-    /// `for_launch`: the caller can apply only launch settings. Without a header, its kernel is
-    /// then taken to be compiled with the defaults.
-    Found look_up(const Problem& sizes, bool for_launch, node::ThisPlatform& here,
-                  const node::Config& config);
+
+    struct Found {
+        const Answer* answer = nullptr;
+        /// It lasts until the next call.
+        const PlatformDescription* platform = nullptr;
+    };
+
+    /// `platform` is empty for the config's. `for_launch`: the caller can apply only launch
+    /// settings. Without a header, its kernel is then taken to be compiled with the defaults.
+    Found look_up(const Problem& sizes, std::string_view platform, bool for_launch,
+                  const Context& context);
 
 private:
+    /// Which variants an answer may have.
+    struct Among {
+        enum class Kind : std::uint8_t { header, defaults, given, one } kind = Kind::header;
+        /// For `one`, its position.
+        std::int64_t variant = 0;
+
+        auto operator<=>(const Among&) const = default;
+    };
+
+    IndexAnswers& answers_of(const std::shared_ptr<const lookup::SettingsIndex>& index,
+                             std::string_view platform, Among among, const Context& context);
     /// The one with the latest results first, and of equals the server's. All are of one version.
     [[nodiscard]] SettingsIndexes sources() const;
-    [[nodiscard]] Found nothing(node::ThisPlatform& here, const node::Config& config) const;
+    Found nothing(std::string_view platform, const Context& context);
 
     std::string reference_;
     std::optional<std::vector<Settings>> variants_;
@@ -43,9 +63,18 @@ private:
     SettingsIndexes local_;
     /// The sources as they were at the first look-up, which go on choosing the variants.
     SettingsIndexes choosing_;
-    /// The variants that `choose` has given the application.
-    std::vector<Settings> given_;
+    /// The positions of the variants that `choose` has given the application.
+    std::vector<std::int64_t> given_;
     std::string fault_;
+
+    /// The rest is made anew for each `generation`.
+    std::optional<std::uint64_t> generation_;
+    SettingsIndexes current_;
+    std::map<std::tuple<const lookup::SettingsIndex*, Among, std::string>, IndexAnswers,
+             std::less<>>
+        answers_;
+    const Answer* no_answer_ = nullptr;
+    std::map<std::string, PlatformDescription, std::less<>> unanswered_;
 };
 
 /// Remarks on those that cannot be read, and leaves them out.

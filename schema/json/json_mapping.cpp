@@ -3,6 +3,8 @@
 #include "schema/json/json.hpp"
 
 #include <algorithm>
+#include <charconv>
+#include <cmath>
 
 namespace crosstune::inline schema {
 namespace {
@@ -32,12 +34,15 @@ void refuse_unknown_keys(std::span<const Field> fields, const Json& json) {
 
 } // namespace
 
-void write_fields(const Mapping& mapping, const void* object, Json& json) {
-    mapping_detail::start_object(mapping.fields.size(), json);
+void write_fields(const Mapping& mapping, const void* object, std::string& text) {
+    char before = '{';
     for (const Field& field : mapping.fields) {
-        mapping_detail::write_member(*field.mapping, field.name,
-                                     static_cast<const std::byte*>(object) + field.offset, json);
+        // A C++ name needs no escapes.
+        ((text += std::exchange(before, ',')) += '"').append(field.name).append("\":");
+        field.mapping->write(*field.mapping, static_cast<const std::byte*>(object) + field.offset,
+                             text);
     }
+    text += '}';
 }
 
 void read_fields(const Mapping& mapping, const Json& json, void* object) {
@@ -58,9 +63,10 @@ void read_member(const Mapping& mapping, const Json& json, std::string_view key,
 }
 
 std::string encode_as(const Mapping& mapping, const void* value, int indent) {
-    Json json;
-    mapping.write(mapping, value, json);
-    return dump_json(json, indent);
+    // Building a document first would take most of a look-up's time.
+    std::string text;
+    mapping.write(mapping, value, text);
+    return indent < 0 ? text : dump_json(Json::parse(text), indent);
 }
 
 void decode_as(const Mapping& mapping, std::string_view text, void* value) {
@@ -70,11 +76,22 @@ void decode_as(const Mapping& mapping, std::string_view text, void* value) {
 namespace mapping_detail {
 
 template <class T>
-void Scalar<T>::write(const Mapping& /*mapping*/, const void* value, Json& json) {
+void Scalar<T>::write(const Mapping& mapping, const void* value, std::string& text) {
+    const T& held = *static_cast<const T*>(value);
     if constexpr (std::is_same_v<T, Value>) {
-        std::visit([&json](const auto& held) { json = held; }, *static_cast<const T*>(value));
+        std::visit([&]<class Kind>(const Kind& one) { Scalar<Kind>::write(mapping, &one, text); },
+                   held);
+    } else if constexpr (std::is_same_v<T, std::string>) {
+        write_string(held, text);
+    } else if constexpr (std::is_same_v<T, bool>) {
+        text += held ? "true" : "false";
+    } else if (std::array<char, 64> digits{}; std::is_integral_v<T>) {
+        text.append(digits.data(), std::to_chars(digits.begin(), digits.end(), held).ptr);
+    } else if (const auto real = static_cast<double>(held); std::isfinite(real)) {
+        // Stored settings are found by their text, so these must be the library's digits.
+        text.append(digits.data(), nlohmann::detail::to_chars(digits.begin(), digits.end(), real));
     } else {
-        json = *static_cast<const T*>(value);
+        text += "null";
     }
 }
 
@@ -106,7 +123,16 @@ template struct Scalar<double>;
 template struct Scalar<std::string>;
 template struct Scalar<Value>;
 
-void write_string(std::string text, Json& json) { json = std::move(text); }
+void write_string(std::string_view value, std::string& text) {
+    const auto is_plain = [](unsigned char c) {
+        return c >= ' ' && c <= '~' && c != '"' && c != '\\';
+    };
+    if (std::ranges::all_of(value, is_plain)) {
+        (text += '"').append(value) += '"';
+    } else {
+        text += dump_json(value);
+    }
+}
 
 const std::string& read_string(const Json& json) {
     expect(json.is_string(), "a string", json);
@@ -116,12 +142,15 @@ const std::string& read_string(const Json& json) {
 bool is_null(const Json& json) { return json.is_null(); }
 
 void write_list(const Mapping& item, const void* first, std::size_t count, std::size_t item_bytes,
-                Json& json) {
-    Json::array_t items(count);
+                std::string& text) {
+    text += '[';
     for (std::size_t i = 0; i < count; ++i) {
-        item.write(item, static_cast<const std::byte*>(first) + i * item_bytes, items[i]);
+        if (i > 0) {
+            text += ',';
+        }
+        item.write(item, static_cast<const std::byte*>(first) + i * item_bytes, text);
     }
-    json = std::move(items);
+    text += ']';
 }
 
 std::size_t list_size(const Json& json) {
@@ -140,15 +169,13 @@ void read_list(const Mapping& item, const Json& json, void* first, std::size_t i
     }
 }
 
-/// An ordered object copies all that it holds, deeply, each time that it grows.
-void start_object(std::size_t members, Json& json) {
-    json = Json::object();
-    json.get_ref<Json::object_t&>().reserve(members);
-}
-
-void write_member(const Mapping& mapping, std::string_view key, const void* value, Json& json) {
-    mapping.write(mapping, value,
-                  json.get_ref<Json::object_t&>().emplace_back(key, nullptr).second);
+void write_member(const Mapping& mapping, std::string_view key, const void* value,
+                  std::string& text) {
+    if (text.back() != '{') {
+        text += ',';
+    }
+    write_string(key, text);
+    mapping.write(mapping, value, text += ':');
 }
 
 void read_map(const Mapping& item, const Json& json, void* map,

@@ -79,7 +79,8 @@ struct Mapping {
     };
 
     Kind kind;
-    void (*write)(const Mapping&, const void*, Json&);
+    /// Appends its text.
+    void (*write)(const Mapping&, const void*, std::string&);
     /// Throws InputError.
     void (*read)(const Mapping&, const Json&, void*);
     /// What an optional, a list or a map holds.
@@ -101,7 +102,7 @@ constexpr Mapping customised(Tag<T> /*tag*/, Mapping usual) {
     return usual;
 }
 
-void write_fields(const Mapping& mapping, const void* object, Json& json);
+void write_fields(const Mapping& mapping, const void* object, std::string& text);
 /// Absent keys keep their defaults.
 void read_fields(const Mapping& mapping, const Json& json, void* object);
 /// Reads the member `key`, if there is one, and names it in an error.
@@ -114,19 +115,20 @@ namespace mapping_detail {
 
 template <class T>
 struct Scalar {
-    static void write(const Mapping& mapping, const void* value, Json& json);
+    static void write(const Mapping& mapping, const void* value, std::string& text);
     static void read(const Mapping& mapping, const Json& json, void* value);
 };
 
-void write_string(std::string text, Json& json);
+void write_string(std::string_view value, std::string& text);
 const std::string& read_string(const Json& json);
 bool is_null(const Json& json);
 void write_list(const Mapping& item, const void* first, std::size_t count, std::size_t item_bytes,
-                Json& json);
+                std::string& text);
 std::size_t list_size(const Json& json);
 void read_list(const Mapping& item, const Json& json, void* first, std::size_t item_bytes);
-void start_object(std::size_t members, Json& json);
-void write_member(const Mapping& mapping, std::string_view key, const void* value, Json& json);
+/// The text so far must end with the object's brace, or with an earlier member.
+void write_member(const Mapping& mapping, std::string_view key, const void* value,
+                  std::string& text);
 void read_map(const Mapping& item, const Json& json, void* map,
               void* (*add)(void* map, const std::string& key));
 
@@ -190,13 +192,14 @@ template <class T>
 constexpr Mapping mapping_for(Tag<T> /*tag*/) {
     using enum Mapping::Kind;
     if constexpr (std::is_enum_v<T>) {
-        return {
-            .kind = enumeration,
-            .write = [](const Mapping&, const void* from,
-                        Json& json) { write_string(to_text(*static_cast<const T*>(from)), json); },
-            .read = [](const Mapping&, const Json& json,
-                       void* to) { *static_cast<T*>(to) = parse_enum<T>(read_string(json)); },
-            .names = []() -> std::vector<std::string> { return names_of_values(T{}); }};
+        return {.kind = enumeration,
+                .write =
+                    [](const Mapping&, const void* from, std::string& text) {
+                        write_string(to_text(*static_cast<const T*>(from)), text);
+                    },
+                .read = [](const Mapping&, const Json& json,
+                           void* to) { *static_cast<T*>(to) = parse_enum<T>(read_string(json)); },
+                .names = []() -> std::vector<std::string> { return names_of_values(T{}); }};
     } else if constexpr (std::is_aggregate_v<T>) {
         return {.kind = object,
                 .write = write_fields,
@@ -217,9 +220,11 @@ constexpr Mapping mapping_for(Tag<T> /*tag*/) {
 
 template <class T>
 constexpr Mapping mapping_for(Tag<std::optional<T>> /*tag*/) {
-    const auto write = [](const Mapping& mapping, const void* from, Json& json) {
+    const auto write = [](const Mapping& mapping, const void* from, std::string& text) {
         if (const auto& held = *static_cast<const std::optional<T>*>(from)) {
-            mapping.item->write(*mapping.item, &*held, json);
+            mapping.item->write(*mapping.item, &*held, text);
+        } else {
+            text += "null";
         }
     };
     const auto read = [](const Mapping& mapping, const Json& json, void* to) {
@@ -234,9 +239,9 @@ constexpr Mapping mapping_for(Tag<std::optional<T>> /*tag*/) {
 
 template <class T>
 constexpr Mapping mapping_for(Tag<std::vector<T>> /*tag*/) {
-    const auto write = [](const Mapping& mapping, const void* from, Json& json) {
+    const auto write = [](const Mapping& mapping, const void* from, std::string& text) {
         const auto& items = *static_cast<const std::vector<T>*>(from);
-        write_list(*mapping.item, items.data(), items.size(), sizeof(T), json);
+        write_list(*mapping.item, items.data(), items.size(), sizeof(T), text);
     };
     const auto read = [](const Mapping& mapping, const Json& json, void* to) {
         std::vector<T> items(list_size(json));
@@ -249,12 +254,12 @@ constexpr Mapping mapping_for(Tag<std::vector<T>> /*tag*/) {
 template <class T>
 constexpr Mapping mapping_for(Tag<std::map<std::string, T>> /*tag*/) {
     using Map = std::map<std::string, T>;
-    const auto write = [](const Mapping& mapping, const void* from, Json& json) {
-        const Map& items = *static_cast<const Map*>(from);
-        start_object(items.size(), json);
-        for (const auto& [key, item] : items) {
-            write_member(*mapping.item, key, &item, json);
+    const auto write = [](const Mapping& mapping, const void* from, std::string& text) {
+        text += '{';
+        for (const auto& [key, item] : *static_cast<const Map*>(from)) {
+            write_member(*mapping.item, key, &item, text);
         }
+        text += '}';
     };
     const auto read = [](const Mapping& mapping, const Json& json, void* to) {
         static_cast<Map*>(to)->clear();

@@ -26,7 +26,7 @@ CROSSTUNE_FIELDS(Measurement, settings, status, samples_ns, message, limit, load
 
 /// Its files' contents are in base64.
 CROSSTUNE_STRICT_FIELDS(Bundle, manifest, files)
-void write_bundle(const Mapping& mapping, const void* from, Json& json);
+void write_bundle(const Mapping& mapping, const void* from, std::string& text);
 void read_bundle(const Mapping& mapping, const Json& json, void* to);
 constexpr Mapping customised(Tag<Bundle> /*tag*/, Mapping mapping) {
     mapping.write = write_bundle;
@@ -36,7 +36,7 @@ constexpr Mapping customised(Tag<Bundle> /*tag*/, Mapping mapping) {
 
 /// It is a bare number.
 CROSSTUNE_FIELDS(SettingsCount, value)
-void write_count(const Mapping& mapping, const void* from, Json& json);
+void write_count(const Mapping& mapping, const void* from, std::string& text);
 void read_count(const Mapping& mapping, const Json& json, void* to);
 constexpr Mapping customised(Tag<SettingsCount> /*tag*/, Mapping mapping) {
     mapping.write = write_count;
@@ -83,7 +83,7 @@ CROSSTUNE_FIELDS(RegionResults, position, code, has_own_problem, parameters, con
 CROSSTUNE_FIELDS(Rival, bundle, settings)
 CROSSTUNE_FIELDS(Job, lease, kind, kernel, bundle, problem, platform, search, known, best,
                  candidates, histories, judged_by, share, agents, waves, spent_s, metrics,
-                 dependencies, is_stale, regions, application, rival)
+                 dependencies, is_stale, regions, application, rival, batch_s)
 CROSSTUNE_FIELDS(Heartbeat, leases)
 CROSSTUNE_FIELDS(HeartbeatReply, revoked)
 CROSSTUNE_FIELDS(Batch, lease, number, context, measurements, round, progress, end, error, shares,

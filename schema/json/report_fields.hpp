@@ -119,7 +119,7 @@ CROSSTUNE_FIELDS(EfficiencyReport, application, problem, baseline, platforms, im
 
 /// Its JSON has the matrix's keys at the top level.
 CROSSTUNE_FIELD_LIST(PortabilityScore, /*is_strict=*/false, /*unlisted=*/1, name, problem, harmonic)
-void write_portability_score(const Mapping& mapping, const void* from, Json& json);
+void write_portability_score(const Mapping& mapping, const void* from, std::string& text);
 void read_portability_score(const Mapping& mapping, const Json& json, void* to);
 constexpr Mapping customised(Tag<PortabilityScore> /*tag*/, Mapping mapping) {
     mapping.write = write_portability_score;

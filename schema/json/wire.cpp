@@ -31,10 +31,10 @@ std::string from_base64(std::string text, const std::string& path) {
 
 } // namespace
 
-void write_count(const Mapping& /*mapping*/, const void* from, Json& json) {
+void write_count(const Mapping& /*mapping*/, const void* from, std::string& text) {
     const auto& count = *static_cast<const SettingsCount*>(from);
-    json = count.is_exact() ? Json(static_cast<std::int64_t>(count.value))
-                            : Json(std::min(count.value, 1e308));
+    text += dump_json(count.is_exact() ? Json(static_cast<std::int64_t>(count.value))
+                                       : Json(std::min(count.value, 1e308)));
 }
 
 void read_count(const Mapping& /*mapping*/, const Json& json, void* to) {
@@ -43,13 +43,13 @@ void read_count(const Mapping& /*mapping*/, const Json& json, void* to) {
     value = std::max(value, 0.0);
 }
 
-void write_bundle(const Mapping& mapping, const void* from, Json& json) {
+void write_bundle(const Mapping& mapping, const void* from, std::string& text) {
     const auto& bundle = *static_cast<const Bundle*>(from);
     Bundle encoded{.manifest = bundle.manifest};
     for (const auto& [path, bytes] : bundle.files) {
         encoded.files[path] = to_base64(bytes);
     }
-    write_fields(mapping, &encoded, json);
+    write_fields(mapping, &encoded, text);
 }
 
 void read_bundle(const Mapping& mapping, const Json& json, void* to) {
@@ -72,15 +72,16 @@ void read_job_file(const Mapping& mapping, const Json& json, void* to) {
     read_fields(mapping, json, to);
 }
 
-void write_portability_score(const Mapping& mapping, const void* from, Json& json) {
-    write_fields(mapping, from, json);
-    Json matrix;
-    write_fields(mapping_of<MatrixReport>, &static_cast<const PortabilityScore*>(from)->matrix,
-                 matrix);
+void write_portability_score(const Mapping& mapping, const void* from, std::string& text) {
+    std::string own;
+    write_fields(mapping, from, own);
+    Json json = Json::parse(own);
+    Json matrix = Json::parse(encode(static_cast<const PortabilityScore*>(from)->matrix));
     for (const char* key : {"kernel", "version", "problem", "bests", "best_time_ns", "by_kernel"}) {
         matrix.erase(key);
     }
     json.update(matrix);
+    text += dump_json(json);
 }
 
 void read_portability_score(const Mapping& mapping, const Json& json, void* to) {

@@ -160,6 +160,13 @@ int doublings_between(const LaunchRange& a, const LaunchRange& b) {
     return doublings;
 }
 
+std::string code_text(std::uint64_t code) {
+    std::string digits(16, '0');
+    const char* end = std::to_chars(digits.data(), digits.data() + digits.size(), code, 16).ptr;
+    std::ranges::rotate(digits, digits.begin() + (end - digits.data()));
+    return digits;
+}
+
 std::string plans_text(const std::vector<ProcessPlan>& plans) { return processes_text(plans); }
 
 std::string record_text(const ProcessRecord& record) { return processes_text(std::vector{record}); }

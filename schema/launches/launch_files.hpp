@@ -121,6 +121,9 @@ struct ProcessRecord {
 std::string plans_text(const std::vector<ProcessPlan>& plans);
 std::string record_text(const ProcessRecord& record);
 
+/// The hash of a region's code, as a measurement's context has it.
+std::string code_text(std::uint64_t code);
+
 /// These throw InputError, naming the line.
 std::vector<ProcessPlan> parse_plans(std::string_view text);
 ProcessRecord parse_record(std::string_view text);

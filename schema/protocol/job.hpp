@@ -159,6 +159,8 @@ struct Job {
     std::vector<KnownRegion> regions;
     std::optional<ApplicationReport> application;
     std::optional<Rival> rival;
+    /// How long results gather before they are sent. It grows with the server's fleet.
+    double batch_s = 1;
 };
 
 struct Heartbeat {

@@ -3,6 +3,7 @@
 
 #include "system/errors.hpp"
 #include "system/network/socket_owner.hpp"
+#include "system/processes/cores.hpp"
 
 #include <boost/asio/ip/tcp.hpp>
 #include <boost/asio/post.hpp>
@@ -112,6 +113,8 @@ struct EventLoop::State {
     tcp::acceptor acceptor{io};
     asio::steady_timer pause{io};
     std::function<void(Link)> on_accepted;
+    asio::thread_pool look_ups{4};
+    asio::thread_pool heartbeats{1};
     asio::thread_pool readers{4};
     /// Each waits for its commit, so their number is the most that can share one.
     asio::thread_pool writers{96};
@@ -140,18 +143,26 @@ void EventLoop::run(const std::stop_token& stop) {
     state_->io.run();
     state_->writers.join();
     state_->readers.join();
+    state_->heartbeats.join();
+    state_->look_ups.join();
 }
 
 void EventLoop::post(std::function<void()> step) { asio::post(state_->io, std::move(step)); }
 
-void EventLoop::post_to_pool(bool writes, std::function<void()> work) {
-    asio::post(writes ? state_->writers : state_->readers,
-               [writes, work = std::move(work)]() mutable {
-                   // These many threads all wait for the store's one, so they must not take its
-                   // core. On Linux a priority belongs to a thread.
-                   [[maybe_unused]] thread_local const int priority = writes ? ::nice(5) : 0;
-                   work();
-               });
+void EventLoop::post_to_pool(service::Service::Kind kind, std::function<void()> work) {
+    using Kind = service::Service::Kind;
+    asio::thread_pool& pool = kind == Kind::look_up     ? state_->look_ups
+                              : kind == Kind::heartbeat ? state_->heartbeats
+                              : kind == Kind::read      ? state_->readers
+                                                        : state_->writers;
+    asio::post(pool, [kind, work = std::move(work)]() mutable {
+        // Neither reports nor the many threads that wait for the store's one may take its core.
+        if (thread_local bool is_set = false;
+            !std::exchange(is_set, true) && (kind == Kind::read || kind == Kind::write)) {
+            lower_thread_priority(5);
+        }
+        work();
+    });
 }
 
 } // namespace crosstune::http

@@ -1,6 +1,7 @@
 // Sockets, timers and threads for the HTTP server.
 #pragma once
 
+#include "server/service/service.hpp"
 #include "system/network/address.hpp"
 #include "system/network/channel.hpp"
 
@@ -36,8 +37,8 @@ private:
     std::shared_ptr<State> state_;
 };
 
-/// One thread does all the input and output. Handlers run on pools, writers apart from readers,
-/// so that a read never queues behind a commit.
+/// One thread does all the input and output. Handlers run on a pool for each kind of request, so
+/// that a look-up never queues behind a report or a commit.
 class EventLoop {
 public:
     EventLoop();
@@ -52,7 +53,7 @@ public:
 
     /// From any thread: runs `step` on the loop's.
     void post(std::function<void()> step);
-    void post_to_pool(bool writes, std::function<void()> work);
+    void post_to_pool(service::Service::Kind kind, std::function<void()> work);
 
 private:
     struct State;

@@ -245,6 +245,15 @@ private:
             request_.body = reader_->release_body();
             reader_.reset();
             input_.shrink_to_fit();
+            if (auto answer = server_.service.answer_at_once(request_, caller_)) {
+                // Most look-ups are never repeated, and keeping them would cost more than they do.
+                if (!cache().has_seen(request_bytes_)) {
+                    answer->freshness = {};
+                }
+                const routes::Headers headers = headers_for(answer->response);
+                respond(std::move(*answer), headers);
+                return;
+            }
             wait_until_ = Clock::now() + server_.service.longest_wait();
             ask_service();
         }
@@ -252,7 +261,7 @@ private:
 
     void ask_service() {
         EventLoop& loop = server_.loop;
-        loop.post_to_pool(service::Service::writes(request_),
+        loop.post_to_pool(service::Service::kind_of(request_),
                           [&loop, self = shared_from_this(), changes = server_.changes]() mutable {
                               service::Service::Answer answer =
                                   self->server_.service.answer(self->request_, self->caller_);

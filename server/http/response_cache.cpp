@@ -1,5 +1,7 @@
 #include "server/http/response_cache.hpp"
 
+#include <utility>
+
 namespace crosstune::http {
 
 const std::string* ResponseCache::find(std::string_view request) const {
@@ -19,6 +21,11 @@ bool ResponseCache::is_being_renewed(std::string_view request, const std::functi
         renewal->second.push_back(retry);
     }
     return !is_first;
+}
+
+bool ResponseCache::has_seen(std::string_view request) {
+    const std::size_t hash = Hash()(request);
+    return std::exchange(seen_hashes_[hash % seen_hashes_.size()], hash) == hash;
 }
 
 void ResponseCache::store(const std::string& request, const std::string& response,

@@ -2,6 +2,7 @@
 
 #include "server/store/revisions.hpp"
 
+#include <array>
 #include <functional>
 #include <unordered_map>
 #include <vector>
@@ -17,6 +18,9 @@ public:
     /// When a cached response goes stale, all who use it ask at once. The first gets false and
     /// makes the new one; the others get true, and `retry` is called when `store` is.
     bool is_being_renewed(std::string_view request, const std::function<void()>& retry);
+    /// Whether the same request was given lately.
+    bool has_seen(std::string_view request);
+
     /// Call it with every response. It is cached if it has a `freshness`; see Service::Answer.
     void store(const std::string& request, const std::string& response, store::Freshness freshness,
                store::Freshness admission);
@@ -37,6 +41,7 @@ private:
     std::unordered_map<std::string, Entry, Hash, std::equal_to<>> entries_;
     std::map<std::string, std::vector<std::function<void()>>> renewals_;
     std::size_t bytes_ = 0;
+    std::array<std::size_t, 1024> seen_hashes_{};
 };
 
 } // namespace crosstune::http

@@ -3,7 +3,7 @@
 #include "schema/json/wire.hpp"
 #include "server/queries/results/best.hpp"
 #include "server/queries/results/selection.hpp"
-#include "server/queries/settings_files/settings_indexes.hpp"
+#include "server/queries/settings_files/outline.hpp"
 #include "system/dates.hpp"
 #include "tuner/kernel/backends.hpp"
 #include "tuner/lookup/nearness.hpp"

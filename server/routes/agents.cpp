@@ -1,5 +1,6 @@
 #include "server/scheduler/agents.hpp"
 #include "schema/protocol/protocols.hpp"
+#include "server/routes/memory.hpp"
 #include "server/routes/route.hpp"
 #include "server/scheduler/batches.hpp"
 #include "server/scheduler/leases.hpp"
@@ -44,7 +45,9 @@ Response lease(Call& call) {
         return leased;
     });
     if (job) {
-        call.database.read([&](store::Connection& db) { scheduler::add_histories(db, *job); });
+        call.database.read([&](store::Connection& db) {
+            scheduler::complete_job(db, call.memory.histories, *job);
+        });
     }
     call.wants_to_wait = !job;
     return job ? Response{.body = encode(*job)} : Response{.status = 204};
@@ -52,10 +55,15 @@ Response lease(Call& call) {
 
 Response heartbeat(Call& call) {
     const auto request = decode<Heartbeat>(call.body);
-    return call.write_json([&](store::Connection& db) {
+    Response response = call.read_json([&](store::Connection& db) {
         scheduler::check_agent(db, call.who, call.id);
-        return scheduler::renew_leases(db, call.moment, call.id, request);
+        return scheduler::check_leases(db, call.id, request);
     });
+    // If this is late or lost, every lease is extended before any can expire.
+    call.database.post([moment = call.moment, agent = call.id, request](store::Connection& db) {
+        scheduler::renew_leases(db, moment, agent, request);
+    });
+    return response;
 }
 
 Response bundle(Call& call) {
@@ -78,12 +86,13 @@ Response batch(Call& call) {
 } // namespace
 
 std::vector<Route> agent_routes() {
-    return {{"POST", "/v1/agents", Access::agent, hello},
-            {"DELETE", "/v1/agents/{id}", Access::agent, goodbye},
-            {"POST", "/v1/agents/{id}/lease", Access::agent, lease},
-            {"POST", "/v1/agents/{id}/heartbeat", Access::agent, heartbeat},
-            {"GET", "/v1/bundles/{id}", Access::agent, bundle},
-            {"POST", "/v1/batches", Access::agent, batch}};
+    return {
+        {"POST", "/v1/agents", Access::agent, hello},
+        {"DELETE", "/v1/agents/{id}", Access::agent, goodbye},
+        {"POST", "/v1/agents/{id}/lease", Access::agent, lease},
+        {"POST", "/v1/agents/{id}/heartbeat", Access::agent, heartbeat, Route::Urgency::heartbeat},
+        {"GET", "/v1/bundles/{id}", Access::agent, bundle, Route::Urgency::look_up},
+        {"POST", "/v1/batches", Access::agent, batch}};
 }
 
 } // namespace crosstune::routes

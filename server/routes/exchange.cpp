@@ -71,6 +71,7 @@ Response import_file(Call& call) {
         .device_class = call.optional("class"),
         .problem = parse_problem(call.optional("problem")),
         .columns = exchange::parse_column_choices(call.optional("column"))};
+    call.results_changed = true;
     if (brings_database(call)) {
         return merge_file(call, options);
     }
@@ -125,6 +126,7 @@ Response alias(Call& call) {
         imports::add_alias(db, name, platform, call.moment.now_ms);
         call.record(db, fmt::format("made {} an alias of {}", name, platform));
     });
+    call.results_changed = true;
     return {.status = 204};
 }
 
@@ -135,6 +137,7 @@ Response undo_alias(Call& call) {
         imports::remove_alias(db, name, call.moment.now_ms);
         call.record(db, "undid the alias " + name);
     });
+    call.results_changed = true;
     return {.status = 204};
 }
 

@@ -89,7 +89,7 @@ std::string gzip(const std::string& plain) {
 
 void compress_body(const Preferences& preferences, Response& response, Headers& headers) {
     if (response.body.size() < least_compressed_bytes ||
-        response.body.size() > most_compressed_bytes ||
+        response.body.size() > most_compressed_bytes || preferences.accept_encoding.empty() ||
         !accepts_gzip(preferences.accept_encoding)) {
         return;
     }
@@ -104,7 +104,7 @@ std::string head_of(int status, const Headers& headers, bool keep_alive) {
     std::string head = fmt::format("HTTP/1.1 {} {}\r\n{}", status, status_title(status),
                                    keep_alive ? "" : "Connection: close\r\n");
     for (const auto& [name, value] : headers) {
-        head += name + ": " + value + "\r\n";
+        head.append(name).append(": ").append(value).append("\r\n");
     }
     return head;
 }
@@ -129,7 +129,7 @@ Headers prepare_response(const Request& request, const Preferences& preferences,
         headers = {{"ETag", "W/" + tag},
                    {"Cache-Control", "private, no-cache"},
                    {"Vary", "Accept-Encoding"}};
-        if (is_listed(tag, preferences.if_none_match)) {
+        if (!preferences.if_none_match.empty() && is_listed(tag, preferences.if_none_match)) {
             response = {.status = 304};
         }
         compress_body(preferences, response, headers);

@@ -4,6 +4,7 @@
 #include "server/queries/misses.hpp"
 #include "server/queries/results/selection.hpp"
 #include "server/routes/http_headers.hpp"
+#include "server/routes/memory.hpp"
 #include "tuner/lookup/writing/header.hpp"
 #include "tuner/lookup/writing/variants.hpp"
 
@@ -12,21 +13,32 @@
 namespace crosstune::routes {
 namespace {
 
+LookUpRequest request_of(const Call& call) {
+    return {.kernel = call.required("kernel"),
+            .platform = call.optional("platform"),
+            .problem = queries::asked_problem(call.optional("problem")),
+            .backend = call.parsed("backend", parse_enum<Backend>),
+            .device = call.optional("device"),
+            .limits = call.parsed("limits", parse_problem).value_or(ResourceLimits{}),
+            .manifest = call.optional("manifest"),
+            .within = call.parsed("within", parse_share)};
+}
+
+Response response_to(Call& call, queries::LookUpAnswer answer) {
+    call.freshness = std::move(answer.freshness);
+    return {.body = std::move(answer.json)};
+}
+
+std::optional<Response> best_at_once(Call& call) {
+    auto answer = queries::look_up_in_memory(call.memory.summaries, request_of(call));
+    return answer ? std::optional(response_to(call, std::move(*answer))) : std::nullopt;
+}
+
 Response best(Call& call) {
-    const LookUpRequest request{.kernel = call.required("kernel"),
-                                .platform = call.optional("platform"),
-                                .problem = queries::asked_problem(call.optional("problem")),
-                                .backend = call.parsed("backend", parse_enum<Backend>),
-                                .device = call.optional("device"),
-                                .limits =
-                                    call.parsed("limits", parse_problem).value_or(ResourceLimits{}),
-                                .manifest = call.optional("manifest"),
-                                .within = call.parsed("within", parse_share)};
-    return call.read_json([&](store::Connection& db) {
-        LookUpReport report = queries::look_up_best(db, call.memory.indexes, request);
-        call.freshness = call.memory.revisions.freshness(db, report.kernel);
-        return report;
-    });
+    const LookUpRequest request = request_of(call);
+    return response_to(call, call.read([&](store::Connection& db) {
+        return queries::look_up_best(db, call.memory.summaries, request, call.memory.is_kept_up);
+    }));
 }
 
 Response best_of_many(Call& call) {
@@ -39,7 +51,12 @@ Response best_of_many(Call& call) {
         for (const LookUpRequest& request : questions) {
             LookUpResult& result = results.answers.emplace_back();
             try {
-                result.best = queries::look_up_best(db, call.memory.indexes, request);
+                const auto quick = queries::look_up_in_memory(call.memory.summaries, request);
+                result.best = decode<LookUpReport>(
+                    quick ? quick->json
+                          : queries::look_up_best(db, call.memory.summaries, request,
+                                                  call.memory.is_kept_up)
+                                .json);
             } catch (const Error&) {
                 result.error = decode<ErrorReport>(fault_response().body);
             }
@@ -68,18 +85,19 @@ std::string settings_text(store::Connection& db, Call& call, bool as_header) {
          call.list("platforms").empty() ? std::vector<store::Series>{} : selection.series) {
         scope.platforms.push_back(series.platform.name);
     }
-    queries::SettingsIndexes& indexes = call.memory.indexes;
+    queries::Summaries& summaries = call.memory.summaries;
     if (as_header && !scope.variants) {
-        scope.variants =
-            lookup::covering_variants(*indexes.of(db, selection.stored, scope), threshold_of(call));
+        scope.variants = lookup::covering_variants(
+            lookup::SettingsIndex(
+                summaries.of(selection.stored, scope)->file(db, selection.stored)),
+            threshold_of(call));
     }
     if (as_header && scope.variants->empty()) {
         throw NotFound(selection.stored.kernel.name + " has no settings that are known to work");
     }
-    call.freshness = call.memory.revisions.freshness(db, selection.stored.kernel.name);
-    const auto index = indexes.of(db, selection.stored, scope);
-    return as_header ? lookup::header_text(index->file(), selection.stored.kernel)
-                     : encode(index->file()) + "\n";
+    call.freshness = summaries.revisions.freshness(db, selection.stored.kernel.name);
+    const SettingsFile file = summaries.of(selection.stored, scope)->file(db, selection.stored);
+    return as_header ? lookup::header_text(file, selection.stored.kernel) : encode(file) + "\n";
 }
 
 } // namespace
@@ -92,8 +110,8 @@ Response export_settings(Call& call, const std::string& format) {
 }
 
 std::vector<Route> look_up_routes() {
-    return {{"GET", "/v1/best", Access::reader, best},
-            {"POST", "/v1/look-ups", Access::reader, best_of_many},
+    return {{"GET", "/v1/best", Access::reader, best, Route::Urgency::look_up, best_at_once},
+            {"POST", "/v1/look-ups", Access::reader, best_of_many, Route::Urgency::look_up},
             {"GET", "/v1/misses", Access::reader, list_misses},
             {"POST", "/v1/misses", Access::any_token, report_misses}};
 }

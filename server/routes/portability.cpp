@@ -3,6 +3,7 @@
 #include "server/queries/portability/efficiency.hpp"
 #include "server/queries/portability/matrix.hpp"
 #include "server/queries/results/applications.hpp"
+#include "server/routes/memory.hpp"
 #include "server/routes/route.hpp"
 
 namespace crosstune::routes {
@@ -61,9 +62,11 @@ Response roofline(Call& call) {
         }
         std::erase_if(report.devices, [&](const auto& entry) { return entry.first != device; });
     }
-    return wants_figure(call)
-               ? figure_response(figures::roofline_figure(report, call.read(queries::list_rates)))
-               : Response{.body = encode(report)};
+    return wants_figure(call) ? figure_response(figures::roofline_figure(
+                                    report, call.read([&](store::Connection& db) {
+                                        return queries::list_rates(db, call.memory.summaries);
+                                    })))
+                              : Response{.body = encode(report)};
 }
 
 } // namespace

@@ -1,6 +1,7 @@
 // What is stored: kernels, platforms, measurements, and overviews of them.
 #include "server/queries/measurement_pages.hpp"
 #include "server/queries/overviews/overviews.hpp"
+#include "server/routes/memory.hpp"
 #include "server/routes/route.hpp"
 #include "server/store/platforms.hpp"
 #include "tuner/analysis/limits.hpp"
@@ -65,7 +66,10 @@ Response history(Call& call) {
     });
 }
 
-Response rates(Call& call) { return call.read_json(queries::list_rates); }
+Response rates(Call& call) {
+    return call.read_json(
+        [&](store::Connection& db) { return queries::list_rates(db, call.memory.summaries); });
+}
 
 } // namespace
 

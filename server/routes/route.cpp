@@ -93,7 +93,14 @@ void check_query_keys(const Route& route, const Query& query) {
     if (query.empty() || !std::string_view(route.path).starts_with("/v1/")) {
         return;
     }
-    const std::vector<std::string> known = documented_query_keys(route.name());
+    static const auto keys_by_route = [] {
+        std::map<const Route*, std::vector<std::string>> keys;
+        for (const Route& one : all_routes()) {
+            keys[&one] = documented_query_keys(one.name());
+        }
+        return keys;
+    }();
+    const std::vector<std::string>& known = keys_by_route.at(&route);
     for (const auto& [key, value] : query) {
         if (!contains(known, key)) {
             throw InputError(

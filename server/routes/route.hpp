@@ -14,7 +14,7 @@
 
 namespace crosstune::routes {
 
-struct LookUpMemory;
+struct Memory;
 
 /// Who may call a route.
 enum class Access : std::uint8_t {
@@ -32,7 +32,7 @@ enum class Access : std::uint8_t {
 /// One request, as its handler sees it.
 struct Call {
     store::Database& database;
-    LookUpMemory& memory;
+    Memory& memory;
     queries::SeriesTables& tables;
     scheduler::Moment moment;
     const store::Bearer& who;
@@ -49,6 +49,8 @@ struct Call {
     const upkeep::Traffic* traffic = nullptr;
     /// The handler sets it if a job may have become free to lease.
     bool jobs_changed = false;
+    /// The handler sets it if its response must wait until fall-backs follow what it has changed.
+    bool results_changed = false;
     /// The handler sets it if it has made or revoked a token.
     bool tokens_changed = false;
     /// The handler sets it to be called again when jobs change, and not to answer yet.
@@ -126,6 +128,10 @@ struct Route {
     const char* path;
     Access access;
     Response (*handle)(Call&);
+    /// Set if its requests are short, and must not queue behind those of other routes.
+    enum class Urgency : std::uint8_t { none, look_up, heartbeat } urgency = Urgency::none;
+    /// If set, it is tried first, on a thread that must not wait for anything.
+    std::optional<Response> (*handle_at_once)(Call&) = nullptr;
 
     /// `GET /v1/sweeps/{id}`
     [[nodiscard]] std::string name() const { return std::string(method) + " " + path; }

@@ -24,14 +24,14 @@ Response make_pruning(Call& call) {
 }
 
 Response make_withdrawal(Call& call) {
-    call.jobs_changed = true;
+    call.jobs_changed = call.results_changed = true;
     return {.body = encode(upkeep::withdraw(call.database, decode<WithdrawRequest>(call.body),
                                             call.who, call.moment.now_ms))};
 }
 
 Response make_import_withdrawal(Call& call) {
     const auto request = decode<ImportWithdrawRequest>(call.body);
-    call.jobs_changed = true;
+    call.jobs_changed = call.results_changed = true;
     return call.write_json(upkeep::withdraw_import, request, call.who, call.moment.now_ms);
 }
 
@@ -42,7 +42,7 @@ Response undo(Call& call) {
     if (!id) {
         throw NotFound("there is no withdrawal \"" + call.id + "\"; its id is a number");
     }
-    call.jobs_changed = true;
+    call.jobs_changed = call.results_changed = true;
     return call.write_json([&](store::Connection& db) {
         call.record(db, "undid withdrawal " + call.id);
         return upkeep::undo_withdrawal(db, *id, call.moment.now_ms);

@@ -60,12 +60,15 @@ Welcome welcome_agent(store::Connection& db, const Moment& moment, const Hello& 
             .libraries = libraries_for(db, hello.agent)};
 }
 
-void touch_agent(store::Connection& db, const Moment& moment, const std::string& agent) {
+void require_agent(store::Connection& db, const std::string& agent) {
     // One that an earlier release of the server let in must say hello again, and hear the refusal.
     if (db.integer("SELECT count(*) FROM agents WHERE id = ? AND protocol = ?", agent,
                    std::int64_t{protocol_version}) == 0) {
         throw NotFound("this server does not know the agent " + agent);
     }
+}
+
+void touch_agent(store::Connection& db, const Moment& moment, const std::string& agent) {
     // Not on every poll, since each change costs a flush to disk.
     db.run("UPDATE agents SET seen_ms = ?1, expires_ms = ?1 + ?2 "
            "WHERE id = ?3 AND seen_ms <= ?1 - ?2 / 4",

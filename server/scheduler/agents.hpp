@@ -9,7 +9,10 @@ namespace crosstune::scheduler {
 
 Welcome welcome_agent(store::Connection& db, const Moment& moment, const Hello& hello);
 
-/// Notes a sign of life. Throws NotFound.
+/// Throws NotFound if it must say hello again.
+void require_agent(store::Connection& db, const std::string& agent);
+
+/// Notes a sign of life.
 void touch_agent(store::Connection& db, const Moment& moment, const std::string& agent);
 
 /// Its jobs are queued again.

@@ -63,6 +63,16 @@ void store_round(store::Connection& db, const store::StoredKernel& stored,
     mark_if_checked_less(db, series, context);
 }
 
+void store_confirmation(store::Connection& db, const store::StoredKernel& stored,
+                        const store::Series& series, const statistics::Round& round,
+                        const RunContext& context) {
+    const bool decides =
+        std::ranges::count(round, store::load_best(db, series.id), &Measurement::settings) > 0;
+    // It is no final round, which has all the finalists.
+    store_round(db, stored, series, JobKind::cross_apply, round, context,
+                decides ? queries::measured_default(stored, series) : std::nullopt);
+}
+
 void store_batch(store::Connection& db, const Moment& moment, const Batch& batch) {
     if (batch.end == JobState::leased || batch.end == JobState::cancelled) {
         throw InputError("end: a job ends as done, failed or queued");
@@ -91,13 +101,8 @@ void store_batch(store::Connection& db, const Moment& moment, const Batch& batch
     if (!batch.round.empty()) {
         const store::StoredKernel stored = store::kernel_of_bundle(db, lease.bundle);
         store_round(db, stored, series, lease.kind, batch.round, context, batch.incumbent);
-        // It decides only if its round did, and is no final round, which has all the finalists.
         if (!batch.confirmation.empty()) {
-            const bool decides =
-                std::ranges::count(batch.confirmation, store::load_best(db, series.id),
-                                   &Measurement::settings) > 0;
-            store_round(db, stored, series, JobKind::cross_apply, batch.confirmation, context,
-                        decides ? queries::measured_default(stored, series) : std::nullopt);
+            store_confirmation(db, stored, series, batch.confirmation, context);
         }
         finish_recheck(db, moment, series, batch);
         queries::note_record(db, series, moment.now_ms);

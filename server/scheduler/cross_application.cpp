@@ -4,22 +4,65 @@
 #include "server/scheduler/applications/regions.hpp"
 #include "server/scheduler/jobs.hpp"
 #include "tuner/analysis/matrix.hpp"
+#include "tuner/analysis/meetings.hpp"
+#include "tuner/space/translation.hpp"
 
 #include <algorithm>
 
 namespace crosstune::scheduler {
 
+namespace {
+
+/// Every round asks about all the platforms of its problem, and has changed only one.
+class KeptMeetings {
+public:
+    /// One for each of a problem's series. They last until the next call.
+    std::vector<analysis::Meetings*>
+    of(store::Connection& db, const std::vector<store::Series>& series, std::int64_t bundle) {
+        constexpr std::size_t most_kept = 30'000;
+        if (++calls_; kept_.size() > most_kept) {
+            const std::int64_t middle = (oldest_ + calls_ + 1) / 2;
+            std::erase_if(kept_,
+                          [&](const auto& entry) { return entry.second.last_call < middle; });
+            oldest_ = middle;
+        }
+        std::vector<analysis::Meetings*> all;
+        for (const store::Series& one : series) {
+            Kept& kept = kept_[one.id];
+            if (!kept.meetings || kept.revision != one.revision || kept.bundle != bundle) {
+                kept = {analysis::Meetings(store::load_results(db, one)), one.revision, bundle};
+            }
+            kept.last_call = calls_;
+            all.push_back(&*kept.meetings);
+        }
+        return all;
+    }
+
+private:
+    struct Kept {
+        std::optional<analysis::Meetings> meetings;
+        std::int64_t revision = 0;
+        std::int64_t bundle = 0;
+        std::int64_t last_call = 0;
+    };
+    std::map<std::int64_t, Kept> kept_;
+    std::int64_t calls_ = 0;
+    std::int64_t oldest_ = 0;
+};
+
+} // namespace
+
 void queue_cross_application(store::Connection& db, const store::Series& changed,
                              std::int64_t ended_job) {
-    const Kernel kernel = store::latest_of_version(db, changed.kernel).kernel;
+    const store::StoredKernel stored = store::latest_of_version(db, changed.kernel);
+    const Kernel& kernel = stored.kernel;
     const std::vector<store::Series> series = store::series_of(db, changed.kernel, changed.problem);
-    const std::vector<statistics::PlatformResults> all_results =
-        store::load_all_results(db, series);
-    const std::vector<analysis::Offer> offers = analysis::offers_of(all_results);
+    const auto meetings = db.memo<KeptMeetings>().of(db, series, stored.bundle);
     for (std::size_t i = 0; i < series.size(); ++i) {
         if (is_application(kernel)
                 ? !has_unpaired_regions(db, series[i])
-                : analysis::unpaired_settings(kernel, changed.problem, offers, all_results[i])
+                : meetings[i]
+                      ->unpaired(kernel, changed.problem, series[i].platform, meetings, 1)
                       .empty()) {
             continue;
         }
@@ -36,9 +79,10 @@ void queue_cross_application(store::Connection& db, const store::Series& changed
     }
 }
 
-std::vector<Settings> cross_round(store::Connection& db, const Kernel& kernel,
+std::vector<Settings> cross_round(store::Connection& db, const store::StoredKernel& stored,
                                   const store::Series& destination,
                                   const std::vector<Settings>& requested) {
+    const Kernel& kernel = stored.kernel;
     if (is_application(kernel)) {
         // Its regions have the rounds; see regions.hpp.
         return has_unpaired_regions(db, destination) ? std::vector{application_settings(false)}
@@ -46,25 +90,24 @@ std::vector<Settings> cross_round(store::Connection& db, const Kernel& kernel,
     }
     const Problem& problem = destination.problem;
     const std::vector<store::Series> series = store::series_of(db, destination.kernel, problem);
-    const std::vector<statistics::PlatformResults> all_results =
-        store::load_all_results(db, series);
-    const statistics::PlatformResults& results = all_results.at(
+    const auto meetings = db.memo<KeptMeetings>().of(db, series, stored.bundle);
+    analysis::Meetings& own = *meetings.at(
         std::ranges::find(series, destination.id, &store::Series::id) - series.begin());
-    std::vector<Settings> round =
-        analysis::unpaired_settings(kernel, problem, analysis::offers_of(all_results), results);
+    std::vector<Settings> round = own.unpaired(kernel, problem, destination.platform, meetings);
     for (const Settings& settings : requested) {
-        if (!results.pairing(settings) && !results.failures.contains(settings) &&
-            !contains(round, settings)) {
+        if (!own.has_met(settings) && !contains(round, settings)) {
             round.push_back(settings);
         }
     }
-    if (round.empty() || !results.best) {
+    const std::optional<Settings> best = own.best();
+    if (round.empty() || !best) {
         return {};
     }
-    round.push_back(*results.best);
+    round.push_back(*best);
     // With the default in every round, any new best has its gain from the round that it won.
-    const auto baseline = queries::measured_default(kernel, problem, destination.platform);
-    if (baseline && !results.failures.contains(*baseline) && !contains(round, *baseline)) {
+    const auto baseline = space::measured_default(kernel, problem, destination.platform);
+    if (baseline && !store::has_failed(db, destination.id, *baseline) &&
+        !contains(round, *baseline)) {
         round.push_back(*baseline);
     }
     return round;
@@ -73,7 +116,7 @@ std::vector<Settings> cross_round(store::Connection& db, const Kernel& kernel,
 bool has_unpaired(store::Connection& db, const Kernel& kernel, const store::Series& series,
                   const std::vector<Settings>& entrants) {
     const statistics::PlatformResults results = store::load_results(db, series);
-    const auto baseline = queries::measured_default(kernel, series.problem, series.platform);
+    const auto baseline = space::measured_default(kernel, series.problem, series.platform);
     return std::ranges::any_of(entrants, [&](const Settings& settings) {
         return settings != baseline && !results.pairing(settings);
     });

@@ -13,7 +13,7 @@ void queue_cross_application(store::Connection& db, const store::Series& changed
                              std::int64_t ended_job);
 
 /// The round that a destination owes, its own best and the default included; empty if none.
-std::vector<Settings> cross_round(store::Connection& db, const Kernel& kernel,
+std::vector<Settings> cross_round(store::Connection& db, const store::StoredKernel& stored,
                                   const store::Series& destination,
                                   const std::vector<Settings>& requested);
 

@@ -59,11 +59,11 @@ void grant_lease(store::Connection& db, const Moment& moment, std::int64_t job, 
            lease, agent, moment.now_ms + moment.lease_ms, job);
 }
 
-bool renew_lease(store::Connection& db, const Moment& moment, const std::string& lease,
+void renew_lease(store::Connection& db, const Moment& moment, const std::string& lease,
                  const std::string& agent) {
-    return db.run("UPDATE jobs INDEXED BY jobs_by_agent SET expires_ms = max(expires_ms, ?) "
-                  "WHERE state = 'leased' AND lease = ? AND agent = ?",
-                  moment.now_ms + moment.lease_ms, lease, agent) != 0;
+    db.run("UPDATE jobs INDEXED BY jobs_by_agent SET expires_ms = max(expires_ms, ?) "
+           "WHERE state = 'leased' AND lease = ? AND agent = ?",
+           moment.now_ms + moment.lease_ms, lease, agent);
 }
 
 void extend_all_leases(store::Connection& db, const Moment& moment) {

@@ -47,8 +47,8 @@ void resume_job(store::Connection& db, std::int64_t job, bool was_finished, doub
 
 void grant_lease(store::Connection& db, const Moment& moment, std::int64_t job, std::int64_t bundle,
                  const std::string& lease, const std::string& agent);
-/// False if the agent no longer holds it.
-bool renew_lease(store::Connection& db, const Moment& moment, const std::string& lease,
+/// Unless the agent no longer holds it.
+void renew_lease(store::Connection& db, const Moment& moment, const std::string& lease,
                  const std::string& agent);
 void extend_all_leases(store::Connection& db, const Moment& moment);
 /// `spent_s` is kept, so that a job that is handed back does not start its time budget afresh.

@@ -14,6 +14,8 @@
 #include "system/hash.hpp"
 #include "tuner/search/strategy.hpp"
 
+#include <algorithm>
+
 namespace crosstune::scheduler {
 namespace {
 
@@ -92,8 +94,7 @@ store::StoredKernel describe_work(store::Connection& db, const Candidate& candid
                                          ? kernel_of_sweep(db, *candidate.own_sweep)
                                          : store::latest_of_version(db, series.kernel);
         const auto requested = db.text("SELECT requested FROM jobs WHERE id = ?", candidate.job);
-        job.candidates =
-            cross_round(db, stored.kernel, series, decode<std::vector<Settings>>(*requested));
+        job.candidates = cross_round(db, stored, series, decode<std::vector<Settings>>(*requested));
         return stored;
     }
     store::Rows sweep =
@@ -146,6 +147,7 @@ void keep_to_own_values(store::Connection& db, const Kernel& kernel, const store
 
 std::optional<Job> lease_job(store::Connection& db, const Moment& moment, const std::string& agent,
                              const LeaseRequest& request) {
+    require_agent(db, agent);
     touch_agent(db, moment, agent);
     expire_leases(db, moment);
     while (auto candidate = next_candidate(db, agent, request)) {
@@ -180,25 +182,39 @@ std::optional<Job> lease_job(store::Connection& db, const Moment& moment, const 
     return std::nullopt;
 }
 
-void add_histories(store::Connection& db, Job& job) {
+void complete_job(store::Connection& db, Histories& histories, Job& job) {
+    constexpr double batches_a_second = 2000;
+    constexpr double longest_batch_s = 5;
+    const std::int64_t leased =
+        db.integer("SELECT count(*) FROM jobs INDEXED BY jobs_by_expiry WHERE state = 'leased'");
+    job.batch_s =
+        std::clamp(static_cast<double>(leased) / batches_a_second, job.batch_s, longest_batch_s);
     if (job.kind == JobKind::tune && !job.search.cold &&
         search::strategy_named(job.search.strategy).uses_sources) {
         const std::int64_t series = db.integer(
             "SELECT j.series FROM leases l JOIN jobs j ON j.id = l.job WHERE l.id = ?", job.lease);
-        job.histories = load_histories(db, store::load_series(db, series));
+        job.histories = histories.for_search(db, store::load_series(db, series));
     }
 }
 
-HeartbeatReply renew_leases(store::Connection& db, const Moment& moment, const std::string& agent,
+HeartbeatReply check_leases(store::Connection& db, const std::string& agent,
                             const Heartbeat& heartbeat) {
-    touch_agent(db, moment, agent);
-    HeartbeatReply reply;
-    for (const std::string& lease : heartbeat.leases) {
-        if (!renew_lease(db, moment, lease, agent)) {
-            reply.revoked.push_back(lease);
-        }
-    }
+    require_agent(db, agent);
+    const std::vector<std::string> held = db.texts(
+        "SELECT lease FROM jobs INDEXED BY jobs_by_agent WHERE state = 'leased' AND agent = ?",
+        agent);
+    HeartbeatReply reply{heartbeat.leases};
+    std::erase_if(reply.revoked,
+                  [&held](const std::string& lease) { return contains(held, lease); });
     return reply;
+}
+
+void renew_leases(store::Connection& db, const Moment& moment, const std::string& agent,
+                  const Heartbeat& heartbeat) {
+    touch_agent(db, moment, agent);
+    for (const std::string& lease : heartbeat.leases) {
+        renew_lease(db, moment, lease, agent);
+    }
 }
 
 } // namespace crosstune::scheduler

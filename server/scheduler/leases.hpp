@@ -2,6 +2,7 @@
 #pragma once
 
 #include "schema/protocol/job.hpp"
+#include "server/scheduler/histories.hpp"
 #include "server/scheduler/moment.hpp"
 #include "server/store/database/sqlite.hpp"
 
@@ -12,10 +13,14 @@ namespace crosstune::scheduler {
 std::optional<Job> lease_job(store::Connection& db, const Moment& moment, const std::string& agent,
                              const LeaseRequest& request);
 
-/// What a leased job can learn from. It is much to read, so it is not done by the one writer.
-void add_histories(store::Connection& db, Job& job);
+/// Adds what a leased job can learn from, and its pace. It is much to read, so it is not done by
+/// the one writer.
+void complete_job(store::Connection& db, Histories& histories, Job& job);
 
-HeartbeatReply renew_leases(store::Connection& db, const Moment& moment, const std::string& agent,
+/// A heartbeat is answered by the first, which only reads, and need not wait for the second.
+HeartbeatReply check_leases(store::Connection& db, const std::string& agent,
                             const Heartbeat& heartbeat);
+void renew_leases(store::Connection& db, const Moment& moment, const std::string& agent,
+                  const Heartbeat& heartbeat);
 
 } // namespace crosstune::scheduler

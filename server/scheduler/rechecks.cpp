@@ -6,6 +6,7 @@
 #include "server/queries/results/rechecks.hpp"
 #include "server/scheduler/jobs.hpp"
 #include "system/dates.hpp"
+#include "tuner/space/translation.hpp"
 
 #include <spdlog/spdlog.h>
 
@@ -163,7 +164,7 @@ void add_recheck(store::Connection& db, const Kernel& kernel, const store::Serie
     job.known = store::load_known(db, series.id);
     std::vector<Settings> entrants = results.near_ties();
     entrants.push_back(*results.best);
-    if (const auto usual = queries::measured_default(kernel, series.problem, series.platform);
+    if (const auto usual = space::measured_default(kernel, series.problem, series.platform);
         usual && !results.failures.contains(*usual)) {
         entrants.push_back(*usual);
     }

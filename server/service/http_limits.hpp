@@ -24,7 +24,8 @@ inline constexpr std::int64_t max_surplus = 128;
 
 /// Those that the operator or a test can set.
 struct HttpLimits {
-    std::int64_t connections = 10'000;
+    /// An agent keeps two.
+    std::int64_t connections = 25'000;
     /// For a TLS handshake, and from a request's first byte to the end of its headers.
     std::chrono::milliseconds header_time = std::chrono::seconds(10);
     /// With no byte moving: between requests, and within a body or a response.

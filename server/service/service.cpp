@@ -2,8 +2,10 @@
 
 #include "server/auth/admission.hpp"
 #include "server/imports/summaries.hpp"
+#include "server/queries/settings_files/summary_keeper.hpp"
 #include "server/routes/http_headers.hpp"
-#include "server/routes/look_up.hpp"
+#include "server/routes/memory.hpp"
+#include "server/routes/route.hpp"
 #include "server/scheduler/jobs.hpp"
 #include "server/scheduler/sweeps/sweeps.hpp"
 #include "server/service/http_limits.hpp"
@@ -34,8 +36,15 @@ Matched match_route(const Request& request) {
         }
         return all;
     }();
-    const std::vector<std::string> parts =
-        split(request.target.substr(0, request.target.find('?')), '/');
+    const std::string_view path =
+        std::string_view(request.target).substr(0, request.target.find('?'));
+    for (const routes::Route& route : routes::all_routes()) {
+        if (path == route.path && request.method == route.method &&
+            path.find('{') == std::string_view::npos) {
+            return {&route};
+        }
+    }
+    const std::vector<std::string> parts = split(path, '/');
     Matched matched;
     for (const auto& [route, pattern] : patterns) {
         std::string id;
@@ -50,6 +59,11 @@ Matched match_route(const Request& request) {
         }
     }
     return matched;
+}
+
+/// Whether it changes the database, and so needs a token.
+bool writes(const routes::Route& route) {
+    return std::string_view(route.method) != "GET" && route.access > routes::Access::reader;
 }
 
 /// For the metrics, whose labels no caller may choose.
@@ -76,9 +90,25 @@ struct Service::State {
           database(
               options.database,
               lock ? store::Connection::Mode::write : store::Connection::Mode::read,
-              [this](store::Connection& db) { memory.revisions.catch_up(db); },
-              imports::replace_dropped_bests),
+              [this](store::Connection& db) { note_commit(db); }, imports::replace_dropped_bests),
           token_cache(database, options.mode == Mode::serving) {}
+
+    State(const State&) = delete;
+    State& operator=(const State&) = delete;
+
+    ~State() {
+        // The writer outlives the keeper, and may still have work that nobody waits for.
+        const std::scoped_lock held(keeper_mutex);
+        told_keeper = nullptr;
+    }
+
+    void note_commit(store::Connection& db) {
+        const std::vector<std::string> kernels = memory.summaries.revisions.catch_up(db);
+        const std::scoped_lock held(keeper_mutex);
+        if (told_keeper != nullptr) {
+            told_keeper->note_changed(kernels);
+        }
+    }
 
     [[nodiscard]] scheduler::Moment moment() const {
         return {options.clock_ms(), options.lease.count(), lock ? lock->holder() : 0};
@@ -89,14 +119,21 @@ struct Service::State {
                            options.open_reads || (caller.is_own_user && !options.closed_reads));
     }
 
-    Answer run(const Request& request, const Matched& matched, const store::Bearer& who);
+    /// With `at_once`, it may give nothing.
+    std::optional<Answer> run(const Request& request, const Matched& matched,
+                              const store::Bearer& who, bool at_once = false);
+    std::optional<Answer> run_for(const Request& request, const Matched& matched,
+                                  const Caller& caller, bool at_once);
     void wake_agents();
 
     ServiceOptions options;
     std::unique_ptr<store::DatabaseLock> lock;
-    routes::LookUpMemory memory;
+    routes::Memory memory;
     queries::SeriesTables tables;
+    std::mutex keeper_mutex;
+    queries::SummaryKeeper* told_keeper = nullptr;
     store::Database database;
+    std::optional<queries::SummaryKeeper> keeper;
     auth::TokenCache token_cache;
     upkeep::Traffic traffic;
     /// Finding a login may ask a directory service, and only writes are recorded.
@@ -107,8 +144,8 @@ struct Service::State {
     std::function<void()> listener;
 };
 
-Service::Answer Service::State::run(const Request& request, const Matched& matched,
-                                    const store::Bearer& who) {
+std::optional<Service::Answer> Service::State::run(const Request& request, const Matched& matched,
+                                                   const store::Bearer& who, bool at_once) {
     const std::size_t mark = request.target.find('?');
     routes::Call call{
         .database = database,
@@ -123,20 +160,48 @@ Service::Answer Service::State::run(const Request& request, const Matched& match
         .dashboard = options.dashboard,
         .read_only = !lock,
         .traffic = &traffic};
-    if (call.read_only && writes(request)) {
+    if (call.read_only && writes(*matched.route)) {
         throw Conflict("this server only reads its database; `crosstune serve` takes writes");
     }
     routes::check_query_keys(*matched.route, call.query);
-    Response response = matched.route->handle(call);
+    std::optional<Response> response =
+        at_once ? matched.route->handle_at_once(call) : matched.route->handle(call);
+    if (!response) {
+        return std::nullopt;
+    }
     if (call.tokens_changed) {
         token_cache.forget();
     }
     if (call.jobs_changed) {
         wake_agents();
     }
+    if (call.results_changed && keeper) {
+        keeper->settle();
+    }
     // In the other modes, other processes write to the file unannounced.
-    return {std::move(response), call.wants_to_wait,
-            options.mode == Mode::serving ? call.freshness : store::Freshness{}};
+    return Answer{std::move(*response), call.wants_to_wait,
+                  options.mode == Mode::serving ? std::move(call.freshness) : store::Freshness{}};
+}
+
+std::optional<Service::Answer> Service::State::run_for(const Request& request,
+                                                       const Matched& matched, const Caller& caller,
+                                                       bool at_once) {
+    const auto start = std::chrono::steady_clock::now();
+    std::optional<Answer> result;
+    try {
+        // Taken first, so that it misses no revocation that the check does.
+        store::Freshness admission = token_cache.freshness();
+        result = run(request, matched, bearer_of(caller, *matched.route), at_once);
+        if (!result) {
+            return result;
+        }
+        result->admission = std::move(admission);
+    } catch (...) {
+        result = Answer{routes::fault_response()};
+    }
+    traffic.add(route_name(matched), result->response.status,
+                std::chrono::steady_clock::now() - start);
+    return result;
 }
 
 void Service::State::wake_agents() {
@@ -156,9 +221,9 @@ Service::Service(ServiceOptions options) : state_(std::make_unique<State>(std::m
     if (serving) {
         // No agent is to blame for a heartbeat that could not be stored.
         state_->database.on_resume(
-            [this](store::Connection& db, std::chrono::milliseconds stalled) {
-                if (stalled > state_->options.lease / 4) {
-                    scheduler::extend_all_leases(db, state_->moment());
+            [state = state_.get()](store::Connection& db, std::chrono::milliseconds stalled) {
+                if (stalled > state->options.lease / 4) {
+                    scheduler::extend_all_leases(db, state->moment());
                 }
             });
     }
@@ -177,13 +242,24 @@ Service::Service(ServiceOptions options) : state_(std::make_unique<State>(std::m
             throw;
         }
     }
+    if (serving) {
+        state_->keeper.emplace(state_->database, state_->memory.summaries);
+        state_->memory.is_kept_up = true;
+        const std::scoped_lock held(state_->keeper_mutex);
+        state_->told_keeper = &*state_->keeper;
+    }
 }
 
 Service::~Service() = default;
 
-bool Service::writes(const Request& request) {
-    const routes::Route* route = request.method == "GET" ? nullptr : match_route(request).route;
-    return route != nullptr && route->access > routes::Access::reader;
+Service::Kind Service::kind_of(const Request& request) {
+    using Urgency = routes::Route::Urgency;
+    const routes::Route* route = match_route(request).route;
+    return route == nullptr                       ? Kind::read
+           : route->urgency == Urgency::look_up   ? Kind::look_up
+           : route->urgency == Urgency::heartbeat ? Kind::heartbeat
+           : writes(*route)                       ? Kind::write
+                                                  : Kind::read;
 }
 
 std::uint64_t Service::body_limit(const Request& request) {
@@ -215,29 +291,27 @@ std::optional<Response> Service::refusal(const Request& request, const Caller& c
 
 Service::Answer Service::answer(const Request& request, const Caller& caller) {
     const Matched matched = match_route(request);
-    if (matched.route == nullptr) {
-        return {no_route(matched)};
+    return matched.route == nullptr ? Answer{no_route(matched)}
+                                    : *state_->run_for(request, matched, caller, false);
+}
+
+std::optional<Service::Answer> Service::answer_at_once(const Request& request,
+                                                       const Caller& caller) {
+    constexpr std::size_t longest_target = 1024;
+    if (!state_->keeper || request.method != "GET" || request.target.size() > longest_target) {
+        return std::nullopt;
     }
-    const auto start = std::chrono::steady_clock::now();
-    Answer result;
-    try {
-        // Taken first, so that it misses no revocation that the check does.
-        store::Freshness admission = state_->token_cache.freshness();
-        result = state_->run(request, matched, state_->bearer_of(caller, *matched.route));
-        result.admission = std::move(admission);
-    } catch (...) {
-        result = {routes::fault_response()};
-    }
-    state_->traffic.add(route_name(matched), result.response.status,
-                        std::chrono::steady_clock::now() - start);
-    return result;
+    const Matched matched = match_route(request);
+    return matched.route == nullptr || matched.route->handle_at_once == nullptr
+               ? std::nullopt
+               : state_->run_for(request, matched, caller, true);
 }
 
 Service::Answer Service::answer(const Request& request) {
     const Matched matched = match_route(request);
     try {
         return matched.route == nullptr ? Answer{no_route(matched)}
-                                        : state_->run(request, matched, state_->user);
+                                        : *state_->run(request, matched, state_->user);
     } catch (...) {
         return {routes::fault_response()};
     }

@@ -59,8 +59,9 @@ public:
         store::Freshness admission;
     };
 
-    /// Whether its route changes the database, and so needs a token.
-    [[nodiscard]] static bool writes(const Request& request);
+    /// Requests of one kind never wait for those of another.
+    enum class Kind : std::uint8_t { look_up, heartbeat, read, write };
+    [[nodiscard]] static Kind kind_of(const Request& request);
     /// The most that its route takes as a body.
     [[nodiscard]] static std::uint64_t body_limit(const Request& request);
 
@@ -68,6 +69,8 @@ public:
     std::optional<Response> refusal(const Request& request, const Caller& caller);
     /// Checks the caller each time, so a revoked token ends a long poll or a stream.
     Answer answer(const Request& request, const Caller& caller);
+    /// The same, if that takes only microseconds and no wait.
+    std::optional<Answer> answer_at_once(const Request& request, const Caller& caller);
     /// For the user of this process, who may do anything.
     Answer answer(const Request& request);
     Response send(const Request& request, const std::stop_token& stop) override;

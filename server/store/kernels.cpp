@@ -256,9 +256,7 @@ std::vector<KernelEntry> list_kernels(Connection& db) {
                     : timestamp_text(db.integer("SELECT submitted_ms FROM bundles WHERE id = ?",
                                                 latest.bundle)),
             .measurements =
-                db.integer("SELECT count(*) FROM series s JOIN measurements m ON m.series = s.id "
-                           "WHERE s.kernel = ?",
-                           latest.id)};
+                db.integer("SELECT sum(stored) FROM series WHERE kernel = ?", latest.id)};
         for (const Version& version : versions_of(db, name)) {
             entry.versions.push_back(version.hash);
             if (version.id != latest.id) {

@@ -14,6 +14,20 @@ namespace {
 static_assert(std::endian::native == std::endian::little,
               "samples are stored as they lie in memory");
 
+/// The same few texts are read again and again.
+template <class T>
+const T& decoded(Connection& db, const std::string& text) {
+    constexpr std::size_t most_kept = 4096;
+    auto& kept = db.memo<std::unordered_map<std::string, T>>();
+    if (const auto found = kept.find(text); found != kept.end()) {
+        return found->second;
+    }
+    if (kept.size() == most_kept) {
+        kept.clear();
+    }
+    return kept.emplace(text, decode<T>(text)).first->second;
+}
+
 void insert(Connection& db, std::int64_t series, const std::vector<Measurement>& measurements,
             std::optional<std::int64_t> round, const RunContext& context) {
     if (measurements.empty()) {
@@ -36,6 +50,7 @@ void insert(Connection& db, std::int64_t series, const std::vector<Measurement>&
                entry.limit && entry.limit->compiling, round, context_id, entry.load,
                entry.measured_at_ms, encode(entry.metrics));
     }
+    db.run("UPDATE series SET stored = stored + ? WHERE id = ?", std::ssize(measurements), series);
     // A failure can withdraw a best. Times from the search count once their job has ended.
     if (std::ranges::count(measurements, Status::ok, &Measurement::status) <
         std::ssize(measurements)) {
@@ -68,6 +83,10 @@ statistics::Costs load_costs(Connection& db, const Series& series) {
 
 } // namespace
 
+Settings settings_from(Connection& db, const std::string& text) {
+    return decoded<Settings>(db, text);
+}
+
 std::vector<double> unpack_samples(const std::string& bytes) {
     std::vector<double> samples(bytes.size() / sizeof(double));
     std::copy_n(bytes.data(), samples.size() * sizeof(double),
@@ -96,7 +115,8 @@ void count_visited(Connection& db, std::int64_t series) {
         UPDATE series SET visited = (
             SELECT count(DISTINCT settings) FROM measurements m WHERE series = ?1
             AND (NOT EXISTS (SELECT 1 FROM outdated WHERE series = ?1)
-                 OR context NOT IN (SELECT context FROM outdated WHERE series = ?1)))
+                 OR context NOT IN (SELECT context FROM outdated WHERE series = ?1))),
+            stored = (SELECT count(*) FROM measurements WHERE series = ?1)
         WHERE id = ?1)",
            series);
 }
@@ -117,21 +137,23 @@ std::int64_t ensure_series(Connection& db, std::int64_t kernel, const Problem& p
 }
 
 Series load_series(Connection& db, std::int64_t id) {
-    Rows row = db.query("SELECT s.kernel, s.problem, p.description FROM series s "
+    Rows row = db.query("SELECT s.kernel, s.problem, p.description, s.revision FROM series s "
                         "JOIN platforms p ON p.id = s.platform WHERE s.id = ?",
                         id);
     row.next();
-    return {id, row.integer(0), parse_problem(row.text(1)), decode<Platform>(row.text(2))};
+    return {id, row.integer(0), parse_problem(row.text(1)), decoded<Platform>(db, row.text(2)),
+            row.integer(3)};
 }
 
 std::vector<Series> series_of(Connection& db, std::int64_t kernel, const Problem& problem) {
     std::vector<Series> series;
-    Rows rows =
-        db.query("SELECT s.id, p.description FROM series s JOIN platforms p ON p.id = s.platform "
-                 "WHERE s.kernel = ? AND s.problem = ? ORDER BY p.name",
-                 kernel, to_text(problem));
+    Rows rows = db.query("SELECT s.id, p.description, s.revision FROM series s JOIN platforms p ON "
+                         "p.id = s.platform "
+                         "WHERE s.kernel = ? AND s.problem = ? ORDER BY p.name",
+                         kernel, to_text(problem));
     while (rows.next()) {
-        series.push_back({rows.integer(0), kernel, problem, decode<Platform>(rows.text(1))});
+        series.push_back({rows.integer(0), kernel, problem, decoded<Platform>(db, rows.text(1)),
+                          rows.integer(2)});
     }
     return series;
 }
@@ -194,7 +216,7 @@ statistics::PlatformResults load_results(Connection& db, const Series& series, s
             winner = entries.optional_text(6);
             results.rounds.emplace_back();
         }
-        results.rounds.back().push_back({.settings = decode<Settings>(entries.text(1)),
+        results.rounds.back().push_back({.settings = settings_from(db, entries.text(1)),
                                          .status = parse_enum<Status>(entries.text(2)),
                                          .samples_ns = unpack_samples(entries.text(3)),
                                          .measured_at_ms = entries.integer(4),
@@ -220,16 +242,6 @@ statistics::PlatformResults load_results(Connection& db, const Series& series, s
     return results;
 }
 
-std::vector<statistics::PlatformResults> load_all_results(Connection& db,
-                                                          const std::vector<Series>& series) {
-    std::vector<statistics::PlatformResults> all_results;
-    all_results.reserve(series.size());
-    for (const Series& one : series) {
-        all_results.push_back(load_results(db, one));
-    }
-    return all_results;
-}
-
 std::vector<Known> load_known(Connection& db, std::int64_t series) {
     const std::int64_t final_round =
         db.integer("SELECT max(id) FROM current_rounds WHERE series = ? AND kind = 'tune'", series);
@@ -244,7 +256,7 @@ std::vector<Known> load_known(Connection& db, std::int64_t series) {
     while (rows.next()) {
         const auto [position, is_new] = positions.try_emplace(rows.text(0), known.size());
         if (is_new) {
-            known.push_back({.settings = decode<Settings>(position->first)});
+            known.push_back({.settings = settings_from(db, position->first)});
         }
         Known& point = known[position->second];
         point.status = parse_enum<Status>(rows.text(1));

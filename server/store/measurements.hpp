@@ -13,7 +13,12 @@ struct Series {
     std::int64_t kernel = 0;
     Problem problem;
     Platform platform;
+    /// When it was read.
+    std::int64_t revision = 0;
 };
+
+/// `decode`, but quicker for texts that the connection has met lately.
+Settings settings_from(Connection& db, const std::string& text);
 
 std::int64_t ensure_series(Connection& db, std::int64_t kernel, const Problem& problem,
                            std::int64_t platform);
@@ -26,7 +31,7 @@ std::vector<double> unpack_samples(const std::string& bytes);
 std::int64_t store_context(Connection& db, const RunContext& context);
 /// As quick in a large database as in a small one.
 std::int64_t count_measurements(Connection& db);
-/// Brings the series' count of distinct settings up to date.
+/// Brings the series' counts of distinct settings and of measurements up to date.
 void count_visited(Connection& db, std::int64_t series);
 
 /// Throws InputError for a measurement that cannot be true, such as a time of 0.
@@ -49,8 +54,6 @@ std::vector<Settings> load_past_bests(Connection& db, std::int64_t series,
 bool has_failed(Connection& db, std::int64_t series, const Settings& settings);
 statistics::PlatformResults load_results(Connection& db, const Series& series,
                                          std::int64_t last = latest_measurement);
-std::vector<statistics::PlatformResults> load_all_results(Connection& db,
-                                                          const std::vector<Series>& series);
 
 /// Each point with its latest status and its first time. None is settled if a best has failed since
 /// the latest final round, because its successor need not have met the other finalists.

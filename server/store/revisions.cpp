@@ -13,13 +13,24 @@ std::shared_ptr<std::atomic<std::int64_t>> Revisions::latest_of(const std::strin
     return latest ? latest : latest = std::make_shared<std::atomic<std::int64_t>>(0);
 }
 
-void Revisions::catch_up(Connection& db) {
+std::vector<std::string> Revisions::catch_up(Connection& db) {
+    struct Seen {
+        std::int64_t revision = 0;
+    };
+    std::int64_t& seen = db.memo<Seen>().revision;
+    std::map<std::string, std::int64_t> changed;
     for (Rows rows = db.query(
-             "SELECT name, revision FROM kernels WHERE revision > ? ORDER BY revision", seen_);
+             "SELECT name, revision FROM kernels WHERE revision > ? ORDER BY revision", seen);
          rows.next();) {
-        latest_of(rows.text(0))->store(rows.integer(1));
-        seen_ = rows.integer(1);
+        seen = changed[rows.text(0)] = rows.integer(1);
     }
+    std::vector<std::string> names;
+    for (const auto& [name, revision] : changed) {
+        if (latest_of(name)->exchange(revision) != revision) {
+            names.push_back(name);
+        }
+    }
+    return names;
 }
 
 Freshness Revisions::freshness(Connection& db, const std::string& name) {

@@ -19,10 +19,12 @@ struct Freshness {
     [[nodiscard]] bool holds() const { return latest && latest->load() <= seen; }
 };
 
-/// Right only where this process makes every write, and calls `catch_up` after each commit.
+/// Right only where this process makes every write, and calls `catch_up` just before each
+/// commit, so that nobody sees a change while what it outdates still holds.
 class Revisions {
 public:
-    void catch_up(Connection& db);
+    /// Returns the names of the kernels that have changed.
+    std::vector<std::string> catch_up(Connection& db);
     /// For what is read of the kernel in this snapshot.
     Freshness freshness(Connection& db, const std::string& name);
 
@@ -31,7 +33,6 @@ private:
 
     std::mutex mutex_;
     std::map<std::string, std::shared_ptr<std::atomic<std::int64_t>>> latest_;
-    std::int64_t seen_ = 0;
 };
 
 } // namespace crosstune::store

@@ -11,6 +11,8 @@
 #include <cstdlib>
 #include <future>
 #include <set>
+#include <tuple>
+#include <unistd.h>
 
 namespace crosstune::inline system {
 
@@ -95,5 +97,8 @@ void share_among(const std::vector<int>& cores, std::size_t count,
         }
     });
 }
+
+// On Linux a priority belongs to a thread.
+void lower_thread_priority(int steps) { std::ignore = ::nice(steps); }
 
 } // namespace crosstune::inline system

@@ -34,4 +34,7 @@ void on_each_core(const std::vector<int>& cores, const std::function<void(std::s
 void share_among(const std::vector<int>& cores, std::size_t count,
                  const std::function<void(std::size_t)>& task);
 
+/// Of the calling thread alone, by that many steps of `nice`.
+void lower_thread_priority(int steps);
+
 } // namespace crosstune::inline system

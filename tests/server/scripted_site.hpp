@@ -3,6 +3,7 @@
 
 #include "schema/json/wire.hpp"
 #include "schema/protocol/job.hpp"
+#include "schema/reports/look_up.hpp"
 #include "schema/reports/reports.hpp"
 #include "server/service/service.hpp"
 #include "server/store/database/sqlite.hpp"
@@ -116,6 +117,8 @@ public:
     [[nodiscard]] bool renew(const std::string& agent, const Job& job) const {
         const std::string reply =
             post("/v1/agents/" + agent + "/heartbeat", encode(Heartbeat{{job.lease}}));
+        // The renewal is stored before any later write.
+        std::ignore = post("/v1/misses", encode(MissBatch{}));
         return decode<HeartbeatReply>(reply).revoked.empty();
     }
     void deliver(const Batch& batch) const {

@@ -1,6 +1,7 @@
 #include "schema/json/wire.hpp"
 #include "tests/tuner/examples.hpp"
 #include "tuner/analysis/matrix.hpp"
+#include "tuner/analysis/meetings.hpp"
 
 #include <cmath>
 #include <list>
@@ -179,8 +180,13 @@ TEST_CASE("cross-application runs each pair once") {
                             results("z", 2, {}), results("to", 2, {steady(2, 10)})};
     statistics::PlatformResults& destination = all_results.back();
     const auto unpaired = [&] {
-        return analysis::unpaired_settings(kernel, kernel.problem, analysis::offers_of(all_results),
-                                           destination);
+        std::vector<analysis::Meetings> meetings(all_results.begin(), all_results.end());
+        std::vector<analysis::Meetings*> all;
+        all.reserve(meetings.size());
+        for (analysis::Meetings& one : meetings) {
+            all.push_back(&one);
+        }
+        return all.back()->unpaired(kernel, kernel.problem, destination.platform, all);
     };
     CHECK(unpaired() == std::vector{settings_with(1), settings_with(4)});
     destination.rounds.push_back({steady(2, 10), steady(1, 20)});

@@ -167,36 +167,4 @@ MatrixReport average_matrices(const std::vector<MatrixReport>& matrices) {
     return mean;
 }
 
-std::vector<Offer> offers_of(const std::vector<statistics::PlatformResults>& all_results) {
-    std::vector<Offer> offers;
-    for (const statistics::PlatformResults& source : all_results) {
-        if (source.best) {
-            offers.push_back({&source, *source.best});
-            for (Settings& tie : source.near_ties()) {
-                offers.push_back({&source, std::move(tie)});
-            }
-        }
-    }
-    return offers;
-}
-
-std::vector<Settings> unpaired_settings(const Kernel& kernel, const Problem& problem,
-                                        const std::vector<Offer>& offers,
-                                        const statistics::PlatformResults& destination) {
-    const Kernel& there = kernel_on(kernel, destination.platform.backend);
-    std::vector<Settings> unpaired;
-    for (const auto& [source, settings] : offers) {
-        if (source == &destination || !destination.best) {
-            continue;
-        }
-        Settings carried =
-            space::translate(there, problem, destination.platform, settings).settings;
-        if (!compare_paired(there, problem, destination, carried).ratio &&
-            !contains(unpaired, carried)) {
-            unpaired.push_back(std::move(carried));
-        }
-    }
-    return unpaired;
-}
-
 } // namespace crosstune::analysis

@@ -1,4 +1,4 @@
-// What each platform loses with another's settings, and what must still run to know it.
+// What each platform loses with another's settings.
 #pragma once
 
 #include "tuner/analysis/comparison.hpp"
@@ -25,17 +25,5 @@ void score_matrix(MatrixReport& matrix);
 /// Each cell is the mean of the kernels that have it, a failure counting as 0. It is `failed` only
 /// if all of them are.
 MatrixReport average_matrices(const std::vector<MatrixReport>& matrices);
-
-/// What a platform asks the others to run: its best and its near-ties.
-struct Offer {
-    const statistics::PlatformResults* source = nullptr;
-    Settings settings;
-};
-std::vector<Offer> offers_of(const std::vector<statistics::PlatformResults>& all_results);
-
-/// The other platforms' offers that have not yet met the destination's best.
-std::vector<Settings> unpaired_settings(const Kernel& kernel, const Problem& problem,
-                                        const std::vector<Offer>& offers,
-                                        const statistics::PlatformResults& destination);
 
 } // namespace crosstune::analysis

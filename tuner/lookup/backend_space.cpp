@@ -26,6 +26,7 @@ BackendSpace::BackendSpace(const SpaceDescription& description, const SettingsFi
         }
         kernel_.parameters.push_back({parameter.name, parameter.values, parameter.preferred,
                                       parameter.is_macro, parameter.is_used});
+        preferred_[parameter.name] = parameter.preferred;
         if (parameter.at_launch) {
             at_launch_.push_back(parameter.name);
         }
@@ -57,6 +58,9 @@ Settings BackendSpace::compiled_part(Settings settings) const {
 
 bool BackendSpace::fits(const Problem& problem, const Settings& settings,
                         const ResourceLimits& limits) const {
+    if (needs_.empty() || limits.empty()) {
+        return true;
+    }
     std::vector<Value> values = scope_values(kernel_, problem, settings);
     values.emplace_back(std::int64_t{0});
     const auto is_met = [&](const Amount& need) {
@@ -83,7 +87,7 @@ bool BackendSpace::fits(const Problem& problem, const Settings& settings,
 
 ResourceLimits limits_on(Backend backend, ResourceLimits stated) {
     // Shared memory differs from card to card, as everything does under OpenCL.
-    const ResourceLimits of_every_gpu{
+    static const ResourceLimits of_every_gpu{
         {"threads", 1024},     {"block_x", 1024}, {"block_y", 1024}, {"block_z", 64},
         {"grid_x", INT32_MAX}, {"grid_y", 65535}, {"grid_z", 65535}, {"shared_bytes", INT64_MAX}};
     for (const auto& [resource, most] : stated) {

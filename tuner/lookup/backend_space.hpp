@@ -15,6 +15,8 @@ public:
     [[nodiscard]] const std::vector<Backend>& backends() const { return backends_; }
     /// It has only what spaces need: the name, the problem, parameters and constraints.
     [[nodiscard]] const Kernel& kernel() const { return kernel_; }
+    /// Each parameter's preferred value.
+    [[nodiscard]] const Settings& preferred() const { return preferred_; }
     [[nodiscard]] bool has_launch_settings() const { return !at_launch_.empty(); }
 
     /// The settings that an application is compiled with: a variant.
@@ -32,6 +34,7 @@ private:
 
     std::vector<Backend> backends_;
     Kernel kernel_;
+    Settings preferred_;
     std::vector<std::string> at_launch_;
     std::vector<Amount> needs_;
 };

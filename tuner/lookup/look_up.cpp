@@ -47,7 +47,10 @@ std::string remark_on_unknown(const SettingsIndex& settings_index,
 }
 
 /// Replaces the question's platform with all that is known of it.
-void identify(const SettingsIndex& settings_index, Question& question, Choice& choice) {
+Choice identify(const SettingsIndex& settings_index, Question& question) {
+    Choice choice;
+    choice.kernel = settings_index.file().kernel;
+    choice.version = settings_index.file().version;
     PlatformDescription& platform = question.platform;
     if (const PlatformDescription* known =
             recognise(platform, settings_index.file().platforms, settings_index.tuned())) {
@@ -63,6 +66,10 @@ void identify(const SettingsIndex& settings_index, Question& question, Choice& c
     if (platform.backend == Backend::unknown && !settings_index.spaces().empty()) {
         platform.backend = likely_backend(settings_index, most_similar(settings_index, platform));
     }
+    if (const BackendSpace* space = settings_index.space_on(platform.backend)) {
+        choice.library_settings = library_settings_of(space->kernel());
+    }
+    return choice;
 }
 
 std::optional<Pick> first_step(const Steps& steps, const std::vector<std::string>& trusted) {
@@ -77,17 +84,21 @@ std::optional<Pick> first_step(const Steps& steps, const std::vector<std::string
     return portable ? portable : steps.by_default();
 }
 
-void account_for(const Pick& pick, const SettingsFile& file, Choice& choice) {
-    for (const Outcome* outcome : pick.from) {
-        choice.from_platforms.push_back(outcome->platform);
-        if (!choice.measured_at ||
-            (outcome->measured_at && outcome->measured_at < choice.measured_at)) {
-            choice.measured_at = outcome->measured_at;
-        }
+Origin origin_of(const Pick& pick, const SettingsIndex& settings_index, const std::string& asking) {
+    Origin origin;
+    if (pick.from != nullptr) {
+        origin.add(*pick.from);
+    } else if (pick.problem != nullptr) {
+        const std::size_t position = pick.settings - settings_index.file().settings.data();
+        const auto order = settings_index.portable(*pick.problem, asking);
+        origin = position == order->positions.front()
+                     ? order->of_first
+                     : lookup::origin_of(*pick.problem, position, asking);
     }
-    if (pick.problem != nullptr) {
-        choice.from_problem = *pick.problem;
-    }
+    return origin;
+}
+
+void add_losses(const Pick& pick, const SettingsFile& file, Choice& choice) {
     if (pick.match == Match::exact || pick.match == Match::runner_up) {
         choice.expected_loss = choice.worst_loss = 1 - pick.efficiency;
     } else if (const auto loss = file.losses.find(pick.step()); loss != file.losses.end()) {
@@ -99,40 +110,60 @@ void account_for(const Pick& pick, const SettingsFile& file, Choice& choice) {
 
 } // namespace
 
-Choice look_up(const SettingsIndex& settings_index, Question question) {
-    const SettingsFile& file = settings_index.file();
-    Choice choice;
-    choice.kernel = file.kernel;
-    choice.version = file.version;
-    identify(settings_index, question, choice);
+PlatformLookUp::PlatformLookUp(const SettingsIndex& settings_index, Question question)
+    : index_(settings_index), has_limits_(!question.limits.empty()),
+      heading_(identify(settings_index, question)), asker_(settings_index, question) {}
 
-    const Steps steps(settings_index, question);
-    const std::optional<Pick> pick = first_step(steps, file.trusted);
-    if (!pick) {
-        choice.note = fmt::format("{} has no best on {}, and {}", file.kernel, choice.platform,
-                                  steps.why_no_default());
-        return choice;
+std::optional<Pick> PlatformLookUp::pick(const Problem& problem, Effort effort) const {
+    const Steps steps(index_, asker_, problem, Hidden::nothing, effort);
+    std::optional<Pick> found = first_step(steps, index_.file().trusted);
+    return steps.gave_up() ? std::nullopt : std::move(found);
+}
+
+Choice PlatformLookUp::choice_of(const Pick& pick) const {
+    Choice choice = heading_;
+    choice.match = pick.match;
+    choice.settings = *pick.settings;
+    Origin origin = origin_of(pick, index_, asker_.platform.name);
+    choice.from_platforms = std::move(origin.platforms);
+    choice.measured_at = std::move(origin.measured_at);
+    if (pick.problem != nullptr) {
+        choice.from_problem = pick.problem->problem;
     }
-    choice.match = pick->match;
-    choice.settings = pick->settings;
-    account_for(*pick, file, choice);
-    if (pick->match == Match::runner_up) {
-        choice.note = steps.why_not_best(*pick);
+    add_losses(pick, index_.file(), choice);
+    if (pick.match == Match::runner_up) {
+        // A file for some variants has no others.
+        const bool lacks_best = pick.from->efficiency.front() < 1 ||
+                                (asker_.variants && !asker_.is_compiled[pick.from->ranked.front()]);
+        choice.note = lacks_best ? "the best is of a variant that this program was not compiled "
+                                   "with; export its header again"
+                                 : "the best is beyond the device's limits";
     }
-    if (settings_index.spaces().empty() && !question.limits.empty()) {
+    if (index_.spaces().empty() && has_limits_) {
         choice.note = (choice.note ? *choice.note + "; " : "") +
                       "imported results have no launch sizes, so the limits were not checked";
     }
-    const Backend backend = question.platform.backend;
-    if (const BackendSpace* space = settings_index.space_on(backend)) {
-        choice.library_settings = library_settings_of(space->kernel());
-    }
-    if (const auto& variants = question.variants) {
-        choice.variant =
-            std::ranges::find(*variants, settings_index.compiled_part(backend, pick->settings)) -
-            variants->begin();
+    if (const auto& variants = asker_.variants) {
+        choice.variant = std::ranges::find(*variants, index_.compiled_part(asker_.platform.backend,
+                                                                           choice.settings)) -
+                         variants->begin();
     }
     return choice;
+}
+
+Choice PlatformLookUp::choice(const Problem& problem) const {
+    if (const std::optional<Pick> found = pick(problem)) {
+        return choice_of(*found);
+    }
+    Choice choice = heading_;
+    choice.library_settings.clear();
+    choice.note = fmt::format("{} has no best on {}, and {}", choice.kernel, choice.platform,
+                              Steps(index_, asker_, problem).why_no_default());
+    return choice;
+}
+
+Choice look_up(const SettingsIndex& settings_index, const Question& question) {
+    return PlatformLookUp(settings_index, question).choice(question.problem);
 }
 
 std::string origin_text(const Provenance& provenance) {
@@ -140,16 +171,16 @@ std::string origin_text(const Provenance& provenance) {
     return join(provenance.from_platforms) + (problem.empty() ? "" : " at " + to_text(problem));
 }
 
-LookUpReport report_of(const Choice& choice, const Problem& problem) {
-    BestReport best{.kernel = choice.kernel,
-                    .version = choice.version,
-                    .platform = choice.platform,
-                    .problem = problem,
+LookUpReport report_of(Choice choice, Problem problem) {
+    BestReport best{.kernel = std::move(choice.kernel),
+                    .version = std::move(choice.version),
+                    .platform = std::move(choice.platform),
+                    .problem = std::move(problem),
                     .match = choice.match.value(),
-                    .settings = choice.settings,
+                    .settings = std::move(choice.settings),
                     .verified_by = "unknown",
-                    .measured_at = choice.measured_at};
-    return {std::move(best), static_cast<const Provenance&>(choice)};
+                    .measured_at = std::move(choice.measured_at)};
+    return {std::move(best), static_cast<Provenance&&>(choice)};
 }
 
 } // namespace crosstune::lookup

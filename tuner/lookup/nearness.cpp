@@ -8,6 +8,7 @@
 #include <cctype>
 #include <cmath>
 #include <set>
+#include <span>
 
 namespace crosstune::lookup {
 namespace {
@@ -16,6 +17,19 @@ namespace {
 double doublings(std::int64_t size) {
     const auto real = static_cast<double>(size);
     return size >= 1 ? std::log2(real) : -std::log2(2 - real);
+}
+
+/// The line is slanted so that the points of a grid do not coincide on it.
+double along_line(std::span<const double> place) {
+    double sum = 0;
+    double squares = 0;
+    double weight = 1;
+    for (const double coordinate : place) {
+        sum += weight * coordinate;
+        squares += weight * weight;
+        weight *= 0.7548776662;
+    }
+    return place.empty() ? 0 : sum / std::sqrt(squares);
 }
 
 bool have_same_names(const Problem& a, const Problem& b) {
@@ -71,41 +85,79 @@ void ProblemMap::add(const Problem& problem) {
     for (const auto& [name, size] : problem) {
         group.places.push_back(doublings(size));
     }
+    group.along_line.emplace_back(along_line(std::span(group.places).last(problem.size())),
+                                  group.problems.size() - 1);
 }
 
-NearestProblems::NearestProblems(const ProblemMap& map, const Problem& wanted) {
+void ProblemMap::order() {
+    for (Group& group : groups_) {
+        std::ranges::sort(group.along_line);
+    }
+}
+
+NearestProblems::NearestProblems(const ProblemMap& map, const Problem& wanted) : wanted_(wanted) {
     for (const ProblemMap::Group& group : map.groups_) {
         group_ = have_same_names(group.problems[0], wanted) ? &group : group_;
     }
-    near_.resize(group_ == nullptr ? 0 : group_->problems.size());
-    std::size_t axis = 0;
-    for (const auto& [name, size] : wanted) {
-        const double place = doublings(size);
-        for (std::size_t i = 0; i < near_.size(); ++i) {
-            const double apart = group_->places[i * wanted.size() + axis] - place;
-            near_[i].squares += apart * apart;
+    if (group_ != nullptr) {
+        place_.reserve(wanted.size());
+        for (const auto& [name, size] : wanted) {
+            place_.push_back(doublings(size));
         }
-        ++axis;
-    }
-    for (std::size_t i = 0; i < near_.size(); ++i) {
-        // Huge sizes that differ can have one logarithm.
-        near_[i] = {i,
-                    near_[i].squares == 0 && group_->problems[i] == wanted ? -1 : near_[i].squares};
+        first_ = find_first();
     }
 }
 
+NearestProblems::Near NearestProblems::distance_to(std::size_t position) const {
+    double squares = 0;
+    for (std::size_t axis = 0; axis < place_.size(); ++axis) {
+        const double apart = group_->places[position * place_.size() + axis] - place_[axis];
+        squares += apart * apart;
+    }
+    // Huge sizes that differ can have one logarithm.
+    return {position, squares == 0 && group_->problems[position] == wanted_ ? -1 : squares};
+}
+
+bool NearestProblems::is_nearer(const Near& a, const Near& b) const {
+    return a.squares != b.squares ? a.squares < b.squares
+                                  : group_->problems[a.position] < group_->problems[b.position];
+}
+
+NearestProblems::Near NearestProblems::find_first() const {
+    const auto& line = group_->along_line;
+    const double own = along_line(place_);
+    Near first{0, HUGE_VAL};
+    const auto consider = [&](const std::pair<double, std::size_t>& one) {
+        constexpr double rounding = 1e-9;
+        if ((one.first - own) * (one.first - own) > std::max(first.squares, 0.0) + rounding) {
+            return false;
+        }
+        const Near other = distance_to(one.second);
+        first = is_nearer(other, first) ? other : first;
+        return true;
+    };
+    auto above = std::ranges::lower_bound(line, std::pair(own, std::size_t{0}));
+    auto below = std::make_reverse_iterator(above);
+    while (above != line.end() || below != line.rend()) {
+        above = above != line.end() && consider(*above) ? above + 1 : line.end();
+        below = below != line.rend() && consider(*below) ? below + 1 : line.rend();
+    }
+    return first;
+}
+
 NearestProblems::Near NearestProblems::operator[](std::size_t rank) const {
-    if (rank >= ordered_) {
+    if (rank > 0 && rank >= ordered_) {
+        near_.reserve(size());
+        for (std::size_t i = near_.size(); i < size(); ++i) {
+            near_.push_back(distance_to(i));
+        }
         const std::size_t end = std::min(near_.size(), 4 * rank + 1);
         std::partial_sort(near_.data() + ordered_, near_.data() + end, near_.data() + near_.size(),
-                          [this](const Near& a, const Near& b) {
-                              return a.squares != b.squares ? a.squares < b.squares
-                                                            : group_->problems[a.position] <
-                                                                  group_->problems[b.position];
-                          });
+                          [this](const Near& a, const Near& b) { return is_nearer(a, b); });
         ordered_ = end;
     }
-    return {group_->positions[near_[rank].position], near_[rank].squares};
+    const Near& found = rank == 0 ? first_ : near_[rank];
+    return {group_->positions[found.position], found.squares};
 }
 
 std::optional<Likeness> likeness_of(const PlatformDescription& a, const PlatformDescription& b) {

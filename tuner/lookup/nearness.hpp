@@ -11,7 +11,9 @@ namespace crosstune::lookup {
 /// doublings, each size an axis of its own: 1024x16 is far from 128x128.
 class ProblemMap {
 public:
+    /// Call `order` after the last.
     void add(const Problem& problem);
+    void order();
 
 private:
     friend class NearestProblems;
@@ -22,13 +24,16 @@ private:
         std::vector<Problem> problems;
         /// Each one's sizes in turn, in doublings.
         std::vector<double> places;
+        /// Each one's place along one slanted line, in order. Two are no nearer than they are
+        /// there.
+        std::vector<std::pair<double, std::size_t>> along_line;
     };
     std::vector<Group> groups_;
     std::size_t count_ = 0;
 };
 
 /// Those of a map that can be compared with a problem: itself first, then by distance, then by
-/// their sizes. They are ordered only as far as they are asked for. The map must outlive it.
+/// their sizes. They are ordered only as far as they are asked for. The arguments must outlive it.
 class NearestProblems {
 public:
     struct Near {
@@ -40,12 +45,22 @@ public:
 
     NearestProblems(const ProblemMap& map, const Problem& wanted);
 
-    [[nodiscard]] std::size_t size() const { return near_.size(); }
+    [[nodiscard]] std::size_t size() const {
+        return group_ == nullptr ? 0 : group_->problems.size();
+    }
     Near operator[](std::size_t rank) const;
 
 private:
+    /// These three have positions in the group.
+    [[nodiscard]] Near distance_to(std::size_t position) const;
+    [[nodiscard]] bool is_nearer(const Near& a, const Near& b) const;
+    [[nodiscard]] Near find_first() const;
+
     const ProblemMap::Group* group_ = nullptr;
-    /// With positions in the group.
+    const Problem& wanted_;
+    std::vector<double> place_;
+    Near first_;
+    /// Empty until more than the first is asked for.
     mutable std::vector<Near> near_;
     mutable std::size_t ordered_ = 0;
 };

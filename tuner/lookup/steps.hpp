@@ -15,16 +15,35 @@ struct Question {
     std::optional<std::vector<Settings>> variants;
 };
 
+/// What a question comes to in one index, whatever its problem.
+struct Asker {
+    /// Throws InputError for unknown limits.
+    Asker(const SettingsIndex& settings_index, const Question& question);
+
+    PlatformDescription platform;
+    /// With those that every device of the back end has.
+    ResourceLimits limits;
+    std::optional<std::vector<Settings>> variants;
+    /// With variants: whether each of the file's settings is of one of them.
+    std::vector<bool> is_compiled;
+    /// The tuned platforms that are like it, the most alike first.
+    std::vector<std::pair<std::string, Similarity>> relatives;
+};
+
+/// It points into the index.
 struct Pick {
     Match match = Match::by_default;
-    Settings settings;
-    /// The results that it rests on, all of one problem.
-    std::vector<const Outcome*> from;
-    const Problem* problem = nullptr;
+    const Settings* settings = nullptr;
+    /// Null for the default.
+    const ProblemOutcomes* problem = nullptr;
+    /// Null for the default and the portable settings.
+    const Outcome* from = nullptr;
     /// On the one platform that it comes from.
     double efficiency = 0;
     /// Set for a similar platform.
     std::optional<Similarity> similarity;
+    /// Holds a default that the index does not.
+    std::shared_ptr<const Settings> found_default;
 
     /// Its key in `SettingsFile::losses`.
     [[nodiscard]] std::string step() const {
@@ -35,12 +54,18 @@ struct Pick {
 /// What a trial hides of the results of the platform in question.
 enum class Hidden : std::uint8_t { nothing, this_problem, every_problem };
 
+/// With `little`, the steps give up where they would try many problems, or search for a default.
+enum class Effort : std::uint8_t { any, little };
+
 /// Each step gives whole settings that meet the constraints, the limits and the variants, and are
-/// not known to fail on the platform. Both arguments must outlive it.
+/// not known to fail on the platform. The arguments must outlive it.
 class Steps {
 public:
-    Steps(const SettingsIndex& settings_index, const Question& question,
-          Hidden hidden = Hidden::nothing);
+    Steps(const SettingsIndex& settings_index, const Asker& asker, const Problem& problem,
+          Hidden hidden = Hidden::nothing, Effort effort = Effort::any);
+
+    /// If so, nothing that the steps have given counts.
+    [[nodiscard]] bool gave_up() const { return gave_up_; }
 
     /// The platform's own results: `exact`, `runner_up` or `nearest_problem`.
     [[nodiscard]] std::optional<Pick> own() const;
@@ -48,8 +73,6 @@ public:
     [[nodiscard]] std::optional<Pick> portable() const;
     [[nodiscard]] std::optional<Pick> by_default() const;
 
-    /// Why `own` gives a runner-up.
-    [[nodiscard]] std::string why_not_best(const Pick& pick) const;
     /// Why `by_default` gives nothing.
     [[nodiscard]] std::string why_no_default() const;
 
@@ -62,21 +85,27 @@ private:
     [[nodiscard]] std::optional<Pick> best_on(const std::string& platform, double least) const;
     [[nodiscard]] std::optional<Pick> best_on(const std::string& platform) const;
     /// For a size that was not measured, within a range that was swept.
-    [[nodiscard]] std::optional<Settings> step_of_range() const;
-    [[nodiscard]] std::optional<Settings> default_here() const;
+    [[nodiscard]] const Settings* step_of_range() const;
+    [[nodiscard]] std::optional<Pick> default_here() const;
+    [[nodiscard]] bool is_compiled(std::size_t position) const {
+        return !asker_.variants || asker_.is_compiled[position];
+    }
     [[nodiscard]] bool is_compiled(const Settings& settings) const;
     [[nodiscard]] bool fails_here(const Settings& settings) const;
     [[nodiscard]] bool is_wrong_somewhere(const Settings& settings) const;
-    /// Settings from another platform must also have values that this back end lists, and those
-    /// that were not `verified` for this very question must be wrong for no problem.
+    /// All but the variants. Settings from another platform must also have values that this back
+    /// end lists, and those that were not `verified` for this very question must be wrong for no
+    /// problem.
     [[nodiscard]] bool can_use(const Settings& settings, bool foreign, bool verified = false) const;
 
     const SettingsIndex& index_;
-    const Question& question_;
+    const Asker& asker_;
+    const Problem& problem_;
     Hidden hidden_;
+    Effort effort_;
     const BackendSpace* space_;
-    ResourceLimits limits_;
     NearestProblems nearest_;
+    mutable bool gave_up_ = false;
 };
 
 /// Nothing if they were not measured there.

@@ -229,7 +229,16 @@ Settings default_settings(const Kernel& kernel, const Problem& problem) {
 
 std::optional<std::string> broken_constraint(const Kernel& kernel, const Problem& problem,
                                              const Settings& settings) {
-    std::vector<Value> names = size_values(problem);
+    if (kernel.constraints.empty() &&
+        std::ranges::all_of(kernel.parameters,
+                            [](const Parameter& one) { return one.ruled_out.empty(); })) {
+        return std::nullopt;
+    }
+    std::vector<Value> names;
+    names.reserve(problem.size() + kernel.parameters.size());
+    for (const auto& [name, size] : problem) {
+        names.emplace_back(size);
+    }
     for (const Parameter& parameter : kernel.parameters) {
         const auto found = settings.find(parameter.name);
         names.push_back(found == settings.end() ? parameter.preferred : found->second);

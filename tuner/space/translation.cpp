@@ -1,8 +1,11 @@
 #include "tuner/space/translation.hpp"
 
+#include "system/errors.hpp"
 #include "tuner/kernel/backends.hpp"
 #include "tuner/kernel/portable/portable_settings.hpp"
 #include "tuner/space/space.hpp"
+
+#include <algorithm>
 
 namespace crosstune::space {
 namespace {
@@ -71,6 +74,20 @@ Settings representative(const Kernel& whole, const Problem& problem, const Platf
         }
     }
     return same;
+}
+
+bool has_equivalents(const Kernel& kernel) {
+    return is_portable(kernel) || !std::ranges::all_of(kernel.parameters, &Parameter::is_used);
+}
+
+std::optional<Settings> measured_default(const Kernel& kernel, const Problem& problem,
+                                         const Platform& platform) {
+    try {
+        const Kernel& there = kernel_on(kernel, platform.backend);
+        return representative(there, problem, platform, default_settings(there, problem));
+    } catch (const InputError&) {
+        return std::nullopt;
+    }
 }
 
 Translation translate(const Kernel& whole, const Problem& problem, const Platform& destination,

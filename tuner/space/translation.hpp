@@ -24,4 +24,11 @@ struct Translation {
 Translation translate(const Kernel& whole, const Problem& problem, const Platform& destination,
                       const Settings& settings);
 
+/// Whether `representative` may change any settings. `kernel` is as one back end has it.
+bool has_equivalents(const Kernel& kernel);
+
+/// `default_settings`, as the platform measures them. Nothing if the problem has no valid settings.
+std::optional<Settings> measured_default(const Kernel& kernel, const Problem& problem,
+                                         const Platform& platform);
+
 } // namespace crosstune::space

@@ -112,6 +112,21 @@ std::optional<Pairing> PlatformResults::pairing(const Settings& settings) const 
     return std::nullopt;
 }
 
+std::vector<Pairing> PlatformResults::pairings() const {
+    std::vector<Pairing> pairs;
+    std::set<std::reference_wrapper<const Settings>, std::less<Settings>>
+        seen; // NOLINT(modernize-use-transparent-functors): it unwraps them
+    for (auto round = rounds.rbegin(); best && round != rounds.rend(); ++round) {
+        const Measurement* own = correct_entry(*round, *best, costs);
+        for (const Measurement& entry : *round) {
+            if (own != nullptr && has_cost(entry, costs) && seen.insert(entry.settings).second) {
+                pairs.push_back({own, &entry, costs});
+            }
+        }
+    }
+    return pairs;
+}
+
 std::optional<Pairing> PlatformResults::confirmed_pairing(const Settings& settings) const {
     for (auto round = rounds.rbegin(); best && round != rounds.rend(); ++round) {
         Pairing pair{correct_entry(*round, *best, costs), correct_entry(*round, settings, costs),
@@ -145,14 +160,11 @@ PlatformResults::front(double best_time_ns,
 
 std::vector<Settings> PlatformResults::near_ties() const {
     std::set<std::pair<double, Settings>> ranked;
-    for (const Round& round : rounds) {
-        for (const Measurement& entry : round) {
-            const auto pair = pairing(entry.settings);
-            if (pair && pair->other == &entry && entry.settings != best &&
-                !failures.contains(entry.settings) &&
-                pair->efficiency().value >= near_tie_efficiency) {
-                ranked.emplace(-pair->efficiency().value, entry.settings);
-            }
+    for (const Pairing& pair : pairings()) {
+        const Settings& settings = pair.other->settings;
+        if (const double efficiency = pair.median_efficiency();
+            efficiency >= near_tie_efficiency && settings != best && !failures.contains(settings)) {
+            ranked.emplace(-efficiency, settings);
         }
     }
     std::vector<Settings> ties;

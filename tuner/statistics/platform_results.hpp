@@ -46,6 +46,10 @@ struct Pairing {
     [[nodiscard]] Ratio efficiency() const {
         return paired_ratio(costs.of_samples(*best), costs.of_samples(*other));
     }
+    /// Its value alone, which is quicker.
+    [[nodiscard]] double median_efficiency() const {
+        return median(paired_ratios(costs.of_samples(*best), costs.of_samples(*other)));
+    }
     [[nodiscard]] Ratio gain() const { return Pairing{other, best, costs}.efficiency(); }
 };
 
@@ -61,8 +65,11 @@ struct PlatformResults {
 
     /// From the latest round in which both ran correctly.
     [[nodiscard]] std::optional<Pairing> pairing(const Settings& settings) const;
-    /// The same, but from the latest round in new processes if there is one. Its samples had no
-    /// part in choosing the best from the others.
+    /// `pairing`, for all the settings that have one.
+    [[nodiscard]] std::vector<Pairing> pairings() const;
+
+    /// The same as `pairing`, but from the latest round in new processes if there is one. Its
+    /// samples had no part in choosing the best from the others.
     [[nodiscard]] std::optional<Pairing> confirmed_pairing(const Settings& settings) const;
     /// Of all that ran in a round with its power measured, at the speed that gives the best this
     /// time.

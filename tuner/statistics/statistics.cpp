@@ -8,8 +8,10 @@ namespace crosstune::statistics {
 bool is_valid_time(double time_ns) { return time_ns > 0 && std::isfinite(time_ns); }
 
 double median(std::vector<double> values) {
-    std::ranges::sort(values);
-    return (values.at((values.size() - 1) / 2) + values.at(values.size() / 2)) / 2;
+    const auto middle = values.begin() + std::ssize(values) / 2;
+    std::ranges::nth_element(values, middle);
+    const double upper = values.at(values.size() / 2);
+    return values.size() % 2 == 1 ? upper : (*std::max_element(values.begin(), middle) + upper) / 2;
 }
 
 Interval median_interval(std::vector<double> values) {
@@ -31,11 +33,16 @@ Interval median_interval(std::vector<double> values) {
     return {values.at(left_out), values.at(values.size() - 1 - left_out)};
 }
 
-Ratio paired_ratio(const std::vector<double>& top, const std::vector<double>& bottom) {
-    std::vector<double> ratios;
-    for (std::size_t i = 0; i < std::min(top.size(), bottom.size()); ++i) {
-        ratios.push_back(top[i] / bottom[i]);
+std::vector<double> paired_ratios(std::vector<double> top, const std::vector<double>& bottom) {
+    top.resize(std::min(top.size(), bottom.size()));
+    for (std::size_t i = 0; i < top.size(); ++i) {
+        top[i] /= bottom[i];
     }
+    return top;
+}
+
+Ratio paired_ratio(const std::vector<double>& top, const std::vector<double>& bottom) {
+    const std::vector<double> ratios = paired_ratios(top, bottom);
     return {median(ratios), median_interval(ratios)};
 }
 

@@ -23,4 +23,7 @@ struct Ratio {
 /// The median of `top[i] / bottom[i]`. Pairing cancels drift that hits both alike.
 Ratio paired_ratio(const std::vector<double>& top, const std::vector<double>& bottom);
 
+/// Each of `top` over its partner.
+std::vector<double> paired_ratios(std::vector<double> top, const std::vector<double>& bottom);
+
 } // namespace crosstune::statistics

@@ -13,12 +13,10 @@ namespace {
 
 constexpr double least_share = 0.01;
 
-std::string code_text(const RegionRecord& region) { return fmt::format("{:016x}", region.code); }
-
 regions::Earlier earlier_for(const TunedRegion& region, const std::vector<KnownRegion>& known) {
     regions::Earlier earlier;
     for (const KnownRegion& one : known) {
-        const bool is_same_code = one.code == code_text(region.calls);
+        const bool is_same_code = one.code == code_text(region.calls.code);
         if (is_same_code && one.conditions == region.conditions && earlier.own == nullptr) {
             earlier.own = &one;
         } else if (is_same_code || one.kernel == region.report.kernel) {
@@ -42,7 +40,7 @@ TunedRegions::TunedRegions(const Job& job, const regions::RunRecord& first,
         // One that was measured before is wanted for the other platforms' sake.
         const bool is_wanted =
             again != nullptr && std::ranges::any_of(job.regions, [&](const KnownRegion& one) {
-                return one.code == code_text(first[i]) && !one.candidates.empty();
+                return one.code == code_text(first[i].code) && !one.candidates.empty();
             });
         if (share >= least_share || is_wanted) {
             by_share.emplace(share, i);
@@ -194,7 +192,7 @@ std::vector<RegionResults> TunedRegions::results() const {
             continue;
         }
         RegionResults& results = all.emplace_back(
-            i, code_text(region.calls), region.has_own_problem,
+            i, code_text(region.calls.code), region.has_own_problem,
             regions::parameters_of(region.calls), region.conditions, region.search->space(),
             region.search->measurements, region.search->round);
         for (std::vector<Measurement>* list : {&results.measurements, &results.round}) {

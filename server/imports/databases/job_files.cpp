@@ -93,8 +93,7 @@ private:
     /// The node runs only values that the job's own bundle lists.
     bool has_round(const store::StoredKernel& stored, const store::Series& series,
                    const std::vector<Settings>& requested, std::int64_t sweep, std::int64_t job) {
-        const std::vector<Settings> round =
-            scheduler::cross_round(db_, stored.kernel, series, requested);
+        const std::vector<Settings> round = scheduler::cross_round(db_, stored, series, requested);
         const std::vector<Settings> own =
             scheduler::own_entrants({stored.kernel}, round, store::load_best(db_, series.id));
         if (round.empty()) {
@@ -279,7 +278,7 @@ void end_empty_jobs(store::Connection& db, const scheduler::Moment& moment,
         }
         const store::Series series = store::load_series(db, row.integer(0));
         const auto requested = decode<std::vector<Settings>>(row.text(1));
-        if (scheduler::cross_round(db, store::latest_of_version(db, series.kernel).kernel, series,
+        if (scheduler::cross_round(db, store::latest_of_version(db, series.kernel), series,
                                    requested)
                 .empty()) {
             scheduler::finish_job(db, job);

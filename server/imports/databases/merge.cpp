@@ -6,7 +6,7 @@
 #include "server/imports/merge_imported.hpp"
 #include "server/queries/portability/records.hpp"
 #include "server/queries/results/best.hpp"
-#include "server/queries/settings_files/file_maker.hpp"
+#include "server/queries/settings_files/outline.hpp"
 #include "server/scheduler/batches.hpp"
 #include "server/scheduler/cross_application.hpp"
 #include "server/scheduler/jobs.hpp"
@@ -128,16 +128,16 @@ public:
         for (const auto& [series, their_best] : with_new_rounds_) {
             queries::note_record(db_, series, moment_.now_ms);
             scheduler::queue_cross_application(db_, series, 0);
-            const Kernel kernel = store::latest_of_version(db_, series.kernel).kernel;
+            const store::StoredKernel stored = store::latest_of_version(db_, series.kernel);
             for (const auto& [job, requested] : queued_cross_applications(series)) {
                 scheduler::queue_cross_application(db_, series, job);
-                if (scheduler::cross_round(db_, kernel, series, requested).empty()) {
+                if (scheduler::cross_round(db_, stored, series, requested).empty()) {
                     scheduler::finish_job(db_, job);
                 }
             }
             // Their best cannot unseat one that it never met, so the two are to meet.
             if (their_best && their_best != store::load_best(db_, series.id) &&
-                space::in_space(kernel_on(kernel, series.platform.backend), series.problem,
+                space::in_space(kernel_on(stored.kernel, series.platform.backend), series.problem,
                                 *their_best) &&
                 !store::load_results(db_, series).pairing(*their_best)) {
                 scheduler::queue_job(db_, JobKind::cross_apply, series.id, std::nullopt,
@@ -208,14 +208,14 @@ private:
             }
             report.known += offered - std::ssize(run.measurements);
             if (run.round && !run.measurements.empty()) {
-                // A winner that is timed again must beat the default there.
-                const bool confirms =
-                    run.measurements.front().metrics.contains(processes_metric) &&
-                    std::ranges::count(run.measurements, store::load_best(db_, series.id),
-                                       &Measurement::settings) > 0;
-                scheduler::store_round(
-                    db_, stored, series, *run.round, run.measurements, run.context,
-                    confirms ? queries::measured_default(stored, series) : std::nullopt);
+                if (run.round == JobKind::cross_apply &&
+                    run.measurements.front().metrics.contains(processes_metric)) {
+                    scheduler::store_confirmation(db_, stored, series, run.measurements,
+                                                  run.context);
+                } else {
+                    scheduler::store_round(db_, stored, series, *run.round, run.measurements,
+                                           run.context);
+                }
                 new_rounds = true;
             } else {
                 store::add_measurements(db_, series.id, run.measurements, run.context);
@@ -245,6 +245,7 @@ private:
             if (std::ranges::none_of(
                     known, [&](const SizeRange& one) { return encode(one) == encode(range); })) {
                 scheduler::add_sweep(db_, moment_, stored.bundle, {.range = range}, {});
+                db_.run("INSERT INTO changed_kernels VALUES (?)", stored.id);
             }
         }
     }

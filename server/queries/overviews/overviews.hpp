@@ -8,6 +8,8 @@
 
 namespace crosstune::queries {
 
+class Summaries;
+
 /// A platform's points, and which of them a question is about.
 struct LimitedSpace {
     store::Series series;
@@ -37,6 +39,6 @@ HeatMap heat_map_of(const std::vector<LimitedSpace>& spaces, const std::string& 
 HistoryReport history_of(store::Connection& db, const Selection& selection, bool all_platforms);
 
 /// Of the latest version of every kernel that declares its work and is not itself a roof.
-RatesReport list_rates(store::Connection& db);
+RatesReport list_rates(store::Connection& db, Summaries& summaries);
 
 } // namespace crosstune::queries

@@ -86,7 +86,7 @@ std::string launch_plans(store::Connection& db, const std::string& name) {
         for (ProcessPlan& plan : text ? parse_plans(*text) : std::vector<ProcessPlan>{}) {
             plan.process.platform = rows.text(1);
             for (RegionPlan& region : plan.regions) {
-                if (contains(broken, fmt::format("{:016x}", region.code))) {
+                if (contains(broken, code_text(region.code))) {
                     region = {region.code, region.model, region.range, region.device};
                 }
             }

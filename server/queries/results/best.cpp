@@ -54,19 +54,9 @@ std::optional<Settings> default_of(const store::StoredKernel& stored, const stor
 
 std::optional<Settings> measured_default(const store::StoredKernel& stored,
                                          const store::Series& series) {
-    return stored.is_imported() ? std::nullopt
-                                : measured_default(stored.kernel, series.problem, series.platform);
-}
-
-std::optional<Settings> measured_default(const Kernel& kernel, const Problem& problem,
-                                         const Platform& platform) {
-    try {
-        const Kernel& there = kernel_on(kernel, platform.backend);
-        return space::representative(there, problem, platform,
-                                     space::default_settings(there, problem));
-    } catch (const InputError&) {
-        return std::nullopt;
-    }
+    return stored.is_imported()
+               ? std::nullopt
+               : space::measured_default(stored.kernel, series.problem, series.platform);
 }
 
 std::optional<BestReport> exact_best(const store::StoredKernel& stored, const Problem& problem,
@@ -74,7 +64,7 @@ std::optional<BestReport> exact_best(const store::StoredKernel& stored, const Pr
     if (!analysis::has_sound_best(stored.kernel, problem, results)) {
         return std::nullopt;
     }
-    const auto baseline = measured_default(stored.kernel, problem, results.platform);
+    const auto baseline = space::measured_default(stored.kernel, problem, results.platform);
     const auto with_default = baseline ? results.confirmed_pairing(*baseline) : std::nullopt;
     const auto pair = with_default ? with_default : results.pairing(*results.best);
     if (!pair) {
@@ -112,7 +102,12 @@ bool is_doubtful(const BestReport& best, const statistics::PlatformResults& resu
 
 std::optional<BestReport> best_of(store::Connection& db, const store::StoredKernel& stored,
                                   const store::Series& series) {
-    std::optional<BestReport> report = results_of(db, stored, series)->best_figures();
+    return best_in(*results_of(db, stored, series), stored, series);
+}
+
+std::optional<BestReport> best_in(const SeriesResults& results, const store::StoredKernel& stored,
+                                  const store::Series& series) {
+    std::optional<BestReport> report = results.best_figures();
     if (report) {
         report->kernel = stored.kernel.name;
         report->version = stored.version;

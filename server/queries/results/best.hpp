@@ -15,8 +15,6 @@ std::optional<Settings> default_of(const store::StoredKernel& stored, const stor
 /// The default settings as the platform measures them.
 std::optional<Settings> measured_default(const store::StoredKernel& stored,
                                          const store::Series& series);
-std::optional<Settings> measured_default(const Kernel& kernel, const Problem& problem,
-                                         const Platform& platform);
 
 /// The settings and figures of the best that a platform's rounds give; nothing if it has none.
 std::optional<BestReport> exact_best(const store::StoredKernel& stored, const Problem& problem,
@@ -27,6 +25,11 @@ bool is_doubtful(const BestReport& best, const statistics::PlatformResults& resu
 
 /// A series' best with all that is known of it, for swept and imported results alike.
 std::optional<BestReport> best_of(store::Connection& db, const store::StoredKernel& stored,
+                                  const store::Series& series);
+
+class SeriesResults;
+/// The same, from the series' results.
+std::optional<BestReport> best_in(const SeriesResults& results, const store::StoredKernel& stored,
                                   const store::Series& series);
 
 /// What converting to the best's layouts costs, and when that pays. Nothing if it needs none.

@@ -133,6 +133,16 @@ public:
         }
     }
 
+    std::map<std::string, double> ratios(const std::vector<std::string>& wanted) const override {
+        std::map<std::string, double> found;
+        for (const std::string& settings : wanted) {
+            if (const auto ratio = compare(settings, false).ratio) {
+                found[settings] = *ratio;
+            }
+        }
+        return found;
+    }
+
     /// Files do not state it, so the largest table of any platform is taken for it.
     std::int64_t space_size() const override {
         return db_.integer("SELECT max(visited) FROM series WHERE kernel = ? AND problem = ?",

@@ -20,6 +20,10 @@ public:
     [[nodiscard]] virtual std::vector<MeasuredPoint> points() const = 0;
     /// Fills a column with all that was measured. There must be a best.
     virtual void fill(analysis::EfficiencyTable& table, std::size_t column) const = 0;
+    /// `compare` for some of what was measured, as settings and ratios: all of these that ran, and
+    /// any others that it takes no search of the measurements to give. There must be a best.
+    [[nodiscard]] virtual std::map<std::string, double>
+    ratios(const std::vector<std::string>& wanted) const = 0;
     [[nodiscard]] virtual bool forbids(const Settings& /*settings*/) const { return false; }
     /// How many settings there are; 0 if that is not known.
     [[nodiscard]] virtual std::int64_t space_size() const = 0;

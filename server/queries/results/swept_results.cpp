@@ -48,9 +48,33 @@ public:
         return space::translate(kernel_, series_.problem, series_.platform, settings);
     }
 
+    bool keeps_all_of(const analysis::ComparisonRule& source) const override {
+        return &dynamic_cast<const SweptResults&>(source).kernel_ == &kernel_ &&
+               !space::has_equivalents(kernel_);
+    }
+
     analysis::Comparison compare(const std::string& settings, bool /*details*/) const override {
-        return analysis::compare_paired(kernel_, series_.problem, results_,
-                                        decode<Settings>(settings));
+        // Many platforms offer the same settings.
+        const auto [known, is_new] = compared_.try_emplace(settings);
+        if (is_new) {
+            known->second = analysis::compare_paired(kernel_, series_.problem, results_,
+                                                     store::settings_from(db_, settings));
+        }
+        return known->second;
+    }
+
+    std::map<std::string, double>
+    ratios(const std::vector<std::string>& /*wanted*/) const override {
+        std::map<std::string, double> found;
+        for (const statistics::Pairing& pair : results_.pairings()) {
+            if (!forbids(pair.other->settings)) {
+                found[encode(pair.other->settings)] = pair.median_efficiency();
+            }
+        }
+        for (const auto& [settings, failure] : results_.failures) {
+            found[encode(settings)] = 0;
+        }
+        return found;
     }
 
     void for_each_near_tie(const std::function<void(const std::string&)>& visit) const override {
@@ -99,13 +123,13 @@ public:
         for (const Known& point : known) {
             lowest = std::min(lowest, results_.costs.of(point).value_or(lowest));
         }
+        const std::map<std::string, double> paired = ratios({});
         for (const Known& point : known) {
-            if (point.status != Status::ok) {
-                table.set(column, encode(point.settings), {});
-            } else if (const auto pair = results_.pairing(point.settings)) {
-                table.set(column, encode(point.settings), {pair->efficiency().value});
+            const std::string text = encode(point.settings);
+            if (const auto ratio = paired.find(text); ratio != paired.end()) {
+                table.set(column, text, {ratio->second});
             } else if (const statistics::Cost cost = results_.costs.of(point)) {
-                table.set(column, encode(point.settings), {lowest / *cost, false});
+                table.set(column, text, {lowest / *cost, false});
             }
         }
     }
@@ -125,6 +149,7 @@ private:
     const Kernel& kernel_;
     statistics::PlatformResults results_;
     std::optional<BestReport> figures_;
+    mutable std::map<std::string, analysis::Comparison> compared_;
 };
 
 } // namespace

@@ -1,4 +1,5 @@
-// What a settings file has of one problem. It is all that needs the problem's measurements.
+// What look-ups need of a series and of a problem. It is all that needs their measurements.
+// Settings in strings are as `encode` gives them.
 #pragma once
 
 #include "server/queries/results/selection.hpp"
@@ -8,48 +9,61 @@
 
 namespace crosstune::queries {
 
-/// Settings that some problem breaks, as `encode` gives them. They are not to be offered for a
-/// problem that they never ran on; see `SettingsFile::wrong`.
-struct WrongSettings {
-    std::set<std::string> everywhere;
-    std::map<std::string, std::set<std::string>> by_platform;
+/// Settings that some problem breaks, each after its platform, or after "" if that is so
+/// everywhere. They are not to be offered for a problem that they never ran on; see
+/// `SettingsFile::wrong`.
+using WrongSettings = std::set<std::pair<std::string, std::string>>;
 
-    [[nodiscard]] bool has(const std::string& platform, const std::string& settings) const;
-    bool operator==(const WrongSettings&) const = default;
+/// Over all the platforms of a kernel's version, and one problem or all.
+WrongSettings wrong_settings(store::Connection& db, std::int64_t kernel,
+                             const std::optional<std::string>& problem);
+
+struct SeriesSummary {
+    /// A hash of all that it was made from; 0 if it has not been made.
+    std::int64_t basis = 0;
+    std::int64_t revision = 0;
+    /// Empty if it has none.
+    std::string best;
+    /// The JSON that answers a look-up with the best.
+    std::string report;
+    std::optional<double> time_ns;
+    std::optional<std::string> measured_at;
+    std::int64_t last_measured_ms = 0;
+    /// Only where there is no best, since a fall-back must still avoid them.
+    std::vector<std::string> failed;
 };
-
-/// Over all the problems and platforms of a kernel's version.
-WrongSettings wrong_settings(store::Connection& db, std::int64_t kernel);
 
 struct ProblemSummary {
-    struct Best {
-        Settings settings;
-        std::optional<std::string> measured_at;
-    };
-    /// A platform with no best, where a fall-back must still avoid what failed.
-    struct Failed {
-        Platform platform;
-        std::set<Settings> settings;
+    struct Series {
+        std::int64_t id = 0;
+        std::string platform;
+        SeriesSummary summary;
+        /// As in an `Outcome`, with positions in `settings`.
+        std::vector<std::size_t> ranked;
+        std::vector<double> efficiency;
     };
 
-    Problem problem;
-    std::int64_t last_measured_ms = 0;
-    /// By platform.
-    std::map<std::string, Best> bests;
-    std::vector<Failed> failed;
-
-    /// The rest is made by `keep_settings`. Outcomes have positions in `settings`.
-    std::vector<Settings> settings;
-    /// As `encode` gives them.
-    std::vector<std::string> texts;
-    std::vector<Outcome> outcomes;
+    std::string problem;
+    /// Set only if the settings were chosen from the measurements of all of its series.
+    std::int64_t basis = 0;
+    WrongSettings wrong;
+    std::vector<std::string> settings;
+    std::vector<Series> series;
+    /// The kernel's revision when `wrong` was read; 0 for a summary that was stored.
+    std::int64_t wrong_revision = 0;
 };
 
-ProblemSummary summarise_bests(store::Connection& db, const Selection& selection);
+/// For one series, without reading its search: the figures of `kept` and of its own leaders.
+/// It leaves the bases unset.
+ProblemSummary summarise_series(store::Connection& db, const store::StoredKernel& stored,
+                                const store::Series& series, const lookup::SettingsIndex& outline,
+                                const std::vector<std::string>& kept);
 
-/// `wanted` are kept too, if they were measured.
+/// Chooses the summary's settings from all that the selection has measured, and gives their figures
+/// to its series. `wanted` are kept too, if they were measured. `wrong` is of every problem, and
+/// may be empty if no best is among them.
 void keep_settings(store::Connection& db, const Selection& selection,
                    const lookup::SettingsIndex& outline, const WrongSettings& wrong,
-                   const std::set<Settings>& wanted, ProblemSummary& summary);
+                   std::vector<Settings> wanted, ProblemSummary& summary);
 
 } // namespace crosstune::queries

@@ -108,7 +108,7 @@ void describe_regions(store::Connection& db, const std::string& application,
         const auto own = std::ranges::find(
             present, id, [](const queries::RegionSeries& one) { return one.series.id; });
         if (own != present.end()) {
-            known.candidates = cross_round(db, own->stored.kernel, region.series, {});
+            known.candidates = cross_round(db, own->stored, region.series, {});
         }
     }
 }
@@ -153,7 +153,7 @@ void store_regions(store::Connection& db, const std::string& application,
 bool has_unpaired_regions(store::Connection& db, const store::Series& series) {
     return std::ranges::any_of(
         queries::regions_of(db, series), [&](const queries::RegionSeries& region) {
-            return !cross_round(db, region.stored.kernel, region.series, {}).empty();
+            return !cross_round(db, region.stored, region.series, {}).empty();
         });
 }
 

@@ -78,9 +78,9 @@ std::string database_identity(Connection& db) {
     return db.text("SELECT id FROM identity").value_or("");
 }
 
-Database::Database(const std::filesystem::path& file, Connection::Mode mode, Work after_commit,
+Database::Database(const std::filesystem::path& file, Connection::Mode mode, Work before_commit,
                    const Work& after_migration)
-    : file_(std::filesystem::absolute(file)), after_commit_(std::move(after_commit)) {
+    : file_(std::filesystem::absolute(file)), before_commit_(std::move(before_commit)) {
     if (mode == Connection::Mode::read) {
         std::int64_t format = 0;
         if (std::filesystem::exists(file_)) {
@@ -147,15 +147,18 @@ void Database::read(const Work& work) {
     finish();
 }
 
-void Database::write(const Work& work) {
+void Database::write(const Work& work) { post(std::cref(work)).get(); }
+
+std::future<void> Database::post(Work work) {
     if (!writer_) {
         throw Error(file_.string() + " is open for reading only");
     }
     std::unique_lock lock(mutex_);
-    std::future<void> done = pending_.emplace_back(Pending{.work = &work}).done.get_future();
+    std::future<void> done =
+        pending_.emplace_back(Pending{.work = std::move(work)}).done.get_future();
     lock.unlock();
     arrived_.notify_one();
-    done.get();
+    return done;
 }
 
 WriteRecord Database::write_record() {
@@ -180,9 +183,6 @@ void Database::write_loop(const std::stop_token& stop) {
                               failing ? start - failing_since : taken));
             stored = writer_->integer("SELECT total_changes()") != changes;
             failing = failing && !stored;
-            if (after_commit_) {
-                after_commit_(*writer_);
-            }
         } catch (...) {
             failing_since = std::exchange(failing, true) ? failing_since : start;
             for (Pending& item : group) {
@@ -234,7 +234,7 @@ void Database::commit(std::vector<Pending>& group, std::chrono::milliseconds sta
         for (Pending& item : group) {
             db.run("SAVEPOINT work");
             try {
-                (*item.work)(db);
+                item.work(db);
             } catch (...) {
                 // Some faults, such as a full disk, end the whole transaction.
                 if (!db.in_transaction()) {
@@ -242,11 +242,16 @@ void Database::commit(std::vector<Pending>& group, std::chrono::milliseconds sta
                 }
                 item.fault = std::current_exception();
                 db.run("ROLLBACK TO work");
+                db.drop_memos();
             }
             db.run("RELEASE work");
         }
+        if (before_commit_) {
+            before_commit_(db);
+        }
         db.run("COMMIT");
     } catch (...) {
+        db.drop_memos();
         if (db.in_transaction()) {
             db.run("ROLLBACK");
         }

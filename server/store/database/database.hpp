@@ -37,9 +37,9 @@ public:
     using Work = std::function<void(Connection&)>;
 
     /// For writing, the file is created and migrated as needed. For reading, a file that does not
-    /// exist looks like an empty database. `after_commit` runs before the writers hear of theirs.
+    /// exist looks like an empty database. `before_commit` ends each transaction.
     /// `after_migration` does what a migration needs and SQL cannot say.
-    Database(const std::filesystem::path& file, Connection::Mode mode, Work after_commit = {},
+    Database(const std::filesystem::path& file, Connection::Mode mode, Work before_commit = {},
              const Work& after_migration = {});
 
     /// Runs `work` on one snapshot.
@@ -48,6 +48,10 @@ public:
     /// Runs `work` all or nothing, and returns once that is on disk. Work that arrives while a
     /// commit is under way shares the next one.
     void write(const Work& work);
+
+    /// The same, for a write that may be lost: it returns at once. `work` must own all that it
+    /// uses.
+    std::future<void> post(Work work);
 
     /// `resume` begins each commit, and is told for how long no other write could be stored, as
     /// after a long import or a full disk. Set it before the first write.
@@ -59,7 +63,7 @@ public:
 
 private:
     struct Pending {
-        const Work* work;
+        Work work;
         std::promise<void> done;
         std::exception_ptr fault;
     };
@@ -71,7 +75,7 @@ private:
                       std::chrono::duration<double> taken);
 
     std::filesystem::path file_;
-    Work after_commit_;
+    Work before_commit_;
     Resume resume_;
     WriteRecord record_;
     bool absent_ = false;

@@ -34,22 +34,26 @@ void configure() {
 void Rows::Finalize::operator()(sqlite3_stmt* statement) const { sqlite3_finalize(statement); }
 void Connection::Close::operator()(sqlite3* handle) const { sqlite3_close_v2(handle); }
 
-Rows::Rows(Connection& connection, const char* sql) : connection_(connection), sql_(sql) {
-    if (auto cached = connection.idle_.extract(sql)) {
-        statement_ = std::move(cached.mapped());
-        return;
+Rows::Rows(Connection& connection, const char* sql) : connection_(connection) {
+    for (auto [place, end] = connection.idle_.equal_range(sql); place != end; ++place) {
+        if (place->second) {
+            place_ = &place->second;
+            statement_ = std::move(*place_);
+            return;
+        }
     }
     sqlite3_stmt* prepared = nullptr;
     connection.check(sqlite3_prepare_v3(connection.handle_.get(), sql, -1,
                                         SQLITE_PREPARE_PERSISTENT, &prepared, nullptr));
     statement_.reset(prepared);
+    place_ = &connection.idle_.emplace(sql, nullptr)->second;
 }
 
 Rows::~Rows() {
     if (statement_) {
         sqlite3_reset(statement_.get());
         sqlite3_clear_bindings(statement_.get());
-        connection_.idle_.emplace(sql_, std::move(statement_));
+        *place_ = std::move(statement_);
     }
 }
 

@@ -1,6 +1,7 @@
 // Owning wrappers for SQLite's handles. Failures are Errors.
 #pragma once
 
+#include <any>
 #include <concepts>
 #include <cstdint>
 #include <map>
@@ -8,6 +9,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <typeindex>
 #include <vector>
 
 struct sqlite3;
@@ -64,7 +66,7 @@ private:
     using Statement = std::unique_ptr<sqlite3_stmt, Finalize>;
 
     Connection& connection_;
-    const char* sql_;
+    Statement* place_;
     Statement statement_;
 };
 
@@ -116,6 +118,15 @@ public:
         return first_column(query(sql, values...), &Rows::text);
     }
 
+    /// The connection's one `T`, for keeping what was worked out from its rows. All are dropped
+    /// when a write is undone, since its revisions will be used again.
+    template <class T>
+    T& memo() {
+        std::any& kept = memos_[typeid(T)];
+        return kept.has_value() ? std::any_cast<T&>(kept) : kept.emplace<T>();
+    }
+    void drop_memos() { memos_.clear(); }
+
     /// Several statements, with no parameters.
     void script(const std::string& sql);
     /// Closing will not move into the file what another program left in its write-ahead log.
@@ -143,7 +154,9 @@ private:
 
     std::string path_;
     std::unique_ptr<sqlite3, Close> handle_;
+    /// A statement that is in use leaves its place empty.
     std::multimap<const char*, Rows::Statement> idle_;
+    std::map<std::type_index, std::any> memos_;
 };
 
 } // namespace crosstune::store

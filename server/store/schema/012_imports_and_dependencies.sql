@@ -152,10 +152,19 @@ UPDATE sweeps SET owner = iif(holder <> 0, 'admin', submitted_by),
     brought_code = id = (SELECT min(id) FROM sweeps first WHERE first.bundle = sweeps.bundle);
 
 ALTER TABLE series ADD COLUMN revision INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE kernels ADD COLUMN whole_revision INTEGER NOT NULL DEFAULT 0;
+DROP TRIGGER raise_revision;
+CREATE TRIGGER raise_revision INSTEAD OF INSERT ON changed_kernels
+BEGIN
+    UPDATE kernels SET revision = (SELECT max(revision) + 1 FROM kernels),
+        whole_revision = (SELECT max(revision) + 1 FROM kernels)
+    WHERE id = new.id OR new.id IS NULL;
+END;
 CREATE VIEW changed_series (id) AS SELECT NULL WHERE 0;
 CREATE TRIGGER raise_series_revision INSTEAD OF INSERT ON changed_series
 BEGIN
-    INSERT INTO changed_kernels SELECT kernel FROM series WHERE id = new.id;
+    UPDATE kernels SET revision = (SELECT max(revision) + 1 FROM kernels)
+    WHERE id = (SELECT kernel FROM series WHERE id = new.id);
     UPDATE series SET revision = (SELECT max(revision) FROM kernels) WHERE id = new.id;
 END;
 DROP TRIGGER round_added;
@@ -170,3 +179,42 @@ BEGIN INSERT INTO changed_series VALUES (new.series); END;
 DROP TRIGGER recheck_widened;
 CREATE TRIGGER recheck_widened AFTER UPDATE OF later ON rechecks
 BEGIN INSERT INTO changed_series VALUES (new.series); END;
+CREATE TRIGGER series_added AFTER INSERT ON series
+BEGIN INSERT INTO changed_series VALUES (new.id); END;
+CREATE TRIGGER platform_changed AFTER UPDATE OF description ON platforms
+WHEN json_remove(new.description, '$.memory_bytes') <> json_remove(old.description, '$.memory_bytes')
+BEGIN INSERT INTO changed_kernels VALUES (NULL); END;
+
+ALTER TABLE series ADD COLUMN stored INTEGER NOT NULL DEFAULT 0;
+UPDATE series SET stored = (SELECT count(*) FROM measurements WHERE series = series.id);
+DROP TRIGGER measurement_removed;
+CREATE TRIGGER measurement_removed AFTER DELETE ON measurements
+BEGIN
+    UPDATE removals SET measurements = measurements + 1;
+    UPDATE series SET stored = stored - 1 WHERE id = old.series;
+END;
+
+CREATE INDEX series_by_revision ON series (kernel, revision);
+CREATE INDEX series_by_platform ON series (platform, kernel) WHERE visited > 0;
+
+CREATE TABLE problem_summaries (
+    kernel INTEGER NOT NULL REFERENCES kernels ON DELETE CASCADE,
+    problem TEXT NOT NULL,
+    basis INTEGER NOT NULL,
+    settings TEXT NOT NULL,
+    wrong TEXT NOT NULL,
+    PRIMARY KEY (kernel, problem)
+) STRICT;
+
+CREATE TABLE series_summaries (
+    series INTEGER PRIMARY KEY REFERENCES series ON DELETE CASCADE,
+    basis INTEGER NOT NULL,
+    revision INTEGER NOT NULL,
+    best TEXT NOT NULL,
+    report TEXT NOT NULL,
+    time_ns REAL,
+    measured_at TEXT,
+    last_measured_ms INTEGER NOT NULL,
+    failed TEXT NOT NULL,
+    figures BLOB NOT NULL
+) STRICT;

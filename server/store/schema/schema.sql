@@ -17,6 +17,7 @@ CREATE TABLE kernels (
     version TEXT NOT NULL,
     application TEXT NOT NULL DEFAULT '', -- whose implementations are compared with each other
     revision INTEGER NOT NULL DEFAULT 0, -- see changed_kernels
+    whole_revision INTEGER NOT NULL DEFAULT 0, -- the latest that was not a change to one series
     UNIQUE (name, version)
 ) STRICT;
 CREATE INDEX kernels_by_application ON kernels (application);
@@ -91,8 +92,12 @@ CREATE TABLE series (
     dependencies TEXT NOT NULL DEFAULT '{}', -- JSON: what its measurements depend on; see outdated
     dependencies_ms INTEGER NOT NULL DEFAULT 0, -- since when
     revision INTEGER NOT NULL DEFAULT 0, -- see changed_series
+    stored INTEGER NOT NULL DEFAULT 0, -- how many measurements it has
     UNIQUE (kernel, problem, platform)
 ) STRICT;
+-- For a search's sources, and for a reader who asks what has changed since a revision.
+CREATE INDEX series_by_revision ON series (kernel, revision);
+CREATE INDEX series_by_platform ON series (platform, kernel) WHERE visited > 0;
 
 -- JSON: where something was measured (node, driver, libraries, thread binding).
 CREATE TABLE contexts (id INTEGER PRIMARY KEY, description TEXT NOT NULL UNIQUE) STRICT;
@@ -138,7 +143,10 @@ CREATE VIEW tally (measurements) AS SELECT coalesce(
     (SELECT seq FROM sqlite_sequence WHERE name = 'measurements'),
     (SELECT max(id) FROM measurements), 0) - measurements FROM removals;
 CREATE TRIGGER measurement_removed AFTER DELETE ON measurements
-BEGIN UPDATE removals SET measurements = measurements + 1; END;
+BEGIN
+    UPDATE removals SET measurements = measurements + 1;
+    UPDATE series SET stored = stored - 1 WHERE id = old.series;
+END;
 
 -- A series' measurements with this context depend on something that has changed. They stay, and
 -- answers read the two views in place of the tables.
@@ -196,14 +204,16 @@ CREATE INDEX records_by_application ON records (application, problem, device);
 CREATE VIEW changed_kernels (id) AS SELECT NULL WHERE 0;
 CREATE TRIGGER raise_revision INSTEAD OF INSERT ON changed_kernels
 BEGIN
-    UPDATE kernels SET revision = (SELECT max(revision) + 1 FROM kernels)
+    UPDATE kernels SET revision = (SELECT max(revision) + 1 FROM kernels),
+        whole_revision = (SELECT max(revision) + 1 FROM kernels)
     WHERE id = new.id OR new.id IS NULL;
 END;
 -- Inserting a series' id here raises its kernel's revision, and gives the series the same one.
 CREATE VIEW changed_series (id) AS SELECT NULL WHERE 0;
 CREATE TRIGGER raise_series_revision INSTEAD OF INSERT ON changed_series
 BEGIN
-    INSERT INTO changed_kernels SELECT kernel FROM series WHERE id = new.id;
+    UPDATE kernels SET revision = (SELECT max(revision) + 1 FROM kernels)
+    WHERE id = (SELECT kernel FROM series WHERE id = new.id);
     UPDATE series SET revision = (SELECT max(revision) FROM kernels) WHERE id = new.id;
 END;
 CREATE TRIGGER bundle_added AFTER INSERT ON bundles
@@ -217,12 +227,41 @@ CREATE TRIGGER series_counted AFTER UPDATE OF visited ON series
 BEGIN INSERT INTO changed_series VALUES (new.id); END;
 CREATE TRIGGER platform_added AFTER INSERT ON platforms
 BEGIN INSERT INTO changed_kernels VALUES (NULL); END;
+CREATE TRIGGER series_added AFTER INSERT ON series
+BEGIN INSERT INTO changed_series VALUES (new.id); END;
+CREATE TRIGGER platform_changed AFTER UPDATE OF description ON platforms
+WHEN json_remove(new.description, '$.memory_bytes') <> json_remove(old.description, '$.memory_bytes')
+BEGIN INSERT INTO changed_kernels VALUES (NULL); END;
 CREATE TRIGGER alias_added AFTER INSERT ON platform_aliases
 BEGIN INSERT INTO changed_kernels VALUES (NULL); END;
 CREATE TRIGGER recheck_added AFTER INSERT ON rechecks
 BEGIN INSERT INTO changed_series VALUES (new.series); END;
 CREATE TRIGGER recheck_widened AFTER UPDATE OF later ON rechecks
 BEGIN INSERT INTO changed_series VALUES (new.series); END;
+
+-- What a server has worked out for look-ups in large kernels, so that it starts quickly. A row whose
+-- basis no longer holds is made again, and so is one that is missing.
+CREATE TABLE problem_summaries (
+    kernel INTEGER NOT NULL REFERENCES kernels ON DELETE CASCADE,
+    problem TEXT NOT NULL,
+    basis INTEGER NOT NULL, -- a hash of all that it was made from
+    settings TEXT NOT NULL, -- those that are kept, each on a line
+    wrong TEXT NOT NULL, -- a JSON list: a platform or '' for all, then settings, and so on
+    PRIMARY KEY (kernel, problem)
+) STRICT;
+
+CREATE TABLE series_summaries (
+    series INTEGER PRIMARY KEY REFERENCES series ON DELETE CASCADE,
+    basis INTEGER NOT NULL,
+    revision INTEGER NOT NULL,
+    best TEXT NOT NULL, -- empty if it has none
+    report TEXT NOT NULL, -- the answer to a look-up
+    time_ns REAL,
+    measured_at TEXT,
+    last_measured_ms INTEGER NOT NULL,
+    failed TEXT NOT NULL, -- settings, each on a line
+    figures BLOB NOT NULL -- pairs of 32-bit numbers: a line of the problem's, and 10,000 x efficiency
+) STRICT;
 
 -- Look-ups in applications that had no exact answer. None of the names need be known here.
 CREATE TABLE misses (

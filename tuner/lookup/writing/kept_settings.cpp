@@ -128,11 +128,6 @@ void select(const Family& family, bool every_variant, Selection& selection) {
     }
 }
 
-/// Four digits keep the file small. What works never becomes 0, and only the best is 1.
-double rounded(double efficiency) {
-    return efficiency == 0 ? 0 : std::clamp(std::round(efficiency * 1e4), 1.0, 9999.0) / 1e4;
-}
-
 void add_figures(const analysis::EfficiencyTable& table, const Family& family,
                  const Selection& selection, KeptSettings& kept_settings) {
     std::vector<std::pair<std::size_t, Settings>> kept;
@@ -146,7 +141,7 @@ void add_figures(const analysis::EfficiencyTable& table, const Family& family,
         const Settings& best = table.best(platform);
         for (const auto& [point, settings] : kept) {
             if (const auto figure = selection.figure(platform, point)) {
-                ranked.emplace_back(settings, settings == best ? 1 : rounded(*figure));
+                ranked.emplace_back(settings, settings == best ? 1 : rounded_efficiency(*figure));
             }
         }
         std::ranges::sort(ranked, [&best](const auto& a, const auto& b) {
@@ -157,6 +152,10 @@ void add_figures(const analysis::EfficiencyTable& table, const Family& family,
 }
 
 } // namespace
+
+double rounded_efficiency(double efficiency) {
+    return efficiency == 0 ? 0 : std::clamp(std::round(efficiency * 1e4), 1.0, 9999.0) / 1e4;
+}
 
 KeptSettings settings_to_keep(const analysis::EfficiencyTable& table, const SettingsIndex& outline,
                               const std::vector<Settings>& wanted) {

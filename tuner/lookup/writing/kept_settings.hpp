@@ -12,6 +12,10 @@ struct KeptSettings {
     std::map<std::string, std::vector<std::pair<Settings, double>>> ranked;
 };
 
+/// As a file has it. Four digits keep the file small. What works never becomes 0, and only a best
+/// is 1.
+double rounded_efficiency(double efficiency);
+
 /// `outline` has the spaces, the platforms and the variants. `wanted` are kept whatever their
 /// figures.
 KeptSettings settings_to_keep(const analysis::EfficiencyTable& table, const SettingsIndex& outline,

@@ -1,11 +1,11 @@
 #include "tuner/lookup/writing/trials.hpp"
 
 #include "system/random.hpp"
-#include "tuner/lookup/steps.hpp"
 
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <utility>
 
 namespace crosstune::lookup {
 namespace {
@@ -35,64 +35,86 @@ bool favours_similar(const std::vector<double>& gains) {
            std::ranges::min(gains) >= -noise;
 }
 
-struct Trials {
-    std::map<std::string, Efficiencies> by_step;
-    std::map<std::string, std::vector<double>> gains_by_similarity;
-
-    void leave_out(const SettingsIndex& settings_index, const Problem& problem,
-                   const Outcome& outcome) {
-        const auto judge = [&](const std::optional<Pick>& pick) {
-            const auto efficiency =
-                pick ? efficiency_in(settings_index.file(), outcome, pick->settings) : std::nullopt;
-            if (efficiency) {
-                by_step[pick->step()].push_back(*efficiency);
-            }
-            return efficiency;
-        };
-        const Question question{.platform = settings_index.platform(outcome.platform),
-                                .problem = problem,
-                                .variants = settings_index.file().variants};
-        judge(Steps(settings_index, question, Hidden::this_problem).own());
-        const Steps as_unknown(settings_index, question, Hidden::every_problem);
-        judge(as_unknown.by_default());
-        const std::optional<Pick> relative = as_unknown.similar();
-        const auto similar = judge(relative);
-        if (const auto portable = judge(as_unknown.portable()); portable && similar) {
-            gains_by_similarity[relative->step()].push_back(*similar - *portable);
-        }
+/// Even steps could meet the same few platforms in every problem.
+std::set<std::size_t> sample_of(std::size_t count) {
+    std::set<std::size_t> sample;
+    for (Random random(0); sample.size() < std::min(count, most_left_out);) {
+        sample.insert(count > most_left_out ? random.below(count) : sample.size());
     }
-};
+    return sample;
+}
 
 } // namespace
 
-void run_trials(SettingsFile& file) {
-    SettingsIndex settings_index(std::move(file));
-    std::vector<std::pair<const Problem*, const Outcome*>> results;
-    for (const ProblemOutcomes& problem : settings_index.file().problems) {
-        for (const Outcome& outcome : problem.outcomes) {
+Trials::Trials(const SettingsIndex& settings_index) : index_(settings_index) {
+    const std::vector<ProblemOutcomes>& problems = index_.file().problems;
+    // The order in which they were added must make no difference.
+    std::vector<std::size_t> order(problems.size());
+    std::iota(order.begin(), order.end(), 0);
+    std::ranges::sort(order, {},
+                      [&](std::size_t i) -> const Problem& { return problems[i].problem; });
+    std::vector<std::pair<std::size_t, const Outcome*>> results;
+    for (const std::size_t i : order) {
+        for (const Outcome& outcome : problems[i].outcomes) {
             if (has_best(outcome)) {
-                results.emplace_back(&problem.problem, &outcome);
+                results.emplace_back(i, &outcome);
             }
         }
     }
-    // Even steps could meet the same few platforms in every problem.
-    if (results.size() > most_left_out) {
-        Random(0).shuffle(results);
-        results.resize(most_left_out);
+    for (const std::size_t i : sample_of(results.size())) {
+        left_.emplace_back(results[i].first, results[i].second->platform);
     }
-    Trials trials;
-    for (const auto& [problem, outcome] : results) {
-        trials.leave_out(settings_index, *problem, *outcome);
+}
+
+bool Trials::run_next() {
+    if (left_.empty()) {
+        return false;
     }
-    file = std::move(settings_index).release_file();
-    for (const auto& [step, efficiencies] : trials.by_step) {
-        file.losses[step] = estimate_from(efficiencies);
+    const ProblemOutcomes& problem = index_.file().problems[left_.back().first];
+    if (const Outcome* outcome = outcome_on(left_.back().second, problem)) {
+        leave_out(problem.problem, *outcome);
     }
-    for (const auto& [similarity, gains] : trials.gains_by_similarity) {
+    left_.pop_back();
+    return true;
+}
+
+void Trials::leave_out(const Problem& problem, const Outcome& outcome) {
+    const SettingsFile& file = index_.file();
+    const auto judge = [&](const std::optional<Pick>& pick) {
+        const auto efficiency = pick ? efficiency_in(file, outcome, *pick->settings) : std::nullopt;
+        if (efficiency) {
+            by_step_[pick->step()].push_back(*efficiency);
+        }
+        return efficiency;
+    };
+    if (file.variants &&
+        std::exchange(settings_asked_, file.settings.size()) != file.settings.size()) {
+        askers_.clear();
+    }
+    const Question question{.platform = index_.platform(outcome.platform),
+                            .variants = file.variants};
+    const Asker& asker = askers_.try_emplace(outcome.platform, index_, question).first->second;
+    judge(Steps(index_, asker, problem, Hidden::this_problem).own());
+    const Steps as_unknown(index_, asker, problem, Hidden::every_problem);
+    judge(as_unknown.by_default());
+    const std::optional<Pick> relative = as_unknown.similar();
+    const auto similar = judge(relative);
+    if (const auto portable = judge(as_unknown.portable()); portable && similar) {
+        gains_by_similarity_[relative->step()].push_back(*similar - *portable);
+    }
+}
+
+Estimates Trials::estimates() const {
+    Estimates found;
+    for (const auto& [step, efficiencies] : by_step_) {
+        found.losses[step] = estimate_from(efficiencies);
+    }
+    for (const auto& [similarity, gains] : gains_by_similarity_) {
         if (favours_similar(gains)) {
-            file.trusted.push_back(similarity);
+            found.trusted.push_back(similarity);
         }
     }
+    return found;
 }
 
 } // namespace crosstune::lookup

@@ -77,13 +77,12 @@ std::vector<Settings> covering_variants(const SettingsIndex& settings_index, dou
         backends.insert(settings_index.spaces().front().backends().front());
     }
     for (const Backend backend : backends) {
-        const Question question{PlatformDescription{.backend = backend},
-                                settings_index.file().problem};
-        const Steps as_unknown(settings_index, question);
+        const Asker asker(settings_index, {PlatformDescription{.backend = backend}});
+        const Steps as_unknown(settings_index, asker, settings_index.file().problem);
         for (const auto& pick : {as_unknown.portable(), as_unknown.by_default()}) {
             if (pick &&
-                !contains(variants, settings_index.compiled_part(backend, pick->settings))) {
-                variants.push_back(settings_index.compiled_part(backend, pick->settings));
+                !contains(variants, settings_index.compiled_part(backend, *pick->settings))) {
+                variants.push_back(settings_index.compiled_part(backend, *pick->settings));
             }
         }
     }

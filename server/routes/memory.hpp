@@ -1,0 +1,16 @@
+#pragma once
+
+#include "server/queries/settings_files/summaries.hpp"
+#include "server/scheduler/histories.hpp"
+
+namespace crosstune::routes {
+
+/// What a service remembers between requests.
+struct Memory {
+    queries::Summaries summaries;
+    scheduler::Histories histories;
+    /// Whether a `SummaryKeeper` is at work on `summaries`.
+    bool is_kept_up = false;
+};
+
+} // namespace crosstune::routes
