@@ -94,6 +94,47 @@ TEST_CASE("the model learns to avoid a failing region") {
     CHECK(late_failures < 18);
 }
 
+TEST_CASE("the model follows slopes to a corner of the space, however steep they are") {
+    const Kernel kernel = kernel_over(R"({"a": [1, 2, 4, 8, 16], "b": [1, 2, 4, 8, 16],
+        "c": [1, 2, 4, 8, 16], "d": [1, 2, 4, 8, 16], "e": [1, 2, 4, 8, 16],
+        "f": [1, 2, 4, 8, 16]})");
+    const space::Space space(kernel, kernel.problem);
+    const space::Point corner{0, 4, 4, 0, 4, 0};
+    for (const double factor : {1.05, 3.0}) {
+        int spent = 0;
+        for (std::uint64_t seed = 1; seed <= 5; ++seed) {
+            const auto model = search::strategy_named("model").make({space, seed});
+            for (space::Point p; p != corner && spent < 500; ++spent) {
+                p = model->ask().value();
+                const int steps = static_cast<int>(12 + p[0] - p[1] - p[2] + p[3] - p[4] + p[5]);
+                model->tell(p, std::pow(factor, steps));
+            }
+        }
+        CAPTURE(factor);
+        CHECK(spent < 5 * 9);
+    }
+}
+
+TEST_CASE("the model turns to random points once a tenth of the space has brought no gain") {
+    const Kernel kernel = kernel_over(R"x({"a": "range(40)", "b": "range(10)"})x");
+    const space::Space space(kernel, kernel.problem);
+    const auto model = search::strategy_named("model").make({space});
+    model->tell({0, 0}, 1.0);
+    const auto bad_among_next = [&](int count) {
+        int bad = 0;
+        for (int i = 0; i < count; ++i) {
+            const space::Point p = model->ask().value();
+            model->tell(p, 1.0 + p[0] + p[1]);
+            bad += p[0] + p[1] >= 24 ? 1 : 0;
+        }
+        return bad;
+    };
+    // Half of the space is bad.
+    bad_among_next(10);
+    CHECK(bad_among_next(30) < 11);
+    CHECK(bad_among_next(60) > 20);
+}
+
 TEST_CASE("a similar source shortens the search, even a sparse one among misleading ones") {
     const double cold = evaluations({});
     CHECK(evaluations({bowl(9, 2)}) == 1);

@@ -12,12 +12,16 @@ namespace {
 /// How much each kind of coordinate is expected to matter, beside the order of a parameter's
 /// values.
 constexpr double category_weight = 0.6;
-constexpr double identity_weight = 0.05;
-constexpr double oddness_weight = 0.3;
-constexpr double product_weight = 0.5;
+constexpr double identity_weight = 0.06;
+constexpr double oddness_weight = 0.4;
+constexpr double product_weight = 0.9;
 /// For all parameters together: two random points are about as alike in a space of many as of few.
-constexpr double total_weight = 2.2;
+constexpr double total_weight = 1.8;
 constexpr double weight_spread = 0.8;
+
+/// A number below this is more often a count, such as of unrolled steps, than a size to be aligned.
+constexpr double least_size = 8;
+constexpr float oddness_of_count = 0.25F;
 
 /// Empty unless all values are numbers.
 std::vector<double> numbers_of(const Parameter& parameter) {
@@ -98,9 +102,15 @@ void Features::add_parameter(std::size_t position, const Parameter& parameter) {
         return;
     }
     add({{position, identities}}, identity_weight);
-    add({{position, order_of(numbers)}}, 1);
-    if (const std::vector<float> odd = oddness_of(numbers); !odd.empty()) {
+    std::vector<float> places = order_of(numbers);
+    add({{position, places}}, 1);
+    std::ranges::for_each(places, [](float& place) { place = 2 * place - 1; });
+    slopes_.push_back({position, places});
+    if (std::vector<float> odd = oddness_of(numbers); !odd.empty()) {
         add({{position, odd}}, oddness_weight);
+        for (std::size_t i = 0; i < odd.size(); ++i) {
+            odd[i] *= std::abs(numbers[i]) < least_size ? oddness_of_count : 1;
+        }
         odd_.push_back({position, odd});
     }
 }
@@ -136,6 +146,14 @@ void Features::add_products(const std::vector<Parameter>& parameters) {
     }
 }
 
+std::vector<Prior> Features::trends(double slopes) const {
+    std::vector<Prior> priors{Prior{std::log(0.5), 0.1}, about(0.05)};
+    for (std::size_t i = 0; i < slopes_.size(); ++i) {
+        priors.push_back(about(slopes / static_cast<double>(slopes_.size())));
+    }
+    return priors;
+}
+
 void Features::append(const space::Point& point, Sites& sites) const {
     for (const std::vector<Term>& terms : coordinates_) {
         float sum = 0;
@@ -143,6 +161,10 @@ void Features::append(const space::Point& point, Sites& sites) const {
             sum += term.amounts[point[term.parameter]];
         }
         sites.push_back(sum);
+    }
+    sites.insert(sites.end(), {1, oddness(point)});
+    for (const Term& slope : slopes_) {
+        sites.push_back(slope.amounts[point[slope.parameter]]);
     }
 }
 
@@ -152,6 +174,15 @@ float Features::oddness(const space::Point& point) const {
         count += term.amounts[point[term.parameter]];
     }
     return count;
+}
+
+float Features::extremity(const space::Point& point) const {
+    float sum = 0;
+    for (const Term& slope : slopes_) {
+        const float place = slope.amounts[point[slope.parameter]];
+        sum += place * place;
+    }
+    return sum;
 }
 
 } // namespace crosstune::search

@@ -13,6 +13,12 @@ constexpr int fitting_steps = 15;
 constexpr std::size_t best_points_each = 100;
 constexpr std::size_t max_cached = 100'000;
 
+/// A source has more results than a young search, so its weights are held less tightly.
+constexpr double source_weight_spread = 1.2;
+constexpr double source_slopes = 0.5;
+/// A model pulls the ends of a range towards the mean, since it has results on one side only.
+constexpr double gain_of_extremity = 0.02;
+
 /// A source's model must explain this share of the variance of results that it is not shown.
 /// With fewer results than these there is no telling, and the source is given its chance.
 constexpr double least_explained = 0.15;
@@ -25,9 +31,17 @@ constexpr double weights_trusted = 0.25;
 
 Sources::Sources(const space::Space& space) : space_(space), features_(space.parameters()) {}
 
+Priors Sources::priors() const {
+    Priors priors{features_.weights(), features_.trends(source_slopes), about(1), Prior{-3.5, 1.5}};
+    for (Prior& weight : priors.weights) {
+        weight.spread = source_weight_spread;
+    }
+    return priors;
+}
+
 void Sources::append_site(const space::Point& point, Sites& sites) const {
     features_.append(point, sites);
-    sites.insert(sites.end(), {1, features_.oddness(point), 1});
+    sites.push_back(1);
 }
 
 /// It is fitted to the root of performance, which is less skewed. Returns the share explained.
@@ -55,9 +69,7 @@ bool Sources::add(const std::vector<Observation>& history) {
     if (history.empty() || !history.front().cost) {
         return false;
     }
-    const Priors priors{
-        features_.weights(), {Prior{0, 0.1}, about(0.05)}, about(1), Prior{-4, 1.5}};
-    Source source{.model = GaussianProcess(priors)};
+    Source source{.model = GaussianProcess(priors())};
     // Failures come last, and count as the worst result.
     double performance = 1;
     for (const Observation& result : history) {
@@ -104,13 +116,20 @@ const std::vector<float>& Sources::estimates(const space::Point& point) {
     return entry->second;
 }
 
-float Sources::estimate(const Source& source, const space::Point& point, const Sites& site) {
+float Sources::share_measured(const space::Point& point) const {
+    const auto count = std::ranges::count_if(
+        sources_, [&](const Source& source) { return source.measured.contains(point); });
+    return static_cast<float>(count) / static_cast<float>(size());
+}
+
+float Sources::estimate(const Source& source, const space::Point& point, const Sites& site) const {
     if (const auto found = source.measured.find(point); found != source.measured.end()) {
         return found->second;
     }
     const double root =
         source.centre + source.scale * source.model.predict(site, false).front().mean;
-    return root > 0 ? static_cast<float>(root * root) : 0;
+    const double gain = source.measured.size() < least_judged ? 0 : gain_of_extremity;
+    return static_cast<float>((root > 0 ? root * root : 0) + gain * features_.extremity(point));
 }
 
 } // namespace crosstune::search

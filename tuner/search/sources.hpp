@@ -20,6 +20,8 @@ public:
     [[nodiscard]] std::size_t size() const { return sources_.size(); }
     /// One for each source. Valid until the next call.
     const std::vector<float>& estimates(const space::Point& point);
+    /// The share of the sources whose estimate there is measured.
+    [[nodiscard]] float share_measured(const space::Point& point) const;
     /// Valid points that do well on the sources, where a search should look first.
     [[nodiscard]] const std::vector<space::Point>& best_points() const { return best_points_; }
     /// How much each coordinate mattered to the sources.
@@ -33,8 +35,10 @@ private:
         double scale = 1;
     };
 
+    [[nodiscard]] Priors priors() const;
     double fit(Source& source, const std::vector<Observation>& history) const;
-    static float estimate(const Source& source, const space::Point& point, const Sites& site);
+    [[nodiscard]] float estimate(const Source& source, const space::Point& point,
+                                 const Sites& site) const;
     void append_site(const space::Point& point, Sites& sites) const;
 
     const space::Space& space_;

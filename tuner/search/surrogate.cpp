@@ -12,21 +12,22 @@ namespace {
 
 // Values are in standard deviations of the results, and variances in their squares.
 
-/// Squared performance stretches the differences among good points, and flattens those among bad.
-constexpr double cold_power = 2;
-/// Sizes that are powers of two fit warps, vectors and cache lines more often than others do.
-constexpr double cost_of_oddness = 0.25;
+/// Sizes that are powers of two fit warps, vectors and cache lines more often than others do. So
+/// the others are expected to be worse, and at first also less likely to surprise.
+constexpr double cost_of_oddness = 0.3;
+constexpr double dullness_of_oddness = 0.55;
+constexpr double results_to_halve_dullness = 45;
 /// From a point that all sources find worthless to one that is the best for them all.
-constexpr double value_of_estimate = 5;
+constexpr double value_of_estimate = 4.5;
 /// The sources' picks are much alike, so their spread alone would understate that of the space.
 /// This much spread in performance counts as so many further results.
-constexpr double usual_spread = 0.2;
-constexpr double usual_spread_weight = 4;
+constexpr double usual_spread = 0.15;
+constexpr double usual_spread_weight = 0.5;
 
 /// Times the worst correct result.
 constexpr double failure_cost = 1.1;
 /// A process that is fitted to the points it chose itself is too sure of the others.
-constexpr double exploration = 1.25;
+constexpr double cold_exploration = 1.5;
 
 /// How many steps the hyperparameters may take in one fit, times the square of the results' number.
 constexpr std::size_t fitting_effort = 20'000;
@@ -40,20 +41,20 @@ double expected_improvement(double lead, double deviation) {
 } // namespace
 
 Surrogate::Surrogate(const Features& features, Sources* sources)
-    : features_(features), sources_(sources), process_(priors()) {}
+    : features_(features), sources_(sources), process_(priors()), dullness_(dullness_of_oddness) {}
 
-/// The trends are a constant, the oddness, the mean estimate, and each one's departure from it.
+/// Sources add trends: the mean estimate, and each one's departure from it.
 Priors Surrogate::priors() const {
     Priors priors{.weights = features_.weights(),
-                  .trends = {Prior{0, 0.1}, about(0.05)},
-                  .signal = about(1),
-                  .noise = Prior{-4.5, 1.5}};
+                  .trends = features_.trends(sources_ != nullptr ? 0.05 : 0.5),
+                  .signal = about(1.5),
+                  .noise = Prior{-5.5, 1.5}};
     if (sources_ != nullptr) {
         priors.weights = sources_->weights();
-        priors.signal = about(0.2);
-        priors.trends.push_back(about(4));
+        priors.signal = about(0.5);
+        priors.trends.push_back(about(3));
         priors.trends.resize(priors.trends.size() + sources_->size(),
-                             about(6 / static_cast<double>(sources_->size())));
+                             about(2.5 / static_cast<double>(sources_->size())));
     }
     return priors;
 }
@@ -61,9 +62,9 @@ Priors Surrogate::priors() const {
 double Surrogate::append_site(const space::Point& point, Sites& sites) const {
     const float oddness = features_.oddness(point);
     features_.append(point, sites);
-    sites.insert(sites.end(), {1, oddness});
+    const auto amplitude = static_cast<float>(std::exp(-dullness_ * oddness));
     if (sources_ == nullptr) {
-        sites.push_back(1);
+        sites.push_back(amplitude);
         return -cost_of_oddness * oddness;
     }
     const std::vector<float>& estimates = sources_->estimates(point);
@@ -73,28 +74,37 @@ double Surrogate::append_site(const space::Point& point, Sites& sites) const {
     for (const float estimate : estimates) {
         sites.push_back(estimate - shared);
     }
-    // Platforms differ by ratios, so they differ most where performance is high.
-    sites.push_back(0.5F + 0.65F * shared);
+    // Platforms differ by ratios, so they differ most where performance is high. An estimate that
+    // is predicted has an error of its own besides.
+    const float predicted = 1 - sources_->share_measured(point);
+    sites.push_back(amplitude * (0.575F + 0.5F * shared) * (1 + predicted) / 2);
     return value_of_estimate * shared - cost_of_oddness * oddness;
 }
 
-/// Standardised performance. A failure counts as just below the worst result, which steers the
-/// search away without a cliff that would dwarf all else.
+/// Standardised merit, which is half performance and half rank. The rank keeps results apart when
+/// one dwarfs the rest. Both are squared, to stretch the differences among good points and flatten
+/// those among bad. A failure counts as just below the worst result, which steers the search away
+/// without a cliff.
 std::vector<double> Surrogate::values_of(const std::vector<const Observation*>& results) const {
-    double lowest = HUGE_VAL;
     double highest = 0;
     for (const Observation* result : results) {
-        lowest = std::min(lowest, result->cost.value_or(lowest));
         highest = std::max(highest, result->cost.value_or(highest));
     }
-    std::vector<double> values;
+    std::vector<double> costs;
     for (const Observation* result : results) {
-        const double cost = result->cost.value_or(highest * failure_cost);
-        values.push_back(
-            highest == 0 ? 0 : std::pow(lowest / cost, sources_ != nullptr ? 1 : cold_power));
+        costs.push_back(result->cost.value_or(highest > 0 ? highest * failure_cost : 1));
+    }
+    std::vector<double> sorted = costs;
+    std::ranges::sort(sorted);
+    const auto count = static_cast<double>(costs.size());
+    std::vector<double> values;
+    for (const double cost : costs) {
+        const double performance = sorted.front() / cost;
+        const double rank =
+            static_cast<double>(sorted.end() - std::ranges::lower_bound(sorted, cost)) / count;
+        values.push_back((performance * performance + rank * rank) / 2);
     }
     const Moments moments = moments_of(values);
-    const auto count = static_cast<double>(values.size());
     const double further = sources_ != nullptr ? usual_spread_weight : 1e-4;
     const double spread = std::sqrt(
         (count * moments.variance + further * usual_spread * usual_spread) / (count + further));
@@ -106,6 +116,8 @@ std::vector<double> Surrogate::values_of(const std::vector<const Observation*>& 
 
 void Surrogate::fit(const std::vector<const Observation*>& results,
                     const std::vector<space::Point>& pending, std::size_t told) {
+    dullness_ = dullness_of_oddness /
+                (1 + std::pow(static_cast<double>(told) / results_to_halve_dullness, 2));
     Sites sites;
     std::vector<double> expected;
     for (const Observation* result : results) {
@@ -146,7 +158,8 @@ std::vector<double> Surrogate::acquisition(const std::vector<space::Point>& poin
     const std::vector<Prediction> predictions = process_.predict(sites);
     for (std::size_t i = 0; i < points.size(); ++i) {
         const double mean = scores[i] + predictions[i].mean;
-        const double deviation = predictions[i].deviation * exploration;
+        const double deviation =
+            predictions[i].deviation * (sources_ != nullptr ? 1 : cold_exploration);
         scores[i] =
             best_value_ ? expected_improvement(mean - *best_value_, deviation) : mean + deviation;
     }

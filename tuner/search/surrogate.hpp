@@ -32,6 +32,8 @@ private:
     bool is_fitted_ = false;
     std::optional<double> best_value_;
     std::size_t told_ = 0;
+    /// How fast the amplitude falls with oddness. It fades as results arrive.
+    double dullness_;
 };
 
 } // namespace crosstune::search

@@ -5,12 +5,17 @@
 namespace crosstune::search {
 namespace {
 
-/// A cold search begins with so many points, each the least odd of a few random ones.
-constexpr std::size_t initial_points = 4;
-constexpr int initial_draws = 3;
+/// A cold search begins with the least odd of so many random points, and goes on so until it has a
+/// result.
+constexpr int initial_draws = 8;
 
 /// After so many results without a new best, every other proposal ignores the sources.
-constexpr std::size_t trust_without_gain = 6;
+constexpr std::size_t trust_without_gain = 12;
+
+/// Once this share of the space has brought no new best, a better point is likely one that its
+/// neighbours speak against. The model would come to it last, so points are drawn at random.
+constexpr double share_without_gain = 0.1;
+constexpr double least_without_gain = 10;
 
 /// These bound a proposal's time, however large the space and however many the results.
 constexpr std::size_t max_fitted = 256;
@@ -72,12 +77,18 @@ public:
 
 private:
     std::optional<space::Point> propose() override {
-        const std::size_t asked = observations().size() + pending().size();
-        if (!warm_ && (asked < initial_points || observations().empty())) {
+        // The default's result alone would send every seed the same way.
+        if (!warm_ && observations().size() < (has_drawn_ ? 1 : 2)) {
+            has_drawn_ = true;
             return initial_point();
         }
         const std::vector<std::size_t> best = leaders(leaders_searched);
         const std::size_t since_gain = observations().size() - (best.empty() ? 0 : best[0] + 1);
+        if (static_cast<double>(since_gain) >=
+            std::max(least_without_gain, share_without_gain * space().count())) {
+            return random_free();
+        }
+        const std::size_t asked = observations().size() + pending().size();
         const bool goes_cold = !warm_ || (since_gain >= trust_without_gain && asked % 2 == 0);
         Surrogate& surrogate = goes_cold ? cold_ : *warm_;
         const auto recent = std::min<std::ptrdiff_t>(std::ssize(pending()), max_pending);
@@ -182,6 +193,7 @@ private:
     std::optional<Surrogate> warm_;
     std::vector<space::Point> source_bests_;
     std::vector<space::Point> shortlist_;
+    bool has_drawn_ = false;
 };
 
 } // namespace
