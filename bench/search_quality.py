@@ -16,8 +16,9 @@ from recorded_spaces import (
     unpacked,
 )
 
-SEEDS = 20
-RANDOM_SEEDS = 101
+SEEDS = 50
+RANDOM_SEEDS = 1001
+# A replay draws each run's sample, and its shuffle, from that run's seed.
 WITH_SOURCES: dict[str, list[str]] = {
     "Whole tables": [],
     "100 a source": ["--sample", "100"],
@@ -40,22 +41,44 @@ def hub_case(kernel: str, device: str, target: float = 0.95) -> Case:
     )
 
 
-def held_out() -> list[Case]:
-    """No constant of the search was chosen by how it does on these."""
-    cases = [hub_case("dedispersion", device, 0.995) for device in ("A100", "A4000", "A6000")]
-    cases.append(hub_case("gemm", "RTX_3060_laptop"))
-    for family in ("xgemm_1", "copy"):
-        files = {n: unpacked(f"clblast/Adreno_{n}/clblast_{family}_32.json") for n in (730, 740)}
-        for n, file in files.items():
-            others = [other for other in files.values() if other != file]
-            cases.append(Case(f"CLBlast {family}, Adreno {n}", file, others))
-    cases.append(
-        Case("Coulomb sum, RTX 2080", unpacked("ktt/coulomb_2080_full_search_space.json"), [])
-    )
-    cases.append(
-        Case("gemm and clocks, A100", unpacked("kernel_tuner_dashboard/test_cache.json"), [])
-    )
+def family(kernel: str, files: dict[str, Path]) -> list[Case]:
+    """A case for each device, which learns from the others."""
+    return [
+        Case(f"{kernel}, {device}", file, [other for other in files.values() if other != file])
+        for device, file in files.items()
+    ]
+
+
+def rtx_family(kernel: str) -> list[Case]:
+    devices = ("RTX_2080_Ti", "RTX_3060_laptop", "RTX_3090", "RTX_Titan")
+    return family(kernel, {device: hub_file(kernel, device) for device in devices})
+
+
+def clblast_families(*kernels: str) -> list[Case]:
+    cases = []
+    for kernel in kernels:
+        files = {
+            f"Adreno {n}": unpacked(f"clblast/Adreno_{n}/clblast_{kernel}.json") for n in (730, 740)
+        }
+        cases += family(f"CLBlast {kernel}", files)
     return cases
+
+
+def further() -> list[Case]:
+    """These had a part in choosing the search's constants, as the hub's 11 had."""
+    return [
+        *(hub_case("dedispersion", device, 0.995) for device in ("A100", "A4000", "A6000")),
+        hub_case("gemm", "RTX_3060_laptop"),
+        *rtx_family("older_convolution"),
+        *clblast_families("xgemm_1_32", "xgemm_2_32", "copy_32", "copy_16", "xger_32"),
+        Case("Coulomb sum, RTX 2080", unpacked("ktt/coulomb_2080_full_search_space.json"), []),
+        Case("gemm and clocks, A100", unpacked("kernel_tuner_dashboard/test_cache.json"), []),
+    ]
+
+
+def held_out() -> list[Case]:
+    """Nothing in the search was chosen by how it does on these."""
+    return [*rtx_family("pnpoly"), *clblast_families("xgemm_11_32", "pad_32", "xaxpy_32")]
 
 
 def evaluations(case: Case, *options: str, seeds: int = SEEDS, budget: int = BUDGET) -> float:
@@ -103,5 +126,6 @@ def table(title: str, cases: list[Case]) -> tuple[list[str], list[list[str]]]:
 def tables() -> list[tuple[list[str], list[list[str]]]]:
     return [
         table("Median evaluations to 95%", [hub_case(kernel, device) for kernel, device in HUB]),
+        table("Further spaces", further()),
         table("Held out", held_out()),
     ]
