@@ -3,6 +3,7 @@
 import json
 import lzma
 import math
+import os
 import statistics
 import subprocess
 from pathlib import Path
@@ -11,6 +12,8 @@ from typing import Any
 from product import BINARY, ROOT, BenchError
 
 SHARED = ROOT.parent / "shared"
+# Holds the results that the shared folder lacks, in the same layout.
+MORE_SPACES = os.environ.get("MORE_SPACES")
 UNPACKED = ROOT / "build" / "recorded"
 BUDGET = 200
 
@@ -31,7 +34,9 @@ def without_samples(text: bytes) -> bytes:
 
 
 def unpacked(name: str) -> Path:
-    plain, packed = SHARED / "data" / name, SHARED / "data" / f"{name}.xz"
+    is_more = MORE_SPACES and any(Path(MORE_SPACES).glob(f"{name}*"))
+    folder = Path(str(MORE_SPACES)) if is_more else SHARED / "data"
+    plain, packed = folder / name, folder / f"{name}.xz"
     if plain.exists():
         return plain
     if not packed.exists():

@@ -1,6 +1,7 @@
 """Evaluations to come close to the optimum of recorded spaces. They are counts, not times."""
 
 import os
+import sys
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,6 +10,7 @@ from statistics import geometric_mean
 from recorded_spaces import (
     BUDGET,
     HUB,
+    MORE_SPACES,
     hub_file,
     median_evaluations,
     other_devices,
@@ -124,8 +126,8 @@ def table(title: str, cases: list[Case]) -> tuple[list[str], list[list[str]]]:
 
 
 def tables() -> list[tuple[list[str], list[list[str]]]]:
-    return [
-        table("Median evaluations to 95%", [hub_case(kernel, device) for kernel, device in HUB]),
-        table("Further spaces", further()),
-        table("Held out", held_out()),
-    ]
+    hub = table("Median evaluations to 95%", [hub_case(kernel, device) for kernel, device in HUB])
+    if not MORE_SPACES:
+        print("skipped the further and held-out spaces: set MORE_SPACES", file=sys.stderr)
+        return [hub]
+    return [hub, table("Further spaces", further()), table("Held out", held_out())]
