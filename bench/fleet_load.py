@@ -41,12 +41,12 @@ class Load:
     agents: int
     # Each one's measurements a second.
     pace: float
-    # The agents take their first jobs over this time, and are timed 10 s after it.
+    # The agents join over this time, and are timed 10 s after it.
     start_s: int
     seconds: int
 
 
-LOADS = [Load(10_000, 2.2, 40, 60), Load(1000, 22, 5, 30)]
+LOADS = [Load(10_000, 2.2, 80, 60), Load(1000, 22, 5, 30)]
 
 
 @dataclass(frozen=True)
@@ -121,8 +121,8 @@ async def enlist(site: Site, admin: Link, load: Load, tally: Tally) -> list[Simu
         )
         for n in range(load.agents)
     ]
-    for first in range(0, len(agents), 100):
-        await asyncio.gather(*(agent.join() for agent in agents[first : first + 100]))
+    # A sweep needs an agent of each platform. The others join as they start.
+    await asyncio.gather(*(agent.join() for agent in agents[: len(devices)]))
     return agents
 
 

@@ -7,6 +7,7 @@ import random
 import socket
 import ssl
 import time
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -30,8 +31,11 @@ class Link:
     def wake(self) -> None:
         if self.readable and not self.readable.done():
             self.readable.set_result(None)
-        elif not self.turn.locked():
-            self.close()  # The server has, after a long silence.
+        elif self.line and not self.turn.locked():
+            # The server closes a connection after a long silence.
+            with suppress(ssl.SSLWantReadError):
+                self.line.recv(1)
+                self.close()
 
     async def wait(self) -> None:
         self.readable = asyncio.get_running_loop().create_future()
@@ -161,6 +165,7 @@ class SimulatedAgent:
 
     async def work(self, start_s: float) -> None:
         await asyncio.sleep(start_s * self.draw.random())
+        await self.join()
         request = json.dumps({"platforms": [self.device.identity]})
         # The first job is cut short at random, so that jobs end evenly from the start.
         share = self.draw.random()

@@ -6,6 +6,7 @@ has its own run-time library.
 
 import ctypes
 import json
+import math
 import multiprocessing
 import os
 import random
@@ -50,6 +51,16 @@ class Pick:
 
     def work(self, kind: str) -> float:
         return float(evaluate(self.manifest["work"].get(kind, 0), self.problem))
+
+    def share_written(self) -> float:
+        """Of its traffic, if it reads each input and writes each output once."""
+        read = written = 0
+        for argument in self.manifest["arguments"]:
+            if "shape" in argument:
+                size = math.prod(self.shape_of(argument)) * ctypes.sizeof(TYPES[argument["type"]])
+                read += size * (argument.get("role", "in") != "out")
+                written += size * (argument.get("role", "in") != "in")
+        return written / (read + written)
 
     def shape_of(self, argument: dict[str, Any]) -> list[int]:
         return [evaluate(extent, self.problem) for extent in argument["shape"]]
@@ -116,6 +127,12 @@ def build_pick(platform: Platform, pick: Pick, stem: Path) -> Path:
     stem.with_suffix(".cpp").write_text(source_of(pick) + "\n")
     flags = PORTABLE_FLAGS if pick.is_portable else pick.manifest.get("flags", [])
     return build(platform, stem.with_suffix(".so"), stem.with_suffix(".cpp"), *flags)
+
+
+def build_kokkos(platform: Platform, root: Path, folder: Path) -> Path:
+    libraries = [f"-L{root}/lib", f"-Wl,-rpath,{root}/lib", "-lkokkoscontainers", "-lkokkoscore"]
+    source = ROOT / "bench/kokkos/kernels.cpp"
+    return build(platform, folder / "kokkos.so", f"-I{root}/include", source, *libraries)
 
 
 def build_plain(platform: Platform, pick: Pick, stem: Path) -> Path:
@@ -203,7 +220,7 @@ def picked(operands: Operands, pick: Pick, library: Path) -> Contender:
 
 
 def blas_product(operands: Operands, library: str) -> Contender:
-    c, a, b, _, n = pointers(operands.values)
+    c, a, b, n = pointers(operands.values)
     row_major, as_it_is, size = 101, 111, n.value
     one, zero = ctypes.c_double(1), ctypes.c_double(0)
     arguments = [row_major, as_it_is, as_it_is, size, size, size, one, a, size, b, size, zero, c]
@@ -225,6 +242,8 @@ class Contest:
     roofs: dict[str, tuple[Pick, Path]]
     passes: int = 21
     blas: str | None = None
+    # It exports the kernel under its name, and `start`.
+    kokkos: Path | None = None
 
     def check(self, manifest: dict[str, Any], contenders: dict[str, Contender]) -> None:
         expected = contenders["plain"].outputs()
@@ -248,6 +267,10 @@ class Contest:
         contenders |= {name: picked(operands, *built) for name, built in self.picks.items()}
         if self.blas:
             contenders["blas"] = blas_product(operands, self.blas)
+        if self.kokkos:
+            bound(self.kokkos, "start", [])()
+            call = bound(self.kokkos, first.manifest["name"], pointers(operands.values))
+            contenders["kokkos"] = Contender(operands, operands.values, call)
         self.check(first.manifest, contenders)
         others = list(contenders)
         for name, built in self.roofs.items():

@@ -45,9 +45,7 @@ Response lease(Call& call) {
         return leased;
     });
     if (job) {
-        call.database.read([&](store::Connection& db) {
-            scheduler::complete_job(db, call.memory.histories, *job);
-        });
+        call.memory.job_completer.complete(call.database, *job);
     }
     call.wants_to_wait = !job;
     return job ? Response{.body = encode(*job)} : Response{.status = 204};

@@ -4,7 +4,6 @@
 #include "server/scheduler/agents.hpp"
 #include "server/scheduler/applications/regions.hpp"
 #include "server/scheduler/cross_application.hpp"
-#include "server/scheduler/histories.hpp"
 #include "server/scheduler/jobs.hpp"
 #include "server/scheduler/permissions/own_code.hpp"
 #include "server/scheduler/rechecks.hpp"
@@ -12,7 +11,6 @@
 #include "server/scheduler/sweeps/profiles.hpp"
 #include "server/store/dependencies.hpp"
 #include "system/hash.hpp"
-#include "tuner/search/strategy.hpp"
 
 #include <algorithm>
 
@@ -180,21 +178,6 @@ std::optional<Job> lease_job(store::Connection& db, const Moment& moment, const 
         return job;
     }
     return std::nullopt;
-}
-
-void complete_job(store::Connection& db, Histories& histories, Job& job) {
-    constexpr double batches_a_second = 2000;
-    constexpr double longest_batch_s = 5;
-    const std::int64_t leased =
-        db.integer("SELECT count(*) FROM jobs INDEXED BY jobs_by_expiry WHERE state = 'leased'");
-    job.batch_s =
-        std::clamp(static_cast<double>(leased) / batches_a_second, job.batch_s, longest_batch_s);
-    if (job.kind == JobKind::tune && !job.search.cold &&
-        search::strategy_named(job.search.strategy).uses_sources) {
-        const std::int64_t series = db.integer(
-            "SELECT j.series FROM leases l JOIN jobs j ON j.id = l.job WHERE l.id = ?", job.lease);
-        job.histories = histories.for_search(db, store::load_series(db, series));
-    }
 }
 
 HeartbeatReply check_leases(store::Connection& db, const std::string& agent,

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "schema/protocol/job.hpp"
-#include "server/scheduler/histories.hpp"
 #include "server/scheduler/moment.hpp"
 #include "server/store/database/sqlite.hpp"
 
@@ -12,10 +11,6 @@ namespace crosstune::scheduler {
 /// second starts from all that the first has measured.
 std::optional<Job> lease_job(store::Connection& db, const Moment& moment, const std::string& agent,
                              const LeaseRequest& request);
-
-/// Adds what a leased job can learn from, and its pace. It is much to read, so it is not done by
-/// the one writer.
-void complete_job(store::Connection& db, Histories& histories, Job& job);
 
 /// A heartbeat is answered by the first, which only reads, and need not wait for the second.
 HeartbeatReply check_leases(store::Connection& db, const std::string& agent,

@@ -4,6 +4,7 @@
 #include "system/random.hpp"
 #include "tests/gpu/harness/functions.hpp"
 #include "tests/gpu/harness/portable.hpp"
+#include "tests/kernels/operations.hpp"
 
 #include <crosstune/device/shape.hpp>
 #include <crosstune/view.hpp>
@@ -176,6 +177,13 @@ TEST_CASE("a loop too long to count in 32 bits takes several launches") {
     };
     CHECK(run<ct::grid_mapping<1, 1, false, 4>>({.threads = 2}, count_visits) == 3);
     CHECK(visits == 11);
+}
+
+TEST_CASE("reductions, scans, atomics and teams give exact results") {
+    ct::Random random(2);
+    operations::check_all(
+        [&](const auto& entry) { run<ct::grid_mapping<2, 2>>(random_launch(random), entry); },
+        {0, 1, 33, 257, 1004});
 }
 
 TEST_CASE("the largest block adds up, and an empty sum is 0") {

@@ -1,4 +1,5 @@
 #include "system/random.hpp"
+#include "tests/kernels/operations.hpp"
 
 #include <crosstune/portable.hpp>
 #include <doctest/doctest.h>
@@ -113,6 +114,29 @@ TEST_CASE("row bounds narrow a row and never widen it") {
         }
         REQUIRE(visits == expected);
     }
+}
+
+TEST_CASE_TEMPLATE("reductions, scans, atomics and teams give exact results", Queue,
+                   ct::host_queue<>, ct::host_queue<true, 2>) {
+    const Threads threads;
+    ct::Random random(2);
+    operations::check_all([&](const auto& entry) { entry(Queue(random_launch(random))); },
+                          {0, 1, 2, 33, 64, 257, 1001, 4099, 40'009, 300'007});
+}
+
+TEST_CASE("a launch may have settings of its own") {
+    const Threads threads;
+    const ct::host_queue<> queue({.threads = 2});
+    const auto threads_in = [](const auto& chosen) {
+        int most = 0;
+        chosen.reduce(
+            ct::range(64, 64), ct::by_max<int>(),
+            [](ct::index, ct::index) { return omp_get_num_threads(); },
+            [&](int total) { most = total; });
+        return most;
+    };
+    CHECK(threads_in(queue.with({.threads = 3})) == 3);
+    CHECK(threads_in(queue.with({.collapse = 2})) == 2);
 }
 
 TEST_CASE("threads is an upper limit") {

@@ -9,6 +9,58 @@
 
 namespace crosstune::analysis {
 
+namespace {
+
+constexpr std::string_view mix_prefix = "bandwidth_";
+
+std::int64_t percent_written(const Kernel& kernel, const Instance& instance) {
+    double read = 0;
+    double written = 0;
+    for (std::size_t i = 0; i < kernel.arguments.size(); ++i) {
+        const Argument& array = kernel.arguments[i];
+        const auto bytes = static_cast<double>(
+            array.field ? 0 : instance.arguments[i].elements * element_bytes(array.type));
+        read += array.role == Role::out ? 0 : bytes;
+        written += array.role == Role::in ? 0 : bytes;
+    }
+    return written > 0 ? std::llround(100 * written / (read + written)) : 0;
+}
+
+/// The time for a byte is taken to be linear between two mixes.
+std::optional<double> bandwidth_at(std::int64_t percent, const Roofs& roofs) {
+    std::map<std::int64_t, double> by_percent;
+    for (const auto& [name, rate] : roofs) {
+        if (name.starts_with(mix_prefix)) {
+            by_percent[parse_integer(name.substr(mix_prefix.size())).value_or(0)] = rate;
+        }
+    }
+    if (by_percent.empty()) {
+        return std::nullopt;
+    }
+    const auto above = by_percent.lower_bound(percent);
+    if (above == by_percent.begin() || above == by_percent.end()) {
+        return (above == by_percent.end() ? std::prev(above) : above)->second;
+    }
+    const auto& [low, low_rate] = *std::prev(above);
+    return 1 /
+           std::lerp(1 / low_rate, 1 / above->second,
+                     static_cast<double>(percent - low) / static_cast<double>(above->first - low));
+}
+
+} // namespace
+
+std::string bandwidth_name_for(const Kernel& kernel, const Problem& problem) {
+    return std::string(mix_prefix) +
+           std::to_string(percent_written(kernel, instantiate(kernel, problem)));
+}
+
+Roofs roofs_among(Roofs roofs, bool of_arithmetic) {
+    std::erase_if(roofs, [&](const auto& roof) {
+        return roof.first.starts_with(to_text(Roof::bandwidth)) == of_arithmetic;
+    });
+    return roofs;
+}
+
 std::optional<double> roofline_time_ns(const Kernel& kernel, const Problem& problem,
                                        const Roofs& roofs) {
     const Instance instance = instantiate(kernel, problem);
@@ -18,9 +70,13 @@ std::optional<double> roofline_time_ns(const Kernel& kernel, const Problem& prob
     }
     const Roof arithmetic =
         elements[ElementType::f32] > elements[ElementType::f64] ? Roof::fp32 : Roof::fp64;
+    Roofs own = roofs;
+    if (const auto bandwidth = bandwidth_at(percent_written(kernel, instance), roofs)) {
+        own[to_text(Roof::bandwidth)] = *bandwidth;
+    }
     return roofline_time_ns({{to_text(Roof::bandwidth), instance.work_bytes.value_or(0)},
                              {to_text(arithmetic), instance.work_flops.value_or(0)}},
-                            roofs);
+                            own);
 }
 
 std::optional<double> roofline_time_ns(const std::map<std::string, double>& work,

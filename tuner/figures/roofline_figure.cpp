@@ -54,7 +54,8 @@ void draw_device(Drawing& drawing, double y, const Roofs& roofs,
     double top = 0;
     Roofs ceilings;
     for (const auto& [name, rate] : roofs) {
-        (name == to_text(Roof::bandwidth) ? bandwidth : ceilings[name]) = rate / 1e9;
+        double& roof = name.starts_with(to_text(Roof::bandwidth)) ? bandwidth : ceilings[name];
+        roof = std::max(roof, rate / 1e9);
         top = ceilings.contains(name) ? std::max(top, rate / 1e9) : top;
     }
     top = top > 0 ? top : 10 * bandwidth;

@@ -21,13 +21,21 @@ Document efficiency_document(const EfficiencyReport& efficiency) {
 }
 
 Document roofline_document(const RooflineReport& roofline) {
-    std::vector<TableRow> rows{{"device", "bandwidth (GB/s)", "FP32 (GFLOP/s)", "FP64 (GFLOP/s)"}};
+    std::vector<TableRow> rows{{"device", "bandwidth (GB/s)", "FP32 (GFLOP/s)", "FP64 (GFLOP/s)",
+                                "bandwidth by the share written"}};
     for (const auto& [device, roofs] : roofline.devices) {
         TableRow& row = rows.emplace_back(TableRow{device});
         for (const std::string& roof : names_of_values(Roof{})) {
             row.emplace_back(roofs.contains(roof) ? fmt::format("{:.1f}", roofs.at(roof) / 1e9)
                                                   : "-");
         }
+        std::vector<std::string> mixes;
+        for (const auto& [name, rate] : roofs) {
+            if (const std::vector<std::string> parts = split(name, '_'); parts.size() == 2) {
+                mixes.push_back(fmt::format("{:.1f} at {}%", rate / 1e9, parts[1]));
+            }
+        }
+        row.emplace_back(join(mixes));
     }
     return table_document(rows);
 }

@@ -73,8 +73,9 @@ public:
         Document document;
         if (!of_bandwidth_.empty()) {
             document.heading(2, "Share of peak bandwidth");
-            document.paragraph("The bytes that a kernel declares, over its best time, against the "
-                               "bandwidth measured on that device.");
+            document.paragraph(
+                "For the kernels that memory bounds: the bytes that each declares, over its best "
+                "time, against the bandwidth that the device has for its mix of reads and writes.");
             document.bars(rows_of(of_bandwidth_));
         }
         if (!of_arithmetic_.empty()) {
@@ -96,7 +97,7 @@ private:
             return;
         }
         const double moving_ns =
-            analysis::roofline_time_ns(kernel, problem, {{bandwidth, roofs->second.at(bandwidth)}})
+            analysis::roofline_time_ns(kernel, problem, analysis::roofs_among(roofs->second, false))
                 .value_or(0);
         const double least_ns =
             analysis::roofline_time_ns(kernel, problem, roofs->second).value_or(0);

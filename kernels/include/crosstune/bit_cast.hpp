@@ -2,6 +2,13 @@
 
 #include <crosstune/config.hpp>
 
+// NVRTC has `memcpy` with no header, and lacks the built-in.
+#ifdef __CUDACC_RTC__
+#define CROSSTUNE_COPY memcpy
+#else
+#define CROSSTUNE_COPY __builtin_memcpy
+#endif
+
 namespace crosstune::detail {
 
 template <class To, class From>

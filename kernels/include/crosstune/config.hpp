@@ -15,7 +15,7 @@
 namespace crosstune {
 
 /// Part of every portable kernel's version. Raise it when the generated code changes.
-inline constexpr int portable_revision = 3;
+inline constexpr int portable_revision = 4;
 
 using index = long;
 

@@ -1,6 +1,7 @@
 // The one header that a portable kernel includes. docs/portable-kernels.md describes the library.
 #pragma once
 
+#include <crosstune/atomic.hpp>
 #include <crosstune/math.hpp>
 #include <crosstune/pack.hpp>
 #include <crosstune/prefetch.hpp>

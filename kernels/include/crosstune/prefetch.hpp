@@ -7,6 +7,9 @@ namespace crosstune {
 
 #ifdef CROSSTUNE_FOR_DEVICE
 
+template <class Element>
+CROSSTUNE_INLINE void prefetch(const Element& /*element*/) {}
+
 template <class Body, class View, class... Offset>
 CROSSTUNE_INLINE Body with_prefetch(Body body, View /*array*/, Offset... /*offset*/) {
     return body;
@@ -23,14 +26,27 @@ struct prefetching_body : Body {
 
 } // namespace detail
 
-/// The body, with a hint that `array(indices + offset...)` is the element that no earlier point has
-/// read. A stencil reads so many rows that processors lose track of that one.
+/// Starts to load an element that a later point will read. It may lie beyond its array.
+template <class Element>
+CROSSTUNE_INLINE void prefetch(const Element& element) {
+    __builtin_prefetch(&element);
+}
+
+/// The body, with a function that calls `fetch(element)` for each element that it is the first to
+/// read: `leading(fetch, indices...)`. A stencil reads so many rows that processors lose track of
+/// those.
+template <class Body, class Leading>
+    requires(!requires { Leading::rank; })
+CROSSTUNE_INLINE auto with_prefetch(Body body, Leading leading) {
+    return detail::prefetching_body<Body, Leading>{body, leading};
+}
+
+/// The same, for the one element `array(indices + offset...)`.
 template <class Body, class View, class... Offset>
+    requires requires { View::rank; }
 CROSSTUNE_INLINE auto with_prefetch(Body body, View array, Offset... offset) {
-    const auto leading = [=](auto... position) {
-        return reinterpret_cast<const char*>(&array((position + offset)...));
-    };
-    return detail::prefetching_body<Body, decltype(leading)>{body, leading};
+    return with_prefetch(
+        body, [=](const auto& fetch, auto... position) { fetch(array((position + offset)...)); });
 }
 
 #endif

@@ -9,7 +9,7 @@ namespace ct = crosstune;
 void himeno(auto& queue, auto p, auto residual, auto next, auto a, auto b, auto c, auto source,
             auto mask, float omega, ct::index ni, ct::index nj, ct::index nk) {
     const auto interior = ct::range(ct::span{1, ni - 1}, ct::span{1, nj - 1}, ct::span{1, nk - 1});
-    queue.sum(residual(0), interior, [=](ct::index i, ct::index j, ct::index k) {
+    const auto point = [=](ct::index i, ct::index j, ct::index k) {
         const float ij =
             p(i + 1, j + 1, k) - p(i + 1, j - 1, k) - p(i - 1, j + 1, k) + p(i - 1, j - 1, k);
         const float jk =
@@ -22,8 +22,20 @@ void himeno(auto& queue, auto p, auto residual, auto next, auto a, auto b, auto 
                         c(1, i, j, k) * p(i, j - 1, k) + c(2, i, j, k) * p(i, j, k - 1) +
                         source(i, j, k);
         const float change = (s * a(3, i, j, k) - p(i, j, k)) * mask(i, j, k);
-        next(i, j, k) = p(i, j, k) + omega * change;
-        return change * change;
-    });
+        return ct::with_term(p(i, j, k) + omega * change, change * change);
+    };
+    const auto leading = [=](const auto& fetch, ct::index i, ct::index j, ct::index k) {
+        CROSSTUNE_UNROLL
+        for (int m = 0; m < 3; ++m) {
+            fetch(a(m, i, j, k));
+            fetch(b(m, i, j, k));
+            fetch(c(m, i, j, k));
+        }
+        fetch(a(3, i, j, k));
+        fetch(source(i, j, k));
+        fetch(mask(i, j, k));
+        fetch(p(i + 1, j + 1, k));
+    };
+    queue.assign_and_sum(next, residual(0), interior, ct::with_prefetch(point, leading));
     queue.assign(p, interior, [=](ct::index i, ct::index j, ct::index k) { return next(i, j, k); });
 }

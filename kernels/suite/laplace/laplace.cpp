@@ -7,10 +7,10 @@ namespace ct = crosstune;
 
 void laplace(auto& queue, auto next, auto change, auto u, ct::index n) {
     const ct::span inner{1, n - 1};
-    queue.sum(change(0), ct::range(inner, inner), [=](ct::index i, ct::index j) {
+    const auto point = [=](ct::index i, ct::index j) {
         const double mean = 0.25 * (u(i - 1, j) + u(i + 1, j) + u(i, j - 1) + u(i, j + 1));
         const double step = mean - u(i, j);
-        next(i, j) = mean;
-        return step * step;
-    });
+        return ct::with_term(mean, step * step);
+    };
+    queue.assign_and_sum(next, change(0), ct::range(inner, inner), point);
 }

@@ -1,6 +1,6 @@
 // The dense product of row-major square matrices: c(i, j) = the sum over k of a(i, k) * b(k, j).
-// A body keeps ROWS by PACKS packs of c in registers. With PANELS, the columns of b that it reads
-// are first copied so that they lie together; the copy is part of the time.
+// A team computes one tile of c. It copies DEPTH steps of k at a time from a and b to its scratch,
+// and each of its BANDS by STRIPS members keeps ROWS by PACKS packs of the tile in registers.
 #include <crosstune/portable.hpp>
 
 namespace ct = crosstune;
@@ -8,47 +8,79 @@ namespace ct = crosstune;
 #ifndef ROWS
 #define ROWS 4
 #define PACKS 2
-#define PANELS 1
+#define BANDS 16
+#define STRIPS 16
+#define DEPTH 16
 #endif
 
-void matmul(auto& queue, auto c, auto a, auto b, auto panels, ct::index n) {
+void matmul(auto& queue, auto c, auto a, auto b, ct::index n) {
+    using pack = ct::pack<double>;
     constexpr ct::index lanes = ct::pack_size<double>;
     constexpr ct::index width = PACKS * lanes;
-    const ct::index strips = (n + width - 1) / width;
-    const auto from_b = [=](ct::index strip, ct::index k, ct::index column) {
-        return b(k, ct::min(strip * width + column, n - 1));
+    constexpr ct::index rows = BANDS * ROWS;
+    constexpr ct::index columns = STRIPS * width;
+    // The padding keeps their rows from sharing cache sets, or banks of shared memory.
+    struct blocks {
+        pack of_b[STRIPS][DEPTH * PACKS + (lanes == 1 ? 1 : PACKS)];
+        double of_a[rows][DEPTH + lanes];
     };
-    const auto panel = [=](ct::index strip, ct::index k, ct::index column) -> double& {
-        return panels((strip * n + k) * width + column);
+    struct sums {
+        pack at[ROWS * PACKS];
     };
-    if constexpr (PANELS) {
-        queue.for_each(ct::range(n, strips), [=](ct::index k, ct::index strip) {
-            for (ct::index column = 0; column < width; ++column) {
-                panel(strip, k, column) = from_b(strip, k, column);
-            }
-        });
-    }
-    queue.for_each(ct::range((n + ROWS - 1) / ROWS, strips), [=](ct::index band, ct::index strip) {
-        ct::pack<double> sums[ROWS * PACKS]{};
-        for (ct::index k = 0; k < n; ++k) {
-            CROSSTUNE_UNROLL
-            for (int at = 0; at < ROWS * PACKS; ++at) {
-                const auto row_of_b = ct::pack_of<double>([&](ct::index lane) {
-                    const ct::index column = at % PACKS * lanes + lane;
-                    return PANELS ? panel(strip, k, column) : from_b(strip, k, column);
+    const auto tile = [=](auto& team, ct::index down, ct::index across) {
+        const ct::index top = down * rows;
+        const ct::index left = across * columns;
+        team.each([](ct::index /*member*/, sums& own) { own = {}; });
+        for (ct::index first = 0; first < n; first += DEPTH) {
+            // Beyond the matrices, the blocks hold zeros.
+            const auto copy = [&](auto from_a, auto from_b) {
+                team.for_each(ct::range(rows, DEPTH), [&](ct::index i, ct::index k) {
+                    team.scratch.of_a[i][k] = from_a(top + i, first + k);
                 });
-                sums[at] += a(ct::min(band * ROWS + at / PACKS, n - 1), k) * row_of_b;
+                team.for_each(ct::range(DEPTH, STRIPS * PACKS), [&](ct::index k, ct::index at) {
+                    team.scratch.of_b[at / PACKS][k * PACKS + at % PACKS] =
+                        ct::pack_of<double>([&](ct::index lane) {
+                            return from_b(first + k, left + at * lanes + lane);
+                        });
+                });
+            };
+            if (top + rows <= n && left + columns <= n && first + DEPTH <= n) {
+                copy(a, b);
+            } else {
+                copy([&](ct::index i, ct::index k) { return i < n && k < n ? a(i, k) : 0.0; },
+                     [&](ct::index k, ct::index j) { return k < n && j < n ? b(k, j) : 0.0; });
             }
-        }
-        CROSSTUNE_UNROLL
-        for (int at = 0; at < ROWS * PACKS; ++at) {
-            ct::unpack<double>(sums[at], [&](ct::index lane, double sum) {
-                const ct::index i = band * ROWS + at / PACKS;
-                const ct::index j = strip * width + at % PACKS * lanes + lane;
-                if (i < n && j < n) {
-                    c(i, j) = sum;
+            team.each([&](ct::index member, sums& own) {
+                const ct::index band = member / STRIPS;
+                const ct::index strip = member % STRIPS;
+                if (lanes > 1 && (top + band * ROWS >= n || left + strip * width >= n)) {
+                    return;
                 }
+                sums held = own;
+#pragma GCC unroll 4
+                for (ct::index k = 0; k < DEPTH; ++k) {
+                    CROSSTUNE_UNROLL
+                    for (int at = 0; at < ROWS * PACKS; ++at) {
+                        held.at[at] += team.scratch.of_a[band * ROWS + at / PACKS][k] *
+                                       team.scratch.of_b[strip][k * PACKS + at % PACKS];
+                    }
+                }
+                own = held;
             });
         }
-    });
+        team.each([&](ct::index member, sums& own) {
+            CROSSTUNE_UNROLL
+            for (int at = 0; at < ROWS * PACKS; ++at) {
+                const ct::index i = top + member / STRIPS * ROWS + at / PACKS;
+                const ct::index j = left + member % STRIPS * width + at % PACKS * lanes;
+                ct::unpack<double>(own.at[at], [&](ct::index lane, double sum) {
+                    if (i < n && j + lane < n) {
+                        c(i, j + lane) = sum;
+                    }
+                });
+            }
+        });
+    };
+    queue.for_each_team(ct::range((n + rows - 1) / rows, (n + columns - 1) / columns),
+                        ct::team_of<BANDS * STRIPS, blocks, sums>{}, tile);
 }

@@ -1,4 +1,4 @@
-__global__ void matmul(double* c, const double* a, const double* b, double* /*panels*/, long n) {
+__global__ void matmul(double* c, const double* a, const double* b, long n) {
     const long at = static_cast<long>(blockIdx.x) * blockDim.x + threadIdx.x;
     const long i = at / n;
     const long j = at % n;

@@ -1,6 +1,5 @@
 extern "C" void matmul_reference(double* __restrict c, const double* __restrict a,
-                                 const double* __restrict b, double* __restrict /*panels*/,
-                                 long n) {
+                                 const double* __restrict b, long n) {
 #pragma omp parallel for
     for (long i = 0; i < n; ++i) {
         for (long j = 0; j < n; ++j) {

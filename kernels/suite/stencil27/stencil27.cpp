@@ -1,12 +1,23 @@
 // A 27-point stencil over the interior of a cube:
 //   out = centre * in + face * (the 6 face neighbours) + edge * (the 12 edge ones)
 //         + corner * (the 8 corner ones).
+// With PLANE_ROWS, teams keep planes of so many rows in scratch and registers.
+#include "../planes.hpp"
+
 #include <crosstune/portable.hpp>
 
 namespace ct = crosstune;
 
 void stencil27(auto& queue, auto out, auto in, double centre, double face, double edge,
                double corner, ct::index n) {
+#if PLANE_ROWS
+    march_through_planes<PLANE_ROWS, 32>(queue, out, in, n, [=](auto at) {
+        const double sides = at(-1, 0) + at(1, 0) + at(0, -1) + at(0, 1);
+        const double corners = at(-1, -1) + at(-1, 1) + at(1, -1) + at(1, 1);
+        return plane_sums{centre * at(0, 0) + face * sides + edge * corners,
+                          face * at(0, 0) + edge * sides + corner * corners};
+    });
+#else
     const ct::span inner{1, n - 1};
     const auto point = [=](ct::index i, ct::index j, ct::index k) {
         // Summed row by row, so that neighbouring rows that are computed together share the sums.
@@ -23,4 +34,5 @@ void stencil27(auto& queue, auto out, auto in, double centre, double face, doubl
                (weighted(j - 1, face, edge, corner) + weighted(j + 1, face, edge, corner));
     };
     queue.assign(out, ct::range(inner, inner, inner), ct::with_prefetch(point, in, 1, 1, 0));
+#endif
 }

@@ -218,8 +218,13 @@ RooflineReport measured_rooflines(store::Connection& db) {
             (roof == Roof::bandwidth ? instance.work_bytes : instance.work_flops).value_or(0);
         for (const store::Series& series : store::series_of(db, stored.id, kernel.problem)) {
             if (const auto best = best_of(db, stored, series); best && best->time_ns && work > 0) {
-                double& rate = report.devices[device_name(series.platform)][to_text(roof)];
-                rate = std::max(rate, work / *best->time_ns * 1e9);
+                for (const std::string& key :
+                     {to_text(roof), roof == Roof::bandwidth
+                                         ? analysis::bandwidth_name_for(kernel, kernel.problem)
+                                         : to_text(roof)}) {
+                    double& rate = report.devices[device_name(series.platform)][key];
+                    rate = std::max(rate, work / *best->time_ns * 1e9);
+                }
             }
         }
     }

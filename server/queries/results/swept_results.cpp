@@ -116,20 +116,18 @@ public:
     }
 
     void fill(analysis::EfficiencyTable& table, std::size_t column) const override {
-        std::vector<Known> known = store::load_known(db_, series_.id);
-        std::erase_if(known, [this](const Known& point) { return forbids(point.settings); });
+        const std::vector<std::pair<std::string, statistics::Cost>> costs = search_costs();
         // Costs from the search are set against the lowest of their own kind.
         double lowest = HUGE_VAL;
-        for (const Known& point : known) {
-            lowest = std::min(lowest, results_.costs.of(point).value_or(lowest));
+        for (const auto& [settings, cost] : costs) {
+            lowest = std::min(lowest, cost.value_or(lowest));
         }
         const std::map<std::string, double> paired = ratios({});
-        for (const Known& point : known) {
-            const std::string text = encode(point.settings);
-            if (const auto ratio = paired.find(text); ratio != paired.end()) {
-                table.set(column, text, {ratio->second});
-            } else if (const statistics::Cost cost = results_.costs.of(point)) {
-                table.set(column, text, {lowest / *cost, false});
+        for (const auto& [settings, cost] : costs) {
+            if (const auto ratio = paired.find(settings); ratio != paired.end()) {
+                table.set(column, settings, {ratio->second});
+            } else if (cost) {
+                table.set(column, settings, {lowest / *cost, false});
             }
         }
     }
@@ -143,6 +141,30 @@ public:
     }
 
 private:
+    /// Of all that was measured and is not forbidden.
+    std::vector<std::pair<std::string, statistics::Cost>> search_costs() const {
+        std::vector<std::pair<std::string, statistics::Cost>> costs;
+        if (results_.costs.signature().empty()) {
+            // Where the cost is the time, the points need not all be held as settings.
+            const bool may_forbid = !kernel_.constraints.empty() || !stored_.other_manifest.empty();
+            for (MeasuredPoint& point : points()) {
+                if (!may_forbid || !forbids(store::settings_from(db_, point.settings))) {
+                    costs.emplace_back(std::move(point.settings),
+                                       point.status == Status::ok
+                                           ? results_.costs.of({}, point.cost, {})
+                                           : std::nullopt);
+                }
+            }
+            return costs;
+        }
+        for (const Known& point : store::load_known(db_, series_.id)) {
+            if (!forbids(point.settings)) {
+                costs.emplace_back(encode(point.settings), results_.costs.of(point));
+            }
+        }
+        return costs;
+    }
+
     store::Connection& db_;
     const store::StoredKernel& stored_;
     const store::Series& series_;

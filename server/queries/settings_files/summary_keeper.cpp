@@ -134,7 +134,7 @@ void SummaryKeeper::keep_following(const std::stop_token& stop) {
 }
 
 void SummaryKeeper::keep_settling(const std::stop_token& stop) {
-    lower_thread_priority(10);
+    lower_thread_priority(19);
     std::unique_lock lock(mutex_);
     for (Timer::duration rest = 0s; changed_.wait(lock, stop, [this] {
              return !to_settle_.empty();

@@ -139,3 +139,10 @@ T atomicAdd(T* total, T term) {
     *total += term;
     return before;
 }
+
+template <class T>
+T atomicCAS(T* place, T expected, T wanted) {
+    const T before = *place;
+    *place = before == expected ? wanted : before;
+    return before;
+}

@@ -20,7 +20,7 @@ struct RooflineOptions {
 bool sweep_probes(const RooflineOptions& options, const std::stop_token& stop) {
     bool complete = true;
     for (const package::Package& probe : roofline_probes()) {
-        note("measuring " + to_text(probe.kernel.roof.value_or(Roof::bandwidth)));
+        note("measuring " + probe.kernel.name);
         SweepSession session(options.connection, options.node, stop);
         SweepRequest request{.platforms = options.platforms};
         request.bundle = probe.bundle;

@@ -7,9 +7,11 @@
 #pragma once
 
 #include <crosstune/addressing.hpp>
-#include <crosstune/device/block_sum.hpp>
+#include <crosstune/device/block_total.hpp>
 #include <crosstune/device/grid_walk.hpp>
 #include <crosstune/device/plan.hpp>
+#include <crosstune/device/team.hpp>
+#include <crosstune/launch.hpp>
 
 #ifndef CROSSTUNE_LAUNCH_BOUNDS
 #define CROSSTUNE_LAUNCH_BOUNDS
@@ -78,35 +80,43 @@ struct assign_work {
     }
 };
 
-template <class Walk, class T, class Body>
-struct sum_work {
-    Walk walk;
-    T* result;
-    Body body;
+/// The first thread of each block calls `finish` with the block's total.
+template <class Walk, class Reduction, class Body, class Finish>
+struct reduce_work {
+    using value = typename Reduction::value;
 
-    struct running_sum {
-        const Body& body;
-        T total;
+    Walk walk;
+    Reduction by;
+    Body body;
+    Finish finish_block;
+
+    struct running_total {
+        const reduce_work& work;
+        value total;
 
         template <class... Position>
         CROSSTUNE_INLINE auto compute(Position... position) const {
-            return body(position...);
+            return work.body(position...);
         }
         template <int Count, class Term>
         CROSSTUNE_INLINE void finish(const Term* terms, const index* /*at*/) {
 #pragma unroll
             for (int lane = 0; lane < Count; ++lane) {
-                total += terms[lane];
+                total = work.by.combine(total, terms[lane]);
             }
         }
     };
 
     CROSSTUNE_INLINE void operator()() const {
-        running_sum sum{body, T{}};
-        walk.run(sum);
-        add_block_total(result, sum.total);
+        running_total running{*this, by.identity};
+        walk.run(running);
+        with_block_total(running.total, by, finish_block);
     }
 };
+
+/// Launches run one after another, so all with values of one type can use the same.
+template <class T>
+__device__ raw_values<T, most_partials> partials_of;
 
 /// With `site` set, it reports which launch it serves and does no work.
 template <class Work>
@@ -133,6 +143,14 @@ class planning_queue {
 public:
     CROSSTUNE_INLINE explicit planning_queue(plan* target) : plan_(target) {}
 
+    CROSSTUNE_INLINE planning_queue with(const launch_changes& changes) const {
+        planning_queue other = *this;
+        other.teams_ = changes.teams < 0 ? teams_ : changes.teams;
+        other.threads_ = changes.threads <= 0 ? threads_ : changes.threads;
+        other.block_y_ = changes.block_y < 0 ? block_y_ : changes.block_y;
+        return other;
+    }
+
     template <class Nest, class Body>
     CROSSTUNE_INLINE void for_each(const Nest& loops, Body body) const {
         using walk = detail::grid_walk<Mapping, Nest, 1>;
@@ -148,19 +166,74 @@ public:
 
     template <class T, class Nest, class Body>
     CROSSTUNE_INLINE void sum(T& result, const Nest& loops, Body body) const {
-        using term = decltype(detail::call_at<Nest::rank>(body, nullptr));
-        using walk = detail::grid_walk<Mapping, Nest, detail::lanes_for<Mapping, term>>;
+        static_assert(sizeof(T) >= 4, "on a device, a sum's result needs 32 or 64 bits");
         T* target = &result;
         for_each(range(1), [=](index) { *target = T{}; });
-        record<walk, detail::sum_work<walk, T, Body>>(loops, target, body);
+        record_reduction(loops, by_sum<T>(), body, [=](T total) { atomic_add(*target, total); });
+    }
+
+    template <class View, class T, class Nest, class Body>
+    CROSSTUNE_INLINE void assign_and_sum(View out, T& result, const Nest& loops, Body body) const {
+        sum(result, loops, detail::storing(out, body));
+    }
+
+    template <class Nest, class Reduction, class Body, class Store>
+    CROSSTUNE_INLINE void reduce(const Nest& loops, Reduction by, Body body, Store store) const {
+        using T = typename Reduction::value;
+        T* partials = &detail::partials_of<T>[0];
+        const auto every_partial = range(detail::most_partials);
+        for_each(every_partial, [=](index i) { partials[i] = by.identity; });
+        limited_to(detail::most_partials).record_reduction(loops, by, body, [=](T total) {
+            T& own = partials[(blockIdx.z * gridDim.y + blockIdx.y) * gridDim.x + blockIdx.x];
+            own = by.combine(own, total);
+        });
+        // In one part, whatever the mapping's longest loop.
+        using walk = detail::grid_walk<grid_mapping<>, nest<1>, 1>;
+        const auto partial = [=](index i) { return partials[i]; };
+        limited_to(1).append_walk(detail::reduce_work<walk, Reduction, decltype(partial), Store>{
+            walk(every_partial), by, partial, store});
+    }
+
+    template <class View, class Reduction, class Body>
+    CROSSTUNE_INLINE void scan(View out, const nest<1>& loop, Reduction by, Body body) const {
+        detail::scan_by_teams(*this, out, loop.loop[0], by, body,
+                              &detail::partials_of<typename Reduction::value>[0]);
+    }
+
+    template <class Nest, class Shape, class Body>
+    CROSSTUNE_INLINE void for_each_team(Nest loops, Shape /*shape*/, Body body) const {
+        const span outermost = loops.loop[0];
+        const index teams = detail::points_of(loops);
+        const index across = teams == 0 ? 1 : teams / outermost.size();
+        const index length = across < Mapping::longest_loop ? Mapping::longest_loop / across : 1;
+        for (index begin = outermost.begin; teams > 0 && begin < outermost.end; begin += length) {
+            loops.loop[0] = {begin,
+                             outermost.end - begin < length ? outermost.end : begin + length};
+            const unsigned blocks[3]{static_cast<unsigned>(detail::points_of(loops)), 1, 1};
+            with({.threads = Shape::members})
+                .append(detail::team_work<Nest, Shape, Body>{loops, body}, 0, blocks);
+        }
     }
 
 private:
+    CROSSTUNE_INLINE planning_queue limited_to(index blocks) const {
+        planning_queue other = *this;
+        other.most_blocks_ = blocks;
+        return other;
+    }
+
+    template <class Nest, class Reduction, class Body, class Finish>
+    CROSSTUNE_INLINE void record_reduction(const Nest& loops, Reduction by, Body body,
+                                           Finish finish) const {
+        using term = decltype(detail::call_at<Nest::rank>(body, nullptr));
+        using walk = detail::grid_walk<Mapping, Nest, detail::lanes_for<Mapping, term>>;
+        record<walk, detail::reduce_work<walk, Reduction, Body, Finish>>(loops, by, body, finish);
+    }
     /// Cuts the mapped loops, from `D` outwards, into parts that are short enough.
     template <class Walk, class Work, int D = Walk::mapped - 1, class Nest, class... Rest>
     CROSSTUNE_INLINE void record(Nest loops, const Rest&... rest) const {
         if constexpr (D < 0) {
-            append(Work{Walk(loops), rest...});
+            append_walk(Work{Walk(loops), rest...});
         } else {
             const span whole = loops.loop[D];
             index length = Mapping::longest_loop;
@@ -175,7 +248,14 @@ private:
     }
 
     template <class Work>
-    CROSSTUNE_INLINE void append(const Work& work) const {
+    CROSSTUNE_INLINE void append_walk(const Work& work) const {
+        const unsigned threads[3]{work.walk.threads_along(0), work.walk.threads_along(1),
+                                  work.walk.threads_along(2)};
+        append(work, work.walk.axes, threads);
+    }
+
+    template <class Work>
+    CROSSTUNE_INLINE void append(const Work& work, int axes, const unsigned* threads) const {
         static_assert(sizeof(Work) <= max_work_bytes, "the loop's body captures too much");
         static_cast<void>(sizeof(detail::emitted<Work>));
         if (plan_->count++ >= plan_->capacity) {
@@ -183,10 +263,14 @@ private:
         }
         planned_launch& launch = plan_->launches[plan_->count - 1];
         launch.site = &detail::site_marker<Work>;
-        launch.axes = work.walk.axes;
+        launch.axes = axes;
         for (int axis = 0; axis < 3; ++axis) {
-            launch.threads[axis] = work.walk.threads_along(axis);
+            launch.threads[axis] = threads[axis];
         }
+        launch.block_threads = threads_;
+        launch.block_y = block_y_;
+        launch.teams = teams_;
+        launch.most_blocks = most_blocks_;
         const auto* bytes = reinterpret_cast<const unsigned char*>(&work);
 #pragma unroll 1
         for (unsigned i = 0; i < sizeof(Work); ++i) {
@@ -195,6 +279,10 @@ private:
     }
 
     plan* plan_;
+    index teams_ = -1;
+    int threads_ = -1;
+    int block_y_ = -1;
+    index most_blocks_ = 0;
 };
 
 } // namespace crosstune

@@ -6,17 +6,28 @@
 #include <crosstune/launch.hpp>
 #include <crosstune/range.hpp>
 
+// Unrolling these short loops would gain nothing, and take a good part of each compile.
+#define CROSSTUNE_PLAIN_LOOP _Pragma("GCC unroll 1")
+
 namespace crosstune::detail {
 
-/// Runs a body over one tile. The result is the tile's share of a sum.
-template <class Sum>
-using tile_function = Sum (*)(const void* work, const span* tile);
+inline constexpr int most_total_bytes = 256;
+
+/// What the threads of a launch run. Each has room for a `total` of its own.
+struct shared_work {
+    const void* work;
+    void (*run_tile)(const void* work, const span* tile, void* total);
+    /// If given, each thread calls it before its tiles and after them.
+    void (*frame)(const void* work, void* total, bool is_end) = nullptr;
+    /// How many rows `run_tile` would like to be given at once.
+    int rows = 1;
+};
 
 class partition {
 public:
-    /// `rows` is how many the tile function would like to be given at once.
-    partition(const span* loops, int rank, const launch_settings& settings, int rows = 1)
+    partition(const span* loops, int rank, const launch_settings& settings, int rows)
         : loops_(loops), rank_(rank), threads_(thread_count(settings.threads)) {
+        CROSSTUNE_PLAIN_LOOP
         for (int d = 0; d < rank; ++d) {
             const bool shared = d == 0 || d < settings.collapse;
             const index size = loops[d].size();
@@ -38,22 +49,21 @@ public:
     [[nodiscard]] int threads() const { return threads_; }
     [[nodiscard]] index blocks() const { return tiles_per_item_ == 0 ? 0 : blocks_; }
 
-    template <class Sum>
-    Sum run_block(index block, tile_function<Sum> run, const void* work) const {
-        Sum total{};
+    __attribute__((noinline)) void run_block(index block, const shared_work& shared,
+                                             void* total) const {
         const index last = first_item(block + 1) * tiles_per_item_;
         for (index number = first_item(block) * tiles_per_item_; number < last; ++number) {
             span tile[max_rank];
             index rest = number;
+            CROSSTUNE_PLAIN_LOOP
             for (int d = rank_ - 1; d >= 0; --d) {
                 const index begin = loops_[d].begin + (d == 0 ? rest : rest % count_[d]) * step_[d];
                 const index left = loops_[d].end - begin;
                 tile[d] = {begin, begin + (left < step_[d] ? left : step_[d])};
                 rest = d == 0 ? 0 : rest / count_[d];
             }
-            total += run(work, tile);
+            shared.run_tile(shared.work, tile, total);
         }
-        return total;
     }
 
 private:
@@ -81,43 +91,42 @@ private:
     index blocks_ = 0;
 };
 
-/// Runs every tile once, and then `finish`, if given, on each thread that took part.
-template <class Sum>
-__attribute__((noinline)) Sum share_out(const span* loops, int rank,
-                                        const launch_settings& settings, tile_function<Sum> run,
-                                        const void* work, void (*finish)() = nullptr,
-                                        int rows = 1) {
-    const partition parts(loops, rank, settings, rows);
+/// Runs every tile once.
+__attribute__((noinline)) inline void
+share_out(const span* loops, int rank, const launch_settings& settings, const shared_work& shared) {
+    const partition parts(loops, rank, settings, shared.rows);
     const index blocks = parts.blocks();
     const schedule_kind schedule = settings.schedule;
     [[maybe_unused]] const index chunk =
         schedule == schedule_kind::cyclic || blocks == 0 ? 1 : (blocks - 1) / parts.threads() + 1;
-    Sum total{};
-#pragma omp parallel num_threads(parts.threads()) reduction(+ : total)
+#pragma omp parallel num_threads(parts.threads())
     {
+        alignas(64) unsigned char total[most_total_bytes];
+        if (shared.frame != nullptr) {
+            shared.frame(shared.work, total, false);
+        }
         // NOLINTBEGIN(bugprone-branch-clone): the branches differ in their directives
-        if (schedule == schedule_kind::fixed || schedule == schedule_kind::cyclic) {
-#pragma omp for schedule(static, chunk) nowait
-            for (index block = 0; block < blocks; ++block) {
-                total += parts.run_block(block, run, work);
-            }
-        } else if (schedule == schedule_kind::dynamic) {
+        if (schedule == schedule_kind::dynamic) {
 #pragma omp for schedule(dynamic) nowait
             for (index block = 0; block < blocks; ++block) {
-                total += parts.run_block(block, run, work);
+                parts.run_block(block, shared, total);
             }
-        } else {
+        } else if (schedule == schedule_kind::guided) {
 #pragma omp for schedule(guided) nowait
             for (index block = 0; block < blocks; ++block) {
-                total += parts.run_block(block, run, work);
+                parts.run_block(block, shared, total);
+            }
+        } else {
+#pragma omp for schedule(static, chunk) nowait
+            for (index block = 0; block < blocks; ++block) {
+                parts.run_block(block, shared, total);
             }
         }
         // NOLINTEND(bugprone-branch-clone)
-        if (finish != nullptr) {
-            finish();
+        if (shared.frame != nullptr) {
+            shared.frame(shared.work, total, true);
         }
     }
-    return total;
 }
 
 } // namespace crosstune::detail

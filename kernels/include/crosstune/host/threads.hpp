@@ -17,4 +17,12 @@ inline int thread_count([[maybe_unused]] int limit) {
 #endif
 }
 
+#ifdef _OPENMP
+inline int team_size() { return omp_get_num_threads(); }
+inline int thread_number() { return omp_get_thread_num(); }
+#else
+inline int team_size() { return 1; }
+inline int thread_number() { return 0; }
+#endif
+
 } // namespace crosstune::detail

@@ -5,6 +5,8 @@
 #include <crosstune/profile_hook.hpp>
 #include <crosstune/range.hpp>
 #include <crosstune/target/directives.hpp>
+#include <crosstune/target/team.hpp>
+#include <crosstune/team_scan.hpp>
 
 namespace crosstune {
 
@@ -86,6 +88,10 @@ class target_queue {
 public:
     explicit target_queue(const launch_settings& settings = {}) : settings_(settings) {}
 
+    [[nodiscard]] target_queue with(const launch_changes& changes) const {
+        return target_queue(detail::changed(settings_, changes));
+    }
+
     template <class Nest, class Body>
     void for_each(const Nest& loops, Body body,
                   detail::call_site site = detail::call_site()) const {
@@ -112,6 +118,61 @@ public:
         *on_device = total;
     }
 
+    template <class View, class T, class Nest, class Body>
+    void assign_and_sum(View out, T& result, const Nest& loops, Body body,
+                        detail::call_site site = detail::call_site()) const {
+        sum(result, loops, detail::storing(out, body), site);
+    }
+
+    /// Compilers differ in what reductions they can declare, so each thread keeps a total of its
+    /// own.
+    template <class Nest, class Reduction, class Body, class Store>
+    void reduce(const Nest& loops, Reduction by, Body body, Store store,
+                detail::call_site site = detail::call_site()) const {
+        using T = typename Reduction::value;
+        constexpr index most_totals = 1 << 16;
+        const index points = detail::points_of(loops);
+        const index count = points < most_totals ? points : most_totals;
+        const auto run = [&] {
+            const detail::device_values<T> memory(count + 1);
+            T* totals = memory.data();
+            const auto own_total = [=](index own) {
+                T total = by.identity;
+                for (index number = own; number < points; number += count) {
+                    detail::at_numbered(loops, number, [&](auto... position) {
+                        total = by.combine(total, body(position...));
+                    });
+                }
+                totals[own] = total;
+            };
+            launch<void>(range(count), own_total, nullptr);
+            using shape =
+                team_of<detail::scan_members, detail::raw_values<T, detail::scan_members>>;
+            launch_teams<shape>(range(1), [=](auto& team, index) {
+                store(detail::team_total(team, span{0, count}, by,
+                                         [&](index i) { return totals[i]; }));
+            });
+        };
+        detail::profiled(site, detail::on_target(), run, body);
+    }
+
+    template <class View, class Reduction, class Body>
+    void scan(View out, const nest<1>& loop, Reduction by, Body body,
+              detail::call_site site = detail::call_site()) const {
+        const auto run = [&] {
+            const detail::device_values<typename Reduction::value> partials(detail::most_partials);
+            detail::scan_by_teams(*this, out, loop.loop[0], by, body, partials.data());
+        };
+        detail::profiled(site, detail::on_target(), run, body, out);
+    }
+
+    template <class Nest, class Shape, class Body>
+    void for_each_team(const Nest& loops, Shape /*shape*/, Body body,
+                       detail::call_site site = detail::call_site()) const {
+        const auto run = [&] { launch_teams<Shape>(loops, body); };
+        detail::profiled(site, detail::on_target(), run, body);
+    }
+
 private:
     static constexpr bool splits = CROSSTUNE_TARGET_FORM == CROSSTUNE_FORM_SPLIT;
 
@@ -120,6 +181,23 @@ private:
         const index teams =
             settings_.teams > 0 ? settings_.teams : (iterations + per_team - 1) / per_team;
         return static_cast<int>(teams < __INT_MAX__ ? teams : __INT_MAX__);
+    }
+
+    template <class Shape, class Nest, class Body>
+    void launch_teams(const Nest& loops, const Body& body) const {
+        const index count = detail::points_of(loops);
+        if (count == 0) {
+            return;
+        }
+        [[maybe_unused]] const int teams = teams_for(count, 1);
+        [[maybe_unused]] const int threads =
+            settings_.threads > 0 && settings_.threads < Shape::members ? settings_.threads
+                                                                        : Shape::members;
+        detail::target_team_work<Nest, Shape, Body> work{loops, body};
+#pragma omp target teams distribute num_teams(teams) thread_limit(threads) firstprivate(work)
+        for (index number = 0; number < count; ++number) {
+            work.run(number);
+        }
     }
 
     template <class Sum, class Nest, class Body>

@@ -1,5 +1,5 @@
-// The threads of a GPU block as a team, for warps of 32 or 64 lanes. Unlike device/block_sum.hpp it
-// takes any type and operation, and uses no atomics, so a result is the same every time.
+// The threads of a GPU block as a team, for warps of 32 or 64 lanes. Unlike device/block_total.hpp
+// it takes any type and operation, and uses no atomics, so a result is the same every time.
 #pragma once
 
 #include <crosstune/algorithms/backends/team.hpp>

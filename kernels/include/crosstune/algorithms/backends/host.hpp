@@ -16,7 +16,7 @@ struct host_work {
     mutable std::exception_ptr failure{};
     mutable bool failed = false;
 
-    __attribute__((flatten)) static int run(const void* work, const span* strip) {
+    __attribute__((flatten)) static void run(const void* work, const span* strip, void* /*total*/) {
         const auto& self = *static_cast<const host_work*>(work);
         // With a local copy the compiler knows that no store changes what the body holds.
         const Body local = self.body;
@@ -34,7 +34,6 @@ struct host_work {
                 self.failure = std::current_exception();
             }
         }
-        return 0;
     }
 };
 
@@ -87,7 +86,7 @@ private:
     static void share(index count, const Body& body, const launch_settings& settings) {
         const span all{0, count};
         const host_work<Body> work{body};
-        share_out<int>(&all, 1, settings, host_work<Body>::run, &work);
+        share_out(&all, 1, settings, {&work, host_work<Body>::run});
         if (work.failure) {
             std::rethrow_exception(work.failure);
         }
