@@ -3,11 +3,13 @@
 Nothing runs. `crosstune check` compiles both sides, and `nvdisasm` and `llvm-objdump` read them.
 """
 
+import ctypes
 import json
 import re
 import shutil
 import subprocess
 import tempfile
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -24,29 +26,41 @@ COLUMNS += ["Registers, portable", "By hand", "Spilled bytes, portable", "By han
 class Architecture:
     name: str
     disassembler: list[str]
-    # The rest are patterns of the disassembler's lines.
-    label: str
-    branch: str
+    # For a line, the name by which branches go to it, and the one that it branches to.
+    label: Callable[[str], object]
+    target: Callable[[str], object]
+    # The rest are patterns of lines.
     instruction: str
     load: str
     arithmetic: str
+
+
+def amd_address(line: str) -> int | None:
+    found = re.search(r"// ([0-9A-F]+):", line)
+    return int(found[1], 16) if found else None
+
+
+def amd_target(line: str) -> int | None:
+    """A branch counts words from the next instruction, in 16 bits with a sign."""
+    found = re.search(r"s_c?branch\w* (\d+) +// ([0-9A-F]+):", line)
+    return int(found[2], 16) + 4 * (1 + ctypes.c_int16(int(found[1])).value) if found else None
 
 
 ARCHITECTURES = [
     Architecture(
         "sm_90",
         ["nvdisasm", "-c"],
-        label=r"(\.L\w+):",
-        branch=r"BRA.*`\((\.L\w+)",
+        label=lambda line: tuple(re.findall(r"^(\.L\w+):", line)),
+        target=lambda line: tuple(re.findall(r"BRA.*`\((\.L\w+)", line)),
         instruction=r"\s*/\*\w+\*/ ",
         load=r"\bLDG?\.E",
         arithmetic=r"\b[DF](FMA|ADD|MUL)\b",
     ),
     Architecture(
         "gfx90a",
-        ["llvm-objdump-15", "-d", "--symbolize-operands"],
-        label=r"\w+ <(L\d+)>:",
-        branch=r"s_c?branch\w* (L\d+)",
+        ["llvm-objdump-15", "-d"],
+        label=amd_address,
+        target=amd_target,
         instruction=r"\t(?!s_waitcnt|s_nop)[a-z]",
         load=r"(global|flat)_load",
         arithmetic=r"v_(pk_)?(fma|fmac|add|sub|mul)_f(32|64)",
@@ -63,13 +77,12 @@ class Loop:
 def main_loop(lines: list[str], architecture: Architecture) -> Loop:
     """Of the loops that load from memory, the shortest of those with the most arithmetic. A loop
     around another that loads is left out."""
-    labels: dict[str, int] = {}
+    labels: dict[object, int] = {}
     spans: list[tuple[int, int]] = []
     for at, line in enumerate(lines):
-        if label := re.match(architecture.label, line):
-            labels[label[1]] = at
-        elif (branch := re.search(architecture.branch, line)) and branch[1] in labels:
-            first = labels[branch[1]]
+        if label := architecture.label(line):
+            labels[label] = at
+        if (first := labels.get(architecture.target(line))) is not None:
             loads = any(re.search(architecture.load, one) for one in lines[first:at])
             if loads and not any(first < inner for inner, _ in spans):
                 spans.append((first, at + 1))

@@ -43,10 +43,12 @@ std::vector<std::string> view_types(const Variant& variant) {
 
 std::vector<std::string> addressing_flags(const Variant& variant) {
     bool small = true;
+    bool is_short = true;
     bool aligned = true;
     each_array(variant, [&](std::size_t /*i*/, const Argument& array, const Layout& layout,
                             const Placement& placement) {
         small = small && placement.elements <= INT32_MAX;
+        is_short = is_short && placement.elements <= INT32_MAX / element_bytes(array.type);
         for (std::size_t d = 0; d < placement.strides.size() && array.role == Role::in; ++d) {
             const std::int64_t bytes = placement.strides[d] * element_bytes(array.type);
             const bool is_unit = d == layout.order.back() && layout.lanes == 1;
@@ -56,6 +58,9 @@ std::vector<std::string> addressing_flags(const Variant& variant) {
     std::vector<std::string> flags;
     if (small) {
         flags.emplace_back("-DCROSSTUNE_SMALL_ARRAYS");
+    }
+    if (is_short) {
+        flags.emplace_back("-DCROSSTUNE_SHORT_ARRAYS");
     }
     if (portable_flag(variant.settings, "wide_loads")) {
         flags.emplace_back("-DCROSSTUNE_WIDE_LOADS");

@@ -1,6 +1,7 @@
 // What a build may promise about all its arrays, so that devices address them more cheaply.
 //
 //   CROSSTUNE_SMALL_ARRAYS     each has fewer than 2^31 elements, padding included
+//   CROSSTUNE_SHORT_ARRAYS     each also has fewer than 2^31 bytes
 //   CROSSTUNE_WIDE_LOADS       each starts on a 16-byte boundary, and is read 16 bytes at a time
 //   CROSSTUNE_ALIGNED_STRIDES  each stride but the unit one is a multiple of 16 bytes
 #pragma once
@@ -31,7 +32,13 @@ using offset_type = index;
 /// `in_row` is the part of the offset that comes from the dimension with stride 1.
 template <class T>
 CROSSTUNE_INLINE T& element_at(T* data, offset_type offset, offset_type /*in_row*/) {
+#if defined(__HIP__) && defined(CROSSTUNE_SHORT_ARRAYS)
+    // An AMD load adds 32 bits without a sign to its address itself.
+    const unsigned bytes = static_cast<unsigned>(offset) * unsigned{sizeof(T)};
+    return *(T*)((const char*)data + bytes);
+#else
     return data[offset];
+#endif
 }
 
 #ifdef CROSSTUNE_WIDE_LOADS

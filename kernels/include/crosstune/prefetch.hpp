@@ -30,6 +30,8 @@ struct prefetching_body : Body {
 template <class Element>
 CROSSTUNE_INLINE void prefetch(const Element& element) {
     __builtin_prefetch(&element);
+    // GCC drops the call of a function that only prefetches, as having no effect.
+    __asm__ volatile("");
 }
 
 /// The body, with a function that calls `fetch(element)` for each element that it is the first to

@@ -38,7 +38,7 @@ public:
     CROSSTUNE_INLINE explicit view(const array_handle& array) : data_(static_cast<T*>(array.data)) {
         for (int d = 0; d < Rank; ++d) {
             extent_[d] = array.extent[d];
-            stride_[d] = array.stride[d];
+            stride_[d] = static_cast<detail::offset_type>(array.stride[d]);
         }
     }
 
@@ -58,8 +58,7 @@ private:
     CROSSTUNE_INLINE detail::offset_type offset(index first, Rest... rest) const {
         constexpr int known_stride = D == UnitDimension ? Lanes : D == Rank - 1 ? Fields : 0;
         const auto at = static_cast<detail::offset_type>(first);
-        const detail::offset_type stride =
-            known_stride != 0 ? known_stride : static_cast<detail::offset_type>(stride_[D]);
+        const detail::offset_type stride = known_stride != 0 ? known_stride : stride_[D];
         if constexpr (sizeof...(Rest) > 0) {
             return at * stride + offset<D + 1>(rest...);
         } else if constexpr (Lanes == 1) {
@@ -73,7 +72,7 @@ private:
 
     T* data_;
     index extent_[Rank]{};
-    index stride_[Rank]{};
+    detail::offset_type stride_[Rank]{};
 };
 
 } // namespace crosstune

@@ -44,7 +44,7 @@ void matmul(auto& queue, auto c, auto a, auto b, ct::index n) {
                         });
                 });
             };
-            if (top + rows <= n && left + columns <= n && first + DEPTH <= n) {
+            if (lanes > 1 && top + rows <= n && left + columns <= n && first + DEPTH <= n) {
                 copy(a, b);
             } else {
                 copy([&](ct::index i, ct::index k) { return i < n && k < n ? a(i, k) : 0.0; },
@@ -57,7 +57,11 @@ void matmul(auto& queue, auto c, auto a, auto b, ct::index n) {
                     return;
                 }
                 sums held = own;
+#ifdef CROSSTUNE_FOR_DEVICE
+#pragma unroll
+#else
 #pragma GCC unroll 4
+#endif
                 for (ct::index k = 0; k < DEPTH; ++k) {
                     CROSSTUNE_UNROLL
                     for (int at = 0; at < ROWS * PACKS; ++at) {

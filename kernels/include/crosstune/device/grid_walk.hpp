@@ -97,12 +97,22 @@ private:
         }
     }
 
+    /// The sum, with its low half added on its own. Offsets are made of that half, and the
+    /// compiler otherwise computes them in 64 bits and cuts them short.
+    CROSSTUNE_INLINE static index advanced(index from, unsigned by) {
+        unsigned low = static_cast<unsigned>(from) + by;
+#ifdef __CUDACC_RTC__
+        asm("" : "+r"(low));
+#endif
+        return ((from + by) & -(1L << 32)) | low;
+    }
+
     CROSSTUNE_INLINE point point_of(const unsigned* step, int item, int lane) const {
         const unsigned first = mapped == 1 ? step[0] + item * blockDim.x : step[0] * items + item;
         point here{{}, items == 1 || first < counts_[0]};
 #pragma unroll
         for (int d = 0; d < mapped; ++d) {
-            here.at[d] = start(d) + static_cast<index>(d == 0 ? first : step[d]) * width(d);
+            here.at[d] = advanced(start(d), (d == 0 ? first : step[d]) * width(d));
         }
         here.at[last] |= lane;
         return here;

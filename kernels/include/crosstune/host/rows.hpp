@@ -8,6 +8,7 @@
 
 #include <crosstune/host/streaming.hpp>
 #include <crosstune/pack.hpp>
+#include <crosstune/prefetch.hpp>
 #include <crosstune/range.hpp>
 #include <crosstune/reduction.hpp>
 
@@ -254,8 +255,9 @@ private:
         }
     }
 
+    /// Given `at` by reference, GCC computes the rows' addresses anew for each line.
     template <int Count, class At>
-    CROSSTUNE_INLINE auto stream(span row, const At& at) const {
+    CROSSTUNE_INLINE auto stream(span row, const At at) const {
         const auto nowhere = [](int /*r*/, index /*i*/, element /*value*/) {};
         decltype(column<1>(at, 0, nowhere)) totals[per_line]{};
         for (index i = row.begin; i < row.end; i += per_line) {
@@ -265,8 +267,7 @@ private:
             for (int r = 0; r < Count; ++r) {
                 if constexpr (requires { body.crosstune_leading; }) {
                     const auto fetch = [&](const auto& leading) {
-                        __builtin_prefetch(reinterpret_cast<const char*>(&leading) +
-                                           prefetch_bytes);
+                        prefetch(reinterpret_cast<const char*>(&leading)[prefetch_bytes]);
                     };
                     at([&](auto... position) { body.crosstune_leading(fetch, position...); }, r, i);
                 }

@@ -56,7 +56,7 @@ struct team_row {
         alignas(line_bytes) typename Shape::own own[Shape::members];
         const host_team<Shape, Streaming> team{scratch, own};
         for (index i = row.begin; i < row.end; ++i) {
-            at([&](auto... position) { body(team, position...); }, 0, i);
+            at([&](auto... position) __attribute__((flatten)) { body(team, position...); }, 0, i);
         }
         if (Streaming) {
             finish_streaming();

@@ -123,7 +123,7 @@ private:
                 const span rest = piece % 2 == 0
                                       ? span{columns.begin, done.begin}
                                       : span{done.end, columns.end + (r + 1 == rows ? more : 0)};
-                const auto in_row = [&](const auto& function, int /*first*/,
+                const auto in_row = [=](const auto& function, int /*first*/,
                                         index i) -> decltype(auto) { return at(function, r, i); };
                 if (rest.begin < rest.end) {
                     total = by.combine(total, row.template run<1>(rest, in_row));
