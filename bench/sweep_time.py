@@ -1,9 +1,15 @@
-"""A cold sweep of blur beside a plain loop that compiles each variant and runs it seven times."""
+"""A cold sweep of blur beside a plain loop that compiles each variant and runs it seven times.
+
+If KERNEL_TUNER is a command that sweeps blur with Kernel Tuner and prints its `seconds` as JSON,
+that takes the loop's place.
+"""
 
 import ctypes
 import itertools
 import json
+import os
 import random
+import shlex
 import subprocess
 import tempfile
 import time
@@ -22,9 +28,10 @@ PAIRS = 3
 COLUMNS = [
     "Cold sweep",
     "Compiler",
-    "Plain loop (s)",
+    "Peer",
+    "Its time (s)",
     "crosstune (s)",
-    "Time, crosstune over loop",
+    "Time, crosstune over the peer",
     "Range",
     "Target",
 ]
@@ -60,6 +67,14 @@ def plain_loop_seconds(platform: Platform) -> float:
         return time.perf_counter() - start
 
 
+def kernel_tuner_seconds(command: str) -> float:
+    with tempfile.TemporaryDirectory(prefix="crosstune-bench-") as folder:
+        result = json.loads(subprocess.check_output(shlex.split(command), cwd=folder))
+    if result["variants"] != VARIANTS:
+        raise BenchError(f"Kernel Tuner tried {result['variants']} variants, not {VARIANTS}")
+    return float(result["seconds"])
+
+
 def sweep_seconds(platform: Platform) -> float:
     start = time.perf_counter()
     counts = product.sweep(str(BLUR), platform)["counts"]
@@ -71,17 +86,19 @@ def sweep_seconds(platform: Platform) -> float:
 
 def measure(platform: Platform) -> list[str]:
     """One row of the table."""
+    peer = os.environ.get("KERNEL_TUNER")
     loops, sweeps = [], []
     for _ in range(PAIRS):
         sweeps.append(sweep_seconds(platform))
-        loops.append(plain_loop_seconds(platform))
+        loops.append(kernel_tuner_seconds(peer) if peer else plain_loop_seconds(platform))
     ratio = paired_ratio(sweeps, loops)
     return [
         f"blur, {VARIANTS} variants",
         platform.driver,
+        "Kernel Tuner" if peer else "A plain loop",
         f"{median(loops):.2f}",
         f"{median(sweeps):.2f}",
         f"{ratio.median:.2f}",
         f"{ratio.low:.2f} to {ratio.high:.2f}",
-        "0.60 or less",
+        "0.33 of Kernel Tuner",
     ]

@@ -120,6 +120,10 @@ void InactiveRows::remove_empty_series(std::int64_t now_ms) {
         renew_record(db_, id, now_ms);
         const store::Series series = store::load_series(db_, id);
         db_.run("DELETE FROM series WHERE id = ?", id);
+        // The settings that are wrong at a problem are read again when one of its series changes.
+        db_.run("INSERT INTO changed_series SELECT id FROM series WHERE kernel = ? AND problem = ? "
+                "LIMIT 1",
+                series.kernel, to_text(series.problem));
         touched_.erase(id);
         if (db_.integer("SELECT 1 FROM series WHERE kernel = ?", series.kernel) == 0) {
             store::withdraw_imported_kernel(db_, series.kernel);

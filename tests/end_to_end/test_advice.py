@@ -75,15 +75,18 @@ class Roofs(ProductTest):
         results = ScriptedResults(server)
         results.join("scripted", memory_bytes=1 << 36)
         roofline = self.start("roofline", "--json")
-        for roof, seconds in zip(ROOFS, (1, 2, 4)):
+        probes = {"bandwidth": 1, "bandwidth_copy": 2, "bandwidth_read": 0.5, "fp32": 2, "fp64": 4}
+        for _ in probes:
             job = self.wait_for(lambda: results.lease("scripted") or roofline.poll() is not None)
             self.assertIsNone(roofline.poll(), roofline.log())
-            usual = server.get(f"/v1/best?kernel=roofline_{roof}&platform=scripted")["settings"]
+            usual = server.get(f"/v1/best?kernel={job['kernel']}&platform=scripted")["settings"]
+            seconds = probes[job["kernel"].removeprefix("roofline_")]
             timed = {"settings": usual, "samples_ns": [seconds * 1e9] * 7}
             batch = {"lease": job["lease"], "number": 1, "round": [timed], "end": "done"}
             results.call("POST", "/v1/batches", batch)
         flops = 2 * (3 << 17) * 2048
-        roofs = {"bandwidth": 24 << 26, "fp32": flops / 2, "fp64": flops / 4}
+        roofs = {"bandwidth_0": 32 << 26, "bandwidth_33": 24 << 26, "bandwidth_50": 8 << 26}
+        roofs |= {"bandwidth": 32 << 26, "fp32": flops / 2, "fp64": flops / 4}
         devices = json.loads(self.finish(roofline))["devices"]
         self.assertEqual(devices, {"scripted (2 cores)": roofs})
         self.assertEqual(self.json("roofline", "--stored")["devices"], devices)

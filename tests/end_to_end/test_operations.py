@@ -115,7 +115,8 @@ class Serving(ProductTest):
         beat = ("POST", "/v1/agents/left/heartbeat", {"leases": [results.lease("left")["lease"]]})
         unlimited = resource.prlimit(server.process.pid, resource.RLIMIT_FSIZE)
         resource.prlimit(server.process.pid, resource.RLIMIT_FSIZE, (4096, unlimited[1]))
-        with exchange(server, *beat) as refusal:
+        self.assertEqual(results.call(*beat), {"revoked": []})
+        with exchange(server, "POST", "/v1/tokens", {"name": "new", "role": "read"}) as refusal:
             self.assertEqual(refusal.status, 507)
             self.assertIn("disk is full", json.load(refusal)["detail"])
         self.assertEqual(server.get("/healthz"), {"status": "disk_full"})

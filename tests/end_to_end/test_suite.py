@@ -1,7 +1,10 @@
 """The suite on the host, other implementations of a kernel, and the report's pictures."""
 
 import json
+import platform
 import re
+import subprocess
+import unittest
 from pathlib import Path
 
 from harness import ProductTest, Server
@@ -12,6 +15,32 @@ extern "C" void plain(double* out, const double* in, int n) {
     for (int i = 0; i < n; ++i) out[i] = FACTOR * in[i];
 }
 """
+
+
+HINTED = """
+#include <crosstune/portable.hpp>
+namespace ct = crosstune;
+void call(ct::view<double, 1> out, ct::view<const double, 1> in, ct::launch_settings settings) {
+    const auto body = [=](ct::index i) { return 2 * in(i); };
+    const ct::host_queue<true> queue(settings);
+    LAUNCH;
+}
+"""
+
+
+@unittest.skipUnless(platform.machine() == "x86_64", "it reads x86 assembly")
+class Prefetches(unittest.TestCase):
+    def test_the_compiler_keeps_every_kind_of_hint(self):
+        for launch in (
+            "queue.assign(out, ct::range(999), ct::with_prefetch(body, in, 0))",
+            "queue.assign(out, ct::range(999), ct::with_prefetch(body, "
+            "[=](auto fetch, ct::index i) { fetch(in(i)); }))",
+            "queue.for_each(ct::range(999), [=](ct::index i) { ct::prefetch(in(i)); })",
+        ):
+            flags = ["-std=c++20", "-O3", "-fopenmp", f"-I{SUITE.parent}/include"]
+            command = ["g++", *flags, "-S", "-o-", "-xc++", "-"]
+            code = subprocess.check_output(command, input=HINTED.replace("LAUNCH", launch).encode())
+            self.assertIn(b"prefetcht0", code, launch)
 
 
 class Suite(ProductTest):

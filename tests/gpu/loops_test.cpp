@@ -1,6 +1,7 @@
 // The GPU loops and reductions, executed on the CPU.
 #define CROSSTUNE_SMALL_ARRAYS
 #define CROSSTUNE_WIDE_LOADS
+#define CROSSTUNE_MOST_THREADS 32
 #include "system/random.hpp"
 #include "tests/gpu/harness/functions.hpp"
 #include "tests/gpu/harness/portable.hpp"
@@ -184,6 +185,18 @@ TEST_CASE("reductions, scans, atomics and teams give exact results") {
     operations::check_all(
         [&](const auto& entry) { run<ct::grid_mapping<2, 2>>(random_launch(random), entry); },
         {0, 1, 33, 257, 1004});
+}
+
+TEST_CASE("launch bounds limit a launch's own threads, but not a team's members") {
+    std::array<unsigned, 2> threads{};
+    run<ct::grid_mapping<>>({.threads = 32}, [seen = threads.data()](const auto& queue) {
+        queue.with({.threads = 64}).for_each(ct::range(1), [=](ct::index) {
+            seen[0] = blockDim.x;
+        });
+        queue.for_each_team(ct::range(1), ct::team_of<64>{},
+                            [=](auto&, ct::index) { seen[1] = blockDim.x; });
+    });
+    CHECK(threads == std::array{32U, 64U});
 }
 
 TEST_CASE("the largest block adds up, and an empty sum is 0") {

@@ -6,7 +6,7 @@
 
 #include <crosstune/atomic.hpp>
 #include <crosstune/reduction.hpp>
-#include <crosstune/team.hpp>
+#include <crosstune/teams/shape.hpp>
 #include <crosstune/view.hpp>
 #include <doctest/doctest.h>
 

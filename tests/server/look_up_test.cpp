@@ -1,4 +1,5 @@
 // The times here are made up.
+#include "schema/reports/upkeep.hpp"
 #include "system/random.hpp"
 #include "tests/server/scripted_site.hpp"
 #include "tuner/lookup/look_up.hpp"
@@ -255,6 +256,20 @@ TEST_CASE_FIXTURE(Results, "a large kernel's answers follow each batch, and outl
     restart(service::ServiceOptions::Mode::reading);
     open_file().script("DELETE FROM problem_summaries; DELETE FROM series_summaries");
     CHECK(exported("tiny") == file);
+}
+
+TEST_CASE_FIXTURE(Results, "a withdrawn wrong result does not come back with a stored summary") {
+    import("a", "n=1", {{2, 5}});
+    import("a", "n=500", {{1, 1}, {2, 5}});
+    std::string text = "kernel,platform,problem,x,time_ms,status\nk,b,n=1,1,,wrong_result\n";
+    for (int n = 1; n < 70; ++n) {
+        text += fmt::format("k,b,n={},2,1,ok\n", n);
+    }
+    std::ignore = post("/v1/imports?file=b.csv", text);
+    REQUIRE(ask("k", "a", "n=501").settings == point(2));
+    std::ignore = post("/v1/import-withdrawals", encode(ImportWithdrawRequest{"b.csv", "faulty"}));
+    restart();
+    CHECK(ask("k", "a", "n=501").settings == point(1));
 }
 
 TEST_CASE_FIXTURE(Results, "an answer from memory is the one that the database gives") {

@@ -146,6 +146,23 @@ TEST_CASE("a matrix over kernels counts failures as 0 and leaves missing cells o
     CHECK(mean.scored_cells == 1);
 }
 
+TEST_CASE("a kernel's bytes go at the bandwidth of its own mix of reads and writes") {
+    const auto time_with = [](int read, int written) {
+        const Kernel kernel = testing::kernel_with(
+            {{"work", R"({"bytes": 120})"},
+             {"arguments", R"([{"name": "a", "type": "f64", "role": "out", "shape": [)" +
+                               std::to_string(written) +
+                               R"(]}, {"name": "b", "type": "f64", "shape": [)" +
+                               std::to_string(read) + "]}]"}});
+        const Roofs roofs{{"bandwidth", 12e9}, {"bandwidth_0", 12e9}, {"bandwidth_50", 6e9}};
+        return analysis::roofline_time_ns(kernel, kernel.problem, roofs).value_or(0);
+    };
+    CHECK(time_with(1000, 1) == Approx(10));
+    CHECK(time_with(300, 100) == Approx(15));
+    CHECK(time_with(100, 100) == Approx(20));
+    CHECK(time_with(100, 900) == Approx(20));
+}
+
 TEST_CASE("the roofline's time is that of the tighter roof, at the kernel's precision") {
     const testing::Members::value_type work{"work", R"({"bytes": 100, "flops": 1000})"};
     const Kernel doubles = testing::kernel_with({work});

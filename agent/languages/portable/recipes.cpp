@@ -87,8 +87,10 @@ std::string planning_entry(const Variant& variant) {
 backends::Recipe portable_on_gpu(const Variant& variant, const std::vector<std::string>& sources) {
     Macros of_library = queue_macros(variant.backend, variant.settings);
     if (const std::int64_t blocks = portable_number(variant.settings, "min_blocks"); blocks != 0) {
-        of_library["CROSSTUNE_LAUNCH_BOUNDS"] = backends::launch_bounds(
-            variant.backend, portable_number(variant.settings, "threads"), blocks);
+        const std::int64_t threads = portable_number(variant.settings, "threads");
+        of_library["CROSSTUNE_LAUNCH_BOUNDS"] =
+            backends::launch_bounds(variant.backend, threads, blocks);
+        of_library["CROSSTUNE_MOST_THREADS"] = std::to_string(threads);
     }
     const Macros macros = macros_of(variant);
     std::string includes;

@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <set>
 
 namespace crosstune::cli {
 namespace {
@@ -60,7 +61,8 @@ std::string remarks_on(const Cell& cell) {
     if (cell.reason) {
         remarks.push_back(split(*cell.reason, '\n').front());
     }
-    if (cell.interval && cell.is_noisy()) {
+    // An interval above 1 belongs to settings that have since become the column's best.
+    if (cell.interval && cell.is_noisy() && cell.interval->low < 1) {
         remarks.push_back(
             fmt::format("noisy (95%: {:.2f} to {:.2f})", cell.interval->low, cell.interval->high));
     }
@@ -75,14 +77,6 @@ std::string remarks_on(const Cell& cell) {
                                               : loss.kernel + " has not been measured");
         }
     }
-    for (const auto& [label, names] :
-         {std::pair{"dropped: ", &cell.dropped},
-          {"taken from the default: ", &cell.defaulted},
-          {"the same launch with another value of ", &cell.equivalent}}) {
-        if (!names->empty()) {
-            remarks.push_back(label + join(*names));
-        }
-    }
     return join(remarks, "; ");
 }
 
@@ -95,6 +89,16 @@ std::string coverage_text(const MatrixReport& matrix) {
             return cell.no_loss_found && cell.efficiency < 1;
         })) {
         text += "\n~ no loss was found: the interval includes 1";
+    }
+    std::set<std::string> unshared;
+    for (const Cell& cell : matrix.cells) {
+        for (const auto* names : {&cell.dropped, &cell.defaulted, &cell.equivalent}) {
+            unshared.insert(names->begin(), names->end());
+        }
+    }
+    if (!unshared.empty()) {
+        text += "\nchanged on the way between platforms: " +
+                join(std::vector(unshared.begin(), unshared.end()));
     }
     const std::string partial = figures::partly_searched(matrix);
     text += partial.empty() ? "" : "\nonly part of the space was searched: " + partial;

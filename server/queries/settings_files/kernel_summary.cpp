@@ -152,7 +152,7 @@ bool KernelSummary::update_series(store::Connection& db, std::size_t most) {
     return false;
 }
 
-void KernelSummary::update_problem(store::Connection& db, std::size_t position, const Pass& pass) {
+void KernelSummary::update_problem(store::Connection& db, std::size_t position, Pass& pass) {
     std::optional<ProblemPlan> plan = plan_problem(view().table(), position);
     if (!plan) {
         return;
@@ -166,9 +166,11 @@ void KernelSummary::update_problem(store::Connection& db, std::size_t position, 
         const auto own = std::ranges::find(summary.series, series.id, &ProblemSummary::Series::id);
         return own == summary.series.end() || own->summary.revision != series.revision;
     });
-    std::erase_if(summary.series, [&](const ProblemSummary::Series& own) {
-        return std::ranges::count(selection.series, own.id, &store::Series::id) == 0;
-    });
+    if (std::erase_if(summary.series, [&](const ProblemSummary::Series& own) {
+            return std::ranges::count(selection.series, own.id, &store::Series::id) == 0;
+        }) > 0) {
+        pass.changes = 0;
+    }
     keep_settings(db, selection, outline.index, plan->wrong, std::move(plan->wanted), summary);
     if (pass.on_summary) {
         pass.on_summary(summary);
@@ -224,9 +226,17 @@ std::shared_ptr<const lookup::PlatformLookUp>
 KernelSummary::View::look_up_on(const PlatformDescription& platform,
                                 const ResourceLimits& limits) const {
     constexpr std::size_t most_kept = 1024;
+    constexpr std::size_t longest_kept_key = 256;
     const lookup::SettingsIndex& index = table().index();
     const std::string key = platform.name + '\0' + static_cast<char>(platform.backend) +
                             to_text(limits) + '\0' + platform.device;
+    const auto make = [&] {
+        return std::make_shared<lookup::PlatformLookUp>(
+            index, lookup::Question{.platform = platform, .limits = limits});
+    };
+    if (key.size() > longest_kept_key) {
+        return make();
+    }
     const std::scoped_lock lock(summary_.look_ups_mutex_);
     auto& kept = summary_.look_ups_;
     if (std::exchange(summary_.look_ups_outline_, index.outline_number()) !=
@@ -235,9 +245,7 @@ KernelSummary::View::look_up_on(const PlatformDescription& platform,
         kept.clear();
     }
     auto& found = kept[key];
-    return found ? found
-                 : found = std::make_shared<lookup::PlatformLookUp>(
-                       index, lookup::Question{.platform = platform, .limits = limits});
+    return found ? found : found = make();
 }
 
 SettingsFile KernelSummary::file(store::Connection& db, const store::StoredKernel& stored) {

@@ -79,7 +79,7 @@ public:
 private:
     void change_table(const std::function<void(SummaryTable&)>& change);
     void note_everything(store::Connection& db, const store::StoredKernel& stored);
-    void update_problem(store::Connection& db, std::size_t position, const Pass& pass);
+    void update_problem(store::Connection& db, std::size_t position, Pass& pass);
     void estimate();
 
     const FileScope scope_;

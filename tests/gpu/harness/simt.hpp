@@ -75,6 +75,7 @@ double sqrt(double) noexcept;
 float sqrtf(float) noexcept;
 double fabs(double) noexcept;
 float fabsf(float) noexcept;
+void* memcpy(void*, const void*, decltype(sizeof 0)) noexcept;
 }
 // NOLINTEND(readability-redundant-declaration)
 

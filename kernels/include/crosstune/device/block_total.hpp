@@ -2,7 +2,7 @@
 #pragma once
 
 #include <crosstune/bit_cast.hpp>
-#include <crosstune/team_scan.hpp>
+#include <crosstune/teams/scan.hpp>
 
 namespace crosstune::detail {
 

@@ -17,9 +17,19 @@
 #define CROSSTUNE_LAUNCH_BOUNDS
 #endif
 
+#ifndef CROSSTUNE_MOST_THREADS
+#define CROSSTUNE_MOST_THREADS 1024
+#endif
+
 namespace crosstune {
 
 namespace detail {
+
+/// For the launch bounds.
+template <class Work>
+inline constexpr int members_of = 0;
+template <class Nest, class Shape, class Body>
+inline constexpr int members_of<team_work<Nest, Shape, Body>> = Shape::members;
 
 /// Its address names one instantiation of `run_launch`. Lambdas have no name that would.
 template <class Work>
@@ -210,8 +220,7 @@ public:
             loops.loop[0] = {begin,
                              outermost.end - begin < length ? outermost.end : begin + length};
             const unsigned blocks[3]{static_cast<unsigned>(detail::points_of(loops)), 1, 1};
-            with({.threads = Shape::members})
-                .append(detail::team_work<Nest, Shape, Body>{loops, body}, 0, blocks);
+            append(detail::team_work<Nest, Shape, Body>{loops, body}, 0, blocks);
         }
     }
 
@@ -267,7 +276,9 @@ private:
         for (int axis = 0; axis < 3; ++axis) {
             launch.threads[axis] = threads[axis];
         }
-        launch.block_threads = threads_;
+        launch.block_threads = detail::members_of<Work> > 0        ? detail::members_of<Work>
+                               : threads_ < CROSSTUNE_MOST_THREADS ? threads_
+                                                                   : CROSSTUNE_MOST_THREADS;
         launch.block_y = block_y_;
         launch.teams = teams_;
         launch.most_blocks = most_blocks_;

@@ -3,7 +3,7 @@
 
 #include <crosstune/atomic.hpp>
 #include <crosstune/host/tile_work.hpp>
-#include <crosstune/team.hpp>
+#include <crosstune/teams/shape.hpp>
 
 namespace crosstune::detail {
 

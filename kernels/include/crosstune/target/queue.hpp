@@ -6,7 +6,7 @@
 #include <crosstune/range.hpp>
 #include <crosstune/target/directives.hpp>
 #include <crosstune/target/team.hpp>
-#include <crosstune/team_scan.hpp>
+#include <crosstune/teams/scan.hpp>
 
 namespace crosstune {
 

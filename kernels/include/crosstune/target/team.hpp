@@ -2,7 +2,7 @@
 #pragma once
 
 #include <crosstune/atomic.hpp>
-#include <crosstune/team.hpp>
+#include <crosstune/teams/shape.hpp>
 
 #include <omp.h>
 

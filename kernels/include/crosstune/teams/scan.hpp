@@ -2,7 +2,7 @@
 #pragma once
 
 #include <crosstune/reduction.hpp>
-#include <crosstune/team.hpp>
+#include <crosstune/teams/shape.hpp>
 
 namespace crosstune::detail {
 
