@@ -46,7 +46,7 @@ class Load:
     seconds: int
 
 
-LOADS = [Load(10_000, 2.2, 80, 60), Load(1000, 22, 5, 30)]
+LOADS = [Load(10_000, 2.2, 45, 40), Load(1000, 22, 5, 30)]
 
 
 @dataclass(frozen=True)

@@ -273,8 +273,10 @@ class Contest:
             contenders["kokkos"] = Contender(operands, operands.values, call)
         self.check(first.manifest, contenders)
         others = list(contenders)
+        by_file = {pick.file: pick for pick, _ in self.roofs.values()}
+        shared = {file: Operands(tools, pick) for file, pick in by_file.items()}
         for name, built in self.roofs.items():
-            contenders[name] = picked(Operands(tools, built[0]), *built)
+            contenders[name] = picked(shared[built[0].file], *built)
         times: Times = {name: [] for name in contenders}
 
         def one_pass(names: list[str]) -> None:

@@ -24,6 +24,8 @@ STENCILS = ["stencil2", "stencil5", "stencil7", "stencil9", "stencil27", "himeno
 IN_KOKKOS = "triad dot stencil7 himeno spmv transpose histogram prefix_sum".split()
 # The bandwidth probes, by the share of their traffic that is written.
 MIXES = {0.0: "bandwidth_read", 1 / 3: "bandwidth", 0.5: "bandwidth_copy"}
+# That of the streaming kernels.
+STREAM_LENGTH = 1 << 25
 # A kernel with fewer flops for each byte is far from its arithmetic's bound on any processor.
 LEAST_INTENSITY = 1
 COLUMNS = ["Kernel", "Tuned (ms)", "Bound by", "Share of the roof", "Over plain OpenMP"]
@@ -75,6 +77,22 @@ def bounds_of(pick: Pick) -> dict[str, dict[str, float]]:
     return bounds
 
 
+def forms_of(probe: str, platform: Platform, folder: Path) -> dict[str, tuple[Pick, Path]]:
+    """A sweep of a noisy machine can miss the best `interleave`, and the roof would then be low."""
+    file = ROOT / f"kernels/probes/{probe}.json"
+    if probe in MIXES.values():
+        settings = tuned(file, platform, f"--problem=n={STREAM_LENGTH // 2}").settings
+        forms = [Pick(file, settings | {"interleave": rows}) for rows in (1, 2, 4)]
+        for form in forms:
+            form.problem["n"] = STREAM_LENGTH
+    else:
+        forms = [tuned(file, platform)]
+    return {
+        f"{probe}_{i}": (form, build_pick(platform, form, folder / f"{probe}_{i}"))
+        for i, form in enumerate(forms)
+    }
+
+
 def share_of_roof(pick: Pick, probes: dict[str, Pick], times: Times) -> tuple[float, str]:
     """With the kind of work that binds."""
     shares = []
@@ -93,25 +111,27 @@ def outcomes(platform: Platform, kernels: list[str], budget: str) -> Iterator[tu
         tools = build_tools(platform, folder)
         root = os.environ.get("KOKKOS_ROOT") if set(kernels) & set(IN_KOKKOS) else None
         kokkos = build_kokkos(platform, Path(root), folder) if root else None
-        probes: dict[str, Pick] = {}
-        built = {}
+        forms: dict[str, dict[str, tuple[Pick, Path]]] = {}
         for name in kernels:
             pick = tuned(SUITE / name / "kernel.json", platform, "--budget", budget)
             needed = [probe for weights in bounds_of(pick).values() for probe in weights]
-            for probe in set(needed) - probes.keys():
-                probes[probe] = tuned(ROOT / f"kernels/probes/{probe}.json", platform)
-                built[probe] = build_pick(platform, probes[probe], folder / probe)
+            for probe in set(needed) - forms.keys():
+                forms[probe] = forms_of(probe, platform, folder)
             times = Contest(
                 tools=tools,
                 plain=build_plain(platform, pick, folder / f"{name}_plain"),
                 picks={"tuned": (pick, build_pick(platform, pick, folder / name))},
-                roofs={probe: (probes[probe], built[probe]) for probe in needed},
+                roofs={form: built for probe in needed for form, built in forms[probe].items()},
                 blas=openblas()[0] if name == "matmul" else None,
                 kokkos=kokkos if name in IN_KOKKOS else None,
             ).run(platform)
             own = times["tuned"]
+            peers = {p: paired_ratio(times[p], own).median for p in {"blas", "kokkos"} & set(times)}
+            probes = {}
+            for probe in needed:
+                fastest = min(forms[probe], key=lambda form: median(times[form]))
+                probes[probe], times[probe] = forms[probe][fastest][0], times[fastest]
             of_roof, bound_by = share_of_roof(pick, probes, times)
-            peers = {p: paired_ratio(times[p], own).median for p in times.keys() - set(needed)}
             yield name, Outcome(
                 pick=pick,
                 time_ns=median(own),
