@@ -1,9 +1,8 @@
-"""One server under thousands of simulated agents. Their times are made up; the server's are real."""
+"""One server under thousands of simulated agents. Their times are made up, but not its own."""
 
 import asyncio
 import gc
 import json
-
 import os
 import re
 import resource

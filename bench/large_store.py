@@ -58,9 +58,11 @@ FINALISTS, CROSS_APPLIED = 9, 31
 INSERT = """
 INSERT INTO measurements (series, settings, status, time_ns, samples_ns, message, limit_compiling,
     round, context, load, measured_ms)
-SELECT :series, p.settings, 'ok', t.time_ns, iif(:round IS NULL, t.few, t.many), '', 0, :round, 1, 0, :now
+SELECT :series, p.settings, 'ok', t.time_ns, iif(:round IS NULL, t.few, t.many), '', 0,
+    :round, 1, 0, :now
 FROM {} p CROSS JOIN times t
-ON t.distance = (a - :a) * (a - :a) + (b - :b) * (b - :b) + (c - :c) * (c - :c) + (d - :d) * (d - :d)
+ON t.distance = (a - :a) * (a - :a) + (b - :b) * (b - :b)
+    + (c - :c) * (c - :c) + (d - :d) * (d - :d)
 """
 SEARCH = INSERT.format("json_each(:ids) CROSS JOIN points") + "WHERE p.id = json_each.value"
 
@@ -131,8 +133,8 @@ def add_results(file: Path, each: int) -> None:
         db.executescript(
             """
             PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; PRAGMA cache_size = -200000;
-            DELETE FROM sweep_jobs; DELETE FROM jobs; DELETE FROM series; DELETE FROM agent_platforms;
-            DELETE FROM agents"""
+            DELETE FROM sweep_jobs; DELETE FROM jobs; DELETE FROM series;
+            DELETE FROM agent_platforms; DELETE FROM agents"""
         )
         add_templates(db)
         ids = dict(db.execute("SELECT name, id FROM platforms"))
@@ -144,6 +146,11 @@ def add_results(file: Path, each: int) -> None:
 def summarised(file: Path) -> int:
     with closing(sqlite3.connect(file)) as db:
         return int(db.execute("SELECT count(*) FROM problem_summaries").fetchone()[0])
+
+
+def is_summarised_soon(file: Path) -> bool:
+    time.sleep(1)
+    return summarised(file) == len(PROBLEMS)
 
 
 def large_store(millions: int) -> Path:
@@ -166,10 +173,6 @@ def large_store(millions: int) -> Path:
             with closing(Site(BINARY, Path(name), file)) as site:
                 start = time.monotonic()
                 site.serve()
-                wait_for(
-                    lambda: time.sleep(1) or summarised(file) == len(PROBLEMS),
-                    "the summaries",
-                    3600,
-                )
+                wait_for(lambda: is_summarised_soon(file), "the summaries", 3600)
                 made.write_text(f"{time.monotonic() - start:.0f}")
     return file

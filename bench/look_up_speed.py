@@ -45,7 +45,11 @@ http {{
 """
 FROM_FILE = """
 all, n = {}, 0
-init = function(words) for line in io.lines(words[1]) do all[#all + 1] = "GET " .. line .. " HTTP/1.1\\r\\nHost: 127.0.0.1\\r\\n\\r\\n" end end
+init = function(words)
+  for line in io.lines(words[1]) do
+    all[#all + 1] = "GET " .. line .. " HTTP/1.1\\r\\nHost: 127.0.0.1\\r\\n\\r\\n"
+  end
+end
 request = function() n = n % #all + 1; return all[n] end
 """
 
@@ -61,7 +65,7 @@ def best(platform: object, problem: dict[str, int]) -> str:
 def different_requests(seed: int) -> list[str]:
     """A third each: exact, a size that was not swept, and such a size on an unknown platform."""
     draw = random.Random(seed)
-    names = [platform["name"] for platform in PLATFORMS]
+    names = [str(platform["name"]) for platform in PLATFORMS]
     unknown = [f"{family}-{model}" for family in [*FAMILIES, "flint"] for model in (1500, 2000)]
     asked = {best(name, problem) for name in names for problem in PROBLEMS}
     for platforms, count in ((names, REQUESTS * 2 // 3), (unknown, REQUESTS)):
