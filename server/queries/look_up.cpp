@@ -101,8 +101,8 @@ LookUpAnswer look_up_stored(store::Connection& db, Summaries& summaries,
         throw NotFound(*choice.note + (was_tried ? default_failure(db, selection, *series) : ""));
     }
     return {encode(own && own->settings == choice.settings
-                       ? exact_report(*own, selection.stored, series->platform)
-                       : fall_back_report(std::move(choice), selection.problem, selection.stored,
+                       ? exact_report(std::move(*own), selection.stored, series->platform)
+                       : fall_back_report(choice, selection.problem, selection.stored,
                                           was_tried ? &series->platform : nullptr)),
             if_settled};
 }
