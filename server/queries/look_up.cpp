@@ -79,8 +79,7 @@ LookUpAnswer look_up_stored(store::Connection& db, Summaries& summaries,
     const store::Freshness freshness =
         summaries.revisions.freshness(db, selection.stored.kernel.name);
     if (own && request.limits.empty()) {
-        return {encode(exact_report(std::move(*own), selection.stored, series->platform)),
-                freshness};
+        return {encode(exact_report(*own, selection.stored, series->platform)), freshness};
     }
     const std::shared_ptr<KernelSummary> summary = summaries.of(selection.stored);
     // The keeper has only the latest version of each kernel.
@@ -101,7 +100,7 @@ LookUpAnswer look_up_stored(store::Connection& db, Summaries& summaries,
         throw NotFound(*choice.note + (was_tried ? default_failure(db, selection, *series) : ""));
     }
     return {encode(own && own->settings == choice.settings
-                       ? exact_report(std::move(*own), selection.stored, series->platform)
+                       ? exact_report(*own, selection.stored, series->platform)
                        : fall_back_report(choice, selection.problem, selection.stored,
                                           was_tried ? &series->platform : nullptr)),
             if_settled};

@@ -20,7 +20,7 @@ std::string rate_text(const SweepResult& result) {
     if (result.bytes_per_second) {
         rates.push_back(fmt::format("{:.1f} GB/s", *result.bytes_per_second / 1e9));
     }
-    if (result.flops_per_second) {
+    if (result.flops_per_second && *result.flops_per_second > 0) {
         rates.push_back(fmt::format("{:.1f} GFLOP/s", *result.flops_per_second / 1e9));
     }
     return rates.empty() ? "" : " (" + join(rates) + ")";
