@@ -42,7 +42,7 @@ constexpr const char* closest_series_sql = R"(
     versions AS (SELECT id FROM kernels WHERE name = (SELECT name FROM kernels k, own WHERE k.id = own.kernel)),
     -- A kernel may have many thousands, so only the latest of the other problems are ranked.
     near AS (
-SELECT id FROM series WHERE kernel IN versions AND problem = (SELECT problem FROM own)
+        SELECT id FROM series WHERE kernel IN versions AND problem = (SELECT problem FROM own)
         UNION SELECT * FROM (
             SELECT id FROM series INDEXED BY series_by_platform
             WHERE platform = (SELECT platform FROM own) AND kernel IN versions AND visited > 0

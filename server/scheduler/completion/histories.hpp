@@ -13,8 +13,8 @@ namespace crosstune::scheduler {
 class Histories {
 public:
     /// The closest few other series of a kernel of the same name, imported ones included, each
-    /// thinned as `thinned` does. A portable kernel also gets the platform's other portable
-    /// kernels.
+    /// thinned as `thinned` does. A portable kernel that has none gets the platform's other
+    /// portable kernels instead.
     std::vector<History> for_search(store::Connection& db, const store::Series& series);
 
 private:
