@@ -8,8 +8,8 @@ import sqlite3
 import tempfile
 import time
 from collections import Counter
-from collections.abc import Callable
-from contextlib import ExitStack, closing, suppress
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +17,8 @@ from fault_proxy import CUTS, FaultProxy, Fingerprint, fingerprint
 from product import BINARY, BenchError
 from served_site import Api, Site, bundle_of, wait_for
 from small_disk import SmallDisk
+
+SEED = int(os.environ.get("FAULT_SEED", "1"))
 
 # Two agents share the first platform's searches.
 PLATFORMS = ["first", "first", "second"]
@@ -215,19 +217,30 @@ class FaultRun:
         return stored
 
 
-def tables() -> list[tuple[list[str], list[list[str]]]]:
-    seed = int(os.environ.get("FAULT_SEED", "1"))
+@contextmanager
+def fault_setting(disk_mb: int) -> Iterator[tuple[Path, Path, SmallDisk, int]]:
+    """What a run is made from: the binary, a folder, a small disk and the seed."""
     with tempfile.TemporaryDirectory(prefix="crosstune-bench-") as name:
-        with closing(SmallDisk(Path(name) / "disk", 96)) as disk:
-            run = FaultRun(BINARY, Path(name), disk, seed)
-            stored = run.run(200)
-    repeats = len(run.proxy.acknowledged) - len(set(run.proxy.acknowledged))
+        with closing(SmallDisk(Path(name) / "disk", disk_mb)) as disk:
+            yield BINARY, Path(name), disk, SEED
+
+
+def fault_table(
+    counts: dict[str, int], proxy: FaultProxy, stored: Counter[Fingerprint]
+) -> tuple[list[str], list[list[str]]]:
     figures = {
-        "Seed": seed,
-        **{kind.capitalize(): run.dealt[kind] for kind in run.faults},
-        "Writes refused": run.refusals,
-        "Batches acknowledged again": repeats,
-        "Sweeps, all done": len(run.sweeps),
+        "Seed": SEED,
+        **{name.capitalize(): count for name, count in counts.items()},
+        "Batches acknowledged again": len(proxy.acknowledged) - len(set(proxy.acknowledged)),
         "Measurements, none lost or doubled": stored.total(),
     }
-    return [(list(figures), [[str(figure) for figure in figures.values()]])]
+    return list(figures), [[f"{figure:,}" for figure in figures.values()]]
+
+
+def tables() -> list[tuple[list[str], list[list[str]]]]:
+    with fault_setting(96) as setting:
+        run = FaultRun(*setting)
+        stored = run.run(200)
+    counts = {kind: run.dealt[kind] for kind in run.faults}
+    counts |= {"writes refused": run.refusals, "sweeps, all done": len(run.sweeps)}
+    return [fault_table(counts, run.proxy, stored)]

@@ -6,10 +6,8 @@ it is acknowledged, as a spool does.
 
 import http.client
 import json
-import os
 import random
 import sqlite3
-import tempfile
 import threading
 import time
 from collections import Counter
@@ -18,9 +16,9 @@ from pathlib import Path
 from typing import Any
 
 from fault_proxy import CUTS, FaultProxy, Fingerprint
-from fault_run import compare, stored_in
+from fault_run import compare, fault_setting, fault_table, stored_in
 from large_store import BUNDLE, PLATFORMS, POINTS
-from product import BINARY, BenchError
+from product import BenchError
 from served_site import Api, Site, wait_for
 from small_disk import SmallDisk
 
@@ -149,17 +147,8 @@ class ManyFaults:
 
 
 def tables() -> list[tuple[list[str], list[list[str]]]]:
-    seed = int(os.environ.get("FAULT_SEED", "1"))
-    with tempfile.TemporaryDirectory(prefix="crosstune-bench-") as name:
-        with closing(SmallDisk(Path(name) / "disk", 128)) as disk:
-            run = ManyFaults(BINARY, Path(name), disk, seed)
-            stored = run.run(10_000)
-    figures = {
-        "Seed": seed,
-        **{kind.capitalize(): run.dealt[kind] for kind in SHARES},
-        "Writes refused": run.answers(507),
-        "Batches acknowledged again": len(run.proxy.acknowledged)
-        - len(set(run.proxy.acknowledged)),
-        "Measurements, none lost or doubled": stored.total(),
-    }
-    return [(list(figures), [[f"{figure:,}" for figure in figures.values()]])]
+    with fault_setting(128) as setting:
+        run = ManyFaults(*setting)
+        stored = run.run(10_000)
+    counts = {kind: run.dealt[kind] for kind in SHARES} | {"writes refused": run.answers(507)}
+    return [fault_table(counts, run.proxy, stored)]
