@@ -28,12 +28,7 @@ std::int64_t percent_written(const Kernel& kernel, const Instance& instance) {
 
 /// The time for a byte is taken to be linear between two mixes.
 std::optional<double> bandwidth_at(std::int64_t percent, const Roofs& roofs) {
-    std::map<std::int64_t, double> by_percent;
-    for (const auto& [name, rate] : roofs) {
-        if (name.starts_with(mix_prefix)) {
-            by_percent[parse_integer(name.substr(mix_prefix.size())).value_or(0)] = rate;
-        }
-    }
+    const std::map<std::int64_t, double> by_percent = bandwidths_by_percent_written(roofs);
     if (by_percent.empty()) {
         return std::nullopt;
     }
@@ -52,6 +47,16 @@ std::optional<double> bandwidth_at(std::int64_t percent, const Roofs& roofs) {
 std::string bandwidth_name_for(const Kernel& kernel, const Problem& problem) {
     return std::string(mix_prefix) +
            std::to_string(percent_written(kernel, instantiate(kernel, problem)));
+}
+
+std::map<std::int64_t, double> bandwidths_by_percent_written(const Roofs& roofs) {
+    std::map<std::int64_t, double> by_percent;
+    for (const auto& [name, rate] : roofs) {
+        if (name.starts_with(mix_prefix)) {
+            by_percent[parse_integer(name.substr(mix_prefix.size())).value_or(0)] = rate;
+        }
+    }
+    return by_percent;
 }
 
 Roofs roofs_among(Roofs roofs, bool of_arithmetic) {

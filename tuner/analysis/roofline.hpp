@@ -11,6 +11,8 @@ namespace crosstune::analysis {
 /// a scratch array.
 std::string bandwidth_name_for(const Kernel& kernel, const Problem& problem);
 
+std::map<std::int64_t, double> bandwidths_by_percent_written(const Roofs& roofs);
+
 /// Those that bound arithmetic, or else the others.
 Roofs roofs_among(Roofs roofs, bool of_arithmetic);
 

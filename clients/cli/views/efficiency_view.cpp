@@ -1,4 +1,5 @@
 #include "clients/cli/views/views.hpp"
+#include "tuner/analysis/roofline.hpp"
 
 #include <fmt/core.h>
 
@@ -30,10 +31,8 @@ Document roofline_document(const RooflineReport& roofline) {
                                                   : "-");
         }
         std::vector<std::string> mixes;
-        for (const auto& [name, rate] : roofs) {
-            if (const std::vector<std::string> parts = split(name, '_'); parts.size() == 2) {
-                mixes.push_back(fmt::format("{:.1f} at {}%", rate / 1e9, parts[1]));
-            }
+        for (const auto& [percent, rate] : analysis::bandwidths_by_percent_written(roofs)) {
+            mixes.push_back(fmt::format("{:.1f} at {}%", rate / 1e9, percent));
         }
         row.emplace_back(join(mixes));
     }
