@@ -52,15 +52,19 @@ class Tools:
         library.place.restype = library.count_wrong.restype = whole
         return Tools(library)
 
+    def place(self, kind: str, shape: list[int], layout: str) -> tuple[Handle, int]:
+        """A handle with no data, and the number of elements, padding included."""
+        handle, size = Handle(None, tuple(shape)), ctypes.sizeof(TYPES[kind])
+        return handle, self.library.place(ctypes.byref(handle), len(shape), layout.encode(), size)
+
 
 class Array:
     """On small pages, and filled with zeros by the threads that will use them."""
 
     def __init__(self, tools: Tools, kind: str, shape: list[int], layout: str = "row") -> None:
         self.tools, self.kind, self.shape = tools, kind, shape
-        self.handle = Handle(None, tuple(shape))
+        self.handle, self.count = tools.place(kind, shape, layout)
         size = ctypes.sizeof(TYPES[kind])
-        self.count = tools.library.place(self.reference, len(shape), layout.encode(), size)
         self.pages = mmap.mmap(-1, self.count * size + 4096, flags=mmap.MAP_PRIVATE)
         self.pages.madvise(mmap.MADV_NOHUGEPAGE)
         self.elements = (TYPES[kind] * self.count).from_buffer(self.pages, next(OFFSETS))

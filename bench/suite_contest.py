@@ -29,6 +29,7 @@ LONGEST_WARMED_NS = 100e6
 # As the agent gives them.
 PORTABLE_FLAGS = ["-fno-math-errno", "-fno-trapping-math"]
 MOST_PASSES = 151
+TOOLS = "tools.so"
 Times = dict[str, list[float]]
 
 
@@ -71,17 +72,21 @@ class Pick:
         return str(self.settings.get(name, "row" if name == "layout" else name))
 
 
-def view_type(pick: Pick, argument: dict[str, Any]) -> str:
+def view_type(pick: Pick, argument: dict[str, Any], tools: Path) -> str:
     shape = pick.shape_of(argument)
     layout = pick.layout_of(argument).removesuffix("+pad")
     named = {"row": len(shape) - 1, "soa": len(shape) - 1, "column": 0, "aos": 0}
     unit = named[layout] if layout in named else int(layout[-1]) - 1
     const = "const " if argument.get("role", "in") == "in" else ""
     fields = shape[0] if layout == "aos" else 0
-    return f"crosstune::view<{const}{C_NAMES[argument['type']]}, {len(shape)}, {unit}, {fields}>"
+    view = f"crosstune::view<{const}{C_NAMES[argument['type']]}, {len(shape)}, {unit}, {fields}>"
+    if not pick.settings.get("fixed_strides"):
+        return view
+    handle, _ = Tools.load(tools).place(argument["type"], shape, pick.layout_of(argument))
+    return f"crosstune::with_strides<{view}, {', '.join(map(str, handle.stride[:len(shape)]))}>"
 
 
-def source_of(pick: Pick) -> str:
+def source_of(pick: Pick, tools: Path) -> str:
     """Exports `call`, which takes each array of a portable kernel as a handle."""
     settings = pick.settings
     macros = [name for name in settings if name.isupper()]
@@ -96,7 +101,7 @@ def source_of(pick: Pick) -> str:
         taken.append(
             f"{'crosstune::array_handle*' if is_array else C_NAMES[argument['type']]} a{i}"
         )
-        passed.append(f"{view_type(pick, argument)}(*a{i})" if is_array else f"a{i}")
+        passed.append(f"{view_type(pick, argument, tools)}(*a{i})" if is_array else f"a{i}")
     launch = [settings.get(name, 0) for name in ("teams", "threads", "collapse")]
     launch.append("{" + ", ".join(str(settings.get(f"tile_{x}", 0)) for x in "xyz") + "}")
     launch.append("crosstune::schedule_kind::" + SCHEDULES[settings.get("schedule", "static")])
@@ -120,11 +125,12 @@ def build(platform: Platform, output: Path, *arguments: object) -> Path:
 
 def build_tools(platform: Platform, folder: Path) -> Path:
     sources = [ROOT / "bench/suite/arrays.cpp", ROOT / "tuner/kernel/portable/layout.cpp"]
-    return build(platform, folder / "tools.so", f"-I{ROOT}", *sources, "-lfmt")
+    return build(platform, folder / TOOLS, f"-I{ROOT}", *sources, "-lfmt")
 
 
 def build_pick(platform: Platform, pick: Pick, stem: Path) -> Path:
-    stem.with_suffix(".cpp").write_text(source_of(pick) + "\n")
+    """In the folder of the tools."""
+    stem.with_suffix(".cpp").write_text(source_of(pick, stem.parent / TOOLS) + "\n")
     flags = PORTABLE_FLAGS if pick.is_portable else pick.manifest.get("flags", [])
     return build(platform, stem.with_suffix(".so"), stem.with_suffix(".cpp"), *flags)
 

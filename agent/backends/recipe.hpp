@@ -16,6 +16,9 @@ struct Unit {
     std::vector<std::string> flags;
     /// Those of a Fortran file that are called with no interface, and so with no check.
     std::vector<std::string> external_procedures;
+    /// Its body is the same for all variants and reads no file that their other units do not, so
+    /// they can share its object file.
+    bool is_shared = false;
 };
 
 /// What one library, or one device's code, is built from. Settings that differ only at launch give

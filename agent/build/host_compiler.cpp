@@ -104,6 +104,15 @@ private:
         return std::nullopt;
     }
 
+    /// Empty unless the unit is shared.
+    [[nodiscard]] fs::path shared_object(const backends::Unit& unit,
+                                         const backends::Recipe& recipe) const {
+        return unit.is_shared
+                   ? site_.workspace.scratch() /
+                         (FieldHash().add(unit.body).add(join(recipe.flags)).hex() + ".o")
+                   : fs::path{};
+    }
+
     /// The output is that of all its steps.
     [[nodiscard]] Finished compile_and_link(const backends::Recipe& recipe, const fs::path& output,
                                             const std::stop_token& stop) const {
@@ -113,6 +122,11 @@ private:
         Words link = command_for(has_fortran ? SourceKind::fortran : SourceKind::cpp, recipe);
         for (std::size_t i = 0; i < recipe.units.size(); ++i) {
             const std::string stem = stem_of(output, i);
+            const fs::path shared = shared_object(recipe.units[i], recipe);
+            if (!shared.empty() && fs::exists(shared)) {
+                link.push_back(shared);
+                continue;
+            }
             Words arguments = unit_command(recipe.units[i], recipe, stem);
             // A single unit is compiled and linked by one command.
             if (recipe.units.size() == 1) {
@@ -129,7 +143,10 @@ private:
                 return finished;
             }
             warnings += finished.output;
-            link.push_back(stem + ".o");
+            link.push_back(shared.empty() ? stem + ".o" : shared.string());
+            if (!shared.empty()) {
+                fs::rename(stem + ".o", shared);
+            }
         }
         append(link, site_.link_flags());
         if (has_fortran &&

@@ -26,7 +26,7 @@ public:
               const BatchSink& sink, const std::stop_token& stop, Executor* rival)
         : job_(std::move(job)), kernel_(kernel), platform_(platform), executor_(executor),
           rival_(rival), sink_(sink), stop_(stop), costs_(kernel, job_.problem),
-          racer_(executor, platform, costs_, kernel.command != nullptr),
+          racer_(executor, platform, costs_, kernel.command != nullptr, job_.search.budget.seconds),
           batch_{.lease = job_.lease, .context = executor.context()} {
         if (!costs_.signature().empty()) {
             batch_.context["objective"] = costs_.signature();

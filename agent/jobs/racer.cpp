@@ -21,6 +21,7 @@ constexpr double better_baseline = 1.5;
 /// More is not drift, but trouble of the baseline's own: on a crowded node, threads that wait for
 /// each other run hundreds of times slower while a single one is hardly touched.
 constexpr double max_drift = 4;
+constexpr double budget_share_for_samples = 0.003;
 
 /// NVML's counter moves about ten times a second.
 constexpr Seconds power_window{0.5};
@@ -182,6 +183,9 @@ void Racer::race(Measurement& verified) {
             }};
     if (baseline_) {
         race.slowdown = [this] { return slowdown(); };
+    }
+    if (budget_s_) {
+        race.enough_ns = budget_share_for_samples * *budget_s_ * 1e9;
     }
     statistics::RaceResult result = statistics::run_race(race);
     verified.samples_ns = std::move(result.samples_ns);

@@ -10,9 +10,11 @@ namespace crosstune::jobs {
 /// that is already known, so that times from different minutes, days and nodes compare.
 class Racer {
 public:
-    Racer(Executor& executor, const Platform& platform, statistics::Costs costs, bool is_command)
+    /// With a budget of time, slow variants get fewer samples, so that more can be tried.
+    Racer(Executor& executor, const Platform& platform, statistics::Costs costs, bool is_command,
+          std::optional<double> budget_s)
         : executor_(executor), platform_(platform), costs_(std::move(costs)),
-          is_command_(is_command) {}
+          is_command_(is_command), budget_s_(budget_s) {}
 
     /// Takes a stored or a new result into account, as the leader or the baseline.
     void note(const Known& point);
@@ -53,6 +55,7 @@ private:
     statistics::Costs costs_;
     /// A program may time only a part of its run, so all that is known is its mean power.
     bool is_command_;
+    std::optional<double> budget_s_;
     monitor::EnergyMeter meter_;
     std::optional<double> idle_w_;
     statistics::Cost leader_;

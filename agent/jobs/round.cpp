@@ -15,7 +15,7 @@ constexpr double noisy_width = 0.1;
 /// One this narrow settles which of two is better, as far as that matters.
 constexpr double narrow_width = 0.02;
 constexpr int most_passes = 164;
-constexpr Seconds time_for_further_passes{2};
+constexpr Seconds time_for_further_passes{1};
 
 /// The processes are judged after so many. Six is the fewest with a 95% interval.
 constexpr std::array process_counts{6, 9, 12, 17, 25, 35, 50};

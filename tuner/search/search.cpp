@@ -1,5 +1,6 @@
 #include "tuner/search/search.hpp"
 
+#include "tuner/kernel/portable/portable_settings.hpp"
 #include "tuner/search/history.hpp"
 #include "tuner/search/sources.hpp"
 #include "tuner/space/translation.hpp"
@@ -16,6 +17,8 @@ constexpr std::size_t max_compared = 100'000;
 constexpr double progress = 0.99;
 /// Equal launches that a very large space may propose in a row before it counts as exhausted.
 constexpr int max_repeats = 100'000;
+/// With more, a model finds the effects sooner by changing several parameters at once.
+constexpr std::size_t most_first_changes = 8;
 
 /// Fewer would not pay for starting a worker and computing the reference.
 constexpr std::int64_t least_share = 4;
@@ -63,6 +66,10 @@ Search::Search(const Kernel& kernel, Problem problem, Platform platform,
         };
     }
     strategy_ = kind.make(setup);
+    if (kind.uses_sources && learned_from_.empty() && !share_ && is_portable(kernel) &&
+        platform_.backend == host_backend) {
+        plan_first_changes();
+    }
     if (has_no_budget && learns_ && !patience_) {
         patience_ = default_patience;
     }
@@ -93,6 +100,26 @@ void Search::keep_distinct_launches() {
         kept.insert(same ? *same : representatives_[launch] = point);
     }
     space_ = space::Space(space_.parameters(), {kept.begin(), kept.end()});
+}
+
+/// The default launch of a portable kernel is seldom far from the best one, and most is gained by
+/// other code. A random point would hide that gain behind the changes to its launch.
+void Search::plan_first_changes() {
+    const std::optional<space::Point> usual = point_of(baseline_);
+    for (std::size_t i = 0; usual && i < usual->size(); ++i) {
+        const Parameter& parameter = space_.parameters()[i];
+        const bool changes_code =
+            parameter.is_macro || is_queue_argument(parameter.name, platform_.backend);
+        space::Point point = *usual;
+        for (point[i] = 0; changes_code && point[i] < parameter.values.size(); ++point[i]) {
+            if (point != *usual && space_.contains(point)) {
+                first_changes_.push_back(launch_at(point));
+            }
+        }
+    }
+    if (first_changes_.size() > most_first_changes) {
+        first_changes_.clear();
+    }
 }
 
 std::shared_ptr<Sources> Search::learn(const std::vector<History>& histories) {
@@ -148,6 +175,13 @@ std::optional<Settings> Search::ask() {
         }
     }
     known_pending_.clear();
+    while (!first_changes_.empty() && has_budget() && !is_stalled()) {
+        Settings changed = std::move(first_changes_.front());
+        first_changes_.pop_front();
+        if (admit(changed)) {
+            return changed;
+        }
+    }
     for (int repeats = 0; repeats < max_repeats && has_budget() && !is_stalled(); ++repeats) {
         const std::optional<space::Point> proposed = strategy_->ask();
         if (!proposed) {

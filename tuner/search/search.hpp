@@ -56,6 +56,7 @@ private:
     /// The point that stands for the launch, if the space has one.
     [[nodiscard]] std::optional<space::Point> point_of(const Settings& launch) const;
     void keep_distinct_launches();
+    void plan_first_changes();
     std::shared_ptr<Sources> learn(const std::vector<History>& histories);
     /// Returns whether the launch is new to this search.
     bool admit(const Settings& launch);
@@ -76,6 +77,8 @@ private:
     bool learns_ = false;
 
     std::deque<Settings> known_pending_;
+    /// They are asked for before the strategy's own proposals.
+    std::deque<Settings> first_changes_;
     std::set<Settings> asked_;
     /// Launches that a point with other settings stands for.
     std::map<Settings, space::Point> representatives_;

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <numeric>
 #include <tuple>
 
 namespace crosstune::statistics {
@@ -25,7 +26,7 @@ constexpr double brief_spell_ns = 250e6;
 constexpr std::size_t max_finalists = 8;
 constexpr double finalist_behind = 1.3;
 
-constexpr double round_ns = 4e9;
+constexpr double round_ns = 1e9;
 constexpr double slow_round_ns = 10e9;
 
 /// Samples in legs, each with a check of the device at its end.
@@ -51,6 +52,11 @@ public:
     [[nodiscard]] bool misses(const Gate& gate) const {
         return race_.leader && lowest_cost_ > gate.behind * *race_.leader;
     }
+    [[nodiscard]] bool has_enough() const {
+        return race_.enough_ns && samples_.size() >= 3 &&
+               std::accumulate(samples_.begin(), samples_.end(), 0.0) >= *race_.enough_ns;
+    }
+
     [[nodiscard]] const std::vector<double>& samples() const { return samples_; }
     [[nodiscard]] RaceResult result() const {
         return {samples_, median(samples_) / median(times_)};
@@ -84,7 +90,7 @@ RaceResult run_race(const Race& race) {
             legs.sample_up_to(gate.samples + 1);
             legs.end_leg(slowdown);
         }
-        if (legs.misses(gate)) {
+        if (legs.misses(gate) || legs.has_enough()) {
             break;
         }
     }

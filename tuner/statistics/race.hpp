@@ -21,6 +21,8 @@ struct Race {
     std::function<double()> slowdown;
     /// What the variant costs if it takes so long.
     std::function<double(double time_ns)> cost = std::identity{};
+    /// Once three or more samples have taken so long together, it takes no more.
+    std::optional<double> enough_ns;
 };
 
 struct RaceResult {

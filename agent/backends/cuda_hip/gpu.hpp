@@ -28,7 +28,8 @@ std::optional<std::string> usual_architecture(Language language);
 /// `-default-device` does.
 std::string as_device_code(Backend backend, const std::string& code);
 
-/// The attribute that leaves room for so many blocks of so many threads on a multiprocessor.
-std::string launch_bounds(Backend backend, std::int64_t threads, std::int64_t blocks);
+/// The second number of the launch bounds that leave room for so many blocks of so many threads on
+/// a multiprocessor.
+std::int64_t least_resident(Backend backend, std::int64_t threads, std::int64_t blocks);
 
 } // namespace crosstune::backends

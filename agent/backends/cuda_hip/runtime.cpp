@@ -221,12 +221,9 @@ std::string as_device_code(Backend backend, const std::string& code) {
                                          "\n#pragma clang force_cuda_host_device end\n";
 }
 
-std::string launch_bounds(Backend backend, std::int64_t threads, std::int64_t blocks) {
+std::int64_t least_resident(Backend backend, std::int64_t threads, std::int64_t blocks) {
     // HIP counts the wavefronts on each of a compute unit's four parts, where CUDA counts blocks.
-    const std::int64_t wavefronts = (blocks * ((threads + 63) / 64) + 3) / 4;
-    // The blocks of a launch of teams have as many threads as the teams have members.
-    return fmt::format("__launch_bounds__(({0} ? {0} : {1}), ({0} ? 1 : {2}))", "members_of<Work>",
-                       threads, backend == Backend::hip ? wavefronts : blocks);
+    return backend == Backend::hip ? (blocks * ((threads + 63) / 64) + 3) / 4 : blocks;
 }
 
 } // namespace crosstune::backends

@@ -5,7 +5,7 @@
 #include "tuner/kernel/portable/portable_settings.hpp"
 
 #include <crosstune/addressing.hpp>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace crosstune::languages {
 namespace {
@@ -37,6 +37,12 @@ std::vector<std::string> view_types(const Variant& variant) {
             "crosstune::view<{}{}, {}, {}, {}, {}>", array.role == Role::in ? "const " : "",
             portable_name(array.type), array.shape.size(), layout.order.back(),
             last_stride <= most_fields * layout.lanes ? last_stride : 0, layout.lanes);
+        // A GPU's code is only ever compiled for the problem at hand.
+        if (array.shape.size() > 1 && (launches_kernels(variant.backend) ||
+                                       portable_flag(variant.settings, "fixed_strides"))) {
+            types[i] = fmt::format("crosstune::with_strides<{}, {}>", types[i],
+                                   fmt::join(placement.strides, ", "));
+        }
     });
     return types;
 }

@@ -57,6 +57,12 @@ backends::Recipe portable_on_host(const Variant& variant, const std::vector<std:
     // No device sets errno or traps, and both keep square roots and choices from vectorising.
     recipe.units[calling].flags = {"-fno-math-errno", "-fno-trapping-math"};
     add_variant_support(variant.backend, calling, recipe.units);
+    if (variant.backend == host_backend) {
+        recipe.units[calling].preamble.insert(0, "#define CROSSTUNE_SHARE_OUT extern\n");
+        recipe.units.push_back(
+            {.body = "#define CROSSTUNE_SHARE_OUT\n#include <crosstune/host/partition.hpp>\n",
+             .is_shared = true});
+    }
     return recipe;
 }
 
@@ -88,8 +94,8 @@ backends::Recipe portable_on_gpu(const Variant& variant, const std::vector<std::
     Macros of_library = queue_macros(variant.backend, variant.settings);
     if (const std::int64_t blocks = portable_number(variant.settings, "min_blocks"); blocks != 0) {
         const std::int64_t threads = portable_number(variant.settings, "threads");
-        of_library["CROSSTUNE_LAUNCH_BOUNDS"] =
-            backends::launch_bounds(variant.backend, threads, blocks);
+        of_library["CROSSTUNE_LEAST_RESIDENT"] =
+            std::to_string(backends::least_resident(variant.backend, threads, blocks));
         of_library["CROSSTUNE_MOST_THREADS"] = std::to_string(threads);
     }
     const Macros macros = macros_of(variant);

@@ -44,23 +44,31 @@ public:
 
     template <class... Index>
     CROSSTUNE_INLINE decltype(auto) operator()(Index... position) const {
-        static_assert(sizeof...(Index) == Rank, "give one index for each dimension of the view");
-        const index at[]{static_cast<index>(position)...};
-        const index in_row = Lanes == 1 ? at[UnitDimension] : at[Rank - 1] & (Lanes - 1);
-        return detail::element_at(data_, offset<0>(position...),
-                                  static_cast<detail::offset_type>(in_row));
+        return element_by(stride_, position...);
     }
 
     CROSSTUNE_INLINE index extent(int dimension) const { return extent_[dimension]; }
 
+protected:
+    template <class... Index>
+    CROSSTUNE_INLINE decltype(auto) element_by(const detail::offset_type* strides,
+                                               Index... position) const {
+        static_assert(sizeof...(Index) == Rank, "give one index for each dimension of the view");
+        const index at[]{static_cast<index>(position)...};
+        const index in_row = Lanes == 1 ? at[UnitDimension] : at[Rank - 1] & (Lanes - 1);
+        return detail::element_at(data_, offset<0>(strides, position...),
+                                  static_cast<detail::offset_type>(in_row));
+    }
+
 private:
     template <int D, class... Rest>
-    CROSSTUNE_INLINE detail::offset_type offset(index first, Rest... rest) const {
+    CROSSTUNE_INLINE static detail::offset_type offset(const detail::offset_type* strides,
+                                                       index first, Rest... rest) {
         constexpr int known_stride = D == UnitDimension ? Lanes : D == Rank - 1 ? Fields : 0;
         const auto at = static_cast<detail::offset_type>(first);
-        const detail::offset_type stride = known_stride != 0 ? known_stride : stride_[D];
+        const detail::offset_type stride = known_stride != 0 ? known_stride : strides[D];
         if constexpr (sizeof...(Rest) > 0) {
-            return at * stride + offset<D + 1>(rest...);
+            return at * stride + offset<D + 1>(strides, rest...);
         } else if constexpr (Lanes == 1) {
             return at * stride;
         } else {
@@ -73,6 +81,19 @@ private:
     T* data_;
     index extent_[Rank]{};
     detail::offset_type stride_[Rank]{};
+};
+
+/// A view of an array whose strides are known to be these. A neighbour's address is then a
+/// constant away, and takes no register.
+template <class View, index... Strides>
+struct with_strides : View {
+    using View::View;
+
+    template <class... Index>
+    CROSSTUNE_INLINE decltype(auto) operator()(Index... position) const {
+        const detail::offset_type strides[]{Strides...};
+        return this->element_by(strides, position...);
+    }
 };
 
 } // namespace crosstune

@@ -31,24 +31,31 @@ void matmul(auto& queue, auto c, auto a, auto b, ct::index n) {
         const ct::index top = down * rows;
         const ct::index left = across * columns;
         team.each([](ct::index /*member*/, sums& own) { own = {}; });
+        // How much of the tile lies within the matrices. A GPU compares 32 bits in one step.
+        const auto inside = [=](ct::index from, ct::index most) {
+            return static_cast<int>(ct::min(n - from, most));
+        };
+        const int height = inside(top, rows);
+        const int breadth = inside(left, columns);
         for (ct::index first = 0; first < n; first += DEPTH) {
+            const int depth = inside(first, DEPTH);
             // Beyond the matrices, the blocks hold zeros.
             const auto copy = [&](auto from_a, auto from_b) {
                 team.for_each(ct::range(rows, DEPTH), [&](ct::index i, ct::index k) {
-                    team.scratch.of_a[i][k] = from_a(top + i, first + k);
+                    team.scratch.of_a[i][k] = from_a(i, k);
                 });
                 team.for_each(ct::range(DEPTH, STRIPS * PACKS), [&](ct::index k, ct::index at) {
-                    team.scratch.of_b[at / PACKS][k * PACKS + at % PACKS] =
-                        ct::pack_of<double>([&](ct::index lane) {
-                            return from_b(first + k, left + at * lanes + lane);
-                        });
+                    team.scratch.of_b[at / PACKS][k * PACKS + at % PACKS] = ct::pack_of<double>(
+                        [&](ct::index lane) { return from_b(k, at * lanes + lane); });
                 });
             };
-            if (lanes > 1 && top + rows <= n && left + columns <= n && first + DEPTH <= n) {
-                copy(a, b);
+            const auto of_a = [&](int i, int k) { return a(top + i, first + k); };
+            const auto of_b = [&](int k, int j) { return b(first + k, left + j); };
+            if (lanes > 1 && height == rows && breadth == columns && depth == DEPTH) {
+                copy(of_a, of_b);
             } else {
-                copy([&](ct::index i, ct::index k) { return i < n && k < n ? a(i, k) : 0.0; },
-                     [&](ct::index k, ct::index j) { return k < n && j < n ? b(k, j) : 0.0; });
+                copy([&](int i, int k) { return i < height && k < depth ? of_a(i, k) : 0.0; },
+                     [&](int k, int j) { return k < depth && j < breadth ? of_b(k, j) : 0.0; });
             }
             team.each([&](ct::index member, sums& own) {
                 const ct::index band = member / STRIPS;

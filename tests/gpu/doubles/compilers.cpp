@@ -60,8 +60,7 @@ bool succeeds(std::vector<std::string> words) {
 std::string twin_source(const Compiler& compiler, void* handle) {
     const bool portable = program.source.find("crosstune/portable.hpp") != std::string::npos;
     std::string source = std::string("#include \"tests/gpu/harness/") +
-                         (portable ? "portable" : "simt") +
-                         ".hpp\"\n#undef CROSSTUNE_LAUNCH_BOUNDS\n" + program.source + "\n";
+                         (portable ? "portable" : "simt") + ".hpp\"\n" + program.source + "\n";
     const std::string dynamic = "extern __shared__";
     for (auto at = source.find(dynamic); at != std::string::npos; at = source.find(dynamic)) {
         source.replace(at, dynamic.size(), "extern");

@@ -64,6 +64,7 @@ const std::vector<PortableSetting>& portable_table() {
         {"tile_y", 0L, {{host, at_launch, {{}, {0L, 32L}, {0L, 8L, 32L}}}}},
         {"tile_z", 0L, {{host, at_launch, {{}, {}, {0L, 32L}}}}},
         {"prefetch", 0L, {{host, at_launch, {{}}, stores_plainly}}, 0, 1 << 20},
+        {"fixed_strides", false, {{host, in_declarations, {{}}}}},
         {"form", "combined"s, {{target, macro, {forms}, nullptr, nullptr, spell_form}}, 0, 0, forms},
         {"simd", false, {{target, macro, flag, has_no_parallel_for}}},
         {"block_y", 1L, {{gpu, at_launch, {{1L}, {1L, 2L, 4L, 8L}}, maps_one_loop, "threads % block_y == 0"}}, 1},

@@ -13,7 +13,10 @@
 #include <crosstune/device/team.hpp>
 #include <crosstune/launch.hpp>
 
-#ifndef CROSSTUNE_LAUNCH_BOUNDS
+// A build may give the two numbers of the launch bounds.
+#ifdef CROSSTUNE_LEAST_RESIDENT
+#define CROSSTUNE_LAUNCH_BOUNDS __launch_bounds__(CROSSTUNE_MOST_THREADS, CROSSTUNE_LEAST_RESIDENT)
+#else
 #define CROSSTUNE_LAUNCH_BOUNDS
 #endif
 
@@ -25,7 +28,7 @@ namespace crosstune {
 
 namespace detail {
 
-/// For the launch bounds.
+/// The threads of a block that is a team, or else 0.
 template <class Work>
 inline constexpr int members_of = 0;
 template <class Nest, class Shape, class Body>
@@ -130,12 +133,29 @@ __device__ raw_values<T, most_partials> partials_of;
 
 /// With `site` set, it reports which launch it serves and does no work.
 template <class Work>
-__global__ void CROSSTUNE_LAUNCH_BOUNDS run_launch(Work work, const void** site) {
+CROSSTUNE_INLINE void run_or_identify(const Work& work, const void** site) {
     if (site != nullptr) {
         *site = &site_marker<Work>;
     } else {
         work();
     }
+}
+
+template <class Work>
+concept work_of_teams = (members_of<Work> != 0);
+template <class Work>
+concept work_of_threads = !work_of_teams<Work>;
+
+template <work_of_threads Work>
+__global__ void CROSSTUNE_LAUNCH_BOUNDS run_launch(Work work, const void** site) {
+    run_or_identify(work, site);
+}
+
+/// Its bounds keep the compiler from taking more registers than so many threads can have.
+/// Clang checks them even for work that this overload does not take.
+template <work_of_teams Work, int Members = work_of_teams<Work> ? members_of<Work> : 1>
+__global__ void __launch_bounds__(Members, 1) run_launch(Work work, const void** site) {
+    run_or_identify(work, site);
 }
 
 /// Naming a global function makes the compiler emit it. Clang lets no device function name one.

@@ -1,13 +1,12 @@
 // A team on a GPU is a block, and its scratch is shared memory.
 #pragma once
 
-#include <crosstune/atomic.hpp>
 #include <crosstune/teams/shape.hpp>
 
 namespace crosstune::detail {
 
 template <class Shape>
-struct gpu_team {
+struct gpu_team : parallel_steps<gpu_team<Shape>> {
     typename Shape::scratch& scratch;
     typename Shape::own& own;
 
@@ -24,21 +23,11 @@ struct gpu_team {
         const auto points = static_cast<unsigned>(points_of(loops));
         // Counted from 0, the loop unrolls where the range is a constant.
         for (unsigned first = 0; first < points; first += Shape::members) {
-            if (first + member() < points) {
-                at_numbered(loops, first + member(), body);
+            if (first + Shape::members <= points || first + member() < points) {
+                at_numbered(loops, first, body, member());
             }
         }
         barrier();
-    }
-
-    template <class View, class Nest, class Body>
-    CROSSTUNE_INLINE void assign(const View& out, const Nest& loops, const Body& body) const {
-        for_each(loops, [&](auto... position) { out(position...) = body(position...); });
-    }
-
-    template <class T>
-    CROSSTUNE_INLINE void add(T& element, typename same<T>::type term) const {
-        atomic_add(element, term);
     }
 
 private:
@@ -58,7 +47,7 @@ struct team_work {
         const auto teams = static_cast<unsigned>(points_of(loops));
         for (unsigned number = blockIdx.x; number < teams; number += gridDim.x) {
             typename Shape::own own;
-            const gpu_team<Shape> team{scratch, own};
+            const gpu_team<Shape> team{{}, scratch, own};
             at_numbered(loops, number, [&](auto... position) { body(team, position...); });
             team.barrier();
         }

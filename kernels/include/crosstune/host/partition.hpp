@@ -91,8 +91,9 @@ private:
     index blocks_ = 0;
 };
 
-/// Runs every tile once.
-__attribute__((noinline)) inline void
+/// Runs every tile once. It is a template only so that it can be compiled apart.
+template <class = void>
+__attribute__((noinline)) void
 share_out(const span* loops, int rank, const launch_settings& settings, const shared_work& shared) {
     const partition parts(loops, rank, settings, shared.rows);
     const index blocks = parts.blocks();
@@ -128,5 +129,12 @@ share_out(const span* loops, int rank, const launch_settings& settings, const sh
         }
     }
 }
+
+// It takes longer to compile than a short body. The files of a build may define this macro as
+// `extern`, if one of them defines it as nothing.
+#ifdef CROSSTUNE_SHARE_OUT
+CROSSTUNE_SHARE_OUT template void share_out<>(const span*, int, const launch_settings&,
+                                              const shared_work&);
+#endif
 
 } // namespace crosstune::detail

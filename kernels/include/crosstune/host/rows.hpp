@@ -196,6 +196,8 @@ struct assign_row {
                 for (int r = Count; r < 2 * Count && (first != row.begin || end != row.end); ++r) {
                     __builtin_prefetch(&at(out, r, row.begin), 1);
                     __builtin_prefetch(&at(out, r, row.end - 1), 1);
+                    fetch_ahead(at, r - Count, row.begin);
+                    fetch_ahead(at, r - Count, row.end - 1);
                 }
             }
             return {first, end};
@@ -214,6 +216,17 @@ struct assign_row {
     }
 
 private:
+    template <class At>
+    CROSSTUNE_INLINE void fetch_ahead([[maybe_unused]] const At& at, [[maybe_unused]] int r,
+                                      [[maybe_unused]] index i) const {
+        if constexpr (requires { body.crosstune_leading; }) {
+            const auto fetch = [&](const auto& leading) {
+                prefetch(reinterpret_cast<const char*>(&leading)[prefetch_bytes]);
+            };
+            at([&](auto... position) { body.crosstune_leading(fetch, position...); }, r, i);
+        }
+    }
+
     /// Every row is computed before any is stored. Returns the sum of the terms, if there are any.
     template <int Count, int Row = 0, class At, class Store>
     CROSSTUNE_INLINE auto column(const At& at, index i, const Store& store) const {
@@ -265,12 +278,7 @@ private:
             fill_lines<Count>(lines, totals, at, i);
             CROSSTUNE_UNROLL
             for (int r = 0; r < Count; ++r) {
-                if constexpr (requires { body.crosstune_leading; }) {
-                    const auto fetch = [&](const auto& leading) {
-                        prefetch(reinterpret_cast<const char*>(&leading)[prefetch_bytes]);
-                    };
-                    at([&](auto... position) { body.crosstune_leading(fetch, position...); }, r, i);
-                }
+                fetch_ahead(at, r, i);
                 stream_line(&at(out, r, i), lines[r]);
             }
         }

@@ -1,7 +1,6 @@
 // A team under OpenMP target. Its first thread runs the body, and each step is a parallel loop.
 #pragma once
 
-#include <crosstune/atomic.hpp>
 #include <crosstune/teams/shape.hpp>
 
 #include <omp.h>
@@ -9,7 +8,7 @@
 namespace crosstune::detail {
 
 template <class Shape>
-struct target_team {
+struct target_team : parallel_steps<target_team<Shape>> {
     typename Shape::scratch& scratch;
     typename Shape::own* own;
 
@@ -34,16 +33,6 @@ struct target_team {
             at(number);
         }
     }
-
-    template <class View, class Nest, class Body>
-    void assign(const View& out, const Nest& loops, const Body& body) const {
-        for_each(loops, [&](auto... position) { out(position...) = body(position...); });
-    }
-
-    template <class T>
-    CROSSTUNE_INLINE void add(T& element, typename same<T>::type term) const {
-        atomic_add(element, term);
-    }
 };
 
 template <class Nest, class Shape, class Body>
@@ -54,7 +43,7 @@ struct target_team_work {
     void run(index number) const {
         typename Shape::scratch scratch;
         typename Shape::own own[Shape::members];
-        const target_team<Shape> team{scratch, own};
+        const target_team<Shape> team{{}, scratch, own};
         at_numbered(loops, number, [&](auto... position) { body(team, position...); });
     }
 };

@@ -1,6 +1,7 @@
 // What the teams of all back ends share.
 #pragma once
 
+#include <crosstune/atomic.hpp>
 #include <crosstune/range.hpp>
 
 namespace crosstune {
@@ -41,18 +42,23 @@ CROSSTUNE_INLINE index points_of(const Nest& loops) {
     return points;
 }
 
-/// Calls the body at the point with that number, counted with the innermost loop fastest, unless
-/// the row's bounds leave it out.
+/// Calls the body at the point numbered `number + more`, counted with the innermost loop fastest,
+/// unless the row's bounds leave it out. The two are divided apart, so that a loop over one of them
+/// need not divide the other again.
 template <class Nest, class Number, class Body>
-CROSSTUNE_INLINE void at_numbered(const Nest& loops, Number number, const Body& body) {
+CROSSTUNE_INLINE void at_numbered(const Nest& loops, Number number, const Body& body,
+                                  Number more = 0) {
     constexpr int last = Nest::rank - 1;
     index at[Nest::rank];
     for (int d = last; d > 0; --d) {
         const auto size = static_cast<Number>(loops.loop[d].size());
-        at[d] = loops.loop[d].begin + static_cast<index>(number % size);
-        number /= size;
+        const Number rest = number % size + more % size;
+        const bool carries = rest >= size;
+        at[d] = loops.loop[d].begin + static_cast<index>(carries ? rest - size : rest);
+        number = number / size + Number{carries};
+        more /= size;
     }
-    at[0] = loops.loop[0].begin + static_cast<index>(number);
+    at[0] = loops.loop[0].begin + static_cast<index>(number + more);
     if constexpr (Nest::has_row_bounds) {
         const span row = call_at<last>(
             [&](auto... outer) { return loops.row_at(loops.loop[last], outer...); }, at);
@@ -62,6 +68,21 @@ CROSSTUNE_INLINE void at_numbered(const Nest& loops, Number number, const Body& 
     }
     call_at<Nest::rank>(body, at);
 }
+
+/// The steps that follow from `for_each`, where a team's members run at the same time.
+template <class Team>
+struct parallel_steps {
+    template <class View, class Nest, class Body>
+    CROSSTUNE_INLINE void assign(const View& out, const Nest& loops, const Body& body) const {
+        static_cast<const Team&>(*this).for_each(
+            loops, [&](auto... position) { out(position...) = body(position...); });
+    }
+
+    template <class T>
+    CROSSTUNE_INLINE void add(T& element, typename same<T>::type term) const {
+        atomic_add(element, term);
+    }
+};
 
 } // namespace detail
 } // namespace crosstune
