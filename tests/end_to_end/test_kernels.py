@@ -28,6 +28,26 @@ class Kinds(ProductTest):
         result = self.sweep("t", "--budget", 30, "--problem", "rows=150,columns=70")
         self.assertEqual(result["counts"], {"ok": 30})
 
+    def test_code_with_fixed_strides_serves_no_other_size_or_layout(self):
+        self.command("init", "t", "--language", "portable")
+        path = self.folder / "t/kernel.json"
+        manifest = json.loads(path.read_text())
+        manifest["parameters"] = {"fixed_strides": [True], "streaming": [False], "interleave": [1]}
+        path.write_text(json.dumps(manifest))
+        for columns in (70, 71):
+            problem = f"rows=50,columns={columns}"
+            result = self.sweep("t", "--budget", 8, "--strategy", "random", "--problem", problem)
+            self.assertEqual(result["counts"], {"ok": 8})
+
+    def test_a_new_portable_kernel_learns_from_the_platforms_others(self):
+        first = self.sweep("stencil5", "--small", "--budget", 40)
+        self.assertEqual(first["learned_from"], [])
+        second = self.sweep("stencil9", "--small", "--budget", 3)
+        self.assertEqual(second["learned_from"], ["stencil5"])
+        self.assertEqual(
+            self.sweep("jacobi", "--small", "--budget", 3, "--cold")["learned_from"], []
+        )
+
     def test_sources_headers_libraries_and_size_macros(self):
         (self.folder / "two.c").write_text("double two(void) { return 2; }")
         subprocess.run("gcc -shared -fPIC two.c -o libtwo.so".split(), cwd=self.folder, check=True)

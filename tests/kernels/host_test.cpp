@@ -1,12 +1,14 @@
 #include "system/random.hpp"
 #include "tests/kernels/operations.hpp"
 
+#include <crosstune/layouts.hpp>
 #include <crosstune/portable.hpp>
 #include <doctest/doctest.h>
 
 #include <algorithm>
 #include <array>
 #include <atomic>
+#include <limits>
 #include <numeric>
 
 namespace ct = crosstune;
@@ -256,6 +258,39 @@ TEST_CASE("packs keep their lanes in order, and sum_of takes each term once") {
     CHECK(lanes.size() == ct::pack_size<double>);
     for (ct::index count = 0; count < 40; ++count) {
         CHECK(ct::sum_of(count, [](ct::index i) { return 1L << i; }) == (1L << count) - 1);
+    }
+}
+
+TEST_CASE_TEMPLATE("a sum drops the terms beyond its count, and calls none that is not valid", T,
+                   float, double) {
+    for (ct::index count = -1; count < 40; ++count) {
+        for (const ct::index spare : {0, 1, 7, 40}) {
+            std::vector<int> calls(200);
+            const T sum = ct::sum_of(count, count + spare, [&](ct::index i) {
+                ++calls[i];
+                return i < count ? static_cast<T>(i + 1) : std::numeric_limits<T>::quiet_NaN();
+            });
+            CHECK(sum == static_cast<T>(count * (count + 1)) / 2);
+            CHECK(std::all_of(calls.begin() + std::max(count + spare, 0L), calls.end(),
+                              [](int made) { return made == 0; }));
+        }
+    }
+}
+
+TEST_CASE("a view with fixed strides finds the elements that a plain one does") {
+    constexpr ct::mapping map =
+        ct::map_layout({.rank = 3, .lanes = 4, .padded = true}, {{3, 5, 70}}, 4);
+    std::vector<int> elements(map.elements);
+    using Plain = ct::view<int, 3, 2, 0, 4>;
+    using Fixed = ct::with_strides<ct::view<int, 3, 2>, 400, 80, 1>;
+    const Fixed fixed(ct::array_handle{elements.data(), {3, 5, 70}, {400, 80, 1}});
+    CHECK(&fixed(1, 4, 69) - elements.data() == 789);
+    CHECK(fixed.extent(2) == 70);
+    const ct::with_strides<Plain, map.stride[0], map.stride[1], map.stride[2]> in_lanes(
+        ct::handle_of(elements.data(), map));
+    const Plain& plain = in_lanes;
+    for (ct::index at = 0; at < 70; ++at) {
+        CHECK(&in_lanes(at % 3, at % 5, at) == &plain(at % 3, at % 5, at));
     }
 }
 

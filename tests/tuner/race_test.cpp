@@ -40,6 +40,20 @@ struct Device {
 
 } // namespace
 
+TEST_CASE("a race ends when its samples have taken long enough, but not before the third") {
+    const auto samples_for = [](double time_ns, double enough_ns) {
+        return statistics::run_race(
+                   {.sample = [=](int count) { return std::vector(count, time_ns); },
+                    .leader = time_ns,
+                    .slowdown = [] { return 1.0; },
+                    .enough_ns = enough_ns})
+            .samples_ns.size();
+    };
+    CHECK(samples_for(1 * ms, 30 * ms) == 9);
+    CHECK(samples_for(7 * ms, 30 * ms) == 5);
+    CHECK(samples_for(100 * ms, 30 * ms) == 3);
+}
+
 TEST_CASE("the median of an even count lies between the middle two") {
     CHECK(statistics::median({3}) == 3);
     CHECK(statistics::median({9, 1, 2}) == 2);

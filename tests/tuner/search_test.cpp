@@ -2,6 +2,7 @@
 #include "tests/tuner/examples.hpp"
 #include "tuner/search/search.hpp"
 #include "tuner/space/translation.hpp"
+#include "tuner/statistics/platform_results.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -129,6 +130,24 @@ TEST_CASE("settings that give the same launch come once") {
         CHECK(run_search(kernel, {strategy}, 2).size() == 1 + teams_and_schedules);
         CHECK(run_search(kernel, {strategy}, 6).size() == 1 + 3 * teams_and_schedules);
     }
+}
+
+TEST_CASE("a cold search of a portable kernel first makes each change to its code alone") {
+    const auto changes_in = [](const char* parameters, std::size_t count) {
+        const std::vector<Settings> asked =
+            run_search(portable_with({{"parameters", parameters}}), {"model", {.evaluations = 12}});
+        std::set<std::string> changes;
+        for (std::size_t i = 1; i <= count; ++i) {
+            changes.insert(to_text(statistics::changes_from(asked[0], asked[i])));
+        }
+        return changes;
+    };
+    const std::set<std::string> single{"streaming=true", "interleave=2", "interleave=4",
+                                       "fixed_strides=true"};
+    CHECK(changes_in(R"({"fixed_strides": [false, true]})", 4) == single);
+    const auto of_many = changes_in(R"j({"interleave": "range(1, 16)"})j", 4);
+    CHECK(std::ranges::any_of(
+        of_many, [](const std::string& one) { return one.find(' ') != std::string::npos; }));
 }
 
 TEST_CASE("a representative is in the space and stands for itself") {

@@ -108,8 +108,11 @@ void Search::plan_first_changes() {
     const std::optional<space::Point> usual = point_of(baseline_);
     for (std::size_t i = 0; usual && i < usual->size(); ++i) {
         const Parameter& parameter = space_.parameters()[i];
+        // Another layout would take a copy of the arrays.
         const bool changes_code =
-            parameter.is_macro || is_queue_argument(parameter.name, platform_.backend);
+            parameter.is_macro ||
+            (is_portable_setting(kernel_, parameter.name) && parameter.name != "layout" &&
+             !is_applied_at_launch(parameter.name, platform_.backend));
         space::Point point = *usual;
         for (point[i] = 0; changes_code && point[i] < parameter.values.size(); ++point[i]) {
             if (point != *usual && space_.contains(point)) {

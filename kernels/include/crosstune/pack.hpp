@@ -61,6 +61,23 @@ CROSSTUNE_INLINE void unpack(pack<T> numbers, const Use& use) {
     }
 }
 
+#ifndef CROSSTUNE_FOR_DEVICE
+namespace detail {
+
+/// The pack of `term(first)` and those after it.
+template <class T, class Term>
+CROSSTUNE_INLINE pack<T> vectorised_pack(const Term& term, index first) {
+    alignas(pack<T>) T terms[pack_size<T>];
+#pragma omp simd
+    for (index lane = 0; lane < pack_size<T>; ++lane) {
+        terms[lane] = term(first + lane);
+    }
+    return pack_of<T>([&](index lane) { return terms[lane]; });
+}
+
+} // namespace detail
+#endif
+
 /// The sum of `term(i)` for `i` from 0 up to `count`, in any order. The calls must not depend on
 /// each other.
 template <class Term>
@@ -75,14 +92,35 @@ CROSSTUNE_INLINE auto sum_of(index count, const Term& term) {
     // GCC keeps the sums of an `omp simd` reduction in memory, which a short loop feels.
     pack<T> sums{};
     for (; i + pack_size<T> <= count; i += pack_size<T>) {
-        alignas(pack<T>) T terms[pack_size<T>];
-#pragma omp simd
-        for (index lane = 0; lane < pack_size<T>; ++lane) {
-            terms[lane] = term(i + lane);
-        }
-        sums += pack_of<T>([&](index lane) { return terms[lane]; });
+        sums += detail::vectorised_pack<T>(term, i);
     }
     unpack<T>(sums, [&](index /*lane*/, T sum) { total += sum; });
+#endif
+    for (; i < count; ++i) {
+        total += term(i);
+    }
+    return total;
+}
+
+/// The same, where `term(i)` may be called for any `i` below `valid`. The host then fills the last
+/// pack with terms that it drops, so a short sum has no second loop for the rest.
+template <class Term>
+CROSSTUNE_INLINE auto sum_of(index count, [[maybe_unused]] index valid, const Term& term) {
+    using T = decltype(+term(count));
+    T total{};
+    index i = 0;
+#ifndef CROSSTUNE_FOR_DEVICE
+    // A lane's number may have 32 bits.
+    if (count + pack_size<T> <= valid && count < (1 << 30)) {
+        pack<T> sums{};
+        using lane_number = decltype(+(sums < sums)[0]);
+        auto left = pack_of<lane_number>([&](index lane) { return count - lane; });
+        for (; i < count; i += pack_size<T>, left -= pack_size<T>) {
+            const pack<T> terms = detail::vectorised_pack<T>(term, i);
+            sums += left > 0 ? terms : pack<T>{};
+        }
+        unpack<T>(sums, [&](index /*lane*/, T sum) { total += sum; });
+    }
 #endif
     for (; i < count; ++i) {
         total += term(i);

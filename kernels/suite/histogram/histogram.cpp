@@ -18,7 +18,9 @@ void histogram(auto& queue, auto counts, auto values, ct::index n) {
         team.for_each(ct::range(bins), [&](ct::index bin) { team.scratch.at[bin] = 0; });
         team.for_each(
             ct::range(ct::span{part * PART, ct::min(part * PART + PART, n)}), [&](ct::index i) {
-                team.add(team.scratch.at[ct::min(static_cast<int>(values(i) * bins), bins - 1)], 1);
+                team.add(
+                    team.scratch.at[ct::min(static_cast<ct::index>(values(i) * bins), bins - 1L)],
+                    1);
             });
         team.for_each(ct::range(bins),
                       [&](ct::index bin) { ct::atomic_add(counts(bin), team.scratch.at[bin]); });

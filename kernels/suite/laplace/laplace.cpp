@@ -12,5 +12,6 @@ void laplace(auto& queue, auto next, auto change, auto u, ct::index n) {
         const double step = mean - u(i, j);
         return ct::with_term(mean, step * step);
     };
-    queue.assign_and_sum(next, change(0), ct::range(inner, inner), point);
+    queue.assign_and_sum(next, change(0), ct::range(inner, inner),
+                         ct::with_prefetch(point, u, 1, 0));
 }

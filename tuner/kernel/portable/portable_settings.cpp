@@ -27,14 +27,6 @@ void for_each_setting(Backend backend, Visit visit) {
     }
 }
 
-bool is_applied(const std::string& name, Backend backend, Applied how) {
-    bool found = false;
-    for_each_setting(backend, [&](const PortableSetting& setting, const SettingOnQueue& there) {
-        found = found || (setting.name == name && there.applied == how);
-    });
-    return found;
-}
-
 void check_value(const PortableSetting& setting, const Value& value) {
     std::string wanted;
     if (!setting.choices.empty() && !contains(setting.choices, value)) {
@@ -101,11 +93,11 @@ std::vector<std::string> portable_setting_names(Backend backend) {
 }
 
 bool is_applied_at_launch(const std::string& name, Backend backend) {
-    return is_applied(name, backend, Applied::at_launch);
-}
-
-bool is_queue_argument(const std::string& name, Backend backend) {
-    return is_applied(name, backend, Applied::queue_argument);
+    bool found = false;
+    for_each_setting(backend, [&](const PortableSetting& setting, const SettingOnQueue& there) {
+        found = found || (setting.name == name && there.applied == Applied::at_launch);
+    });
+    return found;
 }
 
 std::vector<std::string> settings_without_effect(const Platform& platform,

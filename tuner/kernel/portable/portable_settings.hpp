@@ -17,8 +17,6 @@ std::vector<std::string> portable_setting_names(Backend backend);
 
 /// Whether a change of it needs no recompile.
 bool is_applied_at_launch(const std::string& name, Backend backend);
-/// Whether it is part of the queue's type.
-bool is_queue_argument(const std::string& name, Backend backend);
 
 /// Those whose every value gives the same launch, while the others stay as they are.
 std::vector<std::string> settings_without_effect(const Platform& platform,
