@@ -20,6 +20,28 @@ from scripted_results import ScriptedResults
 
 ROOT = Path(__file__).parents[2]
 BUILD = Path(BINARY).parent
+TRANSPOSING = r"""
+#include "t/kernel.cpp"
+#include "t.hpp"
+#include <cstdio>
+#include <numeric>
+#include <vector>
+int main() {
+    for (const long n : {70, 90}) {
+        std::vector<double> in(50 * n), out(in), expected(in);
+        std::iota(in.begin(), in.end(), 0);
+        transpose_reference(expected.data(), in.data(), 50, n);
+        bool is_plain = false;
+        crosstune_tuned::t::run({{"rows", 50}, {"columns", n}}, {out.data(), {n, 50}},
+                                {in.data(), {50, n}}, [&](auto& queue, auto to, auto from) {
+            is_plain = std::is_same_v<decltype(to), ct::view<double, 2>>;
+            transpose(queue, to, from, 50, n);
+        });
+        std::printf("%ld: %s, %s\n", n, is_plain ? "plain" : "fixed",
+                    out == expected ? "right" : "wrong");
+    }
+}
+"""
 
 
 def run(*command, **options):
@@ -355,6 +377,18 @@ class Headers(ClientTest):
         self.command("export", "scale", "--format=settings", "-o", "later.json")
         answer = self.application("./a.out", **alone, CROSSTUNE_SETTINGS="later.json").stdout
         self.assertRegex(answer, "^runner_up 2 .*export its header again")
+
+    def test_run_compiles_in_the_strides_of_the_tuned_problem_alone(self):
+        self.command("init", "t", "--language", "portable")
+        path = self.folder / "t/kernel.json"
+        parameters = {"fixed_strides": [True], "layout": ["row+pad"]}
+        path.write_text(json.dumps(json.loads(path.read_text()) | {"parameters": parameters}))
+        self.sweep("t", "--budget", 1, "--problem", "rows=50,columns=70")
+        self.command("export", "t", "--format=header", "-o", "t.hpp")
+        (self.folder / "main.cpp").write_text(TRANSPOSING)
+        self.application("g++", "-std=c++20", "-fopenmp", "main.cpp", *installed.flags)
+        printed = self.application("./a.out", CROSSTUNE_SERVER="").stdout
+        self.assertEqual(printed, "70: fixed, right\n90: plain, right\n")
 
     def test_two_exports_of_one_kernel_keep_their_own_tables(self):
         self.server = Server(self)

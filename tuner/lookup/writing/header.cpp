@@ -2,6 +2,7 @@
 
 #include "schema/json/wire.hpp"
 #include "system/hash.hpp"
+#include "tuner/kernel/instance.hpp"
 #include "tuner/kernel/placeholders.hpp"
 #include "tuner/kernel/portable/layout.hpp"
 #include "tuner/kernel/portable/portable_settings.hpp"
@@ -125,8 +126,45 @@ std::string table_text(const std::vector<Column>& columns, std::size_t variants)
     return text + "};\n";
 }
 
+/// A call of the body for each problem whose best settings have `fixed_strides`. The application
+/// compiles them all, so they are few.
+std::string calls_with_fixed_strides(const SettingsFile& file, const Kernel& whole) {
+    constexpr std::size_t most_calls = 8;
+    const auto has_fixed_strides = [&](const Outcome& outcome) {
+        return !outcome.ranked.empty() &&
+               portable_flag(file.settings.at(outcome.ranked.front()), "fixed_strides");
+    };
+    std::vector<std::string> calls;
+    for (const auto& [problem, outcomes] : file.problems) {
+        if (calls.size() == most_calls || std::ranges::none_of(outcomes, has_fixed_strides)) {
+            continue;
+        }
+        const Instance instance = instantiate(whole, problem);
+        std::vector<std::string> tests;
+        std::string views;
+        for (std::size_t i = 0; i < whole.arguments.size(); ++i) {
+            if (!whole.arguments[i].value) {
+                const std::string shape = fmt::format("::crosstune::shape{{{{{}}}}}",
+                                                      fmt::join(instance.arguments[i].shape, ", "));
+                tests.push_back(fmt::format("laid_out_{}.has_shape({})", i, shape));
+                views += fmt::format(", laid_out_{}.template view_of_shape<{}>()", i, shape);
+            }
+        }
+        calls.push_back(fmt::format(R"(        if constexpr (chosen.fixed_strides != 0) {{
+if ({}) {{
+                body(queue{});
+                return;
+            }}
+        }}
+)",
+                                    join(tests, " && "), views));
+    }
+    return join(calls, "");
+}
+
 /// For a portable kernel: a function that does all that a launch on the host takes.
-std::string run_text(const Kernel& whole, const std::vector<Column>& columns) {
+std::string run_text(const SettingsFile& file, const Kernel& whole,
+                     const std::vector<Column>& columns) {
     const auto member = [&](const std::string& name, const std::string& otherwise) {
         return contains(names_of(columns), name) ? "chosen." + name : otherwise;
     };
@@ -163,13 +201,13 @@ template <int Count, class Body>
     return ::crosstune::with_any_variant<variant_count>(answer, [&](auto row) {{
         [[maybe_unused]] constexpr variant chosen = variants[row];
 {}        const ::crosstune::host_queue<{}, ({} > 1 ? {} : 1)> queue(answer.launch());
-        body(queue{});
+{}        body(queue{});
     }});
 }}
 #endif
 )",
                        parameters, arrays, member("streaming", "false"), member("interleave", "1"),
-                       member("interleave", "1"), views);
+                       member("interleave", "1"), calls_with_fixed_strides(file, whole), views);
 }
 
 std::string wrapped_literal(std::string_view text) {
@@ -211,7 +249,7 @@ inline constexpr ::crosstune::compiled_kernel kernel{{{4},{5}}};
                            : "",
         identifier_for(file.kernel), table_text(columns, variants.size()), literal(file.version),
         literal(file.kernel), wrapped_literal(encode(file)), sha256(encode(file)).substr(0, 16),
-        is_portable(whole) ? run_text(whole, columns) : "");
+        is_portable(whole) ? run_text(file, whole, columns) : "");
 }
 
 } // namespace crosstune::lookup

@@ -6,7 +6,9 @@
 #include <crosstune/host/queue.hpp>
 #include <crosstune/layouts.hpp>
 
+#include <algorithm>
 #include <memory>
+#include <utility>
 
 namespace crosstune {
 
@@ -42,11 +44,25 @@ public:
         }
     }
 
-    [[nodiscard]] view_in<T, How> view() const {
-        return view_in<T, How>(handle_of<T>(copy_ ? copy_.get() : data_, map_));
+    [[nodiscard]] view_in<T, How> view() const { return view_in<T, How>(handle()); }
+
+    [[nodiscard]] bool has_shape(const shape& sizes) const {
+        return std::equal(sizes.extent, sizes.extent + How.rank, map_.extent);
+    }
+
+    /// With its strides compiled in. The array must have that shape.
+    template <shape Sizes>
+    [[nodiscard]] auto view_of_shape() const {
+        return [this]<int... D>(std::integer_sequence<int, D...>) {
+            constexpr mapping map = map_layout(How, Sizes, sizeof(T));
+            return with_strides<view_in<T, How>, map.stride[D]...>(handle());
+        }(std::make_integer_sequence<int, How.rank>{});
     }
 
 private:
+    [[nodiscard]] array_handle handle() const {
+        return handle_of<T>(copy_ ? copy_.get() : data_, map_);
+    }
     using element = std::remove_const_t<T>;
     using elements = element[]; // NOLINT(modernize-avoid-c-arrays): a vector would fill it first
 
