@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from device_cases import DIALECT, SCALE
-from harness import BINARY, ProductTest
+from harness import BINARY, CASES, ProductTest
 
 # scripts/setup.sh puts it there.
 OLDEST_NVRTC = Path(BINARY).parents[1] / "nvrtc-12.0/lib"
@@ -69,6 +69,7 @@ class CheckTest(ProductTest):
             self.assertEqual(default["resources"]["stack_bytes"], 0, name)
         sample = self.variants("triad", "--variants", 2, "--arch", architecture)
         self.assertEqual([variant["status"] for variant in sample], ["ok"] * 2, sample)
+        self.variants(CASES / "two-sizes", "--variants", 1, "--arch", architecture)
         files = self.folder.glob(".cache/crosstune/libraries/*.code")
         images = [file.read_bytes() for file in files]
         self.assertEqual({(image[:4], image[18]) for image in images}, {(b"\x7fELF", machine)})

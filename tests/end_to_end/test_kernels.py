@@ -4,7 +4,7 @@ import json
 import shutil
 import subprocess
 
-from harness import ProductTest, npy, scale_manifest, scale_source
+from harness import CASES, ProductTest, npy, scale_manifest, scale_source
 
 
 class Kinds(ProductTest):
@@ -38,6 +38,9 @@ class Kinds(ProductTest):
             problem = f"rows=50,columns={columns}"
             result = self.sweep("t", "--budget", 8, "--strategy", "random", "--problem", problem)
             self.assertEqual(result["counts"], {"ok": 8})
+
+    def test_fixed_strides_leave_arrays_of_two_sizes_with_one_type(self):
+        self.assertEqual(self.sweep(CASES / "two-sizes", "--budget", 2)["counts"], {"ok": 2})
 
     def test_a_new_portable_kernel_learns_from_the_platforms_others(self):
         first = self.sweep("stencil5", "--small", "--budget", 40)

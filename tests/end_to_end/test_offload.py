@@ -1,7 +1,7 @@
 """OpenMP target, on Clang's x86-64 offload device, which has memory of its own."""
 
 import sanitizers
-from harness import ProductTest
+from harness import CASES, ProductTest
 
 TARGET = """
 extern "C" void scale(double* out, double* total, const double* in, int n) {
@@ -69,6 +69,12 @@ class OffloadTest(ProductTest):
         result = self.sweep(kernel)
         self.assertEqual(result["counts"], {"ok": 8}, result["failures"])
         self.assertEqual(sorted(self.statuses("form")), sorted(forms))
+
+    def test_a_sum_beside_a_store_keeps_every_lane(self):
+        held = ["teams=0", "threads=256"]
+        result = self.sweep(CASES / "two-sizes", *(f"--only={pair}" for pair in held))
+        self.assertEqual(list(result["counts"]), ["ok"], result["failures"])
+        self.assertEqual(len(self.statuses("form")), 4)
 
     def test_every_schedule_is_right_in_teams_of_one_thread(self):
         held = ["form=combined", "simd=false", "teams=16", "threads=32"]

@@ -7,6 +7,9 @@
 #include <crosstune/addressing.hpp>
 #include <fmt/format.h>
 
+#include <map>
+#include <set>
+
 namespace crosstune::languages {
 namespace {
 
@@ -28,6 +31,7 @@ void each_array(const Variant& variant, Visit visit) {
 
 std::vector<std::string> view_types(const Variant& variant) {
     std::vector<std::string> types(variant.package.kernel.arguments.size());
+    std::map<std::string, std::set<Shape>> strides;
     each_array(variant, [&](std::size_t i, const Argument& array, const Layout& layout,
                             const Placement& placement) {
         // Compilers vectorise such short strides with shuffles, if they know them.
@@ -37,13 +41,20 @@ std::vector<std::string> view_types(const Variant& variant) {
             "crosstune::view<{}{}, {}, {}, {}, {}>", array.role == Role::in ? "const " : "",
             portable_name(array.type), array.shape.size(), layout.order.back(),
             last_stride <= most_fields * layout.lanes ? last_stride : 0, layout.lanes);
-        // A GPU's code is only ever compiled for the problem at hand.
-        if (array.shape.size() > 1 && (launches_kernels(variant.backend) ||
-                                       portable_flag(variant.settings, "fixed_strides"))) {
-            types[i] = fmt::format("crosstune::with_strides<{}, {}>", types[i],
-                                   fmt::join(placement.strides, ", "));
+        if (array.shape.size() > 1) {
+            strides[types[i]].insert(placement.strides);
         }
     });
+    // A GPU's code is only ever compiled for the problem at hand.
+    if (launches_kernels(variant.backend) || portable_flag(variant.settings, "fixed_strides")) {
+        for (std::string& type : types) {
+            // Views of one type stay so, since a kernel may swap them or choose between them.
+            if (const auto& found = strides[type]; found.size() == 1) {
+                type = fmt::format("crosstune::with_strides<{}, {}>", type,
+                                   fmt::join(*found.begin(), ", "));
+            }
+        }
+    }
     return types;
 }
 

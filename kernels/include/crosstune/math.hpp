@@ -18,6 +18,26 @@ CROSSTUNE_INLINE double abs(double x) { return __builtin_fabs(x); }
 CROSSTUNE_INLINE float abs(float x) { return __builtin_fabsf(x); }
 #endif
 
+// A GPU's compiler has these in a library of its own, which the built-in names do not reach.
+#if defined(__CUDACC__) || defined(__HIP__)
+#define CROSSTUNE_MATH(name) ::name
+#else
+#define CROSSTUNE_MATH(name) __builtin_##name
+#endif
+
+CROSSTUNE_INLINE double exp(double x) { return CROSSTUNE_MATH(exp)(x); }
+CROSSTUNE_INLINE float exp(float x) { return CROSSTUNE_MATH(expf)(x); }
+CROSSTUNE_INLINE double log(double x) { return CROSSTUNE_MATH(log)(x); }
+CROSSTUNE_INLINE float log(float x) { return CROSSTUNE_MATH(logf)(x); }
+CROSSTUNE_INLINE double sin(double x) { return CROSSTUNE_MATH(sin)(x); }
+CROSSTUNE_INLINE float sin(float x) { return CROSSTUNE_MATH(sinf)(x); }
+CROSSTUNE_INLINE double cos(double x) { return CROSSTUNE_MATH(cos)(x); }
+CROSSTUNE_INLINE float cos(float x) { return CROSSTUNE_MATH(cosf)(x); }
+CROSSTUNE_INLINE double pow(double x, double y) { return CROSSTUNE_MATH(pow)(x, y); }
+CROSSTUNE_INLINE float pow(float x, float y) { return CROSSTUNE_MATH(powf)(x, y); }
+
+#undef CROSSTUNE_MATH
+
 template <class T>
 CROSSTUNE_INLINE T min(T a, T b) {
     return b < a ? b : a;

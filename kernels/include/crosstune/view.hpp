@@ -87,6 +87,7 @@ private:
 /// constant away, and takes no register.
 template <class View, index... Strides>
 struct with_strides : View {
+    using plain = View;
     using View::View;
 
     template <class... Index>

@@ -75,6 +75,16 @@ double sqrt(double) noexcept;
 float sqrtf(float) noexcept;
 double fabs(double) noexcept;
 float fabsf(float) noexcept;
+double exp(double) noexcept;
+float expf(float) noexcept;
+double log(double) noexcept;
+float logf(float) noexcept;
+double sin(double) noexcept;
+float sinf(float) noexcept;
+double cos(double) noexcept;
+float cosf(float) noexcept;
+double pow(double, double) noexcept;
+float powf(float, float) noexcept;
 void* memcpy(void*, const void*, decltype(sizeof 0)) noexcept;
 }
 // NOLINTEND(readability-redundant-declaration)

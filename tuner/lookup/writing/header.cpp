@@ -151,8 +151,8 @@ std::string calls_with_fixed_strides(const SettingsFile& file, const Kernel& who
             }
         }
         calls.push_back(fmt::format(R"(        if constexpr (chosen.fixed_strides != 0) {{
-if ({}) {{
-                body(queue{});
+            if ({}) {{
+                ::crosstune::call_with_fixed_strides(body, queue{});
                 return;
             }}
         }}

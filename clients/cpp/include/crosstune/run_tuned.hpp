@@ -72,6 +72,23 @@ private:
     std::unique_ptr<elements> copy_;
 };
 
+namespace detail {
+
+template <class Fixed, class... All>
+using fixed_unless_split =
+    std::conditional_t<((std::is_same_v<Fixed, All> ||
+                         !std::is_same_v<typename Fixed::plain, typename All::plain>) &&
+                        ...),
+                       Fixed, typename Fixed::plain>;
+
+} // namespace detail
+
+/// As in a sweep, views of one type whose strides differ stay plain, and so of one type.
+template <class Body, class Queue, class... Fixed>
+void call_with_fixed_strides(Body& body, const Queue& queue, const Fixed&... views) {
+    body(queue, detail::fixed_unless_split<Fixed, Fixed...>(views)...);
+}
+
 /// Calls `body` with the answer's variant as a constant, or with the first if it has none.
 template <int Count, class Body>
 answer with_any_variant(answer chosen, Body&& body) {

@@ -66,11 +66,12 @@ inline int crosstune_one() { return 1; }
 #define CROSSTUNE_ROW(...)
 #endif
 
-// For a processor, Clang 14 keeps only one lane of a sum under `parallel for simd` with chunks.
-#if CROSSTUNE_TARGET_FORM == CROSSTUNE_FORM_SPLIT && defined(CROSSTUNE_CPU_DEVICE) && defined(__clang__)
-#define CROSSTUNE_SUM_ROW(total) CROSSTUNE_OMP(parallel for CROSSTUNE_SCHEDULE reduction(+ : total))
+// For a processor, Clang 14 vectorises a loop that threads or teams share even if its sum is in
+// memory, as it is beside a store, and then keeps one lane. This statement keeps the loop scalar.
+#if defined(__clang__) && !defined(__NVPTX__) && !defined(__AMDGCN__)
+#define CROSSTUNE_IN_SHARED_SUM __asm__ volatile("")
 #else
-#define CROSSTUNE_SUM_ROW(total) CROSSTUNE_ROW(reduction(+ : total))
+#define CROSSTUNE_IN_SHARED_SUM
 #endif
 
 // The first `shared` loops, from `b0` to `e0` and so on, under one directive.

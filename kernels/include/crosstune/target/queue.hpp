@@ -50,8 +50,13 @@ struct target_work {
         } else if constexpr (sizeof...(Outer) + 1 == Nest::rank) {
             const span row = loops.row_at(loops.loop[Nest::rank - 1], outer...);
             const index end = row.end;
-            const auto at = [&](index i) { return body(outer..., i); };
-            CROSSTUNE_SUM_ROW(total)
+            const auto at = [&](index i) {
+#if CROSSTUNE_TARGET_FORM == CROSSTUNE_FORM_SPLIT
+                CROSSTUNE_IN_SHARED_SUM;
+#endif
+                return body(outer..., i);
+            };
+            CROSSTUNE_ROW(reduction(+ : total))
             for (index i = row.begin; i < end; ++i) {
                 total += at(i);
             }
@@ -62,6 +67,13 @@ struct target_work {
             }
         }
         return total;
+    }
+
+    /// One iteration of the shared loops.
+    template <class... Outer>
+    CROSSTUNE_INLINE Sum term(Outer... outer) const {
+        CROSSTUNE_IN_SHARED_SUM;
+        return add(outer...);
     }
 
     template <class... Position>
@@ -231,10 +243,10 @@ private:
         } else {
             Sum total{};
             if constexpr (shared == Nest::rank) {
-                CROSSTUNE_TARGET_NEST(total += work.add, CROSSTUNE_ALL_LOOPS firstprivate(work)
+                CROSSTUNE_TARGET_NEST(total += work.term, CROSSTUNE_ALL_LOOPS firstprivate(work)
                                       map(tofrom : total) reduction(+ : total))
             } else {
-                CROSSTUNE_TARGET_NEST(total += work.add, CROSSTUNE_OUTER_LOOPS firstprivate(work)
+                CROSSTUNE_TARGET_NEST(total += work.term, CROSSTUNE_OUTER_LOOPS firstprivate(work)
                                       map(tofrom : total) reduction(+ : total))
             }
             *result = total;
