@@ -132,13 +132,14 @@ TEST_CASE("settings that give the same launch come once") {
     }
 }
 
-TEST_CASE("a cold search of a portable kernel first makes each change to its code alone") {
+TEST_CASE("a cold search of a portable kernel first changes the code of its best point") {
+    // Each of these results is better than the last.
     const auto changes_in = [](const char* parameters, std::size_t count) {
         const std::vector<Settings> asked =
             run_search(portable_with({{"parameters", parameters}}), {"model", {.evaluations = 12}});
         std::set<std::string> changes;
         for (std::size_t i = 1; i <= count; ++i) {
-            changes.insert(to_text(statistics::changes_from(asked[0], asked[i])));
+            changes.insert(to_text(statistics::changes_from(asked[i - 1], asked[i])));
         }
         return changes;
     };

@@ -113,16 +113,28 @@ void Search::plan_first_changes() {
             parameter.is_macro ||
             (is_portable_setting(kernel_, parameter.name) && parameter.name != "layout" &&
              !is_applied_at_launch(parameter.name, platform_.backend));
-        space::Point point = *usual;
-        for (point[i] = 0; changes_code && point[i] < parameter.values.size(); ++point[i]) {
-            if (point != *usual && space_.contains(point)) {
-                first_changes_.push_back(launch_at(point));
+        for (std::uint32_t value = 0; changes_code && value < parameter.values.size(); ++value) {
+            if (value != (*usual)[i]) {
+                first_changes_.emplace_back(i, value);
             }
         }
     }
+    leader_.point = usual.value_or(space::Point{});
     if (first_changes_.size() > most_first_changes) {
         first_changes_.clear();
     }
+}
+
+std::optional<Settings> Search::next_first_change() {
+    while (!first_changes_.empty() && has_budget() && !is_stalled()) {
+        space::Point point = leader_.point;
+        point[first_changes_.front().first] = first_changes_.front().second;
+        first_changes_.pop_front();
+        if (space_.contains(point) && admit(launch_at(point))) {
+            return launch_at(point);
+        }
+    }
+    return std::nullopt;
 }
 
 std::shared_ptr<Sources> Search::learn(const std::vector<History>& histories) {
@@ -147,6 +159,9 @@ std::shared_ptr<Sources> Search::learn(const std::vector<History>& histories) {
 void Search::add_known(const std::vector<Settings>& known) {
     if (learns_) {
         known_pending_.assign(known.begin(), known.end());
+    }
+    if (known.size() > first_changes_.size()) {
+        first_changes_.clear();
     }
 }
 
@@ -178,12 +193,8 @@ std::optional<Settings> Search::ask() {
         }
     }
     known_pending_.clear();
-    while (!first_changes_.empty() && has_budget() && !is_stalled()) {
-        Settings changed = std::move(first_changes_.front());
-        first_changes_.pop_front();
-        if (admit(changed)) {
-            return changed;
-        }
+    if (std::optional<Settings> changed = next_first_change()) {
+        return changed;
     }
     for (int repeats = 0; repeats < max_repeats && has_budget() && !is_stalled(); ++repeats) {
         const std::optional<space::Point> proposed = strategy_->ask();
@@ -217,6 +228,9 @@ void Search::tell(const Settings& settings, statistics::Cost cost) {
     }
     if (const auto point = point_of(settings)) {
         strategy_->tell(*point, cost);
+        if (cost && (!leader_.cost || *cost < *leader_.cost)) {
+            leader_ = {*point, cost};
+        }
     }
 }
 

@@ -57,6 +57,7 @@ private:
     [[nodiscard]] std::optional<space::Point> point_of(const Settings& launch) const;
     void keep_distinct_launches();
     void plan_first_changes();
+    std::optional<Settings> next_first_change();
     std::shared_ptr<Sources> learn(const std::vector<History>& histories);
     /// Returns whether the launch is new to this search.
     bool admit(const Settings& launch);
@@ -77,8 +78,10 @@ private:
     bool learns_ = false;
 
     std::deque<Settings> known_pending_;
-    /// They are asked for before the strategy's own proposals.
-    std::deque<Settings> first_changes_;
+    /// The positions of a parameter and of its value. Each is made to the best point so far, before
+    /// the strategy's own proposals.
+    std::deque<std::pair<std::size_t, std::uint32_t>> first_changes_;
+    Observation leader_;
     std::set<Settings> asked_;
     /// Launches that a point with other settings stands for.
     std::map<Settings, space::Point> representatives_;
