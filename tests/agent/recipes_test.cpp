@@ -68,9 +68,9 @@ TEST_CASE("each queue gets its settings in the order and the spelling that it ta
     const Settings on_gpu{{"items_per_thread", 8L}, {"threads", 128L}, {"min_blocks", 4L}};
     CHECK(portable_text(Backend::cuda, on_gpu).c_str() == Contains("grid_mapping<1, 8, false>"));
     CHECK(portable_text(Backend::cuda, on_gpu).c_str() ==
-          Contains(": 128), (members_of<Work> ? 1 : 4))"));
+          Contains("LEAST_RESIDENT 4\n#define CROSSTUNE_MOST_THREADS 128\n"));
     CHECK(portable_text(Backend::hip, on_gpu).c_str() ==
-          Contains(": 128), (members_of<Work> ? 1 : 2))"));
+          Contains("LEAST_RESIDENT 2\n#define CROSSTUNE_MOST_THREADS 128\n"));
 }
 
 TEST_CASE("a device kernel's flags are fitted to the back end's compiler") {

@@ -71,7 +71,7 @@ CROSSTUNE_INLINE void at_numbered(const Nest& loops, Number number, const Body& 
 
 /// The steps that follow from `for_each`, where a team's members run at the same time.
 template <class Team>
-struct parallel_steps {
+struct parallel_steps { // NOLINT(bugprone-crtp-*): teams are aggregates, and construct their base
     template <class View, class Nest, class Body>
     CROSSTUNE_INLINE void assign(const View& out, const Nest& loops, const Body& body) const {
         static_cast<const Team&>(*this).for_each(
