@@ -107,10 +107,12 @@ private:
     /// Empty unless the unit is shared.
     [[nodiscard]] fs::path shared_object(const backends::Unit& unit,
                                          const backends::Recipe& recipe) const {
-        return unit.is_shared
-                   ? site_.workspace.scratch() /
-                         (FieldHash().add(unit.body).add(join(recipe.flags)).hex() + ".o")
-                   : fs::path{};
+        if (!unit.is_shared) {
+            return {};
+        }
+        FieldHash hash;
+        hash.add(unit.body).add(join(command_for(unit.kind, recipe)));
+        return site_.workspace.scratch() / (hash.hex() + ".o");
     }
 
     /// The output is that of all its steps.
