@@ -130,8 +130,11 @@ std::optional<Settings> Search::next_first_change() {
         space::Point point = leader_.point;
         point[first_changes_.front().first] = first_changes_.front().second;
         first_changes_.pop_front();
-        if (space_.contains(point) && admit(launch_at(point))) {
-            return launch_at(point);
+        if (!space_.contains(point)) {
+            continue;
+        }
+        if (Settings launch = launch_at(point); admit(launch)) {
+            return launch;
         }
     }
     return std::nullopt;
